@@ -1,0 +1,135 @@
+/* gc/heap.h: the one interface to every collector.
+ * Any allocation may move objects: reload pointers from their roots afterwards. */
+#ifndef ESC_GC_HEAP_H
+#define ESC_GC_HEAP_H
+
+#include "gc/error.h"
+#include "gc/object.h"
+
+#include <stdbool.h>
+
+typedef struct esc_heap esc_heap;
+
+typedef enum { ESC_GC_YOUNG, ESC_GC_FULL, ESC_GC_STEP /* a pause that completes no collection */ } esc_gc_kind;
+
+enum { ESC_UNMEASURED = -1 };
+
+/* One stop-the-world pause. A quantity that the collector cannot measure is ESC_UNMEASURED. */
+typedef struct {
+    esc_gc_kind kind;
+    const char *cause; /* a static string such as "Allocation Failure" */
+    int64_t start_ns;  /* on esc_clock_ns */
+    int64_t pause_ns;
+    int64_t before_bytes, after_bytes, capacity_bytes;
+    int64_t young_before_bytes, survived_bytes, promoted_bytes;
+} esc_gc_event;
+
+/* The embedder calls `visit` exactly once for each of its non-null references into the heap, and stores back the
+ * result. A collector may ask for the roots several times in one pause. */
+typedef esc_object *esc_root_visitor(void *collector, esc_object *object);
+typedef void esc_root_source(void *embedder, esc_root_visitor *visit, void *collector);
+
+/* Called after the pause has ended. It must not touch the heap. */
+typedef void esc_gc_listener(void *context, const esc_gc_event *event);
+
+typedef struct {
+    const char *collector;  /* one of esc_collector_names */
+    uint64_t nursery_bytes; /* allocated between young collections; 0 lets the collector choose */
+    uint64_t heap_bytes;
+    bool stress, verify;
+} esc_heap_options;
+
+extern const char *const esc_collector_names[]; /* ends with NULL */
+
+enum {
+    ESC_INLINE_MAX_BYTES = 1024, /* larger objects always take esc_heap_allocate */
+    ESC_FREE_LIST_GRANULE = 16,
+    ESC_CARD_SHIFT = 7,
+    ESC_CARD_GROUP_SHIFT = 15,
+};
+
+/* What compiled code touches without a call. It inlines the static functions below, so they and
+ * vm/native/memory.c change together. Memory from either fast path is not zeroed. */
+typedef struct {
+    char *top, *limit;
+    /* With `uses_free_lists`: by [has references][size in granules, rounded up], linked through the first word. */
+    void *free_lists[2][ESC_INLINE_MAX_BYTES / ESC_FREE_LIST_GRANULE + 1];
+    uint64_t free_list_bytes; /* layout bytes taken from those lists */
+
+    /* The rest is fixed for the life of the heap. */
+    bool uses_free_lists;
+    esc_layout layout;     /* as asked for, unless the collector had to widen references */
+    uintptr_t narrow_base; /* a 4-byte reference is 0, or (address - narrow_base) >> narrow_shift */
+    uint32_t narrow_shift;
+    uintptr_t old_start, old_bytes; /* old_bytes is 0 when the collector needs no barrier */
+    uintptr_t young_start;          /* young objects lie above all others */
+    uint8_t *cards, *card_groups;
+} esc_mutator;
+
+esc_status esc_heap_open(const esc_heap_options *options, const esc_layout *layout, esc_root_source *roots,
+                         void *embedder, esc_heap **heap, esc_error *err);
+void esc_heap_close(esc_heap *heap);
+esc_mutator *esc_heap_mutator(esc_heap *heap);
+void esc_heap_listen(esc_heap *heap, esc_gc_listener *listener, void *context);
+
+/* The shape must outlive the heap. */
+void esc_heap_add_shape(esc_heap *heap, esc_shape *shape);
+
+/* A zeroed object with its header and length set. Fails with ESC_E_TRAP, saying how much is live, when the heap is
+ * full, or saying what is wrong when verification fails. The heap stays usable after it was full.
+ * An object of at most ESC_INLINE_MAX_BYTES can be filled without the barrier until the next allocation. */
+esc_status esc_heap_allocate(esc_heap *heap, const esc_shape *shape, uint32_t length, esc_object **object,
+                             esc_error *err);
+
+/* An object that never moves or dies, whose references stay null, and that is not counted as allocated.
+ * It never collects. There is room for 128 bytes for each of ESC_MAX_SHAPES. */
+esc_object *esc_heap_allocate_immortal(esc_heap *heap, const esc_shape *shape);
+
+esc_status esc_heap_collect(esc_heap *heap, esc_gc_kind kind, esc_error *err);
+
+typedef struct {
+    uint64_t allocated_bytes; /* ever, at layout size */
+    uint64_t used_bytes, footprint_bytes, peak_footprint_bytes;
+    uint64_t nursery_bytes; /* now; 0 without a nursery */
+} esc_heap_stats;
+
+esc_heap_stats esc_heap_measure(const esc_heap *heap);
+
+int64_t esc_clock_ns(void);
+
+/* Uninitialised memory for `bytes` up to ESC_INLINE_MAX_BYTES, or NULL when esc_heap_allocate has to be called. */
+static inline esc_object *esc_mutator_allocate(esc_mutator *mutator, uint64_t bytes, bool has_refs) {
+    if (mutator->uses_free_lists) {
+        void **list = &mutator->free_lists[has_refs][(bytes + ESC_FREE_LIST_GRANULE - 1) / ESC_FREE_LIST_GRANULE];
+        void *first = *list;
+        if (!first) return NULL;
+        *list = *(void **)first;
+        mutator->free_list_bytes += bytes;
+        return first;
+    }
+    char *start = mutator->top;
+    if ((uintptr_t)start + bytes > (uintptr_t)mutator->limit) return NULL;
+    mutator->top = start + bytes;
+    return (esc_object *)start;
+}
+
+static inline esc_object *esc_mutator_load(const esc_mutator *mutator, const void *slot) {
+    if (mutator->layout.ref_bytes == 8) return *(esc_object *const *)slot;
+    uintptr_t narrow = *(const uint32_t *)slot;
+    return (esc_object *)(narrow ? mutator->narrow_base + (narrow << mutator->narrow_shift) : 0);
+}
+
+/* `slot` may lie anywhere: in the heap, in a frame or among the statics. */
+static inline void esc_mutator_store(const esc_mutator *mutator, void *slot, esc_object *value) {
+    if (mutator->layout.ref_bytes == 8)
+        *(esc_object **)slot = value;
+    else
+        *(uint32_t *)slot = value ? (uint32_t)(((uintptr_t)value - mutator->narrow_base) >> mutator->narrow_shift) : 0;
+    uintptr_t offset = (uintptr_t)slot - mutator->old_start;
+    if (offset < mutator->old_bytes && (uintptr_t)value >= mutator->young_start) {
+        mutator->cards[offset >> ESC_CARD_SHIFT] = 1;
+        mutator->card_groups[offset >> ESC_CARD_GROUP_SHIFT] = 1;
+    }
+}
+
+#endif
