@@ -1,0 +1,42 @@
+-- ArrayList(T), after Java's: every traversal makes a cursor object, unless the optimiser removes it.
+local vm = require "escapement.language"
+local growable = require "escapement.iterators.growable"
+local protocols = require "escapement.iterators.protocols"
+local type_name = require "escapement.iterators.type_name"
+
+local function half_as_much_again(capacity) return math.max(10, capacity + bit.rshift(capacity, 1)) end
+
+---@type fun(T: table): table
+return vm.generic(function(T)
+  local List, Iterator = growable.list(type_name("ArrayList", T), T, half_as_much_again), protocols.Iterator(T)
+  local Cursor = vm.class(type_name("ArrayListCursor", T), {
+    list = List, index = vm.i32, last = vm.i32, version = vm.i32,
+  })
+
+  function List:iterator() return vm.as(Iterator, Cursor { list = self, last = -1, version = self.version }) end
+
+  -- A changed list always has a next element, so that next() gets to report the change.
+  function Cursor:has_next()
+    local list = self.list
+    return self.index ~= list.size or self.version ~= list.version
+  end
+
+  function Cursor:next()
+    local list, index = self.list, self.index
+    if self.version ~= list.version then error("the list changed while it was being iterated") end
+    if index >= list.size then error("next() on an iterator with no elements left") end
+    local item = list.items[index]
+    self.index, self.last = index + 1, index
+    return item
+  end
+
+  ---Removes the element that next() last returned: the one change that a traversal survives.
+  function Cursor:remove()
+    if self.version ~= self.list.version then error("the list changed while it was being iterated") end
+    if self.last < 0 then error("remove() needs a call of next() before it") end
+    self.list:remove_at(self.last)
+    self.index, self.last, self.version = self.last, -1, self.list.version
+  end
+
+  return List
+end)

@@ -1,0 +1,29 @@
+-- escapement.iterators: collections, cursors and adaptors, all of them VM code.
+-- Each cursor carries the state that its .NET or Java counterpart does, so it has the same size under that model.
+local vm = require "escapement.language"
+local adaptors = require "escapement.iterators.adaptors"
+local protocols = require "escapement.iterators.protocols"
+require "escapement.iterators.array_cursor"
+
+return {
+  Enumerable = protocols.Enumerable,
+  Enumerator = protocols.Enumerator,
+  Pair = protocols.Pair,
+  List = require "escapement.iterators.list",
+  Dictionary = require "escapement.iterators.dictionary",
+  SortedList = require "escapement.iterators.sorted_list",
+  ReadOnlyDictionary = require "escapement.iterators.read_only_dictionary",
+
+  Iterable = protocols.Iterable,
+  Iterator = protocols.Iterator,
+  empty_iterator = protocols.empty_iterator,
+  ArrayList = require "escapement.iterators.array_list",
+  ImmutableList = require "escapement.iterators.immutable_list",
+  HashMap = require "escapement.iterators.hash_map",
+  Integer = require "escapement.iterators.integer",
+
+  ---Adaptors that return an `Enumerable`: an object for each stage and for each cursor.
+  boxed = adaptors(vm.class, function(stage, Item) return vm.as(protocols.Enumerable(Item), stage) end),
+  ---Adaptors that return nested structs and allocate nothing.
+  unboxed = adaptors(vm.struct, function(stage) return stage end),
+}
