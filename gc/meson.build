@@ -1,2 +1,8 @@
-gc_lib = static_library('gc', 'error.c', include_directories: root, pic: true)
+# Compaction counts mark bits for every reference, which is a library call on x86-64 without this flag.
+gc_args = host_machine.cpu_family() == 'x86_64' ? ['-mpopcnt'] : []
+
+gc_lib = static_library('gc',
+  'error.c', 'heap.c', 'log.c', 'none.c', 'object.c',
+  'gen/cards.c', 'gen/compact.c', 'gen/gen.c', 'gen/mark.c', 'gen/scavenge.c', 'gen/sizing.c', 'gen/verify.c',
+  c_args: gc_args, include_directories: root, pic: true)
 gc_dep = declare_dependency(link_with: gc_lib, include_directories: root)

@@ -1,0 +1,64 @@
+/* gc/collector.h: what a collector provides, and what gc/heap.c does for all of them.
+ * A collector's state is a struct that starts with an esc_heap. Nothing outside gc/ includes this file. */
+#ifndef ESC_GC_COLLECTOR_H
+#define ESC_GC_COLLECTOR_H
+
+#include "gc/heap.h"
+
+enum { ESC_KIB = 1 << 10, ESC_MIB = 1 << 20, ESC_HUGE_PAGE_BYTES = 2 * ESC_MIB };
+
+typedef struct {
+    size_t state_bytes;
+    /* Calls esc_heap_reserve and fills in the mutator. After a failure `close` is not called. */
+    esc_status (*open)(esc_heap *heap, esc_error *err);
+    void (*close)(esc_heap *heap);
+    /* Zeroed memory. */
+    esc_status (*allocate)(esc_heap *heap, uint64_t bytes, bool has_refs, void **memory, esc_error *err);
+    esc_status (*collect)(esc_heap *heap, esc_gc_kind kind, esc_error *err);
+    esc_heap_stats (*measure)(const esc_heap *heap);
+} esc_collector;
+
+extern const esc_collector esc_collector_gen, esc_collector_boehm, esc_collector_boehm_incremental, esc_collector_none;
+
+struct esc_heap {
+    esc_mutator mutator;
+    const esc_collector *collector;
+    esc_heap_options options;
+    esc_root_source *roots;
+    void *embedder;
+    esc_gc_listener *listener;
+    void *listener_context;
+    char *mapping;
+    uint64_t mapping_bytes;
+    char *immortal_start, *immortal_top;
+    uint64_t stress_credit_bytes;
+    const esc_shape *shapes[ESC_MAX_SHAPES];
+};
+
+/* Maps the immortal objects and, above them, `bytes` for the collector, aligned to a huge page; and settles how
+ * references into that range are encoded. Pages cost nothing until they are touched. */
+esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_error *err);
+
+/* Address space that is zero and costs nothing until touched, or NULL. */
+char *esc_pages_map(uint64_t bytes);
+/* Zeroes a range, and gives the whole pages in it back to the system. */
+void esc_pages_release(void *start, uint64_t bytes);
+void esc_pages_prefer_huge(void *start, uint64_t bytes);
+
+void esc_heap_announce(esc_heap *heap, const esc_gc_event *event);
+esc_status esc_heap_exhausted(const esc_heap *heap, uint64_t wanted_bytes, uint64_t live_bytes, esc_error *err);
+
+/* Under stress, work in proportion to the whole heap cannot be done at every allocation. Each call earns a fixed
+ * credit, and says whether enough has been saved to trace `bytes`. */
+bool esc_heap_stress_affords(esc_heap *heap, uint64_t bytes);
+
+/* Whether `object` starts with the header of a known shape and ends by `end`. */
+bool esc_heap_holds_object(const esc_heap *heap, esc_object *object, const char *end);
+bool esc_heap_is_immortal(const esc_heap *heap, esc_object *object);
+
+static inline uint64_t esc_min(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static inline uint64_t esc_max(uint64_t a, uint64_t b) { return a > b ? a : b; }
+static inline uint64_t esc_less(uint64_t a, uint64_t b) { return a > b ? a - b : 0; }
+static inline uint64_t esc_align_up(uint64_t n, uint64_t unit) { return (n + unit - 1) & ~(unit - 1); }
+
+#endif

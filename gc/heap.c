@@ -1,0 +1,208 @@
+/* gc/heap.c: what all collectors share: options, address space, shapes, immortal objects and events. */
+#include "gc/trace.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#define ESC_COLLECTORS(X)                                                                                              \
+    X("gen", esc_collector_gen)                                                                                        \
+    X("none", esc_collector_none)
+#define ESC_COLLECTOR_NAME(name, collector) name,
+#define ESC_COLLECTOR_ADDRESS(name, collector) &(collector),
+
+const char *const esc_collector_names[] = {ESC_COLLECTORS(ESC_COLLECTOR_NAME) NULL};
+static const esc_collector *const collectors[] = {ESC_COLLECTORS(ESC_COLLECTOR_ADDRESS)};
+
+enum {
+    MIN_HEAP_BYTES = 16 * ESC_KIB,
+    IMMORTAL_BYTES = 128 * ESC_MAX_SHAPES,
+    LOW_ADDRESS = 256 * ESC_MIB, /* clear of an executable that is not position independent */
+    STRESS_CREDIT_BYTES = 512,
+    MAP_FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+};
+
+static const uint64_t max_heap_bytes = UINT64_C(1) << 40;
+static const uint64_t narrow_reach_bytes = UINT64_C(1) << 32;
+
+int64_t esc_clock_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+char *esc_pages_map(uint64_t bytes) {
+    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_FLAGS, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+void esc_pages_release(void *start, uint64_t bytes) {
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t head = esc_min(bytes, esc_align_up((uintptr_t)start, page) - (uintptr_t)start);
+    uint64_t whole = (bytes - head) / page * page;
+    memset(start, 0, head);
+    if (whole && madvise((char *)start + head, whole, MADV_DONTNEED) != 0) memset((char *)start + head, 0, whole);
+    memset((char *)start + head + whole, 0, bytes - head - whole);
+}
+
+void esc_pages_prefer_huge(void *start, uint64_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
+
+static char *map_low(uint64_t bytes) {
+    void *start = mmap((void *)LOW_ADDRESS, bytes, PROT_READ | PROT_WRITE, MAP_FLAGS | MAP_FIXED_NOREPLACE, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_error *err) {
+    esc_mutator *mutator = &heap->mutator;
+    uint64_t mapping_bytes = bytes + 2 * (uint64_t)ESC_HUGE_PAGE_BYTES;
+    if (LOW_ADDRESS + mapping_bytes > narrow_reach_bytes * ESC_OBJECT_ALIGN) mutator->layout.ref_bytes = 8;
+
+    /* At a low address a narrow reference needs no base, and below 4 GB no shift either. */
+    char *mapping = esc_heap_is_narrow(heap) ? map_low(mapping_bytes) : NULL;
+    if (!mapping) mapping = esc_pages_map(mapping_bytes);
+    if (!mapping)
+        return esc_fail(err, ESC_E_INPUT, "cannot reserve %" PRIu64 " bytes for the heap (%s); try a smaller --heap",
+                        mapping_bytes, strerror(errno));
+    if (esc_heap_is_narrow(heap)) {
+        mutator->narrow_base = (uintptr_t)mapping == LOW_ADDRESS ? 0 : (uintptr_t)mapping;
+        bool bytes_reach = (uintptr_t)mapping + mapping_bytes - mutator->narrow_base <= narrow_reach_bytes;
+        mutator->narrow_shift = bytes_reach ? 0 : __builtin_ctz(ESC_OBJECT_ALIGN);
+    }
+    heap->mapping = mapping;
+    heap->mapping_bytes = mapping_bytes;
+    *start = (char *)esc_align_up((uintptr_t)mapping + ESC_HUGE_PAGE_BYTES, ESC_HUGE_PAGE_BYTES);
+    heap->immortal_start = heap->immortal_top = *start - IMMORTAL_BYTES;
+    return ESC_OK;
+}
+
+static esc_status find_collector(const char *name, size_t *index, esc_error *err) {
+    for (*index = 0; esc_collector_names[*index]; ++*index)
+        if (strcmp(name, esc_collector_names[*index]) == 0) return ESC_OK;
+    esc_fail(err, ESC_E_INPUT, "unknown collector '%s'; choose from", name);
+    for (size_t i = 0; esc_collector_names[i]; i++)
+        esc_error_append(err, "%s %s", i ? "," : "", esc_collector_names[i]);
+    return ESC_E_INPUT;
+}
+
+static void free_heap(esc_heap *heap) {
+    if (heap->mapping) munmap(heap->mapping, heap->mapping_bytes);
+    free(heap);
+}
+
+esc_status esc_heap_open(const esc_heap_options *options, const esc_layout *layout, esc_root_source *roots,
+                         void *embedder, esc_heap **heap, esc_error *err) {
+    size_t index;
+    esc_status status = find_collector(options->collector, &index, err);
+    if (status != ESC_OK) return status;
+    if (options->heap_bytes < MIN_HEAP_BYTES || options->heap_bytes > max_heap_bytes)
+        return esc_fail(err, ESC_E_INPUT, "--heap must be between %dk and %" PRIu64 "G, not %" PRIu64 " bytes",
+                        MIN_HEAP_BYTES / ESC_KIB, max_heap_bytes >> 30, options->heap_bytes);
+
+    esc_heap *opened = esc_checked(calloc(1, collectors[index]->state_bytes));
+    opened->collector = collectors[index];
+    opened->options = *options;
+    opened->options.collector = esc_collector_names[index];
+    opened->roots = roots;
+    opened->embedder = embedder;
+    opened->mutator.layout = *layout;
+    opened->mutator.young_start = UINTPTR_MAX;
+    status = opened->collector->open(opened, err);
+    if (status == ESC_OK)
+        *heap = opened;
+    else
+        free_heap(opened);
+    return status;
+}
+
+void esc_heap_close(esc_heap *heap) {
+    if (!heap) return;
+    heap->collector->close(heap);
+    free_heap(heap);
+}
+
+esc_mutator *esc_heap_mutator(esc_heap *heap) { return &heap->mutator; }
+
+void esc_heap_listen(esc_heap *heap, esc_gc_listener *listener, void *context) {
+    heap->listener = listener;
+    heap->listener_context = context;
+}
+
+void esc_heap_announce(esc_heap *heap, const esc_gc_event *event) {
+    if (heap->listener) heap->listener(heap->listener_context, event);
+}
+
+/* The size and the slot mask, or 0 when either does not fit in a header. */
+static uint64_t describe(const esc_shape *shape, uint32_t ref_bytes) {
+    uint64_t words = shape->bytes / ESC_OBJECT_ALIGN, mask = 0;
+    if (shape->element_bytes || words > ESC_SIZE_MAX_WORDS) return 0;
+    for (uint32_t i = 0; i < shape->ref_count; i++) {
+        uint64_t offset = shape->ref_offsets[i] - sizeof(esc_object);
+        if (offset % ref_bytes || offset / ref_bytes >= ESC_MASK_SLOTS) return 0;
+        mask |= UINT64_C(1) << offset / ref_bytes;
+    }
+    return words << ESC_SIZE_SHIFT | mask << ESC_MASK_SHIFT;
+}
+
+void esc_heap_add_shape(esc_heap *heap, esc_shape *shape) {
+    assert(shape->id > 0 && shape->id < ESC_MAX_SHAPES);
+    assert(shape->bytes >= sizeof(esc_object) && shape->bytes % ESC_OBJECT_ALIGN == 0);
+    shape->header = shape->id | describe(shape, heap->mutator.layout.ref_bytes);
+    heap->shapes[shape->id] = shape;
+}
+
+esc_status esc_heap_allocate(esc_heap *heap, const esc_shape *shape, uint32_t length, esc_object **object,
+                             esc_error *err) {
+    void *memory;
+    esc_status status = heap->collector->allocate(heap, esc_shape_bytes(shape, length), shape->ref_count, &memory, err);
+    if (status != ESC_OK) return status;
+    *object = memory;
+    (*object)->header = shape->header;
+    if (shape->element_bytes) *esc_array_length(&heap->mutator.layout, *object) = length;
+    return ESC_OK;
+}
+
+esc_object *esc_heap_allocate_immortal(esc_heap *heap, const esc_shape *shape) {
+    esc_object *object = (esc_object *)heap->immortal_top;
+    heap->immortal_top += shape->bytes;
+    assert(heap->immortal_top <= heap->immortal_start + IMMORTAL_BYTES);
+    object->header = shape->header;
+    return object;
+}
+
+esc_status esc_heap_collect(esc_heap *heap, esc_gc_kind kind, esc_error *err) {
+    return heap->collector->collect(heap, kind, err);
+}
+
+esc_heap_stats esc_heap_measure(const esc_heap *heap) { return heap->collector->measure(heap); }
+
+esc_status esc_heap_exhausted(const esc_heap *heap, uint64_t wanted_bytes, uint64_t live_bytes, esc_error *err) {
+    return esc_fail(err, ESC_E_TRAP,
+                    "out of memory: no room for %" PRIu64 " more bytes with %" PRIu64
+                    " bytes (%.1f MiB) live in a heap of %.1f MiB; keep less, or raise --heap",
+                    wanted_bytes, live_bytes, (double)live_bytes / ESC_MIB, (double)heap->options.heap_bytes / ESC_MIB);
+}
+
+bool esc_heap_stress_affords(esc_heap *heap, uint64_t bytes) {
+    heap->stress_credit_bytes += STRESS_CREDIT_BYTES;
+    if (heap->stress_credit_bytes < bytes) return false;
+    heap->stress_credit_bytes = 0;
+    return true;
+}
+
+bool esc_heap_holds_object(const esc_heap *heap, esc_object *object, const char *end) {
+    char *start = (char *)object;
+    if ((uintptr_t)start % ESC_OBJECT_ALIGN || start >= end) return false;
+    uint32_t id = esc_object_shape_id(object);
+    const esc_shape *shape = id < ESC_MAX_SHAPES ? heap->shapes[id] : NULL;
+    uint64_t room = (uint64_t)(end - start);
+    return shape && shape->header == object->header && shape->bytes <= room && esc_object_bytes(heap, start) <= room;
+}
+
+bool esc_heap_is_immortal(const esc_heap *heap, esc_object *object) {
+    return (char *)object >= heap->immortal_start && esc_heap_holds_object(heap, object, heap->immortal_top);
+}
