@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdint.h>
 
-/* { count, total, p50, p90, p99, p999, max } in milliseconds; the percentiles of no samples are null.
+/* { count, total, p50, p90, p99, p999, max } in milliseconds; without samples the percentiles are null.
  * Reorders the samples. */
 json_t *esc_samples_summarise(int64_t *samples_ns, size_t count);
 
