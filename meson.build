@@ -9,13 +9,22 @@ add_project_arguments('-D_GNU_SOURCE', '-DESC_VERSION="@0@"'.format(meson.projec
 root = include_directories('.')
 libm = meson.get_compiler('c').find_library('m')
 luajit = dependency('luajit')
+luajit_program = find_program('luajit', native: true)
 jansson = dependency('jansson')
 cmocka = dependency('cmocka', required: get_option('tests'))
 
 subdir('gc')
 subdir('vm')
+subdir('iterators')
 subdir('driver/report')
 subdir('driver')
+
+escapement = executable('escapement', command_sources, link_with: driver_lib, dependencies: [driver_deps, luajit],
+  link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-all'], install: true)
+# The module uses its host's LuaJIT. Outside /usr, that looks in lib/ whatever the system's own folder is called.
+lua_module = shared_module('escapement', name_prefix: '', link_whole: driver_lib, dependencies: driver_deps,
+  install: true, install_dir: (get_option('prefix') == '/usr' ? get_option('libdir') : 'lib') / 'lua/5.1')
+
 if cmocka.found()
   subdir('tests/gc')
   subdir('tests/report')

@@ -1,0 +1,292 @@
+/* driver/explain.c: a section for each case and its parameters, with a column for each model, tier or collector.
+ * Sites that the columns share are shown once, in the order of the user's lines; so are verdicts that agree. */
+#include "driver/explain.h"
+
+#include "driver/report/document.h"
+#include "driver/report/page.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    esc_page page;
+    const json_t *sources;
+    json_t *rows;   /* of this section */
+    json_t *labels; /* one for each row */
+} section;
+
+static const char *text_at(const json_t *object, const char *key) { return esc_json_string_at(object, key); }
+static int integer_at(const json_t *object, const char *key) {
+    return (int)json_integer_value(json_object_get(object, key));
+}
+static esc_figure count_at(const json_t *object, const char *key) {
+    return esc_text_figure(esc_json_number_at(object, key), ESC_UNIT_COUNT);
+}
+static const char *label_of(const section *s, size_t row) { return json_string_value(json_array_get(s->labels, row)); }
+
+static bool agree_on(const json_t *a, const json_t *b, const char *const *keys) {
+    while (*keys && json_equal(json_object_get(a, *keys), json_object_get(b, *keys))) keys++;
+    return !*keys;
+}
+
+__attribute__((format(printf, 3, 4))) static void print_line(const section *s, int indent, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    char *line;
+    if (vasprintf(&line, format, args) < 0) line = NULL;
+    va_end(args);
+    fprintf(s->page.out, "%*s", indent, "");
+    esc_text_print(s->page.out, esc_checked(line));
+    fputc('\n', s->page.out);
+    free(line);
+}
+
+/* Without its indentation; "" if the file cannot be read. */
+static const char *source_line(const json_t *sources, const json_t *place, const char *file_key, const char *line_key) {
+    const json_t *lines = json_object_get(sources, text_at(place, file_key));
+    const char *text = json_string_value(json_array_get(lines, (size_t)integer_at(place, line_key) - 1));
+    return text ? text + strspn(text, " \t") : "";
+}
+
+/* ---- Which sites there are ---- */
+
+static int compare_sites(const json_t *a, const json_t *b) {
+    int order = strcmp(text_at(a, "user_file"), text_at(b, "user_file"));
+    if (!order) order = integer_at(a, "user_line") - integer_at(b, "user_line");
+    if (!order) order = strcmp(text_at(a, "file"), text_at(b, "file"));
+    if (!order) order = integer_at(a, "line") - integer_at(b, "line");
+    if (!order) order = strcmp(text_at(a, "type"), text_at(b, "type"));
+    return order ? order : strcmp(text_at(a, "what"), text_at(b, "what"));
+}
+
+static json_t *distinct_sites(const section *s) {
+    json_t *distinct = json_array(), *row, *site;
+    size_t i, j;
+    json_array_foreach (s->rows, i, row) {
+        json_array_foreach (json_object_get(row, "sites"), j, site) {
+            size_t at = 0;
+            int order = 1;
+            while (at < json_array_size(distinct) && (order = compare_sites(site, json_array_get(distinct, at))) > 0)
+                at++;
+            if (order) json_array_insert(distinct, at, site);
+        }
+    }
+    return distinct;
+}
+
+/* ---- The table ---- */
+
+/* A site may have several copies in one row: inlined twice, or run in two tiers. */
+static json_t *cell_for(const json_t *row, const json_t *site) {
+    esc_error cell = {""};
+    double bytes = 0;
+    size_t i;
+    json_t *copy;
+    json_array_foreach (json_object_get(row, "sites"), i, copy) {
+        if (compare_sites(copy, site)) continue;
+        bytes += esc_json_number_at(copy, "bytes_per_op");
+        const char *placement = text_at(copy, "placement");
+        if (!strstr(cell.message, placement)) esc_error_append(&cell, "%s%s", *cell.message ? "+" : "", placement);
+    }
+    if (bytes > 0) esc_error_append(&cell, " %s B", esc_text_figure(bytes, ESC_UNIT_COUNT).text);
+    return json_string(*cell.message ? cell.message : "-");
+}
+
+static json_t *total_for(const json_t *row) {
+    return json_object_get(row, "error") ? json_string("trapped")
+                                         : esc_text_jsonf("%s B", count_at(row, "bytes_per_op").text);
+}
+
+static void print_table(section *s, const json_t *sites) {
+    size_t width = json_array_size(s->rows), i, j;
+    esc_column *columns = esc_checked(calloc(width + 3, sizeof *columns));
+    esc_figure *keys = esc_checked(calloc(width, sizeof *keys));
+    columns[0] = (esc_column){"line", "line", ESC_UNIT_TEXT};
+    columns[1] = (esc_column){"allocation", "allocation", ESC_UNIT_TEXT};
+    json_t *lines = json_array(), *total = json_pack("{ss ss}", "line", "", "allocation", "heap bytes an operation"),
+           *row, *site;
+    json_array_foreach (s->rows, j, row) {
+        snprintf(keys[j].text, sizeof keys[j].text, "column%zu", j);
+        columns[2 + j] = (esc_column){label_of(s, j), keys[j].text, ESC_UNIT_TEXT};
+        json_object_set_new(total, keys[j].text, total_for(row));
+    }
+    json_array_foreach (sites, i, site) {
+        json_t *line =
+            json_pack("{so so}", "line",
+                      esc_text_jsonf("%s:%d", basename(text_at(site, "user_file")), integer_at(site, "user_line")),
+                      "allocation", esc_text_jsonf("%s (%s)", text_at(site, "type"), text_at(site, "what")));
+        json_array_foreach (s->rows, j, row) json_object_set_new(line, keys[j].text, cell_for(row, site));
+        json_array_append_new(lines, line);
+    }
+    json_array_append_new(lines, total);
+    esc_page_table(&s->page, columns, esc_rows_of(lines));
+    json_decref(lines);
+    free(keys);
+    free(columns);
+}
+
+/* ---- The annotated lines ---- */
+
+/* The copies of `site` that differ in `keys`, each with the labels of the rows that have it: [ { site, labels } ]. */
+static json_t *variants_of(const section *s, const json_t *site, const char *const *keys) {
+    json_t *variants = json_array(), *row, *copy;
+    size_t i, j;
+    json_array_foreach (s->rows, i, row) {
+        json_array_foreach (json_object_get(row, "sites"), j, copy) {
+            if (compare_sites(copy, site)) continue;
+            size_t at = 0;
+            while (at < json_array_size(variants) &&
+                   !agree_on(copy, json_object_get(json_array_get(variants, at), "site"), keys))
+                at++;
+            json_t *variant = json_array_get(variants, at);
+            if (!variant)
+                json_array_append_new(variants,
+                                      json_pack("{sO ss si}", "site", copy, "labels", label_of(s, i), "row", (int)i));
+            else if (integer_at(variant, "row") != (int)i)
+                json_object_update_new(variant, json_pack("{ss++ si}", "labels", text_at(variant, "labels"), ", ",
+                                                          label_of(s, i), "row", (int)i));
+        }
+    }
+    return variants;
+}
+
+static void print_size(const section *s, const json_t *site, const char *labels) {
+    esc_error sum = {""};
+    size_t i;
+    json_t *part;
+    json_array_foreach (json_object_get(site, "parts"), i, part) {
+        const char *type = text_at(part, "type");
+        esc_error_append(&sum, "%s%s%s%s", i ? " + " : "", text_at(part, "name"), *type ? ": " : "", type);
+        if (integer_at(part, "bytes")) esc_error_append(&sum, " (%s)", count_at(part, "bytes").text);
+    }
+    if (json_is_null(json_object_get(site, "object_bytes")))
+        print_line(s, 4, "%s: size varies: %s", labels, sum.message);
+    else
+        print_line(s, 4, "%s: size %s B = %s", labels, count_at(site, "object_bytes").text, sum.message);
+}
+
+static void print_verdict(const section *s, const json_t *site, const char *labels) {
+    print_line(s, 4, "%s: %s, %s B an operation: %s", labels, text_at(site, "placement"),
+               count_at(site, "bytes_per_op").text, text_at(site, "reason"));
+    size_t i;
+    json_t *step;
+    json_array_foreach (json_object_get(site, "path"), i, step) {
+        print_line(s, 6, "%s:%d: %s", text_at(step, "file"), integer_at(step, "line"), text_at(step, "step"));
+        const char *source = source_line(s->sources, step, "file", "line");
+        if (*source && source != source_line(s->sources, site, "user_file", "user_line"))
+            print_line(s, 8, "| %s", source);
+    }
+    if (*text_at(site, "advice")) print_line(s, 6, "to free it: %s", text_at(site, "advice"));
+}
+
+static void print_variants(const section *s, const json_t *site, const char *const *keys,
+                           void (*print)(const section *, const json_t *site, const char *labels)) {
+    json_t *variants = variants_of(s, site, keys), *variant;
+    size_t i;
+    json_array_foreach (variants, i, variant) print(s, json_object_get(variant, "site"), text_at(variant, "labels"));
+    json_decref(variants);
+}
+
+static void print_site(const section *s, const json_t *site, const json_t *previous) {
+    if (!previous || !agree_on(site, previous, (const char *const[]){"user_file", "user_line", NULL})) {
+        fputc('\n', s->page.out);
+        print_line(s, 0, "%s:%d | %s", text_at(site, "user_file"), integer_at(site, "user_line"),
+                   source_line(s->sources, site, "user_file", "user_line"));
+    }
+    print_line(s, 2, "%s (%s), made in %s at %s:%d", text_at(site, "type"), text_at(site, "what"),
+               text_at(site, "function"), text_at(site, "file"), integer_at(site, "line"));
+    print_variants(s, site, (const char *const[]){"object_bytes", "parts", NULL}, print_size);
+    print_variants(s, site, (const char *const[]){"placement", "bytes_per_op", "reason", "path", NULL}, print_verdict);
+}
+
+/* ---- Tiers and code ---- */
+
+static void print_history(const section *s, const json_t *row, const char *label) {
+    size_t i;
+    json_t *change, *shift = json_object_get(row, "allocation_change");
+    json_array_foreach (json_object_get(row, "tier_changes"), i, change) {
+        bool has_code = !json_is_null(json_object_get(change, "code_bytes"));
+        print_line(s, 0, "%s: operation %s: %s (%s:%d) %s at its call %s%s%s%s", label,
+                   count_at(change, "operation").text, text_at(change, "function"), basename(text_at(change, "file")),
+                   integer_at(change, "line"), text_at(change, "change"), count_at(change, "calls").text,
+                   has_code ? ", " : "", has_code ? count_at(change, "code_bytes").text : "",
+                   has_code ? " B of code" : "");
+    }
+    if (shift)
+        print_line(s, 0, "%s: allocation %s at operation %s: %s B at first, %s B since", label,
+                   esc_json_number_at(shift, "to_bytes") == 0 ? "stopped" : "settled",
+                   count_at(shift, "operation").text, count_at(shift, "from_bytes").text,
+                   count_at(shift, "to_bytes").text);
+    static const char *const lists[] = {"notes", "misses"};
+    for (size_t list = 0; list < ESC_COUNT(lists); list++)
+        json_array_foreach (json_object_get(row, lists[list]), i, change)
+            print_line(s, 0, "%s: %s", label, json_string_value(change));
+}
+
+static void print_block(const section *s, const json_t *row, const char *label, const char *key, const char *title) {
+    if (!json_object_get(row, key)) return;
+    fputc('\n', s->page.out);
+    print_line(s, 0, "%s: %s", label, title);
+    /* Assembly is laid out with tabs, which would be spelled out. */
+    char *text = esc_checked(strdup(text_at(row, key)));
+    for (char *tab = text; (tab = strchr(tab, '\t'));) *tab = ' ';
+    esc_text_print_lines(s->page.out, text);
+    fputc('\n', s->page.out);
+    free(text);
+}
+
+static void print_section(section *s) {
+    json_t *first = json_array_get(s->rows, 0), *sites = distinct_sites(s), *site, *row;
+    json_t *name = esc_row_name(first, NULL);
+    esc_page_heading(&s->page, json_string_value(name));
+    print_table(s, sites);
+    size_t i;
+    json_array_foreach (sites, i, site) print_site(s, site, json_array_get(sites, i - 1));
+    fputc('\n', s->page.out);
+    json_array_foreach (s->rows, i, row) print_history(s, row, label_of(s, i));
+    json_array_foreach (s->rows, i, row) {
+        print_block(s, row, label_of(s, i), "error", "trapped");
+        print_block(s, row, label_of(s, i), "ir", "IR");
+        print_block(s, row, label_of(s, i), "asm", "assembly");
+    }
+    json_decref(name);
+    json_decref(sites);
+}
+
+static json_t *column_label(const json_t *row, const json_t *rows) {
+    bool tiers = esc_rows_vary(rows, "tier"), collectors = esc_rows_vary(rows, "gc");
+    return esc_text_jsonf("%s%s%s%s%s", text_at(row, "model"), tiers ? " " : "", tiers ? text_at(row, "tier") : "",
+                          collectors ? " " : "", collectors ? text_at(row, "gc") : "");
+}
+
+static void print_json(json_t *document, FILE *out) {
+    const json_t *sources = json_object_get(document, "sources");
+    size_t i, j;
+    json_t *row, *site;
+    json_array_foreach (json_object_get(document, "results"), i, row)
+        json_array_foreach (json_object_get(row, "sites"), j, site)
+            json_object_set_new(site, "source", json_string(source_line(sources, site, "user_file", "user_line")));
+    json_object_del(document, "sources");
+    esc_document_print(document, out);
+}
+
+void esc_explain_print(json_t *document, esc_format format, FILE *out) {
+    if (format == ESC_FORMAT_JSON) {
+        print_json(document, out);
+        return;
+    }
+    section s = {esc_page_on(out, format), json_object_get(document, "sources"), json_array(), json_array()};
+    json_t *rows = json_object_get(document, "results"), *row;
+    size_t i;
+    json_array_foreach (rows, i, row) {
+        json_array_append(s.rows, row);
+        json_array_append_new(s.labels, column_label(row, rows));
+        if (agree_on(row, json_array_get(rows, i + 1), (const char *const[]){"case", "params", NULL})) continue;
+        print_section(&s);
+        json_array_clear(s.rows);
+        json_array_clear(s.labels);
+    }
+    json_decref(s.rows);
+    json_decref(s.labels);
+}

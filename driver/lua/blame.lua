@@ -1,0 +1,17 @@
+-- Errors and places name the user's line, however deep in the library the mistake is noticed.
+local blame = {}
+
+--- "file:line" of the innermost caller outside the library.
+function blame.caller()
+  for level = 2, math.huge do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame then return "?" end
+    if frame.currentline > 0 and not frame.source:find("^@escapement/") then
+      return (frame.source:match("^@(.*)") or frame.short_src) .. ":" .. frame.currentline
+    end
+  end
+end
+
+function blame.raise(format, ...) error(blame.caller() .. ": " .. format:format(...), 0) end
+
+return blame

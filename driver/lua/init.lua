@@ -1,0 +1,39 @@
+-- The module "escapement": the language's types and directives, and the ways to run what is written in it.
+local blame = require "escapement.blame"
+local cases = require "escapement.cases"
+local core = require "escapement.core"
+local runtime = require "escapement.runtime"
+
+local vm = {}
+for name, value in pairs(require "escapement.language") do vm[name] = value end
+
+---@type string
+vm.version = core.version
+
+--- Registers a case for `escapement run` and `vm.measure`.
+---@param name string
+---@param spec escapement.Case
+function vm.case(name, spec) cases.register(name, spec) end
+
+--- Measures cases, each row in a process of its own. A row that trapped has `error`.
+---@param case string|escapement.Case a registered name, a glob over them, or a case that need not be registered
+---@param options? escapement.MeasureOptions
+---@return escapement.Row[]
+function vm.measure(case, options)
+  local rows, problem
+  if type(case) == "table" then
+    rows, problem = core.measure({ cases.new("case", case) }, "case", options)
+  elseif type(case) == "string" then
+    rows, problem = core.measure(cases.registered, case, options)
+  else
+    problem = "vm.measure takes the name of a case, or a table like that of vm.case, not a " .. type(case)
+  end
+  return rows or blame.raise("%s", problem)
+end
+
+--- Opens a live heap.
+---@param options? escapement.RuntimeOptions
+---@return escapement.Runtime
+function vm.runtime(options) return runtime.open(options) end
+
+return vm

@@ -1,0 +1,207 @@
+-- The methods of runtimes and handles. Whatever Lua does to a handle is done by a small function of VM code, so
+-- it follows the language's own rules, and is allocated and counted like any other code.
+local blame = require "escapement.blame"
+local core = require "escapement.core"
+local vm = require "escapement.language"
+
+---@class escapement.Runtime
+local Runtime = {}
+local Handle = core.Handle
+core.Runtime.__index = Runtime
+core.Runtime.__metatable, Handle.__metatable = "runtime", "handle"
+
+local function is_a(metatable, value) return debug.getmetatable(value) == metatable end
+
+-- Events caused by the callback itself wait for the next call: one that allocates must not feed itself for ever.
+local function deliver_events(state)
+  if state.delivering then return end
+  state.delivering = true
+  local events, done, ok, problem = state.events, 0, true, nil
+  local count = #events
+  while ok and done < count and state.on_gc do
+    done = done + 1
+    ok, problem = pcall(state.on_gc, events[done])
+  end
+  for i = 1, #events do events[i] = events[i + done] end
+  state.delivering = false
+  if not ok then error(problem, 0) end
+end
+
+local function finish(runtime, ok, ...)
+  local state = is_a(core.Runtime, runtime) and debug.getfenv(runtime)
+  if state and state.events then deliver_events(state) end
+  if ok then return ... end
+  local message = (...):gsub("^escapement/runtime%.lua:%d+: ", "")
+  if message:find("^[^\n]-:%d+: ") then error(message, 0) end
+  blame.raise("%s", message)
+end
+
+--- Runs a function as VM code. Objects and structs come back as handles. A trap is a Lua error.
+---@param f function
+---@param ... any numbers, booleans, nil, this runtime's handles, or constants such as types and functions
+---@return any ...
+function Runtime:call(f, ...) return finish(self, core.call(self, f, ...)) end
+local call = Runtime.call
+
+--- Collects now. A full collection first lets Lua free the handles that it has dropped.
+---@param kind? "young"|"full" full if absent
+function Runtime:collect(kind)
+  if kind ~= nil and kind ~= "young" and kind ~= "full" then
+    blame.raise('rt:collect takes "young" or "full", not %s', tostring(kind))
+  end
+  if kind ~= "young" then collectgarbage() end
+  finish(self, core.collect(self, kind ~= "young"))
+end
+
+--- Totals since the runtime was opened.
+---@return escapement.Stats
+function Runtime:stats()
+  local stats, problem = core.stats(self)
+  return stats or blame.raise("%s", problem)
+end
+
+--- Calls `f` for each pause, once the call that caused it has returned. It replaces an earlier one; nil stops it.
+---@param f? fun(event: escapement.GcEvent)
+function Runtime:on_gc(f)
+  Runtime.stats(self)
+  if f ~= nil and type(f) ~= "function" then blame.raise("rt:on_gc takes a function, not a %s", type(f)) end
+  local state = debug.getfenv(self)
+  state.on_gc, state.events = f, f and (state.events or {})
+end
+
+--- Frees the heap and every handle. Closing again does nothing.
+function Runtime:close() finish(self, core.close(self)) end
+
+-- A struct is copied on its way into VM code, so each of these returns the copy that it may have changed.
+local function open_cursor(source) return vm.cursor(source) end
+local function open_cursor_as(source, Interface) return vm.cursor(vm.as(Interface, source)) end
+local function dispose(cursor) vm.dispose(cursor) end
+local function advance(cursor)
+  local more = vm.advance(cursor)
+  return cursor, more
+end
+local function take_element(cursor)
+  local element = vm.element(cursor)
+  return cursor, element
+end
+
+--- Iterates as vm.each would. A null element comes as false, because nil would end the loop.
+---@param source escapement.Handle
+---@param Interface? escapement.Type to iterate through, which boxes a struct cursor
+---@return fun(): any
+function Runtime:each(source, Interface)
+  if not is_a(Handle, source) then blame.raise("rt:each takes a handle, not a %s", type(source)) end
+  local cursor = call(self, Interface and open_cursor_as or open_cursor, source, Interface)
+  return function()
+    if not cursor then return nil end
+    local more, element
+    cursor, more = call(self, advance, cursor)
+    if more then
+      cursor, element = call(self, take_element, cursor)
+      return element or false
+    end
+    local finished = cursor
+    cursor = nil
+    call(self, dispose, finished)
+    return nil
+  end
+end
+
+-- Handles
+
+local function runtime_of(handle) return debug.getfenv(handle).runtime end
+
+local function declaration_of(handle)
+  return getmetatable(core.declaration(handle) or blame.raise("the runtime of this handle is closed")) or {}
+end
+
+local function names(prefix, count)
+  local list = {}
+  for i = 1, count do list[i] = prefix .. i end
+  return table.concat(list, ", ")
+end
+
+-- The same text gives the same function, which a runtime therefore compiles once.
+local compiled = {}
+local function vm_code(body, arg_count)
+  local text = ("return function(o%s%s) %s end"):format(arg_count > 0 and ", " or "", names("a", arg_count), body)
+  compiled[text] = compiled[text] or assert(loadstring(text, "@escapement/runtime.lua"))()
+  return compiled[text]
+end
+
+local function run(handle, body, ...) return call(runtime_of(handle), vm_code(body, select("#", ...)), handle, ...) end
+
+-- A struct that was read from a field or an element, and where from, so that `h.position.x = 1` reaches `h`.
+local origins = setmetatable({}, { __mode = "k" })
+
+local function keep_change(handle, changed, ...)
+  core.exchange(handle, changed)
+  local origin = origins[handle]
+  if origin then origin.holder[origin.key] = handle end
+  local results = { ... }
+  return unpack(results, 1, table.maxn(results))
+end
+
+local function change_struct(handle, body, ...)
+  local origin = origins[handle]
+  return keep_change(handle, run(origin and origin.holder[origin.key] or handle, body, ...))
+end
+
+local STRUCT_RESULTS = names("r", 16)
+
+local function method(name)
+  return function(handle, ...)
+    if not is_a(Handle, handle) then blame.raise("write a colon, as in handle:%s()", name) end
+    local invocation = ("o:%s(%s)"):format(name, names("a", select("#", ...)))
+    if declaration_of(handle).kind ~= "struct" then return run(handle, "return " .. invocation, ...) end
+    return change_struct(handle, ("local %s = %s return o, %s"):format(STRUCT_RESULTS, invocation, STRUCT_RESULTS), ...)
+  end
+end
+
+local function has_method(handle, name)
+  for _, declared in ipairs(declaration_of(handle).methods or {}) do
+    if declared.name == name then return true end
+  end
+  return type(rawget(core.declaration(handle), name)) == "function"
+end
+
+function Handle:__index(key)
+  if type(key) == "string" and has_method(self, key) then return method(key) end
+  local value = run(self, "return o[a1]", key)
+  if is_a(Handle, value) and declaration_of(value).kind == "struct" then
+    origins[value] = { holder = self, key = key }
+  end
+  return value
+end
+
+function Handle:__newindex(key, value)
+  if declaration_of(self).kind == "struct" then
+    change_struct(self, "o[a1] = a2 return o", key, value)
+  else
+    run(self, "o[a1] = a2", key, value)
+  end
+end
+
+function Handle:__len() return run(self, "return #o") end
+
+function Handle:__call(...) return run(self, ("return o(%s)"):format(names("a", select("#", ...))), ...) end
+
+local function same_object(a, b) return vm.as(vm.any, a) == vm.as(vm.any, b) end
+
+function Handle.__eq(a, b)
+  if runtime_of(a) ~= runtime_of(b) then return false end
+  if declaration_of(a).kind == "struct" or declaration_of(b).kind == "struct" then return false end
+  return call(runtime_of(a), same_object, a, b)
+end
+
+function Handle:__tostring()
+  local declared = core.declaration(self)
+  return declared and "handle to " .. tostring(declared) or "handle of a closed runtime"
+end
+
+return {
+  open = function(options)
+    local runtime, problem = core.open(options)
+    return runtime or blame.raise("%s", problem)
+  end,
+}

@@ -1,0 +1,19 @@
+/* driver/runner.h: runs a matrix, each row in a forked child. */
+#ifndef ESC_DRIVER_RUNNER_H
+#define ESC_DRIVER_RUNNER_H
+
+#include "driver/matrix.h"
+
+#define ESC_ROW_BUDGET_NS INT64_C(200000000)
+
+typedef struct {
+    int64_t budget_ns; /* of a row whose counts are left to us */
+    bool show_progress;
+    json_t *results; /* out: the rows that finished or trapped, also after a failure; the caller releases it */
+    int signal;      /* out: the SIGINT or SIGTERM that cut the run short, or 0 */
+} esc_run;
+
+/* A trap or a crash is that row's `error`, and the rest still run. Fails, and stops, only on bad input. */
+esc_status esc_runner_run(const esc_matrix *matrix, esc_run *run, esc_error *err);
+
+#endif
