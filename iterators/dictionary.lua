@@ -70,13 +70,13 @@ return vm.generic(function(K, V)
 
   ---@return boolean
   function Map:contains(wanted)
-    local key = vm.as(K, wanted)
+    local key = keys.normal(K, wanted)
     return find(self, key, keys.hash(K, key)) >= 0
   end
 
   ---Traps if the key is absent.
   function Map:get(wanted)
-    local key = vm.as(K, wanted)
+    local key = keys.normal(K, wanted)
     local index = find(self, key, keys.hash(K, key))
     if index < 0 then absent(key) end
     return self.entries[index].value
@@ -84,7 +84,7 @@ return vm.generic(function(K, V)
 
   ---Adds the key, or replaces its value.
   function Map:set(wanted, value)
-    local key = vm.as(K, wanted)
+    local key = keys.normal(K, wanted)
     local hash = keys.hash(K, key)
     local index = find(self, key, hash)
     if index < 0 then
@@ -99,7 +99,7 @@ return vm.generic(function(K, V)
 
   ---@return boolean removed false if the key was absent
   function Map:remove(wanted)
-    local key = vm.as(K, wanted)
+    local key = keys.normal(K, wanted)
     local hash = keys.hash(K, key)
     local index, previous = find(self, key, hash)
     if index < 0 then return false end

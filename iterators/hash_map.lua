@@ -24,7 +24,7 @@ return vm.generic(function(K, V)
 
   -- The key's node and the one before it in its chain; nil for either that does not exist.
   local function find(map, wanted)
-    local key = vm.as(K, wanted)
+    local key = keys.normal(K, wanted)
     local hash = keys.hash(K, key)
     if map.size == 0 then return nil, nil, hash end
     local node, previous = map.buckets[bucket_of(hash, map.buckets)], nil

@@ -21,7 +21,7 @@ return vm.generic(function(K, V)
 
   -- Whether the key is there, and the index at which it is or belongs.
   local function search(map, wanted)
-    local key, low, high = vm.as(K, wanted), 0, map.size
+    local key, low, high = keys.normal(K, wanted), 0, map.size
     while low < high do
       local middle = bit.rshift(low + high, 1)
       if keys.before(K, map.keys[middle], key) then low = middle + 1 else high = middle end
