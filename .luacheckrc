@@ -1,6 +1,3 @@
 std = "luajit"
 max_line_length = 120
 self = false -- a method need not use its receiver
-
--- These only declare, for editors.
-files["packaging/lua-types"] = { unused_args = false }

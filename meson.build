@@ -25,6 +25,7 @@ escapement = executable('escapement', command_sources, link_with: driver_lib, de
 lua_module = shared_module('escapement', name_prefix: '', link_whole: driver_lib, dependencies: driver_deps,
   install: true, install_dir: (get_option('prefix') == '/usr' ? get_option('libdir') : 'lib') / 'lua/5.1')
 
+subdir('packaging')
 if cmocka.found()
   subdir('tests/gc')
   subdir('tests/report')

@@ -167,7 +167,7 @@ static esc_status invoke(lua_State *lua, runtime *rt, esc_call *call, esc_error 
         return esc_fail(err, ESC_E_INPUT, "rt:call takes a function, not a %s", luaL_typename(lua, 2));
     if (count > MAX_ARGS) return esc_fail(err, ESC_E_INPUT, "rt:call takes at most %d arguments", MAX_ARGS);
 
-    esc_value *args[MAX_ARGS];
+    esc_value *args[MAX_ARGS] = {0};
     const esc_type *types[MAX_ARGS];
     esc_status status = ESC_OK;
     for (; ready < count; ready++) {
