@@ -1,0 +1,63 @@
+"""`explain`, as a table and as JSON."""
+import json
+import unittest
+
+from command import CommandTest
+
+SUM = """
+    local List, Ints = it.List(vm.i32), it.Enumerable(vm.i32)
+    local function fill() local list = List.new(); list:add(3); return list end
+    vm.case("contained", { setup = fill, run = function(list)
+      for x in vm.each(vm.as(Ints, list)) do G.count = x end
+    end })
+    vm.case("escaping", { run = function()
+      local point = Point { x = 1 }
+      G.kept = point
+    end })"""
+
+
+class Explain(CommandTest):
+    def explain(self, *args):
+        return self.command("explain", self.script(SUM), *args).stdout
+
+    def test_a_heap_object_has_its_size_path_and_advice(self):
+        text = self.explain("--case", "escaping")
+        self.assertIn("work.lua:8 | local point = Point { x = 1 }", text)
+        self.assertIn("size 16 B = header (8) + x: i64 (8)", text)
+        self.assertRegex(text, r"heap, 16 B an operation: .*static\n(.*\n)* +work.lua:9: .*kept.*\n +\| G.kept = point")
+        self.assertIn("to free it: ", text)
+
+    def test_several_models_give_a_column_each(self):
+        text = self.explain("--case", "escaping", "--model", "native,jdk25,net8")
+        self.assertRegex(text, r"native +jdk25 +net8\n")
+        self.assertRegex(text, r"Point \(object\) +heap 16 B +heap 24 B +heap 24 B")
+        self.assertIn("jdk25, net8: heap, 24 B", text)
+
+    def test_the_library_allocates_at_the_users_line_too(self):
+        (row,) = json.loads(self.explain("--case", "contained", "--tier", "interpret", "--format", "json"))["results"]
+        (site,) = row["sites"]
+        self.assertEqual((site["what"], site["user_file"], site["user_line"]), ("box", "work.lua", 5))
+        self.assertIn("vm.each", site["source"])
+        self.assertEqual(sum(part["bytes"] for part in site["parts"]), site["object_bytes"])
+
+    def test_it_says_when_allocation_stopped(self):
+        (row,) = json.loads(self.explain("--case", "contained", "--format", "json"))["results"]
+        change = row["allocation_change"]
+        self.assertEqual((change["from_bytes"] > 0, change["to_bytes"]), (True, 0))
+        optimised_at = [each["operation"] for each in row["tier_changes"] if each["change"] == "optimised"]
+        self.assertTrue(any(change["operation"] - operation in (0, 1) for operation in optimised_at), row)
+        self.assertIn(f"allocation stopped at operation {change['operation']:,}", self.explain("--case", "contained"))
+
+    def test_code_is_shown_on_request(self):
+        (row,) = json.loads(self.explain("--case", "escaping", "--ir", "--asm", "--format", "json"))["results"]
+        self.assertIn("Point", row["ir"])
+        self.assertNotEqual(row["asm"], "")
+        self.assertIn(row["ir"].splitlines()[0], self.explain("--case", "escaping", "--ir"))
+
+    def test_a_trap_is_shown(self):
+        script = self.script('vm.case("trap", { run = function() error("boom") end })')
+        self.assertIn("boom", self.command("explain", script, status=3).stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()

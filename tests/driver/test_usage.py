@@ -1,0 +1,70 @@
+"""Help, and the errors for bad flags."""
+import re
+import unittest
+
+from command import ESCAPEMENT, ROOT, CommandTest
+
+SUBCOMMANDS = ("demo", "run", "explain", "log", "compare")
+
+
+class Usage(CommandTest):
+    def flags(self, subcommand):
+        return re.findall(r"^  (--[a-z-]+)", self.command(subcommand, "--help").stdout, re.M)
+
+    def test_overview_lists_every_subcommand(self):
+        self.assertEqual(tuple(re.findall(r"^  (\w+)", self.command("--help").stdout, re.M)), SUBCOMMANDS)
+        self.refused(saying="usage")
+        self.refused("walk", saying="unknown command 'walk'.*demo run explain")
+
+    def test_version(self):
+        self.assertRegex(self.command("--version").stdout, r"^escapement \d+\.\d+\.\d+ ")
+
+    def test_the_manuals_cover_every_flag(self):
+        for page in ("packaging/escapement.1.in", "docs/command.md"):
+            text = (ROOT / page).read_text(encoding="utf-8").replace("\\-", "-")
+            for subcommand in SUBCOMMANDS:
+                self.assertEqual([flag for flag in self.flags(subcommand) if flag not in text], [], page)
+
+    def test_bad_values_name_the_valid_ones(self):
+        for args, saying in [
+            (("--model", "native,jdk8"), "native, jdk21, jdk25, net8, net9 or net10"),
+            (("--gc", "g1"), "gen, .*none"),
+            (("--gc", "gen,"), "gen, .*none"),
+            (("--tier", "fast"), "auto, interpret, baseline or optimize"),
+            (("--format", "xml"), "table, json, csv or markdown"),
+            (("--nursery", "4Q"), "--nursery takes a size.*not '4Q'"),
+            (("--heap", "-1"), "--heap takes a size"),
+            (("--heap", "99999999G"), "to 1024G"),
+            (("--ops", "0"), "--ops takes a whole number from 1"),
+            (("--ops", "1.5"), "whole number"),
+            (("--rounds", "nan"), "whole number"),
+            (("--param", "size"), "NAME=V,V"),
+            (("--ops",), "--ops needs a value"),
+            (("--latency=1",), "--latency takes no value"),
+            (("--events",), "unknown option '--events'.*--model"),
+            (("-xy",), "unknown option '-x'"),
+            (("extra",), "too many arguments"),
+            (("--latency", "--ops", "1e9"), "at most 100000000 operations"),
+            (("--nursery", "8M", "--heap", "4M"), "nursery"),
+        ]:
+            with self.subTest(args):
+                self.refused("demo", *args, saying=saying)
+        self.refused("explain", "a.lua", "--format", "csv", saying="table or json")
+        self.refused("log", "a.log", "--skip", "30", saying="with its unit")
+        self.refused("compare", "a.json", saying="too few arguments.*BEFORE AFTER")
+
+    def test_completion_offers_commands_flags_and_values(self):
+        def complete(*words):
+            line = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
+            line += '_escapement "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"'
+            done = self.command("-c", line, ROOT / "packaging/completion.bash", ESCAPEMENT, *words, program="bash")
+            return done.stdout.split()
+
+        self.assertEqual(complete("ex"), ["explain"])
+        self.assertEqual(complete("log", "--"), self.flags("log"))
+        self.assertEqual(complete("run", "--model", "native,jdk"), ["native,jdk21", "native,jdk25"])
+        self.assertEqual(complete("run", "--html", ""), [])
+
+
+if __name__ == "__main__":
+    unittest.main()
