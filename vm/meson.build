@@ -1,0 +1,18 @@
+llvm = dependency('llvm', version: '>=14', method: 'config-tool', static: false, include_type: 'system',
+  modules: ['core', 'orcjit', 'native', 'passes'], required: get_option('llvm'))
+
+vm_sources = files(
+  'arena.c', 'clone.c', 'exit.c', 'frames.c', 'interpreter.c', 'ir.c', 'liveness.c', 'model.c', 'print.c',
+  'runtime.c', 'site.c', 'tiers.c', 'type.c', 'verify.c', 'vm.c',
+  'front/bytecode.c', 'front/calls.c', 'front/closures.c', 'front/convert.c', 'front/declared.c', 'front/flow.c',
+  'front/instructions.c', 'front/intrinsics.c', 'front/link.c', 'front/loops.c', 'front/objects.c',
+  'front/operands.c', 'front/operators.c', 'front/paths.c', 'front/program.c', 'front/translate.c',
+  'opt/clean.c', 'opt/escape.c', 'opt/guess.c', 'opt/inline.c', 'opt/pipeline.c', 'opt/prune.c', 'opt/scalars.c',
+  'opt/simplify.c', 'opt/sink.c', 'opt/split.c', 'opt/ssa.c', 'opt/stack.c', 'opt/webs.c')
+vm_sources += llvm.found() ? files('native/jit.c', 'native/lower.c', 'native/memory.c', 'native/words.c') : files('native/absent.c')
+
+# The Lua module must use its host's LuaJIT, so only the headers are taken here.
+vm_deps = [gc_dep, libm, luajit.partial_dependency(compile_args: true, includes: true), dependency('threads')]
+vm_lib = static_library('vm', vm_sources, dependencies: vm_deps + [llvm], pic: true)
+vm_dep = declare_dependency(link_with: vm_lib, dependencies: vm_deps)
+vm_lua = {'escapement.language': files('front/language.lua')}

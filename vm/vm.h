@@ -66,8 +66,8 @@ bool esc_type_is_number_or_nil(const esc_type *type);
 
 typedef struct {
     esc_function *function;
-    esc_value *const *args; /* as many as it was prepared for, of those types */
-    uint64_t times;         /* at least 1; the calls are real, none is inlined or merged */
+    esc_value *const *args;            /* as many as it was prepared for, of those types */
+    uint64_t times;                    /* at least 1; the calls are real, none is inlined or merged */
     void (*after_each)(void *context); /* optional */
     void *context;
     size_t result_count; /* out: of the last call; the caller releases them */

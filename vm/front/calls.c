@@ -1,0 +1,202 @@
+/* vm/front/calls.c: direct calls, calls through interfaces, and the adapters that those reach. */
+#include "vm/front/front.h"
+
+#include <string.h>
+
+static esc_args unpack_results(esc_translator *t, esc_ins *call, esc_types types) {
+    esc_args results = {0};
+    uint32_t word = 0;
+    call->call.profile = ESC_NEW(&t->b.ir->arena, esc_call_profile, 1);
+    for (uint32_t i = 0; i < types.count; i++) {
+        esc_operand *result = esc_operand_new(t, types.at[i]);
+        for (uint32_t k = 0; k < esc_type_width(result->type); k++, word++) {
+            result->words[k] = word ? esc_emit(&t->b, ESC_OP_RESULT, NULL, 0, NULL) : call;
+            result->words[k]->type = esc_type_word(t->vm, result->type, k);
+            result->words[k]->imm.i = word;
+        }
+        ESC_PUSH(t->scratch, results, result);
+    }
+    return results;
+}
+
+static void add_words(esc_translator *t, esc_values *words, esc_arg value) {
+    for (uint32_t i = 0; i < esc_type_width(value->type); i++) ESC_PUSH(t->scratch, *words, value->words[i]);
+    if (words->count > ESC_MAX_WORDS)
+        esc_refuse(t, "a call's arguments are limited to %d fields in all: pass an object", ESC_MAX_WORDS);
+}
+
+esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count) {
+    enum { MAX_FUNCTIONS = 20000, MAX_NESTING = 200 };
+    esc_program *program = t->vm->program;
+    const esc_lambda *lambda = closure->lambda;
+    if (!lambda->proto) esc_refuse(t, "'%s' cannot be called from VM code: %s", lambda->name, lambda->refusal);
+    esc_function *callee = esc_program_instance(t->vm, closure, args, count);
+    if (callee->translation && (program->depth >= MAX_NESTING || program->functions.count > MAX_FUNCTIONS))
+        esc_refuse(t,
+                   "'%s' is specialised without end (the limits are %d functions, and %d nested): each call has new "
+                   "argument types, so convert them to one type with vm.as",
+                   lambda->name, MAX_FUNCTIONS, MAX_NESTING);
+    esc_need_function(t, callee);
+    esc_program_require(t->vm, callee);
+    if (callee->translation && callee->translation->is_open) callee->translation->result_was_assumed = true;
+    return callee;
+}
+
+static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) {
+    esc_type **types = ESC_NEW(t->scratch, esc_type *, args.count);
+    for (uint32_t i = 0; i < args.count; i++) types[i] = esc_plain(t, args.at[i])->type;
+    esc_function *callee = esc_callee(t, closure->type, types, args.count);
+    esc_check_null(t, closure, "calling");
+    esc_values words = {0};
+    if (closure->type->leaves.count) add_words(t, &words, closure);
+    for (uint32_t i = 0; i < args.count && i < callee->params.count; i++) add_words(t, &words, args.at[i]);
+    esc_ins *call = esc_emit(&t->b, ESC_OP_CALL, NULL, words.count, words.at);
+    call->callee = callee;
+    esc_args results = unpack_results(t, call, callee->results);
+    if (!callee->returns) esc_abandon(t);
+    return results;
+}
+
+static esc_args call_selector(esc_translator *t, esc_selector *selector, esc_arg receiver, esc_args args,
+                              uint32_t first) {
+    esc_values words = {0};
+    add_words(t, &words, receiver);
+    for (uint32_t i = 0; i < selector->params.count; i++) {
+        const char *role =
+            esc_arena_format(t->scratch, "argument %u of %s:%s", i + 1, selector->owner->name, selector->name);
+        add_words(t, &words, esc_convert(t, esc_arg_at(t, args, first + i), selector->params.at[i], role));
+    }
+    esc_check_null(t, receiver,
+                   selector->owner->kind == ESC_T_FUNC
+                       ? "calling"
+                       : esc_arena_format(t->scratch, "calling method '%s' of", selector->name));
+    esc_ins *call = esc_emit(&t->b, ESC_OP_CALL_VIRTUAL, NULL, words.count, words.at);
+    call->selector = selector;
+    esc_declared_complete(t->vm, selector->result);
+    return unpack_results(t, call, (esc_types){&selector->result, selector->result != t->vm->nil});
+}
+
+static esc_selector *find_selector(esc_translator *t, esc_type *type, const char *name) {
+    esc_declared_complete(t->vm, type);
+    for (uint32_t i = 0; type->kind == ESC_T_INTERFACE && i < type->selectors.count; i++)
+        if (strcmp(type->selectors.at[i].name, name) == 0) return &type->selectors.at[i];
+    return NULL;
+}
+
+bool esc_has_method(esc_translator *t, esc_type *type, const char *name) {
+    return find_selector(t, type, name) || esc_declared_method(t->vm, type, name);
+}
+
+static esc_arg self_at(esc_translator *t, esc_arg value) {
+    esc_operand *self = esc_operand_new(t, esc_type_self(t->vm, value->type));
+    esc_ins *displacement = esc_emit_int(&t->b, value->displacement);
+    self->words[0] = value->base;
+    self->words[1] = value->offset ? esc_emit_op(&t->b, ESC_OP_ADD, value->offset, displacement) : displacement;
+    return self;
+}
+
+/* Nothing else can see a struct that is in a variable, so it is copied into the frame for the call, and back. */
+static esc_args call_on_struct(esc_translator *t, esc_arg method, esc_args args) {
+    esc_arg receiver = args.at[0];
+    args = esc_args_of(t, args.count, args.at);
+    if (receiver->home == ESC_IN_MEMORY) {
+        args.at[0] = self_at(t, receiver);
+        return call_closure(t, method, args);
+    }
+    esc_type *box = esc_type_box(t->vm, receiver->type);
+    esc_class_id(t, box);
+    esc_ins *storage = esc_emit(&t->b, ESC_OP_NEW, box, 0, NULL);
+    esc_store_field(t, storage, box, box->fields.at, esc_struct_current(t, receiver));
+    args.at[0] = self_at(t, esc_load_field(t, storage, box, box->fields.at));
+    esc_args results = call_closure(t, method, args);
+    esc_struct_update(t, receiver, 0, esc_load_field(t, storage, box, box->fields.at));
+    return results;
+}
+
+esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
+    esc_arg receiver = esc_arg_at(t, args, 0);
+    esc_selector *selector = find_selector(t, receiver->type, name);
+    if (selector) return call_selector(t, selector, receiver, args, 1);
+    esc_type *type = esc_declared_method(t->vm, receiver->type, name);
+    if (!type) esc_refuse(t, "'%s' is a method: call it with a colon, as in x:%s()", name, name);
+    esc_arg method = esc_operand_of(t, esc_instance(t, type));
+    if (receiver->type->kind == ESC_T_STRUCT) return call_on_struct(t, method, args);
+    esc_check_null(t, receiver, esc_arena_format(t->scratch, "calling method '%s' of", name));
+    return call_closure(t, method, args);
+}
+
+static esc_args call_generic(esc_translator *t, esc_arg generic, esc_args args) {
+    lua_State *lua = t->vm->program->lua;
+    esc_declared_push(t->vm, generic->type);
+    for (uint32_t i = 0; i < args.count; i++)
+        if (!esc_operand_to_lua(t, args.at[i]))
+            esc_refuse(t, "a generic runs at compile time, so it takes types and constants, not %s",
+                       esc_describe(t, args.at[i]));
+    if (lua_pcall(lua, (int)args.count, 1, 0) != 0)
+        esc_refuse(t, "%s", lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "the generic failed");
+    return ESC_ARGS(t, esc_operand_from_lua(t, NULL));
+}
+
+static _Noreturn void refuse_library_call(esc_translator *t, esc_arg callee) {
+    static const struct {
+        const char *prefix, *advice;
+    } advice[] = {
+        {"print", "return the number from run, or print in the script's body"},
+        {"io.", "do input and output in the script's body"},
+        {"pairs", "write for x in vm.each(source)"},
+        {"ipairs", "write for x in vm.each(source)"},
+        {"next", "write for x in vm.each(source)"},
+        {"pcall", "test for the failure first, as a trap ends the case"},
+        {"xpcall", "test for the failure first, as a trap ends the case"},
+        {"setmetatable", "declare a vm.class with methods"},
+        {"getmetatable", "test a class with vm.is"},
+        {"type", "test a class with vm.is"},
+        {"coroutine.", "write a cursor with move_next and current"},
+        {"string.", "there are no strings, so use numbers or an array of vm.u8"},
+        {"tostring", "there are no strings, so use numbers or an array of vm.u8"},
+        {"table.", "use a vm.array or a List"},
+        {"math.", "only floor, ceil, abs, min, max and sqrt are there, so compute the rest in the script's body"},
+    };
+    const char *name = callee->name ? callee->name : "this function",
+               *instead = "call it in the script's body, and use its result as a constant";
+    for (size_t i = 0; i < ESC_COUNT(advice); i++)
+        if (strncmp(name, advice[i].prefix, strlen(advice[i].prefix)) == 0) instead = advice[i].advice;
+    esc_refuse(t, "'%s' cannot be called from VM code: %s", name, instead);
+}
+
+esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
+    if (callee->form == ESC_METHOD) return esc_call_method(t, callee->key, args);
+    esc_type *type = esc_plain(t, callee)->type, *made = esc_as_type(t, callee);
+    if (made) return ESC_ARGS(t, esc_construct(t, made, args));
+    if (type->intrinsic) return esc_call_intrinsic(t, type->intrinsic, args);
+    if (type->kind == ESC_T_CLOSURE) return call_closure(t, callee, args);
+    if (type->kind == ESC_T_FUNC) {
+        esc_declared_complete(t->vm, type);
+        return call_selector(t, type->selectors.at, callee, args, 0);
+    }
+    if (type->kind == ESC_T_CONSTANT && esc_declared_is_generic(t->vm, type)) return call_generic(t, callee, args);
+    if (type->kind == ESC_T_CONSTANT && strcmp(type->name, "function") == 0) refuse_library_call(t, callee);
+    esc_refuse(t, "%s cannot be called: %s", esc_describe(t, callee),
+               type->kind == ESC_T_NIL ? "check its spelling, and define a local function before the code that calls it"
+                                       : "only functions and types can");
+}
+
+esc_args esc_adapt(esc_translator *t, esc_args args) {
+    const esc_selector *selector = t->function->selector;
+    esc_arg receiver = args.at[0];
+    esc_type *class = receiver->type;
+    esc_args results;
+    if (class->kind == ESC_T_DELEGATE && class->inner->leaves.count == 0)
+        receiver = esc_operand_of(t, esc_instance(t, class->inner));
+    else if (class->kind == ESC_T_BOX || class->kind == ESC_T_DELEGATE)
+        receiver = esc_load_field(t, receiver->words[0], class, class->fields.at);
+    args.at[0] = receiver;
+    if (selector->owner->kind == ESC_T_FUNC)
+        results = call_closure(t, receiver, (esc_args){args.at + 1, args.count - 1});
+    else
+        results = esc_call_method(t, selector->name, args);
+    if (selector->result == t->vm->nil) return (esc_args){0};
+    const char *role =
+        esc_arena_format(t->scratch, "as %s, the result of %s", selector->owner->name, t->function->name);
+    return ESC_ARGS(t, esc_convert(t, esc_arg_at(t, results, 0), selector->result, role));
+}

@@ -1,0 +1,155 @@
+/* vm/front/convert.c: conversions, boxes and checked casts. Interfaces are structural, and a function type is an
+ * interface with one method. Whatever a class is converted to gets its adapters compiled before anything runs. */
+#include "vm/front/front.h"
+
+static bool is_callable(const esc_type *type) { return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_DELEGATE; }
+
+static const esc_selector *missing_method(esc_vm *vm, esc_type *class, esc_type *interface) {
+    esc_declared_complete(vm, interface);
+    for (uint32_t i = 0; i < interface->selectors.count; i++) {
+        const esc_selector *selector = &interface->selectors.at[i];
+        if (interface->kind == ESC_T_FUNC ? !is_callable(class) : !esc_declared_method(vm, class, selector->name))
+            return selector;
+    }
+    return NULL;
+}
+
+bool esc_has_methods(esc_vm *vm, esc_type *class, esc_type *interface) { return !missing_method(vm, class, interface); }
+
+static _Noreturn void refuse_conversion(esc_translator *t, esc_arg value, const esc_type *to, const char *role) {
+    const esc_type *from = value->type;
+    const char *hint = from->kind == ESC_T_FLOAT && to->kind == ESC_T_INTEGER     ? ": round it with math.floor"
+                       : esc_type_is_number(from) && to->kind == ESC_T_ANY        ? ": box it with vm.box(T, n)"
+                       : from->kind == ESC_T_ANY && esc_type_is_number(to)        ? ": unbox it with vm.unbox(T, o)"
+                       : esc_type_is_reference(from) && !esc_type_is_object(from) ? ": cast it with vm.as(T, x)"
+                                                                                  : "";
+    esc_refuse(t, "%s must be %s, and cannot take %s%s", role, to->name, esc_describe(t, value), hint);
+}
+
+static void conform(esc_translator *t, esc_type *class, esc_type *to) {
+    esc_program *program = t->vm->program;
+    const esc_selector *missing = missing_method(t->vm, class, to);
+    esc_type *written = class->kind == ESC_T_BOX ? class->inner : class;
+    if (missing && to->kind == ESC_T_FUNC)
+        esc_refuse(t, "%s is not a function, so it cannot be %s", written->name, to->name);
+    if (missing)
+        esc_refuse(t, "%s does not satisfy %s: it has no method '%s'; write function %s:%s()", written->name, to->name,
+                   missing->name, written->name, missing->name);
+    esc_class_id(t, class);
+    if (!class->is_dynamic) ESC_PUSH(&t->vm->arena, program->dynamic_classes, class);
+    class->is_dynamic = true;
+    for (uint32_t i = 0; i < to->selectors.count; i++)
+        esc_need_function(t, esc_program_adapter(t->vm, class, &to->selectors.at[i]));
+}
+
+static esc_ins *wrap(esc_translator *t, esc_type *wrapper, esc_arg value) {
+    esc_ins *object = esc_new_object(t, wrapper, NULL);
+    esc_store_field(t, object, wrapper, &wrapper->fields.at[0], value);
+    return object;
+}
+
+esc_arg esc_box(esc_translator *t, esc_arg value, esc_type *type) {
+    esc_type *box = esc_type_box(t->vm, type), *any = t->vm->scalars[ESC_REF];
+    value = esc_convert(t, value, type, "the value of vm.box");
+    conform(t, box, any);
+    return esc_operand_word(t, any, wrap(t, box, value));
+}
+
+/* A nil closure stays nil, so the delegate is made on one side of a branch. */
+static esc_ins *make_delegate(esc_translator *t, esc_type *delegate, esc_arg closure) {
+    esc_op op = closure->words[0]->op;
+    if (op == ESC_OP_INSTANCE) return esc_instance(t, delegate);
+    if (op == ESC_OP_NEW) return wrap(t, delegate, closure);
+    esc_block *make = esc_block_new(t->b.ir), *skip = esc_block_new(t->b.ir), *done = esc_block_new(t->b.ir);
+    esc_emit_branch(&t->b, esc_truth(t, closure), make, skip);
+    for (int made = 0; made < 2; made++) {
+        t->b.block = made ? make : skip;
+        esc_ins *word = !made                         ? esc_emit_zero(&t->b, delegate)
+                        : closure->type->leaves.count ? wrap(t, delegate, closure)
+                                                      : esc_instance(t, delegate);
+        esc_edge *edge = esc_emit_jump(&t->b, done);
+        ESC_PUSH(&t->b.ir->arena, edge->args, word);
+    }
+    t->b.block = done;
+    return esc_block_add_param(t->b.ir, done, delegate);
+}
+
+static esc_arg convert_up(esc_translator *t, esc_arg value, esc_type *to) {
+    esc_type *class = value->type;
+    bool needs_delegate = class->kind == ESC_T_CLOSURE && to->kind == ESC_T_FUNC && t->vm->model.delegate_bytes;
+    if (class->kind == ESC_T_STRUCT) class = esc_type_box(t->vm, class);
+    if (needs_delegate) class = esc_type_delegate(t->vm, class);
+    conform(t, class, to);
+    esc_ins *word = needs_delegate         ? make_delegate(t, class, value)
+                    : class != value->type ? wrap(t, class, value)
+                                           : value->words[0];
+    return esc_operand_word(t, to, word);
+}
+
+static esc_ins *id_is(esc_translator *t, esc_ins *id, esc_type *type) {
+    if (esc_type_is_object(type)) return esc_emit_op(&t->b, ESC_OP_EQ, id, esc_class_id(t, type));
+    esc_declared_complete(t->vm, type);
+    if (!type->implemented_by) {
+        type->implemented_by = ESC_NEW(&t->vm->arena, uint8_t, ESC_MAX_SHAPES);
+        ESC_PUSH(&t->vm->arena, t->vm->program->cast_targets, type);
+    }
+    esc_ins *test = ESC_EMIT(&t->b, ESC_OP_IMPLEMENTS, t->vm->scalars[ESC_BOOL], id);
+    test->interface = type;
+    return test;
+}
+
+static esc_ins *class_of(esc_translator *t, esc_arg value) {
+    return ESC_EMIT(&t->b, ESC_OP_CLASS_ID, t->vm->scalars[ESC_I64], value->words[0]);
+}
+
+static void check_class(esc_translator *t, esc_arg value, esc_type *type, bool nil_passes) {
+    esc_ins *id = class_of(t, value), *fits = id_is(t, id, type);
+    if (nil_passes)
+        fits = esc_emit_op(&t->b, ESC_OP_OR, fits, esc_emit_op(&t->b, ESC_OP_EQ, id, esc_emit_int(&t->b, 0)));
+    esc_check(t, fits, esc_arena_format(&t->b.ir->arena, "bad cast: %%c is not %s", type->name), id, NULL);
+}
+
+static bool is_open(const esc_type *type) { return esc_type_is_reference(type) && !esc_type_is_object(type); }
+
+esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type) {
+    esc_type *box = esc_type_box(t->vm, type);
+    value = esc_convert(t, value, t->vm->scalars[ESC_REF], "the value of vm.unbox");
+    esc_check_null(t, value, "unboxing");
+    check_class(t, value, box, false);
+    esc_operand *contents = esc_operand_copy(t, esc_load_field(t, value->words[0], box, &box->fields.at[0]));
+    contents->home = ESC_LOOSE;
+    return contents;
+}
+
+esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *role) {
+    esc_type *from = esc_plain(t, value)->type;
+    if (esc_type_is_number(from) && esc_type_is_number(to) && (from->kind == ESC_T_INTEGER || to->kind == ESC_T_FLOAT))
+        return esc_operand_of(
+            t, esc_emit_narrow(&t->b, to->kind == ESC_T_FLOAT ? esc_float(t, value) : value->words[0], to));
+    if (from == to) return value;
+    if (from->kind == ESC_T_NIL && esc_type_is_reference(to)) return esc_operand_zero(t, to);
+    if (is_open(to) && (from->kind == ESC_T_STRUCT || esc_type_is_object(from))) return convert_up(t, value, to);
+    if (to->kind == ESC_T_ANY && is_open(from)) return esc_operand_word(t, to, value->words[0]);
+    if (is_open(to) && from->kind == to->kind) return esc_cast(t, value, to);
+    refuse_conversion(t, value, to, role);
+}
+
+esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to) {
+    esc_type *from = esc_plain(t, value)->type;
+    if (is_open(from) && to->kind == ESC_T_STRUCT) return esc_unbox(t, value, to);
+    if (!is_open(from) || !esc_type_is_reference(to) || from == to || to->kind == ESC_T_ANY)
+        return esc_convert(t, value, to, "the result of vm.as");
+    check_class(t, value, to, true);
+    return esc_operand_word(t, to, value->words[0]);
+}
+
+esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type) {
+    esc_type *from = value->type;
+    bool holds = from == esc_type_widened(t->vm, type) || (type->kind == ESC_T_ANY && esc_type_is_reference(from));
+    if (holds) return from->kind == ESC_T_BOOL ? esc_emit_const(&t->b, from, (esc_word){.i = 1}) : esc_truth(t, value);
+    if (is_open(from))
+        return id_is(t, class_of(t, value), esc_type_is_reference(type) ? type : esc_type_box(t->vm, type));
+    holds =
+        is_open(type) && (esc_type_is_object(from) || from->kind == ESC_T_STRUCT) && esc_has_methods(t->vm, from, type);
+    return holds ? esc_truth(t, value) : esc_emit_zero(&t->b, t->vm->scalars[ESC_BOOL]);
+}

@@ -1,0 +1,253 @@
+/* vm/front/front.h: what the parts of the front end share.
+ *
+ * Bytecode is translated by running it on operands: static types, with the IR values that hold them. Types only ever
+ * widen (nil to a reference, an integer to a float), and code is translated again until none does. An error found on
+ * the way may be due to a type that has yet to widen, so it only ends that path, and counts once all has settled. */
+#ifndef ESC_VM_FRONT_FRONT_H
+#define ESC_VM_FRONT_FRONT_H
+
+#include "vm/front/bytecode.h"
+#include "vm/front/program.h"
+#include "vm/runtime.h"
+
+/* ---- Functions and the program ---- */
+
+typedef struct {
+    enum { ESC_CAPTURE_SCRIPT, ESC_CAPTURE_FIELD, ESC_CAPTURE_ITSELF } kind;
+    int upvalue;    /* of the script's function */
+    esc_type *type; /* of the field */
+} esc_capture;
+
+typedef struct esc_lambda {
+    esc_proto *proto;    /* NULL if it could not be read, */
+    const char *refusal; /* for this reason */
+    esc_type *script;    /* the function that the script's body made: this one, or one that encloses it */
+    const char *source, *name;
+    esc_capture *captures; /* by upvalue */
+    esc_inline_mark mark;
+    esc_functions instances;
+    esc_types nested; /* the closure types made within a script's function */
+} esc_lambda;
+
+typedef struct {
+    esc_function *function;
+    int line;
+} esc_need;
+
+/* A function's state until it is linked. */
+typedef struct esc_translation {
+    uint32_t round; /* the last that translated it */
+    bool is_open, result_was_assumed;
+    const char *error;
+    int error_line;
+    ESC_LIST(esc_need) needs; /* callees, adapters and initialisers */
+    esc_type **cells;         /* by local */
+} esc_translation;
+
+typedef struct esc_program {
+    lua_State *lua;       /* of the request that is being served */
+    int anchors, helpers; /* registry references: Lua values by number and types by Lua value; language.lua's table */
+    int anchor_count;
+    uint32_t round, depth;
+    bool is_unsettled;
+    esc_functions functions;
+    esc_types dynamic_classes, cast_targets;
+} esc_program;
+
+/* The instance of `closure` for these argument types, after dropping surplus ones and adding nils. */
+esc_function *esc_program_instance(esc_vm *vm, esc_type *closure, esc_type *const *args, uint32_t count);
+esc_function *esc_program_adapter(esc_vm *vm, esc_type *class, esc_selector *selector);
+/* Translates `function` unless this round has, or is doing so further up. */
+void esc_program_require(esc_vm *vm, esc_function *function);
+
+/* Tells the heap of an object type, and makes its one instance if asked. False when there is no room. */
+bool esc_program_link_type(esc_vm *vm, esc_type *type, bool with_instance);
+/* Makes translated functions ready to run. */
+bool esc_program_link(esc_vm *vm, esc_functions functions);
+extern const char esc_too_many_classes[];
+
+/* ---- Lua values: vm/front/declared.c ---- */
+
+void esc_declared_push(esc_vm *vm, const esc_type *type);
+/* The type that the value on top of the stack declares, or NULL. Each of these pops that value. */
+esc_type *esc_declared_type(esc_vm *vm);
+/* The static type of the value, and its word if it has one. `name` is what the script calls it, if known. */
+esc_type *esc_declared_value(esc_vm *vm, const char *name, esc_word *word);
+/* Pushes a type's declaration, making one if no script did. */
+void esc_declared_push_type(esc_vm *vm, esc_type *type);
+void esc_declared_complete(esc_vm *vm, esc_type *type);
+/* What `type` has under `name`, or NULL. A box has its struct's methods. */
+esc_type *esc_declared_method(esc_vm *vm, esc_type *type, const char *name);
+/* "a, b and c": the fields and methods that `type` does have. */
+const char *esc_declared_members(esc_vm *vm, esc_type *type);
+void esc_declared_push_helper(esc_vm *vm, const char *name);
+bool esc_declared_is_generic(esc_vm *vm, const esc_type *type);
+esc_type *esc_declared_closure(esc_vm *vm, esc_proto *proto, esc_type *script, const char *source, const char *name);
+/* The text of a string constant, or NULL. */
+const char *esc_declared_text(esc_vm *vm, const esc_type *type);
+
+/* ---- Operands ---- */
+
+typedef struct esc_operand {
+    esc_type *type;
+    esc_ins **words;
+    /* Where a struct came from, so that a field store or a method can act in place. */
+    enum { ESC_LOOSE, ESC_IN_SLOT, ESC_IN_MEMORY } home;
+    int slot;
+    uint32_t first_word;
+    esc_ins *base, *offset;
+    int64_t displacement;
+    /* These have no type, and exist only on the way to a call. */
+    enum { ESC_PLAIN, ESC_TABLE, ESC_METHOD } form;
+    const char *key;                        /* a table's latest field, or the method */
+    const struct esc_operand *value, *rest; /* that field's value, and the table before it */
+    const char *name;                       /* what the script calls it, for messages */
+} esc_operand;
+
+typedef const esc_operand *esc_arg;
+typedef ESC_LIST(esc_arg) esc_args;
+
+typedef struct {
+    esc_block *block;
+    const esc_pos *pos;
+    esc_arg *slots;
+    esc_args results; /* of a return */
+} esc_path;
+
+typedef struct {
+    ESC_LIST(esc_path) arrivals;
+    esc_block *block; /* once it has been started, */
+    esc_arg *slots;   /* with these */
+    bool *has_param;  /* by slot */
+} esc_merge;
+
+typedef struct {
+    esc_vm *vm;
+    esc_function *function;
+    esc_proto *proto; /* NULL in an adapter */
+    esc_arena *scratch;
+    esc_builder b;
+    int pc;
+    esc_arg *slots;
+    esc_args multiple; /* the results of a call whose number is open */
+    esc_ins *closure;
+    esc_merge *merges;      /* by pc */
+    esc_type ***loop_types; /* by pc and slot: what an earlier attempt saw come round a loop */
+    bool has_widened;
+    ESC_LIST(esc_path) returns;
+    jmp_buf next_path;
+} esc_translator;
+
+/* ---- vm/front/translate.c, paths.c, instructions.c ---- */
+
+void esc_translate(esc_vm *vm, esc_function *function);
+_Noreturn void esc_refuse(esc_translator *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Ends this path with a trap. `numbers` fill the message's "%d". */
+_Noreturn void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers);
+_Noreturn void esc_abandon(esc_translator *t);
+void esc_need_function(esc_translator *t, esc_function *function);
+void esc_at_line(esc_translator *t, int line);
+
+esc_arg esc_slot_read(esc_translator *t, int slot);
+void esc_slot_write(esc_translator *t, int slot, esc_arg value);
+void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *name);
+esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *where);
+/* Moves on to `pc`. False if that ends the current block. */
+bool esc_path_advance(esc_translator *t, int pc);
+void esc_path_return(esc_translator *t, esc_args results);
+/* False if nothing reaches `pc`. */
+bool esc_path_start(esc_translator *t, int pc);
+/* Calls `side` for each way that `condition` can go, with the builder and slots of that way. */
+void esc_path_fork(esc_translator *t, esc_ins *condition, void (*side)(esc_translator *t, bool holds));
+
+/* False if it ends the block. */
+bool esc_translate_instruction(esc_translator *t);
+/* Disposes of the cursors of the loops that a step to `pc` leaves; 0 leaves all. */
+void esc_leave_loops(esc_translator *t, int pc);
+void esc_translate_for(esc_translator *t);
+void esc_translate_each(esc_translator *t);
+
+/* ---- vm/front/operands.c ---- */
+
+esc_operand *esc_operand_new(esc_translator *t, esc_type *type);
+esc_operand *esc_operand_copy(esc_translator *t, esc_arg value);
+esc_arg esc_operand_word(esc_translator *t, esc_type *type, esc_ins *word);
+esc_arg esc_operand_of(esc_translator *t, esc_ins *word);
+esc_arg esc_operand_zero(esc_translator *t, esc_type *type);
+/* Pops a Lua value. */
+esc_arg esc_operand_from_lua(esc_translator *t, const char *name);
+/* False, pushing nothing, unless it is a constant. */
+bool esc_operand_to_lua(esc_translator *t, esc_arg value);
+esc_arg esc_operand_constant(esc_translator *t, const esc_constant *constant);
+extern const char esc_no_tables[];
+/* Refuses tables and uncalled methods. */
+esc_arg esc_plain(esc_translator *t, esc_arg value);
+/* "the integer 'count'", for messages. */
+const char *esc_describe(esc_translator *t, esc_arg value);
+esc_type *esc_as_type(esc_translator *t, esc_arg value); /* NULL unless it is a type */
+esc_args esc_args_of(esc_translator *t, uint32_t count, const esc_arg *args);
+#define ESC_ARGS(t, ...) esc_args_of(t, sizeof((esc_arg[]){__VA_ARGS__}) / sizeof(esc_arg), (esc_arg[]){__VA_ARGS__})
+esc_arg esc_arg_at(esc_translator *t, esc_args args, uint32_t index); /* nil past the last */
+
+/* ---- vm/front/convert.c ---- */
+
+/* `role` names the target in messages. Only an explicit conversion casts down. */
+esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *role);
+esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to);
+esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type);
+esc_arg esc_box(esc_translator *t, esc_arg value, esc_type *type);
+esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type);
+bool esc_has_methods(esc_vm *vm, esc_type *class, esc_type *interface);
+
+/* ---- vm/front/objects.c ---- */
+
+esc_ins *esc_class_id(esc_translator *t, esc_type *class);
+esc_ins *esc_new_object(esc_translator *t, esc_type *type, esc_ins *length);
+esc_ins *esc_instance(esc_translator *t, esc_type *type);
+void esc_check(esc_translator *t, esc_ins *condition, const char *message, esc_ins *a, esc_ins *b);
+/* `doing` completes "nil reference: ". */
+void esc_check_null(esc_translator *t, esc_arg value, const char *doing);
+esc_arg esc_load_field(esc_translator *t, esc_ins *object, const esc_type *type, const esc_field *field);
+void esc_store_field(esc_translator *t, esc_ins *object, const esc_type *type, const esc_field *field, esc_arg value);
+esc_arg esc_load_self(esc_translator *t, esc_arg self);
+esc_arg esc_load_element(esc_translator *t, esc_arg array, esc_ins *index);
+/* A struct as its home holds it now, and the other way round. */
+esc_arg esc_struct_current(esc_translator *t, esc_arg value);
+void esc_struct_update(esc_translator *t, esc_arg target, uint32_t first_word, esc_arg value);
+esc_arg esc_index(esc_translator *t, esc_arg base, esc_arg key);
+esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_method_call);
+void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value);
+esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args);
+
+/* ---- vm/front/closures.c ---- */
+
+esc_arg esc_make_closure(esc_translator *t, esc_proto *child, int slot);
+esc_arg esc_upvalue_read(esc_translator *t, int index);
+void esc_upvalue_write(esc_translator *t, int index, esc_arg value);
+
+/* ---- vm/front/calls.c ---- */
+
+esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args);
+esc_args esc_call_method(esc_translator *t, const char *name, esc_args args);
+bool esc_has_method(esc_translator *t, esc_type *type, const char *name);
+esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count);
+esc_args esc_adapt(esc_translator *t, esc_args args);
+
+/* ---- vm/front/operators.c, intrinsics.c ---- */
+
+esc_ins *esc_truth(esc_translator *t, esc_arg value);
+esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b);
+esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal);
+esc_arg esc_number(esc_translator *t, esc_arg value, const char *use);
+esc_ins *esc_float(esc_translator *t, esc_arg number);
+/* `symbol` is one of + - * / % ^ */
+esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b);
+esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args);
+/* The cursor protocols, for loops and for the intrinsics that spell them out. */
+const char *const *esc_cursor_protocol(esc_translator *t, esc_type *type); /* two names, or NULL */
+esc_arg esc_cursor_open(esc_translator *t, esc_arg source);
+esc_arg esc_cursor_advance(esc_translator *t, esc_arg cursor);
+esc_arg esc_cursor_element(esc_translator *t, esc_arg cursor);
+void esc_cursor_dispose(esc_translator *t, esc_arg cursor);
+
+#endif

@@ -1,0 +1,238 @@
+/* vm/front/instructions.c: what each LuaJIT instruction does to the slots. */
+#include "vm/front/front.h"
+
+#include <string.h>
+
+static esc_arg primitive(esc_translator *t, int code) { return esc_operand_constant(t, &(esc_constant){code}); }
+
+static esc_arg number(esc_translator *t, double value) {
+    return esc_operand_constant(t, &(esc_constant){ESC_K_NUMBER, value});
+}
+
+static esc_arg object(esc_translator *t, int index) { return esc_operand_constant(t, &t->proto->objects[index]); }
+
+/* The D operand of the families that come as slot, string, number and primitive. */
+static esc_arg operand_by_form(esc_translator *t, int form, int d) {
+    return form == 0   ? esc_slot_read(t, d)
+           : form == 1 ? object(t, d)
+           : form == 2 ? number(t, t->proto->numbers[d])
+                       : primitive(t, d);
+}
+
+static void test_side(esc_translator *t, bool holds) {
+    const esc_bytecode *bc = &t->proto->code[t->pc];
+    bool jumps = holds == (bc->op % 2 == 0); /* every second test is the negation of the one before it */
+    if (jumps && (bc->op == BC_ISTC || bc->op == BC_ISFC)) {
+        esc_arg value = esc_slot_read(t, bc->d);
+        esc_slot_write(t, bc->a, !holds && esc_type_is_reference(value->type) ? primitive(t, ESC_K_NIL) : value);
+    }
+    esc_path_advance(t, jumps ? bc->target : t->pc + 2);
+}
+
+static esc_ins *test_condition(esc_translator *t, const esc_bytecode *bc) {
+    if (bc->op >= BC_ISTC) return esc_truth(t, esc_slot_read(t, bc->d));
+    esc_arg left = esc_slot_read(t, bc->a);
+    if (bc->op <= BC_ISGT) return esc_order(t, left, esc_slot_read(t, bc->d), bc->op >= BC_ISLE);
+    return esc_equal(t, left, operand_by_form(t, (int)(bc->op - BC_ISEQV) / 2, bc->d));
+}
+
+static esc_arg arithmetic(esc_translator *t, const esc_bytecode *bc) {
+    static const char symbols[] = "+-*/%";
+    int index = (int)(bc->op - BC_ADDVN), form = index / 5;
+    esc_arg variable = esc_slot_read(t, bc->b),
+            other = form >= 2 ? esc_slot_read(t, bc->c) : number(t, t->proto->numbers[bc->c]);
+    if (bc->op == BC_POW) return esc_arithmetic(t, '^', variable, other);
+    return form == 1 ? esc_arithmetic(t, symbols[index % 5], other, variable)
+                     : esc_arithmetic(t, symbols[index % 5], variable, other);
+}
+
+static esc_arg bit_operator(esc_translator *t, const esc_bytecode *bc) {
+    static const char *const names[] = {"bit.bnot",   "bit.band",   "bit.bor",    "bit.bxor",
+                                        "bit.lshift", "bit.rshift", "bit.arshift"};
+    esc_args args = bc->op == BC_BNOT ? ESC_ARGS(t, esc_slot_read(t, bc->d))
+                                      : ESC_ARGS(t, esc_slot_read(t, bc->b), esc_slot_read(t, bc->c));
+    return esc_call_intrinsic(t, names[bc->op - BC_BNOT], args).at[0];
+}
+
+static esc_arg negate(esc_translator *t, esc_arg value) {
+    if (esc_number(t, value, "'-'")->type->kind == ESC_T_INTEGER) return esc_arithmetic(t, '-', number(t, 0), value);
+    return esc_operand_of(t, esc_emit_op(&t->b, ESC_OP_FNEG, value->words[0], NULL));
+}
+
+static esc_arg length(esc_translator *t, esc_arg value) {
+    lua_State *lua = t->vm->program->lua;
+    if (esc_plain(t, value)->type->kind == ESC_T_ARRAY) {
+        esc_check_null(t, value, "taking the length of");
+        return esc_operand_of(t, ESC_EMIT(&t->b, ESC_OP_LENGTH, t->vm->scalars[ESC_I64], value->words[0]));
+    }
+    if (value->type->kind == ESC_T_NIL) esc_trap(t, "nil reference: taking the length of nil", 0, NULL);
+    if (esc_declared_text(t->vm, value->type))
+        esc_refuse(t, "strings have no operations in VM code: use numbers, or an array of vm.u8");
+    if (!esc_operand_to_lua(t, value) || !lua_istable(lua, -1))
+        esc_refuse(t, "# needs an array, not %s: a collection has :count()", esc_describe(t, value));
+    size_t count = lua_objlen(lua, -1);
+    lua_pop(lua, 1);
+    return number(t, (double)count);
+}
+
+static esc_arg global(esc_translator *t, const char *name) {
+    lua_State *lua = t->vm->program->lua;
+    esc_declared_push_helper(t->vm, "index");
+    esc_declared_push(t->vm, t->function->closure->lambda->script);
+    lua_getfenv(lua, -1);
+    lua_remove(lua, -2);
+    lua_pushstring(lua, name);
+    if (lua_pcall(lua, 2, 1, 0) != 0 || lua_isnil(lua, -1))
+        esc_refuse(t, "'%s' is not defined: check its spelling, and declare a local before the code that uses it",
+                   name);
+    return esc_operand_from_lua(t, name);
+}
+
+static esc_arg with_field(esc_translator *t, esc_arg table, esc_arg key, esc_arg value) {
+    esc_operand *longer = esc_operand_copy(t, table);
+    longer->key = esc_declared_text(t->vm, esc_plain(t, key)->type);
+    if (!longer->key)
+        esc_refuse(t,
+                   "fields are given by name, as in T { field = value }, and an array by its length, as in A(length)");
+    longer->value = esc_plain(t, value);
+    longer->rest = table;
+    return longer;
+}
+
+/* A table constructor is allowed only as the argument of a type. */
+static esc_arg table(esc_translator *t, const esc_bytecode *bc) {
+    int callee_slot = bc->a - t->proto->call_gap;
+    esc_arg callee = callee_slot >= 0 && !esc_proto_local(t->proto, callee_slot, t->pc) ? t->slots[callee_slot] : NULL;
+    if (!callee || !callee->type || !esc_as_type(t, callee) ||
+        !esc_bits_has(t->proto->live[t->pc], (uint32_t)callee_slot))
+        esc_refuse(t, "%s", esc_no_tables);
+    esc_operand *empty = esc_operand_new(t, NULL);
+    empty->form = ESC_TABLE;
+    esc_arg made = empty;
+    const esc_constant *template = bc->op == BC_TDUP ? &t->proto->objects[bc->d] : &(esc_constant){0};
+    for (uint32_t i = 0; i < template->length; i += 2)
+        made = with_field(t, made, esc_operand_constant(t, &template->entries[i]),
+                          esc_operand_constant(t, &template->entries[i + 1]));
+    return made;
+}
+
+static esc_arg key_of(esc_translator *t, const esc_bytecode *bc, int form) {
+    return form == 0 ? esc_slot_read(t, bc->c) : form == 1 ? object(t, bc->c) : number(t, bc->c);
+}
+
+/* `o:m()` first copies o to the slot of the first argument. A key past the 256th constant takes one instruction more.
+ */
+static bool is_method_call(esc_translator *t, const esc_bytecode *bc) {
+    int copy_pc = t->pc - (bc->op == BC_TGETV && bc[-1].op == BC_KSTR ? 2 : 1), receiver = bc->a + t->proto->call_gap;
+    const esc_bytecode *copy = &t->proto->code[copy_pc];
+    return copy->op == BC_MOV && copy->a == receiver && copy->d == bc->b &&
+           !esc_proto_local(t->proto, receiver, copy_pc + 1);
+}
+
+static esc_arg get(esc_translator *t, const esc_bytecode *bc) {
+    esc_arg base = esc_slot_read(t, bc->b), key = esc_plain(t, key_of(t, bc, (int)(bc->op - BC_TGETV)));
+    const char *name = esc_declared_text(t->vm, key->type);
+    return name ? esc_member(t, base, name, is_method_call(t, bc)) : esc_index(t, base, key);
+}
+
+static void set(esc_translator *t, const esc_bytecode *bc) {
+    esc_arg base = esc_slot_read(t, bc->b), key = key_of(t, bc, (int)(bc->op - BC_TSETV)),
+            value = esc_slot_read(t, bc->a);
+    if (base->form == ESC_TABLE)
+        t->slots[bc->b] = with_field(t, base, key, value);
+    else
+        esc_assign(t, base, key, value);
+}
+
+static esc_args gather(esc_translator *t, int first, int count, bool with_multiple) {
+    esc_args values = {0};
+    for (int i = 0; i < count; i++) ESC_PUSH(t->scratch, values, esc_slot_read(t, first + i));
+    for (uint32_t i = 0; with_multiple && i < t->multiple.count; i++) ESC_PUSH(t->scratch, values, t->multiple.at[i]);
+    return values;
+}
+
+static esc_args call(esc_translator *t, const esc_bytecode *bc) {
+    bool is_open = bc->op == BC_CALLM || bc->op == BC_CALLMT;
+    return esc_call_value(t, t->slots[bc->a], gather(t, bc->a + t->proto->call_gap, bc->c - !is_open, is_open));
+}
+
+/* The value of an instruction that only sets slot A. */
+static esc_arg value_of(esc_translator *t, const esc_bytecode *bc) {
+    if (bc->op >= BC_ADDVN && bc->op <= BC_POW) return arithmetic(t, bc);
+    if (bc->op >= BC_BNOT && bc->op <= BC_BSAR) return bit_operator(t, bc);
+    switch (bc->op) {
+    case BC_MOV: return esc_slot_read(t, bc->d);
+    case BC_NOT: return esc_operand_of(t, esc_emit_op(&t->b, ESC_OP_NOT, esc_truth(t, esc_slot_read(t, bc->d)), NULL));
+    case BC_UNM: return negate(t, esc_slot_read(t, bc->d));
+    case BC_LEN: return length(t, esc_slot_read(t, bc->d));
+    case BC_KSTR:
+    case BC_KCDATA: return object(t, bc->d);
+    case BC_KSHORT: return number(t, (int16_t)bc->d);
+    case BC_KNUM: return number(t, t->proto->numbers[bc->d]);
+    case BC_KPRI: return primitive(t, bc->d);
+    case BC_UGET: return esc_upvalue_read(t, bc->d);
+    case BC_FNEW: return esc_make_closure(t, t->proto->objects[bc->d].proto, bc->a);
+    case BC_TNEW:
+    case BC_TDUP: return table(t, bc);
+    case BC_GGET: return global(t, t->proto->objects[bc->d].text);
+    case BC_TGETV:
+    case BC_TGETS:
+    case BC_TGETB: return get(t, bc);
+    case BC_CAT:
+        esc_refuse(
+            t, "strings cannot be joined in VM code: join them in the script's body, or write error(\"text %%d\", n)");
+    case BC_GSET:
+        esc_refuse(t, "'%s' is a global, which VM code cannot set: declare it local, or keep it in vm.statics",
+                   t->proto->objects[bc->d].text);
+    case BC_TSETM: esc_refuse(t, "fields are given by name, as in T { field = value }");
+    default:
+        esc_refuse(t, "this LuaJIT has an opcode (%d) that Escapement does not know: use LuaJIT 2.1",
+                   bc->op == BC_UNKNOWN ? bc->d : (int)bc->op);
+    }
+}
+
+static bool ends_block(esc_translator *t, const esc_bytecode *bc) {
+    switch (bc->op) {
+    case BC_JMP: esc_path_advance(t, bc->target); break;
+    case BC_FORI:
+    case BC_FORL: esc_translate_for(t); break;
+    case BC_ITERC: esc_translate_each(t); break;
+    case BC_CALLT:
+    case BC_CALLMT: esc_path_return(t, call(t, bc)); break;
+    case BC_RETM: esc_path_return(t, gather(t, bc->a, bc->d, true)); break;
+    case BC_RET:
+    case BC_RET0:
+    case BC_RET1: esc_path_return(t, gather(t, bc->a, bc->d - 1, false)); break;
+    default:
+        if (!esc_opcode_is_test(bc->op)) return false;
+        esc_path_fork(t, test_condition(t, bc), test_side);
+    }
+    return true;
+}
+
+bool esc_translate_instruction(esc_translator *t) {
+    const esc_bytecode *bc = &t->proto->code[t->pc];
+    /* An ITERC has the line of the loop's end, and its ITERL that of the `for`. */
+    esc_at_line(t, bc->op == BC_ITERC ? bc[1].line : bc->line);
+    if (ends_block(t, bc)) return false;
+    switch (bc->op) {
+    case BC_LOOP: break;
+    case BC_KNIL:
+        for (int slot = bc->a; slot <= bc->d; slot++) esc_slot_write(t, slot, primitive(t, ESC_K_NIL));
+        break;
+    case BC_USETV:
+    case BC_USETS:
+    case BC_USETN:
+    case BC_USETP: esc_upvalue_write(t, bc->a, operand_by_form(t, (int)(bc->op - BC_USETV), bc->d)); break;
+    case BC_TSETV:
+    case BC_TSETS:
+    case BC_TSETB: set(t, bc); break;
+    case BC_CALL:
+    case BC_CALLM:
+        t->multiple = call(t, bc);
+        for (int i = 0; i < bc->b - 1; i++) t->slots[bc->a + i] = esc_arg_at(t, t->multiple, (uint32_t)i);
+        break;
+    default: esc_slot_write(t, bc->a, value_of(t, bc));
+    }
+    return esc_path_advance(t, t->pc + 1);
+}

@@ -1,0 +1,319 @@
+-- The declarations that a script's body makes: types, generics and directives.
+-- A type is an empty table for its methods. What it declares is in its metatable, where the front end reads it.
+
+local vm = {}
+
+-- What the front end (vm/front/declared.c) needs besides.
+local front = {
+  intrinsics = {},
+  generics = setmetatable({}, { __mode = "k" }),
+  marks = setmetatable({}, { __mode = "k" }),
+  builtins = { types = {} },
+  each_mark = {},
+}
+package.loaded["escapement.front"] = front
+
+local MAX_STRUCT_WORDS, MAX_OBJECT_WORDS = 128, 4096
+
+-- Blames the script's own line, however deep in the library the mistake was noticed.
+local function refuse(format, ...)
+  local level = 2
+  while true do
+    local caller = debug.getinfo(level, "S")
+    if not caller or (caller.what ~= "C" and not caller.source:find("^@escapement/")) then
+      error(format:format(...), caller and level or 0)
+    end
+    level = level + 1
+  end
+end
+
+local function declaration(value)
+  local meta = type(value) == "table" and getmetatable(value)
+  return type(meta) == "table" and rawget(meta, "declares_type") and meta or nil
+end
+front.declaration = declaration
+
+local function expect_type(value, role)
+  return declaration(value) or refuse("%s must be a type such as vm.i32 or a class, not %s", role, tostring(value))
+end
+
+local function expect(value, lua_type, role)
+  if type(value) ~= lua_type or declaration(value) then refuse("%s must be a %s, not %s", role, lua_type, tostring(value)) end
+  return value
+end
+
+local function only_in_vm_code(name)
+  return function() refuse("%s works only in VM code: move this into a case's setup or run", name) end
+end
+
+local serial = 0
+
+---@class escapement.Type
+---@field name string
+---@field kind string "bool", "integer", "float", "any", "class", "struct", "interface", "array", "func" or "closure"
+---@field fields? table<string, escapement.Type> of a class or struct
+---@field element? escapement.Type of an array
+
+local function declare(kind, name, details)
+  local meta = details or {}
+  serial = serial + 1
+  meta.declares_type, meta.kind, meta.name, meta.serial = true, kind, name, serial
+  meta.__index = { kind = kind, name = name, element = meta.element }
+  meta.__tostring = function() return name end
+  meta.__call = only_in_vm_code("making a " .. name)
+  return setmetatable({}, meta)
+end
+front.declare = declare
+
+for name, kind in pairs { bool = "bool", u8 = "integer", i16 = "integer", i32 = "integer", i64 = "integer",
+  f32 = "float", f64 = "float", any = "any" } do
+  vm[name] = declare(kind, name)
+  table.insert(front.builtins.types, vm[name])
+end
+
+local NIL, RESULT = {}, {}
+
+---Memoises `make` on its arguments. VM code may call the result with constants: it then runs at compile time.
+---@generic F: function
+---@param make F
+---@return F
+function vm.generic(make)
+  expect(make, "function", "the argument of vm.generic")
+  local own = {}
+  local function generic(...)
+    -- The youngest type keeps the memo, so that one made for a single runtime does not outlive it.
+    local keeper = own
+    for i = 1, select("#", ...) do
+      local declared = declaration((select(i, ...)))
+      if declared and declared.serial > (keeper.serial or 0) then keeper = declared end
+    end
+    keeper[make] = keeper[make] or {}
+    local node = keeper[make]
+    for i = 1, select("#", ...) do
+      local key = select(i, ...)
+      if key == nil then key = NIL end
+      node[key] = node[key] or {}
+      node = node[key]
+    end
+    if node[RESULT] == nil then node[RESULT] = make(...) end
+    return node[RESULT]
+  end
+  front.generics[generic] = true
+  return generic
+end
+
+local function sorted_names(members, role)
+  local names = {}
+  for name in pairs(expect(members, "table", role)) do
+    if type(name) ~= "string" then refuse("%s must have names: write { name = ... }", role) end
+    names[#names + 1] = name
+  end
+  table.sort(names)
+  return names
+end
+
+-- The words that a value takes, which also finds a struct that contains itself.
+local function inline_words(declared, owner, path)
+  if declared.kind ~= "struct" then return 1 end
+  if declared == owner then
+    refuse("struct %s contains itself through %s: make it a class with vm.class", owner.name, path)
+  end
+  local words = 0
+  for _, field in ipairs(declared.fields or {}) do
+    words = words + inline_words(declaration(field.type), owner, path .. "." .. field.name)
+  end
+  return words
+end
+
+---Gives a class or struct its fields after it was made, for recursive types.
+---@param T escapement.Type
+---@param fields table<string, escapement.Type>
+---@return escapement.Type T
+function vm.fields(T, fields)
+  local owner = expect_type(T, "the first argument of vm.fields")
+  if owner.kind ~= "class" and owner.kind ~= "struct" and owner.kind ~= "statics" then
+    refuse("%s cannot have fields: only classes and structs do", owner.name)
+  end
+  if owner.fields then refuse("%s already has its fields: give them all in one place", owner.name) end
+  local list, words = {}, 0
+  for i, name in ipairs(sorted_names(fields, "the fields of " .. owner.name)) do
+    words = words + inline_words(expect_type(fields[name], ("field '%s' of %s"):format(name, owner.name)), owner, name)
+    list[i] = { name = name, type = fields[name] }
+  end
+  local limit = owner.kind == "struct" and MAX_STRUCT_WORDS or MAX_OBJECT_WORDS
+  if words > limit then refuse("%s has %d fields in all, and the limit is %d: use an array", owner.name, words, limit) end
+  owner.fields = list
+  owner.__index.fields = {}
+  for _, field in ipairs(list) do owner.__index.fields[field.name] = field.type end
+  return T
+end
+
+local function record(kind, name, fields)
+  local T = declare(kind, expect(name, "string", "the name of a " .. kind))
+  return fields ~= nil and vm.fields(T, fields) or T
+end
+
+---A reference type.
+---@param name string
+---@param fields? table<string, escapement.Type>
+---@return escapement.Type
+function vm.class(name, fields) return record("class", name, fields) end
+
+---A value type: it has no header, is stored inline, and is copied on assignment and call.
+---@param name string
+---@param fields? table<string, escapement.Type>
+---@return escapement.Type
+function vm.struct(name, fields) return record("struct", name, fields) end
+
+---A record of static fields, zero at the start of each case.
+---@param fields table<string, escapement.Type>
+---@param initialise? fun(record: table) VM code, run once before the first code that uses the record
+---@return table
+function vm.statics(fields, initialise)
+  local G = record("statics", "statics", expect(fields, "table", "the argument of vm.statics"))
+  local meta = getmetatable(G)
+  meta.initialise = initialise ~= nil and expect(initialise, "function", "the initialiser of statics") or nil
+  meta.__index, meta.__newindex = only_in_vm_code("reading a static"), only_in_vm_code("setting a static")
+  return G
+end
+
+local func = vm.generic(function(result, ...)
+  local names = {}
+  for i, param in ipairs { ... } do names[i] = tostring(param) end
+  local name = ("func(%s)%s"):format(table.concat(names, ", "), result and ": " .. tostring(result) or "")
+  return declare("func", name, { params = { ... }, result = result })
+end)
+
+---A function type. The same signature gives the same type.
+---@param params escapement.Type[]
+---@param result? escapement.Type
+---@return escapement.Type
+function vm.func(params, result)
+  local count = table.maxn(expect(params, "table", "the parameter list of vm.func"))
+  for i = 1, count do expect_type(params[i], "parameter " .. i .. " of vm.func") end
+  if result ~= nil then expect_type(result, "the result of vm.func") end
+  return func(result, unpack(params, 1, count))
+end
+
+---Gives an interface its methods after it was made, for recursive types.
+---@param I escapement.Type
+---@param methods table<string, escapement.Type>
+---@return escapement.Type I
+function vm.methods(I, methods)
+  local owner = expect_type(I, "the first argument of vm.methods")
+  if owner.kind ~= "interface" then refuse("%s is not an interface: write function %s:name()", owner.name, owner.name) end
+  if owner.methods then refuse("%s already has its methods: give them all in one place", owner.name) end
+  local list = {}
+  for i, name in ipairs(sorted_names(methods, "the methods of " .. owner.name)) do
+    local signature = declaration(methods[name])
+    if not signature or signature.kind ~= "func" then
+      refuse("method '%s' of %s needs a signature: write vm.func({ parameters }, result)", name, owner.name)
+    end
+    list[i] = { name = name, params = signature.params, result = signature.result }
+  end
+  owner.methods = list
+  for _, method in ipairs(list) do owner.__index[method.name] = owner.__index[method.name] or methods[method.name] end
+  return I
+end
+
+---An interface, satisfied by any type that has these methods.
+---@param name string
+---@param methods? table<string, escapement.Type>
+---@return escapement.Type
+function vm.interface(name, methods)
+  local I = declare("interface", expect(name, "string", "the name of an interface"))
+  return methods ~= nil and vm.methods(I, methods) or I
+end
+
+---Marks an interface as .NET's IEnumerator, which its compiler knows by name.
+---@param I escapement.Type
+---@return escapement.Type I
+function vm.enumerator(I)
+  expect_type(I, "the argument of vm.enumerator").is_enumerator = true
+  return I
+end
+
+local array_types, array_extensions = setmetatable({}, { __mode = "k" }), {}
+
+---A fixed-length array, indexed from 0. The same element type gives the same type.
+---@type fun(T: escapement.Type): escapement.Type
+vm.array = vm.generic(function(T)
+  local A = declare("array", expect_type(T, "the element of vm.array").name .. "[]", { element = T })
+  array_types[A] = true
+  for _, extend in ipairs(array_extensions) do extend(A) end
+  return A
+end)
+
+---Calls `extend` for every array type, now and later, to give it methods.
+---@param extend fun(A: escapement.Type)
+function vm.array_methods(extend)
+  array_extensions[#array_extensions + 1] = expect(extend, "function", "the argument of vm.array_methods")
+  local existing = {}
+  for A in pairs(array_types) do existing[#existing + 1] = A end
+  for _, A in ipairs(existing) do extend(A) end
+end
+
+---@type fun(T: escapement.Type): boolean
+vm.is_reference = vm.generic(function(T)
+  local kind = expect_type(T, "the argument of vm.is_reference").kind
+  return not (kind == "bool" or kind == "integer" or kind == "float" or kind == "struct" or kind == "constant")
+end)
+
+local function directive(name)
+  return function(f)
+    front.marks[expect(f, "function", "the argument of vm." .. name)] = name
+    return f
+  end
+end
+
+---@type fun(f: function): function
+vm.inline = directive "inline"
+---@type fun(f: function): function
+vm.noinline = directive "noinline"
+---Like noinline, except that the native model may inline it.
+---@type fun(f: function): function
+vm.slow_path = directive "slow_path"
+
+for name in ("as is box unbox each opaque collect typeof result_type zero cursor advance element dispose hash"):gmatch "%S+" do
+  vm[name] = only_in_vm_code("vm." .. name)
+  front.intrinsics[vm[name]] = "vm." .. name
+end
+for name in ("floor ceil abs min max sqrt"):gmatch "%S+" do front.intrinsics[math[name]] = "math." .. name end
+for name in ("tobit bnot band bor bxor lshift rshift arshift rol ror bswap"):gmatch "%S+" do
+  front.intrinsics[bit[name]] = "bit." .. name
+end
+front.intrinsics[error], front.intrinsics[assert] = "error", "assert"
+
+local ArrayCursor = vm.generic(function(A)
+  local Cursor = vm.struct("cursor of " .. tostring(A), { array = A, at = vm.i32 })
+  function Cursor:move_next()
+    if self.at + 1 >= #self.array then return false end
+    self.at = self.at + 1
+    return true
+  end
+  function Cursor:current() return self.array[self.at] end
+  return Cursor
+end)
+
+function front.array_cursor(array) return ArrayCursor(vm.typeof(array)) { array = array, at = -1 } end
+
+function front.index(container, key) return container[key] end
+
+function front.is_integer_cdata(value) return tostring(value):find "^%-?%d+U?LL$" ~= nil end
+
+-- Bytecode has no function names, so take what the definition's line calls it.
+local source_lines = {}
+function front.function_name(source, line)
+  if not source_lines[source] then
+    local lines, file = {}, source:find "^@" and not source:find "^@escapement/" and io.open(source:sub(2))
+    if file then
+      for text in (file:read "*a" or ""):gmatch "([^\n]*)\n?" do lines[#lines + 1] = text:sub(1, 200) end
+      file:close()
+    end
+    source_lines[source] = lines
+  end
+  local text = source_lines[source][line] or ""
+  return text:match "([%w_.\128-\255]+)%s*=[%s%w_.(]-function%s*%(" or text:match "function%s+([%w_.:\128-\255]+)"
+end
+
+return vm

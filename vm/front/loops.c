@@ -1,0 +1,140 @@
+/* vm/front/loops.c: the numeric for, and the generic for with its two cursor protocols. */
+#include "vm/front/front.h"
+
+static esc_arg call_once(esc_translator *t, esc_arg receiver, const char *method) {
+    return esc_arg_at(t, esc_call_method(t, method, ESC_ARGS(t, receiver)), 0);
+}
+
+static void trap_if_nil(esc_translator *t, esc_arg value) {
+    if (value->type->kind == ESC_T_NIL)
+        esc_trap(t, esc_arena_format(&t->b.ir->arena, "nil reference: iterating %s", esc_describe(t, value)), 0, NULL);
+}
+
+esc_arg esc_cursor_open(esc_translator *t, esc_arg source) {
+    trap_if_nil(t, source);
+    if (!esc_has_method(t, source->type, "iterator"))
+        esc_refuse(t, "vm.each needs an array or a value with an iterator() method, not %s", esc_describe(t, source));
+    return call_once(t, source, "iterator");
+}
+
+const char *const *esc_cursor_protocol(esc_translator *t, esc_type *type) {
+    static const char *const protocols[2][2] = {{"move_next", "current"}, {"has_next", "next"}};
+    for (size_t i = 0; i < ESC_COUNT(protocols); i++)
+        if (esc_has_method(t, type, protocols[i][0]) && esc_has_method(t, type, protocols[i][1])) return protocols[i];
+    return NULL;
+}
+
+static const char *const *protocol_of(esc_translator *t, esc_arg cursor) {
+    trap_if_nil(t, cursor);
+    const char *const *protocol = esc_cursor_protocol(t, cursor->type);
+    if (protocol) return protocol;
+    esc_refuse(t, "%s is not a cursor: give it move_next() and current(), or has_next() and next()",
+               cursor->type->name);
+}
+
+esc_arg esc_cursor_advance(esc_translator *t, esc_arg cursor) {
+    return call_once(t, cursor, protocol_of(t, cursor)[0]);
+}
+
+esc_arg esc_cursor_element(esc_translator *t, esc_arg cursor) {
+    return call_once(t, cursor, protocol_of(t, cursor)[1]);
+}
+
+void esc_cursor_dispose(esc_translator *t, esc_arg cursor) {
+    if (esc_has_method(t, cursor->type, "dispose")) call_once(t, cursor, "dispose");
+}
+
+/* The slots before the loop's variables hold what vm.each returned. */
+static int state_slot(const esc_bytecode *test) { return test->a - 2; }
+static int index_slot(const esc_bytecode *test) { return test->a - 1; }
+static bool is_over_array(esc_translator *t, const esc_bytecode *test) {
+    return t->slots[index_slot(test)]->type->kind == ESC_T_INTEGER;
+}
+
+void esc_leave_loops(esc_translator *t, int pc) {
+    for (uint32_t i = 0; i < t->proto->each.count; i++) {
+        esc_each_loop loop = t->proto->each.at[i];
+        const esc_bytecode *test = &t->proto->code[loop.test];
+        if (t->pc < loop.body || t->pc > loop.test || (pc >= loop.body && pc <= loop.test) || is_over_array(t, test))
+            continue;
+        esc_arg cursor = esc_slot_read(t, state_slot(test));
+        t->function->has_finally |= esc_has_method(t, cursor->type, "dispose");
+        esc_at_line(t, test[1].line);
+        esc_cursor_dispose(t, cursor);
+    }
+}
+
+static void each_side(esc_translator *t, bool has_element) {
+    const esc_bytecode *test = &t->proto->code[t->pc];
+    if (has_element) {
+        esc_arg state = esc_slot_read(t, state_slot(test)), index = t->slots[index_slot(test)], element;
+        if (is_over_array(t, test)) {
+            element = esc_load_element(t, state, index->words[0]);
+            t->slots[index_slot(test)] = esc_arithmetic(t, '+', index, esc_operand_of(t, esc_emit_int(&t->b, 1)));
+        } else {
+            element = esc_cursor_element(t, state);
+        }
+        t->slots[test->a] = element;
+    }
+    esc_path_advance(t, has_element ? test->target : t->pc + 2);
+}
+
+void esc_translate_each(esc_translator *t) {
+    const esc_bytecode *test = &t->proto->code[t->pc];
+    esc_declared_push_helper(t->vm, "each_mark");
+    if (esc_slot_read(t, test->a - 3)->type != esc_operand_from_lua(t, NULL)->type)
+        esc_refuse(t, "a generic for in VM code must be written: for x in vm.each(source)");
+    if (test->b != 2)
+        esc_refuse(
+            t,
+            "vm.each gives one value a turn: write for x in vm.each(source); a map yields pairs with .key and .value");
+    esc_arg state = esc_slot_read(t, state_slot(test));
+    if (is_over_array(t, test)) {
+        esc_ins *length = ESC_EMIT(&t->b, ESC_OP_LENGTH, t->vm->scalars[ESC_I64], state->words[0]);
+        esc_path_fork(t, esc_emit_op(&t->b, ESC_OP_LT, t->slots[index_slot(test)]->words[0], length), each_side);
+    } else {
+        esc_path_fork(t, esc_truth(t, esc_cursor_advance(t, state)), each_side);
+    }
+}
+
+enum { INDEX, LIMIT, STEP, VARIABLE };
+
+static void for_side(esc_translator *t, bool goes_on) {
+    const esc_bytecode *bc = &t->proto->code[t->pc];
+    if (goes_on) t->slots[bc->a + VARIABLE] = t->slots[bc->a + INDEX];
+    esc_path_advance(t, goes_on == (bc->op == BC_FORL) ? bc->target : t->pc + 1);
+}
+
+static esc_ins *within(esc_translator *t, esc_arg *loop, esc_arg index, bool or_equal) {
+    esc_ins *is_rising = esc_order(t, esc_operand_zero(t, loop[STEP]->type), loop[STEP], false);
+    esc_ins *rising = esc_order(t, index, loop[LIMIT], or_equal), *falling = esc_order(t, loop[LIMIT], index, or_equal);
+    if (is_rising->op == ESC_OP_CONST) return is_rising->imm.i ? rising : falling;
+    return ESC_EMIT(&t->b, ESC_OP_SELECT, rising->type, is_rising, rising, falling);
+}
+
+static esc_ins *start_for(esc_translator *t, esc_arg *loop) {
+    for (int i = INDEX; i <= STEP; i++) esc_number(t, loop[i], "a numeric for");
+    esc_type *type = esc_join(t, loop[INDEX]->type, loop[STEP]->type, "a numeric for");
+    loop[INDEX] = esc_convert(t, loop[INDEX], type, "a numeric for");
+    esc_ins *is_stuck = esc_equal(t, loop[STEP], esc_operand_zero(t, loop[STEP]->type));
+    esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, is_stuck, NULL), "'for' step is zero", NULL, NULL);
+    return within(t, loop, loop[INDEX], true);
+}
+
+/* An integer loop ends even when its next index would wrap round. */
+static esc_ins *continue_for(esc_translator *t, esc_arg *loop) {
+    esc_arg before = loop[INDEX];
+    const esc_ins *step = loop[STEP]->words[0];
+    loop[INDEX] = esc_arithmetic(t, '+', before, loop[STEP]);
+    if (before->type->kind == ESC_T_FLOAT || loop[LIMIT]->type->kind == ESC_T_FLOAT)
+        return within(t, loop, loop[INDEX], true);
+    if (step->op == ESC_OP_CONST && (step->imm.i == 1 || step->imm.i == -1)) return within(t, loop, before, false);
+    esc_ins *has_not_wrapped = within(t, (esc_arg[]){before, loop[INDEX], loop[STEP]}, before, false);
+    return esc_emit_op(&t->b, ESC_OP_AND, within(t, loop, loop[INDEX], true), has_not_wrapped);
+}
+
+void esc_translate_for(esc_translator *t) {
+    const esc_bytecode *bc = &t->proto->code[t->pc];
+    esc_arg *loop = t->slots + bc->a;
+    esc_path_fork(t, bc->op == BC_FORI ? start_for(t, loop) : continue_for(t, loop), for_side);
+}

@@ -1,0 +1,303 @@
+/* vm/front/objects.c: making objects and structs, and reading and writing their fields and elements.
+ * A struct operand is a copy of its words, together with the home that a store or a method must act on. */
+#include "vm/front/front.h"
+
+#include <string.h>
+
+esc_ins *esc_class_id(esc_translator *t, esc_type *class) {
+    esc_declared_complete(t->vm, class);
+    if (!esc_type_number(t->vm, class)) esc_refuse(t, "%s", esc_too_many_classes);
+    return esc_emit_int(&t->b, class->shape.id);
+}
+
+esc_ins *esc_new_object(esc_translator *t, esc_type *type, esc_ins *length) {
+    esc_class_id(t, type);
+    esc_ins *object = esc_emit(&t->b, ESC_OP_NEW, type, length != NULL, &length);
+    object->site = esc_site_new(t->vm, type, t->b.pos);
+    if (length) object->site->length = length->op == ESC_OP_CONST ? length->imm.i : -1;
+    return object;
+}
+
+esc_ins *esc_instance(esc_translator *t, esc_type *type) {
+    esc_declared_complete(t->vm, type);
+    if (type->initialiser) esc_need_function(t, type->initialiser);
+    return esc_emit(&t->b, ESC_OP_INSTANCE, type, 0, NULL);
+}
+
+void esc_check(esc_translator *t, esc_ins *condition, const char *message, esc_ins *a, esc_ins *b) {
+    if (condition->op == ESC_OP_CONST && condition->imm.i) return;
+    esc_emit(&t->b, ESC_OP_CHECK, NULL, 1 + (a != NULL) + (b != NULL), (esc_ins *[]){condition, a, b})->message =
+        message;
+}
+
+void esc_check_null(esc_translator *t, esc_arg value, const char *doing) {
+    esc_ins *word = value->words[0];
+    if (word->op == ESC_OP_INSTANCE || word->op == ESC_OP_NEW) return;
+    const char *message = esc_arena_format(&t->b.ir->arena, "nil reference: %s %s", doing, esc_describe(t, value));
+    ESC_EMIT(&t->b, ESC_OP_CHECK_NULL, NULL, word)->message = message;
+}
+
+/* `leaves` have offsets that count from `displacement`; the value itself starts `start` bytes on. */
+static esc_arg load(esc_translator *t, esc_type *type, const esc_leaf *leaves, esc_operand home, uint32_t start) {
+    esc_operand *value = esc_operand_new(t, type);
+    for (uint32_t i = 0; i < esc_type_width(type); i++)
+        value->words[i] = esc_emit_load(&t->b, home.base, home.offset, home.displacement, &leaves[i]);
+    if (type->kind != ESC_T_STRUCT) return value;
+    value->home = ESC_IN_MEMORY;
+    value->base = home.base;
+    value->offset = home.offset;
+    value->displacement = home.displacement + start;
+    return value;
+}
+
+static void store(esc_translator *t, const esc_leaf *leaves, const esc_operand *home, esc_arg value) {
+    for (uint32_t i = 0; i < esc_type_width(value->type); i++)
+        esc_emit_store(&t->b, home->base, home->offset, home->displacement, &leaves[i], value->words[i]);
+}
+
+static const esc_leaf *leaves_from(const esc_type *type, uint32_t first) {
+    return type->leaves.count ? &type->leaves.at[first] : NULL;
+}
+
+static esc_arg named(esc_translator *t, esc_arg value, const char *name) {
+    esc_operand *copy = esc_operand_copy(t, value);
+    copy->name = name;
+    return copy;
+}
+
+esc_arg esc_load_field(esc_translator *t, esc_ins *object, const esc_type *type, const esc_field *field) {
+    return load(t, field->type, leaves_from(type, field->first_leaf), (esc_operand){.base = object}, field->offset);
+}
+
+void esc_store_field(esc_translator *t, esc_ins *object, const esc_type *type, const esc_field *field, esc_arg value) {
+    store(t, leaves_from(type, field->first_leaf), &(esc_operand){.base = object}, value);
+}
+
+esc_arg esc_load_self(esc_translator *t, esc_arg self) {
+    esc_type *type = self->type->inner;
+    return load(t, type, type->leaves.at, (esc_operand){.base = self->words[0], .offset = self->words[1]}, 0);
+}
+
+static esc_operand element_home(esc_translator *t, esc_arg array, esc_ins *index) {
+    esc_ins *offset = esc_emit_op(&t->b, ESC_OP_MUL, index, esc_emit_int(&t->b, array->type->shape.element_bytes));
+    return (esc_operand){.base = array->words[0], .offset = offset, .displacement = array->type->shape.bytes};
+}
+
+esc_arg esc_load_element(esc_translator *t, esc_arg array, esc_ins *index) {
+    esc_declared_complete(t->vm, array->type);
+    return load(t, array->type->inner, array->type->leaves.at, element_home(t, array, index), 0);
+}
+
+static esc_ins *checked_index(esc_translator *t, esc_arg array, esc_arg index) {
+    if (esc_number(t, index, "an array index")->type->kind == ESC_T_FLOAT)
+        esc_refuse(t, "an array index must be an integer, not %s: use math.floor", esc_describe(t, index));
+    esc_check_null(t, array, "indexing");
+    esc_ins *length = ESC_EMIT(&t->b, ESC_OP_LENGTH, t->vm->scalars[ESC_I64], array->words[0]);
+    esc_check(t, esc_emit_op(&t->b, ESC_OP_BELOW, index->words[0], length),
+              "index %d is out of bounds for an array of length %d", index->words[0], length);
+    return index->words[0];
+}
+
+static esc_arg slot_home(esc_translator *t, esc_arg value) {
+    return value->home == ESC_IN_SLOT ? t->slots[value->slot]
+                                      : NULL; /* NULL too when nothing reads the variable again */
+}
+
+esc_arg esc_struct_current(esc_translator *t, esc_arg value) {
+    if (!slot_home(t, value)) return value;
+    esc_operand *current = esc_operand_copy(t, value);
+    current->words = slot_home(t, value)->words + value->first_word;
+    return current;
+}
+
+static void hold_references(esc_translator *t, esc_arg value) {
+    if (t->vm->model.stack.held_by_structs) return;
+    for (uint32_t i = 0; i < esc_type_width(value->type); i++)
+        if (esc_ins_is_ref(value->words[i])) ESC_EMIT(&t->b, ESC_OP_HOLD, NULL, value->words[i]);
+}
+
+void esc_struct_update(esc_translator *t, esc_arg target, uint32_t first_word, esc_arg value) {
+    if (target->home == ESC_IN_MEMORY) store(t, leaves_from(target->type, first_word), target, value);
+    esc_arg variable = slot_home(t, target);
+    if (!variable) return;
+    esc_operand *updated = esc_operand_new(t, variable->type);
+    memcpy(updated->words, variable->words, esc_type_width(variable->type) * sizeof(esc_ins *));
+    memcpy(updated->words + target->first_word + first_word, value->words,
+           esc_type_width(value->type) * sizeof(esc_ins *));
+    t->slots[target->slot] = updated;
+}
+
+static esc_arg struct_field(esc_translator *t, esc_arg base, const esc_field *field) {
+    esc_operand *value = esc_operand_copy(t, base);
+    value->type = esc_type_widened(t->vm, field->type);
+    value->words += field->first_leaf;
+    value->first_word += field->first_leaf;
+    value->displacement += field->offset;
+    if (field->type->kind != ESC_T_STRUCT) value->home = ESC_LOOSE;
+    if (!t->vm->model.stack.structs_as_a_whole || base->home == ESC_IN_MEMORY || !esc_type_is_reference(field->type))
+        return value;
+    esc_values references = {0};
+    ESC_PUSH(t->scratch, references, value->words[0]);
+    for (uint32_t i = 0; i < base->type->leaves.count; i++)
+        if (i != field->first_leaf && esc_ins_is_ref(base->words[i])) ESC_PUSH(t->scratch, references, base->words[i]);
+    if (references.count == 1) return value;
+    return esc_operand_of(t, esc_emit(&t->b, ESC_OP_WIDEN, field->type, references.count, references.at));
+}
+
+static esc_ins *holder(esc_translator *t, esc_arg base, const char *doing) {
+    if (base->type->kind == ESC_T_STATICS) return esc_instance(t, base->type);
+    esc_check_null(t, base, doing);
+    return base->words[0];
+}
+
+static bool has_fields(const esc_type *type) {
+    return type->kind == ESC_T_CLASS || type->kind == ESC_T_STRUCT || type->kind == ESC_T_STATICS;
+}
+
+static _Noreturn void refuse_member(esc_translator *t, esc_arg base, const char *what, const char *name) {
+    esc_type *type = base->type;
+    if (type->kind == ESC_T_ANY)
+        esc_refuse(t, "%s has no %s '%s': give it a type first, with vm.as(T, x)", esc_describe(t, base), what, name);
+    if (esc_declared_text(t->vm, type))
+        esc_refuse(t, "strings have no operations in VM code: use numbers, or an array of vm.u8");
+    if (!has_fields(type) && type->kind != ESC_T_INTERFACE && type->kind != ESC_T_ARRAY)
+        esc_refuse(t, "%s has no %s '%s'", esc_describe(t, base), what, name);
+    esc_refuse(t, "%s has no %s '%s'; it has: %s", type->name, what, name, esc_declared_members(t->vm, type));
+}
+
+static void trap_if_nil(esc_translator *t, esc_arg base, const char *doing) {
+    if (base->type->kind != ESC_T_NIL) return;
+    esc_trap(t, esc_arena_format(&t->b.ir->arena, "nil reference: %s %s", doing, esc_describe(t, base)), 0, NULL);
+}
+
+static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, const char *name) {
+    lua_State *lua = t->vm->program->lua;
+    esc_type *type = esc_as_type(t, base);
+    esc_declared_push_helper(t->vm, "index");
+    esc_declared_push(t->vm, base->type);
+    if (!lua_istable(lua, -1)) refuse_member(t, base, "field", name ? name : "[]");
+    if (!key)
+        lua_pushstring(lua, name);
+    else if (!esc_operand_to_lua(t, key))
+        esc_refuse(
+            t, "a Lua table is a constant in VM code, so its key must be one too: copy it into a vm.array in setup");
+    if (lua_pcall(lua, 2, 1, 0) != 0) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    if (type && name && lua_isnil(lua, -1)) {
+        esc_declared_complete(t->vm, type);
+        esc_refuse(t, "%s has no function '%s'; it has: %s", type->name, name, esc_declared_members(t->vm, type));
+    }
+    const char *owner = type ? type->name : base->name;
+    return esc_operand_from_lua(t, owner && name ? esc_arena_format(t->scratch, "%s.%s", owner, name) : name);
+}
+
+esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_method_call) {
+    esc_type *type = esc_plain(t, base)->type;
+    if (type->kind == ESC_T_CONSTANT) return constant_member(t, base, NULL, name);
+    const char *doing =
+        esc_arena_format(t->scratch, "%s '%s' of", is_method_call ? "calling method" : "reading field", name);
+    trap_if_nil(t, base, doing);
+    esc_declared_complete(t->vm, type);
+    const esc_field *field = has_fields(type) ? esc_type_field(type, name) : NULL;
+    if (esc_has_method(t, type, name) && (is_method_call || !field)) {
+        esc_operand *method = esc_operand_new(t, NULL);
+        method->form = ESC_METHOD;
+        method->key = name;
+        if (is_method_call || type->kind == ESC_T_INTERFACE) return method;
+        esc_type *function = esc_declared_method(t->vm, type, name);
+        return named(t, esc_operand_of(t, esc_instance(t, function)), name);
+    }
+    if (!field) refuse_member(t, base, is_method_call ? "method" : "field", name);
+    if (type->kind == ESC_T_STRUCT) return named(t, struct_field(t, base, field), name);
+    return named(t, esc_load_field(t, holder(t, base, doing), type, field), name);
+}
+
+static _Noreturn void refuse_index(esc_translator *t, esc_arg base) {
+    esc_refuse(t, "only arrays can be indexed with [], not %s: use its fields, or a method such as :get(i)",
+               esc_describe(t, base));
+}
+
+esc_arg esc_index(esc_translator *t, esc_arg base, esc_arg key) {
+    if (esc_plain(t, base)->type->kind == ESC_T_CONSTANT) return constant_member(t, base, key, NULL);
+    trap_if_nil(t, base, "indexing");
+    if (base->type->kind != ESC_T_ARRAY) refuse_index(t, base);
+    return esc_load_element(t, base, checked_index(t, base, key));
+}
+
+static const char *field_role(esc_translator *t, const esc_type *type, const esc_field *field) {
+    return esc_arena_format(t->scratch, "field '%s' of %s", field->name, type->name);
+}
+
+void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value) {
+    esc_type *type = esc_plain(t, base)->type;
+    const char *name = esc_declared_text(t->vm, esc_plain(t, key)->type);
+    if (type->kind == ESC_T_CONSTANT)
+        esc_refuse(t, "%s belongs to the script and is a constant in VM code: keep changing values in vm.statics",
+                   esc_describe(t, base));
+    const char *doing = name ? esc_arena_format(t->scratch, "setting field '%s' of", name) : "indexing";
+    trap_if_nil(t, base, doing);
+    esc_declared_complete(t->vm, type);
+    if (!name) {
+        if (type->kind != ESC_T_ARRAY) refuse_index(t, base);
+        value = esc_convert(t, value, type->inner, esc_arena_format(t->scratch, "an element of %s", type->name));
+        esc_operand home = element_home(t, base, checked_index(t, base, key));
+        store(t, type->leaves.at, &home, value);
+        return;
+    }
+    const esc_field *field = has_fields(type) ? esc_type_field(type, name) : NULL;
+    if (!field) refuse_member(t, base, "field", name);
+    value = esc_convert(t, value, field->type, field_role(t, type, field));
+    if (type->kind == ESC_T_STRUCT) {
+        hold_references(t, value);
+        esc_struct_update(t, base, field->first_leaf, value);
+        return;
+    }
+    esc_store_field(t, holder(t, base, doing), type, field, value);
+}
+
+static esc_arg construct_array(esc_translator *t, esc_type *type, esc_args args) {
+    if (args.count == 0 || args.at[0]->form == ESC_TABLE)
+        esc_refuse(t, "an array is made from its length: write A(length), then set the elements");
+    esc_arg length = esc_number(t, args.at[0], "an array's length");
+    if (length->type->kind == ESC_T_FLOAT) esc_refuse(t, "an array's length must be an integer: use math.floor");
+    esc_ins *is_valid =
+        esc_emit_op(&t->b, ESC_OP_BELOW, length->words[0], esc_emit_int(&t->b, ESC_MAX_ARRAY_LENGTH + INT64_C(1)));
+    esc_check(t, is_valid, "bad array length %d: it must be from 0 to 2147483647", length->words[0], NULL);
+    return esc_operand_of(t, esc_new_object(t, type, length->words[0]));
+}
+
+esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args) {
+    esc_declared_complete(t->vm, type);
+    if (type->kind == ESC_T_ARRAY) return construct_array(t, type, args);
+    if (type->kind != ESC_T_CLASS && type->kind != ESC_T_STRUCT)
+        esc_refuse(t, "%s is not a class, struct or array, so it cannot be made: to convert, write vm.as(T, x)",
+                   type->name);
+    if (args.count && args.at[0]->form != ESC_TABLE)
+        esc_refuse(t, "write %s { field = value } or %s()", type->name, type->name);
+
+    esc_arg *given = ESC_NEW(t->scratch, esc_arg, type->fields.count);
+    for (esc_arg entry = args.count ? args.at[0] : NULL; entry && entry->key; entry = entry->rest) {
+        const esc_field *field = esc_type_field(type, entry->key);
+        if (!field) refuse_member(t, esc_operand_new(t, type), "field", entry->key);
+        if (!given[field - type->fields.at]) given[field - type->fields.at] = entry->value;
+    }
+    /* Boxes come first, so that nothing can collect between making the object and filling it. */
+    for (uint32_t i = 0; i < type->fields.count; i++) {
+        if (given[i] && given[i]->type->kind == ESC_T_NIL && type->fields.at[i].type->kind != ESC_T_NIL)
+            given[i] = NULL;
+        if (given[i])
+            given[i] = esc_convert(t, given[i], type->fields.at[i].type, field_role(t, type, &type->fields.at[i]));
+    }
+    esc_arg made =
+        type->kind == ESC_T_STRUCT ? esc_operand_zero(t, type) : esc_operand_of(t, esc_new_object(t, type, NULL));
+    for (uint32_t i = 0; i < type->fields.count; i++) {
+        if (!given[i]) continue;
+        if (type->kind == ESC_T_CLASS) {
+            esc_store_field(t, made->words[0], type, &type->fields.at[i], given[i]);
+            continue;
+        }
+        hold_references(t, given[i]);
+        memcpy(made->words + type->fields.at[i].first_leaf, given[i]->words,
+               esc_type_width(given[i]->type) * sizeof(esc_ins *));
+    }
+    return made;
+}

@@ -1,0 +1,77 @@
+/* vm/front/operators.c: truth, comparison and arithmetic, with Lua 5.4's rules for integers and floats. */
+#include "vm/front/front.h"
+
+static esc_ins *constant_truth(esc_translator *t, bool holds) {
+    return esc_emit_const(&t->b, t->vm->scalars[ESC_BOOL], (esc_word){.i = holds});
+}
+
+static esc_ins *is_null(esc_translator *t, esc_arg value) {
+    esc_ins *word = value->words[0];
+    if (word->op == ESC_OP_INSTANCE) return constant_truth(t, false);
+    return esc_emit_op(&t->b, ESC_OP_EQ, word, esc_emit_zero(&t->b, value->type));
+}
+
+esc_ins *esc_truth(esc_translator *t, esc_arg value) {
+    const esc_type *type = esc_plain(t, value)->type;
+    if (type->kind == ESC_T_BOOL) return value->words[0];
+    if (esc_type_is_reference(type)) return esc_emit_op(&t->b, ESC_OP_NOT, is_null(t, value), NULL);
+    return constant_truth(t, type->kind != ESC_T_NIL);
+}
+
+esc_arg esc_number(esc_translator *t, esc_arg value, const char *use) {
+    if (esc_type_is_number(esc_plain(t, value)->type)) return value;
+    const char *hint = value->type->kind == ESC_T_ANY          ? ": take its number with vm.unbox"
+                       : esc_declared_text(t->vm, value->type) ? ": strings have no operations in VM code"
+                                                               : "";
+    esc_refuse(t, "%s needs a number, not %s%s", use, esc_describe(t, value), hint);
+}
+
+esc_ins *esc_float(esc_translator *t, esc_arg number) {
+    return number->type->kind == ESC_T_FLOAT ? number->words[0]
+                                             : esc_emit_op(&t->b, ESC_OP_TO_FLOAT, number->words[0], NULL);
+}
+
+static esc_ins *on_numbers(esc_translator *t, esc_op integer_op, esc_op float_op, esc_arg a, esc_arg b) {
+    if (integer_op != float_op && a->type->kind == ESC_T_INTEGER && b->type->kind == ESC_T_INTEGER)
+        return esc_emit_op(&t->b, integer_op, a->words[0], b->words[0]);
+    esc_ins *left = esc_float(t, a);
+    return esc_emit_op(&t->b, float_op, left, esc_float(t, b));
+}
+
+esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
+    const esc_type *left = esc_plain(t, a)->type, *right = esc_plain(t, b)->type;
+    if (left->kind == ESC_T_NIL && esc_type_is_reference(right)) return is_null(t, b);
+    if (right->kind == ESC_T_NIL && esc_type_is_reference(left)) return is_null(t, a);
+    if (left->kind != ESC_T_NIL && right->kind != ESC_T_NIL &&
+        (left->kind == ESC_T_STRUCT || right->kind == ESC_T_STRUCT))
+        esc_refuse(t, "structs have no identity, so == cannot compare %s: compare the fields",
+                   esc_describe(t, left->kind == ESC_T_STRUCT ? a : b));
+    if (esc_type_is_number(left) && esc_type_is_number(right)) return on_numbers(t, ESC_OP_EQ, ESC_OP_FEQ, a, b);
+    if ((esc_type_is_reference(left) && esc_type_is_reference(right)) || (left->kind == ESC_T_BOOL && left == right))
+        return esc_emit_op(&t->b, ESC_OP_EQ, a->words[0], b->words[0]);
+    return constant_truth(t, left == right);
+}
+
+esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal) {
+    esc_number(t, a, "an ordering comparison");
+    esc_number(t, b, "an ordering comparison");
+    return or_equal ? on_numbers(t, ESC_OP_LE, ESC_OP_FLE, a, b) : on_numbers(t, ESC_OP_LT, ESC_OP_FLT, a, b);
+}
+
+esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b) {
+    static const struct {
+        char symbol;
+        esc_op integer_op, float_op;
+    } operators[] = {{'+', ESC_OP_ADD, ESC_OP_FADD},  {'-', ESC_OP_SUB, ESC_OP_FSUB}, {'*', ESC_OP_MUL, ESC_OP_FMUL},
+                     {'/', ESC_OP_FDIV, ESC_OP_FDIV}, {'%', ESC_OP_MOD, ESC_OP_FMOD}, {'^', ESC_OP_FPOW, ESC_OP_FPOW}};
+    const char use[] = {'\'', symbol, '\'', '\0'};
+    esc_number(t, a, use);
+    esc_number(t, b, use);
+    if (symbol == '%' && a->type->kind == ESC_T_INTEGER && b->type->kind == ESC_T_INTEGER) {
+        esc_ins *is_zero = esc_emit_op(&t->b, ESC_OP_EQ, b->words[0], esc_emit_int(&t->b, 0));
+        esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, is_zero, NULL), "integer %% by zero: %d %% 0", a->words[0], NULL);
+    }
+    size_t i = 0;
+    while (operators[i].symbol != symbol) i++;
+    return esc_operand_of(t, on_numbers(t, operators[i].integer_op, operators[i].float_op, a, b));
+}

@@ -1,0 +1,251 @@
+/* vm/front/paths.c: slots, and the edges that carry them from block to block.
+ * Blocks are started in reverse postorder, so every edge but a loop's way back arrives before its target starts. */
+#include "vm/front/front.h"
+
+#include <string.h>
+
+static esc_arg *copy_slots(esc_translator *t, esc_arg *slots) {
+    return esc_arena_copy(t->scratch, slots, (size_t)t->proto->slot_count * sizeof(esc_arg));
+}
+
+static bool holds_cell(esc_arg value) { return value && value->type && value->type->kind == ESC_T_CELL; }
+
+esc_arg esc_slot_read(esc_translator *t, int slot) {
+    esc_arg held = t->slots[slot];
+    const esc_local *local = esc_proto_local(t->proto, slot, t->pc);
+    if (!held) return esc_operand_new(t, t->vm->nil);
+    if (!local) return held;
+    esc_type *type = esc_plain(t, held)->type;
+    esc_operand *value =
+        esc_operand_copy(t, type->kind == ESC_T_CELL   ? esc_load_field(t, held->words[0], type, type->fields.at)
+                            : type->kind == ESC_T_SELF ? esc_load_self(t, held)
+                                                       : held);
+    value->name = *local->name == '(' ? NULL : local->name;
+    if (type->kind != ESC_T_STRUCT) return value;
+    value->home = ESC_IN_SLOT;
+    value->slot = slot;
+    value->first_word = 0;
+    return value;
+}
+
+esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *where) {
+    if (a == b || (b->kind == ESC_T_NIL && esc_type_is_reference(a))) return a;
+    if (a->kind == ESC_T_NIL && esc_type_is_reference(b)) return b;
+    if (esc_type_is_number(a) && esc_type_is_number(b)) return t->vm->scalars[ESC_F64];
+    bool has_nil = a->kind == ESC_T_NIL || b->kind == ESC_T_NIL;
+    esc_refuse(t, "%s is %s on one path and %s on another: %s", where, esc_describe(t, esc_operand_new(t, a)),
+               esc_describe(t, esc_operand_new(t, b)),
+               has_nil ? "only references can be nil, so give it a value of one type (see vm.as) on every path"
+                       : "give both one type with vm.as");
+}
+
+void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *name) {
+    esc_type *type = cell->type;
+    const char *role = esc_arena_format(t->scratch, "'%s'", name);
+    esc_type *wider = esc_join(t, type->inner, esc_plain(t, value)->type, role);
+    if (wider != type->inner) {
+        if (type->shape_added)
+            esc_refuse(t, "%s has already run as %s: give it its widest type from the start, with vm.as", role,
+                       type->inner->name);
+        esc_type_wrap(t->vm, type, name, wider);
+        t->vm->program->is_unsettled = true;
+    }
+    esc_store_field(t, cell->words[0], type, type->fields.at, esc_convert(t, value, wider, role));
+}
+
+void esc_slot_write(esc_translator *t, int slot, esc_arg value) {
+    const esc_local *local = esc_proto_local(t->proto, slot, t->pc);
+    esc_arg held = t->slots[slot];
+    if (local && held && held->type && held->type->kind == ESC_T_SELF) {
+        esc_struct_update(t, esc_load_self(t, held), 0, esc_convert(t, value, held->type->inner, local->name));
+    } else if (local && holds_cell(held)) {
+        esc_cell_store(t, held, value, local->name);
+    } else {
+        t->slots[slot] = local ? esc_plain(t, value) : value;
+    }
+}
+
+static void open_cell(esc_translator *t, const esc_local *local) {
+    esc_arg value = t->slots[local->slot];
+    /* A `local function` that captures its own cell has no value yet. */
+    const esc_bytecode *first = &t->proto->code[local->start];
+    if (!value || (local->start && first->op == BC_FNEW && first->a == local->slot))
+        value = esc_operand_new(t, t->vm->nil);
+    if (esc_plain(t, value)->type->kind == ESC_T_SELF)
+        esc_refuse(t, "a closure cannot capture the struct '%s': capture a copy", local->name);
+    esc_type **type = &t->function->translation->cells[local - t->proto->locals.at];
+    if (!*type) {
+        *type = esc_type_new(t->vm, ESC_T_CELL, esc_arena_format(t->scratch, "cell of '%s'", local->name));
+        esc_type_wrap(t->vm, *type, local->name, value->type);
+    }
+    t->slots[local->slot] = esc_operand_of(t, esc_new_object(t, *type, NULL));
+    esc_cell_store(t, t->slots[local->slot], value, local->name);
+}
+
+static void enter_scopes(esc_translator *t, int pc) {
+    for (uint32_t i = 0; i < t->proto->locals.count; i++) {
+        const esc_local *local = &t->proto->locals.at[i];
+        if (pc < local->start || pc >= local->end || (t->pc >= local->start && t->pc < local->end)) continue;
+        if (local->is_shared)
+            open_cell(t, local);
+        else if (t->slots[local->slot] && esc_bits_has(t->proto->live[pc], (uint32_t)local->slot))
+            esc_plain(t, t->slots[local->slot]);
+    }
+}
+
+static const char *slot_role(esc_translator *t, int slot, int pc) {
+    const esc_local *local = esc_proto_local(t->proto, slot, pc);
+    return local ? esc_arena_format(t->scratch, "'%s'", local->name) : "this expression";
+}
+
+static esc_arg slot_or_nil(esc_translator *t, esc_arg *slots, int slot) {
+    return slots[slot] ? slots[slot] : esc_operand_new(t, t->vm->nil);
+}
+
+static void jump_to(esc_translator *t, esc_merge *merge, esc_arg *slots) {
+    esc_values args = {0};
+    for (int slot = 0; slot < t->proto->slot_count; slot++) {
+        if (!merge->has_param[slot]) continue;
+        esc_arg value = esc_convert(t, slot_or_nil(t, slots, slot), merge->slots[slot]->type, "a variable");
+        for (uint32_t i = 0; i < esc_type_width(value->type); i++) ESC_PUSH(&t->b.ir->arena, args, value->words[i]);
+    }
+    esc_emit_jump(&t->b, merge->block)->args = args;
+}
+
+static bool same_words(esc_arg a, esc_arg b) {
+    return a == b || (a->type && a->type == b->type &&
+                      memcmp(a->words, b->words, esc_type_width(a->type) * sizeof(esc_ins *)) == 0);
+}
+
+/* Notes what the header should have allowed for, if anything. */
+static void come_round(esc_translator *t, int pc) {
+    esc_merge *merge = &t->merges[pc];
+    bool fits = true;
+    for (int slot = 0; slot < t->proto->slot_count; slot++) {
+        esc_arg assumed = merge->slots[slot], value = slot_or_nil(t, t->slots, slot);
+        if (!assumed || same_words(assumed, value)) continue;
+        esc_type *type = esc_join(t, assumed->type, esc_plain(t, value)->type, slot_role(t, slot, pc));
+        if (type == assumed->type && merge->has_param[slot]) continue;
+        if (!t->loop_types[pc]) t->loop_types[pc] = ESC_NEW(t->scratch, esc_type *, t->proto->slot_count);
+        t->loop_types[pc][slot] = type;
+        t->has_widened = true;
+        fits = false;
+    }
+    if (fits) jump_to(t, merge, t->slots);
+}
+
+bool esc_path_advance(esc_translator *t, int pc) {
+    if (t->pc > 0) esc_leave_loops(t, pc);
+    enter_scopes(t, pc);
+    if (!t->proto->rank[pc]) {
+        t->pc = pc;
+        return true;
+    }
+    if (t->merges[pc].block)
+        come_round(t, pc);
+    else
+        ESC_PUSH(t->scratch, t->merges[pc].arrivals, (esc_path){t->b.block, t->b.pos, t->slots});
+    return false;
+}
+
+void esc_path_return(esc_translator *t, esc_args results) {
+    if (results.count > ESC_MAX_RESULTS)
+        esc_refuse(t, "a function can return at most %d values: return a struct", ESC_MAX_RESULTS);
+    for (uint32_t i = 0; i < results.count; i++) esc_plain(t, results.at[i]);
+    const esc_pos *pos = t->b.pos;
+    if (t->proto) esc_leave_loops(t, 0);
+    ESC_PUSH(t->scratch, t->returns, (esc_path){t->b.block, pos, .results = results});
+}
+
+static bool may_change_in_loop(esc_translator *t, int pc, int slot, esc_arg value) {
+    if (t->loop_types[pc] && t->loop_types[pc][slot]) return true;
+    if (!value->type || esc_type_width(value->type) == 0) return false;
+    const esc_local *local = esc_proto_local(t->proto, slot, pc);
+    if (!local || local->is_reassigned || value->type->kind == ESC_T_STRUCT || !esc_ins_is_constant(value->words[0]))
+        return true;
+    /* The index of a numeric for is its first hidden slot, that of an array loop its last, and the variable follows. */
+    const esc_bytecode *before = &t->proto->code[pc - 1], *first = &t->proto->code[pc];
+    return (before->op == BC_FORI && (slot == before->a || slot == before->a + 3)) ||
+           (first->op == BC_ITERC && slot == first->a - 1);
+}
+
+static void merge_slot(esc_translator *t, int pc, int slot) {
+    esc_merge *merge = &t->merges[pc];
+    esc_arg first = slot_or_nil(t, merge->arrivals.at[0].slots, slot);
+    esc_type *type = first->type;
+    bool varies = t->proto->is_loop_header[pc] && may_change_in_loop(t, pc, slot, first), same_home = true;
+    for (uint32_t i = 1; i < merge->arrivals.count; i++) {
+        esc_arg other = slot_or_nil(t, merge->arrivals.at[i].slots, slot);
+        same_home &= other == first;
+        if (same_words(first, other)) continue;
+        varies = true;
+        t->b.pos = merge->arrivals.at[i].pos;
+        esc_plain(t, first);
+        type = esc_join(t, type, esc_plain(t, other)->type, slot_role(t, slot, pc));
+    }
+    if (t->loop_types[pc] && t->loop_types[pc][slot])
+        type = esc_join(t, type, t->loop_types[pc][slot], slot_role(t, slot, pc));
+    merge->has_param[slot] = varies;
+    merge->slots[slot] = first;
+    if (!varies && same_home) return;
+    esc_operand *merged = esc_operand_new(t, type);
+    for (uint32_t i = 0; i < esc_type_width(type); i++)
+        merged->words[i] =
+            varies ? esc_block_add_param(t->b.ir, t->b.block, esc_type_word(t->vm, type, i)) : first->words[i];
+    merge->slots[slot] = merged;
+}
+
+bool esc_path_start(esc_translator *t, int pc) {
+    esc_merge *merge = &t->merges[pc];
+    if (merge->arrivals.count == 0 || merge->block) return false;
+    const esc_path *arrivals = merge->arrivals.at;
+    t->pc = pc;
+    t->b.pos = arrivals[0].pos;
+    if (merge->arrivals.count == 1 && !t->proto->is_loop_header[pc]) {
+        t->b.block = arrivals[0].block;
+        t->slots = arrivals[0].slots;
+        merge->arrivals.count = 0;
+        return true;
+    }
+    merge->slots = ESC_NEW(t->scratch, esc_arg, t->proto->slot_count);
+    merge->has_param = ESC_NEW(t->scratch, bool, t->proto->slot_count);
+    uint32_t arrival_count = merge->arrivals.count;
+    t->b.block = esc_block_new(t->b.ir);
+    ESC_EACH_BIT (slot, t->proto->live[pc]) merge_slot(t, pc, slot);
+    merge->block = t->b.block;
+    for (uint32_t i = 0; i < arrival_count; i++) {
+        t->b.block = arrivals[i].block;
+        t->b.pos = arrivals[i].pos;
+        jump_to(t, merge, arrivals[i].slots);
+    }
+    t->b.block = merge->block;
+    t->slots = copy_slots(t, merge->slots);
+    return true;
+}
+
+/* An error on one side leaves the other to go on, since it may be the one that widens a type. */
+static void take_side(esc_translator *t, bool holds, void (*side)(esc_translator *, bool)) {
+    jmp_buf outer;
+    memcpy(outer, t->next_path, sizeof outer);
+    if (!setjmp(t->next_path)) side(t, holds);
+    memcpy(t->next_path, outer, sizeof outer);
+}
+
+void esc_path_fork(esc_translator *t, esc_ins *condition, void (*side)(esc_translator *t, bool holds)) {
+    if (condition->op == ESC_OP_CONST) {
+        side(t, condition->imm.i);
+        return;
+    }
+    esc_block *branch = t->b.block;
+    esc_emit_branch(&t->b, condition, esc_block_new(t->b.ir), esc_block_new(t->b.ir));
+    uint64_t *counts = ESC_NEW(&t->b.ir->arena, uint64_t, 2);
+    esc_arg *slots = t->slots;
+    const esc_pos *pos = t->b.pos;
+    for (int i = 0; i < 2; i++) {
+        branch->edges[i].count = &counts[i];
+        t->b.block = branch->edges[i].to;
+        t->b.pos = pos;
+        t->slots = copy_slots(t, slots);
+        take_side(t, i == 0, side);
+    }
+}

@@ -1,0 +1,10 @@
+/* vm/front/program.h: the front end as the rest of the runtime sees it. esc_vm_prepare is its way in. */
+#ifndef ESC_VM_FRONT_PROGRAM_H
+#define ESC_VM_FRONT_PROGRAM_H
+
+#include "vm/vm.h"
+
+esc_status esc_program_open(esc_vm *vm, lua_State *lua, esc_error *err);
+void esc_program_close(esc_vm *vm, lua_State *lua);
+
+#endif

@@ -1,0 +1,90 @@
+/* vm/model.c: the models. docs/models.md gives the real runtime's rule behind each figure. */
+#include "vm/model.h"
+
+#include "vm/arena.h"
+
+#include <string.h>
+
+/* clang-format off */
+#define HOTSPOT \
+    .layout = &esc_layout_jdk, .leaves_out_cold_paths = true, \
+    .tiers = {.calls = 5000, .least_calls = 600, .with_turns = 15000, .loop_turns = 100000}, \
+    .inlining = {.trivial_bytes = 6, .cool_bytes = 35, .hot_bytes = 325, .hot_frequency = 0.25, \
+                 .rare_frequency = 0.0085, .total_bytes = 8000, .depth = 16, .recursion = 1, \
+                 .compiled_cool_bytes = 625, .compiled_hot_bytes = 2500, .favours_factories = true, \
+                 .inlines_finally = true}, \
+    .guessing = {.exhaustive_classes = 2, .likely_classes = 1, .interface_share = 0.9, .function_share = 0.9}
+
+#define HOTSPOT_SCALARS .enabled = true, .array_length = 64, .fields = 512, .one_object_a_field = true, .drops_unused = true
+
+#define DOTNET \
+    .layout = &esc_layout_net, .delegate_bytes = 64, \
+    .tiers = {.calls = 60, .delay_ticks = 20000, .loop_turns = 10000, .turns_per_call = true}, \
+    .scalars = {.enabled = true, .only_stack_objects = true, .merges = ESC_MERGE_ANY, .array_length = 16, \
+                .fields = 64, .drops_unboxed = true}
+
+#define DOTNET_INLINING .trivial_bytes = 16, .cool_bytes = 128, .hot_bytes = 1024, .hot_frequency = 0.25, \
+                        .rare_frequency = 0.001, .total_bytes = 8000, .depth = 20
+
+#define DOTNET_GUESSING .likely_classes = 1, .interface_share = 0.25, .function_share = 0.3
+
+static const esc_model models[] = {
+    {"native", &esc_layout_native, .leaves_out_cold_paths = true,
+     .tiers = {.calls = 1000, .least_calls = 2, .with_turns = 4000, .loop_turns = 20000},
+     .inlining = {.trivial_bytes = 40, .cool_bytes = 120, .hot_bytes = 600, .hot_frequency = 0.1,
+                  .rare_frequency = 0.001, .total_bytes = 12000, .depth = 40, .recursion = 1,
+                  .favours_factories = true, .follows_fresh = true, .inlines_finally = true},
+     .guessing = {.exhaustive_classes = 4, .likely_classes = 2, .interface_share = 0.3, .function_share = 0.3,
+                  .from_targets = true, .split_size = 600},
+     .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .merges = ESC_MERGE_ANY,
+                 .array_length = 64, .fields = 512},
+     .stack = {.objects = true, .arrays = true, .delegates = true, .variable_arrays = true, .in_loops = true,
+               .held_by_objects = true, .held_by_structs = true, .summaries = true,
+               .object_bytes = 4096, .uncounted_bytes = 16, .frame_bytes = 48 * 1024}},
+    {"jdk21", HOTSPOT, .scalars = {HOTSPOT_SCALARS}, .stack = {.held_by_objects = true, .held_by_structs = true}},
+    {"jdk25", HOTSPOT, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY},
+     .stack = {.held_by_objects = true, .held_by_structs = true}},
+    {"net8", DOTNET, .inlining = {DOTNET_INLINING, .forgets_result_class = true}, .guessing = {DOTNET_GUESSING}},
+    {"net9", DOTNET, .inlining = {DOTNET_INLINING, .forgets_result_class = true}, .guessing = {DOTNET_GUESSING},
+     .stack = {.objects = true, .object_bytes = 8192, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},
+    {"net10", DOTNET, .inlining = {DOTNET_INLINING, .inlines_finally = true},
+     .guessing = {DOTNET_GUESSING, .split_size = 400, .splits_only_enumerators = true},
+     .stack = {.objects = true, .arrays = true, .delegates = true, .held_by_structs = true,
+               .structs_as_a_whole = true, .object_bytes = 528, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},
+};
+/* clang-format on */
+
+const char *esc_model_name(size_t index) { return index < ESC_COUNT(models) ? models[index].name : NULL; }
+
+static void apply_switches(const esc_vm_options *options, esc_model *model) {
+    bool no_analysis = options->no_escape_analysis || options->tier == ESC_TIER_BASELINE;
+    model->is_switched_off =
+        no_analysis || (model->scalars.only_stack_objects
+                            ? options->no_stack_alloc && model->stack.objects
+                            : options->no_scalar_replacement || (options->no_stack_alloc && model->stack.objects));
+    if (no_analysis) model->scalars = (esc_scalar_rules){0};
+    if (options->no_scalar_replacement) model->scalars.enabled = false;
+    if (no_analysis || options->no_stack_alloc)
+        model->stack.objects = model->stack.arrays = model->stack.delegates = false;
+    if (options->stack_limit_bytes >= 0) {
+        model->stack.object_bytes = (uint64_t)options->stack_limit_bytes;
+        model->stack.frame_bytes = 1 << 20;
+    }
+    if (options->tier == ESC_TIER_BASELINE) {
+        model->guessing = (esc_guess_rules){0};
+        model->inlining.hot_bytes = model->inlining.cool_bytes;
+    }
+    if (options->no_inline) model->inlining.depth = 0;
+}
+
+esc_status esc_model_choose(const esc_vm_options *options, esc_model *model, esc_error *err) {
+    for (size_t i = 0; i < ESC_COUNT(models); i++) {
+        if (options->model && strcmp(models[i].name, options->model) != 0) continue;
+        *model = models[i];
+        apply_switches(options, model);
+        return ESC_OK;
+    }
+    esc_fail(err, ESC_E_INPUT, "unknown model '%s': choose from", options->model);
+    for (size_t i = 0; i < ESC_COUNT(models); i++) esc_error_append(err, "%s %s", i ? "," : "", models[i].name);
+    return ESC_E_INPUT;
+}

@@ -1,0 +1,81 @@
+/* vm/model.h: a model is an object layout and a row of switches and limits for the one optimiser.
+ * No pass knows a model's name. A limit of 0 switches its rule off, unless its comment says otherwise. */
+#ifndef ESC_VM_MODEL_H
+#define ESC_VM_MODEL_H
+
+#include "vm/vm.h"
+
+typedef struct {
+    uint64_t calls;                   /* optimise after this many calls, */
+    uint64_t least_calls, with_turns; /* or this many, once calls and loop turns together reach the second */
+    uint64_t delay_ticks;             /* calls count only this long after the function's first */
+    uint64_t loop_turns;              /* replace a running loop after this many turns */
+    bool turns_per_call;              /* which start again at each call */
+} esc_tier_rules;
+
+typedef struct {
+    /* Sizes are in bytes of JVM or IL bytecode, estimated from the length of LuaJIT's. */
+    uint32_t trivial_bytes;         /* inlined however rarely it is called */
+    uint32_t cool_bytes, hot_bytes; /* the most that is inlined at a site below, and from, `hot_frequency` */
+    double hot_frequency;           /* runs of the site for each entry to the function that contains it */
+    double rare_frequency;          /* below it nothing is inlined */
+    uint32_t total_bytes;           /* of all the callees of one compilation */
+    uint32_t depth, recursion;
+    uint32_t compiled_cool_bytes, compiled_hot_bytes; /* a callee already compiled to more machine code is refused */
+    bool favours_factories;                           /* a function that returns an iterator is always at a hot site */
+    bool follows_fresh;        /* a call that is given, or returns, a fresh object is always at a hot site */
+    bool inlines_finally;      /* a callee with a loop that disposes of its cursor */
+    bool forgets_result_class; /* of an inlined callee that returns an interface */
+} esc_inline_rules;
+
+typedef struct {
+    uint32_t exhaustive_classes;            /* a site that has seen no more than these guesses them all */
+    uint32_t likely_classes;                /* any other guesses this many at most, */
+    double interface_share, function_share; /* each with at least this share of the calls */
+    bool from_targets;                      /* without a profile, guess among the classes that exist */
+    uint32_t split_size;                    /* code this large is copied for each class that a variable may hold */
+    bool splits_only_enumerators;           /* and only after a guess, outside a replaced loop */
+} esc_guess_rules;
+
+typedef enum { ESC_MERGE_NONE, ESC_MERGE_READ_ONLY, ESC_MERGE_ANY } esc_merge_rule;
+
+typedef struct {
+    bool enabled;
+    bool only_stack_objects; /* it only speeds up what would be on the stack anyway */
+    bool feeds_inlining;     /* classes found by it are used to inline further */
+    bool partial;            /* an object is allocated on the branches where it escapes, and not before */
+    esc_merge_rule merges;
+    uint32_t array_length, fields;
+    bool one_object_a_field; /* objects that take turns in one field stay */
+    bool drops_unused;  /* an allocation only written and read back in straight-line code goes, whatever else holds */
+    bool drops_unboxed; /* the same, for boxed numbers alone */
+} esc_scalar_rules;
+
+typedef struct {
+    bool objects, arrays, delegates;
+    bool variable_arrays, in_loops;
+    bool held_by_objects, held_by_structs; /* an object stored in a local one does not escape by that */
+    bool structs_as_a_whole;               /* if one reference read from a struct escapes, all that it holds do */
+    bool summaries;                        /* a call is no escape if no callee keeps the argument */
+    uint64_t object_bytes;
+    uint32_t uncounted_bytes; /* of each object, against that limit */
+    uint32_t frame_bytes;
+} esc_stack_rules;
+
+typedef struct {
+    const char *name;
+    const esc_layout *layout;
+    uint32_t delegate_bytes;    /* a function type's value is a separate object of this size */
+    bool is_switched_off;       /* an option has turned off some way of removing allocations */
+    bool leaves_out_cold_paths; /* and deoptimises when one is taken */
+    esc_tier_rules tiers;
+    esc_inline_rules inlining;
+    esc_guess_rules guessing;
+    esc_scalar_rules scalars;
+    esc_stack_rules stack;
+} esc_model;
+
+/* The named model, with the options' switches applied. */
+esc_status esc_model_choose(const esc_vm_options *options, esc_model *model, esc_error *err);
+
+#endif

@@ -1,0 +1,250 @@
+/* vm/native/lower.c: optimised IR to LLVM IR, an instruction at a time. */
+#include "vm/native/lower.h"
+
+#include <stdlib.h>
+
+enum { FIXED_PARAMS = 2 }; /* the frame and the function */
+
+static LLVMValueRef word_address(esc_lowering *l, uint64_t index) { return esc_ll_address(l, &l->vm->words[index]); }
+
+static LLVMValueRef load_word(esc_lowering *l, LLVMValueRef address) {
+    return esc_ll_load(l, l->i64, address, esc_ll_region(l, ESC_IN_RUNTIME));
+}
+
+static LLVMValueRef operand_word(esc_lowering *l, const esc_ins *ins, uint32_t index) {
+    return index < ins->arg_count ? esc_ll_to_word(l, esc_ll_get(l, ins->args[index])) : LLVMGetUndef(l->i64);
+}
+
+static void pass_in_memory(esc_lowering *l, const esc_ins *ins, uint32_t first) {
+    for (uint32_t i = first; i < ins->arg_count; i++)
+        esc_ll_store(l, operand_word(l, ins, i), word_address(l, i), esc_ll_region(l, ESC_IN_RUNTIME));
+}
+
+static void never_returns(esc_lowering *l, LLVMValueRef call) {
+    esc_ll_attribute(l, call, "noreturn");
+    esc_ll_attribute(l, call, "cold");
+    LLVMBuildUnreachable(l->b);
+}
+
+static void trap(esc_lowering *l, const esc_ins *ins, uint32_t first) {
+    never_returns(l, ESC_LL_CALL(l, esc_runtime_trap, NULL, esc_ll_address(l, l->vm), l->frame, esc_ll_address(l, ins),
+                                 operand_word(l, ins, first), operand_word(l, ins, first + 1)));
+}
+
+static LLVMValueRef load_32(esc_lowering *l, LLVMValueRef address, esc_region region) {
+    return LLVMBuildZExt(l->b, esc_ll_load(l, l->i32, address, esc_ll_region(l, region)), l->i64, "");
+}
+
+static LLVMValueRef class_id(esc_lowering *l, const esc_ins *ins) {
+    static const esc_object no_class;
+    LLVMValueRef object = esc_ll_get(l, ins->args[0]);
+    if (!ins->imm.i) object = LLVMBuildSelect(l->b, esc_ll_is_set(l, object), object, esc_ll_address(l, &no_class), "");
+    return load_32(l, object, ESC_IN_HEADER);
+}
+
+static LLVMValueRef element_of(esc_lowering *l, const void *table, LLVMValueRef index, size_t element_bytes) {
+    LLVMValueRef offset = LLVMBuildMul(l->b, index, esc_ll_int(l, element_bytes), "");
+    return LLVMBuildGEP2(l->b, l->i8, esc_ll_address(l, table), &offset, 1, "");
+}
+
+static LLVMValueRef call(esc_lowering *l, const esc_ins *ins) {
+    LLVMValueRef args[FIXED_PARAMS + ESC_REGISTER_WORDS], callee = esc_ll_address(l, ins->callee);
+    if (ins->op == ESC_OP_CALL_VIRTUAL) {
+        LLVMValueRef id = load_32(l, esc_ll_get(l, ins->args[0]), ESC_IN_HEADER);
+        callee = esc_ll_from_word(l, load_word(l, element_of(l, ins->selector->by_class, id, sizeof(esc_function *))),
+                                  l->pointer);
+    }
+    pass_in_memory(l, ins, ESC_REGISTER_WORDS);
+    for (uint32_t i = 0; i < ESC_REGISTER_WORDS; i++) args[FIXED_PARAMS + i] = operand_word(l, ins, i);
+    args[0] = esc_ll_pause(l, ins);
+    args[1] = callee;
+    LLVMValueRef result = esc_ll_call(l, load_word(l, esc_ll_offset(l, callee, offsetof(esc_function, entry))), l->i64,
+                                      ESC_COUNT(args), args);
+    esc_ll_resume(l, ins);
+    return ins->type ? esc_ll_from_word(l, result, esc_ll_type(l, ins)) : NULL;
+}
+
+static LLVMValueRef call_runtime(esc_lowering *l, const esc_ins *ins) {
+    LLVMValueRef vm = esc_ll_address(l, l->vm), top = esc_ll_pause(l, ins);
+    LLVMValueRef result = ins->op == ESC_OP_CLONE
+                              ? ESC_LL_CALL(l, esc_runtime_clone, l->pointer, vm, top, esc_ll_address(l, ins->site),
+                                            esc_ll_get(l, ins->args[0]))
+                              : ESC_LL_CALL(l, esc_runtime_collect, NULL, vm, top, esc_ll_int(l, ins->imm.u));
+    esc_ll_resume(l, ins);
+    return result;
+}
+
+static LLVMValueRef opaque(esc_lowering *l, const esc_ins *ins) {
+    char nothing[] = "", same_register[] = "=r,0";
+    LLVMTypeRef type = LLVMFunctionType(l->i64, &l->i64, 1, false);
+    LLVMValueRef code = LLVMGetInlineAsm(type, nothing, 0, same_register, sizeof same_register - 1, true, false,
+                                         LLVMInlineAsmDialectATT, false);
+    LLVMValueRef word = operand_word(l, ins, 0);
+    return esc_ll_from_word(l, LLVMBuildCall2(l->b, type, code, &word, 1, ""), esc_ll_type(l, ins));
+}
+
+static void leave_by_exit(esc_lowering *l, const esc_ins *ins) {
+    for (uint32_t i = 0; i < ins->arg_count; i++)
+        esc_ll_store(l, esc_ll_get(l, ins->args[i]),
+                     esc_ll_offset(l, l->frame, l->ir->object_bytes + i * sizeof(esc_word)),
+                     esc_ll_region(l, ESC_IN_FRAME));
+    LLVMValueRef result =
+        ESC_LL_CALL(l, esc_exit_take, l->i64, esc_ll_address(l, l->ir), l->frame, esc_ll_address(l, ins));
+    esc_ll_attribute(l, result, "cold");
+    LLVMSetTailCall(result, true);
+    LLVMBuildRet(l->b, result);
+}
+
+static void jump(esc_lowering *l, const esc_edge *edge, LLVMValueRef *phis) {
+    LLVMBasicBlockRef from = LLVMGetInsertBlock(l->b);
+    for (uint32_t i = 0; i < edge->args.count; i++) {
+        LLVMValueRef value = esc_ll_get(l, edge->args.at[i]);
+        LLVMAddIncoming(phis[edge->to->params.at[i]->id], &value, &from, 1);
+    }
+    LLVMBuildBr(l->b, l->blocks[edge->to->id]);
+}
+
+static bool is_dead_end(const esc_block *block) { return block->edge_count == 0 && block->last->op != ESC_OP_RETURN; }
+
+static void branch(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phis) {
+    const esc_edge *edges = ins->block->edges;
+    LLVMBasicBlockRef sides[] = {esc_ll_block(l), esc_ll_block(l)};
+    float likelihood = is_dead_end(edges[0].to) ? 0 : is_dead_end(edges[1].to) ? 1 : edges[0].likelihood;
+    esc_ll_branch(l, esc_ll_is_set(l, esc_ll_get(l, ins->args[0])), likelihood, sides[0], sides[1]);
+    for (int i = 0; i < 2; i++) {
+        LLVMPositionBuilderAtEnd(l->b, sides[i]);
+        jump(l, &edges[i], phis);
+    }
+}
+
+/* The instruction's value, if it has one. */
+static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phis) {
+    if (esc_op_is_arithmetic(ins->op)) return esc_ll_arithmetic(l, ins);
+    if (esc_ins_may_collect(ins)) l->newest = NULL;
+    switch (ins->op) {
+    case ESC_OP_CONST: return esc_ll_from_word(l, esc_ll_int(l, ins->imm.u), esc_ll_type(l, ins));
+    case ESC_OP_INSTANCE: return esc_ll_address(l, ins->type->instance);
+    case ESC_OP_SELECT:
+        return LLVMBuildSelect(l->b, esc_ll_is_set(l, esc_ll_get(l, ins->args[0])), esc_ll_get(l, ins->args[1]),
+                               esc_ll_get(l, ins->args[2]), "");
+    case ESC_OP_CLASS_ID: return class_id(l, ins);
+    case ESC_OP_IMPLEMENTS: {
+        LLVMValueRef flag = element_of(l, ins->interface->implemented_by, esc_ll_get(l, ins->args[0]), 1);
+        return LLVMBuildZExt(l->b, esc_ll_load(l, l->i8, flag, esc_ll_region(l, ESC_IN_RUNTIME)), l->i64, "");
+    }
+    case ESC_OP_LENGTH:
+        return load_32(l, esc_ll_offset(l, esc_ll_get(l, ins->args[0]), l->vm->mutator->layout.length_offset),
+                       ESC_IN_LENGTH);
+    case ESC_OP_LOAD: return esc_ll_load_field(l, ins);
+    case ESC_OP_STORE: esc_ll_store_field(l, ins); break;
+    case ESC_OP_NEW: return esc_ll_allocate(l, ins);
+    case ESC_OP_CHECK:
+    case ESC_OP_CHECK_NULL: {
+        LLVMBasicBlockRef after = esc_ll_if(l, LLVMBuildIsNull(l->b, esc_ll_get(l, ins->args[0]), ""), 0);
+        trap(l, ins, 1);
+        esc_ll_join(l, after);
+        break;
+    }
+    case ESC_OP_CALL:
+    case ESC_OP_CALL_VIRTUAL: return call(l, ins);
+    case ESC_OP_RESULT: return esc_ll_from_word(l, load_word(l, word_address(l, ins->imm.u)), esc_ll_type(l, ins));
+    case ESC_OP_CLONE:
+    case ESC_OP_COLLECT: return call_runtime(l, ins);
+    case ESC_OP_OPAQUE: return opaque(l, ins);
+    case ESC_OP_JUMP: jump(l, ins->block->edges, phis); break;
+    case ESC_OP_BRANCH: branch(l, ins, phis); break;
+    case ESC_OP_RETURN:
+        pass_in_memory(l, ins, 1);
+        LLVMBuildRet(l->b, operand_word(l, ins, 0));
+        break;
+    case ESC_OP_TRAP: trap(l, ins, 0); break;
+    case ESC_OP_EXIT: leave_by_exit(l, ins); break;
+    case ESC_OP_UNREACHABLE: LLVMBuildUnreachable(l->b); break;
+    default: abort();
+    }
+    return NULL;
+}
+
+static void overflow_if(esc_lowering *l, LLVMIntPredicate predicate, LLVMValueRef address, uintptr_t limit) {
+    LLVMBasicBlockRef after =
+        esc_ll_if(l, LLVMBuildICmp(l->b, predicate, esc_ll_to_word(l, address), esc_ll_int(l, limit), ""), 0);
+    never_returns(l, ESC_LL_CALL(l, esc_runtime_overflow, NULL, esc_ll_address(l, l->vm), l->frame));
+    esc_ll_join(l, after);
+}
+
+static void check_stacks(esc_lowering *l) {
+    bool calls = false;
+    uint32_t most_roots = 0;
+    for (uint32_t id = 0; id < l->ir->value_count; id++) {
+        calls |= esc_ins_is_call(l->ir->values[id]);
+        if (l->roots[id].count > most_roots) most_roots = l->roots[id].count;
+    }
+    if (!calls) return; /* both stacks have room for one more frame */
+    overflow_if(l, LLVMIntULT, esc_ll_intrinsic(l, "llvm.addressofreturnaddress", l->pointer, 0, NULL),
+                l->vm->c_stack_limit);
+    uint64_t frame_bytes = l->ir->object_bytes + (most_roots + 1) * sizeof(esc_word);
+    if (frame_bytes > ESC_UNCHECKED_FRAME_BYTES) overflow_if(l, LLVMIntUGT, l->frame, (uintptr_t)l->vm->frames_limit);
+}
+
+static void enter(esc_lowering *l, LLVMValueRef *phis) {
+    const esc_ir *ir = l->ir;
+    LLVMBasicBlockRef prologue = esc_ll_block(l);
+    ESC_EACH_BLOCK (block, ir) {
+        LLVMPositionBuilderAtEnd(l->b, l->blocks[block->id] = esc_ll_block(l));
+        for (uint32_t i = 0; block->id && i < block->params.count; i++)
+            phis[block->params.at[i]->id] = LLVMBuildPhi(l->b, esc_ll_type(l, block->params.at[i]), "");
+    }
+    LLVMPositionBuilderAtEnd(l->b, prologue);
+    for (uint32_t id = 0; id < ir->value_count; id++)
+        for (uint32_t i = 0; i < l->roots[id].count; i++)
+            if (!l->variables[l->roots[id].at[i]->id])
+                l->variables[l->roots[id].at[i]->id] = LLVMBuildAlloca(l->b, l->pointer, "");
+    for (uint32_t id = 0; id < ir->blocks.at[0]->params.count; id++) {
+        LLVMValueRef word =
+            id < ESC_REGISTER_WORDS ? LLVMGetParam(l->function, FIXED_PARAMS + id) : load_word(l, word_address(l, id));
+        phis[id] = esc_ll_from_word(l, word, esc_ll_type(l, ir->values[id]));
+    }
+    check_stacks(l);
+    LLVMBuildBr(l->b, l->blocks[0]);
+}
+
+void esc_lower(esc_ir *ir, LLVMModuleRef module) {
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    esc_lowering lowering = {ir->vm,
+                             ir,
+                             .context = context,
+                             .module = module,
+                             .b = LLVMCreateBuilderInContext(context),
+                             .i8 = LLVMInt8TypeInContext(context),
+                             .i32 = LLVMInt32TypeInContext(context),
+                             .i64 = LLVMInt64TypeInContext(context),
+                             .f64 = LLVMDoubleTypeInContext(context)},
+                 *l = &lowering;
+    l->pointer = LLVMPointerType(l->i8, 0);
+    LLVMTypeRef params[] = {l->pointer, l->pointer, l->i64, l->i64, l->i64, l->i64};
+    l->function = LLVMAddFunction(module, "code", LLVMFunctionType(l->i64, params, ESC_COUNT(params), false));
+    esc_ll_attribute(l, l->function, "nounwind");
+    LLVMSetAlignment(l->function, 64);
+    l->frame = LLVMGetParam(l->function, 0);
+    esc_frames_place_objects(ir);
+    l->values = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
+    l->variables = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
+    l->blocks = ESC_NEW(&l->scratch, LLVMBasicBlockRef, ir->blocks.count);
+    l->alias_tags = ESC_NEW(&l->scratch, LLVMValueRef, esc_ll_region(l, ESC_REGION_COUNT));
+    l->roots = esc_ir_roots(ir, &l->scratch);
+    LLVMValueRef *phis = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
+
+    enter(l, phis);
+    ESC_EACH_BLOCK (block, ir) {
+        LLVMPositionBuilderAtEnd(l->b, l->blocks[block->id]);
+        l->newest = NULL;
+        for (uint32_t i = 0; i < block->params.count; i++)
+            esc_ll_set(l, block->params.at[i], phis[block->params.at[i]->id]);
+        ESC_EACH_INS (ins, block) {
+            LLVMValueRef value = lower(l, ins, phis);
+            if (ins->type) esc_ll_set(l, ins, value);
+        }
+    }
+    LLVMDisposeBuilder(l->b);
+    esc_arena_release(&l->scratch);
+}

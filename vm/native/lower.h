@@ -1,0 +1,80 @@
+/* vm/native/lower.h: what the parts of the translation to LLVM IR share.
+ * It keeps to `i8 *`, byte offsets and casts at each access, so that one source serves LLVM 14 and later. */
+#ifndef ESC_VM_NATIVE_LOWER_H
+#define ESC_VM_NATIVE_LOWER_H
+
+#include "vm/runtime.h"
+
+#include <llvm-c/Core.h>
+
+/* Alias classes for memory that is no field. They follow those of the leaves. */
+typedef enum {
+    ESC_IN_HEADER,
+    ESC_IN_LENGTH,
+    ESC_IN_ALLOCATOR,
+    ESC_IN_COUNTERS,
+    ESC_IN_CARDS,
+    ESC_IN_FRAME,
+    ESC_IN_RUNTIME,
+    ESC_REGION_COUNT
+} esc_region;
+
+typedef struct {
+    esc_vm *vm;
+    esc_ir *ir;
+    esc_arena scratch;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef b;
+    LLVMValueRef function, frame, allocate_slowly;
+    LLVMTypeRef i8, i32, i64, f64, pointer;
+    LLVMValueRef *values;    /* by id */
+    LLVMValueRef *variables; /* by id: a reference changes when its object moves, so LLVM holds it in a variable */
+    LLVMBasicBlockRef *blocks;
+    const esc_values *roots;
+    LLVMValueRef *alias_tags;
+    const esc_ins *newest; /* an object that nothing has had the chance to promote */
+} esc_lowering;
+
+/* Builds the function "code" in `module`. */
+void esc_lower(esc_ir *ir, LLVMModuleRef module);
+
+/* ---- words.c ---- */
+
+LLVMTypeRef esc_ll_type(esc_lowering *l, const esc_ins *value);
+LLVMValueRef esc_ll_get(esc_lowering *l, const esc_ins *value);
+void esc_ll_set(esc_lowering *l, const esc_ins *value, LLVMValueRef to);
+LLVMValueRef esc_ll_int(esc_lowering *l, uint64_t value);
+LLVMValueRef esc_ll_address(esc_lowering *l, const void *address);
+LLVMValueRef esc_ll_offset(esc_lowering *l, LLVMValueRef base, uint64_t bytes);
+LLVMValueRef esc_ll_to_word(esc_lowering *l, LLVMValueRef value);
+LLVMValueRef esc_ll_from_word(esc_lowering *l, LLVMValueRef word, LLVMTypeRef type);
+LLVMValueRef esc_ll_is_set(esc_lowering *l, LLVMValueRef value);
+static inline uint32_t esc_ll_region(const esc_lowering *l, esc_region region) { return l->vm->alias_count + region; }
+LLVMValueRef esc_ll_load(esc_lowering *l, LLVMTypeRef type, LLVMValueRef address, uint32_t alias);
+void esc_ll_store(esc_lowering *l, LLVMValueRef value, LLVMValueRef address, uint32_t alias);
+LLVMBasicBlockRef esc_ll_block(esc_lowering *l);
+void esc_ll_branch(esc_lowering *l, LLVMValueRef condition, float likelihood, LLVMBasicBlockRef if_true,
+                   LLVMBasicBlockRef if_false);
+/* Goes on in a block that runs only if `condition` holds, and returns the block to join afterwards. */
+LLVMBasicBlockRef esc_ll_if(esc_lowering *l, LLVMValueRef condition, float likelihood);
+void esc_ll_join(esc_lowering *l, LLVMBasicBlockRef after);
+LLVMValueRef esc_ll_call(esc_lowering *l, LLVMValueRef target, LLVMTypeRef result, uint32_t count, LLVMValueRef *args);
+#define ESC_LL_CALL(l, function, result, ...)                                                                          \
+    esc_ll_call(l, esc_ll_int(l, (uintptr_t)(function)), result,                                                       \
+                sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef), (LLVMValueRef[]){__VA_ARGS__})
+LLVMValueRef esc_ll_intrinsic(esc_lowering *l, const char *name, LLVMTypeRef overload, uint32_t count,
+                              LLVMValueRef *args);
+void esc_ll_attribute(esc_lowering *l, LLVMValueRef function_or_call, const char *name);
+LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins);
+
+/* ---- memory.c ---- */
+
+/* Writes the frame's roots and safepoint, and returns its top. Resuming reads the roots back. */
+LLVMValueRef esc_ll_pause(esc_lowering *l, const esc_ins *ins);
+void esc_ll_resume(esc_lowering *l, const esc_ins *ins);
+LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load);
+void esc_ll_store_field(esc_lowering *l, const esc_ins *store);
+LLVMValueRef esc_ll_allocate(esc_lowering *l, const esc_ins *allocation);
+
+#endif

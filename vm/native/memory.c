@@ -1,0 +1,275 @@
+/* vm/native/memory.c: roots, fields, the write barrier and allocation: the twins of the inline functions in gc/heap.h.
+ * An allocation moves the bump pointer and a counter, so LLVM cannot remove it. */
+#include "vm/native/lower.h"
+
+static esc_values roots_at(const esc_lowering *l, const esc_ins *ins) {
+    return esc_ins_may_collect(ins) ? l->roots[ins->id] : (esc_values){0};
+}
+
+static uint32_t root_offset(const esc_lowering *l, uint32_t index) {
+    return l->ir->object_bytes + index * (uint32_t)sizeof(esc_word);
+}
+
+LLVMValueRef esc_ll_pause(esc_lowering *l, const esc_ins *ins) {
+    esc_values roots = roots_at(l, ins);
+    uint32_t *offsets = ESC_NEW(&l->ir->arena, uint32_t, roots.count), alias = esc_ll_region(l, ESC_IN_FRAME);
+    for (uint32_t i = 0; i < roots.count; i++) {
+        offsets[i] = root_offset(l, i);
+        esc_ll_store(l, esc_ll_get(l, roots.at[i]), esc_ll_offset(l, l->frame, offsets[i]), alias);
+    }
+    esc_safepoint *safepoint = ESC_NEW(&l->ir->arena, esc_safepoint, 1);
+    *safepoint = (esc_safepoint){ins->pos, root_offset(l, roots.count + 1), roots.count, offsets};
+    esc_ll_store(l, esc_ll_address(l, safepoint), esc_ll_offset(l, l->frame, root_offset(l, roots.count)), alias);
+    return esc_ll_offset(l, l->frame, safepoint->frame_bytes);
+}
+
+static bool never_moves(const esc_ins *value) {
+    return value->op == ESC_OP_NEW && value->in_frame && !(value->site && value->site->length < 0);
+}
+
+void esc_ll_resume(esc_lowering *l, const esc_ins *ins) {
+    esc_values roots = roots_at(l, ins);
+    for (uint32_t i = 0; i < roots.count; i++)
+        if (!never_moves(roots.at[i]))
+            esc_ll_set(l, roots.at[i],
+                       esc_ll_load(l, l->pointer, esc_ll_offset(l, l->frame, root_offset(l, i)),
+                                   esc_ll_region(l, ESC_IN_FRAME)));
+}
+
+static LLVMTypeRef stored_type(esc_lowering *l, const esc_type *type) {
+    if (type->kind == ESC_T_FLOAT) return type->storage == ESC_F32 ? LLVMFloatTypeInContext(l->context) : l->f64;
+    uint32_t bytes = esc_type_inline_bytes(l->vm, type);
+    return type->storage == ESC_REF && bytes == sizeof(void *) ? l->pointer
+                                                               : LLVMIntTypeInContext(l->context, 8 * bytes);
+}
+
+static LLVMValueRef field_address(esc_lowering *l, const esc_ins *access) {
+    LLVMValueRef address = esc_ll_offset(l, esc_ll_get(l, access->args[0]), access->imm.u);
+    if (!esc_ins_offset(access)) return address;
+    LLVMValueRef offset = esc_ll_get(l, esc_ins_offset(access));
+    return LLVMBuildInBoundsGEP2(l->b, l->i8, address, &offset, 1, "");
+}
+
+/* Null is 0 in both forms, which takes a test unless the base is 0 too. */
+static LLVMValueRef keeping_null(esc_lowering *l, LLVMValueRef from, LLVMValueRef to) {
+    return l->vm->mutator->narrow_base ? LLVMBuildSelect(l->b, esc_ll_is_set(l, from), to, esc_ll_int(l, 0), "") : to;
+}
+
+LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load) {
+    const esc_mutator *mutator = l->vm->mutator;
+    const esc_type *type = load->leaf->type;
+    LLVMValueRef value = esc_ll_load(l, stored_type(l, type), field_address(l, load), load->leaf->alias);
+    if (type->kind == ESC_T_FLOAT) return LLVMBuildFPCast(l->b, value, l->f64, "");
+    if (LLVMTypeOf(value) == l->pointer) return value;
+    value = LLVMBuildIntCast2(l->b, value, l->i64, type->storage == ESC_I16 || type->storage == ESC_I32, "");
+    if (type->storage != ESC_REF) return value;
+    LLVMValueRef wide = LLVMBuildAdd(l->b, LLVMBuildShl(l->b, value, esc_ll_int(l, mutator->narrow_shift), ""),
+                                     esc_ll_int(l, mutator->narrow_base), "");
+    return esc_ll_from_word(l, keeping_null(l, value, wide), l->pointer);
+}
+
+static void mark_card(esc_lowering *l, uint8_t *table, LLVMValueRef offset, unsigned shift) {
+    LLVMValueRef index = LLVMBuildLShr(l->b, offset, esc_ll_int(l, shift), "");
+    esc_ll_store(l, LLVMConstInt(l->i8, 1, false), LLVMBuildGEP2(l->b, l->i8, esc_ll_address(l, table), &index, 1, ""),
+                 esc_ll_region(l, ESC_IN_CARDS));
+}
+
+static void write_barrier(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value) {
+    const esc_mutator *mutator = l->vm->mutator;
+    LLVMValueRef offset = LLVMBuildSub(l->b, esc_ll_to_word(l, slot), esc_ll_int(l, mutator->old_start), "");
+    LLVMBasicBlockRef after =
+        esc_ll_if(l, LLVMBuildICmp(l->b, LLVMIntULT, offset, esc_ll_int(l, mutator->old_bytes), ""), 0.2F);
+    LLVMBasicBlockRef marking = esc_ll_block(l);
+    esc_ll_branch(l, LLVMBuildICmp(l->b, LLVMIntUGE, esc_ll_to_word(l, value), esc_ll_int(l, mutator->young_start), ""),
+                  0.7F, marking, after);
+    LLVMPositionBuilderAtEnd(l->b, marking);
+    mark_card(l, mutator->cards, offset, ESC_CARD_SHIFT);
+    mark_card(l, mutator->card_groups, offset, ESC_CARD_GROUP_SHIFT);
+    esc_ll_join(l, after);
+}
+
+static LLVMValueRef to_stored(esc_lowering *l, LLVMValueRef value, const esc_type *type) {
+    const esc_mutator *mutator = l->vm->mutator;
+    LLVMTypeRef stored = stored_type(l, type);
+    if (type->kind == ESC_T_FLOAT) return LLVMBuildFPCast(l->b, value, stored, "");
+    if (stored == l->pointer) return value;
+    if (type->storage == ESC_REF) {
+        LLVMValueRef offset = LLVMBuildSub(l->b, esc_ll_to_word(l, value), esc_ll_int(l, mutator->narrow_base), "");
+        value = keeping_null(l, value, LLVMBuildLShr(l->b, offset, esc_ll_int(l, mutator->narrow_shift), ""));
+    }
+    return LLVMBuildIntCast2(l->b, value, stored, false, "");
+}
+
+void esc_ll_store_field(esc_lowering *l, const esc_ins *store) {
+    const esc_ins *base = store->args[0], *stored = store->args[1];
+    LLVMValueRef slot = field_address(l, store), value = esc_ll_get(l, stored);
+    esc_ll_store(l, to_stored(l, value, store->leaf->type), slot, store->leaf->alias);
+    bool may_be_old = base != l->newest && base->op != ESC_OP_INSTANCE && !never_moves(base);
+    if (l->vm->mutator->old_bytes && may_be_old && esc_ins_is_ref(stored) && !esc_ins_is_constant(stored))
+        write_barrier(l, slot, value);
+}
+
+static bool is_set_at_once(const esc_ins *allocation, uint32_t offset) {
+    for (const esc_ins *ins = allocation->next;
+         !esc_ins_has(ins, ESC_FX_PAUSES | ESC_FX_ENDS) && ins->op != ESC_OP_LOAD; ins = ins->next)
+        if (ins->op == ESC_OP_STORE && ins->args[0] == allocation && !esc_ins_offset(ins) && ins->imm.i == offset)
+            return true;
+    return false;
+}
+
+static void add_to(esc_lowering *l, uint64_t *counter, LLVMValueRef amount) {
+    LLVMValueRef address = esc_ll_address(l, counter);
+    uint32_t alias = esc_ll_region(l, ESC_IN_COUNTERS);
+    esc_ll_store(l, LLVMBuildAdd(l->b, esc_ll_load(l, l->i64, address, alias), amount, ""), address, alias);
+}
+
+static void start_object(esc_lowering *l, const esc_ins *allocation, LLVMValueRef object, uint64_t header,
+                         LLVMValueRef bytes) {
+    const esc_shape *shape = &allocation->type->shape;
+    esc_ll_store(l, esc_ll_int(l, header), object, esc_ll_region(l, ESC_IN_HEADER));
+    if (!shape->element_bytes) return;
+    LLVMValueRef length = LLVMBuildTrunc(l->b, esc_ll_get(l, allocation->args[0]), l->i32, "");
+    LLVMBuildMemSet(l->b, esc_ll_offset(l, object, shape->bytes), LLVMConstInt(l->i8, 0, false),
+                    LLVMBuildSub(l->b, bytes, esc_ll_int(l, shape->bytes), ""), ESC_OBJECT_ALIGN);
+    esc_ll_store(l, length, esc_ll_offset(l, object, l->vm->mutator->layout.length_offset),
+                 esc_ll_region(l, ESC_IN_LENGTH));
+}
+
+static LLVMValueRef take_frame_slot(esc_lowering *l, const esc_ins *allocation, LLVMValueRef bytes) {
+    uint32_t slots = allocation->frame.slots;
+    esc_ins **occupants = allocation->args + allocation->arg_count - (slots - 1);
+    LLVMValueRef chosen = NULL;
+    for (uint32_t slot = slots; slot-- > 0;) {
+        LLVMValueRef address =
+            esc_ll_offset(l, l->frame, allocation->frame.offset + (uint64_t)slot * allocation->frame.bytes);
+        for (uint32_t i = 0; chosen && i + 1 < slots; i++) {
+            LLVMValueRef own =
+                esc_ll_offset(l, l->frame, allocation->frame.offset + (uint64_t)slot * allocation->frame.bytes);
+            address = LLVMBuildSelect(l->b, LLVMBuildICmp(l->b, LLVMIntEQ, esc_ll_get(l, occupants[i]), own, ""),
+                                      chosen, address, "");
+        }
+        chosen = address;
+    }
+    start_object(l, allocation, chosen, allocation->type->shape.id, bytes);
+    return chosen;
+}
+
+/* Goes on with the memory taken, or leaves for `slow`. */
+static LLVMValueRef take_heap_memory(esc_lowering *l, const esc_shape *shape, LLVMValueRef bytes,
+                                     LLVMBasicBlockRef slow) {
+    esc_mutator *mutator = l->vm->mutator;
+    uint32_t alias = esc_ll_region(l, ESC_IN_ALLOCATOR);
+    LLVMBasicBlockRef fast = esc_ll_block(l);
+    LLVMValueRef head, object, next;
+    if (mutator->uses_free_lists) {
+        LLVMValueRef granules =
+            LLVMBuildUDiv(l->b, LLVMBuildAdd(l->b, bytes, esc_ll_int(l, ESC_FREE_LIST_GRANULE - 1), ""),
+                          esc_ll_int(l, ESC_FREE_LIST_GRANULE), "");
+        LLVMValueRef offset = LLVMBuildMul(l->b, granules, esc_ll_int(l, sizeof(void *)), "");
+        head = LLVMBuildGEP2(l->b, l->i8, esc_ll_address(l, mutator->free_lists[shape->ref_count > 0]), &offset, 1, "");
+        object = esc_ll_load(l, l->pointer, head, alias);
+        esc_ll_branch(l, esc_ll_is_set(l, object), 1, fast, slow);
+        LLVMPositionBuilderAtEnd(l->b, fast);
+        next = esc_ll_load(l, l->pointer, object, esc_ll_region(l, ESC_IN_HEADER));
+        add_to(l, &mutator->free_list_bytes, bytes);
+    } else {
+        head = esc_ll_address(l, &mutator->top);
+        object = esc_ll_load(l, l->pointer, head, alias);
+        next = LLVMBuildGEP2(l->b, l->i8, object, &bytes, 1, "");
+        esc_ll_branch(l,
+                      LLVMBuildICmp(l->b, LLVMIntULE, next,
+                                    esc_ll_load(l, l->pointer, esc_ll_address(l, &mutator->limit), alias), ""),
+                      1, fast, slow);
+        LLVMPositionBuilderAtEnd(l->b, fast);
+    }
+    esc_ll_store(l, next, head, alias);
+    return object;
+}
+
+/* The slow path saves the registers itself, so that the fast path's code is laid out as if there were no call.
+ * That convention has no result register in LLVM 14, so the object comes back at the top of the frame. */
+static LLVMValueRef slow_allocator(esc_lowering *l) {
+    if (l->allocate_slowly) return l->allocate_slowly;
+    LLVMBasicBlockRef resume_at = LLVMGetInsertBlock(l->b);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMVoidTypeInContext(l->context), (LLVMTypeRef[]){l->pointer, l->pointer, l->i64}, 3, false);
+    LLVMValueRef function = l->allocate_slowly = LLVMAddFunction(l->module, "allocate", type),
+                 top = LLVMGetParam(function, 0);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMSetFunctionCallConv(function, LLVMPreserveMostCallConv);
+    esc_ll_attribute(l, function, "nounwind");
+    LLVMPositionBuilderAtEnd(l->b, LLVMAppendBasicBlockInContext(l->context, function, ""));
+    LLVMValueRef object = ESC_LL_CALL(l, esc_runtime_allocate, l->pointer, esc_ll_address(l, l->vm), top,
+                                      LLVMGetParam(function, 1), LLVMGetParam(function, 2));
+    esc_ll_store(l, object, top, esc_ll_region(l, ESC_IN_FRAME));
+    LLVMBuildRetVoid(l->b);
+    LLVMPositionBuilderAtEnd(l->b, resume_at);
+    return function;
+}
+
+static LLVMValueRef allocate_slowly(esc_lowering *l, const esc_ins *allocation) {
+    LLVMValueRef function = slow_allocator(l),
+                 length = allocation->type->shape.element_bytes ? esc_ll_get(l, allocation->args[0]) : esc_ll_int(l, 0);
+    LLVMValueRef args[] = {esc_ll_pause(l, allocation), esc_ll_address(l, allocation->site), length};
+    LLVMSetInstructionCallConv(LLVMBuildCall2(l->b, LLVMGlobalGetValueType(function), function, args, 3, ""),
+                               LLVMPreserveMostCallConv);
+    esc_ll_resume(l, allocation);
+    return esc_ll_load(l, l->pointer, args[0], esc_ll_region(l, ESC_IN_FRAME));
+}
+
+/* Leaves for `otherwise` unless `bytes` is within `most`. */
+static void require_at_most(esc_lowering *l, LLVMValueRef bytes, uint64_t most, LLVMBasicBlockRef otherwise) {
+    LLVMBasicBlockRef within = esc_ll_block(l);
+    esc_ll_branch(l, LLVMBuildICmp(l->b, LLVMIntULE, bytes, esc_ll_int(l, most), ""), 0.999F, within, otherwise);
+    LLVMPositionBuilderAtEnd(l->b, within);
+}
+
+static LLVMValueRef allocate_quickly(esc_lowering *l, const esc_ins *allocation, LLVMValueRef bytes,
+                                     LLVMBasicBlockRef slow) {
+    const esc_shape *shape = &allocation->type->shape;
+    require_at_most(l, bytes, allocation->in_frame ? allocation->frame.bytes : ESC_INLINE_MAX_BYTES, slow);
+    if (allocation->in_frame) return take_frame_slot(l, allocation, bytes);
+    LLVMValueRef object = take_heap_memory(l, shape, bytes, slow);
+    add_to(l, &allocation->site->objects, esc_ll_int(l, 1));
+    if (allocation->site->length < 0) add_to(l, &allocation->site->array_bytes, bytes);
+    start_object(l, allocation, object, shape->header, bytes);
+    return object;
+}
+
+static LLVMValueRef object_bytes(esc_lowering *l, const esc_ins *allocation) {
+    const esc_shape *shape = &allocation->type->shape;
+    if (!shape->element_bytes) return esc_ll_int(l, shape->bytes);
+    LLVMValueRef elements =
+        LLVMBuildMul(l->b, esc_ll_get(l, allocation->args[0]), esc_ll_int(l, shape->element_bytes), "");
+    LLVMValueRef padded = LLVMBuildAdd(l->b, elements, esc_ll_int(l, shape->bytes + ESC_OBJECT_ALIGN - 1), "");
+    return LLVMBuildAnd(l->b, padded, esc_ll_int(l, ~(uint64_t)(ESC_OBJECT_ALIGN - 1)), "");
+}
+
+LLVMValueRef esc_ll_allocate(esc_lowering *l, const esc_ins *allocation) {
+    const esc_type *type = allocation->type;
+    LLVMValueRef bytes = object_bytes(l, allocation), object;
+    if (never_moves(allocation)) {
+        object = take_frame_slot(l, allocation, bytes);
+    } else {
+        LLVMBasicBlockRef slow = esc_ll_block(l), after = esc_ll_block(l), from[2];
+        LLVMValueRef objects[2];
+        for (int i = 0; i < 2; i++) {
+            objects[i] = i ? allocate_slowly(l, allocation) : allocate_quickly(l, allocation, bytes, slow);
+            from[i] = LLVMGetInsertBlock(l->b);
+            LLVMBuildBr(l->b, after);
+            LLVMPositionBuilderAtEnd(l->b, i ? after : slow);
+        }
+        object = LLVMBuildPhi(l->b, l->pointer, "");
+        LLVMAddIncoming(object, objects, from, 2);
+        bool is_small = allocation->site->length >= 0 &&
+                        esc_shape_bytes(&type->shape, (uint64_t)allocation->site->length) <= ESC_INLINE_MAX_BYTES;
+        l->newest = is_small ? allocation : NULL;
+    }
+    for (uint32_t i = 0; type->kind != ESC_T_ARRAY && i < type->leaves.count; i++) {
+        const esc_leaf *leaf = &type->leaves.at[i];
+        if (!is_set_at_once(allocation, leaf->offset))
+            esc_ll_store(l, LLVMConstNull(stored_type(l, leaf->type)), esc_ll_offset(l, object, leaf->offset),
+                         leaf->alias);
+    }
+    return object;
+}

@@ -1,0 +1,38 @@
+/* vm/opt/escape.h: escape analysis: which objects each reference may point to, and which of them get away.
+ * It ignores the order of instructions, and whatever happens in exits. */
+#ifndef ESC_VM_OPT_ESCAPE_H
+#define ESC_VM_OPT_ESCAPE_H
+
+#include "vm/opt/passes.h"
+
+typedef struct {
+    uint32_t node;
+    const esc_ins *store;
+} esc_held;
+
+/* An allocation, or one of the objects that come from outside. */
+typedef struct {
+    esc_ins *allocation;
+    const esc_trail *escapes, *contents_escape;
+    bool is_exposed;  /* other code may store into it */
+    bool is_returned; /* only of a summary's outsiders; an allocation escapes by that */
+    ESC_LIST(esc_held) holds;
+} esc_node;
+
+typedef struct {
+    esc_vm *vm;
+    esc_ir *ir;
+    esc_arena *scratch;
+    bool is_summary, changed;
+    ESC_LIST(esc_node) nodes;
+    uint32_t *node_of;   /* by value id, for allocations */
+    esc_bits *points_to; /* by value id, for references */
+} esc_flow;
+
+esc_flow *esc_flow_analyse(esc_ir *ir, esc_arena *scratch);
+/* Draws the consequences of trails that the caller has set. */
+void esc_flow_solve(esc_flow *flow);
+/* Whether a call lets the object in that operand, itself, get away or come back. */
+bool esc_call_keeps(esc_vm *vm, const esc_ins *call, uint32_t operand);
+
+#endif

@@ -1,0 +1,105 @@
+/* vm/opt/guess.c: turns a virtual call into tests for the classes that it has seen, each with a direct call.
+ * The virtual call stays behind the last test; where the model leaves out cold paths, that is soon an exit. */
+#include "vm/opt/passes.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    esc_type *class;
+    double share;
+} guess;
+
+typedef struct {
+    guess at[ESC_PROFILED_CLASSES];
+    uint32_t count;
+    bool is_exhaustive;
+} guesses;
+
+static int likeliest_first(const void *left, const void *right) {
+    const guess *a = left, *b = right;
+    return a->share != b->share ? (a->share < b->share ? 1 : -1) : (int)a->class->shape.id - (int)b->class->shape.id;
+}
+
+static guesses choose(const esc_optimiser *o, const esc_ins *call) {
+    const esc_guess_rules *rules = &o->model->guessing;
+    const esc_call_profile *profile = call->call.profile;
+    const esc_functions *targets = &call->selector->targets;
+    guesses g = {0};
+    double total = (double)profile->other_count;
+    for (; g.count < ESC_PROFILED_CLASSES && profile->classes[g.count].type; g.count++)
+        total += (double)profile->classes[g.count].count;
+    for (uint32_t i = 0; i < g.count; i++)
+        g.at[i] = (guess){profile->classes[i].type, (double)profile->classes[i].count / total};
+    if (g.count == 0 && rules->from_targets && targets->count <= rules->likely_classes && !call->pos->function->calls) {
+        for (; g.count < targets->count; g.count++)
+            g.at[g.count] = (guess){targets->at[g.count]->params.at[0], 1.0 / targets->count};
+        return g;
+    }
+    qsort(g.at, g.count, sizeof *g.at, likeliest_first);
+    if (!profile->other_count && g.count <= rules->exhaustive_classes) {
+        g.is_exhaustive = profile->missed_guesses < g.count; /* each miss should have shown a new class */
+        return g;
+    }
+    double least = call->selector->owner->kind == ESC_T_FUNC ? rules->function_share : rules->interface_share;
+    uint32_t likely = 0;
+    while (likely < g.count && likely < rules->likely_classes && g.at[likely].share >= least) likely++;
+    g.count = likely;
+    return g;
+}
+
+static esc_ins *call_and_go_on(esc_builder *b, const esc_ins *original, esc_op op, esc_block *rest) {
+    esc_ins *call = esc_emit(b, op, original->type, original->arg_count, original->args);
+    call->selector = original->selector;
+    call->call = original->call;
+    esc_values results = {0};
+    for (uint32_t i = 0; i < rest->params.count; i++) {
+        ESC_PUSH(&b->ir->arena, results, i ? esc_emit(b, ESC_OP_RESULT, rest->params.at[i]->type, 0, NULL) : call);
+        results.at[i]->imm.i = i;
+    }
+    esc_emit_jump(b, rest)->args = results;
+    return call;
+}
+
+static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
+    esc_builder b = {o->ir, call->block, .pos = call->pos};
+    esc_block *rest = esc_split_at_call(o->ir, call);
+    bool gives_enumerator = call->selector->result->is_enumerator;
+    if (gives_enumerator && !call->call.within_guess) rest->params.at[0]->is_enumerator_guess = true;
+    esc_ins *id = ESC_EMIT(&b, ESC_OP_CLASS_ID, o->vm->scalars[ESC_I64], call->args[0]);
+    id->imm.i = true;
+    double remaining = 1;
+    for (uint32_t i = 0; i < g.count; i++) {
+        esc_edge *edges = b.block->edges;
+        esc_ins *matches = esc_emit_op(&b, ESC_OP_EQ, id, esc_emit_int(&b, g.at[i].class->shape.id));
+        esc_emit_branch(&b, matches, esc_block_new(o->ir), esc_block_new(o->ir));
+        edges[0].likelihood = (float)fmin(1, g.at[i].share / remaining);
+        edges[1].likelihood = 1 - edges[0].likelihood;
+        edges[1].is_cold = g.is_exhaustive && i + 1 == g.count;
+        if (edges[1].is_cold) edges[1].count = &call->call.profile->missed_guesses;
+        remaining -= g.at[i].share;
+
+        b.block = edges[0].to;
+        esc_ins *direct = call_and_go_on(&b, call, ESC_OP_CALL, rest);
+        direct->callee = call->selector->by_class[g.at[i].class->shape.id];
+        direct->call.within_guess |= gives_enumerator;
+        b.block = edges[1].to;
+    }
+    call_and_go_on(&b, call, ESC_OP_CALL_VIRTUAL, rest)->call.guessed = true;
+}
+
+static bool is_open(const esc_optimiser *o, const esc_ins *ins) {
+    return ins->op == ESC_OP_CALL_VIRTUAL && !ins->call.guessed && !esc_block_is_exit(ins->block) &&
+           choose(o, ins).count > 0;
+}
+
+bool esc_guess_classes(esc_optimiser *o) {
+    esc_values chosen = {0};
+    if (esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE) return false;
+    for (uint32_t id = 0; id < o->ir->value_count; id++) {
+        esc_ins *call = o->ir->values[id];
+        /* A receiver that comes from another guess may soon need none. */
+        if (is_open(o, call) && !is_open(o, call->args[0])) ESC_PUSH(&o->scratch, chosen, call);
+    }
+    for (uint32_t i = 0; i < chosen.count; i++) expand(o, chosen.at[i], choose(o, chosen.at[i]));
+    return chosen.count > 0;
+}

@@ -1,0 +1,129 @@
+/* vm/opt/inline.c: decides which calls to inline, and records why not for the rest.
+ * A callee's unoptimised IR is what gets copied. An adapter counts as the method behind it. */
+#include "vm/opt/passes.h"
+
+enum { MACHINE_BYTES_PER_INSTRUCTION = 6, FRESH_RECURSION = 12, FRESH_SIZE_FACTOR = 3 };
+
+/* Runs of the call for each entry to the function that contains it; 1 without a profile. */
+static double frequency_of(const esc_ins *call) {
+    uint64_t entries = call->pos->function->calls;
+    return entries ? (double)call->call.profile->count / (double)entries : 1;
+}
+
+static bool is_fresh(const esc_ins *value, int depth) {
+    if (value->op == ESC_OP_NEW) return value->site != NULL;
+    const esc_block *block = value->block;
+    for (uint32_t i = 0; value->op == ESC_OP_PARAM && depth > 0 && i < block->params.count; i++)
+        for (uint32_t p = 0; block->params.at[i] == value && p < block->preds.count; p++)
+            if (is_fresh(block->preds.at[p]->args.at[i], depth - 1)) return true;
+    return false;
+}
+
+static bool takes_fresh(const esc_ins *call) {
+    for (uint32_t i = 0; i < call->arg_count; i++)
+        if (is_fresh(call->args[i], 3)) return true;
+    return false;
+}
+
+static bool returns_references(const esc_function *callee) {
+    for (uint32_t i = 0; i < callee->results.count; i++)
+        for (uint32_t k = 0; k < esc_type_width(callee->results.at[i]); k++)
+            if (esc_type_is_reference(esc_type_word(callee->vm, callee->results.at[i], k))) return true;
+    return false;
+}
+
+static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body,
+                                bool is_fresh_call) {
+    const esc_inline_rules *rules = &o->model->inlining;
+    if (body->bytecode_bytes <= rules->trivial_bytes) return NULL;
+    if (o->inlined_bytes + body->bytecode_bytes > rules->total_bytes)
+        return "the caller has used up its inlining budget";
+    bool is_favoured = is_fresh_call || (rules->favours_factories && call->callee->returns_cursor);
+    if (!is_favoured && frequency_of(call) < rules->rare_frequency) return "it runs too rarely there";
+    bool is_hot = is_favoured || frequency_of(call) >= rules->hot_frequency;
+    uint32_t most_bytes = is_hot ? rules->hot_bytes * (is_fresh_call ? FRESH_SIZE_FACTOR : 1) : rules->cool_bytes;
+    if (body->bytecode_bytes > most_bytes)
+        return is_hot ? "it is too large" : "it is too large for a call that runs so seldom";
+    uint32_t most_compiled = is_hot ? rules->compiled_hot_bytes : rules->compiled_cool_bytes;
+    const esc_code *code = call->callee->code ? call->callee->code : body->code;
+    if (most_compiled && code && esc_ir_size(code->ir) * MACHINE_BYTES_PER_INSTRUCTION > most_compiled)
+        return "it was already compiled to too much code";
+    return NULL;
+}
+
+static const char *refusal(const esc_optimiser *o, const esc_ins *call) {
+    const esc_inline_rules *rules = &o->model->inlining;
+    const esc_function *body = call->callee->adapted ? call->callee->adapted : call->callee;
+    if (body->mark == ESC_INLINE_NEVER) return "it is marked vm.noinline";
+    if (rules->depth == 0) return "inlining is switched off";
+    if (call->pos->function->selector) return NULL; /* an adapter and its method are one */
+
+    uint32_t depth = 0, recursion = 0;
+    for (const esc_pos *pos = call->pos; pos; pos = pos->caller) {
+        depth += !pos->function->selector;
+        recursion += pos->function == body;
+    }
+    bool has_fresh_args = rules->follows_fresh && takes_fresh(call);
+    /* Stages of one class that wrap each other are no recursion: the chain of fresh objects ends. */
+    bool unwraps = has_fresh_args && call->callee->selector && is_fresh(call->args[0], 3);
+    if (recursion > (unwraps ? FRESH_RECURSION : rules->recursion)) return "it is recursive";
+    if (depth > rules->depth) return "the calls are nested too deeply";
+    if (body->mark == ESC_INLINE_SLOW_PATH && !has_fresh_args) return "it is marked as a slow path";
+    if (body->has_finally && !rules->inlines_finally) return "it has a loop that disposes of its cursor";
+    if (body->mark == ESC_INLINE_ALWAYS) return NULL;
+    return size_refusal(o, call, body,
+                        has_fresh_args || (rules->follows_fresh && body->may_collect && returns_references(body)));
+}
+
+esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call) {
+    esc_block *rest = esc_block_split_after(ir, call);
+    esc_types results = call->op == ESC_OP_CALL ? call->callee->results : (esc_types){&call->selector->result, 1};
+    for (uint32_t i = 0; i < results.count; i++)
+        for (uint32_t k = 0; k < esc_type_width(results.at[i]); k++)
+            esc_block_add_param(ir, rest, esc_type_word(ir->vm, results.at[i], k));
+    while (rest->first->op == ESC_OP_RESULT) esc_ins_replace(rest->first, rest->params.at[rest->first->imm.i]);
+    if (call->type)
+        esc_ins_replace(call, rest->params.at[0]);
+    else
+        esc_ins_remove(call);
+    return rest;
+}
+
+static void return_to(esc_optimiser *o, esc_block *block, esc_block *rest) {
+    const esc_ins *end = block->last;
+    esc_block_remove_end(block);
+    esc_builder b = {o->ir, block, .pos = end->pos};
+    esc_values results = {end->args, end->arg_count, end->arg_count};
+    for (uint32_t i = 0; o->model->inlining.forgets_result_class && i < results.count; i++)
+        if (rest->params.at[i]->type->kind == ESC_T_INTERFACE)
+            results.at[i] = ESC_EMIT(&b, ESC_OP_WIDEN, rest->params.at[i]->type, results.at[i]);
+    esc_emit_jump(&b, rest)->args = results;
+}
+
+static void expand(esc_optimiser *o, esc_ins *call) {
+    esc_ir *callee = call->callee->ir;
+    esc_builder b = {o->ir, call->block, .pos = call->pos};
+    esc_block *rest = esc_split_at_call(o->ir, call);
+    esc_copy_map map = esc_ir_copy_blocks(callee, NULL, o->ir, call->pos, &o->scratch);
+    esc_emit_jump(&b, map.blocks[0])->args = (esc_values){call->args, call->arg_count, call->arg_count};
+    for (uint32_t id = 0; id < callee->value_count; id++) map.values[id]->call.within_guess = call->call.within_guess;
+    for (uint32_t id = 0; id < callee->blocks.count; id++)
+        if (map.blocks[id]->last->op == ESC_OP_RETURN) return_to(o, map.blocks[id], rest);
+}
+
+bool esc_inline_calls(esc_optimiser *o) {
+    esc_values chosen = {0};
+    uint32_t size = esc_ir_size(o->ir);
+    for (uint32_t id = 0; id < o->ir->value_count; id++) {
+        esc_ins *call = o->ir->values[id];
+        if (call->op != ESC_OP_CALL || esc_block_is_exit(call->block)) continue;
+        call->call.refusal = size > ESC_MAX_GROWN_SIZE ? "the caller has grown too large" : refusal(o, call);
+        if (call->call.refusal) continue;
+        size += esc_ir_size(call->callee->ir);
+        if (!call->pos->function->selector) o->inlined_bytes += call->callee->bytecode_bytes;
+        ESC_PUSH(&o->scratch, chosen, call);
+    }
+    for (uint32_t i = 0; i < chosen.count; i++) expand(o, chosen.at[i]);
+    if (chosen.count) esc_weigh_branches(o->ir);
+    return chosen.count > 0;
+}

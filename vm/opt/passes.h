@@ -1,0 +1,63 @@
+/* vm/opt/passes.h: the optimiser. A pass takes tidy IR, and says whether it changed it; vm/opt/pipeline.c then
+ * simplifies, which tidies. What a pass may do comes from vm->model alone. */
+#ifndef ESC_VM_OPT_PASSES_H
+#define ESC_VM_OPT_PASSES_H
+
+#include "vm/runtime.h"
+
+/* One compilation. */
+typedef struct {
+    esc_vm *vm;
+    esc_ir *ir;
+    const esc_model *model;
+    esc_arena scratch; /* released after each pass */
+    bool leaves_out_cold_paths;
+    bool has_placed_stack_objects;
+    uint32_t inlined_bytes, copies;
+} esc_optimiser;
+
+/* No pass that copies code goes on past this. */
+enum { ESC_MAX_GROWN_SIZE = 8000, ESC_MAX_COPIES = 24 };
+
+void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths);
+
+/* ---- simplify.c, clean.c ---- */
+
+void esc_simplify(esc_ir *ir);
+/* For code that is about to be linked: it leaves alone what depends on the rest of the program. */
+void esc_simplify_unprofiled(esc_ir *ir);
+/* Removes what is unused, and jumps and parameters that do nothing. */
+bool esc_clean(esc_ir *ir);
+
+/* ---- ssa.c: variables, which let a pass rewire control flow without minding dominance. ---- */
+
+uint32_t esc_variable_new(esc_ir *ir, esc_type *type);
+esc_ins *esc_variable_get(esc_builder *b, uint32_t variable);
+void esc_variable_set(esc_builder *b, uint32_t variable, esc_ins *value);
+/* Turns all variables back into values. One that was never set reads as zero. */
+void esc_variables_promote(esc_ir *ir);
+/* Copies the blocks in `region`, which no edge from outside then reaches until the caller redirects one.
+ * The caller promotes afterwards. */
+esc_copy_map esc_copy_region(esc_ir *ir, esc_bits region, esc_arena *scratch);
+/* The values that a continuation at `header` is given. */
+esc_values esc_continuation_inputs(esc_ir *ir, esc_block *header);
+/* A copy of `ir` that starts at `header` with `*inputs` as its parameters; without a header, a plain copy. */
+esc_ir *esc_continue_at(esc_ir *ir, esc_block *header, esc_values *inputs);
+
+/* ---- The passes, a file each. ---- */
+
+void esc_weigh_branches(esc_ir *ir);
+bool esc_prune_cold_paths(esc_optimiser *o);
+/* Moves what exits do on their way out to the interpreter too. */
+bool esc_prune_exits(esc_optimiser *o);
+bool esc_inline_calls(esc_optimiser *o);
+/* Ends the call's block at the call, and returns the rest, whose parameters replace the call's results. */
+esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call);
+bool esc_guess_classes(esc_optimiser *o);
+bool esc_split_by_class(esc_optimiser *o);
+bool esc_replace_structs(esc_optimiser *o);
+bool esc_replace_scalars(esc_optimiser *o);
+bool esc_sink_allocations(esc_optimiser *o);
+bool esc_place_on_stack(esc_optimiser *o);
+
+#endif

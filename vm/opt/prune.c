@@ -1,0 +1,66 @@
+/* vm/opt/prune.c: leaves out paths that have never been taken.
+ * The code is first copied as it stands, and a cold edge becomes an exit that resumes in that copy. The copy is one
+ * frame, however much was inlined, and may itself have exits to earlier copies. */
+#include "vm/opt/passes.h"
+
+void esc_weigh_branches(esc_ir *ir) {
+    ESC_EACH_BLOCK (block, ir) {
+        if (block->edge_count != 2 || !block->edges[0].count || !block->edges[1].count) continue;
+        uint64_t total = *block->edges[0].count + *block->edges[1].count;
+        ESC_EACH_EDGE (edge, block) {
+            edge->likelihood = total ? (float)*edge->count / (float)total : 0.5F;
+            edge->is_cold = total && !*edge->count;
+        }
+    }
+}
+
+static bool only_traps(const esc_block *block) {
+    ESC_EACH_INS (ins, block)
+        if (esc_ins_has(ins, ESC_FX_EFFECT)) return ins->op == ESC_OP_TRAP;
+    return false;
+}
+
+static bool is_cold(const esc_edge *edge) {
+    return edge->is_cold && !esc_block_is_exit(edge->to) && !only_traps(edge->to);
+}
+
+static bool works_before_exit(const esc_edge *edge) {
+    return esc_block_is_exit(edge->to) && edge->to->first != edge->to->last;
+}
+
+static void cut(esc_ir *ir, esc_edge *edge, esc_ir *copy, esc_copy_map map, esc_bits live, esc_arena *scratch) {
+    esc_exit *exit = ESC_NEW(&copy->arena, esc_exit, 1);
+    *exit = (esc_exit){copy, map.blocks[edge->to->id], .taken = esc_block_is_exit(edge->to) ? NULL : edge->count};
+    esc_values operands = {0};
+    for (uint32_t i = 0; i < edge->args.count; i++) {
+        ESC_PUSH(&copy->arena, exit->values, exit->block->params.at[i]);
+        ESC_PUSH(scratch, operands, edge->args.at[i]);
+    }
+    ESC_EACH_BIT (id, live) {
+        ESC_PUSH(&copy->arena, exit->values, map.values[id]);
+        if (!esc_ins_is_constant(ir->values[id])) ESC_PUSH(scratch, operands, ir->values[id]);
+    }
+    esc_builder b = {ir, esc_block_new(ir), .pos = edge->from->last->pos};
+    esc_emit(&b, ESC_OP_EXIT, NULL, operands.count, operands.at)->exit = exit;
+    edge->to = b.block;
+    edge->args = (esc_values){0};
+}
+
+static bool prune(esc_optimiser *o, bool (*is_left_out)(const esc_edge *edge)) {
+    ESC_LIST(esc_edge *) edges = {0};
+    ESC_EACH_BLOCK (block, o->ir)
+        ESC_EACH_EDGE (edge, block)
+            if (is_left_out(edge)) ESC_PUSH(&o->scratch, edges, edge);
+    if (edges.count == 0) return false;
+    const esc_bits *live_in = esc_ir_liveness(o->ir, &o->scratch);
+    esc_copy_map map;
+    esc_ir *copy = esc_ir_clone(o->ir, &map, &o->scratch);
+    ESC_PUSH(&o->vm->arena, o->vm->compiled, copy);
+    for (uint32_t i = 0; i < edges.count; i++)
+        cut(o->ir, edges.at[i], copy, map, live_in[edges.at[i]->to->id], &o->scratch);
+    return true;
+}
+
+bool esc_prune_cold_paths(esc_optimiser *o) { return o->leaves_out_cold_paths && prune(o, is_cold); }
+
+bool esc_prune_exits(esc_optimiser *o) { return prune(o, works_before_exit); }

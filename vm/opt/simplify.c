@@ -1,0 +1,318 @@
+/* vm/opt/simplify.c: folding, value numbering, and the facts that branches and checks establish.
+ * It sweeps in reverse postorder, so whatever it learnt in a block that dominates the present one still holds.
+ * It never looks through memory: what a load gives is for scalar replacement to say. */
+#include "vm/opt/passes.h"
+
+enum { MAX_SWEEPS = 40 };
+
+typedef struct fact {
+    enum { IS_TRUE, IS_FALSE, NOT_NULL, HAS_CLASS } kind;
+    esc_type *class;
+    const esc_block *from;
+    const struct fact *next;
+} fact;
+
+typedef struct {
+    esc_ir *ir;
+    esc_vm *vm;
+    esc_arena scratch;
+    bool knows_program, changed;
+    esc_block *block;
+    uint32_t known_values; /* those made since the sweep began have no facts */
+    const fact **facts;
+    bool *may_be_null; /* of parameters */
+    esc_ins **numbered;
+    uint32_t table_size;
+} simplifier;
+
+static const fact *find_fact(const simplifier *s, const esc_ins *value, unsigned kind) {
+    for (const fact *f = value->id < s->known_values ? s->facts[value->id] : NULL; f; f = f->next)
+        if (f->kind == kind && esc_block_dominates(f->from, s->block)) return f;
+    return NULL;
+}
+
+static void add_fact(simplifier *s, const esc_ins *value, fact learnt) {
+    if (value->id >= s->known_values || esc_ins_is_constant(value)) return;
+    learnt.from = s->block;
+    learnt.next = s->facts[value->id];
+    s->facts[value->id] = esc_arena_copy(&s->scratch, &learnt, sizeof learnt);
+}
+
+static void learn(simplifier *s, const esc_ins *condition, bool holds) {
+    add_fact(s, condition, (fact){holds ? IS_TRUE : IS_FALSE});
+    if (condition->op == ESC_OP_NOT) learn(s, condition->args[0], !holds);
+    if (condition->op != ESC_OP_EQ || condition->args[1]->op != ESC_OP_CONST) return;
+    const esc_ins *left = condition->args[0], *right = condition->args[1];
+    if (!holds && esc_ins_is_null(right)) add_fact(s, left, (fact){NOT_NULL});
+    if (holds && left->op == ESC_OP_CLASS_ID && right->imm.u - 1 < s->vm->class_count) {
+        add_fact(s, left->args[0], (fact){NOT_NULL});
+        add_fact(s, left->args[0], (fact){HAS_CLASS, s->vm->classes[right->imm.u]});
+    }
+}
+
+static bool is_fresh(const esc_ins *value) {
+    return value->op == ESC_OP_NEW || value->op == ESC_OP_CLONE || value->op == ESC_OP_INSTANCE;
+}
+
+static bool is_never_null(const simplifier *s, const esc_ins *value) {
+    if (value->op == ESC_OP_WIDEN) return is_never_null(s, value->args[0]);
+    return is_fresh(value) || (value->op == ESC_OP_PARAM && value->id < s->known_values && !s->may_be_null[value->id]);
+}
+
+static bool is_not_null(const simplifier *s, const esc_ins *value) {
+    return is_never_null(s, value) || find_fact(s, value, NOT_NULL);
+}
+
+/* If it is not null. */
+static esc_type *class_of(const simplifier *s, const esc_ins *value) {
+    if (esc_ins_is_null(value)) return NULL;
+    const fact *known = esc_type_is_object(value->type) ? NULL : find_fact(s, value, HAS_CLASS);
+    return known ? known->class : esc_type_is_object(value->type) ? value->type : NULL;
+}
+
+/* Assumes the best of every parameter and takes it back edge by edge, so that loops lose nothing. */
+static void infer_params(simplifier *s) {
+    esc_ir *ir = s->ir;
+    esc_type **classes = ESC_NEW(&s->scratch, esc_type *, ir->value_count), *any = s->vm->scalars[ESC_REF];
+    for (uint32_t id = 0; id < ir->value_count; id++) {
+        const esc_ins *value = ir->values[id];
+        bool is_merge = value->op == ESC_OP_PARAM && value->block->id != 0;
+        s->may_be_null[id] = !is_merge;
+        if (!is_merge && esc_ins_is_ref(value) && !esc_ins_is_null(value))
+            classes[id] = esc_type_is_object(value->type) ? value->type : any;
+    }
+    for (bool changed = true; changed;) {
+        changed = false;
+        ESC_EACH_BLOCK (block, ir) {
+            ESC_EACH_EDGE (edge, block) {
+                for (uint32_t i = 0; i < edge->args.count; i++) {
+                    const esc_ins *input = edge->args.at[i];
+                    uint32_t id = edge->to->params.at[i]->id;
+                    if (!esc_ins_is_ref(input)) continue;
+                    esc_type *class = !classes[input->id] || classes[input->id] == classes[id] ? classes[id]
+                                      : classes[id]                                            ? any
+                                                                                               : classes[input->id];
+                    bool may_be_null = s->may_be_null[id] || !is_never_null(s, input);
+                    changed |= class != classes[id] || may_be_null != s->may_be_null[id];
+                    classes[id] = class;
+                    s->may_be_null[id] = may_be_null;
+                }
+            }
+        }
+    }
+    for (uint32_t id = 0; id < ir->value_count; id++)
+        if (ir->values[id]->op == ESC_OP_PARAM && classes[id] && classes[id] != any) ir->values[id]->type = classes[id];
+}
+
+static bool is_equivalent(const esc_ins *a, const esc_ins *b) {
+    if (a->op != b->op || a->type != b->type || a->imm.u != b->imm.u || a->interface != b->interface) return false;
+    for (uint32_t i = 0; i < a->arg_count; i++)
+        if (a->args[i] != b->args[i]) return false;
+    return true;
+}
+
+/* An equivalent value that is at hand, or `ins` itself, which is then remembered. */
+static esc_ins *number(simplifier *s, esc_ins *ins) {
+    uint64_t hash = ins->op * UINT64_C(31) + ins->imm.u;
+    for (uint32_t i = 0; i < ins->arg_count; i++) hash = hash * 1000003 + ins->args[i]->id;
+    for (uint32_t at = (uint32_t)(hash * UINT64_C(0x9e3779b97f4a7c15) >> 32);; at++) {
+        esc_ins **entry = &s->numbered[at % s->table_size];
+        if (!*entry) return *entry = ins;
+        if (is_equivalent(*entry, ins) && esc_block_dominates((*entry)->block, ins->block)) return *entry;
+    }
+}
+
+/* Constants live in the entry block, so that each exists once. */
+static esc_ins *shared_constant(simplifier *s, esc_op op, esc_type *type, esc_word value) {
+    esc_block *entry = s->ir->blocks.at[0];
+    esc_builder b = esc_build_before(s->ir, entry->first);
+    esc_ins *made = esc_emit(&b, op, type, 0, NULL);
+    made->imm = value;
+    esc_ins *shared = number(s, made);
+    if (shared != made) esc_ins_remove(made);
+    return shared;
+}
+
+static esc_ins *integer(simplifier *s, const esc_ins *like, int64_t value) {
+    return shared_constant(s, ESC_OP_CONST, like->type, (esc_word){.i = value});
+}
+
+static bool is_int(const esc_ins *value, int64_t number) { return value->op == ESC_OP_CONST && value->imm.i == number; }
+
+static bool fits(const esc_ins *value, esc_op narrowing) {
+    static const esc_storage storage[] = {ESC_U8, ESC_I16, ESC_I32};
+    if (value->op == ESC_OP_LOAD) return value->leaf->type->storage <= storage[narrowing - ESC_OP_TO_U8];
+    return (value->op >= ESC_OP_TO_U8 && value->op <= narrowing) ||
+           (value->op == ESC_OP_LENGTH && narrowing == ESC_OP_TO_I32);
+}
+
+static esc_ins *fold_arithmetic(simplifier *s, esc_ins *ins) {
+    esc_ins *left = ins->args[0], *right = ins->args[ins->arg_count - 1];
+    if (left->op == ESC_OP_CONST && right->op == ESC_OP_CONST)
+        return shared_constant(s, ESC_OP_CONST, ins->type, esc_op_evaluate(ins->op, left->imm, right->imm));
+    switch (ins->op) {
+    case ESC_OP_ADD: return is_int(left, 0) ? right : is_int(right, 0) ? left : NULL;
+    case ESC_OP_OR: return is_int(left, 0) ? right : is_int(right, 0) ? left : NULL;
+    case ESC_OP_MUL: return is_int(right, 1) ? left : NULL;
+    case ESC_OP_NOT: return left->op == ESC_OP_NOT ? left->args[0] : NULL;
+    case ESC_OP_TO_U8:
+    case ESC_OP_TO_I16:
+    case ESC_OP_TO_I32: return fits(left, ins->op) ? left : NULL;
+    case ESC_OP_EQ:
+        if (left == right) return integer(s, ins, 1);
+        if (left->op == ESC_OP_CONST) ins->args[0] = right, ins->args[1] = left;
+        if (esc_ins_is_null(ins->args[1]) && is_not_null(s, ins->args[0])) return integer(s, ins, 0);
+        return left->op == ESC_OP_NEW && right->op == ESC_OP_NEW ? integer(s, ins, 0) : NULL;
+    default: return NULL;
+    }
+}
+
+static esc_ins *fold_class_id(simplifier *s, esc_ins *ins) {
+    const esc_type *class = class_of(s, ins->args[0]);
+    if (esc_ins_is_null(ins->args[0])) return integer(s, ins, 0);
+    ins->imm.i |= is_not_null(s, ins->args[0]);
+    return class && class->shape.id && ins->imm.i ? integer(s, ins, class->shape.id) : NULL;
+}
+
+/* A value to use instead of `ins`, if there is one. */
+static esc_ins *fold(simplifier *s, esc_ins *ins) {
+    if (esc_op_is_arithmetic(ins->op)) return fold_arithmetic(s, ins);
+    esc_ins *first = ins->arg_count ? ins->args[0] : ins;
+    switch (ins->op) {
+    case ESC_OP_SELECT: return first->op == ESC_OP_CONST ? ins->args[first->imm.i ? 1 : 2] : NULL;
+    case ESC_OP_CLASS_ID: return fold_class_id(s, ins);
+    case ESC_OP_IMPLEMENTS:
+        return first->op == ESC_OP_CONST && s->knows_program
+                   ? integer(s, ins, ins->interface->implemented_by[first->imm.i])
+                   : NULL;
+    case ESC_OP_LENGTH:
+        if (first->op == ESC_OP_CLONE) first = first->args[0];
+        return first->op == ESC_OP_NEW && first->type->kind == ESC_T_ARRAY ? first->args[0] : NULL;
+    default: return NULL;
+    }
+}
+
+/* -1 if it is not known. */
+static int truth_of(const simplifier *s, const esc_ins *condition) {
+    if (condition->op == ESC_OP_CONST) return condition->imm.i != 0;
+    if (condition->op == ESC_OP_NOT && truth_of(s, condition->args[0]) >= 0) return !truth_of(s, condition->args[0]);
+    return find_fact(s, condition, IS_TRUE) ? 1 : find_fact(s, condition, IS_FALSE) ? 0 : -1;
+}
+
+static void fail_always(simplifier *s, esc_ins *check) {
+    check->op = ESC_OP_TRAP;
+    check->args++;
+    check->arg_count--;
+    esc_block_split_after(s->ir, check);
+    s->changed = true;
+}
+
+static void simplify_branch(simplifier *s, esc_ins *branch) {
+    esc_block *block = branch->block;
+    int truth = truth_of(s, branch->args[0]);
+    if (truth < 0) return;
+    /* The other edge stays in place for this sweep, whose lists of predecessors point at both. */
+    block->edges[0] = block->edges[!truth];
+    block->edges[0].count = NULL;
+    block->edges[0].is_cold = false;
+    block->edges[0].likelihood = 1;
+    block->edge_count = 1;
+    branch->op = ESC_OP_JUMP;
+    branch->arg_count = 0;
+    s->changed = true;
+}
+
+static void devirtualise(simplifier *s, esc_ins *call) {
+    const esc_type *class = s->knows_program ? class_of(s, call->args[0]) : NULL;
+    esc_function *target = class ? call->selector->by_class[class->shape.id] : NULL;
+    if (!target || target->translation) return; /* a failed cast comes first */
+    call->op = ESC_OP_CALL;
+    call->callee = target;
+    s->changed = true;
+}
+
+static void simplify_effect(simplifier *s, esc_ins *ins) {
+    esc_ins *offset = ins->op == ESC_OP_LOAD || ins->op == ESC_OP_STORE ? esc_ins_offset(ins) : NULL;
+    if (offset && offset->op == ESC_OP_CONST) {
+        ins->imm.u += offset->imm.u;
+        ins->arg_count--;
+    }
+    switch (ins->op) {
+    case ESC_OP_CHECK:
+        if (truth_of(s, ins->args[0]) == 1)
+            esc_ins_remove(ins);
+        else if (truth_of(s, ins->args[0]) == 0)
+            fail_always(s, ins);
+        else
+            learn(s, ins->args[0], true);
+        break;
+    case ESC_OP_CHECK_NULL:
+        if (is_not_null(s, ins->args[0]))
+            esc_ins_remove(ins);
+        else if (esc_ins_is_null(ins->args[0]))
+            fail_always(s, ins);
+        else
+            add_fact(s, ins->args[0], (fact){NOT_NULL});
+        break;
+    case ESC_OP_NEW:
+        if (ins->type->kind == ESC_T_ARRAY && ins->args[0]->op == ESC_OP_CONST && !ins->in_frame)
+            ins->site->length = ins->args[0]->imm.i;
+        break;
+    case ESC_OP_CALL_VIRTUAL: devirtualise(s, ins); break;
+    case ESC_OP_BRANCH: simplify_branch(s, ins); break;
+    default: break;
+    }
+}
+
+static void simplify_ins(simplifier *s, esc_ins *ins) {
+    ESC_EACH_USE (use, ins) *use = esc_ins_resolve(*use);
+    if (!esc_ins_has(ins, ESC_FX_PURE)) {
+        simplify_effect(s, ins);
+        return;
+    }
+    bool is_stray = esc_ins_is_constant(ins) && ins->block->id != 0;
+    esc_ins *better = is_stray ? shared_constant(s, ins->op, ins->type, ins->imm) : fold(s, ins);
+    if (!better) better = number(s, ins);
+    if (better == ins) return;
+    esc_ins_replace(ins, better);
+    s->changed = true;
+}
+
+static void enter_block(simplifier *s, esc_block *block) {
+    s->block = block;
+    if (block->preds.count != 1) return;
+    const esc_edge *edge = block->preds.at[0];
+    const esc_ins *branch = edge->from->last;
+    if (branch->op == ESC_OP_BRANCH) learn(s, branch->args[0], edge == edge->from->edges);
+}
+
+static bool sweep(esc_ir *ir, bool knows_program) {
+    simplifier s = {ir, ir->vm, .knows_program = knows_program, .known_values = ir->value_count,
+                    .table_size = 4 * ir->value_count + 1};
+    s.facts = ESC_NEW(&s.scratch, const fact *, ir->value_count);
+    s.may_be_null = ESC_NEW(&s.scratch, bool, ir->value_count);
+    s.numbered = ESC_NEW(&s.scratch, esc_ins *, s.table_size);
+    infer_params(&s);
+    for (uint32_t id = 0, count = ir->blocks.count; id < count; id++) {
+        esc_block *block = ir->blocks.at[id];
+        enter_block(&s, block);
+        ESC_EACH_INS (ins, block) {
+            if (ins->block != block) break; /* it follows a check that always fails */
+            simplify_ins(&s, ins);
+        }
+    }
+    esc_arena_release(&s.scratch);
+    return s.changed;
+}
+
+static void simplify(esc_ir *ir, bool knows_program) {
+    esc_clean(ir);
+    for (int sweeps = 0; sweeps < MAX_SWEEPS; sweeps++) {
+        bool changed = sweep(ir, knows_program);
+        if (!esc_clean(ir) && !changed) break;
+    }
+}
+
+void esc_simplify(esc_ir *ir) { simplify(ir, true); }
+
+void esc_simplify_unprofiled(esc_ir *ir) { simplify(ir, false); }

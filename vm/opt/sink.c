@@ -1,0 +1,138 @@
+/* vm/opt/sink.c: partial escape analysis. An object that escapes only on some paths is copied to the heap just before
+ * it does, and the copy is used from then on. What is left of the original no longer escapes, so other passes make it
+ * scalars or a stack object. The code after an escape is duplicated if it is small, so that the two never merge. */
+#include "vm/opt/escape.h"
+
+static bool lets_go(const esc_optimiser *o, const esc_ins *ins, const esc_ins *object) {
+    ESC_EACH_USE (use, ins) {
+        if (*use != object) continue;
+        if (esc_ins_has(ins, ESC_FX_ENDS)) return true;
+        uint32_t operand = (uint32_t)(use - ins->args);
+        if (esc_ins_is_call(ins)      ? esc_call_keeps(o->vm, ins, operand)
+            : ins->op == ESC_OP_STORE ? operand == 1
+                                      : ins->op == ESC_OP_OPAQUE || ins->op == ESC_OP_SELECT || ins->op == ESC_OP_CLONE)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the object can reach its next making, or a return, without having escaped. */
+static bool has_quiet_path(esc_optimiser *o, const esc_ins *object, esc_bits escaping_blocks) {
+    esc_bits seen = esc_bits_new(&o->scratch, o->ir->blocks.count);
+    esc_blocks stack = {0};
+    ESC_PUSH(&o->scratch, stack, object->block);
+    while (stack.count) {
+        esc_block *block = stack.at[--stack.count];
+        if (esc_bits_has(escaping_blocks, block->id)) continue;
+        if (block->last->op == ESC_OP_RETURN) return true;
+        ESC_EACH_EDGE (edge, block) {
+            if (edge->to == object->block) return true;
+            if (esc_bits_has(seen, edge->to->id)) continue;
+            esc_bits_add(seen, edge->to->id);
+            ESC_PUSH(&o->scratch, stack, edge->to);
+        }
+    }
+    return false;
+}
+
+/* Gives each edge that passes the object on a block of its own, so that the other edge stays quiet. */
+static bool isolate_edges(esc_ir *ir, const esc_ins *object) {
+    bool changed = false;
+    ESC_EACH_BLOCK (block, ir) {
+        ESC_EACH_EDGE (edge, block) {
+            uint32_t i = 0;
+            while (i < edge->args.count && edge->args.at[i] != object) i++;
+            if (block->edge_count < 2 || i == edge->args.count) continue;
+            esc_builder b = {ir, esc_block_new(ir), .pos = block->last->pos};
+            esc_emit_jump(&b, edge->to)->args = edge->args;
+            edge->to = b.block;
+            edge->args = (esc_values){0};
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+/* The blocks that can run after an escape while the object is still in use. */
+static esc_bits after_escapes(esc_optimiser *o, const esc_ins *object, esc_blocks starts, uint32_t *size) {
+    const esc_bits *live_in = esc_ir_liveness(o->ir, &o->scratch);
+    esc_bits region = esc_bits_new(&o->scratch, o->ir->blocks.count);
+    esc_blocks stack = {0};
+    for (uint32_t i = 0; i < starts.count; i++) ESC_PUSH(&o->scratch, stack, starts.at[i]);
+    while (stack.count) {
+        esc_block *block = stack.at[--stack.count];
+        if (esc_bits_has(region, block->id) || !esc_bits_has(live_in[block->id], object->id)) continue;
+        esc_bits_add(region, block->id);
+        *size += esc_block_size(block);
+        ESC_EACH_EDGE (edge, block) ESC_PUSH(&o->scratch, stack, edge->to);
+    }
+    return region;
+}
+
+static void sink(esc_optimiser *o, esc_ins *object, esc_values escapes, const esc_trail *trail) {
+    esc_ir *ir = o->ir;
+    /* Each escape starts a block, which is reached by one jump. */
+    esc_blocks starts = {0}, before = {0};
+    for (uint32_t i = escapes.count; i-- > 0;) {
+        esc_builder b = {ir, escapes.at[i]->block, .pos = escapes.at[i]->pos};
+        ESC_PUSH(&o->scratch, starts, esc_block_new(ir));
+        esc_block_move_tail(escapes.at[i], starts.at[starts.count - 1]);
+        esc_emit_jump(&b, starts.at[starts.count - 1]);
+    }
+    esc_ir_tidy(ir);
+    for (uint32_t i = 0; i < starts.count; i++) ESC_PUSH(&o->scratch, before, starts.at[i]->preds.at[0]->from);
+    uint32_t size = 0, variable = esc_variable_new(ir, object->type);
+    esc_bits region = after_escapes(o, object, starts, &size);
+    esc_block **copies = size <= o->model->guessing.split_size ? esc_copy_region(ir, region, &o->scratch).blocks : NULL;
+
+    ESC_EACH_BLOCK (block, ir) {
+        ESC_EACH_INS (ins, block) {
+            esc_builder b = esc_build_before(ir, ins);
+            ESC_EACH_USE (use, ins)
+                if (*use == object) *use = esc_variable_get(&b, variable);
+        }
+    }
+    esc_builder b = esc_build_before(ir, object->next);
+    esc_variable_set(&b, variable, object);
+    for (uint32_t i = 0; i < starts.count; i++) {
+        b = esc_build_before(ir, before.at[i]->last);
+        esc_ins *copy = ESC_EMIT(&b, ESC_OP_CLONE, object->type, esc_variable_get(&b, variable));
+        copy->site = esc_site_copy(o->vm, object->site, object->site->pos);
+        copy->site->is_sunk = true;
+        copy->site->reason = ESC_WHY_PARTIAL;
+        copy->site->trail = trail;
+        esc_variable_set(&b, variable, copy);
+        if (copies) before.at[i]->edges[0].to = copies[starts.at[i]->id];
+    }
+    esc_variables_promote(ir);
+    o->copies++;
+}
+
+static bool try_sinking(esc_optimiser *o, esc_ins *object, const esc_trail *trail) {
+    esc_values escapes = {0};
+    esc_bits escaping_blocks = esc_bits_new(&o->scratch, o->ir->blocks.count);
+    for (uint32_t id = object->id; id < o->ir->value_count; id++) {
+        esc_ins *ins = o->ir->values[id];
+        if (esc_block_is_exit(ins->block) || esc_bits_has(escaping_blocks, ins->block->id) || !lets_go(o, ins, object))
+            continue;
+        if (ins->op == ESC_OP_CLONE) return false;
+        ESC_PUSH(&o->scratch, escapes, ins);
+        esc_bits_add(escaping_blocks, ins->block->id);
+    }
+    if (escapes.count == 0 || !has_quiet_path(o, object, escaping_blocks)) return false;
+    sink(o, object, escapes, trail);
+    return true;
+}
+
+bool esc_sink_allocations(esc_optimiser *o) {
+    if (!o->model->scalars.partial || o->copies >= ESC_MAX_COPIES || esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE)
+        return false;
+    const esc_flow *flow = esc_flow_analyse(o->ir, &o->scratch);
+    for (const esc_node *node = flow->nodes.at + flow->nodes.count - 1; node->allocation; node--) {
+        esc_ins *object = node->allocation;
+        if (!object->site || !node->escapes) continue;
+        if (isolate_edges(o->ir, object)) esc_ir_tidy(o->ir);
+        if (try_sinking(o, object, node->escapes)) return true;
+    }
+    return false;
+}
