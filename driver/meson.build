@@ -1,5 +1,3 @@
-vm_lua = get_variable('vm_lua', {})
-vm_dep = get_variable('vm_dep', gc_dep)
 embedded = vm_lua + iterators_lua + {
   'escapement': files('lua/init.lua'),
   'escapement.blame': files('lua/blame.lua'),
