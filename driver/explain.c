@@ -170,8 +170,10 @@ static void print_verdict(const section *s, const json_t *site, const char *labe
     print_line(s, 4, "%s: %s, %s B an operation: %s", labels, text_at(site, "placement"),
                count_at(site, "bytes_per_op").text, text_at(site, "reason"));
     size_t i;
-    json_t *step;
-    json_array_foreach (json_object_get(site, "path"), i, step) {
+    json_t *path = json_object_get(site, "path"), *step;
+    json_array_foreach (path, i, step) {
+        bool is_the_making = i == 0 && agree_on(step, site, (const char *const[]){"file", "line", NULL});
+        if (is_the_making && json_array_size(path) > 1) continue; /* the heading has said where */
         print_line(s, 6, "%s:%d: %s", text_at(step, "file"), integer_at(step, "line"), text_at(step, "step"));
         const char *source = source_line(s->sources, step, "file", "line");
         if (*source && source != source_line(s->sources, site, "user_file", "user_line"))

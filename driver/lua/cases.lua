@@ -47,6 +47,11 @@ function cases.new(name, spec)
     or type(spec.expect) == "table" and fault_in(spec.expect, "`expect`", EXPECT_KEYS)
     or not spec.run and ("case `%s` needs `run`, the function to measure"):format(name)
   if fault then blame.raise("%s", fault) end
+  for _, key in ipairs { "setup", "run" } do
+    if spec[key] and debug.getinfo(spec[key], "S").what == "C" then
+      blame.raise("`%s` of case `%s` must be a function written in Lua, not a library's", key, name)
+    end
+  end
   local params = {}
   for key, param in pairs(spec.params or {}) do
     if type(key) ~= "string" then blame.raise("`params` go by name, as in { size = { 8, 1024 } }") end
@@ -145,7 +150,7 @@ function cases.misses(combination, row)
   if expect.max_bytes and row.bytes_per_op > expect.max_bytes then
     miss("expected at most %s bytes an operation, got %s", expect.max_bytes, row.bytes_per_op)
   end
-  if expect.max_pause_ms and (row.pause_ms.max or 0) > expect.max_pause_ms then
+  if expect.max_pause_ms and row.pause_ms.max > expect.max_pause_ms then
     miss("expected no pause over %s ms, got %s ms", expect.max_pause_ms, row.pause_ms.max)
   end
   return misses

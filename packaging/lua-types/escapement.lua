@@ -65,7 +65,7 @@
 ---@field p90? number
 ---@field p99? number
 ---@field p999? number
----@field max? number
+---@field max number
 
 ---@class escapement.Stats
 ---@field bytes integer allocated on the heap

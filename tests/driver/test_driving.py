@@ -6,6 +6,9 @@ from command import ROOT, CommandTest
 
 
 class Driving(CommandTest):
+    def check(self, path):
+        self.command("run", path, "--ops", "1")
+
     def test_the_examples_in_the_manual_run(self):
         examples = re.findall(r"```lua\n(.*?)```", (ROOT / "docs/driving.md").read_text(encoding="utf-8"), re.S)
         self.assertGreater(len(examples), 1)
@@ -15,7 +18,7 @@ class Driving(CommandTest):
 
 
 for path in sorted((ROOT / "tests/driver/driving").glob("*.lua")):
-    setattr(Driving, f"test_{path.stem}", lambda self, path=path: self.command("run", path, "--ops", "1"))
+    setattr(Driving, f"test_{path.stem}", lambda self, path=path: self.check(path))
 
 if __name__ == "__main__":
     unittest.main()

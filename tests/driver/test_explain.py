@@ -31,7 +31,8 @@ class Explain(CommandTest):
         text = self.explain("--case", "escaping", "--model", "native,jdk25,net8")
         self.assertRegex(text, r"native +jdk25 +net8\n")
         self.assertRegex(text, r"Point \(object\) +heap 16 B +heap 24 B +heap 24 B")
-        self.assertIn("jdk25, net8: heap, 24 B", text)
+        self.assertIn("jdk25: size 24 B = header (12) + padding (4) + x: i64 (8)", text)
+        self.assertIn("jdk21, jdk25: heap, 24 B", self.explain("--case", "escaping", "--model", "jdk21,jdk25"))
 
     def test_the_library_allocates_at_the_users_line_too(self):
         (row,) = json.loads(self.explain("--case", "contained", "--tier", "interpret", "--format", "json"))["results"]

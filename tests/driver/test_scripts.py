@@ -64,7 +64,7 @@ class Mistakes(CommandTest):
             ('vm.case("a", { run = keep })\nvm.case("a", { run = keep })', "work.lua:3: .*already.*work.lua:2"),
             ('vm.case("a", { run = function() return Point() end })', "work.lua:2: `run` returns Point"),
             ('vm.case("a", { run = function() return Point().y end })', "work.lua:2: .*y"),
-            ('vm.case("a", { run = print })', "work.lua:2: "),
+            ('vm.case("a", { run = print })', "work.lua:2: `run` .*written in Lua"),
             ("error({})", "raised a table"),
         ]:
             with self.subTest(text):

@@ -28,8 +28,8 @@ class Usage(CommandTest):
     def test_bad_values_name_the_valid_ones(self):
         for args, saying in [
             (("--model", "native,jdk8"), "native, jdk21, jdk25, net8, net9 or net10"),
-            (("--gc", "g1"), "gen, .*none"),
-            (("--gc", "gen,"), "gen, .*none"),
+            (("--gc", "g1"), "takes gen.* or none"),
+            (("--gc", "gen,"), "takes gen.* or none"),
             (("--tier", "fast"), "auto, interpret, baseline or optimize"),
             (("--format", "xml"), "table, json, csv or markdown"),
             (("--nursery", "4Q"), "--nursery takes a size.*not '4Q'"),

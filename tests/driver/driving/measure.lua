@@ -7,7 +7,7 @@ vm.case("array", { params = { length = 2 }, run = function(_, p) G.kept = Ints(p
 local rows = vm.measure("array", { param = { length = { 4, 8 } }, model = { "native", "net8" }, ops = 5, rounds = 2 })
 assert(#rows == 4 and rows[4].model == "net8" and rows[4].params.length == 8 and rows[4].result == 8)
 assert(rows[1].bytes == 320 and rows[1].rounds[2].ops == 5 and rows[1].sites[1].placement == "heap")
-assert(rows[1].pause_ms.count == 0 and rows[1].pause_ms.max == nil)
+assert(rows[1].pause_ms.count == 0 and rows[1].pause_ms.p50 == nil)
 
 rows = vm.measure("arr*", { param = "length=6", gc = "gen,none", nursery = 65536, no_inline = false, ops = 1 })
 assert(#rows == 2 and rows[2].result == 6 and rows[1].nursery == 65536 and #rows[1].switches == 0)
