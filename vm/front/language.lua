@@ -36,6 +36,7 @@ front.declaration = declaration
 local function expect_type(value, role)
   return declaration(value) or refuse("%s must be a type such as vm.i32 or a class, not %s", role, tostring(value))
 end
+front.expect_type = expect_type
 
 local function expect(value, lua_type, role)
   if type(value) ~= lua_type or declaration(value) then refuse("%s must be a %s, not %s", role, lua_type, tostring(value)) end
