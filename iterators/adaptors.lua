@@ -13,6 +13,14 @@ local function element_of(source)
   return vm.element(cursor)
 end
 
+-- Inference widens an i32 to i64, but a filtered Enumerable(i32) should still be one, and fit the same variable.
+local as_declared = vm.generic(function(Cursor, Inferred)
+  for _, method in ipairs(getmetatable(Cursor).methods or {}) do
+    if method.name == "current" then return method.result end
+  end
+  return Inferred
+end)
+
 -- move_next() of the adaptors that have one source and one `argument`: a function, or a count that the cursor uses up.
 local steps = {}
 
@@ -123,9 +131,12 @@ return function(kind, publish)
     return Stage
   end)
 
-  local function simple(name, source, argument, Item)
+  -- Without `Changed`, the stage yields the source's own elements.
+  local function simple(name, source, argument, Changed)
     local Source = vm.typeof(source)
-    local Stage = Simple(name, Source, vm.result_type(cursor_of, Source), vm.typeof(argument), Item)
+    local Inner = vm.result_type(cursor_of, Source)
+    local Item = Changed or as_declared(Inner, vm.result_type(element_of, Source))
+    local Stage = Simple(name, Source, Inner, vm.typeof(argument), Item)
     return publish(Stage { source = source, argument = argument }, Item)
   end
 
@@ -147,21 +158,15 @@ return function(kind, publish)
 
   ---The elements that `keep` accepts.
   ---@param keep fun(x: any): boolean
-  function adaptors.filter(source, keep)
-    return simple("Filter", source, keep, vm.result_type(element_of, vm.typeof(source)))
-  end
+  function adaptors.filter(source, keep) return simple("Filter", source, keep) end
 
   ---The first `count` elements. The source is never asked for more.
   ---@param count integer
-  function adaptors.take(source, count)
-    return simple("Take", source, count, vm.result_type(element_of, vm.typeof(source)))
-  end
+  function adaptors.take(source, count) return simple("Take", source, count) end
 
   ---All but the first `count` elements.
   ---@param count integer
-  function adaptors.skip(source, count)
-    return simple("Skip", source, count, vm.result_type(element_of, vm.typeof(source)))
-  end
+  function adaptors.skip(source, count) return simple("Skip", source, count) end
 
   ---`f(x, y)` for the elements of `left` and `right` in step, until either ends.
   ---@param f fun(x: any, y: any): any

@@ -20,9 +20,10 @@ end
 
 ---@type fun(K: table, V: table): table
 return vm.generic(function(K, V)
+  local name = type_name("Dictionary", K, V)
   local Pair, absent = protocols.Pair(K, V), keys.absent(K)
   local Entry = vm.struct(type_name("DictionaryEntry", K, V), { hash = i32, link = i32, key = K, value = V })
-  local Map = vm.class(type_name("Dictionary", K, V), {
+  local Map = vm.class(name, {
     buckets = Links, entries = vm.array(Entry), used = i32, size = i32, free = i32, version = i32,
   })
   local Cursor = vm.struct(type_name("DictionaryCursor", K, V), {

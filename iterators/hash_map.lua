@@ -13,11 +13,12 @@ local function bucket_of(hash, buckets) return bit.band(bit.bxor(hash, bit.rshif
 
 ---@type fun(K: table, V: table): table
 return vm.generic(function(K, V)
+  local name = type_name("HashMap", K, V)
   local Pair, absent = protocols.Pair(K, V), keys.absent(K)
   local Node = vm.class(type_name("HashMapNode", K, V))
   vm.fields(Node, { hash = i32, key = K, value = V, link = Node })
   local Buckets, Iterator, no_buckets = vm.array(Node), protocols.Iterator(Pair), growable.empty(Node)
-  local Map = vm.class(type_name("HashMap", K, V), { buckets = Buckets, size = i32, version = i32 })
+  local Map = vm.class(name, { buckets = Buckets, size = i32, version = i32 })
   local Cursor = vm.class(type_name("HashMapCursor", K, V), {
     map = Map, node = Node, bucket = i32, remaining = i32, version = i32,
   })

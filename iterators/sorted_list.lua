@@ -10,11 +10,10 @@ local i32 = vm.i32
 
 ---@type fun(K: table, V: table): table
 return vm.generic(function(K, V)
+  local name = type_name("SortedList", K, V)
   local Pair, absent = protocols.Pair(K, V), keys.absent(K)
   local Enumerator, no_keys, no_values = protocols.Enumerator(Pair), growable.empty(K), growable.empty(V)
-  local Map = vm.class(type_name("SortedList", K, V), {
-    keys = vm.array(K), values = vm.array(V), size = i32, version = i32,
-  })
+  local Map = vm.class(name, { keys = vm.array(K), values = vm.array(V), size = i32, version = i32 })
   local Cursor = vm.struct(type_name("SortedListCursor", K, V), {
     map = Map, index = i32, stop = i32, version = i32, pair = Pair,
   })
