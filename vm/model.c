@@ -37,7 +37,7 @@ static const esc_model models[] = {
      .guessing = {.exhaustive_classes = 4, .likely_classes = 2, .interface_share = 0.3, .function_share = 0.3,
                   .from_targets = true, .split_size = 600},
      .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .merges = ESC_MERGE_ANY,
-                 .array_length = 64, .fields = 512},
+                 .array_length = 64, .fields = 512, .unrolled_turns = 17},
      .stack = {.objects = true, .arrays = true, .delegates = true, .variable_arrays = true, .in_loops = true,
                .held_by_objects = true, .held_by_structs = true, .summaries = true,
                .object_bytes = 4096, .uncounted_bytes = 16, .frame_bytes = 48 * 1024}},

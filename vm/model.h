@@ -46,6 +46,7 @@ typedef struct {
     bool partial;            /* an object is allocated on the branches where it escapes, and not before */
     esc_merge_rule merges;
     uint32_t array_length, fields;
+    uint32_t unrolled_turns; /* a loop this short is unrolled, if that gives an array constant indexes */
     bool one_object_a_field; /* objects that take turns in one field stay */
     bool drops_unused;  /* an allocation only written and read back in straight-line code goes, whatever else holds */
     bool drops_unboxed; /* the same, for boxed numbers alone */

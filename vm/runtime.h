@@ -27,6 +27,7 @@ typedef struct esc_safepoint {
 typedef struct {
     const struct esc_trail *escapes, *contents_escape;
     bool returned, contents_returned;
+    bool rearranged; /* the object is given others that were reachable from it */
 } esc_summary;
 
 typedef enum { ESC_INLINE_AS_USUAL, ESC_INLINE_ALWAYS, ESC_INLINE_NEVER, ESC_INLINE_SLOW_PATH } esc_inline_mark;
@@ -112,7 +113,7 @@ struct esc_vm {
     esc_error *err;
 
     esc_progress progress;
-    uint64_t operations;
+    uint64_t operations, last_profiled_operation;
     ESC_LIST(esc_tier_change) tier_changes;
 };
 

@@ -60,6 +60,7 @@ static __attribute__((noinline)) void count_call(esc_vm *vm, esc_function *funct
         return;
     }
     function->calls++;
+    vm->last_profiled_operation = vm->operations;
     uint64_t waited = ++vm->progress.ticks - function->first_tick;
     if (!vm->model.tiers.delay_ticks || reaches(vm, waited, vm->model.tiers.delay_ticks)) function->counted_calls++;
 }
@@ -125,15 +126,15 @@ esc_functions esc_tiers_running(esc_vm *vm, esc_function *root) {
 esc_progress esc_vm_progress(const esc_vm *vm) { return vm->progress; }
 
 bool esc_vm_at_last_tier(const esc_vm *vm, const esc_function *function) {
-    return function->code || vm->options.tier == ESC_TIER_INTERPRET;
+    return vm->options.tier == ESC_TIER_INTERPRET || (function->code && vm->last_profiled_operation != vm->operations);
 }
 
 void esc_vm_treat_as_hot(esc_vm *vm, esc_function *function) {
-    (void)vm;
-    function->is_hot = !function->code;
+    esc_functions running = esc_tiers_running(vm, function);
+    for (uint32_t i = 0; i < running.count; i++) running.at[i]->is_hot = !running.at[i]->code;
 }
 
-void esc_vm_count_operations(esc_vm *vm) { vm->operations = vm->tier_changes.count = 0; }
+void esc_vm_count_operations(esc_vm *vm) { vm->operations = vm->last_profiled_operation = vm->tier_changes.count = 0; }
 
 const esc_tier_change *esc_vm_tier_changes(const esc_vm *vm, size_t *count) {
     *count = vm->tier_changes.count;

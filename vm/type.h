@@ -35,6 +35,8 @@ typedef struct {
     esc_type *type;
     uint32_t offset, alias;
     const char *name;
+    bool is_final;    /* a static that its initialiser has set, and that nothing else sets */
+    bool is_assigned; /* by code other than an initialiser */
 } esc_leaf;
 
 typedef struct {

@@ -86,6 +86,11 @@ static void initialise_statics(esc_vm *vm, esc_function *function) {
         ins->type->initialiser = NULL;
         initialise_statics(vm, initialiser);
         esc_interpret(initialiser->ir, vm->frames_start, 0, 0, 0, 0);
+        for (uint32_t i = 0; i < ins->type->fields.count; i++) {
+            const esc_field *field = &ins->type->fields.at[i];
+            if (esc_type_is_reference(field->type))
+                ins->type->leaves.at[field->first_leaf].is_final = !ins->type->leaves.at[field->first_leaf].is_assigned;
+        }
     }
 }
 

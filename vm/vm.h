@@ -86,8 +86,10 @@ typedef struct {
 } esc_progress;
 
 esc_progress esc_vm_progress(const esc_vm *vm);
+/* Whether the latest call of `function` ran it, and everything that it called, at the last tier. */
 bool esc_vm_at_last_tier(const esc_vm *vm, const esc_function *function);
-/* Makes the next call optimise `function` with the profile it has: for operations too slow to earn that by count. */
+/* Makes the next call optimise `function` and its callees as they are: for operations too slow to earn that by count.
+ */
 void esc_vm_treat_as_hot(esc_vm *vm, esc_function *function);
 
 typedef struct {

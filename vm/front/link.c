@@ -31,6 +31,22 @@ static bool link_types(esc_vm *vm, const esc_ir *ir) {
     return true;
 }
 
+/* True if code may already rely on one of them being final. */
+static bool note_assigned_statics(const esc_function *function) {
+    bool was_final = false;
+    for (uint32_t id = 0; id < function->ir->value_count; id++) {
+        const esc_ins *store = function->ir->values[id];
+        if (store->op != ESC_OP_STORE || store->args[0]->op != ESC_OP_INSTANCE ||
+            store->args[0]->type->initialiser == function)
+            continue;
+        esc_leaf *leaf = (esc_leaf *)store->leaf;
+        was_final |= leaf->is_final;
+        leaf->is_assigned = true;
+        leaf->is_final = false;
+    }
+    return was_final;
+}
+
 static void link_adapter(esc_vm *vm, esc_function *adapter) {
     ESC_PUSH(&vm->arena, adapter->selector->targets, adapter);
     for (uint32_t id = 0; id < adapter->ir->value_count; id++)
@@ -54,7 +70,7 @@ bool esc_program_link(esc_vm *vm, esc_functions functions) {
         esc_simplify_unprofiled(functions.at[i]->ir);
         if (!link_types(vm, functions.at[i]->ir)) return false;
     }
-    bool has_new_targets = false;
+    bool has_new_targets = false, has_new_stores = false;
     for (uint32_t i = 0; i < functions.count; i++) {
         esc_function *function = functions.at[i];
         if (!function->translation) continue;
@@ -63,11 +79,12 @@ bool esc_program_link(esc_vm *vm, esc_functions functions) {
         ESC_PUSH(&vm->arena, vm->functions, function);
         if (function->selector) link_adapter(vm, function);
         has_new_targets |= function->selector != NULL;
+        has_new_stores |= note_assigned_statics(function);
     }
     find_collectors(vm);
     vm->summaries_are_current = false;
-    /* Compiled code knows what every target of a virtual call does. */
-    if (has_new_targets) esc_tiers_discard_all(vm);
+    /* Compiled code knows what every target of a virtual call does, and which statics never change. */
+    if (has_new_targets || has_new_stores) esc_tiers_discard_all(vm);
     for (uint32_t i = 0; has_new_targets && i < vm->functions.count; i++) vm->functions.at[i]->has_its_statics = false;
     return true;
 }

@@ -61,6 +61,13 @@ static void hold(esc_flow *flow, esc_node *holder, uint32_t node, const esc_ins 
     flow->changed = true;
 }
 
+/* Whether `objects` all came out of `node`, which is the object in a parameter, or are on the heap anyway. */
+static bool are_own_contents(uint32_t node, esc_bits objects) {
+    ESC_EACH_BIT (object, objects)
+        if (object != UNKNOWN && (uint32_t)object != node + 1) return false;
+    return node % 2 == 1;
+}
+
 static void visit_store(esc_flow *flow, const esc_ins *store) {
     const esc_ins *value = store->args[1];
     ESC_EACH_BIT (base, flow->points_to[store->args[0]->id]) {
@@ -69,7 +76,9 @@ static void visit_store(esc_flow *flow, const esc_ins *store) {
         bool is_object = holder->allocation && holder->allocation->site;
         if (holder->allocation)
             ESC_EACH_BIT (node, flow->points_to[value->id]) hold(flow, holder, (uint32_t)node, store);
-        if (!holder->allocation)
+        if (!holder->allocation && are_own_contents((uint32_t)base, flow->points_to[value->id]))
+            set_flag(flow, &holder->is_rearranged);
+        else if (!holder->allocation)
             ESCAPE(flow, value, store->args[0]->type->kind == ESC_T_STATICS ? ESC_WHY_STATIC : ESC_WHY_HEAP_OBJECT,
                    store, NULL, "%s", slot_text(flow, store));
         else if (onward)
@@ -88,7 +97,9 @@ static void add_contents(esc_flow *flow, esc_bits set, uint32_t from, const esc_
     if (!node->allocation) add(flow, set, contents_node(from));
     for (uint32_t i = 0; i < node->holds.count; i++) {
         esc_held held = node->holds.at[i];
-        if (esc_bits_has(set, held.node) || (load && held.store->leaf->alias != load->leaf->alias)) continue;
+        if (esc_bits_has(set, held.node) ||
+            (load && held.store->op == ESC_OP_STORE && held.store->leaf->alias != load->leaf->alias))
+            continue;
         add(flow, set, held.node);
         if (!load) add_contents(flow, set, held.node, NULL);
     }
@@ -102,6 +113,7 @@ static esc_summary summary_of(const esc_ins *call, uint32_t operand) {
         if (!all.escapes) all.escapes = one->escapes;
         if (!all.contents_escape) all.contents_escape = one->contents_escape;
         all.returned |= one->returned;
+        all.rearranged |= one->rearranged;
         all.contents_returned |= one->contents_returned;
     }
     return all;
@@ -124,11 +136,33 @@ static bool invokes_delegate(const esc_flow *flow, const esc_ins *call) {
            selector->owner->kind == ESC_T_FUNC;
 }
 
+static esc_bits reachable_from(esc_flow *flow, uint32_t node) {
+    esc_bits reachable = esc_bits_new(flow->scratch, flow->nodes.count);
+    add_contents(&(esc_flow){.nodes = flow->nodes}, reachable, node, NULL);
+    return reachable;
+}
+
+/* If the object escapes, all that was reachable from it does so too, and there is nothing more to say. */
+static void rearrange(esc_flow *flow, const esc_ins *call, uint32_t id) {
+    esc_node *node = &flow->nodes.at[id];
+    if (!node->allocation) {
+        if (id % 2)
+            set_flag(flow, &node->is_rearranged);
+        else if (id != UNKNOWN && !node->escapes)
+            mark(flow, &node->escapes,
+                 esc_trail_new(flow->vm, ESC_WHY_HEAP_OBJECT, call->pos, NULL, "%s", call_text(flow, call)));
+        return;
+    }
+    esc_bits reachable = reachable_from(flow, id);
+    ESC_EACH_BIT (held, reachable) hold(flow, node, (uint32_t)held, call);
+}
+
 static void pass_summarised(esc_flow *flow, const esc_ins *call, const esc_ins *arg, esc_summary summary) {
     if (summary.escapes) ESCAPE(flow, arg, summary.escapes->reason, call, summary.escapes, "%s", call_text(flow, call));
     ESC_EACH_BIT (id, flow->points_to[arg->id]) {
         esc_node *node = &flow->nodes.at[id];
         set_flag(flow, &node->is_exposed);
+        if (summary.rearranged) rearrange(flow, call, (uint32_t)id);
         const esc_trail **contents =
             node->allocation ? &node->contents_escape : &flow->nodes.at[contents_node((uint32_t)id)].escapes;
         if (summary.contents_escape && id != UNKNOWN && !*contents)
@@ -140,10 +174,8 @@ static void pass_summarised(esc_flow *flow, const esc_ins *call, const esc_ins *
         if (!esc_ins_is_ref(result)) continue;
         if (summary.returned) flow->changed |= esc_bits_merge(flow->points_to[result->id], flow->points_to[arg->id]);
         if (!summary.contents_returned) continue;
-        esc_bits reachable = esc_bits_new(flow->scratch, flow->nodes.count);
         ESC_EACH_BIT (id, flow->points_to[arg->id])
-            add_contents(&(esc_flow){.nodes = flow->nodes}, reachable, (uint32_t)id, NULL);
-        flow->changed |= esc_bits_merge(flow->points_to[result->id], reachable);
+            flow->changed |= esc_bits_merge(flow->points_to[result->id], reachable_from(flow, (uint32_t)id));
     }
 }
 
@@ -251,6 +283,7 @@ static bool summarise(esc_function *function) {
         if (object->escapes) mark(flow, &summary->escapes, object->escapes);
         if (object->escapes || contents->escapes)
             mark(flow, &summary->contents_escape, contents->escapes ? contents->escapes : object->escapes);
+        if (object->is_rearranged) set_flag(flow, &summary->rearranged);
         if (object->is_returned) set_flag(flow, &summary->returned);
         if (contents->is_returned) set_flag(flow, &summary->contents_returned);
     }

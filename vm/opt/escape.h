@@ -7,15 +7,15 @@
 
 typedef struct {
     uint32_t node;
-    const esc_ins *store;
+    const esc_ins *store; /* or a call that may have stored it anywhere in the holder */
 } esc_held;
 
 /* An allocation, or one of the objects that come from outside. */
 typedef struct {
     esc_ins *allocation;
     const esc_trail *escapes, *contents_escape;
-    bool is_exposed;  /* other code may store into it */
-    bool is_returned; /* only of a summary's outsiders; an allocation escapes by that */
+    bool is_exposed;                 /* other code may store into it */
+    bool is_returned, is_rearranged; /* as in esc_summary, and only for one */
     ESC_LIST(esc_held) holds;
 } esc_node;
 

@@ -55,6 +55,7 @@ bool esc_inline_calls(esc_optimiser *o);
 esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call);
 bool esc_guess_classes(esc_optimiser *o);
 bool esc_split_by_class(esc_optimiser *o);
+bool esc_unroll_loops(esc_optimiser *o);
 bool esc_replace_structs(esc_optimiser *o);
 bool esc_replace_scalars(esc_optimiser *o);
 bool esc_sink_allocations(esc_optimiser *o);

@@ -57,7 +57,8 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
                                   {"splitting", esc_split_by_class},
                                   {"replacing structs", esc_replace_structs},
                                   {"scalar replacement", replace_to_find_classes},
-                                  {"guessing", esc_guess_classes}};
+                                  {"guessing", esc_guess_classes},
+                                  {"unrolling", esc_unroll_loops}};
     static const pass remove[] = {{"scalar replacement", esc_replace_scalars}, {"sinking", esc_sink_allocations}};
     static const pass finish[] = {{"dropping blinkers", drop_blinkers}, {"scalar replacement", replace_stack_objects}};
 

@@ -54,7 +54,16 @@ static bool is_fresh(const esc_ins *value) {
     return value->op == ESC_OP_NEW || value->op == ESC_OP_CLONE || value->op == ESC_OP_INSTANCE;
 }
 
+/* The object in a final static, as it is now. It may move, but its length stays. */
+static esc_object *final_object(const simplifier *s, const esc_ins *value) {
+    if (!s->knows_program || value->op != ESC_OP_LOAD || !value->leaf->is_final ||
+        value->args[0]->op != ESC_OP_INSTANCE)
+        return NULL;
+    return esc_mutator_load(s->vm->mutator, (char *)value->args[0]->type->instance + value->imm.i);
+}
+
 static bool is_never_null(const simplifier *s, const esc_ins *value) {
+    if (final_object(s, value)) return true;
     if (value->op == ESC_OP_WIDEN) return is_never_null(s, value->args[0]);
     return is_fresh(value) || (value->op == ESC_OP_PARAM && value->id < s->known_values && !s->may_be_null[value->id]);
 }
@@ -186,6 +195,7 @@ static esc_ins *fold(simplifier *s, esc_ins *ins) {
                    ? integer(s, ins, ins->interface->implemented_by[first->imm.i])
                    : NULL;
     case ESC_OP_LENGTH:
+        if (final_object(s, first)) return integer(s, ins, esc_runtime_length(s->vm, final_object(s, first)));
         if (first->op == ESC_OP_CLONE) first = first->args[0];
         return first->op == ESC_OP_NEW && first->type->kind == ESC_T_ARRAY ? first->args[0] : NULL;
     default: return NULL;

@@ -69,7 +69,7 @@ static esc_bits after_escapes(esc_optimiser *o, const esc_ins *object, esc_block
     return region;
 }
 
-static void sink(esc_optimiser *o, esc_ins *object, esc_values escapes, const esc_trail *trail) {
+static void sink(esc_optimiser *o, esc_ins *object, esc_values escapes, const esc_node *origin) {
     esc_ir *ir = o->ir;
     /* Each escape starts a block, which is reached by one jump. */
     esc_blocks starts = {0}, before = {0};
@@ -92,15 +92,15 @@ static void sink(esc_optimiser *o, esc_ins *object, esc_values escapes, const es
                 if (*use == object) *use = esc_variable_get(&b, variable);
         }
     }
-    esc_builder b = esc_build_before(ir, object->next);
+    esc_builder b = esc_build_before(ir, object->op == ESC_OP_PARAM ? object->block->first : object->next);
     esc_variable_set(&b, variable, object);
     for (uint32_t i = 0; i < starts.count; i++) {
         b = esc_build_before(ir, before.at[i]->last);
         esc_ins *copy = ESC_EMIT(&b, ESC_OP_CLONE, object->type, esc_variable_get(&b, variable));
-        copy->site = esc_site_copy(o->vm, object->site, object->site->pos);
+        copy->site = esc_site_copy(o->vm, origin->allocation->site, origin->allocation->site->pos);
         copy->site->is_sunk = true;
         copy->site->reason = ESC_WHY_PARTIAL;
-        copy->site->trail = trail;
+        copy->site->trail = origin->escapes;
         esc_variable_set(&b, variable, copy);
         if (copies) before.at[i]->edges[0].to = copies[starts.at[i]->id];
     }
@@ -108,7 +108,8 @@ static void sink(esc_optimiser *o, esc_ins *object, esc_values escapes, const es
     o->copies++;
 }
 
-static bool try_sinking(esc_optimiser *o, esc_ins *object, const esc_trail *trail) {
+static bool try_sinking(esc_optimiser *o, esc_ins *object, const esc_node *origin) {
+    if (isolate_edges(o->ir, object)) esc_ir_tidy(o->ir);
     esc_values escapes = {0};
     esc_bits escaping_blocks = esc_bits_new(&o->scratch, o->ir->blocks.count);
     for (uint32_t id = object->id; id < o->ir->value_count; id++) {
@@ -120,8 +121,28 @@ static bool try_sinking(esc_optimiser *o, esc_ins *object, const esc_trail *trai
         esc_bits_add(escaping_blocks, ins->block->id);
     }
     if (escapes.count == 0 || !has_quiet_path(o, object, escaping_blocks)) return false;
-    sink(o, object, escapes, trail);
+    sink(o, object, escapes, origin);
     return true;
+}
+
+/* The parameter that takes over as the only name of `object`, if all that it merges are such objects. */
+static esc_ins *heir_of(esc_optimiser *o, const esc_ins *object) {
+    const esc_edge *onward = object->block->edge_count == 1 ? object->block->edges : NULL;
+    uint32_t index = 0;
+    while (onward && index < onward->args.count && onward->args.at[index] != object) index++;
+    if (!onward || index == onward->args.count) return NULL;
+    for (uint32_t p = 0; p < onward->to->preds.count; p++) {
+        const esc_edge *edge = onward->to->preds.at[p];
+        const esc_ins *input = edge->args.at[index];
+        if (input->op != ESC_OP_NEW || input->type != object->type || input->site->length != object->site->length ||
+            input->block != edge->from || edge->from->edge_count != 1 || esc_edge_is_backward(edge))
+            return NULL;
+        for (uint32_t i = 0; i < edge->args.count; i++)
+            if (i != index && edge->args.at[i] == input) return NULL;
+        for (const esc_ins *ins = input; ins != edge->from->last; ins = ins->next)
+            if (lets_go(o, ins, input)) return NULL;
+    }
+    return onward->to->preds.count > 1 ? onward->to->params.at[index] : NULL;
 }
 
 bool esc_sink_allocations(esc_optimiser *o) {
@@ -131,8 +152,8 @@ bool esc_sink_allocations(esc_optimiser *o) {
     for (const esc_node *node = flow->nodes.at + flow->nodes.count - 1; node->allocation; node--) {
         esc_ins *object = node->allocation;
         if (!object->site || !node->escapes) continue;
-        if (isolate_edges(o->ir, object)) esc_ir_tidy(o->ir);
-        if (try_sinking(o, object, node->escapes)) return true;
+        esc_ins *heir = heir_of(o, object);
+        if (try_sinking(o, heir ? heir : object, node)) return true;
     }
     return false;
 }

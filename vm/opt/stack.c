@@ -9,6 +9,7 @@ typedef struct {
     esc_optimiser *o;
     esc_flow *flow;
     const esc_values *live; /* by value id: the references that are live across each allocation */
+    esc_values *carriers;   /* by node: the stores whose fields may still hold an earlier object */
     uint32_t frame_bytes;
 } placer;
 
@@ -41,6 +42,23 @@ static esc_values occupants_of(const placer *p, const esc_ins *allocation) {
     return occupants;
 }
 
+/* Whether the field that `store` sets can be read at `allocation`, to see which slot it is using. */
+static bool can_read_back(const placer *p, const esc_ins *store, const esc_ins *allocation) {
+    const esc_ins *holder = store->args[0];
+    if (store->op != ESC_OP_STORE || esc_ins_offset(store) || holder->op != ESC_OP_NEW) return false;
+    esc_values live = p->live[allocation->id];
+    uint32_t i = 0;
+    while (i < live.count && live.at[i] != holder) i++;
+    return i < live.count && !reaches(p, holder, holder, NULL);
+}
+
+static void add_carrier(const placer *p, const esc_ins *store, const esc_ins *allocation) {
+    esc_values *carriers = &p->carriers[p->flow->node_of[allocation->id]];
+    for (uint32_t i = 0; i < carriers->count; i++)
+        if (carriers->at[i]->args[0] == store->args[0] && carriers->at[i]->imm.i == store->imm.i) return;
+    ESC_PUSH(&p->o->scratch, *carriers, (esc_ins *)store);
+}
+
 /* The store through which a live object may still hold an earlier object of `allocation`, if there is one.
  * A holder that has been made again since the store holds nothing from before. */
 static const esc_ins *earlier_object_is_held(const placer *p, const esc_ins *allocation) {
@@ -57,7 +75,10 @@ static const esc_ins *earlier_object_is_held(const placer *p, const esc_ins *all
         for (uint32_t i = 0; i < holder->holds.count; i++) {
             esc_held held = holder->holds.at[i];
             if (!reaches(p, held.store, allocation, is_remade ? holder->allocation : NULL)) continue;
-            if (held.node == flow->node_of[allocation->id]) return held.store;
+            if (held.node == flow->node_of[allocation->id]) {
+                if (!can_read_back(p, held.store, allocation)) return held.store;
+                add_carrier(p, held.store, allocation);
+            }
             esc_bits_add(reachable, held.node);
             node = 0;
         }
@@ -82,7 +103,7 @@ static esc_reason judge(placer *p, esc_ins *allocation, const esc_pos **where) {
     if (reaches(p, allocation, allocation, NULL)) {
         if (!rules->in_loops) return ESC_WHY_IN_LOOP;
         const esc_ins *store = earlier_object_is_held(p, allocation);
-        slots += occupants_of(p, allocation).count;
+        slots += occupants_of(p, allocation).count + p->carriers[p->flow->node_of[allocation->id]].count;
         if (store) *where = store->pos;
         if (store || slots > MAX_SLOTS) return ESC_WHY_LOOP_CARRIED;
     }
@@ -112,6 +133,13 @@ static void place(placer *p, esc_ins *allocation) {
     esc_values operands = {0}, occupants = allocation->frame.slots > 1 ? occupants_of(p, allocation) : (esc_values){0};
     if (allocation->arg_count) ESC_PUSH(&p->o->ir->arena, operands, allocation->args[0]);
     for (uint32_t i = 0; i < occupants.count; i++) ESC_PUSH(&p->o->ir->arena, operands, occupants.at[i]);
+    esc_builder b = esc_build_before(p->o->ir, allocation);
+    esc_values carriers = p->carriers[p->flow->node_of[allocation->id]];
+    for (uint32_t i = 0; i < carriers.count; i++) {
+        const esc_ins *store = carriers.at[i];
+        ESC_PUSH(&p->o->ir->arena, operands,
+                 esc_emit_load(&b, store->args[0], NULL, store->imm.i - store->leaf->offset, store->leaf));
+    }
     allocation->args = operands.at;
     allocation->arg_count = operands.count;
     allocation->in_frame = true;
@@ -138,6 +166,7 @@ bool esc_place_on_stack(esc_optimiser *o) {
     placer p = {o, esc_flow_analyse(o->ir, &o->scratch), esc_ir_roots(o->ir, &o->scratch)};
     esc_node *nodes = p.flow->nodes.at, *end = nodes + p.flow->nodes.count;
     bool *is_refused = ESC_NEW(&o->scratch, bool, p.flow->nodes.count);
+    p.carriers = ESC_NEW(&o->scratch, esc_values, p.flow->nodes.count);
     o->has_placed_stack_objects = true;
     for (esc_node *node = nodes + 1; node < end; node++) {
         esc_ins *allocation = node->allocation;
@@ -147,6 +176,9 @@ bool esc_place_on_stack(esc_optimiser *o) {
         is_refused[node - nodes] = reason != ESC_WHY_STACK;
         if (reason != ESC_WHY_STACK)
             keep_on_heap(&p, node, reason, where);
+        else if (p.carriers[node - nodes].count && !node->contents_escape)
+            node->contents_escape = esc_trail_new(o->vm, ESC_WHY_LOOP_CARRIED, where, NULL,
+                                                  "that object is carried round a loop in a field");
         else if (allocation->site->length < 0 && !node->contents_escape)
             node->contents_escape =
                 esc_trail_new(o->vm, ESC_WHY_CYCLE, where, NULL, "that array goes to the heap when it is long");
@@ -159,5 +191,6 @@ bool esc_place_on_stack(esc_optimiser *o) {
         else
             place(&p, node->allocation);
     }
-    return false; /* it marks allocations, which leaves nothing to simplify */
+    esc_ir_tidy(o->ir);
+    return false; /* there is nothing new to simplify */
 }

@@ -142,8 +142,6 @@ static void study_use(esc_optimiser *o, esc_web **webs, const esc_ins *ins, uint
         if (value->op == ESC_OP_PARAM && !esc_ins_is_null(ins->args[!operand])) uses->identity_test = ins;
         break;
     case ESC_OP_CLONE:
-        if (value->op == ESC_OP_PARAM) refuse(web, ESC_WHY_MERGED, ins);
-        break;
     case ESC_OP_CHECK_NULL:
     case ESC_OP_CLASS_ID:
     case ESC_OP_LENGTH: break;

@@ -1,0 +1,106 @@
+/* vm/opt/unroll.c: peels short loops of a constant length, a turn at a time, where that can free an object: each turn
+ * then has allocations of its own, and indexes arrays by constants. */
+#include "vm/opt/passes.h"
+
+enum { MAX_UNROLLED_SIZE = 1200 };
+
+typedef struct {
+    esc_block *header;
+    esc_edge *entry, *back;
+    esc_bits body;
+} loop;
+
+static bool find_loop(esc_optimiser *o, esc_block *header, loop *found) {
+    if (header->preds.count != 2) return false;
+    bool first_is_back = esc_edge_is_backward(header->preds.at[0]);
+    *found = (loop){header, header->preds.at[first_is_back], header->preds.at[!first_is_back]};
+    if (esc_edge_is_backward(found->entry) || !esc_block_dominates(header, found->back->from)) return false;
+    found->body = esc_bits_new(&o->scratch, o->ir->blocks.count);
+    esc_bits_add(found->body, header->id);
+    esc_blocks stack = {0};
+    ESC_PUSH(&o->scratch, stack, found->back->from);
+    while (stack.count) {
+        const esc_block *block = stack.at[--stack.count];
+        if (esc_bits_has(found->body, block->id)) continue;
+        esc_bits_add(found->body, block->id);
+        for (uint32_t p = 0; p < block->preds.count; p++) ESC_PUSH(&o->scratch, stack, block->preds.at[p]->from);
+    }
+    return true;
+}
+
+static bool would_gain(const esc_optimiser *o, const loop *l, const esc_ins *ins) {
+    if (ins->op != ESC_OP_LOAD && ins->op != ESC_OP_STORE) return false;
+    const esc_ins *base = ins->args[0], *stored = ins->op == ESC_OP_STORE ? ins->args[1] : base;
+    if (!esc_ins_offset(ins)) return false;
+    if (base->op == ESC_OP_NEW && base->site && base->site->length >= 0 &&
+        base->site->length <= o->model->scalars.array_length)
+        return true;
+    return stored->op == ESC_OP_NEW && base->op == ESC_OP_PARAM && base->block->id &&
+           esc_bits_has(l->body, stored->block->id);
+}
+
+typedef struct {
+    esc_word *words; /* by value id */
+    bool *is_known;
+} trial;
+
+static void take(trial *t, const esc_ins *to, const esc_ins *from, const trial *source) {
+    t->is_known[to->id] = from->op == ESC_OP_CONST || source->is_known[from->id];
+    t->words[to->id] = from->op == ESC_OP_CONST ? from->imm : source->words[from->id];
+}
+
+/* Works out what it can of one turn. True if the turn is sure to leave the loop. */
+static bool run_turn(const esc_optimiser *o, const loop *l, trial *t) {
+    ESC_EACH_BIT (id, l->body) {
+        const esc_block *block = o->ir->blocks.at[id];
+        ESC_EACH_INS (ins, block) {
+            if (!esc_op_is_arithmetic(ins->op)) continue;
+            const esc_ins *a = ins->args[0], *b = ins->args[ins->arg_count - 1];
+            take(t, a, a, t);
+            take(t, b, b, t);
+            t->is_known[ins->id] = t->is_known[a->id] && t->is_known[b->id];
+            t->words[ins->id] = esc_op_evaluate(ins->op, t->words[a->id], t->words[b->id]);
+        }
+        const esc_ins *condition = block->edge_count == 2 ? block->last->args[0] : NULL;
+        if (condition && t->is_known[condition->id] && esc_block_dominates(block, l->back->from) &&
+            !esc_bits_has(l->body, block->edges[!t->words[condition->id].i].to->id))
+            return true;
+    }
+    return false;
+}
+
+static bool is_short(esc_optimiser *o, const loop *l, uint32_t size) {
+    trial turns[2];
+    for (int i = 0; i < 2; i++)
+        turns[i] =
+            (trial){ESC_NEW(&o->scratch, esc_word, o->ir->value_count), ESC_NEW(&o->scratch, bool, o->ir->value_count)};
+    for (uint32_t turn = 0; turn < o->model->scalars.unrolled_turns && (turn + 1) * size <= MAX_UNROLLED_SIZE; turn++) {
+        const esc_edge *edge = turn ? l->back : l->entry;
+        for (uint32_t i = 0; i < edge->args.count; i++)
+            take(&turns[turn % 2], l->header->params.at[i], edge->args.at[i], &turns[!(turn % 2)]);
+        if (run_turn(o, l, &turns[turn % 2])) return true;
+    }
+    return false;
+}
+
+bool esc_unroll_loops(esc_optimiser *o) {
+    if (!o->model->scalars.enabled || !o->model->scalars.unrolled_turns || esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE)
+        return false;
+    ESC_EACH_BLOCK (header, o->ir) {
+        loop l;
+        if (!find_loop(o, header, &l)) continue;
+        bool gains = false;
+        uint32_t size = 0;
+        ESC_EACH_BIT (id, l.body) {
+            size += esc_block_size(o->ir->blocks.at[id]);
+            ESC_EACH_INS (ins, o->ir->blocks.at[id]) gains |= would_gain(o, &l, ins);
+        }
+        if (!gains || !is_short(o, &l, size)) continue;
+        esc_copy_map map = esc_copy_region(o->ir, l.body, &o->scratch);
+        l.entry->to = map.blocks[header->id];
+        map.blocks[l.back->from->id]->edges[l.back - l.back->from->edges].to = header;
+        esc_variables_promote(o->ir);
+        return true;
+    }
+    return false;
+}
