@@ -16,7 +16,7 @@ typedef struct {
 void *esc_arena_take(esc_arena *arena, size_t bytes) __attribute__((returns_nonnull)); /* zeroed */
 void *esc_arena_copy(esc_arena *arena, const void *source, size_t bytes);
 char *esc_arena_format(esc_arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
-char *esc_arena_vformat(esc_arena *arena, const char *format, va_list args);
+char *esc_arena_vformat(esc_arena *arena, const char *format, va_list args) __attribute__((nonnull));
 void esc_arena_release(esc_arena *arena);
 
 #define ESC_NEW(arena, type, count) ((type *)esc_arena_take(arena, sizeof(type) * (size_t)(count)))

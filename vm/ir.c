@@ -96,6 +96,16 @@ void esc_block_remove_end(esc_block *block) {
 
 bool esc_block_is_exit(const esc_block *block) { return block->last->op == ESC_OP_EXIT; }
 
+bool esc_block_is_dead_end(const esc_block *block) {
+    return block->edge_count == 0 && block->last->op != ESC_OP_RETURN;
+}
+
+bool esc_block_pauses(const esc_block *block) {
+    ESC_EACH_INS (ins, block)
+        if (esc_ins_has(ins, ESC_FX_PAUSES)) return true;
+    return false;
+}
+
 bool esc_block_dominates(const esc_block *above, const esc_block *below) {
     while (below && below->id > above->id) below = below->dominator;
     return below == above;

@@ -147,6 +147,7 @@ static inline esc_ins *esc_ins_resolve(esc_ins *ins) {
     while (ins->replacement) ins = ins->replacement;
     return ins;
 }
+static inline uint32_t esc_param_index(const esc_ins *param) { return param->id - param->block->params.at[0]->id; }
 static inline bool esc_edge_is_backward(const esc_edge *edge) { return edge->to->id <= edge->from->id; }
 
 esc_ir *esc_ir_new(esc_vm *vm, esc_function *function);
@@ -159,6 +160,8 @@ esc_block *esc_block_split_after(esc_ir *ir, esc_ins *ins);
 void esc_block_move_tail(esc_ins *first, esc_block *to);
 void esc_block_remove_end(esc_block *block);
 bool esc_block_is_exit(const esc_block *block);
+bool esc_block_is_dead_end(const esc_block *block); /* it ends in a trap or an exit */
+bool esc_block_pauses(const esc_block *block);
 bool esc_block_dominates(const esc_block *above, const esc_block *below);
 void esc_ins_remove(esc_ins *ins);
 void esc_ins_replace(esc_ins *ins, esc_ins *with);

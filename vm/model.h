@@ -69,6 +69,7 @@ typedef struct {
     uint32_t delegate_bytes;    /* a function type's value is a separate object of this size */
     bool is_switched_off;       /* an option has turned off some way of removing allocations */
     bool leaves_out_cold_paths; /* and deoptimises when one is taken */
+    bool keeps_harmless_paths;  /* unless it has nothing to do with objects */
     esc_tier_rules tiers;
     esc_inline_rules inlining;
     esc_guess_rules guessing;

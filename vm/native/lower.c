@@ -104,12 +104,12 @@ static void jump(esc_lowering *l, const esc_edge *edge, LLVMValueRef *phis) {
     LLVMBuildBr(l->b, l->blocks[edge->to->id]);
 }
 
-static bool is_dead_end(const esc_block *block) { return block->edge_count == 0 && block->last->op != ESC_OP_RETURN; }
-
 static void branch(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phis) {
     const esc_edge *edges = ins->block->edges;
     LLVMBasicBlockRef sides[] = {esc_ll_block(l), esc_ll_block(l)};
-    float likelihood = is_dead_end(edges[0].to) ? 0 : is_dead_end(edges[1].to) ? 1 : edges[0].likelihood;
+    float likelihood = esc_block_is_dead_end(edges[0].to)   ? 0
+                       : esc_block_is_dead_end(edges[1].to) ? 1
+                                                            : edges[0].likelihood;
     esc_ll_branch(l, esc_ll_is_set(l, esc_ll_get(l, ins->args[0])), likelihood, sides[0], sides[1]);
     for (int i = 0; i < 2; i++) {
         LLVMPositionBuilderAtEnd(l->b, sides[i]);

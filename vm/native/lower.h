@@ -52,6 +52,8 @@ LLVMValueRef esc_ll_from_word(esc_lowering *l, LLVMValueRef word, LLVMTypeRef ty
 LLVMValueRef esc_ll_is_set(esc_lowering *l, LLVMValueRef value);
 static inline uint32_t esc_ll_region(const esc_lowering *l, esc_region region) { return l->vm->alias_count + region; }
 LLVMValueRef esc_ll_load(esc_lowering *l, LLVMTypeRef type, LLVMValueRef address, uint32_t alias);
+/* Lets LLVM hoist loads from a loaded object out of a loop, once it is known not to be null. */
+void esc_ll_may_read_early(esc_lowering *l, LLVMValueRef pointer, const esc_type *type);
 void esc_ll_store(esc_lowering *l, LLVMValueRef value, LLVMValueRef address, uint32_t alias);
 LLVMBasicBlockRef esc_ll_block(esc_lowering *l);
 void esc_ll_branch(esc_lowering *l, LLVMValueRef condition, float likelihood, LLVMBasicBlockRef if_true,

@@ -60,7 +60,10 @@ LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load) {
     const esc_type *type = load->leaf->type;
     LLVMValueRef value = esc_ll_load(l, stored_type(l, type), field_address(l, load), load->leaf->alias);
     if (type->kind == ESC_T_FLOAT) return LLVMBuildFPCast(l->b, value, l->f64, "");
-    if (LLVMTypeOf(value) == l->pointer) return value;
+    if (LLVMTypeOf(value) == l->pointer) {
+        esc_ll_may_read_early(l, value, type);
+        return value;
+    }
     value = LLVMBuildIntCast2(l->b, value, l->i64, type->storage == ESC_I16 || type->storage == ESC_I32, "");
     if (type->storage != ESC_REF) return value;
     LLVMValueRef wide = LLVMBuildAdd(l->b, LLVMBuildShl(l->b, value, esc_ll_int(l, mutator->narrow_shift), ""),

@@ -78,6 +78,12 @@ LLVMValueRef esc_ll_load(esc_lowering *l, LLVMTypeRef type, LLVMValueRef address
     return with_alias(l, load, alias);
 }
 
+void esc_ll_may_read_early(esc_lowering *l, LLVMValueRef pointer, const esc_type *type) {
+    if (!esc_type_is_object(type) || !type->shape.bytes) return;
+    annotate(l, pointer, "dereferenceable_or_null", node(l, 1, (LLVMValueRef[]){esc_ll_int(l, type->shape.bytes)}));
+    annotate(l, pointer, "align", node(l, 1, (LLVMValueRef[]){esc_ll_int(l, ESC_OBJECT_ALIGN)}));
+}
+
 void esc_ll_store(esc_lowering *l, LLVMValueRef value, LLVMValueRef address, uint32_t alias) {
     with_alias(l,
                LLVMBuildStore(l->b, value, LLVMBuildBitCast(l->b, address, LLVMPointerType(LLVMTypeOf(value), 0), "")),
@@ -135,6 +141,9 @@ LLVMValueRef esc_ll_intrinsic(esc_lowering *l, const char *name, LLVMTypeRef ove
 }
 
 static LLVMValueRef floor_mod(esc_lowering *l, LLVMValueRef a, LLVMValueRef b) {
+    int64_t divisor = LLVMIsAConstantInt(b) ? LLVMConstIntGetSExtValue(b) : 0;
+    if (divisor > 0 && (divisor & (divisor - 1)) == 0)
+        return LLVMBuildAnd(l->b, a, esc_ll_int(l, (uint64_t)divisor - 1), "");
     LLVMValueRef zero = esc_ll_int(l, 0), one = esc_ll_int(l, 1);
     LLVMValueRef is_safe =
         LLVMBuildICmp(l->b, LLVMIntUGT, LLVMBuildAdd(l->b, b, one, ""), one, ""); /* neither 0 nor -1 */
@@ -186,7 +195,7 @@ LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins) {
     case ESC_OP_SAR: return LLVMBuildAShr(l->b, a, LLVMBuildAnd(l->b, b, esc_ll_int(l, 63), ""), "");
     case ESC_OP_TO_U8: return narrow(l, a, 8, false);
     case ESC_OP_TO_I16: return narrow(l, a, 16, true);
-    case ESC_OP_TO_I32: return narrow(l, a, 32, true);
+    case ESC_OP_TO_I32: return ins->imm.i ? a : narrow(l, a, 32, true);
     case ESC_OP_TO_INT: return to_integer(l, a);
     case ESC_OP_BITS: return esc_ll_to_word(l, a);
     case ESC_OP_TO_FLOAT: return LLVMBuildSIToFP(l->b, a, l->f64, "");

@@ -43,7 +43,7 @@ static bool remove_dead_values(esc_ir *ir, esc_arena *scratch) {
         const esc_block *block = ins->block;
         for (uint32_t i = 0; i < ins->arg_count; i++) (void)USE(ins->args[i]);
         for (uint32_t p = 0; ins->op == ESC_OP_PARAM && p < block->preds.count; p++)
-            (void)USE(block->preds.at[p]->args.at[ins->id - block->params.at[0]->id]);
+            (void)USE(block->preds.at[p]->args.at[esc_param_index(ins)]);
     }
     for (uint32_t id = 0; id < ir->value_count; id++) {
         if (is_used[id]) continue;
@@ -53,19 +53,59 @@ static bool remove_dead_values(esc_ir *ir, esc_arena *scratch) {
     return changed;
 }
 
-static bool only_jumps(const esc_block *block) {
-    return block->first->op == ESC_OP_JUMP && !block->params.count && block->edges[0].to != block;
+/* Where one loop header only jumps to another, the second takes over the first's parameters. That makes the first a
+ * relay, and the two loops one. A filter inside a loop is such a pair. */
+static bool fuse_headers(esc_ir *ir) {
+    ESC_EACH_BLOCK (outer, ir) {
+        esc_edge *onward = outer->edges;
+        if (outer->first->op != ESC_OP_JUMP || !outer->params.count || !outer->preds.count ||
+            !esc_edge_is_backward(outer->preds.at[outer->preds.count - 1]))
+            continue;
+        esc_block *inner = onward->to;
+        bool is_nested = inner != outer;
+        for (uint32_t p = 0; p < inner->preds.count; p++)
+            is_nested &= inner->preds.at[p] == onward || esc_block_dominates(inner, inner->preds.at[p]->from);
+        if (!is_nested) continue;
+        esc_values moved = outer->params;
+        outer->params = (esc_values){0};
+        for (uint32_t i = 0; i < moved.count; i++) {
+            esc_ins *fresh = esc_block_add_param(ir, outer, moved.at[i]->type);
+            moved.at[i]->block = inner;
+            ESC_PUSH(&ir->arena, inner->params, moved.at[i]);
+            for (uint32_t p = 0; p < inner->preds.count; p++)
+                ESC_PUSH(&ir->arena, inner->preds.at[p]->args, moved.at[i]);
+            for (uint32_t k = 0; k < onward->args.count; k++)
+                if (onward->args.at[k] == moved.at[i]) onward->args.at[k] = fresh;
+        }
+        return true;
+    }
+    return false;
 }
 
-static bool skip_empty_blocks(esc_ir *ir) {
+/* By block id: whether it only hands its parameters on. */
+static bool *find_relays(const esc_ir *ir, esc_arena *scratch) {
+    bool *relays = ESC_NEW(scratch, bool, ir->blocks.count);
+    ESC_EACH_BLOCK (block, ir) relays[block->id] = block->first->op == ESC_OP_JUMP && block->edges[0].to != block;
+    for (uint32_t id = 0; id < ir->value_count; id++)
+        ESC_EACH_USE (use, ir->values[id])
+            if ((*use)->op == ESC_OP_PARAM && (*use)->block != ir->values[id]->block) relays[(*use)->block->id] = false;
+    return relays;
+}
+
+static bool skip_relays(esc_ir *ir, esc_arena *scratch) {
+    const bool *relays = find_relays(ir, scratch);
     bool changed = false;
     ESC_EACH_BLOCK (block, ir) {
         ESC_EACH_EDGE (edge, block) {
-            if (!only_jumps(edge->to) || only_jumps(edge->to->edges[0].to)) continue;
-            const esc_edge *onward = &edge->to->edges[0];
-            uint32_t count = onward->args.count;
-            edge->args =
-                (esc_values){esc_arena_copy(&ir->arena, onward->args.at, count * sizeof(esc_ins *)), count, count};
+            const esc_block *relay = edge->to;
+            const esc_edge *onward = relay->edges;
+            if (!relays[relay->id] || relays[onward->to->id]) continue;
+            esc_values args = {0};
+            for (uint32_t i = 0; i < onward->args.count; i++) {
+                esc_ins *arg = onward->args.at[i];
+                ESC_PUSH(&ir->arena, args, arg->block == relay ? edge->args.at[esc_param_index(arg)] : arg);
+            }
+            edge->args = args;
             edge->to = onward->to;
             changed = true;
         }
@@ -95,7 +135,8 @@ bool esc_clean(esc_ir *ir) {
     if (remove_trivial_params(ir)) any = true, esc_ir_tidy(ir);
     if (remove_dead_values(ir, &scratch)) any = true, esc_ir_tidy(ir);
     if (join_blocks(ir)) any = true, esc_ir_tidy(ir);
-    if (skip_empty_blocks(ir)) any = true, esc_ir_tidy(ir);
+    if (fuse_headers(ir)) any = true, esc_ir_tidy(ir);
+    if (skip_relays(ir, &scratch)) any = true, esc_ir_tidy(ir);
     esc_arena_release(&scratch);
     return any;
 }

@@ -13,7 +13,7 @@ typedef struct {
     esc_arena scratch; /* released after each pass */
     bool leaves_out_cold_paths;
     bool has_placed_stack_objects;
-    uint32_t inlined_bytes, copies;
+    uint32_t inlined_bytes, copies, threaded_jumps;
 } esc_optimiser;
 
 /* No pass that copies code goes on past this. */
@@ -39,6 +39,8 @@ void esc_variables_promote(esc_ir *ir);
 /* Copies the blocks in `region`, which no edge from outside then reaches until the caller redirects one.
  * The caller promotes afterwards. */
 esc_copy_map esc_copy_region(esc_ir *ir, esc_bits region, esc_arena *scratch);
+/* Sends the chosen edges into `merge` to a copy of `region`, and promotes. */
+void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, const bool *is_chosen);
 /* The values that a continuation at `header` is given. */
 esc_values esc_continuation_inputs(esc_ir *ir, esc_block *header);
 /* A copy of `ir` that starts at `header` with `*inputs` as its parameters; without a header, a plain copy. */
@@ -55,10 +57,14 @@ bool esc_inline_calls(esc_optimiser *o);
 esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call);
 bool esc_guess_classes(esc_optimiser *o);
 bool esc_split_by_class(esc_optimiser *o);
+bool esc_thread_jumps(esc_optimiser *o);
 bool esc_unroll_loops(esc_optimiser *o);
+bool esc_rotate_loops(esc_optimiser *o);
 bool esc_replace_structs(esc_optimiser *o);
 bool esc_replace_scalars(esc_optimiser *o);
 bool esc_sink_allocations(esc_optimiser *o);
 bool esc_place_on_stack(esc_optimiser *o);
+/* Sets `imm` on each TO_I32 whose operand always fits.  */
+bool esc_mark_lossless(esc_optimiser *o);
 
 #endif

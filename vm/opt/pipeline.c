@@ -34,6 +34,8 @@ static bool replace_to_find_classes(esc_optimiser *o) {
     return o->model->scalars.feeds_inlining && esc_replace_scalars(o);
 }
 
+static bool thread_to_find_classes(esc_optimiser *o) { return o->model->scalars.feeds_inlining && esc_thread_jumps(o); }
+
 /* WIDEN and HOLD only keep facts from the escape analysis, which is over. */
 static bool drop_blinkers(esc_optimiser *o) {
     bool changed = false;
@@ -58,9 +60,12 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
                                   {"replacing structs", esc_replace_structs},
                                   {"scalar replacement", replace_to_find_classes},
                                   {"guessing", esc_guess_classes},
+                                  {"threading", thread_to_find_classes},
                                   {"unrolling", esc_unroll_loops}};
     static const pass remove[] = {{"scalar replacement", esc_replace_scalars}, {"sinking", esc_sink_allocations}};
-    static const pass finish[] = {{"dropping blinkers", drop_blinkers}, {"scalar replacement", replace_stack_objects}};
+    static const pass finish[] = {{"dropping blinkers", drop_blinkers},
+                                  {"scalar replacement", replace_stack_objects},
+                                  {"threading", esc_thread_jumps}};
 
     esc_optimiser o = {ir->vm, ir, &ir->vm->model, .leaves_out_cold_paths = leaves_out_cold_paths};
     esc_weigh_branches(ir);
@@ -70,5 +75,7 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
     apply(&o, (pass){"stack allocation", esc_place_on_stack});
     repeat(&o, finish, ESC_COUNT(finish));
     apply(&o, (pass){"pruning exits", esc_prune_exits});
+    apply(&o, (pass){"finding ranges", esc_mark_lossless});
+    repeat(&o, &(pass){"rotating", esc_rotate_loops}, 1);
     esc_ir_verify(ir, "optimising");
 }

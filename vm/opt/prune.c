@@ -20,11 +20,35 @@ static bool only_traps(const esc_block *block) {
     return false;
 }
 
-static bool is_cold(const esc_edge *edge) {
-    return edge->is_cold && !esc_block_is_exit(edge->to) && !only_traps(edge->to);
+static bool passes_references(const esc_edge *edge) {
+    for (uint32_t i = 0; i < edge->args.count; i++)
+        if (esc_ins_is_ref(edge->args.at[i])) return true;
+    return false;
 }
 
-static bool works_before_exit(const esc_edge *edge) {
+/* Whether the code that only `edge` leads to has nothing to do with objects. An exit would cost more than it does. */
+static bool is_harmless(const esc_ir *ir, const esc_edge *edge) {
+    if (passes_references(edge)) return false;
+    for (uint32_t id = edge->to->id; edge->to->preds.count == 1 && id < ir->blocks.count; id++) {
+        esc_block *block = ir->blocks.at[id];
+        if (!esc_block_dominates(edge->to, block)) continue;
+        if (esc_block_pauses(block)) return false;
+        ESC_EACH_EDGE (onward, block)
+            if (passes_references(onward)) return false;
+        ESC_EACH_INS (ins, block)
+            for (uint32_t i = ins->op == ESC_OP_STORE; esc_ins_has(ins, ESC_FX_EFFECT) && i < ins->arg_count; i++)
+                if (esc_ins_is_ref(ins->args[i]) && ins->op != ESC_OP_CHECK_NULL) return false;
+    }
+    return true;
+}
+
+static bool is_cold(const esc_ir *ir, const esc_edge *edge) {
+    if (!edge->is_cold || esc_block_is_exit(edge->to) || only_traps(edge->to)) return false;
+    return !ir->vm->model.keeps_harmless_paths || !is_harmless(ir, edge);
+}
+
+static bool works_before_exit(const esc_ir *ir, const esc_edge *edge) {
+    (void)ir;
     return esc_block_is_exit(edge->to) && edge->to->first != edge->to->last;
 }
 
@@ -46,11 +70,11 @@ static void cut(esc_ir *ir, esc_edge *edge, esc_ir *copy, esc_copy_map map, esc_
     edge->args = (esc_values){0};
 }
 
-static bool prune(esc_optimiser *o, bool (*is_left_out)(const esc_edge *edge)) {
+static bool prune(esc_optimiser *o, bool (*is_left_out)(const esc_ir *ir, const esc_edge *edge)) {
     ESC_LIST(esc_edge *) edges = {0};
     ESC_EACH_BLOCK (block, o->ir)
         ESC_EACH_EDGE (edge, block)
-            if (is_left_out(edge)) ESC_PUSH(&o->scratch, edges, edge);
+            if (is_left_out(o->ir, edge)) ESC_PUSH(&o->scratch, edges, edge);
     if (edges.count == 0) return false;
     const esc_bits *live_in = esc_ir_liveness(o->ir, &o->scratch);
     esc_copy_map map;

@@ -148,7 +148,7 @@ static bool replace(esc_optimiser *o, bool only_structs) {
     for (uint32_t id = 0; id < r.known_values; id++) {
         esc_ins *param = ir->values[id];
         if (!r.webs[id] || param->op != ESC_OP_PARAM) continue;
-        replace_param(&r, param, id - param->block->params.at[0]->id);
+        replace_param(&r, param, esc_param_index(param));
         esc_ins_replace(param, param->block->last); /* only edges that go with it still name it */
     }
     esc_variables_promote(ir);

@@ -1,6 +1,9 @@
-/* vm/opt/split.c: where one variable may hold objects of several classes, copies the code that uses it for one of
- * them. In the copy its class is known, so its calls can be inlined and the object need not escape. */
+/* vm/opt/split.c: undoes a merge that loses what each side knew, by copying the code after it for one side.
+ * Where a variable may hold several classes, the copy knows its class, so its calls can be inlined and the object need
+ * not escape. Where an inlined test such as move_next() returns true or false, the copy knows which way it goes. */
 #include "vm/opt/passes.h"
+
+enum { MAX_THREADED_SIZE = 6, MAX_THREADED_JUMPS = 100 };
 
 static esc_type *known_class(const esc_ins *value) {
     return esc_type_is_object(value->type) && !esc_ins_is_null(value) ? value->type : NULL;
@@ -17,8 +20,7 @@ static bool is_usually_fresh(const esc_ins *value) {
     const esc_block *block = value->block;
     for (uint32_t p = 0; p < block->preds.count; p++) {
         const esc_edge *edge = block->preds.at[p];
-        if (edge->args.at[value->id - block->params.at[0]->id]->op == ESC_OP_NEW && likelihood_of(edge) >= 0.5F)
-            return true;
+        if (edge->args.at[esc_param_index(value)]->op == ESC_OP_NEW && likelihood_of(edge) >= 0.5F) return true;
     }
     return false;
 }
@@ -47,18 +49,10 @@ static bool split(esc_optimiser *o, esc_ins *param, uint32_t index, esc_type *cl
         size += esc_block_size(block);
     }
     if (size > o->model->guessing.split_size) return false;
-    bool *goes_to_copy = ESC_NEW(&o->scratch, bool, merge->preds.count);
+    bool *is_chosen = ESC_NEW(&o->scratch, bool, merge->preds.count);
     for (uint32_t p = 0; p < merge->preds.count; p++)
-        goes_to_copy[p] = known_class(merge->preds.at[p]->args.at[index]) == class;
-
-    esc_copy_map map = esc_copy_region(o->ir, region, &o->scratch);
-    for (uint32_t p = 0; p < merge->preds.count; p++) {
-        esc_edge *edge = merge->preds.at[p];
-        esc_block *copied_from = map.blocks[edge->from->id];
-        if (goes_to_copy[p]) edge->to = map.blocks[merge->id];
-        if (copied_from) copied_from->edges[edge - edge->from->edges].to = edge->to;
-    }
-    esc_variables_promote(o->ir);
+        is_chosen[p] = known_class(merge->preds.at[p]->args.at[index]) == class;
+    esc_copy_for_edges(o, merge, region, is_chosen);
     o->copies++;
     return true;
 }
@@ -73,11 +67,43 @@ bool esc_split_by_class(esc_optimiser *o) {
         if (use->op != ESC_OP_CALL_VIRTUAL && use->op != ESC_OP_CLASS_ID) continue;
         esc_ins *param = use->args[0];
         if (param->op != ESC_OP_PARAM || known_class(param) || esc_block_is_exit(use->block)) continue;
-        uint32_t index = param->id - param->block->params.at[0]->id;
+        uint32_t index = esc_param_index(param);
         esc_type *class = class_to_split(o, param, index);
         if (!class) continue;
         if (!live_in) live_in = esc_ir_liveness(ir, &o->scratch);
         if (split(o, param, index, class, live_in)) return true;
+    }
+    return false;
+}
+
+/* The parameter that a block does little but branch on. */
+static const esc_ins *tested_param(const esc_block *block) {
+    if (block->edge_count != 2 || block->preds.count < 2 || esc_block_size(block) > MAX_THREADED_SIZE) return NULL;
+    if (esc_block_pauses(block)) return NULL;
+    for (uint32_t p = 0; p < block->preds.count; p++)
+        if (esc_edge_is_backward(block->preds.at[p])) return NULL;
+    const esc_ins *condition = block->last->args[0];
+    if (condition->op == ESC_OP_NOT) condition = condition->args[0];
+    return condition->op == ESC_OP_PARAM && condition->block == block ? condition : NULL;
+}
+
+bool esc_thread_jumps(esc_optimiser *o) {
+    if (o->threaded_jumps >= MAX_THREADED_JUMPS || esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE) return false;
+    ESC_EACH_BLOCK (block, o->ir) {
+        const esc_ins *param = tested_param(block), *constant = NULL;
+        if (!param) continue;
+        bool *is_chosen = ESC_NEW(&o->scratch, bool, block->preds.count);
+        for (uint32_t p = 0; p < block->preds.count; p++) {
+            const esc_ins *input = block->preds.at[p]->args.at[esc_param_index(param)];
+            if (!constant && input->op == ESC_OP_CONST) constant = input;
+            is_chosen[p] = input == constant;
+        }
+        if (!constant) continue;
+        esc_bits region = esc_bits_new(&o->scratch, o->ir->blocks.count);
+        esc_bits_add(region, block->id);
+        esc_copy_for_edges(o, block, region, is_chosen);
+        o->threaded_jumps++;
+        return true;
     }
     return false;
 }

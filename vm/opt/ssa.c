@@ -104,6 +104,17 @@ esc_copy_map esc_copy_region(esc_ir *ir, esc_bits region, esc_arena *scratch) {
     return esc_ir_copy_blocks(ir, &region, ir, NULL, scratch);
 }
 
+void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, const bool *is_chosen) {
+    esc_copy_map map = esc_copy_region(o->ir, region, &o->scratch);
+    for (uint32_t p = 0; p < merge->preds.count; p++) {
+        esc_edge *edge = merge->preds.at[p];
+        esc_block *copied_from = map.blocks[edge->from->id];
+        if (is_chosen[p]) edge->to = map.blocks[merge->id];
+        if (copied_from) copied_from->edges[edge - edge->from->edges].to = edge->to;
+    }
+    esc_variables_promote(o->ir);
+}
+
 esc_values esc_continuation_inputs(esc_ir *ir, esc_block *header) {
     esc_arena scratch = {0};
     esc_values inputs = {0};

@@ -69,7 +69,7 @@ static void study_member(esc_web *web, const esc_ins *member, const esc_bits *li
     web_uses *uses = uses_of(web);
     uses->is_merged = uses->is_busy = true;
     if (!web->is_refused) web->culprit = block->first;
-    uint32_t index = member->id - block->params.at[0]->id;
+    uint32_t index = esc_param_index(member);
     for (uint32_t p = 0; p < block->preds.count; p++) {
         const esc_edge *edge = block->preds.at[p];
         const esc_ins *input = edge->args.at[index];

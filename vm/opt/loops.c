@@ -1,31 +1,39 @@
-/* vm/opt/unroll.c: peels short loops of a constant length, a turn at a time, where that can free an object: each turn
- * then has allocations of its own, and indexes arrays by constants. */
+/* vm/opt/loops.c: copies the start of a loop in front of it.
+ * Unrolling peels a short loop of constant length a turn at a time, where that can free an object: each turn then has
+ * allocations of its own, and indexes arrays by constants. Rotating peels only the test, which leaves LLVM a loop with
+ * one way back and whose first loads are sure to run. */
 #include "vm/opt/passes.h"
 
-enum { MAX_UNROLLED_SIZE = 1200 };
+enum { MAX_UNROLLED_SIZE = 1200, MAX_ROTATED_SIZE = 16 };
 
 typedef struct {
     esc_block *header;
-    esc_edge *entry, *back;
+    esc_edge *entry, *back; /* the first and the last edge into it */
     esc_bits body;
 } loop;
 
 static bool find_loop(esc_optimiser *o, esc_block *header, loop *found) {
-    if (header->preds.count != 2) return false;
-    bool first_is_back = esc_edge_is_backward(header->preds.at[0]);
-    *found = (loop){header, header->preds.at[first_is_back], header->preds.at[!first_is_back]};
-    if (esc_edge_is_backward(found->entry) || !esc_block_dominates(header, found->back->from)) return false;
-    found->body = esc_bits_new(&o->scratch, o->ir->blocks.count);
+    if (header->preds.count < 2 || !esc_edge_is_backward(header->preds.at[header->preds.count - 1])) return false;
+    *found = (loop){header, header->preds.at[0], header->preds.at[header->preds.count - 1],
+                    esc_bits_new(&o->scratch, o->ir->blocks.count)};
     esc_bits_add(found->body, header->id);
     esc_blocks stack = {0};
-    ESC_PUSH(&o->scratch, stack, found->back->from);
+    for (uint32_t p = 0; p < header->preds.count; p++)
+        if (esc_edge_is_backward(header->preds.at[p])) ESC_PUSH(&o->scratch, stack, header->preds.at[p]->from);
     while (stack.count) {
         const esc_block *block = stack.at[--stack.count];
         if (esc_bits_has(found->body, block->id)) continue;
+        if (!esc_block_dominates(header, block)) return false;
         esc_bits_add(found->body, block->id);
         for (uint32_t p = 0; p < block->preds.count; p++) ESC_PUSH(&o->scratch, stack, block->preds.at[p]->from);
     }
     return true;
+}
+
+static void peel(esc_optimiser *o, esc_block *header, esc_bits region) {
+    bool *enters = ESC_NEW(&o->scratch, bool, header->preds.count);
+    for (uint32_t p = 0; p < header->preds.count; p++) enters[p] = !esc_edge_is_backward(header->preds.at[p]);
+    esc_copy_for_edges(o, header, region, enters);
 }
 
 static bool would_gain(const esc_optimiser *o, const loop *l, const esc_ins *ins) {
@@ -88,7 +96,7 @@ bool esc_unroll_loops(esc_optimiser *o) {
         return false;
     ESC_EACH_BLOCK (header, o->ir) {
         loop l;
-        if (!find_loop(o, header, &l)) continue;
+        if (header->preds.count != 2 || !find_loop(o, header, &l)) continue;
         bool gains = false;
         uint32_t size = 0;
         ESC_EACH_BIT (id, l.body) {
@@ -96,10 +104,44 @@ bool esc_unroll_loops(esc_optimiser *o) {
             ESC_EACH_INS (ins, o->ir->blocks.at[id]) gains |= would_gain(o, &l, ins);
         }
         if (!gains || !is_short(o, &l, size)) continue;
-        esc_copy_map map = esc_copy_region(o->ir, l.body, &o->scratch);
-        l.entry->to = map.blocks[header->id];
-        map.blocks[l.back->from->id]->edges[l.back - l.back->from->edges].to = header;
-        esc_variables_promote(o->ir);
+        peel(o, header, l.body);
+        return true;
+    }
+    return false;
+}
+
+/* By a branch to code that goes on, rather than to a trap or an exit. */
+static bool leaves(const loop *l, esc_block *block) {
+    ESC_EACH_EDGE (edge, block)
+        if (!esc_bits_has(l->body, edge->to->id) && !esc_block_is_dead_end(edge->to)) return true;
+    return false;
+}
+
+static bool is_invariant(const loop *l, const esc_ins *value) {
+    bool is_computed = esc_ins_has(value, ESC_FX_PURE) && value->block == l->header;
+    for (uint32_t i = 0; is_computed && i < value->arg_count; i++) is_computed = is_invariant(l, value->args[i]);
+    return is_computed || !esc_bits_has(l->body, value->block->id);
+}
+
+static bool is_worth_rotating(const loop *l) {
+    esc_block *header = l->header;
+    if (header->edge_count != 2) return false;
+    /* A guess that cannot change is then made once, and folded away in the loop. */
+    if (is_invariant(l, header->last->args[0])) return esc_block_is_dead_end(header->edges[1].to);
+    for (uint32_t p = 0; p < header->preds.count; p++)
+        if (esc_edge_is_backward(header->preds.at[p]) && leaves(l, header->preds.at[p]->from)) return false;
+    return leaves(l, header);
+}
+
+bool esc_rotate_loops(esc_optimiser *o) {
+    ESC_EACH_BLOCK (header, o->ir) {
+        loop l;
+        if (esc_block_size(header) > MAX_ROTATED_SIZE || esc_block_pauses(header) || !find_loop(o, header, &l) ||
+            !is_worth_rotating(&l))
+            continue;
+        esc_bits region = esc_bits_new(&o->scratch, o->ir->blocks.count);
+        esc_bits_add(region, header->id);
+        peel(o, header, region);
         return true;
     }
     return false;

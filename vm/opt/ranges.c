@@ -1,0 +1,84 @@
+/* vm/opt/ranges.c: marks the narrowings that lose nothing, such as that of a cursor's 32-bit index after it has been
+ * compared with a size. Without them LLVM sees a plain counted loop, whose checks it can hoist and whose sums it can
+ * vectorise. */
+#include "vm/opt/passes.h"
+
+typedef struct {
+    int64_t low, high;
+} range;
+
+static const range everything = {INT64_MIN, INT64_MAX}, word_32 = {INT32_MIN, INT32_MAX};
+
+static bool is_within(range inner, range outer) { return inner.low >= outer.low && inner.high <= outer.high; }
+
+/* What the definition alone says. `is_narrow` is by value id, for parameters. */
+static range declared_range(const esc_ins *value, const bool *is_narrow) {
+    switch (value->op) {
+    case ESC_OP_CONST: return (range){value->imm.i, value->imm.i};
+    case ESC_OP_LENGTH: return (range){0, ESC_MAX_ARRAY_LENGTH};
+    case ESC_OP_TO_U8:
+    case ESC_OP_TO_I16:
+    case ESC_OP_TO_I32: return word_32;
+    case ESC_OP_LOAD: return value->leaf->type->storage <= ESC_I32 ? word_32 : everything;
+    case ESC_OP_PARAM: return is_narrow[value->id] ? word_32 : everything;
+    default: return everything;
+    }
+}
+
+static bool *narrow_params(const esc_ir *ir, esc_arena *scratch) {
+    bool *is_narrow = ESC_NEW(scratch, bool, ir->value_count);
+    for (uint32_t id = ir->blocks.at[0]->params.count; id < ir->value_count; id++) is_narrow[id] = true;
+    for (bool changed = true; changed;) {
+        changed = false;
+        ESC_EACH_BLOCK (block, ir) {
+            ESC_EACH_EDGE (edge, block) {
+                for (uint32_t i = 0; i < edge->args.count; i++) {
+                    bool *param = &is_narrow[edge->to->params.at[i]->id];
+                    if (*param && !is_within(declared_range(edge->args.at[i], is_narrow), word_32))
+                        *param = false, changed = true;
+                }
+            }
+        }
+    }
+    return is_narrow;
+}
+
+/* The most that `value` can be, given that `test` came out as `holds`. */
+static int64_t bound_from(const esc_ins *test, bool holds, const esc_ins *value, const bool *is_narrow) {
+    if (test->op == ESC_OP_NOT) return bound_from(test->args[0], !holds, value, is_narrow);
+    bool is_order = test->op == ESC_OP_LT || test->op == ESC_OP_LE || (test->op == ESC_OP_BELOW && holds);
+    if (!is_order || test->args[!holds] != value) return INT64_MAX;
+    range limit = declared_range(test->args[holds], is_narrow);
+    if (limit.high == INT64_MIN || (test->op == ESC_OP_BELOW && limit.low < 0)) return INT64_MAX;
+    return limit.high - (holds != (test->op == ESC_OP_LE));
+}
+
+static range range_at(const esc_ins *value, const esc_ins *at, const bool *is_narrow) {
+    range known = declared_range(value, is_narrow);
+    if (value->op == ESC_OP_ADD && value->args[1]->op == ESC_OP_CONST && value->args[0]->op != ESC_OP_ADD) {
+        range left = range_at(value->args[0], at, is_narrow);
+        int64_t step = value->args[1]->imm.i;
+        if (is_within(left, word_32) && is_within((range){step, step}, word_32))
+            known = (range){left.low + step, left.high + step};
+    }
+    for (const esc_block *block = at->block; block && block->id >= value->block->id; block = block->dominator) {
+        for (const esc_ins *ins = block == at->block ? at : block->last; ins; ins = ins->previous) {
+            int64_t bound = ins->op == ESC_OP_CHECK ? bound_from(ins->args[0], true, value, is_narrow) : INT64_MAX;
+            if (bound < known.high) known.high = bound;
+        }
+        const esc_edge *edge = block->preds.count == 1 ? block->preds.at[0] : NULL;
+        if (!edge || edge->from->edge_count != 2) continue;
+        int64_t bound = bound_from(edge->from->last->args[0], edge == edge->from->edges, value, is_narrow);
+        if (bound < known.high) known.high = bound;
+    }
+    return known;
+}
+
+bool esc_mark_lossless(esc_optimiser *o) {
+    const bool *is_narrow = narrow_params(o->ir, &o->scratch);
+    for (uint32_t id = 0; id < o->ir->value_count; id++) {
+        esc_ins *ins = o->ir->values[id];
+        if (ins->op == ESC_OP_TO_I32) ins->imm.i = is_within(range_at(ins->args[0], ins, is_narrow), word_32);
+    }
+    return false;
+}
