@@ -107,8 +107,7 @@ static uint64_t repeat_simply(esc_vm *vm, esc_function *function, const esc_word
     uint64_t result = 0;
     for (uint64_t done = vm->operations, last = done + times; done < last;) {
         vm->operations = ++done;
-        result =
-            ((uint64_t(*)(char *, esc_function *, uint64_t))(void (*)(void))function->entry)(frame, function, arg->u);
+        result = function->entry(frame, function, arg->u, 0, 0, 0);
     }
     return result;
 }

@@ -92,8 +92,7 @@ static uint64_t size_of(LLVMMemoryBufferRef object, const char *name) {
 static void optimise(const esc_vm *vm, LLVMModuleRef module) {
     if (vm->verifies_ir) LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    check(LLVMRunPasses(module, getenv("PIPE") ? getenv("PIPE") : pipeline, vm->jit->machine, options));
-    if (getenv("DUMP")) LLVMDumpModule(module);
+    check(LLVMRunPasses(module, pipeline, vm->jit->machine, options));
     LLVMDisposePassBuilderOptions(options);
 }
 

@@ -113,8 +113,8 @@ void esc_ll_store_field(esc_lowering *l, const esc_ins *store) {
 }
 
 static bool is_set_at_once(const esc_ins *allocation, uint32_t offset) {
-    for (const esc_ins *ins = allocation->next;
-         !esc_ins_has(ins, ESC_FX_PAUSES | ESC_FX_ENDS) && ins->op != ESC_OP_LOAD; ins = ins->next)
+    for (const esc_ins *ins = allocation->next; ins->op == ESC_OP_STORE || esc_ins_has(ins, ESC_FX_PURE);
+         ins = ins->next)
         if (ins->op == ESC_OP_STORE && ins->args[0] == allocation && !esc_ins_offset(ins) && ins->imm.i == offset)
             return true;
     return false;
