@@ -20,7 +20,7 @@ subdir('driver/report')
 subdir('driver')
 
 escapement = executable('escapement', command_sources, link_with: driver_lib, dependencies: [driver_deps, luajit],
-  link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-all'], install: true)
+  install: true)
 # The module uses its host's LuaJIT. Outside /usr, that looks in lib/ whatever the system's own folder is called.
 lua_module = shared_module('escapement', name_prefix: '', link_whole: driver_lib, dependencies: driver_deps,
   install: true, install_dir: (get_option('prefix') == '/usr' ? get_option('libdir') : 'lib') / 'lua/5.1')

@@ -18,7 +18,6 @@
 #include <unistd.h>
 
 esc_status esc_page_spare_inputs(const char *html, const char *const *inputs, size_t count, esc_error *err);
-__attribute__((weak)) esc_status esc_page_spare_inputs(const char *html, const char *const *inputs, size_t count, esc_error *err) { (void)html, (void)inputs, (void)count, (void)err; return ESC_OK; }
 typedef enum { DEMO, RUN, EXPLAIN } purpose;
 
 static json_t *processor_name(void) {

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MAX_COLUMNS = 24 };
 
@@ -35,6 +36,15 @@ static const char style[] =
 
 esc_page esc_page_on(FILE *out, esc_format format) {
     return (esc_page){out, format == ESC_FORMAT_MARKDOWN ? ESC_MARKDOWN : ESC_TERMINAL};
+}
+
+esc_status esc_page_spare_inputs(const char *html, const char *const *inputs, size_t count, esc_error *err) {
+    struct stat output, input;
+    if (!html || stat(html, &output) != 0) return ESC_OK;
+    for (size_t i = 0; i < count; i++)
+        if (stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return esc_fail(err, ESC_E_INPUT, "--html would overwrite the input %s", inputs[i]);
+    return ESC_OK;
 }
 
 esc_status esc_page_open_html(esc_page *page, const char *path, const char *title, esc_error *err) {
@@ -234,6 +244,8 @@ void esc_csv_rows(FILE *out, const char *const *paths, esc_rows rows) {
         json_decref(row);
     }
 }
+
+void esc_csv_notes(const json_t *notes) { esc_page_list(&(esc_page){stderr, ESC_TERMINAL}, notes); }
 
 int esc_page_complain(const esc_error *err) {
     fputs("escapement: ", stderr);

@@ -13,6 +13,8 @@ typedef struct {
 } esc_page;
 
 esc_page esc_page_on(FILE *out, esc_format format);
+/* Fails if writing to `html`, which may be NULL, would destroy one of the inputs. */
+esc_status esc_page_spare_inputs(const char *html, const char *const *inputs, size_t count, esc_error *err);
 esc_status esc_page_open_html(esc_page *page, const char *path, const char *title, esc_error *err);
 esc_status esc_page_close_html(esc_page *page, const char *path, esc_error *err);
 
@@ -43,6 +45,8 @@ void esc_page_table(esc_page *page, const esc_column *columns, esc_rows rows);
 /* Unrounded values under a line of their paths, which end with NULL. Null is an empty field. */
 void esc_csv_heading(FILE *out, const char *const *paths);
 void esc_csv_rows(FILE *out, const char *const *paths, esc_rows rows);
+/* CSV has no room for notes, so they go to standard error. */
+void esc_csv_notes(const json_t *notes);
 
 /* Prints the message on standard error and returns the exit status for bad input. */
 int esc_page_complain(const esc_error *err);
