@@ -3,6 +3,5 @@ sanitized = get_option('b_sanitize') != 'none'
 command_env = {'ESCAPEMENT': escapement.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
 
 subdir('driver')
-if import('fs').exists('vm/meson.build')
-  subdir('vm')
-endif
+subdir('vm')
+subdir('fuzz')

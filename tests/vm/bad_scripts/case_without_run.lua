@@ -1,0 +1,2 @@
+local vm = require "escapement"
+vm.case("idle", {}) -- error: run

@@ -1,0 +1,2 @@
+local vm = require "escapement"
+vm.each(1) -- error: VM code

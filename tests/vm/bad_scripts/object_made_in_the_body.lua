@@ -1,0 +1,3 @@
+local vm = require "escapement"
+local Node = vm.class("Node")
+Node() -- error: VM code

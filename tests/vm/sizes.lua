@@ -1,0 +1,68 @@
+-- What each construct and cursor allocates before any optimisation, under the three layouts: native, jdk*, net*.
+local vm = require "escapement"
+local it = require "escapement.iterators"
+local check = require "check"
+local i32 = vm.i32
+
+local Empty, Point = vm.class("Empty"), vm.struct("Point", { x = i32, y = i32 })
+local Mixed = vm.class("Mixed", { a = vm.u8, b = vm.i64, c = vm.u8, d = vm.i16 })
+local Ints, Empties, Thunk = vm.array(i32), vm.array(Empty), vm.func({}, vm.i64)
+
+check.allocates("empty_object", 8, 16, 24, function() Empty() end)
+check.allocates("fields_fill_gaps", 24, 24, 32, function() Mixed() end)
+check.allocates("integer_array", 48, 48, 56, function(n) return #Ints(n) end)
+check.allocates("reference_array", 72, 48, 80, function(n) return #Empties(n) end)
+check.allocates("struct", 0, 0, 0, function(n) return Point { x = n }.x end)
+check.allocates("boxed_struct", 16, 24, 24, function() vm.as(vm.any, Point()) end)
+check.allocates("closure", 16, 24, 24, function(n) return (function() return n end)() end)
+check.allocates("closure_as_func", 16, 24, 24 + 64, function(n) return vm.as(Thunk, function() return n end)() end)
+check.allocates("closure_without_captures", 0, 0, 0, function() return vm.as(Thunk, function() return 1 end)() end)
+
+local IntList, Pairs = it.List(i32), it.Enumerable(it.Pair(i32, i32))
+local Dictionary, SortedList, HashMap = it.Dictionary(i32, i32), it.SortedList(i32, i32), it.HashMap(i32, i32)
+local ArrayList, ImmutableList, IntSeq = it.ArrayList(i32), it.ImmutableList(i32), it.Enumerable(i32)
+local View, empty_iterator = it.ReadOnlyDictionary(i32, i32), it.empty_iterator(i32)
+
+local made = vm.statics({
+  list = IntList, array = Ints, no_ints = Ints, dictionary = Dictionary, sorted = SortedList, view = View,
+  array_list = ArrayList, immutable = ImmutableList, hash_map = HashMap,
+}, function(record)
+  record.list, record.array, record.no_ints = IntList.new(), Ints(2), Ints(0)
+  record.dictionary, record.sorted, record.hash_map = Dictionary.new(), SortedList.new(), HashMap.new()
+  record.view = View.of(record.dictionary)
+  record.array_list, record.immutable = ArrayList.new(), ImmutableList.of(record.array)
+end)
+
+local function count(source)
+  local elements = 0
+  for _ in vm.each(source) do elements = elements + 1 end
+  return elements
+end
+
+check.allocates("empty_list", 24, 24, 32, function() IntList.new() end)
+check.allocates("list_grows_to_4_then_8", 24 + 32 + 48, 24 + 32 + 48, 32 + 40 + 56, function()
+  local list = IntList.new()
+  for i = 1, 5 do list:add(i) end
+end)
+check.allocates("list_cursor", 0, 0, 0, function() return count(made.list) end)
+check.allocates("boxed_list_cursor", 32, 32, 40, function() return count(vm.as(IntSeq, made.list)) end)
+check.allocates("array_cursor", 24, 24, 32, function() return count(vm.as(IntSeq, made.array)) end)
+check.allocates("empty_array_cursor", 0, 0, 0, function() return count(vm.as(IntSeq, made.no_ints)) end)
+check.allocates("dictionary_cursor", 0, 0, 0, function() return count(made.dictionary) end)
+check.allocates("boxed_dictionary_cursor", 40, 40, 48, function() return count(vm.as(Pairs, made.dictionary)) end)
+check.allocates("sorted_list_cursor", 40, 40, 48, function() return count(made.sorted) end)
+check.allocates("read_only_dictionary_cursor", 40, 40, 48, function() return count(made.view) end)
+check.allocates("array_list_cursor", 32, 32, 40, function() return count(made.array_list) end)
+check.allocates("immutable_list_cursor", 32, 32, 40, function() return count(made.immutable) end)
+check.allocates("hash_map_cursor", 40, 32, 48, function() return count(made.hash_map) end)
+check.allocates("empty_iterator", 0, 0, 0, function() empty_iterator() end)
+check.allocates("cached_integer", 0, 0, 0, function() return it.Integer.of(127).value + it.Integer.of(-128).value end)
+check.allocates("fresh_integer", 16, 16, 24, function() return it.Integer.of(128).value end)
+
+check.allocates("boxed_range", 24 + 24, 32 + 32, 32 + 32, function(n) return count(it.boxed.range(0, n)) end)
+check.allocates("unboxed_chain", 0, 0, 0, function(n)
+  local lazy = it.unboxed
+  local odd = lazy.filter(lazy.range(0, n), function(x) return x % 2 == 1 end)
+  local sums = lazy.zip(lazy.map(odd, function(x) return x * x end), made.array, function(x, y) return x + y end)
+  return count(lazy.take(lazy.skip(lazy.flat_map(sums, function(x) return lazy.range(0, x) end), 1), 5))
+end)
