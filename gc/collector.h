@@ -56,6 +56,10 @@ bool esc_heap_stress_affords(esc_heap *heap, uint64_t bytes);
 bool esc_heap_holds_object(const esc_heap *heap, esc_object *object, const char *end);
 bool esc_heap_is_immortal(const esc_heap *heap, esc_object *object);
 
+/* Fails unless every object that the roots lead to is immortal or passes the test. */
+typedef bool esc_object_test(const esc_heap *heap, esc_object *object);
+esc_status esc_heap_verify_reachable(esc_heap *heap, esc_object_test *is_kept, esc_error *err);
+
 static inline uint64_t esc_min(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t esc_max(uint64_t a, uint64_t b) { return a > b ? a : b; }
 static inline uint64_t esc_less(uint64_t a, uint64_t b) { return a > b ? a - b : 0; }

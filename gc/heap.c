@@ -12,6 +12,8 @@
 
 #define ESC_COLLECTORS(X)                                                                                              \
     X("gen", esc_collector_gen)                                                                                        \
+    X("boehm", esc_collector_boehm)                                                                                    \
+    X("boehm-incremental", esc_collector_boehm_incremental)                                                            \
     X("none", esc_collector_none)
 #define ESC_COLLECTOR_NAME(name, collector) name,
 #define ESC_COLLECTOR_ADDRESS(name, collector) &(collector),
