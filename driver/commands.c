@@ -17,7 +17,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-esc_status esc_page_spare_inputs(const char *html, const char *const *inputs, size_t count, esc_error *err);
 typedef enum { DEMO, RUN, EXPLAIN } purpose;
 
 static json_t *processor_name(void) {
@@ -156,5 +155,7 @@ int esc_command_run(const esc_options *options, const char *const *operands, siz
 }
 
 int esc_command_explain(const esc_options *options, const char *const *operands, size_t count) {
-    return run_scripts(EXPLAIN, options, operands, count);
+    esc_options tracing = *options;
+    tracing.traces_callers = !esc_option_on(options, ESC_OPT_ASM); /* it would show in the machine code */
+    return run_scripts(EXPLAIN, &tracing, operands, count);
 }

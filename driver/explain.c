@@ -49,6 +49,10 @@ static const char *source_line(const json_t *sources, const json_t *place, const
     return text ? text + strspn(text, " \t") : "";
 }
 
+static json_t *short_place(const json_t *place, const char *file_key, const char *line_key) {
+    return esc_text_jsonf("%s:%d", basename(text_at(place, file_key)), integer_at(place, line_key));
+}
+
 /* ---- Which sites there are ---- */
 
 static int compare_sites(const json_t *a, const json_t *b) {
@@ -102,23 +106,21 @@ static void print_table(section *s, const json_t *sites) {
     size_t width = json_array_size(s->rows), i, j;
     esc_column *columns = esc_checked(calloc(width + 3, sizeof *columns));
     esc_figure *keys = esc_checked(calloc(width, sizeof *keys));
-    columns[0] = (esc_column){"line", "line", ESC_UNIT_TEXT};
+    columns[0] = (esc_column){"line", "line", ESC_UNIT_TEXT, true};
     columns[1] = (esc_column){"allocation", "allocation", ESC_UNIT_TEXT};
-    json_t *lines = json_array(), *total = json_pack("{ss ss}", "line", "", "allocation", "heap bytes an operation"),
-           *row, *site;
+    json_t *lines = json_array(), *total = json_pack("{ss}", "allocation", "heap bytes an operation"), *row, *site;
     json_array_foreach (s->rows, j, row) {
         snprintf(keys[j].text, sizeof keys[j].text, "column%zu", j);
         columns[2 + j] = (esc_column){label_of(s, j), keys[j].text, ESC_UNIT_TEXT};
         json_object_set_new(total, keys[j].text, total_for(row));
     }
     json_array_foreach (sites, i, site) {
-        json_t *line =
-            json_pack("{so so}", "line",
-                      esc_text_jsonf("%s:%d", basename(text_at(site, "user_file")), integer_at(site, "user_line")),
-                      "allocation", esc_text_jsonf("%s (%s)", text_at(site, "type"), text_at(site, "what")));
+        json_t *line = json_pack("{so so}", "line", short_place(site, "user_file", "user_line"), "allocation",
+                                 json_string(text_at(site, "type")));
         json_array_foreach (s->rows, j, row) json_object_set_new(line, keys[j].text, cell_for(row, site));
         json_array_append_new(lines, line);
     }
+    if (json_array_size(sites)) json_object_set_new(total, "line", json_string(""));
     json_array_append_new(lines, total);
     esc_page_table(&s->page, columns, esc_rows_of(lines));
     json_decref(lines);
@@ -151,7 +153,7 @@ static json_t *variants_of(const section *s, const json_t *site, const char *con
     return variants;
 }
 
-static void print_size(const section *s, const json_t *site, const char *labels) {
+static void print_size(const section *s, const json_t *site, const char *prefix) {
     esc_error sum = {""};
     size_t i;
     json_t *part;
@@ -161,32 +163,48 @@ static void print_size(const section *s, const json_t *site, const char *labels)
         if (integer_at(part, "bytes")) esc_error_append(&sum, " (%s)", count_at(part, "bytes").text);
     }
     if (json_is_null(json_object_get(site, "object_bytes")))
-        print_line(s, 4, "%s: size varies: %s", labels, sum.message);
+        print_line(s, 4, "%ssize varies: %s", prefix, sum.message);
     else
-        print_line(s, 4, "%s: size %s B = %s", labels, count_at(site, "object_bytes").text, sum.message);
+        print_line(s, 4, "%ssize %s B = %s", prefix, count_at(site, "object_bytes").text, sum.message);
 }
 
-static void print_verdict(const section *s, const json_t *site, const char *labels) {
-    print_line(s, 4, "%s: %s, %s B an operation: %s", labels, text_at(site, "placement"),
-               count_at(site, "bytes_per_op").text, text_at(site, "reason"));
-    size_t i;
-    json_t *path = json_object_get(site, "path"), *step;
-    json_array_foreach (path, i, step) {
-        bool is_the_making = i == 0 && agree_on(step, site, (const char *const[]){"file", "line", NULL});
-        if (is_the_making && json_array_size(path) > 1) continue; /* the heading has said where */
-        print_line(s, 6, "%s:%d: %s", text_at(step, "file"), integer_at(step, "line"), text_at(step, "step"));
-        const char *source = source_line(s->sources, step, "file", "line");
-        if (*source && source != source_line(s->sources, site, "user_file", "user_line"))
-            print_line(s, 8, "| %s", source);
-    }
+/* Leaves out what the lines above it have said. */
+static void print_step(const section *s, const json_t *site, const json_t *step) {
+    const char *source = source_line(s->sources, step, "file", "line");
+    bool is_elsewhere = integer_at(step, "line") != integer_at(site, "user_line") ||
+                        strcmp(text_at(step, "file"), text_at(site, "user_file")) != 0;
+    bool repeats_reason = strcmp(text_at(step, "step"), text_at(site, "reason")) == 0;
+    if (is_elsewhere || !repeats_reason)
+        print_line(s, 6, "%s:%d: %s", text_at(step, "file"), integer_at(step, "line"),
+                   repeats_reason ? "here" : text_at(step, "step"));
+    if (is_elsewhere && *source) print_line(s, 8, "| %s", source);
+}
+
+static void print_verdict(const section *s, const json_t *site, const char *prefix) {
+    esc_error cost = {""};
+    double objects = esc_json_number_at(site, "objects_per_op");
+    if (objects > 0) esc_error_append(&cost, ", %s B an operation", count_at(site, "bytes_per_op").text);
+    if (objects > 0 && objects != 1) esc_error_append(&cost, " in %s objects", count_at(site, "objects_per_op").text);
+    print_line(s, 4, "%s%s%s: %s", prefix, text_at(site, "placement"), cost.message, text_at(site, "reason"));
+    const json_t *path = json_object_get(site, "path");
+    for (size_t i = 1; i < json_array_size(path); i++) print_step(s, site, json_array_get(path, i)); /* 0 makes it */
     if (*text_at(site, "advice")) print_line(s, 6, "to free it: %s", text_at(site, "advice"));
 }
 
+/* What starts a line about these columns: nothing, if there is only one. */
+static json_t *prefix_for(const section *s, const char *labels) {
+    return json_array_size(s->rows) > 1 ? esc_text_jsonf("%s: ", labels) : json_string("");
+}
+
 static void print_variants(const section *s, const json_t *site, const char *const *keys,
-                           void (*print)(const section *, const json_t *site, const char *labels)) {
+                           void (*print)(const section *, const json_t *site, const char *prefix)) {
     json_t *variants = variants_of(s, site, keys), *variant;
     size_t i;
-    json_array_foreach (variants, i, variant) print(s, json_object_get(variant, "site"), text_at(variant, "labels"));
+    json_array_foreach (variants, i, variant) {
+        json_t *prefix = prefix_for(s, text_at(variant, "labels"));
+        print(s, json_object_get(variant, "site"), json_string_value(prefix));
+        json_decref(prefix);
+    }
     json_decref(variants);
 }
 
@@ -196,34 +214,78 @@ static void print_site(const section *s, const json_t *site, const json_t *previ
         print_line(s, 0, "%s:%d | %s", text_at(site, "user_file"), integer_at(site, "user_line"),
                    source_line(s->sources, site, "user_file", "user_line"));
     }
-    print_line(s, 2, "%s (%s), made in %s at %s:%d", text_at(site, "type"), text_at(site, "what"),
-               text_at(site, "function"), text_at(site, "file"), integer_at(site, "line"));
+    if (strcmp(text_at(site, "file"), text_at(site, "user_file")) == 0 &&
+        integer_at(site, "line") == integer_at(site, "user_line"))
+        print_line(s, 2, "%s", text_at(site, "type"));
+    else
+        print_line(s, 2, "%s, made in %s at %s:%d", text_at(site, "type"), text_at(site, "function"),
+                   text_at(site, "file"), integer_at(site, "line"));
     print_variants(s, site, (const char *const[]){"object_bytes", "parts", NULL}, print_size);
     print_variants(s, site, (const char *const[]){"placement", "bytes_per_op", "reason", "path", NULL}, print_verdict);
 }
 
 /* ---- Tiers and code ---- */
 
-static void print_history(const section *s, const json_t *row, const char *label) {
-    size_t i;
-    json_t *change, *shift = json_object_get(row, "allocation_change");
-    json_array_foreach (json_object_get(row, "tier_changes"), i, change) {
-        bool has_code = !json_is_null(json_object_get(change, "code_bytes"));
-        print_line(s, 0, "%s: operation %s: %s (%s:%d) %s at its call %s%s%s%s", label,
-                   count_at(change, "operation").text, text_at(change, "function"), basename(text_at(change, "file")),
-                   integer_at(change, "line"), text_at(change, "change"), count_at(change, "calls").text,
-                   has_code ? ", " : "", has_code ? count_at(change, "code_bytes").text : "",
-                   has_code ? " B of code" : "");
+/* The library's functions are optimised in every run, and would bury the script's. */
+static bool is_routine(const json_t *change) {
+    const char *what = text_at(change, "change");
+    return json_is_true(json_object_get(change, "in_library")) &&
+           (strcmp(what, "optimised") == 0 || strcmp(what, "baseline") == 0);
+}
+
+static void print_tier_changes(section *s) {
+    static const esc_column columns[] = {{"", "label", ESC_UNIT_TEXT, true},
+                                         {"operation", "operation", ESC_UNIT_COUNT},
+                                         {"line", "place", ESC_UNIT_TEXT},
+                                         {"function", "function", ESC_UNIT_TEXT},
+                                         {"change", "change", ESC_UNIT_TEXT},
+                                         {"after calls", "calls", ESC_UNIT_COUNT},
+                                         {"code", "code_bytes", ESC_UNIT_BYTES, true},
+                                         {0}};
+    json_t *lines = json_array(), *row, *change;
+    size_t i, j;
+    json_array_foreach (s->rows, i, row) {
+        json_array_foreach (json_object_get(row, "tier_changes"), j, change) {
+            if (is_routine(change)) continue;
+            json_object_set_new(change, "place", short_place(change, "file", "line"));
+            if (json_array_size(s->rows) > 1) json_object_set(change, "label", json_array_get(s->labels, i));
+            json_array_append(lines, change);
+        }
     }
+    if (json_array_size(lines)) esc_page_table(&s->page, columns, esc_rows_of(lines));
+    json_decref(lines);
+}
+
+static void add_remarks(json_t *remarks, const json_t *row, const char *prefix) {
+    json_t *shift = json_object_get(row, "allocation_change"), *remark;
     if (shift)
-        print_line(s, 0, "%s: allocation %s at operation %s: %s B at first, %s B since", label,
-                   esc_json_number_at(shift, "to_bytes") == 0 ? "stopped" : "settled",
-                   count_at(shift, "operation").text, count_at(shift, "from_bytes").text,
-                   count_at(shift, "to_bytes").text);
+        json_array_append_new(remarks,
+                              esc_text_jsonf("%sallocation %s at operation %s: %s B at first, %s B since", prefix,
+                                             esc_json_number_at(shift, "to_bytes") == 0 ? "stopped" : "settled",
+                                             count_at(shift, "operation").text, count_at(shift, "from_bytes").text,
+                                             count_at(shift, "to_bytes").text));
+    if (json_object_get(row, "treated_as_hot"))
+        json_array_append_new(remarks, esc_text_jsonf("%swarm-up ended after %s operations, and the code was optimised "
+                                                      "before its calls had earned that",
+                                                      prefix, count_at(row, "warmup").text));
     static const char *const lists[] = {"notes", "misses"};
+    size_t i;
     for (size_t list = 0; list < ESC_COUNT(lists); list++)
-        json_array_foreach (json_object_get(row, lists[list]), i, change)
-            print_line(s, 0, "%s: %s", label, json_string_value(change));
+        json_array_foreach (json_object_get(row, lists[list]), i, remark)
+            json_array_append_new(remarks, esc_text_jsonf("%s%s", prefix, json_string_value(remark)));
+}
+
+static void print_remarks(const section *s) {
+    json_t *remarks = json_array(), *row, *remark;
+    size_t i;
+    json_array_foreach (s->rows, i, row) {
+        json_t *prefix = prefix_for(s, label_of(s, i));
+        add_remarks(remarks, row, json_string_value(prefix));
+        json_decref(prefix);
+    }
+    if (json_array_size(remarks)) fputc('\n', s->page.out);
+    json_array_foreach (remarks, i, remark) print_line(s, 0, "%s", json_string_value(remark));
+    json_decref(remarks);
 }
 
 static void print_block(const section *s, const json_t *row, const char *label, const char *key, const char *title) {
@@ -233,6 +295,7 @@ static void print_block(const section *s, const json_t *row, const char *label, 
     /* Assembly is laid out with tabs, which would be spelled out. */
     char *text = esc_checked(strdup(text_at(row, key)));
     for (char *tab = text; (tab = strchr(tab, '\t'));) *tab = ' ';
+    for (char *end = text + strlen(text); end > text && end[-1] == '\n';) *--end = '\0';
     esc_text_print_lines(s->page.out, text);
     fputc('\n', s->page.out);
     free(text);
@@ -245,8 +308,8 @@ static void print_section(section *s) {
     print_table(s, sites);
     size_t i;
     json_array_foreach (sites, i, site) print_site(s, site, json_array_get(sites, i - 1));
-    fputc('\n', s->page.out);
-    json_array_foreach (s->rows, i, row) print_history(s, row, label_of(s, i));
+    print_tier_changes(s);
+    print_remarks(s);
     json_array_foreach (s->rows, i, row) {
         print_block(s, row, label_of(s, i), "error", "trapped");
         print_block(s, row, label_of(s, i), "ir", "IR");

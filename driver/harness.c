@@ -127,6 +127,8 @@ static void release_results(harness *h, esc_call *call, size_t from) {
 static esc_status set_up(harness *h, esc_error *err) {
     esc_call call = {.function = h->setup, .args = &h->p, .times = 1};
     esc_status status = esc_vm_call(h->monitor.vm, &call, err);
+    /* The initialisers of statics are no part of the first operation. */
+    if (status == ESC_OK) status = esc_vm_call(h->monitor.vm, &(esc_call){.function = h->run, .times = 0}, err);
     if (status != ESC_OK) return status;
     h->allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
     release_results(h, &call, 1);

@@ -322,6 +322,7 @@ esc_status esc_options_read_table(esc_options *options, esc_taker taker, lua_Sta
 void esc_options_inherit(esc_options *options, const esc_options *defaults) {
     for (size_t i = 0; i < ESC_OPTION_COUNT; i++)
         if (!options->values[i]) options->values[i] = json_incref(defaults->values[i]);
+    options->traces_callers |= defaults->traces_callers;
 }
 
 void esc_options_release(esc_options *options) {

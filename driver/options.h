@@ -67,6 +67,7 @@ typedef enum { ESC_OPTIONS(ESC_OPTION_ID) ESC_OPTION_COUNT } esc_option;
 
 typedef struct {
     json_t *values[ESC_OPTION_COUNT]; /* NULL where not given; a switch that is off is false */
+    bool traces_callers;              /* no flag: `explain` can afford it, as it shows no times */
 } esc_options;
 
 /* Reads the flags of argv[1..] and leaves the other arguments from `*first_operand` on. */

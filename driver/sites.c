@@ -82,6 +82,7 @@ void esc_sites_describe_code(esc_vm *vm, esc_function *run, const esc_options *o
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
         json_t *change = append_place(list, &changes[i].place);
+        json_object_set_new(change, "in_library", json_boolean(changes[i].place.in_library));
         put_text(change, "change", changes[i].change);
         put_number(change, "operation", (double)changes[i].operation);
         put_number(change, "calls", (double)changes[i].calls);

@@ -78,10 +78,10 @@ static OUT_OF_LINE esc_object *allocate(esc_vm *vm, const esc_ins *ins, char *fr
     bool in_frame = ins->in_frame && bytes <= ins->frame.bytes;
     esc_object *object = in_frame ? (esc_object *)free_slot(ins, frame, r) : NULL;
     if (!in_frame) {
-        if (!ins->site->user_pos) esc_site_find_user(vm, ins->site, frame);
+        esc_site *site = ins->site->is_shared ? esc_site_share(vm, ins->site, frame) : ins->site;
         if (bytes <= ESC_INLINE_MAX_BYTES) object = esc_mutator_allocate(vm->mutator, bytes, shape->ref_count > 0);
-        if (!object) return esc_runtime_allocate(vm, esc_frame_pause(frame, ins->safepoint), ins->site, length);
-        esc_site_count(ins->site, bytes);
+        if (!object) return esc_runtime_allocate(vm, esc_frame_pause(frame, ins->safepoint), site, length);
+        esc_site_count(site, bytes);
     }
     memset(object, 0, bytes);
     object->header = in_frame ? shape->id : shape->header;

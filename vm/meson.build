@@ -3,7 +3,7 @@ llvm = dependency('llvm', version: '>=14', method: 'config-tool', static: false,
 
 vm_sources = files(
   'arena.c', 'clone.c', 'exit.c', 'frames.c', 'interpreter.c', 'ir.c', 'liveness.c', 'model.c', 'print.c',
-  'runtime.c', 'site.c', 'tiers.c', 'type.c', 'verify.c', 'vm.c',
+  'runtime.c', 'site.c', 'tiers.c', 'type.c', 'verdicts.c', 'verify.c', 'vm.c',
   'front/bytecode.c', 'front/calls.c', 'front/closures.c', 'front/convert.c', 'front/declared.c', 'front/flow.c',
   'front/instructions.c', 'front/intrinsics.c', 'front/link.c', 'front/loops.c', 'front/objects.c',
   'front/operands.c', 'front/operators.c', 'front/paths.c', 'front/program.c', 'front/translate.c',

@@ -85,6 +85,7 @@ esc_object *esc_runtime_allocate(esc_vm *vm, char *top, esc_site *site, uint64_t
     esc_object *object;
     const esc_shape *shape = &site->type->shape;
     if (esc_heap_allocate(vm->heap, shape, (uint32_t)length, &object, vm->err) != ESC_OK) unwind(vm, top, NULL);
+    if (site->is_shared && vm->options.traces_callers) site = esc_site_share(vm, site, top);
     esc_site_count(site, esc_shape_bytes(shape, length));
     return object;
 }

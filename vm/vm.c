@@ -133,6 +133,7 @@ static uint64_t repeat(esc_vm *vm, const esc_call *call) {
 static void run(esc_vm *vm, esc_call *call) {
     esc_function *function = call->function;
     initialise_statics(vm, function);
+    if (!call->times) return;
     uint64_t first = repeat(vm, call);
     vm->words[0].u = first;
     const esc_word *word = vm->words;

@@ -26,6 +26,7 @@ typedef struct {
     bool no_escape_analysis, no_scalar_replacement, no_stack_alloc, no_inline, no_native;
     int64_t stack_limit_bytes; /* negative: the model's own */
     bool keep_assembly;        /* for esc_vm_print_code */
+    bool traces_callers;       /* count the library's allocations for each calling line; slower */
     esc_heap_options heap;
 } esc_vm_options;
 
@@ -67,7 +68,7 @@ bool esc_type_is_number_or_nil(const esc_type *type);
 typedef struct {
     esc_function *function;
     esc_value *const *args;            /* as many as it was prepared for, of those types */
-    uint64_t times;                    /* at least 1; the calls are real, none is inlined or merged */
+    uint64_t times;                    /* real calls, none inlined or merged; 0 only initialises its statics */
     void (*after_each)(void *context); /* optional */
     void *context;
     size_t result_count; /* out: of the last call; the caller releases them */

@@ -6,7 +6,9 @@ local MAX_COMBINATIONS = 10000
 local CASE_KEYS = {
   params = "table", setup = "function", run = "function", expect = "table or function", options = "table",
 }
-local EXPECT_KEYS = { result = "number or cdata", max_bytes = "number", max_pause_ms = "number" }
+local EXPECT_KEYS = {
+  result = "number or cdata", max_bytes = "number", bytes_per_op = "number or table", max_pause_ms = "number",
+}
 
 local cases = { registered = {} }
 local by_name = {}
@@ -150,6 +152,9 @@ function cases.misses(combination, row)
   if expect.max_bytes and row.bytes_per_op > expect.max_bytes then
     miss("expected at most %s bytes an operation, got %s", expect.max_bytes, row.bytes_per_op)
   end
+  local bytes = expect.bytes_per_op
+  if type(bytes) == "table" then bytes = bytes[row.model] end
+  if bytes and row.bytes_per_op ~= bytes then miss("expected %s bytes an operation, got %s", bytes, row.bytes_per_op) end
   if expect.max_pause_ms and row.pause_ms.max > expect.max_pause_ms then
     miss("expected no pause over %s ms, got %s ms", expect.max_pause_ms, row.pause_ms.max)
   end

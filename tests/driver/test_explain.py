@@ -30,7 +30,7 @@ class Explain(CommandTest):
     def test_several_models_give_a_column_each(self):
         text = self.explain("--case", "escaping", "--model", "native,jdk25,net8")
         self.assertRegex(text, r"native +jdk25 +net8\n")
-        self.assertRegex(text, r"Point \(object\) +heap 16 B +heap 24 B +heap 24 B")
+        self.assertRegex(text, r"Point +heap 16 B +heap 24 B +heap 24 B")
         self.assertIn("jdk25: size 24 B = header (12) + padding (4) + x: i64 (8)", text)
         self.assertIn("jdk21, jdk25: heap, 24 B", self.explain("--case", "escaping", "--model", "jdk21,jdk25"))
 
@@ -40,6 +40,41 @@ class Explain(CommandTest):
         self.assertEqual((site["what"], site["user_file"], site["user_line"]), ("box", "work.lua", 5))
         self.assertIn("vm.each", site["source"])
         self.assertEqual(sum(part["bytes"] for part in site["parts"]), site["object_bytes"])
+
+    def sites(self, text, *args):
+        (row,) = self.rows(self.script(text), *args, subcommand="explain")
+        self.assertEqual(sum(site["bytes"] for site in row["sites"]), row["bytes"])
+        return row["sites"]
+
+    def test_lines_that_share_a_library_function_get_their_own_bytes(self):
+        text = """
+            local List = it.List(vm.i32)
+            vm.case("two", { run = function()
+              G.kept = List.new(2)
+              G.kept = List.new(100)
+            end })"""
+        for flags in ((), ("--no-native",), ("--tier", "interpret")):
+            with self.subTest(flags):
+                arrays = [site for site in self.sites(text, "--no-inline", *flags) if site["what"] == "array"]
+                self.assertEqual([(site["user_line"], site["bytes_per_op"]) for site in arrays], [(4, 24), (5, 416)])
+
+    def test_a_returned_object_names_the_call_that_was_not_inlined(self):
+        (site,) = self.sites("""
+            local make = vm.noinline(function() return Point { x = 1 } end)
+            vm.case("made", { run = function() return make().x end })""", "--model", "jdk25")
+        self.assertEqual((site["reason_code"], site["path"][-1]["line"]), ("returned", 3))
+        self.assertIn("vm.noinline", site["path"][-1]["step"])
+
+    def test_a_rule_is_given_with_its_figure_or_its_switch(self):
+        text = 'vm.case("big", { run = function() return vm.array(vm.i32)(129)[G.count] end })'
+        for flags, rule in [(("--model", "net10"), "at most 528 B"), (("--model", "net9"), "net9 puts no array"),
+                            (("--no-stack-alloc",), "--no-stack-alloc")]:
+            with self.subTest(flags):
+                self.assertIn(rule, self.sites(text, *flags)[0]["path"][-1]["step"])
+
+    def test_a_model_is_not_blamed_for_a_real_escape(self):
+        (site,) = self.sites('vm.case("kept", { run = keep })', "--model", "net8")
+        self.assertEqual(site["reason_code"], "stored_in_static")
 
     def test_it_says_when_allocation_stopped(self):
         (row,) = json.loads(self.explain("--case", "contained", "--format", "json"))["results"]

@@ -63,6 +63,12 @@ class Counts(CommandTest):
         self.assertEqual(sum(site["bytes"] for site in row["sites"]), 4800)
         self.assertIsNone(row["pause_ms"]["p50"])
 
+    def test_the_initialiser_of_statics_is_not_measured(self):
+        script = self.script("""
+            local Once = vm.statics({ point = Point }, function(record) record.point = Point { x = 5 } end)
+            vm.case("read", { run = function() return Once.point.x end })""")
+        self.assertEqual([(row["result"], row["bytes"]) for row in self.rows(script, *BRIEFLY)], [(5, 0)])
+
     def test_every_operation_is_accounted_for(self):
         script = self.script(COUNTER)
         for args in ((), ("--warmup", "0"), ("--warmup", "60000"), ("--ops", "7"), ("--rounds", "2")):
@@ -95,6 +101,14 @@ class Expectations(CommandTest):
         done = self.command("run", script, *BRIEFLY, status=1)
         self.assertIn("expected the result 2, got 1", done.stderr)
         self.assertIn("at most 8 bytes an operation, got 16", done.stderr)
+
+    def test_exact_bytes_may_differ_by_model(self):
+        script = self.script("""
+            vm.case("all", { run = keep, expect = { bytes_per_op = 24 } })
+            vm.case("each", { run = keep, expect = { bytes_per_op = { native = 16, net8 = 32 } } })""")
+        rows = self.rows(script, "--model", "native,net8,jdk25", *BRIEFLY, status=1)
+        self.assertEqual(["misses" in row for row in rows], [True, False, False, False, True, False])
+        self.assertEqual(rows[0]["misses"], ["expected 24 bytes an operation, got 16"])
 
     def test_a_function_sees_the_parameters_and_the_row(self):
         script = self.script("""vm.case("f", { params = { size = { 1, 2 } }, run = keep,

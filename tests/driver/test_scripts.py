@@ -57,7 +57,7 @@ class Mistakes(CommandTest):
             ('vm.case("a", keep)', "work.lua:2: case `a` must be a table"),
             ('vm.case("a", {})', "work.lua:2: .*needs `run`"),
             ('vm.case("a", { run = keep, set_up = keep })', "work.lua:2: .*no `set_up`; it takes .*setup"),
-            ('vm.case("a", { run = keep, expect = { bytes = 0 } })', "no `bytes`; it takes max_bytes"),
+            ('vm.case("a", { run = keep, expect = { bytes = 0 } })', "no `bytes`; it takes .*max_bytes"),
             ('vm.case("a", { run = keep, params = { 8 } })', "work.lua:2: `params` go by name"),
             ('vm.case("a", { run = keep, params = { size = {} } })', "`size` .*has no values"),
             ('vm.case("a", { run = keep, options = { gc = "g1" } })', "work.lua:2: gc takes gen"),

@@ -230,7 +230,9 @@ static void require_at_most(esc_lowering *l, LLVMValueRef bytes, uint64_t most, 
 static LLVMValueRef allocate_quickly(esc_lowering *l, const esc_ins *allocation, LLVMValueRef bytes,
                                      LLVMBasicBlockRef slow) {
     const esc_shape *shape = &allocation->type->shape;
-    require_at_most(l, bytes, allocation->in_frame ? allocation->frame.bytes : ESC_INLINE_MAX_BYTES, slow);
+    bool needs_caller = allocation->site->is_shared && l->vm->options.traces_callers; /* the slow path finds it */
+    uint64_t most_inline = needs_caller ? 0 : ESC_INLINE_MAX_BYTES;
+    require_at_most(l, bytes, allocation->in_frame ? allocation->frame.bytes : most_inline, slow);
     if (allocation->in_frame) return take_frame_slot(l, allocation, bytes);
     LLVMValueRef object = take_heap_memory(l, shape, bytes, slow);
     add_to(l, &allocation->site->objects, esc_ll_int(l, 1));
