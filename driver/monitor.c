@@ -30,15 +30,16 @@ esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_opti
 esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_options *options, esc_error *err) {
     const char *path = esc_option_text(options, ESC_OPT_GC_LOG);
     if (!path) return ESC_OK;
-    esc_status status = esc_gc_log_open(path, esc_option_choice(options, ESC_OPT_GC, 0), &monitor->log, err);
-    monitor->log_origin_ns = esc_clock_ns();
-    return status;
+    monitor->unlogged_bytes = esc_monitor_heap(monitor).allocated_bytes;
+    return esc_gc_log_open(path, esc_option_choice(options, ESC_OPT_GC, 0), &monitor->log, err);
 }
 
 esc_status esc_monitor_end_log(esc_monitor *monitor, esc_error *err) {
     esc_gc_log *log = monitor->log;
+    if (!log) return ESC_OK;
     monitor->log = NULL;
-    return log ? esc_gc_log_close(log, err) : ESC_OK;
+    uint64_t bytes = esc_monitor_heap(monitor).allocated_bytes - monitor->unlogged_bytes;
+    return esc_gc_log_close(log, monitor->elapsed_ns, (int64_t)bytes, err);
 }
 
 void esc_monitor_close(esc_monitor *monitor, lua_State *lua) {
@@ -73,10 +74,8 @@ esc_status esc_monitor_suspend(esc_monitor *monitor, esc_error *err) {
     esc_heap_listen(esc_vm_heap(monitor->vm), NULL, NULL);
     esc_status status = ESC_OK;
     for (size_t i = 0; i < monitor->event_count; i++) {
-        esc_gc_event event = monitor->events[i];
-        esc_pauses_add(monitor->pauses, &event);
-        event.start_ns += monitor->log_origin_ns;
-        if (monitor->log && status == ESC_OK) status = esc_gc_log_write(monitor->log, &event, err);
+        esc_pauses_add(monitor->pauses, &monitor->events[i]);
+        if (monitor->log && status == ESC_OK) status = esc_gc_log_write(monitor->log, &monitor->events[i], err);
     }
     esc_pauses_suspend(monitor->pauses, monitor->elapsed_ns);
     return status;

@@ -20,7 +20,7 @@ typedef struct {
     size_t event_capacity;
     int64_t origin_ns;
     esc_gc_log *log;
-    int64_t log_origin_ns;
+    uint64_t unlogged_bytes; /* allocated before the log was started */
 } esc_monitor;
 
 /* With the first model, collector and tier that the options name. The monitor must stay where it is. */
@@ -28,7 +28,7 @@ esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_opti
 /* Once any log has been ended. Closing twice, or after a failed open, does nothing. */
 void esc_monitor_close(esc_monitor *monitor, lua_State *lua);
 
-/* Both do nothing unless the options name a log. */
+/* Both do nothing unless the options name a log. It starts before the first stretch. */
 esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_options *options, esc_error *err);
 esc_status esc_monitor_end_log(esc_monitor *monitor, esc_error *err);
 

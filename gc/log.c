@@ -13,13 +13,12 @@ enum { NS_PER_MS = 1000000, MS_PER_S = 1000, KIB = 1024 };
 struct esc_gc_log {
     FILE *file;
     char *path;
-    int64_t opened_ns;
     uint64_t pauses;
     int failure; /* an errno, or 0 */
 };
 
 static void start_line(esc_gc_log *log, int64_t at_ns, const char *tags) {
-    int64_t ms = at_ns > log->opened_ns ? (at_ns - log->opened_ns + NS_PER_MS / 2) / NS_PER_MS : 0;
+    int64_t ms = at_ns / NS_PER_MS; /* rounded down, so that no stamp lies past the exact end */
     fprintf(log->file, "[%" PRId64 ".%03" PRId64 "s][info][%s] ", ms / MS_PER_S, ms % MS_PER_S, tags);
 }
 
@@ -39,8 +38,7 @@ esc_status esc_gc_log_open(const char *path, const char *collector, esc_gc_log *
     opened->path = esc_checked(strdup(path));
     opened->file = fopen(path, "we");
     if (opened->file) {
-        opened->opened_ns = esc_clock_ns();
-        start_line(opened, opened->opened_ns, "gc");
+        start_line(opened, 0, "gc");
         fprintf(opened->file, "Using %s\n", collector);
     }
     esc_status status = check(opened, !opened->file || fflush(opened->file) != 0, err);
@@ -53,15 +51,22 @@ esc_status esc_gc_log_open(const char *path, const char *collector, esc_gc_log *
     return status;
 }
 
+static void write_exact(esc_gc_log *log, const char *name, int64_t bytes) {
+    if (bytes != ESC_UNMEASURED) fprintf(log->file, " %s %" PRId64 "B", name, bytes);
+}
+
 esc_status esc_gc_log_write(esc_gc_log *log, const esc_gc_event *event, esc_error *err) {
     static const char *const kinds[] = {[ESC_GC_YOUNG] = "Young", [ESC_GC_FULL] = "Full", [ESC_GC_STEP] = "Init Mark"};
     int64_t end_ns = event->start_ns + event->pause_ns;
     uint64_t id = log->pauses++;
-    if (event->survived_bytes != ESC_UNMEASURED && event->promoted_bytes != ESC_UNMEASURED) {
-        start_line(log, end_ns, "gc,promo");
-        fprintf(log->file, "GC(%" PRIu64 ") Survived %" PRId64 "B Promoted %" PRId64 "B\n", id, event->survived_bytes,
-                event->promoted_bytes);
-    }
+    start_line(log, end_ns, "gc,exact");
+    fprintf(log->file, "GC(%" PRIu64 ") Start %" PRId64 "ns", id, event->start_ns);
+    write_exact(log, "Before", event->before_bytes);
+    write_exact(log, "After", event->after_bytes);
+    write_exact(log, "Young", event->young_before_bytes);
+    write_exact(log, "Survived", event->survived_bytes);
+    write_exact(log, "Promoted", event->promoted_bytes);
+    fputc('\n', log->file);
     start_line(log, end_ns, "gc");
     fprintf(log->file, "GC(%" PRIu64 ") Pause %s (%s) ", id, kinds[event->kind], event->cause);
     if (event->before_bytes != ESC_UNMEASURED && event->after_bytes != ESC_UNMEASURED)
@@ -71,9 +76,9 @@ esc_status esc_gc_log_write(esc_gc_log *log, const esc_gc_event *event, esc_erro
     return check(log, ferror(log->file), err);
 }
 
-esc_status esc_gc_log_close(esc_gc_log *log, esc_error *err) {
-    start_line(log, esc_clock_ns(), "gc,exit");
-    fputs("Log closed\n", log->file);
+esc_status esc_gc_log_close(esc_gc_log *log, int64_t elapsed_ns, int64_t allocated_bytes, esc_error *err) {
+    start_line(log, elapsed_ns, "gc,exit");
+    fprintf(log->file, "Elapsed %" PRId64 "ns Allocated %" PRId64 "B\n", elapsed_ns, allocated_bytes);
     bool failed = ferror(log->file);
     esc_status status = check(log, fclose(log->file) != 0 || failed, err);
     free_log(log);

@@ -1,5 +1,4 @@
-/* driver/report/log_command.c: `escapement log`. A file that cannot be read does not keep the others from being shown.
- */
+/* driver/report/log_command.c: `escapement log`. One unreadable file does not keep the others from being shown. */
 #include "driver/report/charts.h"
 #include "driver/report/document.h"
 #include "driver/report/logs/log.h"
@@ -91,9 +90,10 @@ static void write_facts(esc_page *page, const json_t *s) {
                                 figure_at(s, "over_budget.budget_ms", ESC_UNIT_MS).text));
     if (has(s, "worst_window.paused_ms"))
         add_fact(facts, "worst window",
-                 esc_text_jsonf("%s paused in the %s from %s", figure_at(s, "worst_window.paused_ms", ESC_UNIT_MS).text,
+                 esc_text_jsonf("%s paused in the %s from %.3f s",
+                                figure_at(s, "worst_window.paused_ms", ESC_UNIT_MS).text,
                                 figure_at(s, "worst_window.window_ms", ESC_UNIT_MS).text,
-                                figure_at(s, "worst_window.start_ms", ESC_UNIT_MS).text));
+                                esc_json_number_at(s, "worst_window.start_ms") / 1000));
     if (has(s, "allocation_bytes_per_s"))
         add_fact(facts, "allocation", json_string(figure_at(s, "allocation_bytes_per_s", ESC_UNIT_BYTES_PER_S).text));
     if (has(s, "promotion_bytes_per_s"))

@@ -160,7 +160,9 @@ static const char *judge_time(const metric *m, side before, side after, double t
         json_pack("[oo]", esc_json_rounded(interval.low_percent), esc_json_rounded(interval.high_percent)));
     json_object_set_new(row, "confidence", json_real(m->confidence));
     bool significant = interval.low_percent > 0 || interval.high_percent < 0;
-    return significant && is_past(before, after, threshold_percent) ? direction(before, after) : "same";
+    if (!is_past(before, after, threshold_percent)) return "same";
+    if (!significant) json_object_set_new(row, "note", json_string("within the noise"));
+    return significant ? direction(before, after) : "same";
 }
 
 static json_t *add_row(json_t *rows, json_t *identity, const char *name, json_t *before, json_t *after) {

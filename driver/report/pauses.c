@@ -189,14 +189,16 @@ static json_t *describe_kinds(const esc_pauses *pauses, int64_t *scratch) {
 static json_t *describe_sections(const esc_pauses *pauses, bool has_clock, int64_t *scratch) {
     static const char *const names[] = {"p50", "p90", "p99"};
     static const uint32_t per_million[] = {500000, 900000, 990000};
-    if (pauses->count) memcpy(scratch, pauses->pause_ns, pauses->count * sizeof *scratch);
-    if (pauses->count < SECTIONS) return json_null();
+    if (pauses->count < SECTIONS) {
+        for (size_t i = 0; i < pauses->count; i++) scratch[i] = pauses->pause_ns[i];
+        return json_null();
+    }
     json_t *sections = json_object();
     int64_t begin_ns = 0;
     for (size_t i = 0; i < SECTIONS; i++) {
         size_t from = pauses->count * i / SECTIONS, to = pauses->count * (i + 1) / SECTIONS;
         int64_t found_ns[ESC_COUNT(names)], total_ns = 0, end_ns = pauses->start_ns[to - 1] + pauses->pause_ns[to - 1];
-        for (size_t j = from; j < to; j++) total_ns += scratch[j];
+        for (size_t j = from; j < to; j++) total_ns += scratch[j] = pauses->pause_ns[j];
         esc_samples_select(scratch + from, to - from, per_million, ESC_COUNT(names), found_ns);
         for (size_t j = 0; j < ESC_COUNT(names); j++) esc_json_push(sections, names[j], esc_json_ms(found_ns[j]));
         esc_json_push(sections, "paused_percent",
@@ -250,7 +252,8 @@ static json_t *describe_histogram(const esc_pauses *pauses) {
     return bins;
 }
 
-void esc_pauses_describe(const esc_pauses *pauses, int64_t allocated_bytes, json_t *row) {
+/* `scratch` has room for every pause. It may be their starts, which are not read again once it is written. */
+static void describe(const esc_pauses *pauses, int64_t allocated_bytes, int64_t *scratch, json_t *row) {
     bool has_clock = !pauses->clock_broken && pauses->elapsed_ns > 0;
     double elapsed_s = has_clock ? (double)pauses->elapsed_ns / 1e9 : NAN;
     double allocation_rate = allocated_bytes >= 0 ? (double)allocated_bytes / elapsed_s
@@ -260,12 +263,12 @@ void esc_pauses_describe(const esc_pauses *pauses, int64_t allocated_bytes, json
     esc_schedule schedule = {pauses->start_ns, pauses->pause_ns, pauses->count, pauses->elapsed_ns, pauses->longest_ns};
     bool scheduled = has_clock && pauses->count;
 
-    int64_t *scratch = esc_checked(malloc((pauses->count + 1) * sizeof *scratch));
-    json_t *kinds = describe_kinds(pauses, scratch);
+    json_t *worst_window = scheduled ? esc_utilisation_worst_window(&schedule) : json_null();
+    json_t *mmu = scheduled ? esc_utilisation_minimum(&schedule) : json_null();
     json_t *sections = describe_sections(pauses, has_clock, scratch);
     json_t *percentiles = describe_percentiles(scratch, pauses->count);
     json_t *summary = esc_samples_summarise(scratch, pauses->count);
-    free(scratch);
+    json_t *kinds = describe_kinds(pauses, scratch);
 
     const struct {
         const char *key;
@@ -283,14 +286,22 @@ void esc_pauses_describe(const esc_pauses *pauses, int64_t allocated_bytes, json
         {"survival_percent", esc_json_rounded(100 * pauses->survived_bytes / pauses->young_bytes)},
         {"heap_after_bytes", esc_trend_describe(&pauses->after, has_clock)},
         {"heap_after_full_bytes", esc_trend_describe(&pauses->after_full, has_clock)},
-        {"worst_window", scheduled ? esc_utilisation_worst_window(&schedule) : json_null()},
+        {"worst_window", worst_window},
         {"pause_ms_by_kind", kinds},
         {"causes", describe_causes(pauses)},
         {"histogram", describe_histogram(pauses)},
-        {"mmu", scheduled ? esc_utilisation_minimum(&schedule) : json_null()},
+        {"mmu", mmu},
         {"percentiles", percentiles},
         {"sections", sections},
         {"timeline", pauses->timeline.events ? esc_timeline_describe(&pauses->timeline, has_clock) : json_null()},
     };
     for (size_t i = 0; i < ESC_COUNT(members); i++) json_object_set_new(row, members[i].key, members[i].value);
 }
+
+void esc_pauses_describe(const esc_pauses *pauses, int64_t allocated_bytes, json_t *row) {
+    int64_t *scratch = esc_checked(calloc(pauses->count + 1, sizeof *scratch));
+    describe(pauses, allocated_bytes, scratch, row);
+    free(scratch);
+}
+
+void esc_pauses_conclude(esc_pauses *pauses, json_t *row) { describe(pauses, ESC_UNMEASURED, pauses->start_ns, row); }

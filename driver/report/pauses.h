@@ -30,9 +30,12 @@ typedef struct {
 /* So far; a round's share is the difference of two. */
 esc_pause_totals esc_pauses_totals(const esc_pauses *pauses);
 
-/* Adds young, full, promoted_bytes, pause_ms, paused_percent and the other keys of docs/logs.md to `row`.
- * With ESC_UNMEASURED for `allocated_bytes`, the allocation rate is estimated from the heap sizes. */
+/* Adds young, full, promoted_bytes, pause_ms, paused_percent and the other keys of docs/logs.md to `row`. */
 void esc_pauses_describe(const esc_pauses *pauses, int64_t allocated_bytes, json_t *row);
+
+/* The same, with allocation estimated from the heap sizes. It needs no further memory, but afterwards the statistics
+ * can only be totalled and freed. */
+void esc_pauses_conclude(esc_pauses *pauses, json_t *row);
 
 /* { count, total_ms } of the pauses longer than the budget. */
 json_t *esc_pauses_over(const esc_pauses *pauses, int64_t budget_ns);

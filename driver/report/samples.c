@@ -2,6 +2,8 @@
 
 #include "driver/report/document.h"
 
+#include <assert.h>
+
 /* Moves the values below `limit` to the front and counts them. Free of branches, which would be unpredictable. */
 static size_t partition(int64_t *values, size_t count, int64_t limit) {
     size_t below = 0;
@@ -27,13 +29,15 @@ typedef struct {
     uint64_t random;
 } selection;
 
+static int64_t draw(selection *s, size_t from, size_t to) {
+    assert(from < to);
+    s->random = s->random * 6364136223846793005U + 1442695040888963407U;
+    return s->values[from + (s->random >> 24) % (to - from)];
+}
+
 static int64_t choose_pivot(selection *s, size_t from, size_t to) {
-    int64_t drawn[3];
-    for (size_t i = 0; i < 3; i++) {
-        s->random = s->random * 6364136223846793005U + 1442695040888963407U;
-        drawn[i] = s->values[from + (s->random >> 24) % (to - from)];
-    }
-    return MAX(MIN(drawn[0], drawn[1]), MIN(MAX(drawn[0], drawn[1]), drawn[2]));
+    int64_t a = draw(s, from, to), b = draw(s, from, to), c = draw(s, from, to);
+    return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
 
 /* Quickselect for several ranks at once: percentiles [first, last) lie among values [from, to). */

@@ -2,6 +2,8 @@
 
 #include "driver/report/document.h"
 
+enum { MANY_PAUSES = 100000 }; /* each length of window is a pass over them all, so then there are fewer */
+
 typedef struct {
     int64_t start_ns, paused_ns;
 } window;
@@ -43,8 +45,9 @@ static void add_window(json_t *curve, const esc_schedule *s, int64_t window_ns) 
 json_t *esc_utilisation_minimum(const esc_schedule *s) {
     json_t *curve = json_object();
     if (s->longest_ns > 0 && s->longest_ns < s->elapsed_ns) add_window(curve, s, s->longest_ns);
+    int64_t last_multiple = s->count > MANY_PAUSES ? 1 : 3;
     for (int64_t decade_ns = 1000; decade_ns < s->elapsed_ns; decade_ns *= 10)
-        for (int64_t window_ns = decade_ns; window_ns <= 3 * decade_ns; window_ns *= 3)
+        for (int64_t window_ns = decade_ns; window_ns <= last_multiple * decade_ns; window_ns *= 3)
             if (window_ns > s->longest_ns && window_ns < s->elapsed_ns) add_window(curve, s, window_ns);
     add_window(curve, s, s->elapsed_ns);
     return curve;

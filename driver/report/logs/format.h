@@ -42,6 +42,8 @@ esc_gc_event *esc_log_held_pause(esc_log *log); /* or NULL */
 void esc_log_drop_held_pause(esc_log *log);
 /* A collection ended while the program ran. */
 void esc_log_concurrent(esc_log *log, int64_t end_ns, esc_sizes sizes);
+/* The runtime itself counted this much allocation between two readings of the clock. */
+void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t bytes);
 /* Shows that there are collections, even if no pause is ever logged. */
 void esc_log_collection(esc_log *log, uint64_t number);
 /* This line looks like a pause but cannot be read. */

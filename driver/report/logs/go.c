@@ -20,8 +20,8 @@ static const char *find_cycle(const char *line, uint64_t *number) {
 /* Of the heap at the start, at the end and live, the last two: the program allocates until the end. */
 static esc_sizes read_sizes(const char *at) {
     esc_decimal start, end, live;
-    at = strstr(at, "cpu, ");
-    if (at && esc_scan_text(&at, "cpu, ") && esc_scan_decimal(&at, &start) && esc_scan_text(&at, "->") &&
+    at = strchr(at, 'u'); /* of "cpu" */
+    if (at && esc_scan_text(&at, "u, ") && esc_scan_decimal(&at, &start) && esc_scan_text(&at, "->") &&
         esc_scan_decimal(&at, &end) && esc_scan_text(&at, "->") && esc_scan_decimal(&at, &live) &&
         esc_scan_text(&at, " MB"))
         return (esc_sizes){esc_decimal_bytes(end, 20), esc_decimal_bytes(live, 20), ESC_UNMEASURED};

@@ -1,7 +1,6 @@
 /* driver/report/logs/jdk8.c: HotSpot's log up to JDK 8 (-XX:+PrintGC, with or without details).
  *
- *     10.498: [GC (Allocation Failure) [ParNew: 69952K->4389K(78656K), 0.0062 secs] 69952K->4389K(253440K), 0.0063
- * secs]
+ *     10.498: [GC (Allocation Failure) [ParNew: 6995K->438K(7865K), 0.0062 secs] 6995K->438K(25344K), 0.0063 secs]
  *
  * A pause is one outermost bracket, stamped with its start. It may span lines, with other brackets inside it. */
 #include "driver/report/logs/format.h"
@@ -49,6 +48,7 @@ static void read_cause(jdk8_state *state, const char *label) {
     size_t length = 0;
     for (int depth = 0; *label && length + 3 < sizeof state->cause; label++) {
         if (!depth && (esc_is_digit(*label) || strchr("[],-", *label))) break;
+        if (*label == ')' && depth == 1 && label[1] != '(' && !esc_starts_with(label, ") (")) break;
         if (*label == '(' && !depth++) {
             while (length && state->cause[length - 1] == ' ') length--;
             if (length) length = (size_t)(stpcpy(state->cause + length, ", ") - state->cause);
@@ -85,6 +85,14 @@ static void open_inner(jdk8_state *state, const char *at) {
         state->kind = ESC_GC_STEP;
 }
 
+static int64_t freed_bytes(esc_sizes sizes) { return sizes.before_bytes - sizes.after_bytes; }
+
+/* What left the young generation but not the heap. */
+static void add_promotion(esc_gc_event *event, int64_t left_young_bytes) {
+    if (event->kind == ESC_GC_YOUNG && event->before_bytes >= 0)
+        event->promoted_bytes = MAX(0, left_young_bytes - (event->before_bytes - event->after_bytes));
+}
+
 static void close_pause(esc_log *log, const jdk8_state *state, const char *line, const char *end) {
     if (end - line >= 7 && esc_starts_with(end - 7, ", start")) return; /* Shenandoah announces its pauses */
     const char *at = end;
@@ -99,10 +107,7 @@ static void close_pause(esc_log *log, const jdk8_state *state, const char *line,
         return;
     }
     esc_gc_event *event = esc_log_pause(log, state->kind, state->cause, state->start_ns, pause_ns, state->heap);
-    /* What left the young generation but not the heap. */
-    if (event && state->kind == ESC_GC_YOUNG && state->young.before_bytes >= 0 && state->heap.before_bytes >= 0)
-        event->promoted_bytes = MAX(0, (state->young.before_bytes - state->young.after_bytes) -
-                                           (state->heap.before_bytes - state->heap.after_bytes));
+    if (event && state->young.before_bytes >= 0) add_promotion(event, freed_bytes(state->young));
 }
 
 static void read_sizes(jdk8_state *state, const char *line, const char *arrow) {
@@ -112,13 +117,16 @@ static void read_sizes(jdk8_state *state, const char *line, const char *arrow) {
 
 /* With details, G1 gives the sizes on a line after the pause. */
 static void read_g1_sizes(esc_log *log, const char *line) {
-    const char *at = strstr(line, "Heap: ");
+    const char *at = line;
     esc_gc_event *held = esc_log_held_pause(log);
-    esc_sizes sizes;
-    if (!held || !at || !esc_scan_text(&at, "Heap: ") || !esc_scan_sizes(&at, &sizes)) return;
-    held->before_bytes = sizes.before_bytes;
-    held->after_bytes = sizes.after_bytes;
-    held->capacity_bytes = sizes.capacity_bytes;
+    esc_sizes eden, survivors, heap;
+    if (!held || !esc_scan_text(&at, "[Eden: ") || !esc_scan_sizes(&at, &eden) || !esc_scan_text(&at, " Survivors: ") ||
+        !esc_scan_sizes(&at, &survivors) || !esc_scan_text(&at, " Heap: ") || !esc_scan_sizes(&at, &heap))
+        return;
+    held->before_bytes = heap.before_bytes;
+    held->after_bytes = heap.after_bytes;
+    held->capacity_bytes = heap.capacity_bytes;
+    add_promotion(held, freed_bytes(eden) + freed_bytes(survivors));
 }
 
 static bool is_banner(const char *line) {
@@ -126,10 +134,17 @@ static bool is_banner(const char *line) {
            ((esc_starts_with(line, "Java HotSpot") || esc_starts_with(line, "OpenJDK")) && strstr(line, " JRE ("));
 }
 
+/* "1:   90041   19260968  [B", whose brackets stand for arrays */
+static bool is_class_histogram_row(const char *line) {
+    uint64_t rank;
+    return esc_scan_integer(&line, &rank) && esc_starts_with(line, ":  ");
+}
+
 static bool read_line(esc_log *log, void *opaque, const char *line) {
     jdk8_state *state = opaque;
+    if (is_class_histogram_row(line)) return state->depth;
     bool ours = state->depth || (line[0] == '[' && line[1] >= 'A' && line[1] <= 'Z') || is_banner(line);
-    if (esc_starts_with(line, "[Eden: ")) read_g1_sizes(log, line);
+    read_g1_sizes(log, line);
     for (const char *at = line; (at = state->depth ? strpbrk(at, "[]>") : strchr(at, '[')); at++) {
         const char *label = *at == '[' ? pause_label(at) : NULL;
         /* A remark may begin with a young collection of its own, which does not start a line with a new cause. */

@@ -1,4 +1,5 @@
-/* The first line that a format recognises decides the format of the whole log. */
+/* driver/report/logs/log.c: what the formats share: runs, clocks, and the way into the statistics.
+ * A log has one format: the first that finds a runtime's start or a collection in it. */
 #include "driver/report/logs/format.h"
 
 #include "driver/report/document.h"
@@ -42,6 +43,8 @@ struct esc_log {
     void *state;
     place at;
     int64_t skip_ns, skipped, runs, span_ns, beginning[MEASURES];
+    int64_t origin_ns;                  /* where the statistics' time 0 lies on the clock of the events */
+    double allocated_bytes, counted_ns; /* as the runtime counted */
     tally unreadable, foreign;
     bool has_text, cut, distrusted, lacks_clock;
     char collector[96];
@@ -67,6 +70,7 @@ esc_log *esc_log_new(int64_t skip_ns, bool keep_events) {
     esc_log *log = esc_checked(calloc(1, sizeof *log));
     log->pauses = esc_pauses_new();
     log->skip_ns = MIN(skip_ns, MAX_SPAN_NS);
+    log->origin_ns = ESC_UNMEASURED;
     log->causes = keep_events ? json_object() : NULL;
     for (size_t i = 0; i < MEASURES; i++) log->beginning[i] = ESC_UNMEASURED;
     return log;
@@ -94,6 +98,7 @@ static void resume(esc_log *log, int64_t start_ns) {
     if (start_ns >= 0) log->run.first_ns = MIN(log->run.first_ns, start_ns);
     esc_pauses_resume(log->pauses, log->run.first_ns + log->skip_ns);
     log->run.resumed = true;
+    if (log->origin_ns < 0) log->origin_ns = (log->run.by_date ? 0 : log->run.first_ns) + log->skip_ns;
 }
 
 static bool admit(esc_log *log, int64_t start_ns) {
@@ -208,6 +213,12 @@ void esc_log_concurrent(esc_log *log, int64_t end_ns, esc_sizes sizes) {
     if (admit(log, end_ns)) esc_pauses_add_concurrent(log->pauses, &event);
 }
 
+void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t bytes) {
+    if (!log->run.has_clock || from_ns < log->run.first_ns + log->skip_ns || to_ns < from_ns) return;
+    log->allocated_bytes += (double)bytes;
+    log->counted_ns += (double)(to_ns - from_ns);
+}
+
 void esc_log_collection(esc_log *log, uint64_t number) {
     if (log->beginning[BY_NUMBER] < 0) log->beginning[BY_NUMBER] = (int64_t)(number & INT64_MAX);
 }
@@ -241,6 +252,8 @@ void esc_log_guess_collector(esc_log *log, const char *line) {
         {"DefNew", "Serial"},
         {"Pause Init Mark", "Shenandoah"},
         {"Pause Final ", "Shenandoah"},
+        {"Pause Degenerated", "Shenandoah"},
+        {"] Cancelling ", "Shenandoah"},
         {"Pause Mark ", "ZGC"},
         {"%)->", "ZGC"},
     };
@@ -260,9 +273,11 @@ static void read_line(esc_log *log, const char *line) {
     if (log->format && log->format->read(log, log->state, line)) return;
     for (size_t i = 0; i < ESC_COUNT(formats); i++) {
         if (formats[i] == log->format || !formats[i]->recognises(line)) continue;
-        if (log->format) {
+        if (log->runs || log->holding || log->beginning[BY_NUMBER] >= 0) {
             add_to_tally(&log->foreign, log->at);
-        } else {
+        } else { /* what came before only looked like a log */
+            free(log->state);
+            log->unreadable.count = 0;
             log->format = formats[i];
             log->state = esc_checked(calloc(1, log->format->state_bytes + 1));
             log->format->read(log, log->state, line);
@@ -351,9 +366,13 @@ esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, jso
         json_object_set_new(over, "budget_ms", esc_json_ms(budget_ns));
         json_object_set_new(*summary, "over_budget", over);
     }
-    esc_pauses_describe(log->pauses, ESC_UNMEASURED, *summary);
+    esc_pauses_conclude(log->pauses, *summary);
     /* ZGC logs sizes only around whole cycles, which hides what was allocated during them. */
-    if (strstr(log->collector, "ZGC")) json_object_set_new(*summary, "allocation_bytes_per_s", json_null());
+    if (log->counted_ns > 0 || strstr(log->collector, "ZGC"))
+        json_object_set_new(*summary, "allocation_bytes_per_s",
+                            esc_json_rounded(log->allocated_bytes / (log->counted_ns / 1e9)));
+    json_t *window_start = esc_json_at(*summary, "worst_window.start_ms"); /* so that it can be found in the file */
+    json_real_set(window_start, json_real_value(window_start) + (double)log->origin_ns / 1e6);
     add_notes(log, *summary);
     if (!logged) mark_not_logged(*summary);
     return ESC_OK;

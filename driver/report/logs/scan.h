@@ -72,7 +72,7 @@ static inline bool esc_scan_time(const char **at, int64_t unit_ns, int64_t *ns) 
 /* In units of 2^shift bytes, up to a gigabyte. */
 static inline int64_t esc_decimal_bytes(esc_decimal value, unsigned shift) {
     if (value.whole >> (60 - shift)) return ESC_UNMEASURED;
-    return (int64_t)((value.whole << shift) + (value.billionths << shift) / 1000000000);
+    return (int64_t)((value.whole << shift) + (value.billionths ? (value.billionths << shift) / 1000000000 : 0));
 }
 
 /* "96K", "71.1M" */

@@ -7,6 +7,8 @@
 
 #include "driver/report/document.h"
 
+#include <stdlib.h>
+
 typedef struct {
     uint64_t last_id; /* of the latest pause */
     bool decorated;   /* so a pause quoted in the middle of other text is not the runtime's own */
@@ -14,8 +16,11 @@ typedef struct {
     struct {
         bool known, exact;
         uint64_t id;
-        int64_t bytes;
-    } promoted;
+        esc_gc_event event;
+    } ahead; /* what earlier lines told of a pause */
+    struct {
+        int64_t start_bytes, end_bytes, last_end_bytes, last_ns;
+    } z_cycle;
 } unified_state;
 
 /* Finds "GC(n) ", and leaves *message after it. */
@@ -72,21 +77,22 @@ static const char *skip_label(const char *at) {
 }
 
 /* "Young (Normal) (G1 Evacuation Pause)" has the cause "Normal, G1 Evacuation Pause"; other pauses keep their name. */
-static void read_label(const char *at, const char *end, pause_line *pause) {
+static void read_label(const char *at, const char *end, bool is_ours, pause_line *pause) {
     const char *name = at;
+    if (is_ours) esc_scan_text(&at, "Init Mark"); /* only there for other viewers */
     pause->kind = esc_scan_text(&at, "Young") || esc_starts_with(at, "Mixed") ? ESC_GC_YOUNG
                   : esc_scan_text(&at, "Full")                                ? ESC_GC_FULL
                                                                               : ESC_GC_STEP;
     while (end > at && end[-1] == ' ') end--;
     bool unwrapped = at > name && end > at && end[-1] == ')' && esc_scan_text(&at, " (");
-    size_t length = MIN((size_t)(end - unwrapped - at), sizeof pause->cause - 1);
-    memcpy(pause->cause, at, length);
-    pause->cause[length] = '\0';
-    if (!unwrapped) return;
-    for (char *gap = memchr(pause->cause, ')', length); gap && (gap = strstr(gap, ") ("));) {
-        *gap++ = ',';
-        memmove(gap + 1, gap + 2, (size_t)(pause->cause + length-- - gap - 1));
+    end = at + MIN((size_t)(end - unwrapped - at), sizeof pause->cause - 1);
+    char *to = pause->cause;
+    for (const char *gap; unwrapped && (gap = memchr(at, ')', (size_t)(end - at))) && end - gap > 2;) {
+        to = mempcpy(to, at, (size_t)(gap - at));
+        at = gap;
+        to = esc_scan_text(&at, ") (") ? stpcpy(to, ", ") : mempcpy(to, at++, 1);
     }
+    *(char *)mempcpy(to, at, (size_t)(end - at)) = '\0';
 }
 
 static bool scan_figures(const char **at, pause_line *pause) {
@@ -110,21 +116,52 @@ static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t e
     }
     int64_t start_ns = end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - pause->pause_ns);
     esc_gc_event *event = esc_log_pause(log, pause->kind, pause->cause, start_ns, pause->pause_ns, pause->sizes);
-    if (event && state->promoted.known && state->promoted.id == id &&
-        (state->promoted.exact || pause->kind == ESC_GC_YOUNG))
-        event->promoted_bytes = state->promoted.bytes;
-    state->promoted.known = false;
+    const esc_gc_event *told = event && state->ahead.known && state->ahead.id == id ? &state->ahead.event : NULL;
+    if (told && (state->ahead.exact || pause->kind == ESC_GC_YOUNG)) event->promoted_bytes = told->promoted_bytes;
+    if (told && state->ahead.exact) {
+        if (end_ns >= 0 && llabs(told->start_ns - start_ns) <= ESC_NS_PER_MS) event->start_ns = told->start_ns;
+        event->before_bytes = told->before_bytes;
+        event->after_bytes = told->after_bytes;
+        event->young_before_bytes = told->young_before_bytes;
+        event->survived_bytes = told->survived_bytes;
+    }
+    state->ahead.known = state->ahead.exact = false;
     state->last_id = id;
 }
 
+static int64_t scan_named_size(const char **at, const char *name) {
+    int64_t bytes;
+    return esc_scan_text(at, name) && esc_scan_size(at, &bytes) ? bytes : ESC_UNMEASURED;
+}
+
+/* Our own "Start 100207155ns Before 8388608B ...": see gc/log.h. */
+static void read_exact(unified_state *state, uint64_t id, const char *at) {
+    esc_gc_event *event = &state->ahead.event;
+    if (!esc_scan_text(&at, "Start ") || !esc_scan_time(&at, 1, &event->start_ns) || !esc_scan_text(&at, "ns")) return;
+    event->before_bytes = scan_named_size(&at, " Before ");
+    event->after_bytes = scan_named_size(&at, " After ");
+    event->young_before_bytes = scan_named_size(&at, " Young ");
+    event->survived_bytes = scan_named_size(&at, " Survived ");
+    event->promoted_bytes = scan_named_size(&at, " Promoted ");
+    state->ahead.known = state->ahead.exact = true;
+    state->ahead.id = id;
+}
+
+/* Our own "Elapsed 250113096ns Allocated 12582912B". */
+static void read_exact_end(esc_log *log, const char *at) {
+    int64_t elapsed_ns, bytes;
+    if (!esc_scan_text(&at, "Elapsed ") || !esc_scan_time(&at, 1, &elapsed_ns) ||
+        (bytes = scan_named_size(&at, "ns Allocated ")) < 0)
+        return;
+    esc_log_allocated(log, 0, esc_log_tick(log, (esc_stamp){elapsed_ns, ESC_UNMEASURED}), bytes);
+}
+
+/* By how much the old generation grew. */
 static void read_promotion(unified_state *state, uint64_t id, const char *at) {
     esc_sizes old;
     uint64_t before, after;
     int64_t bytes = ESC_UNMEASURED;
-    bool exact = esc_scan_text(&at, "Survived ");
-    if (exact) {
-        if (!esc_scan_size(&at, &bytes) || !esc_scan_text(&at, " Promoted ") || !esc_scan_size(&at, &bytes)) return;
-    } else if (esc_scan_text(&at, "Old regions: ")) {
+    if (esc_scan_text(&at, "Old regions: ")) {
         if (state->region_bytes > 0 && esc_scan_integer(&at, &before) && esc_scan_text(&at, "->") &&
             esc_scan_integer(&at, &after) && after <= (uint64_t)(INT64_MAX / state->region_bytes))
             bytes = after > before ? (int64_t)(after - before) * state->region_bytes : 0;
@@ -134,10 +171,42 @@ static void read_promotion(unified_state *state, uint64_t id, const char *at) {
         bytes = MAX(0, old.after_bytes - old.before_bytes);
     }
     if (bytes < 0) return;
-    state->promoted.known = true;
-    state->promoted.exact = exact;
-    state->promoted.id = id;
-    state->promoted.bytes = bytes;
+    state->ahead.known = true;
+    state->ahead.exact = false;
+    state->ahead.id = id;
+    state->ahead.event.promoted_bytes = bytes;
+}
+
+/* Of a row such as "-   4M (7%)   4M (7%)   8M (15%)", whose columns run from a cycle's start to its end. */
+static bool scan_z_row(const char *at, int64_t *start_bytes, int64_t *end_bytes) {
+    for (int column = 0; column < 4; column++) {
+        esc_scan_spaces(&at);
+        *end_bytes = 0;
+        if (!esc_scan_text(&at, "-")) {
+            if (!esc_scan_size(&at, end_bytes) || !(at = strchr(at, ')'))) return false;
+            at++;
+        }
+        if (column == 0) *start_bytes = *end_bytes;
+    }
+    return true;
+}
+
+/* ZGC's table for the young generation, or for the whole heap if there are no generations. */
+static void read_z_table(esc_log *log, unified_state *state, int64_t now_ns, const char *at) {
+    int64_t start_bytes, end_bytes;
+    esc_scan_spaces(&at);
+    if (esc_scan_text(&at, "Used: ")) {
+        scan_z_row(at, &state->z_cycle.start_bytes, &state->z_cycle.end_bytes);
+    } else if (esc_scan_text(&at, "Allocated: ") && scan_z_row(at, &start_bytes, &end_bytes)) {
+        int64_t between_bytes = MAX(0, state->z_cycle.start_bytes - state->z_cycle.last_end_bytes);
+        if (state->z_cycle.last_ns > 0)
+            esc_log_allocated(log, state->z_cycle.last_ns, now_ns, between_bytes + end_bytes);
+        state->z_cycle.last_end_bytes = state->z_cycle.end_bytes;
+        state->z_cycle.last_ns = now_ns;
+    } else if (esc_scan_text(&at, "Promoted: ") && scan_z_row(at, &start_bytes, &end_bytes) &&
+               esc_log_held_pause(log)) {
+        esc_log_held_pause(log)->promoted_bytes = end_bytes;
+    }
 }
 
 static void read_cycle_end(esc_log *log, int64_t now_ns, const char *at) {
@@ -196,6 +265,8 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
     /* By its date alone, a line that comes before the next run's "Using" would seem to prolong this one. */
     if (collector || stamp.uptime_ns >= 0 || memmem(tags, (size_t)(message - tags), "exit", 4))
         esc_log_tick(log, stamp);
+    read_exact_end(log, message);
+    esc_log_guess_collector(log, line);
     return true;
 }
 
@@ -208,7 +279,7 @@ static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, i
         esc_log_unreadable(log);
         return label_end;
     }
-    read_label(label, label_end, &pause);
+    read_label(label, label_end, state->ahead.exact, &pause);
     add_pause(log, state, id, now_ns, &pause);
     return at;
 }
@@ -222,15 +293,17 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         const char *before = marker;
         while (before > line && (before[-1] == ' ' || before[-1] == '\t')) before--;
         bool decorated = before > line && before[-1] == ']';
-        bool generational = *message && message[1] == ':' && message[2] == ' '; /* ZGC's "Y: " */
-        if (generational) message += 3;
+        char generation = *message && message[1] == ':' && message[2] == ' ' ? *message : 0; /* ZGC's "Y: " */
+        if (generation) message += 3;
         bool is_pause = esc_scan_text(&message, "Pause ");
         if (before > line && !decorated && state->decorated) {
             if (is_pause) esc_log_unreadable(log);
             break;
         }
         state->decorated |= decorated;
-        if (is_pause && id == 0 && state->last_id > 1 && !generational) {
+        /* The other pauses of a concurrent cycle may come long after later collections. */
+        if (is_pause && id == 0 && state->last_id > 1 &&
+            (esc_starts_with(message, "Young") || esc_starts_with(message, "Full"))) {
             esc_log_restart(log);
             state->last_id = 0;
         }
@@ -238,7 +311,9 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         esc_log_collection(log, id);
         esc_log_guess_collector(log, marker);
         if (!is_pause) {
+            read_exact(state, id, message);
             read_promotion(state, id, message);
+            if (generation != 'O') read_z_table(log, state, now_ns, message);
             read_cycle_end(log, now_ns, message);
         }
         line = is_pause ? read_pause(log, state, id, now_ns, message) : message;

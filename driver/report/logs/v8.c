@@ -35,11 +35,20 @@ static const char *find_message(const char *line, origin *from) {
     return NULL;
 }
 
+/* Releases keep adding words to the names, as in "Incremental Mark-Compact (reduce)", so only one need be known. */
 static bool read_kind(const char *message, esc_gc_kind *kind) {
-    bool full = esc_starts_with(message, "Mark-");
-    *kind = full ? ESC_GC_FULL : ESC_GC_YOUNG;
-    return full || esc_starts_with(message, "Scavenge ") || esc_starts_with(message, "Minor Mark-") ||
-           esc_starts_with(message, "pause="); /* --trace-gc-nvp, which is then reported as unreadable */
+    *kind = ESC_GC_YOUNG;
+    if (esc_starts_with(message, "pause=")) return true; /* --trace-gc-nvp, which is then reported as unreadable */
+    for (const char *word = message; *word >= 'A' && *word <= 'Z'; esc_scan_spaces(&word)) {
+        if (esc_starts_with(word, "Scavenge ") || esc_starts_with(word, "Minor Mark")) return true;
+        if (esc_starts_with(word, "Mark-")) {
+            *kind = ESC_GC_FULL;
+            return true;
+        }
+        word = strchrnul(word, ' ');
+    }
+    *kind = ESC_GC_STEP;
+    return strstr(message, ") -> ") && strstr(message, ") MB, ");
 }
 
 /* "3.9 (4.0)" */
