@@ -77,12 +77,15 @@ static bool same_line(const esc_pos *a, const esc_pos *b) {
 
 /* ---- Why ---- */
 
-static esc_reason reason_of(const esc_site *site) {
+static esc_reason reason_of(const esc_vm *vm, const esc_site *site) {
     if (site->objects && site->placement != ESC_ON_HEAP) return ESC_WHY_TOO_LARGE; /* an array outgrew its slot */
     if (!site->reason) return site == site->origin ? ESC_WHY_INTERPRETED : ESC_WHY_COLD_PATH;
-    /* Do not blame the model for what no model could keep off the heap. */
-    bool is_beyond_help = site->reason == ESC_WHY_KIND && site->trail && !reasons[site->trail->reason].is_limit;
-    return is_beyond_help ? site->trail->reason : site->reason;
+    if (!site->trail) return site->reason;
+    /* Do not blame the optimiser for a real escape, nor one of its limits when it did not even try. */
+    if (!reasons[site->trail->reason].is_limit)
+        return site->reason == ESC_WHY_KIND ? site->trail->reason : site->reason;
+    if (vm->options.tier == ESC_TIER_BASELINE) return ESC_WHY_BASELINE;
+    return vm->options.no_escape_analysis ? ESC_WHY_SWITCHED_OFF : site->reason;
 }
 
 static const char *kind_of(const esc_site *site) {
@@ -108,6 +111,7 @@ static const char *rule_for(esc_vm *vm, const esc_site *site, esc_reason reason)
     switch (reason) {
     case ESC_WHY_TOO_LARGE: return size_rule(vm, site);
     case ESC_WHY_KIND: return esc_arena_format(&vm->arena, "%s puts no %s on the stack", vm->model.name, kind_of(site));
+    case ESC_WHY_BASELINE: return "compiled with --tier baseline";
     case ESC_WHY_SWITCHED_OFF:
         return esc_arena_format(&vm->arena, "compiled with%s%s%s",
                                 options->no_escape_analysis ? " --no-escape-analysis" : "",
@@ -158,7 +162,7 @@ static esc_path_step step_at(const esc_pos *pos, const char *text) {
 static void describe_path(esc_vm *vm, esc_functions running, const esc_site *site, esc_site_report *report) {
     ESC_LIST(esc_path_step) path = {0};
     ESC_PUSH(&vm->arena, path, (esc_path_step){report->place, "made here"});
-    esc_reason reason = reason_of(site);
+    esc_reason reason = reason_of(vm, site);
     const char *rule = rule_for(vm, site, reason);
     if (rule) ESC_PUSH(&vm->arena, path, step_at(user_of(site), rule));
     for (const esc_trail *trail = rule ? NULL : site->trail; trail; trail = trail->next)
@@ -211,7 +215,7 @@ typedef struct {
 static esc_site_report describe(esc_vm *vm, esc_functions running, const group *copies) {
     static const char *const placements[] = {"heap", "stack", "scalar"};
     const esc_site *site = copies->heap ? copies->heap : copies->kept_off;
-    esc_reason reason = reason_of(site);
+    esc_reason reason = reason_of(vm, site);
     bool is_partial = copies->heap && (copies->kept_off || site->placement != ESC_ON_HEAP);
     esc_site_report report = {esc_pos_place(site->pos),
                               esc_pos_place(user_of(site)),

@@ -62,7 +62,7 @@ function cases.new(name, spec)
     if #params[key] == 0 then blame.raise("parameter `%s` of case `%s` has no values", key, name) end
   end
   return {
-    name = name, place = blame.caller(), params = params,
+    name = name, place = blame.caller() or "?", params = params,
     setup = spec.setup or no_state, run = spec.run, expect = spec.expect, options = spec.options,
   }
 end

@@ -36,4 +36,10 @@ end
 ---@return escapement.Runtime
 function vm.runtime(options) return runtime.open(options) end
 
-return vm
+-- As nil, a misspelt type would silently drop its field from a declaration.
+return setmetatable(vm, {
+  __index = function(_, name)
+    blame.raise("there is no vm.%s; check its spelling (the basic types are bool, u8, i16, i32, i64, f32, f64 and any)",
+      tostring(name))
+  end,
+})

@@ -54,7 +54,7 @@ function Runtime:collect(kind)
 end
 
 --- Totals since the runtime was opened.
----@return escapement.Stats
+---@return escapement.RuntimeStats
 function Runtime:stats()
   local stats, problem = core.stats(self)
   return stats or blame.raise("%s", problem)

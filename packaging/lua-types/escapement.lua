@@ -3,6 +3,9 @@
 
 ---A type, and the table of its methods. In VM code, `T { field = v }` makes an object and `A(n)` an array.
 ---@class escapement.Type
+---@field name string
+---@field kind "bool"|"integer"|"float"|"any"|"class"|"struct"|"interface"|"array"|"func"|"closure"
+---@field element? escapement.Type of an array
 ---@field [string] any
 ---@overload fun(fields_or_length?: table|integer): any
 
@@ -48,6 +51,7 @@
 ---@class escapement.Expect
 ---@field result? number of the last operation
 ---@field max_bytes? number per operation
+---@field bytes_per_op? number|table<escapement.Model, number> exactly; a table speaks only for the models in it
 ---@field max_pause_ms? number
 
 ---@class escapement.Case
@@ -76,12 +80,18 @@
 ---@field paused_percent? number
 ---@field peak_footprint_bytes integer
 
+---@class escapement.RuntimeStats: escapement.Stats
+---@field used_bytes integer
+---@field footprint_bytes integer
+
 ---@class escapement.Site
 ---@field file string
 ---@field line integer
+---@field function string
 ---@field user_file string
 ---@field user_line integer
 ---@field type string
+---@field what "object"|"array"|"box"|"closure"|"cell"|"delegate"
 ---@field placement "heap"|"stack"|"scalar"|"partial"
 ---@field bytes_per_op number
 ---@field object_bytes? integer
@@ -122,7 +132,7 @@
 ---@class escapement.Runtime
 ---@field call fun(self: escapement.Runtime, f: function, ...): ... runs VM code; a trap is a Lua error
 ---@field each fun(self: escapement.Runtime, source: escapement.Handle, Interface?: escapement.Type): fun(): any
----@field stats fun(self: escapement.Runtime): escapement.Stats
+---@field stats fun(self: escapement.Runtime): escapement.RuntimeStats
 ---@field collect fun(self: escapement.Runtime, kind?: "young"|"full")
 ---@field on_gc fun(self: escapement.Runtime, f?: fun(event: escapement.GcEvent)) called after the call that paused
 ---@field close fun(self: escapement.Runtime)
@@ -146,15 +156,27 @@
 ---@field methods fun(I: escapement.Type, methods: escapement.Members): escapement.Type gives the methods later
 ---@field array fun(T: escapement.Type): escapement.Type of fixed length, indexed from 0
 ---@field func fun(params: escapement.Type[], result?: escapement.Type): escapement.Type
----@field statics fun(fields: escapement.Members): table zero at the start of each case
+---@field statics fun(fields: escapement.Members, initialise?: fun(record: table)): table zero at the start of each case
 ---@field generic fun(make: function): function memoises a function that makes types
----@field inline fun(f: function): function
----@field noinline fun(f: function): function
+---@field is_reference fun(T: escapement.Type): boolean
+---@field array_methods fun(extend: fun(A: escapement.Type)) gives methods to every array type, now and later
+---@field enumerator fun(I: escapement.Type): escapement.Type marks an interface as .NET's IEnumerator<T>
+---@field inline fun(f: function): function marks it to be inlined always
+---@field noinline fun(f: function): function marks it to be inlined never
+---@field slow_path fun(f: function): function like noinline, but the native model may inline it
 ---@field as fun(T: escapement.Type, x: any): any VM code: converts, and boxes a struct
 ---@field is fun(T: escapement.Type, x: any): boolean VM code
 ---@field box fun(T: escapement.Type, n: number): any VM code
 ---@field unbox fun(T: escapement.Type, box: any): number VM code
 ---@field each fun(source: any): fun(): any VM code: for x in vm.each(source)
+---@field cursor fun(source: any): any VM code: the cursor that vm.each would use
+---@field advance fun(cursor: any): boolean VM code: move_next() or has_next()
+---@field element fun(cursor: any): any VM code: current() or next()
+---@field dispose fun(cursor: any) VM code: dispose(), if there is one
+---@field typeof fun(x: any): escapement.Type VM code: the static type
+---@field result_type fun(f: function, ...: escapement.Type): escapement.Type VM code: runs nothing
+---@field zero fun(T: escapement.Type): any VM code: 0, false or nil
+---@field hash fun(x: any): integer VM code
 ---@field opaque fun(x: any): any VM code: hides a value from the optimiser
 ---@field collect fun(kind: "young"|"full") VM code
 ---@field case fun(name: string, case: escapement.Case)

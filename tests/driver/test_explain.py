@@ -76,6 +76,14 @@ class Explain(CommandTest):
         (site,) = self.sites('vm.case("kept", { run = keep })', "--model", "net8")
         self.assertEqual(site["reason_code"], "stored_in_static")
 
+    def test_no_limit_is_blamed_when_the_analysis_did_not_run(self):
+        text = """
+            local read = vm.noinline(function(point) return point.x end)
+            vm.case("passed", { run = function() return read(Point()) end })"""
+        for flags, code in [((), "passed_to_call"), (("--tier", "baseline"), "baseline"),
+                            (("--no-escape-analysis",), "switched_off")]:
+            self.assertEqual(self.sites(text, "--model", "jdk25", *flags)[0]["reason_code"], code)
+
     def test_it_says_when_allocation_stopped(self):
         (row,) = json.loads(self.explain("--case", "contained", "--format", "json"))["results"]
         change = row["allocation_change"]

@@ -65,6 +65,8 @@ class Mistakes(CommandTest):
             ('vm.case("a", { run = function() return Point() end })', "work.lua:2: `run` returns Point"),
             ('vm.case("a", { run = function() return Point().y end })', "work.lua:2: .*y"),
             ('vm.case("a", { run = print })', "work.lua:2: `run` .*written in Lua"),
+            ('vm.class("C", { a = vm.int, b = vm.i32 })', "work.lua:2: there is no vm.int;.* i32"),
+            ('vm.case("a", { run = function() vm.opake(1) end })', "work.lua:2: there is no vm.opake"),
             ("error({})", "raised a table"),
         ]:
             with self.subTest(text):

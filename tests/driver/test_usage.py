@@ -19,11 +19,18 @@ class Usage(CommandTest):
     def test_version(self):
         self.assertRegex(self.command("--version").stdout, r"^escapement \d+\.\d+\.\d+ ")
 
-    def test_the_manuals_cover_every_flag(self):
+    def test_the_manuals_have_the_real_flags(self):
+        real = {flag for subcommand in SUBCOMMANDS for flag in self.flags(subcommand)} | {"--version"}
         for page in ("packaging/escapement.1.in", "docs/command.md"):
             text = (ROOT / page).read_text(encoding="utf-8").replace("\\-", "-")
-            for subcommand in SUBCOMMANDS:
-                self.assertEqual([flag for flag in self.flags(subcommand) if flag not in text], [], page)
+            self.assertEqual(set(re.findall(r"--[a-z][a-z-]+", text)), real, page)
+
+    def test_the_annotations_have_the_real_members(self):
+        for module, table in (("escapement", "vm"), ("escapement.iterators", "it")):
+            script = self.script(f"for name in pairs({table}) do print(name) end; vm.runtime()")
+            text = (ROOT / "packaging/lua-types" / (module.replace(".", "/") + ".lua")).read_text(encoding="utf-8")
+            declared = re.findall(r"^---@field (\w+)", text.partition(f"---@class {module}\n")[2], re.M)
+            self.assertCountEqual(declared, self.command("run", script).stdout.split())
 
     def test_bad_values_name_the_valid_ones(self):
         for args, saying in [

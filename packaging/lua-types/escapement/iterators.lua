@@ -9,7 +9,7 @@
 ---@field set fun(self: escapement.List, index: integer, x: any)
 ---@field count fun(self: escapement.List): integer
 ---@field pop fun(self: escapement.List): any
----@field remove_at fun(self: escapement.List, index: integer)
+---@field remove_at fun(self: escapement.List, index: integer): any
 ---@field clear fun(self: escapement.List)
 ---@field iterator fun(self: escapement.List): any
 
@@ -18,7 +18,7 @@
 ---@field set fun(self: escapement.Map, key: any, value: any)
 ---@field get fun(self: escapement.Map, key: any): any traps if absent
 ---@field contains fun(self: escapement.Map, key: any): boolean
----@field remove fun(self: escapement.Map, key: any): any
+---@field remove fun(self: escapement.Map, key: any): boolean false if absent
 ---@field count fun(self: escapement.Map): integer
 ---@field iterator fun(self: escapement.Map): any
 

@@ -16,6 +16,10 @@ fails("closed", function() return theirs.value end)
 fails("closed", second.call, second, new_cell, 1)
 assert(tostring(theirs) == "handle of a closed runtime")
 
+local boehm = vm.runtime { gc = "boehm" }
+fails("one Boehm heap", vm.runtime, { gc = "boehm" })
+boehm:close()
+
 fails("a runtime has one gc", vm.runtime, { gc = "gen,none" })
 fails("unknown option 'ops'", vm.runtime, { ops = 1 })
 fails("nursery", vm.runtime, { nursery = "8M", heap = "4M" })
@@ -29,7 +33,7 @@ assert(orphan.value == 3)
 -- Opening and closing leaves nothing behind: no Lua memory, no mappings and, under ASan, no C memory.
 local function cycle(count)
   for i = 1, count do
-    local rt = vm.runtime()
+    local rt = vm.runtime { tier = i % 50 == 0 and "optimize" or "auto", gc = i % 10 == 1 and "boehm" or "gen" }
     local cell = rt:call(new_cell, i)
     rt:collect("young")
     assert(cell.value == i)

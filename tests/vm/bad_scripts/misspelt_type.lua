@@ -1,2 +1,2 @@
 local vm = require "escapement"
-vm.array(vm.int) -- error: vm.array ... must be a type
+vm.array(vm.int) -- error: there is no vm.int
