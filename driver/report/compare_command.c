@@ -3,6 +3,7 @@
 #include "driver/report/document.h"
 #include "driver/report/metrics.h"
 #include "driver/report/runs.h"
+#include "driver/report/verdict.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -135,6 +136,22 @@ static esc_status compare_results(comparison *c, esc_error *err) {
     return status;
 }
 
+/* An interval from within one run knows nothing of what differs between processes, such as the machine's load. */
+static void warn_of_few_runs(comparison *c) {
+    size_t runs = MIN(json_array_size(c->sides[BEFORE].runs), json_array_size(c->sides[AFTER].runs));
+    bool time_differs = false;
+    for (size_t i = 0; i < json_array_size(c->rows); i++) {
+        const json_t *row = json_array_get(c->rows, i);
+        time_differs |= json_is_array(json_object_get(row, "interval_percent")) &&
+                        strcmp(esc_json_string_at(row, "verdict"), "same") != 0;
+    }
+    if (time_differs && runs < ESC_RUNS_NEEDED)
+        esc_json_push(
+            c->document, "notes",
+            esc_text_jsonf("Times also vary from run to run: to allow for that, compare folders of %d or more.",
+                           ESC_RUNS_NEEDED));
+}
+
 static esc_status compare(comparison *c, esc_error *err) {
     const char *paths[SIDES] = {c->options->before, c->options->after};
     esc_status status = esc_page_spare_inputs(c->options->html, paths, SIDES, err);
@@ -168,12 +185,13 @@ static json_t *row_to_show(const json_t *rows, size_t index) {
     json_t *row = flat_row(rows, index);
     const char *metric = esc_json_string_at(row, "metric");
     bool per_op = json_is_true(json_object_get(row, "per_op"));
+    double larger = fmax(esc_json_number_at(row, "before"), esc_json_number_at(row, "after"));
+    bool per_million = per_op && esc_metric_unit(metric) == ESC_UNIT_COUNT && larger > 0 && larger < 0.01;
     for (size_t side = 0; side < SIDES; side++) {
         json_t *value = json_object_get(row, side_names[side]);
         const char *trap = json_string_value(value);
         if (trap) json_object_set_new(row, "note", esc_text_jsonf("%.*s", (int)strcspn(trap, "\n"), trap));
-        /* A few collections an operation would be a row of zeros. */
-        esc_figure figure = esc_text_figure(esc_json_number(value) * (per_op ? 1e6 : 1), esc_metric_unit(metric));
+        esc_figure figure = esc_text_figure(esc_json_number(value) * (per_million ? 1e6 : 1), esc_metric_unit(metric));
         json_object_set_new(row, side_names[side], json_string(trap ? "trapped" : figure.text));
     }
     if (json_object_get(row, "low_percent"))
@@ -182,7 +200,7 @@ static json_t *row_to_show(const json_t *rows, size_t index) {
             esc_text_jsonf("%s to %s", esc_text_figure(esc_json_number_at(row, "low_percent"), ESC_UNIT_CHANGE).text,
                            esc_text_figure(esc_json_number_at(row, "high_percent"), ESC_UNIT_CHANGE).text));
     if (!json_is_string(json_object_get(row, "note"))) json_object_set_new(row, "note", json_string(""));
-    if (per_op) json_object_set_new(row, "metric", esc_text_jsonf("%s /M ops", metric));
+    if (per_op) json_object_set_new(row, "metric", esc_text_jsonf("%s %s", metric, per_million ? "/M ops" : "/op"));
     return row;
 }
 
@@ -249,6 +267,7 @@ int esc_report_compare(const esc_compare_options *options) {
                            options->threshold_percent, "rows", c.rows, "notes");
     esc_error err;
     esc_status status = compare(&c, &err);
+    warn_of_few_runs(&c);
     if (status == ESC_OK) print_report(&c);
     if (status == ESC_OK && options->html) status = write_html(&c, &err);
     bool regressed = options->fail_on_regression && count_verdicts(c.rows, "worse");

@@ -31,9 +31,9 @@ static const metric result_metrics[] = {
     {"young", ESC_UNIT_COUNT, COLLECTIONS, true},
     {"full", ESC_UNIT_COUNT, COLLECTIONS, true},
     {"promoted_bytes", ESC_UNIT_COUNT, PROMOTION, true},
-    {"ns_per_op", ESC_UNIT_NS, BY_ROUNDS, false, "ns", 3, 0.98},
+    {"ns_per_op", ESC_UNIT_NS, BY_ROUNDS, false, "ns", 3, 0.975},
     {"pause_ms.total", ESC_UNIT_MS, BY_ROUNDS, true, "pause_ms", 3, 0.995},
-    {"pause_ms.p50", ESC_UNIT_MS, BY_SECTIONS, false, "sections.p50", 30, 0.98},
+    {"pause_ms.p50", ESC_UNIT_MS, BY_SECTIONS, false, "sections.p50", 30, 0.975},
     {"pause_ms.p90", ESC_UNIT_MS, BY_SECTIONS, false, "sections.p90", 100, 0.995},
     {"pause_ms.p99", ESC_UNIT_MS, BY_SECTIONS, false, "sections.p99", 1000, 0.995},
     {"pause_ms.max", ESC_UNIT_MS, BY_RUNS, .confidence = 0.995},
@@ -46,7 +46,7 @@ static const metric log_metrics[] = {
     {"young", ESC_UNIT_COUNT, BY_RUNS, .confidence = 0.995},
     {"full", ESC_UNIT_COUNT, BY_RUNS, .confidence = 0.995},
     {"pause_ms.total", ESC_UNIT_MS, BY_RUNS, .confidence = 0.995},
-    {"pause_ms.p50", ESC_UNIT_MS, BY_SECTIONS, false, "sections.p50", 30, 0.98},
+    {"pause_ms.p50", ESC_UNIT_MS, BY_SECTIONS, false, "sections.p50", 30, 0.975},
     {"pause_ms.p90", ESC_UNIT_MS, BY_SECTIONS, false, "sections.p90", 100, 0.995},
     {"pause_ms.p99", ESC_UNIT_MS, BY_SECTIONS, false, "sections.p99", 1000, 0.995},
     {"pause_ms.max", ESC_UNIT_MS, BY_RUNS, .confidence = 0.995},
@@ -72,7 +72,13 @@ static esc_estimate estimate_run(const json_t *run, const metric *m) {
     double value = esc_json_number_at(run, m->name) / (m->per_op ? esc_json_number_at(run, "ops") : 1);
     if (!isfinite(value) || value < 0) value = NAN;
     if (!m->batches || samples_in(run, m) < m->needed) return (esc_estimate){value, NAN, 1};
-    if (m->method == BY_SECTIONS) return esc_estimate_from_batches(value, esc_json_at(run, m->batches));
+    if (m->method == BY_SECTIONS) {
+        const json_t *sections = esc_json_at(run, m->batches);
+        esc_estimate estimate = esc_estimate_from_batches(value, sections);
+        estimate.variance *= esc_batches_shortfall(esc_json_number_at(run, "sections.correlation"),
+                                                   samples_in(run, m) / (double)json_array_size(sections));
+        return estimate;
+    }
     json_t *batches = json_array(), *round;
     size_t i;
     json_array_foreach (json_object_get(run, "rounds"), i, round) {
@@ -122,7 +128,10 @@ static const char *judge_count(const metric *m, side before, side after, double 
     if (before.steady && after.steady && !(before.ops < after.ops || before.ops > after.ops))
         return direction(before, after);
     /* Runs of different lengths: only a difference that their lengths cannot explain counts. */
-    if (m->method == COLLECTIONS && fabs(a - b) < 1 / before.ops + 1 / after.ops) return "same";
+    if (m->method == COLLECTIONS && fabs(a - b) < 1 / before.ops + 1 / after.ops) {
+        json_object_set_new(row, "note", json_string("within one collection a side"));
+        return "same";
+    }
     if (m->method == BYTES && a == floor(a) && b == floor(b)) return direction(before, after);
     if (m->method != PROMOTION && is_past(before, after, threshold_percent)) return direction(before, after);
     json_object_set_new(row, "note", json_string("exact only with the same --ops and --rounds, under gen or none"));

@@ -208,6 +208,18 @@ static json_t *describe_sections(const esc_pauses *pauses, bool has_clock, int64
     return sections;
 }
 
+/* Of each pause with the next. Going only by their sides of the median keeps a few long pauses from deciding it. */
+static double serial_correlation(const esc_pauses *pauses, double median_ms) {
+    int64_t median_ns = llround(median_ms * 1e6);
+    size_t above = 0, crossings = 0;
+    for (size_t i = 1; i < pauses->count; i++) {
+        above += pauses->pause_ns[i] > median_ns;
+        crossings += (pauses->pause_ns[i] > median_ns) != (pauses->pause_ns[i - 1] > median_ns);
+    }
+    double by_chance = 2 * (double)above * (1 - (double)above / (double)pauses->count);
+    return above ? cos(M_PI_2 * fmin(2, (double)crossings / by_chance)) : 0;
+}
+
 static json_t *describe_percentiles(int64_t *all_ns, size_t count) {
     static const uint32_t per_million[] = {0,      250000, 500000, 650000, 750000, 850000, 900000, 950000, 975000,
                                            990000, 995000, 997500, 999000, 999500, 999900, 999990, 999999};
@@ -269,6 +281,9 @@ static void describe(const esc_pauses *pauses, int64_t allocated_bytes, int64_t 
     json_t *percentiles = describe_percentiles(scratch, pauses->count);
     json_t *summary = esc_samples_summarise(scratch, pauses->count);
     json_t *kinds = describe_kinds(pauses, scratch);
+    if (json_is_object(sections))
+        json_object_set_new(sections, "correlation",
+                            esc_json_rounded(serial_correlation(pauses, esc_json_number_at(summary, "p50"))));
 
     const struct {
         const char *key;

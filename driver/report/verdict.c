@@ -15,6 +15,12 @@ esc_estimate esc_estimate_from_batches(double value, const json_t *batches) {
     return (esc_estimate){value, squares / (n - 1) / n, n - 1};
 }
 
+/* Exact for a first-order autoregression. */
+double esc_batches_shortfall(double correlation, double samples_per_batch) {
+    double r = fmin(fmax(correlation, 0), 0.999);
+    return 1 / (1 - 2 * r * (1 - pow(r, samples_per_batch)) / (samples_per_batch * (1 - r * r)));
+}
+
 static int by_value(const void *left, const void *right) {
     double a = ((const esc_estimate *)left)->value, b = ((const esc_estimate *)right)->value;
     return (a > b) - (a < b);

@@ -16,6 +16,9 @@ typedef struct {
 
 /* `batches` is an array holding the same figure for each batch, in order. */
 esc_estimate esc_estimate_from_batches(double value, const json_t *batches);
+/* Neighbouring batches still share a little, which makes them differ too little. This is the factor by which their
+ * variance falls short, if each of a batch's samples has that correlation with the next. */
+double esc_batches_shortfall(double correlation, double samples_per_batch);
 /* Of repeated runs; `runs` is reordered. */
 esc_estimate esc_estimate_from_runs(esc_estimate *runs, size_t count);
 

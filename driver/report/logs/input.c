@@ -6,12 +6,15 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { BUFFER_BYTES = 128 * 1024, KEPT_OF_LONG_LINE = 16 * 1024 };
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+enum { ESCAPE = 0x1B, BUFFER_BYTES = 128 * 1024, KEPT_OF_LONG_LINE = 16 * 1024 };
 
 struct esc_input {
     const char *name;
     gzFile file;
     bool ended, after_cr;
+    bool plain;                /* nothing in the buffer needs strip_styling */
     int failure, system_error; /* zlib's code, and errno if that is Z_ERRNO */
     char *at, *end;            /* the untaken part of `buffer`; *end is NUL */
     char buffer[BUFFER_BYTES + 1];
@@ -79,6 +82,7 @@ static void refill(esc_input *input) {
         gzerror(input->file, &input->failure);
     }
     *input->end = '\0';
+    input->plain = !strchr(input->at, ESCAPE) && !strchr(input->at, NO_BREAK_SPACE[0]);
 }
 
 const char *esc_input_peek(esc_input *input) {
@@ -88,12 +92,32 @@ const char *esc_input_peek(esc_input *input) {
 
 void esc_input_take(esc_input *input, size_t bytes) { input->at += bytes; }
 
+/* Returns the line's new end. */
+static char *strip_styling(char *line) {
+    char *to = line;
+    while (*line) {
+        if (line[0] == ESCAPE && line[1] == '[') {
+            line += 2 + strspn(line + 2, "0123456789;");
+            line += *line != '\0';
+        } else if (line[0] == NO_BREAK_SPACE[0] && line[1] == NO_BREAK_SPACE[1]) {
+            *to++ = ' ';
+            line += 2;
+        } else {
+            *to++ = *line++;
+        }
+    }
+    return to;
+}
+
 const char *esc_input_line(esc_input *input) {
     char *line_end;
     while ((line_end = strchrnul(input->at, '\n')) == input->end && !input->ended) refill(input);
     if (input->at == input->end) return NULL;
-    const char *line = input->at;
+    char *line = input->at;
     input->at = line_end + (line_end < input->end);
+    *line_end = '\0';
+    if (!input->plain) line_end = strip_styling(line);
+    while (line_end > line && (line_end[-1] == ' ' || line_end[-1] == '\t')) line_end--;
     *line_end = '\0';
     return line;
 }

@@ -1,5 +1,6 @@
 /* driver/report/logs/input.h: the lines of a file, plain or gzipped, in constant memory.
  * LF, CRLF and CR all end a line. NUL bytes, which truncating a live log leaves behind, are dropped.
+ * A line comes without what terminals and web pages add: colour codes, no-break spaces, and spaces at its end.
  * Of an overlong line only the end is kept, which is where a runtime's own message lands. */
 #ifndef ESC_REPORT_LOGS_INPUT_H
 #define ESC_REPORT_LOGS_INPUT_H

@@ -229,9 +229,9 @@ static const char *find_tags(const char *line, const char **message) {
         if (at[1] == '[' || (!tags && *line != '[')) continue;
         *message = at + 1;
         esc_scan_spaces(message);
-        break;
+        return tags;
     }
-    return tags;
+    return NULL;
 }
 
 /* NULL unless the message is the "Using G1" with which a runtime starts. */
