@@ -16,7 +16,7 @@ enum { MAX_NATIVE_SIZE = 15000 };
 
 /* Far quicker to run than LLVM's own -O2, and no slower a result. */
 static const char pipeline[] =
-    "function(sroa,early-cse,simplifycfg,instcombine,jump-threading,correlated-propagation,simplifycfg,"
+    "always-inline,function(sroa,early-cse,simplifycfg,instcombine,jump-threading,correlated-propagation,simplifycfg,"
     "loop-mssa(loop-rotate,licm,simple-loop-unswitch),gvn,instcombine,simplifycfg,"
     "loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars,loop-idiom,loop-deletion,loop-unroll-full),gvn,dse,"
     "instcombine,simplifycfg,loop-mssa(licm,simple-loop-unswitch),loop-vectorize,instcombine,simplifycfg)";

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { FIXED_PARAMS = 2 }; /* the frame and the function */
+enum { FIXED_PARAMS = 2 /* the frame and the function */, PARAMS = FIXED_PARAMS + ESC_REGISTER_WORDS };
 
 static LLVMValueRef word_address(esc_lowering *l, uint64_t index) { return esc_ll_address(l, &l->vm->words[index]); }
 
@@ -47,8 +47,36 @@ static LLVMValueRef element_of(esc_lowering *l, const void *table, LLVMValueRef 
     return LLVMBuildGEP2(l->b, l->i8, esc_ll_address(l, table), &offset, 1, "");
 }
 
+static LLVMValueRef call_directly(esc_lowering *l, LLVMValueRef function, LLVMValueRef *args) {
+    return LLVMBuildCall2(l->b, LLVMGlobalGetValueType(function), function, args, PARAMS, "");
+}
+
+static LLVMValueRef call_entry(esc_lowering *l, LLVMValueRef *args) {
+    return esc_ll_call(l, load_word(l, esc_ll_offset(l, args[1], offsetof(esc_function, entry))), l->i64, PARAMS, args);
+}
+
+/* Code that takes an exit is discarded, and its callers further up must then go through the function's entry. */
+static LLVMValueRef call_itself(esc_lowering *l, LLVMValueRef *args) {
+    bool has_exits = false;
+    ESC_EACH_BLOCK (block, l->ir) has_exits |= esc_block_is_exit(block);
+    if (!has_exits) return call_directly(l, l->fringe, args);
+    LLVMValueRef is_discarded =
+        esc_ll_load(l, l->i8, esc_ll_address(l, &l->ir->code->discarded), esc_ll_region(l, ESC_IN_RUNTIME));
+    LLVMBasicBlockRef sides[] = {esc_ll_block(l), esc_ll_block(l)}, after = esc_ll_block(l);
+    esc_ll_branch(l, esc_ll_is_set(l, is_discarded), 0, sides[0], sides[1]);
+    LLVMValueRef results[2];
+    for (int i = 0; i < 2; i++) {
+        LLVMPositionBuilderAtEnd(l->b, sides[i]);
+        results[i] = i ? call_directly(l, l->fringe, args) : call_entry(l, args);
+        esc_ll_join(l, after);
+    }
+    LLVMValueRef result = LLVMBuildPhi(l->b, l->i64, "");
+    LLVMAddIncoming(result, results, sides, 2);
+    return result;
+}
+
 static LLVMValueRef call(esc_lowering *l, const esc_ins *ins) {
-    LLVMValueRef args[FIXED_PARAMS + ESC_REGISTER_WORDS], callee = esc_ll_address(l, ins->callee);
+    LLVMValueRef args[PARAMS], callee = esc_ll_address(l, ins->callee);
     if (ins->op == ESC_OP_CALL_VIRTUAL) {
         LLVMValueRef id = load_32(l, esc_ll_get(l, ins->args[0]), ESC_IN_HEADER);
         callee = esc_ll_from_word(l, load_word(l, element_of(l, ins->selector->by_class, id, sizeof(esc_function *))),
@@ -58,8 +86,7 @@ static LLVMValueRef call(esc_lowering *l, const esc_ins *ins) {
     for (uint32_t i = 0; i < ESC_REGISTER_WORDS; i++) args[FIXED_PARAMS + i] = operand_word(l, ins, i);
     args[0] = esc_ll_pause(l, ins);
     args[1] = callee;
-    LLVMValueRef result = esc_ll_call(l, load_word(l, esc_ll_offset(l, callee, offsetof(esc_function, entry))), l->i64,
-                                      ESC_COUNT(args), args);
+    LLVMValueRef result = esc_ll_calls_itself(l->ir, ins) ? call_itself(l, args) : call_entry(l, args);
     esc_ll_resume(l, ins);
     return ins->type ? esc_ll_from_word(l, result, esc_ll_type(l, ins)) : NULL;
 }
@@ -95,7 +122,17 @@ static void leave_by_exit(esc_lowering *l, const esc_ins *ins) {
     LLVMBuildRet(l->b, result);
 }
 
+static bool is_lowered(const esc_lowering *l, const esc_block *block) {
+    return !l->is_copied || l->is_copied[block->id];
+}
+
 static void jump(esc_lowering *l, const esc_edge *edge, LLVMValueRef *phis) {
+    if (!is_lowered(l, edge->to)) {
+        LLVMValueRef args[PARAMS];
+        LLVMGetParams(l->function, args);
+        LLVMBuildRet(l->b, call_directly(l, l->code, args));
+        return;
+    }
     LLVMBasicBlockRef from = LLVMGetInsertBlock(l->b);
     for (uint32_t i = 0; i < edge->args.count; i++) {
         LLVMValueRef value = esc_ll_get(l, edge->args.at[i]);
@@ -190,6 +227,7 @@ static void enter(esc_lowering *l, LLVMValueRef *phis) {
     const esc_ir *ir = l->ir;
     LLVMBasicBlockRef prologue = esc_ll_block(l);
     ESC_EACH_BLOCK (block, ir) {
+        if (!is_lowered(l, block)) continue;
         LLVMPositionBuilderAtEnd(l->b, l->blocks[block->id] = esc_ll_block(l));
         for (uint32_t i = 0; block->id && i < block->params.count; i++)
             phis[block->params.at[i]->id] = LLVMBuildPhi(l->b, esc_ll_type(l, block->params.at[i]), "");
@@ -204,8 +242,38 @@ static void enter(esc_lowering *l, LLVMValueRef *phis) {
             id < ESC_REGISTER_WORDS ? LLVMGetParam(l->function, FIXED_PARAMS + id) : load_word(l, word_address(l, id));
         phis[id] = esc_ll_from_word(l, word, esc_ll_type(l, ir->values[id]));
     }
-    check_stacks(l);
+    if (!l->is_copied) check_stacks(l);
     LLVMBuildBr(l->b, l->blocks[0]);
+}
+
+static LLVMValueRef declare(esc_lowering *l, const char *name) {
+    LLVMTypeRef params[PARAMS] = {l->pointer, l->pointer, l->i64, l->i64, l->i64, l->i64};
+    LLVMValueRef function = LLVMAddFunction(l->module, name, LLVMFunctionType(l->i64, params, PARAMS, false));
+    esc_ll_attribute(l, function, "nounwind");
+    return function;
+}
+
+static void define(esc_lowering *l, LLVMValueRef function, const bool *is_copied) {
+    const esc_ir *ir = l->ir;
+    l->function = function;
+    l->is_copied = is_copied;
+    l->frame = LLVMGetParam(function, 0);
+    l->values = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
+    l->variables = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
+    l->blocks = ESC_NEW(&l->scratch, LLVMBasicBlockRef, ir->blocks.count);
+    LLVMValueRef *phis = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
+    enter(l, phis);
+    ESC_EACH_BLOCK (block, ir) {
+        if (!is_lowered(l, block)) continue;
+        LLVMPositionBuilderAtEnd(l->b, l->blocks[block->id]);
+        l->newest = NULL;
+        for (uint32_t i = 0; i < block->params.count; i++)
+            esc_ll_set(l, block->params.at[i], phis[block->params.at[i]->id]);
+        ESC_EACH_INS (ins, block) {
+            LLVMValueRef value = lower(l, ins, phis);
+            if (ins->type) esc_ll_set(l, ins, value);
+        }
+    }
 }
 
 void esc_lower(esc_ir *ir, LLVMModuleRef module) {
@@ -221,30 +289,19 @@ void esc_lower(esc_ir *ir, LLVMModuleRef module) {
                              .f64 = LLVMDoubleTypeInContext(context)},
                  *l = &lowering;
     l->pointer = LLVMPointerType(l->i8, 0);
-    LLVMTypeRef params[] = {l->pointer, l->pointer, l->i64, l->i64, l->i64, l->i64};
-    l->function = LLVMAddFunction(module, "code", LLVMFunctionType(l->i64, params, ESC_COUNT(params), false));
-    esc_ll_attribute(l, l->function, "nounwind");
-    LLVMSetAlignment(l->function, 64);
-    l->frame = LLVMGetParam(l->function, 0);
     esc_frames_place_objects(ir);
-    l->values = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
-    l->variables = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
-    l->blocks = ESC_NEW(&l->scratch, LLVMBasicBlockRef, ir->blocks.count);
     l->alias_tags = ESC_NEW(&l->scratch, LLVMValueRef, esc_ll_region(l, ESC_REGION_COUNT));
     l->roots = esc_ir_roots(ir, &l->scratch);
-    LLVMValueRef *phis = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
-
-    enter(l, phis);
-    ESC_EACH_BLOCK (block, ir) {
-        LLVMPositionBuilderAtEnd(l->b, l->blocks[block->id]);
-        l->newest = NULL;
-        for (uint32_t i = 0; i < block->params.count; i++)
-            esc_ll_set(l, block->params.at[i], phis[block->params.at[i]->id]);
-        ESC_EACH_INS (ins, block) {
-            LLVMValueRef value = lower(l, ins, phis);
-            if (ins->type) esc_ll_set(l, ins, value);
-        }
+    l->fringe = l->code = declare(l, "code");
+    LLVMSetAlignment(l->code, 64);
+    const bool *fringe = esc_ll_fringe(ir, &l->scratch);
+    if (fringe) {
+        l->fringe = declare(l, "fringe");
+        LLVMSetLinkage(l->fringe, LLVMInternalLinkage);
+        esc_ll_attribute(l, l->fringe, "alwaysinline");
+        define(l, l->fringe, fringe);
     }
+    define(l, l->code, NULL);
     LLVMDisposeBuilder(l->b);
     esc_arena_release(&l->scratch);
 }

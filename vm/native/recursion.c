@@ -1,0 +1,51 @@
+/* vm/native/recursion.c: which part of a recursive function is copied to where it calls itself.
+ * Most calls in a recursion are at its fringe and return without another. The copy handles those, and for any other
+ * it gives up, before it has changed anything, and makes the real call. Placement was settled earlier, so the same
+ * objects are made either way. */
+#include "vm/native/lower.h"
+
+enum { MAX_COPIED_SIZE = 400 }; /* of all the copies in one function */
+
+bool esc_ll_calls_itself(const esc_ir *ir, const esc_ins *ins) {
+    return ins->op == ESC_OP_CALL && ins->callee == ir->function && !ir->code->replaces_loop;
+}
+
+static bool can_run_again(const esc_block *block) {
+    ESC_EACH_INS (ins, block)
+        if (esc_ins_has(ins, ESC_FX_EFFECT) && !esc_ins_has(ins, ESC_FX_ENDS) && ins->op != ESC_OP_CHECK &&
+            ins->op != ESC_OP_CHECK_NULL)
+            return false;
+    return true;
+}
+
+/* By block id: whether it is sure to end the call without a loop or another call. */
+static bool *find_endings(const esc_ir *ir, esc_arena *scratch) {
+    bool *ends = ESC_NEW(scratch, bool, ir->blocks.count);
+    for (uint32_t id = ir->blocks.count; id-- > 0;) {
+        esc_block *block = ir->blocks.at[id];
+        bool is_ending = true;
+        ESC_EACH_INS (ins, block) is_ending &= !esc_ins_is_call(ins);
+        ESC_EACH_EDGE (edge, block) is_ending &= ends[edge->to->id];
+        ends[id] = is_ending;
+    }
+    return ends;
+}
+
+const bool *esc_ll_fringe(const esc_ir *ir, esc_arena *scratch) {
+    const bool *ends = find_endings(ir, scratch);
+    bool *is_copied = ESC_NEW(scratch, bool, ir->blocks.count), returns = false;
+    uint32_t size = 0, calls = 0;
+    ESC_EACH_BLOCK (block, ir) {
+        bool is_reached = block->id == 0, is_loop = false;
+        for (uint32_t p = 0; p < block->preds.count; p++) {
+            is_reached |= is_copied[block->preds.at[p]->from->id];
+            is_loop |= esc_edge_is_backward(block->preds.at[p]);
+        }
+        ESC_EACH_INS (ins, block) calls += esc_ll_calls_itself(ir, ins);
+        if (!is_reached || !(ends[block->id] || (!is_loop && can_run_again(block)))) continue;
+        is_copied[block->id] = true;
+        returns |= block->last->op == ESC_OP_RETURN;
+        size += esc_block_size(block);
+    }
+    return calls && returns && size * calls <= MAX_COPIED_SIZE ? is_copied : NULL;
+}
