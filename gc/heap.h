@@ -126,7 +126,8 @@ static inline void esc_mutator_store(const esc_mutator *mutator, void *slot, esc
     else
         *(uint32_t *)slot = value ? (uint32_t)(((uintptr_t)value - mutator->narrow_base) >> mutator->narrow_shift) : 0;
     uintptr_t offset = (uintptr_t)slot - mutator->old_start;
-    if (offset < mutator->old_bytes && (uintptr_t)value >= mutator->young_start) {
+    if (offset < mutator->old_bytes && (uintptr_t)value >= mutator->young_start &&
+        !mutator->cards[offset >> ESC_CARD_SHIFT]) {
         mutator->cards[offset >> ESC_CARD_SHIFT] = 1;
         mutator->card_groups[offset >> ESC_CARD_GROUP_SHIFT] = 1;
     }

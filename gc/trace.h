@@ -38,6 +38,13 @@ ESC_INLINE uint64_t esc_object_bytes(const esc_heap *heap, char *object) {
     return esc_shape_bytes(shape, *esc_array_length(&heap->mutator.layout, (esc_object *)object));
 }
 
+/* A structure is mostly made in one go, so tracing it soon reaches the memory on either side of its objects. */
+ESC_INLINE void esc_prefetch_neighbours(const char *object) {
+    const uintptr_t distance = 2048;
+    __builtin_prefetch((const void *)((uintptr_t)object - distance));
+    __builtin_prefetch((const void *)((uintptr_t)object + distance));
+}
+
 /* How references are stored. A hot loop takes this by value with `narrow` constant, and is compiled once for each. */
 typedef struct {
     bool narrow;

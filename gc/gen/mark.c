@@ -57,6 +57,7 @@ ESC_INLINE void mark_words(esc_block *blocks, uint64_t word, uint64_t count) {
 ESC_INLINE void scan(marker *m, size_t *depth, esc_codec codec, char *object) {
     esc_gen *gen = m->gen;
     uint64_t header = esc_header_of(object);
+    esc_prefetch_neighbours(object);
     mark_words(gen->blocks, esc_gen_word(gen, object), esc_object_bytes(&gen->heap, object) / ESC_WORD_BYTES);
     for (uint32_t mask = esc_header_mask(header); mask; mask &= mask - 1)
         reach_slot(m, depth, codec, esc_mask_slot(codec, object, mask));

@@ -69,9 +69,10 @@ ESC_INLINE char *evacuate(scavenger *s, copier *c, char *object) {
     return copy;
 }
 
-ESC_INLINE void update_slot(scavenger *s, copier *c, esc_codec codec, char *slot) {
+ESC_INLINE void update_slot(scavenger *s, copier *c, esc_codec codec, char *slot, bool is_prefetched) {
     char *object = esc_codec_load(codec, slot);
     if (object < c->young_start) return;
+    if (!is_prefetched) esc_prefetch_neighbours(object);
     char *copy = evacuate(s, c, object);
     esc_codec_store(codec, slot, copy);
     if (slot < c->young_start && copy >= c->young_start) esc_gen_dirty_card(s->gen, slot, 1);
@@ -79,11 +80,11 @@ ESC_INLINE void update_slot(scavenger *s, copier *c, esc_codec codec, char *slot
 
 ESC_INLINE void drain_with(scavenger *s, esc_codec codec) {
     copier c = s->copier;
-    for (size_t next = 0, count = s->batched;; update_slot(s, &c, codec, s->batch[next++])) {
+    for (size_t next = 0, count = s->batched;; update_slot(s, &c, codec, s->batch[next++], true)) {
         while (c.small_work) {
             char *copy = pop_work(&c.small_work);
             for (uint32_t mask = esc_header_mask(esc_header_of(copy)); mask; mask &= mask - 1)
-                update_slot(s, &c, codec, esc_mask_slot(codec, copy, mask));
+                update_slot(s, &c, codec, esc_mask_slot(codec, copy, mask), false);
         }
         if (next == count) break;
     }

@@ -66,7 +66,9 @@ void esc_ll_store(esc_lowering *l, LLVMValueRef value, LLVMValueRef address, uin
 LLVMBasicBlockRef esc_ll_block(esc_lowering *l);
 void esc_ll_branch(esc_lowering *l, LLVMValueRef condition, float likelihood, LLVMBasicBlockRef if_true,
                    LLVMBasicBlockRef if_false);
-/* Goes on in a block that runs only if `condition` holds, and returns the block to join afterwards. */
+/* Goes on in a block that runs only if `condition` holds. */
+void esc_ll_require(esc_lowering *l, LLVMValueRef condition, float likelihood, LLVMBasicBlockRef otherwise);
+/* The same, and returns the block to join afterwards. */
 LLVMBasicBlockRef esc_ll_if(esc_lowering *l, LLVMValueRef condition, float likelihood);
 void esc_ll_join(esc_lowering *l, LLVMBasicBlockRef after);
 LLVMValueRef esc_ll_call(esc_lowering *l, LLVMValueRef target, LLVMTypeRef result, uint32_t count, LLVMValueRef *args);

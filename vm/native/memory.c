@@ -71,10 +71,9 @@ LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load) {
     return esc_ll_from_word(l, keeping_null(l, value, wide), l->pointer);
 }
 
-static void mark_card(esc_lowering *l, uint8_t *table, LLVMValueRef offset, unsigned shift) {
+static LLVMValueRef card_at(esc_lowering *l, uint8_t *table, LLVMValueRef offset, unsigned shift) {
     LLVMValueRef index = LLVMBuildLShr(l->b, offset, esc_ll_int(l, shift), "");
-    esc_ll_store(l, LLVMConstInt(l->i8, 1, false), LLVMBuildGEP2(l->b, l->i8, esc_ll_address(l, table), &index, 1, ""),
-                 esc_ll_region(l, ESC_IN_CARDS));
+    return LLVMBuildGEP2(l->b, l->i8, esc_ll_address(l, table), &index, 1, "");
 }
 
 static void write_barrier(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value) {
@@ -82,12 +81,15 @@ static void write_barrier(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value
     LLVMValueRef offset = LLVMBuildSub(l->b, esc_ll_to_word(l, slot), esc_ll_int(l, mutator->old_start), "");
     LLVMBasicBlockRef after =
         esc_ll_if(l, LLVMBuildICmp(l->b, LLVMIntULT, offset, esc_ll_int(l, mutator->old_bytes), ""), 0.2F);
-    LLVMBasicBlockRef marking = esc_ll_block(l);
-    esc_ll_branch(l, LLVMBuildICmp(l->b, LLVMIntUGE, esc_ll_to_word(l, value), esc_ll_int(l, mutator->young_start), ""),
-                  0.7F, marking, after);
-    LLVMPositionBuilderAtEnd(l->b, marking);
-    mark_card(l, mutator->cards, offset, ESC_CARD_SHIFT);
-    mark_card(l, mutator->card_groups, offset, ESC_CARD_GROUP_SHIFT);
+    esc_ll_require(l,
+                   LLVMBuildICmp(l->b, LLVMIntUGE, esc_ll_to_word(l, value), esc_ll_int(l, mutator->young_start), ""),
+                   0.7F, after);
+    /* Stores that wait behind a cache miss soon stall the processor, so a dirty card is left alone. */
+    uint32_t alias = esc_ll_region(l, ESC_IN_CARDS);
+    LLVMValueRef card = card_at(l, mutator->cards, offset, ESC_CARD_SHIFT), dirty = LLVMConstInt(l->i8, 1, false);
+    esc_ll_require(l, LLVMBuildIsNull(l->b, esc_ll_load(l, l->i8, card, alias), ""), 0.3F, after);
+    esc_ll_store(l, dirty, card, alias);
+    esc_ll_store(l, dirty, card_at(l, mutator->card_groups, offset, ESC_CARD_GROUP_SHIFT), alias);
     esc_ll_join(l, after);
 }
 
@@ -162,7 +164,6 @@ static LLVMValueRef take_heap_memory(esc_lowering *l, const esc_shape *shape, LL
                                      LLVMBasicBlockRef slow) {
     esc_mutator *mutator = l->vm->mutator;
     uint32_t alias = esc_ll_region(l, ESC_IN_ALLOCATOR);
-    LLVMBasicBlockRef fast = esc_ll_block(l);
     LLVMValueRef head, object, next;
     if (mutator->uses_free_lists) {
         LLVMValueRef granules =
@@ -171,19 +172,15 @@ static LLVMValueRef take_heap_memory(esc_lowering *l, const esc_shape *shape, LL
         LLVMValueRef offset = LLVMBuildMul(l->b, granules, esc_ll_int(l, sizeof(void *)), "");
         head = LLVMBuildGEP2(l->b, l->i8, esc_ll_address(l, mutator->free_lists[shape->ref_count > 0]), &offset, 1, "");
         object = esc_ll_load(l, l->pointer, head, alias);
-        esc_ll_branch(l, esc_ll_is_set(l, object), 1, fast, slow);
-        LLVMPositionBuilderAtEnd(l->b, fast);
+        esc_ll_require(l, esc_ll_is_set(l, object), 1, slow);
         next = esc_ll_load(l, l->pointer, object, esc_ll_region(l, ESC_IN_HEADER));
         add_to(l, &mutator->free_list_bytes, bytes);
     } else {
         head = esc_ll_address(l, &mutator->top);
         object = esc_ll_load(l, l->pointer, head, alias);
         next = LLVMBuildGEP2(l->b, l->i8, object, &bytes, 1, "");
-        esc_ll_branch(l,
-                      LLVMBuildICmp(l->b, LLVMIntULE, next,
-                                    esc_ll_load(l, l->pointer, esc_ll_address(l, &mutator->limit), alias), ""),
-                      1, fast, slow);
-        LLVMPositionBuilderAtEnd(l->b, fast);
+        LLVMValueRef limit = esc_ll_load(l, l->pointer, esc_ll_address(l, &mutator->limit), alias);
+        esc_ll_require(l, LLVMBuildICmp(l->b, LLVMIntULE, next, limit, ""), 1, slow);
     }
     esc_ll_store(l, next, head, alias);
     return object;
@@ -220,19 +217,13 @@ static LLVMValueRef allocate_slowly(esc_lowering *l, const esc_ins *allocation) 
     return esc_ll_load(l, l->pointer, args[0], esc_ll_region(l, ESC_IN_FRAME));
 }
 
-/* Leaves for `otherwise` unless `bytes` is within `most`. */
-static void require_at_most(esc_lowering *l, LLVMValueRef bytes, uint64_t most, LLVMBasicBlockRef otherwise) {
-    LLVMBasicBlockRef within = esc_ll_block(l);
-    esc_ll_branch(l, LLVMBuildICmp(l->b, LLVMIntULE, bytes, esc_ll_int(l, most), ""), 0.999F, within, otherwise);
-    LLVMPositionBuilderAtEnd(l->b, within);
-}
-
 static LLVMValueRef allocate_quickly(esc_lowering *l, const esc_ins *allocation, LLVMValueRef bytes,
                                      LLVMBasicBlockRef slow) {
     const esc_shape *shape = &allocation->type->shape;
     bool needs_caller = allocation->site->is_shared && l->vm->options.traces_callers; /* the slow path finds it */
     uint64_t most_inline = needs_caller ? 0 : ESC_INLINE_MAX_BYTES;
-    require_at_most(l, bytes, allocation->in_frame ? allocation->frame.bytes : most_inline, slow);
+    LLVMValueRef most = esc_ll_int(l, allocation->in_frame ? allocation->frame.bytes : most_inline);
+    esc_ll_require(l, LLVMBuildICmp(l->b, LLVMIntULE, bytes, most, ""), 0.999F, slow);
     if (allocation->in_frame) return take_frame_slot(l, allocation, bytes);
     LLVMValueRef object = take_heap_memory(l, shape, bytes, slow);
     add_to(l, &allocation->site->objects, esc_ll_int(l, 1));

@@ -101,10 +101,15 @@ void esc_ll_branch(esc_lowering *l, LLVMValueRef condition, float likelihood, LL
     annotate(l, LLVMBuildCondBr(l->b, condition, if_true, if_false), "prof", node(l, 3, weights));
 }
 
-LLVMBasicBlockRef esc_ll_if(esc_lowering *l, LLVMValueRef condition, float likelihood) {
-    LLVMBasicBlockRef then = esc_ll_block(l), after = esc_ll_block(l);
-    esc_ll_branch(l, condition, likelihood, then, after);
+void esc_ll_require(esc_lowering *l, LLVMValueRef condition, float likelihood, LLVMBasicBlockRef otherwise) {
+    LLVMBasicBlockRef then = esc_ll_block(l);
+    esc_ll_branch(l, condition, likelihood, then, otherwise);
     LLVMPositionBuilderAtEnd(l->b, then);
+}
+
+LLVMBasicBlockRef esc_ll_if(esc_lowering *l, LLVMValueRef condition, float likelihood) {
+    LLVMBasicBlockRef after = esc_ll_block(l);
+    esc_ll_require(l, condition, likelihood, after);
     return after;
 }
 
