@@ -8,18 +8,26 @@
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Object.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Beyond this LLVM takes many seconds. */
 enum { MAX_NATIVE_SIZE = 15000 };
 
+/* Named in a pipeline, the newer pass aborts unless its one iteration leaves nothing to combine. */
+#if LLVM_VERSION_MAJOR >= 18
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#else
+#define COMBINE "instcombine"
+#endif
+
 /* Far quicker to run than LLVM's own -O2, and no slower a result. */
 static const char pipeline[] =
-    "always-inline,function(sroa,early-cse,simplifycfg,instcombine,jump-threading,correlated-propagation,simplifycfg,"
-    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),gvn,instcombine,simplifycfg,"
-    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars,loop-idiom,loop-deletion,loop-unroll-full),gvn,dse,"
-    "instcombine,simplifycfg,loop-mssa(licm,simple-loop-unswitch),loop-vectorize,instcombine,simplifycfg)";
+    "always-inline,function(sroa,early-cse,simplifycfg," COMBINE ",jump-threading,correlated-propagation,simplifycfg,"
+    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),gvn," COMBINE ",simplifycfg,"
+    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars,loop-idiom,loop-deletion,loop-unroll-full),gvn,"
+    "dse," COMBINE ",simplifycfg,loop-mssa(licm,simple-loop-unswitch),loop-vectorize," COMBINE ",simplifycfg)";
 
 struct esc_jit {
     LLVMTargetMachineRef machine;
