@@ -27,7 +27,6 @@ lua_module = shared_module('escapement', name_prefix: '', link_whole: driver_lib
 
 subdir('packaging')
 if cmocka.found()
-  subdir('tests/gc')
   subdir('tests/report')
   subdir('tests')
 endif

@@ -1,7 +1,9 @@
 python = find_program('python3')
 sanitized = get_option('b_sanitize') != 'none'
-command_env = {'ESCAPEMENT': escapement.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
+command_env = {'ESCAPEMENT': escapement.full_path(), 'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTHONPATH': meson.current_source_dir() / 'driver'}
 
+subdir('gc')
 subdir('docs')
 subdir('driver')
 subdir('vm')

@@ -163,6 +163,9 @@ void esc_translate(esc_vm *vm, esc_function *function) {
         function->returns = returns && !translation->error;
         function->results = results;
     }
+    /* A virtual call expects its selector's result, even from a method that only traps. */
+    if (function->selector && !returns && function->selector->result != vm->nil)
+        function->results = (esc_types){&function->selector->result, 1};
     function->returns_cursor = results.count && esc_cursor_protocol(&t, results.at[0]);
     esc_arena_release(&scratch);
 }

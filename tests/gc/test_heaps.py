@@ -1,0 +1,71 @@
+"""The collectors as the command shows them: large heaps, leaks, the log, and the workloads' results."""
+import os
+import re
+import subprocess
+import unittest
+
+from command import ESCAPEMENT, ROOT, CommandTest
+
+LARGE = ROOT / "tests/gc/large.lua"
+ONCE = ("--warmup", "0", "--ops", "1", "--rounds", "1")
+COLLECTORS = "gen,boehm,boehm-incremental"
+MIB = 1 << 20
+PROCESS_MIB = 100  # what docs/collectors.md allows a process beyond --heap
+
+
+class Large(CommandTest):
+    def test_large_data_survives_full_collections(self):
+        for row in self.rows(LARGE, "--case", "survives", "--heap", "1GiB", "--gc", "gen,boehm", *ONCE):
+            self.assertGreaterEqual(row["full"], 1)
+            self.assertLessEqual(row["peak_footprint_bytes"], 1024 * MIB)
+
+    def test_a_leak_traps_within_the_heap(self):
+        for gc in COLLECTORS.split(","):
+            with self.subTest(gc), subprocess.Popen(
+                    [ESCAPEMENT, "run", LARGE, "--case", "leaks_*", "--heap", "128M", "--gc", gc, *ONCE],
+                    stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+                output = process.stdout.read()
+                _, status, usage = os.wait4(process.pid, 0)
+                self.assertEqual(os.waitstatus_to_exitcode(status), 3, output)
+                self.assertLessEqual(usage.ru_maxrss / 1024, 128 + PROCESS_MIB)
+                live = re.findall(r"out of memory.* \(([\d.]+) MiB\) live in a heap of 128", output)
+                self.assertEqual([100 < float(mib) <= 128 for mib in live], [True, True], output)
+
+    def test_old_space_gives_memory_back(self):
+        self.rows(LARGE, "--case", "lets_go", "--nursery", "4M", "--gc-log", "gc.log", *ONCE)
+        held = [int(size) for size in re.findall(r"\((\d+)K\)", (self.folder / "gc.log").read_text())]
+        self.assertLess(held[-1], max(held) * 0.7)
+
+    def test_the_nursery_follows_survival(self):
+        [quiet] = self.rows(ROOT / "scripts/twins/jvm.lua", "--case", "escape_listof")
+        [busy] = self.rows(ROOT / "scripts/lru_churn.lua", "--warmup", "0", "--ops", "3000000", "--rounds", "1")
+        self.assertEqual(quiet["final_nursery_bytes"], 4 * MIB)
+        self.assertGreaterEqual(busy["final_nursery_bytes"], 64 * MIB)
+
+
+class Workloads(CommandTest):
+    def test_same_results_under_every_collector(self):
+        for script, options in (("trees", "--param size=10"), ("lru_churn", "--param size=20000 --ops 100000"),
+                                ("game_frame", "--ops 20")):
+            rows = self.rows(ROOT / f"scripts/{script}.lua", *ONCE, *options.split(), "--gc", "none," + COLLECTORS,
+                             "--nursery", "256k", "--gc-verify")
+            for row in rows:
+                with self.subTest(case=row["case"], gc=row["gc"]):
+                    oracle = next(other for other in rows if (other["case"], other["gc"]) == (row["case"], "none"))
+                    self.assertEqual((row["result"], row["bytes"]), (oracle["result"], oracle["bytes"]))
+
+    def test_the_log_has_a_line_for_each_pause(self):
+        rows = self.rows(ROOT / "scripts/twins/jvm.lua", "--case", "escape_static", "--param", "size=8", "--ops",
+                         "12500000", "--rounds", "1", "--nursery", "4M", "--gc", COLLECTORS, "--gc-log", "%gc.log")
+        for row in rows:
+            log = (self.folder / f"{row['gc']}.log").read_text()
+            kinds = re.findall(r"^\[\d+\.\d{3}s\]\[info\]\[gc\] GC\(\d+\) Pause (.+?) \(.+\) \d+K->\d+K\(\d+K\) "
+                               r"\d+\.\d{6}ms$", log, re.MULTILINE)
+            self.assertEqual((row["bytes"], row["result"]), (400000000, 28))
+            self.assertEqual((kinds.count("Young"), kinds.count("Full"), len(kinds)),
+                             (row["young"], row["full"], row["pause_ms"]["count"]))
+            self.assertGreater(len(kinds), 50)
+
+
+if __name__ == "__main__":
+    unittest.main()
