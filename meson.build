@@ -27,6 +27,5 @@ lua_module = shared_module('escapement', name_prefix: '', link_whole: driver_lib
 
 subdir('packaging')
 if cmocka.found()
-  subdir('tests/report')
   subdir('tests')
 endif

@@ -6,5 +6,6 @@ command_env = {'ESCAPEMENT': escapement.full_path(), 'PYTHONDONTWRITEBYTECODE': 
 subdir('gc')
 subdir('docs')
 subdir('driver')
+subdir('report')
 subdir('vm')
 subdir('fuzz')

@@ -68,7 +68,7 @@ static json_t *point_value(const json_t *timeline, const char *key, size_t index
     return esc_json_rounded(esc_json_number(json_array_get(json_object_get(timeline, key), index)));
 }
 
-static void chart_timeline(esc_page *page, const json_t *subject) {
+void esc_chart_timeline(esc_page *page, const json_t *subject) {
     static const char *const legends[KINDS] = {"young pause", "full pause", "other pause"};
     const json_t *timeline = json_object_get(subject, "timeline"), *kinds = json_object_get(timeline, "kind");
     bool has_clock = json_is_number(json_object_get(subject, "elapsed_ms"));
@@ -117,5 +117,5 @@ static void chart_timeline(esc_page *page, const json_t *subject) {
 void esc_chart_timelines(esc_page *page, const json_t *subjects) {
     const json_t *chosen[MAX_SUBJECTS];
     size_t count = choose(page, subjects, chosen);
-    for (size_t i = 0; i < count; i++) chart_timeline(page, chosen[i]);
+    for (size_t i = 0; i < count; i++) esc_chart_timeline(page, chosen[i]);
 }

@@ -9,7 +9,8 @@
 void esc_chart_costs(esc_page *page, const json_t *subjects, const char *colour_key);
 /* Pause percentiles and minimum mutator utilisation, with the subjects overlaid. */
 void esc_chart_curves(esc_page *page, const json_t *subjects);
-/* The heap and the pauses over time, for each subject. */
+/* The heap and the pauses over time, for one subject or for each. */
+void esc_chart_timeline(esc_page *page, const json_t *subject);
 void esc_chart_timelines(esc_page *page, const json_t *subjects);
 
 #endif

@@ -2,6 +2,7 @@
 #include "driver/report/charts.h"
 #include "driver/report/document.h"
 #include "driver/report/logs/log.h"
+#include "driver/report/logs/rotation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,7 @@ static esc_status read_merged(report *r, esc_error *err) {
     size_t count = r->options->file_count;
     const char **paths = esc_checked(calloc(count, sizeof *paths));
     memcpy(paths, r->options->files, count * sizeof *paths);
-    esc_status status = count > 1 ? esc_log_order(paths, count, err) : ESC_OK;
+    esc_status status = count > 1 ? esc_rotation_order(paths, count, err) : ESC_OK;
     if (status == ESC_OK) status = read_files(r, paths, count, err);
     free(paths);
     return status;
@@ -264,9 +265,10 @@ static esc_status write_html(const report *r, esc_error *err) {
     json_array_foreach (r->summaries, i, summary) {
         json_object_set(summary, "name", json_object_get(summary, "file"));
         write_summary(&page, summary);
+        esc_chart_timeline(&page, summary);
     }
+    if (json_array_size(r->summaries) > 1) esc_page_heading(&page, "The logs together");
     esc_chart_curves(&page, r->summaries);
-    esc_chart_timelines(&page, r->summaries);
     return esc_page_close_html(&page, r->options->html, err);
 }
 
@@ -281,6 +283,7 @@ int esc_report_log(const esc_log_options *options) {
         if (read_files(&r, &options->files[i], 1, &err) != ESC_OK) exit_status = esc_page_complain(&err);
     if (json_array_size(r.summaries)) {
         print_report(&r);
+        if (esc_page_flush(stdout, &err) != ESC_OK) exit_status = esc_page_complain(&err);
         if (options->html && write_html(&r, &err) != ESC_OK) exit_status = esc_page_complain(&err);
     }
     for (size_t i = 0; i < options->file_count; i++) esc_log_free(r.logs[i]);

@@ -1,5 +1,5 @@
-log_sources = files('logs/go.c', 'logs/input.c', 'logs/jdk8.c', 'logs/log.c', 'logs/scan.c', 'logs/unified.c',
-  'logs/v8.c')
+log_sources = files('logs/go.c', 'logs/input.c', 'logs/jdk8.c', 'logs/log.c', 'logs/rotation.c', 'logs/scan.c',
+  'logs/unified.c', 'logs/v8.c')
 report_sources = log_sources + files('charts.c', 'compare_command.c', 'document.c', 'log_command.c', 'metrics.c',
   'occupancy.c', 'page.c', 'pauses.c', 'results.c', 'runs.c', 'samples.c', 'sites.c', 'svg.c', 'text.c',
   'utilisation.c', 'verdict.c')

@@ -24,7 +24,8 @@ static const char style[] =
     ".table{overflow-x:auto;margin:12px 0}table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:3px 9px;text-align:left;border-bottom:1px solid var(--rule);overflow-wrap:normal}\n"
     "th{color:var(--faint);font-weight:600;vertical-align:bottom}.n{text-align:right}td.n{white-space:nowrap}\n"
-    "figure{display:inline-block;vertical-align:top;width:560px;max-width:100%;margin:12px 14px 8px 0}\n"
+    "figure{display:inline-block;vertical-align:top;width:48%;margin:12px 1% 8px 0}\n"
+    "@media(max-width:900px){figure{width:99%}}\n"
     "figcaption{font-weight:600}svg{width:100%;font-size:12px}svg text{fill:var(--faint)}\n"
     ".grid{stroke:var(--rule)}.line{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}\n"
     ".thin{stroke-width:1}.mark{fill:currentColor}\n"
@@ -246,6 +247,11 @@ void esc_csv_rows(FILE *out, const char *const *paths, esc_rows rows) {
 }
 
 void esc_csv_notes(const json_t *notes) { esc_page_list(&(esc_page){stderr, ESC_TERMINAL}, notes); }
+
+esc_status esc_page_flush(FILE *out, esc_error *err) {
+    if (fflush(out) == 0 && !ferror(out)) return ESC_OK;
+    return esc_fail(err, ESC_E_INPUT, "cannot write the results: %s", strerror(errno));
+}
 
 int esc_page_complain(const esc_error *err) {
     fputs("escapement: ", stderr);

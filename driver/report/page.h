@@ -48,6 +48,8 @@ void esc_csv_rows(FILE *out, const char *const *paths, esc_rows rows);
 /* CSV has no room for notes, so they go to standard error. */
 void esc_csv_notes(const json_t *notes);
 
+/* Fails if anything written to `out` was lost. */
+esc_status esc_page_flush(FILE *out, esc_error *err);
 /* Prints the message on standard error and returns the exit status for bad input. */
 int esc_page_complain(const esc_error *err);
 

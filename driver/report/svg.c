@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { WIDTH = 560, HEIGHT = 270, LEFT = 76, RIGHT = 26, TOP = 12, BOTTOM = 44, COLOURS = 8, MAX_TICKS = 7 };
+enum { WIDTH = 560, HEIGHT = 270, LEFT = 76, RIGHT = 36, TOP = 12, BOTTOM = 44, COLOURS = 8, MAX_TICKS = 7 };
 enum { BAR_PITCH = 36, BAR_HEIGHT = 14, BAR_LEFT = 14, BAR_RIGHT = 84 };
 
 /* `low`, `high` and `step` are positions: values after the axis's scale is applied. */
@@ -40,6 +40,7 @@ static void settle(ruler *r) {
         double unit = r->axis.unit == ESC_UNIT_BYTES ? pow(1024, floor(log2(least) / 10)) : 1;
         double decade = unit * pow(10, floor(log10(least / unit)));
         r->step = decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
+        if (r->axis.unit == ESC_UNIT_BYTES && r->step > 999 * unit) r->step = 1024 * unit;
     } else {
         r->step = fmax(1, ceil((r->high - r->low) / MAX_TICKS));
     }

@@ -18,7 +18,11 @@ typedef struct {
 
 /* If a pause opens at `at`, where its label starts. */
 static const char *pause_label(const char *at) {
-    if (esc_scan_text(&at, "[Pause ")) return at; /* Shenandoah */
+    if (esc_scan_text(&at, "[Pause ")) { /* Shenandoah */
+        bool known = esc_starts_with(at, "Init ") || esc_starts_with(at, "Final ") || esc_starts_with(at, "Full") ||
+                     esc_starts_with(at, "Degenerated");
+        return known ? at : NULL;
+    }
     if (!esc_scan_text(&at, "[GC") && !esc_scan_text(&at, "[Full GC")) return NULL;
     esc_scan_text(&at, "--");
     esc_scan_spaces(&at);
@@ -111,13 +115,12 @@ static void close_pause(esc_log *log, const jdk8_state *state, const char *line,
 }
 
 static void read_sizes(jdk8_state *state, const char *line, const char *arrow) {
-    while (arrow > line && arrow[-1] != ' ') arrow--;
+    while (arrow > line && arrow[-1] != ' ' && arrow[-1] != '>') arrow--;
     if (state->in_young || state->depth == 1) esc_scan_sizes(&arrow, state->in_young ? &state->young : &state->heap);
 }
 
 /* With details, G1 gives the sizes on a line after the pause. */
-static void read_g1_sizes(esc_log *log, const char *line) {
-    const char *at = line;
+static void read_g1_sizes(esc_log *log, const char *at) {
     esc_gc_event *held = esc_log_held_pause(log);
     esc_sizes eden, survivors, heap;
     if (!held || !esc_scan_text(&at, "[Eden: ") || !esc_scan_sizes(&at, &eden) || !esc_scan_text(&at, " Survivors: ") ||
@@ -144,7 +147,6 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
     jdk8_state *state = opaque;
     if (is_class_histogram_row(line)) return state->depth;
     bool ours = state->depth || (line[0] == '[' && line[1] >= 'A' && line[1] <= 'Z') || is_banner(line);
-    read_g1_sizes(log, line);
     for (const char *at = line; (at = state->depth ? strpbrk(at, "[]>") : strchr(at, '[')); at++) {
         const char *label = *at == '[' ? pause_label(at) : NULL;
         /* A remark may begin with a young collection of its own, which does not start a line with a new cause. */
@@ -154,7 +156,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
             open_pause(log, state, line, at, label);
             ours = true;
         } else if (!state->depth) {
-            continue;
+            read_g1_sizes(log, at);
         } else if (*at == '[') {
             open_inner(state, at);
         } else if (*at == '>') {
@@ -173,9 +175,13 @@ static void finish(esc_log *log, void *opaque) {
 }
 
 static bool recognises(const char *line) {
-    for (const char *at = line; (at = strchr(at, '[')); at++)
-        if (pause_label(at) && (at == line || (at - line > 1 && at[-1] == ' ') || strstr(at, " secs]"))) return true;
-    return is_banner(line);
+    bool in_other_text = false;
+    for (const char *at = line; (at = strchr(at, '[')); at++) {
+        if (!pause_label(at)) continue;
+        if (at == line || at[-1] == ' ') return true;
+        in_other_text = true;
+    }
+    return in_other_text ? strstr(line, " secs]") != NULL : is_banner(line);
 }
 
 const esc_log_format esc_jdk8_format = {"jdk8", sizeof(jdk8_state), recognises, read_line, finish};

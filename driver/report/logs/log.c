@@ -7,7 +7,6 @@
 #include "driver/report/pauses.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define DAY_NS (86400 * ESC_NS_PER_S)
 #define MAX_PAUSE_NS DAY_NS
@@ -34,15 +33,12 @@ typedef struct {
     int64_t run;
 } kept_event;
 
-/* Where a file begins, by each measure that can order a rotated set; the best comes first. */
-enum { BY_DATE, BY_UPTIME, BY_NUMBER, MEASURES };
-
 struct esc_log {
     esc_pauses *pauses;
     const esc_log_format *format;
     void *state;
     place at;
-    int64_t skip_ns, skipped, runs, span_ns, beginning[MEASURES];
+    int64_t skip_ns, skipped, runs, span_ns, beginning[ESC_LOG_MEASURES];
     int64_t origin_ns;                  /* where the statistics' time 0 lies on the clock of the events */
     double allocated_bytes, counted_ns; /* as the runtime counted */
     tally unreadable, foreign;
@@ -72,7 +68,7 @@ esc_log *esc_log_new(int64_t skip_ns, bool keep_events) {
     log->skip_ns = MIN(skip_ns, MAX_SPAN_NS);
     log->origin_ns = ESC_UNMEASURED;
     log->causes = keep_events ? json_object() : NULL;
-    for (size_t i = 0; i < MEASURES; i++) log->beginning[i] = ESC_UNMEASURED;
+    for (size_t i = 0; i < ESC_LOG_MEASURES; i++) log->beginning[i] = ESC_UNMEASURED;
     return log;
 }
 
@@ -146,11 +142,11 @@ void esc_log_restart(esc_log *log) {
     count_run(log);
 }
 
-bool esc_log_wants_date(const esc_log *log) { return log->beginning[BY_DATE] < 0; }
+bool esc_log_wants_date(const esc_log *log) { return log->beginning[ESC_LOG_BY_DATE] < 0; }
 
 int64_t esc_log_tick(esc_log *log, esc_stamp stamp) {
-    if (log->beginning[BY_DATE] < 0) log->beginning[BY_DATE] = stamp.date_ns;
-    if (log->beginning[BY_UPTIME] < 0) log->beginning[BY_UPTIME] = stamp.uptime_ns;
+    if (log->beginning[ESC_LOG_BY_DATE] < 0) log->beginning[ESC_LOG_BY_DATE] = stamp.date_ns;
+    if (log->beginning[ESC_LOG_BY_UPTIME] < 0) log->beginning[ESC_LOG_BY_UPTIME] = stamp.uptime_ns;
     bool by_date = stamp.uptime_ns < 0;
     int64_t now_ns = by_date ? stamp.date_ns : stamp.uptime_ns, step_ns = now_ns - log->run.now_ns;
     if (now_ns < 0) return ESC_UNMEASURED;
@@ -220,7 +216,7 @@ void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t byt
 }
 
 void esc_log_collection(esc_log *log, uint64_t number) {
-    if (log->beginning[BY_NUMBER] < 0) log->beginning[BY_NUMBER] = (int64_t)(number & INT64_MAX);
+    if (log->beginning[ESC_LOG_BY_NUMBER] < 0) log->beginning[ESC_LOG_BY_NUMBER] = (int64_t)(number & INT64_MAX);
 }
 
 static void add_to_tally(tally *lines, place at) {
@@ -273,7 +269,7 @@ static void read_line(esc_log *log, const char *line) {
     if (log->format && log->format->read(log, log->state, line)) return;
     for (size_t i = 0; i < ESC_COUNT(formats); i++) {
         if (formats[i] == log->format || !formats[i]->recognises(line)) continue;
-        if (log->runs || log->holding || log->beginning[BY_NUMBER] >= 0) {
+        if (log->runs || log->holding || log->beginning[ESC_LOG_BY_NUMBER] >= 0) {
             add_to_tally(&log->foreign, log->at);
         } else { /* what came before only looked like a log */
             free(log->state);
@@ -356,7 +352,7 @@ esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, jso
     bool found_pauses = esc_pauses_totals(log->pauses).count || log->skipped;
     esc_status status = check(log, name, found_pauses, err);
     if (status != ESC_OK) return status;
-    bool logged = found_pauses || log->beginning[BY_NUMBER] < 0;
+    bool logged = found_pauses || log->beginning[ESC_LOG_BY_NUMBER] < 0;
     *summary = json_pack("{so ss so sb sI sI sI s[] sn}", "file", esc_text_json(name), "log_format", log->format->name,
                          "collector", esc_text_json(*log->collector ? log->collector : NULL), "pauses_logged", logged,
                          "runs", (json_int_t)MAX(1, log->runs), "unreadable_lines", (json_int_t)log->unreadable.count,
@@ -392,51 +388,12 @@ static json_t *event_row(const void *context, size_t index) {
 
 esc_rows esc_log_events(const esc_log *log) { return (esc_rows){log->event_count, event_row, log}; }
 
-/* ---- Rotated sets ---- */
-
-typedef struct {
-    const char *path;
-    struct stat file;
-    int64_t beginning[MEASURES];
-} part;
-
-static esc_status find_beginning(part *p, esc_error *err) {
-    if (strcmp(p->path, "-") == 0 || (stat(p->path, &p->file) == 0 && S_ISFIFO(p->file.st_mode)))
-        return esc_fail(err, ESC_E_INPUT, "--merge reads each file twice to order them, so %s cannot be a pipe",
-                        p->path);
-    esc_input *input;
-    esc_status status = esc_input_open(p->path, &input, err);
-    if (status != ESC_OK) return status;
+esc_status esc_log_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES], esc_error *err) {
     esc_log *log = esc_log_new(0, false);
     const char *line;
     for (int lines = 0; lines < LINES_TO_ORDER_BY && (line = esc_input_line(input)); lines += log->runs > 0)
         read_line(log, line);
-    memcpy(p->beginning, log->beginning, sizeof p->beginning);
+    memcpy(beginning, log->beginning, sizeof log->beginning);
     esc_log_free(log);
     return esc_input_close(input, err);
-}
-
-static int by_beginning(const void *left, const void *right) {
-    const part *a = left, *b = right;
-    for (size_t i = 0; i < MEASURES; i++)
-        if (a->beginning[i] != b->beginning[i]) return a->beginning[i] < b->beginning[i] ? -1 : 1;
-    return strverscmp(a->path, b->path);
-}
-
-esc_status esc_log_order(const char **paths, size_t count, esc_error *err) {
-    part *parts = esc_checked(calloc(count, sizeof *parts));
-    esc_status status = ESC_OK;
-    for (size_t i = 0; i < count && status == ESC_OK; i++) {
-        parts[i].path = paths[i];
-        status = find_beginning(&parts[i], err);
-        for (size_t j = 0; j < i && status == ESC_OK; j++)
-            if (parts[i].file.st_dev == parts[j].file.st_dev && parts[i].file.st_ino == parts[j].file.st_ino)
-                status = esc_fail(err, ESC_E_INPUT, "--merge was given %s twice", paths[i]);
-    }
-    if (status == ESC_OK) {
-        qsort(parts, count, sizeof *parts, by_beginning);
-        for (size_t i = 0; i < count; i++) paths[i] = parts[i].path;
-    }
-    free(parts);
-    return status;
 }

@@ -18,7 +18,10 @@ esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, jso
 /* A row for each pause, if they were kept. */
 esc_rows esc_log_events(const esc_log *log);
 
-/* Puts the files of a rotated set in the order in which they were written, going by what they hold. */
-esc_status esc_log_order(const char **paths, size_t count, esc_error *err);
+/* What can tell where a file belongs in a rotated set; the best comes first. */
+enum { ESC_LOG_BY_DATE, ESC_LOG_BY_UPTIME, ESC_LOG_BY_NUMBER, ESC_LOG_MEASURES };
+
+/* Reads the start of `input`, and closes it. A measure that the file lacks is ESC_UNMEASURED. */
+esc_status esc_log_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES], esc_error *err);
 
 #endif

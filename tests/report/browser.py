@@ -1,0 +1,69 @@
+"""Headless Chromium, driven through its DevTools pipe."""
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+
+CHROMIUM = shutil.which("chromium")
+
+
+class Browser:
+    def __init__(self):
+        self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        commands, self.to_browser = os.pipe()
+        from_browser, replies = os.pipe()
+
+        def use_descriptors_3_and_4():
+            for number, end in enumerate([fcntl.fcntl(end, fcntl.F_DUPFD, 5) for end in (commands, replies)], 3):
+                os.dup2(end, number)
+
+        self.process = subprocess.Popen(
+            [CHROMIUM, "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+             "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe",
+             f"--user-data-dir={self.profile.name}"],
+            preexec_fn=use_descriptors_3_and_4, close_fds=False, stderr=subprocess.DEVNULL)
+        os.close(commands)
+        os.close(replies)
+        self.from_browser = os.fdopen(from_browser, "rb")
+        self.session, self.events = {}, []
+        target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        self.call("Page.enable")
+        self.call("Network.enable")
+
+    def close(self):
+        os.close(self.to_browser)
+        self.process.wait()
+        self.from_browser.close()
+        self.profile.cleanup()
+
+    def receive(self):
+        message = bytearray()
+        while (byte := self.from_browser.read(1)) != b"\0":
+            if not byte:
+                raise EOFError("Chromium has exited")
+            message += byte
+        self.events.append(json.loads(message))
+        return self.events[-1]
+
+    def call(self, method, **params):
+        os.write(self.to_browser, json.dumps({"id": 1, "method": method, "params": params, **self.session}).encode() + b"\0")
+        while "id" not in (reply := self.receive()):
+            pass
+        return reply["result"]
+
+    def open(self, path, scheme="light", width=1200):
+        """Returns the addresses that the page asked for."""
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False)
+        self.events.clear()
+        self.call("Page.navigate", url=path.as_uri())
+        while not any(event.get("method") == "Page.loadEventFired" for event in self.events):
+            self.receive()
+        return [event["params"]["request"]["url"] for event in self.events
+                if event.get("method") == "Network.requestWillBeSent"]
+
+    def evaluate(self, expression):
+        return self.call("Runtime.evaluate", expression=expression, returnByValue=True)["result"]["value"]

@@ -1,0 +1,63 @@
+/* tests/report/fuzz_logs.c: the libFuzzer target for the log readers; `fuzz_logs` builds and runs it.
+ * Any bytes are either refused or give a summary whose figures agree with one another. */
+#include "driver/report/charts.h"
+#include "driver/report/document.h"
+#include "driver/report/logs/log.h"
+
+#include <assert.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static double sum_of_counts(const json_t *rows) {
+    double sum = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) sum += esc_json_number_at(json_array_get(rows, i), "count");
+    return sum;
+}
+
+static void check(const json_t *summary, esc_rows events) {
+    assert(sum_of_counts(json_object_get(summary, "causes")) == (double)events.count);
+    assert(sum_of_counts(json_object_get(summary, "histogram")) == (double)events.count);
+    assert(!(esc_json_number_at(summary, "pause_ms.p50") > esc_json_number_at(summary, "pause_ms.p99")));
+    assert(!(esc_json_number_at(summary, "pause_ms.max") > esc_json_number_at(summary, "pause_ms.total")));
+    assert(!(esc_json_number_at(summary, "paused_percent") > 100));
+    assert(!(esc_json_number_at(summary, "worst_window.paused_percent") > 100));
+    assert(!(esc_json_number_at(summary, "allocation_bytes_per_s") < 0));
+    for (size_t i = 0; i < events.count; i++) {
+        json_t *event = events.make(events.context, i);
+        assert(event);
+        json_decref(event);
+    }
+}
+
+static void draw(json_t *summary) {
+    esc_page page = {fopen("/dev/null", "w"), ESC_HTML};
+    json_t *subjects = json_pack("[O]", summary);
+    esc_chart_curves(&page, subjects);
+    esc_chart_timelines(&page, subjects);
+    json_decref(subjects);
+    fclose(page.out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    int file = memfd_create("log", 0);
+    ssize_t written = write(file, data, size);
+    assert(written == (ssize_t)size);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+
+    esc_log *log = esc_log_new(size % 4 ? 0 : 100000000, true); /* a quarter of the inputs try --skip */
+    esc_error err;
+    esc_input *input;
+    json_t *summary;
+    if (esc_input_open(path, &input, &err) == ESC_OK && esc_log_read(log, input, &err) == ESC_OK &&
+        esc_log_finish(log, "log", 1000000, &summary, &err) == ESC_OK) {
+        check(summary, esc_log_events(log));
+        draw(summary);
+        json_decref(summary);
+    }
+    esc_log_free(log);
+    close(file);
+    return 0;
+}

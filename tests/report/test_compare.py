@@ -1,0 +1,124 @@
+"""`compare`: pairing, verdicts, the gate and refusals. test_verdicts.c measures how often verdicts are wrong."""
+import gzip
+import json
+import unittest
+
+from reporting import CHURN, CHURNING, ReportTest, unified
+
+JITTER = [1, 1.01, 0.99, 1.02, 0.98, 1, 1.01]
+
+
+def row(ns=100, rounds=7, ops=1000, **changes):
+    return {"case": "a", "params": {}, "model": "native", "gc": "gen", "tier": "auto", "ops": ops * rounds,
+            "bytes_per_op": 32, "young": 0, "ns_per_op": ns,
+            "rounds": [{"ops": ops, "ns": ns * ops * jitter} for jitter in JITTER[:rounds]], **changes}
+
+
+def document(*rows):
+    return json.dumps({"format": 1, "results": rows})
+
+
+class CompareTest(ReportTest):
+    def compare(self, *args, **options):
+        rows = json.loads(self.command("compare", *args, "--format", "json", **options).stdout)["rows"]
+        return {row["metric"]: row for row in rows}
+
+    def results(self, before, after, *args, **options):
+        return self.compare(self.write(document(before), "a.json"), self.write(document(after), "b.json"), *args,
+                            **options)
+
+
+class Results(CompareTest):
+    def test_a_time_must_be_significant_and_past_the_threshold(self):
+        for ns, args, verdict in [(130, (), "worse"), (70, (), "better"), (104, (), "same"),
+                                  (104, ("--threshold", "2%"), "worse"), (101, ("--threshold", "0%"), "same")]:
+            self.assertEqual(self.results(row(), row(ns), *args)["ns_per_op"]["verdict"], verdict, ns)
+
+    def test_the_interval_is_welchs(self):
+        time = self.results(row(), row(130))["ns_per_op"]
+        self.assertEqual((time["before"], time["after"], time["change_percent"]), (100, 130, 30))
+        # The logarithms of JITTER have a mean square of 0.001099 / 6, and t(12 degrees, 98%) is 2.681.
+        for found, wanted in zip(time["interval_percent"], (27.50, 32.55), strict=True):
+            self.assertAlmostEqual(found, wanted, delta=0.02)
+
+    def test_too_few_rounds_give_the_change_and_the_number_needed(self):
+        time = self.results(row(rounds=2), row(200, rounds=2))["ns_per_op"]
+        self.assertEqual((time["verdict"], time["change_percent"], time["samples_needed"]), ("unknown", 100, 3))
+
+    def test_counts_are_exact_and_per_operation(self):
+        self.assertEqual(self.results(row(), row(bytes_per_op=32.001))["bytes_per_op"]["verdict"], "worse")
+        self.assertEqual(self.results(row(young=70), row(young=69))["young"]["verdict"], "better")
+        self.assertEqual(self.results(row(young=70), row(young=141, ops=2000))["young"]["verdict"], "same")
+
+    def test_what_was_not_measured_is_unknown(self):
+        self.assertEqual(self.results(row(), row(bytes_per_op=None))["bytes_per_op"]["verdict"], "unknown")
+
+    def test_the_gate_fails_only_on_what_is_worse(self):
+        self.results(row(), row(130))
+        self.results(row(), row(70), "--fail-on-regression")
+        self.results(row(), row(130), "--fail-on-regression", status=1)
+        trapped = self.results(row(), row(error="null reference"), "--fail-on-regression", status=1)
+        self.assertEqual(trapped["error"]["verdict"], "worse")
+
+    def test_rows_pair_on_their_settings(self):
+        before = self.write(document(row(), row(params={"size": 8})), "a.json")
+        self.assertEqual(self.compare(before, self.write(document(row()), "b.json"))["row"]["note"], "only before")
+        self.refused("compare", before, "b.json", "--ignore", "size", saying="several rows")
+        self.refused("compare", before, "b.json", "--ignore", "colour", saying='not "colour"')
+        self.assertEqual(self.results(row(), row(70, gc="boehm"), "--ignore", "gc")["ns_per_op"]["verdict"], "better")
+        self.refused("compare", "a.json", "b.json", saying="try --ignore gc")
+
+    def test_folders_go_by_the_differences_between_runs(self):
+        for folder, times in {"old": (100, 140, 80), "noisy": (130, 90, 150), "slow": (900, 910, 890)}.items():
+            for ns in times:
+                self.write(document(row(ns)), f"{folder}/{ns}.json")
+        self.assertEqual(self.compare("old", "noisy")["ns_per_op"]["verdict"], "same")
+        self.assertEqual(self.compare("old", "slow")["ns_per_op"]["verdict"], "worse")
+
+    def test_real_runs_repeat_their_counts_however_the_file_is_saved(self):
+        first, second = (self.command("run", self.script(CHURN), *CHURNING, "--format", "json").stdout for _ in "12")
+        saved = gzip.compress(("\ufeff" + second.replace("\n", "\r\n")).encode())
+        rows = self.compare(self.write(first, "a.json"), self.write(saved, "b.json.gz"))
+        self.assertEqual({rows[key]["verdict"] for key in ("bytes_per_op", "young", "full", "promoted_bytes")}, {"same"})
+
+    def test_refusals(self):
+        good = self.write(document(row()), "good.json")
+        for content, saying in [('{"format": 2}', "format 2, which is newer"), ('{"results": []}', "not a result file"),
+                                (document(row())[:-9], "not valid JSON"), (unified([1]), "cannot compare GC logs"),
+                                (document(row(ns_per_op="100")), '"ns_per_op" in row 1 must be')]:
+            self.refused("compare", good, self.write(content, "bad"), saying=saying)
+        (self.folder / "empty").mkdir()
+        self.refused("compare", good, "empty", saying="holds no result files")
+
+
+class Logs(CompareTest):
+    def log(self, name, ms, count=70):
+        return self.write(unified([ms * JITTER[i % 7] for i in range(count)]), name)
+
+    def test_each_percentile_needs_enough_pauses(self):
+        rows = self.compare(self.log("a", 10), self.log("b", 13))
+        self.assertEqual([rows[key]["verdict"] for key in ("pause_ms.p50", "paused_percent", "pause_ms.p99")],
+                         ["worse", "worse", "unknown"])
+        self.assertEqual(rows["pause_ms.p99"]["note"], "needs 1000 pauses a side, has 70")
+
+    def test_a_longer_log_is_no_regression(self):
+        self.compare(self.log("a", 10), self.log("b", 10, count=700), "--fail-on-regression")
+
+    def test_folders_also_judge_the_longest_pause(self):
+        for run, jitter in enumerate(JITTER[:3]):
+            self.log(f"a/{run}", 10 * jitter, count=5)
+            self.log(f"b/{run}", 5 * jitter, count=5)
+        self.assertEqual(self.compare("a", "b")["pause_ms.max"]["verdict"], "better")
+
+    def test_a_saved_summary_stands_for_its_log(self):
+        self.write(self.command("log", self.log("a", 10), "--format", "json").stdout, "a.json")
+        saved, read = (self.compare(name, self.log("b", 13))["pause_ms.p50"] for name in ("a.json", "a"))
+        self.assertEqual(saved | {"name": ""}, read | {"name": ""})
+
+    def test_pauses_that_were_not_logged_are_not_an_improvement(self):
+        silent = self.write("[1.0s][gc] GC(0) Minor Collection (Warmup) 10M(10%)->4M(4%) 0.110s\n")
+        self.assertEqual({row["verdict"] for row in self.compare(self.log("a", 10), silent).values()}, {"unknown"})
+
+
+if __name__ == "__main__":
+    unittest.main()

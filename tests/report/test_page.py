@@ -1,0 +1,91 @@
+"""The HTML page, as Chromium shows it."""
+import random
+import re
+import unittest
+
+from browser import CHROMIUM, Browser
+from reporting import CHURN, CHURNING, LOGS, ReportTest, unified
+
+MARKUP = "<img src=x><script>alert</script>&amp;"
+
+CHARTS = """[...document.querySelectorAll("figure")].map(figure => {
+  const svg = figure.querySelector("svg"), frame = svg.getBoundingClientRect(), texts = [...svg.querySelectorAll("text")];
+  const outside = box => box.left < frame.left - 1 || box.right > frame.right + 1 || box.top < frame.top - 1 ||
+                         box.bottom > frame.bottom + 1;
+  const marks = [...svg.querySelectorAll(".mark, .line")];
+  return { title: figure.firstChild.textContent, texts: texts.map(text => text.textContent), marks: marks.length,
+           clipped: [...texts, ...marks].filter(part => outside(part.getBoundingClientRect())).length };
+})"""
+COLOURS = """({ page: getComputedStyle(document.body).backgroundColor,
+  inks: [...new Set([...document.querySelectorAll("td, th, pre, text, g")].map(
+    part => getComputedStyle(part)[part.tagName == "text" ? "fill" : "color"]))] })"""
+
+
+def luminance(colour):
+    channels = [int(value) / 255 for value in re.findall(r"\d+", colour)]
+    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+class Size(ReportTest):
+    def test_a_hundred_thousand_pauses_make_a_small_page(self):
+        chance = random.Random(1)
+        self.command("log", self.write(unified(chance.uniform(1, 9) for _ in range(100_000))), "--html", "page.html")
+        self.assertLess((self.folder / "page.html").stat().st_size, 50_000)
+
+
+@unittest.skipUnless(CHROMIUM, "needs chromium")
+class InChromium(ReportTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def show(self, *args):
+        """Checks what holds for every page, and returns its charts by the first words of their titles."""
+        self.command(*args, "--html", "page.html")
+        page = self.folder / "page.html"
+        for scheme, width in (("light", 1200), ("dark", 400)):
+            self.assertEqual(self.browser.open(page, scheme, width), [page.as_uri()])
+            colours = self.browser.evaluate(COLOURS)
+            self.assertEqual(luminance(colours["page"]) > 0.5, scheme == "light")
+            for ink in colours["inks"]:
+                darker, lighter = sorted(map(luminance, (ink, colours["page"])))
+                self.assertGreater((lighter + 0.05) / (darker + 0.05), 4.5, ink)  # WCAG's least contrast for text
+            self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), width)
+            charts = self.browser.evaluate(CHARTS)
+            self.assertEqual([chart["title"] for chart in charts if chart["clipped"] or not chart["marks"]], [])
+        return {chart["title"].partition(":")[0]: chart for chart in charts}
+
+    def test_run(self):
+        charts = self.show("run", self.script(CHURN), *CHURNING, "--model", "native,net8")
+        self.assertLessEqual({"churn native", "48,000", "churn net8", "72,000"},
+                             set(charts["Bytes per operation"]["texts"]))
+        self.assertEqual(charts["Pause percentiles"]["marks"], 2)
+        self.assertIn("kept[i] = Point",
+                      self.browser.evaluate("document.querySelector('.site.heap').previousElementSibling.textContent"))
+
+    def test_demo(self):
+        self.assertIn("32", self.show("demo", "--ops", "100", "--rounds", "1")["Bytes per operation"]["texts"])
+
+    def test_log(self):
+        charts = self.show("log", LOGS / "jdk25-g1-gc.log")
+        self.assertEqual(charts["Pauses over time"]["marks"], 163)
+        self.assertLessEqual({"elapsed time", "1 s", "heap in use", "20 MiB"}, set(charts["Heap over time"]["texts"]))
+
+    def test_compare(self):
+        charts = self.show("compare", LOGS / "go119-gctrace.log", LOGS / "jdk25-serial-gc.log")
+        self.assertEqual([charts[title]["marks"] for title in ("Pause percentiles", "Minimum mutator utilisation")],
+                         [2, 2])
+
+    def test_names_stay_text(self):
+        log = self.write(unified([1, 2], cause=MARKUP), "<img src=x>.log")
+        script = self.script(CHURN.replace("churn", MARKUP).replace("x = i } end", "x = i } end -- " + MARKUP))
+        for args in (("log", log), ("run", script, *CHURNING)):
+            self.show(*args)
+            self.assertEqual(self.browser.evaluate("document.querySelectorAll('img, script').length"), 0)
+            self.assertIn(MARKUP, self.browser.evaluate("document.body.innerText"))
+
+
+if __name__ == "__main__":
+    unittest.main()
