@@ -10,7 +10,6 @@
 #include "driver/sources.h"
 #include "vm/vm.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -83,8 +82,7 @@ static esc_status show(json_t *document, purpose wanted, esc_format format, cons
     if (wanted == DEMO) esc_report_print_escapes(document, format, out);
     if (wanted == EXPLAIN) esc_explain_print(document, format, out);
     if (html && esc_report_write_html(document, html, err) != ESC_OK) return ESC_E_INPUT;
-    if (fflush(out) == 0 && !ferror(out)) return ESC_OK;
-    return esc_fail(err, ESC_E_INPUT, "cannot write the results: %s", strerror(errno));
+    return esc_page_flush(out, err);
 }
 
 static int run_and_show(const esc_matrix *matrix, purpose wanted, esc_format format, FILE *out) {

@@ -290,11 +290,6 @@ esc_status esc_log_read(esc_log *log, esc_input *input, esc_error *err) {
 }
 
 static esc_status check(const esc_log *log, const char *name, bool found_pauses, esc_error *err) {
-    if (!log->format)
-        return esc_fail(err, ESC_E_INPUT,
-                        "%s is %s. The formats read, plain or gzipped, are Escapement's own logs, JDK unified logs "
-                        "(-Xlog:gc), JDK 8 logs (-XX:+PrintGC), Go's GODEBUG=gctrace=1 and Node's --trace-gc",
-                        name, log->has_text ? "not a GC log" : "empty, so it is not a GC log");
     if (!found_pauses && log->unreadable.count && log->unreadable.first.line != log->at.line)
         return esc_fail(err, ESC_E_INPUT, "%s:%lld: this looks like a pause in the %s format, but none can be read",
                         log->unreadable.first.file, (long long)log->unreadable.first.line, log->format->name);
@@ -347,7 +342,12 @@ static void mark_not_logged(json_t *summary) {
 }
 
 esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, json_t **summary, esc_error *err) {
-    if (log->format && log->format->finish) log->format->finish(log, log->state);
+    if (!log->format)
+        return esc_fail(err, ESC_E_INPUT,
+                        "%s is %s. The formats read, plain or gzipped, are Escapement's own logs, JDK unified logs "
+                        "(-Xlog:gc), JDK 8 logs (-XX:+PrintGC), Go's GODEBUG=gctrace=1 and Node's --trace-gc",
+                        name, log->has_text ? "not a GC log" : "empty, so it is not a GC log");
+    if (log->format->finish) log->format->finish(log, log->state);
     end_run(log);
     bool found_pauses = esc_pauses_totals(log->pauses).count || log->skipped;
     esc_status status = check(log, name, found_pauses, err);

@@ -9,7 +9,15 @@
 
 #include <stdlib.h>
 
+/* Most pauses have the label of the one before, and comparing it is much quicker than reading it again. */
 typedef struct {
+    char text[ESC_CAUSE_BYTES], cause[ESC_CAUSE_BYTES];
+    size_t length; /* of the text; 0 if it is not kept */
+    esc_gc_kind kind;
+} pause_label;
+
+typedef struct {
+    pause_label label;
     uint64_t last_id; /* of the latest pause */
     bool decorated;   /* so a pause quoted in the middle of other text is not the runtime's own */
     int64_t region_bytes;
@@ -59,13 +67,6 @@ static esc_stamp read_decorators(const esc_log *log, const char *at, const char 
     return stamp;
 }
 
-typedef struct {
-    esc_gc_kind kind;
-    char cause[ESC_CAUSE_BYTES];
-    esc_sizes sizes;
-    int64_t pause_ns;
-} pause_line;
-
 /* The name and its bracketed remarks end at the first number outside brackets. */
 static const char *skip_label(const char *at) {
     for (;;) {
@@ -77,47 +78,49 @@ static const char *skip_label(const char *at) {
 }
 
 /* "Young (Normal) (G1 Evacuation Pause)" has the cause "Normal, G1 Evacuation Pause"; other pauses keep their name. */
-static void read_label(const char *at, const char *end, bool is_ours, pause_line *pause) {
+static void read_label(const char *at, const char *end, bool is_ours, pause_label *label) {
     const char *name = at;
+    label->length = esc_is_digit(*end) && (size_t)(end - at) <= sizeof label->text ? (size_t)(end - at) : 0;
+    memcpy(label->text, at, label->length);
     if (is_ours) esc_scan_text(&at, "Init Mark"); /* only there for other viewers */
-    pause->kind = esc_scan_text(&at, "Young") || esc_starts_with(at, "Mixed") ? ESC_GC_YOUNG
+    label->kind = esc_scan_text(&at, "Young") || esc_starts_with(at, "Mixed") ? ESC_GC_YOUNG
                   : esc_scan_text(&at, "Full")                                ? ESC_GC_FULL
                                                                               : ESC_GC_STEP;
     while (end > at && end[-1] == ' ') end--;
     bool unwrapped = at > name && end > at && end[-1] == ')' && esc_scan_text(&at, " (");
-    end = at + MIN((size_t)(end - unwrapped - at), sizeof pause->cause - 1);
-    char *to = pause->cause;
-    for (const char *gap; unwrapped && (gap = memchr(at, ')', (size_t)(end - at))) && end - gap > 2;) {
-        to = mempcpy(to, at, (size_t)(gap - at));
-        at = gap;
-        to = esc_scan_text(&at, ") (") ? stpcpy(to, ", ") : mempcpy(to, at++, 1);
-    }
-    *(char *)mempcpy(to, at, (size_t)(end - at)) = '\0';
+    char *to = label->cause;
+    while (at < end - unwrapped && to + sizeof ", " <= label->cause + sizeof label->cause)
+        if (unwrapped && esc_scan_text(&at, ") ("))
+            to = stpcpy(to, ", ");
+        else
+            *to++ = *at++;
+    *to = '\0';
 }
 
-static bool scan_figures(const char **at, pause_line *pause) {
-    pause->sizes = ESC_NO_SIZES;
-    if (esc_scan_sizes(at, &pause->sizes)) esc_scan_spaces(at);
+static bool scan_figures(const char **at, esc_sizes *sizes, int64_t *pause_ns) {
+    if (esc_scan_sizes(at, sizes)) esc_scan_spaces(at);
     if (**at == '(') { /* early releases repeat the start and end times */
         *at = strchrnul(*at, ')');
         esc_scan_text(at, ") ");
     }
-    if (!esc_scan_time(at, ESC_NS_PER_MS, &pause->pause_ns)) return false;
+    if (!esc_scan_time(at, ESC_NS_PER_MS, pause_ns)) return false;
     esc_scan_spaces(at);
     return esc_scan_text(at, "ms");
 }
 
-static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t end_ns, pause_line *pause) {
+static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t end_ns, int64_t pause_ns,
+                      esc_sizes sizes) {
+    esc_gc_kind kind = state->label.kind;
     const esc_gc_event *held = esc_log_held_pause(log);
     /* Older collectors log a full collection inside the young one that led to it: one pause, as long as the outer. */
-    if (held && held->kind == ESC_GC_FULL && pause->kind == ESC_GC_YOUNG && id + 1 == state->last_id) {
-        pause->kind = ESC_GC_FULL;
+    if (held && held->kind == ESC_GC_FULL && kind == ESC_GC_YOUNG && id + 1 == state->last_id) {
+        kind = ESC_GC_FULL;
         esc_log_drop_held_pause(log);
     }
-    int64_t start_ns = end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - pause->pause_ns);
-    esc_gc_event *event = esc_log_pause(log, pause->kind, pause->cause, start_ns, pause->pause_ns, pause->sizes);
+    int64_t start_ns = end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - pause_ns);
+    esc_gc_event *event = esc_log_pause(log, kind, state->label.cause, start_ns, pause_ns, sizes);
     const esc_gc_event *told = event && state->ahead.known && state->ahead.id == id ? &state->ahead.event : NULL;
-    if (told && (state->ahead.exact || pause->kind == ESC_GC_YOUNG)) event->promoted_bytes = told->promoted_bytes;
+    if (told && (state->ahead.exact || kind == ESC_GC_YOUNG)) event->promoted_bytes = told->promoted_bytes;
     if (told && state->ahead.exact) {
         if (end_ns >= 0 && llabs(told->start_ns - start_ns) <= ESC_NS_PER_MS) event->start_ns = told->start_ns;
         event->before_bytes = told->before_bytes;
@@ -272,15 +275,18 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
 
 /* Returns where to look for another message: a file cut in mid-line may have been joined to the next. */
 static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *label) {
-    const char *label_end = skip_label(label), *at = label_end;
+    size_t known = state->label.length;
+    bool repeated = known && strncmp(label, state->label.text, known) == 0 && esc_is_digit(label[known]);
+    const char *label_end = repeated ? label + known : skip_label(label), *at = label_end;
     if (!*at || *at == '\\' || *at == '"') return at; /* the line that announces a pause */
-    pause_line pause;
-    if (!scan_figures(&at, &pause)) {
+    esc_sizes sizes = ESC_NO_SIZES;
+    int64_t pause_ns;
+    if (!scan_figures(&at, &sizes, &pause_ns)) {
         esc_log_unreadable(log);
         return label_end;
     }
-    read_label(label, label_end, state->ahead.exact, &pause);
-    add_pause(log, state, id, now_ns, &pause);
+    if (!repeated) read_label(label, label_end, state->ahead.exact, &state->label);
+    add_pause(log, state, id, now_ns, pause_ns, sizes);
     return at;
 }
 
