@@ -7,6 +7,7 @@
 #include "driver/runner.h"
 #include "driver/runtime.h"
 #include "driver/sources.h"
+#include "vm/vm.h"
 
 #include <lauxlib.h>
 #include <signal.h>
@@ -63,6 +64,12 @@ static int open_core(lua_State *lua) {
     luaL_setfuncs(lua, (const luaL_Reg[]){{"measure", measure}, {"open", open_runtime}, {0}}, 0);
     lua_pushliteral(lua, ESC_VERSION);
     lua_setfield(lua, -2, "version");
+    lua_newtable(lua);
+    for (size_t i = 0; esc_model_name(i); i++) {
+        lua_pushstring(lua, esc_model_name(i));
+        lua_rawseti(lua, -2, (int)i + 1);
+    }
+    lua_setfield(lua, -2, "models");
     esc_runtime_register(lua);
     return 1;
 }

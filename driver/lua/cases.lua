@@ -1,6 +1,7 @@
 -- Cases as a script declares them: checking one, listing its combinations of parameters, and judging its `expect`.
 -- Nothing here depends on the order of `pairs`, so rows and messages repeat from run to run.
 local blame = require "escapement.blame"
+local core = require "escapement.core"
 
 local MAX_COMBINATIONS = 10000
 local CASE_KEYS = {
@@ -9,6 +10,8 @@ local CASE_KEYS = {
 local EXPECT_KEYS = {
   result = "number or cdata", max_bytes = "number", bytes_per_op = "number or table", max_pause_ms = "number",
 }
+local MODEL_KEYS = {}
+for _, model in ipairs(core.models) do MODEL_KEYS[model] = "number" end
 
 local cases = { registered = {} }
 local by_name = {}
@@ -32,6 +35,11 @@ local function fault_in(given, what, allowed)
   end
 end
 
+local function fault_in_expect(expect, what)
+  return fault_in(expect, what, EXPECT_KEYS)
+    or type(expect.bytes_per_op) == "table" and fault_in(expect.bytes_per_op, "`bytes_per_op`", MODEL_KEYS)
+end
+
 -- A plain array lists the values; anything else, a type or a table of settings, is the one value.
 local function values_of(param)
   local is_list = type(param) == "table" and not getmetatable(param) and (param[1] ~= nil or next(param) == nil)
@@ -46,7 +54,7 @@ function cases.new(name, spec)
     blame.raise('a case starts with its name, as in vm.case("sum", { run = f })')
   end
   local fault = fault_in(spec, ("case `%s`"):format(name), CASE_KEYS)
-    or type(spec.expect) == "table" and fault_in(spec.expect, "`expect`", EXPECT_KEYS)
+    or type(spec.expect) == "table" and fault_in_expect(spec.expect, "`expect`")
     or not spec.run and ("case `%s` needs `run`, the function to measure"):format(name)
   if fault then blame.raise("%s", fault) end
   for _, key in ipairs { "setup", "run" } do
@@ -143,7 +151,7 @@ function cases.misses(combination, row)
   local case, misses = combination.case, {}
   local expect = case.expect or {}
   if type(expect) == "function" then expect = expect(combination.p, row) or {} end
-  local fault = fault_in(expect, "the result of `expect`", EXPECT_KEYS)
+  local fault = fault_in_expect(expect, "the result of `expect`")
   if fault then error(case.place .. ": " .. fault, 0) end
 
   local function miss(format, wanted, found) table.insert(misses, format:format(show(wanted), show(found))) end

@@ -106,6 +106,10 @@
 ---@field model escapement.Model
 ---@field gc escapement.Collector
 ---@field tier escapement.Tier
+---@field nursery? integer
+---@field heap integer
+---@field stack_limit? integer
+---@field switches string[]
 ---@field error? string if it trapped; the figures are then nil
 ---@field misses? string[] of its `expect`
 ---@field warmup integer

@@ -58,6 +58,7 @@ class Mistakes(CommandTest):
             ('vm.case("a", {})', "work.lua:2: .*needs `run`"),
             ('vm.case("a", { run = keep, set_up = keep })', "work.lua:2: .*no `set_up`; it takes .*setup"),
             ('vm.case("a", { run = keep, expect = { bytes = 0 } })', "no `bytes`; it takes .*max_bytes"),
+            ('vm.case("a", { run = keep, expect = { bytes_per_op = { net1 = 0 } } })', "no `net1`; it takes .*net10"),
             ('vm.case("a", { run = keep, params = { 8 } })', "work.lua:2: `params` go by name"),
             ('vm.case("a", { run = keep, params = { size = {} } })', "`size` .*has no values"),
             ('vm.case("a", { run = keep, options = { gc = "g1" } })', "work.lua:2: gc takes gen"),

@@ -2,7 +2,7 @@
 -- Declarations for the Lua language server. Everything that these types offer is VM code.
 
 ---Indexed from 0.
----@class escapement.List
+---@class escapement.List: escapement.Type
 ---@field new fun(capacity?: integer): escapement.List
 ---@field add fun(self: escapement.List, x: any)
 ---@field get fun(self: escapement.List, index: integer): any
@@ -13,7 +13,7 @@
 ---@field clear fun(self: escapement.List)
 ---@field iterator fun(self: escapement.List): any
 
----@class escapement.Map
+---@class escapement.Map: escapement.Type
 ---@field new fun(): escapement.Map
 ---@field set fun(self: escapement.Map, key: any, value: any)
 ---@field get fun(self: escapement.Map, key: any): any traps if absent
@@ -36,15 +36,15 @@
 ---@field Enumerable fun(T: escapement.Type): escapement.Type
 ---@field Enumerator fun(T: escapement.Type): escapement.Type move_next, current and dispose
 ---@field Pair fun(K: escapement.Type, V: escapement.Type): escapement.Type a struct of key and value
----@field List fun(T: escapement.Type): escapement.List|escapement.Type with a struct cursor
----@field Dictionary fun(K: escapement.Type, V: escapement.Type): escapement.Map|escapement.Type with a struct cursor
----@field SortedList fun(K: escapement.Type, V: escapement.Type): escapement.Map|escapement.Type with a boxed cursor
+---@field List fun(T: escapement.Type): escapement.List with a struct cursor
+---@field Dictionary fun(K: escapement.Type, V: escapement.Type): escapement.Map with a struct cursor
+---@field SortedList fun(K: escapement.Type, V: escapement.Type): escapement.Map with a boxed cursor
 ---@field ReadOnlyDictionary fun(K: escapement.Type, V: escapement.Type): escapement.Type made by .of(dictionary)
 ---@field Iterable fun(T: escapement.Type): escapement.Type
 ---@field Iterator fun(T: escapement.Type): escapement.Type has_next and next
----@field ArrayList fun(T: escapement.Type): escapement.List|escapement.Type with a class cursor
+---@field ArrayList fun(T: escapement.Type): escapement.List with a class cursor
 ---@field ImmutableList fun(T: escapement.Type): escapement.Type made by .of(array)
----@field HashMap fun(K: escapement.Type, V: escapement.Type): escapement.Map|escapement.Type with a class cursor
+---@field HashMap fun(K: escapement.Type, V: escapement.Type): escapement.Map with a class cursor
 ---@field Integer escapement.Type made by .of(n); has .value
 ---@field empty_iterator fun(T: escapement.Type): fun(): any
 ---@field boxed escapement.Adaptors an object for each stage and cursor
