@@ -1,0 +1,62 @@
+"""Each model against the bytes per operation that its real runtime was measured to allocate.
+
+misses.tsv pins the cells that are known to differ, so that both a new miss and a mended one fail.
+"""
+import csv
+import unittest
+
+from command import ROOT, CommandTest
+
+HERE = ROOT / "tests/models"
+WORKLOADS = {"jvm": ROOT / "scripts/twins/jvm.lua", "dotnet": ROOT / "scripts/twins/dotnet.lua",
+             "rules": HERE / "rules.lua"}
+SWITCHED = {"jdk25_no_eliminate": "jdk25 --no-scalar-replacement", "jdk25_c1": "jdk25 --tier baseline",
+            "net10_no_stack_alloc": "net10 --no-stack-alloc"}
+MODELS = ["jdk21", "jdk25", "net8", "net9", "net10"]
+
+
+def read_table(name):
+    with open(HERE / f"{name}.tsv", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+class Fidelity(CommandTest):
+    def differences(self, table, column):
+        """Native code allocates what the interpreter does with the same IR, so the tables need not wait for LLVM."""
+        cells = [cell for cell in read_table(table) if cell[column].replace(".", "").isdigit()]
+        ops = "1024" if table == "rules" else "2"
+        rows = self.rows(WORKLOADS[table], "--no-native", "--rounds", "1", "--ops", ops, "--model",
+                         *SWITCHED.get(column, column).split())
+        found, compared = {}, 0
+        for row in rows:
+            self.assertEqual(sum(site["bytes"] for site in row["sites"]), row["bytes"])
+            for site in row["sites"]:
+                self.assertTrue(site["reason"] and (site["path"] or not site["bytes"]), site)
+            for cell in cells:
+                size = cell.get("size", "-")
+                if cell["case"] == row["case"] and size in ("-", str(row["params"].get("size"))):
+                    compared += 1
+                    if abs(row["bytes_per_op"] - float(cell[column])) > 0.25:
+                        found[row["case"] + ("" if size == "-" else f" size={size}")] = round(row["bytes_per_op"], 1)
+        self.assertGreaterEqual(compared, 18)
+        return found
+
+    def check(self, table):
+        for column in (name for name in read_table(table)[0] if name in MODELS or name in SWITCHED):
+            with self.subTest(column):
+                known = {miss["case"]: float(miss["ours"]) for miss in read_table("misses")
+                         if miss["table"] == table and column in miss["columns"].split(",")}
+                self.assertEqual(self.differences(table, column), known)
+
+    def test_jvm(self):
+        self.check("jvm")
+
+    def test_dotnet(self):
+        self.check("dotnet")
+
+    def test_rules(self):
+        self.check("rules")
+
+
+if __name__ == "__main__":
+    unittest.main()
