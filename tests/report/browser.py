@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 
 CHROMIUM = shutil.which("chromium")
+AS_ROOT = ["--no-sandbox"] if os.geteuid() == 0 else []  # root cannot start it otherwise
 
 
 class Browser:
@@ -20,7 +21,7 @@ class Browser:
                 os.dup2(end, number)
 
         self.process = subprocess.Popen(
-            [CHROMIUM, "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+            [CHROMIUM, *AS_ROOT, "--headless", "--disable-gpu", "--disable-background-networking",
              "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe",
              f"--user-data-dir={self.profile.name}"],
             preexec_fn=use_descriptors_3_and_4, close_fds=False, stderr=subprocess.DEVNULL)
