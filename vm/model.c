@@ -12,10 +12,11 @@
     .inlining = {.trivial_bytes = 6, .cool_bytes = 35, .hot_bytes = 325, .hot_frequency = 0.25, \
                  .rare_frequency = 0.0085, .total_bytes = 8000, .depth = 16, .recursion = 1, \
                  .compiled_cool_bytes = 625, .compiled_hot_bytes = 2500, .favours_factories = true, \
-                 .inlines_finally = true}, \
+                 .ignores_slow_paths = true, .inlines_finally = true}, \
     .guessing = {.exhaustive_classes = 2, .likely_classes = 1, .interface_share = 0.9, .function_share = 0.9}
 
-#define HOTSPOT_SCALARS .enabled = true, .array_length = 64, .fields = 512, .one_object_a_field = true, .drops_unused = true
+#define HOTSPOT_SCALARS .enabled = true, .array_length = 64, .fields = 512, .unrolled_turns = 65, \
+                        .unrolled_weight = 240, .one_object_a_field = true, .drops_unused = true
 
 #define DOTNET \
     .layout = &esc_layout_net, .delegate_bytes = 64, \
@@ -37,7 +38,7 @@ static const esc_model models[] = {
      .guessing = {.exhaustive_classes = 4, .likely_classes = 2, .interface_share = 0.3, .function_share = 0.3,
                   .from_targets = true, .split_size = 600},
      .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .merges = ESC_MERGE_ANY,
-                 .array_length = 64, .fields = 512, .unrolled_turns = 17},
+                 .array_length = 64, .fields = 512, .unrolled_turns = 17, .unrolled_weight = 6000},
      .stack = {.objects = true, .arrays = true, .delegates = true, .variable_arrays = true, .in_loops = true,
                .held_by_objects = true, .held_by_structs = true, .summaries = true,
                .object_bytes = 4096, .uncounted_bytes = 16, .frame_bytes = 48 * 1024}},

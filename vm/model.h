@@ -24,6 +24,7 @@ typedef struct {
     uint32_t compiled_cool_bytes, compiled_hot_bytes; /* a callee already compiled to more machine code is refused */
     bool favours_factories;                           /* a function that returns an iterator is always at a hot site */
     bool follows_fresh;        /* a call that is given, or returns, a fresh object is always at a hot site */
+    bool ignores_slow_paths;   /* the library's mark for what .NET never inlines */
     bool inlines_finally;      /* a callee with a loop that disposes of its cursor */
     bool forgets_result_class; /* of an inlined callee that returns an interface */
 } esc_inline_rules;
@@ -37,6 +38,7 @@ typedef struct {
     bool splits_only_enumerators;           /* and only after a guess, outside a replaced loop */
 } esc_guess_rules;
 
+/* READ_ONLY: each read must be one that could have been made at the merge itself. */
 typedef enum { ESC_MERGE_NONE, ESC_MERGE_READ_ONLY, ESC_MERGE_ANY } esc_merge_rule;
 
 typedef struct {
@@ -46,8 +48,8 @@ typedef struct {
     bool partial;            /* an object is allocated on the branches where it escapes, and not before */
     esc_merge_rule merges;
     uint32_t array_length, fields;
-    uint32_t unrolled_turns; /* a loop this short is unrolled, if that gives an array constant indexes */
-    bool one_object_a_field; /* objects that take turns in one field stay */
+    uint32_t unrolled_turns, unrolled_weight; /* a loop within both is unrolled, if that can free an object */
+    bool one_object_a_field; /* objects that take turns in one field stay, if paths with different ones meet */
     bool drops_unused;  /* an allocation only written and read back in straight-line code goes, whatever else holds */
     bool drops_unboxed; /* the same, for boxed numbers alone */
 } esc_scalar_rules;

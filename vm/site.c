@@ -27,12 +27,11 @@ esc_site *esc_site_copy(esc_vm *vm, const esc_site *site, const esc_pos *pos) {
     esc_site *copy = esc_site_new(vm, site->type, pos);
     copy->origin = site->origin;
     copy->length = site->length;
-    copy->is_pinned = site->is_pinned;
+    copy->held_at = site->held_at;
     copy->is_sunk = site->is_sunk;
-    if (!site->is_pinned && !site->is_sunk) return copy;
+    if (!site->is_sunk) return copy;
     copy->reason = site->reason;
     copy->trail = site->trail;
-    copy->blocked_at = site->blocked_at;
     return copy;
 }
 

@@ -32,7 +32,7 @@
     X(OPAQUE, FACT, "opaque", "it is passed to vm.opaque", "leave out vm.opaque") \
     X(MERGED, LIMIT, "merged", "one variable holds either this object or something else", \
       "use it before the branches meet, or make one object after they do") \
-    X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "it is written to, or its class or identity is tested, after branches meet", \
+    X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "after branches meet it is written to, compared, or read beyond a call", \
       "finish with it before the branches meet") \
     X(LOOP_CARRIED, LIMIT, "loop_carried", "it is carried into the next turn of a loop", "update one object in place") \
     X(IN_LOOP, LIMIT, "in_loop", "it is made in a loop, where this model puts nothing on the stack", \
@@ -74,7 +74,7 @@ struct esc_site {
     esc_reason reason;
     const esc_trail *trail;
     const esc_pos *blocked_at; /* where scalar replacement met its reason */
-    bool is_pinned;            /* its reason is final */
+    const esc_pos *held_at;    /* where it was stored in an object that has since been replaced */
     bool is_sunk;              /* it stands on a branch where its object escapes */
 };
 

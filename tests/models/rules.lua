@@ -328,6 +328,21 @@ shape("carried_round_a_loop_of_three", function(t)
   for i = 0, 2 do p = point(p.x + i) end
   return p.x
 end)
+shape("carried_round_a_loop_of_four", function(t)
+  local p = point(t)
+  for i = 0, 3 do p = point(p.x + i) end
+  return p.x
+end)
+shape("carried_round_a_loop_of_eight", function(t)
+  local p = point(t)
+  for i = 0, 7 do p = point(p.x + i) end
+  return p.x
+end)
+shape("carried_round_a_loop_of_sixteen", function(t)
+  local p = point(t)
+  for i = 0, 15 do p = point(p.x + i) end
+  return p.x
+end)
 shape("previous_turn_is_read", function(t)
   local sum, previous = 0, vm.zero(Point)
   for i = 0, G.eight - 1 do
@@ -392,7 +407,38 @@ looped_over(3)
 looped_over(4)
 looped_over(8)
 looped_over(16)
+looped_over(20)
+looped_over(24)
 looped_over(32)
+shape("looped_over_2_with_a_call", function(t)
+  local a, sum = Ints(2), 0
+  for i = 0, #a - 1 do a[i] = noise(t + i) end
+  for i = 0, #a - 1 do sum = sum + a[i] end
+  return sum
+end)
+shape("looped_over_4_with_a_call", function(t)
+  local a, sum = Ints(4), 0
+  for i = 0, #a - 1 do a[i] = noise(t + i) end
+  for i = 0, #a - 1 do sum = sum + a[i] end
+  return sum
+end)
+shape("looped_over_8_with_a_call", function(t)
+  local a, sum = Ints(8), 0
+  for i = 0, #a - 1 do a[i] = noise(t + i) end
+  for i = 0, #a - 1 do sum = sum + a[i] end
+  return sum
+end)
+shape("iterated_over_3", function(t)
+  local a = Ints(3)
+  a[0], a[1], a[2] = t, 1, 2
+  return total(a)
+end)
+shape("objects_looped_over_4", function(t)
+  local a, sum = Points(4), 0
+  for i = 0, #a - 1 do a[i] = point(t + i) end
+  for i = 0, #a - 1 do sum = sum + a[i].x end
+  return sum
+end)
 shape("array_in_a_loop", function(t)
   local sum = 0
   for i = 0, G.eight - 1 do
@@ -459,6 +505,22 @@ shape("field_replaced_on_a_branch", function(t)
   local h = Holder { first = point(t) }
   if t % 2 == 0 then h.first = point(t + 1) end
   return noise(t) + h.first.x
+end)
+shape("field_replaced_and_read_at_once", function(t)
+  local h = Holder { first = point(t) }
+  if t % 2 == 0 then h.first = point(t + 1) end
+  return h.first.x
+end)
+shape("field_set_on_each_branch", function(t)
+  local h = Holder()
+  if t % 2 == 0 then h.first = point(t) else h.first = point(1) end
+  return h.first.x
+end)
+shape("field_replaced_and_read_later", function(t)
+  local h = Holder { first = point(t) }
+  if t % 2 == 0 then h.first = point(t + 1) end
+  noise(t)
+  return h.first.x
 end)
 shape("field_set_later", function(t)
   local h = Holder()
@@ -562,6 +624,68 @@ shape("merged_and_held", function(t)
   local p = t % 2 == 0 and point(t) or point(1)
   local h = Holder { first = p }
   return noise(t) + h.first.x
+end)
+shape("null_merge_read_at_once", function(t)
+  local p = t % 2 == 0 and point(t) or nil
+  return p and p.x or 0
+end)
+shape("shared_merge_read_at_once", function(t)
+  local p = t % 2 == 0 and point(t) or G.shared.second
+  return p.x + p.y
+end)
+shape("replaced_and_read_at_once", function(t)
+  local p = point(t)
+  if t % 2 == 0 then p = point(1) end
+  return p.x + noise(t)
+end)
+shape("chosen_and_read_at_once", function(t)
+  local a, b = point(t), point(1)
+  noise(t)
+  local p = t % 2 == 0 and a or b
+  return p.x + a.y + b.y
+end)
+shape("three_merged_and_read_at_once", function(t)
+  local p = t % 4 == 0 and point(t) or t % 4 == 1 and point(1) or point(2)
+  return p.x
+end)
+shape("merged_twice_and_read_at_once", function(t)
+  local p = t % 2 == 0 and point(t) or point(1)
+  if t % 4 < 2 then p = point(2) end
+  return p.x
+end)
+shape("merged_and_read_before_a_call", function(t)
+  local p = t % 2 == 0 and point(t) or point(1)
+  return noise(p.x)
+end)
+shape("merged_and_read_after_a_store", function(t)
+  local p = t % 2 == 0 and point(t) or point(1)
+  G.shared.first = nil
+  return p.x
+end)
+shape("merged_and_read_after_a_like_store", function(t)
+  local p = t % 2 == 0 and point(t) or point(1)
+  G.shared.second.x = 1
+  return p.x
+end)
+shape("merged_and_read_in_a_loop", function(t)
+  local p = t % 2 == 0 and point(t) or point(1)
+  return repeated(p)
+end)
+shape("merged_and_read_on_a_branch", function(t)
+  local p = t % 2 == 0 and point(t) or point(1)
+  return t % 4 < 2 and p.x or p.y
+end)
+shape("merged_inside_a_loop", function(t)
+  local sum = 0
+  for i = 0, G.eight - 1 do
+    local p = i % 2 == 0 and point(t) or point(i)
+    sum = sum + p.x
+  end
+  return sum
+end)
+shape("merged_held_and_read_at_once", function(t)
+  local p = t % 2 == 0 and point(t) or point(1)
+  return Holder { first = p }.first.x
 end)
 shape("arrays_are_merged", function(t)
   local a = t % 2 == 0 and Ints(2) or Ints(2)

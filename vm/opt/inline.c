@@ -68,7 +68,8 @@ static const char *refusal(const esc_optimiser *o, const esc_ins *call) {
     bool unwraps = has_fresh_args && call->callee->selector && is_fresh(call->args[0], 3);
     if (recursion > (unwraps ? FRESH_RECURSION : rules->recursion)) return "it is recursive";
     if (depth > rules->depth) return "the calls are nested too deeply";
-    if (body->mark == ESC_INLINE_SLOW_PATH && !has_fresh_args) return "it is marked as a slow path";
+    if (body->mark == ESC_INLINE_SLOW_PATH && !has_fresh_args && !rules->ignores_slow_paths)
+        return "it is marked as a slow path";
     if (body->has_finally && !rules->inlines_finally) return "it has a loop that disposes of its cursor";
     if (body->mark == ESC_INLINE_ALWAYS) return NULL;
     return size_refusal(o, call, body,

@@ -4,7 +4,10 @@
  * one way back and whose first loads are sure to run. */
 #include "vm/opt/passes.h"
 
+#include <sys/param.h>
+
 enum { MAX_UNROLLED_SIZE = 1200, MAX_ROTATED_SIZE = 16 };
+enum { CALL_WEIGHT = 250, ALLOCATION_WEIGHT = 40, BARRIER_WEIGHT = 20 };
 
 typedef struct {
     esc_block *header;
@@ -37,6 +40,8 @@ static void peel(esc_optimiser *o, esc_block *header, esc_bits region) {
 }
 
 static bool would_gain(const esc_optimiser *o, const loop *l, const esc_ins *ins) {
+    for (uint32_t i = 0; ins->op == ESC_OP_NEW && i < l->back->args.count; i++)
+        if (l->back->args.at[i] == ins && ins->site && o->model->scalars.merges != ESC_MERGE_ANY) return true;
     if (ins->op != ESC_OP_LOAD && ins->op != ESC_OP_STORE) return false;
     const esc_ins *base = ins->args[0], *stored = ins->op == ESC_OP_STORE ? ins->args[1] : base;
     if (!esc_ins_offset(ins)) return false;
@@ -77,12 +82,18 @@ static bool run_turn(const esc_optimiser *o, const loop *l, trial *t) {
     return false;
 }
 
-static bool is_short(esc_optimiser *o, const loop *l, uint32_t size) {
+/* What an instruction adds to a loop beyond its size, once it has been expanded. */
+static uint32_t extra_weight(const esc_ins *ins) {
+    if (ins->op == ESC_OP_STORE) return esc_ins_is_ref(ins->args[1]) ? BARRIER_WEIGHT : 0;
+    return esc_ins_is_call(ins) ? CALL_WEIGHT : ins->op == ESC_OP_NEW ? ALLOCATION_WEIGHT : 0;
+}
+
+static bool ends_within(esc_optimiser *o, const loop *l, uint32_t most_turns) {
     trial turns[2];
     for (int i = 0; i < 2; i++)
         turns[i] =
             (trial){ESC_NEW(&o->scratch, esc_word, o->ir->value_count), ESC_NEW(&o->scratch, bool, o->ir->value_count)};
-    for (uint32_t turn = 0; turn < o->model->scalars.unrolled_turns && (turn + 1) * size <= MAX_UNROLLED_SIZE; turn++) {
+    for (uint32_t turn = 0; turn < most_turns; turn++) {
         const esc_edge *edge = turn ? l->back : l->entry;
         for (uint32_t i = 0; i < edge->args.count; i++)
             take(&turns[turn % 2], l->header->params.at[i], edge->args.at[i], &turns[!(turn % 2)]);
@@ -92,18 +103,23 @@ static bool is_short(esc_optimiser *o, const loop *l, uint32_t size) {
 }
 
 bool esc_unroll_loops(esc_optimiser *o) {
-    if (!o->model->scalars.enabled || !o->model->scalars.unrolled_turns || esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE)
-        return false;
+    const esc_scalar_rules *rules = &o->model->scalars;
+    if (!rules->enabled || !rules->unrolled_turns || esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE) return false;
     ESC_EACH_BLOCK (header, o->ir) {
         loop l;
         if (header->preds.count != 2 || !find_loop(o, header, &l)) continue;
         bool gains = false;
-        uint32_t size = 0;
+        uint32_t size = 0, extra = 0;
         ESC_EACH_BIT (id, l.body) {
             size += esc_block_size(o->ir->blocks.at[id]);
-            ESC_EACH_INS (ins, o->ir->blocks.at[id]) gains |= would_gain(o, &l, ins);
+            ESC_EACH_INS (ins, o->ir->blocks.at[id]) {
+                gains |= would_gain(o, &l, ins);
+                extra += extra_weight(ins);
+            }
         }
-        if (!gains || !is_short(o, &l, size)) continue;
+        if (!gains) continue;
+        uint32_t turns = MIN(MAX_UNROLLED_SIZE / size, rules->unrolled_weight / (size + extra));
+        if (!ends_within(o, &l, MIN(turns, rules->unrolled_turns))) continue;
         peel(o, header, l.body);
         return true;
     }

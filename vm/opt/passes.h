@@ -57,6 +57,7 @@ bool esc_inline_calls(esc_optimiser *o);
 esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call);
 bool esc_guess_classes(esc_optimiser *o);
 bool esc_split_by_class(esc_optimiser *o);
+bool esc_split_reads(esc_optimiser *o);
 bool esc_thread_jumps(esc_optimiser *o);
 bool esc_unroll_loops(esc_optimiser *o);
 bool esc_rotate_loops(esc_optimiser *o);

@@ -62,7 +62,9 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
                                   {"guessing", esc_guess_classes},
                                   {"threading", thread_to_find_classes},
                                   {"unrolling", esc_unroll_loops}};
-    static const pass remove[] = {{"scalar replacement", esc_replace_scalars}, {"sinking", esc_sink_allocations}};
+    static const pass remove[] = {{"scalar replacement", esc_replace_scalars},
+                                  {"splitting reads", esc_split_reads},
+                                  {"sinking", esc_sink_allocations}};
     static const pass finish[] = {{"dropping blinkers", drop_blinkers},
                                   {"scalar replacement", replace_stack_objects},
                                   {"threading", esc_thread_jumps}};

@@ -1,9 +1,10 @@
 /* vm/opt/split.c: undoes a merge that loses what each side knew, by copying the code after it for one side.
  * Where a variable may hold several classes, the copy knows its class, so its calls can be inlined and the object need
- * not escape. Where an inlined test such as move_next() returns true or false, the copy knows which way it goes. */
-#include "vm/opt/passes.h"
+ * not escape. Where a fresh object meets one from elsewhere and is only read, the copy has it to itself. Where an
+ * inlined test such as move_next() returns true or false, the copy knows which way it goes. */
+#include "vm/opt/webs.h"
 
-enum { MAX_THREADED_SIZE = 6, MAX_THREADED_JUMPS = 100 };
+enum { MAX_THREADED_SIZE = 6, MAX_THREADED_JUMPS = 100, MAX_READING_SIZE = 400 };
 
 static esc_type *known_class(const esc_ins *value) {
     return esc_type_is_object(value->type) && !esc_ins_is_null(value) ? value->type : NULL;
@@ -39,7 +40,9 @@ static esc_type *class_to_split(const esc_optimiser *o, const esc_ins *param, ui
     return NULL;
 }
 
-static bool split(esc_optimiser *o, esc_ins *param, uint32_t index, esc_type *class, const esc_bits *live_in) {
+/* Copies the code in which `param` is live, for the chosen edges. */
+static bool split(esc_optimiser *o, const esc_ins *param, const bool *is_chosen, uint32_t most_size,
+                  const esc_bits *live_in) {
     esc_block *merge = param->block;
     esc_bits region = esc_bits_new(&o->scratch, o->ir->blocks.count);
     uint32_t size = 0;
@@ -48,10 +51,7 @@ static bool split(esc_optimiser *o, esc_ins *param, uint32_t index, esc_type *cl
         esc_bits_add(region, block->id);
         size += esc_block_size(block);
     }
-    if (size > o->model->guessing.split_size) return false;
-    bool *is_chosen = ESC_NEW(&o->scratch, bool, merge->preds.count);
-    for (uint32_t p = 0; p < merge->preds.count; p++)
-        is_chosen[p] = known_class(merge->preds.at[p]->args.at[index]) == class;
+    if (size > most_size) return false;
     esc_copy_for_edges(o, merge, region, is_chosen);
     o->copies++;
     return true;
@@ -71,7 +71,53 @@ bool esc_split_by_class(esc_optimiser *o) {
         esc_type *class = class_to_split(o, param, index);
         if (!class) continue;
         if (!live_in) live_in = esc_ir_liveness(ir, &o->scratch);
-        if (split(o, param, index, class, live_in)) return true;
+        const esc_block *merge = param->block;
+        bool *is_chosen = ESC_NEW(&o->scratch, bool, merge->preds.count);
+        for (uint32_t p = 0; p < merge->preds.count; p++)
+            is_chosen[p] = known_class(merge->preds.at[p]->args.at[index]) == class;
+        if (split(o, param, is_chosen, o->model->guessing.split_size, live_in)) return true;
+    }
+    return false;
+}
+
+static bool is_only_read(esc_optimiser *o, const esc_ins *param) {
+    for (uint32_t id = param->id; id < o->ir->value_count; id++) {
+        const esc_ins *ins = o->ir->values[id];
+        if (ins->op == ESC_OP_PARAM || esc_block_is_exit(ins->block)) continue;
+        ESC_EACH_USE (use, ins) {
+            if (*use != param || ins->op == ESC_OP_CHECK_NULL) continue;
+            if (ins->op == ESC_OP_EQ ? !esc_ins_is_null(ins->args[1])
+                                     : ins->op != ESC_OP_LOAD || esc_read_disturbance(o, ins))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The edges by which a fresh object reaches `param`, if others bring it one from elsewhere. */
+static bool *fresh_among_others(esc_optimiser *o, const esc_ins *param) {
+    const esc_block *merge = param->block;
+    bool *is_fresh = ESC_NEW(&o->scratch, bool, merge->preds.count), has_fresh = false, has_other = false;
+    for (uint32_t p = 0; p < merge->preds.count; p++) {
+        const esc_ins *input = merge->preds.at[p]->args.at[esc_param_index(param)];
+        if (esc_edge_is_backward(merge->preds.at[p])) return NULL;
+        is_fresh[p] = input->op == ESC_OP_NEW && input->site && input->type->kind != ESC_T_ARRAY;
+        has_fresh |= is_fresh[p];
+        has_other |= input->op != ESC_OP_NEW && !esc_ins_is_null(input);
+    }
+    return has_fresh && has_other ? is_fresh : NULL;
+}
+
+bool esc_split_reads(esc_optimiser *o) {
+    if (!o->model->scalars.enabled || o->model->scalars.merges != ESC_MERGE_READ_ONLY || o->copies >= ESC_MAX_COPIES)
+        return false;
+    for (uint32_t id = 0; id < o->ir->value_count; id++) {
+        const esc_ins *param = o->ir->values[id];
+        if (param->op != ESC_OP_PARAM || !esc_ins_is_ref(param) || esc_block_is_exit(param->block)) continue;
+        const bool *is_fresh = fresh_among_others(o, param);
+        if (is_fresh && is_only_read(o, param) &&
+            split(o, param, is_fresh, MAX_READING_SIZE, esc_ir_liveness(o->ir, &o->scratch)))
+            return true;
     }
     return false;
 }

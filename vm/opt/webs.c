@@ -7,7 +7,7 @@ enum { MAX_CELLS_A_PASS = 4000 };
 
 typedef struct {
     bool is_merged, is_loop_carried, is_shared;
-    const esc_ins *write, *merged_write, *identity_test;
+    const esc_ins *write, *merged_write, *identity_test, *held;
     bool is_busy; /* it is more than written and read back on the spot */
 } web_uses;
 
@@ -59,7 +59,7 @@ static void study_member(esc_web *web, const esc_ins *member, const esc_bits *li
         if (member->type != web->allocation->type || length_of(member) != length_of(web->allocation))
             refuse(web, ESC_WHY_MERGED, member);
         if (length_of(member) < 0) refuse(web, ESC_WHY_VARIABLE_LENGTH, member);
-        if (member->site && member->site->is_pinned) refuse(web, ESC_WHY_UNDECIDED, member);
+        if (member->site && member->site->held_at) uses_of(web)->held = member;
         return;
     }
     if (member->op != ESC_OP_PARAM || block->id == 0 || esc_block_is_exit(block)) {
@@ -101,6 +101,24 @@ static bool is_within(const esc_web *web, const esc_ins *access) {
     return false;
 }
 
+const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load) {
+    const esc_block *merge = load->args[0]->block;
+    esc_bits seen = esc_bits_new(&o->scratch, o->ir->blocks.count);
+    esc_values ends = {0};
+    ESC_PUSH(&o->scratch, ends, (esc_ins *)load);
+    while (ends.count) {
+        const esc_ins *end = ends.at[--ends.count];
+        for (const esc_ins *ins = end; ins; ins = ins->previous)
+            if (esc_ins_is_call(ins) || (ins->op == ESC_OP_STORE && ins->leaf->alias == load->leaf->alias)) return ins;
+        for (uint32_t p = 0; end->block != merge && p < end->block->preds.count; p++) {
+            const esc_block *from = end->block->preds.at[p]->from;
+            if (!esc_bits_has(seen, from->id)) ESC_PUSH(&o->scratch, ends, from->last);
+            esc_bits_add(seen, from->id);
+        }
+    }
+    return NULL;
+}
+
 static void study_access(esc_optimiser *o, esc_web *web, const esc_ins *access) {
     const esc_ins *base = access->args[0];
     if (esc_ins_offset(access) || !is_within(web, access)) {
@@ -109,13 +127,11 @@ static void study_access(esc_optimiser *o, esc_web *web, const esc_ins *access) 
     }
     uint32_t index = esc_web_cell(web, access->imm.i);
     if (index == web->cells.count) ESC_PUSH(&o->scratch, web->cells, (esc_cell){access->imm.i, access->leaf});
-    if (access->op == ESC_OP_LOAD) return;
-    if (base->op == ESC_OP_PARAM) uses_of(web)->merged_write = access;
-    if (base->op == ESC_OP_PARAM || base->block != access->block) uses_of(web)->write = access;
-    esc_cell *cell = &web->cells.at[index];
-    if (access->args[1]->op != ESC_OP_NEW) return;
-    cell->is_shared |= cell->held && cell->held != access->args[1];
-    cell->held = access->args[1];
+    web_uses *uses = uses_of(web);
+    bool is_store = access->op == ESC_OP_STORE;
+    if (is_store && (base->op == ESC_OP_PARAM || base->block != access->block)) uses->write = access;
+    if (base->op == ESC_OP_PARAM && !uses->merged_write && o->model->scalars.merges == ESC_MERGE_READ_ONLY)
+        uses->merged_write = is_store ? access : esc_read_disturbance(o, access);
 }
 
 static bool is_quiet_between(const esc_ins *from, const esc_ins *to) {
@@ -163,13 +179,13 @@ static void judge_merges(const esc_scalar_rules *rules, esc_web *web) {
     const web_uses *uses = uses_of(web);
     const esc_ins *where = web->culprit;
     if (!uses->is_merged) return;
+    if (rules->one_object_a_field && uses->held) refuse(web, ESC_WHY_SHARED_FIELD, uses->held);
     if (rules->merges != ESC_MERGE_ANY && uses->is_loop_carried) refuse(web, ESC_WHY_LOOP_CARRIED, where);
     if (rules->merges == ESC_MERGE_NONE ||
         (rules->merges == ESC_MERGE_READ_ONLY && web->allocation->type->kind == ESC_T_ARRAY))
         refuse(web, ESC_WHY_MERGED, where);
-    const esc_ins *write = uses->is_shared                        ? uses->write
-                           : rules->merges == ESC_MERGE_READ_ONLY ? uses->merged_write
-                                                                  : NULL;
+    const esc_ins *write = uses->is_shared ? uses->write : NULL;
+    if (!write && rules->merges == ESC_MERGE_READ_ONLY) write = uses->merged_write;
     if (write) refuse(web, ESC_WHY_MERGED_AND_WRITTEN, write);
     if (uses->identity_test && (uses->is_shared || rules->merges == ESC_MERGE_READ_ONLY))
         refuse(web, ESC_WHY_MERGED_AND_WRITTEN, uses->identity_test);
@@ -201,23 +217,20 @@ static void judge(const esc_optimiser *o, esc_web *web, bool only_structs) {
 static void record_refusal(esc_optimiser *o, const esc_web *web) {
     for (uint32_t i = 0; !o->has_placed_stack_objects && i < web->members.count; i++) {
         const esc_ins *member = web->members.at[i];
-        if (member->op != ESC_OP_NEW || !member->site || member->site->is_pinned) continue;
+        if (member->op != ESC_OP_NEW || !member->site) continue;
         member->site->reason = web->reason;
-        member->site->blocked_at = web->culprit->pos;
+        member->site->blocked_at =
+            web->reason == ESC_WHY_SHARED_FIELD ? web->culprit->site->held_at : web->culprit->pos;
     }
 }
 
-static void pin_shared_fields(esc_optimiser *o, esc_web **webs) {
+static void note_held_objects(esc_optimiser *o, esc_web **webs) {
     for (uint32_t id = 0; id < o->ir->value_count; id++) {
         const esc_ins *store = o->ir->values[id];
         const esc_web *web =
             store->op == ESC_OP_STORE && !esc_block_is_exit(store->block) ? webs[store->args[0]->id] : NULL;
-        if (!web || !web->allocation->site || store->args[1]->op != ESC_OP_NEW) continue;
-        if (!web->cells.at[esc_web_cell(web, store->imm.i)].is_shared) continue;
-        esc_site *site = store->args[1]->site;
-        site->is_pinned = true;
-        site->reason = ESC_WHY_SHARED_FIELD;
-        site->blocked_at = store->pos;
+        if (web && web->allocation->site && store->args[1]->op == ESC_OP_NEW)
+            store->args[1]->site->held_at = store->pos;
     }
 }
 
@@ -246,6 +259,6 @@ esc_web **esc_find_replaceable_webs(esc_optimiser *o, bool only_structs) {
     }
     for (uint32_t id = 0; id < ir->value_count; id++)
         if (webs[id] && webs[id]->is_refused) webs[id] = NULL;
-    if (o->model->scalars.one_object_a_field) pin_shared_fields(o, webs);
+    if (o->model->scalars.one_object_a_field) note_held_objects(o, webs);
     return webs;
 }

@@ -9,8 +9,6 @@
 typedef struct {
     int64_t offset;
     const esc_leaf *leaf;
-    const esc_ins *held; /* a fresh object that is stored there */
-    bool is_shared;      /* by two of them */
 } esc_cell;
 
 typedef struct {
@@ -25,6 +23,8 @@ typedef struct {
 
 /* By value id: the web that is to be replaced, or NULL. Sites are told why the others stay. */
 esc_web **esc_find_replaceable_webs(esc_optimiser *o, bool only_structs);
+/* A call, or a store to the same field, that can run between the merge that `load` reads from and the load. */
+const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load);
 uint32_t esc_web_cell(const esc_web *web, int64_t offset); /* cells.count if there is none */
 
 #endif

@@ -334,6 +334,24 @@ static class Cases
         for (int i = 0; i < 3; i++) p = new Point(p.x + i);
         return p.x;
     }
+    [MethodImpl(NoInlining)] public static long carried_round_a_loop_of_four(int turn) {
+        int t = Tick();
+        Point p = new Point(t);
+        for (int i = 0; i < 4; i++) p = new Point(p.x + i);
+        return p.x;
+    }
+    [MethodImpl(NoInlining)] public static long carried_round_a_loop_of_eight(int turn) {
+        int t = Tick();
+        Point p = new Point(t);
+        for (int i = 0; i < 8; i++) p = new Point(p.x + i);
+        return p.x;
+    }
+    [MethodImpl(NoInlining)] public static long carried_round_a_loop_of_sixteen(int turn) {
+        int t = Tick();
+        Point p = new Point(t);
+        for (int i = 0; i < 16; i++) p = new Point(p.x + i);
+        return p.x;
+    }
     [MethodImpl(NoInlining)] public static long previous_turn_is_read(int turn) {
         int t = Tick();
         long sum = 0;
@@ -461,6 +479,14 @@ static class Cases
         for (int i = 0; i < a.Length; i++) sum += a[i];
         return sum;
     }
+    [MethodImpl(NoInlining)] public static long objects_looped_over_4(int turn) {
+        int t = Tick();
+        Point[] a = new Point[4];
+        for (int i = 0; i < a.Length; i++) a[i] = new Point(t + i);
+        long sum = 0;
+        for (int i = 0; i < a.Length; i++) sum += a[i].x;
+        return sum;
+    }
     [MethodImpl(NoInlining)] public static long array_in_a_loop(int turn) {
         int t = Tick();
         long sum = 0;
@@ -538,6 +564,25 @@ static class Cases
         Holder h = new Holder(new Point(t));
         if (t % 2 == 0) h.first = new Point(t + 1);
         return noiseNoInline(t) + h.first.x;
+    }
+    [MethodImpl(NoInlining)] public static long field_replaced_and_read_at_once(int turn) {
+        int t = Tick();
+        Holder h = new Holder(new Point(t));
+        if (t % 2 == 0) h.first = new Point(t + 1);
+        return h.first.x;
+    }
+    [MethodImpl(NoInlining)] public static long field_set_on_each_branch(int turn) {
+        int t = Tick();
+        Holder h = new Holder(null);
+        if (t % 2 == 0) h.first = new Point(t); else h.first = new Point(1);
+        return h.first.x;
+    }
+    [MethodImpl(NoInlining)] public static long field_replaced_and_read_later(int turn) {
+        int t = Tick();
+        Holder h = new Holder(new Point(t));
+        if (t % 2 == 0) h.first = new Point(t + 1);
+        noiseNoInline(t);
+        return h.first.x;
     }
     [MethodImpl(NoInlining)] public static long field_set_later(int turn) {
         int t = Tick();
@@ -659,6 +704,81 @@ static class Cases
         Point p = t % 2 == 0 ? new Point(t) : new Point(1);
         Holder h = new Holder(p);
         return noiseNoInline(t) + h.first.x;
+    }
+    [MethodImpl(NoInlining)] public static long null_merge_read_at_once(int turn) {
+        int t = Tick();
+        Point p = t % 2 == 0 ? new Point(t) : null;
+        return p != null ? p.x : 0;
+    }
+    [MethodImpl(NoInlining)] public static long shared_merge_read_at_once(int turn) {
+        int t = Tick();
+        Point p = t % 2 == 0 ? new Point(t) : shared.second;
+        return p.x + p.y;
+    }
+    [MethodImpl(NoInlining)] public static long replaced_and_read_at_once(int turn) {
+        int t = Tick();
+        Point p = new Point(t);
+        if (t % 2 == 0) p = new Point(1);
+        return p.x + noiseNoInline(t);
+    }
+    [MethodImpl(NoInlining)] public static long chosen_and_read_at_once(int turn) {
+        int t = Tick();
+        Point a = new Point(t), b = new Point(1);
+        noiseNoInline(t);
+        Point p = t % 2 == 0 ? a : b;
+        return p.x + a.y + b.y;
+    }
+    [MethodImpl(NoInlining)] public static long three_merged_and_read_at_once(int turn) {
+        int t = Tick();
+        Point p = t % 4 == 0 ? new Point(t) : t % 4 == 1 ? new Point(1) : new Point(2);
+        return p.x;
+    }
+    [MethodImpl(NoInlining)] public static long merged_twice_and_read_at_once(int turn) {
+        int t = Tick();
+        Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+        if (t % 4 < 2) p = new Point(2);
+        return p.x;
+    }
+    [MethodImpl(NoInlining)] public static long merged_and_read_before_a_call(int turn) {
+        int t = Tick();
+        Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+        return noiseNoInline(p.x);
+    }
+    [MethodImpl(NoInlining)] public static long merged_and_read_after_a_store(int turn) {
+        int t = Tick();
+        Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+        shared.first = null;
+        return p.x;
+    }
+    [MethodImpl(NoInlining)] public static long merged_and_read_after_a_like_store(int turn) {
+        int t = Tick();
+        Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+        shared.second.x = 1;
+        return p.x;
+    }
+    [MethodImpl(NoInlining)] public static long merged_and_read_in_a_loop(int turn) {
+        int t = Tick();
+        Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+        return repeated(p);
+    }
+    [MethodImpl(NoInlining)] public static long merged_and_read_on_a_branch(int turn) {
+        int t = Tick();
+        Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+        return t % 4 < 2 ? p.x : p.y;
+    }
+    [MethodImpl(NoInlining)] public static long merged_inside_a_loop(int turn) {
+        int t = Tick();
+        long sum = 0;
+        for (int i = 0; i < eight; i++) {
+            Point p = i % 2 == 0 ? new Point(t) : new Point(i);
+            sum += p.x;
+        }
+        return sum;
+    }
+    [MethodImpl(NoInlining)] public static long merged_held_and_read_at_once(int turn) {
+        int t = Tick();
+        Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+        return new Holder(p).first.x;
     }
     [MethodImpl(NoInlining)] public static long arrays_are_merged(int turn) {
         int t = Tick();

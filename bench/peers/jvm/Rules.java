@@ -328,6 +328,21 @@ public final class Rules implements Harness.Suite {
                 for (int i = 0; i < 3; i++) p = new Point(p.x + i);
                 return p.x;
             } };
+            case "carried_round_a_loop_of_four" -> new Harness.Case() { long op(int t) {
+                Point p = new Point(t);
+                for (int i = 0; i < 4; i++) p = new Point(p.x + i);
+                return p.x;
+            } };
+            case "carried_round_a_loop_of_eight" -> new Harness.Case() { long op(int t) {
+                Point p = new Point(t);
+                for (int i = 0; i < 8; i++) p = new Point(p.x + i);
+                return p.x;
+            } };
+            case "carried_round_a_loop_of_sixteen" -> new Harness.Case() { long op(int t) {
+                Point p = new Point(t);
+                for (int i = 0; i < 16; i++) p = new Point(p.x + i);
+                return p.x;
+            } };
             case "previous_turn_is_read" -> new Harness.Case() { long op(int t) {
                 long sum = 0;
                 Point previous = null;
@@ -437,6 +452,54 @@ public final class Rules implements Harness.Suite {
                 for (int i = 0; i < a.length; i++) sum += a[i];
                 return sum;
             } };
+            case "looped_over_20" -> new Harness.Case() { long op(int t) {
+                int[] a = new int[20];
+                for (int i = 0; i < a.length; i++) a[i] = t + i;
+                long sum = 0;
+                for (int i = 0; i < a.length; i++) sum += a[i];
+                return sum;
+            } };
+            case "looped_over_24" -> new Harness.Case() { long op(int t) {
+                int[] a = new int[24];
+                for (int i = 0; i < a.length; i++) a[i] = t + i;
+                long sum = 0;
+                for (int i = 0; i < a.length; i++) sum += a[i];
+                return sum;
+            } };
+            case "looped_over_2_with_a_call" -> new Harness.Case() { long op(int t) {
+                int[] a = new int[2];
+                for (int i = 0; i < a.length; i++) a[i] = noiseNoInline(t + i);
+                long sum = 0;
+                for (int i = 0; i < a.length; i++) sum += a[i];
+                return sum;
+            } };
+            case "looped_over_4_with_a_call" -> new Harness.Case() { long op(int t) {
+                int[] a = new int[4];
+                for (int i = 0; i < a.length; i++) a[i] = noiseNoInline(t + i);
+                long sum = 0;
+                for (int i = 0; i < a.length; i++) sum += a[i];
+                return sum;
+            } };
+            case "looped_over_8_with_a_call" -> new Harness.Case() { long op(int t) {
+                int[] a = new int[8];
+                for (int i = 0; i < a.length; i++) a[i] = noiseNoInline(t + i);
+                long sum = 0;
+                for (int i = 0; i < a.length; i++) sum += a[i];
+                return sum;
+            } };
+            case "iterated_over_3" -> new Harness.Case() { long op(int t) {
+                int[] a = { t, 1, 2 };
+                long sum = 0;
+                for (int v : a) sum += v;
+                return sum;
+            } };
+            case "objects_looped_over_4" -> new Harness.Case() { long op(int t) {
+                Point[] a = new Point[4];
+                for (int i = 0; i < a.length; i++) a[i] = new Point(t + i);
+                long sum = 0;
+                for (int i = 0; i < a.length; i++) sum += a[i].x;
+                return sum;
+            } };
             case "array_in_a_loop" -> new Harness.Case() { long op(int t) {
                 long sum = 0;
                 for (int i = 0; i < eight; i++) { int[] a = new int[2]; a[0] = i; sum += noiseNoInline(t) + a[0]; }
@@ -501,6 +564,22 @@ public final class Rules implements Harness.Suite {
                 Holder h = new Holder(new Point(t));
                 if (t % 2 == 0) h.first = new Point(t + 1);
                 return noiseNoInline(t) + h.first.x;
+            } };
+            case "field_replaced_and_read_at_once" -> new Harness.Case() { long op(int t) {
+                Holder h = new Holder(new Point(t));
+                if (t % 2 == 0) h.first = new Point(t + 1);
+                return h.first.x;
+            } };
+            case "field_set_on_each_branch" -> new Harness.Case() { long op(int t) {
+                Holder h = new Holder(null);
+                if (t % 2 == 0) h.first = new Point(t); else h.first = new Point(1);
+                return h.first.x;
+            } };
+            case "field_replaced_and_read_later" -> new Harness.Case() { long op(int t) {
+                Holder h = new Holder(new Point(t));
+                if (t % 2 == 0) h.first = new Point(t + 1);
+                noiseNoInline(t);
+                return h.first.x;
             } };
             case "field_set_later" -> new Harness.Case() { long op(int t) {
                 Holder h = new Holder(null);
@@ -588,6 +667,68 @@ public final class Rules implements Harness.Suite {
                 Point p = t % 2 == 0 ? new Point(t) : new Point(1);
                 Holder h = new Holder(p);
                 return noiseNoInline(t) + h.first.x;
+            } };
+            case "null_merge_read_at_once" -> new Harness.Case() { long op(int t) {
+                Point p = t % 2 == 0 ? new Point(t) : null;
+                return p != null ? p.x : 0;
+            } };
+            case "shared_merge_read_at_once" -> new Harness.Case() { long op(int t) {
+                Point p = t % 2 == 0 ? new Point(t) : shared.second;
+                return p.x + p.y;
+            } };
+            case "replaced_and_read_at_once" -> new Harness.Case() { long op(int t) {
+                Point p = new Point(t);
+                if (t % 2 == 0) p = new Point(1);
+                return p.x + noiseNoInline(t);
+            } };
+            case "chosen_and_read_at_once" -> new Harness.Case() { long op(int t) {
+                Point a = new Point(t), b = new Point(1);
+                noiseNoInline(t);
+                Point p = t % 2 == 0 ? a : b;
+                return p.x + a.y + b.y;
+            } };
+            case "three_merged_and_read_at_once" -> new Harness.Case() { long op(int t) {
+                Point p = t % 4 == 0 ? new Point(t) : t % 4 == 1 ? new Point(1) : new Point(2);
+                return p.x;
+            } };
+            case "merged_twice_and_read_at_once" -> new Harness.Case() { long op(int t) {
+                Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+                if (t % 4 < 2) p = new Point(2);
+                return p.x;
+            } };
+            case "merged_and_read_before_a_call" -> new Harness.Case() { long op(int t) {
+                Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+                return noiseNoInline(p.x);
+            } };
+            case "merged_and_read_after_a_store" -> new Harness.Case() { long op(int t) {
+                Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+                shared.first = null;
+                return p.x;
+            } };
+            case "merged_and_read_after_a_like_store" -> new Harness.Case() { long op(int t) {
+                Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+                shared.second.x = 1;
+                return p.x;
+            } };
+            case "merged_and_read_in_a_loop" -> new Harness.Case() { long op(int t) {
+                Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+                return repeated(p);
+            } };
+            case "merged_and_read_on_a_branch" -> new Harness.Case() { long op(int t) {
+                Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+                return t % 4 < 2 ? p.x : p.y;
+            } };
+            case "merged_inside_a_loop" -> new Harness.Case() { long op(int t) {
+                long sum = 0;
+                for (int i = 0; i < eight; i++) {
+                    Point p = i % 2 == 0 ? new Point(t) : new Point(i);
+                    sum += p.x;
+                }
+                return sum;
+            } };
+            case "merged_held_and_read_at_once" -> new Harness.Case() { long op(int t) {
+                Point p = t % 2 == 0 ? new Point(t) : new Point(1);
+                return new Holder(p).first.x;
             } };
             case "arrays_are_merged" -> new Harness.Case() { long op(int t) {
                 int[] a;
@@ -706,7 +847,8 @@ public final class Rules implements Harness.Suite {
                 return noiseNoInline(t) + f.applyAsInt(1);
             } };
             case "closure_escapes" -> new Harness.Case() { long op(int t) {
-                IntUnaryOperator f = x -> x + t;
+                long wide = t;
+                IntUnaryOperator f = x -> x + (int) wide;
                 sink = f;
                 return f.applyAsInt(1);
             } };
@@ -714,7 +856,8 @@ public final class Rules implements Harness.Suite {
                 return apply(x -> x + t);
             } };
             case "closure_passed_on" -> new Harness.Case() { long op(int t) {
-                return applyNoInline(x -> x + t);
+                long wide = t;
+                return applyNoInline(x -> x + (int) wide);
             } };
             case "closure_without_captures_passed_on" -> new Harness.Case() { long op(int t) {
                 return applyNoInline(x -> x + 1);
