@@ -46,6 +46,7 @@ function growable.list(name, T, next_capacity)
     if length == 0 then return List { items = empty.array } end
     return List { items = Items(length) }
   end
+  vm.inline(List.new) -- it stands for two small constructors
 
   ---@return integer
   function List:count() return self.size end

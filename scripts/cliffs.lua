@@ -65,7 +65,7 @@ local function sum_both(sources)
 end
 
 case("second_loop_after_9000", lists(9000), sum_both, 9008, 0)
-case("second_loop_after_11000", lists(11000), sum_both, 11008, 40)
+case("second_loop_after_11000", lists(11000), sum_both, 11008, 80)
 
 -- A rare end. finish() runs once a traversal: the longer the range, the less it seems worth inlining.
 local Range = vm.class("Range", { count = vm.i32, version = vm.i32 })

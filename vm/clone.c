@@ -13,11 +13,8 @@ static esc_ins *copy_ins(esc_builder *b, const esc_ins *ins) {
 
 static void copy_block(const esc_block *block, esc_ir *to, const esc_pos *inlined_at, esc_copy_map map) {
     esc_builder b = {to, map.blocks[block->id]};
-    for (uint32_t i = 0; i < block->params.count; i++) {
-        esc_ins *param = block->params.at[i];
-        map.values[param->id] = esc_block_add_param(to, b.block, param->type);
-        map.values[param->id]->is_enumerator_guess = param->is_enumerator_guess;
-    }
+    for (uint32_t i = 0; i < block->params.count; i++)
+        map.values[block->params.at[i]->id] = esc_block_add_param(to, b.block, block->params.at[i]->type);
     const esc_pos *last_pos = NULL;
     ESC_EACH_INS (ins, block) {
         if (ins->pos != last_pos)

@@ -21,6 +21,10 @@ typedef struct esc_pos {
     const struct esc_pos *caller;
 } esc_pos;
 
+static inline bool esc_pos_in_one_call(const esc_pos *a, const esc_pos *b) {
+    return a->function == b->function && a->caller == b->caller;
+}
+
 enum { ESC_PROFILED_CLASSES = 4 };
 
 /* Profiles belong to the unoptimised code, and every copy of it shares them. */
@@ -37,7 +41,7 @@ typedef struct {
     esc_call_profile *profile;
     const char *refusal; /* why it is still a call, once the inliner has decided so */
     bool guessed;        /* it is the fallback beside a guess */
-    bool within_guess;   /* it was inlined under a guess of an enumerator's source */
+    uint8_t guesses;     /* of an enumerator's source, under which it was inlined */
 } esc_call_info;
 
 /* Where optimised code goes on after a path that it left out. */
@@ -72,8 +76,7 @@ struct esc_ins {
     struct {
         uint32_t offset, bytes, slots; /* of a NEW in the frame; an array too long for `bytes` goes to the heap */
     } frame;
-    bool in_frame;            /* with several slots, its last operands are the values that may still be using one */
-    bool is_enumerator_guess; /* a PARAM that merges the results of a guessed call that returns an enumerator */
+    bool in_frame; /* with several slots, its last operands are the values that may still be using one */
     esc_ins *previous, *replacement;
     esc_block *block;
 };

@@ -24,8 +24,11 @@
     .scalars = {.enabled = true, .only_stack_objects = true, .merges = ESC_MERGE_ANY, .array_length = 16, \
                 .fields = 64, .drops_unboxed = true}
 
-#define DOTNET_INLINING .trivial_bytes = 16, .cool_bytes = 128, .hot_bytes = 1024, .hot_frequency = 0.25, \
-                        .rare_frequency = 0.001, .total_bytes = 8000, .depth = 20
+#define DOTNET_INLINING .trivial_bytes = 16, .cool_bytes = 64, .hot_bytes = 1024, .hot_frequency = 0.25, \
+                        .total_bytes = 8000, .depth = 20, .loops_need_heat = true
+
+#define OLDER_DOTNET_INLINING DOTNET_INLINING, .rare_frequency = 0.01, .skips_straight_code = true, \
+                              .forgets_result_class = true
 
 #define DOTNET_GUESSING .likely_classes = 1, .interface_share = 0.25, .function_share = 0.3
 
@@ -45,11 +48,11 @@ static const esc_model models[] = {
     {"jdk21", HOTSPOT, .scalars = {HOTSPOT_SCALARS}, .stack = {.held_by_objects = true, .held_by_structs = true}},
     {"jdk25", HOTSPOT, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY},
      .stack = {.held_by_objects = true, .held_by_structs = true}},
-    {"net8", DOTNET, .inlining = {DOTNET_INLINING, .forgets_result_class = true}, .guessing = {DOTNET_GUESSING}},
-    {"net9", DOTNET, .inlining = {DOTNET_INLINING, .forgets_result_class = true}, .guessing = {DOTNET_GUESSING},
+    {"net8", DOTNET, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING}},
+    {"net9", DOTNET, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING},
      .stack = {.objects = true, .object_bytes = 8192, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},
-    {"net10", DOTNET, .inlining = {DOTNET_INLINING, .inlines_finally = true},
-     .guessing = {DOTNET_GUESSING, .split_size = 400, .splits_only_enumerators = true},
+    {"net10", DOTNET, .inlining = {DOTNET_INLINING, .rare_frequency = 0.001, .inlines_finally = true},
+     .guessing = {DOTNET_GUESSING, .split_size = 120, .splits_only_enumerators = true},
      .stack = {.objects = true, .arrays = true, .delegates = true, .held_by_structs = true,
                .structs_as_a_whole = true, .object_bytes = 528, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},
 };

@@ -24,6 +24,8 @@ typedef struct {
     uint32_t compiled_cool_bytes, compiled_hot_bytes; /* a callee already compiled to more machine code is refused */
     bool favours_factories;                           /* a function that returns an iterator is always at a hot site */
     bool follows_fresh;        /* a call that is given, or returns, a fresh object is always at a hot site */
+    bool skips_straight_code;  /* a function with no branch or virtual call is not profiled, so no site in it is hot */
+    bool loops_need_heat;      /* a callee with a loop is inlined only at a hot site */
     bool ignores_slow_paths;   /* the library's mark for what .NET never inlines */
     bool inlines_finally;      /* a callee with a loop that disposes of its cursor */
     bool forgets_result_class; /* of an inlined callee that returns an interface */
@@ -51,7 +53,7 @@ typedef struct {
     uint32_t unrolled_turns, unrolled_weight; /* a loop within both is unrolled, if that can free an object */
     bool one_object_a_field; /* objects that take turns in one field stay, if paths with different ones meet */
     bool drops_unused;  /* an allocation only written and read back in straight-line code goes, whatever else holds */
-    bool drops_unboxed; /* the same, for boxed numbers alone */
+    bool drops_unboxed; /* the same for a box alone: in its own function, with one interface call at most */
 } esc_scalar_rules;
 
 typedef struct {

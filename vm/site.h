@@ -73,6 +73,7 @@ struct esc_site {
     enum { ESC_ON_HEAP, ESC_ON_STACK, ESC_AS_SCALARS } placement;
     esc_reason reason;
     const esc_trail *trail;
+    const esc_trail *obstacle; /* to the copy of its loop in which it would not have escaped */
     const esc_pos *blocked_at; /* where scalar replacement met its reason */
     const esc_pos *held_at;    /* where it was stored in an object that has since been replaced */
     bool is_sunk;              /* it stands on a branch where its object escapes */

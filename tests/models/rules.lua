@@ -747,6 +747,26 @@ shape("seldom_passed_to_a_huge_callee", function(t)
   local p = point(t)
   return t % 8 == 0 and huge(p) or p.x
 end)
+shape("passed_to_a_medium_callee_after_a_branch", function(t)
+  local p = point(t)
+  return t % 16 ~= 0 and medium(p) or p.x
+end)
+shape("passed_to_a_large_callee_after_a_branch", function(t)
+  local p = point(t)
+  return t % 16 ~= 0 and large(p) or p.x
+end)
+shape("passed_to_a_huge_callee_after_a_branch", function(t)
+  local p = point(t)
+  return t % 16 ~= 0 and huge(p) or p.x
+end)
+shape("callee_has_a_loop_after_a_branch", function(t)
+  local p = point(t)
+  return t % 16 ~= 0 and repeated(p) or p.x
+end)
+shape("seldom_passed_to_a_callee_with_a_loop", function(t)
+  local p = point(t)
+  return t % 8 == 0 and repeated(p) or p.x
+end)
 shape("callee_has_a_loop", function(t) return repeated(point(t)) end)
 
 -- Closures and boxes
@@ -808,6 +828,10 @@ shape("boxed_struct_is_called", function(t) return vm.as(Shape, Tile { side = t 
 shape("boxed_struct_is_called_twice", function(t)
   local tile = vm.as(Shape, Tile { side = t })
   return tile:area() + noise(t) + tile:area()
+end)
+shape("boxed_struct_is_called_twice_at_once", function(t)
+  local tile = vm.as(Shape, Tile { side = t })
+  return tile:area() + tile:area()
 end)
 shape("boxed_struct_is_called_in_a_loop", function()
   local sum = 0
@@ -951,6 +975,61 @@ end)
 shape("enumerators_of_many_classes", function(t)
   local sum = 0
   for a in vm.each(G.sequences[t % 16 % 5 == 4 and 6 or t % 16 % 5]) do sum = sum + a end
+  return sum
+end)
+shape("enumerator_before_one_of_many_classes", function(t)
+  local sum = 0
+  for a in vm.each(G.sequences[0]) do sum = sum + a end
+  for b in vm.each(G.sequences[t % 16 % 5 == 4 and 6 or t % 16 % 5]) do sum = sum + b end
+  return sum
+end)
+shape("enumerator_after_one_of_many_classes", function(t)
+  local sum = 0
+  for b in vm.each(G.sequences[t % 16 % 5 == 4 and 6 or t % 16 % 5]) do sum = sum + b end
+  for a in vm.each(G.sequences[0]) do sum = sum + a end
+  return sum
+end)
+shape("enumerator_around_one_of_many_classes", function(t)
+  local sum = 0
+  for a in vm.each(G.sequences[0]) do
+    for b in vm.each(G.sequences[t % 16 % 5 == 4 and 6 or t % 16 % 5]) do sum = sum + a * b end
+  end
+  return sum
+end)
+shape("enumerator_before_an_untaken_loop", function(t)
+  local sum = 0
+  for a in vm.each(G.sequences[0]) do sum = sum + a end
+  if t < 0 then
+    for b in vm.each(G.sequences[1]) do sum = sum + b end
+  end
+  return sum
+end)
+shape("enumerator_with_2_medium_calls", function(t)
+  local sum, p = 0, G.shared.second
+  for a in vm.each(G.sequences[0]) do
+    sum = sum + a + medium(p) + medium(p)
+  end
+  return sum
+end)
+shape("enumerator_with_3_medium_calls", function(t)
+  local sum, p = 0, G.shared.second
+  for a in vm.each(G.sequences[0]) do
+    sum = sum + a + medium(p) + medium(p) + medium(p)
+  end
+  return sum
+end)
+shape("enumerator_with_4_medium_calls", function(t)
+  local sum, p = 0, G.shared.second
+  for a in vm.each(G.sequences[0]) do
+    sum = sum + a + medium(p) + medium(p) + medium(p) + medium(p)
+  end
+  return sum
+end)
+shape("enumerator_with_6_medium_calls", function(t)
+  local sum, p = 0, G.shared.second
+  for a in vm.each(G.sequences[0]) do
+    sum = sum + a + medium(p) + medium(p) + medium(p) + medium(p) + medium(p) + medium(p)
+  end
   return sum
 end)
 shape("enumerator_is_forwarded", function()

@@ -6,7 +6,10 @@
 static esc_args unpack_results(esc_translator *t, esc_ins *call, esc_types types) {
     esc_args results = {0};
     uint32_t word = 0;
-    call->call.profile = ESC_NEW(&t->b.ir->arena, esc_call_profile, 1);
+    esc_call_profile **profile = t->shared_profile ? t->shared_profile : &call->call.profile;
+    t->shared_profile = NULL;
+    if (!*profile) *profile = ESC_NEW(&t->b.ir->arena, esc_call_profile, 1);
+    call->call.profile = *profile;
     for (uint32_t i = 0; i < types.count; i++) {
         esc_operand *result = esc_operand_new(t, types.at[i]);
         for (uint32_t k = 0; k < esc_type_width(result->type); k++, word++) {

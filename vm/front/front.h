@@ -131,8 +131,10 @@ typedef struct {
     esc_arg *slots;
     esc_args multiple; /* the results of a call whose number is open */
     esc_ins *closure;
-    esc_merge *merges;      /* by pc */
-    esc_type ***loop_types; /* by pc and slot: what an earlier attempt saw come round a loop */
+    esc_merge *merges;                   /* by pc */
+    esc_type ***loop_types;              /* by pc and slot: what an earlier attempt saw come round a loop */
+    esc_call_profile **dispose_profiles; /* by loop: every way out of one shares a profile, as a finally block would */
+    esc_call_profile **shared_profile;   /* the one for the call being made, if any */
     bool has_widened;
     ESC_LIST(esc_path) returns;
     jmp_buf next_path;

@@ -58,7 +58,9 @@ void esc_leave_loops(esc_translator *t, int pc) {
         if (t->pc < loop.body || t->pc > loop.test || (pc >= loop.body && pc <= loop.test) || is_over_array(t, test))
             continue;
         esc_arg cursor = esc_slot_read(t, state_slot(test));
-        t->function->has_finally |= esc_has_method(t, cursor->type, "dispose");
+        if (!esc_has_method(t, cursor->type, "dispose")) continue;
+        t->function->has_finally = true;
+        t->shared_profile = &t->dispose_profiles[i];
         esc_at_line(t, test[1].line);
         esc_cursor_dispose(t, cursor);
     }

@@ -127,6 +127,7 @@ static void attempt(esc_translator *t, esc_types *results) {
     if (t->proto) {
         esc_proto_analyse(&t->vm->arena, t->proto);
         t->merges = ESC_NEW(t->scratch, esc_merge, t->proto->length + 2);
+        t->dispose_profiles = ESC_NEW(t->scratch, esc_call_profile *, t->proto->each.count);
     }
     guarded(t, ENTER, 0, NULL);
     for (uint32_t i = 0; t->proto && i < t->proto->leaders.count; i++)

@@ -63,8 +63,6 @@ static esc_ins *call_and_go_on(esc_builder *b, const esc_ins *original, esc_op o
 static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
     esc_builder b = {o->ir, call->block, .pos = call->pos};
     esc_block *rest = esc_split_at_call(o->ir, call);
-    bool gives_enumerator = call->selector->result->is_enumerator;
-    if (gives_enumerator && !call->call.within_guess) rest->params.at[0]->is_enumerator_guess = true;
     esc_ins *id = ESC_EMIT(&b, ESC_OP_CLASS_ID, o->vm->scalars[ESC_I64], call->args[0]);
     id->imm.i = true;
     double remaining = 1;
@@ -81,7 +79,7 @@ static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
         b.block = edges[0].to;
         esc_ins *direct = call_and_go_on(&b, call, ESC_OP_CALL, rest);
         direct->callee = call->selector->by_class[g.at[i].class->shape.id];
-        direct->call.within_guess |= gives_enumerator;
+        direct->call.guesses += call->selector->result->is_enumerator;
         b.block = edges[1].to;
     }
     call_and_go_on(&b, call, ESC_OP_CALL_VIRTUAL, rest)->call.guessed = true;

@@ -32,6 +32,19 @@ static bool returns_references(const esc_function *callee) {
     return false;
 }
 
+static bool is_straight(const esc_ir *ir) {
+    for (uint32_t id = 0; id < ir->value_count; id++)
+        if (ir->values[id]->op == ESC_OP_BRANCH || ir->values[id]->op == ESC_OP_CALL_VIRTUAL) return false;
+    return true;
+}
+
+static bool has_loop(const esc_ir *ir) {
+    ESC_EACH_BLOCK (block, ir)
+        ESC_EACH_EDGE (edge, block)
+            if (esc_edge_is_backward(edge)) return true;
+    return false;
+}
+
 static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body,
                                 bool is_fresh_call) {
     const esc_inline_rules *rules = &o->model->inlining;
@@ -40,7 +53,11 @@ static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, con
         return "the caller has used up its inlining budget";
     bool is_favoured = is_fresh_call || (rules->favours_factories && call->callee->returns_cursor);
     if (!is_favoured && frequency_of(call) < rules->rare_frequency) return "it runs too rarely there";
+    if (rules->skips_straight_code && is_straight(o->ir->function->ir) &&
+        (body->bytecode_bytes > rules->cool_bytes || has_loop(body->ir)))
+        return "it is not small, and a caller without branches has no profile to show that it is hot";
     bool is_hot = is_favoured || frequency_of(call) >= rules->hot_frequency;
+    if (!is_hot && rules->loops_need_heat && has_loop(body->ir)) return "it has a loop, and the call runs too seldom";
     uint32_t most_bytes = is_hot ? rules->hot_bytes * (is_fresh_call ? FRESH_SIZE_FACTOR : 1) : rules->cool_bytes;
     if (body->bytecode_bytes > most_bytes)
         return is_hot ? "it is too large" : "it is too large for a call that runs so seldom";
@@ -107,7 +124,7 @@ static void expand(esc_optimiser *o, esc_ins *call) {
     esc_block *rest = esc_split_at_call(o->ir, call);
     esc_copy_map map = esc_ir_copy_blocks(callee, NULL, o->ir, call->pos, &o->scratch);
     esc_emit_jump(&b, map.blocks[0])->args = (esc_values){call->args, call->arg_count, call->arg_count};
-    for (uint32_t id = 0; id < callee->value_count; id++) map.values[id]->call.within_guess = call->call.within_guess;
+    for (uint32_t id = 0; id < callee->value_count; id++) map.values[id]->call.guesses = call->call.guesses;
     for (uint32_t id = 0; id < callee->blocks.count; id++)
         if (map.blocks[id]->last->op == ESC_OP_RETURN) return_to(o, map.blocks[id], rest);
 }

@@ -57,6 +57,10 @@ bool esc_inline_calls(esc_optimiser *o);
 esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call);
 bool esc_guess_classes(esc_optimiser *o);
 bool esc_split_by_class(esc_optimiser *o);
+/* Whether the receiver of `use`, one of whose inputs is `input`, gets a copy under .NET's conditions. */
+bool esc_enumerator_is_split(esc_optimiser *o, const esc_ins *use, const esc_ins *input, const esc_bits *live_in);
+/* Records why it does not. */
+void esc_bar_enumerator(esc_optimiser *o, const esc_ins *input, const esc_pos *where, const char *obstacle);
 bool esc_split_reads(esc_optimiser *o);
 bool esc_thread_jumps(esc_optimiser *o);
 bool esc_unroll_loops(esc_optimiser *o);

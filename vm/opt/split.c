@@ -10,32 +10,13 @@ static esc_type *known_class(const esc_ins *value) {
     return esc_type_is_object(value->type) && !esc_ins_is_null(value) ? value->type : NULL;
 }
 
-/* The share of a block's runs that come by `edge`, judged from the nearest branch above it. */
-static float likelihood_of(const esc_edge *edge) {
-    while (edge->from->edge_count == 1 && edge->from->preds.count == 1) edge = edge->from->preds.at[0];
-    return edge->likelihood;
-}
-
-static bool is_usually_fresh(const esc_ins *value) {
-    if (value->op != ESC_OP_PARAM) return value->op == ESC_OP_NEW;
-    const esc_block *block = value->block;
-    for (uint32_t p = 0; p < block->preds.count; p++) {
-        const esc_edge *edge = block->preds.at[p];
-        if (edge->args.at[esc_param_index(value)]->op == ESC_OP_NEW && likelihood_of(edge) >= 0.5F) return true;
-    }
-    return false;
-}
-
-static esc_type *class_to_split(const esc_optimiser *o, const esc_ins *param, uint32_t index) {
-    bool only_enumerators = o->model->guessing.splits_only_enumerators;
-    if (only_enumerators && (!param->is_enumerator_guess || o->ir->code->replaces_loop)) return NULL;
+/* An input whose class is worth a copy. */
+static esc_ins *input_to_split(const esc_ins *param) {
     for (uint32_t p = 0; p < param->block->preds.count; p++) {
         const esc_edge *edge = param->block->preds.at[p];
-        const esc_ins *input = edge->args.at[index];
+        esc_ins *input = edge->args.at[esc_param_index(param)];
         if (esc_edge_is_backward(edge)) return NULL;
-        if (known_class(input) &&
-            (only_enumerators ? is_usually_fresh(input) : input->op == ESC_OP_NEW || input->op == ESC_OP_PARAM))
-            return input->type;
+        if (known_class(input) && (input->op == ESC_OP_NEW || input->op == ESC_OP_PARAM)) return input;
     }
     return NULL;
 }
@@ -67,15 +48,16 @@ bool esc_split_by_class(esc_optimiser *o) {
         if (use->op != ESC_OP_CALL_VIRTUAL && use->op != ESC_OP_CLASS_ID) continue;
         esc_ins *param = use->args[0];
         if (param->op != ESC_OP_PARAM || known_class(param) || esc_block_is_exit(use->block)) continue;
-        uint32_t index = esc_param_index(param);
-        esc_type *class = class_to_split(o, param, index);
-        if (!class) continue;
+        esc_ins *input = input_to_split(param);
+        if (!input) continue;
         if (!live_in) live_in = esc_ir_liveness(ir, &o->scratch);
+        if (o->model->guessing.splits_only_enumerators && !esc_enumerator_is_split(o, use, input, live_in)) continue;
         const esc_block *merge = param->block;
         bool *is_chosen = ESC_NEW(&o->scratch, bool, merge->preds.count);
         for (uint32_t p = 0; p < merge->preds.count; p++)
-            is_chosen[p] = known_class(merge->preds.at[p]->args.at[index]) == class;
+            is_chosen[p] = known_class(merge->preds.at[p]->args.at[esc_param_index(param)]) == input->type;
         if (split(o, param, is_chosen, o->model->guessing.split_size, live_in)) return true;
+        esc_bar_enumerator(o, input, use->pos, "this loop is too large to be copied for the guessed class");
     }
     return false;
 }

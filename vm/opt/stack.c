@@ -160,6 +160,9 @@ static void record_escape(const placer *p, const esc_node *node) {
                          !kind_may_be_on_stack(&model->stack, site->type);
     site->reason = has_no_chance ? ESC_WHY_KIND : site->is_sunk ? ESC_WHY_PARTIAL : node->escapes->reason;
     site->trail = node->escapes;
+    if (site->obstacle && site->reason == ESC_WHY_VIRTUAL)
+        site->trail =
+            esc_trail_new(p->o->vm, site->reason, site->obstacle->pos, site->trail, "%s", site->obstacle->step);
 }
 
 bool esc_place_on_stack(esc_optimiser *o) {

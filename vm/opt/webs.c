@@ -8,7 +8,9 @@ enum { MAX_CELLS_A_PASS = 4000 };
 typedef struct {
     bool is_merged, is_loop_carried, is_shared;
     const esc_ins *write, *merged_write, *identity_test, *held;
-    bool is_busy; /* it is more than written and read back on the spot */
+    const esc_pos *interface_call; /* the inlined one that uses it */
+    bool travels;                  /* to another function, or to a second interface call */
+    bool is_busy;                  /* it is more than written and read back on the spot */
 } web_uses;
 
 typedef struct {
@@ -140,11 +142,29 @@ static bool is_quiet_between(const esc_ins *from, const esc_ins *to) {
     return from->block == to->block;
 }
 
+static const esc_pos *interface_call_around(const esc_ins *ins) {
+    const esc_pos *pos = ins->pos;
+    while (pos && !pos->function->selector) pos = pos->caller;
+    return pos;
+}
+
+static void study_place(esc_web *web, const esc_ins *use) {
+    web_uses *uses = uses_of(web);
+    const esc_pos *call = interface_call_around(use), *pos = use->pos;
+    if (call && call != interface_call_around(web->allocation)) {
+        uses->travels |= uses->interface_call && uses->interface_call != call;
+        uses->interface_call = call;
+        pos = call->caller;
+    }
+    uses->travels |= !pos || !esc_pos_in_one_call(pos, web->allocation->pos);
+}
+
 static void study_use(esc_optimiser *o, esc_web **webs, const esc_ins *ins, uint32_t operand) {
     const esc_ins *value = ins->args[operand];
     esc_web *web = webs[value->id];
     web_uses *uses = uses_of(web);
     if (!uses->is_busy && !is_quiet_between(value, ins)) uses->is_busy = true;
+    study_place(web, ins);
     if (esc_block_is_exit(ins->block)) return;
     switch (ins->op) {
     case ESC_OP_LOAD:
@@ -199,9 +219,8 @@ static void judge(const esc_optimiser *o, esc_web *web, bool only_structs) {
     judge_merges(allocation->site ? rules : &struct_rules, web);
     if (!allocation->site) return;
     if (only_structs) refuse(web, ESC_WHY_UNDECIDED, allocation);
-    bool is_boxed_number = type->kind == ESC_T_BOX && type->inner->kind != ESC_T_STRUCT;
-    if (!web->is_refused && !uses_of(web)->is_busy &&
-        (rules->drops_unused || (rules->drops_unboxed && is_boxed_number))) {
+    bool is_unboxed = type->kind == ESC_T_BOX && !uses_of(web)->travels;
+    if (!web->is_refused && !uses_of(web)->is_busy && (rules->drops_unused || (rules->drops_unboxed && is_unboxed))) {
         web->reason = ESC_WHY_UNUSED;
         return;
     }

@@ -921,6 +921,31 @@ static class Cases
         Point p = new Point(t);
         return t % 8 == 0 ? huge(p) : p.x;
     }
+    [MethodImpl(NoInlining)] public static long passed_to_a_medium_callee_after_a_branch(int turn) {
+        int t = Tick();
+        Point p = new Point(t);
+        return t % 16 != 0 ? medium(p) : p.x;
+    }
+    [MethodImpl(NoInlining)] public static long passed_to_a_large_callee_after_a_branch(int turn) {
+        int t = Tick();
+        Point p = new Point(t);
+        return t % 16 != 0 ? large(p) : p.x;
+    }
+    [MethodImpl(NoInlining)] public static long passed_to_a_huge_callee_after_a_branch(int turn) {
+        int t = Tick();
+        Point p = new Point(t);
+        return t % 16 != 0 ? huge(p) : p.x;
+    }
+    [MethodImpl(NoInlining)] public static long callee_has_a_loop_after_a_branch(int turn) {
+        int t = Tick();
+        Point p = new Point(t);
+        return t % 16 != 0 ? repeated(p) : p.x;
+    }
+    [MethodImpl(NoInlining)] public static long seldom_passed_to_a_callee_with_a_loop(int turn) {
+        int t = Tick();
+        Point p = new Point(t);
+        return t % 8 == 0 ? repeated(p) : p.x;
+    }
     [MethodImpl(NoInlining)] public static long callee_has_a_loop(int turn) {
         int t = Tick();
         return repeated(new Point(t));
@@ -982,7 +1007,7 @@ static class Cases
     }
     [MethodImpl(NoInlining)] public static long box_is_unboxed_in_a_loop(int turn) {
         long sum = 0;
-        for (int i = 0; i < eight; i++) { object boxed = i; sum += (int)boxed; }
+        for (int i = 0; i < eight; i++) sum += (int)(object)i;
         return sum;
     }
     [MethodImpl(NoInlining)] public static long boxed_struct_is_called(int turn) {
@@ -993,6 +1018,11 @@ static class Cases
         int t = Tick();
         Shape shape = new Tile { side = t };
         return shape.area() + noiseNoInline(t) + shape.area();
+    }
+    [MethodImpl(NoInlining)] public static long boxed_struct_is_called_twice_at_once(int turn) {
+        int t = Tick();
+        Shape shape = new Tile { side = t };
+        return shape.area() + shape.area();
     }
     [MethodImpl(NoInlining)] public static long boxed_struct_is_called_in_a_loop(int turn) {
         long sum = 0;
@@ -1056,6 +1086,63 @@ static class Cases
         int t = Tick();
         long sum = 0;
         foreach (int a in sequences[t % 16 % 5 == 4 ? 6 : t % 16 % 5]) sum += a;
+        return sum;
+    }
+    [MethodImpl(NoInlining)] public static long enumerator_before_one_of_many_classes(int turn) {
+        int t = Tick();
+        long sum = 0;
+        foreach (int a in sequences[0]) sum += a;
+        foreach (int b in sequences[t % 16 % 5 == 4 ? 6 : t % 16 % 5]) sum += b;
+        return sum;
+    }
+    [MethodImpl(NoInlining)] public static long enumerator_after_one_of_many_classes(int turn) {
+        int t = Tick();
+        long sum = 0;
+        foreach (int b in sequences[t % 16 % 5 == 4 ? 6 : t % 16 % 5]) sum += b;
+        foreach (int a in sequences[0]) sum += a;
+        return sum;
+    }
+    [MethodImpl(NoInlining)] public static long enumerator_around_one_of_many_classes(int turn) {
+        int t = Tick();
+        long sum = 0;
+        foreach (int a in sequences[0])
+            foreach (int b in sequences[t % 16 % 5 == 4 ? 6 : t % 16 % 5]) sum += a * b;
+        return sum;
+    }
+    [MethodImpl(NoInlining)] public static long enumerator_before_an_untaken_loop(int turn) {
+        int t = Tick();
+        long sum = 0;
+        foreach (int a in sequences[0]) sum += a;
+        if (t < 0)
+            foreach (int b in sequences[1]) sum += b;
+        return sum;
+    }
+    [MethodImpl(NoInlining)] public static long enumerator_with_2_medium_calls(int turn) {
+        int t = Tick();
+        long sum = 0;
+        Point p = shared.second;
+        foreach (int a in sequences[0]) sum += a + medium(p) + medium(p);
+        return sum;
+    }
+    [MethodImpl(NoInlining)] public static long enumerator_with_3_medium_calls(int turn) {
+        int t = Tick();
+        long sum = 0;
+        Point p = shared.second;
+        foreach (int a in sequences[0]) sum += a + medium(p) + medium(p) + medium(p);
+        return sum;
+    }
+    [MethodImpl(NoInlining)] public static long enumerator_with_4_medium_calls(int turn) {
+        int t = Tick();
+        long sum = 0;
+        Point p = shared.second;
+        foreach (int a in sequences[0]) sum += a + medium(p) + medium(p) + medium(p) + medium(p);
+        return sum;
+    }
+    [MethodImpl(NoInlining)] public static long enumerator_with_6_medium_calls(int turn) {
+        int t = Tick();
+        long sum = 0;
+        Point p = shared.second;
+        foreach (int a in sequences[0]) sum += a + medium(p) + medium(p) + medium(p) + medium(p) + medium(p) + medium(p);
         return sum;
     }
     [MethodImpl(NoInlining)] public static long enumerator_is_forwarded(int turn) {

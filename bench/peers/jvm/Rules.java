@@ -839,6 +839,10 @@ public final class Rules implements Harness.Suite {
                 Point p = new Point(t);
                 return t % 8 == 0 ? huge(p) : p.x;
             } };
+            case "seldom_passed_to_a_callee_with_a_loop" -> new Harness.Case() { long op(int t) {
+                Point p = new Point(t);
+                return t % 8 == 0 ? repeated(p) : p.x;
+            } };
             case "callee_has_a_loop" -> new Harness.Case() { long op(int t) {
                 return repeated(new Point(t));
             } };

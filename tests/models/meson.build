@@ -1,0 +1,8 @@
+test('tiers', python, args: files('test_tiers.py'), suite: 'models', env: command_env, depends: escapement, timeout: 300)
+# The tables run for longest, and under the sanitizers the other suites already reach every pass.
+if not sanitized
+  foreach table : ['jvm', 'dotnet', 'rules']
+    test(table, python, args: [files('test_fidelity.py'), 'Fidelity.test_' + table], suite: 'models', env: command_env,
+      depends: escapement, timeout: 300)
+  endforeach
+endif

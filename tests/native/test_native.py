@@ -1,0 +1,37 @@
+"""What the native model allocates: only what really escapes, and the same with and without machine code."""
+import unittest
+
+from command import ROOT, CommandTest
+
+SHAPES = ROOT / "tests/native/shapes.lua"
+COUNTS = ("--warmup", "4000", "--ops", "240", "--rounds", "1")
+
+
+class Native(CommandTest):
+    def test_shapes(self):
+        """Each has its bytes in `expect`. The plain interpreter, under a model that they do not pin, gives the results."""
+        oracle = self.rows(SHAPES, *COUNTS, "--tier", "interpret", "--gc", "none", "--model", "net8")
+        for options in ("--gc gen", "--no-native --gc-stress --gc-verify"):
+            with self.subTest(options):
+                rows = self.rows(SHAPES, *COUNTS, *options.split())
+                self.assertEqual({row["case"]: row["result"] for row in rows},
+                                 {row["case"]: row["result"] for row in oracle})
+
+    def test_only_true_escapes_of_the_twins_allocate(self):
+        for twin, escapes in (("jvm", {"escape_static", "escape_listof", "escape_lambda"}),
+                              ("dotnet", {"escape_static", "array_to_static"})):
+            rows = self.rows(ROOT / f"scripts/twins/{twin}.lua", "--no-native", "--ops", "2", "--rounds", "1")
+            self.assertEqual({row["case"] for row in rows if row["bytes"]}, escapes)
+
+    def test_a_contained_frame_allocates_only_what_it_spawns(self):
+        [row] = self.rows(ROOT / "scripts/game_frame.lua", "--case", "frame_contained", "--ops", "600", "--rounds", "1")
+        self.assertEqual({site["type"] for site in row["sites"] if site["bytes"]},
+                         {"Entity", "Component", "List(Component)", "Component[]"})
+
+    def test_a_boxed_chain_allocates_nothing(self):
+        [row] = self.rows(ROOT / "scripts/chain.lua", "--case", "boxed", "--ops", "10", "--rounds", "1")
+        self.assertEqual(row["bytes"], 0)
+
+
+if __name__ == "__main__":
+    unittest.main()
