@@ -1,6 +1,7 @@
 /* vm/print.c: the IR as stable, diffable text. */
 #include "vm/runtime.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -14,6 +15,7 @@ static void print_values(esc_ins *const *values, uint32_t count, bool with_types
 static void print_detail(const esc_ins *ins, FILE *out) {
     switch (ins->op) {
     case ESC_OP_CONST:
+        assert(ins->type);
         if (esc_ins_is_ref(ins))
             fputs(" nil", out);
         else if (ins->type->kind == ESC_T_FLOAT)

@@ -162,7 +162,9 @@ function cases.misses(combination, row)
   end
   local bytes = expect.bytes_per_op
   if type(bytes) == "table" then bytes = bytes[row.model] end
-  if bytes and row.bytes_per_op ~= bytes then miss("expected %s bytes an operation, got %s", bytes, row.bytes_per_op) end
+  if bytes and row.bytes_per_op ~= bytes then
+    miss("expected %s bytes an operation, got %s", bytes, row.bytes_per_op)
+  end
   if expect.max_pause_ms and row.pause_ms.max > expect.max_pause_ms then
     miss("expected no pause over %s ms, got %s ms", expect.max_pause_ms, row.pause_ms.max)
   end

@@ -1004,28 +1004,28 @@ shape("enumerator_before_an_untaken_loop", function(t)
   end
   return sum
 end)
-shape("enumerator_with_2_medium_calls", function(t)
+shape("enumerator_with_2_medium_calls", function()
   local sum, p = 0, G.shared.second
   for a in vm.each(G.sequences[0]) do
     sum = sum + a + medium(p) + medium(p)
   end
   return sum
 end)
-shape("enumerator_with_3_medium_calls", function(t)
+shape("enumerator_with_3_medium_calls", function()
   local sum, p = 0, G.shared.second
   for a in vm.each(G.sequences[0]) do
     sum = sum + a + medium(p) + medium(p) + medium(p)
   end
   return sum
 end)
-shape("enumerator_with_4_medium_calls", function(t)
+shape("enumerator_with_4_medium_calls", function()
   local sum, p = 0, G.shared.second
   for a in vm.each(G.sequences[0]) do
     sum = sum + a + medium(p) + medium(p) + medium(p) + medium(p)
   end
   return sum
 end)
-shape("enumerator_with_6_medium_calls", function(t)
+shape("enumerator_with_6_medium_calls", function()
   local sum, p = 0, G.shared.second
   for a in vm.each(G.sequences[0]) do
     sum = sum + a + medium(p) + medium(p) + medium(p) + medium(p) + medium(p) + medium(p)

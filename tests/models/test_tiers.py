@@ -16,7 +16,7 @@ class Tiers(CommandTest):
 
     def test_the_stack_limit_counts_no_header(self):
         for limit, expected in (("535", 544), ("536", 0)):
-            [row] = self.rows(DOTNET, "--case", "int_array_129", "--model", "net10", "--stack-limit", limit, "--ops", "9")
+            [row] = self.rows(DOTNET, "--case", "int_array_129", "--model", "net10", "--stack-limit", limit)
             self.assertEqual(row["bytes_per_op"], expected)
 
     def test_the_same_counts_give_the_same_collections(self):

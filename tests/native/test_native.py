@@ -9,7 +9,7 @@ COUNTS = ("--warmup", "4000", "--ops", "240", "--rounds", "1")
 
 class Native(CommandTest):
     def test_shapes(self):
-        """Each has its bytes in `expect`. The plain interpreter, under a model that they do not pin, gives the results."""
+        """Each has its bytes in `expect`. The plain interpreter gives the results, under a model with none pinned."""
         oracle = self.rows(SHAPES, *COUNTS, "--tier", "interpret", "--gc", "none", "--model", "net8")
         for options in ("--gc gen", "--no-native --gc-stress --gc-verify"):
             with self.subTest(options):

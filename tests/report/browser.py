@@ -50,7 +50,8 @@ class Browser:
         return self.events[-1]
 
     def call(self, method, **params):
-        os.write(self.to_browser, json.dumps({"id": 1, "method": method, "params": params, **self.session}).encode() + b"\0")
+        request = {"id": 1, "method": method, "params": params, **self.session}
+        os.write(self.to_browser, json.dumps(request).encode() + b"\0")
         while "id" not in (reply := self.receive()):
             pass
         return reply["result"]

@@ -2,6 +2,7 @@
  */
 #include "vm/front/bytecode.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { DUMP_VERSION = 2, DUMP_STRIPPED = 2, DUMP_WIDE_FRAMES = 8, PROTO_VARARG = 2 };
@@ -83,7 +84,9 @@ static esc_constant read_table(reader *r) {
 static esc_constant read_object(reader *r) {
     uint32_t tag = read_varint(r);
     switch (tag) {
-    case 0: return (esc_constant){ESC_K_FUNCTION, .proto = r->finished.at[--r->finished.count]};
+    case 0:
+        assert(r->finished.at); /* a dump has children before their parent */
+        return (esc_constant){ESC_K_FUNCTION, .proto = r->finished.at[--r->finished.count]};
     case 1: return read_table(r);
     case 2:
     case 3: return (esc_constant){ESC_K_INTEGER, .integer = (int64_t)read_high_half(r, read_varint(r))};
@@ -176,5 +179,6 @@ esc_proto *esc_proto_read(esc_arena *arena, const char *dump, size_t bytes, cons
         if (!proto) return NULL;
         ESC_PUSH(arena, r.finished, proto);
     }
+    assert(r.finished.count == 1);
     return r.finished.at[0];
 }

@@ -39,7 +39,9 @@ end
 front.expect_type = expect_type
 
 local function expect(value, lua_type, role)
-  if type(value) ~= lua_type or declaration(value) then refuse("%s must be a %s, not %s", role, lua_type, tostring(value)) end
+  if type(value) ~= lua_type or declaration(value) then
+    refuse("%s must be a %s, not %s", role, lua_type, tostring(value))
+  end
   return value
 end
 
@@ -142,7 +144,9 @@ function vm.fields(T, fields)
     list[i] = { name = name, type = fields[name] }
   end
   local limit = owner.kind == "struct" and MAX_STRUCT_WORDS or MAX_OBJECT_WORDS
-  if words > limit then refuse("%s has %d fields in all, and the limit is %d: use an array", owner.name, words, limit) end
+  if words > limit then
+    refuse("%s has %d fields in all, and the limit is %d: use an array", owner.name, words, limit)
+  end
   owner.fields = list
   owner.__index.fields = {}
   for _, field in ipairs(list) do owner.__index.fields[field.name] = field.type end
@@ -202,7 +206,9 @@ end
 ---@return escapement.Type I
 function vm.methods(I, methods)
   local owner = expect_type(I, "the first argument of vm.methods")
-  if owner.kind ~= "interface" then refuse("%s is not an interface: write function %s:name()", owner.name, owner.name) end
+  if owner.kind ~= "interface" then
+    refuse("%s is not an interface: write function %s:name()", owner.name, owner.name)
+  end
   if owner.methods then refuse("%s already has its methods: give them all in one place", owner.name) end
   local list = {}
   for i, name in ipairs(sorted_names(methods, "the methods of " .. owner.name)) do
@@ -275,7 +281,8 @@ vm.noinline = directive "noinline"
 ---@type fun(f: function): function
 vm.slow_path = directive "slow_path"
 
-for name in ("as is box unbox each opaque collect typeof result_type zero cursor advance element dispose hash"):gmatch "%S+" do
+local INTRINSICS = "as is box unbox each opaque collect typeof result_type zero cursor advance element dispose hash"
+for name in INTRINSICS:gmatch "%S+" do
   vm[name] = only_in_vm_code("vm." .. name)
   front.intrinsics[vm[name]] = "vm." .. name
 end

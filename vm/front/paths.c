@@ -2,6 +2,7 @@
  * Blocks are started in reverse postorder, so every edge but a loop's way back arrives before its target starts. */
 #include "vm/front/front.h"
 
+#include <assert.h>
 #include <string.h>
 
 static esc_arg *copy_slots(esc_translator *t, esc_arg *slots) {
@@ -106,6 +107,7 @@ static void jump_to(esc_translator *t, esc_merge *merge, esc_arg *slots) {
     esc_values args = {0};
     for (int slot = 0; slot < t->proto->slot_count; slot++) {
         if (!merge->has_param[slot]) continue;
+        assert(merge->slots[slot]);
         esc_arg value = esc_convert(t, slot_or_nil(t, slots, slot), merge->slots[slot]->type, "a variable");
         for (uint32_t i = 0; i < esc_type_width(value->type); i++) ESC_PUSH(&t->b.ir->arena, args, value->words[i]);
     }

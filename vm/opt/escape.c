@@ -254,8 +254,8 @@ static esc_flow *analyse(esc_ir *ir, esc_arena *scratch, bool is_summary) {
                        .node_of = ESC_NEW(scratch, uint32_t, ir->value_count),
                        .points_to = ESC_NEW(scratch, esc_bits, ir->value_count)};
     uint32_t param_count = ir->blocks.at[0]->params.count;
-    for (uint32_t i = 0; i < param_node(is_summary ? param_count : 0); i++)
-        ESC_PUSH(scratch, flow->nodes, (esc_node){0});
+    do ESC_PUSH(scratch, flow->nodes, (esc_node){0});
+    while (flow->nodes.count < param_node(is_summary ? param_count : 0));
     for (uint32_t id = 0; id < ir->value_count; id++)
         if (ir->values[id]->op == ESC_OP_NEW && !esc_block_is_exit(ir->values[id]->block))
             flow->node_of[id] = ESC_PUSH(scratch, flow->nodes, (esc_node){ir->values[id]});
