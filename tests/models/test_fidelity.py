@@ -22,10 +22,10 @@ def read_table(name):
 
 class Fidelity(CommandTest):
     def differences(self, table, column):
-        """Native code allocates what the interpreter does with the same IR, so the tables need not wait for LLVM."""
         cells = [cell for cell in read_table(table) if cell[column].replace(".", "").isdigit()]
-        ops = "1024" if table == "rules" else "2"
-        rows = self.rows(WORKLOADS[table], "--no-native", "--rounds", "1", "--ops", ops, "--model",
+        # The bytes are the same without LLVM, which only pays its way on the twins' long loops.
+        counts = ("--ops", "1024", "--no-native") if table == "rules" else ("--ops", "2")
+        rows = self.rows(WORKLOADS[table], *counts, "--rounds", "1", "--model",
                          *SWITCHED.get(column, column).split())
         found, compared = {}, 0
         for row in rows:

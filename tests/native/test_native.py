@@ -20,7 +20,7 @@ class Native(CommandTest):
     def test_only_true_escapes_of_the_twins_allocate(self):
         for twin, escapes in (("jvm", {"escape_static", "escape_listof", "escape_lambda"}),
                               ("dotnet", {"escape_static", "array_to_static"})):
-            rows = self.rows(ROOT / f"scripts/twins/{twin}.lua", "--no-native", "--ops", "2", "--rounds", "1")
+            rows = self.rows(ROOT / f"scripts/twins/{twin}.lua", "--ops", "2", "--rounds", "1")
             self.assertEqual({row["case"] for row in rows if row["bytes"]}, escapes)
 
     def test_a_contained_frame_allocates_only_what_it_spawns(self):

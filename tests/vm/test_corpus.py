@@ -17,7 +17,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ESCAPEMENT = os.path.abspath(os.environ["ESCAPEMENT"])
 QUICK = os.environ.get("ESCAPEMENT_QUICK") == "1"
-LAYOUTS = "native,jdk25,net10"
+LAYOUTS = "native,jdk25" if QUICK else "native,jdk25,net10"
 MODELS = LAYOUTS if QUICK else "native,jdk21,jdk25,net8,net9,net10"
 STRESS = "--gc-stress --gc-verify"
 
