@@ -8,6 +8,8 @@
 
 enum {
     LARGE_OBJECT_BYTES = ESC_MIB,
+    /* Of a space that pauses write to. The first touch of a huge page can take milliseconds under a hypervisor. */
+    SMALL_PAGES_BYTES = 64 * ESC_MIB,
     POISON = 0x5a, /* no shape, and no address */
     STRESS_FULL_COST_BYTES = 8 * ESC_KIB,
     STRESS_EDEN_BYTES = 64 * ESC_KIB,
@@ -202,8 +204,8 @@ static esc_status gen_open(esc_heap *heap, esc_error *err) {
 
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; start += sizes[i++]) {
         spaces[i]->start = spaces[i]->top = start;
-        /* A space that stays small should not cost a huge page. */
-        uint64_t small = spaces[i] == &gen->eden && gen->max_nursery_bytes >= ESC_MIB ? 0 : ESC_HUGE_PAGE_BYTES;
+        bool is_all_huge = spaces[i] == &gen->eden && gen->max_nursery_bytes >= ESC_MIB;
+        uint64_t small = is_all_huge ? 0 : esc_min(SMALL_PAGES_BYTES, sizes[i]);
         esc_pages_prefer_huge(start + small, sizes[i] - small);
     }
     gen->survivor = &gen->survivors[0];

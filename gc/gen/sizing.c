@@ -13,10 +13,11 @@ enum {
     /* With less than 1/64 of the heap free, nearly all time would go to full collections: that is a full heap. */
     LAST_FREE_SHARE = 64,
     SURVIVOR_SHARE = 4,
+    LEAP_ABOVE_SURVIVAL = 4,     /* 1/4 */
     GROW_ABOVE_SURVIVAL = 32,    /* 1/32 */
     SHRINK_BELOW_SURVIVAL = 512, /* 1/512 */
     WINDOW_NURSERIES = 4,
-    MIN_OLD_GROWTH_BYTES = 64 * ESC_MIB,
+    MIN_OLD_GROWTH_BYTES = 32 * ESC_MIB,
 };
 
 static char *base_of(const esc_gen *gen, const esc_space *space) {
@@ -91,7 +92,8 @@ void esc_gen_size_after_young(esc_gen *gen, uint64_t allocated_bytes, uint64_t s
     gen->window_allocated_bytes += allocated_bytes;
     gen->window_survived_bytes += survived_bytes;
     if (survived_bytes > nursery / GROW_ABOVE_SURVIVAL)
-        gen->wanted_nursery_bytes = esc_min(2 * nursery, gen->max_nursery_bytes);
+        gen->wanted_nursery_bytes =
+            esc_min((survived_bytes > nursery / LEAP_ABOVE_SURVIVAL ? 4 : 2) * nursery, gen->max_nursery_bytes);
     else if (gen->window_allocated_bytes < WINDOW_NURSERIES * nursery)
         return;
     else if (gen->window_survived_bytes < gen->window_allocated_bytes / SHRINK_BELOW_SURVIVAL)

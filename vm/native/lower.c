@@ -84,6 +84,7 @@ static LLVMValueRef call(esc_lowering *l, const esc_ins *ins) {
     }
     pass_in_memory(l, ins, ESC_REGISTER_WORDS);
     for (uint32_t i = 0; i < ESC_REGISTER_WORDS; i++) args[FIXED_PARAMS + i] = operand_word(l, ins, i);
+    if (esc_ll_calls_itself(l->ir, ins)) esc_ll_prefetch_walk(l, ins);
     args[0] = esc_ll_pause(l, ins);
     args[1] = callee;
     LLVMValueRef result = esc_ll_calls_itself(l->ir, ins) ? call_itself(l, args) : call_entry(l, args);

@@ -46,6 +46,8 @@ void esc_lower(esc_ir *ir, LLVMModuleRef module);
 bool esc_ll_calls_itself(const esc_ir *ir, const esc_ins *ins);
 /* By block id: whether it is part of the fringe. NULL if the function has none that is worth copying. */
 const bool *esc_ll_fringe(const esc_ir *ir, esc_arena *scratch);
+/* A recursion that follows a field walks a structure. Most are made in one go, so it soon reaches what lies ahead. */
+void esc_ll_prefetch_walk(esc_lowering *l, const esc_ins *call);
 
 /* ---- words.c ---- */
 

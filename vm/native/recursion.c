@@ -1,4 +1,4 @@
-/* vm/native/recursion.c: which part of a recursive function is copied to where it calls itself.
+/* vm/native/recursion.c: speeds up a recursive function, mainly by copying part of it to where it calls itself.
  * Most calls in a recursion are at its fringe and return without another. The copy handles those, and for any other
  * it gives up, before it has changed anything, and makes the real call. Placement was settled earlier, so the same
  * objects are made either way. */
@@ -8,6 +8,18 @@ enum { MAX_COPIED_SIZE = 400 }; /* of all the copies in one function */
 
 bool esc_ll_calls_itself(const esc_ir *ir, const esc_ins *ins) {
     return ins->op == ESC_OP_CALL && ins->callee == ir->function && !ir->code->replaces_loop;
+}
+
+void esc_ll_prefetch_walk(esc_lowering *l, const esc_ins *call) {
+    enum { AHEAD_BYTES = 8192, FOR_READING = 0, INTO_EVERY_CACHE = 3, DATA = 1 };
+    LLVMValueRef ahead = esc_ll_int(l, AHEAD_BYTES);
+    for (uint32_t i = 0; i < call->arg_count; i++) {
+        if (!esc_ins_is_ref(call->args[i]) || call->args[i]->op != ESC_OP_LOAD) continue;
+        LLVMValueRef args[] = {LLVMBuildGEP2(l->b, l->i8, esc_ll_get(l, call->args[i]), &ahead, 1, ""),
+                               LLVMConstInt(l->i32, FOR_READING, false), LLVMConstInt(l->i32, INTO_EVERY_CACHE, false),
+                               LLVMConstInt(l->i32, DATA, false)};
+        esc_ll_intrinsic(l, "llvm.prefetch", l->pointer, ESC_COUNT(args), args);
+    }
 }
 
 static bool can_run_again(const esc_block *block) {
