@@ -20,7 +20,8 @@ enum {
     WARMUP_MAX_BYTES = 256 << 20,
     WARMUP_MAX_NS = 2000000000,
     USUAL_ROUNDS = 20,
-    SLOW_ROUNDS = 10, /* when a round overruns its share of the budget */
+    MOST_ROUNDS = 400, /* when the first round was slowed, as by fresh pages, and chose too few operations */
+    SLOW_ROUNDS = 10,  /* when a round overruns its share of the budget */
     SLOWEST_ROUNDS = 3,
     SLOWEST_AFTER_NS = 1000000000,
     LATENCY_MAX_OPS = 100000000,
@@ -261,10 +262,13 @@ static esc_status run_round(harness *h, plan *chosen, esc_error *err) {
     return ESC_OK;
 }
 
-/* Rounds that are left to us end early when they are slow, or might not fit. */
+/* Rounds that are left to us end early when they are slow or might not fit, and late when they are quick. */
 static bool is_enough(const harness *h, const plan *chosen, int64_t rounds) {
-    if (!rounds || given(h, ESC_OPT_ROUNDS) > 0) return false;
-    return (rounds >= SLOW_ROUNDS && h->monitor.elapsed_ns > 2 * chosen->rounds * chosen->round_ns) ||
+    if (!rounds || given(h, ESC_OPT_ROUNDS) > 0) return rounds == chosen->rounds;
+    int64_t budget_ns = chosen->rounds * chosen->round_ns;
+    bool is_short = given(h, ESC_OPT_OPS) < 0 && rounds < MOST_ROUNDS && h->monitor.elapsed_ns < budget_ns / 4 * 3;
+    return (rounds >= chosen->rounds && !is_short) ||
+           (rounds >= SLOW_ROUNDS && h->monitor.elapsed_ns > 2 * budget_ns) ||
            (rounds >= SLOWEST_ROUNDS && h->monitor.elapsed_ns > SLOWEST_AFTER_NS) ||
            (double)room_bytes(h) < 2 * h->trend.bytes * (double)chosen->ops;
 }
@@ -280,7 +284,7 @@ static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
     chosen.max_bytes = room_bytes(h) / 2 / (uint64_t)chosen.rounds;
 
     esc_status status = ESC_OK;
-    for (int64_t done = 0; status == ESC_OK && done < chosen.rounds && !is_enough(h, &chosen, done); done++)
+    for (int64_t done = 0; status == ESC_OK && !is_enough(h, &chosen, done); done++)
         status = run_round(h, &chosen, err);
     return status;
 }

@@ -37,10 +37,10 @@ static place escape_place(const json_t *site) {
     return at;
 }
 
-static json_t *describe_site(const json_t *name, const json_t *site) {
+static json_t *describe_site(const json_t *site) {
     double bytes = esc_json_number_at(site, "bytes_per_op");
     const char *reason = esc_json_string_at(site, "reason");
-    return esc_text_jsonf("%s: %s, %s B/op (%s)%s%s", json_string_value(name), esc_json_string_at(site, "type"),
+    return esc_text_jsonf("%s, %s B/op (%s)%s%s", esc_json_string_at(site, "type"),
                           esc_text_figure(bytes, ESC_UNIT_COUNT).text, esc_json_string_at(site, "placement"),
                           *reason ? ": " : "", reason);
 }
@@ -56,9 +56,10 @@ void esc_report_print_escapes(const json_t *document, esc_format format, FILE *o
             if (!(esc_json_number_at(site, "bytes_per_op") > 0)) continue;
             place at = escape_place(site);
             const char *source = source_line(document, at);
-            json_t *verdict = describe_site(name, site);
-            json_array_append_new(escapes, esc_text_jsonf("%s\n%s:%lld: %s", json_string_value(verdict), at.file,
-                                                          at.line, source ? source + strspn(source, " \t") : ""));
+            json_t *verdict = describe_site(site);
+            json_array_append_new(escapes, esc_text_jsonf("%s: %s\n%s:%lld: %s", json_string_value(name),
+                                                          json_string_value(verdict), at.file, at.line,
+                                                          source ? source + strspn(source, " \t") : ""));
             json_decref(verdict);
         }
         json_decref(name);
@@ -72,13 +73,22 @@ void esc_report_print_escapes(const json_t *document, esc_format format, FILE *o
 
 static void key_of_line(json_int_t line, char key[24]) { snprintf(key, 24, "%lld", line); }
 
-static void annotate(json_t *by_line, json_int_t line, json_t *text, bool on_heap) {
+/* Rows that have the same to say of a line share one annotation. */
+static void annotate(json_t *by_line, json_int_t line, json_t *name, json_t *text, bool on_heap) {
     char key[24];
     key_of_line(line, key);
-    esc_json_push(by_line, key, json_pack("{so sb}", "text", text, "on_heap", on_heap));
+    json_t *annotation;
+    size_t i;
+    json_array_foreach (json_object_get(by_line, key), i, annotation) {
+        if (!json_equal(json_object_get(annotation, "text"), text)) continue;
+        esc_json_push(annotation, "names", json_incref(name));
+        json_decref(text);
+        return;
+    }
+    esc_json_push(by_line, key, json_pack("{s[O] so sb}", "names", name, "text", text, "on_heap", on_heap));
 }
 
-/* { line number: [ { text, on_heap } ] } */
+/* { line number: [ { names, text, on_heap } ] } */
 static json_t *annotations_of(const json_t *rows, const char *file) {
     json_t *by_line = json_object(), *row, *site;
     size_t r, s;
@@ -88,12 +98,12 @@ static json_t *annotations_of(const json_t *rows, const char *file) {
             place made = user_place(site), escaped = escape_place(site);
             if (strcmp(made.file, file) != 0) continue;
             bool on_heap = esc_json_number_at(site, "bytes_per_op") > 0;
-            annotate(by_line, made.line, describe_site(name, site), on_heap);
+            annotate(by_line, made.line, name, describe_site(site), on_heap);
             if (on_heap && escaped.line != made.line)
-                annotate(by_line, escaped.line,
-                         esc_text_jsonf("%s: the %s from line %lld escapes here", json_string_value(name),
-                                        esc_json_string_at(site, "type"), made.line),
-                         true);
+                annotate(
+                    by_line, escaped.line, name,
+                    esc_text_jsonf("the %s from line %lld escapes here", esc_json_string_at(site, "type"), made.line),
+                    true);
         }
         json_decref(name);
     }
@@ -123,6 +133,11 @@ static void write_file(esc_page *page, const json_t *lines, const json_t *by_lin
         for (size_t i = 0; i < json_array_size(annotations); i++) {
             const json_t *annotation = json_array_get(annotations, i);
             fprintf(page->out, "<p class=\"site%s\">", json_is_true(esc_json_at(annotation, "on_heap")) ? " heap" : "");
+            const json_t *names = json_object_get(annotation, "names");
+            for (size_t n = 0; n < json_array_size(names); n++) {
+                esc_text_print_html(page->out, json_string_value(json_array_get(names, n)));
+                fputs(n + 1 < json_array_size(names) ? ", " : ": ", page->out);
+            }
             esc_text_print_html(page->out, esc_json_string_at(annotation, "text"));
             fputs("</p>\n", page->out);
         }
