@@ -52,7 +52,7 @@ typedef struct {
     uint32_t array_length, fields;
     uint32_t unrolled_turns, unrolled_weight; /* a loop within both is unrolled, if that can free an object */
     bool one_object_a_field; /* objects that take turns in one field stay, if paths with different ones meet */
-    bool drops_unused;  /* an allocation only written and read back in straight-line code goes, whatever else holds */
+    bool drops_unused;  /* an object, not a closure, that is only filled in and read back goes, whatever else holds */
     bool drops_unboxed; /* the same for a box alone: in its own function, with one interface call at most */
 } esc_scalar_rules;
 

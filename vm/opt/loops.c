@@ -104,7 +104,7 @@ static bool ends_within(esc_optimiser *o, const loop *l, uint32_t most_turns) {
 
 bool esc_unroll_loops(esc_optimiser *o) {
     const esc_scalar_rules *rules = &o->model->scalars;
-    if (!rules->enabled || !rules->unrolled_turns || esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE) return false;
+    if (!rules->unrolled_turns || esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE) return false;
     ESC_EACH_BLOCK (header, o->ir) {
         loop l;
         if (header->preds.count != 2 || !find_loop(o, header, &l)) continue;

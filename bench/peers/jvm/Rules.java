@@ -5,7 +5,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 
-/** Twins of tests/models/rules.lua: a small case for each of the optimiser's rules. */
+/** Twins of tests/models/rules.lua: a small case for each of the optimiser's rules.
+ *  Lambdas capture a long, as a Lua integer has 64 bits. */
 public final class Rules implements Harness.Suite {
     static Object sink;
     static int eight = 8;
@@ -74,7 +75,7 @@ public final class Rules implements Harness.Suite {
 
     static long apply(IntUnaryOperator f) { return f.applyAsInt(1); }
     static long applyNoInline(IntUnaryOperator f) { return f.applyAsInt(1); }
-    static IntUnaryOperator adder(int t) { return x -> x + t; }
+    static IntUnaryOperator adder(long wide) { return x -> x + (int) wide; }
     static int noiseNoInline(int t) { return t & 1; }
     static Point makeNoInline(int t) { return new Point(t); }
     static long read(Point p) { return p.x * 3 + p.y * 5 + 1; }
@@ -847,7 +848,8 @@ public final class Rules implements Harness.Suite {
                 return repeated(new Point(t));
             } };
             case "closure_is_called" -> new Harness.Case() { long op(int t) {
-                IntUnaryOperator f = x -> x + t;
+                long wide = t;
+                IntUnaryOperator f = x -> x + (int) wide;
                 return noiseNoInline(t) + f.applyAsInt(1);
             } };
             case "closure_escapes" -> new Harness.Case() { long op(int t) {
@@ -857,7 +859,8 @@ public final class Rules implements Harness.Suite {
                 return f.applyAsInt(1);
             } };
             case "closure_passed_inline" -> new Harness.Case() { long op(int t) {
-                return apply(x -> x + t);
+                long wide = t;
+                return apply(x -> x + (int) wide);
             } };
             case "closure_passed_on" -> new Harness.Case() { long op(int t) {
                 long wide = t;
@@ -867,14 +870,19 @@ public final class Rules implements Harness.Suite {
                 return applyNoInline(x -> x + 1);
             } };
             case "closure_called_in_a_loop" -> new Harness.Case() { long op(int t) {
-                IntUnaryOperator f = x -> x + t;
+                long wide = t;
+                IntUnaryOperator f = x -> x + (int) wide;
                 long sum = 0;
                 for (int i = 0; i < eight; i++) sum += f.applyAsInt(i);
                 return sum;
             } };
             case "closure_made_in_a_loop" -> new Harness.Case() { long op(int t) {
                 long sum = 0;
-                for (int i = 0; i < eight; i++) { int step = i; IntUnaryOperator f = x -> x + step; sum += f.applyAsInt(t); }
+                for (int i = 0; i < eight; i++) {
+                    long wide = i;
+                    IntUnaryOperator f = x -> x + (int) wide;
+                    sum += f.applyAsInt(t);
+                }
                 return sum;
             } };
             case "closure_holds_an_object" -> new Harness.Case() { long op(int t) {
