@@ -52,7 +52,7 @@ static int64_t given(const harness *h, esc_option option) { return esc_option_in
 
 static void put(const harness *h, const char *key, json_t *value) { json_object_set_new(h->row->result, key, value); }
 
-void esc_row_push_case_field(const esc_row *row, const char *field) {
+static void push_case_field(const esc_row *row, const char *field) {
     lua_rawgeti(row->lua, LUA_REGISTRYINDEX, row->combination);
     lua_getfield(row->lua, -1, "case");
     lua_getfield(row->lua, -1, field);
@@ -84,7 +84,7 @@ json_t *esc_harness_blank_result(json_t *name, json_t *params, const esc_options
 static esc_status prepare(harness *h, const char *field, const esc_type *const *args, size_t arg_count,
                           esc_function **function, esc_error *err) {
     lua_State *lua = h->row->lua;
-    esc_row_push_case_field(h->row, field);
+    push_case_field(h->row, field);
     esc_status status = esc_vm_prepare(h->monitor.vm, lua, lua_gettop(lua), args, arg_count, function, err);
     lua_pop(lua, 1);
     return status;
@@ -92,7 +92,7 @@ static esc_status prepare(harness *h, const char *field, const esc_type *const *
 
 static esc_status refuse_result(const harness *h, const esc_type *type, esc_error *err) {
     lua_Debug run;
-    esc_row_push_case_field(h->row, "run");
+    push_case_field(h->row, "run");
     lua_getinfo(h->row->lua, ">S", &run);
     return esc_fail(err, ESC_E_INPUT,
                     "%s:%d: `run` returns %s; return a number or nothing, and keep an object alive in vm.statics",

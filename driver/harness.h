@@ -19,7 +19,4 @@ esc_status esc_harness_check(const esc_row *row, esc_error *err);
 /* Where the options leave counts to us, the rounds together take about `budget_ns`. */
 esc_status esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_error *err);
 
-/* Pushes a field of the row's case. */
-void esc_row_push_case_field(const esc_row *row, const char *field);
-
 #endif

@@ -83,12 +83,6 @@ bool esc_bits_merge(esc_bits into, esc_bits from) {
     return added != 0;
 }
 
-bool esc_bits_overlap(esc_bits a, esc_bits b) {
-    for (uint32_t i = 0; i < a.word_count; i++)
-        if (a.words[i] & b.words[i]) return true;
-    return false;
-}
-
 int esc_bits_next(esc_bits bits, int from) {
     uint64_t mask = ~UINT64_C(0) << (from % 64);
     for (uint32_t i = (uint32_t)from / 64; i < bits.word_count; i++, mask = ~UINT64_C(0))

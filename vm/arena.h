@@ -45,8 +45,7 @@ typedef struct {
 esc_bits esc_bits_new(esc_arena *arena, uint32_t capacity);
 void esc_bits_assign(esc_bits to, esc_bits from);
 bool esc_bits_merge(esc_bits into, esc_bits from); /* true if it grew */
-bool esc_bits_overlap(esc_bits a, esc_bits b);
-int esc_bits_next(esc_bits bits, int from); /* -1 past the last */
+int esc_bits_next(esc_bits bits, int from);        /* -1 past the last */
 
 static inline bool esc_bits_has(esc_bits bits, uint32_t bit) { return bits.words[bit / 64] >> (bit % 64) & 1; }
 static inline void esc_bits_add(esc_bits bits, uint32_t bit) { bits.words[bit / 64] |= UINT64_C(1) << (bit % 64); }

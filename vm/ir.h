@@ -218,9 +218,8 @@ esc_ir *esc_ir_clone(esc_ir *from, esc_copy_map *map, esc_arena *scratch);
 
 /* By block id: the values that are live on entry, without the block's own parameters. */
 esc_bits *esc_ir_liveness(const esc_ir *ir, esc_arena *scratch);
-/* Sets `live` to what is live after the block's last instruction. Then step back over each, from the last. */
+/* Sets `live` to what is live after the block's last instruction. */
 void esc_live_at_end(const esc_block *block, const esc_bits *live_in, esc_bits live);
-void esc_live_step_back(const esc_ins *ins, esc_bits live);
 
 /* ---- Text and checks: vm/print.c, vm/verify.c ---- */
 

@@ -8,7 +8,7 @@ void esc_live_at_end(const esc_block *block, const esc_bits *live_in, esc_bits l
     for (uint32_t i = 0; i < block->edge_count; i++) esc_bits_merge(live, live_in[block->edges[i].to->id]);
 }
 
-void esc_live_step_back(const esc_ins *ins, esc_bits live) {
+static void step_back(const esc_ins *ins, esc_bits live) {
     esc_bits_remove(live, ins->id);
     ESC_EACH_USE (use, ins) esc_bits_add(live, (*use)->id);
 }
@@ -66,7 +66,7 @@ esc_values *esc_ir_roots(const esc_ir *ir, esc_arena *scratch) {
                     if (esc_ins_is_ref(ir->values[id]) && !esc_ins_is_constant(ir->values[id]))
                         ESC_PUSH(scratch, roots[ins->id], ir->values[id]);
             }
-            esc_live_step_back(ins, live);
+            step_back(ins, live);
         }
     }
     return roots;

@@ -7,9 +7,9 @@ vm_sources = files(
   'front/bytecode.c', 'front/calls.c', 'front/closures.c', 'front/convert.c', 'front/declared.c', 'front/flow.c',
   'front/instructions.c', 'front/intrinsics.c', 'front/link.c', 'front/loops.c', 'front/objects.c',
   'front/operands.c', 'front/operators.c', 'front/paths.c', 'front/program.c', 'front/translate.c',
-  'opt/clean.c', 'opt/enumerators.c', 'opt/escape.c', 'opt/guess.c', 'opt/inline.c', 'opt/loops.c',
-  'opt/pipeline.c', 'opt/prune.c', 'opt/ranges.c', 'opt/scalars.c', 'opt/simplify.c', 'opt/sink.c', 'opt/split.c',
-  'opt/ssa.c', 'opt/stack.c', 'opt/webs.c')
+  'opt/clean.c', 'opt/enumerators.c', 'opt/escape.c', 'opt/forwarding.c', 'opt/guess.c', 'opt/inline.c',
+  'opt/loops.c', 'opt/pipeline.c', 'opt/prune.c', 'opt/ranges.c', 'opt/scalars.c', 'opt/simplify.c', 'opt/sink.c',
+  'opt/split.c', 'opt/ssa.c', 'opt/stack.c', 'opt/webs.c')
 if llvm.found()
   vm_sources += files('native/jit.c', 'native/lower.c', 'native/memory.c', 'native/recursion.c', 'native/words.c')
 else

@@ -100,6 +100,7 @@ typedef enum { PREPARE, ENTER, RUN_BLOCK, RETURN } stage;
 
 static void guarded(esc_translator *t, stage what, int pc, esc_types *results) {
     int lua_top = lua_gettop(t->vm->program->lua);
+    t->shared_profile = NULL; /* the last path may have ended before its call was made */
     if (setjmp(t->next_path))
         lua_settop(t->vm->program->lua, lua_top);
     else if (what == PREPARE)

@@ -59,6 +59,7 @@ bool esc_enumerator_is_split(esc_optimiser *o, const esc_ins *use, const esc_ins
     if (!opening || !opening->type->is_enumerator || !allocation || o->ir->code->replaces_loop) return false;
     if (allocation->call.guesses > opening->call.guesses + 1) return false; /* its source forwards to another */
     const esc_ins *sibling = unguessed_sibling(o->ir, use->args[0], opening, live_in);
+    allocation->site->obstacle = NULL;
     if (sibling)
         esc_bar_enumerator(o, input, sibling->pos,
                            "no class is guessed for this loop, whose cursor shares its variable");

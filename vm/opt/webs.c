@@ -103,34 +103,6 @@ static bool is_within(const esc_web *web, const esc_ins *access) {
     return false;
 }
 
-typedef bool ins_test(const esc_ins *ins, const esc_ins *use);
-
-/* An instruction that passes the test, and can run after `value` is defined and before `use`. */
-static const esc_ins *find_between(esc_optimiser *o, const esc_ins *value, const esc_ins *use, ins_test *is_sought) {
-    esc_bits seen = esc_bits_new(&o->scratch, o->ir->blocks.count);
-    esc_values ends = {0};
-    ESC_PUSH(&o->scratch, ends, (esc_ins *)use);
-    while (ends.count) {
-        const esc_ins *end = ends.at[--ends.count];
-        for (const esc_ins *ins = end; ins && ins != value; ins = ins->previous)
-            if (ins != use && is_sought(ins, use)) return ins;
-        for (uint32_t p = 0; end->block != value->block && p < end->block->preds.count; p++) {
-            const esc_block *from = end->block->preds.at[p]->from;
-            if (!esc_bits_has(seen, from->id)) ESC_PUSH(&o->scratch, ends, from->last);
-            esc_bits_add(seen, from->id);
-        }
-    }
-    return NULL;
-}
-
-static bool may_overwrite(const esc_ins *ins, const esc_ins *load) {
-    return esc_ins_is_call(ins) || (ins->op == ESC_OP_STORE && ins->leaf->alias == load->leaf->alias);
-}
-
-const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load) {
-    return find_between(o, load->args[0], load, may_overwrite);
-}
-
 static void study_access(esc_optimiser *o, esc_web *web, const esc_ins *access) {
     const esc_ins *base = access->args[0];
     if (esc_ins_offset(access) || !is_within(web, access)) {
@@ -144,24 +116,6 @@ static void study_access(esc_optimiser *o, esc_web *web, const esc_ins *access) 
     if (is_store && (base->op == ESC_OP_PARAM || base->block != access->block)) uses->write = access;
     if (base->op == ESC_OP_PARAM && !uses->merged_write && o->model->scalars.merges == ESC_MERGE_READ_ONLY)
         uses->merged_write = is_store ? access : esc_read_disturbance(o, access);
-}
-
-/* Whether a real compiler would have to describe the live objects there: a call, a check or a loop's turn. */
-static bool is_safepoint(const esc_ins *ins, const esc_ins *use) {
-    (void)use;
-    if (!esc_ins_has(ins, ESC_FX_ENDS)) return esc_ins_has(ins, ESC_FX_EFFECT) && ins->op != ESC_OP_STORE;
-    ESC_EACH_EDGE (edge, ins->block)
-        if (esc_edge_is_backward(edge)) return true;
-    return false;
-}
-
-/* Whether `use` is gone once loads have been given what was stored: it reads, or sets a field from the start. */
-static bool folds_away(esc_optimiser *o, const esc_ins *value, const esc_ins *use) {
-    const esc_scalar_rules *rules = &o->model->scalars;
-    bool may_lie_further = rules->drops_unused && use->op != ESC_OP_STORE && !esc_block_is_exit(use->block);
-    if (!(rules->drops_unused || rules->drops_unboxed) || (use->block != value->block && !may_lie_further))
-        return false;
-    return !(use->op == ESC_OP_STORE && use->args[1]->op == ESC_OP_NEW) && !find_between(o, value, use, is_safepoint);
 }
 
 static const esc_pos *interface_call_around(const esc_ins *ins) {
@@ -185,7 +139,7 @@ static void study_use(esc_optimiser *o, esc_web **webs, const esc_ins *ins, uint
     const esc_ins *value = ins->args[operand];
     esc_web *web = webs[value->id];
     web_uses *uses = uses_of(web);
-    uses->is_busy = uses->is_busy || !folds_away(o, value, ins);
+    uses->is_busy = uses->is_busy || !esc_use_folds_away(o, value, ins);
     study_place(web, ins);
     if (esc_block_is_exit(ins->block)) return;
     switch (ins->op) {

@@ -23,8 +23,13 @@ typedef struct {
 
 /* By value id: the web that is to be replaced, or NULL. Sites are told why the others stay. */
 esc_web **esc_find_replaceable_webs(esc_optimiser *o, bool only_structs);
+uint32_t esc_web_cell(const esc_web *web, int64_t offset); /* cells.count if there is none */
+
+/* ---- forwarding.c ---- */
+
 /* A call, or a store to the same field, that can run between the merge that `load` reads from and the load. */
 const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load);
-uint32_t esc_web_cell(const esc_web *web, int64_t offset); /* cells.count if there is none */
+/* Whether `use` is gone once loads have been given what was stored: it reads, or sets a field from the start. */
+bool esc_use_folds_away(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
 
 #endif

@@ -1,0 +1,48 @@
+/* vm/opt/forwarding.c: whether a real compiler could give a load the value that was stored, without escape analysis.
+ * That depends on what can run in between. It only answers, and leaves the IR untouched. */
+#include "vm/opt/webs.h"
+
+typedef bool ins_test(const esc_ins *ins, const esc_ins *use);
+
+/* An instruction that passes the test, and can run after `value` is defined and before `use`. */
+static const esc_ins *find_between(esc_optimiser *o, const esc_ins *value, const esc_ins *use, ins_test *is_sought) {
+    esc_bits seen = esc_bits_new(&o->scratch, o->ir->blocks.count);
+    esc_values ends = {0};
+    ESC_PUSH(&o->scratch, ends, (esc_ins *)use);
+    while (ends.count) {
+        const esc_ins *end = ends.at[--ends.count];
+        for (const esc_ins *ins = end; ins && ins != value; ins = ins->previous)
+            if (ins != use && is_sought(ins, use)) return ins;
+        for (uint32_t p = 0; end->block != value->block && p < end->block->preds.count; p++) {
+            const esc_block *from = end->block->preds.at[p]->from;
+            if (!esc_bits_has(seen, from->id)) ESC_PUSH(&o->scratch, ends, from->last);
+            esc_bits_add(seen, from->id);
+        }
+    }
+    return NULL;
+}
+
+static bool may_overwrite(const esc_ins *ins, const esc_ins *load) {
+    return esc_ins_is_call(ins) || (ins->op == ESC_OP_STORE && ins->leaf->alias == load->leaf->alias);
+}
+
+const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load) {
+    return find_between(o, load->args[0], load, may_overwrite);
+}
+
+/* Whether a real compiler would have to describe the live objects there: a call, a check or a loop's turn. */
+static bool is_safepoint(const esc_ins *ins, const esc_ins *use) {
+    (void)use;
+    if (!esc_ins_has(ins, ESC_FX_ENDS)) return esc_ins_has(ins, ESC_FX_EFFECT) && ins->op != ESC_OP_STORE;
+    ESC_EACH_EDGE (edge, ins->block)
+        if (esc_edge_is_backward(edge)) return true;
+    return false;
+}
+
+bool esc_use_folds_away(esc_optimiser *o, const esc_ins *value, const esc_ins *use) {
+    const esc_scalar_rules *rules = &o->model->scalars;
+    bool may_lie_further = rules->drops_unused && use->op != ESC_OP_STORE && !esc_block_is_exit(use->block);
+    if (!(rules->drops_unused || rules->drops_unboxed) || (use->block != value->block && !may_lie_further))
+        return false;
+    return !(use->op == ESC_OP_STORE && use->args[1]->op == ESC_OP_NEW) && !find_between(o, value, use, is_safepoint);
+}
