@@ -15,10 +15,10 @@ return vm.generic(function(T)
 
   function List:iterator() return vm.as(Iterator, Cursor { list = self, last = -1, version = self.version }) end
 
-  -- A changed list always has a next element, so that next() gets to report the change.
   function Cursor:has_next()
     local list = self.list
-    return self.index ~= list.size or self.version ~= list.version
+    if self.version ~= list.version then error("the list changed while it was being iterated") end
+    return self.index < list.size
   end
 
   function Cursor:next()

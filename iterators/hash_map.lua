@@ -92,8 +92,10 @@ return vm.generic(function(K, V)
     return vm.as(Iterator, Cursor { map = self, remaining = self.size, version = self.version })
   end
 
-  -- A changed map always has a next element, so that next() gets to report the change.
-  function Cursor:has_next() return self.remaining > 0 or self.version ~= self.map.version end
+  function Cursor:has_next()
+    if self.version ~= self.map.version then error("the map changed while it was being iterated") end
+    return self.remaining > 0
+  end
 
   function Cursor:next()
     if self.version ~= self.map.version then error("the map changed while it was being iterated") end

@@ -22,12 +22,14 @@ enum { MAX_NATIVE_SIZE = 15000 };
 #define COMBINE "instcombine"
 #endif
 
-/* Far quicker to run than LLVM's own -O2, and no slower a result. */
+/* Far quicker to run than LLVM's own -O2, and no slower a result. The second indvars hoists bounds checks,
+ * once the first has worked out the index that their traps report. */
 static const char pipeline[] =
     "always-inline,function(sroa,early-cse,simplifycfg," COMBINE ",jump-threading,correlated-propagation,simplifycfg,"
     "loop-mssa(loop-rotate,licm,simple-loop-unswitch),gvn," COMBINE ",simplifycfg,"
     "loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars,loop-idiom,loop-deletion,loop-unroll-full),gvn,"
-    "dse," COMBINE ",simplifycfg,loop-mssa(licm,simple-loop-unswitch),loop-vectorize," COMBINE ",simplifycfg)";
+    "dse," COMBINE ",simplifycfg,loop(indvars),loop-mssa(licm,simple-loop-unswitch),loop-vectorize," COMBINE
+    ",simplifycfg)";
 
 struct esc_jit {
     LLVMTargetMachineRef machine;
