@@ -1,6 +1,6 @@
 -- Five lazy stages, each behind an interface, against the loop that one would write by hand.
 --   escapement run chain.lua --model native,jdk25,net10     which optimiser fuses the stages
---   escapement explain chain.lua --model net10              where the others stop
+--   escapement explain chain.lua --model net10              where that one stops
 local vm = require "escapement"
 local it = require "escapement.iterators"
 

@@ -151,6 +151,11 @@ static void explain_shortage(const metric *m, side before, side after, json_t *r
     json_object_set_new(row, "note", esc_text_jsonf("needs %d %s a side, has %.0f", needed, what, samples));
 }
 
+static const char *judge_change(bool is_significant, side before, side after, json_t *row) {
+    if (!is_significant) json_object_set_new(row, "note", json_string("within the noise"));
+    return is_significant ? direction(before, after) : "same";
+}
+
 static const char *judge_time(const metric *m, side before, side after, double threshold_percent, json_t *row) {
     double a = before.estimate.value, b = after.estimate.value;
     if (a == b && (a == 0 || m->unit == ESC_UNIT_COUNT)) return "same";
@@ -162,16 +167,14 @@ static const char *judge_time(const metric *m, side before, side after, double t
     if (a == 0 || b == 0) { /* no ratio says anything: ask whether the other side is clear of zero */
         esc_estimate other = a == 0 ? after.estimate : before.estimate;
         bool clear = esc_estimate_change((esc_estimate){other.value, 0, 1}, other, m->confidence).high_percent < 100;
-        return clear ? direction(before, after) : "same";
+        return judge_change(clear, before, after, row);
     }
     json_object_set_new(
         row, "interval_percent",
         json_pack("[oo]", esc_json_rounded(interval.low_percent), esc_json_rounded(interval.high_percent)));
     json_object_set_new(row, "confidence", json_real(m->confidence));
-    bool significant = interval.low_percent > 0 || interval.high_percent < 0;
     if (!is_past(before, after, threshold_percent)) return "same";
-    if (!significant) json_object_set_new(row, "note", json_string("within the noise"));
-    return significant ? direction(before, after) : "same";
+    return judge_change(interval.low_percent > 0 || interval.high_percent < 0, before, after, row);
 }
 
 static json_t *add_row(json_t *rows, json_t *identity, const char *name, json_t *before, json_t *after) {
