@@ -11,10 +11,11 @@ static const esc_ins *find_between(esc_optimiser *o, const esc_ins *value, const
     ESC_PUSH(&o->scratch, ends, (esc_ins *)use);
     while (ends.count) {
         const esc_ins *end = ends.at[--ends.count];
+        const esc_block *block = end->block;
         for (const esc_ins *ins = end; ins && ins != value; ins = ins->previous)
             if (ins != use && is_sought(ins, use)) return ins;
-        for (uint32_t p = 0; end->block != value->block && p < end->block->preds.count; p++) {
-            const esc_block *from = end->block->preds.at[p]->from;
+        for (uint32_t p = 0; block != value->block && p < block->preds.count; p++) {
+            const esc_block *from = block->preds.at[p]->from;
             if (!esc_bits_has(seen, from->id)) ESC_PUSH(&o->scratch, ends, from->last);
             esc_bits_add(seen, from->id);
         }
