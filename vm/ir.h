@@ -152,6 +152,10 @@ static inline esc_ins *esc_ins_resolve(esc_ins *ins) {
 }
 static inline uint32_t esc_param_index(const esc_ins *param) { return param->id - param->block->params.at[0]->id; }
 static inline bool esc_edge_is_backward(const esc_edge *edge) { return edge->to->id <= edge->from->id; }
+/* Predecessors are in the order of their blocks, so any way back comes last. */
+static inline bool esc_block_is_loop_header(const esc_block *block) {
+    return block->preds.count && esc_edge_is_backward(block->preds.at[block->preds.count - 1]);
+}
 
 esc_ir *esc_ir_new(esc_vm *vm, esc_function *function);
 void esc_ir_free(esc_ir *ir);

@@ -48,11 +48,8 @@ const bool *esc_ll_fringe(const esc_ir *ir, esc_arena *scratch) {
     bool *is_copied = ESC_NEW(scratch, bool, ir->blocks.count), returns = false;
     uint32_t size = 0, calls = 0;
     ESC_EACH_BLOCK (block, ir) {
-        bool is_reached = block->id == 0, is_loop = false;
-        for (uint32_t p = 0; p < block->preds.count; p++) {
-            is_reached |= is_copied[block->preds.at[p]->from->id];
-            is_loop |= esc_edge_is_backward(block->preds.at[p]);
-        }
+        bool is_reached = block->id == 0, is_loop = esc_block_is_loop_header(block);
+        for (uint32_t p = 0; p < block->preds.count; p++) is_reached |= is_copied[block->preds.at[p]->from->id];
         ESC_EACH_INS (ins, block) calls += esc_ll_calls_itself(ir, ins);
         if (!is_reached || !(ends[block->id] || (!is_loop && can_run_again(block)))) continue;
         is_copied[block->id] = true;

@@ -58,9 +58,7 @@ static bool remove_dead_values(esc_ir *ir, esc_arena *scratch) {
 static bool fuse_headers(esc_ir *ir) {
     ESC_EACH_BLOCK (outer, ir) {
         esc_edge *onward = outer->edges;
-        if (outer->first->op != ESC_OP_JUMP || !outer->params.count || !outer->preds.count ||
-            !esc_edge_is_backward(outer->preds.at[outer->preds.count - 1]))
-            continue;
+        if (outer->first->op != ESC_OP_JUMP || !outer->params.count || !esc_block_is_loop_header(outer)) continue;
         esc_block *inner = onward->to;
         bool is_nested = inner != outer;
         for (uint32_t p = 0; p < inner->preds.count; p++)

@@ -13,9 +13,8 @@ static double frequency_of(const esc_ins *call) {
 static bool is_fresh(const esc_ins *value, int depth) {
     if (value->op == ESC_OP_NEW) return value->site != NULL;
     const esc_block *block = value->block;
-    for (uint32_t i = 0; value->op == ESC_OP_PARAM && depth > 0 && i < block->params.count; i++)
-        for (uint32_t p = 0; block->params.at[i] == value && p < block->preds.count; p++)
-            if (is_fresh(block->preds.at[p]->args.at[i], depth - 1)) return true;
+    for (uint32_t p = 0; value->op == ESC_OP_PARAM && depth > 0 && p < block->preds.count; p++)
+        if (is_fresh(block->preds.at[p]->args.at[esc_param_index(value)], depth - 1)) return true;
     return false;
 }
 
@@ -40,8 +39,7 @@ static bool is_straight(const esc_ir *ir) {
 
 static bool has_loop(const esc_ir *ir) {
     ESC_EACH_BLOCK (block, ir)
-        ESC_EACH_EDGE (edge, block)
-            if (esc_edge_is_backward(edge)) return true;
+        if (esc_block_is_loop_header(block)) return true;
     return false;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 } loop;
 
 static bool find_loop(esc_optimiser *o, esc_block *header, loop *found) {
-    if (header->preds.count < 2 || !esc_edge_is_backward(header->preds.at[header->preds.count - 1])) return false;
+    if (!esc_block_is_loop_header(header)) return false;
     *found = (loop){header, header->preds.at[0], header->preds.at[header->preds.count - 1],
                     esc_bits_new(&o->scratch, o->ir->blocks.count)};
     esc_bits_add(found->body, header->id);

@@ -79,10 +79,10 @@ static bool is_only_read(esc_optimiser *o, const esc_ins *param) {
 /* The edges by which a fresh object reaches `param`, if others bring it one from elsewhere. */
 static bool *fresh_among_others(esc_optimiser *o, const esc_ins *param) {
     const esc_block *merge = param->block;
+    if (esc_block_is_loop_header(merge)) return NULL;
     bool *is_fresh = ESC_NEW(&o->scratch, bool, merge->preds.count), has_fresh = false, has_other = false;
     for (uint32_t p = 0; p < merge->preds.count; p++) {
         const esc_ins *input = merge->preds.at[p]->args.at[esc_param_index(param)];
-        if (esc_edge_is_backward(merge->preds.at[p])) return NULL;
         is_fresh[p] = input->op == ESC_OP_NEW && input->site && input->type->kind != ESC_T_ARRAY;
         has_fresh |= is_fresh[p];
         has_other |= input->op != ESC_OP_NEW && !esc_ins_is_null(input);
@@ -107,9 +107,7 @@ bool esc_split_reads(esc_optimiser *o) {
 /* The parameter that a block does little but branch on. */
 static const esc_ins *tested_param(const esc_block *block) {
     if (block->edge_count != 2 || block->preds.count < 2 || esc_block_size(block) > MAX_THREADED_SIZE) return NULL;
-    if (esc_block_pauses(block)) return NULL;
-    for (uint32_t p = 0; p < block->preds.count; p++)
-        if (esc_edge_is_backward(block->preds.at[p])) return NULL;
+    if (esc_block_pauses(block) || esc_block_is_loop_header(block)) return NULL;
     const esc_ins *condition = block->last->args[0];
     if (condition->op == ESC_OP_NOT) condition = condition->args[0];
     return condition->op == ESC_OP_PARAM && condition->block == block ? condition : NULL;
