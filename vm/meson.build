@@ -1,5 +1,10 @@
+assert(meson.get_compiler('c').sizeof('void *') == 8 and host_machine.endian() == 'little',
+  'Escapement needs a 64-bit little-endian processor')
+# Native code uses a calling convention and an intrinsic that LLVM has on these two alone.
+wants_llvm = get_option('llvm').require(host_machine.cpu_family() in ['x86_64', 'aarch64'],
+  error_message: 'native code needs x86-64 or AArch64')
 llvm = dependency('llvm', version: '>=14', method: 'config-tool', static: false, include_type: 'system',
-  modules: ['core', 'orcjit', 'native', 'passes'], required: get_option('llvm'))
+  modules: ['core', 'orcjit', 'native', 'passes'], required: wants_llvm)
 
 vm_sources = files(
   'arena.c', 'clone.c', 'exit.c', 'frames.c', 'interpreter.c', 'ir.c', 'liveness.c', 'model.c', 'print.c',

@@ -12,9 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Beyond this LLVM takes many seconds. */
-enum { MAX_NATIVE_SIZE = 15000 };
-
 /* Named in a pipeline, the newer pass aborts unless its one iteration leaves nothing to combine. */
 #if LLVM_VERSION_MAJOR >= 18
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -24,15 +21,27 @@ enum { MAX_NATIVE_SIZE = 15000 };
 
 /* Far quicker to run than LLVM's own -O2, and no slower a result. The second indvars hoists bounds checks,
  * once the first has worked out the index that their traps report. */
-static const char pipeline[] =
+static const char thorough_passes[] =
     "always-inline,function(sroa,early-cse,simplifycfg," COMBINE ",jump-threading,correlated-propagation,simplifycfg,"
     "loop-mssa(loop-rotate,licm,simple-loop-unswitch),gvn," COMBINE ",simplifycfg,"
     "loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars,loop-idiom,loop-deletion,loop-unroll-full),gvn,"
     "dse," COMBINE ",simplifycfg,loop(indvars),loop-mssa(licm,simple-loop-unswitch),loop-vectorize," COMBINE
     ",simplifycfg)";
 
+/* Several of LLVM's passes take more than linear time, so a larger function gets fewer of them. */
+static const struct effort {
+    uint32_t most_size;
+    const char *passes;
+    LLVMCodeGenOptLevel code_generation;
+} efforts[] = {
+    {1000, thorough_passes, LLVMCodeGenLevelDefault},
+    {7000, "always-inline,function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(licm)," COMBINE ",simplifycfg)",
+     LLVMCodeGenLevelDefault},
+    {UINT32_MAX, "always-inline,function(sroa,early-cse,simplifycfg)", LLVMCodeGenLevelNone},
+};
+
 struct esc_jit {
-    LLVMTargetMachineRef machine;
+    LLVMTargetMachineRef machines[ESC_COUNT(efforts)]; /* each made when first needed */
     LLVMOrcLLJITRef loader;
     uint64_t function_count;
 };
@@ -48,20 +57,26 @@ static void check(LLVMErrorRef error) {
     if (error) give_up(LLVMGetErrorMessage(error));
 }
 
+/* The loader maps code and constants separately, and a large heap can come to lie between them. Only the large code
+ * model reaches a constant that is more than 2 GB away. */
+static LLVMTargetMachineRef new_machine(LLVMCodeGenOptLevel level) {
+    char *triple = LLVMGetDefaultTargetTriple(), *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures(),
+         *message;
+    LLVMTargetRef target;
+    if (LLVMGetTargetFromTriple(triple, &target, &message)) give_up(message);
+    LLVMTargetMachineRef machine =
+        LLVMCreateTargetMachine(target, triple, cpu, features, level, LLVMRelocStatic, LLVMCodeModelLarge);
+    LLVMDisposeMessage(triple);
+    LLVMDisposeMessage(cpu);
+    LLVMDisposeMessage(features);
+    return machine;
+}
+
 static struct esc_jit *start(esc_vm *vm) {
     struct esc_jit *jit = ESC_NEW(&vm->arena, struct esc_jit, 1);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     LLVMInitializeNativeAsmParser();
-    char *triple = LLVMGetDefaultTargetTriple(), *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures(),
-         *message;
-    LLVMTargetRef target;
-    if (LLVMGetTargetFromTriple(triple, &target, &message)) give_up(message);
-    jit->machine = LLVMCreateTargetMachine(target, triple, cpu, features, LLVMCodeGenLevelDefault, LLVMRelocPIC,
-                                           LLVMCodeModelSmall);
-    LLVMDisposeMessage(triple);
-    LLVMDisposeMessage(cpu);
-    LLVMDisposeMessage(features);
     check(LLVMOrcCreateLLJIT(&jit->loader, NULL));
     LLVMOrcDefinitionGeneratorRef libc; /* for memset and its kin */
     check(LLVMOrcCreateDynamicLibrarySearchGeneratorForProcess(&libc, LLVMOrcLLJITGetGlobalPrefix(jit->loader), NULL,
@@ -70,16 +85,16 @@ static struct esc_jit *start(esc_vm *vm) {
     return jit;
 }
 
-static LLVMMemoryBufferRef emit(const struct esc_jit *jit, LLVMModuleRef module, LLVMCodeGenFileType kind) {
+static LLVMMemoryBufferRef emit(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType kind) {
     LLVMMemoryBufferRef buffer;
     char *message;
-    if (LLVMTargetMachineEmitToMemoryBuffer(jit->machine, module, kind, &message, &buffer)) give_up(message);
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, &message, &buffer)) give_up(message);
     return buffer;
 }
 
-static const char *assembly_of(esc_vm *vm, LLVMModuleRef module) {
+static const char *assembly_of(esc_vm *vm, LLVMTargetMachineRef machine, LLVMModuleRef module) {
     LLVMModuleRef copy = LLVMCloneModule(module);
-    LLVMMemoryBufferRef buffer = emit(vm->jit, copy, LLVMAssemblyFile);
+    LLVMMemoryBufferRef buffer = emit(machine, copy, LLVMAssemblyFile);
     const char *text = esc_arena_format(&vm->arena, "%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer));
     LLVMDisposeMemoryBuffer(buffer);
     LLVMDisposeModule(copy);
@@ -99,16 +114,18 @@ static uint64_t size_of(LLVMMemoryBufferRef object, const char *name) {
     return bytes;
 }
 
-static void optimise(const esc_vm *vm, LLVMModuleRef module) {
-    if (vm->verifies_ir) LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
+static void optimise(LLVMTargetMachineRef machine, LLVMModuleRef module, const char *passes) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    check(LLVMRunPasses(module, pipeline, vm->jit->machine, options));
+    check(LLVMRunPasses(module, passes, machine, options));
     LLVMDisposePassBuilderOptions(options);
 }
 
 void esc_jit_compile(esc_vm *vm, esc_code *code) {
-    if (esc_ir_size(code->ir) > MAX_NATIVE_SIZE) return;
     if (!vm->jit) vm->jit = start(vm);
+    size_t effort = 0;
+    while (esc_ir_size(code->ir) > efforts[effort].most_size) effort++;
+    if (!vm->jit->machines[effort]) vm->jit->machines[effort] = new_machine(efforts[effort].code_generation);
+    LLVMTargetMachineRef machine = vm->jit->machines[effort];
     LLVMOrcLLJITRef loader = vm->jit->loader;
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("escapement", context);
@@ -118,10 +135,11 @@ void esc_jit_compile(esc_vm *vm, esc_code *code) {
     char name[32];
     int name_length = snprintf(name, sizeof name, "code%llu", (unsigned long long)++vm->jit->function_count);
     LLVMSetValueName2(LLVMGetNamedFunction(module, "code"), name, (size_t)name_length);
-    optimise(vm, module);
+    if (vm->verifies_ir) LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
+    optimise(machine, module, efforts[effort].passes);
 
-    if (vm->options.keep_assembly) code->assembly = assembly_of(vm, module);
-    LLVMMemoryBufferRef object = emit(vm->jit, module, LLVMObjectFile);
+    if (vm->options.keep_assembly) code->assembly = assembly_of(vm, machine, module);
+    LLVMMemoryBufferRef object = emit(machine, module, LLVMObjectFile);
     code->code_bytes = size_of(object, name);
     check(LLVMOrcLLJITAddObjectFile(loader, LLVMOrcLLJITGetMainJITDylib(loader), object));
     LLVMOrcExecutorAddress address;
@@ -134,5 +152,6 @@ void esc_jit_compile(esc_vm *vm, esc_code *code) {
 void esc_jit_close(esc_vm *vm) {
     if (!vm->jit) return;
     check(LLVMOrcDisposeLLJIT(vm->jit->loader));
-    LLVMDisposeTargetMachine(vm->jit->machine);
+    for (size_t i = 0; i < ESC_COUNT(efforts); i++)
+        if (vm->jit->machines[i]) LLVMDisposeTargetMachine(vm->jit->machines[i]);
 }

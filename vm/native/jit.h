@@ -4,7 +4,7 @@
 
 #include "vm/runtime.h"
 
-/* Sets code->entry, or leaves the code to the interpreter: without LLVM, or when it is too large. */
+/* Sets code->entry. Without LLVM it leaves the code to the interpreter. */
 void esc_jit_compile(esc_vm *vm, esc_code *code);
 void esc_jit_close(esc_vm *vm);
 
