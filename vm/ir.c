@@ -107,8 +107,7 @@ bool esc_block_pauses(const esc_block *block) {
 }
 
 bool esc_block_dominates(const esc_block *above, const esc_block *below) {
-    while (below && below->id > above->id) below = below->dominator;
-    return below == above;
+    return below->preorder - above->preorder <= above->dominated_count;
 }
 
 void esc_ins_remove(esc_ins *ins) {
@@ -172,6 +171,17 @@ static void find_dominators(esc_ir *ir) {
     }
 }
 
+static void number_dominator_tree(esc_ir *ir) {
+    ESC_EACH_BLOCK (block, ir) block->dominated_count = 0;
+    /* A block comes after its dominator, so going backwards finishes each subtree before its root. */
+    for (uint32_t id = ir->blocks.count; id-- > 1;) {
+        esc_block *block = ir->blocks.at[id];
+        block->preorder = block->dominator->dominated_count + 1; /* relative to its dominator's, so far */
+        block->dominator->dominated_count += block->dominated_count + 1;
+    }
+    ESC_EACH_BLOCK (block, ir) block->preorder = block->dominator ? block->preorder + block->dominator->preorder : 0;
+}
+
 static void drop_replaced_params(esc_block *block) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < block->params.count; i++) {
@@ -191,6 +201,7 @@ void esc_ir_tidy(esc_ir *ir) {
     ESC_EACH_BLOCK (block, ir)
         ESC_EACH_EDGE (edge, block) ESC_PUSH(&ir->arena, edge->to->preds, edge);
     find_dominators(ir);
+    number_dominator_tree(ir);
     ESC_EACH_BLOCK (block, ir) drop_replaced_params(block);
 
     if (ir->value_count > ir->value_room) {

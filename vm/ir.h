@@ -41,6 +41,7 @@ typedef struct {
     esc_call_profile *profile;
     const char *refusal; /* why it is still a call, once the inliner has decided so */
     bool guessed;        /* it is the fallback beside a guess */
+    float entries;       /* to the inlined function that it is in, for each entry to the outermost one */
     uint8_t guesses;     /* of an enumerator's source, under which it was inlined */
 } esc_call_info;
 
@@ -98,6 +99,7 @@ struct esc_block {
     /* Derived by esc_ir_tidy. */
     ESC_LIST(esc_edge *) preds;
     esc_block *dominator;
+    uint32_t preorder, dominated_count; /* in the dominator tree, where those that it dominates follow it */
     /* For a loop header in interpreted code. */
     esc_code *replacement_code;
     esc_values replacement_inputs;

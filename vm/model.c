@@ -38,6 +38,7 @@ static const esc_model models[] = {
      .inlining = {.trivial_bytes = 40, .cool_bytes = 120, .hot_bytes = 600, .hot_frequency = 0.1,
                   .rare_frequency = 0.001, .total_bytes = 12000, .depth = 40, .recursion = 1,
                   .favours_factories = true, .follows_fresh = true, .inlines_finally = true},
+     .budget = {.freeing_size = 3000, .plain_size = 400, .recursive_size = 200, .discarded_size = 6000},
      .guessing = {.exhaustive_classes = 4, .likely_classes = 2, .interface_share = 0.3, .function_share = 0.3,
                   .from_targets = true, .split_size = 600},
      .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .merges = ESC_MERGE_ANY,

@@ -31,6 +31,14 @@ typedef struct {
     bool forgets_result_class; /* of an inlined callee that returns an interface */
 } esc_inline_rules;
 
+/* The size, in IR instructions, that inlining may grow a function to, by what a call stands to gain. */
+typedef struct {
+    uint32_t freeing_size;   /* it is given, or returns, a fresh object */
+    uint32_t plain_size;     /* it saves only the call, at a site that runs once for each entry to the function */
+    uint32_t recursive_size; /* it leads back to the function, so the copy has more such calls in it */
+    uint32_t discarded_size; /* once this much of a function's code has been thrown away, it keeps all its paths */
+} esc_compile_budget;
+
 typedef struct {
     uint32_t exhaustive_classes;            /* a site that has seen no more than these guesses them all */
     uint32_t likely_classes;                /* any other guesses this many at most, */
@@ -76,6 +84,7 @@ typedef struct {
     bool keeps_harmless_paths;  /* unless it has nothing to do with objects */
     esc_tier_rules tiers;
     esc_inline_rules inlining;
+    esc_compile_budget budget;
     esc_guess_rules guessing;
     esc_scalar_rules scalars;
     esc_stack_rules stack;

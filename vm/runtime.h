@@ -57,7 +57,7 @@ struct esc_function {
 
     esc_code *code;
     uint64_t calls, counted_calls, counted_turns, first_tick;
-    uint32_t deoptimisations;
+    uint32_t deoptimisations, discarded_size;
     bool is_hot, has_run, has_its_statics;
     esc_summary *summaries; /* by argument word */
     uint32_t visit;         /* a mark for walks over the call graph */

@@ -17,6 +17,11 @@ static void record(esc_vm *vm, const esc_code *code, const char *change, const e
              (esc_tier_change){place, change, vm->operations, function->calls, code->code_bytes});
 }
 
+static bool may_speculate(const esc_model *model, const esc_function *function) {
+    return model->leaves_out_cold_paths && function->deoptimisations < MAX_DEOPTIMISATIONS &&
+           (!model->budget.discarded_size || function->discarded_size < model->budget.discarded_size);
+}
+
 /* With `header`, the code takes over a running call there. */
 static esc_code *compile(esc_ir *source, esc_block *header) {
     esc_vm *vm = source->vm;
@@ -27,7 +32,7 @@ static esc_code *compile(esc_ir *source, esc_block *header) {
         header ? esc_continue_at(source, header, &header->replacement_inputs) : esc_continue_at(source, NULL, NULL);
     ESC_PUSH(&vm->arena, vm->compiled, code->ir);
     code->ir->code = code;
-    esc_optimise(code->ir, vm->model.leaves_out_cold_paths && code->function->deoptimisations < MAX_DEOPTIMISATIONS);
+    esc_optimise(code->ir, may_speculate(&vm->model, code->function));
     if (!vm->options.no_native) esc_jit_compile(vm, code);
     vm->progress.compile_ns += esc_clock_ns() - start_ns;
     record(vm, code,
@@ -96,6 +101,7 @@ void esc_tiers_discard(esc_code *code, const esc_pos *cause) {
     if (code->discarded) return;
     retire(code);
     code->function->deoptimisations++;
+    code->function->discarded_size += esc_ir_size(code->ir);
     code->function->counted_calls = code->function->counted_turns = 0;
     record(code->function->vm, code, "deoptimised", cause);
 }

@@ -2,7 +2,7 @@
  * A callee's unoptimised IR is what gets copied. An adapter counts as the method behind it. */
 #include "vm/opt/passes.h"
 
-enum { MACHINE_BYTES_PER_INSTRUCTION = 6, FRESH_RECURSION = 12, FRESH_SIZE_FACTOR = 3 };
+enum { MACHINE_BYTES_PER_INSTRUCTION = 6, FRESH_RECURSION = 12, FRESH_SIZE_FACTOR = 3, MAX_HEAT = 16 };
 
 /* Runs of the call for each entry to the function that contains it; 1 without a profile. */
 static double frequency_of(const esc_ins *call) {
@@ -43,6 +43,60 @@ static bool has_loop(const esc_ir *ir) {
     return false;
 }
 
+/* Runs of the call for each entry to the function that is being compiled. */
+static double overall_frequency(const esc_ins *call) {
+    return frequency_of(call) * (call->pos->caller ? call->call.entries : 1);
+}
+
+static bool has_called(const esc_ins *call, const esc_function *callee) {
+    const esc_call_profile *profile = call->call.profile;
+    if (call->op == ESC_OP_CALL || profile->other_count) return callee->has_run || callee->calls;
+    for (uint32_t i = 0; i < ESC_PROFILED_CLASSES; i++)
+        if (profile->classes[i].type == callee->params.at[0]) return true;
+    return false;
+}
+
+/* Marks every function that the calls made so far have led to from `from`. */
+static void visit_callees(const esc_function *from) {
+    for (uint32_t id = 0; id < from->ir->value_count; id++) {
+        const esc_ins *call = from->ir->values[id];
+        esc_functions callees = esc_ins_callees(call);
+        for (uint32_t i = 0; i < callees.count; i++) {
+            esc_function *callee = callees.at[i];
+            if (callee->visit == from->vm->visit || !has_called(call, callee)) continue;
+            callee->visit = from->vm->visit;
+            visit_callees(callee);
+        }
+    }
+}
+
+/* Methods that call each other through an interface can be nested in every order, so the copies would multiply with
+ * each level. They therefore share one limit on recursion, as if they were one function. */
+static bool multiplies(const esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size) {
+    /* Fresh objects are used up a level at a time, unless the receiver is some other object, whose class is a guess. */
+    if (call->callee->selector ? is_fresh(call->args[0], 3) : takes_fresh(call)) return false;
+    uint32_t visit = ++o->vm->visit, reentries = 0;
+    visit_callees(body);
+    for (const esc_pos *pos = call->pos; pos; pos = pos->caller)
+        reentries += pos->function->visit == visit && !pos->function->selector;
+    return reentries > o->model->inlining.recursion ||
+           (o->ir->function->visit == visit && size > o->model->budget.recursive_size);
+}
+
+/* The time to compile grows with the size, so a call gets the more room the more it stands to gain. */
+static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size,
+                                  bool is_fresh_call) {
+    const esc_compile_budget *budget = &o->model->budget;
+    if (!budget->plain_size) return NULL;
+    const esc_code *code = call->callee->code ? call->callee->code : body->code;
+    double heat = sqrt(fmin(fmax(overall_frequency(call), 1.0 / MAX_HEAT), MAX_HEAT));
+    size += esc_ir_size(code ? code->ir : body->ir);
+    if (size > (is_fresh_call ? budget->freeing_size : budget->plain_size * heat) &&
+        body->bytecode_bytes > o->model->inlining.trivial_bytes)
+        return "the caller has used up its inlining budget";
+    return multiplies(o, call, body, size) ? "it is recursive" : NULL;
+}
+
 static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body,
                                 bool is_fresh_call) {
     const esc_inline_rules *rules = &o->model->inlining;
@@ -66,7 +120,7 @@ static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, con
     return NULL;
 }
 
-static const char *refusal(const esc_optimiser *o, const esc_ins *call) {
+static const char *refusal(const esc_optimiser *o, const esc_ins *call, uint32_t size) {
     const esc_inline_rules *rules = &o->model->inlining;
     const esc_function *body = call->callee->adapted ? call->callee->adapted : call->callee;
     if (body->mark == ESC_INLINE_NEVER) return "it is marked vm.noinline";
@@ -87,8 +141,9 @@ static const char *refusal(const esc_optimiser *o, const esc_ins *call) {
         return "it is marked as a slow path";
     if (body->has_finally && !rules->inlines_finally) return "it has a loop that disposes of its cursor";
     if (body->mark == ESC_INLINE_ALWAYS) return NULL;
-    return size_refusal(o, call, body,
-                        has_fresh_args || (rules->follows_fresh && body->may_collect && returns_references(body)));
+    bool is_fresh_call = has_fresh_args || (rules->follows_fresh && body->may_collect && returns_references(body));
+    const char *too_large = size_refusal(o, call, body, is_fresh_call);
+    return too_large ? too_large : budget_refusal(o, call, body, size, is_fresh_call);
 }
 
 esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call) {
@@ -122,7 +177,10 @@ static void expand(esc_optimiser *o, esc_ins *call) {
     esc_block *rest = esc_split_at_call(o->ir, call);
     esc_copy_map map = esc_ir_copy_blocks(callee, NULL, o->ir, call->pos, &o->scratch);
     esc_emit_jump(&b, map.blocks[0])->args = (esc_values){call->args, call->arg_count, call->arg_count};
-    for (uint32_t id = 0; id < callee->value_count; id++) map.values[id]->call.guesses = call->call.guesses;
+    for (uint32_t id = 0; id < callee->value_count; id++) {
+        map.values[id]->call.guesses = call->call.guesses;
+        map.values[id]->call.entries = (float)overall_frequency(call);
+    }
     for (uint32_t id = 0; id < callee->blocks.count; id++)
         if (map.blocks[id]->last->op == ESC_OP_RETURN) return_to(o, map.blocks[id], rest);
 }
@@ -133,7 +191,7 @@ bool esc_inline_calls(esc_optimiser *o) {
     for (uint32_t id = 0; id < o->ir->value_count; id++) {
         esc_ins *call = o->ir->values[id];
         if (call->op != ESC_OP_CALL || esc_block_is_exit(call->block)) continue;
-        call->call.refusal = size > ESC_MAX_GROWN_SIZE ? "the caller has grown too large" : refusal(o, call);
+        call->call.refusal = size > ESC_MAX_GROWN_SIZE ? "the caller has grown too large" : refusal(o, call, size);
         if (call->call.refusal) continue;
         size += esc_ir_size(call->callee->ir);
         if (!call->pos->function->selector) o->inlined_bytes += call->callee->bytecode_bytes;
