@@ -182,6 +182,14 @@ case("fresh_array_as_interface", 34, seven, function(turn)
   return sum
 end)
 
+case("fresh_array_8_as_interface", 35, seven, function(turn)
+  local cells = Ints(8)
+  cells[0], cells[1], cells[2], cells[3], cells[4], cells[5], cells[6], cells[7] = turn, 1, 2, 3, 4, 5, 6, 7
+  local sum = 0
+  for x in vm.each(vm.as(IntSeq, cells)) do sum = sum + x end
+  return sum
+end)
+
 case("array_to_static", 84, seven, function(turn)
   local cells = Ints(8)
   fill(cells, turn)

@@ -8,8 +8,10 @@ import unittest
 from command import ROOT, CommandTest
 
 HERE = ROOT / "tests/models"
-WORKLOADS = {"jvm": ROOT / "scripts/twins/jvm.lua", "dotnet": ROOT / "scripts/twins/dotnet.lua",
-             "rules": HERE / "rules.lua"}
+WORKLOADS = {"jvm": ["scripts/twins/jvm.lua", "scripts/trees.lua", "scripts/lru_churn.lua"],
+             "dotnet": ["scripts/twins/dotnet.lua"], "rules": ["tests/models/rules.lua"]}
+# The language has no spliterators or threads. Any other row that is not run fails the test.
+WITHOUT_TWINS = {"adapter_returned", "adapter_inlined", "cross_thread"}
 SWITCHED = {"jdk25_no_eliminate": "jdk25 --no-scalar-replacement", "jdk25_c1": "jdk25 --tier baseline",
             "net10_no_stack_alloc": "net10 --no-stack-alloc"}
 MODELS = ["jdk21", "jdk25", "net8", "net9", "net10"]
@@ -25,9 +27,9 @@ class Fidelity(CommandTest):
         cells = [cell for cell in read_table(table) if cell[column].replace(".", "").isdigit()]
         # The bytes are the same without LLVM, which only pays its way on the twins' long loops.
         counts = ("--ops", "1024", "--no-native") if table == "rules" else ("--ops", "2")
-        rows = self.rows(WORKLOADS[table], *counts, "--rounds", "1", "--model",
-                         *SWITCHED.get(column, column).split())
-        found, compared = {}, 0
+        flags = (*counts, "--rounds", "1", "--model", *SWITCHED.get(column, column).split())
+        rows = [row for script in WORKLOADS[table] for row in self.rows(ROOT / script, *flags)]
+        found, compared = {}, set()
         for row in rows:
             self.assertEqual(sum(site["bytes"] for site in row["sites"]), row["bytes"])
             for site in row["sites"]:
@@ -35,10 +37,11 @@ class Fidelity(CommandTest):
             for cell in cells:
                 size = cell.get("size", "-")
                 if cell["case"] == row["case"] and size in ("-", str(row["params"].get("size"))):
-                    compared += 1
+                    compared.add((cell["case"], size))
                     if abs(row["bytes_per_op"] - float(cell[column])) > 0.25:
                         found[row["case"] + ("" if size == "-" else f" size={size}")] = round(row["bytes_per_op"], 1)
-        self.assertGreaterEqual(compared, 18)
+        self.assertEqual(compared, {(cell["case"], cell.get("size", "-")) for cell in cells
+                                    if cell["case"] not in WITHOUT_TWINS})
         return found
 
     def check(self, table):
