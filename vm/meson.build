@@ -11,7 +11,7 @@ vm_sources = files(
   'runtime.c', 'site.c', 'tiers.c', 'type.c', 'verdicts.c', 'verify.c', 'vm.c',
   'front/bytecode.c', 'front/calls.c', 'front/closures.c', 'front/convert.c', 'front/declared.c', 'front/flow.c',
   'front/instructions.c', 'front/intrinsics.c', 'front/link.c', 'front/loops.c', 'front/objects.c',
-  'front/operands.c', 'front/operators.c', 'front/paths.c', 'front/program.c', 'front/translate.c',
+  'front/operands.c', 'front/operators.c', 'front/paths.c', 'front/program.c', 'front/statics.c', 'front/translate.c',
   'opt/clean.c', 'opt/enumerators.c', 'opt/escape.c', 'opt/forwarding.c', 'opt/guess.c', 'opt/inline.c',
   'opt/loops.c', 'opt/pipeline.c', 'opt/prune.c', 'opt/ranges.c', 'opt/scalars.c', 'opt/simplify.c', 'opt/sink.c',
   'opt/split.c', 'opt/ssa.c', 'opt/stack.c', 'opt/webs.c')

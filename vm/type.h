@@ -82,7 +82,8 @@ struct esc_type {
     bool is_dynamic;         /* some value of this class has lost its static type */
 
     struct esc_lambda *lambda; /* a closure's code */
-    esc_function *initialiser; /* of statics, until it has run */
+    esc_function *initialiser; /* of statics, until it has returned */
+    bool initialiser_has_started;
     const char *intrinsic;     /* a constant that the front end implements */
 };
 

@@ -73,27 +73,6 @@ esc_contents esc_value_contents(const esc_value *value) {
     }
 }
 
-/* Runs the initialisers that `function` can reach, each after those that it reaches itself. */
-static void initialise_statics(esc_vm *vm, esc_function *function) {
-    if (function->has_its_statics) return;
-    function->has_its_statics = true;
-    for (uint32_t id = 0; id < function->ir->value_count; id++) {
-        const esc_ins *ins = function->ir->values[id];
-        esc_functions callees = esc_ins_callees(ins);
-        for (uint32_t i = 0; i < callees.count; i++) initialise_statics(vm, callees.at[i]);
-        esc_function *initialiser = ins->op == ESC_OP_INSTANCE ? ins->type->initialiser : NULL;
-        if (!initialiser) continue;
-        ins->type->initialiser = NULL;
-        initialise_statics(vm, initialiser);
-        esc_interpret(initialiser->ir, vm->frames_start, 0, 0, 0, 0);
-        for (uint32_t i = 0; i < ins->type->fields.count; i++) {
-            const esc_field *field = &ins->type->fields.at[i];
-            if (esc_type_is_reference(field->type))
-                ins->type->leaves.at[field->first_leaf].is_final = !ins->type->leaves.at[field->first_leaf].is_assigned;
-        }
-    }
-}
-
 static void load_arguments(esc_vm *vm, const esc_call *call, uint32_t count) {
     esc_word *word = vm->words;
     for (uint32_t i = 0; word < vm->words + count; i++)
@@ -132,7 +111,7 @@ static uint64_t repeat(esc_vm *vm, const esc_call *call) {
 
 static void run(esc_vm *vm, esc_call *call) {
     esc_function *function = call->function;
-    initialise_statics(vm, function);
+    esc_statics_initialise(vm, function);
     if (!call->times) return;
     uint64_t first = repeat(vm, call);
     vm->words[0].u = first;

@@ -73,6 +73,7 @@ typedef struct {
     int slot, start, end; /* it is in scope from `start` up to `end` */
     bool is_reassigned;
     bool is_shared; /* reassigned and captured, so it lives in a cell */
+    bool captures_itself; /* a shared `local function`, whose scope starts at the FNEW that needs its cell */
 } esc_local;
 
 typedef struct {

@@ -28,17 +28,36 @@ static void add_words(esc_translator *t, esc_values *words, esc_arg value) {
         esc_refuse(t, "a call's arguments are limited to %d fields in all: pass an object", ESC_MAX_WORDS);
 }
 
+/* A function that keeps calling itself with new types meets the same limits as a program that is just too large. */
+static void check_program_size(esc_translator *t, const esc_lambda *callee) {
+    enum { MAX_FUNCTIONS = 20000, MAX_NESTING = 200, RUNAWAY_INSTANCES = 16 };
+    const esc_program *program = t->vm->program;
+    if (program->depth < MAX_NESTING && program->functions.count <= MAX_FUNCTIONS) return;
+    uint32_t nested = 0;
+    for (uint32_t i = 0; i < callee->instances.count; i++) {
+        const esc_translation *translation = callee->instances.at[i]->translation;
+        nested += translation && translation->is_open;
+    }
+    if (nested >= RUNAWAY_INSTANCES)
+        esc_refuse(t,
+                   "'%s' is specialised without end (the limits are %d functions, and %d nested): each call has new "
+                   "argument types, so convert them to one type with vm.as",
+                   callee->name, MAX_FUNCTIONS, MAX_NESTING);
+    if (program->depth >= MAX_NESTING)
+        esc_refuse(t,
+                   "calls nest more than %d deep at '%s', which is the limit while compiling: shorten the chain, or "
+                   "make one of its calls through a vm.func",
+                   MAX_NESTING, callee->name);
+    esc_refuse(t, "the program is over the limit of %d functions, counting each list of argument types: use fewer",
+               MAX_FUNCTIONS);
+}
+
 esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count) {
-    enum { MAX_FUNCTIONS = 20000, MAX_NESTING = 200 };
     esc_program *program = t->vm->program;
     const esc_lambda *lambda = closure->lambda;
     if (!lambda->proto) esc_refuse(t, "'%s' cannot be called from VM code: %s", lambda->name, lambda->refusal);
     esc_function *callee = esc_program_instance(t->vm, closure, args, count);
-    if (callee->translation && (program->depth >= MAX_NESTING || program->functions.count > MAX_FUNCTIONS))
-        esc_refuse(t,
-                   "'%s' is specialised without end (the limits are %d functions, and %d nested): each call has new "
-                   "argument types, so convert them to one type with vm.as",
-                   lambda->name, MAX_FUNCTIONS, MAX_NESTING);
+    if (callee->translation && callee->translation->round != program->round) check_program_size(t, lambda);
     esc_need_function(t, callee);
     esc_program_require(t->vm, callee);
     if (callee->translation && callee->translation->is_open) callee->translation->result_was_assumed = true;

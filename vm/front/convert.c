@@ -116,9 +116,7 @@ esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type) {
     value = esc_convert(t, value, t->vm->scalars[ESC_REF], "the value of vm.unbox");
     esc_check_null(t, value, "unboxing");
     check_class(t, value, box, false);
-    esc_operand *contents = esc_operand_copy(t, esc_load_field(t, value->words[0], box, &box->fields.at[0]));
-    contents->home = ESC_LOOSE;
-    return contents;
+    return esc_operand_loose(t, esc_load_field(t, value->words[0], box, &box->fields.at[0]));
 }
 
 esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *role) {

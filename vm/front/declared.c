@@ -199,7 +199,7 @@ void esc_declared_complete(esc_vm *vm, esc_type *type) {
     lua_getfield(lua, -1, "initialise");
     esc_type *initialiser = esc_declared_value(vm, "the initialiser of statics", &(esc_word){0});
     if (initialiser->kind == ESC_T_CLOSURE && initialiser->lambda->proto)
-        type->initialiser = esc_program_instance(vm, initialiser, &type, 1);
+        type->initialiser = esc_program_initialiser(vm, initialiser, type);
     lua_pop(lua, 2);
 }
 

@@ -83,7 +83,9 @@ static void mark_shared_locals(esc_proto *proto, int pc) {
         esc_local *local = esc_proto_local(proto, upvalue->index, pc);
         if (!local) { /* `local function f` captures f just before its scope starts */
             local = esc_proto_local(proto, upvalue->index, pc + 1);
+            if (!local) continue; /* its scope is empty, so nothing can call it */
             local->start = pc;
+            local->captures_itself = true;
         }
         local->is_shared = true;
     }
@@ -117,12 +119,12 @@ static void seed_liveness(esc_proto *proto) {
         const esc_proto *child = bc->op == BC_FNEW ? proto->objects[bc->d].proto : NULL;
         for (uint32_t i = 0; child && i < child->upvalues.count; i++) {
             const esc_upvalue *upvalue = &child->upvalues.at[i];
-            if (upvalue->from_slot && esc_proto_local(proto, upvalue->index, pc))
-                esc_bits_add(proto->live[pc], (uint32_t)upvalue->index);
+            const esc_local *local = upvalue->from_slot ? esc_proto_local(proto, upvalue->index, pc) : NULL;
+            if (local && !local->is_shared) esc_bits_add(proto->live[pc], (uint32_t)local->slot);
         }
     }
     for (const esc_local *local = proto->locals.at; local && local < proto->locals.at + proto->locals.count; local++)
-        for (int pc = local->start; local->is_shared && pc < local->end; pc++)
+        for (int pc = local->start + local->captures_itself; local->is_shared && pc < local->end; pc++)
             esc_bits_add(proto->live[pc], (uint32_t)local->slot);
     for (uint32_t i = 0; i < proto->each.count; i++)
         for (int pc = proto->each.at[i].body; pc < proto->each.at[i].test; pc++)

@@ -56,6 +56,8 @@ typedef struct esc_program {
 
 /* The instance of `closure` for these argument types, after dropping surplus ones and adding nils. */
 esc_function *esc_program_instance(esc_vm *vm, esc_type *closure, esc_type *const *args, uint32_t count);
+/* An instance that no call shares, so that what it stores is stored by an initialiser alone. */
+esc_function *esc_program_initialiser(esc_vm *vm, esc_type *closure, esc_type *statics);
 esc_function *esc_program_adapter(esc_vm *vm, esc_type *class, esc_selector *selector);
 /* Translates `function` unless this round has, or is doing so further up. */
 void esc_program_require(esc_vm *vm, esc_function *function);
@@ -116,7 +118,8 @@ typedef struct {
 
 typedef struct {
     ESC_LIST(esc_path) arrivals;
-    esc_block *block; /* once it has been started, */
+    bool is_started;
+    esc_block *block; /* if it was started as a block of its own, */
     esc_arg *slots;   /* with these */
     bool *has_param;  /* by slot */
 } esc_merge;
@@ -132,6 +135,7 @@ typedef struct {
     esc_args multiple; /* the results of a call whose number is open */
     esc_ins *closure;
     esc_merge *merges;                   /* by pc */
+    uint32_t next_leader;                /* no leader before this one has a path waiting */
     esc_type ***loop_types;              /* by pc and slot: what an earlier attempt saw come round a loop */
     esc_call_profile **dispose_profiles; /* by loop: every way out of one shares a profile, as a finally block would */
     esc_call_profile **shared_profile;   /* the one for the call being made, if any */
@@ -153,6 +157,8 @@ void esc_at_line(esc_translator *t, int line);
 esc_arg esc_slot_read(esc_translator *t, int slot);
 void esc_slot_write(esc_translator *t, int slot, esc_arg value);
 void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *name);
+/* Gives a `local function` that captures its own cell that cell, if this instruction declares one. */
+void esc_cell_open_own(esc_translator *t, int slot);
 esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *where);
 /* Moves on to `pc`. False if that ends the current block. */
 bool esc_path_advance(esc_translator *t, int pc);
@@ -173,6 +179,8 @@ void esc_translate_each(esc_translator *t);
 
 esc_operand *esc_operand_new(esc_translator *t, esc_type *type);
 esc_operand *esc_operand_copy(esc_translator *t, esc_arg value);
+/* A struct that is cut off from its home; any other value as it is. */
+esc_arg esc_operand_loose(esc_translator *t, esc_arg value);
 esc_arg esc_operand_word(esc_translator *t, esc_type *type, esc_ins *word);
 esc_arg esc_operand_of(esc_translator *t, esc_ins *word);
 esc_arg esc_operand_zero(esc_translator *t, esc_type *type);

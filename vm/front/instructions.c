@@ -132,6 +132,7 @@ static bool is_method_call(esc_translator *t, const esc_bytecode *bc) {
 static esc_arg get(esc_translator *t, const esc_bytecode *bc) {
     esc_arg base = esc_slot_read(t, bc->b), key = esc_plain(t, key_of(t, bc, (int)(bc->op - BC_TGETV)));
     const char *name = esc_declared_text(t->vm, key->type);
+    if (bc->op == BC_TGETV) base = esc_struct_current(t, base); /* computing the key may have changed it */
     return name ? esc_member(t, base, name, is_method_call(t, bc)) : esc_index(t, base, key);
 }
 
@@ -171,7 +172,7 @@ static esc_arg value_of(esc_translator *t, const esc_bytecode *bc) {
     case BC_KNUM: return number(t, t->proto->numbers[bc->d]);
     case BC_KPRI: return primitive(t, bc->d);
     case BC_UGET: return esc_upvalue_read(t, bc->d);
-    case BC_FNEW: return esc_make_closure(t, t->proto->objects[bc->d].proto, bc->a);
+    case BC_FNEW: esc_cell_open_own(t, bc->a); return esc_make_closure(t, t->proto->objects[bc->d].proto, bc->a);
     case BC_TNEW:
     case BC_TDUP: return table(t, bc);
     case BC_GGET: return global(t, t->proto->objects[bc->d].text);

@@ -282,8 +282,16 @@ static const intrinsic intrinsics[] = {
     {"bit.bswap", swap_bytes},
 };
 
-esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args) {
+static const intrinsic *find_intrinsic(const char *name) {
     for (size_t i = 0; i < ESC_COUNT(intrinsics); i++)
-        if (strcmp(intrinsics[i].name, name) == 0) return intrinsics[i].translate(t, &intrinsics[i], args);
+        if (strcmp(intrinsics[i].name, name) == 0) return &intrinsics[i];
     abort();
+}
+
+esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args) {
+    const intrinsic *which = find_intrinsic(name);
+    esc_args results = which->translate(t, which, args);
+    /* A result is a copy, even when it is the argument itself. */
+    for (uint32_t i = 0; i < results.count; i++) results.at[i] = esc_operand_loose(t, results.at[i]);
+    return results;
 }

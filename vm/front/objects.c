@@ -98,15 +98,11 @@ static esc_ins *checked_index(esc_translator *t, esc_arg array, esc_arg index) {
     return index->words[0];
 }
 
-static esc_arg slot_home(esc_translator *t, esc_arg value) {
-    return value->home == ESC_IN_SLOT ? t->slots[value->slot]
-                                      : NULL; /* NULL too when nothing reads the variable again */
-}
-
 esc_arg esc_struct_current(esc_translator *t, esc_arg value) {
-    if (!slot_home(t, value)) return value;
+    if (value->home == ESC_IN_MEMORY) return load(t, value->type, value->type->leaves.at, *value, 0);
+    if (value->home == ESC_LOOSE) return value;
     esc_operand *current = esc_operand_copy(t, value);
-    current->words = slot_home(t, value)->words + value->first_word;
+    current->words = t->slots[value->slot]->words + value->first_word;
     return current;
 }
 
@@ -118,8 +114,8 @@ static void hold_references(esc_translator *t, esc_arg value) {
 
 void esc_struct_update(esc_translator *t, esc_arg target, uint32_t first_word, esc_arg value) {
     if (target->home == ESC_IN_MEMORY) store(t, leaves_from(target->type, first_word), target, value);
-    esc_arg variable = slot_home(t, target);
-    if (!variable) return;
+    if (target->home != ESC_IN_SLOT) return;
+    esc_arg variable = t->slots[target->slot];
     esc_operand *updated = esc_operand_new(t, variable->type);
     memcpy(updated->words, variable->words, esc_type_width(variable->type) * sizeof(esc_ins *));
     memcpy(updated->words + target->first_word + first_word, value->words,

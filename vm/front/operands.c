@@ -14,6 +14,13 @@ esc_operand *esc_operand_copy(esc_translator *t, esc_arg value) {
     return esc_arena_copy(t->scratch, value, sizeof *value);
 }
 
+esc_arg esc_operand_loose(esc_translator *t, esc_arg value) {
+    if (value->home == ESC_LOOSE) return value;
+    esc_operand *copy = esc_operand_copy(t, value);
+    copy->home = ESC_LOOSE;
+    return copy;
+}
+
 esc_arg esc_operand_word(esc_translator *t, esc_type *type, esc_ins *word) {
     esc_operand *operand = esc_operand_new(t, type);
     operand->words[0] = word;

@@ -1,15 +1,24 @@
 /* vm/front/paths.c: slots, and the edges that carry them from block to block.
- * Blocks are started in reverse postorder, so every edge but a loop's way back arrives before its target starts. */
+ * Blocks are started in reverse postorder, so every edge but a loop's way back arrives before its target starts.
+ * A goto can enter a loop past its header, and then any block of the loop may turn out to be the one that a path comes
+ * back to. That block is noted as a header, and the function is translated again. */
 #include "vm/front/front.h"
 
 #include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
 static esc_arg *copy_slots(esc_translator *t, esc_arg *slots) {
     return esc_arena_copy(t->scratch, slots, (size_t)t->proto->slot_count * sizeof(esc_arg));
 }
 
-static bool holds_cell(esc_arg value) { return value && value->type && value->type->kind == ESC_T_CELL; }
+static bool has_kind(esc_arg value, esc_type_kind kind) { return value && value->type && value->type->kind == kind; }
+
+/* The variable that the unfinished expression in `slot` may yet act on in place, or -1. */
+static int pending_home(esc_translator *t, esc_arg *slots, int slot, int pc) {
+    bool is_pending = slots[slot] && slots[slot]->home == ESC_IN_SLOT && !esc_proto_local(t->proto, slot, pc);
+    return is_pending ? slots[slot]->slot : -1;
+}
 
 esc_arg esc_slot_read(esc_translator *t, int slot) {
     esc_arg held = t->slots[slot];
@@ -57,21 +66,22 @@ void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *
 void esc_slot_write(esc_translator *t, int slot, esc_arg value) {
     const esc_local *local = esc_proto_local(t->proto, slot, t->pc);
     esc_arg held = t->slots[slot];
-    if (local && held && held->type && held->type->kind == ESC_T_SELF) {
+    if (local && has_kind(held, ESC_T_SELF)) {
         esc_struct_update(t, esc_load_self(t, held), 0, esc_convert(t, value, held->type->inner, local->name));
-    } else if (local && holds_cell(held)) {
+    } else if (local && has_kind(held, ESC_T_CELL)) {
         esc_cell_store(t, held, value, local->name);
     } else {
+        /* In `v.x, v = 1, w` the field belongs to the struct that is being replaced. */
+        for (int above = slot + 1; local && has_kind(held, ESC_T_STRUCT) && above < t->proto->slot_count; above++)
+            if (pending_home(t, t->slots, above, t->pc) == slot)
+                t->slots[above] = esc_operand_loose(t, t->slots[above]);
         t->slots[slot] = local ? esc_plain(t, value) : value;
     }
 }
 
 static void open_cell(esc_translator *t, const esc_local *local) {
     esc_arg value = t->slots[local->slot];
-    /* A `local function` that captures its own cell has no value yet. */
-    const esc_bytecode *first = &t->proto->code[local->start];
-    if (!value || (local->start && first->op == BC_FNEW && first->a == local->slot))
-        value = esc_operand_new(t, t->vm->nil);
+    if (!value || local->captures_itself) value = esc_operand_new(t, t->vm->nil);
     if (esc_plain(t, value)->type->kind == ESC_T_SELF)
         esc_refuse(t, "a closure cannot capture the struct '%s': capture a copy", local->name);
     esc_type **type = &t->function->translation->cells[local - t->proto->locals.at];
@@ -83,10 +93,16 @@ static void open_cell(esc_translator *t, const esc_local *local) {
     esc_cell_store(t, t->slots[local->slot], value, local->name);
 }
 
+void esc_cell_open_own(esc_translator *t, int slot) {
+    const esc_local *local = esc_proto_local(t->proto, slot, t->pc);
+    if (local && local->captures_itself && local->start == t->pc) open_cell(t, local);
+}
+
 static void enter_scopes(esc_translator *t, int pc) {
     for (uint32_t i = 0; i < t->proto->locals.count; i++) {
         const esc_local *local = &t->proto->locals.at[i];
         if (pc < local->start || pc >= local->end || (t->pc >= local->start && t->pc < local->end)) continue;
+        if (local->captures_itself) continue;
         if (local->is_shared)
             open_cell(t, local);
         else if (t->slots[local->slot] && esc_bits_has(t->proto->live[pc], (uint32_t)local->slot))
@@ -119,6 +135,15 @@ static bool same_words(esc_arg a, esc_arg b) {
                       memcmp(a->words, b->words, esc_type_width(a->type) * sizeof(esc_ins *)) == 0);
 }
 
+static bool is_header(esc_translator *t, int pc) { return t->proto->is_loop_header[pc] || t->loop_types[pc]; }
+
+/* Asks for another attempt, in which `pc` is a header with the types that the caller fills in. */
+static esc_type **widen_header(esc_translator *t, int pc) {
+    if (!t->loop_types[pc]) t->loop_types[pc] = ESC_NEW(t->scratch, esc_type *, t->proto->slot_count);
+    t->has_widened = true;
+    return t->loop_types[pc];
+}
+
 /* Notes what the header should have allowed for, if anything. */
 static void come_round(esc_translator *t, int pc) {
     esc_merge *merge = &t->merges[pc];
@@ -128,9 +153,7 @@ static void come_round(esc_translator *t, int pc) {
         if (!assumed || same_words(assumed, value)) continue;
         esc_type *type = esc_join(t, assumed->type, esc_plain(t, value)->type, slot_role(t, slot, pc));
         if (type == assumed->type && merge->has_param[slot]) continue;
-        if (!t->loop_types[pc]) t->loop_types[pc] = ESC_NEW(t->scratch, esc_type *, t->proto->slot_count);
-        t->loop_types[pc][slot] = type;
-        t->has_widened = true;
+        widen_header(t, pc)[slot] = type;
         fits = false;
     }
     if (fits) jump_to(t, merge, t->slots);
@@ -143,10 +166,14 @@ bool esc_path_advance(esc_translator *t, int pc) {
         t->pc = pc;
         return true;
     }
-    if (t->merges[pc].block)
+    if (t->merges[pc].block) {
         come_round(t, pc);
-    else
+    } else if (t->merges[pc].is_started) {
+        widen_header(t, pc);
+    } else {
         ESC_PUSH(t->scratch, t->merges[pc].arrivals, (esc_path){t->b.block, t->b.pos, t->slots});
+        t->next_leader = MIN(t->next_leader, (uint32_t)t->proto->rank[pc] - 1);
+    }
     return false;
 }
 
@@ -175,7 +202,7 @@ static void merge_slot(esc_translator *t, int pc, int slot) {
     esc_merge *merge = &t->merges[pc];
     esc_arg first = slot_or_nil(t, merge->arrivals.at[0].slots, slot);
     esc_type *type = first->type;
-    bool varies = t->proto->is_loop_header[pc] && may_change_in_loop(t, pc, slot, first), same_home = true;
+    bool varies = is_header(t, pc) && may_change_in_loop(t, pc, slot, first), same_home = true;
     for (uint32_t i = 1; i < merge->arrivals.count; i++) {
         esc_arg other = slot_or_nil(t, merge->arrivals.at[i].slots, slot);
         same_home &= other == first;
@@ -197,23 +224,37 @@ static void merge_slot(esc_translator *t, int pc, int slot) {
     merge->slots[slot] = merged;
 }
 
+/* The slots that are read later, and two kinds that the bytecode does not show to be needed: a struct's `self`, which
+ * an assignment writes through, and a variable whose struct is waiting to be a receiver or to have a field set. */
+static esc_bits needed_slots(esc_translator *t, int pc, esc_arg *slots) {
+    esc_bits needed = esc_bits_new(t->scratch, ESC_MAX_SLOTS);
+    esc_bits_assign(needed, t->proto->live[pc]);
+    if (has_kind(slots[0], ESC_T_SELF) && t->proto->locals.at[0].is_reassigned) esc_bits_add(needed, 0);
+    ESC_EACH_BIT (slot, t->proto->live[pc]) {
+        int home = pending_home(t, slots, slot, pc);
+        if (home >= 0) esc_bits_add(needed, (uint32_t)home);
+    }
+    return needed;
+}
+
 bool esc_path_start(esc_translator *t, int pc) {
     esc_merge *merge = &t->merges[pc];
-    if (merge->arrivals.count == 0 || merge->block) return false;
+    if (merge->arrivals.count == 0 || merge->is_started) return false;
+    merge->is_started = true;
     const esc_path *arrivals = merge->arrivals.at;
     t->pc = pc;
     t->b.pos = arrivals[0].pos;
-    if (merge->arrivals.count == 1 && !t->proto->is_loop_header[pc]) {
+    if (merge->arrivals.count == 1 && !is_header(t, pc)) {
         t->b.block = arrivals[0].block;
         t->slots = arrivals[0].slots;
-        merge->arrivals.count = 0;
         return true;
     }
     merge->slots = ESC_NEW(t->scratch, esc_arg, t->proto->slot_count);
     merge->has_param = ESC_NEW(t->scratch, bool, t->proto->slot_count);
     uint32_t arrival_count = merge->arrivals.count;
     t->b.block = esc_block_new(t->b.ir);
-    ESC_EACH_BIT (slot, t->proto->live[pc]) merge_slot(t, pc, slot);
+    esc_bits needed = needed_slots(t, pc, arrivals[0].slots);
+    ESC_EACH_BIT (slot, needed) merge_slot(t, pc, slot);
     merge->block = t->b.block;
     for (uint32_t i = 0; i < arrival_count; i++) {
         t->b.block = arrivals[i].block;

@@ -19,6 +19,23 @@ static esc_function *new_function(esc_vm *vm, const esc_lambda *lambda, esc_type
     return function;
 }
 
+static esc_function *new_instance(esc_vm *vm, esc_type *closure, esc_type *const *params) {
+    const esc_proto *proto = closure->lambda->proto;
+    uint32_t count = (uint32_t)proto->param_count;
+    esc_types kept = {esc_arena_copy(&vm->arena, params, count * sizeof(esc_type *)), count};
+    esc_function *function = new_function(vm, closure->lambda, kept);
+    function->closure = closure;
+    function->param_words += closure->leaves.count > 0;
+    function->translation->cells = ESC_NEW(&vm->arena, esc_type *, proto->locals.count);
+    return function;
+}
+
+esc_function *esc_program_initialiser(esc_vm *vm, esc_type *closure, esc_type *statics) {
+    esc_type *params[ESC_MAX_SLOTS] = {statics};
+    for (int i = 1; i < closure->lambda->proto->param_count; i++) params[i] = vm->nil;
+    return new_instance(vm, closure, params);
+}
+
 esc_function *esc_program_instance(esc_vm *vm, esc_type *closure, esc_type *const *args, uint32_t count) {
     esc_lambda *lambda = closure->lambda;
     uint32_t param_count = (uint32_t)lambda->proto->param_count;
@@ -27,11 +44,7 @@ esc_function *esc_program_instance(esc_vm *vm, esc_type *closure, esc_type *cons
     size_t params_bytes = param_count * sizeof(esc_type *);
     for (uint32_t i = 0; i < lambda->instances.count; i++)
         if (memcmp(lambda->instances.at[i]->params.at, params, params_bytes) == 0) return lambda->instances.at[i];
-    esc_function *function =
-        new_function(vm, lambda, (esc_types){esc_arena_copy(&vm->arena, params, params_bytes), param_count});
-    function->closure = closure;
-    function->param_words += closure->leaves.count > 0;
-    function->translation->cells = ESC_NEW(&vm->arena, esc_type *, lambda->proto->locals.count);
+    esc_function *function = new_instance(vm, closure, params);
     ESC_PUSH(&vm->arena, lambda->instances, function);
     return function;
 }

@@ -6,5 +6,7 @@
 
 esc_status esc_program_open(esc_vm *vm, lua_State *lua, esc_error *err);
 void esc_program_close(esc_vm *vm, lua_State *lua);
+/* Runs the initialisers that `function` needs and that have yet to run. It traps if one does, or ever did. */
+void esc_statics_initialise(esc_vm *vm, esc_function *function);
 
 #endif

@@ -131,8 +131,8 @@ static void attempt(esc_translator *t, esc_types *results) {
         t->dispose_profiles = ESC_NEW(t->scratch, esc_call_profile *, t->proto->each.count);
     }
     guarded(t, ENTER, 0, NULL);
-    for (uint32_t i = 0; t->proto && i < t->proto->leaders.count; i++)
-        guarded(t, RUN_BLOCK, t->proto->leaders.at[i], NULL);
+    for (t->next_leader = 0; t->proto && t->next_leader < t->proto->leaders.count;)
+        guarded(t, RUN_BLOCK, t->proto->leaders.at[t->next_leader++], NULL);
     guarded(t, RETURN, 0, results);
 }
 

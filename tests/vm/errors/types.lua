@@ -109,3 +109,10 @@ local function wrap_forever(x)
   return wrap_forever(Wrapper(vm.typeof(x)) { inner = x }) -- error: limit
 end
 fails("endless_specialisation", wrap_forever)
+
+local function chain(x) return x end
+for _ = 1, 250 do
+  local inner = chain
+  chain = function(x) return inner(x + 1) end -- error: nest more than 200 deep
+end
+fails("a_long_chain_of_calls", chain)

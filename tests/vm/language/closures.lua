@@ -146,3 +146,39 @@ check.returns("a_closure_captures_the_self_of_a_class", 9, function(n)
   button.on_press(n)
   return button.on_press(2)
 end)
+
+local Step = vm.func({}, vm.i64)
+
+check.returns("a_reassigned_local_function_first_in_a_loop", 3, function()
+  local steps, i = vm.array(Step)(3), 0
+  repeat
+    local function step()
+      step = step
+      return 1
+    end
+    steps[i] = step
+    i = i + 1
+  until i == 3
+  return steps[0]() + steps[1]() + steps[2]()
+end)
+
+check.returns("a_reassigned_local_function_after_a_label_is_new_each_time", 11, function()
+  local steps, i = vm.array(Step)(2), 0
+  ::again::
+  local function step()
+    local was_there = step ~= nil
+    step = nil
+    return was_there and 1 or 0
+  end
+  steps[i] = step
+  i = i + 1
+  if i < 2 then goto again end
+  return steps[0]() * 10 + steps[1]()
+end)
+
+check.returns("a_reassigned_local_function_last_in_its_block", 7, function(n)
+  do
+    local function unused() unused = nil end -- luacheck: ignore
+  end
+  return n
+end)

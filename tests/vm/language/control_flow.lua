@@ -129,3 +129,33 @@ check.like_lua("a_dead_variable_may_hold_two_types", function(n)
   end
   return total
 end)
+
+for name, resume in pairs { always = true, never = false } do
+  check.like_lua("goto_into_a_loop_" .. name, function(n)
+    local turns = 0
+    if resume then goto test end
+    ::body::
+    turns = turns + 1
+    ::test::
+    if turns < n then goto body end
+    return turns
+  end)
+
+  check.like_lua("loop_with_three_ways_in_" .. name, function(n)
+    local sum, turns = 0, 0
+    if resume then goto third end
+    if n > 3 then goto second end
+    ::first::
+    sum = sum + 0.5
+    ::second::
+    turns = turns + 1
+    if turns % 3 == 0 then goto first end
+    ::third::
+    sum = sum + turns
+    if turns < 10 * n then
+      if turns % 2 == 0 then goto first end
+      goto second
+    end
+    return sum
+  end)
+end

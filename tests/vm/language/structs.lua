@@ -155,3 +155,62 @@ check.returns("self_is_the_callers_own_struct_throughout_the_call", 5, function(
   local sprite = Sprite()
   return sprite.at:seen_through(sprite)
 end)
+
+local Count = vm.struct("Count", { x = vm.i64 })
+local Counts = vm.struct("Counts", { first = Count, second = Count })
+function Count:next()
+  self.x = self.x + 1
+  return self.x
+end
+function Count:add(n)
+  self.x = self.x + n
+  return self.x
+end
+function Count:set_after_branch(n)
+  if n < 0 then G.origin.x = 1 end
+  self = Count { x = n } -- luacheck: ignore 311
+end
+function Count:set_in_loop(n)
+  for i = 1, n do self = Count { x = i > 3 and i or 0 } end -- luacheck: ignore 311
+end
+function Counts:bump_first()
+  self.first.x = self.first.x + 10
+  return "x"
+end
+
+check.returns("assigning_self_after_a_merge", 707, function(n)
+  local a, b = Count(), Count()
+  a:set_after_branch(n)
+  b:set_in_loop(n)
+  return a.x * 100 + b.x
+end)
+
+check.returns("a_receiver_sees_what_its_arguments_did", 4, function(n)
+  local count = Count { x = 1 }
+  return count:add(n > 0 and count:next() or 0)
+end)
+
+check.returns("a_nested_receiver_sees_what_its_arguments_did", 6, function(n)
+  local counts = Counts { second = Count { x = 1 } }
+  return counts.second:add((n > 0 and counts.second:next() or 0) + (n < 0 and counts.second:next() or 2))
+end)
+
+check.returns("a_base_sees_what_its_key_did", 1010, function()
+  local counts, array = Counts(), vm.array(Counts)(1)
+  return counts.first[counts:bump_first()] * 100 + array[0].first[array[0]:bump_first()]
+end)
+
+check.returns("a_field_of_a_replaced_struct_is_not_the_new_one", 7, function(n)
+  local count = Count()
+  count.x, count = 1, Count { x = n }
+  return count.x
+end)
+
+check.returns("results_of_intrinsics_are_copies", 77, function(n)
+  local count, array = Count { x = n }, vm.array(Count)(1)
+  array[0] = count
+  vm.as(Count, count):next()
+  vm.as(Count, array[0]):next()
+  assert(count):next()
+  return count.x * 10 + array[0].x
+end)
