@@ -8,10 +8,11 @@ add_project_arguments('-D_GNU_SOURCE', '-DESC_VERSION="@0@"'.format(meson.projec
 
 root = include_directories('.')
 libm = meson.get_compiler('c').find_library('m')
-luajit = dependency('luajit')
+librt = meson.get_compiler('c').find_library('rt')
+luajit = dependency('luajit', version: '>=2.1.0')
 luajit_program = find_program('luajit', native: true)
-jansson = dependency('jansson')
-cmocka = dependency('cmocka', required: get_option('tests'))
+jansson = dependency('jansson', version: '>=2.13')
+cmocka = dependency('cmocka', version: '>=1.1.5', required: get_option('tests'))
 
 subdir('gc')
 subdir('vm')
@@ -22,7 +23,9 @@ subdir('driver')
 escapement = executable('escapement', command_sources, link_with: driver_lib, dependencies: [driver_deps, luajit],
   install: true)
 # The module uses its host's LuaJIT. Outside /usr, that looks in lib/ whatever the system's own folder is called.
+# It is never unloaded, because finalisers and Boehm's signal handler may run after LuaJIT has closed it.
 lua_module = shared_module('escapement', name_prefix: '', link_whole: driver_lib, dependencies: driver_deps,
+  link_args: '-Wl,-z,nodelete',
   install: true, install_dir: (get_option('prefix') == '/usr' ? get_option('libdir') : 'lib') / 'lua/5.1')
 
 subdir('packaging')

@@ -48,8 +48,8 @@ static bool same_file(int first, int second) {
     return fstat(first, &a) == 0 && fstat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static void complain_of(const json_t *row, const json_t *rows, const json_t *problem) {
-    json_t *name = esc_row_name(row, rows);
+static void complain_of(const json_t *row, esc_varying varying, const json_t *problem) {
+    json_t *name = esc_row_name(row, varying);
     fputs("escapement: ", stderr);
     esc_text_print(stderr, json_string_value(name));
     fputs(": ", stderr);
@@ -60,15 +60,16 @@ static void complain_of(const json_t *row, const json_t *rows, const json_t *pro
 
 static int status_of(const json_t *rows, bool complain) {
     int status = EXIT_SUCCESS;
+    esc_varying varying = esc_rows_varying(rows);
     size_t i, j;
     json_t *row, *miss;
     json_array_foreach (rows, i, row) {
         const json_t *error = json_object_get(row, "error");
         if (error) status = ESC_EXIT_TRAP;
-        if (error && complain) complain_of(row, rows, error);
+        if (error && complain) complain_of(row, varying, error);
         json_array_foreach (json_object_get(row, "misses"), j, miss) {
             if (status == EXIT_SUCCESS) status = ESC_EXIT_MISS;
-            if (complain) complain_of(row, rows, miss);
+            if (complain) complain_of(row, varying, miss);
         }
     }
     return status;
@@ -85,10 +86,15 @@ static esc_status show(json_t *document, purpose wanted, esc_format format, cons
     return esc_page_flush(out, err);
 }
 
-static int run_and_show(const esc_matrix *matrix, purpose wanted, esc_format format, FILE *out) {
+static esc_progress_style progress_style(FILE *out) {
     const char *terminal = getenv("TERM");
+    if (!isatty(STDERR_FILENO)) return same_file(fileno(out), STDERR_FILENO) ? ESC_PROGRESS_NONE : ESC_PROGRESS_LINES;
+    return terminal && strcmp(terminal, "dumb") == 0 ? ESC_PROGRESS_LINES : ESC_PROGRESS_IN_PLACE;
+}
+
+static int run_and_show(const esc_matrix *matrix, purpose wanted, esc_format format, FILE *out) {
     esc_run run = {.budget_ns = wanted == EXPLAIN ? ESC_ROW_BUDGET_NS / 10 : ESC_ROW_BUDGET_NS, /* it shows no times */
-                   .show_progress = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0)};
+                   .progress = progress_style(out)};
     esc_error run_err, show_err;
     esc_status ran = esc_runner_run(matrix, &run, &run_err), shown = ESC_OK;
     size_t finished = json_array_size(run.results);

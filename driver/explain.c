@@ -303,7 +303,7 @@ static void print_block(const section *s, const json_t *row, const char *label, 
 
 static void print_section(section *s) {
     json_t *first = json_array_get(s->rows, 0), *sites = distinct_sites(s), *site, *row;
-    json_t *name = esc_row_name(first, NULL);
+    json_t *name = esc_row_name(first, (esc_varying){0});
     esc_page_heading(&s->page, json_string_value(name));
     print_table(s, sites);
     size_t i;
@@ -319,8 +319,8 @@ static void print_section(section *s) {
     json_decref(sites);
 }
 
-static json_t *column_label(const json_t *row, const json_t *rows) {
-    bool tiers = esc_rows_vary(rows, "tier"), collectors = esc_rows_vary(rows, "gc");
+static json_t *column_label(const json_t *row, esc_varying varying) {
+    bool tiers = varying.tier, collectors = varying.gc;
     return esc_text_jsonf("%s%s%s%s%s", text_at(row, "model"), tiers ? " " : "", tiers ? text_at(row, "tier") : "",
                           collectors ? " " : "", collectors ? text_at(row, "gc") : "");
 }
@@ -343,10 +343,11 @@ void esc_explain_print(json_t *document, esc_format format, FILE *out) {
     }
     section s = {esc_page_on(out, format), json_object_get(document, "sources"), json_array(), json_array()};
     json_t *rows = json_object_get(document, "results"), *row;
+    esc_varying varying = esc_rows_varying(rows);
     size_t i;
     json_array_foreach (rows, i, row) {
         json_array_append(s.rows, row);
-        json_array_append_new(s.labels, column_label(row, rows));
+        json_array_append_new(s.labels, column_label(row, varying));
         if (agree_on(row, json_array_get(rows, i + 1), (const char *const[]){"case", "params", NULL})) continue;
         print_section(&s);
         json_array_clear(s.rows);

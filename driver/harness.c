@@ -9,9 +9,11 @@
 #include "driver/report/samples.h"
 #include "driver/sites.h"
 
+#include <inttypes.h>
 #include <lauxlib.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     QUIET_OPS = 100, /* without a tier change, after which the code has settled */
@@ -25,6 +27,7 @@ enum {
     SLOWEST_ROUNDS = 3,
     SLOWEST_AFTER_NS = 1000000000,
     LATENCY_MAX_OPS = 100000000,
+    CHECK_HEAP_BYTES = 1 << 20, /* nothing runs in it */
 };
 
 /* What an operation allocates now, and since when. */
@@ -36,6 +39,7 @@ typedef struct {
 
 typedef struct {
     const esc_row *row;
+    esc_row_state *watched;
     esc_monitor monitor;
     esc_function *setup, *run;
     esc_value *state, *p;
@@ -60,23 +64,24 @@ static void push_case_field(const esc_row *row, const char *field) {
     lua_pop(row->lua, 1);
 }
 
-json_t *esc_harness_blank_result(json_t *name, json_t *params, const esc_options *options) {
+json_t *esc_harness_identify(json_t *name, json_t *params, const esc_options *options) {
     json_t *switches = json_array();
     for (esc_option option = 0; option < ESC_OPTION_COUNT; option++)
         if (esc_option_on(options, option)) json_array_append_new(switches, json_string(esc_option_key(option)));
-    json_t *result =
-        json_pack("{so so ss ss ss sO? sI sO? so}", "case", name, "params", params, "model",
-                  esc_option_choice(options, ESC_OPT_MODEL, 0), "gc", esc_option_choice(options, ESC_OPT_GC, 0), "tier",
-                  esc_option_choice(options, ESC_OPT_TIER, 0), "nursery", options->values[ESC_OPT_NURSERY], "heap",
-                  (json_int_t)esc_option_integer(options, ESC_OPT_HEAP, ESC_DEFAULT_HEAP_BYTES), "stack_limit",
-                  options->values[ESC_OPT_STACK_LIMIT], "switches", switches);
-    static const char *const figures[] = {"warmup",         "ops",       "result", "bytes", "bytes_per_op",
-                                          "objects_per_op", "ns_per_op", "young",  "full",  "promoted_bytes",
-                                          "pause_ms"};
+    return json_pack("{so so ss ss ss sO? sI sO? so}", "case", name, "params", params, "model",
+                     esc_option_choice(options, ESC_OPT_MODEL, 0), "gc", esc_option_choice(options, ESC_OPT_GC, 0),
+                     "tier", esc_option_choice(options, ESC_OPT_TIER, 0), "nursery", options->values[ESC_OPT_NURSERY],
+                     "heap", (json_int_t)esc_option_integer(options, ESC_OPT_HEAP, ESC_DEFAULT_HEAP_BYTES),
+                     "stack_limit", options->values[ESC_OPT_STACK_LIMIT], "switches", switches);
+}
+
+void esc_harness_add_blanks(json_t *result) {
+    static const char *const figures[] = {"warmup",         "ops",        "result",     "bytes", "bytes_per_op",
+                                          "objects_per_op", "ns_per_op",  "young",      "full",  "promoted_bytes",
+                                          "pause_ms",       "compile_ms", "incremental"};
     for (size_t i = 0; i < ESC_COUNT(figures); i++) json_object_set_new(result, figures[i], json_null());
     json_object_set_new(result, "rounds", json_array());
     json_object_set_new(result, "sites", json_array());
-    return result;
 }
 
 /* ---- Compiling and calling ---- */
@@ -329,10 +334,42 @@ static void describe_heap(harness *h, uint64_t bytes) {
             json_string("this collector needs 8-byte references, so objects are larger than the model's own"));
 }
 
+/* What the row's settings do not tell about how it ran. */
+static void describe_conditions(harness *h) {
+    put(h, "compile_ms", esc_json_ms(esc_vm_progress(h->monitor.vm).compile_ns));
+    uint64_t eagerness = esc_vm_eagerness(h->monitor.vm);
+    if (eagerness > 1) {
+        put(h, "eager", json_integer((json_int_t)eagerness));
+        esc_json_push(h->row->result, "notes",
+                      json_sprintf("ESCAPEMENT_EAGER divided the tiers' thresholds by %" PRIu64 ", so code was "
+                                   "compiled sooner than the model says",
+                                   eagerness));
+    }
+
+    if (strcmp(esc_json_string_at(h->row->result, "gc"), "boehm-incremental") != 0) return;
+    esc_heap_stats heap = esc_monitor_heap(&h->monitor);
+    put(h, "incremental", json_boolean(heap.is_incremental));
+    if (!heap.is_incremental)
+        esc_json_push(h->row->result, "notes",
+                      json_string("incremental mode was not in force, so these are the pauses of plain `boehm`; the "
+                                  "usual cause is a heap too large for Boehm to protect page by page"));
+}
+
+_Noreturn static void abandon_slices(void *state) {
+    ((esc_row_state *)state)->outgrew_slices = true;
+    _exit(ESC_E_TRAP);
+}
+
 static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
+    h->watched->stage = "setting up";
     esc_status status = open_and_compile(h, &h->row->options, err);
-    if (status == ESC_OK) status = set_up(h, err);
+    if (status != ESC_OK) return status;
+    if (esc_monitor_heap(&h->monitor).is_incremental)
+        esc_heap_on_breakdown(esc_vm_heap(h->monitor.vm), abandon_slices, h->watched);
+    status = set_up(h, err);
+    h->watched->stage = "warming up and compiling";
     if (status == ESC_OK) status = warm_up(h, err);
+    h->watched->stage = "measuring";
     if (status == ESC_OK) status = esc_monitor_start_log(&h->monitor, &h->row->options, err);
     if (status != ESC_OK) return status;
 
@@ -347,9 +384,10 @@ static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
     return status;
 }
 
-esc_status esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_error *err) {
-    harness h = {.row = row};
+esc_status esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *state, esc_error *err) {
+    harness h = {.row = row, .watched = state};
     esc_status status = measure(&h, budget_ns, err);
+    if (h.monitor.vm) describe_conditions(&h);
     esc_monitor_close(&h.monitor, row->lua);
     free(h.op_ns);
     return status;
@@ -363,6 +401,7 @@ esc_status esc_harness_check(const esc_row *row, esc_error *err) {
                         LATENCY_MAX_OPS);
     harness h = {.row = row};
     esc_options plain = {.values[ESC_OPT_GC] = json_pack("[s]", "none"),
+                         .values[ESC_OPT_HEAP] = json_integer(CHECK_HEAP_BYTES),
                          .values[ESC_OPT_MODEL] = json_incref(options->values[ESC_OPT_MODEL])};
     esc_status status = open_and_compile(&h, &plain, err);
     esc_monitor_close(&h.monitor, row->lua);

@@ -71,7 +71,7 @@ static void add_row(esc_matrix *matrix, lua_State *lua, const char *name, const 
     }
     esc_options_inherit(&row->options, options);
     lua_getfield(lua, -1, "labels");
-    row->result = esc_harness_blank_result(esc_text_json(name), esc_convert_to_json(lua, -1), &row->options);
+    row->result = esc_harness_identify(esc_text_json(name), esc_convert_to_json(lua, -1), &row->options);
     lua_pop(lua, 1);
 }
 
@@ -177,17 +177,23 @@ static void print_in_file_name(FILE *out, const char *text) {
     for (; *text; text++) fputc(*text == '/' || (unsigned char)*text < ' ' ? '_' : *text, out);
 }
 
-/* The case's name, then each parameter that tells its rows apart: `foreach-size=8`. */
-static void print_case_in_file_name(FILE *out, const esc_matrix *matrix, const esc_row *row) {
+/* The names of the parameters that tell a case's rows apart, as keys. Those rows start at `first`, and lie together. */
+static json_t *varying_params(const esc_matrix *matrix, const esc_row *first) {
+    json_t *varying = json_object(), *params = json_object_get(first->result, "params"), *value;
+    const char *name;
+    for (const esc_row *row = first; row < matrix->rows + matrix->count && agree(row, first, "case"); row++)
+        json_object_foreach (json_object_get(row->result, "params"), name, value)
+            if (!json_equal(value, json_object_get(params, name))) json_object_set_new(varying, name, json_true());
+    return varying;
+}
+
+/* The case's name, then each parameter that varies: `foreach-size=8`. */
+static void print_case_in_file_name(FILE *out, const json_t *varying, const esc_row *row) {
     print_in_file_name(out, json_string_value(json_object_get(row->result, "case")));
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(row->result, "params"), name, value) {
-        const esc_row *other = matrix->rows, *end = other + matrix->count;
-        while (other < end && (!agree(other, row, "case") ||
-                               json_equal(value, json_object_get(json_object_get(other->result, "params"), name))))
-            other++;
-        if (other == end) continue;
+        if (!json_object_get(varying, name)) continue;
         json_t *label = esc_json_as_text(value);
         fputc('-', out);
         print_in_file_name(out, name);
@@ -203,13 +209,13 @@ static bool skip(const char **text, const char *prefix) {
     return found;
 }
 
-static json_t *log_name(const esc_matrix *matrix, const esc_row *row, const char *pattern) {
+static json_t *log_name(const json_t *varying, const esc_row *row, const char *pattern) {
     char *text;
     size_t length;
     FILE *out = esc_checked(open_memstream(&text, &length));
     while (*pattern) {
         if (skip(&pattern, "%case"))
-            print_case_in_file_name(out, matrix, row);
+            print_case_in_file_name(out, varying, row);
         else if (skip(&pattern, "%model"))
             fputs(esc_option_choice(&row->options, ESC_OPT_MODEL, 0), out);
         else if (skip(&pattern, "%gc"))
@@ -225,25 +231,37 @@ static json_t *log_name(const esc_matrix *matrix, const esc_row *row, const char
     return name;
 }
 
+static esc_status refuse_shared_log(const esc_row *row, const esc_row *other, const char *path, esc_error *err) {
+    const char *differing = "case";
+    for (size_t axis = 0; axis < ESC_COUNT(axes); axis++)
+        if (!agree(row, other, esc_option_key(axes[axis]))) differing = esc_option_key(axes[axis]);
+    return esc_fail(err, ESC_E_INPUT,
+                    "several rows would write the GC log %s; put %%%s in its name, or choose a single row", path,
+                    differing);
+}
+
 static esc_status name_logs(esc_matrix *matrix, esc_error *err) {
     const char *pattern = esc_option_text(matrix->options, ESC_OPT_GC_LOG);
-    for (size_t i = 0; pattern && i < matrix->count; i++) {
+    json_t *writers = json_object(), *varying = NULL; /* a writer is the index of the row that has taken a path */
+    esc_status status = ESC_OK;
+    for (size_t i = 0; pattern && status == ESC_OK && i < matrix->count; i++) {
         esc_row *row = &matrix->rows[i];
+        if (!i || !agree(row, row - 1, "case")) {
+            json_decref(varying);
+            varying = varying_params(matrix, row);
+        }
         json_t **name = &row->options.values[ESC_OPT_GC_LOG];
         json_decref(*name);
-        *name = log_name(matrix, row, pattern);
-        json_object_set_new(row->result, "gc_log", esc_text_json(json_string_value(*name)));
-        for (const esc_row *other = matrix->rows; other < row; other++) {
-            if (!json_equal(*name, other->options.values[ESC_OPT_GC_LOG])) continue;
-            const char *differing = "case";
-            for (size_t axis = 0; axis < ESC_COUNT(axes); axis++)
-                if (!agree(row, other, esc_option_key(axes[axis]))) differing = esc_option_key(axes[axis]);
-            return esc_fail(err, ESC_E_INPUT,
-                            "several rows would write the GC log %s; put %%%s in its name, or choose a single row",
-                            json_string_value(*name), differing);
-        }
+        *name = log_name(varying, row, pattern);
+        const char *path = json_string_value(*name);
+        json_object_set_new(row->result, "gc_log", esc_text_json(path));
+        const json_t *writer = json_object_get(writers, path);
+        if (writer) status = refuse_shared_log(row, &matrix->rows[json_integer_value(writer)], path, err);
+        json_object_set_new_nocheck(writers, path, json_integer((json_int_t)i));
     }
-    return ESC_OK;
+    json_decref(varying);
+    json_decref(writers);
+    return status;
 }
 
 esc_status esc_matrix_check(esc_matrix *matrix, esc_error *err) {

@@ -14,7 +14,9 @@ endforeach
 embedded_c = custom_target('embedded', input: embedded_files, output: 'embedded.c',
   command: [luajit_program, files('embed.lua'), '@OUTPUT@', embedded_modules, '@INPUT@'])
 
-driver_deps = [vm_dep, report_dep, gc_dep, jansson, libm, luajit.partial_dependency(compile_args: true, includes: true)]
-driver_lib = static_library('driver', embedded_c, 'convert.c', 'harness.c', 'matrix.c', 'module.c', 'monitor.c',
-  'options.c', 'runner.c', 'runtime.c', 'sites.c', 'sources.c', dependencies: driver_deps, pic: true)
+driver_deps = [vm_dep, report_dep, gc_dep, jansson, libm, librt,
+  luajit.partial_dependency(compile_args: true, includes: true)]
+driver_lib = static_library('driver', embedded_c, 'convert.c', 'harness.c', 'interrupt.c', 'matrix.c', 'module.c',
+  'monitor.c', 'options.c', 'progress.c', 'runner.c', 'runtime.c', 'sites.c', 'sources.c',
+  dependencies: driver_deps, pic: true)
 command_sources = files('commands.c', 'explain.c', 'main.c', 'script.c')

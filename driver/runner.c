@@ -1,5 +1,6 @@
 /* driver/runner.c: a child keeps a row's profiles, Boehm's global heap and any crash to itself.
- * It sends its result as JSON through a pipe and its status as its exit code, and never outlives its parent. */
+ * It sends its result as JSON through a pipe and its status as its exit code, and never outlives its parent.
+ * A fork takes time in proportion to the parent's memory, so that must stay small however many rows there are. */
 #include "driver/runner.h"
 
 #include "driver/convert.h"
@@ -11,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,18 +21,26 @@ enum { STOP_SIGNAL_COUNT = 2 };
 static const int stop_signals[STOP_SIGNAL_COUNT] = {SIGINT, SIGTERM};
 static volatile sig_atomic_t stopped_by, running_child;
 
+typedef struct {
+    int64_t budget_ns;
+    esc_progress_line progress;
+    size_t index;         /* of the present row */
+    esc_row_state *state; /* shared with the child */
+} runner;
+
 static void stop(int signal) {
     stopped_by = signal;
     if (running_child) kill(running_child, SIGKILL);
 }
 
-_Noreturn static void be_child(const esc_row *row, int64_t budget_ns, pid_t parent, int channel) {
+_Noreturn static void be_child(const runner *r, const esc_row *row, pid_t parent, int channel) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(ESC_E_TRAP);
     signal(SIGINT, SIG_IGN); /* the terminal sends it to the parent too, which decides */
     signal(SIGTERM, SIG_DFL);
     esc_error err;
-    esc_status status = esc_harness_measure(row, budget_ns, &err);
+    esc_harness_add_blanks(row->result);
+    esc_status status = esc_harness_measure(row, r->budget_ns, r->state, &err);
     if (status != ESC_OK) json_object_set_new(row->result, "error", esc_text_json(err.message));
     FILE *out = esc_checked(fdopen(channel, "w"));
     json_dumpf(row->result, out, JSON_COMPACT);
@@ -40,6 +50,7 @@ _Noreturn static void be_child(const esc_row *row, int64_t budget_ns, pid_t pare
 
 static json_t *crashed(const esc_row *row, int wait_status) {
     json_t *result = json_deep_copy(row->result);
+    esc_harness_add_blanks(result);
     json_object_set_new(result, "error",
                         WIFSIGNALED(wait_status)
                             ? esc_text_jsonf("the process that ran this row was ended by signal %d (%s)",
@@ -50,17 +61,19 @@ static json_t *crashed(const esc_row *row, int wait_status) {
 }
 
 /* `*result` stays NULL on failure, or when a signal stopped the row. */
-static esc_status run_in_child(const esc_row *row, int64_t budget_ns, json_t **result, esc_error *err) {
+static esc_status run_in_child(const runner *r, const esc_row *row, json_t **result, esc_error *err) {
     int channel[2], wait_status = 0;
     if (pipe2(channel, O_CLOEXEC) != 0) return esc_fail(err, ESC_E_INPUT, "cannot open a pipe: %s", strerror(errno));
     fflush(NULL); /* or the child would write what is buffered a second time */
+    *r->state = (esc_row_state){.stage = "starting"};
     pid_t parent = getpid(), child = fork();
-    if (child == 0) be_child(row, budget_ns, parent, channel[1]);
+    if (child == 0) be_child(r, row, parent, channel[1]);
     if (child < 0) esc_fail(err, ESC_E_INPUT, "cannot start a process: %s", strerror(errno));
     close(channel[1]);
     running_child = child > 0 ? child : 0;
     if (stopped_by) stop(stopped_by);
 
+    esc_progress_await(&r->progress, r->index, r->state, channel[0]);
     FILE *in = esc_checked(fdopen(channel[0], "r"));
     json_t *sent = json_loadf(in, 0, NULL);
     fclose(in);
@@ -74,6 +87,19 @@ static esc_status run_in_child(const esc_row *row, int64_t budget_ns, json_t **r
     }
     *result = sent || stopped_by ? sent : crashed(row, wait_status);
     return ESC_OK;
+}
+
+/* Boehm cannot leave incremental mode, so a row that outgrows it starts again in a process that never enters it. */
+static esc_status run_row(const runner *r, const esc_row *row, json_t **result, esc_error *err) {
+    esc_status status = run_in_child(r, row, result, err);
+    if (status != ESC_OK || !r->state->outgrew_slices) return status;
+    json_decref(*result);
+    *result = NULL;
+    esc_row again = *row;
+    again.options.values[ESC_OPT_GC] = json_pack("[s]", "boehm");
+    status = run_in_child(r, &again, result, err);
+    json_decref(again.options.values[ESC_OPT_GC]);
+    return status;
 }
 
 /* In the parent, because `expect` is the script's own Lua. */
@@ -92,19 +118,19 @@ static esc_status judge(const esc_row *row, json_t *result, esc_error *err) {
     return ESC_OK;
 }
 
-#define ERASE_LINE "\r\033[K"
-#define WRAP_OFF "\033[?7l"
-#define WRAP_ON "\033[?7h"
+/* As text, a result takes a tenth of the memory. */
+static void shelve(json_t *shelf, json_t *result) {
+    char *text = esc_checked(json_dumps(result, JSON_COMPACT));
+    json_array_append_new(shelf, json_string_nocheck(text));
+    free(text);
+    json_decref(result);
+}
 
-static void show_progress(const esc_matrix *matrix, size_t index) {
-    json_t *rows = json_array();
-    for (size_t i = 0; i < matrix->count; i++) json_array_append(rows, matrix->rows[i].result);
-    json_t *name = esc_row_name(matrix->rows[index].result, rows);
-    json_decref(rows);
-    fprintf(stderr, ERASE_LINE WRAP_OFF "[%zu/%zu] ", index + 1, matrix->count);
-    esc_text_print(stderr, json_string_value(name));
-    fputs(WRAP_ON, stderr);
-    json_decref(name);
+static void unshelve(json_t *shelf) {
+    size_t i;
+    json_t *text;
+    json_array_foreach (shelf, i, text)
+        json_array_set_new(shelf, i, esc_checked(json_loads(json_string_value(text), 0, NULL)));
 }
 
 esc_status esc_runner_run(const esc_matrix *matrix, esc_run *run, esc_error *err) {
@@ -112,17 +138,20 @@ esc_status esc_runner_run(const esc_matrix *matrix, esc_run *run, esc_error *err
     stopped_by = 0;
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) sigaction(stop_signals[i], &action, &previous[i]);
 
+    void *shared = mmap(NULL, sizeof(esc_row_state), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    runner r = {run->budget_ns, esc_progress_start(run->progress, matrix),
+                .state = esc_checked(shared == MAP_FAILED ? NULL : shared)};
     run->results = json_array();
     esc_status status = ESC_OK;
-    for (size_t i = 0; status == ESC_OK && !stopped_by && i < matrix->count; i++) {
+    for (; status == ESC_OK && !stopped_by && r.index < matrix->count; r.index++) {
         json_t *result = NULL;
-        if (run->show_progress) show_progress(matrix, i);
-        status = run_in_child(&matrix->rows[i], run->budget_ns, &result, err);
-        if (run->show_progress) fputs(ERASE_LINE, stderr);
+        status = run_row(&r, &matrix->rows[r.index], &result, err);
         if (!result) continue;
-        json_array_append_new(run->results, result);
-        if (!json_object_get(result, "error")) status = judge(&matrix->rows[i], result, err);
+        if (!json_object_get(result, "error")) status = judge(&matrix->rows[r.index], result, err);
+        shelve(run->results, result);
     }
+    unshelve(run->results);
+    munmap(shared, sizeof(esc_row_state));
 
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) sigaction(stop_signals[i], &previous[i], NULL);
     run->signal = stopped_by;

@@ -3,12 +3,13 @@
 #define ESC_DRIVER_RUNNER_H
 
 #include "driver/matrix.h"
+#include "driver/progress.h"
 
 #define ESC_ROW_BUDGET_NS INT64_C(200000000)
 
 typedef struct {
     int64_t budget_ns; /* of a row whose counts are left to us */
-    bool show_progress;
+    esc_progress_style progress;
     json_t *results; /* out: the rows that finished or trapped, also after a failure; the caller releases it */
     int signal;      /* out: the SIGINT or SIGTERM that cut the run short, or 0 */
 } esc_run;

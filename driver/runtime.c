@@ -4,6 +4,7 @@
 #include "driver/runtime.h"
 
 #include "driver/convert.h"
+#include "driver/interrupt.h"
 #include "driver/monitor.h"
 #include "driver/report/document.h"
 #include "driver/report/occupancy.h"
@@ -14,7 +15,7 @@
 #define RUNTIME "escapement.Runtime"
 #define HANDLE "escapement.Handle"
 
-enum { MAX_ARGS = 32 };
+enum { MAX_ARGS = 32, EMPTY_RUNTIME_BYTES = 1 << 20 };
 
 typedef struct {
     esc_monitor monitor;
@@ -26,8 +27,14 @@ typedef struct {
     esc_value *value;
 } handle;
 
+/* Runtimes and handles look tiny to Lua's collector, which would let dropped ones pile up. */
+static void charge_to_lua(lua_State *lua, uint64_t bytes) {
+    if (bytes >> 10) lua_gc(lua, LUA_GCSTEP, (int)MIN(bytes >> 10, INT_MAX >> 10));
+}
+
 int esc_runtime_open(lua_State *lua) {
     lua_settop(lua, 1);
+    charge_to_lua(lua, EMPTY_RUNTIME_BYTES);
     runtime *rt = lua_newuserdata(lua, sizeof *rt);
     *rt = (runtime){0};
     luaL_setmetatable(lua, RUNTIME);
@@ -130,6 +137,7 @@ static int stats(lua_State *lua) {
     json_t *figures = json_pack("{sI sI sI sI}", "bytes", (json_int_t)heap.allocated_bytes, "used_bytes",
                                 (json_int_t)heap.used_bytes, "footprint_bytes", (json_int_t)heap.footprint_bytes,
                                 "peak_footprint_bytes", (json_int_t)heap.peak_footprint_bytes);
+    json_object_set_new(figures, "incremental", json_boolean(heap.is_incremental));
     esc_pauses_describe(rt->monitor.pauses, (int64_t)heap.allocated_bytes, figures);
     push_and_release(lua, figures);
     return 1;
@@ -185,8 +193,11 @@ static esc_status invoke(lua_State *lua, runtime *rt, esc_call *call, esc_error 
     if (status == ESC_OK) status = esc_vm_prepare(vm, lua, 2, types, (size_t)count, &call->function, err);
     if (status == ESC_OK) {
         call->args = args;
+        esc_interrupt_watch();
         esc_monitor_resume(&rt->monitor);
-        status = suspend(lua, rt, esc_vm_call(vm, call, err), err);
+        status = esc_vm_call(vm, call, err);
+        esc_interrupt_unwatch();
+        status = suspend(lua, rt, status, err);
         call->args = NULL;
     }
     for (int i = 0; i < ready; i++)
@@ -200,20 +211,19 @@ static int call(lua_State *lua) {
     runtime *rt = open_runtime(lua, &err);
     if (!rt) return esc_convert_failure(lua, &err);
     luaL_checkstack(lua, ESC_MAX_RESULTS + LUA_MINSTACK, "for the results");
-    uint64_t before_bytes = esc_monitor_heap(&rt->monitor).allocated_bytes;
+    esc_heap_stats before = esc_monitor_heap(&rt->monitor);
     esc_call made = {.times = 1};
     rt->busy = true;
     esc_status status = invoke(lua, rt, &made, &err);
-    uint64_t allocated_kib = (esc_monitor_heap(&rt->monitor).allocated_bytes - before_bytes) >> 10;
+    esc_heap_stats after = esc_monitor_heap(&rt->monitor);
     bool made_handle = false;
     lua_pushboolean(lua, true);
     for (size_t i = 0; status == ESC_OK && i < made.result_count; i++)
         made_handle |= push_result(lua, rt, made.results[i]);
     rt->busy = false;
-    if (status != ESC_OK) return esc_convert_failure(lua, &err);
-    /* A handle looks tiny to Lua's collector, which would let dropped ones fill our heap. */
-    if (made_handle && allocated_kib) lua_gc(lua, LUA_GCSTEP, (int)MIN(allocated_kib, INT_MAX >> 10));
-    return 1 + (int)made.result_count;
+    charge_to_lua(lua, made_handle ? after.allocated_bytes - before.allocated_bytes
+                                   : after.peak_footprint_bytes - before.peak_footprint_bytes);
+    return status == ESC_OK ? 1 + (int)made.result_count : esc_convert_failure(lua, &err);
 }
 
 /* ---- Handles ---- */

@@ -8,6 +8,7 @@
 #include <lauxlib.h>
 #include <lualib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static void search_beside(lua_State *lua, const char *path) {
     const char *slash = strrchr(path, '/');
@@ -20,6 +21,18 @@ static void search_beside(lua_State *lua, const char *path) {
     lua_pop(lua, 3);
 }
 
+/* UTF-16 is full of them, and LuaJIT's complaint about the first would name no cause. */
+static bool has_zero_bytes(const char *path) {
+    struct stat status; /* a pipe has been read already */
+    FILE *in = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!in) return false;
+    int byte;
+    do byte = fgetc(in);
+    while (byte > 0);
+    fclose(in);
+    return byte == 0;
+}
+
 static int load(lua_State *lua, const char *path) {
     if (!path) {
         const esc_source *demo = esc_sources_find(ESC_DEMO_MODULE);
@@ -30,7 +43,12 @@ static int load(lua_State *lua, const char *path) {
     lua_pushstring(lua, path);
     lua_rawseti(lua, -2, 0);
     lua_setglobal(lua, "arg");
-    return luaL_loadfilex(lua, strcmp(path, "-") == 0 ? NULL : path, "t");
+    bool is_stdin = strcmp(path, "-") == 0;
+    int status = luaL_loadfilex(lua, is_stdin ? NULL : path, "t");
+    if (status == LUA_ERRSYNTAX && has_zero_bytes(is_stdin ? "/dev/stdin" : path))
+        lua_pushfstring(lua, "%s; the file has zero bytes, as UTF-16 does, and a script must be UTF-8 text",
+                        lua_tostring(lua, -1));
+    return status;
 }
 
 /* (path) -> cases */

@@ -1,6 +1,10 @@
 /* gc/boehm.c: Boehm's mark-and-sweep collector, stopping the world or working in slices.
  * Its state belongs to the process, so one heap at a time may use it. Our roots are given to it precisely; it scans
- * objects that hold references, and the C stack, conservatively. */
+ * objects that hold references, and the C stack, conservatively.
+ *
+ * Boehm aborts the process when it is in trouble. We catch that, jump back to `guarded`, and do not use it again.
+ * Page protection can also fail in its signal handler, where there is nothing to go back to. So unless the embedder
+ * is ready to abandon the process, a protected heap is held below the size at which that could happen. */
 #include "gc/trace.h"
 
 #define GC_THREADS
@@ -8,6 +12,9 @@
 #include <gc/gc.h>
 #include <gc/gc_inline.h>
 #include <gc/gc_mark.h>
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,22 +25,75 @@ enum {
     SLICE_MS = 3,             /* Unity's default */
     PARTIAL_COLLECTIONS = 19, /* between full ones; Boehm's default */
     STRESS_FREE_BYTES = ESC_MIB,
+    USUAL_MAX_MAPPINGS = 65530,
 };
 
 typedef struct {
     esc_heap heap;
     const char *cause;
     esc_gc_event pause; /* `start_ns` is 0 between pauses */
-    bool is_full, has_marked;
+    bool wants_slices, is_full, has_marked;
     uint64_t collections, peak_footprint_bytes;
 } boehm_heap;
 
 static boehm_heap *current;
 static pid_t current_process; /* a forked child may start afresh */
 static GC_push_other_roots_proc push_thread_roots;
+static GC_abort_func report_abort;
+static jmp_buf *on_abort;
+static const char *abort_cause; /* NULL while Boehm can be used */
+static uint64_t protectable_bytes;
+
+static void catch_abort(const char *cause) {
+    if (current && current->heap.abandon) current->heap.abandon(current->heap.abandon_context);
+    if (!on_abort) {
+        report_abort(cause);
+        return;
+    }
+    abort_cause = cause ? cause : "not enough memory to start";
+    longjmp(*on_abort, 1);
+}
+
+typedef esc_status boehm_task(boehm_heap *boehm, void *context, esc_error *err);
+
+static esc_status guarded(boehm_task *task, esc_heap *heap, void *context, esc_error *err) {
+    jmp_buf landing;
+    if (!abort_cause) {
+        if (!setjmp(landing)) {
+            on_abort = &landing;
+            esc_status status = task((boehm_heap *)heap, context, err);
+            on_abort = NULL;
+            return status;
+        }
+    }
+    on_abort = NULL;
+    return esc_fail(err, ESC_E_TRAP, "Boehm has failed (%s), and this process cannot use it again", abort_cause);
+}
 
 /* Sweeping is lazy, so Boehm knows only which blocks are wholly free. */
 static uint64_t used_bytes(void) { return GC_get_heap_size() - GC_get_free_bytes(); }
+
+static uint64_t mapped_bytes(void) { return GC_get_heap_size() + GC_get_unmapped_bytes(); }
+
+/* Without the kernel's soft-dirty bits, Boehm finds writes by protecting pages, and at worst each page becomes a
+ * mapping of its own. A sixteenth of the mappings is left for the rest of the process. */
+static uint64_t find_protectable_bytes(void) {
+    char text[32];
+    FILE *in = fopen("/proc/sys/vm/max_map_count", "re");
+    uint64_t mappings = in && fgets(text, sizeof text, in) ? strtoull(text, NULL, 10) : USUAL_MAX_MAPPINGS;
+    if (in) fclose(in);
+    return (mappings - mappings / 16) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+static bool is_bound_by_mappings(const esc_heap *heap) {
+    return !heap->abandon && GC_is_incremental_mode() && GC_incremental_protection_needs() != GC_PROTECTS_NONE &&
+           protectable_bytes < heap->options.heap_bytes;
+}
+
+static void limit_growth(const esc_heap *heap) {
+    uint64_t bytes = is_bound_by_mappings(heap) ? protectable_bytes : heap->options.heap_bytes;
+    GC_set_max_heap_size(esc_max(bytes, mapped_bytes()));
+}
 
 static esc_object *push_root(void *context, esc_object *object) {
     (void)context;
@@ -100,7 +160,12 @@ static void start_boehm(void) {
     GC_set_no_dls(1);                /* no C global refers to an object */
 #if GC_VERSION_MAJOR > 8 || GC_VERSION_MINOR >= 2
     GC_set_markers_count(1);
+#else
+    setenv("GC_MARKERS", "1", true);
 #endif
+    report_abort = GC_get_abort_func();
+    GC_set_abort_func(catch_abort);
+    protectable_bytes = find_protectable_bytes();
     GC_set_warn_proc(GC_ignore_warn_proc);
     GC_INIT();
     push_thread_roots = GC_get_push_other_roots();
@@ -110,35 +175,46 @@ static void start_boehm(void) {
 }
 
 /* Incremental mode cannot be left. A later heap that does not want it gets only full collections, each in one go. */
-static esc_status open_as(esc_heap *heap, bool incremental, esc_error *err) {
+static esc_status take_over(boehm_heap *boehm, void *context, esc_error *err) {
+    (void)context, (void)err;
+    current = NULL;
+    start_boehm();
+    uint64_t nursery_bytes = boehm->heap.options.nursery_bytes;
+    GC_set_min_bytes_allocd(nursery_bytes ? nursery_bytes : LEAST_BYTES_BETWEEN_COLLECTIONS);
+    /* An earlier heap may have left more pages than can be protected. */
+    if (boehm->wants_slices && mapped_bytes() <= protectable_bytes) GC_enable_incremental();
+    GC_set_time_limit(boehm->wants_slices ? SLICE_MS : GC_TIME_UNLIMITED);
+    GC_set_full_freq(boehm->wants_slices ? PARTIAL_COLLECTIONS : 0);
+    current = boehm;
+    current_process = getpid();
+    return ESC_OK;
+}
+
+static esc_status open_stopping(esc_heap *heap, esc_error *err) {
     if (current && current_process == getpid())
         return esc_fail(err, ESC_E_INPUT, "a process has one Boehm heap: close the other runtime that uses it first");
     heap->mutator.layout.ref_bytes = sizeof(void *);
     heap->mutator.uses_free_lists = true;
     char *unused;
     esc_status status = esc_heap_reserve(heap, 0, &unused, err);
-    if (status != ESC_OK) return status;
-
-    current = NULL;
-    start_boehm();
-    const esc_heap_options *options = &heap->options;
-    GC_set_max_heap_size(esc_max(options->heap_bytes, GC_get_heap_size() + GC_get_unmapped_bytes()));
-    GC_set_min_bytes_allocd(options->nursery_bytes ? options->nursery_bytes : LEAST_BYTES_BETWEEN_COLLECTIONS);
-    if (incremental) GC_enable_incremental();
-    GC_set_time_limit(incremental ? SLICE_MS : GC_TIME_UNLIMITED);
-    GC_set_full_freq(incremental ? PARTIAL_COLLECTIONS : 0);
-    current = (boehm_heap *)heap;
-    current_process = getpid();
-    return ESC_OK;
+    return status == ESC_OK ? guarded(take_over, heap, NULL, err) : status;
 }
 
-static esc_status open_stopping(esc_heap *heap, esc_error *err) { return open_as(heap, false, err); }
-static esc_status open_incremental(esc_heap *heap, esc_error *err) { return open_as(heap, true, err); }
+static esc_status open_incremental(esc_heap *heap, esc_error *err) {
+    ((boehm_heap *)heap)->wants_slices = true;
+    return open_stopping(heap, err);
+}
+
+static esc_status give_back(boehm_heap *boehm, void *context, esc_error *err) {
+    (void)boehm, (void)context, (void)err;
+    GC_gcollect_and_unmap();
+    return ESC_OK;
+}
 
 static void boehm_close(esc_heap *heap) {
     if (current != (boehm_heap *)heap) return;
     current = NULL;
-    GC_gcollect_and_unmap();
+    guarded(give_back, heap, NULL, &(esc_error){""});
 }
 
 static bool is_kept(const esc_heap *heap, esc_object *object) {
@@ -146,7 +222,7 @@ static bool is_kept(const esc_heap *heap, esc_object *object) {
            esc_heap_holds_object(heap, object, (char *)object + GC_size(object));
 }
 
-static esc_status collect(boehm_heap *boehm, const char *cause, esc_error *err) {
+static esc_status collect(boehm_heap *boehm, void *cause, esc_error *err) {
     boehm->cause = cause;
     GC_gcollect();
     return boehm->heap.options.verify ? esc_heap_verify_reachable(&boehm->heap, is_kept, err) : ESC_OK;
@@ -154,7 +230,7 @@ static esc_status collect(boehm_heap *boehm, const char *cause, esc_error *err) 
 
 static esc_status boehm_collect(esc_heap *heap, esc_gc_kind kind, esc_error *err) {
     (void)kind; /* Boehm offers no way to ask for a partial collection */
-    return collect((boehm_heap *)heap, "Requested", err);
+    return guarded(collect, heap, "Requested", err);
 }
 
 static void *take(esc_heap *heap, uint64_t bytes, bool has_refs) {
@@ -173,33 +249,61 @@ static void *take(esc_heap *heap, uint64_t bytes, bool has_refs) {
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
-static esc_status boehm_allocate(esc_heap *heap, uint64_t bytes, bool has_refs, void **memory, esc_error *err) {
-    boehm_heap *boehm = (boehm_heap *)heap;
+static esc_status refuse_to_grow(esc_error *err) {
+    return esc_fail(
+        err, ESC_E_TRAP,
+        "out of memory: once a process has used boehm-incremental, Boehm protects its heap page by page, and "
+        "vm.max_map_count allows that for less than %" PRIu64 " MiB; raise it, or use only `boehm`",
+        protectable_bytes / ESC_MIB);
+}
+
+typedef struct {
+    uint64_t bytes;
+    bool has_refs;
+    void **memory;
+} request;
+
+static esc_status allocate(boehm_heap *boehm, void *context, esc_error *err) {
+    const request *wanted = context;
+    esc_heap *heap = &boehm->heap;
     esc_status status = ESC_OK;
     if (heap->options.stress && esc_heap_stress_affords(heap, esc_less(used_bytes(), STRESS_FREE_BYTES)))
         status = collect(boehm, "Stress", err);
     if (status != ESC_OK) return status;
 
-    uint64_t collections = boehm->collections;
+    uint64_t collections = boehm->collections, earlier_bytes = mapped_bytes();
     boehm->cause = "Allocation Failure";
-    *memory = take(heap, bytes, has_refs);
-    if (!*memory) {
+    limit_growth(heap); /* each time, because later releases leave incremental mode as they grow */
+    void *memory = take(heap, wanted->bytes, wanted->has_refs);
+    if (!memory) {
         status = collect(boehm, "Heap Full", err);
-        if (status == ESC_OK && !(*memory = take(heap, bytes, has_refs)))
-            status = esc_heap_exhausted(heap, bytes, used_bytes(), err);
+        if (status == ESC_OK) memory = take(heap, wanted->bytes, wanted->has_refs);
     } else if (heap->options.verify && boehm->collections != collections) {
         status = esc_heap_verify_reachable(heap, is_kept, err);
     }
-    return status;
+    if (status != ESC_OK) return status;
+
+    /* Close to its limit Boehm would collect again and again, so growing into the last eighth already fails. */
+    bool has_grown = mapped_bytes() > earlier_bytes;
+    bool is_cramped = !memory || (has_grown && mapped_bytes() > protectable_bytes - protectable_bytes / 8);
+    if (is_cramped && is_bound_by_mappings(heap)) return refuse_to_grow(err);
+    *wanted->memory = memory;
+    return memory ? ESC_OK : esc_heap_exhausted(heap, wanted->bytes, used_bytes(), err);
+}
+
+static esc_status boehm_allocate(esc_heap *heap, uint64_t bytes, bool has_refs, void **memory, esc_error *err) {
+    return guarded(allocate, heap, &(request){bytes, has_refs, memory}, err);
 }
 
 static esc_heap_stats boehm_measure(const esc_heap *heap) {
+    const boehm_heap *boehm = (const boehm_heap *)heap;
     uint64_t footprint = GC_get_heap_size();
     return (esc_heap_stats){
         .allocated_bytes = heap->mutator.free_list_bytes,
         .used_bytes = used_bytes(),
         .footprint_bytes = footprint,
-        .peak_footprint_bytes = esc_max(footprint, ((const boehm_heap *)heap)->peak_footprint_bytes),
+        .peak_footprint_bytes = esc_max(footprint, boehm->peak_footprint_bytes),
+        .is_incremental = boehm->wants_slices && GC_is_incremental_mode(),
     };
 }
 

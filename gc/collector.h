@@ -28,6 +28,8 @@ struct esc_heap {
     void *embedder;
     esc_gc_listener *listener;
     void *listener_context;
+    void (*abandon)(void *context);
+    void *abandon_context;
     char *mapping;
     uint64_t mapping_bytes;
     char *immortal_start, *immortal_top;
@@ -39,7 +41,7 @@ struct esc_heap {
  * references into that range are encoded. Pages cost nothing until they are touched. */
 esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_error *err);
 
-/* Address space that is zero and costs nothing until touched, or NULL. */
+/* Address space that is zero and costs nothing until touched, or NULL. It has small pages. */
 char *esc_pages_map(uint64_t bytes);
 /* Zeroes a range, and gives the whole pages in it back to the system. */
 void esc_pages_release(void *start, uint64_t bytes);

@@ -38,10 +38,15 @@ int64_t esc_clock_ns(void) {
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-char *esc_pages_map(uint64_t bytes) {
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_FLAGS, -1, 0);
-    return start == MAP_FAILED ? NULL : start;
+/* Where the system gives huge pages unasked, the first byte of each space and table would cost 2 MiB. */
+static char *map_small_pages(void *address, uint64_t bytes, int flags) {
+    void *start = mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_FLAGS | flags, -1, 0);
+    if (start == MAP_FAILED) return NULL;
+    madvise(start, bytes, MADV_NOHUGEPAGE);
+    return start;
 }
+
+char *esc_pages_map(uint64_t bytes) { return map_small_pages(NULL, bytes, 0); }
 
 void esc_pages_release(void *start, uint64_t bytes) {
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
@@ -54,10 +59,7 @@ void esc_pages_release(void *start, uint64_t bytes) {
 
 void esc_pages_prefer_huge(void *start, uint64_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
 
-static char *map_low(uint64_t bytes) {
-    void *start = mmap((void *)LOW_ADDRESS, bytes, PROT_READ | PROT_WRITE, MAP_FLAGS | MAP_FIXED_NOREPLACE, -1, 0);
-    return start == MAP_FAILED ? NULL : start;
-}
+static char *map_low(uint64_t bytes) { return map_small_pages((void *)LOW_ADDRESS, bytes, MAP_FIXED_NOREPLACE); }
 
 esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_error *err) {
     esc_mutator *mutator = &heap->mutator;
@@ -132,6 +134,11 @@ esc_mutator *esc_heap_mutator(esc_heap *heap) { return &heap->mutator; }
 void esc_heap_listen(esc_heap *heap, esc_gc_listener *listener, void *context) {
     heap->listener = listener;
     heap->listener_context = context;
+}
+
+void esc_heap_on_breakdown(esc_heap *heap, void (*abandon)(void *context), void *context) {
+    heap->abandon = abandon;
+    heap->abandon_context = context;
 }
 
 void esc_heap_announce(esc_heap *heap, const esc_gc_event *event) {

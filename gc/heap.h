@@ -71,6 +71,9 @@ esc_status esc_heap_open(const esc_heap_options *options, const esc_layout *layo
 void esc_heap_close(esc_heap *heap);
 esc_mutator *esc_heap_mutator(esc_heap *heap);
 void esc_heap_listen(esc_heap *heap, esc_gc_listener *listener, void *context);
+/* For an embedder that can afford to lose its process. The collector then goes as far as it can, and if it breaks down
+ * calls `abandon`, perhaps from a signal handler. That must not return. */
+void esc_heap_on_breakdown(esc_heap *heap, void (*abandon)(void *context), void *context);
 
 /* The shape must outlive the heap. */
 void esc_heap_add_shape(esc_heap *heap, esc_shape *shape);
@@ -91,6 +94,7 @@ typedef struct {
     uint64_t allocated_bytes; /* ever, at layout size */
     uint64_t used_bytes, footprint_bytes, peak_footprint_bytes;
     uint64_t nursery_bytes; /* now; 0 without a nursery */
+    bool is_incremental;    /* marking is done in slices, and has been since the heap was opened */
 } esc_heap_stats;
 
 esc_heap_stats esc_heap_measure(const esc_heap *heap);

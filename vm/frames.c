@@ -7,38 +7,54 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 
 #define MIB (UINT64_C(1) << 20)
 #define STATICS_BYTES (16 * MIB)
 #define FRAMES_BYTES (640 * MIB)
 #define C_STACK_BYTES (7 * MIB)
-/* What the C stack keeps for the collector and for LLVM, which run on top of VM code. */
+/* What the C stack keeps for the collector and for LLVM, which run on top of VM code. A small one keeps half. */
 #define C_STACK_RESERVE_BYTES (1 * MIB)
+#define LEAST_C_STACK_BYTES (MIB / 4)
 /* Room for as many unchecked frames as the C stack can hold. */
 #define UNCHECKED_BYTES (C_STACK_BYTES / 16 * ESC_UNCHECKED_FRAME_BYTES + 16 * MIB)
 
-esc_status esc_frames_open(esc_vm *vm, esc_error *err) {
-    size_t bytes = STATICS_BYTES + FRAMES_BYTES + UNCHECKED_BYTES;
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
-        return esc_fail(err, ESC_E_INPUT, "cannot reserve %zu MiB of addresses for the stack: %s", bytes / MIB,
-                        strerror(errno));
-    vm->mapped_bytes = bytes;
-    vm->statics_start = vm->statics_end = start;
-    vm->top = vm->frames_start = vm->statics_start + STATICS_BYTES;
-    vm->frames_limit = vm->frames_start + FRAMES_BYTES;
-
+static esc_status limit_c_stack(esc_vm *vm, esc_error *err) {
     pthread_attr_t attributes;
     void *lowest = NULL;
-    size_t stack_bytes = 0;
+    size_t stack_bytes = SIZE_MAX;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, &lowest, &stack_bytes);
         pthread_attr_destroy(&attributes);
     }
+    /* The arguments and the environment come out of the limit too. */
+    if (stack_bytes < LEAST_C_STACK_BYTES / 4 * 3)
+        return esc_fail(err, ESC_E_INPUT, "the C stack has only %zu KiB; raise `ulimit -s` to %zu or more",
+                        stack_bytes >> 10, LEAST_C_STACK_BYTES >> 10);
     uintptr_t deepest = (uintptr_t)__builtin_frame_address(0) - C_STACK_BYTES,
-              safe = (uintptr_t)lowest + C_STACK_RESERVE_BYTES;
-    vm->c_stack_limit = deepest > safe ? deepest : safe;
+              safe = (uintptr_t)lowest + MIN(C_STACK_RESERVE_BYTES, lowest ? stack_bytes / 2 : 0);
+    vm->c_stack_limit = MAX(deepest, safe);
+    vm->has_small_c_stack = stack_bytes < C_STACK_BYTES;
     return ESC_OK;
+}
+
+esc_status esc_frames_open(esc_vm *vm, esc_error *err) {
+    /* Where addresses are rationed, most of them are left for the heap. */
+    struct rlimit addresses = {RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &addresses);
+    size_t frames_bytes = MIN(FRAMES_BYTES, addresses.rlim_cur / 8 / MIB * MIB);
+    size_t bytes = STATICS_BYTES + frames_bytes + UNCHECKED_BYTES;
+    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return esc_fail(err, ESC_E_INPUT, "cannot reserve %zu MiB of addresses for the stack (%s); see `ulimit -v`",
+                        bytes / MIB, strerror(errno));
+    madvise(start, bytes, MADV_NOHUGEPAGE); /* few runtimes use more than a page or two of each part */
+    vm->mapped_bytes = bytes;
+    vm->statics_start = vm->statics_end = start;
+    vm->top = vm->frames_start = vm->statics_start + STATICS_BYTES;
+    vm->frames_limit = vm->frames_start + frames_bytes;
+    return limit_c_stack(vm, err);
 }
 
 void esc_frames_close(esc_vm *vm) {

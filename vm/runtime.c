@@ -45,6 +45,7 @@ static _Noreturn void unwind(esc_vm *vm, char *top, const esc_pos *pos) {
 
 void esc_runtime_overflow(esc_vm *vm, char *top) {
     esc_fail(vm->err, ESC_E_TRAP, "stack overflow: the recursion is too deep, or has no end");
+    if (vm->has_small_c_stack) esc_error_append(vm->err, "; the C stack is small, so try `ulimit -s 8192`");
     unwind(vm, top, NULL);
 }
 

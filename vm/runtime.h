@@ -104,6 +104,7 @@ struct esc_vm {
     size_t mapped_bytes;
     char *top;               /* of the frames, whenever the collector may run */
     uintptr_t c_stack_limit; /* VM code stops above it */
+    bool has_small_c_stack;
     uint32_t trace_mark;
     esc_value *values;
     esc_word words[ESC_MAX_WORDS];

@@ -40,6 +40,7 @@ void esc_vm_close(esc_vm *vm, lua_State *lua) {
 }
 
 esc_heap *esc_vm_heap(esc_vm *vm) { return vm->heap; }
+uint64_t esc_vm_eagerness(const esc_vm *vm) { return vm->eagerness; }
 
 esc_value *esc_value_new(esc_vm *vm, esc_type *type, const esc_word *words) {
     size_t bytes = esc_type_width(type) * sizeof *words;

@@ -27,11 +27,18 @@ local function deliver_events(state)
   if not ok then error(problem, 0) end
 end
 
+-- The VM code in this file is not the user's, so neither its lines nor the names of its variables mean anything to them.
+local function without_internals(message)
+  message = message:gsub("\n  [%a ]+ escapement/runtime%.lua:[^\n]*", "")
+  local own = message:match("^escapement/runtime%.lua:%d+: (.*)")
+  return own and own:gsub("'[%w_]+' (%b())", function(described) return described:sub(2, -2) end) or message
+end
+
 local function finish(runtime, ok, ...)
   local state = is_a(core.Runtime, runtime) and debug.getfenv(runtime)
   if state and state.events then deliver_events(state) end
   if ok then return ... end
-  local message = (...):gsub("^escapement/runtime%.lua:%d+: ", "")
+  local message = without_internals((...))
   if message:find("^[^\n]-:%d+: ") then error(message, 0) end
   blame.raise("%s", message)
 end

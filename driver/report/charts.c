@@ -11,18 +11,19 @@ enum { MAX_SUBJECTS = 24, KINDS = ESC_GC_STEP + 1, HEAP_COLOUR = 7 };
 
 static void chart_bars(esc_page *page, const json_t *subjects, const char *colour_key, const char *title,
                        const char *path, esc_axis axis) {
-    size_t count = json_array_size(subjects), colours = 0;
+    size_t count = json_array_size(subjects);
+    json_t *colours = json_object();
     esc_bar *bars = esc_checked(calloc(count + 1, sizeof *bars));
     for (size_t i = 0; i < count; i++) {
         const json_t *subject = json_array_get(subjects, i);
-        size_t alike = 0;
-        while (strcmp(esc_json_string_at(json_array_get(subjects, alike), colour_key),
-                      esc_json_string_at(subject, colour_key)) != 0)
-            alike++;
+        const char *group = esc_json_string_at(subject, colour_key);
+        if (!json_object_get(colours, group))
+            json_object_set_new(colours, group, json_integer((json_int_t)json_object_size(colours)));
         bars[i] = (esc_bar){esc_json_string_at(subject, "name"), esc_json_number_at(subject, path),
-                            alike < i ? bars[alike].colour : colours++};
+                            (size_t)json_integer_value(json_object_get(colours, group))};
     }
     esc_svg_bars(page->out, title, axis, bars, count);
+    json_decref(colours);
     free(bars);
 }
 

@@ -98,21 +98,9 @@ static esc_status group_rows(const comparison *c, json_t *pairs, esc_error *err)
     return status;
 }
 
-/* A row's name depends on which settings vary, and a few rows are enough to show that. */
-static void add_if_new_settings(json_t *identities, json_t *identity) {
-    json_t *settings = json_copy(identity);
-    json_object_del(settings, "case");
-    json_object_del(settings, "params");
-    bool known = false;
-    for (size_t i = 0; i < json_array_size(identities); i++)
-        known |= json_equal(json_array_get(identities, i), settings);
-    if (!known) json_array_append(identities, settings);
-    json_decref(settings);
-}
-
-static void compare_pair(comparison *c, const json_t *pair, const json_t *identities) {
+static void compare_pair(comparison *c, const json_t *pair, esc_varying varying) {
     json_t *before = json_object_get(pair, "before"), *after = json_object_get(pair, "after");
-    json_t *identity = json_pack("{so}", "name", esc_row_name(json_object_get(pair, "identity"), identities));
+    json_t *identity = json_pack("{so}", "name", esc_row_name(json_object_get(pair, "identity"), varying));
     json_object_update(identity, json_object_get(pair, "identity"));
     if (before && after) {
         esc_metrics_compare(before, after, false, c->options->threshold_percent, identity, c->rows);
@@ -129,8 +117,9 @@ static esc_status compare_results(comparison *c, esc_error *err) {
     json_t *pairs = json_object(), *identities = json_array(), *pair;
     const char *key;
     esc_status status = group_rows(c, pairs, err);
-    json_object_foreach (pairs, key, pair) add_if_new_settings(identities, json_object_get(pair, "identity"));
-    json_object_foreach (pairs, key, pair) compare_pair(c, pair, identities);
+    json_object_foreach (pairs, key, pair) json_array_append(identities, json_object_get(pair, "identity"));
+    esc_varying varying = esc_rows_varying(identities);
+    json_object_foreach (pairs, key, pair) compare_pair(c, pair, varying);
     if (status == ESC_OK && !json_array_size(c->subjects)) {
         status = esc_fail(err, ESC_E_INPUT, "no row of %s pairs with one of %s; to pair rows that differ, try",
                           c->options->before, c->options->after);

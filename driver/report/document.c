@@ -9,8 +9,11 @@
 
 json_t *esc_json_at(const json_t *object, const char *path) {
     const char *dot = strchr(path, '.');
-    return dot ? esc_json_at(json_object_getn(object, path, (size_t)(dot - path)), dot + 1)
-               : json_object_get(object, path);
+    if (!dot) return json_object_get(object, path);
+    char *key = esc_checked(strndup(path, (size_t)(dot - path)));
+    json_t *member = json_object_get(object, key);
+    free(key);
+    return esc_json_at(member, dot + 1);
 }
 
 double esc_json_number(const json_t *value) { return json_is_number(value) ? json_number_value(value) : NAN; }
@@ -76,12 +79,15 @@ bool esc_rows_vary(const json_t *rows, const char *key) {
     return false;
 }
 
-json_t *esc_row_name(const json_t *row, const json_t *rows) {
-    static const char *const settings[] = {"model", "gc", "tier"};
+esc_varying esc_rows_varying(const json_t *rows) {
+    return (esc_varying){esc_rows_vary(rows, "model"), esc_rows_vary(rows, "gc"), esc_rows_vary(rows, "tier")};
+}
+
+json_t *esc_row_name(const json_t *row, esc_varying varying) {
     json_t *name = join_words(json_string(esc_json_string_at(row, "case")), esc_row_params(row));
-    for (size_t i = 0; i < ESC_COUNT(settings); i++)
-        if (esc_rows_vary(rows, settings[i]))
-            name = join_words(name, json_string(esc_json_string_at(row, settings[i])));
+    if (varying.model) name = join_words(name, json_string(esc_json_string_at(row, "model")));
+    if (varying.gc) name = join_words(name, json_string(esc_json_string_at(row, "gc")));
+    if (varying.tier) name = join_words(name, json_string(esc_json_string_at(row, "tier")));
     return name;
 }
 

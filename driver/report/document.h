@@ -29,9 +29,16 @@ void esc_json_push(json_t *object, const char *key, json_t *value);
 json_t *esc_json_as_text(const json_t *value);
 /* "size=8 kind=list" */
 json_t *esc_row_params(const json_t *row);
-/* The case and its parameters, then whichever of model, gc and tier are not the same in all of `rows`. */
-json_t *esc_row_name(const json_t *row, const json_t *rows);
+
+/* The settings that are not the same in all rows. Finding them reads every row, so do it once for a report. */
+typedef struct {
+    bool model, gc, tier;
+} esc_varying;
+
 bool esc_rows_vary(const json_t *rows, const char *key);
+esc_varying esc_rows_varying(const json_t *rows);
+/* The case and its parameters, then the settings that vary. */
+json_t *esc_row_name(const json_t *row, esc_varying varying);
 
 void esc_document_print(const json_t *document, FILE *out);
 

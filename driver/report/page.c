@@ -239,6 +239,7 @@ void esc_csv_rows(FILE *out, const char *const *paths, esc_rows rows) {
             const json_t *value = esc_json_at(row, *path);
             if (json_is_string(value)) esc_text_print_csv(out, json_string_value(value));
             if (json_is_integer(value)) fprintf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+            if (json_is_boolean(value)) fputs(json_is_true(value) ? "true" : "false", out);
             if (json_is_real(value)) fprintf(out, "%.15g", json_real_value(value));
             fputc(path[1] ? ',' : '\n', out);
         }

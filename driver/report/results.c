@@ -3,6 +3,8 @@
 #include "driver/report/document.h"
 #include "driver/report/sites.h"
 
+#include <stdlib.h>
+
 static double sum_over_rounds(const json_t *row, const char *key) {
     const json_t *rounds = json_object_get(row, "rounds");
     double sum = 0;
@@ -19,49 +21,62 @@ static double pause_free_ns_per_op(const json_t *row) {
 
 static bool has_trapped(const json_t *row) { return json_is_string(json_object_get(row, "error")); }
 
-static bool differ_only_in_gc(const json_t *a, const json_t *b) {
-    static const char *const keys[] = {"case", "params", "model", "tier"};
-    for (size_t i = 0; i < ESC_COUNT(keys); i++)
-        if (!json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i]))) return false;
-    return !json_equal(json_object_get(a, "gc"), json_object_get(b, "gc"));
+/* Files the row with those that differ from it only in their collector. */
+static void join_rivals(json_t *groups, json_t *row) {
+    json_t *identity = json_pack("[O? O? O? O?]", json_object_get(row, "case"), json_object_get(row, "params"),
+                                 json_object_get(row, "model"), json_object_get(row, "tier"));
+    char *key = esc_checked(json_dumps(identity, JSON_SORT_KEYS));
+    esc_json_push(groups, key, json_incref(row));
+    free(key);
+    json_decref(identity);
 }
 
-void esc_report_add_costs(json_t *document) {
-    json_t *rows = json_object_get(document, "results"), *row, *rival;
-    size_t i, j;
-    json_array_foreach (rows, i, row) {
-        double ns = has_trapped(row) ? NAN : mean_ns_per_op(row), cheapest_ns = NAN;
-        json_object_set_new(row, "ops_per_s", esc_json_rounded(1e9 / ns));
-        json_array_foreach (rows, j, rival) {
-            if (!has_trapped(rival) && differ_only_in_gc(row, rival))
-                cheapest_ns = fmin(cheapest_ns, fmin(pause_free_ns_per_op(rival), pause_free_ns_per_op(row)));
-        }
-        if (isnan(cheapest_ns)) continue;
-        json_object_set_new(row, "gc_cost_ns_per_op", esc_json_rounded(ns - cheapest_ns));
-        json_object_set_new(row, "gc_cost_percent", esc_json_rounded(100 * (ns - cheapest_ns) / cheapest_ns));
+static void add_gc_costs(const json_t *rivals) {
+    if (!esc_rows_vary(rivals, "gc")) return;
+    double cheapest_ns = NAN;
+    size_t i;
+    json_t *row;
+    json_array_foreach (rivals, i, row) cheapest_ns = fmin(cheapest_ns, pause_free_ns_per_op(row));
+    json_array_foreach (rivals, i, row) {
+        double cost_ns = mean_ns_per_op(row) - cheapest_ns;
+        json_object_set_new(row, "gc_cost_ns_per_op", esc_json_rounded(cost_ns));
+        json_object_set_new(row, "gc_cost_percent", esc_json_rounded(100 * cost_ns / cheapest_ns));
     }
 }
 
-static const char *const settings[] = {"model", "gc", "tier"};
+void esc_report_add_costs(json_t *document) {
+    json_t *groups = json_object(), *row, *rivals;
+    size_t i;
+    json_array_foreach (json_object_get(document, "results"), i, row) {
+        json_object_set_new(row, "ops_per_s", esc_json_rounded(has_trapped(row) ? NAN : 1e9 / mean_ns_per_op(row)));
+        if (!has_trapped(row)) join_rivals(groups, row);
+    }
+    const char *key;
+    json_object_foreach (groups, key, rivals) add_gc_costs(rivals);
+    json_decref(groups);
+}
 
 /* Copies of the rows with what is only for show: a full `name`, a short `label`, and no settings that never vary. */
 static json_t *rows_to_show(const json_t *rows) {
     json_t *shown = json_array(), *row;
+    esc_varying varying = esc_rows_varying(rows);
     size_t i;
     json_array_foreach (rows, i, row) {
         json_t *copy = json_copy(row);
-        json_object_set_new(copy, "name", esc_row_name(row, rows));
-        json_object_set_new(copy, "label", esc_row_name(row, NULL));
+        json_object_set_new(copy, "name", esc_row_name(row, varying));
+        json_object_set_new(copy, "label", esc_row_name(row, (esc_varying){0}));
         if (has_trapped(row)) json_object_set_new(copy, "ns_per_op", json_string("trapped"));
         if (esc_json_number_at(row, "pause_ms.count") == 0) json_object_del(copy, "pause_ms");
-        for (size_t s = 0; s < ESC_COUNT(settings); s++)
-            if (!esc_rows_vary(rows, settings[s])) json_object_del(copy, settings[s]);
+        if (!varying.model) json_object_del(copy, "model");
+        if (!varying.gc) json_object_del(copy, "gc");
+        if (!varying.tier) json_object_del(copy, "tier");
         json_array_append_new(shown, copy);
     }
     return shown;
 }
 
 static void write_common_settings(esc_page *page, const json_t *rows) {
+    static const char *const settings[] = {"model", "gc", "tier"};
     esc_error line = {""};
     for (size_t s = 0; s < ESC_COUNT(settings); s++) {
         const char *value = esc_json_string_at(json_array_get(rows, 0), settings[s]);
@@ -151,7 +166,7 @@ static void print_csv(const json_t *rows, FILE *out) {
         "objects_per_op", "young", "full", "promoted_bytes", "pause_ms.count", "pause_ms.total", "pause_ms.p50",
         "pause_ms.p90", "pause_ms.p99", "pause_ms.p999", "pause_ms.max", "paused_percent", "allocation_bytes_per_s",
         "promotion_bytes_per_s", "survival_percent", "op_ms.p50", "op_ms.p99", "op_ms.max", "gc_cost_percent", "error",
-        NULL};
+        "compile_ms", "incremental", "eager", NULL};
     /* clang-format on */
     esc_csv_heading(out, paths);
     esc_csv_rows(out, paths, (esc_rows){json_array_size(rows), csv_row, rows});

@@ -49,9 +49,10 @@ void esc_report_print_escapes(const json_t *document, esc_format format, FILE *o
     if (format == ESC_FORMAT_JSON || format == ESC_FORMAT_CSV) return;
     const json_t *rows = json_object_get(document, "results");
     json_t *escapes = json_array(), *row, *site;
+    esc_varying varying = esc_rows_varying(rows);
     size_t r, s;
     json_array_foreach (rows, r, row) {
-        json_t *name = esc_row_name(row, rows);
+        json_t *name = esc_row_name(row, varying);
         json_array_foreach (json_object_get(row, "sites"), s, site) {
             if (!(esc_json_number_at(site, "bytes_per_op") > 0)) continue;
             place at = escape_place(site);
@@ -77,23 +78,21 @@ static void key_of_line(json_int_t line, char key[24]) { snprintf(key, 24, "%lld
 static void annotate(json_t *by_line, json_int_t line, json_t *name, json_t *text, bool on_heap) {
     char key[24];
     key_of_line(line, key);
-    json_t *annotation;
-    size_t i;
-    json_array_foreach (json_object_get(by_line, key), i, annotation) {
-        if (!json_equal(json_object_get(annotation, "text"), text)) continue;
-        esc_json_push(annotation, "names", json_incref(name));
-        json_decref(text);
-        return;
-    }
-    esc_json_push(by_line, key, json_pack("{s[O] so sb}", "names", name, "text", text, "on_heap", on_heap));
+    if (!json_object_get(by_line, key)) json_object_set_new(by_line, key, json_object());
+    json_t *by_text = json_object_get(by_line, key);
+    const char *words = json_string_value(text);
+    if (!json_object_get(by_text, words)) json_object_set_new(by_text, words, json_pack("{sb}", "on_heap", on_heap));
+    esc_json_push(json_object_get(by_text, words), "names", json_incref(name));
+    json_decref(text);
 }
 
-/* { line number: [ { names, text, on_heap } ] } */
+/* { line number: { text: { names, on_heap } } } */
 static json_t *annotations_of(const json_t *rows, const char *file) {
     json_t *by_line = json_object(), *row, *site;
+    esc_varying varying = esc_rows_varying(rows);
     size_t r, s;
     json_array_foreach (rows, r, row) {
-        json_t *name = esc_row_name(row, rows);
+        json_t *name = esc_row_name(row, varying);
         json_array_foreach (json_object_get(row, "sites"), s, site) {
             place made = user_place(site), escaped = escape_place(site);
             if (strcmp(made.file, file) != 0) continue;
@@ -110,7 +109,7 @@ static json_t *annotations_of(const json_t *rows, const char *file) {
     return by_line;
 }
 
-static const json_t *annotations_at(const json_t *by_line, json_int_t line) {
+static json_t *annotations_at(const json_t *by_line, json_int_t line) {
     char key[24];
     key_of_line(line, key);
     return json_object_get(by_line, key);
@@ -129,16 +128,16 @@ static void write_file(esc_page *page, const json_t *lines, const json_t *by_lin
         fprintf(page->out, "<pre><i>%4lld  </i>", line);
         esc_text_print_html(page->out, source);
         fputs("</pre>\n", page->out);
-        const json_t *annotations = annotations_at(by_line, line);
-        for (size_t i = 0; i < json_array_size(annotations); i++) {
-            const json_t *annotation = json_array_get(annotations, i);
+        json_t *annotations = annotations_at(by_line, line), *annotation;
+        const char *text;
+        json_object_foreach (annotations, text, annotation) {
             fprintf(page->out, "<p class=\"site%s\">", json_is_true(esc_json_at(annotation, "on_heap")) ? " heap" : "");
             const json_t *names = json_object_get(annotation, "names");
             for (size_t n = 0; n < json_array_size(names); n++) {
                 esc_text_print_html(page->out, json_string_value(json_array_get(names, n)));
                 fputs(n + 1 < json_array_size(names) ? ", " : ": ", page->out);
             }
-            esc_text_print_html(page->out, esc_json_string_at(annotation, "text"));
+            esc_text_print_html(page->out, text);
             fputs("</p>\n", page->out);
         }
     }

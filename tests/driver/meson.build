@@ -1,7 +1,7 @@
 topics = ['usage', 'run', 'scripts', 'processes', 'explain', 'driving']
-# A stock luajit cannot load a module that needs a sanitizer's runtime.
+# A stock luajit cannot load a module that needs a sanitizer's runtime, nor does one fit within the limits.
 if not sanitized
-  topics += 'installed'
+  topics += ['installed', 'limits']
 endif
 foreach topic : topics
   test(topic, python, args: files('test_@0@.py'.format(topic)), suite: 'driver', timeout: 300,

@@ -1,5 +1,7 @@
 """What `meson install` leaves, used from another folder and from a stock luajit."""
 import os
+import signal
+import subprocess
 import unittest
 
 from command import ROOT, CommandTest
@@ -35,6 +37,30 @@ class Installed(CommandTest):
         for path in (ROOT / "tests/driver/driving").glob("*.lua"):
             with self.subTest(path.name):
                 self.luajit("-e", f'package.path = "{path.parent}/?.lua"', path)
+
+    def test_a_finaliser_may_make_handles_at_exit(self):
+        script = self.script("""
+            local rt = vm.runtime()
+            guard = newproxy(true)
+            getmetatable(guard).__gc = function() print(rt:call(function() return Point { x = 7 } end).x) end""")
+        self.assertEqual(self.luajit(script), "7\n")
+
+    def test_one_ctrl_c_stops_a_call_that_never_returns(self):
+        script = self.script("""
+            io.stderr:write("calling\\n")
+            io.write("buffered")
+            vm.runtime():call(function() while G.count >= 0 do G.count = vm.opaque(1) end end)""")
+        with subprocess.Popen([LUAJIT, script], cwd=self.folder, env=self.environment, stdout=subprocess.PIPE,
+                              stderr=subprocess.PIPE) as host:
+            host.stderr.readline()
+            with self.assertRaises(subprocess.TimeoutExpired):
+                host.wait(1)
+            host.send_signal(signal.SIGINT)
+            try:
+                self.assertEqual(host.communicate(timeout=60)[0], b"buffered")
+            finally:
+                host.kill()
+        self.assertNotEqual(host.returncode, 0)
 
     def test_the_example_drivers(self):
         self.assertIn("net10   up to int[128] is free; int[129] costs 544 B", self.luajit(self.find("stack_limit.lua")))

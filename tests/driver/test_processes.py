@@ -56,7 +56,13 @@ class Processes(CommandTest):
         parent.kill()
         self.assertEqual(parent.communicate()[0], b"")  # the pipes close only once the child has gone too
 
-    def test_progress_shows_only_on_a_terminal(self):
+    def test_a_slow_row_is_reported_even_to_a_pipe(self):
+        parent, _ = self.start_endless_row()
+        self.assertRegex(parent.stderr.readline(), rb"^escapement: \[2/3\] endless: \d+ s so far, measuring\n$")
+        parent.terminate()
+        self.assertEqual(len(json.loads(parent.communicate()[0])["results"]), 1)
+
+    def test_quick_rows_show_progress_only_on_a_terminal(self):
         args = ["run", self.script('vm.case("only", { run = keep })'), *BRIEFLY]
         self.assertEqual(self.command(*args).stderr, "")
         screen, terminal = pty.openpty()

@@ -1,5 +1,6 @@
 """Rows, counts, expectations and GC logs of `run` and `demo`."""
 import json
+import os
 import unittest
 
 from command import BRIEFLY, CommandTest
@@ -178,6 +179,17 @@ class Demo(CommandTest):
         for text in (done.stdout, (self.folder / "page.html").read_text(encoding="utf-8")):
             self.assertIn("G.last_cursor = cursor", text)
             self.assertIn("G.pending = walk", text)
+
+    def test_a_row_records_compile_time_and_eagerness(self):
+        args = ("run", self.script('vm.case("one", { run = keep })'), "--tier", "interpret,optimize", *BRIEFLY)
+        interpreted, optimised = self.rows(*args[1:])
+        self.assertEqual((interpreted["compile_ms"], optimised["compile_ms"] > 0), (0, True))
+        self.assertNotIn("eager", optimised)
+        eager = {**os.environ, "ESCAPEMENT_EAGER": "50"}
+        heading, *lines = self.command(*args, "--format", "csv", env=eager).stdout.splitlines()
+        self.assertEqual(heading.split(",")[30:], ["error", "compile_ms", "incremental", "eager"])
+        self.assertEqual([line.split(",")[-1] for line in lines], ["50", "50"])
+        self.assertIn("ESCAPEMENT_EAGER divided", self.command(*args, env=eager).stdout)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,13 @@ from command import BRIEFLY, PRELUDE, CommandTest
 
 
 class Files(CommandTest):
+    def test_utf16_is_refused_by_name(self):
+        path = self.folder / self.script('vm.case("one", { run = keep })')
+        text = path.read_text()
+        for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
+            path.write_text(text, encoding=encoding)
+            self.refused("run", path, saying="work.lua:1: .*UTF-16.*must be UTF-8")
+
     def test_line_endings_a_bom_and_a_shebang(self):
         text = "-- first\n" + PRELUDE + 'vm.case("größe", { run = function()\nG.kept = Point() -- é\nend })\n'
         for name, saved in {

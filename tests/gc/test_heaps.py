@@ -1,6 +1,8 @@
 """The collectors as the command shows them: large heaps, leaks, the log, and the workloads' results."""
+import json
 import os
 import re
+import resource
 import subprocess
 import unittest
 
@@ -11,6 +13,18 @@ ONCE = ("--warmup", "0", "--ops", "1", "--rounds", "1")
 COLLECTORS = "gen,boehm,boehm-incremental"
 MIB = 1 << 20
 PROCESS_MIB = 100  # what docs/collectors.md allows a process beyond --heap
+
+# Boehm protects only the nodes' blocks, which alternate with the payloads', so each becomes a mapping of its own.
+STRIPED_LIST = """
+    local Payload, Node = vm.class("Payload", { a = vm.i64, b = vm.i64, c = vm.i64 }), vm.class("Node")
+    vm.fields(Node, { next = Node, payload = Payload, id = vm.i64 })
+    local function build(p)
+      local head = vm.zero(Node)
+      for i = 1, p.nodes do head = Node { next = head, payload = Payload { a = i }, id = i } end
+      vm.collect("full")
+      return head
+    end
+    """
 
 
 class Large(CommandTest):
@@ -30,6 +44,27 @@ class Large(CommandTest):
                 self.assertLessEqual(usage.ru_maxrss / 1024, 128 + PROCESS_MIB)
                 live = re.findall(r"out of memory.* \(([\d.]+) MiB\) live in a heap of 128", output)
                 self.assertEqual([100 < float(mib) <= 128 for mib in live], [True, True], output)
+
+    def test_an_incremental_row_survives_running_out_of_mappings(self):
+        script = self.script(STRIPED_LIST + """vm.case("striped", { params = { nodes = { 1000, 5000000 } },
+            setup = build, run = function(head) return head.id end })""")
+        small, large = self.rows(script, "--gc", "boehm-incremental", *ONCE)
+        self.assertEqual((small["result"], small["incremental"], large["result"]), (1000, True, 5000000))
+        # Some kernels allow enough mappings, or have soft-dirty bits.
+        self.assertEqual("not in force" in str(large.get("notes")), not large["incremental"])
+
+    def test_an_incremental_runtime_survives_running_out_of_mappings(self):
+        self.command("run", self.script(STRIPED_LIST + """local rt = vm.runtime { gc = "boehm-incremental" }
+            local ok, head = pcall(rt.call, rt, build, { nodes = 5000000 })
+            assert(ok and head.id == 5000000 or head:find("vm.max_map_count"), head)
+            rt:collect()
+            assert(rt:call(build, { nodes = 10 }).id == 10)"""))
+
+    def test_a_boehm_that_cannot_start_is_an_error(self):
+        script = self.script("""for _ = 1, 2 do print(select(2, pcall(vm.runtime, { gc = "boehm" }))) end""")
+        done = self.command("run", script, env={**os.environ, "GC_INITIAL_HEAP_SIZE": "8G"},
+                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2048 * MIB,) * 2))
+        self.assertEqual(done.stdout.count("Boehm has failed"), 2)
 
     def test_old_space_gives_memory_back(self):
         self.rows(LARGE, "--case", "lets_go", "--nursery", "4M", "--gc-log", "gc.log", *ONCE)
@@ -53,6 +88,14 @@ class Workloads(CommandTest):
                 with self.subTest(case=row["case"], gc=row["gc"]):
                     oracle = next(other for other in rows if (other["case"], other["gc"]) == (row["case"], "none"))
                     self.assertEqual((row["result"], row["bytes"]), (oracle["result"], oracle["bytes"]))
+
+    def test_a_row_says_when_incremental_mode_was_not_in_force(self):
+        args = ("run", self.script('vm.case("one", { run = keep })'), "--gc", COLLECTORS, *ONCE)
+        self.assertEqual([row["incremental"] for row in self.rows(*args[1:])], [None, None, True])
+        refused = {**os.environ, "GC_DISABLE_INCREMENTAL": "1"}
+        rows = json.loads(self.command(*args, "--format", "json", env=refused).stdout)["results"]
+        self.assertEqual([row["incremental"] for row in rows], [None, None, False])
+        self.assertIn("one boehm-incremental: incremental mode was not in force", self.command(*args, env=refused).stdout)
 
     def test_the_log_has_a_line_for_each_pause(self):
         rows = self.rows(ROOT / "scripts/twins/jvm.lua", "--case", "escape_static", "--param", "size=8", "--ops",
