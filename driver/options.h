@@ -34,7 +34,7 @@ typedef enum {
     X(NO_STACK_ALLOC, "no_stack_alloc", NULL, SWITCH, HEAPS, "never put an object on the stack")                       \
     X(NO_INLINE, "no_inline", NULL, SWITCH, HEAPS, "inline no call")                                                   \
     X(NO_NATIVE, "no_native", NULL, SWITCH, HEAPS, "interpret the optimised code: same bytes, slower")                 \
-    X(STACK_LIMIT, "stack_limit", "SIZE", SIZE(0), HEAPS, "largest object that may leave the heap")                    \
+    X(STACK_LIMIT, "stack_limit", "SIZE", SIZE(0), HEAPS, "largest object that may go on the stack")                   \
     X(NURSERY, "nursery", "SIZE", SIZE(1), HEAPS, "allocated between young collections, as in 256k or 4M")             \
     X(HEAP, "heap", "SIZE", SIZE(1), HEAPS, "cap on the whole heap (2G)")                                              \
     X(OPS, "ops", "N", COUNT(1, ESC_MAX_OPS), COUNTS, "operations in a round (chosen for you)")                        \

@@ -40,6 +40,8 @@ esc_status esc_gc_log_open(const char *path, const char *collector, esc_gc_log *
     if (opened->file) {
         start_line(opened, 0, "gc");
         fprintf(opened->file, "Using %s\n", collector);
+        start_line(opened, 0, "gc,init");
+        fputs("Pauses are written as by a JDK that is Using Serial\n", opened->file);
     }
     esc_status status = check(opened, !opened->file || fflush(opened->file) != 0, err);
     if (status == ESC_OK) {
@@ -56,7 +58,8 @@ static void write_exact(esc_gc_log *log, const char *name, int64_t bytes) {
 }
 
 esc_status esc_gc_log_write(esc_gc_log *log, const esc_gc_event *event, esc_error *err) {
-    static const char *const kinds[] = {[ESC_GC_YOUNG] = "Young", [ESC_GC_FULL] = "Full", [ESC_GC_STEP] = "Init Mark"};
+    static const char *const kinds[] = {
+        [ESC_GC_YOUNG] = "Young", [ESC_GC_FULL] = "Full", [ESC_GC_STEP] = "Initial Mark"};
     int64_t end_ns = event->start_ns + event->pause_ns;
     uint64_t id = log->pauses++;
     start_line(log, end_ns, "gc,exact");

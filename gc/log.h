@@ -3,11 +3,13 @@
  * rounds times and sizes, so the exact ones go on lines with tags of their own, which other viewers skip:
  *
  *     [0.000s][info][gc] Using gen
+ *     [0.000s][info][gc,init] Pauses are written as by a JDK that is Using Serial
  *     [0.100s][info][gc,exact] GC(0) Start 100207155ns Before 8388608B After 98304B Young 8388608B Survived 98304B ...
  *     [0.100s][info][gc] GC(0) Pause Young (Allocation Failure) 8192K->96K(30720K) 0.004210ms
  *     [0.250s][info][gc,exit] Elapsed 250113096ns Allocated 12582912B
  *
- * The kinds of pause are "Young", "Full" and, for ESC_GC_STEP, "Init Mark". What was not measured is left out. */
+ * GCToolKit chooses its parser by the last two words of the second line. The kinds of pause are "Young", "Full" and,
+ * for ESC_GC_STEP, "Initial Mark", after which GCViewer accepts sizes. What was not measured is left out. */
 #ifndef ESC_GC_LOG_H
 #define ESC_GC_LOG_H
 

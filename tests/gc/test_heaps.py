@@ -66,6 +66,18 @@ class Large(CommandTest):
                             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2048 * MIB,) * 2))
         self.assertEqual(done.stdout.count("Boehm has failed"), 2)
 
+    @unittest.skipUnless(os.path.isdir("/sys/kernel/mm/transparent_hugepage"), "the kernel has no huge pages")
+    def test_every_large_mapping_says_which_pages_it_wants(self):
+        smaps = self.command("run", self.script("""local function smaps() return io.open("/proc/self/smaps"):read("*a") end
+            local before, rt = smaps(), vm.runtime()
+            io.write(before, "--", smaps())
+            rt:close()""")).stdout.split("\n--")
+        before, after = ({start: flags.split() for start, kib, flags in
+                          re.findall(r"^(\w+)-.*?^Size: +(\d+).*?^VmFlags:(.*?)$", text, re.M | re.S)
+                          if int(kib) > 16 * 1024} for text in smaps)
+        advice = {tuple({"hg", "nh"} & set(flags)) for start, flags in after.items() if start not in before}
+        self.assertEqual(advice, {("hg",), ("nh",)})
+
     def test_old_space_gives_memory_back(self):
         self.rows(LARGE, "--case", "lets_go", "--nursery", "4M", "--gc-log", "gc.log", *ONCE)
         held = [int(size) for size in re.findall(r"\((\d+)K\)", (self.folder / "gc.log").read_text())]
@@ -108,6 +120,13 @@ class Workloads(CommandTest):
             self.assertEqual((kinds.count("Young"), kinds.count("Full"), len(kinds)),
                              (row["young"], row["full"], row["pause_ms"]["count"]))
             self.assertGreater(len(kinds), 50)
+            self.assertLessEqual(set(kinds), {"Young", "Full", "Initial Mark"})
+            self.assertRegex(log.splitlines()[1], "Using Serial$")
+
+    def test_boehm_starts_no_thread(self):
+        self.command("run", self.script("""local rt = vm.runtime { gc = "boehm" }
+            rt:collect()
+            assert(io.open("/proc/self/status"):read("*a"):match("Threads:%s*(%d+)") == "1")"""))
 
 
 if __name__ == "__main__":

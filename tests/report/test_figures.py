@@ -3,7 +3,7 @@ import csv
 import random
 import unittest
 
-from reporting import CHURN, CHURNING, ReportTest, unified
+from reporting import CHURN, CHURNING, ReportTest, sample, unified
 
 
 class Figures(ReportTest):
@@ -70,6 +70,13 @@ class Figures(ReportTest):
             self.assertLessEqual({"pause_ms", "elapsed_ms", "paused_percent", "allocation_bytes_per_s"}, shared)
             self.assertEqual({key: log[key] for key in shared}, {key: row[key] for key in shared})
             self.assertEqual((log["collector"], log["notes"]), (row["gc"], []))
+
+    def test_slices_read_alike_under_both_their_names(self):
+        released = sample("escapement-0.1.0-boehm-incremental.log")
+        log = self.summary(released)
+        self.assertEqual({(cause["kind"], cause["cause"]): cause["count"] for cause in log["causes"]},
+                         {(kind, "Allocation Failure"): n for kind, n in (("other", 4), ("young", 3), ("full", 1))})
+        self.assertEqual(self.summary(released.replace("Init Mark", "Initial Mark")), log)
 
 
 if __name__ == "__main__":

@@ -82,7 +82,8 @@ static void read_label(const char *at, const char *end, bool is_ours, pause_labe
     const char *name = at;
     label->length = esc_is_digit(*end) && (size_t)(end - at) <= sizeof label->text ? (size_t)(end - at) : 0;
     memcpy(label->text, at, label->length);
-    if (is_ours) esc_scan_text(&at, "Init Mark"); /* only there for other viewers */
+    /* A slice has a name only for other viewers. Release 0.1.0 wrote the shorter one. */
+    if (is_ours && !esc_scan_text(&at, "Initial Mark")) esc_scan_text(&at, "Init Mark");
     label->kind = esc_scan_text(&at, "Young") || esc_starts_with(at, "Mixed") ? ESC_GC_YOUNG
                   : esc_scan_text(&at, "Full")                                ? ESC_GC_FULL
                                                                               : ESC_GC_STEP;
