@@ -64,7 +64,14 @@ return vm.generic(function(K, V)
     return map.used - 1
   end
 
-  function Map.new() return Map { entries = no_entries.array } end
+  ---@param capacity? integer entries to make room for
+  function Map.new(capacity)
+    local wanted = capacity and growable.requested(capacity, 0) or 0
+    if wanted == 0 then return Map { entries = no_entries.array } end
+    local length = prime_above(wanted - 1)
+    return Map { entries = vm.array(Entry)(length), buckets = Links(length) }
+  end
+  vm.inline(Map.new) -- it stands for two small constructors
 
   ---@return integer
   function Map:count() return self.size end

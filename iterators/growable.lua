@@ -23,6 +23,16 @@ function growable.close_gap(T, items, count, index)
   items[count - 1] = vm.zero(T)
 end
 
+local is_constant = vm.generic(function(T) return T.kind == "constant" end)
+
+---The capacity that a map's constructor was given, or `default`. `Map:new()` passes the type, which is none.
+function growable.requested(capacity, default)
+  if is_constant(vm.typeof(capacity)) then return default end
+  if capacity < 0 then error("a map cannot have a capacity of %d", capacity) end
+  return math.ceil(capacity)
+end
+vm.inline(growable.requested)
+
 ---.NET's growth: 4, then double.
 function growable.doubled(capacity) return math.max(4, 2 * capacity) end
 

@@ -1,4 +1,5 @@
 -- HashMap(K, V), after Java's: an object for each entry, chained from a table whose length is a power of two.
+-- The table is made at the first `set`. Until then `version` counts nothing, and holds any length that was asked for.
 local vm = require "escapement.language"
 local growable = require "escapement.iterators.growable"
 local keys = require "escapement.iterators.keys"
@@ -6,7 +7,13 @@ local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32 = vm.i32
-local FIRST_LENGTH = 16
+local FIRST_LENGTH, MAX_LENGTH = 16, 2 ^ 30
+
+local function table_length(capacity)
+  local length = 1
+  while length < capacity and length < MAX_LENGTH do length = 2 * length end
+  return length
+end
 
 -- Folds the high bits in, since the mask alone would ignore them.
 local function bucket_of(hash, buckets) return bit.band(bit.bxor(hash, bit.rshift(hash, 16)), #buckets - 1) end
@@ -39,7 +46,9 @@ return vm.generic(function(K, V)
   end
 
   local grow = vm.slow_path(function(map)
-    local buckets = Buckets(math.max(FIRST_LENGTH, 2 * #map.buckets))
+    local length = 2 * #map.buckets
+    if length == 0 then length = map.version > 0 and map.version or FIRST_LENGTH end
+    local buckets = Buckets(length)
     for first in vm.each(map.buckets) do
       local node = first
       while node do
@@ -51,7 +60,12 @@ return vm.generic(function(K, V)
     map.buckets = buckets
   end)
 
-  function Map.new() return Map { buckets = no_buckets.array } end
+  ---@param capacity? integer buckets in the first table, rounded up to a power of two
+  function Map.new(capacity)
+    if not capacity then return Map { buckets = no_buckets.array } end
+    return Map { buckets = no_buckets.array, version = table_length(growable.requested(capacity, FIRST_LENGTH)) }
+  end
+  vm.inline(Map.new) -- it stands for two small constructors
 
   ---@return integer
   function Map:count() return self.size end

@@ -4,8 +4,9 @@ local vm = require "escapement.language"
 local adaptors = require "escapement.iterators.adaptors"
 local protocols = require "escapement.iterators.protocols"
 require "escapement.iterators.array_cursor"
+local publish = require("escapement.front").publish
 
-return {
+return publish("escapement.iterators", {
   Enumerable = protocols.Enumerable,
   Enumerator = protocols.Enumerator,
   Pair = protocols.Pair,
@@ -23,7 +24,8 @@ return {
   Integer = require "escapement.iterators.integer",
 
   ---Adaptors that return an `Enumerable`: an object for each stage and for each cursor.
-  boxed = adaptors(vm.class, function(stage, Item) return vm.as(protocols.Enumerable(Item), stage) end),
+  boxed = publish("escapement.iterators.boxed",
+    adaptors(vm.class, function(stage, Item) return vm.as(protocols.Enumerable(Item), stage) end)),
   ---Adaptors that return nested structs and allocate nothing.
-  unboxed = adaptors(vm.struct, function(stage) return stage end),
-}
+  unboxed = publish("escapement.iterators.unboxed", adaptors(vm.struct, function(stage) return stage end)),
+})

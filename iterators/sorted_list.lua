@@ -34,7 +34,13 @@ return vm.generic(function(K, V)
     map.values = growable.resized(map.values, map.size, capacity)
   end)
 
-  function Map.new() return Map { keys = no_keys.array, values = no_values.array } end
+  ---@param capacity? integer entries to make room for
+  function Map.new(capacity)
+    local length = capacity and growable.requested(capacity, 0) or 0
+    if length == 0 then return Map { keys = no_keys.array, values = no_values.array } end
+    return Map { keys = vm.array(K)(length), values = vm.array(V)(length) }
+  end
+  vm.inline(Map.new) -- it stands for two small constructors
 
   ---@return integer
   function Map:count() return self.size end

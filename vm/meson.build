@@ -25,4 +25,8 @@ endif
 vm_deps = [gc_dep, libm, luajit.partial_dependency(compile_args: true, includes: true), dependency('threads')]
 vm_lib = static_library('vm', vm_sources, dependencies: vm_deps + [llvm], pic: true)
 vm_dep = declare_dependency(link_with: vm_lib, dependencies: vm_deps)
-vm_lua = {'escapement.language': files('front/language.lua')}
+vm_lua = {
+  'escapement.language': files('front/language.lua'),
+  'escapement.literals': files('front/literals.lua'),
+  'escapement.warnings': files('front/warnings.lua'),
+}

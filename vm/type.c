@@ -21,11 +21,13 @@ uint32_t esc_type_width(const esc_type *type) {
 }
 
 esc_type *esc_type_widened(const esc_vm *vm, esc_type *type) {
-    return type->kind == ESC_T_INTEGER ? vm->scalars[ESC_I64] : type->kind == ESC_T_FLOAT ? vm->scalars[ESC_F64] : type;
+    if (type->kind == ESC_T_FLOAT) return vm->scalars[ESC_F64];
+    return type->kind == ESC_T_INTEGER && !type->is_long ? vm->scalars[ESC_I64] : type;
 }
 
 esc_type *esc_type_word(const esc_vm *vm, esc_type *type, uint32_t index) {
     if (type->kind == ESC_T_SELF) return vm->scalars[index == 0 ? ESC_REF : ESC_I64];
+    if (type->is_long) return vm->scalars[ESC_I64];
     return esc_type_widened(vm, type->kind == ESC_T_STRUCT ? type->leaves.at[index].type : type);
 }
 

@@ -61,7 +61,8 @@ struct esc_type {
     esc_type_kind kind;
     esc_storage storage;
     const char *name;
-    int anchor; /* where the runtime keeps the Lua value behind it; 0 if none */
+    bool is_long; /* the i64 that LL literals have, on which the bit operations are 64 bits wide */
+    int anchor;   /* where the runtime keeps the Lua value behind it; 0 if none */
 
     /* A struct's or object's fields. Boxes, cells, delegates and an array's elements have one, of type `inner`.
      * Offsets count from the start of the struct, the object or the element. */
@@ -84,7 +85,7 @@ struct esc_type {
     struct esc_lambda *lambda; /* a closure's code */
     esc_function *initialiser; /* of statics, until it has returned */
     bool initialiser_has_started;
-    const char *intrinsic;     /* a constant that the front end implements */
+    const char *intrinsic; /* a constant that the front end implements */
 };
 
 static inline bool esc_type_is_reference(const esc_type *type) { return type->kind >= ESC_T_ANY; }

@@ -1,16 +1,8 @@
 -- Errors and places name the user's line, however deep in the library the mistake is noticed.
 local blame = {}
 
---- "file:line" of the innermost caller outside the library; nil while the command is compiling.
-function blame.caller()
-  for level = 2, math.huge do
-    local frame = debug.getinfo(level, "Sl")
-    if not frame then return nil end
-    if frame.currentline > 0 and not frame.source:find("^@escapement/") then
-      return (frame.source:match("^@(.*)") or frame.short_src) .. ":" .. frame.currentline
-    end
-  end
-end
+--- "file:line" of the innermost caller outside the library, if any.
+blame.caller = require("escapement.warnings").place
 
 function blame.raise(format, ...)
   local place = blame.caller()

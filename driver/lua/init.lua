@@ -3,6 +3,7 @@ local blame = require "escapement.blame"
 local cases = require "escapement.cases"
 local core = require "escapement.core"
 local runtime = require "escapement.runtime"
+local warnings = require "escapement.warnings"
 
 local vm = {}
 for name, value in pairs(require "escapement.language") do vm[name] = value end
@@ -36,10 +37,15 @@ end
 ---@return escapement.Runtime
 function vm.runtime(options) return runtime.open(options) end
 
+local front = require "escapement.front"
+for name, value in pairs(vm) do
+  if type(value) == "function" then vm[name] = front.publish_function(name, value) end
+end
+
 -- As nil, a misspelt type would silently drop its field from a declaration.
 return setmetatable(vm, {
   __index = function(_, name)
-    blame.raise("there is no vm.%s; check its spelling (the basic types are bool, u8, i16, i32, i64, f32, f64 and any)",
-      tostring(name))
+    blame.raise("there is no vm.%s; check its spelling (the basic types are bool, u8, i16, i32, i64, f32, f64 and any)"
+      .. "\n  vm has: %s", tostring(name), warnings.names_in(vm))
   end,
 })

@@ -167,7 +167,7 @@
 ---@field enumerator fun(I: escapement.Type): escapement.Type marks an interface as .NET's IEnumerator<T>
 ---@field inline fun(f: function): function marks it to be inlined always
 ---@field noinline fun(f: function): function marks it to be inlined never
----@field slow_path fun(f: function): function like noinline, but the native model may inline it
+---@field slow_path fun(f: function): function like noinline, but the native and jdk models may inline it
 ---@field as fun(T: escapement.Type, x: any): any VM code: converts, and boxes a struct
 ---@field is fun(T: escapement.Type, x: any): boolean VM code
 ---@field box fun(T: escapement.Type, n: number): any VM code

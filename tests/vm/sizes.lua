@@ -66,3 +66,18 @@ check.allocates("unboxed_chain", 0, 0, 0, function(n)
   local sums = lazy.zip(lazy.map(odd, function(x) return x * x end), made.array, function(x, y) return x + y end)
   return count(lazy.take(lazy.skip(lazy.flat_map(sums, function(x) return lazy.range(0, x) end), 1), 5))
 end)
+
+local function filled(Map, capacity, keys)
+  return function()
+    local map = Map(vm.i32, vm.i32).new(capacity)
+    for key = 1, keys do map:set(key, key) end
+  end
+end
+
+-- A map, and arrays that are made once: 101 entries of 16 bytes and as many links; 100 keys and values; 1,024 buckets.
+check.allocates("dictionary_with_room", 40 + 1632 + 424, 40 + 1632 + 424, 48 + 1640 + 432,
+  filled(it.Dictionary, 100, 100))
+check.allocates("sorted_list_with_room", 32 + 2 * 416, 32 + 2 * 416, 40 + 2 * 424, filled(it.SortedList, 100, 100))
+check.allocates("hash_map_with_room", 24 + 8208 + 700 * 32, 24 + 4112 + 700 * 32, 32 + 8216 + 700 * 40,
+  filled(it.HashMap, 1000, 700))
+check.allocates("hash_map_waits_for_its_first_key", 24, 24, 32, filled(it.HashMap, 1024, 0))

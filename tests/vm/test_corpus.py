@@ -4,6 +4,7 @@ A case says what it expects through check.lua. A line that must be blamed carrie
 
     -- error: text ... more text     a compile error at this line, whose message has these parts
     -- trap: text ... more text      the same for a trap
+    -- warning: text ... more text   the same for a warning
     -- from                          a call that led to the fault, which the message must cite too
 """
 import json
@@ -130,7 +131,7 @@ def blamed_lines(path):
     """For each `fails` case, the marks from the end of the previous case to its own end, as (line, kind, parts)."""
     cases, marks, name = {}, [], None
     for number, line in enumerate(path.read_text().splitlines(), 1):
-        if mark := re.search(r"-- (error|trap|from)(?:: (.*))?$", line):
+        if mark := re.search(r"-- (error|trap|warning|from)(?:: (.*))?$", line):
             marks.append((number, mark[1], mark[2].split(" ... ") if mark[2] else []))
         if start := re.match(r'fails\("(\w+)"', line):
             name = start[1]
@@ -206,6 +207,19 @@ class Errors(Faults):
         body = "if n % 3 == 0 then n = n + 1 end\n" * 100000
         text = f'vm.case("huge", {{ run = function()\nlocal n = vm.opaque(1)\n{body}return n end }})'
         self.assertRegex(self.refusal_of_text(text), r"script.lua:\d+: .*limit")
+
+
+class Warnings(Faults):
+    def test_each_is_given_once_however_many_rows_there_are(self):
+        path = HERE / "warnings.lua"
+        done = escapement("run", path, "--model", LAYOUTS, "--tier", "interpret", "--ops", 1, "--rounds", 1,
+                          "--warmup", 0)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        said = sorted((int(re.search(r"\.lua:(\d+): warning: ", line)[1]), line) for line in done.stderr.splitlines())
+        marks = blamed_lines(path)[None]
+        self.assertEqual([number for number, _ in said], [number for number, _, _ in marks], done.stderr)
+        for (_, line), mark in zip(said, marks):
+            self.assert_blames(line, path, [mark])
 
 
 if __name__ == "__main__":

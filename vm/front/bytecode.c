@@ -151,6 +151,7 @@ static esc_proto *read_proto(reader *r) {
     if (read_varint(r) == 0) return NULL; /* no debug information */
     proto->line = (int)read_varint(r);
     uint32_t line_count = read_varint(r);
+    proto->last_line = proto->line + (int)line_count;
     read_code(r, proto);
     for (uint32_t i = 0; i < upvalue_count; i++) {
         uint32_t bits = read_fixed(r, 2);

@@ -72,7 +72,7 @@ typedef struct {
     const char *name;
     int slot, start, end; /* it is in scope from `start` up to `end` */
     bool is_reassigned;
-    bool is_shared; /* reassigned and captured, so it lives in a cell */
+    bool is_shared;       /* reassigned and captured, so it lives in a cell */
     bool captures_itself; /* a shared `local function`, whose scope starts at the FNEW that needs its cell */
 } esc_local;
 
@@ -87,7 +87,7 @@ typedef struct {
 } esc_each_loop;
 
 typedef struct esc_proto {
-    int line, param_count, slot_count;
+    int line, last_line, param_count, slot_count;
     int call_gap; /* from a callee's slot to its first argument's */
     bool is_vararg;
     int length; /* instructions count from 1, as in LuaJIT */

@@ -2,6 +2,7 @@
 #include "vm/front/front.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static esc_args unpack_results(esc_translator *t, esc_ins *call, esc_types types) {
     esc_args results = {0};
@@ -154,7 +155,7 @@ static esc_args call_generic(esc_translator *t, esc_arg generic, esc_args args) 
         if (!esc_operand_to_lua(t, args.at[i]))
             esc_refuse(t, "a generic runs at compile time, so it takes types and constants, not %s",
                        esc_describe(t, args.at[i]));
-    if (lua_pcall(lua, (int)args.count, 1, 0) != 0)
+    if (!esc_declared_call_at(t->vm, t->function, t->b.pos->line, (int)args.count))
         esc_refuse(t, "%s", lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "the generic failed");
     return ESC_ARGS(t, esc_operand_from_lua(t, NULL));
 }
@@ -201,6 +202,34 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
     esc_refuse(t, "%s cannot be called: %s", esc_describe(t, callee),
                type->kind == ESC_T_NIL ? "check its spelling, and define a local function before the code that calls it"
                                        : "only functions and types can");
+}
+
+void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint32_t written) {
+    bool is_method = callee->form == ESC_METHOD;
+    esc_type *type = is_method ? esc_declared_method(t->vm, esc_arg_at(t, args, 0)->type, callee->key) : callee->type;
+    if (!type) return;
+    const char *name = is_method ? callee->key : callee->name, *params = "";
+    const esc_type *made = is_method ? NULL : esc_as_type(t, callee);
+    const esc_proto *proto = type->kind == ESC_T_CLOSURE ? type->lambda->proto : NULL;
+    uint32_t first = is_method, most;
+    if (made) {
+        name = made->name;
+        params = made->kind == ESC_T_ARRAY ? "length" : "fields";
+        most = 1;
+    } else if (type->intrinsic) {
+        name = type->intrinsic;
+        most = esc_intrinsic_most_args(name);
+    } else if (proto && esc_source_is_library(type->lambda->source)) {
+        most = MAX((uint32_t)proto->param_count, first);
+        for (uint32_t i = first; i < most; i++)
+            params = esc_arena_format(t->scratch, "%s%s%s", params, *params ? ", " : "", proto->locals.at[i].name);
+    } else {
+        return;
+    }
+    while (written > most && args.at[written - 1]->type == t->vm->nil) written--;
+    if (written <= most) return;
+    esc_warn(t, "%s takes %u argument%s%s, and ignores the rest", name ? name : "this function", most - first,
+             most - first == 1 ? "" : "s", *params ? esc_arena_format(t->scratch, " (%s)", params) : "");
 }
 
 esc_args esc_adapt(esc_translator *t, esc_args args) {

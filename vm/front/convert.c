@@ -122,8 +122,8 @@ esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type) {
 esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *role) {
     esc_type *from = esc_plain(t, value)->type;
     if (esc_type_is_number(from) && esc_type_is_number(to) && (from->kind == ESC_T_INTEGER || to->kind == ESC_T_FLOAT))
-        return esc_operand_of(
-            t, esc_emit_narrow(&t->b, to->kind == ESC_T_FLOAT ? esc_float(t, value) : value->words[0], to));
+        return esc_operand_word(
+            t, to, esc_emit_narrow(&t->b, to->kind == ESC_T_FLOAT ? esc_float(t, value) : value->words[0], to));
     if (from == to) return value;
     if (from->kind == ESC_T_NIL && esc_type_is_reference(to)) return esc_operand_zero(t, to);
     if (is_open(to) && (from->kind == ESC_T_STRUCT || esc_type_is_object(from))) return convert_up(t, value, to);
@@ -143,6 +143,7 @@ esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to) {
 
 esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type) {
     esc_type *from = value->type;
+    if (from->is_long) from = t->vm->scalars[ESC_I64];
     bool holds = from == esc_type_widened(t->vm, type) || (type->kind == ESC_T_ANY && esc_type_is_reference(from));
     if (holds) return from->kind == ESC_T_BOOL ? esc_emit_const(&t->b, from, (esc_word){.i = 1}) : esc_truth(t, value);
     if (is_open(from))

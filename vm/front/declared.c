@@ -25,6 +25,22 @@ void esc_declared_push_helper(esc_vm *vm, const char *name) {
     lua_remove(lua, -2);
 }
 
+bool esc_declared_call_at(esc_vm *vm, const esc_function *function, int line, int count) {
+    lua_State *lua = vm->program->lua;
+    esc_declared_push_helper(vm, "call_at");
+    lua_insert(lua, -count - 2);
+    lua_pushfstring(lua, "%s:%d", function->file, line);
+    lua_insert(lua, -count - 2);
+    return lua_pcall(lua, count + 2, 1, 0) == 0;
+}
+
+void esc_declared_warn(esc_vm *vm, const esc_function *function, int line, const char *message) {
+    esc_declared_push_helper(vm, "warn");
+    lua_pushstring(vm->program->lua, message);
+    esc_declared_call_at(vm, function, line, 1);
+    lua_pop(vm->program->lua, 1);
+}
+
 /* Pushes helpers[table][value on top]. */
 static void push_listed(esc_vm *vm, const char *table) {
     esc_declared_push_helper(vm, table);
@@ -123,6 +139,7 @@ esc_type *esc_declared_type(esc_vm *vm) {
 void esc_declared_push_type(esc_vm *vm, esc_type *type) {
     lua_State *lua = vm->program->lua;
     if (type->kind == ESC_T_SELF) type = type->inner;
+    if (type->is_long) type = vm->scalars[ESC_I64];
     if (type->kind != ESC_T_CLOSURE && type->kind != ESC_T_CONSTANT && type->anchor) {
         esc_declared_push(vm, type);
         return;
@@ -186,6 +203,11 @@ void esc_declared_complete(esc_vm *vm, esc_type *type) {
     lua_State *lua = vm->program->lua;
     esc_declared_push(vm, type);
     lua_getmetatable(lua, -1);
+    lua_getfield(lua, -1, "read_by");
+    push_anchors(vm);
+    lua_pushboolean(lua, true);
+    lua_rawset(lua, -3);
+    lua_pop(lua, 1);
     each_item(vm, "fields", read_field, type);
     each_item(vm, "methods", read_selector, type);
     if (type->kind == ESC_T_FUNC) read_selector(vm, type);
@@ -256,7 +278,10 @@ static esc_type *new_constant(esc_vm *vm, const char *name) {
         push_listed(vm, "intrinsics");
         intrinsic = pop_text(vm);
         push_listed(vm, "generics");
-        if (!pop_flag(vm) && !intrinsic && info.linedefined >= 0) return new_script_function(vm, info.source, name);
+        bool is_generic = pop_flag(vm);
+        push_listed(vm, "body_only");
+        if (!pop_flag(vm) && !is_generic && !intrinsic && info.linedefined >= 0)
+            return new_script_function(vm, info.source, name);
     }
     push_applied(vm, "declaration");
     esc_type *type = esc_type_new(vm, ESC_T_CONSTANT, pop_flag(vm) ? "type" : luaL_typename(lua, -1));
@@ -280,7 +305,7 @@ static esc_type *value_on_top(esc_vm *vm, const char *name, esc_word *word) {
         push_applied(vm, "is_integer_cdata");
         if (!pop_flag(vm)) break;
         memcpy(word, lua_topointer(lua, -1), sizeof *word);
-        return vm->scalars[ESC_I64];
+        return vm->program->long_integer;
     case LUA_TTABLE: {
         lua_pushvalue(lua, -1);
         esc_type *declared = esc_declared_type(vm);
@@ -365,6 +390,9 @@ esc_status esc_program_open(esc_vm *vm, lua_State *lua, esc_error *err) {
     if (is_loaded) {
         vm->program = ESC_NEW(&vm->arena, esc_program, 1);
         vm->program->lua = lua;
+        vm->program->long_integer = esc_type_new(vm, ESC_T_INTEGER, "i64");
+        vm->program->long_integer->storage = ESC_I64;
+        vm->program->long_integer->is_long = true;
         vm->program->helpers = luaL_ref(lua, LUA_REGISTRYINDEX);
         lua_newtable(lua);
         vm->program->anchors = luaL_ref(lua, LUA_REGISTRYINDEX);
@@ -377,6 +405,10 @@ esc_status esc_program_open(esc_vm *vm, lua_State *lua, esc_error *err) {
 
 void esc_program_close(esc_vm *vm, lua_State *lua) {
     if (!vm->program) return;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, vm->program->anchors);
+    lua_pushboolean(lua, true);
+    lua_rawseti(lua, -2, 0); /* no anchor has this number: it tells language.lua that the runtime is closed */
+    lua_pop(lua, 1);
     luaL_unref(lua, LUA_REGISTRYINDEX, vm->program->anchors);
     luaL_unref(lua, LUA_REGISTRYINDEX, vm->program->helpers);
     for (uint32_t i = 0; i < vm->program->functions.count; i++) esc_ir_free(vm->program->functions.at[i]->ir);

@@ -34,26 +34,34 @@ typedef struct {
     int line;
 } esc_need;
 
+typedef struct {
+    const char *message;
+    int line;
+} esc_warning;
+
 /* A function's state until it is linked. */
 typedef struct esc_translation {
     uint32_t round; /* the last that translated it */
     bool is_open, result_was_assumed;
     const char *error;
     int error_line;
-    ESC_LIST(esc_need) needs; /* callees, adapters and initialisers */
-    esc_type **cells;         /* by local */
+    ESC_LIST(esc_warning) warnings; /* like the error, they count only once types have settled */
+    ESC_LIST(esc_need) needs;       /* callees, adapters and initialisers */
+    esc_type **cells;               /* by local */
 } esc_translation;
 
 typedef struct esc_program {
     lua_State *lua;       /* of the request that is being served */
     int anchors, helpers; /* registry references: Lua values by number and types by Lua value; language.lua's table */
     int anchor_count;
+    esc_type *long_integer;
     uint32_t round, depth;
     bool is_unsettled;
     esc_functions functions;
     esc_types dynamic_classes, cast_targets;
 } esc_program;
 
+bool esc_source_is_library(const char *source);
 /* The instance of `closure` for these argument types, after dropping surplus ones and adding nils. */
 esc_function *esc_program_instance(esc_vm *vm, esc_type *closure, esc_type *const *args, uint32_t count);
 /* An instance that no call shares, so that what it stores is stored by an initialiser alone. */
@@ -67,6 +75,8 @@ bool esc_program_link_type(esc_vm *vm, esc_type *type, bool with_instance);
 /* Makes translated functions ready to run. */
 bool esc_program_link(esc_vm *vm, esc_functions functions);
 extern const char esc_too_many_classes[];
+/* Warns if initialisers that the linked `function` needs can reach each other's records. */
+void esc_statics_warn_of_cycle(esc_vm *vm, esc_function *function);
 
 /* ---- Lua values: vm/front/declared.c ---- */
 
@@ -83,6 +93,11 @@ esc_type *esc_declared_method(esc_vm *vm, esc_type *type, const char *name);
 /* "a, b and c": the fields and methods that `type` does have. */
 const char *esc_declared_members(esc_vm *vm, esc_type *type);
 void esc_declared_push_helper(esc_vm *vm, const char *name);
+/* Calls the function under `count` arguments for a line of VM code, which its warnings name. It leaves one result, or
+ * an error if it returns false. */
+bool esc_declared_call_at(esc_vm *vm, const esc_function *function, int line, int count);
+/* Prints a warning, unless this Lua state has printed it before. */
+void esc_declared_warn(esc_vm *vm, const esc_function *function, int line, const char *message);
 bool esc_declared_is_generic(esc_vm *vm, const esc_type *type);
 esc_type *esc_declared_closure(esc_vm *vm, esc_proto *proto, esc_type *script, const char *source, const char *name);
 /* The text of a string constant, or NULL. */
@@ -103,6 +118,7 @@ typedef struct esc_operand {
     enum { ESC_PLAIN, ESC_TABLE, ESC_METHOD } form;
     const char *key;                        /* a table's latest field, or the method */
     const struct esc_operand *value, *rest; /* that field's value, and the table before it */
+    const struct esc_operand *lacked_by;    /* of a nil: the script's table that has no `key` */
     const char *name;                       /* what the script calls it, for messages */
 } esc_operand;
 
@@ -150,6 +166,7 @@ void esc_translate(esc_vm *vm, esc_function *function);
 _Noreturn void esc_refuse(esc_translator *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Ends this path with a trap. `numbers` fill the message's "%d". */
 _Noreturn void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers);
+void esc_warn(esc_translator *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 _Noreturn void esc_abandon(esc_translator *t);
 void esc_need_function(esc_translator *t, esc_function *function);
 void esc_at_line(esc_translator *t, int line);
@@ -238,6 +255,8 @@ void esc_upvalue_write(esc_translator *t, int index, esc_arg value);
 /* ---- vm/front/calls.c ---- */
 
 esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args);
+/* Warns if the library would drop any of the first `written` arguments. */
+void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint32_t written);
 esc_args esc_call_method(esc_translator *t, const char *name, esc_args args);
 bool esc_has_method(esc_translator *t, esc_type *type, const char *name);
 esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count);
@@ -246,6 +265,7 @@ esc_args esc_adapt(esc_translator *t, esc_args args);
 /* ---- vm/front/operators.c, intrinsics.c ---- */
 
 esc_ins *esc_truth(esc_translator *t, esc_arg value);
+esc_ins *esc_choose(esc_translator *t, esc_ins *condition, esc_ins *if_true, esc_ins *if_false);
 esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b);
 esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal);
 esc_arg esc_number(esc_translator *t, esc_arg value, const char *use);
@@ -253,6 +273,7 @@ esc_ins *esc_float(esc_translator *t, esc_arg number);
 /* `symbol` is one of + - * / % ^ */
 esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b);
 esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args);
+uint32_t esc_intrinsic_most_args(const char *name);
 /* The cursor protocols, for loops and for the intrinsics that spell them out. */
 const char *const *esc_cursor_protocol(esc_translator *t, esc_type *type); /* two names, or NULL */
 esc_arg esc_cursor_open(esc_translator *t, esc_arg source);

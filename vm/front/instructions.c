@@ -2,11 +2,38 @@
 #include "vm/front/front.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static esc_arg primitive(esc_translator *t, int code) { return esc_operand_constant(t, &(esc_constant){code}); }
 
 static esc_arg number(esc_translator *t, double value) {
     return esc_operand_constant(t, &(esc_constant){ESC_K_NUMBER, value});
+}
+
+/* A number in the bytecode, which LuaJIT may have folded from several literals. See literals.lua. */
+static esc_arg literal(esc_translator *t, double folded) {
+    if (t->function->in_library) return number(t, folded);
+    lua_State *lua = t->vm->program->lua;
+    esc_declared_push_helper(t->vm, "unfold");
+    lua_pushnumber(lua, folded);
+    lua_pushstring(lua, t->function->closure->lambda->source);
+    lua_pushinteger(lua, t->proto->line);
+    lua_pushinteger(lua, t->proto->last_line);
+    if (lua_pcall(lua, 4, 2, 0) != 0) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    if (lua_isnil(lua, -2)) {
+        esc_at_line(t, (int)lua_tointeger(lua, -1));
+        esc_refuse(t,
+                   "LuaJIT works out this line's literals in floats, and gets %.17g, which is not exact: put one of "
+                   "them in a local, or write it with LL",
+                   folded);
+    }
+    lua_pop(lua, 1);
+    esc_arg exact = esc_operand_from_lua(t, NULL);
+    return esc_operand_of(t, exact->words[0]); /* it was written without LL */
+}
+
+static esc_arg constant(esc_translator *t, const esc_constant *value) {
+    return value->kind == ESC_K_NUMBER ? literal(t, value->number) : esc_operand_constant(t, value);
 }
 
 static esc_arg object(esc_translator *t, int index) { return esc_operand_constant(t, &t->proto->objects[index]); }
@@ -15,7 +42,7 @@ static esc_arg object(esc_translator *t, int index) { return esc_operand_constan
 static esc_arg operand_by_form(esc_translator *t, int form, int d) {
     return form == 0   ? esc_slot_read(t, d)
            : form == 1 ? object(t, d)
-           : form == 2 ? number(t, t->proto->numbers[d])
+           : form == 2 ? literal(t, t->proto->numbers[d])
                        : primitive(t, d);
 }
 
@@ -40,7 +67,7 @@ static esc_arg arithmetic(esc_translator *t, const esc_bytecode *bc) {
     static const char symbols[] = "+-*/%";
     int index = (int)(bc->op - BC_ADDVN), form = index / 5;
     esc_arg variable = esc_slot_read(t, bc->b),
-            other = form >= 2 ? esc_slot_read(t, bc->c) : number(t, t->proto->numbers[bc->c]);
+            other = form >= 2 ? esc_slot_read(t, bc->c) : literal(t, t->proto->numbers[bc->c]);
     if (bc->op == BC_POW) return esc_arithmetic(t, '^', variable, other);
     return form == 1 ? esc_arithmetic(t, symbols[index % 5], other, variable)
                      : esc_arithmetic(t, symbols[index % 5], variable, other);
@@ -111,13 +138,12 @@ static esc_arg table(esc_translator *t, const esc_bytecode *bc) {
     esc_arg made = empty;
     const esc_constant *template = bc->op == BC_TDUP ? &t->proto->objects[bc->d] : &(esc_constant){0};
     for (uint32_t i = 0; i < template->length; i += 2)
-        made = with_field(t, made, esc_operand_constant(t, &template->entries[i]),
-                          esc_operand_constant(t, &template->entries[i + 1]));
+        made = with_field(t, made, constant(t, &template->entries[i]), constant(t, &template->entries[i + 1]));
     return made;
 }
 
 static esc_arg key_of(esc_translator *t, const esc_bytecode *bc, int form) {
-    return form == 0 ? esc_slot_read(t, bc->c) : form == 1 ? object(t, bc->c) : number(t, bc->c);
+    return form == 0 ? esc_slot_read(t, bc->c) : form == 1 ? object(t, bc->c) : literal(t, bc->c);
 }
 
 /* `o:m()` first copies o to the slot of the first argument. A key past the 256th constant takes one instruction more.
@@ -154,7 +180,10 @@ static esc_args gather(esc_translator *t, int first, int count, bool with_multip
 
 static esc_args call(esc_translator *t, const esc_bytecode *bc) {
     bool is_open = bc->op == BC_CALLM || bc->op == BC_CALLMT;
-    return esc_call_value(t, t->slots[bc->a], gather(t, bc->a + t->proto->call_gap, bc->c - !is_open, is_open));
+    esc_args args = gather(t, bc->a + t->proto->call_gap, bc->c - !is_open, is_open);
+    /* A call in last place counts as one argument, since dropping its other results is everyday Lua. */
+    esc_warn_of_surplus(t, t->slots[bc->a], args, MIN(args.count, (uint32_t)(is_open ? bc->c + 1 : bc->c - 1)));
+    return esc_call_value(t, t->slots[bc->a], args);
 }
 
 /* The value of an instruction that only sets slot A. */
@@ -168,8 +197,8 @@ static esc_arg value_of(esc_translator *t, const esc_bytecode *bc) {
     case BC_LEN: return length(t, esc_slot_read(t, bc->d));
     case BC_KSTR:
     case BC_KCDATA: return object(t, bc->d);
-    case BC_KSHORT: return number(t, (int16_t)bc->d);
-    case BC_KNUM: return number(t, t->proto->numbers[bc->d]);
+    case BC_KSHORT: return literal(t, (int16_t)bc->d);
+    case BC_KNUM: return literal(t, t->proto->numbers[bc->d]);
     case BC_KPRI: return primitive(t, bc->d);
     case BC_UGET: return esc_upvalue_read(t, bc->d);
     case BC_FNEW: esc_cell_open_own(t, bc->a); return esc_make_closure(t, t->proto->objects[bc->d].proto, bc->a);

@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { ANY = ESC_MAX_SLOTS };
+
 typedef struct intrinsic {
     const char *name;
+    uint32_t most_args;
     esc_args (*translate)(esc_translator *t, const struct intrinsic *which, esc_args args);
     esc_op op;
 } intrinsic;
@@ -17,11 +20,6 @@ static esc_args word_result(esc_translator *t, esc_ins *word) { return ESC_ARGS(
 
 static esc_ins *with_int(esc_translator *t, esc_op op, esc_ins *left, int64_t right) {
     return esc_emit_op(&t->b, op, left, esc_emit_int(&t->b, right));
-}
-
-static esc_ins *choose(esc_translator *t, esc_ins *condition, esc_ins *if_true, esc_ins *if_false) {
-    if (condition->op == ESC_OP_CONST) return condition->imm.i ? if_true : if_false;
-    return ESC_EMIT(&t->b, ESC_OP_SELECT, if_true->type, condition, if_true, if_false);
 }
 
 static esc_type *type_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index) {
@@ -176,7 +174,8 @@ INTRINSIC(absolute) {
     esc_ins *number = number_arg(t, which, args, 0)->words[0];
     if (number->type->kind == ESC_T_FLOAT) return word_result(t, esc_emit_op(&t->b, ESC_OP_FABS, number, NULL));
     esc_ins *negated = esc_emit_op(&t->b, ESC_OP_SUB, esc_emit_int(&t->b, 0), number);
-    return word_result(t, choose(t, with_int(t, ESC_OP_LT, number, 0), negated, number));
+    esc_ins *size = esc_choose(t, with_int(t, ESC_OP_LT, number, 0), negated, number);
+    return ESC_ARGS(t, esc_operand_word(t, args.at[0]->type, size));
 }
 
 INTRINSIC(extreme) {
@@ -186,100 +185,135 @@ INTRINSIC(extreme) {
         esc_arg next = esc_convert(t, args.at[i], type, which->name);
         best = esc_convert(t, best, type, which->name);
         esc_ins *is_better = which->op == ESC_OP_LT ? esc_order(t, next, best, false) : esc_order(t, best, next, false);
-        best = esc_operand_of(t, choose(t, is_better, next->words[0], best->words[0]));
+        best = esc_operand_word(t, type, esc_choose(t, is_better, next->words[0], best->words[0]));
     }
     return ESC_ARGS(t, best);
 }
 
+/* As in LuaJIT, a bit operation is 64 bits wide if one of its first `count` arguments is LL, and otherwise 32. */
+static int64_t width_of(esc_translator *t, esc_args args, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (esc_arg_at(t, args, i)->type->is_long) return 64;
+    return 32;
+}
+
 static esc_ins *to_32(esc_translator *t, esc_ins *word) { return esc_emit_op(&t->b, ESC_OP_TO_I32, word, NULL); }
 
-static esc_ins *bits_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index) {
+static esc_ins *bits_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index, int64_t width) {
     esc_ins *word = number_arg(t, which, args, index)->words[0];
-    if (word->type->kind != ESC_T_FLOAT) return to_32(t, word);
+    if (word->type->kind != ESC_T_FLOAT) return width == 64 ? word : to_32(t, word);
+    if (width == 64) return esc_emit_op(&t->b, ESC_OP_TO_INT, word, NULL);
     /* As LuaJIT does it: the sum rounds to the nearest integer, and leaves that in the low bits. */
     esc_ins *shifted =
         esc_emit_op(&t->b, ESC_OP_FADD, word, esc_emit_const(&t->b, word->type, (esc_word){.f = 0x1.8p52}));
     return to_32(t, esc_emit_op(&t->b, ESC_OP_BITS, shifted, NULL));
 }
 
+static esc_args bits_result(esc_translator *t, esc_ins *bits, int64_t width) {
+    return ESC_ARGS(t, esc_operand_word(t, width == 64 ? t->vm->program->long_integer : bits->type, bits));
+}
+
+static esc_args wrapped_result(esc_translator *t, esc_ins *bits, int64_t width) {
+    return bits_result(t, width == 64 ? bits : to_32(t, bits), width);
+}
+
 INTRINSIC(combine_bits) {
-    esc_ins *bits = bits_arg(t, which, args, 0);
-    for (uint32_t i = 1; i < args.count; i++) bits = esc_emit_op(&t->b, which->op, bits, bits_arg(t, which, args, i));
-    return word_result(t, bits);
+    int64_t width = width_of(t, args, args.count);
+    esc_ins *bits = bits_arg(t, which, args, 0, width);
+    for (uint32_t i = 1; i < args.count; i++)
+        bits = esc_emit_op(&t->b, which->op, bits, bits_arg(t, which, args, i, width));
+    return bits_result(t, bits, width);
 }
 
-INTRINSIC(to_bits) { return word_result(t, bits_arg(t, which, args, 0)); }
-INTRINSIC(invert) { return word_result(t, with_int(t, ESC_OP_XOR, bits_arg(t, which, args, 0), -1)); }
+INTRINSIC(to_bits) { return bits_result(t, bits_arg(t, which, args, 0, 32), 32); }
 
-static esc_ins *shift_count(esc_translator *t, const intrinsic *which, esc_args args) {
-    return with_int(t, ESC_OP_AND, bits_arg(t, which, args, 1), 31);
+INTRINSIC(invert) {
+    int64_t width = width_of(t, args, 1);
+    return bits_result(t, with_int(t, ESC_OP_XOR, bits_arg(t, which, args, 0, width), -1), width);
 }
-static esc_ins *unsigned_arg(esc_translator *t, const intrinsic *which, esc_args args) {
-    return with_int(t, ESC_OP_AND, bits_arg(t, which, args, 0), UINT32_MAX);
+
+static esc_ins *shift_count(esc_translator *t, const intrinsic *which, esc_args args, int64_t width) {
+    esc_ins *count = bits_arg(t, which, args, 1, width);
+    if (width == 32 && count->op == ESC_OP_CONST && count->imm.i >= 32)
+        esc_warn(t, "%s is 32 bits wide here, so a count of %d acts as %d: add 0LL to its first argument for 64 bits",
+                 which->name, (int)count->imm.i, (int)count->imm.i % 32);
+    return with_int(t, ESC_OP_AND, count, width - 1);
+}
+
+/* The IR's only right shift is arithmetic, so the copies of the sign are masked away. `count` is below `width`. */
+static esc_ins *shift_in_zeros(esc_translator *t, esc_ins *bits, esc_ins *count, int64_t width) {
+    if (width == 32) return esc_emit_op(&t->b, ESC_OP_SAR, with_int(t, ESC_OP_AND, bits, UINT32_MAX), count);
+    esc_ins *sign_and_copies = esc_emit_op(&t->b, ESC_OP_SAR, esc_emit_int(&t->b, INT64_MIN), count);
+    esc_ins *kept = with_int(t, ESC_OP_XOR, with_int(t, ESC_OP_SHL, sign_and_copies, 1), -1);
+    return esc_emit_op(&t->b, ESC_OP_AND, esc_emit_op(&t->b, ESC_OP_SAR, bits, count), kept);
 }
 
 INTRINSIC(shift) {
-    esc_ins *bits = bits_arg(t, which, args, 0);
-    return word_result(t, to_32(t, esc_emit_op(&t->b, which->op, bits, shift_count(t, which, args))));
+    int64_t width = width_of(t, args, 1);
+    esc_ins *bits = bits_arg(t, which, args, 0, width);
+    return wrapped_result(t, esc_emit_op(&t->b, which->op, bits, shift_count(t, which, args, width)), width);
 }
 
 INTRINSIC(shift_unsigned) {
-    esc_ins *bits = unsigned_arg(t, which, args);
-    return word_result(t, to_32(t, esc_emit_op(&t->b, ESC_OP_SAR, bits, shift_count(t, which, args))));
+    int64_t width = width_of(t, args, 1);
+    esc_ins *bits = bits_arg(t, which, args, 0, width);
+    return wrapped_result(t, shift_in_zeros(t, bits, shift_count(t, which, args, width), width), width);
 }
 
 INTRINSIC(rotate) {
-    esc_ins *bits = unsigned_arg(t, which, args), *count = shift_count(t, which, args);
-    esc_ins *rest = esc_emit_op(&t->b, ESC_OP_SUB, esc_emit_int(&t->b, 32), count);
+    int64_t width = width_of(t, args, 1);
+    esc_ins *bits = bits_arg(t, which, args, 0, width), *count = shift_count(t, which, args, width);
+    esc_ins *rest = with_int(t, ESC_OP_AND, esc_emit_op(&t->b, ESC_OP_SUB, esc_emit_int(&t->b, 0), count), width - 1);
     esc_ins *up = esc_emit_op(&t->b, ESC_OP_SHL, bits, which->op == ESC_OP_SHL ? count : rest);
-    esc_ins *down = esc_emit_op(&t->b, ESC_OP_SAR, bits, which->op == ESC_OP_SHL ? rest : count);
-    return word_result(t, to_32(t, esc_emit_op(&t->b, ESC_OP_OR, up, down)));
+    esc_ins *down = shift_in_zeros(t, bits, which->op == ESC_OP_SHL ? rest : count, width);
+    return wrapped_result(t, esc_emit_op(&t->b, ESC_OP_OR, up, down), width);
 }
 
 INTRINSIC(swap_bytes) {
-    esc_ins *bits = bits_arg(t, which, args, 0), *swapped = esc_emit_int(&t->b, 0);
-    for (int64_t from = 0; from < 32; from += 8) {
+    int64_t width = width_of(t, args, 1);
+    esc_ins *bits = bits_arg(t, which, args, 0, width), *swapped = esc_emit_int(&t->b, 0);
+    for (int64_t from = 0; from < width; from += 8) {
         esc_ins *byte = with_int(t, ESC_OP_AND, with_int(t, ESC_OP_SAR, bits, from), 0xff);
-        swapped = esc_emit_op(&t->b, ESC_OP_OR, swapped, with_int(t, ESC_OP_SHL, byte, 24 - from));
+        swapped = esc_emit_op(&t->b, ESC_OP_OR, swapped, with_int(t, ESC_OP_SHL, byte, width - 8 - from));
     }
-    return word_result(t, to_32(t, swapped));
+    return wrapped_result(t, swapped, width);
 }
 
 static const intrinsic intrinsics[] = {
-    {"vm.as", as},
-    {"vm.is", is},
-    {"vm.box", box},
-    {"vm.unbox", unbox},
-    {"vm.each", each},
-    {"vm.opaque", opaque},
-    {"vm.collect", collect},
-    {"vm.typeof", type_of},
-    {"vm.result_type", result_type},
-    {"vm.zero", zero},
-    {"vm.cursor", cursor},
-    {"vm.advance", advance},
-    {"vm.element", element},
-    {"vm.dispose", dispose},
-    {"vm.hash", hash},
-    {"error", raise},
-    {"assert", insist},
-    {"math.floor", round_to_integer, ESC_OP_FFLOOR},
-    {"math.ceil", round_to_integer, ESC_OP_FCEIL},
-    {"math.abs", absolute},
-    {"math.min", extreme, ESC_OP_LT},
-    {"math.max", extreme},
-    {"math.sqrt", square_root},
-    {"bit.tobit", to_bits},
-    {"bit.bnot", invert},
-    {"bit.band", combine_bits, ESC_OP_AND},
-    {"bit.bor", combine_bits, ESC_OP_OR},
-    {"bit.bxor", combine_bits, ESC_OP_XOR},
-    {"bit.lshift", shift, ESC_OP_SHL},
-    {"bit.rshift", shift_unsigned},
-    {"bit.arshift", shift, ESC_OP_SAR},
-    {"bit.rol", rotate, ESC_OP_SHL},
-    {"bit.ror", rotate, ESC_OP_SAR},
-    {"bit.bswap", swap_bytes},
+    {"vm.as", 2, as},
+    {"vm.is", 2, is},
+    {"vm.box", 2, box},
+    {"vm.unbox", 2, unbox},
+    {"vm.each", 1, each},
+    {"vm.opaque", 1, opaque},
+    {"vm.collect", 1, collect},
+    {"vm.typeof", 1, type_of},
+    {"vm.result_type", ANY, result_type},
+    {"vm.zero", 1, zero},
+    {"vm.cursor", 1, cursor},
+    {"vm.advance", 1, advance},
+    {"vm.element", 1, element},
+    {"vm.dispose", 1, dispose},
+    {"vm.hash", 1, hash},
+    {"error", ANY, raise},
+    {"assert", ANY, insist},
+    {"math.floor", 1, round_to_integer, ESC_OP_FFLOOR},
+    {"math.ceil", 1, round_to_integer, ESC_OP_FCEIL},
+    {"math.abs", 1, absolute},
+    {"math.min", ANY, extreme, ESC_OP_LT},
+    {"math.max", ANY, extreme},
+    {"math.sqrt", 1, square_root},
+    {"bit.tobit", 1, to_bits},
+    {"bit.bnot", 1, invert},
+    {"bit.band", ANY, combine_bits, ESC_OP_AND},
+    {"bit.bor", ANY, combine_bits, ESC_OP_OR},
+    {"bit.bxor", ANY, combine_bits, ESC_OP_XOR},
+    {"bit.lshift", 2, shift, ESC_OP_SHL},
+    {"bit.rshift", 2, shift_unsigned},
+    {"bit.arshift", 2, shift, ESC_OP_SAR},
+    {"bit.rol", 2, rotate, ESC_OP_SHL},
+    {"bit.ror", 2, rotate, ESC_OP_SAR},
+    {"bit.bswap", 1, swap_bytes},
 };
 
 static const intrinsic *find_intrinsic(const char *name) {
@@ -287,6 +321,8 @@ static const intrinsic *find_intrinsic(const char *name) {
         if (strcmp(intrinsics[i].name, name) == 0) return &intrinsics[i];
     abort();
 }
+
+uint32_t esc_intrinsic_most_args(const char *name) { return find_intrinsic(name)->most_args; }
 
 esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args) {
     const intrinsic *which = find_intrinsic(name);

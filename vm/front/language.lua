@@ -1,5 +1,7 @@
 -- The declarations that a script's body makes: types, generics and directives.
 -- A type is an empty table for its methods. What it declares is in its metatable, where the front end reads it.
+local literals = require "escapement.literals"
+local warnings = require "escapement.warnings"
 
 local vm = {}
 
@@ -10,6 +12,9 @@ local front = {
   marks = setmetatable({}, { __mode = "k" }),
   builtins = { types = {} },
   each_mark = {},
+  body_only = {},
+  call_at = warnings.call_at,
+  warn = warnings.warn,
 }
 package.loaded["escapement.front"] = front
 
@@ -62,6 +67,7 @@ local function declare(kind, name, details)
   serial = serial + 1
   meta.declares_type, meta.kind, meta.name, meta.serial = true, kind, name, serial
   meta.__index = { kind = kind, name = name, element = meta.element }
+  meta.read_by = setmetatable({}, { __mode = "k" }) -- the anchors of each runtime that has laid it out
   meta.__tostring = function() return name end
   meta.__call = only_in_vm_code("making a " .. name)
   return setmetatable({}, meta)
@@ -75,6 +81,7 @@ for name, kind in pairs { bool = "bool", u8 = "integer", i16 = "integer", i32 = 
 end
 
 local NIL, RESULT = {}, {}
+local public_names = {} -- of the library's modules and generics
 
 ---Memoises `make` on its arguments. VM code may call the result with constants: it then runs at compile time.
 ---@generic F: function
@@ -83,7 +90,7 @@ local NIL, RESULT = {}, {}
 function vm.generic(make)
   expect(make, "function", "the argument of vm.generic")
   local own = {}
-  local function generic(...)
+  local function memoised(...)
     -- The youngest type keeps the memo, so that one made for a single runtime does not outlive it.
     local keeper = own
     for i = 1, select("#", ...) do
@@ -101,8 +108,49 @@ function vm.generic(make)
     if node[RESULT] == nil then node[RESULT] = make(...) end
     return node[RESULT]
   end
+  local function generic(...)
+    if not public_names[generic] then return memoised(...) end
+    -- A surplus argument would be a key of the memo, and so make a second type of the same name.
+    return memoised(unpack({ ... }, 1, warnings.surplus(public_names[generic], make, ...)))
+  end
   front.generics[generic] = true
   return generic
+end
+
+---Makes a module of the library warn of a name that it lacks, and its generics of surplus arguments.
+function front.publish(name, module)
+  for key, member in pairs(module) do
+    if front.generics[member] then public_names[member] = key end
+  end
+  public_names[module] = name
+  return setmetatable(module, { __index = function(_, key) warnings.warn(warnings.missing(module, key, name)) end })
+end
+
+-- Nothing for the library's own modules, which have warned already.
+function front.describe_missing(module, key, name)
+  return not public_names[module] and warnings.missing(module, key, name)
+end
+
+---`f` as the function vm.`name` that a script sees, which warns of surplus arguments.
+function front.publish_function(name, f)
+  if front.generics[f] then public_names[f] = "vm." .. name end
+  if front.generics[f] or front.intrinsics[f] then return f end
+  local function checked(...)
+    warnings.surplus("vm." .. name, f, ...)
+    return f(...)
+  end
+  front.body_only[checked] = true
+  return checked
+end
+
+-- A runtime reads a declaration once, when it first needs it.
+local function warn_if_read(owner, what)
+  for anchors in pairs(owner.read_by) do
+    if not anchors[0] then
+      return warnings.warn(("%s comes too late for a runtime that has already used %s: move it before the first use")
+        :format(what, owner.name))
+    end
+  end
 end
 
 local function sorted_names(members, role)
@@ -147,6 +195,7 @@ function vm.fields(T, fields)
   if words > limit then
     refuse("%s has %d fields in all, and the limit is %d: use an array", owner.name, words, limit)
   end
+  warn_if_read(owner, "vm.fields")
   owner.fields = list
   owner.__index.fields = {}
   for _, field in ipairs(list) do owner.__index.fields[field.name] = field.type end
@@ -218,6 +267,7 @@ function vm.methods(I, methods)
     end
     list[i] = { name = name, params = signature.params, result = signature.result }
   end
+  warn_if_read(owner, "vm.methods")
   owner.methods = list
   for _, method in ipairs(list) do owner.__index[method.name] = owner.__index[method.name] or methods[method.name] end
   return I
@@ -236,7 +286,9 @@ end
 ---@param I escapement.Type
 ---@return escapement.Type I
 function vm.enumerator(I)
-  expect_type(I, "the argument of vm.enumerator").is_enumerator = true
+  local owner = expect_type(I, "the argument of vm.enumerator")
+  warn_if_read(owner, "vm.enumerator")
+  owner.is_enumerator = true
   return I
 end
 
@@ -277,7 +329,7 @@ end
 vm.inline = directive "inline"
 ---@type fun(f: function): function
 vm.noinline = directive "noinline"
----Like noinline, except that the native model may inline it.
+---Like noinline, except that the native and jdk models may inline it.
 ---@type fun(f: function): function
 vm.slow_path = directive "slow_path"
 
@@ -309,15 +361,29 @@ function front.index(container, key) return container[key] end
 
 function front.is_integer_cdata(value) return tostring(value):find "^%-?%d+U?LL$" ~= nil end
 
+-- The text of a chunk, or "" if it cannot be had. A chunk loaded from a string is named by its text.
+local texts = {}
+local function text_of(source)
+  if not texts[source] then
+    local file = source:find "^@" and not source:find "^@escapement/" and io.open(source:sub(2))
+    texts[source] = file and file:read "*a" or source:find "^[@=]" and "" or source
+    if file then file:close() end
+  end
+  return texts[source]
+end
+
+local unfolders = {}
+function front.unfold(folded, source, first_line, last_line)
+  unfolders[source] = unfolders[source] or literals.read(text_of(source))
+  return unfolders[source](folded, first_line, last_line)
+end
+
 -- Bytecode has no function names, so take what the definition's line calls it.
 local source_lines = {}
 function front.function_name(source, line)
   if not source_lines[source] then
-    local lines, file = {}, source:find "^@" and not source:find "^@escapement/" and io.open(source:sub(2))
-    if file then
-      for text in (file:read "*a" or ""):gmatch "([^\n]*)\n?" do lines[#lines + 1] = text:sub(1, 200) end
-      file:close()
-    end
+    local lines = {}
+    for text in text_of(source):gmatch "([^\n]*)\n?" do lines[#lines + 1] = text:sub(1, 200) end
     source_lines[source] = lines
   end
   local text = source_lines[source][line] or ""

@@ -110,8 +110,7 @@ static void for_side(esc_translator *t, bool goes_on) {
 static esc_ins *within(esc_translator *t, esc_arg *loop, esc_arg index, bool or_equal) {
     esc_ins *is_rising = esc_order(t, esc_operand_zero(t, loop[STEP]->type), loop[STEP], false);
     esc_ins *rising = esc_order(t, index, loop[LIMIT], or_equal), *falling = esc_order(t, loop[LIMIT], index, or_equal);
-    if (is_rising->op == ESC_OP_CONST) return is_rising->imm.i ? rising : falling;
-    return ESC_EMIT(&t->b, ESC_OP_SELECT, rising->type, is_rising, rising, falling);
+    return esc_choose(t, is_rising, rising, falling);
 }
 
 static esc_ins *start_for(esc_translator *t, esc_arg *loop) {

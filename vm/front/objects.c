@@ -161,8 +161,19 @@ static _Noreturn void refuse_member(esc_translator *t, esc_arg base, const char 
     esc_refuse(t, "%s has no %s '%s'; it has: %s", type->name, what, name, esc_declared_members(t->vm, type));
 }
 
+static void warn_of_missing(esc_translator *t, esc_arg table, const char *key) {
+    lua_State *lua = t->vm->program->lua;
+    esc_declared_push_helper(t->vm, "describe_missing");
+    esc_declared_push(t->vm, table->type);
+    lua_pushstring(lua, key);
+    lua_pushstring(lua, table->name);
+    if (lua_pcall(lua, 3, 1, 0) == 0 && lua_isstring(lua, -1)) esc_warn(t, "%s", lua_tostring(lua, -1));
+    lua_pop(lua, 1);
+}
+
 static void trap_if_nil(esc_translator *t, esc_arg base, const char *doing) {
     if (base->type->kind != ESC_T_NIL) return;
+    if (base->lacked_by) warn_of_missing(t, base->lacked_by, base->key);
     esc_trap(t, esc_arena_format(&t->b.ir->arena, "nil reference: %s %s", doing, esc_describe(t, base)), 0, NULL);
 }
 
@@ -177,13 +188,19 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
     else if (!esc_operand_to_lua(t, key))
         esc_refuse(
             t, "a Lua table is a constant in VM code, so its key must be one too: copy it into a vm.array in setup");
-    if (lua_pcall(lua, 2, 1, 0) != 0) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    if (!esc_declared_call_at(t->vm, t->function, t->b.pos->line, 2)) esc_refuse(t, "%s", lua_tostring(lua, -1));
     if (type && name && lua_isnil(lua, -1)) {
         esc_declared_complete(t->vm, type);
         esc_refuse(t, "%s has no function '%s'; it has: %s", type->name, name, esc_declared_members(t->vm, type));
     }
     const char *owner = type ? type->name : base->name;
-    return esc_operand_from_lua(t, owner && name ? esc_arena_format(t->scratch, "%s.%s", owner, name) : name);
+    esc_operand *member = esc_operand_copy(
+        t, esc_operand_from_lua(t, owner && name ? esc_arena_format(t->scratch, "%s.%s", owner, name) : name));
+    if (name && member->type->kind == ESC_T_NIL) {
+        member->lacked_by = base;
+        member->key = name;
+    }
+    return member;
 }
 
 esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_method_call) {
@@ -243,6 +260,10 @@ void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value) {
     if (!field) refuse_member(t, base, "field", name);
     value = esc_convert(t, value, field->type, field_role(t, type, field));
     if (type->kind == ESC_T_STRUCT) {
+        if (base->home == ESC_LOOSE)
+            esc_warn(t,
+                     "this sets '%s' of a copy of a %s, which is then dropped: set it on a variable, field or element",
+                     name, type->name);
         hold_references(t, value);
         esc_struct_update(t, base, field->first_leaf, value);
         return;

@@ -44,7 +44,7 @@ esc_arg esc_operand_from_lua(esc_translator *t, const char *name) {
     if (esc_type_is_object(type))
         operand->words[0] = esc_instance(t, type);
     else if (esc_type_width(type))
-        operand->words[0] = esc_emit_const(&t->b, type, word);
+        operand->words[0] = esc_emit_const(&t->b, esc_type_word(t->vm, type, 0), word);
     return operand;
 }
 
@@ -76,7 +76,8 @@ esc_arg esc_operand_constant(esc_translator *t, const esc_constant *constant) {
     case ESC_K_TRUE: lua_pushboolean(lua, constant->kind == ESC_K_TRUE); break;
     case ESC_K_NUMBER: lua_pushnumber(lua, constant->number); break;
     case ESC_K_STRING: lua_pushlstring(lua, constant->text, constant->length); break;
-    case ESC_K_INTEGER: return esc_operand_of(t, esc_emit_int(&t->b, constant->integer));
+    case ESC_K_INTEGER:
+        return esc_operand_word(t, t->vm->program->long_integer, esc_emit_int(&t->b, constant->integer));
     default: esc_refuse(t, "complex numbers are not supported in VM code: use a struct of two floats");
     }
     return esc_operand_from_lua(t, NULL);

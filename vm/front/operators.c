@@ -5,6 +5,11 @@ static esc_ins *constant_truth(esc_translator *t, bool holds) {
     return esc_emit_const(&t->b, t->vm->scalars[ESC_BOOL], (esc_word){.i = holds});
 }
 
+esc_ins *esc_choose(esc_translator *t, esc_ins *condition, esc_ins *if_true, esc_ins *if_false) {
+    if (condition->op == ESC_OP_CONST) return condition->imm.i ? if_true : if_false;
+    return ESC_EMIT(&t->b, ESC_OP_SELECT, if_true->type, condition, if_true, if_false);
+}
+
 static esc_ins *is_null(esc_translator *t, esc_arg value) {
     esc_ins *word = value->words[0];
     if (word->op == ESC_OP_INSTANCE) return constant_truth(t, false);
@@ -38,6 +43,28 @@ static esc_ins *on_numbers(esc_translator *t, esc_op integer_op, esc_op float_op
     return esc_emit_op(&t->b, float_op, left, esc_float(t, b));
 }
 
+static bool is_small_constant(esc_arg number) {
+    const esc_ins *word = number->words[0];
+    return word->op == ESC_OP_CONST &&
+           fabs(number->type->kind == ESC_T_FLOAT ? word->imm.f : (double)word->imm.i) < 0x1p53;
+}
+
+/* `op` is EQ, LT or LE. Rounding an integer to a float keeps its order with any float but the one that it rounds to.
+ * That float is whole, so such a tie is settled in integers, unless it is 2^63, which is above them all. */
+static esc_ins *compare(esc_translator *t, esc_op op, esc_op float_op, esc_arg a, esc_arg b) {
+    if (a->type->kind == b->type->kind || is_small_constant(a) || is_small_constant(b))
+        return on_numbers(t, op, float_op, a, b);
+    bool float_is_left = a->type->kind == ESC_T_FLOAT;
+    esc_ins *left = esc_float(t, a), *right = esc_float(t, b), *real = float_is_left ? left : right;
+    esc_ins *whole = esc_emit_op(&t->b, ESC_OP_TO_INT, real, NULL);
+    esc_ins *in_integers =
+        esc_emit_op(&t->b, op, float_is_left ? whole : a->words[0], float_is_left ? b->words[0] : whole);
+    esc_ins *fits = esc_emit_op(&t->b, ESC_OP_FLT, real, esc_emit_const(&t->b, real->type, (esc_word){.f = 0x1p63}));
+    esc_ins *on_tie = esc_choose(t, fits, in_integers, constant_truth(t, op != ESC_OP_EQ && !float_is_left));
+    esc_ins *is_tie = esc_emit_op(&t->b, ESC_OP_FEQ, left, right);
+    return esc_choose(t, is_tie, on_tie, esc_emit_op(&t->b, float_op, left, right));
+}
+
 esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
     const esc_type *left = esc_plain(t, a)->type, *right = esc_plain(t, b)->type;
     if (left->kind == ESC_T_NIL && esc_type_is_reference(right)) return is_null(t, b);
@@ -46,7 +73,7 @@ esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
         (left->kind == ESC_T_STRUCT || right->kind == ESC_T_STRUCT))
         esc_refuse(t, "structs have no identity, so == cannot compare %s: compare the fields",
                    esc_describe(t, left->kind == ESC_T_STRUCT ? a : b));
-    if (esc_type_is_number(left) && esc_type_is_number(right)) return on_numbers(t, ESC_OP_EQ, ESC_OP_FEQ, a, b);
+    if (esc_type_is_number(left) && esc_type_is_number(right)) return compare(t, ESC_OP_EQ, ESC_OP_FEQ, a, b);
     if ((esc_type_is_reference(left) && esc_type_is_reference(right)) || (left->kind == ESC_T_BOOL && left == right))
         return esc_emit_op(&t->b, ESC_OP_EQ, a->words[0], b->words[0]);
     return constant_truth(t, left == right);
@@ -55,7 +82,7 @@ esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
 esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal) {
     esc_number(t, a, "an ordering comparison");
     esc_number(t, b, "an ordering comparison");
-    return or_equal ? on_numbers(t, ESC_OP_LE, ESC_OP_FLE, a, b) : on_numbers(t, ESC_OP_LT, ESC_OP_FLT, a, b);
+    return or_equal ? compare(t, ESC_OP_LE, ESC_OP_FLE, a, b) : compare(t, ESC_OP_LT, ESC_OP_FLT, a, b);
 }
 
 esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b) {
@@ -73,5 +100,7 @@ esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b) {
     }
     size_t i = 0;
     while (operators[i].symbol != symbol) i++;
-    return esc_operand_of(t, on_numbers(t, operators[i].integer_op, operators[i].float_op, a, b));
+    esc_ins *result = on_numbers(t, operators[i].integer_op, operators[i].float_op, a, b);
+    return esc_operand_word(t, result->type->kind == ESC_T_FLOAT ? result->type : esc_join(t, a->type, b->type, use),
+                            result);
 }

@@ -6,11 +6,13 @@
 
 enum { MAX_ROUNDS = 50, MAX_CITED_CALLS = 12, BYTES_PER_INSTRUCTION = 3 };
 
+bool esc_source_is_library(const char *source) { return strncmp(source, "@escapement/", strlen("@escapement/")) == 0; }
+
 static esc_function *new_function(esc_vm *vm, const esc_lambda *lambda, esc_types params) {
     esc_function *function = ESC_NEW(&vm->arena, esc_function, 1);
     *function = (esc_function){esc_tiers_enter, vm, lambda->name, .params = params, .mark = lambda->mark};
     function->file = *lambda->source == '@' || *lambda->source == '=' ? lambda->source + 1 : "[string]";
-    function->in_library = strncmp(lambda->source, "@escapement/", strlen("@escapement/")) == 0;
+    function->in_library = esc_source_is_library(lambda->source);
     function->line = lambda->proto ? lambda->proto->line : 0;
     function->bytecode_bytes = lambda->proto ? BYTES_PER_INSTRUCTION * (uint32_t)lambda->proto->length : 0;
     function->translation = ESC_NEW(&vm->arena, esc_translation, 1);
@@ -157,6 +159,12 @@ static esc_status report(const reach *all, int failed, esc_error *err) {
     return ESC_E_INPUT;
 }
 
+static void print_warnings(esc_vm *vm, const esc_function *function) {
+    const esc_translation *translation = function->translation;
+    for (uint32_t i = 0; i < translation->warnings.count; i++)
+        esc_declared_warn(vm, function, translation->warnings.at[i].line, translation->warnings.at[i].message);
+}
+
 static esc_status settle(esc_vm *vm, esc_function *root, esc_arena *scratch, esc_error *err) {
     esc_program *program = vm->program;
     reach all = {0};
@@ -177,7 +185,10 @@ static esc_status settle(esc_vm *vm, esc_function *root, esc_arena *scratch, esc
     if (failed >= 0) return report(&all, failed, err);
 
     esc_functions functions = {0};
-    for (uint32_t i = 0; i < all.count; i++) ESC_PUSH(scratch, functions, all.at[i].function);
+    for (uint32_t i = 0; i < all.count; i++) {
+        ESC_PUSH(scratch, functions, all.at[i].function);
+        print_warnings(vm, all.at[i].function);
+    }
     for (uint32_t i = 0; i < found.count; i++)
         found.at[i].interface->implemented_by[found.at[i].class->shape.id] = true;
     if (esc_program_link(vm, functions)) return ESC_OK;
@@ -202,6 +213,7 @@ esc_status esc_vm_prepare(esc_vm *vm, lua_State *lua, int index, const esc_type 
     esc_arena scratch = {0};
     int lua_top = lua_gettop(lua);
     esc_status status = settle(vm, *function, &scratch, err);
+    if (status == ESC_OK) esc_statics_warn_of_cycle(vm, *function);
     lua_settop(lua, lua_top);
     esc_arena_release(&scratch);
     return status;

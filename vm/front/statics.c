@@ -50,13 +50,26 @@ static void plan_for(plan *p, esc_function *function) {
     }
 }
 
+void esc_statics_warn_of_cycle(esc_vm *vm, esc_function *function) {
+    plan p = {vm};
+    plan_for(&p, function);
+    if (p.late)
+        esc_declared_warn(vm, p.early->initialiser, p.early->initialiser->line,
+                          esc_arena_format(&p.scratch,
+                                           "this initialiser and the one at %s:%d can reach each other's statics. This "
+                                           "one runs first, and finds the other's fields zero: give them one record",
+                                           p.late->initialiser->file, p.late->initialiser->line));
+    esc_arena_release(&p.scratch);
+}
+
 static void initialise(esc_vm *vm, esc_type *record) {
     const esc_function *initialiser = record->initialiser;
     /* As in Java and .NET, it gets no second try: it may have done half of its work. */
     if (record->initialiser_has_started) {
-        esc_fail(vm->err, ESC_E_TRAP,
-                 "%s:%d: this initialiser trapped in an earlier call, so its statics cannot be used: open a new runtime",
-                 initialiser->file, initialiser->line);
+        esc_fail(
+            vm->err, ESC_E_TRAP,
+            "%s:%d: this initialiser trapped in an earlier call, so its statics cannot be used: open a new runtime",
+            initialiser->file, initialiser->line);
         longjmp(vm->on_trap, 1);
     }
     record->initialiser_has_started = true;

@@ -14,7 +14,7 @@
 ---@field iterator fun(self: escapement.List): any
 
 ---@class escapement.Map: escapement.Type
----@field new fun(): escapement.Map
+---@field new fun(capacity?: integer): escapement.Map
 ---@field set fun(self: escapement.Map, key: any, value: any)
 ---@field get fun(self: escapement.Map, key: any): any traps if absent
 ---@field contains fun(self: escapement.Map, key: any): boolean

@@ -116,3 +116,8 @@ for _ = 1, 250 do
   chain = function(x) return inner(x + 1) end -- error: nest more than 200 deep
 end
 fails("a_long_chain_of_calls", chain)
+
+fails("a_misfolded_literal_that_cannot_be_told_from_another", function(n)
+  if n == 0 then return n end
+  return 1000000007 * 1000000007 % 10 -- error: not exact ... LL
+end)

@@ -147,8 +147,6 @@ check.returns("a_closure_captures_the_self_of_a_class", 9, function(n)
   return button.on_press(2)
 end)
 
-local Step = vm.func({}, vm.i64)
-
 check.returns("a_reassigned_local_function_first_in_a_loop", 3, function()
   local steps, i = vm.array(Step)(3), 0
   repeat

@@ -105,3 +105,58 @@ check.returns("an_integer_variable_that_meets_a_float_becomes_one", 3.5, functio
   for _ = 1, n do sum = sum + 0.5 end
   return sum
 end)
+
+check.holds("integers_and_floats_compare_exactly", function(n)
+  local float, odd = vm.as(vm.f64, 9007199254740985 + n), 9007199254740986 + n -- 2^53, and one more
+  assert(odd ~= float and odd > float and odd >= float and float < odd and float <= odd)
+  assert(not (odd <= float or odd < float or float >= odd or float > odd)) -- luacheck: ignore 581
+  assert(odd - 1 == float and odd - 1 <= float and odd - 1 >= float and -odd < -float)
+  local largest, above = 9223372036854775800LL + n, float * 1024
+  assert(largest < above and largest <= above and largest ~= above and largest < 2 ^ 63)
+  assert(not (above <= largest or above < largest)) -- luacheck: ignore 581
+  assert(largest + 1 == -above and largest + 1 ~= above and largest + 1 > -above * 2)
+  assert(9007199254740993LL > 2 ^ 53)
+end)
+
+check.returns("literals_multiply_as_integers", 9, function() return 1000000007 * 1000000007 % 10 end)
+
+local Whole = vm.struct("Whole", { value = vm.i64 })
+check.holds("literals_fold_as_variables_do", function(n)
+  local a, b = 1000000000 + n, 4294967289 + n
+  equal(1000000007 * 1000000007, a * a)
+  equal(-(1000000007 * 1000000007) + n, n - a * a)
+  equal(Whole { value = 1000000007 * 1000000007 * 3 }.value, a * a * 3)
+  equal(4294967296 * 4294967296 + 5, b * b + 1 + 2 * 2)
+  equal(1000000 * 1000000 * 1000000 + n, 1000000000000000007LL)
+  assert(1e10 * 1e10 > 9e19) -- written as floats, so they do not wrap
+end)
+
+local function halves(word) return mix(bit.tobit(word), bit.tobit(bit.arshift(word, 32))) end
+
+check.like_lua("bit_operations_on_LL_are_64_bits_wide", function(n)
+  local hash, word = 0, -81985529216486895LL * n
+  for by = -1, 66 do
+    hash = mix(mix(hash, halves(bit.lshift(word, by))), halves(bit.rshift(word, by)))
+    hash = mix(mix(mix(hash, halves(bit.arshift(word, by))), halves(bit.rol(word, by))), halves(bit.ror(word, by)))
+  end
+  hash = mix(mix(hash, halves(bit.band(-n, word))), halves(bit.bor(word, n, 2 ^ 40)))
+  return mix(mix(mix(hash, halves(bit.bxor(n, word))), halves(bit.bnot(word))), halves(bit.bswap(word)))
+end)
+
+check.like_lua("LL_passes_through_variables_calls_and_closures", function(n)
+  local state = 88172645463325252LL
+  local function step()
+    state = bit.bxor(state, bit.lshift(state, 13))
+    state = bit.bxor(state, bit.rshift(state, 7))
+    return -state
+  end
+  local sum = 0
+  for _ = 1, n do sum = sum + step() end
+  return halves(sum)
+end)
+
+check.holds("a_declared_type_makes_LL_a_plain_integer", function(n)
+  assert(vm.typeof(1LL) == vm.i64 and vm.is(vm.i64, n + 1LL))
+  equal(bit.lshift(Whole { value = 1LL }.value, n + 24), -2147483648)
+  equal(bit.lshift(Whole { value = 1LL }.value + 0LL, n + 24), 2147483648)
+end)

@@ -31,3 +31,15 @@ check.returns("an_initialiser_may_also_be_called", 1, function(n)
   reset(Resettable)
   return Resettable.node ~= before and Resettable.node.value or 0
 end)
+
+local Broken = vm.statics({ x = vm.i64 }, function(broken)
+  broken.x = 1
+  error("half done")
+end)
+local runtime = vm.runtime()
+for _, wanted in ipairs { "half done", "trapped in an earlier call", "trapped in an earlier call" } do
+  local has_run, message = pcall(runtime.call, runtime, function() return Broken.x end)
+  assert(not has_run and message:find(wanted, 1, true), message)
+end
+assert(runtime:call(function() return Config.base end) == 999)
+runtime:close()

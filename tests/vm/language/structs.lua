@@ -166,12 +166,12 @@ function Count:add(n)
   self.x = self.x + n
   return self.x
 end
-function Count:set_after_branch(n)
+function Count:set_after_branch(n) -- luacheck: ignore self
   if n < 0 then G.origin.x = 1 end
-  self = Count { x = n } -- luacheck: ignore 311
+  self = Count { x = n }
 end
-function Count:set_in_loop(n)
-  for i = 1, n do self = Count { x = i > 3 and i or 0 } end -- luacheck: ignore 311
+function Count:set_in_loop(n) -- luacheck: ignore self
+  for i = 1, n do self = Count { x = i > 3 and i or 0 } end
 end
 function Counts:bump_first()
   self.first.x = self.first.x + 10

@@ -72,3 +72,15 @@ check.returns("read_only_dictionary_is_a_live_view", 362517, function(n)
   assert(view:count() == 6 and view:contains(7) and not view:contains(8) and view:get(7) == 70)
   return keys_as_digits(view)
 end)
+
+for name, Map in pairs { dictionary = it.Dictionary, sorted_list = it.SortedList, hash_map = it.HashMap } do
+  check.holds(name .. "_grows_past_any_capacity", function(n)
+    for capacity = 0, n, 0.5 do
+      local map = Map(i32, i32).new(capacity)
+      for key = 1, 20 do map:set(key, -key) end
+      for key = 1, 20 do equal(map:get(key), -key) end
+      equal(map:count(), 20)
+    end
+    equal(Map(i32, i32):new():count(), 0)
+  end)
+end

@@ -84,3 +84,6 @@ end)
 fails("nan_as_the_first_sorted_key", function(n)
   it.SortedList(vm.f64, i32).new():set((n - 7) / 0, n) -- trap: a key cannot be NaN
 end)
+fails("negative_capacity_of_a_map", function(n)
+  it.HashMap(vm.i32, vm.i32).new(-n) -- trap: a map cannot have a capacity of -7
+end)
