@@ -1,26 +1,28 @@
--- The differential tester's worker, run as a script by the command. It reads requests from standard input: a line of
--- runtime options as a Lua table, a line with the program's length, and the program. For each it prints what every
--- turn returned or trapped with, the bytes allocated, and "done".
+-- The differential tester's engine, run as a script by the command. It reads requests from standard input: a line of
+-- runtime options as a Lua table, and a line with a program's path. For each it prints what every turn returned or
+-- trapped with, the bytes allocated, and "done".
 local vm = require "escapement"
 
-local function outcome(runtime, ...)
-  local _, result = pcall(runtime.call, runtime, ...)
-  return (tostring(result):gsub("\n", " | "))
+local function outcome(runtime, run, path)
+  local ok, result = pcall(runtime.call, runtime, run)
+  if ok then return type(result) == "number" and ("%.17g"):format(result) or (tostring(result):gsub("LL$", "")) end
+  local has_backtrace = result:find("\n  at ")
+  result = result:gsub(path:gsub("%p", "%%%0"), "program.lua")
+  return (has_backtrace and "trap: " or "refused: ") .. result:gsub("^[^\n]-execute%.lua:%d+: ", ""):gsub("\n", " | ")
 end
 
 for line in io.lines() do
   local options = assert(loadstring("return " .. line))()
-  local source = io.read(tonumber(io.read()))
-  local chunk, syntax_error = loadstring(source .. "return run, TURNS", "@program.lua")
-  if chunk then
-    local run, turns = chunk()
-    local runtime = vm.runtime(options)
-    for _ = 1, turns do print(outcome(runtime, run)) end
-    print(runtime:stats().bytes)
-    runtime:close()
-  else
-    print(syntax_error)
+  local path = io.read()
+  local run, turns = dofile(path)
+  local runtime = vm.runtime(options)
+  local text = ""
+  for _ = 1, turns do
+    if not text:find("^refused") then text = outcome(runtime, run, path) end
+    print(text)
   end
+  print(runtime:stats().bytes)
+  runtime:close()
   print("done")
   io.flush()
 end
