@@ -62,6 +62,24 @@ class Installed(CommandTest):
                 host.kill()
         self.assertNotEqual(host.returncode, 0)
 
+    def test_ctrl_c_between_short_calls_is_still_a_lua_error(self):
+        script = self.script("""
+            jit.off()
+            local rt = vm.runtime()
+            local _, problem = pcall(function()
+              rt:call(keep)
+              io.stderr:write("calling\\n")
+              while true do rt:call(keep) end
+            end)
+            os.execute("sleep 0.5")
+            print(problem)""")
+        with subprocess.Popen([LUAJIT, script], cwd=self.folder, env=self.environment, stdout=subprocess.PIPE,
+                              stderr=subprocess.PIPE) as host:
+            host.stderr.readline()
+            host.send_signal(signal.SIGINT)
+            self.assertIn(b"interrupted!", host.communicate()[0])
+        self.assertEqual(host.returncode, 0)
+
     def test_the_example_drivers(self):
         self.assertIn("net10   up to int[128] is free; int[129] costs 544 B", self.luajit(self.find("stack_limit.lua")))
         sweep = self.command("run", self.find("nursery_sweep.lua"), program=self.find("bin/escapement")).stdout
