@@ -92,7 +92,7 @@ static esc_progress_style progress_style(FILE *out) {
     return terminal && strcmp(terminal, "dumb") == 0 ? ESC_PROGRESS_LINES : ESC_PROGRESS_IN_PLACE;
 }
 
-static int run_and_show(const esc_matrix *matrix, purpose wanted, esc_format format, FILE *out) {
+static int run_and_show(esc_matrix *matrix, purpose wanted, esc_format format, FILE *out) {
     esc_run run = {.budget_ns = wanted == EXPLAIN ? ESC_ROW_BUDGET_NS / 10 : ESC_ROW_BUDGET_NS, /* it shows no times */
                    .progress = progress_style(out)};
     esc_error run_err, show_err;

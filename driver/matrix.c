@@ -58,17 +58,21 @@ static esc_status check_globs(const esc_matrix *matrix, const char *globs, esc_e
 
 /* ---- Making rows ---- */
 
-/* The combination is at the top of the stack. `variant` counts through the axes. */
-static void add_row(esc_matrix *matrix, lua_State *lua, const char *name, const esc_options *options, size_t variant) {
-    matrix->rows = esc_checked(realloc(matrix->rows, (matrix->count + 1) * sizeof *matrix->rows));
+/* `variant` counts through the axes. */
+static void choose_variant(esc_options *chosen, const esc_options *options, size_t variant) {
+    for (const esc_option *axis = axes; axis < axes + ESC_COUNT(axes); axis++) {
+        size_t choices = esc_option_choice_count(options, *axis);
+        chosen->values[*axis] = json_pack("[s]", esc_option_choice(options, *axis, variant % choices));
+        variant /= choices;
+    }
+    esc_options_inherit(chosen, options);
+}
+
+/* The combination is at the top of the stack. The row shares the values of `options`. */
+static void add_row(esc_matrix *matrix, lua_State *lua, const char *name, const esc_options *options) {
     esc_row *row = &matrix->rows[matrix->count++];
     lua_pushvalue(lua, -1);
     *row = (esc_row){.lua = lua, .combination = luaL_ref(lua, LUA_REGISTRYINDEX)};
-    for (const esc_option *axis = axes; axis < axes + ESC_COUNT(axes); axis++) {
-        size_t choices = esc_option_choice_count(options, *axis);
-        row->options.values[*axis] = json_pack("[s]", esc_option_choice(options, *axis, variant % choices));
-        variant /= choices;
-    }
     esc_options_inherit(&row->options, options);
     lua_getfield(lua, -1, "labels");
     row->result = esc_harness_identify(esc_text_json(name), esc_convert_to_json(lua, -1), &row->options);
@@ -97,11 +101,16 @@ static esc_status add_combinations(esc_matrix *matrix, lua_State *lua, int case_
     for (size_t i = 0; i < ESC_COUNT(axes); i++) variants *= esc_option_choice_count(options, axes[i]);
     if (matrix->count + combinations * variants > ESC_MAX_ROWS)
         return esc_fail(err, ESC_E_INPUT, "that makes more than %d rows; choose fewer cases or values", ESC_MAX_ROWS);
+    matrix->rows = esc_checked(realloc(matrix->rows, (matrix->count + combinations * variants) * sizeof *matrix->rows));
+    esc_options *chosen = esc_checked(calloc(variants, sizeof *chosen));
+    for (size_t v = 0; v < variants; v++) choose_variant(&chosen[v], options, v);
     for (size_t i = 1; i <= combinations; i++) {
         lua_rawgeti(lua, -1, (int)i);
-        for (size_t variant = 0; variant < variants; variant++) add_row(matrix, lua, name, options, variant);
+        for (size_t v = 0; v < variants; v++) add_row(matrix, lua, name, &chosen[v]);
         lua_pop(lua, 1);
     }
+    for (size_t v = 0; v < variants; v++) esc_options_release(&chosen[v]);
+    free(chosen);
     return ESC_OK;
 }
 

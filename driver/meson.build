@@ -17,6 +17,6 @@ embedded_c = custom_target('embedded', input: embedded_files, output: 'embedded.
 driver_deps = [vm_dep, report_dep, gc_dep, jansson, libm, librt,
   luajit.partial_dependency(compile_args: true, includes: true)]
 driver_lib = static_library('driver', embedded_c, 'convert.c', 'harness.c', 'interrupt.c', 'matrix.c', 'module.c',
-  'monitor.c', 'options.c', 'progress.c', 'runner.c', 'runtime.c', 'sites.c', 'sources.c',
+  'monitor.c', 'options.c', 'progress.c', 'runner.c', 'runtime.c', 'shelf.c', 'sites.c', 'sources.c',
   dependencies: driver_deps, pic: true)
 command_sources = files('commands.c', 'explain.c', 'main.c', 'script.c')

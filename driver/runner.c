@@ -6,9 +6,11 @@
 #include "driver/convert.h"
 #include "driver/report/document.h"
 #include "driver/report/text.h"
+#include "driver/shelf.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,22 +120,18 @@ static esc_status judge(const esc_row *row, json_t *result, esc_error *err) {
     return ESC_OK;
 }
 
-/* As text, a result takes a tenth of the memory. */
-static void shelve(json_t *shelf, json_t *result) {
-    char *text = esc_checked(json_dumps(result, JSON_COMPACT));
-    json_array_append_new(shelf, json_string_nocheck(text));
-    free(text);
-    json_decref(result);
+/* Takes the rows' results away, until each row's turn comes. */
+static esc_shelf put_rows_away(esc_matrix *matrix) {
+    esc_shelf waiting = {0};
+    for (size_t i = 0; i < matrix->count; i++) {
+        esc_shelf_put(&waiting, matrix->rows[i].result);
+        matrix->rows[i].result = NULL;
+    }
+    malloc_trim(0);
+    return waiting;
 }
 
-static void unshelve(json_t *shelf) {
-    size_t i;
-    json_t *text;
-    json_array_foreach (shelf, i, text)
-        json_array_set_new(shelf, i, esc_checked(json_loads(json_string_value(text), 0, NULL)));
-}
-
-esc_status esc_runner_run(const esc_matrix *matrix, esc_run *run, esc_error *err) {
+esc_status esc_runner_run(esc_matrix *matrix, esc_run *run, esc_error *err) {
     struct sigaction action = {.sa_handler = stop, .sa_flags = SA_RESTART}, previous[STOP_SIGNAL_COUNT];
     stopped_by = 0;
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) sigaction(stop_signals[i], &action, &previous[i]);
@@ -141,16 +139,22 @@ esc_status esc_runner_run(const esc_matrix *matrix, esc_run *run, esc_error *err
     void *shared = mmap(NULL, sizeof(esc_row_state), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     runner r = {run->budget_ns, esc_progress_start(run->progress, matrix),
                 .state = esc_checked(shared == MAP_FAILED ? NULL : shared)};
-    run->results = json_array();
+    esc_shelf waiting = put_rows_away(matrix), finished = {0};
     esc_status status = ESC_OK;
     for (; status == ESC_OK && !stopped_by && r.index < matrix->count; r.index++) {
+        esc_row *row = &matrix->rows[r.index];
         json_t *result = NULL;
-        status = run_row(&r, &matrix->rows[r.index], &result, err);
-        if (!result) continue;
-        if (!json_object_get(result, "error")) status = judge(&matrix->rows[r.index], result, err);
-        shelve(run->results, result);
+        row->result = esc_shelf_take(&waiting);
+        status = run_row(&r, row, &result, err);
+        if (result && !json_object_get(result, "error")) status = judge(row, result, err);
+        if (result) esc_shelf_put(&finished, result);
+        json_decref(row->result);
+        row->result = NULL;
     }
-    unshelve(run->results);
+    run->results = json_array();
+    for (json_t *result; (result = esc_shelf_take(&finished));) json_array_append_new(run->results, result);
+    esc_shelf_release(&waiting);
+    esc_shelf_release(&finished);
     munmap(shared, sizeof(esc_row_state));
 
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) sigaction(stop_signals[i], &previous[i], NULL);

@@ -14,7 +14,8 @@ typedef struct {
     int signal;      /* out: the SIGINT or SIGTERM that cut the run short, or 0 */
 } esc_run;
 
-/* A trap or a crash is that row's `error`, and the rest still run. Fails, and stops, only on bad input. */
-esc_status esc_runner_run(const esc_matrix *matrix, esc_run *run, esc_error *err);
+/* A trap or a crash is that row's `error`, and the rest still run. Fails, and stops, only on bad input.
+ * A matrix can be run once. */
+esc_status esc_runner_run(esc_matrix *matrix, esc_run *run, esc_error *err);
 
 #endif
