@@ -27,7 +27,7 @@ local function deliver_events(state)
   if not ok then error(problem, 0) end
 end
 
--- The VM code in this file is not the user's, so neither its lines nor the names of its variables mean anything to them.
+-- The VM code in this file is not the user's, so its lines and the names of its variables mean nothing to them.
 local function without_internals(message)
   message = message:gsub("\n  [%a ]+ escapement/runtime%.lua:[^\n]*", "")
   local own = message:match("^escapement/runtime%.lua:%d+: (.*)")
