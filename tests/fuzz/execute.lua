@@ -3,6 +3,8 @@
 -- trapped with, the bytes allocated, and "done".
 local vm = require "escapement"
 
+jit.off() -- the Lua that runs here is too varied for traces to pay
+
 local function outcome(runtime, run, path)
   local ok, result = pcall(runtime.call, runtime, run)
   if ok then return type(result) == "number" and ("%.17g"):format(result) or (tostring(result):gsub("LL$", "")) end
@@ -11,10 +13,11 @@ local function outcome(runtime, run, path)
   return (has_backtrace and "trap: " or "refused: ") .. result:gsub("^[^\n]-execute%.lua:%d+: ", ""):gsub("\n", " | ")
 end
 
+local path, run, turns
 for line in io.lines() do
   local options = assert(loadstring("return " .. line))()
-  local path = io.read()
-  local run, turns = dofile(path)
+  local wanted_path = io.read()
+  if wanted_path ~= path then path, run, turns = wanted_path, dofile(wanted_path) end
   local runtime = vm.runtime(options)
   local text = ""
   for _ = 1, turns do

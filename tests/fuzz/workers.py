@@ -61,13 +61,18 @@ class Oracle(Worker):
 class Engine(Worker):
     def __init__(self, escapement):
         super().__init__([escapement, "run", HERE / "execute.lua"])
+        self.source, self.file = None, None
+
+    def path_of(self, source):
+        """The front end reads a script's text too, and remembers it by name, so each needs a file of its own."""
+        if source != self.source:
+            self.source, self.file = source, tempfile.NamedTemporaryFile("w", suffix=".lua")
+            print(source, "return run, TURNS", file=self.file, flush=True)
+        return self.file.name
 
     def run(self, source, options, eager):
         """The outcome of each turn, and the bytes allocated."""
         table = ", ".join(f"{name} = {json.dumps(value)}" for name, value in options.items())
-        # The front end reads a script's text too, and remembers it by name, so each program needs a file of its own.
-        with tempfile.NamedTemporaryFile("w", suffix=".lua") as file:
-            print(source, "return run, TURNS", file=file, flush=True)
-            *outcomes, size = self.ask(f"{{ {table} }}\n{file.name}\n",
-                                       ESCAPEMENT_VERIFY_IR="1", ESCAPEMENT_EAGER=str(eager))
+        *outcomes, size = self.ask(f"{{ {table} }}\n{self.path_of(source)}\n",
+                                   ESCAPEMENT_VERIFY_IR="1", ESCAPEMENT_EAGER=str(eager))
         return outcomes, size
