@@ -101,6 +101,7 @@ typedef struct esc_proto {
     ESC_LIST(int) leaders;        /* the reachable starts of blocks, in reverse postorder */
     int *rank;                    /* by pc: 1 + its place among those, or 0 */
     bool *is_loop_header;         /* by pc */
+    int *chosen_slot;             /* by pc: the result of an `and` or `or` that ends there, or -1 */
     esc_bits *live;               /* by pc: the slots that are read later */
     ESC_LIST(esc_each_loop) each; /* inner before outer */
 } esc_proto;

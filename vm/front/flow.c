@@ -151,6 +151,19 @@ static void find_live_slots(esc_arena *arena, esc_proto *proto) {
     }
 }
 
+/* An `and` or `or` tests its operand where the result belongs, or copies it there, and jumps to its own end. */
+static void find_chosen_slots(esc_arena *arena, esc_proto *proto) {
+    proto->chosen_slot = ESC_NEW(arena, int, proto->length + 2);
+    for (int pc = 0; pc <= proto->length + 1; pc++) proto->chosen_slot[pc] = -1;
+    for (int pc = 1; pc <= proto->length; pc++) {
+        const esc_bytecode *bc = &proto->code[pc];
+        if (!esc_opcode_is_test(bc->op) || bc->op < BC_ISTC) continue;
+        int slot = bc->op == BC_ISTC || bc->op == BC_ISFC ? bc->a : bc->d;
+        if (esc_bits_has(proto->live[bc->target], (uint32_t)slot) && !esc_proto_local(proto, slot, bc->target))
+            proto->chosen_slot[bc->target] = slot;
+    }
+}
+
 static void order_leaders(esc_arena *arena, esc_proto *proto) {
     int size = proto->length + 2, depth = 0, done = 0, next[2];
     int *stack = ESC_NEW(arena, int, size), *postorder = ESC_NEW(arena, int, size), *visits = ESC_NEW(arena, int, size);
@@ -184,5 +197,6 @@ void esc_proto_analyse(esc_arena *arena, esc_proto *proto) {
     normalise_jumps(arena, proto);
     classify_locals(proto);
     find_live_slots(arena, proto);
+    find_chosen_slots(arena, proto);
     order_leaders(arena, proto);
 }

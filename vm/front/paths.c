@@ -163,6 +163,9 @@ static void come_round(esc_translator *t, int pc) {
 bool esc_path_advance(esc_translator *t, int pc) {
     if (t->pc > 0) esc_leave_loops(t, pc);
     enter_scopes(t, pc);
+    /* A struct that `and` or `or` chose is a copy, even if a constant condition has left only one path. */
+    int chosen = t->proto->chosen_slot[pc];
+    if (chosen >= 0 && t->slots[chosen]) t->slots[chosen] = esc_operand_loose(t, t->slots[chosen]);
     if (!t->proto->rank[pc]) {
         t->pc = pc;
         return true;
