@@ -25,6 +25,10 @@ class Fault:
     options: dict  # empty if the oracle itself rejected the program
     details: list
 
+    @property
+    def is_fair_refusal(self):
+        return self.kind == "refused" and FAIR_REFUSAL in self.details[0]
+
 
 def draw(lot, weights):
     return lot.choices(list(weights), weights.values())[0]
@@ -93,7 +97,7 @@ class Judge:
             except Died as death:
                 return Fault("died", options, list(death.args))
             if got[0].startswith("refused"):
-                return None if FAIR_REFUSAL in got[0] else Fault("refused", options, got[:1])
+                return Fault("refused", options, got[:1])
             if details := difference(wanted, got, agrees, "plain LuaJIT"):
                 return Fault("differs", options, details)
             first = first or got

@@ -14,7 +14,7 @@ EXPRESSIONS = {
             "<&Shape>:visit(<Int>, <Node>)", "<&Shape>:visit(<Int>, <Node>)", "<&Step>(<Int>)", "<$Step>(<Int>)",
             "<$Local>(<Int>)", "<$Local>(<Int>)", "vm.opaque(<Int>)", "vm.unbox(vm.i32, vm.box(vm.i32, <Int>))",
             "vm.opaque(<Huge>)", "(<$Int> % <Divisor>)", "<Static>", "<Effect>", "<Effect>",
-            "(1000000007 * 2147483647 % 1000003)"],
+            "vm.opaque(1000000007 * 2147483647 % 1000003)"],
     # The width of a bit operation follows static types, which the oracle lacks, so these say it in the first argument.
     "Bits": ["bit.<Combine>(bit.tobit(<Int>), bit.tobit(<Int>))", "bit.<Shift>(bit.tobit(<Int>), <Int> % 32)",
              "bit.<Combine>(<Int> + 0LL, <Int>)", "bit.<Shift>(<Int> + 0LL, <Int> % 64)"],
