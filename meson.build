@@ -14,10 +14,12 @@ luajit_program = find_program('luajit', native: true)
 jansson = dependency('jansson', version: '>=2.13')
 cmocka = dependency('cmocka', version: '>=1.1.5', required: get_option('tests'))
 
+subdir('base')
 subdir('gc')
 subdir('vm')
 subdir('iterators')
-subdir('driver/report')
+subdir('analysis')
+subdir('report')
 subdir('driver')
 
 escapement = executable('escapement', command_sources, link_with: driver_lib, dependencies: [driver_deps, luajit],

@@ -12,11 +12,13 @@ foreach module, file : embedded
   embedded_files += file
 endforeach
 embedded_c = custom_target('embedded', input: embedded_files, output: 'embedded.c',
-  command: [luajit_program, files('embed.lua'), '@OUTPUT@', embedded_modules, '@INPUT@'])
+  command: [luajit_program, files('measure/embed.lua'), '@OUTPUT@', embedded_modules, '@INPUT@'])
 
 driver_deps = [vm_dep, report_dep, gc_dep, jansson, libm, librt,
   luajit.partial_dependency(compile_args: true, includes: true)]
-driver_lib = static_library('driver', embedded_c, 'convert.c', 'harness.c', 'interrupt.c', 'matrix.c', 'module.c',
-  'monitor.c', 'options.c', 'progress.c', 'runner.c', 'runtime.c', 'shelf.c', 'sites.c', 'sources.c',
+driver_lib = static_library('driver', embedded_c,
+  'measure/explanation.c', 'measure/harness.c', 'measure/lua_json.c', 'measure/matrix.c', 'measure/monitor.c',
+  'measure/options.c', 'measure/progress.c', 'measure/runner.c', 'measure/shelf.c', 'measure/sources.c',
+  'lua/handles.c', 'lua/interrupt.c', 'lua/module.c',
   dependencies: driver_deps, pic: true)
-command_sources = files('commands.c', 'explain.c', 'main.c', 'script.c')
+command_sources = files('cli/compare.c', 'cli/log.c', 'cli/main.c', 'cli/run.c', 'cli/script.c')

@@ -242,7 +242,7 @@ static void *take(esc_heap *heap, uint64_t bytes, bool has_refs) {
         if (memory) mutator->free_list_bytes += bytes;
         return memory && !has_refs ? memset(memory, 0, bytes) : memory;
     }
-    uint64_t rounded = esc_align_up(bytes, ESC_FREE_LIST_GRANULE);
+    uint64_t rounded = esc_align(bytes, ESC_FREE_LIST_GRANULE);
     void **list = &mutator->free_lists[has_refs][rounded / ESC_FREE_LIST_GRANULE];
     if (!*list) GC_generic_malloc_many(rounded, kind, list);
     void *memory = esc_mutator_allocate(mutator, bytes, has_refs);

@@ -3,6 +3,7 @@
 #ifndef ESC_GC_COLLECTOR_H
 #define ESC_GC_COLLECTOR_H
 
+#include "base/arithmetic.h"
 #include "gc/heap.h"
 
 enum { ESC_KIB = 1 << 10, ESC_MIB = 1 << 20, ESC_HUGE_PAGE_BYTES = 2 * ESC_MIB };
@@ -61,10 +62,5 @@ bool esc_heap_is_immortal(const esc_heap *heap, esc_object *object);
 /* Fails unless every object that the roots lead to is immortal or passes the test. */
 typedef bool esc_object_test(const esc_heap *heap, esc_object *object);
 esc_status esc_heap_verify_reachable(esc_heap *heap, esc_object_test *is_kept, esc_error *err);
-
-static inline uint64_t esc_min(uint64_t a, uint64_t b) { return a < b ? a : b; }
-static inline uint64_t esc_max(uint64_t a, uint64_t b) { return a > b ? a : b; }
-static inline uint64_t esc_less(uint64_t a, uint64_t b) { return a > b ? a - b : 0; }
-static inline uint64_t esc_align_up(uint64_t n, uint64_t unit) { return (n + unit - 1) & ~(unit - 1); }
 
 #endif

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #define ESC_COLLECTORS(X)                                                                                              \
@@ -32,12 +31,6 @@ enum {
 static const uint64_t max_heap_bytes = UINT64_C(1) << 40;
 static const uint64_t narrow_reach_bytes = UINT64_C(1) << 32;
 
-int64_t esc_clock_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 /* Where the system gives huge pages unasked, the first byte of each space and table would cost 2 MiB. */
 static char *map_small_pages(void *address, uint64_t bytes, int flags) {
     void *start = mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_FLAGS | flags, -1, 0);
@@ -50,7 +43,7 @@ char *esc_pages_map(uint64_t bytes) { return map_small_pages(NULL, bytes, 0); }
 
 void esc_pages_release(void *start, uint64_t bytes) {
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t head = esc_min(bytes, esc_align_up((uintptr_t)start, page) - (uintptr_t)start);
+    uint64_t head = esc_min(bytes, esc_align((uintptr_t)start, page) - (uintptr_t)start);
     uint64_t whole = (bytes - head) / page * page;
     memset(start, 0, head);
     if (whole && madvise((char *)start + head, whole, MADV_DONTNEED) != 0) memset((char *)start + head, 0, whole);
@@ -79,7 +72,7 @@ esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_er
     }
     heap->mapping = mapping;
     heap->mapping_bytes = mapping_bytes;
-    *start = (char *)esc_align_up((uintptr_t)mapping + ESC_HUGE_PAGE_BYTES, ESC_HUGE_PAGE_BYTES);
+    *start = (char *)esc_align((uintptr_t)mapping + ESC_HUGE_PAGE_BYTES, ESC_HUGE_PAGE_BYTES);
     heap->immortal_start = heap->immortal_top = *start - IMMORTAL_BYTES;
     return ESC_OK;
 }

@@ -3,7 +3,8 @@
 #ifndef ESC_GC_HEAP_H
 #define ESC_GC_HEAP_H
 
-#include "gc/error.h"
+#include "base/clock.h"
+#include "base/error.h"
 #include "gc/object.h"
 
 #include <stdbool.h>
@@ -98,8 +99,6 @@ typedef struct {
 } esc_heap_stats;
 
 esc_heap_stats esc_heap_measure(const esc_heap *heap);
-
-int64_t esc_clock_ns(void);
 
 /* Uninitialised memory for `bytes` up to ESC_INLINE_MAX_BYTES, or NULL when esc_heap_allocate has to be called. */
 static inline esc_object *esc_mutator_allocate(esc_mutator *mutator, uint64_t bytes, bool has_refs) {

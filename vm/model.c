@@ -1,7 +1,7 @@
 /* vm/model.c: the models. docs/models.md gives the real runtime's rule behind each figure. */
 #include "vm/model.h"
 
-#include "vm/arena.h"
+#include "base/arena.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* vm/vm.c: opening a runtime, its rooted values, and calls into it. */
-#include "vm/front/program.h"
+#include "vm/front/prepare.h"
 #include "vm/native/jit.h"
 
 #include <stdlib.h>

@@ -6,8 +6,8 @@
 #include <string.h>
 
 void esc_gen_cover_cards(esc_gen *gen, uint64_t offset, uint64_t bytes) {
-    uint64_t first = esc_align_up(offset, ESC_CARD_BYTES) >> ESC_CARD_SHIFT;
-    uint64_t count = (esc_align_up(offset + bytes, ESC_CARD_BYTES) >> ESC_CARD_SHIFT) - first;
+    uint64_t first = esc_align(offset, ESC_CARD_BYTES) >> ESC_CARD_SHIFT;
+    uint64_t count = (esc_align(offset + bytes, ESC_CARD_BYTES) >> ESC_CARD_SHIFT) - first;
     uint8_t *entries = gen->card_starts + first;
     entries[0] = (uint8_t)(((first << ESC_CARD_SHIFT) - offset) / ESC_WORD_BYTES);
     int entry = ESC_CARD_WORDS;
@@ -22,7 +22,7 @@ char *esc_gen_card_object(const esc_gen *gen, uint64_t card) {
 bool esc_gen_take_dirty_groups(esc_gen *gen, const char *end, void (*visit)(void *context, uint64_t first_card),
                                void *context) {
     uint8_t *groups = gen->heap.mutator.card_groups;
-    uint64_t count = esc_align_up((uint64_t)(end - gen->old.start), 1 << ESC_CARD_GROUP_SHIFT) >> ESC_CARD_GROUP_SHIFT;
+    uint64_t count = esc_align((uint64_t)(end - gen->old.start), 1 << ESC_CARD_GROUP_SHIFT) >> ESC_CARD_GROUP_SHIFT;
     bool any = false;
     for (uint8_t *group = groups; (group = memchr(group, 1, (size_t)(groups + count - group))); group++) {
         *group = 0;

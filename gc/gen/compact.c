@@ -10,12 +10,12 @@ enum { SPACES = 4, RELEASE_STEP_BYTES = ESC_HUGE_PAGE_BYTES };
 typedef struct {
     char *start;
     char *moving_start; /* nothing below this is dead, so nothing there moves */
-    const esc_block *blocks;
+    const esc_mark_block *blocks;
 } forwarder;
 
 ESC_INLINE char *new_address(forwarder f, const char *object) {
     uint64_t word = (uint64_t)(object - f.start) / ESC_WORD_BYTES;
-    const esc_block *block = &f.blocks[word / ESC_BLOCK_WORDS];
+    const esc_mark_block *block = &f.blocks[word / ESC_BLOCK_WORDS];
     uint64_t before = block->marks & ((UINT64_C(1) << word % ESC_BLOCK_WORDS) - 1);
     return block->target + (size_t)__builtin_popcountll(before) * ESC_WORD_BYTES;
 }
@@ -26,7 +26,7 @@ static esc_object *visit_root(void *context, esc_object *object) {
 }
 
 /* The first word from `word` on whose mark differs from `skipped` (no bits or all), or else `end`. */
-ESC_INLINE uint64_t skip_words(const esc_block *blocks, uint64_t word, uint64_t end, uint64_t skipped) {
+ESC_INLINE uint64_t skip_words(const esc_mark_block *blocks, uint64_t word, uint64_t end, uint64_t skipped) {
     for (; word < end; word = (word / ESC_BLOCK_WORDS + 1) * ESC_BLOCK_WORDS) {
         uint64_t others = (blocks[word / ESC_BLOCK_WORDS].marks ^ skipped) >> word % ESC_BLOCK_WORDS;
         if (others) return word + (uint64_t)__builtin_ctzll(others);

@@ -173,14 +173,15 @@ static esc_heap_stats gen_measure(const esc_heap *heap) {
     };
 }
 
-static uint64_t reservation_for(uint64_t bytes) { return esc_align_up(bytes + ESC_BLOCK_BYTES, ESC_HUGE_PAGE_BYTES); }
+static uint64_t reservation_for(uint64_t bytes) { return esc_align(bytes + ESC_BLOCK_BYTES, ESC_HUGE_PAGE_BYTES); }
 
 static esc_status map_tables(esc_gen *gen, uint64_t covered_bytes, esc_error *err) {
-    uint64_t blocks_bytes = covered_bytes / ESC_BLOCK_BYTES * sizeof(esc_block), cards = covered_bytes / ESC_CARD_BYTES;
+    uint64_t blocks_bytes = covered_bytes / ESC_BLOCK_BYTES * sizeof(esc_mark_block),
+             cards = covered_bytes / ESC_CARD_BYTES;
     gen->tables_bytes = blocks_bytes + 2 * cards + cards / ESC_GROUP_CARDS;
     gen->tables = esc_pages_map(gen->tables_bytes);
     if (!gen->tables) return esc_fail(err, ESC_E_INPUT, "cannot reserve the heap's side tables; try a smaller --heap");
-    gen->blocks = (esc_block *)gen->tables;
+    gen->blocks = (esc_mark_block *)gen->tables;
     gen->card_starts = (uint8_t *)gen->tables + blocks_bytes;
     gen->heap.mutator.cards = gen->card_starts + cards;
     gen->heap.mutator.card_groups = gen->heap.mutator.cards + cards;

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     uint64_t marks; /* a bit for each word */
     char *target;   /* where the first marked word slides to */
-} esc_block;
+} esc_mark_block;
 
 typedef struct {
     esc_heap heap;
@@ -39,7 +39,7 @@ typedef struct {
     /* Side tables, which cover all the spaces; the cards are the mutator's. */
     char *tables;
     uint64_t tables_bytes;
-    esc_block *blocks;
+    esc_mark_block *blocks;
     uint8_t *card_starts;
 
     /* Sizing: see gc/gen/sizing.c. */
@@ -92,11 +92,11 @@ ESC_INLINE uint64_t esc_gen_word(const esc_gen *gen, const char *address) {
     return (uint64_t)(address - gen->old.start) / ESC_WORD_BYTES;
 }
 
-ESC_INLINE bool esc_gen_is_marked(const esc_block *blocks, uint64_t word) {
+ESC_INLINE bool esc_gen_is_marked(const esc_mark_block *blocks, uint64_t word) {
     return blocks[word / ESC_BLOCK_WORDS].marks >> word % ESC_BLOCK_WORDS & 1;
 }
 
-ESC_INLINE void esc_gen_set_mark(esc_block *blocks, uint64_t word) {
+ESC_INLINE void esc_gen_set_mark(esc_mark_block *blocks, uint64_t word) {
     blocks[word / ESC_BLOCK_WORDS].marks |= UINT64_C(1) << word % ESC_BLOCK_WORDS;
 }
 

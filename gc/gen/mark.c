@@ -23,7 +23,7 @@ static void overflow(esc_gen *gen, const char *object) {
 
 ESC_INLINE void reach(marker *m, size_t *depth, char *object) {
     uint64_t word = esc_gen_word(m->gen, object);
-    esc_block *blocks = m->gen->blocks;
+    esc_mark_block *blocks = m->gen->blocks;
     if (esc_gen_is_marked(blocks, word)) return;
     esc_gen_set_mark(blocks, word);
     if (ESC_UNLIKELY(*depth == STACK_OBJECTS))
@@ -46,8 +46,8 @@ ESC_INLINE void reach_slot(marker *m, size_t *depth, esc_codec codec, char *slot
     reach(m, depth, object);
 }
 
-ESC_INLINE void mark_words(esc_block *blocks, uint64_t word, uint64_t count) {
-    esc_block *block = &blocks[word / ESC_BLOCK_WORDS];
+ESC_INLINE void mark_words(esc_mark_block *blocks, uint64_t word, uint64_t count) {
+    esc_mark_block *block = &blocks[word / ESC_BLOCK_WORDS];
     uint64_t first = word % ESC_BLOCK_WORDS;
     for (; ESC_UNLIKELY(first + count > ESC_BLOCK_WORDS); count -= ESC_BLOCK_WORDS - first, first = 0)
         block++->marks |= UINT64_MAX << first;
@@ -131,5 +131,5 @@ void esc_gen_mark(esc_gen *gen, bool after_failed_scavenge) {
 void esc_gen_clear_marks(esc_gen *gen, const esc_space *space) {
     uint64_t first = esc_gen_word(gen, space->start) / ESC_BLOCK_WORDS;
     uint64_t last = esc_gen_word(gen, space->top) / ESC_BLOCK_WORDS;
-    memset(gen->blocks + first, 0, (last + 1 - first) * sizeof(esc_block));
+    memset(gen->blocks + first, 0, (last + 1 - first) * sizeof(esc_mark_block));
 }

@@ -49,8 +49,8 @@ static void trim(esc_gen *gen, esc_space *space, uint64_t kept_bytes) {
     esc_pages_release(from, bytes + ESC_SHORT_COPY_BYTES);
     space->touched_bytes = kept_bytes;
 
-    uint64_t offset = esc_align_up((uint64_t)(from - gen->old.start), ESC_BLOCK_BYTES);
-    esc_pages_release(gen->blocks + offset / ESC_BLOCK_BYTES, bytes / ESC_BLOCK_BYTES * sizeof(esc_block));
+    uint64_t offset = esc_align((uint64_t)(from - gen->old.start), ESC_BLOCK_BYTES);
+    esc_pages_release(gen->blocks + offset / ESC_BLOCK_BYTES, bytes / ESC_BLOCK_BYTES * sizeof(esc_mark_block));
     esc_pages_release(gen->heap.mutator.cards + offset / ESC_CARD_BYTES, bytes / ESC_CARD_BYTES);
     esc_pages_release(gen->card_starts + offset / ESC_CARD_BYTES, bytes / ESC_CARD_BYTES);
 }

@@ -1,8 +1,8 @@
 /* tests/report/fuzz_logs.c: the libFuzzer target for the log readers; `fuzz_logs` builds and runs it.
  * Any bytes are either refused or give a summary whose figures agree with one another. */
-#include "driver/report/charts.h"
-#include "driver/report/document.h"
-#include "driver/report/logs/log.h"
+#include "analysis/logs/log.h"
+#include "report/charts.h"
+#include "report/document.h"
 
 #include <assert.h>
 #include <sys/mman.h>

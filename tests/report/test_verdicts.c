@@ -1,8 +1,8 @@
 /* tests/report/test_verdicts.c: how often `compare` is wrong about simulated logs.
  * The logarithms of a log's pauses follow a first-order autoregression. Any one metric's verdict counts. */
-#include "driver/report/document.h"
-#include "driver/report/metrics.h"
-#include "driver/report/runs.h"
+#include "analysis/metrics.h"
+#include "analysis/runs.h"
+#include "report/document.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -3,7 +3,7 @@
 #ifndef ESC_VM_FRONT_BYTECODE_H
 #define ESC_VM_FRONT_BYTECODE_H
 
-#include "vm/arena.h"
+#include "base/arena.h"
 
 /* clang-format off */
 /* In LuaJIT's order: name, then the slots that it reads and writes, where the operands alone decide that. */

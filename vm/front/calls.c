@@ -2,7 +2,6 @@
 #include "vm/front/front.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 static esc_args unpack_results(esc_translator *t, esc_ins *call, esc_types types) {
     esc_args results = {0};

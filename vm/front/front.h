@@ -7,8 +7,8 @@
 #define ESC_VM_FRONT_FRONT_H
 
 #include "vm/front/bytecode.h"
-#include "vm/front/program.h"
-#include "vm/runtime.h"
+#include "vm/front/prepare.h"
+#include "vm/run/runtime.h"
 
 /* ---- Functions and the program ---- */
 

@@ -2,7 +2,6 @@
 #include "vm/front/front.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 static esc_arg primitive(esc_translator *t, int code) { return esc_operand_constant(t, &(esc_constant){code}); }
 

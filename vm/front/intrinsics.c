@@ -137,7 +137,7 @@ static const char *message_from(esc_translator *t, esc_args args, uint32_t first
     return message;
 }
 
-INTRINSIC(raise) {
+INTRINSIC(raise_error) {
     esc_values numbers = {0};
     const char *message = message_from(t, args, 0, "error", &numbers);
     esc_trap(t, message, numbers.count, numbers.at);
@@ -295,7 +295,7 @@ static const intrinsic intrinsics[] = {
     {"vm.element", 1, element},
     {"vm.dispose", 1, dispose},
     {"vm.hash", 1, hash},
-    {"error", ANY, raise},
+    {"error", ANY, raise_error},
     {"assert", ANY, insist},
     {"math.floor", 1, round_to_integer, ESC_OP_FFLOOR},
     {"math.ceil", 1, round_to_integer, ESC_OP_FCEIL},

@@ -6,7 +6,6 @@
 
 #include <assert.h>
 #include <string.h>
-#include <sys/param.h>
 
 static esc_arg *copy_slots(esc_translator *t, esc_arg *slots) {
     return esc_arena_copy(t->scratch, slots, (size_t)t->proto->slot_count * sizeof(esc_arg));

@@ -2,7 +2,7 @@
 #ifndef ESC_VM_NATIVE_JIT_H
 #define ESC_VM_NATIVE_JIT_H
 
-#include "vm/runtime.h"
+#include "vm/run/runtime.h"
 
 /* Sets code->entry. Without LLVM it leaves the code to the interpreter. */
 void esc_jit_compile(esc_vm *vm, esc_code *code);

@@ -3,7 +3,7 @@
 #ifndef ESC_VM_NATIVE_LOWER_H
 #define ESC_VM_NATIVE_LOWER_H
 
-#include "vm/runtime.h"
+#include "vm/run/runtime.h"
 
 #include <llvm-c/Core.h>
 

@@ -4,8 +4,6 @@
  * one way back and whose first loads are sure to run. */
 #include "vm/opt/passes.h"
 
-#include <sys/param.h>
-
 enum { MAX_UNROLLED_SIZE = 1200, MAX_ROTATED_SIZE = 16 };
 enum { CALL_WEIGHT = 250, ALLOCATION_WEIGHT = 40, BARRIER_WEIGHT = 20 };
 

@@ -3,7 +3,7 @@
 #ifndef ESC_VM_OPT_PASSES_H
 #define ESC_VM_OPT_PASSES_H
 
-#include "vm/runtime.h"
+#include "vm/run/runtime.h"
 
 /* One compilation. */
 typedef struct {

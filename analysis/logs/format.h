@@ -1,0 +1,56 @@
+/* analysis/logs/format.h: what the reader of one format offers, and what it may ask of the log.
+ * The latest pause is held back, because the lines after it may still amend it. */
+#ifndef ESC_ANALYSIS_LOGS_FORMAT_H
+#define ESC_ANALYSIS_LOGS_FORMAT_H
+
+#include "analysis/logs/log.h"
+#include "analysis/logs/scan.h"
+
+typedef struct {
+    const char *name;
+    size_t state_bytes; /* zeroed before the first line */
+    /* Whether the line is unmistakably of this format. */
+    bool (*recognises)(const char *line);
+    /* Returns false for a line that means nothing to it. */
+    bool (*read)(esc_log *log, void *state, const char *line);
+    void (*finish)(esc_log *log, void *state); /* optional */
+} esc_log_format;
+
+extern const esc_log_format esc_unified_format, esc_jdk8_format, esc_go_format, esc_v8_format;
+
+enum { ESC_CAUSE_BYTES = 128 };
+
+typedef struct {
+    int64_t uptime_ns, date_ns; /* either may be ESC_UNMEASURED */
+} esc_stamp;
+
+#define ESC_NO_STAMP ((esc_stamp){ESC_UNMEASURED, ESC_UNMEASURED})
+
+/* Moves the log's clock and returns its reading, if the stamp has one. A clock that jumps back means a restart. */
+int64_t esc_log_tick(esc_log *log, esc_stamp stamp);
+/* Whether a stamp needs its date although it has an uptime. */
+bool esc_log_wants_date(const esc_log *log);
+/* Several clocks are interleaved, so no figure can rest on them. */
+void esc_log_distrust_clock(esc_log *log);
+/* A new process starts here. */
+void esc_log_restart(esc_log *log);
+
+/* The pause to fill in further, or NULL if it is too long to be true. `start_ns` is a reading of the clock. */
+esc_gc_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, int64_t start_ns, int64_t pause_ns,
+                            esc_sizes sizes);
+esc_gc_event *esc_log_held_pause(esc_log *log); /* or NULL */
+void esc_log_drop_held_pause(esc_log *log);
+/* A collection ended while the program ran. */
+void esc_log_concurrent(esc_log *log, int64_t end_ns, esc_sizes sizes);
+/* The runtime itself counted this much allocation between two readings of the clock. */
+void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t bytes);
+/* Shows that there are collections, even if no pause is ever logged. */
+void esc_log_collection(esc_log *log, uint64_t number);
+/* This line looks like a pause but cannot be read. */
+void esc_log_unreadable(esc_log *log);
+
+void esc_log_name_collector(esc_log *log, const char *name);
+/* For a HotSpot log that does not name its collector. */
+void esc_log_guess_collector(esc_log *log, const char *line);
+
+#endif

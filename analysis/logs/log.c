@@ -1,0 +1,399 @@
+/* analysis/logs/log.c: what the formats share: runs, clocks, and the way into the statistics.
+ * A log has one format: the first that finds a runtime's start or a collection in it. */
+#include "analysis/logs/format.h"
+
+#include "analysis/occupancy.h"
+#include "analysis/pauses.h"
+#include "report/document.h"
+
+#include <stdlib.h>
+
+#define DAY_NS (86400 * ESC_NS_PER_S)
+#define MAX_PAUSE_NS DAY_NS
+#define MAX_SILENCE_NS (366 * DAY_NS)
+#define MAX_SPAN_NS (3660 * DAY_NS)
+
+enum { LINES_TO_GUESS_FROM = 500, LINES_TO_ORDER_BY = 200 };
+
+static const esc_log_format *const formats[] = {&esc_unified_format, &esc_jdk8_format, &esc_go_format, &esc_v8_format};
+
+typedef struct {
+    const char *file;
+    int64_t line;
+} place;
+
+typedef struct {
+    int64_t count;
+    place first;
+} tally;
+
+typedef struct {
+    esc_gc_event event;
+    place at;
+    int64_t run;
+} kept_event;
+
+struct esc_log {
+    esc_pauses *pauses;
+    const esc_log_format *format;
+    void *state;
+    place at;
+    int64_t skip_ns, skipped, runs, span_ns, beginning[ESC_LOG_MEASURES];
+    int64_t origin_ns;                  /* where the statistics' time 0 lies on the clock of the events */
+    double allocated_bytes, counted_ns; /* as the runtime counted */
+    tally unreadable, foreign;
+    bool has_text, cut, distrusted, lacks_clock;
+    char collector[96];
+    int guesses;
+
+    struct {
+        bool busy; /* it has been counted */
+        bool has_clock, by_date, resumed;
+        int64_t first_ns, now_ns;
+    } run;
+
+    bool holding;
+    esc_gc_event held;
+    place held_at;
+    char held_cause[ESC_CAUSE_BYTES];
+
+    json_t *causes; /* the strings that kept events point to; NULL unless events are kept */
+    kept_event *events;
+    size_t event_count, event_capacity;
+};
+
+esc_log *esc_log_new(int64_t skip_ns, bool keep_events) {
+    esc_log *log = esc_checked(calloc(1, sizeof *log));
+    log->pauses = esc_pauses_new();
+    log->skip_ns = MIN(skip_ns, MAX_SPAN_NS);
+    log->origin_ns = ESC_UNMEASURED;
+    log->causes = keep_events ? json_object() : NULL;
+    for (size_t i = 0; i < ESC_LOG_MEASURES; i++) log->beginning[i] = ESC_UNMEASURED;
+    return log;
+}
+
+void esc_log_free(esc_log *log) {
+    if (!log) return;
+    esc_pauses_free(log->pauses);
+    json_decref(log->causes);
+    free(log->events);
+    free(log->state);
+    free(log);
+}
+
+/* ---- Runs and their clocks ---- */
+
+static void count_run(esc_log *log) {
+    log->runs += !log->run.busy;
+    log->run.busy = true;
+}
+
+/* Put off until the first event, which may have started before the first stamp. */
+static void resume(esc_log *log, int64_t start_ns) {
+    if (log->run.resumed || !log->run.has_clock) return;
+    if (start_ns >= 0) log->run.first_ns = MIN(log->run.first_ns, start_ns);
+    esc_pauses_resume(log->pauses, log->run.first_ns + log->skip_ns);
+    log->run.resumed = true;
+    if (log->origin_ns < 0) log->origin_ns = (log->run.by_date ? 0 : log->run.first_ns) + log->skip_ns;
+}
+
+static bool admit(esc_log *log, int64_t start_ns) {
+    count_run(log);
+    resume(log, start_ns);
+    log->lacks_clock |= start_ns < 0;
+    return log->span_ns <= MAX_SPAN_NS && (!log->skip_ns || start_ns >= log->run.first_ns + log->skip_ns);
+}
+
+static void keep_held(esc_log *log) {
+    if (log->event_count == log->event_capacity) {
+        log->event_capacity = MAX(1024, 2 * log->event_capacity);
+        log->events = esc_checked(realloc(log->events, log->event_capacity * sizeof *log->events));
+    }
+    if (!json_object_get(log->causes, log->held_cause))
+        json_object_set_new_nocheck(log->causes, log->held_cause, esc_text_json(log->held_cause));
+    kept_event *kept = &log->events[log->event_count++];
+    *kept = (kept_event){log->held, log->held_at, log->runs};
+    kept->event.cause = json_string_value(json_object_get(log->causes, log->held_cause));
+    if (log->run.by_date) kept->event.start_ns -= log->run.first_ns;
+}
+
+static void release(esc_log *log) {
+    if (!log->holding) return;
+    log->holding = false;
+    if (!admit(log, log->held.start_ns)) {
+        log->skipped++;
+        return;
+    }
+    if (log->distrusted) log->held.start_ns = ESC_UNMEASURED;
+    log->span_ns += log->held.pause_ns;
+    esc_pauses_add(log->pauses, &log->held);
+    if (log->causes) keep_held(log);
+}
+
+static void end_run(esc_log *log) {
+    release(log);
+    resume(log, ESC_UNMEASURED);
+    if (log->span_ns <= MAX_SPAN_NS) esc_pauses_suspend(log->pauses, log->run.now_ns);
+    memset(&log->run, 0, sizeof log->run);
+}
+
+void esc_log_restart(esc_log *log) {
+    if (log->run.busy || log->holding) end_run(log);
+    count_run(log);
+}
+
+bool esc_log_wants_date(const esc_log *log) { return log->beginning[ESC_LOG_BY_DATE] < 0; }
+
+int64_t esc_log_tick(esc_log *log, esc_stamp stamp) {
+    if (log->beginning[ESC_LOG_BY_DATE] < 0) log->beginning[ESC_LOG_BY_DATE] = stamp.date_ns;
+    if (log->beginning[ESC_LOG_BY_UPTIME] < 0) log->beginning[ESC_LOG_BY_UPTIME] = stamp.uptime_ns;
+    bool by_date = stamp.uptime_ns < 0;
+    int64_t now_ns = by_date ? stamp.date_ns : stamp.uptime_ns, step_ns = now_ns - log->run.now_ns;
+    if (now_ns < 0) return ESC_UNMEASURED;
+    /* Threads log a little out of order, so a small step back is no restart. */
+    if (log->run.has_clock && !log->distrusted &&
+        (by_date != log->run.by_date || step_ns < -MIN(ESC_NS_PER_S, now_ns + ESC_NS_PER_MS)))
+        end_run(log);
+    if (log->run.has_clock && step_ns > MAX_SILENCE_NS) end_run(log);
+    if (!log->run.has_clock) {
+        log->run.has_clock = true;
+        log->run.by_date = by_date;
+        log->run.first_ns = log->run.now_ns = now_ns;
+    } else if (step_ns > 0 && log->span_ns <= MAX_SPAN_NS) {
+        log->span_ns += step_ns;
+        log->run.now_ns = now_ns;
+    }
+    return now_ns;
+}
+
+void esc_log_distrust_clock(esc_log *log) { log->distrusted = true; }
+
+/* ---- What the formats report ---- */
+
+static esc_gc_event event_of(esc_gc_kind kind, int64_t start_ns, int64_t pause_ns, esc_sizes sizes) {
+    return (esc_gc_event){kind,
+                          NULL,
+                          start_ns,
+                          pause_ns,
+                          sizes.before_bytes,
+                          sizes.after_bytes,
+                          sizes.capacity_bytes,
+                          ESC_UNMEASURED,
+                          ESC_UNMEASURED,
+                          ESC_UNMEASURED};
+}
+
+esc_gc_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, int64_t start_ns, int64_t pause_ns,
+                            esc_sizes sizes) {
+    if (pause_ns < 0 || pause_ns > MAX_PAUSE_NS) {
+        esc_log_unreadable(log);
+        return NULL;
+    }
+    release(log);
+    log->holding = true;
+    log->held = event_of(kind, start_ns, pause_ns, sizes);
+    log->held_at = log->at;
+    size_t length = strnlen(cause, ESC_CAUSE_BYTES - 1);
+    log->held.cause = memcpy(log->held_cause, cause, length);
+    log->held_cause[length] = '\0';
+    return &log->held;
+}
+
+esc_gc_event *esc_log_held_pause(esc_log *log) { return log->holding ? &log->held : NULL; }
+
+void esc_log_drop_held_pause(esc_log *log) { log->holding = false; }
+
+void esc_log_concurrent(esc_log *log, int64_t end_ns, esc_sizes sizes) {
+    release(log);
+    esc_gc_event event = event_of(ESC_GC_STEP, end_ns, 0, sizes);
+    if (admit(log, end_ns)) esc_pauses_add_concurrent(log->pauses, &event);
+}
+
+void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t bytes) {
+    if (!log->run.has_clock || from_ns < log->run.first_ns + log->skip_ns || to_ns < from_ns) return;
+    log->allocated_bytes += (double)bytes;
+    log->counted_ns += (double)(to_ns - from_ns);
+}
+
+void esc_log_collection(esc_log *log, uint64_t number) {
+    if (log->beginning[ESC_LOG_BY_NUMBER] < 0) log->beginning[ESC_LOG_BY_NUMBER] = (int64_t)(number & INT64_MAX);
+}
+
+static void add_to_tally(tally *lines, place at) {
+    if (!lines->count++) lines->first = at;
+}
+
+void esc_log_unreadable(esc_log *log) { add_to_tally(&log->unreadable, log->at); }
+
+void esc_log_name_collector(esc_log *log, const char *name) {
+    size_t used = strlen(log->collector);
+    const char *listed = strstr(log->collector, name);
+    if (!listed || (listed[strlen(name)] != ',' && listed[strlen(name)] != '\0'))
+        snprintf(log->collector + used, sizeof log->collector - used, "%s%s", used ? ", " : "", name);
+}
+
+void esc_log_guess_collector(esc_log *log, const char *line) {
+    static const char *const clues[][2] = {
+        {"(G1 ", "G1"},
+        {"+UseG1GC", "G1"},
+        {"Eden regions", "G1"},
+        {"[GC pause", "G1"},
+        {"+UseConcMarkSweepGC", "CMS"},
+        {"ParNew", "CMS"},
+        {"CMS", "CMS"},
+        {"+UseParallel", "Parallel"},
+        {"PSYoungGen", "Parallel"},
+        {"(Ergonomics)", "Parallel"},
+        {"+UseSerialGC", "Serial"},
+        {"DefNew", "Serial"},
+        {"Pause Init Mark", "Shenandoah"},
+        {"Pause Final ", "Shenandoah"},
+        {"Pause Degenerated", "Shenandoah"},
+        {"] Cancelling ", "Shenandoah"},
+        {"Pause Mark ", "ZGC"},
+        {"%)->", "ZGC"},
+    };
+    if (*log->collector || log->guesses == LINES_TO_GUESS_FROM) return;
+    log->guesses++;
+    for (size_t i = 0; i < ESC_COUNT(clues) && !*log->collector; i++)
+        if (strstr(line, clues[i][0])) esc_log_name_collector(log, clues[i][1]);
+}
+
+/* ---- Reading ---- */
+
+static void read_line(esc_log *log, const char *line) {
+    log->at.line++;
+    while (*line && (signed char)*line <= ' ') line++; /* indentation, or a byte-order mark */
+    if (!*line) return;
+    log->has_text = true;
+    if (log->format && log->format->read(log, log->state, line)) return;
+    for (size_t i = 0; i < ESC_COUNT(formats); i++) {
+        if (formats[i] == log->format || !formats[i]->recognises(line)) continue;
+        if (log->runs || log->holding || log->beginning[ESC_LOG_BY_NUMBER] >= 0) {
+            add_to_tally(&log->foreign, log->at);
+        } else { /* what came before only looked like a log */
+            free(log->state);
+            log->unreadable.count = 0;
+            log->format = formats[i];
+            log->state = esc_checked(calloc(1, log->format->state_bytes + 1));
+            log->format->read(log, log->state, line);
+        }
+        return;
+    }
+}
+
+esc_status esc_log_read(esc_log *log, esc_input *input, esc_error *err) {
+    log->at = (place){esc_input_name(input), 0};
+    for (const char *line; log->span_ns <= MAX_SPAN_NS && (line = esc_input_line(input));) read_line(log, line);
+    log->cut |= esc_input_was_cut(input);
+    return esc_input_close(input, err);
+}
+
+static esc_status check(const esc_log *log, const char *name, bool found_pauses, esc_error *err) {
+    if (!found_pauses && log->unreadable.count && log->unreadable.first.line != log->at.line)
+        return esc_fail(err, ESC_E_INPUT, "%s:%lld: this looks like a pause in the %s format, but none can be read",
+                        log->unreadable.first.file, (long long)log->unreadable.first.line, log->format->name);
+    if (log->span_ns > MAX_SPAN_NS)
+        return esc_fail(err, ESC_E_INPUT, "%s:%lld: the log's times pass the limit of ten years", log->at.file,
+                        (long long)log->at.line);
+    if (log->skip_ns && (log->lacks_clock || log->distrusted))
+        return esc_fail(err, ESC_E_INPUT, "--skip needs time stamps from one clock, which %s does not have", name);
+    return ESC_OK;
+}
+
+static void note_lines(json_t *summary, tally lines, const char *one, const char *many) {
+    if (lines.count)
+        esc_json_push(summary, "notes",
+                      esc_text_jsonf("%lld %s (%s%s:%lld)", (long long)lines.count, lines.count == 1 ? one : many,
+                                     lines.count == 1 ? "" : "the first at ", lines.first.file,
+                                     (long long)lines.first.line));
+}
+
+static void add_notes(const esc_log *log, json_t *summary) {
+    note_lines(summary, log->unreadable, "line looks like a pause but could not be read",
+               "lines look like pauses but could not be read");
+    note_lines(summary, log->foreign, "line of another log format was left out",
+               "lines of another log format were left out");
+    if (log->cut) esc_json_push(summary, "notes", json_string("the gzip data stops early; what came before was read"));
+    if (log->runs > 1)
+        esc_json_push(summary, "notes",
+                      esc_text_jsonf("holds %lld runs, which are counted together", (long long)log->runs));
+    if (log->skipped && !esc_pauses_totals(log->pauses).count)
+        esc_json_push(summary, "notes", json_string("--skip left out every pause"));
+    if (log->distrusted)
+        esc_json_push(summary, "notes", json_string("mixes several isolates, so rates and shares of time are unknown"));
+    else if (log->lacks_clock)
+        esc_json_push(summary, "notes", json_string("lacks time stamps, so rates and shares of time are unknown"));
+}
+
+static void mark_not_logged(json_t *summary) {
+    static const char *const keys[] = {"young",
+                                       "full",
+                                       "promoted_bytes",
+                                       "paused_percent",
+                                       "over_budget",
+                                       "pause_ms_by_kind",
+                                       "promotion_bytes_per_s"};
+    for (size_t i = 0; i < ESC_COUNT(keys); i++) json_object_set_new(summary, keys[i], json_null());
+    json_t *pause_ms = json_object_get(summary, "pause_ms");
+    for (void *at = json_object_iter(pause_ms); at; at = json_object_iter_next(pause_ms, at))
+        json_object_iter_set_new(pause_ms, at, json_null());
+    esc_json_push(summary, "notes", json_string("pauses are not logged at this level: run with -Xlog:gc* to log them"));
+}
+
+esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, json_t **summary, esc_error *err) {
+    if (!log->format)
+        return esc_fail(err, ESC_E_INPUT,
+                        "%s is %s. The formats read, plain or gzipped, are Escapement's own logs, JDK unified logs "
+                        "(-Xlog:gc), JDK 8 logs (-XX:+PrintGC), Go's GODEBUG=gctrace=1 and Node's --trace-gc",
+                        name, log->has_text ? "not a GC log" : "empty, so it is not a GC log");
+    if (log->format->finish) log->format->finish(log, log->state);
+    end_run(log);
+    bool found_pauses = esc_pauses_totals(log->pauses).count || log->skipped;
+    esc_status status = check(log, name, found_pauses, err);
+    if (status != ESC_OK) return status;
+    bool logged = found_pauses || log->beginning[ESC_LOG_BY_NUMBER] < 0;
+    *summary = json_pack("{so ss so sb sI sI sI s[] sn}", "file", esc_text_json(name), "log_format", log->format->name,
+                         "collector", esc_text_json(*log->collector ? log->collector : NULL), "pauses_logged", logged,
+                         "runs", (json_int_t)MAX(1, log->runs), "unreadable_lines", (json_int_t)log->unreadable.count,
+                         "skipped_pauses", (json_int_t)log->skipped, "notes", "over_budget");
+    if (budget_ns) {
+        json_t *over = esc_pauses_over(log->pauses, budget_ns);
+        json_object_set_new(over, "budget_ms", esc_json_ms(budget_ns));
+        json_object_set_new(*summary, "over_budget", over);
+    }
+    esc_pauses_conclude(log->pauses, *summary);
+    /* ZGC logs sizes only around whole cycles, which hides what was allocated during them. */
+    if (log->counted_ns > 0 || strstr(log->collector, "ZGC"))
+        json_object_set_new(*summary, "allocation_bytes_per_s",
+                            esc_json_rounded(log->allocated_bytes / (log->counted_ns / 1e9)));
+    json_t *window_start = esc_json_at(*summary, "worst_window.start_ms"); /* so that it can be found in the file */
+    json_real_set(window_start, json_real_value(window_start) + (double)log->origin_ns / 1e6);
+    add_notes(log, *summary);
+    if (!logged) mark_not_logged(*summary);
+    return ESC_OK;
+}
+
+static json_t *event_row(const void *context, size_t index) {
+    const kept_event *kept = &((const esc_log *)context)->events[index];
+    const esc_gc_event *event = &kept->event;
+    return json_pack("{so sI sI so ss ss so so so so so}", "file", esc_text_json(kept->at.file), "line",
+                     (json_int_t)kept->at.line, "run", (json_int_t)kept->run, "start_ms", esc_json_ms(event->start_ns),
+                     "kind", esc_pause_kind_names[event->kind], "cause", event->cause, "pause_ms",
+                     esc_json_ms(event->pause_ns), "before_bytes", esc_json_quantity(event->before_bytes),
+                     "after_bytes", esc_json_quantity(event->after_bytes), "capacity_bytes",
+                     esc_json_quantity(event->capacity_bytes), "promoted_bytes",
+                     esc_json_quantity(event->promoted_bytes));
+}
+
+esc_rows esc_log_events(const esc_log *log) { return (esc_rows){log->event_count, event_row, log}; }
+
+esc_status esc_log_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES], esc_error *err) {
+    esc_log *log = esc_log_new(0, false);
+    const char *line;
+    for (int lines = 0; lines < LINES_TO_ORDER_BY && (line = esc_input_line(input)); lines += log->runs > 0)
+        read_line(log, line);
+    memcpy(beginning, log->beginning, sizeof log->beginning);
+    esc_log_free(log);
+    return esc_input_close(input, err);
+}

@@ -1,0 +1,341 @@
+/* analysis/logs/unified.c: the JDK's unified log (-Xlog:gc), which is also Escapement's own.
+ *
+ *     [0.151s][info][gc] GC(0) Pause Young (Allocation Failure) 6M->2M(23M) 5.912ms
+ *
+ * Any decorators may be missing, and a container may have put more before them. A pause is stamped with its end. */
+#include "analysis/logs/format.h"
+
+#include "report/document.h"
+
+#include <stdlib.h>
+
+/* Most pauses have the label of the one before, and comparing it is much quicker than reading it again. */
+typedef struct {
+    char text[ESC_CAUSE_BYTES], cause[ESC_CAUSE_BYTES];
+    size_t length; /* of the text; 0 if it is not kept */
+    esc_gc_kind kind;
+} pause_label;
+
+typedef struct {
+    pause_label label;
+    uint64_t last_id; /* of the latest pause */
+    bool decorated;   /* so a pause quoted in the middle of other text is not the runtime's own */
+    int64_t region_bytes;
+    struct {
+        bool known, exact;
+        uint64_t id;
+        esc_gc_event event;
+    } ahead; /* what earlier lines told of a pause */
+    struct {
+        int64_t start_bytes, end_bytes, last_end_bytes, last_ns;
+    } z_cycle;
+} unified_state;
+
+/* Finds "GC(n) ", and leaves *message after it. */
+static const char *find_collection(const char *line, uint64_t *id, const char **message) {
+    for (const char *at = line; (at = strchr(at, 'G')); at++) {
+        const char *p = at;
+        if (!esc_scan_text(&p, "GC(") || !esc_scan_integer(&p, id) || *p++ != ')') continue;
+        esc_scan_spaces(&p);
+        *message = p;
+        return at;
+    }
+    return NULL;
+}
+
+static esc_stamp read_decorators(const esc_log *log, const char *at, const char *end) {
+    enum { LEAST_EPOCH_S = 1000000000 }; /* tells timemillis from uptimemillis */
+    esc_stamp stamp = ESC_NO_STAMP;
+    const char *date = NULL;
+    while (at < end && (*at == '[' || (at = memchr(at, '[', (size_t)(end - at))))) {
+        const char *field = ++at;
+        esc_decimal value;
+        if (!esc_scan_decimal(&at, &value)) continue;
+        if (esc_scan_text(&at, "s")) {
+            stamp.uptime_ns = esc_decimal_ns(value, ESC_NS_PER_S);
+            break;
+        }
+        if (esc_scan_text(&at, "ms"))
+            *(value.whole / 1000 < LEAST_EPOCH_S ? &stamp.uptime_ns : &stamp.date_ns) =
+                esc_decimal_ns(value, ESC_NS_PER_MS);
+        else if (esc_scan_text(&at, "ns"))
+            stamp.uptime_ns = esc_decimal_ns(value, 1);
+        else if (*at == '-')
+            date = field;
+    }
+    if (date && (stamp.uptime_ns < 0 || esc_log_wants_date(log))) esc_scan_date(&date, &stamp.date_ns);
+    return stamp;
+}
+
+/* The name and its bracketed remarks end at the first number outside brackets. */
+static const char *skip_label(const char *at) {
+    for (;;) {
+        while (*at == ' ' || (unsigned char)((*at | 0x20) - 'a') < 26) at++;
+        if (*at != '(' || esc_is_digit(at[1])) return at;
+        at = strchrnul(at, ')');
+        while (*at == ')') at++;
+    }
+}
+
+/* "Young (Normal) (G1 Evacuation Pause)" has the cause "Normal, G1 Evacuation Pause"; other pauses keep their name. */
+static void read_label(const char *at, const char *end, bool is_ours, pause_label *label) {
+    const char *name = at;
+    label->length = esc_is_digit(*end) && (size_t)(end - at) <= sizeof label->text ? (size_t)(end - at) : 0;
+    memcpy(label->text, at, label->length);
+    /* A slice has a name only for other viewers. Release 0.1.0 wrote the shorter one. */
+    if (is_ours && !esc_scan_text(&at, "Initial Mark")) esc_scan_text(&at, "Init Mark");
+    label->kind = esc_scan_text(&at, "Young") || esc_starts_with(at, "Mixed") ? ESC_GC_YOUNG
+                  : esc_scan_text(&at, "Full")                                ? ESC_GC_FULL
+                                                                              : ESC_GC_STEP;
+    while (end > at && end[-1] == ' ') end--;
+    bool unwrapped = at > name && end > at && end[-1] == ')' && esc_scan_text(&at, " (");
+    char *to = label->cause;
+    while (at < end - unwrapped && to + sizeof ", " <= label->cause + sizeof label->cause)
+        if (unwrapped && esc_scan_text(&at, ") ("))
+            to = stpcpy(to, ", ");
+        else
+            *to++ = *at++;
+    *to = '\0';
+}
+
+static bool scan_figures(const char **at, esc_sizes *sizes, int64_t *pause_ns) {
+    if (esc_scan_sizes(at, sizes)) esc_scan_spaces(at);
+    if (**at == '(') { /* early releases repeat the start and end times */
+        *at = strchrnul(*at, ')');
+        esc_scan_text(at, ") ");
+    }
+    if (!esc_scan_time(at, ESC_NS_PER_MS, pause_ns)) return false;
+    esc_scan_spaces(at);
+    return esc_scan_text(at, "ms");
+}
+
+static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t end_ns, int64_t pause_ns,
+                      esc_sizes sizes) {
+    esc_gc_kind kind = state->label.kind;
+    const esc_gc_event *held = esc_log_held_pause(log);
+    /* Older collectors log a full collection inside the young one that led to it: one pause, as long as the outer. */
+    if (held && held->kind == ESC_GC_FULL && kind == ESC_GC_YOUNG && id + 1 == state->last_id) {
+        kind = ESC_GC_FULL;
+        esc_log_drop_held_pause(log);
+    }
+    int64_t start_ns = end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - pause_ns);
+    esc_gc_event *event = esc_log_pause(log, kind, state->label.cause, start_ns, pause_ns, sizes);
+    const esc_gc_event *told = event && state->ahead.known && state->ahead.id == id ? &state->ahead.event : NULL;
+    if (told && (state->ahead.exact || kind == ESC_GC_YOUNG)) event->promoted_bytes = told->promoted_bytes;
+    if (told && state->ahead.exact) {
+        if (end_ns >= 0 && llabs(told->start_ns - start_ns) <= ESC_NS_PER_MS) event->start_ns = told->start_ns;
+        event->before_bytes = told->before_bytes;
+        event->after_bytes = told->after_bytes;
+        event->young_before_bytes = told->young_before_bytes;
+        event->survived_bytes = told->survived_bytes;
+    }
+    state->ahead.known = state->ahead.exact = false;
+    state->last_id = id;
+}
+
+static int64_t scan_named_size(const char **at, const char *name) {
+    int64_t bytes;
+    return esc_scan_text(at, name) && esc_scan_size(at, &bytes) ? bytes : ESC_UNMEASURED;
+}
+
+/* Our own "Start 100207155ns Before 8388608B ...": see gc/log.h. */
+static void read_exact(unified_state *state, uint64_t id, const char *at) {
+    esc_gc_event *event = &state->ahead.event;
+    if (!esc_scan_text(&at, "Start ") || !esc_scan_time(&at, 1, &event->start_ns) || !esc_scan_text(&at, "ns")) return;
+    event->before_bytes = scan_named_size(&at, " Before ");
+    event->after_bytes = scan_named_size(&at, " After ");
+    event->young_before_bytes = scan_named_size(&at, " Young ");
+    event->survived_bytes = scan_named_size(&at, " Survived ");
+    event->promoted_bytes = scan_named_size(&at, " Promoted ");
+    state->ahead.known = state->ahead.exact = true;
+    state->ahead.id = id;
+}
+
+/* Our own "Elapsed 250113096ns Allocated 12582912B". */
+static void read_exact_end(esc_log *log, const char *at) {
+    int64_t elapsed_ns, bytes;
+    if (!esc_scan_text(&at, "Elapsed ") || !esc_scan_time(&at, 1, &elapsed_ns) ||
+        (bytes = scan_named_size(&at, "ns Allocated ")) < 0)
+        return;
+    esc_log_allocated(log, 0, esc_log_tick(log, (esc_stamp){elapsed_ns, ESC_UNMEASURED}), bytes);
+}
+
+/* By how much the old generation grew. */
+static void read_promotion(unified_state *state, uint64_t id, const char *at) {
+    esc_sizes old;
+    uint64_t before, after;
+    int64_t bytes = ESC_UNMEASURED;
+    if (esc_scan_text(&at, "Old regions: ")) {
+        if (state->region_bytes > 0 && esc_scan_integer(&at, &before) && esc_scan_text(&at, "->") &&
+            esc_scan_integer(&at, &after) && after <= (uint64_t)(INT64_MAX / state->region_bytes))
+            bytes = after > before ? (int64_t)(after - before) * state->region_bytes : 0;
+    } else if ((esc_scan_text(&at, "Tenured: ") || esc_scan_text(&at, "ParOldGen: ") ||
+                esc_scan_text(&at, "PSOldGen: ") || esc_scan_text(&at, "CMS: ")) &&
+               esc_scan_sizes(&at, &old)) {
+        bytes = MAX(0, old.after_bytes - old.before_bytes);
+    }
+    if (bytes < 0) return;
+    state->ahead.known = true;
+    state->ahead.exact = false;
+    state->ahead.id = id;
+    state->ahead.event.promoted_bytes = bytes;
+}
+
+/* Of a row such as "-   4M (7%)   4M (7%)   8M (15%)", whose columns run from a cycle's start to its end. */
+static bool scan_z_row(const char *at, int64_t *start_bytes, int64_t *end_bytes) {
+    for (int column = 0; column < 4; column++) {
+        esc_scan_spaces(&at);
+        *end_bytes = 0;
+        if (!esc_scan_text(&at, "-")) {
+            if (!esc_scan_size(&at, end_bytes) || !(at = strchr(at, ')'))) return false;
+            at++;
+        }
+        if (column == 0) *start_bytes = *end_bytes;
+    }
+    return true;
+}
+
+/* ZGC's table for the young generation, or for the whole heap if there are no generations. */
+static void read_z_table(esc_log *log, unified_state *state, int64_t now_ns, const char *at) {
+    int64_t start_bytes, end_bytes;
+    esc_scan_spaces(&at);
+    if (esc_scan_text(&at, "Used: ")) {
+        scan_z_row(at, &state->z_cycle.start_bytes, &state->z_cycle.end_bytes);
+    } else if (esc_scan_text(&at, "Allocated: ") && scan_z_row(at, &start_bytes, &end_bytes)) {
+        int64_t between_bytes = MAX(0, state->z_cycle.start_bytes - state->z_cycle.last_end_bytes);
+        if (state->z_cycle.last_ns > 0)
+            esc_log_allocated(log, state->z_cycle.last_ns, now_ns, between_bytes + end_bytes);
+        state->z_cycle.last_end_bytes = state->z_cycle.end_bytes;
+        state->z_cycle.last_ns = now_ns;
+    } else if (esc_scan_text(&at, "Promoted: ") && scan_z_row(at, &start_bytes, &end_bytes) &&
+               esc_log_held_pause(log)) {
+        esc_log_held_pause(log)->promoted_bytes = end_bytes;
+    }
+}
+
+static void read_cycle_end(esc_log *log, int64_t now_ns, const char *at) {
+    if (!esc_scan_text(&at, "Concurrent cleanup") && !esc_scan_text(&at, "Garbage Collection") &&
+        !esc_scan_text(&at, "Major Collection") && !esc_scan_text(&at, "Minor Collection"))
+        return;
+    at = skip_label(at);
+    esc_sizes sizes;
+    if (esc_scan_sizes(&at, &sizes)) esc_log_concurrent(log, now_ns, sizes);
+}
+
+/* A line that is about no one collection: its tags, or NULL, and its message. */
+static const char *find_tags(const char *line, const char **message) {
+    const char *tags = NULL;
+    *message = line;
+    for (const char *at = strchr(line, '['); at; at = strchr(at + 1, '[')) {
+        if (at[1] == 'g' && at[2] == 'c' && at[3] && strchr(",] ", at[3])) tags = at + 1;
+        at = strchr(at, ']');
+        if (!at) break;
+        if (at[1] == '[' || (!tags && *line != '[')) continue;
+        *message = at + 1;
+        esc_scan_spaces(message);
+        return tags;
+    }
+    return NULL;
+}
+
+/* NULL unless the message is the "Using G1" with which a runtime starts. */
+static const char *announced_collector(const char *tags, const char *message) {
+    static const char *const known[][2] = {
+        {"Serial", "Serial"},         {"Parallel", "Parallel"},           {"G1", "G1"},
+        {"Shenandoah", "Shenandoah"}, {"The Z Garbage Collector", "ZGC"}, {"Concurrent Mark Sweep", "CMS"},
+        {"Epsilon", "Epsilon"},
+    };
+    if (!esc_scan_text(&message, "Using ")) return NULL;
+    for (size_t i = 0; i < ESC_COUNT(known); i++) {
+        const char *rest = message;
+        if (!esc_scan_text(&rest, known[i][0])) continue;
+        esc_scan_spaces(&rest);
+        if (!*rest || *rest == '\\' || (tags && tags[2] != ',')) return known[i][1];
+    }
+    return tags && tags[2] != ',' && *message && !strchr(message, ' ') ? message : NULL;
+}
+
+static bool read_other(esc_log *log, unified_state *state, const char *line) {
+    const char *message, *tags = find_tags(line, &message), *collector = announced_collector(tags, message);
+    if (esc_scan_text(&message, "Heap Region Size: ") || esc_scan_text(&message, "Heap region size: "))
+        esc_scan_size(&message, &state->region_bytes);
+    if (!tags && !collector) return false;
+    esc_stamp stamp = read_decorators(log, line, message);
+    if (collector) {
+        esc_log_restart(log);
+        esc_log_name_collector(log, collector);
+        *state = (unified_state){.region_bytes = state->region_bytes};
+    }
+    /* By its date alone, a line that comes before the next run's "Using" would seem to prolong this one. */
+    if (collector || stamp.uptime_ns >= 0 || memmem(tags, (size_t)(message - tags), "exit", 4))
+        esc_log_tick(log, stamp);
+    read_exact_end(log, message);
+    esc_log_guess_collector(log, line);
+    return true;
+}
+
+/* Returns where to look for another message: a file cut in mid-line may have been joined to the next. */
+static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *label) {
+    size_t known = state->label.length;
+    bool repeated = known && strncmp(label, state->label.text, known) == 0 && esc_is_digit(label[known]);
+    const char *label_end = repeated ? label + known : skip_label(label), *at = label_end;
+    if (!*at || *at == '\\' || *at == '"') return at; /* the line that announces a pause */
+    esc_sizes sizes = ESC_NO_SIZES;
+    int64_t pause_ns;
+    if (!scan_figures(&at, &sizes, &pause_ns)) {
+        esc_log_unreadable(log);
+        return label_end;
+    }
+    if (!repeated) read_label(label, label_end, state->ahead.exact, &state->label);
+    add_pause(log, state, id, now_ns, pause_ns, sizes);
+    return at;
+}
+
+static bool read_line(esc_log *log, void *opaque, const char *line) {
+    unified_state *state = opaque;
+    uint64_t id;
+    const char *message, *marker = find_collection(line, &id, &message);
+    if (!marker) return read_other(log, state, line);
+    while (marker) {
+        const char *before = marker;
+        while (before > line && (before[-1] == ' ' || before[-1] == '\t')) before--;
+        bool decorated = before > line && before[-1] == ']';
+        char generation = *message && message[1] == ':' && message[2] == ' ' ? *message : 0; /* ZGC's "Y: " */
+        if (generation) message += 3;
+        bool is_pause = esc_scan_text(&message, "Pause ");
+        if (before > line && !decorated && state->decorated) {
+            if (is_pause) esc_log_unreadable(log);
+            break;
+        }
+        state->decorated |= decorated;
+        /* The other pauses of a concurrent cycle may come long after later collections. */
+        if (is_pause && id == 0 && state->last_id > 1 &&
+            (esc_starts_with(message, "Young") || esc_starts_with(message, "Full"))) {
+            esc_log_restart(log);
+            state->last_id = 0;
+        }
+        int64_t now_ns = esc_log_tick(log, read_decorators(log, line, marker));
+        esc_log_collection(log, id);
+        esc_log_guess_collector(log, marker);
+        if (!is_pause) {
+            read_exact(state, id, message);
+            read_promotion(state, id, message);
+            if (generation != 'O') read_z_table(log, state, now_ns, message);
+            read_cycle_end(log, now_ns, message);
+        }
+        line = is_pause ? read_pause(log, state, id, now_ns, message) : message;
+        marker = *line ? find_collection(line, &id, &message) : NULL;
+        if (!marker && is_pause && *line) read_other(log, state, line);
+    }
+    return true;
+}
+
+static bool recognises(const char *line) {
+    uint64_t id;
+    const char *message, *marker = find_collection(line, &id, &message);
+    if (marker) return marker == line || (marker - line > 1 && marker[-2] == ']') || esc_starts_with(message, "Pause ");
+    const char *tags = find_tags(line, &message);
+    return (tags && (tags[2] == ',' || (tags - line > 1 && tags[-2] == ']'))) || announced_collector(tags, message);
+}
+
+const esc_log_format esc_unified_format = {"unified", sizeof(unified_state), recognises, read_line};

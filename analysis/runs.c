@@ -1,0 +1,141 @@
+#include "analysis/runs.h"
+
+#include "analysis/logs/log.h"
+#include "report/document.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_DOCUMENT_MIB = 64 };
+
+/* A log may also begin with a line of JSON, its program's own; but then more follows the first value. */
+static bool is_document(const char *start) {
+    start += strspn(start, " \t\n");
+    if (*start != '{' || !strchr("\"}", start[1 + strspn(start + 1, " \t\n")])) return false;
+    json_error_t error;
+    json_t *value = json_loads(start, 0, &error);
+    json_decref(value);
+    return value || json_error_code(&error) != json_error_end_of_input_expected;
+}
+
+typedef struct {
+    esc_input *input;
+    size_t bytes;
+} source;
+
+static size_t supply(void *buffer, size_t capacity, void *context) {
+    source *from = context;
+    const char *text = esc_input_peek(from->input);
+    size_t length = strnlen(text, capacity);
+    memcpy(buffer, text, length);
+    esc_input_take(from->input, length);
+    from->bytes += length;
+    return from->bytes >> 20 >= MAX_DOCUMENT_MIB ? (size_t)-1 : length;
+}
+
+static esc_status add_run(esc_runs *runs, bool is_log, json_t *run, const char *name, esc_error *err) {
+    bool mixed = json_array_size(runs->runs) && runs->are_logs != is_log;
+    json_array_append_new(runs->runs, run);
+    runs->are_logs = is_log;
+    return mixed ? esc_fail(err, ESC_E_INPUT, "%s is a %s, unlike the files before it in its folder", name,
+                            is_log ? "GC log" : "result file")
+                 : ESC_OK;
+}
+
+/* A figure of the wrong type would otherwise pass for one that was not measured. */
+static esc_status check_row(const json_t *row, size_t index, bool is_log, const char *name, esc_error *err) {
+    static const char *const figures[] = {"ops",          "bytes_per_op",   "ns_per_op",      "young",
+                                          "full",         "promoted_bytes", "pause_ms.total", "pause_ms.p50",
+                                          "pause_ms.p90", "pause_ms.p99",   "pause_ms.max"};
+    const char *key = is_log ? "file" : "case";
+    if (!json_is_string(json_object_get(row, key)))
+        return esc_fail(err, ESC_E_INPUT, "%s: row %zu has no \"%s\"", name, index + 1, key);
+    for (size_t i = 0; i < ESC_COUNT(figures); i++) {
+        const json_t *figure = esc_json_at(row, figures[i]);
+        if (figure && !json_is_null(figure) && !(esc_json_number(figure) >= 0))
+            return esc_fail(err, ESC_E_INPUT, "%s: \"%s\" in row %zu must be null or a number, not below 0", name,
+                            figures[i], index + 1);
+    }
+    return ESC_OK;
+}
+
+static esc_status add_document(esc_runs *runs, const json_t *document, const char *name, esc_error *err) {
+    double format = esc_json_number_at(document, "format");
+    if (format > ESC_DOCUMENT_FORMAT)
+        return esc_fail(err, ESC_E_INPUT, "%s has format %g, which is newer than the format %d that this release reads",
+                        name, format, ESC_DOCUMENT_FORMAT);
+    json_t *logs = json_object_get(document, "logs"), *rows = logs ? logs : json_object_get(document, "results"), *row;
+    if (format != ESC_DOCUMENT_FORMAT || !json_array_size(rows))
+        return esc_fail(err, ESC_E_INPUT,
+                        "%s is not a result file: it needs \"format\": %d and some \"results\", as `run --format json` "
+                        "writes",
+                        name, ESC_DOCUMENT_FORMAT);
+    size_t i;
+    json_array_foreach (rows, i, row) {
+        esc_status status = check_row(row, i, logs, name, err);
+        if (status == ESC_OK && logs) status = add_run(runs, true, json_incref(row), name, err);
+        if (status != ESC_OK) return status;
+    }
+    return logs ? ESC_OK
+                : add_run(runs, false, json_pack("{so sO}", "file", esc_text_json(name), "results", rows), name, err);
+}
+
+static esc_status load_document(esc_input *input, esc_runs *runs, esc_error *err) {
+    const char *name = esc_input_name(input);
+    source from = {input, 0};
+    json_error_t error;
+    json_t *document = json_load_callback(supply, &from, JSON_REJECT_DUPLICATES, &error);
+    esc_status status = esc_input_close(input, err);
+    if (status == ESC_OK && from.bytes >> 20 >= MAX_DOCUMENT_MIB)
+        status = esc_fail(err, ESC_E_INPUT, "%s passes the limit of %d MiB for a result file", name, MAX_DOCUMENT_MIB);
+    if (status == ESC_OK)
+        status = document ? add_document(runs, document, name, err)
+                          : esc_fail(err, ESC_E_INPUT, "%s:%d: not valid JSON: %s", name, error.line, error.text);
+    json_decref(document);
+    return status;
+}
+
+static esc_status load_file(const char *path, int64_t skip_ns, esc_runs *runs, esc_error *err) {
+    esc_input *input;
+    esc_status status = esc_input_open(path, &input, err);
+    if (status != ESC_OK) return status;
+    if (strncmp(esc_input_peek(input), "\xEF\xBB\xBF", 3) == 0) esc_input_take(input, 3);
+    if (is_document(esc_input_peek(input))) return load_document(input, runs, err);
+    const char *name = esc_input_name(input);
+    esc_log *log = esc_log_new(skip_ns, false);
+    json_t *summary;
+    status = esc_log_read(log, input, err);
+    if (status == ESC_OK && (status = esc_log_finish(log, name, 0, &summary, err)) != ESC_OK)
+        esc_error_append(err, ". Nor is it a result file, which is one JSON object in UTF-8");
+    esc_log_free(log);
+    return status == ESC_OK ? add_run(runs, true, summary, name, err) : status;
+}
+
+static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+static bool is_folder(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+esc_status esc_runs_load(const char *path, int64_t skip_ns, esc_runs *runs, esc_error *err) {
+    *runs = (esc_runs){.runs = json_array()};
+    if (!is_folder(path)) return load_file(path, skip_ns, runs, err);
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, versionsort);
+    if (count < 0) return esc_fail(err, ESC_E_INPUT, "cannot read %s: %s", path, strerror(errno));
+    esc_status status = ESC_OK;
+    for (int i = 0; i < count; i++) {
+        char file[PATH_MAX + NAME_MAX + 2];
+        snprintf(file, sizeof file, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
+        if (status == ESC_OK && !is_folder(file)) status = load_file(file, skip_ns, runs, err);
+        free(entries[i]);
+    }
+    free(entries);
+    if (status == ESC_OK && !json_array_size(runs->runs))
+        return esc_fail(err, ESC_E_INPUT, "the folder %s holds no result files or GC logs", path);
+    return status;
+}

@@ -1,0 +1,71 @@
+#include "analysis/significance.h"
+
+#include "report/document.h"
+
+#include <stdlib.h>
+
+/* Times vary by factors. A batch may have no pause at all, though, so far below the whole the scale is cut off. */
+static double log_ratio(double part, double whole) { return isnan(part) ? NAN : log(fmax(part / whole, 0.05)); }
+
+esc_estimate esc_estimate_from_batches(double value, const json_t *batches) {
+    size_t count = json_array_size(batches);
+    if (count < 2 || !(value > 0)) return (esc_estimate){value, count >= 2 && value == 0 ? 0 : NAN, 1};
+    double n = (double)count, squares = 0;
+    for (size_t i = 0; i < count; i++) squares += pow(log_ratio(esc_json_number(json_array_get(batches, i)), value), 2);
+    return (esc_estimate){value, squares / (n - 1) / n, n - 1};
+}
+
+/* Exact for a first-order autoregression. */
+double esc_batches_shortfall(double correlation, double samples_per_batch) {
+    double r = fmin(fmax(correlation, 0), 0.999);
+    return 1 / (1 - 2 * r * (1 - pow(r, samples_per_batch)) / (samples_per_batch * (1 - r * r)));
+}
+
+static int by_value(const void *left, const void *right) {
+    double a = ((const esc_estimate *)left)->value, b = ((const esc_estimate *)right)->value;
+    return (a > b) - (a < b);
+}
+
+esc_estimate esc_estimate_from_runs(esc_estimate *runs, size_t count) {
+    if (count == 1) return runs[0];
+    double n = (double)count, within = 0, between = 0, degrees = 0;
+    for (size_t i = 0; i < count; i++)
+        if (isnan(runs[i].value)) return runs[i];
+    qsort(runs, count, sizeof *runs, by_value);
+    double median = (runs[(count - 1) / 2].value + runs[count / 2].value) / 2;
+    for (size_t i = 0; i < count; i++) {
+        within += runs[i].variance / n / n;
+        between += runs[i].value == median ? 0 : pow(log_ratio(runs[i].value, median), 2) / (n - 1) / n;
+        degrees += runs[i].degrees_of_freedom;
+    }
+    if (count < ESC_RUNS_NEEDED && !(between > within)) return (esc_estimate){median, within, degrees};
+    return (esc_estimate){median, between, n - 1};
+}
+
+/* P(|T| < t) for Student's t, where t = sqrt(degrees) tan(angle): the integral of cos^(degrees - 1), by midpoints. */
+static double central_probability(double angle, double degrees) {
+    enum { STEPS = 200 };
+    double sum = 0;
+    for (int i = 0; i < STEPS; i++) sum += pow(cos(angle * (i + 0.5) / STEPS), degrees - 1);
+    return sum * angle / STEPS * M_2_SQRTPI * exp(lgamma((degrees + 1) / 2) - lgamma(degrees / 2));
+}
+
+static double critical_t(double confidence, double degrees) {
+    double low = 0, high = M_PI_2;
+    for (int i = 0; i < 24; i++) {
+        double middle = (low + high) / 2;
+        *(central_probability(middle, degrees) < confidence ? &low : &high) = middle;
+    }
+    return sqrt(degrees) * tan(high);
+}
+
+esc_interval esc_estimate_change(esc_estimate before, esc_estimate after, double confidence) {
+    double variance = before.variance + after.variance, margin = variance;
+    if (variance > 0) { /* Welch's degrees of freedom */
+        double degrees = pow(variance, 2) / (pow(before.variance, 2) / before.degrees_of_freedom +
+                                             pow(after.variance, 2) / after.degrees_of_freedom);
+        margin = critical_t(confidence, fmax(1, degrees)) * sqrt(variance);
+    }
+    double ratio = after.value == before.value ? 1 : after.value / before.value;
+    return (esc_interval){100 * (ratio * exp(-margin) - 1), 100 * (ratio * exp(margin) - 1)};
+}

@@ -1,0 +1,12 @@
+/* driver/lua/handles.h: live runtimes and handles as Lua values. lua/runtime.lua gives them their methods. */
+#ifndef ESC_DRIVER_LUA_HANDLES_H
+#define ESC_DRIVER_LUA_HANDLES_H
+
+#include <lua.h>
+
+/* Adds its functions, and the metatables `Runtime` and `Handle`, to the table at the top of the stack. */
+void esc_runtime_register(lua_State *lua);
+/* (options) -> runtime */
+int esc_runtime_open(lua_State *lua);
+
+#endif

@@ -1,0 +1,16 @@
+-- driver/measure/embed.lua OUTPUT MODULE... FILE...: writes Lua files as the C table that driver/measure/sources.h declares.
+-- They stay source text, because the front end needs the lines and local names that it gets from compiling them.
+local out = assert(io.open(arg[1], "w"))
+out:write('#include "driver/measure/sources.h"\n\nconst esc_source esc_embedded_sources[] = {\n')
+local count = (#arg - 1) / 2
+for i = 2, count + 1 do
+  local module, path = arg[i], arg[i + count]
+  local chunk = "@" .. module:gsub("%.", "/") .. (path:find("/init%.lua$") and "/init.lua" or ".lua")
+  local text = assert(io.open(path, "rb")):read("*a")
+  local literal = text:gsub('[%c"\\?\128-\255]', function(char)
+    return char == "\n" and '\\n"\n"' or ("\\%03o"):format(char:byte())
+  end)
+  out:write(('{"%s", "%s",\n"%s"},\n'):format(module, chunk, literal))
+end
+out:write("{0}};\n")
+assert(out:close())

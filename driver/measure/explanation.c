@@ -1,0 +1,95 @@
+/* driver/measure/explanation.c: the VM's reports, key for key. Nothing is decided here. */
+#include "driver/measure/explanation.h"
+
+#include "driver/measure/lua_json.h"
+#include "report/text.h"
+
+#include <stdlib.h>
+
+static void put_text(json_t *object, const char *key, const char *text) {
+    json_object_set_new(object, key, esc_text_json(text));
+}
+
+static void put_number(json_t *object, const char *key, double number) {
+    json_object_set_new(object, key, esc_convert_number(number));
+}
+
+/* Appends { file, line, function } to the list, for the caller to add to. */
+static json_t *append_place(json_t *list, const esc_place *place) {
+    json_t *object = json_object();
+    put_text(object, "file", place->file);
+    put_number(object, "line", place->line);
+    put_text(object, "function", place->function);
+    json_array_append_new(list, object);
+    return object;
+}
+
+static json_t *parts_of(const esc_site_report *report) {
+    json_t *parts = json_array();
+    for (const esc_size_part *part = report->parts; part != report->parts + report->part_count; part++)
+        json_array_append_new(parts, json_pack("{so so sI sI}", "name", esc_text_json(part->name), "type",
+                                               esc_text_json(part->type), "offset", (json_int_t)part->offset, "bytes",
+                                               (json_int_t)part->bytes));
+    return parts;
+}
+
+static void append_site(json_t *sites, const esc_site_report *report, uint64_t ops) {
+    json_t *site = append_place(sites, &report->place), *path = json_array();
+    put_text(site, "user_file", report->user_place.file);
+    put_number(site, "user_line", report->user_place.line);
+    put_text(site, "type", report->type);
+    put_text(site, "what", report->what);
+    put_text(site, "placement", report->placement);
+    put_number(site, "bytes", (double)report->bytes);
+    put_number(site, "bytes_per_op", (double)report->bytes / (double)ops);
+    put_number(site, "objects_per_op", (double)report->objects / (double)ops);
+    json_object_set_new(site, "object_bytes",
+                        report->object_bytes ? json_integer((json_int_t)report->object_bytes) : json_null());
+    json_object_set_new(site, "parts", report->part_count ? parts_of(report) : json_array());
+    put_text(site, "reason_code", report->reason_code);
+    put_text(site, "reason", report->reason);
+    put_text(site, "advice", report->advice);
+    for (size_t i = 0; i < report->path_count; i++)
+        put_text(append_place(path, &report->path[i].place), "step", report->path[i].step);
+    json_object_set_new(site, "path", path);
+}
+
+void esc_sites_describe(esc_vm *vm, esc_function *run, uint64_t ops, json_t *row) {
+    size_t count;
+    uint64_t objects = 0;
+    const esc_site_report *reports = esc_vm_sites(vm, run, &count);
+    for (size_t i = 0; i < count; i++) {
+        append_site(json_object_get(row, "sites"), &reports[i], ops);
+        objects += reports[i].objects;
+    }
+    put_number(row, "objects_per_op", (double)objects / (double)ops);
+}
+
+static json_t *code_of(esc_vm *vm, esc_function *run, bool assembly) {
+    char *text;
+    size_t length;
+    FILE *out = esc_checked(open_memstream(&text, &length));
+    esc_vm_print_code(vm, run, assembly, out);
+    fclose(out);
+    json_t *code = esc_text_json(text);
+    free(text);
+    return code;
+}
+
+void esc_sites_describe_code(esc_vm *vm, esc_function *run, const esc_options *options, json_t *row) {
+    size_t count;
+    const esc_tier_change *changes = esc_vm_tier_changes(vm, &count);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_t *change = append_place(list, &changes[i].place);
+        json_object_set_new(change, "in_library", json_boolean(changes[i].place.in_library));
+        put_text(change, "change", changes[i].change);
+        put_number(change, "operation", (double)changes[i].operation);
+        put_number(change, "calls", (double)changes[i].calls);
+        json_object_set_new(change, "code_bytes",
+                            changes[i].code_bytes ? json_integer((json_int_t)changes[i].code_bytes) : json_null());
+    }
+    json_object_set_new(row, "tier_changes", list);
+    if (esc_option_on(options, ESC_OPT_IR)) json_object_set_new(row, "ir", code_of(vm, run, false));
+    if (esc_option_on(options, ESC_OPT_ASM)) json_object_set_new(row, "asm", code_of(vm, run, true));
+}

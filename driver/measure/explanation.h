@@ -1,0 +1,13 @@
+/* driver/measure/explanation.h: what the optimiser did, as parts of a row. */
+#ifndef ESC_DRIVER_MEASURE_EXPLANATION_H
+#define ESC_DRIVER_MEASURE_EXPLANATION_H
+
+#include "driver/measure/options.h"
+#include "vm/vm.h"
+
+/* Sets `sites` and `objects_per_op`, for the `ops` operations since the sites were reset. */
+void esc_sites_describe(esc_vm *vm, esc_function *run, uint64_t ops, json_t *row);
+/* Sets `tier_changes`, and `ir` and `asm` if the options ask for them. */
+void esc_sites_describe_code(esc_vm *vm, esc_function *run, const esc_options *options, json_t *row);
+
+#endif

@@ -1,0 +1,410 @@
+/* driver/measure/harness.c: setup, warm-up and measured rounds.
+ * Counts, statistics and the GC log cover the rounds alone. Warm-up ends by counts, so that it repeats exactly;
+ * the clock ends it only when operations are too slow for any count to be reached. */
+#include "driver/measure/harness.h"
+
+#include "analysis/samples.h"
+#include "driver/measure/explanation.h"
+#include "driver/measure/lua_json.h"
+#include "driver/measure/monitor.h"
+#include "report/document.h"
+
+#include <inttypes.h>
+#include <lauxlib.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    QUIET_OPS = 100, /* without a tier change, after which the code has settled */
+    WARMUP_MAX_OPS = 50000,
+    WARMUP_MAX_TICKS = 20000000,
+    WARMUP_MAX_BYTES = 256 << 20,
+    WARMUP_MAX_NS = 2000000000,
+    USUAL_ROUNDS = 20,
+    MOST_ROUNDS = 400, /* when the first round was slowed, as by fresh pages, and chose too few operations */
+    SLOW_ROUNDS = 10,  /* when a round overruns its share of the budget */
+    SLOWEST_ROUNDS = 3,
+    SLOWEST_AFTER_NS = 1000000000,
+    LATENCY_MAX_OPS = 100000000,
+    CHECK_HEAP_BYTES = 1 << 20, /* nothing runs in it */
+};
+
+/* What an operation allocates now, and since when. */
+typedef struct {
+    double first_bytes, bytes;
+    uint64_t since_op;
+    bool repeated;
+} allocation_trend;
+
+typedef struct {
+    const esc_row *row;
+    esc_row_state *watched;
+    esc_monitor monitor;
+    esc_function *setup, *run;
+    esc_value *state, *p;
+    esc_contents result;
+    uint64_t ops; /* warm-up included */
+    uint64_t allocated_bytes;
+    allocation_trend trend;
+    bool timing_each;
+    int64_t *op_ns, op_started_ns;
+    size_t op_count;
+} harness;
+
+static int64_t given(const harness *h, esc_option option) { return esc_option_integer(&h->row->options, option, -1); }
+
+static void put(const harness *h, const char *key, json_t *value) { json_object_set_new(h->row->result, key, value); }
+
+static void push_case_field(const esc_row *row, const char *field) {
+    lua_rawgeti(row->lua, LUA_REGISTRYINDEX, row->combination);
+    lua_getfield(row->lua, -1, "case");
+    lua_getfield(row->lua, -1, field);
+    lua_replace(row->lua, -3);
+    lua_pop(row->lua, 1);
+}
+
+json_t *esc_harness_identify(json_t *name, json_t *params, const esc_options *options) {
+    json_t *switches = json_array();
+    for (esc_option option = 0; option < ESC_OPTION_COUNT; option++)
+        if (esc_option_on(options, option)) json_array_append_new(switches, json_string(esc_option_key(option)));
+    return json_pack("{so so ss ss ss sO? sI sO? so}", "case", name, "params", params, "model",
+                     esc_option_choice(options, ESC_OPT_MODEL, 0), "gc", esc_option_choice(options, ESC_OPT_GC, 0),
+                     "tier", esc_option_choice(options, ESC_OPT_TIER, 0), "nursery", options->values[ESC_OPT_NURSERY],
+                     "heap", (json_int_t)esc_option_integer(options, ESC_OPT_HEAP, ESC_DEFAULT_HEAP_BYTES),
+                     "stack_limit", options->values[ESC_OPT_STACK_LIMIT], "switches", switches);
+}
+
+void esc_harness_add_blanks(json_t *result) {
+    static const char *const figures[] = {"warmup",         "ops",        "result",     "bytes", "bytes_per_op",
+                                          "objects_per_op", "ns_per_op",  "young",      "full",  "promoted_bytes",
+                                          "pause_ms",       "compile_ms", "incremental"};
+    for (size_t i = 0; i < ESC_COUNT(figures); i++) json_object_set_new(result, figures[i], json_null());
+    json_object_set_new(result, "rounds", json_array());
+    json_object_set_new(result, "sites", json_array());
+}
+
+/* ---- Compiling and calling ---- */
+
+static esc_status prepare(harness *h, const char *field, const esc_type *const *args, size_t arg_count,
+                          esc_function **function, esc_error *err) {
+    lua_State *lua = h->row->lua;
+    push_case_field(h->row, field);
+    esc_status status = esc_vm_prepare(h->monitor.vm, lua, lua_gettop(lua), args, arg_count, function, err);
+    lua_pop(lua, 1);
+    return status;
+}
+
+static esc_status refuse_result(const harness *h, const esc_type *type, esc_error *err) {
+    lua_Debug run;
+    push_case_field(h->row, "run");
+    lua_getinfo(h->row->lua, ">S", &run);
+    return esc_fail(err, ESC_E_INPUT,
+                    "%s:%d: `run` returns %s; return a number or nothing, and keep an object alive in vm.statics",
+                    run.source[0] == '@' ? run.source + 1 : run.short_src, run.linedefined, esc_type_name(type));
+}
+
+static esc_status open_and_compile(harness *h, const esc_options *options, esc_error *err) {
+    lua_State *lua = h->row->lua;
+    esc_status status = esc_monitor_open(&h->monitor, lua, options, err);
+    if (status != ESC_OK) return status;
+    esc_vm *vm = h->monitor.vm;
+
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, h->row->combination);
+    lua_getfield(lua, -1, "p");
+    status = esc_value_from_lua(vm, lua, lua_gettop(lua), &h->p, err);
+    lua_pop(lua, 2);
+    if (status != ESC_OK) return status;
+
+    const esc_type *args[] = {NULL, esc_value_type(h->p)};
+    status = prepare(h, "setup", &args[1], 1, &h->setup, err);
+    if (status != ESC_OK) return status;
+    args[0] = esc_function_result(vm, h->setup, 0);
+    status = prepare(h, "run", args, 2, &h->run, err);
+    if (status != ESC_OK) return status;
+    const esc_type *result = esc_function_result(vm, h->run, 0);
+    return esc_type_is_number_or_nil(result) ? ESC_OK : refuse_result(h, result, err);
+}
+
+static void release_results(harness *h, esc_call *call, size_t from) {
+    for (size_t i = from; i < call->result_count; i++) esc_value_release(h->monitor.vm, call->results[i]);
+}
+
+static esc_status set_up(harness *h, esc_error *err) {
+    esc_call call = {.function = h->setup, .args = &h->p, .times = 1};
+    esc_status status = esc_vm_call(h->monitor.vm, &call, err);
+    /* The initialisers of statics are no part of the first operation. */
+    if (status == ESC_OK) status = esc_vm_call(h->monitor.vm, &(esc_call){.function = h->run, .times = 0}, err);
+    if (status != ESC_OK) return status;
+    h->allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
+    release_results(h, &call, 1);
+    if (call.result_count) {
+        h->state = call.results[0];
+        return ESC_OK;
+    }
+    lua_pushnil(h->row->lua);
+    status = esc_value_from_lua(h->monitor.vm, h->row->lua, lua_gettop(h->row->lua), &h->state, err);
+    lua_pop(h->row->lua, 1);
+    return status;
+}
+
+static void time_operation(void *context) {
+    harness *h = context;
+    int64_t now_ns = esc_monitor_clock_ns(&h->monitor);
+    h->op_ns[h->op_count++] = now_ns - h->op_started_ns;
+    h->op_started_ns = now_ns;
+}
+
+static void follow_trend(allocation_trend *trend, uint64_t first_op, double bytes_per_op) {
+    if (first_op == 1) trend->first_bytes = bytes_per_op;
+    trend->repeated = first_op > 1 && bytes_per_op == trend->bytes;
+    if (!trend->repeated) trend->since_op = first_op;
+    trend->bytes = bytes_per_op;
+}
+
+static esc_status operate(harness *h, uint64_t times, esc_error *err) {
+    esc_value *args[] = {h->state, h->p};
+    esc_call call = {.function = h->run, .args = args, .times = times, .context = h};
+    if (h->timing_each) {
+        h->op_ns = esc_checked(realloc(h->op_ns, (h->op_count + times) * sizeof *h->op_ns));
+        memset(h->op_ns + h->op_count, 0xff, times * sizeof *h->op_ns); /* no operation should wait for these pages */
+        call.after_each = time_operation;
+        h->op_started_ns = esc_monitor_clock_ns(&h->monitor);
+    }
+    esc_status status = esc_vm_call(h->monitor.vm, &call, err);
+    if (status != ESC_OK) return status;
+    h->result = call.result_count ? esc_value_contents(call.results[0]) : (esc_contents){ESC_IS_NIL};
+    release_results(h, &call, 0);
+
+    uint64_t allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
+    follow_trend(&h->trend, h->ops + 1, (double)(allocated_bytes - h->allocated_bytes) / (double)times);
+    h->allocated_bytes = allocated_bytes;
+    h->ops += times;
+    return ESC_OK;
+}
+
+/* ---- Warm-up ---- */
+
+/* What counts of our own choosing may still allocate. Only a heap that is never collected sets a limit. */
+static uint64_t room_bytes(const harness *h) {
+    if (strcmp(esc_option_choice(&h->row->options, ESC_OPT_GC, 0), "none") != 0) return UINT64_MAX;
+    return (uint64_t)esc_option_integer(&h->row->options, ESC_OPT_HEAP, ESC_DEFAULT_HEAP_BYTES) - h->allocated_bytes;
+}
+
+static esc_status warm_up_until_settled(harness *h, esc_error *err) {
+    esc_vm *vm = h->monitor.vm;
+    esc_progress progress = esc_vm_progress(vm);
+    uint64_t ticks_limit = progress.ticks + WARMUP_MAX_TICKS;
+    uint64_t bytes_limit = h->allocated_bytes + MIN(WARMUP_MAX_BYTES, room_bytes(h) / 4);
+    int64_t deadline_ns = esc_monitor_clock_ns(&h->monitor) + WARMUP_MAX_NS;
+    int quiet_ops = 0;
+    do {
+        uint64_t tier_changes = progress.tier_changes;
+        esc_status status = operate(h, 1, err);
+        if (status != ESC_OK) return status;
+        progress = esc_vm_progress(vm);
+        quiet_ops = progress.tier_changes == tier_changes && esc_vm_at_last_tier(vm, h->run) ? quiet_ops + 1 : 0;
+    } while (quiet_ops < QUIET_OPS && h->ops < WARMUP_MAX_OPS && progress.ticks < ticks_limit &&
+             h->allocated_bytes < bytes_limit && esc_monitor_clock_ns(&h->monitor) < deadline_ns);
+    if (esc_vm_at_last_tier(vm, h->run)) return ESC_OK;
+    put(h, "treated_as_hot", json_true());
+    esc_vm_treat_as_hot(vm, h->run);
+    return operate(h, 1, err);
+}
+
+static esc_status warm_up(harness *h, esc_error *err) {
+    esc_vm_count_operations(h->monitor.vm);
+    int64_t ops = given(h, ESC_OPT_WARMUP);
+    if (ops < 0) return warm_up_until_settled(h, err);
+    esc_status status = ESC_OK;
+    while (status == ESC_OK && h->ops < (uint64_t)ops) /* singly at first, to see at which one allocation changes */
+        status = operate(h, h->ops < WARMUP_MAX_OPS ? 1 : (uint64_t)ops - h->ops, err);
+    return status;
+}
+
+/* ---- Rounds ---- */
+
+typedef struct {
+    uint64_t ops; /* 0 until the first round has chosen it */
+    int64_t rounds, round_ns;
+    uint64_t max_ops, max_bytes; /* of a round */
+} plan;
+
+/* The first round grows until it has used its share of the time, so choosing a count costs no operation. */
+static esc_status operate_for_a_while(harness *h, plan *chosen, esc_error *err) {
+    int64_t started_ns = esc_monitor_clock_ns(&h->monitor);
+    uint64_t started_bytes = h->allocated_bytes;
+    for (uint64_t batch = 1; batch;) {
+        esc_status status = operate(h, batch, err);
+        if (status != ESC_OK) return status;
+        chosen->ops += batch;
+        double used = (double)(esc_monitor_clock_ns(&h->monitor) - started_ns + 1) / (double)chosen->round_ns;
+        if (used > 0.9 || h->allocated_bytes - started_bytes > chosen->max_bytes / 2) break;
+        batch = used < 0.5 ? chosen->ops : (uint64_t)((double)chosen->ops * (1 - used) / used);
+        batch = MIN(batch, chosen->max_ops - chosen->ops);
+    }
+    return ESC_OK;
+}
+
+static esc_status run_round(harness *h, plan *chosen, esc_error *err) {
+    esc_monitor *monitor = &h->monitor;
+    esc_pause_totals before = esc_pauses_totals(monitor->pauses);
+    uint64_t before_bytes = h->allocated_bytes;
+    int64_t before_ns = monitor->elapsed_ns;
+
+    esc_monitor_resume(monitor);
+    esc_status status = chosen->ops ? operate(h, chosen->ops, err) : operate_for_a_while(h, chosen, err);
+    if (esc_monitor_suspend(monitor, err) != ESC_OK) return ESC_E_INPUT;
+    if (status != ESC_OK) return status;
+
+    esc_pause_totals after = esc_pauses_totals(monitor->pauses);
+    json_array_append_new(
+        json_object_get(h->row->result, "rounds"),
+        json_pack("{sI sI sI sI sI sf}", "ops", (json_int_t)chosen->ops, "bytes",
+                  (json_int_t)(h->allocated_bytes - before_bytes), "ns", (json_int_t)(monitor->elapsed_ns - before_ns),
+                  "young", (json_int_t)(after.young - before.young), "full", (json_int_t)(after.full - before.full),
+                  "pause_ms", (double)(after.pause_ns - before.pause_ns) / 1e6));
+    return ESC_OK;
+}
+
+/* Rounds that are left to us end early when they are slow or might not fit, and late when they are quick. */
+static bool is_enough(const harness *h, const plan *chosen, int64_t rounds) {
+    if (!rounds || given(h, ESC_OPT_ROUNDS) > 0) return rounds == chosen->rounds;
+    int64_t budget_ns = chosen->rounds * chosen->round_ns;
+    bool is_short = given(h, ESC_OPT_OPS) < 0 && rounds < MOST_ROUNDS && h->monitor.elapsed_ns < budget_ns / 4 * 3;
+    return (rounds >= chosen->rounds && !is_short) ||
+           (rounds >= SLOW_ROUNDS && h->monitor.elapsed_ns > 2 * budget_ns) ||
+           (rounds >= SLOWEST_ROUNDS && h->monitor.elapsed_ns > SLOWEST_AFTER_NS) ||
+           (double)room_bytes(h) < 2 * h->trend.bytes * (double)chosen->ops;
+}
+
+static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
+    plan chosen = {.ops = (uint64_t)esc_option_integer(&h->row->options, ESC_OPT_OPS, 0),
+                   .rounds = esc_option_integer(&h->row->options, ESC_OPT_ROUNDS, USUAL_ROUNDS)};
+    h->timing_each = esc_option_on(&h->row->options, ESC_OPT_LATENCY);
+    uint64_t all_ops = h->timing_each ? LATENCY_MAX_OPS : ESC_MAX_OPS;
+    if (h->timing_each && chosen.ops) chosen.rounds = (int64_t)MIN((uint64_t)chosen.rounds, all_ops / chosen.ops);
+    chosen.round_ns = budget_ns / chosen.rounds;
+    chosen.max_ops = all_ops / (uint64_t)chosen.rounds;
+    chosen.max_bytes = room_bytes(h) / 2 / (uint64_t)chosen.rounds;
+
+    esc_status status = ESC_OK;
+    for (int64_t done = 0; status == ESC_OK && !is_enough(h, &chosen, done); done++)
+        status = run_round(h, &chosen, err);
+    return status;
+}
+
+/* ---- The result ---- */
+
+static double median_round_ns(const json_t *rounds) {
+    size_t count = json_array_size(rounds);
+    int64_t *ns = esc_checked(calloc(count, sizeof *ns)), median_ns;
+    for (size_t i = 0; i < count; i++) ns[i] = json_integer_value(json_object_get(json_array_get(rounds, i), "ns"));
+    esc_samples_select(ns, count, (const uint32_t[]){500000}, 1, &median_ns);
+    free(ns);
+    return (double)median_ns;
+}
+
+static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
+    const json_t *rounds = json_object_get(h->row->result, "rounds");
+    put(h, "ops", json_integer((json_int_t)ops));
+    if (h->result.kind == ESC_IS_INTEGER) put(h, "result", json_integer(h->result.integer));
+    if (h->result.kind == ESC_IS_FLOAT) put(h, "result", esc_convert_number(h->result.number));
+    put(h, "bytes", json_integer((json_int_t)bytes));
+    put(h, "bytes_per_op", esc_convert_number((double)bytes / (double)ops));
+    put(h, "ns_per_op", json_real(median_round_ns(rounds) * (double)json_array_size(rounds) / (double)ops));
+    if (h->timing_each) put(h, "op_ms", esc_samples_summarise(h->op_ns, h->op_count));
+    if (h->trend.repeated && h->trend.bytes != h->trend.first_bytes)
+        put(h, "allocation_change",
+            json_pack("{sI so so}", "operation", (json_int_t)h->trend.since_op, "from_bytes",
+                      esc_convert_number(h->trend.first_bytes), "to_bytes", esc_convert_number(h->trend.bytes)));
+    esc_sites_describe(h->monitor.vm, h->run, ops, h->row->result);
+    esc_sites_describe_code(h->monitor.vm, h->run, &h->row->options, h->row->result);
+}
+
+static void describe_heap(harness *h, uint64_t bytes) {
+    esc_heap_stats heap = esc_monitor_heap(&h->monitor);
+    esc_pauses_describe(h->monitor.pauses, (int64_t)bytes, h->row->result);
+    put(h, "peak_footprint_bytes", json_integer((json_int_t)heap.peak_footprint_bytes));
+    put(h, "final_nursery_bytes", heap.nursery_bytes ? json_integer((json_int_t)heap.nursery_bytes) : json_null());
+    const esc_layout *layout = &esc_heap_mutator(esc_vm_heap(h->monitor.vm))->layout;
+    if (layout->header_bytes == esc_layout_jdk.header_bytes && layout->ref_bytes != esc_layout_jdk.ref_bytes)
+        esc_json_push(
+            h->row->result, "notes",
+            json_string("this collector needs 8-byte references, so objects are larger than the model's own"));
+}
+
+/* What the row's settings do not tell about how it ran. */
+static void describe_conditions(harness *h) {
+    put(h, "compile_ms", esc_json_ms(esc_vm_progress(h->monitor.vm).compile_ns));
+    uint64_t eagerness = esc_vm_eagerness(h->monitor.vm);
+    if (eagerness > 1) {
+        put(h, "eager", json_integer((json_int_t)eagerness));
+        esc_json_push(h->row->result, "notes",
+                      json_sprintf("ESCAPEMENT_EAGER divided the tiers' thresholds by %" PRIu64 ", so code was "
+                                   "compiled sooner than the model says",
+                                   eagerness));
+    }
+
+    if (strcmp(esc_json_string_at(h->row->result, "gc"), "boehm-incremental") != 0) return;
+    esc_heap_stats heap = esc_monitor_heap(&h->monitor);
+    put(h, "incremental", json_boolean(heap.is_incremental));
+    if (!heap.is_incremental)
+        esc_json_push(h->row->result, "notes",
+                      json_string("incremental mode was not in force, so these are the pauses of plain `boehm`; the "
+                                  "usual cause is a heap too large for Boehm to protect page by page"));
+}
+
+_Noreturn static void abandon_slices(void *state) {
+    ((esc_row_state *)state)->outgrew_slices = true;
+    _exit(ESC_E_TRAP);
+}
+
+static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
+    h->watched->stage = "setting up";
+    esc_status status = open_and_compile(h, &h->row->options, err);
+    if (status != ESC_OK) return status;
+    if (esc_monitor_heap(&h->monitor).is_incremental)
+        esc_heap_on_breakdown(esc_vm_heap(h->monitor.vm), abandon_slices, h->watched);
+    status = set_up(h, err);
+    h->watched->stage = "warming up and compiling";
+    if (status == ESC_OK) status = warm_up(h, err);
+    h->watched->stage = "measuring";
+    if (status == ESC_OK) status = esc_monitor_start_log(&h->monitor, &h->row->options, err);
+    if (status != ESC_OK) return status;
+
+    uint64_t warmup_ops = h->ops, warmup_bytes = h->allocated_bytes;
+    put(h, "warmup", json_integer((json_int_t)warmup_ops));
+    esc_vm_reset_sites(h->monitor.vm);
+    status = run_rounds(h, budget_ns, err);
+    if (esc_monitor_end_log(&h->monitor, err) != ESC_OK) status = ESC_E_INPUT;
+    uint64_t bytes = esc_monitor_heap(&h->monitor).allocated_bytes - warmup_bytes;
+    describe_heap(h, bytes); /* after a trap too: the pauses that lead up to a full heap tell its story */
+    if (status == ESC_OK) describe_operations(h, h->ops - warmup_ops, bytes);
+    return status;
+}
+
+esc_status esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *state, esc_error *err) {
+    harness h = {.row = row, .watched = state};
+    esc_status status = measure(&h, budget_ns, err);
+    if (h.monitor.vm) describe_conditions(&h);
+    esc_monitor_close(&h.monitor, row->lua);
+    free(h.op_ns);
+    return status;
+}
+
+esc_status esc_harness_check(const esc_row *row, esc_error *err) {
+    const esc_options *options = &row->options;
+    if (esc_option_on(options, ESC_OPT_LATENCY) &&
+        esc_option_integer(options, ESC_OPT_OPS, 1) * esc_option_integer(options, ESC_OPT_ROUNDS, 1) > LATENCY_MAX_OPS)
+        return esc_fail(err, ESC_E_INPUT, "--latency times at most %d operations; lower --ops or --rounds",
+                        LATENCY_MAX_OPS);
+    harness h = {.row = row};
+    esc_options plain = {.values[ESC_OPT_GC] = json_pack("[s]", "none"),
+                         .values[ESC_OPT_HEAP] = json_integer(CHECK_HEAP_BYTES),
+                         .values[ESC_OPT_MODEL] = json_incref(options->values[ESC_OPT_MODEL])};
+    esc_status status = open_and_compile(&h, &plain, err);
+    esc_monitor_close(&h.monitor, row->lua);
+    esc_options_release(&plain);
+    return status;
+}

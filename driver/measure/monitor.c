@@ -1,0 +1,82 @@
+/* driver/measure/monitor.c: the GC listener runs inside measured time, so it only copies the event. */
+#include "driver/measure/monitor.h"
+
+#include <stdlib.h>
+
+esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_options *options, esc_error *err) {
+    esc_vm_options chosen = {
+        .model = esc_option_choice(options, ESC_OPT_MODEL, 0),
+        .tier = (esc_tier)esc_option_ordinal(options, ESC_OPT_TIER),
+        .no_escape_analysis = esc_option_on(options, ESC_OPT_NO_ESCAPE_ANALYSIS),
+        .no_scalar_replacement = esc_option_on(options, ESC_OPT_NO_SCALAR_REPLACEMENT),
+        .no_stack_alloc = esc_option_on(options, ESC_OPT_NO_STACK_ALLOC),
+        .no_inline = esc_option_on(options, ESC_OPT_NO_INLINE),
+        .no_native = esc_option_on(options, ESC_OPT_NO_NATIVE),
+        .stack_limit_bytes = esc_option_integer(options, ESC_OPT_STACK_LIMIT, -1),
+        .keep_assembly = esc_option_on(options, ESC_OPT_ASM),
+        .traces_callers = options->traces_callers,
+        .heap.collector = esc_collector_names[esc_option_ordinal(options, ESC_OPT_GC)],
+        .heap.nursery_bytes = (uint64_t)esc_option_integer(options, ESC_OPT_NURSERY, 0),
+        .heap.heap_bytes = (uint64_t)esc_option_integer(options, ESC_OPT_HEAP, ESC_DEFAULT_HEAP_BYTES),
+        .heap.stress = esc_option_on(options, ESC_OPT_GC_STRESS),
+        .heap.verify = esc_option_on(options, ESC_OPT_GC_VERIFY),
+    };
+    esc_vm *vm;
+    esc_status status = esc_vm_open(lua, &chosen, &vm, err);
+    *monitor = status == ESC_OK ? (esc_monitor){.vm = vm, .pauses = esc_pauses_new()} : (esc_monitor){0};
+    return status;
+}
+
+esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_options *options, esc_error *err) {
+    const char *path = esc_option_text(options, ESC_OPT_GC_LOG);
+    if (!path) return ESC_OK;
+    monitor->unlogged_bytes = esc_monitor_heap(monitor).allocated_bytes;
+    return esc_gc_log_open(path, esc_option_choice(options, ESC_OPT_GC, 0), &monitor->log, err);
+}
+
+esc_status esc_monitor_end_log(esc_monitor *monitor, esc_error *err) {
+    esc_gc_log *log = monitor->log;
+    if (!log) return ESC_OK;
+    monitor->log = NULL;
+    uint64_t bytes = esc_monitor_heap(monitor).allocated_bytes - monitor->unlogged_bytes;
+    return esc_gc_log_close(log, monitor->elapsed_ns, (int64_t)bytes, err);
+}
+
+void esc_monitor_close(esc_monitor *monitor, lua_State *lua) {
+    esc_monitor closing = *monitor;
+    *monitor = (esc_monitor){0};
+    if (!closing.vm) return;
+    esc_vm_close(closing.vm, lua);
+    esc_pauses_free(closing.pauses);
+    free(closing.events);
+}
+
+static void keep_event(void *context, const esc_gc_event *event) {
+    esc_monitor *monitor = context;
+    if (monitor->event_count == monitor->event_capacity) {
+        monitor->event_capacity = monitor->event_capacity ? 2 * monitor->event_capacity : 256;
+        monitor->events = esc_checked(realloc(monitor->events, monitor->event_capacity * sizeof *event));
+    }
+    esc_gc_event *kept = &monitor->events[monitor->event_count++];
+    *kept = *event;
+    kept->start_ns -= monitor->origin_ns + esc_vm_progress(monitor->vm).compile_ns;
+}
+
+void esc_monitor_resume(esc_monitor *monitor) {
+    monitor->event_count = 0;
+    esc_heap_listen(esc_vm_heap(monitor->vm), keep_event, monitor);
+    esc_pauses_resume(monitor->pauses, monitor->elapsed_ns);
+    monitor->origin_ns = esc_monitor_clock_ns(monitor) - monitor->elapsed_ns;
+}
+
+esc_status esc_monitor_suspend(esc_monitor *monitor, esc_error *err) {
+    monitor->elapsed_ns = esc_monitor_clock_ns(monitor) - monitor->origin_ns;
+    esc_heap_listen(esc_vm_heap(monitor->vm), NULL, NULL);
+    esc_status status = ESC_OK;
+    for (size_t i = 0; i < monitor->event_count; i++) {
+        esc_pauses_add(monitor->pauses, &monitor->events[i]);
+        if (monitor->log && status == ESC_OK) status = esc_gc_log_write(monitor->log, &monitor->events[i], err);
+    }
+    esc_pauses_suspend(monitor->pauses, monitor->elapsed_ns);
+    return status;
+}

@@ -1,0 +1,48 @@
+/* driver/measure/monitor.h: a runtime with its instruments: a stopwatch, pause statistics and a GC log.
+ * They see only what happens between resume and suspend, on a clock that also stands still during compilation. */
+#ifndef ESC_DRIVER_MEASURE_MONITOR_H
+#define ESC_DRIVER_MEASURE_MONITOR_H
+
+#include "analysis/pauses.h"
+#include "driver/measure/options.h"
+#include "gc/log.h"
+#include "vm/vm.h"
+
+#define ESC_DEFAULT_HEAP_BYTES (INT64_C(2) << 30)
+
+typedef struct {
+    esc_vm *vm;
+    esc_pauses *pauses;
+    esc_gc_event *events; /* of the latest stretch; they start on the monitor's clock */
+    size_t event_count;
+    int64_t elapsed_ns; /* over all finished stretches */
+
+    size_t event_capacity;
+    int64_t origin_ns;
+    esc_gc_log *log;
+    uint64_t unlogged_bytes; /* allocated before the log was started */
+} esc_monitor;
+
+/* With the first model, collector and tier that the options name. The monitor must stay where it is. */
+esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_options *options, esc_error *err);
+/* Once any log has been ended. Closing twice, or after a failed open, does nothing. */
+void esc_monitor_close(esc_monitor *monitor, lua_State *lua);
+
+/* Both do nothing unless the options name a log. It starts before the first stretch. */
+esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_options *options, esc_error *err);
+esc_status esc_monitor_end_log(esc_monitor *monitor, esc_error *err);
+
+void esc_monitor_resume(esc_monitor *monitor);
+/* Counts and logs the stretch's pauses, which is why that work is in no measured time. */
+esc_status esc_monitor_suspend(esc_monitor *monitor, esc_error *err);
+
+/* For differences only. It runs whether or not the monitor is suspended. */
+static inline int64_t esc_monitor_clock_ns(const esc_monitor *monitor) {
+    return esc_clock_ns() - esc_vm_progress(monitor->vm).compile_ns;
+}
+
+static inline esc_heap_stats esc_monitor_heap(const esc_monitor *monitor) {
+    return esc_heap_measure(esc_vm_heap(monitor->vm));
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* driver/measure/sources.c: finding source text. Lines are numbered as LuaJIT numbers them, whatever ends them. */
+#include "driver/measure/sources.h"
+
+#include "report/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const esc_source *esc_sources_find(const char *module) {
+    const esc_source *source = esc_embedded_sources;
+    while (source->module && strcmp(source->module, module) != 0) source++;
+    return source->module ? source : NULL;
+}
+
+static json_t *split_lines(const char *text) {
+    json_t *lines = json_array();
+    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
+    while (*text) {
+        size_t length = strcspn(text, "\r\n");
+        json_array_append_new(lines, esc_text_jsonf("%.*s", (int)length, text));
+        text += length;
+        if (*text) text += strncmp(text, "\r\n", 2) == 0 || strncmp(text, "\n\r", 2) == 0 ? 2 : 1;
+    }
+    return lines;
+}
+
+static json_t *read_lines(const char *file, bool is_demo) {
+    for (const esc_source *source = esc_embedded_sources; source->module; source++)
+        if (strcmp(source->chunk + 1, file) == 0 && (is_demo || strcmp(source->module, ESC_DEMO_MODULE) != 0))
+            return split_lines(source->text);
+
+    struct stat status; /* a pipe has been read already, and a terminal would wait */
+    FILE *in = stat(file, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file, "rb") : NULL;
+    if (!in) return json_array();
+    char *text = NULL;
+    size_t capacity = 0;
+    json_t *lines = split_lines(getdelim(&text, &capacity, '\0', in) > 0 ? text : "");
+    free(text);
+    fclose(in);
+    return lines;
+}
+
+static void add_file(json_t *sources, const json_t *place, const char *key, bool is_demo) {
+    const char *file = json_string_value(json_object_get(place, key));
+    if (file && !json_object_get(sources, file)) json_object_set_new(sources, file, read_lines(file, is_demo));
+}
+
+json_t *esc_sources_of(const json_t *rows, bool is_demo) {
+    json_t *sources = json_object(), *row, *site, *step;
+    size_t i, j, k;
+    json_array_foreach (rows, i, row) {
+        json_array_foreach (json_object_get(row, "sites"), j, site) {
+            add_file(sources, site, "user_file", is_demo);
+            add_file(sources, site, "file", is_demo);
+            json_array_foreach (json_object_get(site, "path"), k, step) add_file(sources, step, "file", is_demo);
+        }
+    }
+    return sources;
+}

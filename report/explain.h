@@ -1,0 +1,10 @@
+/* report/explain.h: shows the allocation sites of a run's document, which must have its `sources`. */
+#ifndef ESC_REPORT_EXPLAIN_H
+#define ESC_REPORT_EXPLAIN_H
+
+#include "report/report.h"
+
+/* As a table, or as JSON with the text of each line in place of `sources`. */
+void esc_explain_print(json_t *document, esc_format format, FILE *out);
+
+#endif

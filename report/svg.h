@@ -1,0 +1,34 @@
+/* report/svg.h: line, dot and bar charts as inline SVG, coloured by the page's style sheet. */
+#ifndef ESC_REPORT_SVG_H
+#define ESC_REPORT_SVG_H
+
+#include "report/text.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *label;
+    esc_unit unit;
+    /* A linear axis starts at 0. On ESC_NINES, the percentiles 90, 99 and 99.9 are evenly spaced. */
+    enum { ESC_LINEAR, ESC_LOGARITHMIC, ESC_NINES } scale;
+} esc_axis;
+
+typedef struct {
+    const char *name;
+    enum { ESC_LINE, ESC_THIN_LINE, ESC_DOTS } mark;
+    size_t colour;       /* any number; past the palette, lines are dashed */
+    const json_t *x, *y; /* arrays; a point with a null in it is left out */
+} esc_series;
+
+/* Draws nothing if there are no points. */
+void esc_svg_plot(FILE *out, const char *title, esc_axis x, esc_axis y, const esc_series *series, size_t count);
+
+typedef struct {
+    const char *name;
+    double value;
+    size_t colour;
+} esc_bar;
+
+void esc_svg_bars(FILE *out, const char *title, esc_axis axis, const esc_bar *bars, size_t count);
+
+#endif

@@ -1,0 +1,273 @@
+/* vm/explain/verdicts.c: the report on sites. It merges the copies of one allocation, and puts what the passes recorded
+ * into words: the size, the way out and the change that would free it. It decides nothing. */
+#include "vm/run/runtime.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FACT, LIMIT };
+#define REASON_ROW(name, nature, code, reason, advice) {code, reason, advice, (nature) == LIMIT},
+static const struct {
+    const char *code, *reason, *advice;
+    bool is_limit;
+} reasons[] = {{0}, ESC_REASONS(REASON_ROW)};
+
+const char *esc_reason_text(esc_reason reason) { return reasons[reason].reason; }
+
+static uint64_t heap_bytes(const esc_site *site) {
+    return site->length < 0 ? site->array_bytes
+                            : site->objects * esc_shape_bytes(&site->type->shape, (uint64_t)site->length);
+}
+
+/* ---- Size ---- */
+
+typedef ESC_LIST(esc_size_part) size_parts;
+
+static void add_part(esc_vm *vm, size_parts *parts, esc_size_part part) {
+    uint64_t end = parts->count ? parts->at[parts->count - 1].offset + parts->at[parts->count - 1].bytes : 0;
+    const char *filler = part.name || !part.type ? "padding" : part.type;
+    if (part.offset > end) ESC_PUSH(&vm->arena, *parts, (esc_size_part){filler, NULL, end, part.offset - end});
+    if (part.name) ESC_PUSH(&vm->arena, *parts, part);
+}
+
+static int by_offset(const void *a, const void *b) {
+    return ((const esc_field *)a)->offset < ((const esc_field *)b)->offset ? -1 : 1;
+}
+
+static void add_fields(esc_vm *vm, size_parts *parts, const esc_type *type, uint64_t start) {
+    esc_field *fields = esc_arena_copy(&vm->arena, type->fields.at, type->fields.count * sizeof *fields);
+    qsort(fields, type->fields.count, sizeof *fields, by_offset);
+    for (const esc_field *field = fields; field < fields + type->fields.count; field++) {
+        uint64_t bytes = esc_type_inline_bytes(vm, field->type);
+        if (type->kind == ESC_T_BOX && field->type->kind == ESC_T_STRUCT)
+            add_fields(vm, parts, field->type, field->offset);
+        else if (bytes)
+            add_part(vm, parts, (esc_size_part){field->name, field->type->name, start + field->offset, bytes});
+    }
+}
+
+static void describe_size(esc_vm *vm, const esc_site *site, esc_site_report *report) {
+    const esc_layout *layout = &vm->mutator->layout;
+    const esc_type *type = site->type;
+    size_parts parts = {0};
+    uint64_t length = site->length < 0 ? 0 : (uint64_t)site->length, bytes = esc_shape_bytes(&type->shape, length);
+    add_part(vm, &parts, (esc_size_part){"header", NULL, 0, layout->header_bytes});
+    if (type->kind == ESC_T_ARRAY) {
+        add_part(vm, &parts, (esc_size_part){"length", NULL, layout->length_offset, sizeof(uint32_t)});
+        add_part(vm, &parts,
+                 (esc_size_part){"elements", type->inner->name, type->shape.bytes, length * type->shape.element_bytes});
+    } else {
+        add_fields(vm, &parts, type, 0);
+    }
+    add_part(vm, &parts,
+             (esc_size_part){NULL, type->kind == ESC_T_DELEGATE ? "the runtime's own fields" : NULL, bytes});
+    report->object_bytes = site->length < 0 ? 0 : bytes;
+    report->parts = parts.at;
+    report->part_count = parts.count;
+}
+
+static const esc_pos *user_of(const esc_site *site) {
+    return site->user_pos ? site->user_pos : site->origin->user_pos ? site->origin->user_pos : site->pos;
+}
+
+static bool same_line(const esc_pos *a, const esc_pos *b) {
+    return a && b && a->line == b->line && strcmp(a->function->file, b->function->file) == 0;
+}
+
+/* ---- Why ---- */
+
+static esc_reason reason_of(const esc_vm *vm, const esc_site *site) {
+    if (site->objects && site->placement != ESC_ON_HEAP) return ESC_WHY_TOO_LARGE; /* an array outgrew its slot */
+    if (!site->reason) return site == site->origin ? ESC_WHY_INTERPRETED : ESC_WHY_COLD_PATH;
+    if (!site->trail) return site->reason;
+    /* Do not blame the optimiser for a real escape, nor one of its limits when it did not even try. */
+    if (!reasons[site->trail->reason].is_limit)
+        return site->reason == ESC_WHY_KIND ? site->trail->reason : site->reason;
+    if (vm->options.tier == ESC_TIER_BASELINE) return ESC_WHY_BASELINE;
+    return vm->options.no_escape_analysis ? ESC_WHY_SWITCHED_OFF : site->reason;
+}
+
+static const char *kind_of(const esc_site *site) {
+    static const char *const kinds[] = {"object", "array", "box", "closure", "cell", "delegate"};
+    return kinds[site->type->kind - ESC_T_CLASS];
+}
+
+static const char *size_rule(esc_vm *vm, const esc_site *site) {
+    const esc_model *model = &vm->model;
+    bool is_array = site->type->kind == ESC_T_ARRAY;
+    if (!(is_array ? model->stack.arrays : model->stack.objects))
+        return esc_arena_format(&vm->arena, "scalar replacement takes at most %u %s",
+                                is_array ? model->scalars.array_length : model->scalars.fields,
+                                is_array ? "elements" : "fields");
+    return esc_arena_format(&vm->arena,
+                            "the stack takes at most %" PRIu64 " B (--stack-limit), not counting %u B of header",
+                            model->stack.object_bytes, model->stack.uncounted_bytes);
+}
+
+/* The rule that stopped the optimiser, with this model's own figures; NULL if the site's trail says it all. */
+static const char *rule_for(esc_vm *vm, const esc_site *site, esc_reason reason) {
+    const esc_vm_options *options = &vm->options;
+    switch (reason) {
+    case ESC_WHY_TOO_LARGE: return size_rule(vm, site);
+    case ESC_WHY_KIND: return esc_arena_format(&vm->arena, "%s puts no %s on the stack", vm->model.name, kind_of(site));
+    case ESC_WHY_BASELINE: return "compiled with --tier baseline";
+    case ESC_WHY_SWITCHED_OFF:
+        return esc_arena_format(&vm->arena, "compiled with%s%s%s",
+                                options->no_escape_analysis ? " --no-escape-analysis" : "",
+                                options->no_scalar_replacement ? " --no-scalar-replacement" : "",
+                                options->no_stack_alloc ? " --no-stack-alloc" : "");
+    default: return NULL;
+    }
+}
+
+static bool may_call(const esc_ins *call, const esc_function *function) {
+    esc_functions callees = esc_ins_callees(call);
+    for (uint32_t i = 0; i < callees.count; i++)
+        if (callees.at[i] == function) return true;
+    return false;
+}
+
+/* The optimised call that receives the site's object. One that only backs up a guess is the last choice. */
+static const esc_ins *receiving_call(esc_functions running, const esc_site *site) {
+    const esc_pos *outermost = site->pos;
+    while (outermost->caller) outermost = outermost->caller;
+    const esc_ins *found = NULL;
+    for (uint32_t i = 0; i < running.count; i++) {
+        const esc_code *code = running.at[i]->code;
+        for (uint32_t id = 0; code && id < code->ir->value_count; id++) {
+            const esc_ins *call = code->ir->values[id];
+            if (!may_call(call, outermost->function) || esc_block_is_exit(call->block)) continue;
+            bool is_for_this_line =
+                esc_pos_in_script(site->pos) || same_line(esc_pos_in_script(call->pos), user_of(site));
+            if (is_for_this_line && (!found || found->call.guessed)) found = call;
+        }
+    }
+    return found;
+}
+
+static const char *why_not_inlined(esc_vm *vm, const esc_ins *call) {
+    const char *why = call->op == ESC_OP_CALL      ? call->call.refusal
+                      : call->call.guessed         ? "the guess of the class was wrong"
+                      : !call->call.profile->count ? "it is virtual, and never ran while this code was being profiled"
+                                                   : "it is virtual, and no class was guessed";
+    return esc_arena_format(&vm->arena, "this call is not inlined: %s", why ? why : "its target was found too late");
+}
+
+/* A step inside the library is shown at the script's line, if it was inlined there. */
+static esc_path_step step_at(const esc_pos *pos, const char *text) {
+    return (esc_path_step){esc_pos_place(esc_pos_in_script(pos) ? esc_pos_in_script(pos) : pos), text};
+}
+
+static void describe_path(esc_vm *vm, esc_functions running, const esc_site *site, esc_site_report *report) {
+    ESC_LIST(esc_path_step) path = {0};
+    ESC_PUSH(&vm->arena, path, (esc_path_step){report->place, "made here"});
+    esc_reason reason = reason_of(vm, site);
+    const char *rule = rule_for(vm, site, reason);
+    if (rule) ESC_PUSH(&vm->arena, path, step_at(user_of(site), rule));
+    for (const esc_trail *trail = rule ? NULL : site->trail; trail; trail = trail->next)
+        ESC_PUSH(&vm->arena, path, step_at(trail->pos, trail->step));
+    const esc_ins *call = reason == ESC_WHY_RETURNED ? receiving_call(running, site) : NULL;
+    if (call) ESC_PUSH(&vm->arena, path, step_at(call->pos, why_not_inlined(vm, call)));
+    report->path = path.at;
+    report->path_count = path.count;
+}
+
+/* ---- Advice ---- */
+
+/* How the code could do without the object, whatever the optimiser makes of it. */
+static const char *way_around(const esc_site *site) {
+    bool is_cursor = site->pos->function->returns_cursor;
+    switch (site->type->kind) {
+    case ESC_T_ARRAY: return "make one array beforehand and reuse it";
+    case ESC_T_BOX:
+        return is_cursor ? "iterate a concrete type whose iterator() returns the struct itself, not an interface"
+                         : "keep the value in its own type, not in an interface or vm.any";
+    case ESC_T_CLASS:
+        return is_cursor ? "iterate an array, or a concrete type whose iterator() returns a struct"
+               : site->pos->function->in_library ? "make it once and reuse it"
+                                                 : "make it a struct";
+    default: return "pass what the function captures as arguments, since one that captures nothing is free";
+    }
+}
+
+static bool is_kept_by_library(const esc_site *site) {
+    const esc_trail *store = site->trail;
+    return site->pos->function->in_library && store && store->pos->function->in_library;
+}
+
+static const char *advice_for(esc_vm *vm, const esc_site *site, esc_reason reason) {
+    const char *advice = reasons[reason].advice;
+    if (reason == ESC_WHY_HEAP_OBJECT && is_kept_by_library(site))
+        return "it is a collection's own storage: make the collection once, with room enough, and reuse it";
+    if (!reasons[reason].is_limit) return advice;
+    return advice ? esc_arena_format(&vm->arena, "%s; or %s", advice, way_around(site)) : way_around(site);
+}
+
+/* ---- The report ---- */
+
+/* The copies of one allocation that run for one line of the script. */
+typedef struct {
+    const esc_site *heap, *kept_off; /* the copy that allocated most; one that was optimised away */
+    uint64_t bytes, objects;
+} group;
+
+static esc_site_report describe(esc_vm *vm, esc_functions running, const group *copies) {
+    static const char *const placements[] = {"heap", "stack", "scalar"};
+    const esc_site *site = copies->heap ? copies->heap : copies->kept_off;
+    esc_reason reason = reason_of(vm, site);
+    bool is_partial = copies->heap && (copies->kept_off || site->placement != ESC_ON_HEAP);
+    esc_site_report report = {esc_pos_place(site->pos),
+                              esc_pos_place(user_of(site)),
+                              site->type->name,
+                              kind_of(site),
+                              is_partial ? "partial" : placements[site->placement],
+                              reasons[reason].code,
+                              reasons[reason].reason,
+                              advice_for(vm, site, reason),
+                              .bytes = copies->bytes,
+                              .objects = copies->objects};
+    describe_size(vm, site, &report);
+    if (copies->heap || site->placement == ESC_ON_HEAP) describe_path(vm, running, site, &report);
+    return report;
+}
+
+static bool is_running(const esc_vm *vm, const esc_site *site) {
+    return site->code && site->code == site->code->function->code && site->code->function->visit == vm->visit;
+}
+
+static bool belongs_with(const esc_site *site, const group *copies) {
+    const esc_site *other = copies->heap ? copies->heap : copies->kept_off;
+    return other->origin == site->origin && same_line(user_of(other), user_of(site));
+}
+
+static int in_source_order(const void *left, const void *right) {
+    const esc_site_report *a = left, *b = right;
+    int order = strcmp(a->user_place.file, b->user_place.file);
+    if (!order) order = a->user_place.line - b->user_place.line;
+    return order ? order : strcmp(a->type, b->type);
+}
+
+const esc_site_report *esc_vm_sites(esc_vm *vm, esc_function *root, size_t *count) {
+    esc_functions running = esc_tiers_running(vm, root);
+    ESC_LIST(group) groups = {0};
+    for (uint32_t i = 0; i < vm->sites.count; i++) {
+        const esc_site *site = vm->sites.at[i];
+        if (!site->objects && !(site->placement != ESC_ON_HEAP && is_running(vm, site))) continue;
+        uint32_t at = 0;
+        while (at < groups.count && !belongs_with(site, &groups.at[at])) at++;
+        if (at == groups.count) ESC_PUSH(&vm->arena, groups, (group){0});
+        group *copies = &groups.at[at];
+        if (!site->objects)
+            copies->kept_off = site;
+        else if (!copies->heap || heap_bytes(site) > heap_bytes(copies->heap))
+            copies->heap = site;
+        copies->bytes += heap_bytes(site);
+        copies->objects += site->objects;
+    }
+    esc_site_report *reports = ESC_NEW(&vm->arena, esc_site_report, groups.count);
+    for (uint32_t i = 0; i < groups.count; i++) reports[i] = describe(vm, running, &groups.at[i]);
+    qsort(reports, groups.count, sizeof *reports, in_source_order);
+    *count = groups.count;
+    return reports;
+}

@@ -1,0 +1,224 @@
+/* vm/front/prepare.c: translates everything that a function can reach, in rounds, until no type changes.
+ * The program is closed before it runs, so every compile error comes first and every call has a target. */
+#include "vm/front/front.h"
+
+#include <string.h>
+
+enum { MAX_ROUNDS = 50, MAX_CITED_CALLS = 12, BYTES_PER_INSTRUCTION = 3 };
+
+bool esc_source_is_library(const char *source) { return strncmp(source, "@escapement/", strlen("@escapement/")) == 0; }
+
+static esc_function *new_function(esc_vm *vm, const esc_lambda *lambda, esc_types params) {
+    esc_function *function = ESC_NEW(&vm->arena, esc_function, 1);
+    *function = (esc_function){esc_tiers_enter, vm, lambda->name, .params = params, .mark = lambda->mark};
+    function->file = *lambda->source == '@' || *lambda->source == '=' ? lambda->source + 1 : "[string]";
+    function->in_library = esc_source_is_library(lambda->source);
+    function->line = lambda->proto ? lambda->proto->line : 0;
+    function->bytecode_bytes = lambda->proto ? BYTES_PER_INSTRUCTION * (uint32_t)lambda->proto->length : 0;
+    function->translation = ESC_NEW(&vm->arena, esc_translation, 1);
+    for (uint32_t i = 0; i < params.count; i++) function->param_words += esc_type_width(params.at[i]);
+    ESC_PUSH(&vm->arena, vm->program->functions, function);
+    return function;
+}
+
+static esc_function *new_instance(esc_vm *vm, esc_type *closure, esc_type *const *params) {
+    const esc_proto *proto = closure->lambda->proto;
+    uint32_t count = (uint32_t)proto->param_count;
+    esc_types kept = {esc_arena_copy(&vm->arena, params, count * sizeof(esc_type *)), count};
+    esc_function *function = new_function(vm, closure->lambda, kept);
+    function->closure = closure;
+    function->param_words += closure->leaves.count > 0;
+    function->translation->cells = ESC_NEW(&vm->arena, esc_type *, proto->locals.count);
+    return function;
+}
+
+esc_function *esc_program_initialiser(esc_vm *vm, esc_type *closure, esc_type *statics) {
+    esc_type *params[ESC_MAX_SLOTS] = {statics};
+    for (int i = 1; i < closure->lambda->proto->param_count; i++) params[i] = vm->nil;
+    return new_instance(vm, closure, params);
+}
+
+esc_function *esc_program_instance(esc_vm *vm, esc_type *closure, esc_type *const *args, uint32_t count) {
+    esc_lambda *lambda = closure->lambda;
+    uint32_t param_count = (uint32_t)lambda->proto->param_count;
+    esc_type *params[ESC_MAX_SLOTS];
+    for (uint32_t i = 0; i < param_count; i++) params[i] = i < count ? args[i] : vm->nil;
+    size_t params_bytes = param_count * sizeof(esc_type *);
+    for (uint32_t i = 0; i < lambda->instances.count; i++)
+        if (memcmp(lambda->instances.at[i]->params.at, params, params_bytes) == 0) return lambda->instances.at[i];
+    esc_function *function = new_instance(vm, closure, params);
+    ESC_PUSH(&vm->arena, lambda->instances, function);
+    return function;
+}
+
+esc_function *esc_program_adapter(esc_vm *vm, esc_type *class, esc_selector *selector) {
+    esc_function **adapter = &selector->by_class[class->shape.id];
+    if (*adapter) return *adapter;
+    esc_type *target = class->kind == ESC_T_CLOSURE    ? class
+                       : class->kind == ESC_T_DELEGATE ? class->inner
+                                                       : esc_declared_method(vm, class, selector->name);
+    esc_types params = {0};
+    ESC_PUSH(&vm->arena, params, class);
+    for (uint32_t i = 0; i < selector->params.count; i++)
+        ESC_PUSH(&vm->arena, params, esc_type_widened(vm, selector->params.at[i]));
+    *adapter = new_function(vm, target->lambda, params);
+    (*adapter)->selector = selector;
+    return *adapter;
+}
+
+void esc_program_require(esc_vm *vm, esc_function *function) {
+    esc_translation *translation = function->translation;
+    if (!translation || translation->round == vm->program->round) return;
+    translation->round = vm->program->round;
+    translation->is_open = true;
+    translation->result_was_assumed = false;
+    vm->program->depth++;
+    esc_translate(vm, function);
+    vm->program->depth--;
+    translation->is_open = false;
+}
+
+typedef struct {
+    esc_function *function;
+    int from, line; /* the entry that needs it, and at which of its lines */
+} reached;
+
+typedef ESC_LIST(reached) reach;
+
+/* Appends what `root` needs, breadth first, translating as it goes. Returns the first entry with an error, or -1. */
+static int walk(esc_vm *vm, esc_function *root, reach *all, esc_arena *scratch) {
+    int failed = -1;
+    uint32_t visit = ++vm->visit, next = all->count;
+    if (root->translation) ESC_PUSH(scratch, *all, (reached){root, -1});
+    for (root->visit = visit; next < all->count; next++) {
+        esc_function *function = all->at[next].function;
+        esc_program_require(vm, function);
+        const esc_translation *translation = function->translation;
+        if (translation->error && failed < 0) failed = (int)next;
+        for (uint32_t i = 0; i < translation->needs.count; i++) {
+            esc_need need = translation->needs.at[i];
+            if (need.function->visit == visit || !need.function->translation) continue;
+            need.function->visit = visit;
+            ESC_PUSH(scratch, *all, (reached){need.function, (int)next, need.line});
+        }
+    }
+    return failed;
+}
+
+typedef struct {
+    esc_type *class, *interface;
+} conformance;
+
+typedef ESC_LIST(conformance) conformances;
+
+/* A cast may meet any class that has lost its static type. The class passes if its adapters compile. */
+static void try_conformance(esc_vm *vm, conformance pair, reach *all, conformances *found, esc_arena *scratch) {
+    if (pair.interface->implemented_by[pair.class->shape.id] || !esc_has_methods(vm, pair.class, pair.interface))
+        return;
+    uint32_t before = all->count;
+    for (uint32_t i = 0; i < pair.interface->selectors.count; i++) {
+        if (walk(vm, esc_program_adapter(vm, pair.class, &pair.interface->selectors.at[i]), all, scratch) < 0) continue;
+        all->count = before;
+        return;
+    }
+    ESC_PUSH(scratch, *found, pair);
+}
+
+static void find_conformances(esc_vm *vm, reach *all, conformances *found, esc_arena *scratch) {
+    const esc_types *classes = &vm->program->dynamic_classes, *targets = &vm->program->cast_targets;
+    for (uint32_t class_count = 0, target_count = 0; class_count < classes->count || target_count < targets->count;) {
+        bool is_class = class_count < classes->count;
+        uint32_t newest = is_class ? class_count++ : target_count++;
+        for (uint32_t i = 0; i < (is_class ? target_count : class_count); i++)
+            try_conformance(vm, (conformance){classes->at[is_class ? newest : i], targets->at[is_class ? i : newest]},
+                            all, found, scratch);
+    }
+}
+
+static void append_line(esc_error *err, const char *before, const esc_function *function, int line) {
+    esc_error_append(err, "%s%s:%d", before, function->file, line ? line : function->line);
+}
+
+/* An error in the library is the caller's mistake, so the script's line comes first. */
+static esc_status report(const reach *all, int failed, esc_error *err) {
+    const reached *entry = &all->at[failed], *blamed = entry;
+    const esc_translation *translation = entry->function->translation;
+    int line = translation->error_line, cited = 0;
+    for (; blamed->function->in_library && blamed->from >= 0; blamed = &all->at[blamed->from]) line = blamed->line;
+    *err->message = '\0';
+    append_line(err, "", blamed->function, line);
+    esc_error_append(err, ": %s", translation->error);
+    if (blamed != entry) append_line(err, "\n  in the library, at ", entry->function, translation->error_line);
+    for (; entry->from >= 0 && cited < MAX_CITED_CALLS; entry = &all->at[entry->from]) {
+        if (entry->line == 0) continue;
+        append_line(err, entry->function->selector ? "\n  converted at " : "\n  called from ",
+                    all->at[entry->from].function, entry->line);
+        cited++;
+    }
+    if (entry->from >= 0) esc_error_append(err, "\n  ...");
+    return ESC_E_INPUT;
+}
+
+static void print_warnings(esc_vm *vm, const esc_function *function) {
+    const esc_translation *translation = function->translation;
+    for (uint32_t i = 0; i < translation->warnings.count; i++)
+        esc_declared_warn(vm, function, translation->warnings.at[i].line, translation->warnings.at[i].message);
+}
+
+static esc_status settle(esc_vm *vm, esc_function *root, esc_arena *scratch, esc_error *err) {
+    esc_program *program = vm->program;
+    reach all = {0};
+    conformances found = {0};
+    int failed, rounds = 0;
+    do {
+        if (++rounds > MAX_ROUNDS)
+            return esc_fail(err, ESC_E_INPUT,
+                            "%s:%d: the types of recursive results or captured variables keep changing "
+                            "after %d rounds: fix them with vm.as",
+                            root->file, root->line, MAX_ROUNDS);
+        program->round++;
+        program->is_unsettled = false;
+        all.count = found.count = 0;
+        failed = walk(vm, root, &all, scratch);
+        if (failed < 0) find_conformances(vm, &all, &found, scratch);
+    } while (program->is_unsettled);
+    if (failed >= 0) return report(&all, failed, err);
+
+    esc_functions functions = {0};
+    for (uint32_t i = 0; i < all.count; i++) {
+        ESC_PUSH(scratch, functions, all.at[i].function);
+        print_warnings(vm, all.at[i].function);
+    }
+    for (uint32_t i = 0; i < found.count; i++)
+        found.at[i].interface->implemented_by[found.at[i].class->shape.id] = true;
+    if (esc_program_link(vm, functions)) return ESC_OK;
+    return esc_fail(err, ESC_E_INPUT, "%s:%d: %s", root->file, root->line, esc_too_many_classes);
+}
+
+esc_status esc_vm_prepare(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,
+                          esc_function **function, esc_error *err) {
+    vm->program->lua = lua;
+    lua_pushvalue(lua, index);
+    esc_type *closure = esc_declared_value(vm, NULL, &(esc_word){0});
+    if (closure->kind != ESC_T_CLOSURE)
+        return esc_fail(err, ESC_E_INPUT, "VM code must be a function written in Lua, not a library function or a %s",
+                        closure->name);
+    if (!closure->lambda->proto)
+        return esc_fail(err, ESC_E_INPUT, "'%s' cannot be VM code: %s", closure->lambda->name,
+                        closure->lambda->refusal);
+    *function = esc_program_instance(vm, closure, (esc_type *const *)args, (uint32_t)arg_count);
+    if (!(*function)->translation) return ESC_OK;
+    if ((*function)->param_words > ESC_MAX_WORDS)
+        return esc_fail(err, ESC_E_INPUT, "arguments are limited to %d fields in all", ESC_MAX_WORDS);
+    esc_arena scratch = {0};
+    int lua_top = lua_gettop(lua);
+    esc_status status = settle(vm, *function, &scratch, err);
+    if (status == ESC_OK) esc_statics_warn_of_cycle(vm, *function);
+    lua_settop(lua, lua_top);
+    esc_arena_release(&scratch);
+    return status;
+}
+
+const esc_type *esc_function_result(const esc_vm *vm, const esc_function *function, size_t index) {
+    return index < function->results.count ? function->results.at[index] : vm->nil;
+}

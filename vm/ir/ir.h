@@ -1,0 +1,236 @@
+/* vm/ir/ir.h: typed SSA. Blocks take parameters in place of phis, and edges carry the arguments.
+ * A value is one machine word: a struct is as many values as it has leaves.
+ * There are no use lists: a pass marks a value as replaced, and esc_ir_tidy rewrites its uses. */
+#ifndef ESC_VM_IR_IR_H
+#define ESC_VM_IR_IR_H
+
+#include "vm/ir/ops.h"
+
+typedef struct esc_ins esc_ins;
+typedef struct esc_block esc_block;
+typedef struct esc_ir esc_ir;
+typedef struct esc_site esc_site;
+typedef struct esc_code esc_code;
+typedef ESC_LIST(esc_ins *) esc_values;
+typedef ESC_LIST(esc_block *) esc_blocks;
+
+/* A line of a function, and the call that it was inlined at. Line 0 is code that the user did not write. */
+typedef struct esc_pos {
+    esc_function *function;
+    int line;
+    const struct esc_pos *caller;
+} esc_pos;
+
+static inline bool esc_pos_in_one_call(const esc_pos *a, const esc_pos *b) {
+    return a->function == b->function && a->caller == b->caller;
+}
+
+enum { ESC_PROFILED_CLASSES = 4 };
+
+/* Profiles belong to the unoptimised code, and every copy of it shares them. */
+typedef struct {
+    uint64_t count, other_count;
+    struct {
+        esc_type *type;
+        uint64_t count;
+    } classes[ESC_PROFILED_CLASSES];
+    uint64_t missed_guesses;
+} esc_call_profile;
+
+typedef struct {
+    esc_call_profile *profile;
+    const char *refusal; /* why it is still a call, once the inliner has decided so */
+    bool guessed;        /* it is the fallback beside a guess */
+    float entries;       /* to the inlined function that it is in, for each entry to the outermost one */
+    uint8_t guesses;     /* of an enumerator's source, under which it was inlined */
+} esc_call_info;
+
+/* Where optimised code goes on after a path that it left out. */
+typedef struct {
+    esc_ir *ir;
+    esc_block *block;
+    esc_values values; /* of `ir`; the EXIT has an operand for each that is not a constant */
+    uint64_t *taken;   /* the profile counter that keeps the path in next time */
+} esc_exit;
+
+struct esc_ins {
+    esc_op op;
+    uint32_t id;
+    uint32_t arg_count;
+    uint32_t a, b; /* ids of the first operands, which save the interpreter a load */
+    esc_ins **args;
+    esc_ins *next;
+    esc_word imm;
+    union {
+        const esc_leaf *leaf;
+        const char *message; /* "%d" stands for each operand: a number, or "%c" for a class id */
+        esc_site *site;
+        esc_function *callee;
+        esc_selector *selector;
+        esc_type *interface;
+        esc_exit *exit;
+    };
+    esc_call_info call;
+    esc_type *type; /* NULL if it has no value */
+    const esc_pos *pos;
+    const struct esc_safepoint *safepoint;
+    struct {
+        uint32_t offset, bytes, slots; /* of a NEW in the frame; an array too long for `bytes` goes to the heap */
+    } frame;
+    bool in_frame; /* with several slots, its last operands are the values that may still be using one */
+    esc_ins *previous, *replacement;
+    esc_block *block;
+};
+
+typedef struct {
+    esc_block *from, *to;
+    esc_values args;
+    uint64_t *count; /* of a branch, in the profile; of a guess's failure, its missed_guesses */
+    float likelihood;
+    bool is_cold; /* never taken so far, by a branch that has run */
+} esc_edge;
+
+struct esc_block {
+    uint32_t id; /* its place in reverse postorder, after esc_ir_tidy */
+    esc_values params;
+    esc_ins *first, *last;
+    esc_edge edges[2];
+    uint32_t edge_count;
+    /* Derived by esc_ir_tidy. */
+    ESC_LIST(esc_edge *) preds;
+    esc_block *dominator;
+    uint32_t preorder, dominated_count; /* in the dominator tree, where those that it dominates follow it */
+    /* For a loop header in interpreted code. */
+    esc_code *replacement_code;
+    esc_values replacement_inputs;
+    bool is_irreplaceable;
+};
+
+struct esc_ir {
+    esc_arena arena;
+    esc_vm *vm;
+    esc_function *function;
+    esc_blocks blocks; /* the entry is first, and has no predecessors */
+    uint32_t value_count, value_room;
+    esc_ins **values; /* by id, as of esc_ir_tidy */
+    esc_types variables;
+    esc_code *code; /* NULL unless it is the final form of compiled code; all other code is profiled */
+    /* The frame: objects, then the interpreter's registers. */
+    uint32_t object_bytes, frame_bytes;
+    esc_values frame_objects;
+    const struct esc_safepoint *handed_over; /* for when replaced code finishes the call */
+};
+
+#define ESC_EACH_BLOCK(block, ir)                                                                                      \
+    for (uint32_t block##_at = 0; block##_at < (ir)->blocks.count; block##_at++)                                       \
+        for (esc_block *block = (ir)->blocks.at[block##_at]; block; (block) = NULL)
+/* The body may remove `ins`, and insert before or after it. */
+#define ESC_EACH_INS(ins, block)                                                                                       \
+    for (esc_ins *ins = (block)->first, *ins##_next; (ins) && (ins##_next = (ins)->next, true); (ins) = ins##_next)
+#define ESC_EACH_EDGE(edge, block)                                                                                     \
+    for (esc_edge *edge = (block)->edges; (edge) < (block)->edges + (block)->edge_count; (edge)++)
+/* The address of each operand of `ins`, with the arguments on its edges. */
+#define ESC_EACH_USE(use, ins)                                                                                         \
+    for (esc_ins **use = esc_ins_next_use(ins, NULL); use; (use) = esc_ins_next_use(ins, use))
+esc_ins **esc_ins_next_use(const esc_ins *ins, esc_ins **use);
+
+static inline bool esc_ins_has(const esc_ins *ins, unsigned effects) { return esc_ops[ins->op].effects & effects; }
+static inline bool esc_ins_is_call(const esc_ins *ins) {
+    return ins->op == ESC_OP_CALL || ins->op == ESC_OP_CALL_VIRTUAL;
+}
+static inline bool esc_ins_is_ref(const esc_ins *ins) { return ins->type && ins->type->kind >= ESC_T_STATICS; }
+static inline bool esc_ins_is_constant(const esc_ins *ins) {
+    return ins->op == ESC_OP_CONST || ins->op == ESC_OP_INSTANCE;
+}
+static inline bool esc_ins_is_null(const esc_ins *ins) { return ins->op == ESC_OP_CONST && esc_ins_is_ref(ins); }
+/* The part of a LOAD's or STORE's offset that is not constant, if any. */
+static inline esc_ins *esc_ins_offset(const esc_ins *ins) {
+    uint32_t at = ins->op == ESC_OP_LOAD ? 1 : 2;
+    return ins->arg_count > at ? ins->args[at] : NULL;
+}
+static inline esc_ins *esc_ins_resolve(esc_ins *ins) {
+    while (ins->replacement) ins = ins->replacement;
+    return ins;
+}
+static inline uint32_t esc_param_index(const esc_ins *param) { return param->id - param->block->params.at[0]->id; }
+static inline bool esc_edge_is_backward(const esc_edge *edge) { return edge->to->id <= edge->from->id; }
+/* Predecessors are in the order of their blocks, so any way back comes last. */
+static inline bool esc_block_is_loop_header(const esc_block *block) {
+    return block->preds.count && esc_edge_is_backward(block->preds.at[block->preds.count - 1]);
+}
+
+esc_ir *esc_ir_new(esc_vm *vm, esc_function *function);
+void esc_ir_free(esc_ir *ir);
+esc_block *esc_block_new(esc_ir *ir);
+esc_ins *esc_block_add_param(esc_ir *ir, esc_block *block, esc_type *type);
+/* Moves what follows `ins` to a new block. The old one is left without an end. */
+esc_block *esc_block_split_after(esc_ir *ir, esc_ins *ins);
+/* Moves `first` and what follows it in its block, edges included, to the end of `to`. */
+void esc_block_move_tail(esc_ins *first, esc_block *to);
+void esc_block_remove_end(esc_block *block);
+bool esc_block_is_exit(const esc_block *block);
+bool esc_block_is_dead_end(const esc_block *block); /* it ends in a trap or an exit */
+bool esc_block_pauses(const esc_block *block);
+bool esc_block_dominates(const esc_block *above, const esc_block *below);
+void esc_ins_remove(esc_ins *ins);
+void esc_ins_replace(esc_ins *ins, esc_ins *with);
+
+/* Drops unreachable blocks, rewrites replaced values, and renews the order, ids, predecessors and dominators. */
+void esc_ir_tidy(esc_ir *ir);
+/* Instructions other than constants and jumps: the measure for every size limit on IR. */
+uint32_t esc_block_size(const esc_block *block);
+uint32_t esc_ir_size(const esc_ir *ir);
+
+/* ---- Building ---- */
+
+typedef struct {
+    esc_ir *ir;
+    esc_block *block;
+    esc_ins *before; /* NULL appends */
+    const esc_pos *pos;
+} esc_builder;
+
+esc_builder esc_build_before(esc_ir *ir, esc_ins *ins);
+esc_ins *esc_emit(esc_builder *b, esc_op op, esc_type *type, uint32_t arg_count, esc_ins *const *args);
+#define ESC_EMIT(b, op, type, ...)                                                                                     \
+    esc_emit(b, op, type, sizeof((esc_ins *[]){__VA_ARGS__}) / sizeof(esc_ins *), (esc_ins *[]){__VA_ARGS__})
+esc_ins *esc_emit_const(esc_builder *b, esc_type *type, esc_word value);
+esc_ins *esc_emit_int(esc_builder *b, int64_t value);
+esc_ins *esc_emit_zero(esc_builder *b, esc_type *type);
+/* One of ESC_PURE_OPS, folded if its operands are constants. `right` is NULL if it takes one. */
+esc_ins *esc_emit_op(esc_builder *b, esc_op op, esc_ins *left, esc_ins *right);
+/* What a word becomes by being stored as `type`. */
+esc_ins *esc_emit_narrow(esc_builder *b, esc_ins *value, const esc_type *type);
+esc_ins *esc_emit_load(esc_builder *b, esc_ins *base, esc_ins *offset, int64_t displacement, const esc_leaf *leaf);
+void esc_emit_store(esc_builder *b, esc_ins *base, esc_ins *offset, int64_t displacement, const esc_leaf *leaf,
+                    esc_ins *value);
+esc_edge *esc_emit_jump(esc_builder *b, esc_block *to);
+void esc_emit_branch(esc_builder *b, esc_ins *condition, esc_block *if_true, esc_block *if_false);
+
+/* ---- Copying: vm/ir/clone.c ---- */
+
+typedef struct {
+    esc_ins **values;   /* by id in the source */
+    esc_block **blocks; /* likewise */
+} esc_copy_map;
+
+/* Copies the blocks in `only`, or all, into `to`. Operands and edges that lead outside them stay as they are.
+ * Each allocation gets a new site. With `inlined_at`, positions become those of a call inlined there. */
+esc_copy_map esc_ir_copy_blocks(esc_ir *from, const esc_bits *only, esc_ir *to, const esc_pos *inlined_at,
+                                esc_arena *scratch);
+esc_ir *esc_ir_clone(esc_ir *from, esc_copy_map *map, esc_arena *scratch);
+
+/* ---- Liveness: vm/ir/liveness.c ---- */
+
+/* By block id: the values that are live on entry, without the block's own parameters. */
+esc_bits *esc_ir_liveness(const esc_ir *ir, esc_arena *scratch);
+/* Sets `live` to what is live after the block's last instruction. */
+void esc_live_at_end(const esc_block *block, const esc_bits *live_in, esc_bits live);
+
+/* ---- Text and checks: vm/ir/print.c, vm/ir/verify.c ---- */
+
+void esc_ir_print(const esc_ir *ir, FILE *out);
+/* Aborts with the IR's text if it is malformed. */
+void esc_ir_verify(const esc_ir *ir, const char *after);
+
+#endif

@@ -1,0 +1,120 @@
+/* vm/ir/ops.h: the IR's operations, listed once. The interpreter and the constant folder expand the same expressions.
+ */
+#ifndef ESC_VM_IR_OPS_H
+#define ESC_VM_IR_OPS_H
+
+#include "vm/ir/type.h"
+
+#include <math.h>
+
+typedef union {
+    int64_t i; /* also a boolean, as 0 or 1 */
+    uint64_t u;
+    double f;
+    esc_object *ref;
+} esc_word;
+
+static inline int64_t esc_floor_mod(int64_t a, int64_t b) {
+    int64_t rest = b == 0 || b == -1 ? 0 : a % b; /* a check has refused 0; -1 could overflow */
+    return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
+}
+
+static inline double esc_floor_fmod(double a, double b) {
+    double rest = fmod(a, b);
+    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+/* clang-format off */
+/* Operations that depend on their operands alone: name, operands, result, the member set, and its value. */
+#define ESC_PURE_OPS(X) \
+    X(ADD,      2, ESC_I64,  u, a.u + b.u) \
+    X(SUB,      2, ESC_I64,  u, a.u - b.u) \
+    X(MUL,      2, ESC_I64,  u, a.u * b.u) \
+    X(MOD,      2, ESC_I64,  i, esc_floor_mod(a.i, b.i)) \
+    X(AND,      2, ESC_I64,  u, a.u & b.u) \
+    X(OR,       2, ESC_I64,  u, a.u | b.u) \
+    X(XOR,      2, ESC_I64,  u, a.u ^ b.u) \
+    X(SHL,      2, ESC_I64,  u, a.u << (b.u & 63)) \
+    X(SAR,      2, ESC_I64,  i, a.i >> (b.u & 63)) \
+    X(TO_U8,    1, ESC_I64,  i, (uint8_t)a.u) \
+    X(TO_I16,   1, ESC_I64,  i, (int16_t)a.u) \
+    X(TO_I32,   1, ESC_I64,  i, (int32_t)a.u) \
+    X(TO_INT,   1, ESC_I64,  i, a.f >= -0x1p63 && a.f < 0x1p63 ? (int64_t)a.f : INT64_MIN) \
+    X(BITS,     1, ESC_I64,  u, a.u) \
+    X(TO_FLOAT, 1, ESC_F64,  f, (double)a.i) \
+    X(TO_F32,   1, ESC_F64,  f, (float)a.f) \
+    X(FADD,     2, ESC_F64,  f, a.f + b.f) \
+    X(FSUB,     2, ESC_F64,  f, a.f - b.f) \
+    X(FMUL,     2, ESC_F64,  f, a.f * b.f) \
+    X(FDIV,     2, ESC_F64,  f, a.f / b.f) \
+    X(FMOD,     2, ESC_F64,  f, esc_floor_fmod(a.f, b.f)) \
+    X(FPOW,     2, ESC_F64,  f, pow(a.f, b.f)) \
+    X(FNEG,     1, ESC_F64,  f, -a.f) \
+    X(FABS,     1, ESC_F64,  f, fabs(a.f)) \
+    X(FSQRT,    1, ESC_F64,  f, sqrt(a.f)) \
+    X(FFLOOR,   1, ESC_F64,  f, floor(a.f)) \
+    X(FCEIL,    1, ESC_F64,  f, ceil(a.f)) \
+    X(NOT,      1, ESC_BOOL, i, !a.i) \
+    X(EQ,       2, ESC_BOOL, i, a.u == b.u) \
+    X(LT,       2, ESC_BOOL, i, a.i < b.i) \
+    X(LE,       2, ESC_BOOL, i, a.i <= b.i) \
+    X(BELOW,    2, ESC_BOOL, i, a.u < b.u) \
+    X(FEQ,      2, ESC_BOOL, i, a.f == b.f) \
+    X(FLT,      2, ESC_BOOL, i, a.f < b.f) \
+    X(FLE,      2, ESC_BOOL, i, a.f <= b.f)
+
+enum {
+    ESC_FX_PURE = 1,    /* the same operands give the same result */
+    ESC_FX_EFFECT = 2,  /* stays even when its result is unused */
+    ESC_FX_PAUSES = 4,  /* may leave the frame for a callee or the collector */
+    ESC_FX_ENDS = 8,    /* ends its block */
+};
+
+/* The rest: name and effects, then operands [optional] and the fields of esc_ins that it reads. */
+#define ESC_OTHER_OPS(X) \
+    X(PARAM,        0)                              /* of a block */ \
+    X(CONST,        ESC_FX_PURE)                    /* imm; the only constant reference is null */ \
+    X(INSTANCE,     ESC_FX_PURE)                    /* type->instance */ \
+    X(SELECT,       ESC_FX_PURE)                    /* condition, if true, if false */ \
+    X(CLASS_ID,     ESC_FX_PURE)                    /* reference; 0 for null, which imm rules out */ \
+    X(IMPLEMENTS,   ESC_FX_PURE)                    /* class id; interface */ \
+    X(LENGTH,       ESC_FX_PURE)                    /* array */ \
+    X(LOAD,         0)                              /* base [offset]; imm, leaf */ \
+    X(STORE,        ESC_FX_EFFECT)                  /* base, value [offset]; imm, leaf */ \
+    X(NEW,          ESC_FX_EFFECT | ESC_FX_PAUSES)  /* [length]; site, or none for a struct in the frame */ \
+    X(CLONE,        ESC_FX_EFFECT | ESC_FX_PAUSES)  /* object, copied to the heap unless it is there; site */ \
+    X(CHECK,        ESC_FX_EFFECT)                  /* condition [numbers]; message */ \
+    X(CHECK_NULL,   ESC_FX_EFFECT)                  /* reference; message */ \
+    X(CALL,         ESC_FX_EFFECT | ESC_FX_PAUSES)  /* arguments; callee, call. Its value is the first result word */ \
+    X(CALL_VIRTUAL, ESC_FX_EFFECT | ESC_FX_PAUSES)  /* the same; selector, call */ \
+    X(RESULT,       0)                              /* word imm of the call that it directly follows */ \
+    X(COLLECT,      ESC_FX_EFFECT | ESC_FX_PAUSES)  /* imm is the kind */ \
+    X(OPAQUE,       ESC_FX_EFFECT)                  /* value, about which nothing may be assumed */ \
+    X(WIDEN,        0)                              /* reference [others that it is not told apart from] */ \
+    X(HOLD,         ESC_FX_EFFECT)                  /* reference, put in a local struct; does nothing */ \
+    X(GET,          0)                              /* variable imm; see vm/ir/variables.c */ \
+    X(SET,          ESC_FX_EFFECT)                  /* value; variable imm */ \
+    X(JUMP,         ESC_FX_EFFECT | ESC_FX_ENDS) \
+    X(BRANCH,       ESC_FX_EFFECT | ESC_FX_ENDS)    /* condition; the first edge is for true */ \
+    X(RETURN,       ESC_FX_EFFECT | ESC_FX_ENDS)    /* words */ \
+    X(TRAP,         ESC_FX_EFFECT | ESC_FX_ENDS)    /* [numbers]; message */ \
+    X(EXIT,         ESC_FX_EFFECT | ESC_FX_ENDS)    /* live values; exit */ \
+    X(UNREACHABLE,  ESC_FX_EFFECT | ESC_FX_ENDS)    /* after a call that never returns */
+/* clang-format on */
+
+#define ESC_OP_ENUM(name, ...) ESC_OP_##name,
+typedef enum { ESC_PURE_OPS(ESC_OP_ENUM) ESC_OTHER_OPS(ESC_OP_ENUM) } esc_op;
+
+typedef struct {
+    const char *name;
+    unsigned effects;
+    uint32_t operands;  /* of the pure operations only, */
+    esc_storage result; /* like this */
+} esc_op_info;
+
+extern const esc_op_info esc_ops[];
+
+static inline bool esc_op_is_arithmetic(esc_op op) { return op < ESC_OP_PARAM; }
+esc_word esc_op_evaluate(esc_op op, esc_word a, esc_word b);
+
+#endif

@@ -1,0 +1,98 @@
+/* vm/ir/site.h: allocation sites, their counters, and the verdicts that passes record on them.
+ * Every copy of an allocation has a site of its own; reports merge those that share a line. */
+#ifndef ESC_VM_IR_SITE_H
+#define ESC_VM_IR_SITE_H
+
+#include "vm/ir/ir.h"
+
+/* clang-format off */
+/* Why an object lives where it does: code, reason, and for the heap the change that would free it.
+ * A LIMIT is the optimiser's and not the program's, so writing the code without the object is a way out too. */
+#define ESC_REASONS(X) \
+    X(SCALAR, FACT, "scalar_replaced", "it does not escape, so its fields are plain variables", NULL) \
+    X(UNUSED, FACT, "unused", "it is only written and read back on the spot, so it is never made", NULL) \
+    X(STACK, FACT, "stack_allocated", "it does not escape, so it lives in the frame", NULL) \
+    X(PARTIAL, FACT, "escapes_on_a_branch", "it is allocated only on the branches where it escapes", \
+      "keep it from escaping on that branch too") \
+    X(COLD_PATH, FACT, "cold_path", "optimised code took a path that it had left out, and finished in the interpreter", \
+      "warm up for longer: the next compilation includes that path") \
+    X(INTERPRETED, LIMIT, "interpreted", "the code was interpreted, and the interpreter makes every object", \
+      "call it often enough to be optimised (--warmup, with --tier auto)") \
+    X(BASELINE, LIMIT, "baseline", "baseline code has no escape analysis", "use --tier auto") \
+    X(SWITCHED_OFF, FACT, "switched_off", "the optimisation that would remove it is switched off", "leave out that switch") \
+    X(STATIC, FACT, "stored_in_static", "it is reachable from a static", "keep it in a local variable, or store its contents instead") \
+    X(HEAP_OBJECT, FACT, "stored_in_heap", "it is reachable from an object that this function did not make, so it outlives the call", \
+      "keep it in a local variable, or make it a struct that is stored inline") \
+    X(HELD, LIMIT, "stored_in_object", "it is stored in another object, which this model treats as an escape", NULL) \
+    X(HELD_BY_STRUCT, LIMIT, "stored_in_struct", "it is stored in a struct, which this model treats as an escape", \
+      "hold it in a local variable") \
+    X(RETURNED, LIMIT, "returned", "it is returned by a call that was not inlined", "have that call inlined") \
+    X(PASSED, LIMIT, "passed_to_call", "it is passed to a call that was not inlined", "have that call inlined (vm.inline)") \
+    X(VIRTUAL, LIMIT, "virtual_call", "it is passed to a virtual call, which the optimiser cannot see into", NULL) \
+    X(OPAQUE, FACT, "opaque", "it is passed to vm.opaque", "leave out vm.opaque") \
+    X(MERGED, LIMIT, "merged", "one variable holds either this object or something else", \
+      "use it before the branches meet, or make one object after they do") \
+    X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "after branches meet it is written to, compared, or read beyond a call", \
+      "finish with it before the branches meet") \
+    X(LOOP_CARRIED, LIMIT, "loop_carried", "it is carried into the next turn of a loop", "update one object in place") \
+    X(IN_LOOP, LIMIT, "in_loop", "it is made in a loop, where this model puts nothing on the stack", \
+      "move the loop's body to a vm.noinline function") \
+    X(CYCLE, FACT, "held_by_local", "it is held by a local object that stays on the heap", \
+      "free its holder first, or break the cycle if they hold each other") \
+    X(SHARED_FIELD, LIMIT, "shares_a_field", "it takes turns with another object in one field", "give each a variable of its own") \
+    X(VARIABLE_LENGTH, LIMIT, "variable_length", "its length is known only at run time", "give it a constant length") \
+    X(VARIABLE_INDEX, LIMIT, "variable_index", "it is indexed by a variable, and this model has no stack for arrays", \
+      "keep it short and index it by constants") \
+    X(TOO_LARGE, LIMIT, "too_large", "it is over this model's size limit", "make it smaller") \
+    X(FRAME_FULL, LIMIT, "frame_full", "the frame has no room for more objects", "split the function") \
+    X(KIND, LIMIT, "never_on_stack", "this model puts every such object on the heap, even one that does not escape", NULL)
+/* clang-format on */
+
+#define ESC_REASON_ENUM(name, ...) ESC_WHY_##name,
+typedef enum { ESC_WHY_UNDECIDED, ESC_REASONS(ESC_REASON_ENUM) } esc_reason;
+
+/* The way by which an object escapes, a step at a time. */
+typedef struct esc_trail {
+    esc_reason reason; /* of the last step */
+    const esc_pos *pos;
+    const char *step;
+    const struct esc_trail *next;
+} esc_trail;
+
+struct esc_site {
+    uint64_t objects;     /* made on the heap, */
+    uint64_t array_bytes; /* and their bytes if their length varies */
+    esc_type *type;
+    const esc_pos *pos;
+    const esc_site *origin;  /* in the unoptimised code */
+    const esc_pos *user_pos; /* for library code, the script's line that first ran it */
+    bool is_shared;          /* library code that was not inlined into the script: any line may be calling */
+    esc_site *next_share;    /* a copy that counts for one of those lines */
+    const esc_code *code;    /* NULL in interpreted code */
+    int64_t length;          /* of an array; negative if it varies */
+    enum { ESC_ON_HEAP, ESC_ON_STACK, ESC_AS_SCALARS } placement;
+    esc_reason reason;
+    const esc_trail *trail;
+    const esc_trail *obstacle; /* to the copy of its loop in which it would not have escaped */
+    const esc_pos *blocked_at; /* where scalar replacement met its reason */
+    const esc_pos *held_at;    /* where it was stored in an object that has since been replaced */
+    bool is_sunk;              /* it stands on a branch where its object escapes */
+};
+
+static inline void esc_site_count(esc_site *site, uint64_t bytes) {
+    site->objects++;
+    if (site->length < 0) site->array_bytes += bytes;
+}
+
+const char *esc_reason_text(esc_reason reason);
+/* The nearest line of the script among `pos` and the calls that it was inlined at, or NULL. */
+const esc_pos *esc_pos_in_script(const esc_pos *pos);
+esc_site *esc_site_new(esc_vm *vm, esc_type *type, const esc_pos *pos);
+esc_site *esc_site_copy(esc_vm *vm, const esc_site *site, const esc_pos *pos);
+/* The site that counts for the script's line which is now running a shared one, found from the frames below `top`.
+ * Unless the runtime traces callers, that is `site` itself, and stands at the first line to have come. */
+esc_site *esc_site_share(esc_vm *vm, esc_site *site, const char *top);
+const esc_trail *esc_trail_new(esc_vm *vm, esc_reason reason, const esc_pos *pos, const esc_trail *next,
+                               const char *format, ...) __attribute__((format(printf, 5, 6)));
+
+#endif

@@ -1,0 +1,120 @@
+/* vm/ir/type.h: static types and their layout. Types are interned, so they compare by address.
+ * Classes have no subclasses: a value whose static type is an object type has exactly that class, or is null. */
+#ifndef ESC_VM_IR_TYPE_H
+#define ESC_VM_IR_TYPE_H
+
+#include "base/arena.h"
+#include "vm/vm.h"
+
+typedef enum { ESC_BOOL, ESC_U8, ESC_I16, ESC_I32, ESC_I64, ESC_F32, ESC_F64, ESC_REF } esc_storage;
+
+typedef enum {
+    ESC_T_NIL,
+    ESC_T_CONSTANT, /* one Lua value, known when compiling */
+    ESC_T_BOOL,
+    ESC_T_INTEGER,
+    ESC_T_FLOAT,
+    ESC_T_STRUCT,
+    ESC_T_SELF,    /* a struct in place: the object that holds it, and an offset */
+    ESC_T_STATICS, /* a record in memory, but as a value only its name */
+    /* References. */
+    ESC_T_ANY,
+    ESC_T_INTERFACE,
+    ESC_T_FUNC,
+    /* References whose class is known: the object types. */
+    ESC_T_CLASS,
+    ESC_T_ARRAY,
+    ESC_T_BOX,
+    ESC_T_CLOSURE,
+    ESC_T_CELL,
+    ESC_T_DELEGATE,
+} esc_type_kind;
+
+/* One scalar or reference in memory. Two accesses can overlap only if their leaves have the same `alias`. */
+typedef struct {
+    esc_type *type;
+    uint32_t offset, alias;
+    const char *name;
+    bool is_final;    /* a static that its initialiser has set, and that nothing else sets */
+    bool is_assigned; /* by code other than an initialiser */
+} esc_leaf;
+
+typedef struct {
+    const char *name;
+    esc_type *type;
+    uint32_t offset, first_leaf;
+} esc_field;
+
+typedef ESC_LIST(esc_type *) esc_types;
+typedef ESC_LIST(esc_function *) esc_functions;
+
+/* A method of an interface, or the call of a function type. */
+typedef struct {
+    const char *name;
+    esc_type *owner, *result; /* no result is nil */
+    esc_types params;
+    esc_function **by_class; /* by shape id */
+    esc_functions targets;
+} esc_selector;
+
+struct esc_type {
+    esc_type_kind kind;
+    esc_storage storage;
+    const char *name;
+    bool is_long; /* the i64 that LL literals have, on which the bit operations are 64 bits wide */
+    int anchor;   /* where the runtime keeps the Lua value behind it; 0 if none */
+
+    /* A struct's or object's fields. Boxes, cells, delegates and an array's elements have one, of type `inner`.
+     * Offsets count from the start of the struct, the object or the element. */
+    bool laid_out;
+    ESC_LIST(esc_field) fields;
+    ESC_LIST(esc_leaf) leaves;
+    uint32_t bytes, align; /* of a struct */
+    esc_type *inner;
+    esc_type *box, *self, *delegate; /* derived from this one, when first needed */
+
+    esc_shape shape;
+    bool shape_added;
+    esc_object *instance; /* the statics record, or the one closure of a function that captures nothing */
+
+    ESC_LIST(esc_selector) selectors;
+    uint8_t *implemented_by; /* by shape id, once something is cast to this interface */
+    bool is_enumerator;      /* .NET's intrinsic IEnumerator */
+    bool is_dynamic;         /* some value of this class has lost its static type */
+
+    struct esc_lambda *lambda; /* a closure's code */
+    esc_function *initialiser; /* of statics, until it has returned */
+    bool initialiser_has_started;
+    const char *intrinsic; /* a constant that the front end implements */
+};
+
+static inline bool esc_type_is_reference(const esc_type *type) { return type->kind >= ESC_T_ANY; }
+static inline bool esc_type_is_object(const esc_type *type) { return type->kind >= ESC_T_CLASS; }
+static inline bool esc_type_is_number(const esc_type *type) {
+    return type->kind == ESC_T_INTEGER || type->kind == ESC_T_FLOAT;
+}
+
+/* How many machine words a value takes in the IR, and the type of each. */
+uint32_t esc_type_width(const esc_type *type);
+esc_type *esc_type_word(const esc_vm *vm, esc_type *type, uint32_t index);
+/* Narrow numbers exist only in memory: this is the type that they have once loaded. */
+esc_type *esc_type_widened(const esc_vm *vm, esc_type *type);
+uint32_t esc_type_inline_bytes(const esc_vm *vm, const esc_type *type);
+
+esc_type *esc_type_new(esc_vm *vm, esc_type_kind kind, const char *name);
+void esc_type_add_builtins(esc_vm *vm);
+void esc_type_add_field(esc_vm *vm, esc_type *type, const char *name, esc_type *field_type);
+/* Places the fields, whose struct types must have been laid out. */
+void esc_type_lay_out(esc_vm *vm, esc_type *type);
+/* Makes `inner` the only field, replacing any earlier layout. */
+void esc_type_wrap(esc_vm *vm, esc_type *type, const char *field_name, esc_type *inner);
+const esc_field *esc_type_field(const esc_type *type, const char *name);
+
+esc_type *esc_type_box(esc_vm *vm, esc_type *inner);
+esc_type *esc_type_self(esc_vm *vm, esc_type *inner);
+esc_type *esc_type_delegate(esc_vm *vm, esc_type *closure);
+
+/* Gives an object type its shape id; false when they have run out. */
+bool esc_type_number(esc_vm *vm, esc_type *type);
+
+#endif
