@@ -8,15 +8,16 @@ llvm = dependency('llvm', version: '>=14', method: 'config-tool', static: false,
 
 vm_sources = files(
   'model.c', 'vm.c',
-  'ir/clone.c', 'ir/ir.c', 'ir/liveness.c', 'ir/print.c', 'ir/site.c', 'ir/type.c', 'ir/variables.c', 'ir/verify.c',
+  'ir/clone.c', 'ir/function.c', 'ir/ir.c', 'ir/liveness.c', 'ir/print.c', 'ir/program.c', 'ir/site.c', 'ir/statics.c',
+  'ir/type.c', 'ir/variables.c', 'ir/verify.c',
   'front/bytecode.c', 'front/calls.c', 'front/closures.c', 'front/convert.c', 'front/declared.c', 'front/flow.c',
   'front/instructions.c', 'front/intrinsics.c', 'front/loops.c', 'front/objects.c', 'front/operands.c',
-  'front/operators.c', 'front/paths.c', 'front/prepare.c', 'front/statics.c', 'front/translate.c',
+  'front/operators.c', 'front/paths.c', 'front/prepare.c', 'front/translate.c',
   'opt/clean.c', 'opt/enumerators.c', 'opt/escape.c', 'opt/forwarding.c', 'opt/guess.c', 'opt/inline.c', 'opt/loops.c',
-  'opt/pipeline.c', 'opt/prune.c', 'opt/ranges.c', 'opt/scalars.c', 'opt/simplify.c', 'opt/sink.c', 'opt/split.c',
-  'opt/stack.c', 'opt/webs.c',
+  'opt/pipeline.c', 'opt/prune.c', 'opt/ranges.c', 'opt/regions.c', 'opt/scalars.c', 'opt/simplify.c', 'opt/sink.c',
+  'opt/split.c', 'opt/stack.c', 'opt/webs.c',
   'run/exit.c', 'run/frames.c', 'run/interpreter.c', 'run/link.c', 'run/slow_paths.c', 'run/tiers.c',
-  'explain/verdicts.c')
+  'explain/code.c', 'explain/verdicts.c')
 if llvm.found()
   vm_sources += files('native/jit.c', 'native/lower.c', 'native/memory.c', 'native/recursion.c', 'native/words.c')
 else

@@ -59,6 +59,8 @@ static const esc_model models[] = {
 };
 /* clang-format on */
 
+const char *const esc_tier_names[] = {"auto", "interpret", "baseline", "optimize", NULL};
+
 const char *esc_model_name(size_t index) { return index < ESC_COUNT(models) ? models[index].name : NULL; }
 
 static void apply_switches(const esc_vm_options *options, esc_model *model) {

@@ -3,7 +3,7 @@
 #ifndef ESC_VM_MODEL_H
 #define ESC_VM_MODEL_H
 
-#include "vm/vm.h"
+#include "vm/options.h"
 
 typedef struct {
     uint64_t calls;                   /* optimise after this many calls, */

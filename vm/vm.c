@@ -1,23 +1,42 @@
 /* vm/vm.c: opening a runtime, its rooted values, and calls into it. */
+#include "vm/vm.h"
+
+#include "vm/explain/explain.h"
 #include "vm/front/prepare.h"
 #include "vm/native/jit.h"
+#include "vm/run/frames.h"
+#include "vm/run/link.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+struct esc_vm {
+    esc_program program;
+    esc_runtime runtime;
+    esc_jit *jit;
+    bool is_running;
+};
+
+static uint64_t eagerness(void) {
+    const char *text = getenv("ESCAPEMENT_EAGER");
+    return text ? esc_max(strtoul(text, NULL, 10), 1) : 1;
+}
+
 esc_status esc_vm_open(lua_State *lua, const esc_vm_options *options, esc_vm **opened, esc_error *err) {
     esc_vm *vm = esc_checked(calloc(1, sizeof *vm));
-    vm->options = *options;
-    const char *eagerness = getenv("ESCAPEMENT_EAGER");
-    vm->eagerness = eagerness && strtoul(eagerness, NULL, 10) ? strtoul(eagerness, NULL, 10) : 1;
-    vm->verifies_ir = getenv("ESCAPEMENT_VERIFY_IR") != NULL;
-    esc_type_add_builtins(vm);
-    esc_status status = esc_model_choose(options, &vm->model, err);
-    if (status == ESC_OK) status = esc_frames_open(vm, err);
+    esc_program *program = vm->runtime.program = &vm->program;
+    program->options = *options;
+    program->verifies_ir = getenv("ESCAPEMENT_VERIFY_IR") != NULL;
+    vm->runtime.tiers.eagerness = eagerness();
+    if (!options->no_native) vm->jit = esc_jit_open(&vm->runtime);
+    esc_type_add_builtins(program);
+    esc_status status = esc_model_choose(options, &program->model, err);
+    if (status == ESC_OK) status = esc_frames_open(&vm->runtime, err);
     if (status == ESC_OK)
-        status = esc_heap_open(&options->heap, vm->model.layout, esc_frames_visit_roots, vm, &vm->heap, err);
-    if (status == ESC_OK) vm->mutator = esc_heap_mutator(vm->heap);
-    if (status == ESC_OK) status = esc_program_open(vm, lua, err);
+        status = esc_heap_open(&options->heap, program->model.layout, esc_frames_visit_roots, &vm->runtime,
+                               &program->heap, err);
+    if (status == ESC_OK) program->mutator = esc_heap_mutator(program->heap);
+    if (status == ESC_OK) status = esc_front_open(program, lua, err);
     if (status == ESC_OK)
         *opened = vm;
     else
@@ -26,29 +45,41 @@ esc_status esc_vm_open(lua_State *lua, const esc_vm_options *options, esc_vm **o
 }
 
 void esc_vm_close(esc_vm *vm, lua_State *lua) {
-    for (esc_value *value = vm->values, *next; value; value = next) {
+    for (esc_value *value = vm->runtime.values, *next; value; value = next) {
         next = value->next;
         free(value);
     }
-    esc_jit_close(vm);
-    for (uint32_t i = 0; i < vm->compiled.count; i++) esc_ir_free(vm->compiled.at[i]);
-    esc_program_close(vm, lua);
-    if (vm->heap) esc_heap_close(vm->heap);
-    esc_frames_close(vm);
-    esc_arena_release(&vm->arena);
+    esc_jit_close(vm->jit);
+    esc_front_close(&vm->program, lua);
+    if (vm->program.heap) esc_heap_close(vm->program.heap);
+    esc_frames_close(&vm->runtime);
+    esc_program_release(&vm->program);
     free(vm);
 }
 
-esc_heap *esc_vm_heap(esc_vm *vm) { return vm->heap; }
-uint64_t esc_vm_eagerness(const esc_vm *vm) { return vm->eagerness; }
+bool esc_vm_has_native_code(void) { return esc_jit_is_built_in(); }
+esc_heap *esc_vm_heap(esc_vm *vm) { return vm->program.heap; }
+uint64_t esc_vm_eagerness(const esc_vm *vm) { return vm->runtime.tiers.eagerness; }
 
-esc_value *esc_value_new(esc_vm *vm, esc_type *type, const esc_word *words) {
+static esc_value *new_value(esc_vm *vm, esc_type *type, const esc_word *words) {
     size_t bytes = esc_type_width(type) * sizeof *words;
     esc_value *value = esc_checked(malloc(sizeof *value + bytes));
-    *value = (esc_value){type, vm->values, &vm->values};
+    *value = (esc_value){type, vm->runtime.values, &vm->runtime.values};
     memcpy(value->words, words, bytes);
     if (value->next) value->next->link = &value->next;
-    return vm->values = value;
+    return vm->runtime.values = value;
+}
+
+esc_status esc_value_from_lua(esc_vm *vm, lua_State *lua, int index, esc_value **value, esc_error *err) {
+    esc_type *type;
+    esc_word word = {0};
+    esc_status status = esc_front_read_value(&vm->program, lua, index, &type, &word, err);
+    if (status == ESC_OK) *value = new_value(vm, type, &word);
+    return status;
+}
+
+void esc_value_push_declaration(esc_vm *vm, lua_State *lua, const esc_value *value) {
+    esc_front_push_declaration(&vm->program, lua, value->type);
 }
 
 void esc_value_release(esc_vm *vm, esc_value *value) {
@@ -60,6 +91,10 @@ void esc_value_release(esc_vm *vm, esc_value *value) {
 }
 
 const esc_type *esc_value_type(const esc_value *value) { return value->type; }
+
+const char *esc_type_name(const esc_type *type) { return type->name; }
+
+bool esc_type_is_number_or_nil(const esc_type *type) { return type->kind == ESC_T_NIL || esc_type_is_number(type); }
 
 esc_contents esc_value_contents(const esc_value *value) {
     switch (value->type->kind) {
@@ -74,19 +109,40 @@ esc_contents esc_value_contents(const esc_value *value) {
     }
 }
 
+esc_status esc_vm_prepare(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,
+                          esc_function **function, esc_error *err) {
+    esc_arena scratch = {0};
+    esc_functions unlinked = {0};
+    esc_status status =
+        esc_front_translate(&vm->program, lua, index, args, arg_count, function, &unlinked, &scratch, err);
+    if (status == ESC_OK && unlinked.count) {
+        if (esc_link_functions(&vm->runtime, unlinked))
+            esc_front_warn_of_cycle(&vm->program, *function);
+        else
+            status =
+                esc_fail(err, ESC_E_INPUT, "%s:%d: %s", (*function)->file, (*function)->line, esc_too_many_classes);
+    }
+    esc_arena_release(&scratch);
+    return status;
+}
+
+const esc_type *esc_function_result(const esc_vm *vm, const esc_function *function, size_t index) {
+    return index < function->results.count ? function->results.at[index] : vm->program.nil;
+}
+
 static void load_arguments(esc_vm *vm, const esc_call *call, uint32_t count) {
-    esc_word *word = vm->words;
-    for (uint32_t i = 0; word < vm->words + count; i++)
+    esc_word *word = vm->runtime.thread.words;
+    for (uint32_t i = 0; word < vm->runtime.thread.words + count; i++)
         for (uint32_t k = 0, width = esc_type_width(call->args[i]->type); k < width; k++)
             *word++ = call->args[i]->words[k];
 }
 
 /* The harness's loop. An operation takes one word or none, and its cost is part of every time that we report. */
 static uint64_t repeat_simply(esc_vm *vm, esc_function *function, const esc_word *arg, uint64_t times) {
-    char *frame = vm->frames_start;
+    char *frame = vm->runtime.thread.frames_start;
     uint64_t result = 0;
-    for (uint64_t done = vm->operations, last = done + times; done < last;) {
-        vm->operations = ++done;
+    for (uint64_t done = vm->runtime.tiers.operations, last = done + times; done < last;) {
+        vm->runtime.tiers.operations = ++done;
         result = function->entry(frame, function, arg->u, 0, 0, 0);
     }
     return result;
@@ -94,7 +150,7 @@ static uint64_t repeat_simply(esc_vm *vm, esc_function *function, const esc_word
 
 static uint64_t repeat(esc_vm *vm, const esc_call *call) {
     esc_function *function = call->function;
-    const esc_word *w = vm->words;
+    const esc_word *w = vm->runtime.thread.words;
     if (!call->after_each && function->param_words <= 1) {
         uint32_t i = 0;
         while (function->param_words && esc_type_width(call->args[i]->type) == 0) i++;
@@ -102,9 +158,9 @@ static uint64_t repeat(esc_vm *vm, const esc_call *call) {
     }
     uint64_t result = 0;
     for (uint64_t i = 0; i < call->times; i++) {
-        vm->operations++;
+        vm->runtime.tiers.operations++;
         load_arguments(vm, call, function->param_words);
-        result = function->entry(vm->frames_start, function, w[0].u, w[1].u, w[2].u, w[3].u);
+        result = function->entry(vm->runtime.thread.frames_start, function, w[0].u, w[1].u, w[2].u, w[3].u);
         if (call->after_each) call->after_each(call->context);
     }
     return result;
@@ -112,14 +168,14 @@ static uint64_t repeat(esc_vm *vm, const esc_call *call) {
 
 static void run(esc_vm *vm, esc_call *call) {
     esc_function *function = call->function;
-    esc_statics_initialise(vm, function);
+    esc_link_initialise_statics(&vm->runtime, function);
     if (!call->times) return;
     uint64_t first = repeat(vm, call);
-    vm->words[0].u = first;
-    const esc_word *word = vm->words;
+    vm->runtime.thread.words[0].u = first;
+    const esc_word *word = vm->runtime.thread.words;
     for (; call->result_count < function->results.count; call->result_count++) {
         esc_type *type = function->results.at[call->result_count];
-        call->results[call->result_count] = esc_value_new(vm, type, word);
+        call->results[call->result_count] = new_value(vm, type, word);
         word += esc_type_width(type);
     }
 }
@@ -128,13 +184,43 @@ esc_status esc_vm_call(esc_vm *vm, esc_call *call, esc_error *err) {
     call->result_count = 0;
     if (vm->is_running) return esc_fail(err, ESC_E_INPUT, "this runtime is already running a call");
     vm->is_running = true;
-    vm->err = err;
+    vm->runtime.thread.err = err;
     volatile esc_status status = ESC_E_TRAP;
-    if (!setjmp(vm->on_trap)) {
+    if (!setjmp(vm->runtime.thread.on_trap)) {
         run(vm, call);
         status = ESC_OK;
     }
     vm->is_running = false;
-    vm->top = vm->frames_start;
+    vm->runtime.thread.top = vm->runtime.thread.frames_start;
     return status;
 }
+
+esc_progress esc_vm_progress(const esc_vm *vm) { return vm->runtime.tiers.progress; }
+
+bool esc_vm_at_last_tier(const esc_vm *vm, const esc_function *function) {
+    return vm->program.options.tier == ESC_TIER_INTERPRET ||
+           (function->tier.code && vm->runtime.tiers.last_profiled_operation != vm->runtime.tiers.operations);
+}
+
+void esc_vm_treat_as_hot(esc_function *function) {
+    esc_functions running = esc_tiers_running(function);
+    for (uint32_t i = 0; i < running.count; i++) running.at[i]->tier.is_hot = !running.at[i]->tier.code;
+}
+
+void esc_vm_count_operations(esc_vm *vm) {
+    vm->runtime.tiers.operations = vm->runtime.tiers.last_profiled_operation = vm->runtime.tiers.changes.count = 0;
+}
+
+const esc_tier_change *esc_vm_tier_changes(const esc_vm *vm, size_t *count) {
+    *count = vm->runtime.tiers.changes.count;
+    return vm->runtime.tiers.changes.at;
+}
+
+void esc_vm_reset_sites(esc_vm *vm) {
+    for (uint32_t i = 0; i < vm->program.sites.count; i++)
+        vm->program.sites.at[i]->objects = vm->program.sites.at[i]->array_bytes = 0;
+}
+
+void esc_vm_print_code(esc_function *root, bool assembly, FILE *out) { esc_explain_code(root, assembly, out); }
+
+const esc_site_report *esc_vm_sites(esc_function *root, size_t *count) { return esc_explain_sites(root, count); }

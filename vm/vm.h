@@ -4,7 +4,8 @@
 #ifndef ESC_VM_VM_H
 #define ESC_VM_VM_H
 
-#include "gc/heap.h"
+#include "vm/options.h"
+#include "vm/records.h"
 
 #include <lua.h>
 #include <stdio.h>
@@ -14,21 +15,7 @@ typedef struct esc_type esc_type;
 typedef struct esc_function esc_function;
 typedef struct esc_value esc_value;
 
-typedef enum { ESC_TIER_AUTO, ESC_TIER_INTERPRET, ESC_TIER_BASELINE, ESC_TIER_OPTIMIZE } esc_tier;
-
-extern const char *const esc_tier_names[]; /* by esc_tier; ends with NULL */
-const char *esc_model_name(size_t index);  /* NULL past the last; the first is the default */
-bool esc_vm_has_native_code(void);         /* false in a build without LLVM */
-
-typedef struct {
-    const char *model;
-    esc_tier tier;
-    bool no_escape_analysis, no_scalar_replacement, no_stack_alloc, no_inline, no_native;
-    int64_t stack_limit_bytes; /* negative: the model's own */
-    bool keep_assembly;        /* for esc_vm_print_code */
-    bool traces_callers;       /* count the library's allocations for each calling line; slower */
-    esc_heap_options heap;
-} esc_vm_options;
+bool esc_vm_has_native_code(void); /* false in a build without LLVM */
 
 /* The Lua module "escapement.language" (vm/front/language.lua) must have been loaded in `lua`. */
 esc_status esc_vm_open(lua_State *lua, const esc_vm_options *options, esc_vm **vm, esc_error *err);
@@ -56,8 +43,6 @@ void esc_value_push_declaration(esc_vm *vm, lua_State *lua, const esc_value *val
 
 /* ---- Calls ---- */
 
-enum { ESC_MAX_RESULTS = 32 };
-
 /* Type-checks and translates the Lua function at `index`, and all that it reaches, for these arguments. Runs nothing.
  * Asking again is a quick look-up. Fails with ESC_E_INPUT and "file:line: cause"; the runtime stays usable. */
 esc_status esc_vm_prepare(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,
@@ -81,72 +66,24 @@ esc_status esc_vm_call(esc_vm *vm, esc_call *call, esc_error *err);
 
 /* ---- Tiers ---- */
 
-typedef struct {
-    uint64_t tier_changes; /* compilations and discarded code, so far */
-    uint64_t ticks;        /* calls and loop turns that the profiling interpreter has run */
-    int64_t compile_ns;    /* spent compiling, which measured times leave out */
-} esc_progress;
-
 esc_progress esc_vm_progress(const esc_vm *vm);
 /* Whether the latest call of `function` ran it, and everything that it called, at the last tier. */
 bool esc_vm_at_last_tier(const esc_vm *vm, const esc_function *function);
 /* Makes the next call optimise `function` and its callees as they are: for operations too slow to earn that by count.
  */
-void esc_vm_treat_as_hot(esc_vm *vm, esc_function *function);
-
-typedef struct {
-    const char *file; /* as the chunk was named, without the "@" */
-    int line;
-    const char *function;
-    bool in_library; /* the chunk's name starts with "@escapement/" */
-} esc_place;
-
-typedef struct {
-    esc_place place;
-    const char *change;  /* "optimised", "baseline", "loop replaced" or "deoptimised" */
-    uint64_t operation;  /* the call through esc_vm_call, counted from 1 by esc_vm_count_operations, that caused it */
-    uint64_t calls;      /* of that function, as the interpreter counted them */
-    uint64_t code_bytes; /* 0 without native code */
-} esc_tier_change;
+void esc_vm_treat_as_hot(esc_function *function);
 
 void esc_vm_count_operations(esc_vm *vm);
 const esc_tier_change *esc_vm_tier_changes(const esc_vm *vm, size_t *count);
 
 /* The IR, or the assembly, that `root` and the functions that it still calls now run, each with its size. */
-void esc_vm_print_code(esc_vm *vm, esc_function *root, bool assembly, FILE *out);
+void esc_vm_print_code(esc_function *root, bool assembly, FILE *out);
 
 /* ---- Allocation sites ---- */
-
-typedef struct {
-    esc_place place;
-    const char *step; /* "stored in the static `sink`" */
-} esc_path_step;
-
-typedef struct {
-    const char *name; /* a field, "header", "length", "elements" or "padding" */
-    const char *type; /* NULL unless a field or the elements */
-    uint64_t offset, bytes;
-} esc_size_part;
-
-typedef struct {
-    esc_place place;      /* of the allocation itself */
-    esc_place user_place; /* the nearest line outside the library that leads to it */
-    const char *type;
-    const char *what;      /* "object", "array", "box", "closure", "cell" or "delegate" */
-    const char *placement; /* "heap", "stack", "scalar" or "partial" */
-    const char *reason_code, *reason;
-    const char *advice; /* the change that would free it; NULL unless it is on the heap */
-    const esc_path_step *path;
-    size_t path_count;
-    uint64_t object_bytes; /* 0 for an array whose length is known only at run time */
-    const esc_size_part *parts;
-    size_t part_count;
-    uint64_t bytes, objects; /* on the heap, since esc_vm_reset_sites */
-} esc_site_report;
 
 void esc_vm_reset_sites(esc_vm *vm);
 /* Every site that allocated since the reset, and those that were optimised away in the code that `root` now runs.
  * Their bytes add up to the heap's. Valid until the runtime closes. */
-const esc_site_report *esc_vm_sites(esc_vm *vm, esc_function *root, size_t *count);
+const esc_site_report *esc_vm_sites(esc_function *root, size_t *count);
 
 #endif

@@ -54,10 +54,10 @@ static void append_site(json_t *sites, const esc_site_report *report, uint64_t o
     json_object_set_new(site, "path", path);
 }
 
-void esc_sites_describe(esc_vm *vm, esc_function *run, uint64_t ops, json_t *row) {
+void esc_explanation_add_sites(esc_function *run, uint64_t ops, json_t *row) {
     size_t count;
     uint64_t objects = 0;
-    const esc_site_report *reports = esc_vm_sites(vm, run, &count);
+    const esc_site_report *reports = esc_vm_sites(run, &count);
     for (size_t i = 0; i < count; i++) {
         append_site(json_object_get(row, "sites"), &reports[i], ops);
         objects += reports[i].objects;
@@ -65,18 +65,18 @@ void esc_sites_describe(esc_vm *vm, esc_function *run, uint64_t ops, json_t *row
     put_number(row, "objects_per_op", (double)objects / (double)ops);
 }
 
-static json_t *code_of(esc_vm *vm, esc_function *run, bool assembly) {
+static json_t *code_of(esc_function *run, bool assembly) {
     char *text;
     size_t length;
     FILE *out = esc_checked(open_memstream(&text, &length));
-    esc_vm_print_code(vm, run, assembly, out);
+    esc_vm_print_code(run, assembly, out);
     fclose(out);
     json_t *code = esc_text_json(text);
     free(text);
     return code;
 }
 
-void esc_sites_describe_code(esc_vm *vm, esc_function *run, const esc_options *options, json_t *row) {
+void esc_explanation_add_code(esc_vm *vm, esc_function *run, const esc_options *options, json_t *row) {
     size_t count;
     const esc_tier_change *changes = esc_vm_tier_changes(vm, &count);
     json_t *list = json_array();
@@ -90,6 +90,6 @@ void esc_sites_describe_code(esc_vm *vm, esc_function *run, const esc_options *o
                             changes[i].code_bytes ? json_integer((json_int_t)changes[i].code_bytes) : json_null());
     }
     json_object_set_new(row, "tier_changes", list);
-    if (esc_option_on(options, ESC_OPT_IR)) json_object_set_new(row, "ir", code_of(vm, run, false));
-    if (esc_option_on(options, ESC_OPT_ASM)) json_object_set_new(row, "asm", code_of(vm, run, true));
+    if (esc_option_on(options, ESC_OPT_IR)) json_object_set_new(row, "ir", code_of(run, false));
+    if (esc_option_on(options, ESC_OPT_ASM)) json_object_set_new(row, "asm", code_of(run, true));
 }

@@ -6,8 +6,8 @@
 #include "vm/vm.h"
 
 /* Sets `sites` and `objects_per_op`, for the `ops` operations since the sites were reset. */
-void esc_sites_describe(esc_vm *vm, esc_function *run, uint64_t ops, json_t *row);
+void esc_explanation_add_sites(esc_function *run, uint64_t ops, json_t *row);
 /* Sets `tier_changes`, and `ir` and `asm` if the options ask for them. */
-void esc_sites_describe_code(esc_vm *vm, esc_function *run, const esc_options *options, json_t *row);
+void esc_explanation_add_code(esc_vm *vm, esc_function *run, const esc_options *options, json_t *row);
 
 #endif

@@ -208,7 +208,7 @@ static esc_status warm_up_until_settled(harness *h, esc_error *err) {
              h->allocated_bytes < bytes_limit && esc_monitor_clock_ns(&h->monitor) < deadline_ns);
     if (esc_vm_at_last_tier(vm, h->run)) return ESC_OK;
     put(h, "treated_as_hot", json_true());
-    esc_vm_treat_as_hot(vm, h->run);
+    esc_vm_treat_as_hot(h->run);
     return operate(h, 1, err);
 }
 
@@ -318,8 +318,8 @@ static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
         put(h, "allocation_change",
             json_pack("{sI so so}", "operation", (json_int_t)h->trend.since_op, "from_bytes",
                       esc_convert_number(h->trend.first_bytes), "to_bytes", esc_convert_number(h->trend.bytes)));
-    esc_sites_describe(h->monitor.vm, h->run, ops, h->row->result);
-    esc_sites_describe_code(h->monitor.vm, h->run, &h->row->options, h->row->result);
+    esc_explanation_add_sites(h->run, ops, h->row->result);
+    esc_explanation_add_code(h->monitor.vm, h->run, &h->row->options, h->row->result);
 }
 
 static void describe_heap(harness *h, uint64_t bytes) {

@@ -1,19 +1,11 @@
 /* vm/explain/verdicts.c: the report on sites. It merges the copies of one allocation, and puts what the passes recorded
  * into words: the size, the way out and the change that would free it. It decides nothing. */
-#include "vm/run/runtime.h"
+#include "vm/explain/explain.h"
+#include "vm/run/tiers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { FACT, LIMIT };
-#define REASON_ROW(name, nature, code, reason, advice) {code, reason, advice, (nature) == LIMIT},
-static const struct {
-    const char *code, *reason, *advice;
-    bool is_limit;
-} reasons[] = {{0}, ESC_REASONS(REASON_ROW)};
-
-const char *esc_reason_text(esc_reason reason) { return reasons[reason].reason; }
 
 static uint64_t heap_bytes(const esc_site *site) {
     return site->length < 0 ? site->array_bytes
@@ -24,43 +16,43 @@ static uint64_t heap_bytes(const esc_site *site) {
 
 typedef ESC_LIST(esc_size_part) size_parts;
 
-static void add_part(esc_vm *vm, size_parts *parts, esc_size_part part) {
+static void add_part(esc_program *program, size_parts *parts, esc_size_part part) {
     uint64_t end = parts->count ? parts->at[parts->count - 1].offset + parts->at[parts->count - 1].bytes : 0;
     const char *filler = part.name || !part.type ? "padding" : part.type;
-    if (part.offset > end) ESC_PUSH(&vm->arena, *parts, (esc_size_part){filler, NULL, end, part.offset - end});
-    if (part.name) ESC_PUSH(&vm->arena, *parts, part);
+    if (part.offset > end) ESC_PUSH(&program->arena, *parts, (esc_size_part){filler, NULL, end, part.offset - end});
+    if (part.name) ESC_PUSH(&program->arena, *parts, part);
 }
 
 static int by_offset(const void *a, const void *b) {
     return ((const esc_field *)a)->offset < ((const esc_field *)b)->offset ? -1 : 1;
 }
 
-static void add_fields(esc_vm *vm, size_parts *parts, const esc_type *type, uint64_t start) {
-    esc_field *fields = esc_arena_copy(&vm->arena, type->fields.at, type->fields.count * sizeof *fields);
+static void add_fields(esc_program *program, size_parts *parts, const esc_type *type, uint64_t start) {
+    esc_field *fields = esc_arena_copy(&program->arena, type->fields.at, type->fields.count * sizeof *fields);
     qsort(fields, type->fields.count, sizeof *fields, by_offset);
     for (const esc_field *field = fields; field < fields + type->fields.count; field++) {
-        uint64_t bytes = esc_type_inline_bytes(vm, field->type);
+        uint64_t bytes = esc_type_inline_bytes(program, field->type);
         if (type->kind == ESC_T_BOX && field->type->kind == ESC_T_STRUCT)
-            add_fields(vm, parts, field->type, field->offset);
+            add_fields(program, parts, field->type, field->offset);
         else if (bytes)
-            add_part(vm, parts, (esc_size_part){field->name, field->type->name, start + field->offset, bytes});
+            add_part(program, parts, (esc_size_part){field->name, field->type->name, start + field->offset, bytes});
     }
 }
 
-static void describe_size(esc_vm *vm, const esc_site *site, esc_site_report *report) {
-    const esc_layout *layout = &vm->mutator->layout;
+static void describe_size(esc_program *program, const esc_site *site, esc_site_report *report) {
+    const esc_layout *layout = &program->mutator->layout;
     const esc_type *type = site->type;
     size_parts parts = {0};
     uint64_t length = site->length < 0 ? 0 : (uint64_t)site->length, bytes = esc_shape_bytes(&type->shape, length);
-    add_part(vm, &parts, (esc_size_part){"header", NULL, 0, layout->header_bytes});
+    add_part(program, &parts, (esc_size_part){"header", NULL, 0, layout->header_bytes});
     if (type->kind == ESC_T_ARRAY) {
-        add_part(vm, &parts, (esc_size_part){"length", NULL, layout->length_offset, sizeof(uint32_t)});
-        add_part(vm, &parts,
+        add_part(program, &parts, (esc_size_part){"length", NULL, layout->length_offset, sizeof(uint32_t)});
+        add_part(program, &parts,
                  (esc_size_part){"elements", type->inner->name, type->shape.bytes, length * type->shape.element_bytes});
     } else {
-        add_fields(vm, &parts, type, 0);
+        add_fields(program, &parts, type, 0);
     }
-    add_part(vm, &parts,
+    add_part(program, &parts,
              (esc_size_part){NULL, type->kind == ESC_T_DELEGATE ? "the runtime's own fields" : NULL, bytes});
     report->object_bytes = site->length < 0 ? 0 : bytes;
     report->parts = parts.at;
@@ -77,15 +69,15 @@ static bool same_line(const esc_pos *a, const esc_pos *b) {
 
 /* ---- Why ---- */
 
-static esc_reason reason_of(const esc_vm *vm, const esc_site *site) {
+static esc_reason reason_of(const esc_program *program, const esc_site *site) {
     if (site->objects && site->placement != ESC_ON_HEAP) return ESC_WHY_TOO_LARGE; /* an array outgrew its slot */
     if (!site->reason) return site == site->origin ? ESC_WHY_INTERPRETED : ESC_WHY_COLD_PATH;
     if (!site->trail) return site->reason;
     /* Do not blame the optimiser for a real escape, nor one of its limits when it did not even try. */
-    if (!reasons[site->trail->reason].is_limit)
+    if (!esc_reasons[site->trail->reason].is_limit)
         return site->reason == ESC_WHY_KIND ? site->trail->reason : site->reason;
-    if (vm->options.tier == ESC_TIER_BASELINE) return ESC_WHY_BASELINE;
-    return vm->options.no_escape_analysis ? ESC_WHY_SWITCHED_OFF : site->reason;
+    if (program->options.tier == ESC_TIER_BASELINE) return ESC_WHY_BASELINE;
+    return program->options.no_escape_analysis ? ESC_WHY_SWITCHED_OFF : site->reason;
 }
 
 static const char *kind_of(const esc_site *site) {
@@ -93,27 +85,28 @@ static const char *kind_of(const esc_site *site) {
     return kinds[site->type->kind - ESC_T_CLASS];
 }
 
-static const char *size_rule(esc_vm *vm, const esc_site *site) {
-    const esc_model *model = &vm->model;
+static const char *size_rule(esc_program *program, const esc_site *site) {
+    const esc_model *model = &program->model;
     bool is_array = site->type->kind == ESC_T_ARRAY;
     if (!(is_array ? model->stack.arrays : model->stack.objects))
-        return esc_arena_format(&vm->arena, "scalar replacement takes at most %u %s",
+        return esc_arena_format(&program->arena, "scalar replacement takes at most %u %s",
                                 is_array ? model->scalars.array_length : model->scalars.fields,
                                 is_array ? "elements" : "fields");
-    return esc_arena_format(&vm->arena,
+    return esc_arena_format(&program->arena,
                             "the stack takes at most %" PRIu64 " B (--stack-limit), not counting %u B of header",
                             model->stack.object_bytes, model->stack.uncounted_bytes);
 }
 
 /* The rule that stopped the optimiser, with this model's own figures; NULL if the site's trail says it all. */
-static const char *rule_for(esc_vm *vm, const esc_site *site, esc_reason reason) {
-    const esc_vm_options *options = &vm->options;
+static const char *rule_for(esc_program *program, const esc_site *site, esc_reason reason) {
+    const esc_vm_options *options = &program->options;
     switch (reason) {
-    case ESC_WHY_TOO_LARGE: return size_rule(vm, site);
-    case ESC_WHY_KIND: return esc_arena_format(&vm->arena, "%s puts no %s on the stack", vm->model.name, kind_of(site));
+    case ESC_WHY_TOO_LARGE: return size_rule(program, site);
+    case ESC_WHY_KIND:
+        return esc_arena_format(&program->arena, "%s puts no %s on the stack", program->model.name, kind_of(site));
     case ESC_WHY_BASELINE: return "compiled with --tier baseline";
     case ESC_WHY_SWITCHED_OFF:
-        return esc_arena_format(&vm->arena, "compiled with%s%s%s",
+        return esc_arena_format(&program->arena, "compiled with%s%s%s",
                                 options->no_escape_analysis ? " --no-escape-analysis" : "",
                                 options->no_scalar_replacement ? " --no-scalar-replacement" : "",
                                 options->no_stack_alloc ? " --no-stack-alloc" : "");
@@ -134,7 +127,7 @@ static const esc_ins *receiving_call(esc_functions running, const esc_site *site
     while (outermost->caller) outermost = outermost->caller;
     const esc_ins *found = NULL;
     for (uint32_t i = 0; i < running.count; i++) {
-        const esc_code *code = running.at[i]->code;
+        const esc_code *code = running.at[i]->tier.code;
         for (uint32_t id = 0; code && id < code->ir->value_count; id++) {
             const esc_ins *call = code->ir->values[id];
             if (!may_call(call, outermost->function) || esc_block_is_exit(call->block)) continue;
@@ -146,12 +139,13 @@ static const esc_ins *receiving_call(esc_functions running, const esc_site *site
     return found;
 }
 
-static const char *why_not_inlined(esc_vm *vm, const esc_ins *call) {
+static const char *why_not_inlined(esc_program *program, const esc_ins *call) {
     const char *why = call->op == ESC_OP_CALL      ? call->call.refusal
                       : call->call.guessed         ? "the guess of the class was wrong"
                       : !call->call.profile->count ? "it is virtual, and never ran while this code was being profiled"
                                                    : "it is virtual, and no class was guessed";
-    return esc_arena_format(&vm->arena, "this call is not inlined: %s", why ? why : "its target was found too late");
+    return esc_arena_format(&program->arena, "this call is not inlined: %s",
+                            why ? why : "its target was found too late");
 }
 
 /* A step inside the library is shown at the script's line, if it was inlined there. */
@@ -159,16 +153,16 @@ static esc_path_step step_at(const esc_pos *pos, const char *text) {
     return (esc_path_step){esc_pos_place(esc_pos_in_script(pos) ? esc_pos_in_script(pos) : pos), text};
 }
 
-static void describe_path(esc_vm *vm, esc_functions running, const esc_site *site, esc_site_report *report) {
+static void describe_path(esc_program *program, esc_functions running, const esc_site *site, esc_site_report *report) {
     ESC_LIST(esc_path_step) path = {0};
-    ESC_PUSH(&vm->arena, path, (esc_path_step){report->place, "made here"});
-    esc_reason reason = reason_of(vm, site);
-    const char *rule = rule_for(vm, site, reason);
-    if (rule) ESC_PUSH(&vm->arena, path, step_at(user_of(site), rule));
+    ESC_PUSH(&program->arena, path, (esc_path_step){report->place, "made here"});
+    esc_reason reason = reason_of(program, site);
+    const char *rule = rule_for(program, site, reason);
+    if (rule) ESC_PUSH(&program->arena, path, step_at(user_of(site), rule));
     for (const esc_trail *trail = rule ? NULL : site->trail; trail; trail = trail->next)
-        ESC_PUSH(&vm->arena, path, step_at(trail->pos, trail->step));
+        ESC_PUSH(&program->arena, path, step_at(trail->pos, trail->step));
     const esc_ins *call = reason == ESC_WHY_RETURNED ? receiving_call(running, site) : NULL;
-    if (call) ESC_PUSH(&vm->arena, path, step_at(call->pos, why_not_inlined(vm, call)));
+    if (call) ESC_PUSH(&program->arena, path, step_at(call->pos, why_not_inlined(program, call)));
     report->path = path.at;
     report->path_count = path.count;
 }
@@ -177,7 +171,7 @@ static void describe_path(esc_vm *vm, esc_functions running, const esc_site *sit
 
 /* How the code could do without the object, whatever the optimiser makes of it. */
 static const char *way_around(const esc_site *site) {
-    bool is_cursor = site->pos->function->returns_cursor;
+    bool is_cursor = site->pos->function->traits.returns_cursor;
     switch (site->type->kind) {
     case ESC_T_ARRAY: return "make one array beforehand and reuse it";
     case ESC_T_BOX:
@@ -196,12 +190,12 @@ static bool is_kept_by_library(const esc_site *site) {
     return site->pos->function->in_library && store && store->pos->function->in_library;
 }
 
-static const char *advice_for(esc_vm *vm, const esc_site *site, esc_reason reason) {
-    const char *advice = reasons[reason].advice;
+static const char *advice_for(esc_program *program, const esc_site *site, esc_reason reason) {
+    const char *advice = esc_reasons[reason].advice;
     if (reason == ESC_WHY_HEAP_OBJECT && is_kept_by_library(site))
         return "it is a collection's own storage: make the collection once, with room enough, and reuse it";
-    if (!reasons[reason].is_limit) return advice;
-    return advice ? esc_arena_format(&vm->arena, "%s; or %s", advice, way_around(site)) : way_around(site);
+    if (!esc_reasons[reason].is_limit) return advice;
+    return advice ? esc_arena_format(&program->arena, "%s; or %s", advice, way_around(site)) : way_around(site);
 }
 
 /* ---- The report ---- */
@@ -212,28 +206,28 @@ typedef struct {
     uint64_t bytes, objects;
 } group;
 
-static esc_site_report describe(esc_vm *vm, esc_functions running, const group *copies) {
+static esc_site_report describe(esc_program *program, esc_functions running, const group *copies) {
     static const char *const placements[] = {"heap", "stack", "scalar"};
     const esc_site *site = copies->heap ? copies->heap : copies->kept_off;
-    esc_reason reason = reason_of(vm, site);
+    esc_reason reason = reason_of(program, site);
     bool is_partial = copies->heap && (copies->kept_off || site->placement != ESC_ON_HEAP);
     esc_site_report report = {esc_pos_place(site->pos),
                               esc_pos_place(user_of(site)),
                               site->type->name,
                               kind_of(site),
                               is_partial ? "partial" : placements[site->placement],
-                              reasons[reason].code,
-                              reasons[reason].reason,
-                              advice_for(vm, site, reason),
+                              esc_reasons[reason].code,
+                              esc_reasons[reason].reason,
+                              advice_for(program, site, reason),
                               .bytes = copies->bytes,
                               .objects = copies->objects};
-    describe_size(vm, site, &report);
-    if (copies->heap || site->placement == ESC_ON_HEAP) describe_path(vm, running, site, &report);
+    describe_size(program, site, &report);
+    if (copies->heap || site->placement == ESC_ON_HEAP) describe_path(program, running, site, &report);
     return report;
 }
 
-static bool is_running(const esc_vm *vm, const esc_site *site) {
-    return site->code && site->code == site->code->function->code && site->code->function->visit == vm->visit;
+static bool is_running(const esc_program *program, const esc_site *site) {
+    return site->code && site->code == site->code->function->tier.code && site->code->function->visit == program->visit;
 }
 
 static bool belongs_with(const esc_site *site, const group *copies) {
@@ -248,15 +242,16 @@ static int in_source_order(const void *left, const void *right) {
     return order ? order : strcmp(a->type, b->type);
 }
 
-const esc_site_report *esc_vm_sites(esc_vm *vm, esc_function *root, size_t *count) {
-    esc_functions running = esc_tiers_running(vm, root);
+const esc_site_report *esc_explain_sites(esc_function *root, size_t *count) {
+    esc_program *program = root->ir->program;
+    esc_functions running = esc_tiers_running(root);
     ESC_LIST(group) groups = {0};
-    for (uint32_t i = 0; i < vm->sites.count; i++) {
-        const esc_site *site = vm->sites.at[i];
-        if (!site->objects && !(site->placement != ESC_ON_HEAP && is_running(vm, site))) continue;
+    for (uint32_t i = 0; i < program->sites.count; i++) {
+        const esc_site *site = program->sites.at[i];
+        if (!site->objects && !(site->placement != ESC_ON_HEAP && is_running(program, site))) continue;
         uint32_t at = 0;
         while (at < groups.count && !belongs_with(site, &groups.at[at])) at++;
-        if (at == groups.count) ESC_PUSH(&vm->arena, groups, (group){0});
+        if (at == groups.count) ESC_PUSH(&program->arena, groups, (group){0});
         group *copies = &groups.at[at];
         if (!site->objects)
             copies->kept_off = site;
@@ -265,8 +260,8 @@ const esc_site_report *esc_vm_sites(esc_vm *vm, esc_function *root, size_t *coun
         copies->bytes += heap_bytes(site);
         copies->objects += site->objects;
     }
-    esc_site_report *reports = ESC_NEW(&vm->arena, esc_site_report, groups.count);
-    for (uint32_t i = 0; i < groups.count; i++) reports[i] = describe(vm, running, &groups.at[i]);
+    esc_site_report *reports = ESC_NEW(&program->arena, esc_site_report, groups.count);
+    for (uint32_t i = 0; i < groups.count; i++) reports[i] = describe(program, running, &groups.at[i]);
     qsort(reports, groups.count, sizeof *reports, in_source_order);
     *count = groups.count;
     return reports;

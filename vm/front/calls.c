@@ -14,7 +14,7 @@ static esc_args unpack_results(esc_translator *t, esc_ins *call, esc_types types
         esc_operand *result = esc_operand_new(t, types.at[i]);
         for (uint32_t k = 0; k < esc_type_width(result->type); k++, word++) {
             result->words[k] = word ? esc_emit(&t->b, ESC_OP_RESULT, NULL, 0, NULL) : call;
-            result->words[k]->type = esc_type_word(t->vm, result->type, k);
+            result->words[k]->type = esc_type_word(t->program, result->type, k);
             result->words[k]->imm.i = word;
         }
         ESC_PUSH(t->scratch, results, result);
@@ -31,8 +31,8 @@ static void add_words(esc_translator *t, esc_values *words, esc_arg value) {
 /* A function that keeps calling itself with new types meets the same limits as a program that is just too large. */
 static void check_program_size(esc_translator *t, const esc_lambda *callee) {
     enum { MAX_FUNCTIONS = 20000, MAX_NESTING = 200, RUNAWAY_INSTANCES = 16 };
-    const esc_program *program = t->vm->program;
-    if (program->depth < MAX_NESTING && program->functions.count <= MAX_FUNCTIONS) return;
+    const esc_front *front = t->program->front;
+    if (front->depth < MAX_NESTING && front->functions.count <= MAX_FUNCTIONS) return;
     uint32_t nested = 0;
     for (uint32_t i = 0; i < callee->instances.count; i++) {
         const esc_translation *translation = callee->instances.at[i]->translation;
@@ -43,7 +43,7 @@ static void check_program_size(esc_translator *t, const esc_lambda *callee) {
                    "'%s' is specialised without end (the limits are %d functions, and %d nested): each call has new "
                    "argument types, so convert them to one type with vm.as",
                    callee->name, MAX_FUNCTIONS, MAX_NESTING);
-    if (program->depth >= MAX_NESTING)
+    if (front->depth >= MAX_NESTING)
         esc_refuse(t,
                    "calls nest more than %d deep at '%s', which is the limit while compiling: shorten the chain, or "
                    "make one of its calls through a vm.func",
@@ -53,13 +53,13 @@ static void check_program_size(esc_translator *t, const esc_lambda *callee) {
 }
 
 esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count) {
-    esc_program *program = t->vm->program;
+    esc_front *front = t->program->front;
     const esc_lambda *lambda = closure->lambda;
     if (!lambda->proto) esc_refuse(t, "'%s' cannot be called from VM code: %s", lambda->name, lambda->refusal);
-    esc_function *callee = esc_program_instance(t->vm, closure, args, count);
-    if (callee->translation && callee->translation->round != program->round) check_program_size(t, lambda);
+    esc_function *callee = esc_front_instance(t->program, closure, args, count);
+    if (callee->translation && callee->translation->round != front->round) check_program_size(t, lambda);
     esc_need_function(t, callee);
-    esc_program_require(t->vm, callee);
+    esc_front_require(t->program, callee);
     if (callee->translation && callee->translation->is_open) callee->translation->result_was_assumed = true;
     return callee;
 }
@@ -94,23 +94,23 @@ static esc_args call_selector(esc_translator *t, esc_selector *selector, esc_arg
                        : esc_arena_format(t->scratch, "calling method '%s' of", selector->name));
     esc_ins *call = esc_emit(&t->b, ESC_OP_CALL_VIRTUAL, NULL, words.count, words.at);
     call->selector = selector;
-    esc_declared_complete(t->vm, selector->result);
-    return unpack_results(t, call, (esc_types){&selector->result, selector->result != t->vm->nil});
+    esc_declared_complete(t->program, selector->result);
+    return unpack_results(t, call, (esc_types){&selector->result, selector->result != t->program->nil});
 }
 
 static esc_selector *find_selector(esc_translator *t, esc_type *type, const char *name) {
-    esc_declared_complete(t->vm, type);
+    esc_declared_complete(t->program, type);
     for (uint32_t i = 0; type->kind == ESC_T_INTERFACE && i < type->selectors.count; i++)
         if (strcmp(type->selectors.at[i].name, name) == 0) return &type->selectors.at[i];
     return NULL;
 }
 
 bool esc_has_method(esc_translator *t, esc_type *type, const char *name) {
-    return find_selector(t, type, name) || esc_declared_method(t->vm, type, name);
+    return find_selector(t, type, name) || esc_declared_method(t->program, type, name);
 }
 
 static esc_arg self_at(esc_translator *t, esc_arg value) {
-    esc_operand *self = esc_operand_new(t, esc_type_self(t->vm, value->type));
+    esc_operand *self = esc_operand_new(t, esc_type_self(t->program, value->type));
     esc_ins *displacement = esc_emit_int(&t->b, value->displacement);
     self->words[0] = value->base;
     self->words[1] = value->offset ? esc_emit_op(&t->b, ESC_OP_ADD, value->offset, displacement) : displacement;
@@ -125,7 +125,7 @@ static esc_args call_on_struct(esc_translator *t, esc_arg method, esc_args args)
         args.at[0] = self_at(t, receiver);
         return call_closure(t, method, args);
     }
-    esc_type *box = esc_type_box(t->vm, receiver->type);
+    esc_type *box = esc_type_box(t->program, receiver->type);
     esc_class_id(t, box);
     esc_ins *storage = esc_emit(&t->b, ESC_OP_NEW, box, 0, NULL);
     esc_store_field(t, storage, box, box->fields.at, esc_struct_current(t, receiver));
@@ -139,7 +139,7 @@ esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
     esc_arg receiver = esc_arg_at(t, args, 0);
     esc_selector *selector = find_selector(t, receiver->type, name);
     if (selector) return call_selector(t, selector, receiver, args, 1);
-    esc_type *type = esc_declared_method(t->vm, receiver->type, name);
+    esc_type *type = esc_declared_method(t->program, receiver->type, name);
     if (!type) esc_refuse(t, "'%s' is a method: call it with a colon, as in x:%s()", name, name);
     esc_arg method = esc_operand_of(t, esc_instance(t, type));
     if (receiver->type->kind == ESC_T_STRUCT) return call_on_struct(t, method, args);
@@ -148,13 +148,13 @@ esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
 }
 
 static esc_args call_generic(esc_translator *t, esc_arg generic, esc_args args) {
-    lua_State *lua = t->vm->program->lua;
-    esc_declared_push(t->vm, generic->type);
+    lua_State *lua = t->program->front->lua;
+    esc_declared_push(t->program, generic->type);
     for (uint32_t i = 0; i < args.count; i++)
         if (!esc_operand_to_lua(t, args.at[i]))
             esc_refuse(t, "a generic runs at compile time, so it takes types and constants, not %s",
                        esc_describe(t, args.at[i]));
-    if (!esc_declared_call_at(t->vm, t->function, t->b.pos->line, (int)args.count))
+    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, (int)args.count))
         esc_refuse(t, "%s", lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "the generic failed");
     return ESC_ARGS(t, esc_operand_from_lua(t, NULL));
 }
@@ -193,10 +193,10 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
     if (type->intrinsic) return esc_call_intrinsic(t, type->intrinsic, args);
     if (type->kind == ESC_T_CLOSURE) return call_closure(t, callee, args);
     if (type->kind == ESC_T_FUNC) {
-        esc_declared_complete(t->vm, type);
+        esc_declared_complete(t->program, type);
         return call_selector(t, type->selectors.at, callee, args, 0);
     }
-    if (type->kind == ESC_T_CONSTANT && esc_declared_is_generic(t->vm, type)) return call_generic(t, callee, args);
+    if (type->kind == ESC_T_CONSTANT && esc_declared_is_generic(t->program, type)) return call_generic(t, callee, args);
     if (type->kind == ESC_T_CONSTANT && strcmp(type->name, "function") == 0) refuse_library_call(t, callee);
     esc_refuse(t, "%s cannot be called: %s", esc_describe(t, callee),
                type->kind == ESC_T_NIL ? "check its spelling, and define a local function before the code that calls it"
@@ -205,7 +205,8 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
 
 void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint32_t written) {
     bool is_method = callee->form == ESC_METHOD;
-    esc_type *type = is_method ? esc_declared_method(t->vm, esc_arg_at(t, args, 0)->type, callee->key) : callee->type;
+    esc_type *type =
+        is_method ? esc_declared_method(t->program, esc_arg_at(t, args, 0)->type, callee->key) : callee->type;
     if (!type) return;
     const char *name = is_method ? callee->key : callee->name, *params = "";
     const esc_type *made = is_method ? NULL : esc_as_type(t, callee);
@@ -225,7 +226,7 @@ void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint3
     } else {
         return;
     }
-    while (written > most && args.at[written - 1]->type == t->vm->nil) written--;
+    while (written > most && args.at[written - 1]->type == t->program->nil) written--;
     if (written <= most) return;
     esc_warn(t, "%s takes %u argument%s%s, and ignores the rest", name ? name : "this function", most - first,
              most - first == 1 ? "" : "s", *params ? esc_arena_format(t->scratch, " (%s)", params) : "");
@@ -245,7 +246,7 @@ esc_args esc_adapt(esc_translator *t, esc_args args) {
         results = call_closure(t, receiver, (esc_args){args.at + 1, args.count - 1});
     else
         results = esc_call_method(t, selector->name, args);
-    if (selector->result == t->vm->nil) return (esc_args){0};
+    if (selector->result == t->program->nil) return (esc_args){0};
     const char *role =
         esc_arena_format(t->scratch, "as %s, the result of %s", selector->owner->name, t->function->name);
     return ESC_ARGS(t, esc_convert(t, esc_arg_at(t, results, 0), selector->result, role));

@@ -14,14 +14,14 @@ static esc_type *closure_type(esc_translator *t, esc_proto *child, esc_capture *
     esc_types *nested = &outer->script->lambda->nested;
     for (uint32_t i = 0; i < nested->count; i++)
         if (same_captures(nested->at[i]->lambda, child, captures)) return nested->at[i];
-    esc_type *type = esc_declared_closure(t->vm, child, outer->script, outer->source, NULL);
+    esc_type *type = esc_declared_closure(t->program, child, outer->script, outer->source, NULL);
     for (uint32_t i = 0; i < child->upvalues.count; i++) {
         type->lambda->captures[i] = captures[i];
         if (captures[i].kind == ESC_CAPTURE_FIELD)
-            esc_type_add_field(t->vm, type, child->upvalues.at[i].name, captures[i].type);
+            esc_type_add_field(t->program, type, child->upvalues.at[i].name, captures[i].type);
     }
-    esc_type_lay_out(t->vm, type);
-    ESC_PUSH(&t->vm->arena, *nested, type);
+    esc_type_lay_out(t->program, type);
+    ESC_PUSH(&t->program->arena, *nested, type);
     return type;
 }
 
@@ -65,8 +65,8 @@ esc_arg esc_upvalue_read(esc_translator *t, int index) {
     const esc_lambda *lambda = t->function->closure->lambda;
     const char *name = t->proto->upvalues.at[index].name;
     if (lambda->captures[index].kind == ESC_CAPTURE_SCRIPT) {
-        lua_State *lua = t->vm->program->lua;
-        esc_declared_push(t->vm, lambda->script);
+        lua_State *lua = t->program->front->lua;
+        esc_declared_push(t->program, lambda->script);
         lua_getupvalue(lua, -1, lambda->captures[index].upvalue);
         lua_remove(lua, -2);
         return esc_operand_from_lua(t, name);

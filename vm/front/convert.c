@@ -4,17 +4,19 @@
 
 static bool is_callable(const esc_type *type) { return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_DELEGATE; }
 
-static const esc_selector *missing_method(esc_vm *vm, esc_type *class, esc_type *interface) {
-    esc_declared_complete(vm, interface);
+static const esc_selector *missing_method(esc_program *program, esc_type *class, esc_type *interface) {
+    esc_declared_complete(program, interface);
     for (uint32_t i = 0; i < interface->selectors.count; i++) {
         const esc_selector *selector = &interface->selectors.at[i];
-        if (interface->kind == ESC_T_FUNC ? !is_callable(class) : !esc_declared_method(vm, class, selector->name))
+        if (interface->kind == ESC_T_FUNC ? !is_callable(class) : !esc_declared_method(program, class, selector->name))
             return selector;
     }
     return NULL;
 }
 
-bool esc_has_methods(esc_vm *vm, esc_type *class, esc_type *interface) { return !missing_method(vm, class, interface); }
+bool esc_has_methods(esc_program *program, esc_type *class, esc_type *interface) {
+    return !missing_method(program, class, interface);
+}
 
 static _Noreturn void refuse_conversion(esc_translator *t, esc_arg value, const esc_type *to, const char *role) {
     const esc_type *from = value->type;
@@ -27,8 +29,8 @@ static _Noreturn void refuse_conversion(esc_translator *t, esc_arg value, const 
 }
 
 static void conform(esc_translator *t, esc_type *class, esc_type *to) {
-    esc_program *program = t->vm->program;
-    const esc_selector *missing = missing_method(t->vm, class, to);
+    esc_front *front = t->program->front;
+    const esc_selector *missing = missing_method(t->program, class, to);
     esc_type *written = class->kind == ESC_T_BOX ? class->inner : class;
     if (missing && to->kind == ESC_T_FUNC)
         esc_refuse(t, "%s is not a function, so it cannot be %s", written->name, to->name);
@@ -36,10 +38,10 @@ static void conform(esc_translator *t, esc_type *class, esc_type *to) {
         esc_refuse(t, "%s does not satisfy %s: it has no method '%s'; write function %s:%s()", written->name, to->name,
                    missing->name, written->name, missing->name);
     esc_class_id(t, class);
-    if (!class->is_dynamic) ESC_PUSH(&t->vm->arena, program->dynamic_classes, class);
+    if (!class->is_dynamic) ESC_PUSH(&t->program->arena, front->dynamic_classes, class);
     class->is_dynamic = true;
     for (uint32_t i = 0; i < to->selectors.count; i++)
-        esc_need_function(t, esc_program_adapter(t->vm, class, &to->selectors.at[i]));
+        esc_need_function(t, esc_front_adapter(t->program, class, &to->selectors.at[i]));
 }
 
 static esc_ins *wrap(esc_translator *t, esc_type *wrapper, esc_arg value) {
@@ -49,7 +51,7 @@ static esc_ins *wrap(esc_translator *t, esc_type *wrapper, esc_arg value) {
 }
 
 esc_arg esc_box(esc_translator *t, esc_arg value, esc_type *type) {
-    esc_type *box = esc_type_box(t->vm, type), *any = t->vm->scalars[ESC_REF];
+    esc_type *box = esc_type_box(t->program, type), *any = t->program->scalars[ESC_REF];
     value = esc_convert(t, value, type, "the value of vm.box");
     conform(t, box, any);
     return esc_operand_word(t, any, wrap(t, box, value));
@@ -76,9 +78,9 @@ static esc_ins *make_delegate(esc_translator *t, esc_type *delegate, esc_arg clo
 
 static esc_arg convert_up(esc_translator *t, esc_arg value, esc_type *to) {
     esc_type *class = value->type;
-    bool needs_delegate = class->kind == ESC_T_CLOSURE && to->kind == ESC_T_FUNC && t->vm->model.delegate_bytes;
-    if (class->kind == ESC_T_STRUCT) class = esc_type_box(t->vm, class);
-    if (needs_delegate) class = esc_type_delegate(t->vm, class);
+    bool needs_delegate = class->kind == ESC_T_CLOSURE && to->kind == ESC_T_FUNC && t->program->model.delegate_bytes;
+    if (class->kind == ESC_T_STRUCT) class = esc_type_box(t->program, class);
+    if (needs_delegate) class = esc_type_delegate(t->program, class);
     conform(t, class, to);
     esc_ins *word = needs_delegate         ? make_delegate(t, class, value)
                     : class != value->type ? wrap(t, class, value)
@@ -88,18 +90,18 @@ static esc_arg convert_up(esc_translator *t, esc_arg value, esc_type *to) {
 
 static esc_ins *id_is(esc_translator *t, esc_ins *id, esc_type *type) {
     if (esc_type_is_object(type)) return esc_emit_op(&t->b, ESC_OP_EQ, id, esc_class_id(t, type));
-    esc_declared_complete(t->vm, type);
+    esc_declared_complete(t->program, type);
     if (!type->implemented_by) {
-        type->implemented_by = ESC_NEW(&t->vm->arena, uint8_t, ESC_MAX_SHAPES);
-        ESC_PUSH(&t->vm->arena, t->vm->program->cast_targets, type);
+        type->implemented_by = ESC_NEW(&t->program->arena, uint8_t, ESC_MAX_SHAPES);
+        ESC_PUSH(&t->program->arena, t->program->front->cast_targets, type);
     }
-    esc_ins *test = ESC_EMIT(&t->b, ESC_OP_IMPLEMENTS, t->vm->scalars[ESC_BOOL], id);
+    esc_ins *test = ESC_EMIT(&t->b, ESC_OP_IMPLEMENTS, t->program->scalars[ESC_BOOL], id);
     test->interface = type;
     return test;
 }
 
 static esc_ins *class_of(esc_translator *t, esc_arg value) {
-    return ESC_EMIT(&t->b, ESC_OP_CLASS_ID, t->vm->scalars[ESC_I64], value->words[0]);
+    return ESC_EMIT(&t->b, ESC_OP_CLASS_ID, t->program->scalars[ESC_I64], value->words[0]);
 }
 
 static void check_class(esc_translator *t, esc_arg value, esc_type *type, bool nil_passes) {
@@ -112,8 +114,8 @@ static void check_class(esc_translator *t, esc_arg value, esc_type *type, bool n
 static bool is_open(const esc_type *type) { return esc_type_is_reference(type) && !esc_type_is_object(type); }
 
 esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type) {
-    esc_type *box = esc_type_box(t->vm, type);
-    value = esc_convert(t, value, t->vm->scalars[ESC_REF], "the value of vm.unbox");
+    esc_type *box = esc_type_box(t->program, type);
+    value = esc_convert(t, value, t->program->scalars[ESC_REF], "the value of vm.unbox");
     esc_check_null(t, value, "unboxing");
     check_class(t, value, box, false);
     return esc_operand_loose(t, esc_load_field(t, value->words[0], box, &box->fields.at[0]));
@@ -143,12 +145,12 @@ esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to) {
 
 esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type) {
     esc_type *from = value->type;
-    if (from->is_long) from = t->vm->scalars[ESC_I64];
-    bool holds = from == esc_type_widened(t->vm, type) || (type->kind == ESC_T_ANY && esc_type_is_reference(from));
+    if (from->is_long) from = t->program->scalars[ESC_I64];
+    bool holds = from == esc_type_widened(t->program, type) || (type->kind == ESC_T_ANY && esc_type_is_reference(from));
     if (holds) return from->kind == ESC_T_BOOL ? esc_emit_const(&t->b, from, (esc_word){.i = 1}) : esc_truth(t, value);
     if (is_open(from))
-        return id_is(t, class_of(t, value), esc_type_is_reference(type) ? type : esc_type_box(t->vm, type));
-    holds =
-        is_open(type) && (esc_type_is_object(from) || from->kind == ESC_T_STRUCT) && esc_has_methods(t->vm, from, type);
-    return holds ? esc_truth(t, value) : esc_emit_zero(&t->b, t->vm->scalars[ESC_BOOL]);
+        return id_is(t, class_of(t, value), esc_type_is_reference(type) ? type : esc_type_box(t->program, type));
+    holds = is_open(type) && (esc_type_is_object(from) || from->kind == ESC_T_STRUCT) &&
+            esc_has_methods(t->program, from, type);
+    return holds ? esc_truth(t, value) : esc_emit_zero(&t->b, t->program->scalars[ESC_BOOL]);
 }

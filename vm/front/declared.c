@@ -8,84 +8,86 @@
 
 enum { LUA_TYPE_CDATA = 10 };
 
-static void push_anchors(esc_vm *vm) { lua_rawgeti(vm->program->lua, LUA_REGISTRYINDEX, vm->program->anchors); }
-
-void esc_declared_push(esc_vm *vm, const esc_type *type) {
-    lua_checkstack(vm->program->lua, LUA_MINSTACK);
-    push_anchors(vm);
-    lua_rawgeti(vm->program->lua, -1, type->anchor);
-    lua_remove(vm->program->lua, -2);
+static void push_anchors(esc_program *program) {
+    lua_rawgeti(program->front->lua, LUA_REGISTRYINDEX, program->front->anchors);
 }
 
-void esc_declared_push_helper(esc_vm *vm, const char *name) {
-    lua_State *lua = vm->program->lua;
+void esc_declared_push(esc_program *program, const esc_type *type) {
+    lua_checkstack(program->front->lua, LUA_MINSTACK);
+    push_anchors(program);
+    lua_rawgeti(program->front->lua, -1, type->anchor);
+    lua_remove(program->front->lua, -2);
+}
+
+void esc_declared_push_helper(esc_program *program, const char *name) {
+    lua_State *lua = program->front->lua;
     lua_checkstack(lua, LUA_MINSTACK);
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, vm->program->helpers);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, program->front->helpers);
     lua_getfield(lua, -1, name);
     lua_remove(lua, -2);
 }
 
-bool esc_declared_call_at(esc_vm *vm, const esc_function *function, int line, int count) {
-    lua_State *lua = vm->program->lua;
-    esc_declared_push_helper(vm, "call_at");
+bool esc_declared_call_at(esc_program *program, const esc_function *function, int line, int count) {
+    lua_State *lua = program->front->lua;
+    esc_declared_push_helper(program, "call_at");
     lua_insert(lua, -count - 2);
     lua_pushfstring(lua, "%s:%d", function->file, line);
     lua_insert(lua, -count - 2);
     return lua_pcall(lua, count + 2, 1, 0) == 0;
 }
 
-void esc_declared_warn(esc_vm *vm, const esc_function *function, int line, const char *message) {
-    esc_declared_push_helper(vm, "warn");
-    lua_pushstring(vm->program->lua, message);
-    esc_declared_call_at(vm, function, line, 1);
-    lua_pop(vm->program->lua, 1);
+void esc_declared_warn(esc_program *program, const esc_function *function, int line, const char *message) {
+    esc_declared_push_helper(program, "warn");
+    lua_pushstring(program->front->lua, message);
+    esc_declared_call_at(program, function, line, 1);
+    lua_pop(program->front->lua, 1);
 }
 
 /* Pushes helpers[table][value on top]. */
-static void push_listed(esc_vm *vm, const char *table) {
-    esc_declared_push_helper(vm, table);
-    lua_pushvalue(vm->program->lua, -2);
-    lua_rawget(vm->program->lua, -2);
-    lua_remove(vm->program->lua, -2);
+static void push_listed(esc_program *program, const char *table) {
+    esc_declared_push_helper(program, table);
+    lua_pushvalue(program->front->lua, -2);
+    lua_rawget(program->front->lua, -2);
+    lua_remove(program->front->lua, -2);
 }
 
 /* Pushes helper(value on top). */
-static void push_applied(esc_vm *vm, const char *helper) {
-    esc_declared_push_helper(vm, helper);
-    lua_pushvalue(vm->program->lua, -2);
-    if (lua_pcall(vm->program->lua, 1, 1, 0) == 0) return;
-    lua_pop(vm->program->lua, 1);
-    lua_pushnil(vm->program->lua);
+static void push_applied(esc_program *program, const char *helper) {
+    esc_declared_push_helper(program, helper);
+    lua_pushvalue(program->front->lua, -2);
+    if (lua_pcall(program->front->lua, 1, 1, 0) == 0) return;
+    lua_pop(program->front->lua, 1);
+    lua_pushnil(program->front->lua);
 }
 
-static const char *pop_text(esc_vm *vm) {
-    const char *text = lua_tostring(vm->program->lua, -1);
-    if (text) text = esc_arena_format(&vm->arena, "%s", text);
-    lua_pop(vm->program->lua, 1);
+static const char *pop_text(esc_program *program) {
+    const char *text = lua_tostring(program->front->lua, -1);
+    if (text) text = esc_arena_format(&program->arena, "%s", text);
+    lua_pop(program->front->lua, 1);
     return text;
 }
 
-static bool pop_flag(esc_vm *vm) {
-    bool flag = lua_toboolean(vm->program->lua, -1);
-    lua_pop(vm->program->lua, 1);
+static bool pop_flag(esc_program *program) {
+    bool flag = lua_toboolean(program->front->lua, -1);
+    lua_pop(program->front->lua, 1);
     return flag;
 }
 
-static const char *text_field(esc_vm *vm, const char *key) {
-    lua_getfield(vm->program->lua, -1, key);
-    return pop_text(vm);
+static const char *text_field(esc_program *program, const char *key) {
+    lua_getfield(program->front->lua, -1, key);
+    return pop_text(program);
 }
 
-static esc_type *type_field(esc_vm *vm, const char *key) {
-    lua_getfield(vm->program->lua, -1, key);
-    return esc_declared_type(vm);
+static esc_type *type_field(esc_program *program, const char *key) {
+    lua_getfield(program->front->lua, -1, key);
+    return esc_declared_type(program);
 }
 
 /* The type that is anchored under the value on top of the stack. */
-static esc_type *known(esc_vm *vm) {
-    lua_State *lua = vm->program->lua;
+static esc_type *known(esc_program *program) {
+    lua_State *lua = program->front->lua;
     lua_checkstack(lua, LUA_MINSTACK);
-    push_anchors(vm);
+    push_anchors(program);
     lua_pushvalue(lua, -2);
     lua_rawget(lua, -2);
     esc_type *type = lua_touserdata(lua, -1);
@@ -93,11 +95,11 @@ static esc_type *known(esc_vm *vm) {
     return type;
 }
 
-static void anchor(esc_vm *vm, esc_type *type) {
-    lua_State *lua = vm->program->lua;
-    push_anchors(vm);
+static void anchor(esc_program *program, esc_type *type) {
+    lua_State *lua = program->front->lua;
+    push_anchors(program);
     lua_pushvalue(lua, -2);
-    type->anchor = ++vm->program->anchor_count;
+    type->anchor = ++program->front->anchor_count;
     lua_rawseti(lua, -2, type->anchor);
     lua_pushvalue(lua, -2);
     lua_pushlightuserdata(lua, type);
@@ -105,51 +107,51 @@ static void anchor(esc_vm *vm, esc_type *type) {
     lua_pop(lua, 1);
 }
 
-static esc_type *new_declared(esc_vm *vm) {
+static esc_type *new_declared(esc_program *program) {
     static const struct {
         const char *name;
         esc_type_kind kind;
     } kinds[] = {{"class", ESC_T_CLASS}, {"struct", ESC_T_STRUCT},   {"array", ESC_T_ARRAY},
                  {"func", ESC_T_FUNC},   {"statics", ESC_T_STATICS}, {"interface", ESC_T_INTERFACE}};
-    const char *kind = text_field(vm, "kind"), *name = text_field(vm, "name");
+    const char *kind = text_field(program, "kind"), *name = text_field(program, "name");
     for (size_t i = 0; i < ESC_COUNT(kinds); i++)
-        if (strcmp(kinds[i].name, kind) == 0) return esc_type_new(vm, kinds[i].kind, name);
-    for (size_t i = 0; i < ESC_COUNT(vm->scalars); i++)
-        if (strcmp(vm->scalars[i]->name, name) == 0) return vm->scalars[i];
+        if (strcmp(kinds[i].name, kind) == 0) return esc_type_new(program, kinds[i].kind, name);
+    for (size_t i = 0; i < ESC_COUNT(program->scalars); i++)
+        if (strcmp(program->scalars[i]->name, name) == 0) return program->scalars[i];
     return NULL; /* a closure's type, from another runtime */
 }
 
 /* A declaration is the key of its type, so that the table itself is free to be the key of a constant. */
-esc_type *esc_declared_type(esc_vm *vm) {
-    lua_State *lua = vm->program->lua;
-    push_applied(vm, "declaration");
-    esc_type *type = lua_isnil(lua, -1) ? NULL : known(vm);
-    if (!type && !lua_isnil(lua, -1) && (type = new_declared(vm))) {
-        anchor(vm, type);
-        push_anchors(vm);
+esc_type *esc_declared_type(esc_program *program) {
+    lua_State *lua = program->front->lua;
+    push_applied(program, "declaration");
+    esc_type *type = lua_isnil(lua, -1) ? NULL : known(program);
+    if (!type && !lua_isnil(lua, -1) && (type = new_declared(program))) {
+        anchor(program, type);
+        push_anchors(program);
         lua_pushvalue(lua, -3);
         lua_rawseti(lua, -2, type->anchor);
         lua_pop(lua, 1);
-        if (type->kind == ESC_T_STRUCT) esc_declared_complete(vm, type);
+        if (type->kind == ESC_T_STRUCT) esc_declared_complete(program, type);
     }
     lua_pop(lua, 2);
     return type;
 }
 
-void esc_declared_push_type(esc_vm *vm, esc_type *type) {
-    lua_State *lua = vm->program->lua;
+void esc_declared_push_type(esc_program *program, esc_type *type) {
+    lua_State *lua = program->front->lua;
     if (type->kind == ESC_T_SELF) type = type->inner;
-    if (type->is_long) type = vm->scalars[ESC_I64];
+    if (type->is_long) type = program->scalars[ESC_I64];
     if (type->kind != ESC_T_CLOSURE && type->kind != ESC_T_CONSTANT && type->anchor) {
-        esc_declared_push(vm, type);
+        esc_declared_push(program, type);
         return;
     }
-    push_anchors(vm);
+    push_anchors(program);
     lua_pushlightuserdata(lua, type);
     lua_rawget(lua, -2);
     if (lua_isnil(lua, -1)) {
         lua_pop(lua, 1);
-        esc_declared_push_helper(vm, "declare");
+        esc_declared_push_helper(program, "declare");
         lua_pushstring(lua, type->kind == ESC_T_CLOSURE ? "closure" : "constant");
         lua_pushstring(lua, type->name);
         lua_call(lua, 2, 1);
@@ -164,81 +166,83 @@ void esc_declared_push_type(esc_vm *vm, esc_type *type) {
 }
 
 /* Calls `read` with each item of the list under `key` on top of the stack. */
-static void each_item(esc_vm *vm, const char *key, void (*read)(esc_vm *, void *), void *into) {
-    lua_State *lua = vm->program->lua;
+static void each_item(esc_program *program, const char *key, void (*read)(esc_program *, void *), void *into) {
+    lua_State *lua = program->front->lua;
     lua_getfield(lua, -1, key);
     for (int i = 1; lua_istable(lua, -1) && i <= (int)lua_objlen(lua, -1); i++) {
         lua_rawgeti(lua, -1, i);
-        read(vm, into);
+        read(program, into);
         lua_pop(lua, 1);
     }
     lua_pop(lua, 1);
 }
 
-static esc_type *or_nil(esc_vm *vm, esc_type *type) { return type ? type : vm->nil; }
+static esc_type *or_nil(esc_program *program, esc_type *type) { return type ? type : program->nil; }
 
-static void read_field(esc_vm *vm, void *owner) {
-    esc_type *type = or_nil(vm, type_field(vm, "type"));
-    esc_type_add_field(vm, owner, text_field(vm, "name"), type);
+static void read_field(esc_program *program, void *owner) {
+    esc_type *type = or_nil(program, type_field(program, "type"));
+    esc_type_add_field(program, owner, text_field(program, "name"), type);
 }
 
-static void read_param(esc_vm *vm, void *into) {
+static void read_param(esc_program *program, void *into) {
     esc_selector *selector = into;
-    lua_pushvalue(vm->program->lua, -1);
-    esc_type *type = or_nil(vm, esc_declared_type(vm));
-    ESC_PUSH(&vm->arena, selector->params, type);
+    lua_pushvalue(program->front->lua, -1);
+    esc_type *type = or_nil(program, esc_declared_type(program));
+    ESC_PUSH(&program->arena, selector->params, type);
 }
 
-static void read_selector(esc_vm *vm, void *into) {
+static void read_selector(esc_program *program, void *into) {
     esc_type *owner = into;
-    esc_selector selector = {owner->kind == ESC_T_FUNC ? "call" : text_field(vm, "name"), owner};
-    selector.result = or_nil(vm, type_field(vm, "result"));
-    selector.by_class = ESC_NEW(&vm->arena, esc_function *, ESC_MAX_SHAPES);
-    each_item(vm, "params", read_param, &selector);
-    ESC_PUSH(&vm->arena, owner->selectors, selector);
+    esc_selector selector = {owner->kind == ESC_T_FUNC ? "call" : text_field(program, "name"), owner};
+    selector.result = or_nil(program, type_field(program, "result"));
+    selector.by_class = ESC_NEW(&program->arena, esc_function *, ESC_MAX_SHAPES);
+    each_item(program, "params", read_param, &selector);
+    ESC_PUSH(&program->arena, owner->selectors, selector);
 }
 
-void esc_declared_complete(esc_vm *vm, esc_type *type) {
+void esc_declared_complete(esc_program *program, esc_type *type) {
     if (type->laid_out || !type->anchor || type->kind == ESC_T_CONSTANT || type->kind == ESC_T_CLOSURE) return;
-    lua_State *lua = vm->program->lua;
-    esc_declared_push(vm, type);
+    lua_State *lua = program->front->lua;
+    esc_declared_push(program, type);
     lua_getmetatable(lua, -1);
     lua_getfield(lua, -1, "read_by");
-    push_anchors(vm);
+    push_anchors(program);
     lua_pushboolean(lua, true);
     lua_rawset(lua, -3);
     lua_pop(lua, 1);
-    each_item(vm, "fields", read_field, type);
-    each_item(vm, "methods", read_selector, type);
-    if (type->kind == ESC_T_FUNC) read_selector(vm, type);
+    each_item(program, "fields", read_field, type);
+    each_item(program, "methods", read_selector, type);
+    if (type->kind == ESC_T_FUNC) read_selector(program, type);
     lua_getfield(lua, -1, "is_enumerator");
-    type->is_enumerator = pop_flag(vm);
+    type->is_enumerator = pop_flag(program);
     if (type->kind == ESC_T_ARRAY)
-        esc_type_wrap(vm, type, "element", or_nil(vm, type_field(vm, "element")));
+        esc_type_wrap(program, type, "element", or_nil(program, type_field(program, "element")));
     else if (type->kind == ESC_T_STRUCT || type->kind == ESC_T_CLASS || type->kind == ESC_T_STATICS)
-        esc_type_lay_out(vm, type);
+        esc_type_lay_out(program, type);
     type->laid_out = true;
     lua_getfield(lua, -1, "initialise");
-    esc_type *initialiser = esc_declared_value(vm, "the initialiser of statics", &(esc_word){0});
+    esc_type *initialiser = esc_declared_value(program, "the initialiser of statics", &(esc_word){0});
     if (initialiser->kind == ESC_T_CLOSURE && initialiser->lambda->proto)
-        type->initialiser = esc_program_initialiser(vm, initialiser, type);
+        type->initialiser = esc_front_initialiser(program, initialiser, type);
     lua_pop(lua, 2);
 }
 
-esc_type *esc_declared_closure(esc_vm *vm, esc_proto *proto, esc_type *script, const char *source, const char *name) {
-    lua_State *lua = vm->program->lua;
+esc_type *esc_declared_closure(esc_program *program, esc_proto *proto, esc_type *script, const char *source,
+                               const char *name) {
+    lua_State *lua = program->front->lua;
     int line = proto ? proto->line : 0;
-    esc_declared_push_helper(vm, "function_name");
+    esc_declared_push_helper(program, "function_name");
     lua_pushstring(lua, source);
     lua_pushinteger(lua, line);
     bool is_read = lua_pcall(lua, 2, 1, 0) == 0;
-    const char *written = pop_text(vm);
+    const char *written = pop_text(program);
     if (is_read && written && !(name && strchr(name, ':'))) name = written;
-    name = name ? esc_arena_format(&vm->arena, "%s", name) : esc_arena_format(&vm->arena, "function at line %d", line);
-    esc_type *type = esc_type_new(vm, ESC_T_CLOSURE, esc_arena_format(&vm->arena, "closure of %s", name));
-    type->lambda = ESC_NEW(&vm->arena, esc_lambda, 1);
+    name = name ? esc_arena_format(&program->arena, "%s", name)
+                : esc_arena_format(&program->arena, "function at line %d", line);
+    esc_type *type = esc_type_new(program, ESC_T_CLOSURE, esc_arena_format(&program->arena, "closure of %s", name));
+    type->lambda = ESC_NEW(&program->arena, esc_lambda, 1);
     *type->lambda = (esc_lambda){proto, .script = script ? script : type, .source = source, .name = name};
-    type->lambda->captures = ESC_NEW(&vm->arena, esc_capture, proto ? proto->upvalues.count : 0);
+    type->lambda->captures = ESC_NEW(&program->arena, esc_capture, proto ? proto->upvalues.count : 0);
     return type;
 }
 
@@ -247,96 +251,96 @@ static int append_dump(lua_State *lua, const void *bytes, size_t count, void *st
     return fwrite(bytes, 1, count, stream) != count;
 }
 
-static esc_type *new_script_function(esc_vm *vm, const char *source, const char *name) {
+static esc_type *new_script_function(esc_program *program, const char *source, const char *name) {
     char *dump = NULL;
     size_t dump_bytes = 0;
     FILE *stream = esc_checked(open_memstream(&dump, &dump_bytes));
-    lua_dump(vm->program->lua, append_dump, stream);
+    lua_dump(program->front->lua, append_dump, stream);
     fclose(stream);
     const char *refusal;
-    esc_proto *proto = esc_proto_read(&vm->arena, dump, dump_bytes, &refusal);
+    esc_proto *proto = esc_proto_read(&program->arena, dump, dump_bytes, &refusal);
     free(dump);
 
-    esc_type *type = esc_declared_closure(vm, proto, NULL, esc_arena_format(&vm->arena, "%s", source), name);
+    esc_type *type = esc_declared_closure(program, proto, NULL, esc_arena_format(&program->arena, "%s", source), name);
     type->lambda->refusal = refusal;
     for (uint32_t i = 0; proto && i < proto->upvalues.count; i++) type->lambda->captures[i].upvalue = (int)i + 1;
-    push_listed(vm, "marks");
-    const char *mark = pop_text(vm);
+    push_listed(program, "marks");
+    const char *mark = pop_text(program);
     if (mark)
         type->lambda->mark = *mark == 'i' ? ESC_INLINE_ALWAYS : *mark == 'n' ? ESC_INLINE_NEVER : ESC_INLINE_SLOW_PATH;
-    esc_type_lay_out(vm, type);
+    esc_type_lay_out(program, type);
     return type;
 }
 
-static esc_type *new_constant(esc_vm *vm, const char *name) {
-    lua_State *lua = vm->program->lua;
+static esc_type *new_constant(esc_program *program, const char *name) {
+    lua_State *lua = program->front->lua;
     const char *intrinsic = NULL;
     if (lua_isfunction(lua, -1)) {
         lua_Debug info;
         lua_pushvalue(lua, -1);
         lua_getinfo(lua, ">S", &info);
-        push_listed(vm, "intrinsics");
-        intrinsic = pop_text(vm);
-        push_listed(vm, "generics");
-        bool is_generic = pop_flag(vm);
-        push_listed(vm, "body_only");
-        if (!pop_flag(vm) && !is_generic && !intrinsic && info.linedefined >= 0)
-            return new_script_function(vm, info.source, name);
+        push_listed(program, "intrinsics");
+        intrinsic = pop_text(program);
+        push_listed(program, "generics");
+        bool is_generic = pop_flag(program);
+        push_listed(program, "body_only");
+        if (!pop_flag(program) && !is_generic && !intrinsic && info.linedefined >= 0)
+            return new_script_function(program, info.source, name);
     }
-    push_applied(vm, "declaration");
-    esc_type *type = esc_type_new(vm, ESC_T_CONSTANT, pop_flag(vm) ? "type" : luaL_typename(lua, -1));
+    push_applied(program, "declaration");
+    esc_type *type = esc_type_new(program, ESC_T_CONSTANT, pop_flag(program) ? "type" : luaL_typename(lua, -1));
     type->intrinsic = intrinsic;
     return type;
 }
 
-static esc_type *number_value(esc_vm *vm, double number, esc_word *word) {
+static esc_type *number_value(esc_program *program, double number, esc_word *word) {
     bool is_integer = number == floor(number) && fabs(number) < 0x1p53 && !(number == 0 && signbit(number));
     *word = is_integer ? (esc_word){.i = (int64_t)number} : (esc_word){.f = number};
-    return vm->scalars[is_integer ? ESC_I64 : ESC_F64];
+    return program->scalars[is_integer ? ESC_I64 : ESC_F64];
 }
 
-static esc_type *value_on_top(esc_vm *vm, const char *name, esc_word *word) {
-    lua_State *lua = vm->program->lua;
+static esc_type *value_on_top(esc_program *program, const char *name, esc_word *word) {
+    lua_State *lua = program->front->lua;
     switch (lua_type(lua, -1)) {
-    case LUA_TNIL: return vm->nil;
-    case LUA_TBOOLEAN: word->i = lua_toboolean(lua, -1); return vm->scalars[ESC_BOOL];
-    case LUA_TNUMBER: return number_value(vm, lua_tonumber(lua, -1), word);
+    case LUA_TNIL: return program->nil;
+    case LUA_TBOOLEAN: word->i = lua_toboolean(lua, -1); return program->scalars[ESC_BOOL];
+    case LUA_TNUMBER: return number_value(program, lua_tonumber(lua, -1), word);
     case LUA_TYPE_CDATA:
-        push_applied(vm, "is_integer_cdata");
-        if (!pop_flag(vm)) break;
+        push_applied(program, "is_integer_cdata");
+        if (!pop_flag(program)) break;
         memcpy(word, lua_topointer(lua, -1), sizeof *word);
-        return vm->program->long_integer;
+        return program->front->long_integer;
     case LUA_TTABLE: {
         lua_pushvalue(lua, -1);
-        esc_type *declared = esc_declared_type(vm);
+        esc_type *declared = esc_declared_type(program);
         if (declared && declared->kind == ESC_T_STATICS) return declared;
         break;
     }
     default: break;
     }
-    esc_type *type = known(vm);
-    if (!type) anchor(vm, type = new_constant(vm, name));
+    esc_type *type = known(program);
+    if (!type) anchor(program, type = new_constant(program, name));
     return type;
 }
 
-esc_type *esc_declared_value(esc_vm *vm, const char *name, esc_word *word) {
-    esc_type *type = value_on_top(vm, name, word);
-    lua_pop(vm->program->lua, 1);
+esc_type *esc_declared_value(esc_program *program, const char *name, esc_word *word) {
+    esc_type *type = value_on_top(program, name, word);
+    lua_pop(program->front->lua, 1);
     return type;
 }
 
-bool esc_declared_is_generic(esc_vm *vm, const esc_type *type) {
-    esc_declared_push(vm, type);
-    push_listed(vm, "generics");
-    lua_remove(vm->program->lua, -2);
-    return pop_flag(vm);
+bool esc_declared_is_generic(esc_program *program, const esc_type *type) {
+    esc_declared_push(program, type);
+    push_listed(program, "generics");
+    lua_remove(program->front->lua, -2);
+    return pop_flag(program);
 }
 
-const char *esc_declared_text(esc_vm *vm, const esc_type *type) {
+const char *esc_declared_text(esc_program *program, const esc_type *type) {
     if (!type || type->kind != ESC_T_CONSTANT) return NULL;
-    esc_declared_push(vm, type);
-    const char *text = lua_tostring(vm->program->lua, -1); /* the anchor keeps it */
-    lua_pop(vm->program->lua, 1);
+    esc_declared_push(program, type);
+    const char *text = lua_tostring(program->front->lua, -1); /* the anchor keeps it */
+    lua_pop(program->front->lua, 1);
     return text;
 }
 
@@ -344,94 +348,92 @@ static bool has_method_table(const esc_type *type) {
     return type->kind == ESC_T_CLASS || type->kind == ESC_T_STRUCT || type->kind == ESC_T_ARRAY;
 }
 
-esc_type *esc_declared_method(esc_vm *vm, esc_type *type, const char *name) {
+esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *name) {
     if (type->kind == ESC_T_BOX) type = type->inner;
     if (!has_method_table(type)) return NULL;
-    lua_State *lua = vm->program->lua;
+    lua_State *lua = program->front->lua;
     char full_name[512];
     snprintf(full_name, sizeof full_name, "%s:%s", type->name, name);
-    esc_declared_push(vm, type);
+    esc_declared_push(program, type);
     lua_pushstring(lua, name);
     lua_rawget(lua, -2);
     lua_remove(lua, -2);
-    esc_type *method = esc_declared_value(vm, full_name, &(esc_word){0});
+    esc_type *method = esc_declared_value(program, full_name, &(esc_word){0});
     return method->kind == ESC_T_CLOSURE ? method : NULL;
 }
 
 static int by_name(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
 
-const char *esc_declared_members(esc_vm *vm, esc_type *type) {
+const char *esc_declared_members(esc_program *program, esc_type *type) {
     enum { MOST_SHOWN = 24 };
-    lua_State *lua = vm->program->lua;
+    lua_State *lua = program->front->lua;
     ESC_LIST(const char *) names = {0};
     for (uint32_t i = 0; type->kind != ESC_T_ARRAY && i < type->fields.count; i++)
-        ESC_PUSH(&vm->arena, names, type->fields.at[i].name);
-    for (uint32_t i = 0; i < type->selectors.count; i++) ESC_PUSH(&vm->arena, names, type->selectors.at[i].name);
+        ESC_PUSH(&program->arena, names, type->fields.at[i].name);
+    for (uint32_t i = 0; i < type->selectors.count; i++) ESC_PUSH(&program->arena, names, type->selectors.at[i].name);
     if (has_method_table(type)) {
-        esc_declared_push(vm, type);
+        esc_declared_push(program, type);
         for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
             if (lua_type(lua, -2) == LUA_TSTRING)
-                ESC_PUSH(&vm->arena, names, esc_arena_format(&vm->arena, "%s", lua_tostring(lua, -2)));
+                ESC_PUSH(&program->arena, names, esc_arena_format(&program->arena, "%s", lua_tostring(lua, -2)));
         lua_pop(lua, 1);
     }
     if (names.count == 0) return "none";
     qsort(names.at, names.count, sizeof(const char *), by_name);
     const char *text = names.at[0];
     for (uint32_t i = 1; i < names.count && i <= MOST_SHOWN; i++)
-        text = esc_arena_format(&vm->arena, "%s, %s", text, i == MOST_SHOWN ? "..." : names.at[i]);
+        text = esc_arena_format(&program->arena, "%s, %s", text, i == MOST_SHOWN ? "..." : names.at[i]);
     return text;
 }
 
-esc_status esc_program_open(esc_vm *vm, lua_State *lua, esc_error *err) {
+esc_status esc_front_open(esc_program *program, lua_State *lua, esc_error *err) {
     lua_checkstack(lua, LUA_MINSTACK);
     lua_getfield(lua, LUA_REGISTRYINDEX, "_LOADED");
     lua_getfield(lua, -1, "escapement.front");
     bool is_loaded = lua_istable(lua, -1);
     if (is_loaded) {
-        vm->program = ESC_NEW(&vm->arena, esc_program, 1);
-        vm->program->lua = lua;
-        vm->program->long_integer = esc_type_new(vm, ESC_T_INTEGER, "i64");
-        vm->program->long_integer->storage = ESC_I64;
-        vm->program->long_integer->is_long = true;
-        vm->program->helpers = luaL_ref(lua, LUA_REGISTRYINDEX);
+        program->front = ESC_NEW(&program->arena, esc_front, 1);
+        program->front->lua = lua;
+        program->front->long_integer = esc_type_new(program, ESC_T_INTEGER, "i64");
+        program->front->long_integer->storage = ESC_I64;
+        program->front->long_integer->is_long = true;
+        program->front->helpers = luaL_ref(lua, LUA_REGISTRYINDEX);
         lua_newtable(lua);
-        vm->program->anchors = luaL_ref(lua, LUA_REGISTRYINDEX);
-        esc_declared_push_helper(vm, "builtins");
-        each_item(vm, "types", read_param, &(esc_selector){0});
+        program->front->anchors = luaL_ref(lua, LUA_REGISTRYINDEX);
+        esc_declared_push_helper(program, "builtins");
+        each_item(program, "types", read_param, &(esc_selector){0});
     }
     lua_pop(lua, 2);
     return is_loaded ? ESC_OK : esc_fail(err, ESC_E_INPUT, "require \"escapement\" before opening a runtime");
 }
 
-void esc_program_close(esc_vm *vm, lua_State *lua) {
-    if (!vm->program) return;
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, vm->program->anchors);
+void esc_front_close(esc_program *program, lua_State *lua) {
+    if (!program->front) return;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, program->front->anchors);
     lua_pushboolean(lua, true);
     lua_rawseti(lua, -2, 0); /* no anchor has this number: it tells language.lua that the runtime is closed */
     lua_pop(lua, 1);
-    luaL_unref(lua, LUA_REGISTRYINDEX, vm->program->anchors);
-    luaL_unref(lua, LUA_REGISTRYINDEX, vm->program->helpers);
-    for (uint32_t i = 0; i < vm->program->functions.count; i++) esc_ir_free(vm->program->functions.at[i]->ir);
+    luaL_unref(lua, LUA_REGISTRYINDEX, program->front->anchors);
+    luaL_unref(lua, LUA_REGISTRYINDEX, program->front->helpers);
+    for (uint32_t i = 0; i < program->front->functions.count; i++) esc_ir_free(program->front->functions.at[i]->ir);
 }
 
-esc_status esc_value_from_lua(esc_vm *vm, lua_State *lua, int index, esc_value **value, esc_error *err) {
-    vm->program->lua = lua;
-    esc_word word = {0};
+esc_status esc_front_read_value(esc_program *program, lua_State *lua, int index, esc_type **type, esc_word *word,
+                                esc_error *err) {
+    program->front->lua = lua;
     lua_pushvalue(lua, index);
-    esc_type *type = esc_declared_value(vm, NULL, &word);
-    if (esc_type_is_object(type)) {
-        esc_declared_complete(vm, type);
-        if (!esc_program_link_type(vm, type, true)) return esc_fail(err, ESC_E_INPUT, "%s", esc_too_many_classes);
-        word.ref = type->instance;
-    }
-    *value = esc_value_new(vm, type, &word);
+    *type = esc_declared_value(program, NULL, word);
+    if (!esc_type_is_object(*type)) return ESC_OK;
+    esc_declared_complete(program, *type);
+    if (!esc_program_add_class(program, *type)) return esc_fail(err, ESC_E_INPUT, "%s", esc_too_many_classes);
+    word->ref = esc_program_shared_instance(program, *type);
     return ESC_OK;
 }
 
-void esc_value_push_declaration(esc_vm *vm, lua_State *lua, const esc_value *value) {
-    vm->program->lua = lua;
-    if (value->type->kind == ESC_T_CONSTANT || value->type->kind == ESC_T_STATICS)
-        esc_declared_push(vm, value->type);
+void esc_front_push_declaration(esc_program *program, lua_State *lua, esc_type *type) {
+    program->front->lua = lua;
+    if (type->kind == ESC_T_CONSTANT || type->kind == ESC_T_STATICS)
+        esc_declared_push(program, type);
     else
-        esc_declared_push_type(vm, value->type);
+        esc_declared_push_type(program, type);
 }

@@ -8,7 +8,8 @@
 
 #include "vm/front/bytecode.h"
 #include "vm/front/prepare.h"
-#include "vm/run/runtime.h"
+
+#include <setjmp.h>
 
 /* ---- Functions and the program ---- */
 
@@ -50,7 +51,7 @@ typedef struct esc_translation {
     esc_type **cells;               /* by local */
 } esc_translation;
 
-typedef struct esc_program {
+typedef struct esc_front {
     lua_State *lua;       /* of the request that is being served */
     int anchors, helpers; /* registry references: Lua values by number and types by Lua value; language.lua's table */
     int anchor_count;
@@ -59,49 +60,42 @@ typedef struct esc_program {
     bool is_unsettled;
     esc_functions functions;
     esc_types dynamic_classes, cast_targets;
-} esc_program;
+} esc_front;
 
 bool esc_source_is_library(const char *source);
 /* The instance of `closure` for these argument types, after dropping surplus ones and adding nils. */
-esc_function *esc_program_instance(esc_vm *vm, esc_type *closure, esc_type *const *args, uint32_t count);
+esc_function *esc_front_instance(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count);
 /* An instance that no call shares, so that what it stores is stored by an initialiser alone. */
-esc_function *esc_program_initialiser(esc_vm *vm, esc_type *closure, esc_type *statics);
-esc_function *esc_program_adapter(esc_vm *vm, esc_type *class, esc_selector *selector);
+esc_function *esc_front_initialiser(esc_program *program, esc_type *closure, esc_type *statics);
+esc_function *esc_front_adapter(esc_program *program, esc_type *class, esc_selector *selector);
 /* Translates `function` unless this round has, or is doing so further up. */
-void esc_program_require(esc_vm *vm, esc_function *function);
-
-/* Tells the heap of an object type, and makes its one instance if asked. False when there is no room. */
-bool esc_program_link_type(esc_vm *vm, esc_type *type, bool with_instance);
-/* Makes translated functions ready to run. */
-bool esc_program_link(esc_vm *vm, esc_functions functions);
-extern const char esc_too_many_classes[];
-/* Warns if initialisers that the linked `function` needs can reach each other's records. */
-void esc_statics_warn_of_cycle(esc_vm *vm, esc_function *function);
+void esc_front_require(esc_program *program, esc_function *function);
 
 /* ---- Lua values: vm/front/declared.c ---- */
 
-void esc_declared_push(esc_vm *vm, const esc_type *type);
+void esc_declared_push(esc_program *program, const esc_type *type);
 /* The type that the value on top of the stack declares, or NULL. Each of these pops that value. */
-esc_type *esc_declared_type(esc_vm *vm);
+esc_type *esc_declared_type(esc_program *program);
 /* The static type of the value, and its word if it has one. `name` is what the script calls it, if known. */
-esc_type *esc_declared_value(esc_vm *vm, const char *name, esc_word *word);
+esc_type *esc_declared_value(esc_program *program, const char *name, esc_word *word);
 /* Pushes a type's declaration, making one if no script did. */
-void esc_declared_push_type(esc_vm *vm, esc_type *type);
-void esc_declared_complete(esc_vm *vm, esc_type *type);
+void esc_declared_push_type(esc_program *program, esc_type *type);
+void esc_declared_complete(esc_program *program, esc_type *type);
 /* What `type` has under `name`, or NULL. A box has its struct's methods. */
-esc_type *esc_declared_method(esc_vm *vm, esc_type *type, const char *name);
+esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *name);
 /* "a, b and c": the fields and methods that `type` does have. */
-const char *esc_declared_members(esc_vm *vm, esc_type *type);
-void esc_declared_push_helper(esc_vm *vm, const char *name);
+const char *esc_declared_members(esc_program *program, esc_type *type);
+void esc_declared_push_helper(esc_program *program, const char *name);
 /* Calls the function under `count` arguments for a line of VM code, which its warnings name. It leaves one result, or
  * an error if it returns false. */
-bool esc_declared_call_at(esc_vm *vm, const esc_function *function, int line, int count);
+bool esc_declared_call_at(esc_program *program, const esc_function *function, int line, int count);
 /* Prints a warning, unless this Lua state has printed it before. */
-void esc_declared_warn(esc_vm *vm, const esc_function *function, int line, const char *message);
-bool esc_declared_is_generic(esc_vm *vm, const esc_type *type);
-esc_type *esc_declared_closure(esc_vm *vm, esc_proto *proto, esc_type *script, const char *source, const char *name);
+void esc_declared_warn(esc_program *program, const esc_function *function, int line, const char *message);
+bool esc_declared_is_generic(esc_program *program, const esc_type *type);
+esc_type *esc_declared_closure(esc_program *program, esc_proto *proto, esc_type *script, const char *source,
+                               const char *name);
 /* The text of a string constant, or NULL. */
-const char *esc_declared_text(esc_vm *vm, const esc_type *type);
+const char *esc_declared_text(esc_program *program, const esc_type *type);
 
 /* ---- Operands ---- */
 
@@ -141,7 +135,7 @@ typedef struct {
 } esc_merge;
 
 typedef struct {
-    esc_vm *vm;
+    esc_program *program;
     esc_function *function;
     esc_proto *proto; /* NULL in an adapter */
     esc_arena *scratch;
@@ -162,7 +156,7 @@ typedef struct {
 
 /* ---- vm/front/translate.c, paths.c, instructions.c ---- */
 
-void esc_translate(esc_vm *vm, esc_function *function);
+void esc_translate(esc_program *program, esc_function *function);
 _Noreturn void esc_refuse(esc_translator *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Ends this path with a trap. `numbers` fill the message's "%d". */
 _Noreturn void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers);
@@ -224,7 +218,7 @@ esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to);
 esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type);
 esc_arg esc_box(esc_translator *t, esc_arg value, esc_type *type);
 esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type);
-bool esc_has_methods(esc_vm *vm, esc_type *class, esc_type *interface);
+bool esc_has_methods(esc_program *program, esc_type *class, esc_type *interface);
 
 /* ---- vm/front/objects.c ---- */
 

@@ -12,8 +12,8 @@ static esc_arg number(esc_translator *t, double value) {
 /* A number in the bytecode, which LuaJIT may have folded from several literals. See literals.lua. */
 static esc_arg literal(esc_translator *t, double folded) {
     if (t->function->in_library) return number(t, folded);
-    lua_State *lua = t->vm->program->lua;
-    esc_declared_push_helper(t->vm, "unfold");
+    lua_State *lua = t->program->front->lua;
+    esc_declared_push_helper(t->program, "unfold");
     lua_pushnumber(lua, folded);
     lua_pushstring(lua, t->function->closure->lambda->source);
     lua_pushinteger(lua, t->proto->line);
@@ -86,13 +86,13 @@ static esc_arg negate(esc_translator *t, esc_arg value) {
 }
 
 static esc_arg length(esc_translator *t, esc_arg value) {
-    lua_State *lua = t->vm->program->lua;
+    lua_State *lua = t->program->front->lua;
     if (esc_plain(t, value)->type->kind == ESC_T_ARRAY) {
         esc_check_null(t, value, "taking the length of");
-        return esc_operand_of(t, ESC_EMIT(&t->b, ESC_OP_LENGTH, t->vm->scalars[ESC_I64], value->words[0]));
+        return esc_operand_of(t, ESC_EMIT(&t->b, ESC_OP_LENGTH, t->program->scalars[ESC_I64], value->words[0]));
     }
     if (value->type->kind == ESC_T_NIL) esc_trap(t, "nil reference: taking the length of nil", 0, NULL);
-    if (esc_declared_text(t->vm, value->type))
+    if (esc_declared_text(t->program, value->type))
         esc_refuse(t, "strings have no operations in VM code: use numbers, or an array of vm.u8");
     if (!esc_operand_to_lua(t, value) || !lua_istable(lua, -1))
         esc_refuse(t, "# needs an array, not %s: a collection has :count()", esc_describe(t, value));
@@ -102,9 +102,9 @@ static esc_arg length(esc_translator *t, esc_arg value) {
 }
 
 static esc_arg global(esc_translator *t, const char *name) {
-    lua_State *lua = t->vm->program->lua;
-    esc_declared_push_helper(t->vm, "index");
-    esc_declared_push(t->vm, t->function->closure->lambda->script);
+    lua_State *lua = t->program->front->lua;
+    esc_declared_push_helper(t->program, "index");
+    esc_declared_push(t->program, t->function->closure->lambda->script);
     lua_getfenv(lua, -1);
     lua_remove(lua, -2);
     lua_pushstring(lua, name);
@@ -116,7 +116,7 @@ static esc_arg global(esc_translator *t, const char *name) {
 
 static esc_arg with_field(esc_translator *t, esc_arg table, esc_arg key, esc_arg value) {
     esc_operand *longer = esc_operand_copy(t, table);
-    longer->key = esc_declared_text(t->vm, esc_plain(t, key)->type);
+    longer->key = esc_declared_text(t->program, esc_plain(t, key)->type);
     if (!longer->key)
         esc_refuse(t,
                    "fields are given by name, as in T { field = value }, and an array by its length, as in A(length)");
@@ -156,7 +156,7 @@ static bool is_method_call(esc_translator *t, const esc_bytecode *bc) {
 
 static esc_arg get(esc_translator *t, const esc_bytecode *bc) {
     esc_arg base = esc_slot_read(t, bc->b), key = esc_plain(t, key_of(t, bc, (int)(bc->op - BC_TGETV)));
-    const char *name = esc_declared_text(t->vm, key->type);
+    const char *name = esc_declared_text(t->program, key->type);
     if (bc->op == BC_TGETV) base = esc_struct_current(t, base); /* computing the key may have changed it */
     return name ? esc_member(t, base, name, is_method_call(t, bc)) : esc_index(t, base, key);
 }

@@ -31,13 +31,13 @@ static esc_type *type_arg(esc_translator *t, const intrinsic *which, esc_args ar
 }
 
 static esc_args type_result(esc_translator *t, esc_type *type) {
-    esc_declared_push_type(t->vm, type);
+    esc_declared_push_type(t->program, type);
     return ESC_ARGS(t, esc_operand_from_lua(t, NULL));
 }
 
 INTRINSIC(as) { return ESC_ARGS(t, esc_cast(t, esc_arg_at(t, args, 1), type_arg(t, which, args, 0))); }
 INTRINSIC(is) {
-    return ESC_ARGS(t, esc_operand_word(t, t->vm->scalars[ESC_BOOL],
+    return ESC_ARGS(t, esc_operand_word(t, t->program->scalars[ESC_BOOL],
                                         esc_is(t, esc_arg_at(t, args, 1), type_arg(t, which, args, 0))));
 }
 INTRINSIC(zero) { return ESC_ARGS(t, esc_operand_zero(t, type_arg(t, which, args, 0))); }
@@ -63,14 +63,14 @@ INTRINSIC(dispose) {
 INTRINSIC(cursor) {
     esc_arg source = esc_arg_at(t, args, 0);
     if (source->type->kind != ESC_T_ARRAY) return ESC_ARGS(t, esc_cursor_open(t, source));
-    esc_declared_push_helper(t->vm, "array_cursor");
+    esc_declared_push_helper(t->program, "array_cursor");
     return esc_call_value(t, esc_operand_from_lua(t, "vm.cursor"), args);
 }
 
 /* The three values of a generic for: a mark that no script can make, the array or cursor, and an array's index. */
 INTRINSIC(each) {
     esc_arg source = esc_arg_at(t, args, 0);
-    esc_declared_push_helper(t->vm, "each_mark");
+    esc_declared_push_helper(t->program, "each_mark");
     esc_arg mark = esc_operand_from_lua(t, NULL);
     if (source->type->kind != ESC_T_ARRAY) return ESC_ARGS(t, mark, esc_cursor_open(t, source));
     esc_check_null(t, source, "iterating");
@@ -79,27 +79,27 @@ INTRINSIC(each) {
 
 INTRINSIC(result_type) {
     esc_type *callee = esc_arg_at(t, args, 0)->type, **params = ESC_NEW(t->scratch, esc_type *, args.count);
-    esc_declared_complete(t->vm, callee);
+    esc_declared_complete(t->program, callee);
     if (callee->kind == ESC_T_FUNC) return type_result(t, callee->selectors.at[0].result);
     if (callee->kind != ESC_T_CLOSURE)
         esc_refuse(t, "a function is needed here, not %s", esc_describe(t, esc_arg_at(t, args, 0)));
-    for (uint32_t i = 1; i < args.count; i++) params[i - 1] = esc_type_widened(t->vm, type_arg(t, which, args, i));
+    for (uint32_t i = 1; i < args.count; i++) params[i - 1] = esc_type_widened(t->program, type_arg(t, which, args, i));
     esc_function *function = esc_callee(t, callee, params, args.count - 1);
     if (!function->returns && function->translation && (function->translation->is_open || function->translation->error))
         esc_abandon(t);
-    return type_result(t, function->results.count ? function->results.at[0] : t->vm->nil);
+    return type_result(t, function->results.count ? function->results.at[0] : t->program->nil);
 }
 
 INTRINSIC(opaque) {
     esc_arg value = esc_arg_at(t, args, 0);
     esc_operand *hidden = esc_operand_new(t, value->type);
     for (uint32_t i = 0; i < esc_type_width(value->type); i++)
-        hidden->words[i] = ESC_EMIT(&t->b, ESC_OP_OPAQUE, esc_type_word(t->vm, value->type, i), value->words[i]);
+        hidden->words[i] = ESC_EMIT(&t->b, ESC_OP_OPAQUE, esc_type_word(t->program, value->type, i), value->words[i]);
     return ESC_ARGS(t, hidden);
 }
 
 INTRINSIC(collect) {
-    const char *kind = args.count ? esc_declared_text(t->vm, esc_arg_at(t, args, 0)->type) : "full";
+    const char *kind = args.count ? esc_declared_text(t->program, esc_arg_at(t, args, 0)->type) : "full";
     if (!kind || (strcmp(kind, "young") != 0 && strcmp(kind, "full") != 0))
         esc_refuse(t, "vm.collect takes \"young\" or \"full\"");
     esc_emit(&t->b, ESC_OP_COLLECT, NULL, 0, NULL)->imm.i = *kind == 'y' ? ESC_GC_YOUNG : ESC_GC_FULL;
@@ -108,7 +108,7 @@ INTRINSIC(collect) {
 
 INTRINSIC(hash) {
     esc_arg value = esc_arg_at(t, args, 0);
-    esc_type *integer = t->vm->scalars[ESC_I64];
+    esc_type *integer = t->program->scalars[ESC_I64];
     if (esc_type_is_reference(value->type))
         return word_result(t, ESC_EMIT(&t->b, ESC_OP_CLASS_ID, integer, value->words[0]));
     if (value->type->kind == ESC_T_BOOL) return word_result(t, with_int(t, ESC_OP_AND, value->words[0], 1));
@@ -122,7 +122,7 @@ INTRINSIC(hash) {
 /* The text as a trap's message, where only the numbers that follow it may be filled in. */
 static const char *message_from(esc_translator *t, esc_args args, uint32_t first, const char *otherwise,
                                 esc_values *numbers) {
-    const char *text = esc_declared_text(t->vm, esc_arg_at(t, args, first)->type);
+    const char *text = esc_declared_text(t->program, esc_arg_at(t, args, first)->type);
     if (!text && esc_type_is_number(esc_arg_at(t, args, first)->type)) text = "error %d", first--;
     if (!text) return otherwise;
     char *message = esc_arena_take(&t->b.ir->arena, 2 * strlen(text) + 1), *end = message;
@@ -210,7 +210,7 @@ static esc_ins *bits_arg(esc_translator *t, const intrinsic *which, esc_args arg
 }
 
 static esc_args bits_result(esc_translator *t, esc_ins *bits, int64_t width) {
-    return ESC_ARGS(t, esc_operand_word(t, width == 64 ? t->vm->program->long_integer : bits->type, bits));
+    return ESC_ARGS(t, esc_operand_word(t, width == 64 ? t->program->front->long_integer : bits->type, bits));
 }
 
 static esc_args wrapped_result(esc_translator *t, esc_ins *bits, int64_t width) {

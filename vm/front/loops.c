@@ -59,7 +59,7 @@ void esc_leave_loops(esc_translator *t, int pc) {
             continue;
         esc_arg cursor = esc_slot_read(t, state_slot(test));
         if (!esc_has_method(t, cursor->type, "dispose")) continue;
-        t->function->has_finally = true;
+        t->function->traits.has_finally = true;
         t->shared_profile = &t->dispose_profiles[i];
         esc_at_line(t, test[1].line);
         esc_cursor_dispose(t, cursor);
@@ -83,7 +83,7 @@ static void each_side(esc_translator *t, bool has_element) {
 
 void esc_translate_each(esc_translator *t) {
     const esc_bytecode *test = &t->proto->code[t->pc];
-    esc_declared_push_helper(t->vm, "each_mark");
+    esc_declared_push_helper(t->program, "each_mark");
     if (esc_slot_read(t, test->a - 3)->type != esc_operand_from_lua(t, NULL)->type)
         esc_refuse(t, "a generic for in VM code must be written: for x in vm.each(source)");
     if (test->b != 2)
@@ -92,7 +92,7 @@ void esc_translate_each(esc_translator *t) {
             "vm.each gives one value a turn: write for x in vm.each(source); a map yields pairs with .key and .value");
     esc_arg state = esc_slot_read(t, state_slot(test));
     if (is_over_array(t, test)) {
-        esc_ins *length = ESC_EMIT(&t->b, ESC_OP_LENGTH, t->vm->scalars[ESC_I64], state->words[0]);
+        esc_ins *length = ESC_EMIT(&t->b, ESC_OP_LENGTH, t->program->scalars[ESC_I64], state->words[0]);
         esc_path_fork(t, esc_emit_op(&t->b, ESC_OP_LT, t->slots[index_slot(test)]->words[0], length), each_side);
     } else {
         esc_path_fork(t, esc_truth(t, esc_cursor_advance(t, state)), each_side);

@@ -5,21 +5,21 @@
 #include <string.h>
 
 esc_ins *esc_class_id(esc_translator *t, esc_type *class) {
-    esc_declared_complete(t->vm, class);
-    if (!esc_type_number(t->vm, class)) esc_refuse(t, "%s", esc_too_many_classes);
+    esc_declared_complete(t->program, class);
+    if (!esc_type_number(t->program, class)) esc_refuse(t, "%s", esc_too_many_classes);
     return esc_emit_int(&t->b, class->shape.id);
 }
 
 esc_ins *esc_new_object(esc_translator *t, esc_type *type, esc_ins *length) {
     esc_class_id(t, type);
     esc_ins *object = esc_emit(&t->b, ESC_OP_NEW, type, length != NULL, &length);
-    object->site = esc_site_new(t->vm, type, t->b.pos);
+    object->site = esc_site_new(t->program, type, t->b.pos);
     if (length) object->site->length = length->op == ESC_OP_CONST ? length->imm.i : -1;
     return object;
 }
 
 esc_ins *esc_instance(esc_translator *t, esc_type *type) {
-    esc_declared_complete(t->vm, type);
+    esc_declared_complete(t->program, type);
     if (type->initialiser) esc_need_function(t, type->initialiser);
     return esc_emit(&t->b, ESC_OP_INSTANCE, type, 0, NULL);
 }
@@ -84,7 +84,7 @@ static esc_operand element_home(esc_translator *t, esc_arg array, esc_ins *index
 }
 
 esc_arg esc_load_element(esc_translator *t, esc_arg array, esc_ins *index) {
-    esc_declared_complete(t->vm, array->type);
+    esc_declared_complete(t->program, array->type);
     return load(t, array->type->inner, array->type->leaves.at, element_home(t, array, index), 0);
 }
 
@@ -92,7 +92,7 @@ static esc_ins *checked_index(esc_translator *t, esc_arg array, esc_arg index) {
     if (esc_number(t, index, "an array index")->type->kind == ESC_T_FLOAT)
         esc_refuse(t, "an array index must be an integer, not %s: use math.floor", esc_describe(t, index));
     esc_check_null(t, array, "indexing");
-    esc_ins *length = ESC_EMIT(&t->b, ESC_OP_LENGTH, t->vm->scalars[ESC_I64], array->words[0]);
+    esc_ins *length = ESC_EMIT(&t->b, ESC_OP_LENGTH, t->program->scalars[ESC_I64], array->words[0]);
     esc_check(t, esc_emit_op(&t->b, ESC_OP_BELOW, index->words[0], length),
               "index %d is out of bounds for an array of length %d", index->words[0], length);
     return index->words[0];
@@ -107,7 +107,7 @@ esc_arg esc_struct_current(esc_translator *t, esc_arg value) {
 }
 
 static void hold_references(esc_translator *t, esc_arg value) {
-    if (t->vm->model.stack.held_by_structs) return;
+    if (t->program->model.stack.held_by_structs) return;
     for (uint32_t i = 0; i < esc_type_width(value->type); i++)
         if (esc_ins_is_ref(value->words[i])) ESC_EMIT(&t->b, ESC_OP_HOLD, NULL, value->words[i]);
 }
@@ -125,12 +125,13 @@ void esc_struct_update(esc_translator *t, esc_arg target, uint32_t first_word, e
 
 static esc_arg struct_field(esc_translator *t, esc_arg base, const esc_field *field) {
     esc_operand *value = esc_operand_copy(t, base);
-    value->type = esc_type_widened(t->vm, field->type);
+    value->type = esc_type_widened(t->program, field->type);
     value->words += field->first_leaf;
     value->first_word += field->first_leaf;
     value->displacement += field->offset;
     if (field->type->kind != ESC_T_STRUCT) value->home = ESC_LOOSE;
-    if (!t->vm->model.stack.structs_as_a_whole || base->home == ESC_IN_MEMORY || !esc_type_is_reference(field->type))
+    if (!t->program->model.stack.structs_as_a_whole || base->home == ESC_IN_MEMORY ||
+        !esc_type_is_reference(field->type))
         return value;
     esc_values references = {0};
     ESC_PUSH(t->scratch, references, value->words[0]);
@@ -154,17 +155,17 @@ static _Noreturn void refuse_member(esc_translator *t, esc_arg base, const char 
     esc_type *type = base->type;
     if (type->kind == ESC_T_ANY)
         esc_refuse(t, "%s has no %s '%s': give it a type first, with vm.as(T, x)", esc_describe(t, base), what, name);
-    if (esc_declared_text(t->vm, type))
+    if (esc_declared_text(t->program, type))
         esc_refuse(t, "strings have no operations in VM code: use numbers, or an array of vm.u8");
     if (!has_fields(type) && type->kind != ESC_T_INTERFACE && type->kind != ESC_T_ARRAY)
         esc_refuse(t, "%s has no %s '%s'", esc_describe(t, base), what, name);
-    esc_refuse(t, "%s has no %s '%s'; it has: %s", type->name, what, name, esc_declared_members(t->vm, type));
+    esc_refuse(t, "%s has no %s '%s'; it has: %s", type->name, what, name, esc_declared_members(t->program, type));
 }
 
 static void warn_of_missing(esc_translator *t, esc_arg table, const char *key) {
-    lua_State *lua = t->vm->program->lua;
-    esc_declared_push_helper(t->vm, "describe_missing");
-    esc_declared_push(t->vm, table->type);
+    lua_State *lua = t->program->front->lua;
+    esc_declared_push_helper(t->program, "describe_missing");
+    esc_declared_push(t->program, table->type);
     lua_pushstring(lua, key);
     lua_pushstring(lua, table->name);
     if (lua_pcall(lua, 3, 1, 0) == 0 && lua_isstring(lua, -1)) esc_warn(t, "%s", lua_tostring(lua, -1));
@@ -178,20 +179,20 @@ static void trap_if_nil(esc_translator *t, esc_arg base, const char *doing) {
 }
 
 static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, const char *name) {
-    lua_State *lua = t->vm->program->lua;
+    lua_State *lua = t->program->front->lua;
     esc_type *type = esc_as_type(t, base);
-    esc_declared_push_helper(t->vm, "index");
-    esc_declared_push(t->vm, base->type);
+    esc_declared_push_helper(t->program, "index");
+    esc_declared_push(t->program, base->type);
     if (!lua_istable(lua, -1)) refuse_member(t, base, "field", name ? name : "[]");
     if (!key)
         lua_pushstring(lua, name);
     else if (!esc_operand_to_lua(t, key))
         esc_refuse(
             t, "a Lua table is a constant in VM code, so its key must be one too: copy it into a vm.array in setup");
-    if (!esc_declared_call_at(t->vm, t->function, t->b.pos->line, 2)) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 2)) esc_refuse(t, "%s", lua_tostring(lua, -1));
     if (type && name && lua_isnil(lua, -1)) {
-        esc_declared_complete(t->vm, type);
-        esc_refuse(t, "%s has no function '%s'; it has: %s", type->name, name, esc_declared_members(t->vm, type));
+        esc_declared_complete(t->program, type);
+        esc_refuse(t, "%s has no function '%s'; it has: %s", type->name, name, esc_declared_members(t->program, type));
     }
     const char *owner = type ? type->name : base->name;
     esc_operand *member = esc_operand_copy(
@@ -209,14 +210,14 @@ esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_me
     const char *doing =
         esc_arena_format(t->scratch, "%s '%s' of", is_method_call ? "calling method" : "reading field", name);
     trap_if_nil(t, base, doing);
-    esc_declared_complete(t->vm, type);
+    esc_declared_complete(t->program, type);
     const esc_field *field = has_fields(type) ? esc_type_field(type, name) : NULL;
     if (esc_has_method(t, type, name) && (is_method_call || !field)) {
         esc_operand *method = esc_operand_new(t, NULL);
         method->form = ESC_METHOD;
         method->key = name;
         if (is_method_call || type->kind == ESC_T_INTERFACE) return method;
-        esc_type *function = esc_declared_method(t->vm, type, name);
+        esc_type *function = esc_declared_method(t->program, type, name);
         return named(t, esc_operand_of(t, esc_instance(t, function)), name);
     }
     if (!field) refuse_member(t, base, is_method_call ? "method" : "field", name);
@@ -242,13 +243,13 @@ static const char *field_role(esc_translator *t, const esc_type *type, const esc
 
 void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value) {
     esc_type *type = esc_plain(t, base)->type;
-    const char *name = esc_declared_text(t->vm, esc_plain(t, key)->type);
+    const char *name = esc_declared_text(t->program, esc_plain(t, key)->type);
     if (type->kind == ESC_T_CONSTANT)
         esc_refuse(t, "%s belongs to the script and is a constant in VM code: keep changing values in vm.statics",
                    esc_describe(t, base));
     const char *doing = name ? esc_arena_format(t->scratch, "setting field '%s' of", name) : "indexing";
     trap_if_nil(t, base, doing);
-    esc_declared_complete(t->vm, type);
+    esc_declared_complete(t->program, type);
     if (!name) {
         if (type->kind != ESC_T_ARRAY) refuse_index(t, base);
         value = esc_convert(t, value, type->inner, esc_arena_format(t->scratch, "an element of %s", type->name));
@@ -283,7 +284,7 @@ static esc_arg construct_array(esc_translator *t, esc_type *type, esc_args args)
 }
 
 esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args) {
-    esc_declared_complete(t->vm, type);
+    esc_declared_complete(t->program, type);
     if (type->kind == ESC_T_ARRAY) return construct_array(t, type, args);
     if (type->kind != ESC_T_CLASS && type->kind != ESC_T_STRUCT)
         esc_refuse(t, "%s is not a class, struct or array, so it cannot be made: to convert, write vm.as(T, x)",

@@ -5,7 +5,7 @@
 
 esc_operand *esc_operand_new(esc_translator *t, esc_type *type) {
     esc_operand *operand = ESC_NEW(t->scratch, esc_operand, 1);
-    operand->type = type ? esc_type_widened(t->vm, type) : NULL;
+    operand->type = type ? esc_type_widened(t->program, type) : NULL;
     operand->words = ESC_NEW(t->scratch, esc_ins *, type ? esc_type_width(type) : 0);
     return operand;
 }
@@ -32,31 +32,31 @@ esc_arg esc_operand_of(esc_translator *t, esc_ins *word) { return esc_operand_wo
 esc_arg esc_operand_zero(esc_translator *t, esc_type *type) {
     esc_operand *operand = esc_operand_new(t, type);
     for (uint32_t i = 0; i < esc_type_width(type); i++)
-        operand->words[i] = esc_emit_zero(&t->b, esc_type_word(t->vm, type, i));
+        operand->words[i] = esc_emit_zero(&t->b, esc_type_word(t->program, type, i));
     return operand;
 }
 
 esc_arg esc_operand_from_lua(esc_translator *t, const char *name) {
     esc_word word = {0};
-    esc_type *type = esc_declared_value(t->vm, name, &word);
+    esc_type *type = esc_declared_value(t->program, name, &word);
     esc_operand *operand = esc_operand_new(t, type);
     operand->name = name;
     if (esc_type_is_object(type))
         operand->words[0] = esc_instance(t, type);
     else if (esc_type_width(type))
-        operand->words[0] = esc_emit_const(&t->b, esc_type_word(t->vm, type, 0), word);
+        operand->words[0] = esc_emit_const(&t->b, esc_type_word(t->program, type, 0), word);
     return operand;
 }
 
 bool esc_operand_to_lua(esc_translator *t, esc_arg value) {
-    lua_State *lua = t->vm->program->lua;
+    lua_State *lua = t->program->front->lua;
     const esc_type *type = esc_plain(t, value)->type;
     bool is_const = esc_type_width(type) == 1 && value->words[0]->op == ESC_OP_CONST;
     lua_checkstack(lua, 1);
     if (type->kind == ESC_T_NIL)
         lua_pushnil(lua);
     else if (type->kind == ESC_T_CONSTANT || (type->kind == ESC_T_CLOSURE && type->anchor))
-        esc_declared_push(t->vm, type);
+        esc_declared_push(t->program, type);
     else if (is_const && type->kind == ESC_T_BOOL)
         lua_pushboolean(lua, (int)value->words[0]->imm.i);
     else if (is_const && type->kind == ESC_T_INTEGER)
@@ -69,7 +69,7 @@ bool esc_operand_to_lua(esc_translator *t, esc_arg value) {
 }
 
 esc_arg esc_operand_constant(esc_translator *t, const esc_constant *constant) {
-    lua_State *lua = t->vm->program->lua;
+    lua_State *lua = t->program->front->lua;
     switch (constant->kind) {
     case ESC_K_NIL: lua_pushnil(lua); break;
     case ESC_K_FALSE:
@@ -77,7 +77,7 @@ esc_arg esc_operand_constant(esc_translator *t, const esc_constant *constant) {
     case ESC_K_NUMBER: lua_pushnumber(lua, constant->number); break;
     case ESC_K_STRING: lua_pushlstring(lua, constant->text, constant->length); break;
     case ESC_K_INTEGER:
-        return esc_operand_word(t, t->vm->program->long_integer, esc_emit_int(&t->b, constant->integer));
+        return esc_operand_word(t, t->program->front->long_integer, esc_emit_int(&t->b, constant->integer));
     default: esc_refuse(t, "complex numbers are not supported in VM code: use a struct of two floats");
     }
     return esc_operand_from_lua(t, NULL);
@@ -107,8 +107,8 @@ const char *esc_describe(esc_translator *t, esc_arg value) {
 
 esc_type *esc_as_type(esc_translator *t, esc_arg value) {
     if (esc_plain(t, value)->type->kind != ESC_T_CONSTANT) return NULL;
-    esc_declared_push(t->vm, value->type);
-    return esc_declared_type(t->vm);
+    esc_declared_push(t->program, value->type);
+    return esc_declared_type(t->program);
 }
 
 esc_args esc_args_of(esc_translator *t, uint32_t count, const esc_arg *args) {
@@ -116,5 +116,5 @@ esc_args esc_args_of(esc_translator *t, uint32_t count, const esc_arg *args) {
 }
 
 esc_arg esc_arg_at(esc_translator *t, esc_args args, uint32_t index) {
-    return index < args.count ? esc_plain(t, args.at[index]) : esc_operand_new(t, t->vm->nil);
+    return index < args.count ? esc_plain(t, args.at[index]) : esc_operand_new(t, t->program->nil);
 }

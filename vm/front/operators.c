@@ -2,7 +2,7 @@
 #include "vm/front/front.h"
 
 static esc_ins *constant_truth(esc_translator *t, bool holds) {
-    return esc_emit_const(&t->b, t->vm->scalars[ESC_BOOL], (esc_word){.i = holds});
+    return esc_emit_const(&t->b, t->program->scalars[ESC_BOOL], (esc_word){.i = holds});
 }
 
 esc_ins *esc_choose(esc_translator *t, esc_ins *condition, esc_ins *if_true, esc_ins *if_false) {
@@ -25,9 +25,9 @@ esc_ins *esc_truth(esc_translator *t, esc_arg value) {
 
 esc_arg esc_number(esc_translator *t, esc_arg value, const char *use) {
     if (esc_type_is_number(esc_plain(t, value)->type)) return value;
-    const char *hint = value->type->kind == ESC_T_ANY          ? ": take its number with vm.unbox"
-                       : esc_declared_text(t->vm, value->type) ? ": strings have no operations in VM code"
-                                                               : "";
+    const char *hint = value->type->kind == ESC_T_ANY               ? ": take its number with vm.unbox"
+                       : esc_declared_text(t->program, value->type) ? ": strings have no operations in VM code"
+                                                                    : "";
     esc_refuse(t, "%s needs a number, not %s%s", use, esc_describe(t, value), hint);
 }
 

@@ -22,7 +22,7 @@ static int pending_home(esc_translator *t, esc_arg *slots, int slot, int pc) {
 esc_arg esc_slot_read(esc_translator *t, int slot) {
     esc_arg held = t->slots[slot];
     const esc_local *local = esc_proto_local(t->proto, slot, t->pc);
-    if (!held) return esc_operand_new(t, t->vm->nil);
+    if (!held) return esc_operand_new(t, t->program->nil);
     if (!local) return held;
     esc_type *type = esc_plain(t, held)->type;
     esc_operand *value =
@@ -41,7 +41,7 @@ esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *wher
     if (a == b || (b->kind == ESC_T_NIL && esc_type_is_reference(a))) return a;
     if (a->kind == ESC_T_NIL && esc_type_is_reference(b)) return b;
     if (a->kind == ESC_T_INTEGER && b->kind == ESC_T_INTEGER) return a->is_long ? a : b;
-    if (esc_type_is_number(a) && esc_type_is_number(b)) return t->vm->scalars[ESC_F64];
+    if (esc_type_is_number(a) && esc_type_is_number(b)) return t->program->scalars[ESC_F64];
     bool has_nil = a->kind == ESC_T_NIL || b->kind == ESC_T_NIL;
     esc_refuse(t, "%s is %s on one path and %s on another: %s", where, esc_describe(t, esc_operand_new(t, a)),
                esc_describe(t, esc_operand_new(t, b)),
@@ -57,8 +57,8 @@ void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *
         if (type->shape_added)
             esc_refuse(t, "%s has already run as %s: give it its widest type from the start, with vm.as", role,
                        type->inner->name);
-        esc_type_wrap(t->vm, type, name, wider);
-        t->vm->program->is_unsettled = true;
+        esc_type_wrap(t->program, type, name, wider);
+        t->program->front->is_unsettled = true;
     }
     esc_store_field(t, cell->words[0], type, type->fields.at, esc_convert(t, value, wider, role));
 }
@@ -81,13 +81,13 @@ void esc_slot_write(esc_translator *t, int slot, esc_arg value) {
 
 static void open_cell(esc_translator *t, const esc_local *local) {
     esc_arg value = t->slots[local->slot];
-    if (!value || local->captures_itself) value = esc_operand_new(t, t->vm->nil);
+    if (!value || local->captures_itself) value = esc_operand_new(t, t->program->nil);
     if (esc_plain(t, value)->type->kind == ESC_T_SELF)
         esc_refuse(t, "a closure cannot capture the struct '%s': capture a copy", local->name);
     esc_type **type = &t->function->translation->cells[local - t->proto->locals.at];
     if (!*type) {
-        *type = esc_type_new(t->vm, ESC_T_CELL, esc_arena_format(t->scratch, "cell of '%s'", local->name));
-        esc_type_wrap(t->vm, *type, local->name, value->type);
+        *type = esc_type_new(t->program, ESC_T_CELL, esc_arena_format(t->scratch, "cell of '%s'", local->name));
+        esc_type_wrap(t->program, *type, local->name, value->type);
     }
     t->slots[local->slot] = esc_operand_of(t, esc_new_object(t, *type, NULL));
     esc_cell_store(t, t->slots[local->slot], value, local->name);
@@ -116,7 +116,7 @@ static const char *slot_role(esc_translator *t, int slot, int pc) {
 }
 
 static esc_arg slot_or_nil(esc_translator *t, esc_arg *slots, int slot) {
-    return slots[slot] ? slots[slot] : esc_operand_new(t, t->vm->nil);
+    return slots[slot] ? slots[slot] : esc_operand_new(t, t->program->nil);
 }
 
 static void jump_to(esc_translator *t, esc_merge *merge, esc_arg *slots) {
@@ -223,7 +223,7 @@ static void merge_slot(esc_translator *t, int pc, int slot) {
     esc_operand *merged = esc_operand_new(t, type);
     for (uint32_t i = 0; i < esc_type_width(type); i++)
         merged->words[i] =
-            varies ? esc_block_add_param(t->b.ir, t->b.block, esc_type_word(t->vm, type, i)) : first->words[i];
+            varies ? esc_block_add_param(t->b.ir, t->b.block, esc_type_word(t->program, type, i)) : first->words[i];
     merge->slots[slot] = merged;
 }
 

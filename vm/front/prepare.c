@@ -1,6 +1,7 @@
 /* vm/front/prepare.c: translates everything that a function can reach, in rounds, until no type changes.
  * The program is closed before it runs, so every compile error comes first and every call has a target. */
 #include "vm/front/front.h"
+#include "vm/ir/statics.h"
 
 #include <string.h>
 
@@ -8,73 +9,73 @@ enum { MAX_ROUNDS = 50, MAX_CITED_CALLS = 12, BYTES_PER_INSTRUCTION = 3 };
 
 bool esc_source_is_library(const char *source) { return strncmp(source, "@escapement/", strlen("@escapement/")) == 0; }
 
-static esc_function *new_function(esc_vm *vm, const esc_lambda *lambda, esc_types params) {
-    esc_function *function = ESC_NEW(&vm->arena, esc_function, 1);
-    *function = (esc_function){esc_tiers_enter, vm, lambda->name, .params = params, .mark = lambda->mark};
+static esc_function *new_function(esc_program *program, const esc_lambda *lambda, esc_types params) {
+    esc_function *function = ESC_NEW(&program->arena, esc_function, 1);
+    *function = (esc_function){.name = lambda->name, .params = params, .traits.mark = lambda->mark};
     function->file = *lambda->source == '@' || *lambda->source == '=' ? lambda->source + 1 : "[string]";
     function->in_library = esc_source_is_library(lambda->source);
     function->line = lambda->proto ? lambda->proto->line : 0;
-    function->bytecode_bytes = lambda->proto ? BYTES_PER_INSTRUCTION * (uint32_t)lambda->proto->length : 0;
-    function->translation = ESC_NEW(&vm->arena, esc_translation, 1);
+    function->traits.bytecode_bytes = lambda->proto ? BYTES_PER_INSTRUCTION * (uint32_t)lambda->proto->length : 0;
+    function->translation = ESC_NEW(&program->arena, esc_translation, 1);
     for (uint32_t i = 0; i < params.count; i++) function->param_words += esc_type_width(params.at[i]);
-    ESC_PUSH(&vm->arena, vm->program->functions, function);
+    ESC_PUSH(&program->arena, program->front->functions, function);
     return function;
 }
 
-static esc_function *new_instance(esc_vm *vm, esc_type *closure, esc_type *const *params) {
+static esc_function *new_instance(esc_program *program, esc_type *closure, esc_type *const *params) {
     const esc_proto *proto = closure->lambda->proto;
     uint32_t count = (uint32_t)proto->param_count;
-    esc_types kept = {esc_arena_copy(&vm->arena, params, count * sizeof(esc_type *)), count};
-    esc_function *function = new_function(vm, closure->lambda, kept);
+    esc_types kept = {esc_arena_copy(&program->arena, params, count * sizeof(esc_type *)), count};
+    esc_function *function = new_function(program, closure->lambda, kept);
     function->closure = closure;
     function->param_words += closure->leaves.count > 0;
-    function->translation->cells = ESC_NEW(&vm->arena, esc_type *, proto->locals.count);
+    function->translation->cells = ESC_NEW(&program->arena, esc_type *, proto->locals.count);
     return function;
 }
 
-esc_function *esc_program_initialiser(esc_vm *vm, esc_type *closure, esc_type *statics) {
+esc_function *esc_front_initialiser(esc_program *program, esc_type *closure, esc_type *statics) {
     esc_type *params[ESC_MAX_SLOTS] = {statics};
-    for (int i = 1; i < closure->lambda->proto->param_count; i++) params[i] = vm->nil;
-    return new_instance(vm, closure, params);
+    for (int i = 1; i < closure->lambda->proto->param_count; i++) params[i] = program->nil;
+    return new_instance(program, closure, params);
 }
 
-esc_function *esc_program_instance(esc_vm *vm, esc_type *closure, esc_type *const *args, uint32_t count) {
+esc_function *esc_front_instance(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count) {
     esc_lambda *lambda = closure->lambda;
     uint32_t param_count = (uint32_t)lambda->proto->param_count;
     esc_type *params[ESC_MAX_SLOTS];
-    for (uint32_t i = 0; i < param_count; i++) params[i] = i < count ? args[i] : vm->nil;
+    for (uint32_t i = 0; i < param_count; i++) params[i] = i < count ? args[i] : program->nil;
     size_t params_bytes = param_count * sizeof(esc_type *);
     for (uint32_t i = 0; i < lambda->instances.count; i++)
         if (memcmp(lambda->instances.at[i]->params.at, params, params_bytes) == 0) return lambda->instances.at[i];
-    esc_function *function = new_instance(vm, closure, params);
-    ESC_PUSH(&vm->arena, lambda->instances, function);
+    esc_function *function = new_instance(program, closure, params);
+    ESC_PUSH(&program->arena, lambda->instances, function);
     return function;
 }
 
-esc_function *esc_program_adapter(esc_vm *vm, esc_type *class, esc_selector *selector) {
+esc_function *esc_front_adapter(esc_program *program, esc_type *class, esc_selector *selector) {
     esc_function **adapter = &selector->by_class[class->shape.id];
     if (*adapter) return *adapter;
     esc_type *target = class->kind == ESC_T_CLOSURE    ? class
                        : class->kind == ESC_T_DELEGATE ? class->inner
-                                                       : esc_declared_method(vm, class, selector->name);
+                                                       : esc_declared_method(program, class, selector->name);
     esc_types params = {0};
-    ESC_PUSH(&vm->arena, params, class);
+    ESC_PUSH(&program->arena, params, class);
     for (uint32_t i = 0; i < selector->params.count; i++)
-        ESC_PUSH(&vm->arena, params, esc_type_widened(vm, selector->params.at[i]));
-    *adapter = new_function(vm, target->lambda, params);
+        ESC_PUSH(&program->arena, params, esc_type_widened(program, selector->params.at[i]));
+    *adapter = new_function(program, target->lambda, params);
     (*adapter)->selector = selector;
     return *adapter;
 }
 
-void esc_program_require(esc_vm *vm, esc_function *function) {
+void esc_front_require(esc_program *program, esc_function *function) {
     esc_translation *translation = function->translation;
-    if (!translation || translation->round == vm->program->round) return;
-    translation->round = vm->program->round;
+    if (!translation || translation->round == program->front->round) return;
+    translation->round = program->front->round;
     translation->is_open = true;
     translation->result_was_assumed = false;
-    vm->program->depth++;
-    esc_translate(vm, function);
-    vm->program->depth--;
+    program->front->depth++;
+    esc_translate(program, function);
+    program->front->depth--;
     translation->is_open = false;
 }
 
@@ -86,13 +87,13 @@ typedef struct {
 typedef ESC_LIST(reached) reach;
 
 /* Appends what `root` needs, breadth first, translating as it goes. Returns the first entry with an error, or -1. */
-static int walk(esc_vm *vm, esc_function *root, reach *all, esc_arena *scratch) {
+static int walk(esc_program *program, esc_function *root, reach *all, esc_arena *scratch) {
     int failed = -1;
-    uint32_t visit = ++vm->visit, next = all->count;
+    uint32_t visit = ++program->visit, next = all->count;
     if (root->translation) ESC_PUSH(scratch, *all, (reached){root, -1});
     for (root->visit = visit; next < all->count; next++) {
         esc_function *function = all->at[next].function;
-        esc_program_require(vm, function);
+        esc_front_require(program, function);
         const esc_translation *translation = function->translation;
         if (translation->error && failed < 0) failed = (int)next;
         for (uint32_t i = 0; i < translation->needs.count; i++) {
@@ -112,26 +113,29 @@ typedef struct {
 typedef ESC_LIST(conformance) conformances;
 
 /* A cast may meet any class that has lost its static type. The class passes if its adapters compile. */
-static void try_conformance(esc_vm *vm, conformance pair, reach *all, conformances *found, esc_arena *scratch) {
-    if (pair.interface->implemented_by[pair.class->shape.id] || !esc_has_methods(vm, pair.class, pair.interface))
+static void try_conformance(esc_program *program, conformance pair, reach *all, conformances *found,
+                            esc_arena *scratch) {
+    if (pair.interface->implemented_by[pair.class->shape.id] || !esc_has_methods(program, pair.class, pair.interface))
         return;
     uint32_t before = all->count;
     for (uint32_t i = 0; i < pair.interface->selectors.count; i++) {
-        if (walk(vm, esc_program_adapter(vm, pair.class, &pair.interface->selectors.at[i]), all, scratch) < 0) continue;
+        if (walk(program, esc_front_adapter(program, pair.class, &pair.interface->selectors.at[i]), all, scratch) < 0)
+            continue;
         all->count = before;
         return;
     }
     ESC_PUSH(scratch, *found, pair);
 }
 
-static void find_conformances(esc_vm *vm, reach *all, conformances *found, esc_arena *scratch) {
-    const esc_types *classes = &vm->program->dynamic_classes, *targets = &vm->program->cast_targets;
+static void find_conformances(esc_program *program, reach *all, conformances *found, esc_arena *scratch) {
+    const esc_types *classes = &program->front->dynamic_classes, *targets = &program->front->cast_targets;
     for (uint32_t class_count = 0, target_count = 0; class_count < classes->count || target_count < targets->count;) {
         bool is_class = class_count < classes->count;
         uint32_t newest = is_class ? class_count++ : target_count++;
         for (uint32_t i = 0; i < (is_class ? target_count : class_count); i++)
-            try_conformance(vm, (conformance){classes->at[is_class ? newest : i], targets->at[is_class ? i : newest]},
-                            all, found, scratch);
+            try_conformance(program,
+                            (conformance){classes->at[is_class ? newest : i], targets->at[is_class ? i : newest]}, all,
+                            found, scratch);
     }
 }
 
@@ -159,14 +163,15 @@ static esc_status report(const reach *all, int failed, esc_error *err) {
     return ESC_E_INPUT;
 }
 
-static void print_warnings(esc_vm *vm, const esc_function *function) {
+static void print_warnings(esc_program *program, const esc_function *function) {
     const esc_translation *translation = function->translation;
     for (uint32_t i = 0; i < translation->warnings.count; i++)
-        esc_declared_warn(vm, function, translation->warnings.at[i].line, translation->warnings.at[i].message);
+        esc_declared_warn(program, function, translation->warnings.at[i].line, translation->warnings.at[i].message);
 }
 
-static esc_status settle(esc_vm *vm, esc_function *root, esc_arena *scratch, esc_error *err) {
-    esc_program *program = vm->program;
+static esc_status settle(esc_program *program, esc_function *root, esc_functions *reached_functions, esc_arena *scratch,
+                         esc_error *err) {
+    esc_front *front = program->front;
     reach all = {0};
     conformances found = {0};
     int failed, rounds = 0;
@@ -176,49 +181,53 @@ static esc_status settle(esc_vm *vm, esc_function *root, esc_arena *scratch, esc
                             "%s:%d: the types of recursive results or captured variables keep changing "
                             "after %d rounds: fix them with vm.as",
                             root->file, root->line, MAX_ROUNDS);
-        program->round++;
-        program->is_unsettled = false;
+        front->round++;
+        front->is_unsettled = false;
         all.count = found.count = 0;
-        failed = walk(vm, root, &all, scratch);
-        if (failed < 0) find_conformances(vm, &all, &found, scratch);
-    } while (program->is_unsettled);
+        failed = walk(program, root, &all, scratch);
+        if (failed < 0) find_conformances(program, &all, &found, scratch);
+    } while (front->is_unsettled);
     if (failed >= 0) return report(&all, failed, err);
 
-    esc_functions functions = {0};
     for (uint32_t i = 0; i < all.count; i++) {
-        ESC_PUSH(scratch, functions, all.at[i].function);
-        print_warnings(vm, all.at[i].function);
+        ESC_PUSH(scratch, *reached_functions, all.at[i].function);
+        print_warnings(program, all.at[i].function);
     }
     for (uint32_t i = 0; i < found.count; i++)
         found.at[i].interface->implemented_by[found.at[i].class->shape.id] = true;
-    if (esc_program_link(vm, functions)) return ESC_OK;
-    return esc_fail(err, ESC_E_INPUT, "%s:%d: %s", root->file, root->line, esc_too_many_classes);
+    return ESC_OK;
 }
 
-esc_status esc_vm_prepare(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,
-                          esc_function **function, esc_error *err) {
-    vm->program->lua = lua;
+esc_status esc_front_translate(esc_program *program, lua_State *lua, int index, const esc_type *const *args,
+                               size_t arg_count, esc_function **function, esc_functions *unlinked, esc_arena *scratch,
+                               esc_error *err) {
+    program->front->lua = lua;
     lua_pushvalue(lua, index);
-    esc_type *closure = esc_declared_value(vm, NULL, &(esc_word){0});
+    esc_type *closure = esc_declared_value(program, NULL, &(esc_word){0});
     if (closure->kind != ESC_T_CLOSURE)
         return esc_fail(err, ESC_E_INPUT, "VM code must be a function written in Lua, not a library function or a %s",
                         closure->name);
     if (!closure->lambda->proto)
         return esc_fail(err, ESC_E_INPUT, "'%s' cannot be VM code: %s", closure->lambda->name,
                         closure->lambda->refusal);
-    *function = esc_program_instance(vm, closure, (esc_type *const *)args, (uint32_t)arg_count);
+    *function = esc_front_instance(program, closure, (esc_type *const *)args, (uint32_t)arg_count);
     if (!(*function)->translation) return ESC_OK;
     if ((*function)->param_words > ESC_MAX_WORDS)
         return esc_fail(err, ESC_E_INPUT, "arguments are limited to %d fields in all", ESC_MAX_WORDS);
-    esc_arena scratch = {0};
     int lua_top = lua_gettop(lua);
-    esc_status status = settle(vm, *function, &scratch, err);
-    if (status == ESC_OK) esc_statics_warn_of_cycle(vm, *function);
+    esc_status status = settle(program, *function, unlinked, scratch, err);
     lua_settop(lua, lua_top);
-    esc_arena_release(&scratch);
     return status;
 }
 
-const esc_type *esc_function_result(const esc_vm *vm, const esc_function *function, size_t index) {
-    return index < function->results.count ? function->results.at[index] : vm->nil;
+void esc_front_warn_of_cycle(esc_program *program, esc_function *function) {
+    esc_arena scratch = {0};
+    esc_statics_plan p = esc_statics_plan_for(function, &scratch);
+    if (p.late)
+        esc_declared_warn(program, p.early->initialiser, p.early->initialiser->line,
+                          esc_arena_format(&scratch,
+                                           "this initialiser and the one at %s:%d can reach each other's statics. This "
+                                           "one runs first, and finds the other's fields zero: give them one record",
+                                           p.late->initialiser->file, p.late->initialiser->line));
+    esc_arena_release(&scratch);
 }

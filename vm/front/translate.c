@@ -15,7 +15,7 @@ void esc_refuse(esc_translator *t, const char *format, ...) {
     if (!translation->error) {
         va_list args;
         va_start(args, format);
-        translation->error = esc_arena_vformat(&t->vm->arena, format, args);
+        translation->error = esc_arena_vformat(&t->program->arena, format, args);
         translation->error_line = t->b.pos->line;
         va_end(args);
     }
@@ -26,9 +26,9 @@ void esc_warn(esc_translator *t, const char *format, ...) {
     if (t->function->in_library) return;
     va_list args;
     va_start(args, format);
-    esc_warning warning = {esc_arena_vformat(&t->vm->arena, format, args), t->b.pos->line};
+    esc_warning warning = {esc_arena_vformat(&t->program->arena, format, args), t->b.pos->line};
     va_end(args);
-    ESC_PUSH(&t->vm->arena, t->function->translation->warnings, warning);
+    ESC_PUSH(&t->program->arena, t->function->translation->warnings, warning);
 }
 
 void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers) {
@@ -38,11 +38,11 @@ void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *c
 
 void esc_need_function(esc_translator *t, esc_function *function) {
     if (function->translation)
-        ESC_PUSH(&t->vm->arena, t->function->translation->needs, (esc_need){function, t->b.pos->line});
+        ESC_PUSH(&t->program->arena, t->function->translation->needs, (esc_need){function, t->b.pos->line});
 }
 
 void esc_at_line(esc_translator *t, int line) {
-    if (!t->b.pos || t->b.pos->line != line) t->b.pos = esc_pos_new(t->vm, t->function, line, NULL);
+    if (!t->b.pos || t->b.pos->line != line) t->b.pos = esc_pos_new(t->program, t->function, line, NULL);
 }
 
 static void enter(esc_translator *t) {
@@ -53,7 +53,7 @@ static void enter(esc_translator *t) {
     for (uint32_t i = 0; i < function->params.count; i++) {
         esc_operand *param = esc_operand_new(t, function->params.at[i]);
         for (uint32_t k = 0; k < esc_type_width(param->type); k++)
-            param->words[k] = esc_block_add_param(t->b.ir, t->b.block, esc_type_word(t->vm, param->type, k));
+            param->words[k] = esc_block_add_param(t->b.ir, t->b.block, esc_type_word(t->program, param->type, k));
         ESC_PUSH(t->scratch, args, param);
     }
     if (!t->proto) {
@@ -85,8 +85,8 @@ static void emit_returns(esc_translator *t, esc_types *types) {
         const esc_path *path = &t->returns.at[r];
         t->b.pos = path->pos;
         while (types->count < path->results.count) {
-            esc_type *type = r ? t->vm->nil : path->results.at[types->count]->type;
-            ESC_PUSH(&t->vm->arena, *types, type);
+            esc_type *type = r ? t->program->nil : path->results.at[types->count]->type;
+            ESC_PUSH(&t->program->arena, *types, type);
         }
         for (uint32_t i = 0; i < types->count; i++)
             types->at[i] = esc_join(t, types->at[i], esc_arg_at(t, path->results, i)->type, "the function's result");
@@ -108,10 +108,10 @@ static void emit_returns(esc_translator *t, esc_types *types) {
 typedef enum { PREPARE, ENTER, RUN_BLOCK, RETURN } stage;
 
 static void guarded(esc_translator *t, stage what, int pc, esc_types *results) {
-    int lua_top = lua_gettop(t->vm->program->lua);
+    int lua_top = lua_gettop(t->program->front->lua);
     t->shared_profile = NULL; /* the last path may have ended before its call was made */
     if (setjmp(t->next_path))
-        lua_settop(t->vm->program->lua, lua_top);
+        lua_settop(t->program->front->lua, lua_top);
     else if (what == PREPARE)
         check_limits(t);
     else if (what == ENTER)
@@ -125,7 +125,7 @@ static void guarded(esc_translator *t, stage what, int pc, esc_types *results) {
 static void attempt(esc_translator *t, esc_types *results) {
     esc_function *function = t->function;
     esc_ir_free(function->ir);
-    function->ir = esc_ir_new(t->vm, function);
+    function->ir = esc_ir_new(t->program, function);
     function->translation->error = NULL;
     function->translation->needs.count = function->translation->warnings.count = 0;
     t->b = (esc_builder){function->ir, esc_block_new(function->ir)};
@@ -135,7 +135,7 @@ static void attempt(esc_translator *t, esc_types *results) {
     if (t->proto) guarded(t, PREPARE, 0, NULL);
     if (function->translation->error) return;
     if (t->proto) {
-        esc_proto_analyse(&t->vm->arena, t->proto);
+        esc_proto_analyse(&t->program->arena, t->proto);
         t->merges = ESC_NEW(t->scratch, esc_merge, t->proto->length + 2);
         t->dispose_profiles = ESC_NEW(t->scratch, esc_call_profile *, t->proto->each.count);
     }
@@ -153,9 +153,9 @@ static void finish(esc_translator *t) {
     esc_ir_tidy(t->b.ir);
 }
 
-void esc_translate(esc_vm *vm, esc_function *function) {
+void esc_translate(esc_program *program, esc_function *function) {
     esc_arena scratch = {0};
-    esc_translator t = {vm, function, function->selector ? NULL : function->closure->lambda->proto, &scratch};
+    esc_translator t = {program, function, function->selector ? NULL : function->closure->lambda->proto, &scratch};
     esc_translation *translation = function->translation;
     if (t.proto) t.loop_types = ESC_NEW(&scratch, esc_type **, t.proto->length + 2);
     esc_types results = {0};
@@ -169,14 +169,14 @@ void esc_translate(esc_vm *vm, esc_function *function) {
     bool is_same =
         returns == function->returns && results.count == function->results.count &&
         (!results.count || memcmp(results.at, function->results.at, results.count * sizeof(esc_type *)) == 0);
-    if (translation->result_was_assumed && !is_same && !translation->error) vm->program->is_unsettled = true;
+    if (translation->result_was_assumed && !is_same && !translation->error) program->front->is_unsettled = true;
     if (!translation->error || !function->returns) {
         function->returns = returns && !translation->error;
         function->results = results;
     }
     /* A virtual call expects its selector's result, even from a method that only traps. */
-    if (function->selector && !returns && function->selector->result != vm->nil)
+    if (function->selector && !returns && function->selector->result != program->nil)
         function->results = (esc_types){&function->selector->result, 1};
-    function->returns_cursor = results.count && esc_cursor_protocol(&t, results.at[0]);
+    function->traits.returns_cursor = results.count && esc_cursor_protocol(&t, results.at[0]);
     esc_arena_release(&scratch);
 }

@@ -1,5 +1,5 @@
 /* vm/ir/clone.c: copies of IR, for compiling, inlining, splitting and resuming. The source must be tidy. */
-#include "vm/run/runtime.h"
+#include "vm/ir/program.h"
 
 static esc_ins *copy_ins(esc_builder *b, const esc_ins *ins) {
     esc_ins *copy = esc_emit(b, ins->op, ins->type, ins->arg_count, ins->args);
@@ -7,7 +7,7 @@ static esc_ins *copy_ins(esc_builder *b, const esc_ins *ins) {
     copy->leaf = ins->leaf; /* and with it the rest of the union */
     copy->call = ins->call;
     bool allocates = ins->op == ESC_OP_NEW || ins->op == ESC_OP_CLONE;
-    if (allocates && ins->site) copy->site = esc_site_copy(b->ir->vm, ins->site, b->pos);
+    if (allocates && ins->site) copy->site = esc_site_copy(b->ir->program, ins->site, b->pos);
     return copy;
 }
 
@@ -18,7 +18,7 @@ static void copy_block(const esc_block *block, esc_ir *to, const esc_pos *inline
     const esc_pos *last_pos = NULL;
     ESC_EACH_INS (ins, block) {
         if (ins->pos != last_pos)
-            b.pos = inlined_at ? esc_pos_new(to->vm, ins->pos->function, ins->pos->line, inlined_at) : ins->pos;
+            b.pos = inlined_at ? esc_pos_new(to->program, ins->pos->function, ins->pos->line, inlined_at) : ins->pos;
         last_pos = ins->pos;
         map.values[ins->id] = copy_ins(&b, ins);
     }
@@ -50,7 +50,7 @@ esc_copy_map esc_ir_copy_blocks(esc_ir *from, const esc_bits *only, esc_ir *to, 
 }
 
 esc_ir *esc_ir_clone(esc_ir *from, esc_copy_map *map, esc_arena *scratch) {
-    esc_ir *to = esc_ir_new(from->vm, from->function);
+    esc_ir *to = esc_ir_new(from->program, from->function);
     *map = esc_ir_copy_blocks(from, NULL, to, NULL, scratch);
     esc_ir_tidy(to);
     return to;

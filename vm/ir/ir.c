@@ -1,6 +1,6 @@
 #include "vm/ir/ir.h"
 
-#include "vm/run/runtime.h"
+#include "vm/ir/program.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -33,9 +33,9 @@ esc_ins **esc_ins_next_use(const esc_ins *ins, esc_ins **use) {
     return NULL;
 }
 
-esc_ir *esc_ir_new(esc_vm *vm, esc_function *function) {
+esc_ir *esc_ir_new(esc_program *program, esc_function *function) {
     esc_ir *ir = esc_checked(calloc(1, sizeof *ir));
-    ir->vm = vm;
+    ir->program = program;
     ir->function = function;
     return ir;
 }
@@ -100,9 +100,9 @@ bool esc_block_is_dead_end(const esc_block *block) {
     return block->edge_count == 0 && block->last->op != ESC_OP_RETURN;
 }
 
-bool esc_block_pauses(const esc_block *block) {
+bool esc_block_has_safepoint(const esc_block *block) {
     ESC_EACH_INS (ins, block)
-        if (esc_ins_has(ins, ESC_FX_PAUSES)) return true;
+        if (esc_ins_has(ins, ESC_FX_SAFEPOINT)) return true;
     return false;
 }
 
@@ -253,15 +253,15 @@ esc_ins *esc_emit_const(esc_builder *b, esc_type *type, esc_word value) {
 }
 
 esc_ins *esc_emit_int(esc_builder *b, int64_t value) {
-    return esc_emit_const(b, b->ir->vm->scalars[ESC_I64], (esc_word){.i = value});
+    return esc_emit_const(b, b->ir->program->scalars[ESC_I64], (esc_word){.i = value});
 }
 
 esc_ins *esc_emit_zero(esc_builder *b, esc_type *type) {
-    return esc_emit_const(b, esc_type_widened(b->ir->vm, type), (esc_word){0});
+    return esc_emit_const(b, esc_type_widened(b->ir->program, type), (esc_word){0});
 }
 
 esc_ins *esc_emit_op(esc_builder *b, esc_op op, esc_ins *left, esc_ins *right) {
-    esc_type *type = b->ir->vm->scalars[esc_ops[op].result];
+    esc_type *type = b->ir->program->scalars[esc_ops[op].result];
     if (left->op == ESC_OP_CONST && (!right || right->op == ESC_OP_CONST))
         return esc_emit_const(b, type, esc_op_evaluate(op, left->imm, right ? right->imm : left->imm));
     return esc_emit(b, op, type, esc_ops[op].operands, (esc_ins *[]){left, right});
@@ -278,8 +278,8 @@ esc_ins *esc_emit_narrow(esc_builder *b, esc_ins *value, const esc_type *type) {
 }
 
 esc_ins *esc_emit_load(esc_builder *b, esc_ins *base, esc_ins *offset, int64_t displacement, const esc_leaf *leaf) {
-    esc_ins *load =
-        esc_emit(b, ESC_OP_LOAD, esc_type_widened(b->ir->vm, leaf->type), offset ? 2 : 1, (esc_ins *[]){base, offset});
+    esc_ins *load = esc_emit(b, ESC_OP_LOAD, esc_type_widened(b->ir->program, leaf->type), offset ? 2 : 1,
+                             (esc_ins *[]){base, offset});
     load->imm.i = displacement + leaf->offset;
     load->leaf = leaf;
     return load;

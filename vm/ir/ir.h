@@ -6,6 +6,8 @@
 
 #include "vm/ir/ops.h"
 
+#include <stdio.h>
+
 typedef struct esc_ins esc_ins;
 typedef struct esc_block esc_block;
 typedef struct esc_ir esc_ir;
@@ -108,7 +110,7 @@ struct esc_block {
 
 struct esc_ir {
     esc_arena arena;
-    esc_vm *vm;
+    esc_program *program;
     esc_function *function;
     esc_blocks blocks; /* the entry is first, and has no predecessors */
     uint32_t value_count, value_room;
@@ -159,7 +161,7 @@ static inline bool esc_block_is_loop_header(const esc_block *block) {
     return block->preds.count && esc_edge_is_backward(block->preds.at[block->preds.count - 1]);
 }
 
-esc_ir *esc_ir_new(esc_vm *vm, esc_function *function);
+esc_ir *esc_ir_new(esc_program *program, esc_function *function);
 void esc_ir_free(esc_ir *ir);
 esc_block *esc_block_new(esc_ir *ir);
 esc_ins *esc_block_add_param(esc_ir *ir, esc_block *block, esc_type *type);
@@ -170,7 +172,7 @@ void esc_block_move_tail(esc_ins *first, esc_block *to);
 void esc_block_remove_end(esc_block *block);
 bool esc_block_is_exit(const esc_block *block);
 bool esc_block_is_dead_end(const esc_block *block); /* it ends in a trap or an exit */
-bool esc_block_pauses(const esc_block *block);
+bool esc_block_has_safepoint(const esc_block *block);
 bool esc_block_dominates(const esc_block *above, const esc_block *below);
 void esc_ins_remove(esc_ins *ins);
 void esc_ins_replace(esc_ins *ins, esc_ins *with);
@@ -207,6 +209,14 @@ void esc_emit_store(esc_builder *b, esc_ins *base, esc_ins *offset, int64_t disp
 esc_edge *esc_emit_jump(esc_builder *b, esc_block *to);
 void esc_emit_branch(esc_builder *b, esc_ins *condition, esc_block *if_true, esc_block *if_false);
 
+/* ---- Variables: vm/ir/variables.c ---- */
+
+uint32_t esc_variable_new(esc_ir *ir, esc_type *type);
+esc_ins *esc_variable_get(esc_builder *b, uint32_t variable);
+void esc_variable_set(esc_builder *b, uint32_t variable, esc_ins *value);
+/* Turns all variables back into values. One that was never set reads as zero. */
+void esc_variables_promote(esc_ir *ir);
+
 /* ---- Copying: vm/ir/clone.c ---- */
 
 typedef struct {
@@ -226,6 +236,8 @@ esc_ir *esc_ir_clone(esc_ir *from, esc_copy_map *map, esc_arena *scratch);
 esc_bits *esc_ir_liveness(const esc_ir *ir, esc_arena *scratch);
 /* Sets `live` to what is live after the block's last instruction. */
 void esc_live_at_end(const esc_block *block, const esc_bits *live_in, esc_bits live);
+/* By value id: for each safepoint, the references that have to survive it. */
+esc_values *esc_ir_roots(const esc_ir *ir, esc_arena *scratch);
 
 /* ---- Text and checks: vm/ir/print.c, vm/ir/verify.c ---- */
 

@@ -1,5 +1,5 @@
 /* vm/ir/liveness.c: which values are still needed where. The IR must be tidy. */
-#include "vm/run/runtime.h"
+#include "vm/ir/program.h"
 
 #include <string.h>
 
@@ -40,19 +40,6 @@ esc_bits *esc_ir_liveness(const esc_ir *ir, esc_arena *scratch) {
     return live_in;
 }
 
-esc_functions esc_ins_callees(const esc_ins *ins) {
-    if (ins->op == ESC_OP_CALL_VIRTUAL) return ins->selector->targets;
-    return (esc_functions){(esc_function **)&ins->callee, ins->op == ESC_OP_CALL};
-}
-
-bool esc_ins_may_collect(const esc_ins *ins) {
-    esc_functions callees = esc_ins_callees(ins);
-    for (uint32_t i = 0; i < callees.count; i++)
-        if (callees.at[i]->may_collect) return true;
-    if (ins->op == ESC_OP_NEW) return ins->site && (!ins->in_frame || ins->site->length < 0);
-    return ins->op == ESC_OP_CLONE || ins->op == ESC_OP_COLLECT;
-}
-
 esc_values *esc_ir_roots(const esc_ir *ir, esc_arena *scratch) {
     esc_values *roots = ESC_NEW(scratch, esc_values, ir->value_count);
     esc_bits *live_in = esc_ir_liveness(ir, scratch), live = esc_bits_new(scratch, ir->value_count);
@@ -61,7 +48,7 @@ esc_values *esc_ir_roots(const esc_ir *ir, esc_arena *scratch) {
         for (const esc_ins *ins = block->last; ins; ins = ins->previous) {
             esc_bits_remove(live, ins->id);
             if (ins->op == ESC_OP_CLONE) esc_bits_add(live, ins->args[0]->id);
-            if (esc_ins_has(ins, ESC_FX_PAUSES)) {
+            if (esc_ins_has(ins, ESC_FX_SAFEPOINT)) {
                 ESC_EACH_BIT (id, live)
                     if (esc_ins_is_ref(ir->values[id]) && !esc_ins_is_constant(ir->values[id]))
                         ESC_PUSH(scratch, roots[ins->id], ir->values[id]);

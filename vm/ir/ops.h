@@ -66,7 +66,7 @@ static inline double esc_floor_fmod(double a, double b) {
 enum {
     ESC_FX_PURE = 1,    /* the same operands give the same result */
     ESC_FX_EFFECT = 2,  /* stays even when its result is unused */
-    ESC_FX_PAUSES = 4,  /* may leave the frame for a callee or the collector */
+    ESC_FX_SAFEPOINT = 4,  /* may leave the frame for a callee or the collector */
     ESC_FX_ENDS = 8,    /* ends its block */
 };
 
@@ -81,14 +81,14 @@ enum {
     X(LENGTH,       ESC_FX_PURE)                    /* array */ \
     X(LOAD,         0)                              /* base [offset]; imm, leaf */ \
     X(STORE,        ESC_FX_EFFECT)                  /* base, value [offset]; imm, leaf */ \
-    X(NEW,          ESC_FX_EFFECT | ESC_FX_PAUSES)  /* [length]; site, or none for a struct in the frame */ \
-    X(CLONE,        ESC_FX_EFFECT | ESC_FX_PAUSES)  /* object, copied to the heap unless it is there; site */ \
+    X(NEW,          ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* [length]; site, or none for a struct in the frame */ \
+    X(CLONE,        ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* object, copied to the heap unless it is there; site */ \
     X(CHECK,        ESC_FX_EFFECT)                  /* condition [numbers]; message */ \
     X(CHECK_NULL,   ESC_FX_EFFECT)                  /* reference; message */ \
-    X(CALL,         ESC_FX_EFFECT | ESC_FX_PAUSES)  /* arguments; callee, call. Its value is the first result word */ \
-    X(CALL_VIRTUAL, ESC_FX_EFFECT | ESC_FX_PAUSES)  /* the same; selector, call */ \
+    X(CALL,         ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* arguments; callee, call. Its value is the first result word */ \
+    X(CALL_VIRTUAL, ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* the same; selector, call */ \
     X(RESULT,       0)                              /* word imm of the call that it directly follows */ \
-    X(COLLECT,      ESC_FX_EFFECT | ESC_FX_PAUSES)  /* imm is the kind */ \
+    X(COLLECT,      ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* imm is the kind */ \
     X(OPAQUE,       ESC_FX_EFFECT)                  /* value, about which nothing may be assumed */ \
     X(WIDEN,        0)                              /* reference [others that it is not told apart from] */ \
     X(HOLD,         ESC_FX_EFFECT)                  /* reference, put in a local struct; does nothing */ \

@@ -1,5 +1,5 @@
 /* vm/ir/print.c: the IR as stable, diffable text. */
-#include "vm/run/runtime.h"
+#include "vm/ir/program.h"
 
 #include <assert.h>
 #include <ctype.h>

@@ -4,6 +4,7 @@
 #define ESC_VM_IR_SITE_H
 
 #include "vm/ir/ir.h"
+#include "vm/records.h"
 
 /* clang-format off */
 /* Why an object lives where it does: code, reason, and for the heap the change that would free it.
@@ -51,6 +52,13 @@
 #define ESC_REASON_ENUM(name, ...) ESC_WHY_##name,
 typedef enum { ESC_WHY_UNDECIDED, ESC_REASONS(ESC_REASON_ENUM) } esc_reason;
 
+typedef struct {
+    const char *code, *reason, *advice;
+    bool is_limit;
+} esc_reason_info;
+
+extern const esc_reason_info esc_reasons[]; /* by esc_reason */
+
 /* The way by which an object escapes, a step at a time. */
 typedef struct esc_trail {
     esc_reason reason; /* of the last step */
@@ -84,15 +92,13 @@ static inline void esc_site_count(esc_site *site, uint64_t bytes) {
     if (site->length < 0) site->array_bytes += bytes;
 }
 
-const char *esc_reason_text(esc_reason reason);
+const esc_pos *esc_pos_new(esc_program *program, esc_function *function, int line, const esc_pos *caller);
+esc_place esc_pos_place(const esc_pos *pos);
 /* The nearest line of the script among `pos` and the calls that it was inlined at, or NULL. */
 const esc_pos *esc_pos_in_script(const esc_pos *pos);
-esc_site *esc_site_new(esc_vm *vm, esc_type *type, const esc_pos *pos);
-esc_site *esc_site_copy(esc_vm *vm, const esc_site *site, const esc_pos *pos);
-/* The site that counts for the script's line which is now running a shared one, found from the frames below `top`.
- * Unless the runtime traces callers, that is `site` itself, and stands at the first line to have come. */
-esc_site *esc_site_share(esc_vm *vm, esc_site *site, const char *top);
-const esc_trail *esc_trail_new(esc_vm *vm, esc_reason reason, const esc_pos *pos, const esc_trail *next,
+esc_site *esc_site_new(esc_program *program, esc_type *type, const esc_pos *pos);
+esc_site *esc_site_copy(esc_program *program, const esc_site *site, const esc_pos *pos);
+const esc_trail *esc_trail_new(esc_program *program, esc_reason reason, const esc_pos *pos, const esc_trail *next,
                                const char *format, ...) __attribute__((format(printf, 5, 6)));
 
 #endif

@@ -1,13 +1,9 @@
 #include "vm/ir/type.h"
 
-#include "vm/run/runtime.h"
+#include "vm/ir/program.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-const char *esc_type_name(const esc_type *type) { return type->name; }
-
-bool esc_type_is_number_or_nil(const esc_type *type) { return type->kind == ESC_T_NIL || esc_type_is_number(type); }
 
 uint32_t esc_type_width(const esc_type *type) {
     switch (type->kind) {
@@ -20,51 +16,51 @@ uint32_t esc_type_width(const esc_type *type) {
     }
 }
 
-esc_type *esc_type_widened(const esc_vm *vm, esc_type *type) {
-    if (type->kind == ESC_T_FLOAT) return vm->scalars[ESC_F64];
-    return type->kind == ESC_T_INTEGER && !type->is_long ? vm->scalars[ESC_I64] : type;
+esc_type *esc_type_widened(const esc_program *program, esc_type *type) {
+    if (type->kind == ESC_T_FLOAT) return program->scalars[ESC_F64];
+    return type->kind == ESC_T_INTEGER && !type->is_long ? program->scalars[ESC_I64] : type;
 }
 
-esc_type *esc_type_word(const esc_vm *vm, esc_type *type, uint32_t index) {
-    if (type->kind == ESC_T_SELF) return vm->scalars[index == 0 ? ESC_REF : ESC_I64];
-    if (type->is_long) return vm->scalars[ESC_I64];
-    return esc_type_widened(vm, type->kind == ESC_T_STRUCT ? type->leaves.at[index].type : type);
+esc_type *esc_type_word(const esc_program *program, esc_type *type, uint32_t index) {
+    if (type->kind == ESC_T_SELF) return program->scalars[index == 0 ? ESC_REF : ESC_I64];
+    if (type->is_long) return program->scalars[ESC_I64];
+    return esc_type_widened(program, type->kind == ESC_T_STRUCT ? type->leaves.at[index].type : type);
 }
 
-uint32_t esc_type_inline_bytes(const esc_vm *vm, const esc_type *type) {
+uint32_t esc_type_inline_bytes(const esc_program *program, const esc_type *type) {
     static const uint32_t bytes[] = {1, 1, 2, 4, 8, 4, 8};
     if (type->kind == ESC_T_STRUCT) return type->bytes;
     if (esc_type_width(type) == 0) return 0;
-    return type->storage == ESC_REF ? vm->mutator->layout.ref_bytes : bytes[type->storage];
+    return type->storage == ESC_REF ? program->mutator->layout.ref_bytes : bytes[type->storage];
 }
 
-static uint32_t alignment(const esc_vm *vm, const esc_type *type) {
-    uint32_t bytes = type->kind == ESC_T_STRUCT ? type->align : esc_type_inline_bytes(vm, type);
+static uint32_t alignment(const esc_program *program, const esc_type *type) {
+    uint32_t bytes = type->kind == ESC_T_STRUCT ? type->align : esc_type_inline_bytes(program, type);
     return bytes ? bytes : 1;
 }
 
-esc_type *esc_type_new(esc_vm *vm, esc_type_kind kind, const char *name) {
-    esc_type *type = ESC_NEW(&vm->arena, esc_type, 1);
+esc_type *esc_type_new(esc_program *program, esc_type_kind kind, const char *name) {
+    esc_type *type = ESC_NEW(&program->arena, esc_type, 1);
     /* Nested generics double their names at each level. */
-    *type = (esc_type){.kind = kind, .storage = ESC_REF, .name = esc_arena_format(&vm->arena, "%.300s", name)};
+    *type = (esc_type){.kind = kind, .storage = ESC_REF, .name = esc_arena_format(&program->arena, "%.300s", name)};
     return type;
 }
 
-void esc_type_add_builtins(esc_vm *vm) {
+void esc_type_add_builtins(esc_program *program) {
     static const char *const names[] = {"bool", "u8", "i16", "i32", "i64", "f32", "f64", "any"};
     for (esc_storage storage = ESC_BOOL; storage <= ESC_REF; storage++) {
         esc_type_kind kind = storage == ESC_BOOL  ? ESC_T_BOOL
                              : storage <= ESC_I64 ? ESC_T_INTEGER
                              : storage <= ESC_F64 ? ESC_T_FLOAT
                                                   : ESC_T_ANY;
-        vm->scalars[storage] = esc_type_new(vm, kind, names[storage]);
-        vm->scalars[storage]->storage = storage;
+        program->scalars[storage] = esc_type_new(program, kind, names[storage]);
+        program->scalars[storage]->storage = storage;
     }
-    vm->nil = esc_type_new(vm, ESC_T_NIL, "nil");
+    program->nil = esc_type_new(program, ESC_T_NIL, "nil");
 }
 
-void esc_type_add_field(esc_vm *vm, esc_type *type, const char *name, esc_type *field_type) {
-    ESC_PUSH(&vm->arena, type->fields, (esc_field){esc_arena_format(&vm->arena, "%s", name), field_type});
+void esc_type_add_field(esc_program *program, esc_type *type, const char *name, esc_type *field_type) {
+    ESC_PUSH(&program->arena, type->fields, (esc_field){esc_arena_format(&program->arena, "%s", name), field_type});
 }
 
 const esc_field *esc_type_field(const esc_type *type, const char *name) {
@@ -73,23 +69,23 @@ const esc_field *esc_type_field(const esc_type *type, const char *name) {
     return NULL;
 }
 
-static int largest_first(const void *left, const void *right, void *vm) {
+static int largest_first(const void *left, const void *right, void *program) {
     const esc_field *a = left, *b = right;
-    uint32_t a_bytes = esc_type_inline_bytes(vm, a->type), b_bytes = esc_type_inline_bytes(vm, b->type);
+    uint32_t a_bytes = esc_type_inline_bytes(program, a->type), b_bytes = esc_type_inline_bytes(program, b->type);
     return a_bytes != b_bytes ? (a_bytes < b_bytes ? 1 : -1) : strcmp(a->name, b->name);
 }
 
 static int ascending(const void *a, const void *b) { return *(const uint32_t *)a < *(const uint32_t *)b ? -1 : 1; }
 
 /* The lowest offset from `start` at which field `index` overlaps none of those before it. */
-static uint32_t first_gap(const esc_vm *vm, const esc_type *type, uint32_t index, uint32_t start) {
+static uint32_t first_gap(const esc_program *program, const esc_type *type, uint32_t index, uint32_t start) {
     const esc_type *field_type = type->fields.at[index].type;
-    uint32_t bytes = esc_type_inline_bytes(vm, field_type), align = alignment(vm, field_type);
+    uint32_t bytes = esc_type_inline_bytes(program, field_type), align = alignment(program, field_type);
     uint32_t offset = (uint32_t)esc_align(start, align);
     for (bool moved = true; moved;) {
         moved = false;
         for (const esc_field *other = type->fields.at; other < type->fields.at + index; other++) {
-            uint32_t end = other->offset + esc_type_inline_bytes(vm, other->type);
+            uint32_t end = other->offset + esc_type_inline_bytes(program, other->type);
             if (offset >= end || offset + bytes <= other->offset) continue;
             offset = (uint32_t)esc_align(end, align);
             moved = true;
@@ -98,19 +94,20 @@ static uint32_t first_gap(const esc_vm *vm, const esc_type *type, uint32_t index
     return offset;
 }
 
-static void add_leaves(esc_vm *vm, esc_type *type, esc_field *field) {
+static void add_leaves(esc_program *program, esc_type *type, esc_field *field) {
     field->first_leaf = type->leaves.count;
     for (uint32_t i = 0; i < esc_type_width(field->type); i++) {
-        esc_leaf leaf = field->type->kind == ESC_T_STRUCT ? field->type->leaves.at[i]
-                                                          : (esc_leaf){field->type, 0, vm->alias_count++, field->name};
+        esc_leaf leaf = field->type->kind == ESC_T_STRUCT
+                            ? field->type->leaves.at[i]
+                            : (esc_leaf){field->type, 0, program->alias_count++, field->name};
         leaf.offset += field->offset;
-        ESC_PUSH(&vm->arena, type->leaves, leaf);
+        ESC_PUSH(&program->arena, type->leaves, leaf);
     }
 }
 
-static void describe_shape(esc_vm *vm, esc_type *type) {
-    const esc_layout *layout = &vm->mutator->layout;
-    uint32_t *offsets = ESC_NEW(&vm->arena, uint32_t, type->leaves.count), count = 0;
+static void describe_shape(esc_program *program, esc_type *type) {
+    const esc_layout *layout = &program->mutator->layout;
+    uint32_t *offsets = ESC_NEW(&program->arena, uint32_t, type->leaves.count), count = 0;
     for (uint32_t i = 0; i < type->leaves.count; i++)
         if (esc_type_is_reference(type->leaves.at[i].type)) offsets[count++] = type->leaves.at[i].offset;
     qsort(offsets, count, sizeof *offsets, ascending);
@@ -121,64 +118,64 @@ static void describe_shape(esc_vm *vm, esc_type *type) {
         type->shape.element_bytes = type->bytes;
         return;
     }
-    uint32_t least_bytes = type->kind == ESC_T_DELEGATE ? vm->model.delegate_bytes : layout->min_object_bytes;
+    uint32_t least_bytes = type->kind == ESC_T_DELEGATE ? program->model.delegate_bytes : layout->min_object_bytes;
     type->shape.bytes = (uint32_t)esc_align(type->bytes > least_bytes ? type->bytes : least_bytes, ESC_OBJECT_ALIGN);
 }
 
-void esc_type_lay_out(esc_vm *vm, esc_type *type) {
+void esc_type_lay_out(esc_program *program, esc_type *type) {
     bool has_header = type->kind != ESC_T_STRUCT && type->kind != ESC_T_ARRAY;
-    uint32_t start = has_header ? vm->mutator->layout.header_bytes : 0, end = has_header ? start : 1;
-    if (type->fields.count) qsort_r(type->fields.at, type->fields.count, sizeof(esc_field), largest_first, vm);
+    uint32_t start = has_header ? program->mutator->layout.header_bytes : 0, end = has_header ? start : 1;
+    if (type->fields.count) qsort_r(type->fields.at, type->fields.count, sizeof(esc_field), largest_first, program);
     type->align = 1;
     for (uint32_t i = 0; i < type->fields.count; i++) {
         esc_field *field = &type->fields.at[i];
-        field->offset = first_gap(vm, type, i, start);
-        add_leaves(vm, type, field);
-        uint32_t field_end = field->offset + esc_type_inline_bytes(vm, field->type);
+        field->offset = first_gap(program, type, i, start);
+        add_leaves(program, type, field);
+        uint32_t field_end = field->offset + esc_type_inline_bytes(program, field->type);
         if (field_end > end) end = field_end;
-        if (alignment(vm, field->type) > type->align) type->align = alignment(vm, field->type);
+        if (alignment(program, field->type) > type->align) type->align = alignment(program, field->type);
     }
     type->bytes = (uint32_t)esc_align(end, type->align);
     type->laid_out = true;
-    if (type->kind != ESC_T_STRUCT) describe_shape(vm, type);
+    if (type->kind != ESC_T_STRUCT) describe_shape(program, type);
 }
 
-void esc_type_wrap(esc_vm *vm, esc_type *type, const char *field_name, esc_type *inner) {
+void esc_type_wrap(esc_program *program, esc_type *type, const char *field_name, esc_type *inner) {
     type->inner = inner;
     type->fields.count = type->leaves.count = 0;
-    esc_type_add_field(vm, type, field_name, inner);
-    esc_type_lay_out(vm, type);
+    esc_type_add_field(program, type, field_name, inner);
+    esc_type_lay_out(program, type);
 }
 
-esc_type *esc_type_box(esc_vm *vm, esc_type *inner) {
+esc_type *esc_type_box(esc_program *program, esc_type *inner) {
     if (!inner->box) {
-        inner->box = esc_type_new(vm, ESC_T_BOX, esc_arena_format(&vm->arena, "boxed %s", inner->name));
-        esc_type_wrap(vm, inner->box, "value", inner);
+        inner->box = esc_type_new(program, ESC_T_BOX, esc_arena_format(&program->arena, "boxed %s", inner->name));
+        esc_type_wrap(program, inner->box, "value", inner);
     }
     return inner->box;
 }
 
-esc_type *esc_type_self(esc_vm *vm, esc_type *inner) {
+esc_type *esc_type_self(esc_program *program, esc_type *inner) {
     if (!inner->self) {
-        inner->self = esc_type_new(vm, ESC_T_SELF, inner->name);
+        inner->self = esc_type_new(program, ESC_T_SELF, inner->name);
         inner->self->inner = inner;
     }
     return inner->self;
 }
 
-esc_type *esc_type_delegate(esc_vm *vm, esc_type *closure) {
+esc_type *esc_type_delegate(esc_program *program, esc_type *closure) {
     if (!closure->delegate) {
         closure->delegate =
-            esc_type_new(vm, ESC_T_DELEGATE, esc_arena_format(&vm->arena, "delegate to %s", closure->name));
-        esc_type_wrap(vm, closure->delegate, "target", closure);
+            esc_type_new(program, ESC_T_DELEGATE, esc_arena_format(&program->arena, "delegate to %s", closure->name));
+        esc_type_wrap(program, closure->delegate, "target", closure);
     }
     return closure->delegate;
 }
 
-bool esc_type_number(esc_vm *vm, esc_type *type) {
+bool esc_type_number(esc_program *program, esc_type *type) {
     if (type->shape.id) return true;
-    if (vm->class_count + 1 == ESC_MAX_SHAPES) return false;
-    type->shape.id = ++vm->class_count;
-    vm->classes[type->shape.id] = type;
+    if (program->class_count + 1 == ESC_MAX_SHAPES) return false;
+    type->shape.id = ++program->class_count;
+    program->classes[type->shape.id] = type;
     return true;
 }

@@ -4,7 +4,11 @@
 #define ESC_VM_IR_TYPE_H
 
 #include "base/arena.h"
-#include "vm/vm.h"
+#include "gc/object.h"
+
+typedef struct esc_program esc_program;
+typedef struct esc_type esc_type;
+typedef struct esc_function esc_function;
 
 typedef enum { ESC_BOOL, ESC_U8, ESC_I16, ESC_I32, ESC_I64, ESC_F32, ESC_F64, ESC_REF } esc_storage;
 
@@ -96,25 +100,25 @@ static inline bool esc_type_is_number(const esc_type *type) {
 
 /* How many machine words a value takes in the IR, and the type of each. */
 uint32_t esc_type_width(const esc_type *type);
-esc_type *esc_type_word(const esc_vm *vm, esc_type *type, uint32_t index);
+esc_type *esc_type_word(const esc_program *program, esc_type *type, uint32_t index);
 /* Narrow numbers exist only in memory: this is the type that they have once loaded. */
-esc_type *esc_type_widened(const esc_vm *vm, esc_type *type);
-uint32_t esc_type_inline_bytes(const esc_vm *vm, const esc_type *type);
+esc_type *esc_type_widened(const esc_program *program, esc_type *type);
+uint32_t esc_type_inline_bytes(const esc_program *program, const esc_type *type);
 
-esc_type *esc_type_new(esc_vm *vm, esc_type_kind kind, const char *name);
-void esc_type_add_builtins(esc_vm *vm);
-void esc_type_add_field(esc_vm *vm, esc_type *type, const char *name, esc_type *field_type);
+esc_type *esc_type_new(esc_program *program, esc_type_kind kind, const char *name);
+void esc_type_add_builtins(esc_program *program);
+void esc_type_add_field(esc_program *program, esc_type *type, const char *name, esc_type *field_type);
 /* Places the fields, whose struct types must have been laid out. */
-void esc_type_lay_out(esc_vm *vm, esc_type *type);
+void esc_type_lay_out(esc_program *program, esc_type *type);
 /* Makes `inner` the only field, replacing any earlier layout. */
-void esc_type_wrap(esc_vm *vm, esc_type *type, const char *field_name, esc_type *inner);
+void esc_type_wrap(esc_program *program, esc_type *type, const char *field_name, esc_type *inner);
 const esc_field *esc_type_field(const esc_type *type, const char *name);
 
-esc_type *esc_type_box(esc_vm *vm, esc_type *inner);
-esc_type *esc_type_self(esc_vm *vm, esc_type *inner);
-esc_type *esc_type_delegate(esc_vm *vm, esc_type *closure);
+esc_type *esc_type_box(esc_program *program, esc_type *inner);
+esc_type *esc_type_self(esc_program *program, esc_type *inner);
+esc_type *esc_type_delegate(esc_program *program, esc_type *closure);
 
 /* Gives an object type its shape id; false when they have run out. */
-bool esc_type_number(esc_vm *vm, esc_type *type);
+bool esc_type_number(esc_program *program, esc_type *type);
 
 #endif

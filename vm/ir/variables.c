@@ -1,8 +1,6 @@
-/* vm/ir/variables.c: variables (GET and SET), and the rewiring that they make simple.
- * A value that is about to get a second definition is put in a variable, and promoting restores SSA form. */
-#include "vm/opt/passes.h"
-
-#include <string.h>
+/* vm/ir/variables.c: variables (GET and SET), which let code be built or rewired without minding dominance.
+ * Promoting turns them into SSA values, with a block parameter wherever a variable is live at a merge. */
+#include "vm/ir/ir.h"
 
 uint32_t esc_variable_new(esc_ir *ir, esc_type *type) { return ESC_PUSH(&ir->arena, ir->variables, type); }
 
@@ -74,89 +72,4 @@ void esc_variables_promote(esc_ir *ir) {
     ir->variables.count = 0;
     esc_arena_release(&scratch);
     esc_ir_tidy(ir);
-}
-
-/* Passes each of `values` through a variable wherever it is used outside its own block. Returns them by value id. */
-static uint32_t *demote(esc_ir *ir, esc_bits values, esc_arena *scratch) {
-    uint32_t count = ir->value_count, *variables = ESC_NEW(scratch, uint32_t, count);
-    ESC_EACH_BIT (id, values) variables[id] = esc_variable_new(ir, ir->values[id]->type);
-    for (uint32_t id = 0; id < count; id++) {
-        esc_ins *ins = ir->values[id];
-        esc_builder b = esc_build_before(ir, ins);
-        ESC_EACH_USE (use, ins)
-            if (esc_bits_has(values, (*use)->id) && (*use)->block != ins->block)
-                *use = esc_variable_get(&b, variables[(*use)->id]);
-    }
-    ESC_EACH_BIT (id, values) {
-        esc_builder b = esc_build_before(ir, ir->values[id]->block->last);
-        esc_variable_set(&b, variables[id], ir->values[id]);
-    }
-    return variables;
-}
-
-esc_copy_map esc_copy_region(esc_ir *ir, esc_bits region, esc_arena *scratch) {
-    esc_bits shared = esc_bits_new(scratch, ir->value_count);
-    for (uint32_t id = 0; id < ir->value_count; id++)
-        ESC_EACH_USE (use, ir->values[id])
-            if ((*use)->block != ir->values[id]->block && esc_bits_has(region, (*use)->block->id))
-                esc_bits_add(shared, (*use)->id);
-    demote(ir, shared, scratch);
-    return esc_ir_copy_blocks(ir, &region, ir, NULL, scratch);
-}
-
-void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, const bool *is_chosen) {
-    esc_copy_map map = esc_copy_region(o->ir, region, &o->scratch);
-    for (uint32_t p = 0; p < merge->preds.count; p++) {
-        esc_edge *edge = merge->preds.at[p];
-        esc_block *copied_from = map.blocks[edge->from->id];
-        if (is_chosen[p]) edge->to = map.blocks[merge->id];
-        if (copied_from) copied_from->edges[edge - edge->from->edges].to = edge->to;
-    }
-    esc_variables_promote(o->ir);
-}
-
-esc_values esc_continuation_inputs(esc_ir *ir, esc_block *header) {
-    esc_arena scratch = {0};
-    esc_values inputs = {0};
-    for (uint32_t i = 0; i < header->params.count; i++) ESC_PUSH(&ir->arena, inputs, header->params.at[i]);
-    esc_bits live = esc_ir_liveness(ir, &scratch)[header->id];
-    ESC_EACH_BIT (id, live)
-        if (!esc_ins_is_constant(ir->values[id])) ESC_PUSH(&ir->arena, inputs, ir->values[id]);
-    esc_arena_release(&scratch);
-    return inputs;
-}
-
-static void enter_at(esc_ir *ir, esc_block *header, esc_arena *scratch) {
-    esc_bits live = esc_ir_liveness(ir, scratch)[header->id];
-    const uint32_t *variables = demote(ir, live, scratch);
-    esc_builder b = {ir, esc_block_new(ir), .pos = header->last->pos};
-    esc_values args = {0};
-    for (uint32_t i = 0; i < header->params.count; i++)
-        ESC_PUSH(&ir->arena, args, esc_block_add_param(ir, b.block, header->params.at[i]->type));
-    ESC_EACH_BIT (id, live) {
-        const esc_ins *value = ir->values[id];
-        esc_ins *given = esc_ins_is_constant(value) ? esc_emit(&b, value->op, value->type, 0, NULL)
-                                                    : esc_block_add_param(ir, b.block, value->type);
-        given->imm = value->imm;
-        esc_variable_set(&b, variables[id], given);
-    }
-    esc_emit_jump(&b, header)->args = args;
-    esc_block *old_entry = ir->blocks.at[0];
-    old_entry->id = b.block->id;
-    ir->blocks.at[old_entry->id] = old_entry;
-    b.block->id = 0;
-    ir->blocks.at[0] = b.block;
-    esc_variables_promote(ir);
-}
-
-esc_ir *esc_continue_at(esc_ir *ir, esc_block *header, esc_values *inputs) {
-    esc_arena scratch = {0};
-    esc_copy_map map;
-    esc_ir *copy = esc_ir_clone(ir, &map, &scratch);
-    if (header) {
-        *inputs = esc_continuation_inputs(ir, header);
-        enter_at(copy, map.blocks[header->id], &scratch); /* a copy numbers its values as the original does */
-    }
-    esc_arena_release(&scratch);
-    return copy;
 }

@@ -1,5 +1,5 @@
 /* vm/ir/verify.c: the IR's invariants, for tidy IR. */
-#include "vm/run/runtime.h"
+#include "vm/ir/program.h"
 
 #include <stdlib.h>
 

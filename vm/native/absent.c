@@ -1,8 +1,11 @@
 /* vm/native/absent.c: a build without LLVM, where the interpreter runs the optimised IR. */
 #include "vm/native/jit.h"
 
-bool esc_vm_has_native_code(void) { return false; }
+bool esc_jit_is_built_in(void) { return false; }
 
-void esc_jit_compile(esc_vm *vm, esc_code *code) { (void)vm, (void)code; }
+esc_jit *esc_jit_open(esc_runtime *runtime) {
+    (void)runtime;
+    return NULL;
+}
 
-void esc_jit_close(esc_vm *vm) { (void)vm; }
+void esc_jit_close(esc_jit *jit) { (void)jit; }

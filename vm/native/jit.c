@@ -46,7 +46,7 @@ struct esc_jit {
     uint64_t function_count;
 };
 
-bool esc_vm_has_native_code(void) { return true; }
+bool esc_jit_is_built_in(void) { return true; }
 
 static _Noreturn void give_up(const char *message) {
     fprintf(stderr, "escapement: LLVM failed: %s\n", message);
@@ -72,8 +72,7 @@ static LLVMTargetMachineRef new_machine(LLVMCodeGenOptLevel level) {
     return machine;
 }
 
-static struct esc_jit *start(esc_vm *vm) {
-    struct esc_jit *jit = ESC_NEW(&vm->arena, struct esc_jit, 1);
+static void start(esc_jit *jit) {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     LLVMInitializeNativeAsmParser();
@@ -82,7 +81,6 @@ static struct esc_jit *start(esc_vm *vm) {
     check(LLVMOrcCreateDynamicLibrarySearchGeneratorForProcess(&libc, LLVMOrcLLJITGetGlobalPrefix(jit->loader), NULL,
                                                                NULL));
     LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit->loader), libc);
-    return jit;
 }
 
 static LLVMMemoryBufferRef emit(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType kind) {
@@ -92,10 +90,11 @@ static LLVMMemoryBufferRef emit(LLVMTargetMachineRef machine, LLVMModuleRef modu
     return buffer;
 }
 
-static const char *assembly_of(esc_vm *vm, LLVMTargetMachineRef machine, LLVMModuleRef module) {
+static const char *assembly_of(esc_program *program, LLVMTargetMachineRef machine, LLVMModuleRef module) {
     LLVMModuleRef copy = LLVMCloneModule(module);
     LLVMMemoryBufferRef buffer = emit(machine, copy, LLVMAssemblyFile);
-    const char *text = esc_arena_format(&vm->arena, "%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer));
+    const char *text =
+        esc_arena_format(&program->arena, "%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer));
     LLVMDisposeMemoryBuffer(buffer);
     LLVMDisposeModule(copy);
     return text;
@@ -120,25 +119,27 @@ static void optimise(LLVMTargetMachineRef machine, LLVMModuleRef module, const c
     LLVMDisposePassBuilderOptions(options);
 }
 
-void esc_jit_compile(esc_vm *vm, esc_code *code) {
-    if (!vm->jit) vm->jit = start(vm);
+static void compile(void *context, esc_code *code) {
+    esc_jit *jit = context;
+    esc_program *program = code->ir->program;
+    if (!jit->loader) start(jit);
     size_t effort = 0;
     while (esc_ir_size(code->ir) > efforts[effort].most_size) effort++;
-    if (!vm->jit->machines[effort]) vm->jit->machines[effort] = new_machine(efforts[effort].code_generation);
-    LLVMTargetMachineRef machine = vm->jit->machines[effort];
-    LLVMOrcLLJITRef loader = vm->jit->loader;
-    LLVMContextRef context = LLVMContextCreate();
-    LLVMModuleRef module = LLVMModuleCreateWithNameInContext("escapement", context);
+    if (!jit->machines[effort]) jit->machines[effort] = new_machine(efforts[effort].code_generation);
+    LLVMTargetMachineRef machine = jit->machines[effort];
+    LLVMOrcLLJITRef loader = jit->loader;
+    LLVMContextRef llvm = LLVMContextCreate();
+    LLVMModuleRef module = LLVMModuleCreateWithNameInContext("escapement", llvm);
     LLVMSetTarget(module, LLVMOrcLLJITGetTripleString(loader));
     LLVMSetDataLayout(module, LLVMOrcLLJITGetDataLayoutStr(loader));
     esc_lower(code->ir, module);
     char name[32];
-    int name_length = snprintf(name, sizeof name, "code%llu", (unsigned long long)++vm->jit->function_count);
+    int name_length = snprintf(name, sizeof name, "code%llu", (unsigned long long)++jit->function_count);
     LLVMSetValueName2(LLVMGetNamedFunction(module, "code"), name, (size_t)name_length);
-    if (vm->verifies_ir) LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
+    if (program->verifies_ir) LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
     optimise(machine, module, efforts[effort].passes);
 
-    if (vm->options.keep_assembly) code->assembly = assembly_of(vm, machine, module);
+    if (program->options.keep_assembly) code->assembly = assembly_of(program, machine, module);
     LLVMMemoryBufferRef object = emit(machine, module, LLVMObjectFile);
     code->code_bytes = size_of(object, name);
     check(LLVMOrcLLJITAddObjectFile(loader, LLVMOrcLLJITGetMainJITDylib(loader), object));
@@ -146,12 +147,18 @@ void esc_jit_compile(esc_vm *vm, esc_code *code) {
     check(LLVMOrcLLJITLookup(loader, &address, name));
     code->entry = (esc_entry *)address;
     LLVMDisposeModule(module);
-    LLVMContextDispose(context);
+    LLVMContextDispose(llvm);
 }
 
-void esc_jit_close(esc_vm *vm) {
-    if (!vm->jit) return;
-    check(LLVMOrcDisposeLLJIT(vm->jit->loader));
+esc_jit *esc_jit_open(esc_runtime *runtime) {
+    esc_jit *jit = ESC_NEW(&runtime->program->arena, esc_jit, 1);
+    runtime->tiers.back_end = (esc_back_end){compile, jit};
+    return jit;
+}
+
+void esc_jit_close(esc_jit *jit) {
+    if (!jit || !jit->loader) return;
+    check(LLVMOrcDisposeLLJIT(jit->loader));
     for (size_t i = 0; i < ESC_COUNT(efforts); i++)
-        if (vm->jit->machines[i]) LLVMDisposeTargetMachine(vm->jit->machines[i]);
+        if (jit->machines[i]) LLVMDisposeTargetMachine(jit->machines[i]);
 }

@@ -4,8 +4,11 @@
 
 #include "vm/run/runtime.h"
 
-/* Sets code->entry. Without LLVM it leaves the code to the interpreter. */
-void esc_jit_compile(esc_vm *vm, esc_code *code);
-void esc_jit_close(esc_vm *vm);
+typedef struct esc_jit esc_jit;
+
+bool esc_jit_is_built_in(void);
+/* Becomes the runtime's back end. In a build without LLVM it does nothing, and returns NULL. */
+esc_jit *esc_jit_open(esc_runtime *runtime);
+void esc_jit_close(esc_jit *jit); /* takes NULL too */
 
 #endif

@@ -5,7 +5,9 @@
 
 enum { FIXED_PARAMS = 2 /* the frame and the function */, PARAMS = FIXED_PARAMS + ESC_REGISTER_WORDS };
 
-static LLVMValueRef word_address(esc_lowering *l, uint64_t index) { return esc_ll_address(l, &l->vm->words[index]); }
+static LLVMValueRef word_address(esc_lowering *l, uint64_t index) {
+    return esc_ll_address(l, &l->runtime->thread.words[index]);
+}
 
 static LLVMValueRef load_word(esc_lowering *l, LLVMValueRef address) {
     return esc_ll_load(l, l->i64, address, esc_ll_region(l, ESC_IN_RUNTIME));
@@ -27,8 +29,8 @@ static void never_returns(esc_lowering *l, LLVMValueRef call) {
 }
 
 static void trap(esc_lowering *l, const esc_ins *ins, uint32_t first) {
-    never_returns(l, ESC_LL_CALL(l, esc_runtime_trap, NULL, esc_ll_address(l, l->vm), l->frame, esc_ll_address(l, ins),
-                                 operand_word(l, ins, first), operand_word(l, ins, first + 1)));
+    never_returns(l, ESC_LL_CALL(l, esc_runtime_trap, NULL, esc_ll_address(l, l->runtime), l->frame,
+                                 esc_ll_address(l, ins), operand_word(l, ins, first), operand_word(l, ins, first + 1)));
 }
 
 static LLVMValueRef load_32(esc_lowering *l, LLVMValueRef address, esc_region region) {
@@ -85,20 +87,20 @@ static LLVMValueRef call(esc_lowering *l, const esc_ins *ins) {
     pass_in_memory(l, ins, ESC_REGISTER_WORDS);
     for (uint32_t i = 0; i < ESC_REGISTER_WORDS; i++) args[FIXED_PARAMS + i] = operand_word(l, ins, i);
     if (esc_ll_calls_itself(l->ir, ins)) esc_ll_prefetch_walk(l, ins);
-    args[0] = esc_ll_pause(l, ins);
+    args[0] = esc_ll_enter_safepoint(l, ins);
     args[1] = callee;
     LLVMValueRef result = esc_ll_calls_itself(l->ir, ins) ? call_itself(l, args) : call_entry(l, args);
-    esc_ll_resume(l, ins);
+    esc_ll_leave_safepoint(l, ins);
     return ins->type ? esc_ll_from_word(l, result, esc_ll_type(l, ins)) : NULL;
 }
 
 static LLVMValueRef call_runtime(esc_lowering *l, const esc_ins *ins) {
-    LLVMValueRef vm = esc_ll_address(l, l->vm), top = esc_ll_pause(l, ins);
+    LLVMValueRef runtime = esc_ll_address(l, l->runtime), top = esc_ll_enter_safepoint(l, ins);
     LLVMValueRef result = ins->op == ESC_OP_CLONE
-                              ? ESC_LL_CALL(l, esc_runtime_clone, l->pointer, vm, top, esc_ll_address(l, ins->site),
-                                            esc_ll_get(l, ins->args[0]))
-                              : ESC_LL_CALL(l, esc_runtime_collect, NULL, vm, top, esc_ll_int(l, ins->imm.u));
-    esc_ll_resume(l, ins);
+                              ? ESC_LL_CALL(l, esc_runtime_clone, l->pointer, runtime, top,
+                                            esc_ll_address(l, ins->site), esc_ll_get(l, ins->args[0]))
+                              : ESC_LL_CALL(l, esc_runtime_collect, NULL, runtime, top, esc_ll_int(l, ins->imm.u));
+    esc_ll_leave_safepoint(l, ins);
     return result;
 }
 
@@ -171,7 +173,7 @@ static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phi
         return LLVMBuildZExt(l->b, esc_ll_load(l, l->i8, flag, esc_ll_region(l, ESC_IN_RUNTIME)), l->i64, "");
     }
     case ESC_OP_LENGTH:
-        return load_32(l, esc_ll_offset(l, esc_ll_get(l, ins->args[0]), l->vm->mutator->layout.length_offset),
+        return load_32(l, esc_ll_offset(l, esc_ll_get(l, ins->args[0]), l->program->mutator->layout.length_offset),
                        ESC_IN_LENGTH);
     case ESC_OP_LOAD: return esc_ll_load_field(l, ins);
     case ESC_OP_STORE: esc_ll_store_field(l, ins); break;
@@ -206,7 +208,7 @@ static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phi
 static void overflow_if(esc_lowering *l, LLVMIntPredicate predicate, LLVMValueRef address, uintptr_t limit) {
     LLVMBasicBlockRef after =
         esc_ll_if(l, LLVMBuildICmp(l->b, predicate, esc_ll_to_word(l, address), esc_ll_int(l, limit), ""), 0);
-    never_returns(l, ESC_LL_CALL(l, esc_runtime_overflow, NULL, esc_ll_address(l, l->vm), l->frame));
+    never_returns(l, ESC_LL_CALL(l, esc_runtime_overflow, NULL, esc_ll_address(l, l->runtime), l->frame));
     esc_ll_join(l, after);
 }
 
@@ -219,9 +221,10 @@ static void check_stacks(esc_lowering *l) {
     }
     if (!calls) return; /* both stacks have room for one more frame */
     overflow_if(l, LLVMIntULT, esc_ll_intrinsic(l, "llvm.addressofreturnaddress", l->pointer, 0, NULL),
-                l->vm->c_stack_limit);
+                l->runtime->thread.c_stack_limit);
     uint64_t frame_bytes = l->ir->object_bytes + (most_roots + 1) * sizeof(esc_word);
-    if (frame_bytes > ESC_UNCHECKED_FRAME_BYTES) overflow_if(l, LLVMIntUGT, l->frame, (uintptr_t)l->vm->frames_limit);
+    if (frame_bytes > ESC_UNCHECKED_FRAME_BYTES)
+        overflow_if(l, LLVMIntUGT, l->frame, (uintptr_t)l->runtime->thread.frames_limit);
 }
 
 static void enter(esc_lowering *l, LLVMValueRef *phis) {
@@ -279,7 +282,8 @@ static void define(esc_lowering *l, LLVMValueRef function, const bool *is_copied
 
 void esc_lower(esc_ir *ir, LLVMModuleRef module) {
     LLVMContextRef context = LLVMGetModuleContext(module);
-    esc_lowering lowering = {ir->vm,
+    esc_lowering lowering = {ir->program,
+                             esc_runtime_of(ir),
                              ir,
                              .context = context,
                              .module = module,

@@ -3,7 +3,9 @@
 #ifndef ESC_VM_NATIVE_LOWER_H
 #define ESC_VM_NATIVE_LOWER_H
 
-#include "vm/run/runtime.h"
+#include "vm/run/frames.h"
+#include "vm/run/interpreter.h"
+#include "vm/run/slow_paths.h"
 
 #include <llvm-c/Core.h>
 
@@ -20,7 +22,8 @@ typedef enum {
 } esc_region;
 
 typedef struct {
-    esc_vm *vm;
+    esc_program *program;
+    esc_runtime *runtime;
     esc_ir *ir;
     esc_arena scratch;
     LLVMContextRef context;
@@ -60,7 +63,9 @@ LLVMValueRef esc_ll_offset(esc_lowering *l, LLVMValueRef base, uint64_t bytes);
 LLVMValueRef esc_ll_to_word(esc_lowering *l, LLVMValueRef value);
 LLVMValueRef esc_ll_from_word(esc_lowering *l, LLVMValueRef word, LLVMTypeRef type);
 LLVMValueRef esc_ll_is_set(esc_lowering *l, LLVMValueRef value);
-static inline uint32_t esc_ll_region(const esc_lowering *l, esc_region region) { return l->vm->alias_count + region; }
+static inline uint32_t esc_ll_region(const esc_lowering *l, esc_region region) {
+    return l->program->alias_count + region;
+}
 LLVMValueRef esc_ll_load(esc_lowering *l, LLVMTypeRef type, LLVMValueRef address, uint32_t alias);
 /* Lets LLVM hoist loads from a loaded object out of a loop, once it is known not to be null. */
 void esc_ll_may_read_early(esc_lowering *l, LLVMValueRef pointer, const esc_type *type);
@@ -85,8 +90,8 @@ LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins);
 /* ---- memory.c ---- */
 
 /* Writes the frame's roots and safepoint, and returns its top. Resuming reads the roots back. */
-LLVMValueRef esc_ll_pause(esc_lowering *l, const esc_ins *ins);
-void esc_ll_resume(esc_lowering *l, const esc_ins *ins);
+LLVMValueRef esc_ll_enter_safepoint(esc_lowering *l, const esc_ins *ins);
+void esc_ll_leave_safepoint(esc_lowering *l, const esc_ins *ins);
 LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load);
 void esc_ll_store_field(esc_lowering *l, const esc_ins *store);
 LLVMValueRef esc_ll_allocate(esc_lowering *l, const esc_ins *allocation);

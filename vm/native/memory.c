@@ -10,7 +10,7 @@ static uint32_t root_offset(const esc_lowering *l, uint32_t index) {
     return l->ir->object_bytes + index * (uint32_t)sizeof(esc_word);
 }
 
-LLVMValueRef esc_ll_pause(esc_lowering *l, const esc_ins *ins) {
+LLVMValueRef esc_ll_enter_safepoint(esc_lowering *l, const esc_ins *ins) {
     esc_values roots = roots_at(l, ins);
     uint32_t *offsets = ESC_NEW(&l->ir->arena, uint32_t, roots.count), alias = esc_ll_region(l, ESC_IN_FRAME);
     for (uint32_t i = 0; i < roots.count; i++) {
@@ -27,7 +27,7 @@ static bool never_moves(const esc_ins *value) {
     return value->op == ESC_OP_NEW && value->in_frame && !(value->site && value->site->length < 0);
 }
 
-void esc_ll_resume(esc_lowering *l, const esc_ins *ins) {
+void esc_ll_leave_safepoint(esc_lowering *l, const esc_ins *ins) {
     esc_values roots = roots_at(l, ins);
     for (uint32_t i = 0; i < roots.count; i++)
         if (!never_moves(roots.at[i]))
@@ -38,7 +38,7 @@ void esc_ll_resume(esc_lowering *l, const esc_ins *ins) {
 
 static LLVMTypeRef stored_type(esc_lowering *l, const esc_type *type) {
     if (type->kind == ESC_T_FLOAT) return type->storage == ESC_F32 ? LLVMFloatTypeInContext(l->context) : l->f64;
-    uint32_t bytes = esc_type_inline_bytes(l->vm, type);
+    uint32_t bytes = esc_type_inline_bytes(l->program, type);
     return type->storage == ESC_REF && bytes == sizeof(void *) ? l->pointer
                                                                : LLVMIntTypeInContext(l->context, 8 * bytes);
 }
@@ -52,11 +52,12 @@ static LLVMValueRef field_address(esc_lowering *l, const esc_ins *access) {
 
 /* Null is 0 in both forms, which takes a test unless the base is 0 too. */
 static LLVMValueRef keeping_null(esc_lowering *l, LLVMValueRef from, LLVMValueRef to) {
-    return l->vm->mutator->narrow_base ? LLVMBuildSelect(l->b, esc_ll_is_set(l, from), to, esc_ll_int(l, 0), "") : to;
+    return l->program->mutator->narrow_base ? LLVMBuildSelect(l->b, esc_ll_is_set(l, from), to, esc_ll_int(l, 0), "")
+                                            : to;
 }
 
 LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load) {
-    const esc_mutator *mutator = l->vm->mutator;
+    const esc_mutator *mutator = l->program->mutator;
     const esc_type *type = load->leaf->type;
     LLVMValueRef value = esc_ll_load(l, stored_type(l, type), field_address(l, load), load->leaf->alias);
     if (type->kind == ESC_T_FLOAT) return LLVMBuildFPCast(l->b, value, l->f64, "");
@@ -77,7 +78,7 @@ static LLVMValueRef card_at(esc_lowering *l, uint8_t *table, LLVMValueRef offset
 }
 
 static void write_barrier(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value) {
-    const esc_mutator *mutator = l->vm->mutator;
+    const esc_mutator *mutator = l->program->mutator;
     LLVMValueRef offset = LLVMBuildSub(l->b, esc_ll_to_word(l, slot), esc_ll_int(l, mutator->old_start), "");
     LLVMBasicBlockRef after =
         esc_ll_if(l, LLVMBuildICmp(l->b, LLVMIntULT, offset, esc_ll_int(l, mutator->old_bytes), ""), 0.2F);
@@ -94,7 +95,7 @@ static void write_barrier(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value
 }
 
 static LLVMValueRef to_stored(esc_lowering *l, LLVMValueRef value, const esc_type *type) {
-    const esc_mutator *mutator = l->vm->mutator;
+    const esc_mutator *mutator = l->program->mutator;
     LLVMTypeRef stored = stored_type(l, type);
     if (type->kind == ESC_T_FLOAT) return LLVMBuildFPCast(l->b, value, stored, "");
     if (stored == l->pointer) return value;
@@ -110,7 +111,7 @@ void esc_ll_store_field(esc_lowering *l, const esc_ins *store) {
     LLVMValueRef slot = field_address(l, store), value = esc_ll_get(l, stored);
     esc_ll_store(l, to_stored(l, value, store->leaf->type), slot, store->leaf->alias);
     bool may_be_old = base != l->newest && base->op != ESC_OP_INSTANCE && !never_moves(base);
-    if (l->vm->mutator->old_bytes && may_be_old && esc_ins_is_ref(stored) && !esc_ins_is_constant(stored))
+    if (l->program->mutator->old_bytes && may_be_old && esc_ins_is_ref(stored) && !esc_ins_is_constant(stored))
         write_barrier(l, slot, value);
 }
 
@@ -136,7 +137,7 @@ static void start_object(esc_lowering *l, const esc_ins *allocation, LLVMValueRe
     LLVMValueRef length = LLVMBuildTrunc(l->b, esc_ll_get(l, allocation->args[0]), l->i32, "");
     LLVMBuildMemSet(l->b, esc_ll_offset(l, object, shape->bytes), LLVMConstInt(l->i8, 0, false),
                     LLVMBuildSub(l->b, bytes, esc_ll_int(l, shape->bytes), ""), ESC_OBJECT_ALIGN);
-    esc_ll_store(l, length, esc_ll_offset(l, object, l->vm->mutator->layout.length_offset),
+    esc_ll_store(l, length, esc_ll_offset(l, object, l->program->mutator->layout.length_offset),
                  esc_ll_region(l, ESC_IN_LENGTH));
 }
 
@@ -162,7 +163,7 @@ static LLVMValueRef take_frame_slot(esc_lowering *l, const esc_ins *allocation, 
 /* Goes on with the memory taken, or leaves for `slow`. */
 static LLVMValueRef take_heap_memory(esc_lowering *l, const esc_shape *shape, LLVMValueRef bytes,
                                      LLVMBasicBlockRef slow) {
-    esc_mutator *mutator = l->vm->mutator;
+    esc_mutator *mutator = l->program->mutator;
     uint32_t alias = esc_ll_region(l, ESC_IN_ALLOCATOR);
     LLVMValueRef head, object, next;
     if (mutator->uses_free_lists) {
@@ -199,7 +200,7 @@ static LLVMValueRef slow_allocator(esc_lowering *l) {
     LLVMSetFunctionCallConv(function, LLVMPreserveMostCallConv);
     esc_ll_attribute(l, function, "nounwind");
     LLVMPositionBuilderAtEnd(l->b, LLVMAppendBasicBlockInContext(l->context, function, ""));
-    LLVMValueRef object = ESC_LL_CALL(l, esc_runtime_allocate, l->pointer, esc_ll_address(l, l->vm), top,
+    LLVMValueRef object = ESC_LL_CALL(l, esc_runtime_allocate, l->pointer, esc_ll_address(l, l->runtime), top,
                                       LLVMGetParam(function, 1), LLVMGetParam(function, 2));
     esc_ll_store(l, object, top, esc_ll_region(l, ESC_IN_FRAME));
     LLVMBuildRetVoid(l->b);
@@ -210,17 +211,17 @@ static LLVMValueRef slow_allocator(esc_lowering *l) {
 static LLVMValueRef allocate_slowly(esc_lowering *l, const esc_ins *allocation) {
     LLVMValueRef function = slow_allocator(l),
                  length = allocation->type->shape.element_bytes ? esc_ll_get(l, allocation->args[0]) : esc_ll_int(l, 0);
-    LLVMValueRef args[] = {esc_ll_pause(l, allocation), esc_ll_address(l, allocation->site), length};
+    LLVMValueRef args[] = {esc_ll_enter_safepoint(l, allocation), esc_ll_address(l, allocation->site), length};
     LLVMSetInstructionCallConv(LLVMBuildCall2(l->b, LLVMGlobalGetValueType(function), function, args, 3, ""),
                                LLVMPreserveMostCallConv);
-    esc_ll_resume(l, allocation);
+    esc_ll_leave_safepoint(l, allocation);
     return esc_ll_load(l, l->pointer, args[0], esc_ll_region(l, ESC_IN_FRAME));
 }
 
 static LLVMValueRef allocate_quickly(esc_lowering *l, const esc_ins *allocation, LLVMValueRef bytes,
                                      LLVMBasicBlockRef slow) {
     const esc_shape *shape = &allocation->type->shape;
-    bool needs_caller = allocation->site->is_shared && l->vm->options.traces_callers; /* the slow path finds it */
+    bool needs_caller = allocation->site->is_shared && l->program->options.traces_callers; /* the slow path finds it */
     uint64_t most_inline = needs_caller ? 0 : ESC_INLINE_MAX_BYTES;
     LLVMValueRef most = esc_ll_int(l, allocation->in_frame ? allocation->frame.bytes : most_inline);
     esc_ll_require(l, LLVMBuildICmp(l->b, LLVMIntULE, bytes, most, ""), 0.999F, slow);

@@ -51,7 +51,8 @@ static const esc_ins *unguessed_sibling(const esc_ir *ir, const esc_ins *param, 
 
 void esc_bar_enumerator(esc_optimiser *o, const esc_ins *input, const esc_pos *where, const char *obstacle) {
     const esc_ins *allocation = usual_allocation(input);
-    if (allocation) allocation->site->obstacle = esc_trail_new(o->vm, ESC_WHY_VIRTUAL, where, NULL, "%s", obstacle);
+    if (allocation)
+        allocation->site->obstacle = esc_trail_new(o->program, ESC_WHY_VIRTUAL, where, NULL, "%s", obstacle);
 }
 
 bool esc_enumerator_is_split(esc_optimiser *o, const esc_ins *use, const esc_ins *input, const esc_bits *live_in) {

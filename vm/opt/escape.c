@@ -36,8 +36,9 @@ static void escape(esc_flow *flow, const esc_ins *value, const esc_trail *trail)
 
 /* The trail is made only if it will be used. */
 #define ESCAPE(flow, value, reason, ins, next, ...)                                                                    \
-    (all_escape(flow, value) ? (void)0                                                                                 \
-                             : escape(flow, value, esc_trail_new((flow)->vm, reason, (ins)->pos, next, __VA_ARGS__)))
+    (all_escape(flow, value)                                                                                           \
+         ? (void)0                                                                                                     \
+         : escape(flow, value, esc_trail_new((flow)->program, reason, (ins)->pos, next, __VA_ARGS__)))
 
 static const char *slot_text(esc_flow *flow, const esc_ins *store) {
     const esc_type *holder = store->args[0]->type;
@@ -84,7 +85,7 @@ static void visit_store(esc_flow *flow, const esc_ins *store) {
         else if (onward)
             ESCAPE(flow, value, onward->reason, store, onward, "%s", slot_text(flow, store));
         /* A summary has to hold for the interpreter too, where every object is on the heap. */
-        else if (is_object && (flow->is_summary || !flow->vm->model.stack.held_by_objects))
+        else if (is_object && (flow->is_summary || !flow->program->model.stack.held_by_objects))
             ESCAPE(flow, value, flow->is_summary ? ESC_WHY_HEAP_OBJECT : ESC_WHY_HELD, store, NULL, "%s",
                    slot_text(flow, store));
     }
@@ -132,7 +133,7 @@ static const char *call_text(esc_flow *flow, const esc_ins *call) {
 
 static bool invokes_delegate(const esc_flow *flow, const esc_ins *call) {
     const esc_selector *selector = call->op == ESC_OP_CALL ? call->callee->selector : call->selector;
-    return flow->vm->model.delegate_bytes && flow->vm->model.stack.delegates && selector &&
+    return flow->program->model.delegate_bytes && flow->program->model.stack.delegates && selector &&
            selector->owner->kind == ESC_T_FUNC;
 }
 
@@ -150,7 +151,7 @@ static void rearrange(esc_flow *flow, const esc_ins *call, uint32_t id) {
             set_flag(flow, &node->is_rearranged);
         else if (id != UNKNOWN && !node->escapes)
             mark(flow, &node->escapes,
-                 esc_trail_new(flow->vm, ESC_WHY_HEAP_OBJECT, call->pos, NULL, "%s", call_text(flow, call)));
+                 esc_trail_new(flow->program, ESC_WHY_HEAP_OBJECT, call->pos, NULL, "%s", call_text(flow, call)));
         return;
     }
     esc_bits reachable = reachable_from(flow, id);
@@ -167,7 +168,7 @@ static void pass_summarised(esc_flow *flow, const esc_ins *call, const esc_ins *
             node->allocation ? &node->contents_escape : &flow->nodes.at[contents_node((uint32_t)id)].escapes;
         if (summary.contents_escape && id != UNKNOWN && !*contents)
             mark(flow, contents,
-                 esc_trail_new(flow->vm, summary.contents_escape->reason, call->pos, summary.contents_escape,
+                 esc_trail_new(flow->program, summary.contents_escape->reason, call->pos, summary.contents_escape,
                                "its holder is %s", call_text(flow, call)));
     }
     for (const esc_ins *result = call; result == call || result->op == ESC_OP_RESULT; result = result->next) {
@@ -183,7 +184,7 @@ static void visit_call(esc_flow *flow, const esc_ins *call) {
     for (uint32_t i = 0; i < call->arg_count; i++) {
         const esc_ins *arg = call->args[i];
         if (!esc_ins_is_ref(arg) || (i == 0 && invokes_delegate(flow, call))) continue;
-        if (flow->vm->model.stack.summaries)
+        if (flow->program->model.stack.summaries)
             pass_summarised(flow, call, arg, summary_of(call, i));
         else
             ESCAPE(flow, arg, call->op == ESC_OP_CALL ? ESC_WHY_PASSED : ESC_WHY_VIRTUAL, call, NULL, "%s",
@@ -247,7 +248,7 @@ static bool comes_from_outside(const esc_ins *ins) {
 
 static esc_flow *analyse(esc_ir *ir, esc_arena *scratch, bool is_summary) {
     esc_flow *flow = ESC_NEW(scratch, esc_flow, 1);
-    *flow = (esc_flow){ir->vm,
+    *flow = (esc_flow){ir->program,
                        ir,
                        scratch,
                        is_summary,
@@ -292,26 +293,26 @@ static bool summarise(esc_function *function) {
     return grew;
 }
 
-static void summarise_program(esc_vm *vm) {
-    if (vm->summaries_are_current || !vm->model.stack.summaries) return;
-    vm->summaries_are_current = true;
-    for (uint32_t i = 0; i < vm->functions.count; i++) {
-        esc_function *function = vm->functions.at[i];
-        if (!function->summaries) function->summaries = ESC_NEW(&vm->arena, esc_summary, function->param_words);
+static void summarise_program(esc_program *program) {
+    if (program->summaries_are_current || !program->model.stack.summaries) return;
+    program->summaries_are_current = true;
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        esc_function *function = program->functions.at[i];
+        if (!function->summaries) function->summaries = ESC_NEW(&program->arena, esc_summary, function->param_words);
     }
     for (bool grew = true; grew;) {
         grew = false;
-        for (uint32_t i = vm->functions.count; i-- > 0;) grew |= summarise(vm->functions.at[i]);
+        for (uint32_t i = program->functions.count; i-- > 0;) grew |= summarise(program->functions.at[i]);
     }
 }
 
 esc_flow *esc_flow_analyse(esc_ir *ir, esc_arena *scratch) {
-    summarise_program(ir->vm);
+    summarise_program(ir->program);
     return analyse(ir, scratch, false);
 }
 
-bool esc_call_keeps(esc_vm *vm, const esc_ins *call, uint32_t operand) {
-    if (!vm->model.stack.summaries) return true;
+bool esc_call_keeps(esc_program *program, const esc_ins *call, uint32_t operand) {
+    if (!program->model.stack.summaries) return true;
     esc_summary summary = summary_of(call, operand);
     return summary.escapes || summary.returned;
 }

@@ -5,6 +5,13 @@
 
 #include "vm/opt/passes.h"
 
+/* What a function does with the object in one argument word, and with the objects reachable from it. */
+typedef struct esc_summary {
+    const esc_trail *escapes, *contents_escape;
+    bool returned, contents_returned;
+    bool rearranged; /* the object is given others that were reachable from it */
+} esc_summary;
+
 typedef struct {
     uint32_t node;
     const esc_ins *store; /* or a call that may have stored it anywhere in the holder */
@@ -20,7 +27,7 @@ typedef struct {
 } esc_node;
 
 typedef struct {
-    esc_vm *vm;
+    esc_program *program;
     esc_ir *ir;
     esc_arena *scratch;
     bool is_summary, changed;
@@ -33,6 +40,6 @@ esc_flow *esc_flow_analyse(esc_ir *ir, esc_arena *scratch);
 /* Draws the consequences of trails that the caller has set. */
 void esc_flow_solve(esc_flow *flow);
 /* Whether a call lets the object in that operand, itself, get away or come back. */
-bool esc_call_keeps(esc_vm *vm, const esc_ins *call, uint32_t operand);
+bool esc_call_keeps(esc_program *program, const esc_ins *call, uint32_t operand);
 
 #endif

@@ -30,7 +30,8 @@ static guesses choose(const esc_optimiser *o, const esc_ins *call) {
         total += (double)profile->classes[g.count].count;
     for (uint32_t i = 0; i < g.count; i++)
         g.at[i] = (guess){profile->classes[i].type, (double)profile->classes[i].count / total};
-    if (g.count == 0 && rules->from_targets && targets->count <= rules->likely_classes && !call->pos->function->calls) {
+    if (g.count == 0 && rules->from_targets && targets->count <= rules->likely_classes &&
+        !call->pos->function->tier.calls) {
         for (; g.count < targets->count; g.count++)
             g.at[g.count] = (guess){targets->at[g.count]->params.at[0], 1.0 / targets->count};
         return g;
@@ -63,7 +64,7 @@ static esc_ins *call_and_go_on(esc_builder *b, const esc_ins *original, esc_op o
 static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
     esc_builder b = {o->ir, call->block, .pos = call->pos};
     esc_block *rest = esc_split_at_call(o->ir, call);
-    esc_ins *id = ESC_EMIT(&b, ESC_OP_CLASS_ID, o->vm->scalars[ESC_I64], call->args[0]);
+    esc_ins *id = ESC_EMIT(&b, ESC_OP_CLASS_ID, o->program->scalars[ESC_I64], call->args[0]);
     id->imm.i = true;
     double remaining = 1;
     for (uint32_t i = 0; i < g.count; i++) {

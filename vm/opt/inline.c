@@ -6,7 +6,7 @@ enum { MACHINE_BYTES_PER_INSTRUCTION = 6, FRESH_RECURSION = 12, FRESH_SIZE_FACTO
 
 /* Runs of the call for each entry to the function that contains it; 1 without a profile. */
 static double frequency_of(const esc_ins *call) {
-    uint64_t entries = call->pos->function->calls;
+    uint64_t entries = call->pos->function->tier.calls;
     return entries ? (double)call->call.profile->count / (double)entries : 1;
 }
 
@@ -27,7 +27,7 @@ static bool takes_fresh(const esc_ins *call) {
 static bool returns_references(const esc_function *callee) {
     for (uint32_t i = 0; i < callee->results.count; i++)
         for (uint32_t k = 0; k < esc_type_width(callee->results.at[i]); k++)
-            if (esc_type_is_reference(esc_type_word(callee->vm, callee->results.at[i], k))) return true;
+            if (esc_type_is_reference(esc_type_word(callee->ir->program, callee->results.at[i], k))) return true;
     return false;
 }
 
@@ -50,7 +50,7 @@ static double overall_frequency(const esc_ins *call) {
 
 static bool has_called(const esc_ins *call, const esc_function *callee) {
     const esc_call_profile *profile = call->call.profile;
-    if (call->op == ESC_OP_CALL || profile->other_count) return callee->has_run || callee->calls;
+    if (call->op == ESC_OP_CALL || profile->other_count) return callee->tier.has_run || callee->tier.calls;
     for (uint32_t i = 0; i < ESC_PROFILED_CLASSES; i++)
         if (profile->classes[i].type == callee->params.at[0]) return true;
     return false;
@@ -63,8 +63,8 @@ static void visit_callees(const esc_function *from) {
         esc_functions callees = esc_ins_callees(call);
         for (uint32_t i = 0; i < callees.count; i++) {
             esc_function *callee = callees.at[i];
-            if (callee->visit == from->vm->visit || !has_called(call, callee)) continue;
-            callee->visit = from->vm->visit;
+            if (callee->visit == from->ir->program->visit || !has_called(call, callee)) continue;
+            callee->visit = from->ir->program->visit;
             visit_callees(callee);
         }
     }
@@ -75,7 +75,7 @@ static void visit_callees(const esc_function *from) {
 static bool multiplies(const esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size) {
     /* Fresh objects are used up a level at a time, unless the receiver is some other object, whose class is a guess. */
     if (call->callee->selector ? is_fresh(call->args[0], 3) : takes_fresh(call)) return false;
-    uint32_t visit = ++o->vm->visit, reentries = 0;
+    uint32_t visit = ++o->program->visit, reentries = 0;
     visit_callees(body);
     for (const esc_pos *pos = call->pos; pos; pos = pos->caller)
         reentries += pos->function->visit == visit && !pos->function->selector;
@@ -88,11 +88,11 @@ static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, c
                                   bool is_fresh_call) {
     const esc_compile_budget *budget = &o->model->budget;
     if (!budget->plain_size) return NULL;
-    const esc_code *code = call->callee->code ? call->callee->code : body->code;
+    const esc_code *code = call->callee->tier.code ? call->callee->tier.code : body->tier.code;
     double heat = sqrt(fmin(fmax(overall_frequency(call), 1.0 / MAX_HEAT), MAX_HEAT));
     size += esc_ir_size(code ? code->ir : body->ir);
     if (size > (is_fresh_call ? budget->freeing_size : budget->plain_size * heat) &&
-        body->bytecode_bytes > o->model->inlining.trivial_bytes)
+        body->traits.bytecode_bytes > o->model->inlining.trivial_bytes)
         return "the caller has used up its inlining budget";
     return multiplies(o, call, body, size) ? "it is recursive" : NULL;
 }
@@ -100,21 +100,21 @@ static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, c
 static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body,
                                 bool is_fresh_call) {
     const esc_inline_rules *rules = &o->model->inlining;
-    if (body->bytecode_bytes <= rules->trivial_bytes) return NULL;
-    if (o->inlined_bytes + body->bytecode_bytes > rules->total_bytes)
+    if (body->traits.bytecode_bytes <= rules->trivial_bytes) return NULL;
+    if (o->inlined_bytes + body->traits.bytecode_bytes > rules->total_bytes)
         return "the caller has used up its inlining budget";
-    bool is_favoured = is_fresh_call || (rules->favours_factories && call->callee->returns_cursor);
+    bool is_favoured = is_fresh_call || (rules->favours_factories && call->callee->traits.returns_cursor);
     if (!is_favoured && frequency_of(call) < rules->rare_frequency) return "it runs too rarely there";
     if (rules->skips_straight_code && is_straight(o->ir->function->ir) &&
-        (body->bytecode_bytes > rules->cool_bytes || has_loop(body->ir)))
+        (body->traits.bytecode_bytes > rules->cool_bytes || has_loop(body->ir)))
         return "it is not small, and a caller without branches has no profile to show that it is hot";
     bool is_hot = is_favoured || frequency_of(call) >= rules->hot_frequency;
     if (!is_hot && rules->loops_need_heat && has_loop(body->ir)) return "it has a loop, and the call runs too seldom";
     uint32_t most_bytes = is_hot ? rules->hot_bytes * (is_fresh_call ? FRESH_SIZE_FACTOR : 1) : rules->cool_bytes;
-    if (body->bytecode_bytes > most_bytes)
+    if (body->traits.bytecode_bytes > most_bytes)
         return is_hot ? "it is too large" : "it is too large for a call that runs so seldom";
     uint32_t most_compiled = is_hot ? rules->compiled_hot_bytes : rules->compiled_cool_bytes;
-    const esc_code *code = call->callee->code ? call->callee->code : body->code;
+    const esc_code *code = call->callee->tier.code ? call->callee->tier.code : body->tier.code;
     if (most_compiled && code && esc_ir_size(code->ir) * MACHINE_BYTES_PER_INSTRUCTION > most_compiled)
         return "it was already compiled to too much code";
     return NULL;
@@ -123,7 +123,7 @@ static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, con
 static const char *refusal(const esc_optimiser *o, const esc_ins *call, uint32_t size) {
     const esc_inline_rules *rules = &o->model->inlining;
     const esc_function *body = call->callee->adapted ? call->callee->adapted : call->callee;
-    if (body->mark == ESC_INLINE_NEVER) return "it is marked vm.noinline";
+    if (body->traits.mark == ESC_INLINE_NEVER) return "it is marked vm.noinline";
     if (rules->depth == 0) return "inlining is switched off";
     if (call->pos->function->selector) return NULL; /* an adapter and its method are one */
 
@@ -137,11 +137,12 @@ static const char *refusal(const esc_optimiser *o, const esc_ins *call, uint32_t
     bool unwraps = has_fresh_args && call->callee->selector && is_fresh(call->args[0], 3);
     if (recursion > (unwraps ? FRESH_RECURSION : rules->recursion)) return "it is recursive";
     if (depth > rules->depth) return "the calls are nested too deeply";
-    if (body->mark == ESC_INLINE_SLOW_PATH && !has_fresh_args && !rules->ignores_slow_paths)
+    if (body->traits.mark == ESC_INLINE_SLOW_PATH && !has_fresh_args && !rules->ignores_slow_paths)
         return "it is marked as a slow path";
-    if (body->has_finally && !rules->inlines_finally) return "it has a loop that disposes of its cursor";
-    if (body->mark == ESC_INLINE_ALWAYS) return NULL;
-    bool is_fresh_call = has_fresh_args || (rules->follows_fresh && body->may_collect && returns_references(body));
+    if (body->traits.has_finally && !rules->inlines_finally) return "it has a loop that disposes of its cursor";
+    if (body->traits.mark == ESC_INLINE_ALWAYS) return NULL;
+    bool is_fresh_call =
+        has_fresh_args || (rules->follows_fresh && body->traits.may_collect && returns_references(body));
     const char *too_large = size_refusal(o, call, body, is_fresh_call);
     return too_large ? too_large : budget_refusal(o, call, body, size, is_fresh_call);
 }
@@ -151,7 +152,7 @@ esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call) {
     esc_types results = call->op == ESC_OP_CALL ? call->callee->results : (esc_types){&call->selector->result, 1};
     for (uint32_t i = 0; i < results.count; i++)
         for (uint32_t k = 0; k < esc_type_width(results.at[i]); k++)
-            esc_block_add_param(ir, rest, esc_type_word(ir->vm, results.at[i], k));
+            esc_block_add_param(ir, rest, esc_type_word(ir->program, results.at[i], k));
     while (rest->first->op == ESC_OP_RESULT) esc_ins_replace(rest->first, rest->params.at[rest->first->imm.i]);
     if (call->type)
         esc_ins_replace(call, rest->params.at[0]);
@@ -194,7 +195,7 @@ bool esc_inline_calls(esc_optimiser *o) {
         call->call.refusal = size > ESC_MAX_GROWN_SIZE ? "the caller has grown too large" : refusal(o, call, size);
         if (call->call.refusal) continue;
         size += esc_ir_size(call->callee->ir);
-        if (!call->pos->function->selector) o->inlined_bytes += call->callee->bytecode_bytes;
+        if (!call->pos->function->selector) o->inlined_bytes += call->callee->traits.bytecode_bytes;
         ESC_PUSH(&o->scratch, chosen, call);
     }
     for (uint32_t i = 0; i < chosen.count; i++) expand(o, chosen.at[i]);

@@ -150,7 +150,7 @@ static bool is_worth_rotating(const loop *l) {
 bool esc_rotate_loops(esc_optimiser *o) {
     ESC_EACH_BLOCK (header, o->ir) {
         loop l;
-        if (esc_block_size(header) > MAX_ROTATED_SIZE || esc_block_pauses(header) || !find_loop(o, header, &l) ||
+        if (esc_block_size(header) > MAX_ROTATED_SIZE || esc_block_has_safepoint(header) || !find_loop(o, header, &l) ||
             !is_worth_rotating(&l))
             continue;
         esc_bits region = esc_bits_new(&o->scratch, o->ir->blocks.count);

@@ -3,11 +3,11 @@
 #ifndef ESC_VM_OPT_PASSES_H
 #define ESC_VM_OPT_PASSES_H
 
-#include "vm/run/runtime.h"
+#include "vm/ir/program.h"
 
 /* One compilation. */
 typedef struct {
-    esc_vm *vm;
+    esc_program *program;
     esc_ir *ir;
     const esc_model *model;
     esc_arena scratch; /* released after each pass */
@@ -29,13 +29,8 @@ void esc_simplify_unprofiled(esc_ir *ir);
 /* Removes what is unused, and jumps and parameters that do nothing. */
 bool esc_clean(esc_ir *ir);
 
-/* ---- ssa.c: variables, which let a pass rewire control flow without minding dominance. ---- */
+/* ---- regions.c ---- */
 
-uint32_t esc_variable_new(esc_ir *ir, esc_type *type);
-esc_ins *esc_variable_get(esc_builder *b, uint32_t variable);
-void esc_variable_set(esc_builder *b, uint32_t variable, esc_ins *value);
-/* Turns all variables back into values. One that was never set reads as zero. */
-void esc_variables_promote(esc_ir *ir);
 /* Copies the blocks in `region`, which no edge from outside then reaches until the caller redirects one.
  * The caller promotes afterwards. */
 esc_copy_map esc_copy_region(esc_ir *ir, esc_bits region, esc_arena *scratch);

@@ -12,12 +12,12 @@ static bool apply(esc_optimiser *o, pass which) {
     bool changed = which.run(o);
     esc_arena_release(&o->scratch);
     if (!changed) return false;
-    if (o->vm->verifies_ir) {
+    if (o->program->verifies_ir) {
         esc_ir_tidy(o->ir);
         esc_ir_verify(o->ir, which.name);
     }
     esc_simplify(o->ir);
-    if (o->vm->verifies_ir) esc_ir_verify(o->ir, "simplifying");
+    if (o->program->verifies_ir) esc_ir_verify(o->ir, "simplifying");
     return true;
 }
 
@@ -69,7 +69,7 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
                                   {"scalar replacement", replace_stack_objects},
                                   {"threading", esc_thread_jumps}};
 
-    esc_optimiser o = {ir->vm, ir, &ir->vm->model, .leaves_out_cold_paths = leaves_out_cold_paths};
+    esc_optimiser o = {ir->program, ir, &ir->program->model, .leaves_out_cold_paths = leaves_out_cold_paths};
     esc_weigh_branches(ir);
     esc_simplify(ir);
     repeat(&o, expose, ESC_COUNT(expose));

@@ -32,7 +32,7 @@ static bool is_harmless(const esc_ir *ir, const esc_edge *edge) {
     for (uint32_t id = edge->to->id; edge->to->preds.count == 1 && id < ir->blocks.count; id++) {
         esc_block *block = ir->blocks.at[id];
         if (!esc_block_dominates(edge->to, block)) continue;
-        if (esc_block_pauses(block)) return false;
+        if (esc_block_has_safepoint(block)) return false;
         ESC_EACH_EDGE (onward, block)
             if (passes_references(onward)) return false;
         ESC_EACH_INS (ins, block)
@@ -44,7 +44,7 @@ static bool is_harmless(const esc_ir *ir, const esc_edge *edge) {
 
 static bool is_cold(const esc_ir *ir, const esc_edge *edge) {
     if (!edge->is_cold || esc_block_is_exit(edge->to) || only_traps(edge->to)) return false;
-    return !ir->vm->model.keeps_harmless_paths || !is_harmless(ir, edge);
+    return !ir->program->model.keeps_harmless_paths || !is_harmless(ir, edge);
 }
 
 static bool works_before_exit(const esc_ir *ir, const esc_edge *edge) {
@@ -79,7 +79,7 @@ static bool prune(esc_optimiser *o, bool (*is_left_out)(const esc_ir *ir, const 
     const esc_bits *live_in = esc_ir_liveness(o->ir, &o->scratch);
     esc_copy_map map;
     esc_ir *copy = esc_ir_clone(o->ir, &map, &o->scratch);
-    ESC_PUSH(&o->vm->arena, o->vm->compiled, copy);
+    ESC_PUSH(&o->program->arena, o->program->optimised, copy);
     for (uint32_t i = 0; i < edges.count; i++)
         cut(o->ir, edges.at[i], copy, map, live_in[edges.at[i]->to->id], &o->scratch);
     return true;

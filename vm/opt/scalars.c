@@ -18,7 +18,7 @@ static esc_ins *exists(const replacer *r, esc_builder *b, esc_ins *value) {
     const esc_web *web = web_of(r, value);
     if (web)
         return web->may_be_null ? esc_variable_get(b, r->variables[value->id])
-                                : esc_emit_const(b, r->o->vm->scalars[ESC_BOOL], (esc_word){.i = 1});
+                                : esc_emit_const(b, r->o->program->scalars[ESC_BOOL], (esc_word){.i = 1});
     return esc_emit_op(b, ESC_OP_NOT, esc_emit_op(b, ESC_OP_EQ, value, esc_emit_zero(b, value->type)), NULL);
 }
 
@@ -53,7 +53,7 @@ static void rebuild_for_exit(const replacer *r, esc_block *block) {
                 const esc_site *site = web_of(r, *use)->allocation->site;
                 ESC_PUSH(&r->o->scratch, originals, *use);
                 ESC_PUSH(&r->o->scratch, rebuilt,
-                         rebuild(r, &b, *use, site ? esc_site_copy(r->o->vm, site, site->pos) : NULL));
+                         rebuild(r, &b, *use, site ? esc_site_copy(r->o->program, site, site->pos) : NULL));
             }
             *use = rebuilt.at[i];
         }
@@ -63,7 +63,7 @@ static void rebuild_for_exit(const replacer *r, esc_block *block) {
 static void replace_allocation(const replacer *r, esc_builder *b, esc_ins *allocation) {
     const esc_web *web = web_of(r, allocation);
     uint32_t first = r->variables[allocation->id];
-    esc_variable_set(b, first, esc_emit_const(b, r->o->vm->scalars[ESC_BOOL], (esc_word){.i = 1}));
+    esc_variable_set(b, first, esc_emit_const(b, r->o->program->scalars[ESC_BOOL], (esc_word){.i = 1}));
     for (uint32_t i = 0; i < web->cells.count; i++)
         esc_variable_set(b, first + 1 + i, esc_emit_zero(b, web->cells.at[i].leaf->type));
     esc_ins_remove(allocation);
@@ -130,9 +130,9 @@ static bool replace(esc_optimiser *o, bool only_structs) {
                   ESC_NEW(&o->scratch, uint32_t, ir->value_count)};
     for (uint32_t id = 0; id < r.known_values; id++) {
         if (!r.webs[id]) continue;
-        r.variables[id] = esc_variable_new(ir, o->vm->scalars[ESC_BOOL]);
+        r.variables[id] = esc_variable_new(ir, o->program->scalars[ESC_BOOL]);
         for (uint32_t i = 0; i < r.webs[id]->cells.count; i++)
-            esc_variable_new(ir, esc_type_widened(o->vm, r.webs[id]->cells.at[i].leaf->type));
+            esc_variable_new(ir, esc_type_widened(o->program, r.webs[id]->cells.at[i].leaf->type));
     }
     if (ir->variables.count == 0) return false;
     ESC_EACH_BLOCK (block, ir)

@@ -14,7 +14,7 @@ typedef struct fact {
 
 typedef struct {
     esc_ir *ir;
-    esc_vm *vm;
+    esc_program *program;
     esc_arena scratch;
     bool knows_program, changed;
     esc_block *block;
@@ -44,9 +44,9 @@ static void learn(simplifier *s, const esc_ins *condition, bool holds) {
     if (condition->op != ESC_OP_EQ || condition->args[1]->op != ESC_OP_CONST) return;
     const esc_ins *left = condition->args[0], *right = condition->args[1];
     if (!holds && esc_ins_is_null(right)) add_fact(s, left, (fact){NOT_NULL});
-    if (holds && left->op == ESC_OP_CLASS_ID && right->imm.u - 1 < s->vm->class_count) {
+    if (holds && left->op == ESC_OP_CLASS_ID && right->imm.u - 1 < s->program->class_count) {
         add_fact(s, left->args[0], (fact){NOT_NULL});
-        add_fact(s, left->args[0], (fact){HAS_CLASS, s->vm->classes[right->imm.u]});
+        add_fact(s, left->args[0], (fact){HAS_CLASS, s->program->classes[right->imm.u]});
     }
 }
 
@@ -59,7 +59,7 @@ static esc_object *final_object(const simplifier *s, const esc_ins *value) {
     if (!s->knows_program || value->op != ESC_OP_LOAD || !value->leaf->is_final ||
         value->args[0]->op != ESC_OP_INSTANCE)
         return NULL;
-    return esc_mutator_load(s->vm->mutator, (char *)value->args[0]->type->instance + value->imm.i);
+    return esc_mutator_load(s->program->mutator, (char *)value->args[0]->type->instance + value->imm.i);
 }
 
 static bool is_never_null(const simplifier *s, const esc_ins *value) {
@@ -82,7 +82,7 @@ static esc_type *class_of(const simplifier *s, const esc_ins *value) {
 /* Assumes the best of every parameter and takes it back edge by edge, so that loops lose nothing. */
 static void infer_params(simplifier *s) {
     esc_ir *ir = s->ir;
-    esc_type **classes = ESC_NEW(&s->scratch, esc_type *, ir->value_count), *any = s->vm->scalars[ESC_REF];
+    esc_type **classes = ESC_NEW(&s->scratch, esc_type *, ir->value_count), *any = s->program->scalars[ESC_REF];
     for (uint32_t id = 0; id < ir->value_count; id++) {
         const esc_ins *value = ir->values[id];
         bool is_merge = value->op == ESC_OP_PARAM && value->block->id != 0;
@@ -195,7 +195,7 @@ static esc_ins *fold(simplifier *s, esc_ins *ins) {
                    ? integer(s, ins, ins->interface->implemented_by[first->imm.i])
                    : NULL;
     case ESC_OP_LENGTH:
-        if (final_object(s, first)) return integer(s, ins, esc_runtime_length(s->vm, final_object(s, first)));
+        if (final_object(s, first)) return integer(s, ins, esc_program_length_of(s->program, final_object(s, first)));
         if (first->op == ESC_OP_CLONE) first = first->args[0];
         return first->op == ESC_OP_NEW && first->type->kind == ESC_T_ARRAY ? first->args[0] : NULL;
     default: return NULL;
@@ -297,7 +297,7 @@ static void enter_block(simplifier *s, esc_block *block) {
 }
 
 static bool sweep(esc_ir *ir, bool knows_program) {
-    simplifier s = {ir, ir->vm, .knows_program = knows_program, .known_values = ir->value_count,
+    simplifier s = {ir, ir->program, .knows_program = knows_program, .known_values = ir->value_count,
                     .table_size = 4 * ir->value_count + 1};
     s.facts = ESC_NEW(&s.scratch, const fact *, ir->value_count);
     s.may_be_null = ESC_NEW(&s.scratch, bool, ir->value_count);

@@ -8,7 +8,7 @@ static bool lets_go(const esc_optimiser *o, const esc_ins *ins, const esc_ins *o
         if (*use != object) continue;
         if (esc_ins_has(ins, ESC_FX_ENDS)) return true;
         uint32_t operand = (uint32_t)(use - ins->args);
-        if (esc_ins_is_call(ins)      ? esc_call_keeps(o->vm, ins, operand)
+        if (esc_ins_is_call(ins)      ? esc_call_keeps(o->program, ins, operand)
             : ins->op == ESC_OP_STORE ? operand == 1
                                       : ins->op == ESC_OP_OPAQUE || ins->op == ESC_OP_SELECT || ins->op == ESC_OP_CLONE)
             return true;
@@ -97,7 +97,7 @@ static void sink(esc_optimiser *o, esc_ins *object, esc_values escapes, const es
     for (uint32_t i = 0; i < starts.count; i++) {
         b = esc_build_before(ir, before.at[i]->last);
         esc_ins *copy = ESC_EMIT(&b, ESC_OP_CLONE, object->type, esc_variable_get(&b, variable));
-        copy->site = esc_site_copy(o->vm, origin->allocation->site, origin->allocation->site->pos);
+        copy->site = esc_site_copy(o->program, origin->allocation->site, origin->allocation->site->pos);
         copy->site->is_sunk = true;
         copy->site->reason = ESC_WHY_PARTIAL;
         copy->site->trail = origin->escapes;

@@ -107,7 +107,7 @@ bool esc_split_reads(esc_optimiser *o) {
 /* The parameter that a block does little but branch on. */
 static const esc_ins *tested_param(const esc_block *block) {
     if (block->edge_count != 2 || block->preds.count < 2 || esc_block_size(block) > MAX_THREADED_SIZE) return NULL;
-    if (esc_block_pauses(block) || esc_block_is_loop_header(block)) return NULL;
+    if (esc_block_has_safepoint(block) || esc_block_is_loop_header(block)) return NULL;
     const esc_ins *condition = block->last->args[0];
     if (condition->op == ESC_OP_NOT) condition = condition->args[0];
     return condition->op == ESC_OP_PARAM && condition->block == block ? condition : NULL;

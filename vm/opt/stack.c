@@ -116,17 +116,17 @@ static esc_reason judge(placer *p, esc_ins *allocation, const esc_pos **where) {
 }
 
 static void keep_on_heap(placer *p, esc_node *node, esc_reason reason, const esc_pos *where) {
-    esc_vm *vm = p->o->vm;
+    esc_program *program = p->o->program;
     esc_site *site = node->allocation->site;
     /* Without a stack for it, the reason is whatever kept it from being replaced. */
     if (reason == ESC_WHY_KIND && p->o->model->is_switched_off)
-        reason = vm->options.tier == ESC_TIER_BASELINE ? ESC_WHY_BASELINE : ESC_WHY_SWITCHED_OFF;
+        reason = program->options.tier == ESC_TIER_BASELINE ? ESC_WHY_BASELINE : ESC_WHY_SWITCHED_OFF;
     if (reason == ESC_WHY_KIND && site->reason && !p->o->model->scalars.only_stack_objects)
         reason = site->reason, where = site->blocked_at;
     site->reason = reason;
-    site->trail = esc_trail_new(vm, reason, where, NULL, "%s", esc_reason_text(reason));
-    node->escapes = esc_trail_new(vm, ESC_WHY_CYCLE, where, NULL, "that %s stays on the heap: %s", site->type->name,
-                                  esc_reason_text(reason));
+    site->trail = esc_trail_new(program, reason, where, NULL, "%s", esc_reasons[reason].reason);
+    node->escapes = esc_trail_new(program, ESC_WHY_CYCLE, where, NULL, "that %s stays on the heap: %s",
+                                  site->type->name, esc_reasons[reason].reason);
 }
 
 static void place(placer *p, esc_ins *allocation) {
@@ -162,7 +162,7 @@ static void record_escape(const placer *p, const esc_node *node) {
     site->trail = node->escapes;
     if (site->obstacle && site->reason == ESC_WHY_VIRTUAL)
         site->trail =
-            esc_trail_new(p->o->vm, site->reason, site->obstacle->pos, site->trail, "%s", site->obstacle->step);
+            esc_trail_new(p->o->program, site->reason, site->obstacle->pos, site->trail, "%s", site->obstacle->step);
 }
 
 bool esc_place_on_stack(esc_optimiser *o) {
@@ -180,11 +180,11 @@ bool esc_place_on_stack(esc_optimiser *o) {
         if (reason != ESC_WHY_STACK)
             keep_on_heap(&p, node, reason, where);
         else if (p.carriers[node - nodes].count && !node->contents_escape)
-            node->contents_escape = esc_trail_new(o->vm, ESC_WHY_LOOP_CARRIED, where, NULL,
+            node->contents_escape = esc_trail_new(o->program, ESC_WHY_LOOP_CARRIED, where, NULL,
                                                   "that object is carried round a loop in a field");
         else if (allocation->site->length < 0 && !node->contents_escape)
             node->contents_escape =
-                esc_trail_new(o->vm, ESC_WHY_CYCLE, where, NULL, "that array goes to the heap when it is long");
+                esc_trail_new(o->program, ESC_WHY_CYCLE, where, NULL, "that array goes to the heap when it is long");
     }
     esc_flow_solve(p.flow);
     for (esc_node *node = nodes + 1; node < end; node++) {

@@ -1,7 +1,7 @@
 /* vm/run/frames.c: the frame stack, and the roots in it.
  * Objects outside the heap (stack objects, structs in a frame, statics) are traced from the references to them, like
  * any others. So one that is dead, or not yet made, is never looked at. */
-#include "vm/run/runtime.h"
+#include "vm/run/frames.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -19,7 +19,7 @@
 /* Room for as many unchecked frames as the C stack can hold. */
 #define UNCHECKED_BYTES (C_STACK_BYTES / 16 * ESC_UNCHECKED_FRAME_BYTES + 16 * MIB)
 
-static esc_status limit_c_stack(esc_vm *vm, esc_error *err) {
+static esc_status limit_c_stack(esc_runtime *runtime, esc_error *err) {
     pthread_attr_t attributes;
     void *lowest = NULL;
     size_t stack_bytes = SIZE_MAX;
@@ -33,12 +33,12 @@ static esc_status limit_c_stack(esc_vm *vm, esc_error *err) {
                         stack_bytes >> 10, LEAST_C_STACK_BYTES >> 10);
     uintptr_t deepest = (uintptr_t)__builtin_frame_address(0) - C_STACK_BYTES,
               safe = (uintptr_t)lowest + MIN(C_STACK_RESERVE_BYTES, lowest ? stack_bytes / 2 : 0);
-    vm->c_stack_limit = MAX(deepest, safe);
-    vm->has_small_c_stack = stack_bytes < C_STACK_BYTES;
+    runtime->thread.c_stack_limit = MAX(deepest, safe);
+    runtime->thread.has_small_c_stack = stack_bytes < C_STACK_BYTES;
     return ESC_OK;
 }
 
-esc_status esc_frames_open(esc_vm *vm, esc_error *err) {
+esc_status esc_frames_open(esc_runtime *runtime, esc_error *err) {
     /* Where addresses are rationed, most of them are left for the heap. */
     struct rlimit addresses = {RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &addresses);
@@ -49,27 +49,28 @@ esc_status esc_frames_open(esc_vm *vm, esc_error *err) {
         return esc_fail(err, ESC_E_INPUT, "cannot reserve %zu MiB of addresses for the stack (%s); see `ulimit -v`",
                         bytes / MIB, strerror(errno));
     madvise(start, bytes, MADV_NOHUGEPAGE); /* few runtimes use more than a page or two of each part */
-    vm->mapped_bytes = bytes;
-    vm->statics_start = vm->statics_end = start;
-    vm->top = vm->frames_start = vm->statics_start + STATICS_BYTES;
-    vm->frames_limit = vm->frames_start + frames_bytes;
-    return limit_c_stack(vm, err);
+    runtime->mapped_bytes = bytes;
+    runtime->statics_start = runtime->statics_end = start;
+    runtime->thread.top = runtime->thread.frames_start = runtime->statics_start + STATICS_BYTES;
+    runtime->thread.frames_limit = runtime->thread.frames_start + frames_bytes;
+    return limit_c_stack(runtime, err);
 }
 
-void esc_frames_close(esc_vm *vm) {
-    if (vm->statics_start) munmap(vm->statics_start, vm->mapped_bytes);
+void esc_frames_close(esc_runtime *runtime) {
+    if (runtime->statics_start) munmap(runtime->statics_start, runtime->mapped_bytes);
 }
 
-void esc_frames_each_slot(esc_vm *vm, esc_object *object, void (*visit)(void *context, char *slot), void *context) {
-    const esc_shape *shape = &vm->classes[esc_object_shape_id(object)]->shape;
-    uint32_t count = shape->element_bytes ? *esc_array_length(&vm->mutator->layout, object) : 1;
+void esc_frames_each_slot(esc_runtime *runtime, esc_object *object, void (*visit)(void *context, char *slot),
+                          void *context) {
+    const esc_shape *shape = &runtime->program->classes[esc_object_shape_id(object)]->shape;
+    uint32_t count = shape->element_bytes ? *esc_array_length(&runtime->program->mutator->layout, object) : 1;
     char *start = (char *)object + (shape->element_bytes ? shape->bytes : 0);
     for (uint32_t i = 0; shape->ref_count && i < count; i++, start += shape->element_bytes)
         for (uint32_t k = 0; k < shape->ref_count; k++) visit(context, start + shape->ref_offsets[k]);
 }
 
 typedef struct {
-    esc_vm *vm;
+    esc_runtime *runtime;
     esc_root_visitor *visit;
     void *collector;
 } tracer;
@@ -78,29 +79,30 @@ static void trace_slot(void *context, char *slot);
 
 static esc_object *trace(tracer *t, esc_object *object) {
     if (!object) return NULL;
-    if (!esc_frames_hold(t->vm, object)) return t->visit(t->collector, object);
-    uint64_t marked = (uint64_t)t->vm->trace_mark << 32 | esc_object_shape_id(object);
+    if (!esc_frames_hold(t->runtime, object)) return t->visit(t->collector, object);
+    uint64_t marked = (uint64_t)t->runtime->trace_mark << 32 | esc_object_shape_id(object);
     if (object->header == marked) return object;
     object->header = marked;
-    esc_frames_each_slot(t->vm, object, trace_slot, t);
+    esc_frames_each_slot(t->runtime, object, trace_slot, t);
     return object;
 }
 
 static void trace_slot(void *context, char *slot) {
     tracer *t = context;
-    esc_mutator_store(t->vm->mutator, slot, trace(t, esc_mutator_load(t->vm->mutator, slot)));
+    esc_mutator_store(t->runtime->program->mutator, slot,
+                      trace(t, esc_mutator_load(t->runtime->program->mutator, slot)));
 }
 
 void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *collector) {
-    esc_vm *vm = embedder;
-    tracer t = {vm, visit, collector};
-    if (++vm->trace_mark == 0) vm->trace_mark = 1; /* a new object has mark 0 */
-    for (uint32_t i = 0; i < vm->statics.count; i++) trace(&t, vm->statics.at[i]->instance);
-    for (esc_value *value = vm->values; value; value = value->next)
+    esc_runtime *runtime = embedder;
+    tracer t = {runtime, visit, collector};
+    if (++runtime->trace_mark == 0) runtime->trace_mark = 1; /* a new object has mark 0 */
+    for (uint32_t i = 0; i < runtime->statics.count; i++) trace(&t, runtime->statics.at[i]->instance);
+    for (esc_value *value = runtime->values; value; value = value->next)
         for (uint32_t i = 0; i < esc_type_width(value->type); i++)
-            if (esc_type_is_reference(esc_type_word(vm, value->type, i)))
+            if (esc_type_is_reference(esc_type_word(runtime->program, value->type, i)))
                 value->words[i].ref = trace(&t, value->words[i].ref);
-    for (char *frame = vm->top; frame > vm->frames_start;) {
+    for (char *frame = runtime->thread.top; frame > runtime->thread.frames_start;) {
         const esc_safepoint *safepoint = esc_frame_below(frame);
         frame -= safepoint->frame_bytes;
         for (uint32_t i = 0; i < safepoint->root_count; i++) {

@@ -1,6 +1,8 @@
 /* vm/run/interpreter.c: runs any IR, optimised or not, with a register for each value.
  * Everything but the final form of compiled code is profiled: branches, calls, receiver classes and loop turns. */
-#include "vm/run/runtime.h"
+#include "vm/run/interpreter.h"
+#include "vm/run/frames.h"
+#include "vm/run/slow_paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +22,7 @@ static OUT_OF_LINE void prepare(esc_ir *ir) {
         esc_ins *ins = ir->values[id];
         if (ins->arg_count) ins->a = ins->args[0]->id;
         ins->b = ins->arg_count > 1 ? ins->args[1]->id : ins->a;
-        if (!esc_ins_has(ins, ESC_FX_PAUSES)) continue;
+        if (!esc_ins_has(ins, ESC_FX_SAFEPOINT)) continue;
         uint32_t *offsets = ESC_NEW(&ir->arena, uint32_t, roots[id].count);
         for (uint32_t i = 0; i < roots[id].count; i++)
             offsets[i] = ir->object_bytes + roots[id].at[i]->id * (uint32_t)sizeof(esc_word);
@@ -34,8 +36,9 @@ static OUT_OF_LINE void prepare(esc_ir *ir) {
 
 static esc_word *open_frame(esc_ir *ir, char *frame) {
     if (!ir->frame_bytes) prepare(ir);
-    if ((uintptr_t)__builtin_frame_address(0) < ir->vm->c_stack_limit || frame + ir->frame_bytes > ir->vm->frames_limit)
-        esc_runtime_overflow(ir->vm, frame);
+    if ((uintptr_t)__builtin_frame_address(0) < esc_runtime_of(ir)->thread.c_stack_limit ||
+        frame + ir->frame_bytes > esc_runtime_of(ir)->thread.frames_limit)
+        esc_runtime_overflow(esc_runtime_of(ir), frame);
     return (esc_word *)(frame + ir->object_bytes);
 }
 
@@ -72,20 +75,22 @@ static char *free_slot(const esc_ins *ins, char *frame, const esc_word *r) {
     }
 }
 
-static OUT_OF_LINE esc_object *allocate(esc_vm *vm, const esc_ins *ins, char *frame, const esc_word *r) {
+static OUT_OF_LINE esc_object *allocate(esc_runtime *runtime, const esc_ins *ins, char *frame, const esc_word *r) {
     const esc_shape *shape = &ins->type->shape;
     uint64_t length = shape->element_bytes ? r[ins->a].u : 0, bytes = esc_shape_bytes(shape, length);
     bool in_frame = ins->in_frame && bytes <= ins->frame.bytes;
     esc_object *object = in_frame ? (esc_object *)free_slot(ins, frame, r) : NULL;
     if (!in_frame) {
-        esc_site *site = ins->site->is_shared ? esc_site_share(vm, ins->site, frame) : ins->site;
-        if (bytes <= ESC_INLINE_MAX_BYTES) object = esc_mutator_allocate(vm->mutator, bytes, shape->ref_count > 0);
-        if (!object) return esc_runtime_allocate(vm, esc_frame_pause(frame, ins->safepoint), site, length);
+        esc_site *site = ins->site->is_shared ? esc_runtime_share_site(runtime, ins->site, frame) : ins->site;
+        if (bytes <= ESC_INLINE_MAX_BYTES)
+            object = esc_mutator_allocate(runtime->program->mutator, bytes, shape->ref_count > 0);
+        if (!object)
+            return esc_runtime_allocate(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), site, length);
         esc_site_count(site, bytes);
     }
     memset(object, 0, bytes);
     object->header = in_frame ? shape->id : shape->header;
-    if (shape->element_bytes) *esc_array_length(&vm->mutator->layout, object) = (uint32_t)length;
+    if (shape->element_bytes) *esc_array_length(&runtime->program->mutator->layout, object) = (uint32_t)length;
     return object;
 }
 
@@ -100,24 +105,24 @@ static void count_class(esc_call_profile *profile, esc_type *class) {
     profile->classes[i].count++;
 }
 
-static void pass_words(esc_vm *vm, esc_ins *const *values, uint32_t count, const esc_word *r) {
-    for (uint32_t i = 0; i < count; i++) vm->words[i] = r[values[i]->id];
+static void pass_words(esc_runtime *runtime, esc_ins *const *values, uint32_t count, const esc_word *r) {
+    for (uint32_t i = 0; i < count; i++) runtime->thread.words[i] = r[values[i]->id];
 }
 
 static OUT_OF_LINE esc_function *start_call(const esc_ir *ir, const esc_ins *ins, const esc_word *r) {
-    pass_words(ir->vm, ins->args, ins->arg_count, r);
+    pass_words(esc_runtime_of(ir), ins->args, ins->arg_count, r);
     if (!ir->code) ins->call.profile->count++;
     if (ins->op == ESC_OP_CALL) return ins->callee;
     uint32_t id = esc_object_shape_id(r[ins->a].ref);
-    if (!ir->code) count_class(ins->call.profile, ir->vm->classes[id]);
+    if (!ir->code) count_class(ins->call.profile, ir->program->classes[id]);
     return ins->selector->by_class[id];
 }
 
 static OUT_OF_LINE uint64_t replace_loop(esc_ir *ir, const esc_block *header, char *frame, const esc_word *r) {
     const esc_code *code = header->replacement_code;
-    const esc_word *w = ir->vm->words;
-    pass_words(ir->vm, header->replacement_inputs.at, header->replacement_inputs.count, r);
-    char *top = esc_frame_pause(frame, ir->handed_over);
+    const esc_word *w = esc_runtime_of(ir)->thread.words;
+    pass_words(esc_runtime_of(ir), header->replacement_inputs.at, header->replacement_inputs.count, r);
+    char *top = esc_frame_enter_safepoint(frame, ir->handed_over);
     return code->entry ? code->entry(top, code->function, w[0].u, w[1].u, w[2].u, w[3].u)
                        : esc_interpret(code->ir, top, w[0].u, w[1].u, w[2].u, w[3].u);
 }
@@ -129,11 +134,11 @@ static OUT_OF_LINE uint64_t take_exit(esc_ir *ir, const esc_ins *ins, char *fram
     return esc_exit_take(ir, frame, ins);
 }
 
-static OUT_OF_LINE _Noreturn void trap(esc_vm *vm, const esc_ins *ins, char *frame, const esc_word *r) {
+static OUT_OF_LINE _Noreturn void trap(esc_runtime *runtime, const esc_ins *ins, char *frame, const esc_word *r) {
     uint32_t first = ins->op == ESC_OP_TRAP ? 0 : 1;
     esc_word numbers[2] = {{0}, {0}};
     for (uint32_t i = first; i < ins->arg_count; i++) numbers[i - first] = r[ins->args[i]->id];
-    esc_runtime_trap(vm, frame, ins, numbers[0], numbers[1]);
+    esc_runtime_trap(runtime, frame, ins, numbers[0], numbers[1]);
 }
 
 /* Arguments may be parameters of the same block, so all are read before any is set. */
@@ -154,7 +159,7 @@ static void pass_along(const esc_ir *ir, const esc_edge *edge, esc_word *r) {
 /* Sanitizers would give each of this function's temporaries a guarded place in the C frame. */
 __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const esc_block *start, char *frame,
                                                             esc_word *r) {
-    esc_vm *vm = ir->vm;
+    esc_runtime *runtime = esc_runtime_of(ir);
     uint64_t turns = 0;
     for (const esc_ins *ins = start->first;;) {
         switch (ins->op) {
@@ -164,33 +169,37 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
         case ESC_OP_SELECT: r[ins->id] = r[r[ins->a].i ? ins->b : ins->args[2]->id]; break;
         case ESC_OP_CLASS_ID: r[ins->id].i = r[ins->a].ref ? esc_object_shape_id(r[ins->a].ref) : 0; break;
         case ESC_OP_IMPLEMENTS: r[ins->id].i = ins->interface->implemented_by[r[ins->a].i]; break;
-        case ESC_OP_LENGTH: r[ins->id].i = *esc_array_length(&vm->mutator->layout, r[ins->a].ref); break;
+        case ESC_OP_LENGTH: r[ins->id].i = *esc_array_length(&runtime->program->mutator->layout, r[ins->a].ref); break;
         case ESC_OP_LOAD:
-            r[ins->id] = load(vm->mutator, (char *)r[ins->a].ref + ins->imm.i + (ins->arg_count > 1 ? r[ins->b].i : 0),
+            r[ins->id] = load(runtime->program->mutator,
+                              (char *)r[ins->a].ref + ins->imm.i + (ins->arg_count > 1 ? r[ins->b].i : 0),
                               ins->leaf->type->storage);
             break;
         case ESC_OP_STORE:
-            store(vm->mutator, (char *)r[ins->a].ref + ins->imm.i + (ins->arg_count > 2 ? r[ins->args[2]->id].i : 0),
+            store(runtime->program->mutator,
+                  (char *)r[ins->a].ref + ins->imm.i + (ins->arg_count > 2 ? r[ins->args[2]->id].i : 0),
                   ins->leaf->type->storage, r[ins->b]);
             break;
-        case ESC_OP_NEW: r[ins->id].ref = allocate(vm, ins, frame, r); break;
+        case ESC_OP_NEW: r[ins->id].ref = allocate(runtime, ins, frame, r); break;
         case ESC_OP_CLONE:
-            r[ins->id].ref = esc_runtime_clone(vm, esc_frame_pause(frame, ins->safepoint), ins->site, r[ins->a].ref);
+            r[ins->id].ref =
+                esc_runtime_clone(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), ins->site, r[ins->a].ref);
             break;
         case ESC_OP_CHECK:
         case ESC_OP_CHECK_NULL:
-            if (!r[ins->a].u) trap(vm, ins, frame, r);
+            if (!r[ins->a].u) trap(runtime, ins, frame, r);
             break;
         case ESC_OP_CALL:
         case ESC_OP_CALL_VIRTUAL: {
             esc_function *callee = start_call(ir, ins, r);
-            r[ins->id].u = callee->entry(esc_frame_pause(frame, ins->safepoint), callee, vm->words[0].u, vm->words[1].u,
-                                         vm->words[2].u, vm->words[3].u);
+            r[ins->id].u =
+                callee->entry(esc_frame_enter_safepoint(frame, ins->safepoint), callee, runtime->thread.words[0].u,
+                              runtime->thread.words[1].u, runtime->thread.words[2].u, runtime->thread.words[3].u);
             break;
         }
-        case ESC_OP_RESULT: r[ins->id] = vm->words[ins->imm.i]; break;
+        case ESC_OP_RESULT: r[ins->id] = runtime->thread.words[ins->imm.i]; break;
         case ESC_OP_COLLECT:
-            esc_runtime_collect(vm, esc_frame_pause(frame, ins->safepoint), (esc_gc_kind)ins->imm.i);
+            esc_runtime_collect(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), (esc_gc_kind)ins->imm.i);
             break;
         case ESC_OP_OPAQUE:
         case ESC_OP_WIDEN: r[ins->id] = r[ins->a]; break;
@@ -206,8 +215,8 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
                 return replace_loop(ir, edge->to, frame, r);
             continue;
         }
-        case ESC_OP_RETURN: pass_words(vm, ins->args, ins->arg_count, r); return vm->words[0].u;
-        case ESC_OP_TRAP: trap(vm, ins, frame, r);
+        case ESC_OP_RETURN: pass_words(runtime, ins->args, ins->arg_count, r); return runtime->thread.words[0].u;
+        case ESC_OP_TRAP: trap(runtime, ins, frame, r);
         case ESC_OP_EXIT: return take_exit(ir, ins, frame, r);
         default: abort();
         }
@@ -216,7 +225,7 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
 }
 
 uint64_t esc_interpret(esc_ir *ir, char *frame, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
-    esc_word *r = open_frame(ir, frame), *words = ir->vm->words;
+    esc_word *r = open_frame(ir, frame), *words = esc_runtime_of(ir)->thread.words;
     words[0].u = a, words[1].u = b, words[2].u = c, words[3].u = d;
     const esc_block *entry = ir->blocks.at[0];
     for (uint32_t i = 0; i < entry->params.count; i++) r[i] = words[i]; /* they have the first ids */

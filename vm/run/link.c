@@ -1,32 +1,27 @@
 /* vm/run/link.c: makes translated functions runnable: shapes, shared instances, dispatch, and who may collect. */
-#include "vm/front/front.h"
+#include "vm/run/link.h"
+
+#include "vm/ir/statics.h"
 #include "vm/opt/passes.h"
+#include "vm/run/interpreter.h"
 
-const char esc_too_many_classes[] = "the program has too many object types or statics (the limits are 4,095 types, "
-                                    "closures included, and 16 MiB of statics): make fewer";
-
-bool esc_program_link_type(esc_vm *vm, esc_type *type, bool with_instance) {
-    if (!esc_type_number(vm, type)) return false;
-    if (!type->shape_added) esc_heap_add_shape(vm->heap, &type->shape);
-    type->shape_added = true;
-    if (!with_instance || type->instance) return true;
-    if (type->kind != ESC_T_STATICS) {
-        type->instance = esc_heap_allocate_immortal(vm->heap, &type->shape);
-        return true;
-    }
-    if (vm->statics_end + type->shape.bytes > vm->frames_start) return false;
-    type->instance = (esc_object *)vm->statics_end;
+static bool make_instance(esc_runtime *runtime, esc_type *type) {
+    if (type->kind != ESC_T_STATICS || type->instance)
+        return esc_program_shared_instance(runtime->program, type) != NULL;
+    if (runtime->statics_end + type->shape.bytes > runtime->thread.frames_start) return false;
+    type->instance = (esc_object *)runtime->statics_end;
     type->instance->header = type->shape.id;
-    vm->statics_end += type->shape.bytes;
-    ESC_PUSH(&vm->arena, vm->statics, type);
+    runtime->statics_end += type->shape.bytes;
+    ESC_PUSH(&runtime->program->arena, runtime->statics, type);
     return true;
 }
 
-static bool link_types(esc_vm *vm, const esc_ir *ir) {
+static bool link_types(esc_runtime *runtime, const esc_ir *ir) {
     for (uint32_t id = 0; id < ir->value_count; id++) {
         const esc_ins *ins = ir->values[id];
-        bool is_instance = ins->op == ESC_OP_INSTANCE;
-        if ((is_instance || ins->op == ESC_OP_NEW) && !esc_program_link_type(vm, ins->type, is_instance)) return false;
+        if (ins->op != ESC_OP_INSTANCE && ins->op != ESC_OP_NEW) continue;
+        if (!esc_program_add_class(runtime->program, ins->type)) return false;
+        if (ins->op == ESC_OP_INSTANCE && !make_instance(runtime, ins->type)) return false;
     }
     return true;
 }
@@ -47,44 +42,78 @@ static bool note_assigned_statics(const esc_function *function) {
     return was_final;
 }
 
-static void link_adapter(esc_vm *vm, esc_function *adapter) {
-    ESC_PUSH(&vm->arena, adapter->selector->targets, adapter);
+static void link_adapter(esc_runtime *runtime, esc_function *adapter) {
+    ESC_PUSH(&runtime->program->arena, adapter->selector->targets, adapter);
     for (uint32_t id = 0; id < adapter->ir->value_count; id++)
         if (adapter->ir->values[id]->op == ESC_OP_CALL) adapter->adapted = adapter->ir->values[id]->callee;
-    if (adapter->adapted) adapter->has_finally = adapter->adapted->has_finally;
+    if (adapter->adapted) adapter->traits.has_finally = adapter->adapted->traits.has_finally;
 }
 
-static void find_collectors(esc_vm *vm) {
+static void find_collectors(esc_runtime *runtime) {
     for (bool changed = true; changed;) {
         changed = false;
-        for (uint32_t i = vm->functions.count; i-- > 0;) {
-            esc_function *function = vm->functions.at[i];
-            for (uint32_t id = 0; !function->may_collect && id < function->ir->value_count; id++)
-                if (esc_ins_may_collect(function->ir->values[id])) changed = function->may_collect = true;
+        for (uint32_t i = runtime->program->functions.count; i-- > 0;) {
+            esc_function *function = runtime->program->functions.at[i];
+            for (uint32_t id = 0; !function->traits.may_collect && id < function->ir->value_count; id++)
+                if (esc_ins_may_collect(function->ir->values[id])) changed = function->traits.may_collect = true;
         }
     }
 }
 
-bool esc_program_link(esc_vm *vm, esc_functions functions) {
+bool esc_link_functions(esc_runtime *runtime, esc_functions functions) {
     for (uint32_t i = 0; i < functions.count; i++) {
         esc_simplify_unprofiled(functions.at[i]->ir);
-        if (!link_types(vm, functions.at[i]->ir)) return false;
+        if (!link_types(runtime, functions.at[i]->ir)) return false;
     }
     bool has_new_targets = false, has_new_stores = false;
     for (uint32_t i = 0; i < functions.count; i++) {
         esc_function *function = functions.at[i];
         if (!function->translation) continue;
         function->translation = NULL;
+        function->entry = esc_tiers_enter;
+        function->tier.runtime = runtime;
         esc_ir_verify(function->ir, "translation");
-        ESC_PUSH(&vm->arena, vm->functions, function);
-        if (function->selector) link_adapter(vm, function);
+        ESC_PUSH(&runtime->program->arena, runtime->program->functions, function);
+        if (function->selector) link_adapter(runtime, function);
         has_new_targets |= function->selector != NULL;
         has_new_stores |= note_assigned_statics(function);
     }
-    find_collectors(vm);
-    vm->summaries_are_current = false;
+    find_collectors(runtime);
+    runtime->program->summaries_are_current = false;
     /* Compiled code knows what every target of a virtual call does, and which statics never change. */
-    if (has_new_targets || has_new_stores) esc_tiers_discard_all(vm);
-    for (uint32_t i = 0; has_new_targets && i < vm->functions.count; i++) vm->functions.at[i]->has_its_statics = false;
+    if (has_new_targets || has_new_stores) esc_tiers_discard_all(runtime->program);
+    for (uint32_t i = 0; has_new_targets && i < runtime->program->functions.count; i++)
+        runtime->program->functions.at[i]->has_its_statics = false;
     return true;
+}
+
+static void initialise(esc_runtime *runtime, esc_type *record) {
+    const esc_function *initialiser = record->initialiser;
+    /* As in Java and .NET, it gets no second try: it may have done half of its work. */
+    if (record->initialiser_has_started) {
+        esc_fail(
+            runtime->thread.err, ESC_E_TRAP,
+            "%s:%d: this initialiser trapped in an earlier call, so its statics cannot be used: open a new runtime",
+            initialiser->file, initialiser->line);
+        longjmp(runtime->thread.on_trap, 1);
+    }
+    record->initialiser_has_started = true;
+    esc_interpret(initialiser->ir, runtime->thread.frames_start, 0, 0, 0, 0);
+    record->initialiser = NULL;
+    for (uint32_t i = 0; i < record->fields.count; i++) {
+        const esc_field *field = &record->fields.at[i];
+        if (esc_type_is_reference(field->type))
+            record->leaves.at[field->first_leaf].is_final = !record->leaves.at[field->first_leaf].is_assigned;
+    }
+}
+
+void esc_link_initialise_statics(esc_runtime *runtime, esc_function *function) {
+    if (function->has_its_statics) return;
+    esc_arena scratch = {0};
+    esc_statics_plan p = esc_statics_plan_for(function, &scratch);
+    /* A trap does not come back here, so the list has to be in memory that the runtime frees. */
+    esc_type **order = esc_arena_copy(&runtime->program->arena, p.order.at, p.order.count * sizeof(esc_type *));
+    esc_arena_release(&scratch);
+    for (uint32_t i = 0; i < p.order.count; i++) initialise(runtime, order[i]);
+    function->has_its_statics = true;
 }

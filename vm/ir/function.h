@@ -1,0 +1,70 @@
+/* vm/ir/function.h: a function is a closure's code for one list of argument types, or an adapter from a selector to
+ * one class's method. Each phase has a part of it that no other phase writes. */
+#ifndef ESC_VM_IR_FUNCTION_H
+#define ESC_VM_IR_FUNCTION_H
+
+#include "vm/ir/ir.h"
+
+enum { ESC_REGISTER_WORDS = 4, ESC_MAX_WORDS = 1024 };
+
+/* Every function is entered so, whichever tier runs it. Further arguments and results are in esc_thread.words. */
+typedef uint64_t esc_entry(char *frame, esc_function *function, uint64_t a, uint64_t b, uint64_t c, uint64_t d);
+
+typedef enum { ESC_INLINE_AS_USUAL, ESC_INLINE_ALWAYS, ESC_INLINE_NEVER, ESC_INLINE_SLOW_PATH } esc_inline_mark;
+
+/* What the optimiser goes by without reading the code. All of it is settled once the function is linked. */
+typedef struct {
+    uint32_t bytecode_bytes;
+    esc_inline_mark mark;
+    bool has_finally; /* a loop in it disposes of its cursor */
+    bool returns_cursor;
+    bool may_collect;
+} esc_traits;
+
+/* How the function has run so far. The tiers write it, and the optimiser reads it as part of the profile. */
+typedef struct {
+    struct esc_runtime *runtime;
+    esc_code *code; /* NULL while it is interpreted */
+    uint64_t calls, counted_calls, counted_turns, first_tick;
+    uint32_t deoptimisations, discarded_size;
+    bool is_hot, has_run;
+} esc_tier_state;
+
+struct esc_function {
+    esc_entry *entry; /* NULL until it is linked */
+
+    const char *name, *file;
+    int line;
+    bool in_library;
+    esc_type *closure; /* it is the first argument, unless it captures nothing */
+    esc_types params, results;
+    uint32_t param_words;
+    bool returns;
+    esc_selector *selector; /* of an adapter, whose first parameter is the receiver */
+    esc_function *adapted;
+    esc_ir *ir; /* unoptimised */
+
+    struct esc_translation *translation; /* the front end's, until it is linked */
+    esc_traits traits;
+    struct esc_summary *summaries; /* the escape analysis's, by argument word */
+    esc_tier_state tier;
+
+    bool has_its_statics; /* every initialiser that it needs has run */
+    uint32_t visit;       /* a mark for walks over the call graph */
+};
+
+/* One compilation of a function, or of the rest of it from a loop header. */
+struct esc_code {
+    esc_function *function;
+    esc_ir *ir;
+    esc_entry *entry; /* NULL without machine code */
+    bool replaces_loop, discarded;
+    uint64_t code_bytes;
+    const char *assembly;
+};
+
+/* Everything that `ins` may call. */
+esc_functions esc_ins_callees(const esc_ins *ins);
+bool esc_ins_may_collect(const esc_ins *ins);
+
+#endif

@@ -1,0 +1,57 @@
+/* vm/records.h: what a runtime tells of its own work, as plain data: tier changes and allocation sites. */
+#ifndef ESC_VM_RECORDS_H
+#define ESC_VM_RECORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t tier_changes; /* compilations and discarded code, so far */
+    uint64_t ticks;        /* calls and loop turns that the profiling interpreter has run */
+    int64_t compile_ns;    /* spent compiling, which measured times leave out */
+} esc_progress;
+
+typedef struct {
+    const char *file; /* as the chunk was named, without the "@" */
+    int line;
+    const char *function;
+    bool in_library; /* the chunk's name starts with "@escapement/" */
+} esc_place;
+
+typedef struct {
+    esc_place place;
+    const char *change;  /* "optimised", "baseline", "loop replaced" or "deoptimised" */
+    uint64_t operation;  /* the call through esc_vm_call, counted from 1 by esc_vm_count_operations, that caused it */
+    uint64_t calls;      /* of that function, as the interpreter counted them */
+    uint64_t code_bytes; /* 0 without native code */
+} esc_tier_change;
+
+typedef struct {
+    esc_place place;
+    const char *step; /* "stored in the static `sink`" */
+} esc_path_step;
+
+typedef struct {
+    const char *name; /* a field, "header", "length", "elements" or "padding" */
+    const char *type; /* NULL unless a field or the elements */
+    uint64_t offset, bytes;
+} esc_size_part;
+
+typedef struct {
+    esc_place place;      /* of the allocation itself */
+    esc_place user_place; /* the nearest line outside the library that leads to it */
+    const char *type;
+    const char *what;      /* "object", "array", "box", "closure", "cell" or "delegate" */
+    const char *placement; /* "heap", "stack", "scalar" or "partial" */
+    const char *reason_code, *reason;
+    const char *advice; /* the change that would free it; NULL unless it is on the heap */
+    const esc_path_step *path;
+    size_t path_count;
+    uint64_t object_bytes; /* 0 for an array whose length is known only at run time */
+    const esc_size_part *parts;
+    size_t part_count;
+    uint64_t bytes, objects; /* on the heap, since esc_vm_reset_sites */
+} esc_site_report;
+
+#endif

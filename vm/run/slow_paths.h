@@ -1,0 +1,20 @@
+/* vm/run/slow_paths.h: what interpreted and native code call into.
+ * Each takes the top of the frames, and returns only if it succeeds. */
+#ifndef ESC_VM_RUN_SLOW_PATHS_H
+#define ESC_VM_RUN_SLOW_PATHS_H
+
+#include "vm/run/runtime.h"
+
+esc_object *esc_runtime_allocate(esc_runtime *runtime, char *top, esc_site *site, uint64_t length);
+/* `source` must be among the frame's roots. */
+esc_object *esc_runtime_clone(esc_runtime *runtime, char *top, esc_site *site, esc_object *source);
+void esc_runtime_collect(esc_runtime *runtime, char *top, esc_gc_kind kind);
+_Noreturn void esc_runtime_trap(esc_runtime *runtime, char *top, const esc_ins *ins, esc_word a, esc_word b);
+_Noreturn void esc_runtime_overflow(esc_runtime *runtime, char *top);
+/* From a stack object to a new one on the heap. */
+void esc_runtime_copy(esc_runtime *runtime, esc_object *to, esc_object *from);
+/* The site that counts for the script's line which is now running a shared one, found from the frames below `top`.
+ * Unless the runtime traces callers, that is `site` itself, and stands at the first line to have come. */
+esc_site *esc_runtime_share_site(esc_runtime *runtime, esc_site *site, const char *top);
+
+#endif
