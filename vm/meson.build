@@ -18,15 +18,25 @@ vm_sources = files(
   'opt/split.c', 'opt/stack.c', 'opt/webs.c',
   'run/exit.c', 'run/frames.c', 'run/interpreter.c', 'run/link.c', 'run/slow_paths.c', 'run/tiers.c',
   'explain/code.c', 'explain/verdicts.c')
+native_deps = []
 if llvm.found()
-  vm_sources += files('native/jit.c', 'native/lower.c', 'native/memory.c', 'native/recursion.c', 'native/words.c')
+  callers = files('native/jit.c', 'native/lower.c', 'native/memory.c', 'native/recursion.c', 'native/words.c')
+  imports = custom_target('llvm_imports', input: callers, output: 'llvm_imports.h',
+    command: [luajit_program, files('native/imports.lua'), '@OUTPUT@', '@INPUT@'])
+  vm_sources += [callers, files('native/library.c'), imports]
+  # The name in LLVM's folder is a link that only its development package has.
+  llvm_link = llvm.get_variable(configtool: 'libdir') / 'libLLVM-@0@.so'.format(llvm.version().split('.')[0])
+  llvm_library = run_command('realpath', '-e', llvm_link, check: true).stdout().strip()
+  native_deps = [llvm.partial_dependency(compile_args: true, includes: true),
+    meson.get_compiler('c').find_library('dl'),
+    declare_dependency(compile_args: '-DESC_LLVM_LIBRARY="@0@"'.format(llvm_library))]
 else
   vm_sources += files('native/absent.c')
 endif
 
 # The Lua module must use its host's LuaJIT, so only the headers are taken here.
 vm_deps = [gc_dep, libm, luajit.partial_dependency(compile_args: true, includes: true), dependency('threads')]
-vm_lib = static_library('vm', vm_sources, dependencies: vm_deps + [llvm], pic: true)
+vm_lib = static_library('vm', vm_sources, dependencies: vm_deps + native_deps, pic: true)
 vm_dep = declare_dependency(link_with: vm_lib, dependencies: vm_deps)
 vm_lua = {
   'escapement.language': files('front/language.lua'),

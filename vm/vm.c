@@ -58,6 +58,7 @@ void esc_vm_close(esc_vm *vm, lua_State *lua) {
 }
 
 bool esc_vm_has_native_code(void) { return esc_jit_is_built_in(); }
+esc_status esc_vm_load_native_code(esc_error *err) { return esc_jit_load(err); }
 esc_heap *esc_vm_heap(esc_vm *vm) { return vm->program.heap; }
 uint64_t esc_vm_eagerness(const esc_vm *vm) { return vm->runtime.tiers.eagerness; }
 

@@ -16,6 +16,8 @@ typedef struct esc_function esc_function;
 typedef struct esc_value esc_value;
 
 bool esc_vm_has_native_code(void); /* false in a build without LLVM */
+/* Loads LLVM now, which the first compilation would otherwise do: for a process that is about to fork. */
+esc_status esc_vm_load_native_code(esc_error *err);
 
 /* The Lua module "escapement.language" (vm/front/language.lua) must have been loaded in `lua`. */
 esc_status esc_vm_open(lua_State *lua, const esc_vm_options *options, esc_vm **vm, esc_error *err);

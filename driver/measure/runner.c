@@ -7,6 +7,7 @@
 #include "driver/measure/shelf.h"
 #include "report/document.h"
 #include "report/text.h"
+#include "vm/vm.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,7 +94,11 @@ static esc_status run_in_child(const runner *r, const esc_row *row, json_t **res
 
 /* Boehm cannot leave incremental mode, so a row that outgrows it starts again in a process that never enters it. */
 static esc_status run_row(const runner *r, const esc_row *row, json_t **result, esc_error *err) {
-    esc_status status = run_in_child(r, row, result, err);
+    /* Loading LLVM here saves each child from doing so, but makes every later fork slower. */
+    bool may_compile = !esc_option_on(&row->options, ESC_OPT_NO_NATIVE) &&
+                       esc_option_ordinal(&row->options, ESC_OPT_TIER) != ESC_TIER_INTERPRET;
+    esc_status status = may_compile ? esc_vm_load_native_code(err) : ESC_OK;
+    if (status == ESC_OK) status = run_in_child(r, row, result, err);
     if (status != ESC_OK || !r->state->outgrew_slices) return status;
     json_decref(*result);
     *result = NULL;

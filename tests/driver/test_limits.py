@@ -24,6 +24,17 @@ class Limits(CommandTest):
             else:
                 self.assertRegex(row["error"], "^stack overflow.*" + advice)
 
+    def test_llvm_is_loaded_only_to_compile(self):
+        script = self.script('''
+            local function is_loaded() return io.open("/proc/self/maps"):read("*a"):find "libLLVM" ~= nil end
+            local rt = vm.runtime { tier = "interpret" }
+            rt:call(keep)
+            print(is_loaded())
+            vm.runtime({ tier = "optimize" }):call(keep)
+            print(is_loaded())''')
+        has_llvm = "by LLVM" in self.command("--version").stdout
+        self.assertEqual(self.command("run", script).stdout.split(), ["false", str(has_llvm).lower()])
+
     def test_a_small_heap_fits_in_few_addresses(self):
         for size in (2000 * MIB, 800 * MIB):
             self.check_recursion(self.run_within(resource.RLIMIT_AS, size, "--heap", "64M", "--gc", "gen,boehm,none",

@@ -3,6 +3,11 @@
 
 bool esc_jit_is_built_in(void) { return false; }
 
+esc_status esc_jit_load(esc_error *err) {
+    (void)err;
+    return ESC_OK;
+}
+
 esc_jit *esc_jit_open(esc_runtime *runtime) {
     (void)runtime;
     return NULL;

@@ -4,11 +4,6 @@
 
 #include "vm/native/lower.h"
 
-#include <llvm-c/Analysis.h>
-#include <llvm-c/LLJIT.h>
-#include <llvm-c/Object.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,12 +36,15 @@ static const struct effort {
 };
 
 struct esc_jit {
+    esc_runtime *runtime;
     LLVMTargetMachineRef machines[ESC_COUNT(efforts)]; /* each made when first needed */
     LLVMOrcLLJITRef loader;
     uint64_t function_count;
 };
 
 bool esc_jit_is_built_in(void) { return true; }
+
+esc_status esc_jit_load(esc_error *err) { return esc_llvm_load(err); }
 
 static _Noreturn void give_up(const char *message) {
     fprintf(stderr, "escapement: LLVM failed: %s\n", message);
@@ -72,15 +70,20 @@ static LLVMTargetMachineRef new_machine(LLVMCodeGenOptLevel level) {
     return machine;
 }
 
-static void start(esc_jit *jit) {
-    LLVMInitializeNativeTarget();
-    LLVMInitializeNativeAsmPrinter();
-    LLVMInitializeNativeAsmParser();
+static bool start(esc_jit *jit) {
+    esc_error err;
+    if (esc_llvm_load(&err) != ESC_OK) {
+        /* VM code is running, and can go on in the interpreter with the same results and bytes. */
+        fprintf(stderr, "escapement: warning: %s\n", err.message);
+        jit->runtime->tiers.back_end.compile = NULL;
+        return false;
+    }
     check(LLVMOrcCreateLLJIT(&jit->loader, NULL));
     LLVMOrcDefinitionGeneratorRef libc; /* for memset and its kin */
     check(LLVMOrcCreateDynamicLibrarySearchGeneratorForProcess(&libc, LLVMOrcLLJITGetGlobalPrefix(jit->loader), NULL,
                                                                NULL));
     LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit->loader), libc);
+    return true;
 }
 
 static LLVMMemoryBufferRef emit(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType kind) {
@@ -122,7 +125,7 @@ static void optimise(LLVMTargetMachineRef machine, LLVMModuleRef module, const c
 static void compile(void *context, esc_code *code) {
     esc_jit *jit = context;
     esc_program *program = code->ir->program;
-    if (!jit->loader) start(jit);
+    if (!jit->loader && !start(jit)) return;
     size_t effort = 0;
     while (esc_ir_size(code->ir) > efforts[effort].most_size) effort++;
     if (!jit->machines[effort]) jit->machines[effort] = new_machine(efforts[effort].code_generation);
@@ -152,6 +155,7 @@ static void compile(void *context, esc_code *code) {
 
 esc_jit *esc_jit_open(esc_runtime *runtime) {
     esc_jit *jit = ESC_NEW(&runtime->program->arena, esc_jit, 1);
+    jit->runtime = runtime;
     runtime->tiers.back_end = (esc_back_end){compile, jit};
     return jit;
 }

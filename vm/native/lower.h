@@ -3,11 +3,10 @@
 #ifndef ESC_VM_NATIVE_LOWER_H
 #define ESC_VM_NATIVE_LOWER_H
 
+#include "vm/native/library.h"
 #include "vm/run/frames.h"
 #include "vm/run/interpreter.h"
 #include "vm/run/slow_paths.h"
-
-#include <llvm-c/Core.h>
 
 /* Alias classes for memory that is no field. They follow those of the leaves. */
 typedef enum {
