@@ -148,7 +148,7 @@ check.returns("a_closure_captures_the_self_of_a_class", 9, function(n)
 end)
 
 check.returns("a_reassigned_local_function_first_in_a_loop", 3, function()
-  local steps, i = vm.array(Step)(3), 0
+  local steps, i = vm.array(Thunk)(3), 0
   repeat
     local function step()
       step = step
@@ -161,7 +161,7 @@ check.returns("a_reassigned_local_function_first_in_a_loop", 3, function()
 end)
 
 check.returns("a_reassigned_local_function_after_a_label_is_new_each_time", 11, function()
-  local steps, i = vm.array(Step)(2), 0
+  local steps, i = vm.array(Thunk)(2), 0
   ::again::
   local function step()
     local was_there = step ~= nil
