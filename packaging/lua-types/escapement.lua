@@ -83,6 +83,7 @@
 ---@class escapement.RuntimeStats: escapement.Stats
 ---@field used_bytes integer
 ---@field footprint_bytes integer
+---@field incremental? boolean under "boehm-incremental": whether that mode is in force
 
 ---@class escapement.Site
 ---@field file string
@@ -118,6 +119,9 @@
 ---@field bytes_per_op number
 ---@field objects_per_op number
 ---@field ns_per_op number
+---@field compile_ms number
+---@field incremental? boolean under "boehm-incremental": whether that mode was in force throughout
+---@field eager? integer the value of ESCAPEMENT_EAGER, if above 1
 ---@field op_ms? escapement.Percentiles
 ---@field rounds { ops: integer, bytes: integer, ns: integer, young: integer, full: integer, pause_ms: number }[]
 ---@field sites escapement.Site[]
