@@ -6,18 +6,11 @@ wants_llvm = get_option('llvm').require(host_machine.cpu_family() in ['x86_64', 
 llvm = dependency('llvm', version: '>=14', method: 'config-tool', static: false, include_type: 'system',
   modules: ['core', 'orcjit', 'native', 'passes'], required: wants_llvm)
 
-vm_sources = files(
-  'model.c', 'vm.c',
-  'ir/clone.c', 'ir/function.c', 'ir/ir.c', 'ir/liveness.c', 'ir/print.c', 'ir/program.c', 'ir/site.c', 'ir/statics.c',
-  'ir/type.c', 'ir/variables.c', 'ir/verify.c',
-  'front/bytecode.c', 'front/calls.c', 'front/closures.c', 'front/convert.c', 'front/declared.c', 'front/flow.c',
-  'front/instructions.c', 'front/intrinsics.c', 'front/loops.c', 'front/objects.c', 'front/operands.c',
-  'front/operators.c', 'front/paths.c', 'front/prepare.c', 'front/translate.c',
-  'opt/clean.c', 'opt/enumerators.c', 'opt/escape.c', 'opt/forwarding.c', 'opt/guess.c', 'opt/inline.c', 'opt/loops.c',
-  'opt/pipeline.c', 'opt/prune.c', 'opt/ranges.c', 'opt/regions.c', 'opt/scalars.c', 'opt/simplify.c', 'opt/sink.c',
-  'opt/split.c', 'opt/stack.c', 'opt/webs.c',
-  'run/exit.c', 'run/frames.c', 'run/interpreter.c', 'run/link.c', 'run/slow_paths.c', 'run/tiers.c',
-  'explain/code.c', 'explain/verdicts.c')
+vm_sources = files('model.c', 'vm.c')
+foreach folder : ['ir', 'front', 'opt', 'opt/escape', 'opt/mimic', 'run', 'explain']
+  subdir(folder)
+endforeach
+
 native_deps = []
 if llvm.found()
   callers = files('native/jit.c', 'native/lower.c', 'native/memory.c', 'native/recursion.c', 'native/words.c')

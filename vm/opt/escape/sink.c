@@ -1,7 +1,8 @@
-/* vm/opt/sink.c: partial escape analysis. An object that escapes only on some paths is copied to the heap just before
- * it does, and the copy is used from then on. What is left of the original no longer escapes, so other passes make it
- * scalars or a stack object. The code after an escape is duplicated if it is small, so that the two never merge. */
-#include "vm/opt/escape.h"
+/* vm/opt/escape/sink.c: partial escape analysis. An object that escapes only on some paths is copied to the heap just
+ * before it does, and the copy is used from then on. What is left of the original no longer escapes, so other passes
+ * make it scalars or a stack object. The code after an escape is duplicated if it is small, so that the two never
+ * merge. */
+#include "vm/opt/escape/points_to.h"
 
 static bool lets_go(const esc_optimiser *o, const esc_ins *ins, const esc_ins *object) {
     ESC_EACH_USE (use, ins) {

@@ -1,7 +1,7 @@
-/* vm/opt/webs.c: the verdicts behind scalar replacement. It leaves the IR untouched.
+/* vm/opt/escape/webs.c: the verdicts behind scalar replacement. It leaves the IR untouched.
  * An edge copies the fields of a replaced object, which is sound if no two live values are ever the same object, or if
  * no object changes after its first block. Whatever happens in an exit is fine: the object is rebuilt there. */
-#include "vm/opt/webs.h"
+#include "vm/opt/escape/webs.h"
 
 enum { MAX_CELLS_A_PASS = 4000 };
 

@@ -1,7 +1,7 @@
-/* vm/opt/escape.h: escape analysis: which objects each reference may point to, and which of them get away.
+/* vm/opt/escape/points_to.h: escape analysis: which objects each reference may point to, and which of them get away.
  * It ignores the order of instructions, and whatever happens in exits. */
-#ifndef ESC_VM_OPT_ESCAPE_H
-#define ESC_VM_OPT_ESCAPE_H
+#ifndef ESC_VM_OPT_ESCAPE_POINTS_TO_H
+#define ESC_VM_OPT_ESCAPE_POINTS_TO_H
 
 #include "vm/opt/passes.h"
 

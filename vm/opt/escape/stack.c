@@ -1,7 +1,7 @@
-/* vm/opt/stack.c: puts objects that do not escape in the frame, and gives every other allocation its reason.
+/* vm/opt/escape/stack.c: puts objects that do not escape in the frame, and gives every other allocation its reason.
  * In a loop an allocation reuses its slot, so the object of an earlier turn must be dead, or be held only by values
  * that the allocation can test: it then takes a slot that none of them is using. */
-#include "vm/opt/escape.h"
+#include "vm/opt/escape/points_to.h"
 
 enum { MAX_SLOTS = 4 };
 

@@ -1,7 +1,7 @@
-/* vm/opt/webs.h: which allocations can become plain variables.
+/* vm/opt/escape/webs.h: which allocations can become plain variables.
  * A web is the allocations and parameters that edges connect. It is replaced as a whole or not at all. */
-#ifndef ESC_VM_OPT_WEBS_H
-#define ESC_VM_OPT_WEBS_H
+#ifndef ESC_VM_OPT_ESCAPE_WEBS_H
+#define ESC_VM_OPT_ESCAPE_WEBS_H
 
 #include "vm/opt/passes.h"
 

@@ -1,4 +1,4 @@
-/* vm/opt/enumerators.c: the conditions under which .NET copies a loop for the guessed class of its enumerator.
+/* vm/opt/mimic/enumerators.c: the conditions under which .NET copies a loop for the guessed class of its enumerator.
  * It follows one local variable, from the guessed call that fills it to the calls made on it. */
 #include "vm/opt/passes.h"
 

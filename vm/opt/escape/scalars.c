@@ -1,6 +1,6 @@
-/* vm/opt/scalars.c: replaces the objects of a web by variables: one for each cell, and one that says it is not null.
- * Objects that it held are then plain values, and the next round may replace them in turn. */
-#include "vm/opt/webs.h"
+/* vm/opt/escape/scalars.c: replaces the objects of a web by variables: one for each cell, and one that says it is not
+ * null. Objects that it held are then plain values, and the next round may replace them in turn. */
+#include "vm/opt/escape/webs.h"
 
 typedef struct {
     esc_optimiser *o;

@@ -1,6 +1,6 @@
-/* vm/opt/escape.c: the analysis, and the summaries that carry it across calls. Every escape records its trail.
- * Invariant for its users: a heap object never points to one that does not escape. */
-#include "vm/opt/escape.h"
+/* vm/opt/escape/points_to.c: the analysis, and the summaries that carry it across calls. Every escape records its
+ * trail. Invariant for its users: a heap object never points to one that does not escape. */
+#include "vm/opt/escape/points_to.h"
 
 /* Node 0 is every object that this code did not make. A summary has two more for each parameter word: the object in
  * it, and everything reachable from that. */
