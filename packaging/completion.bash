@@ -11,7 +11,8 @@ _escapement() {
         words=$("$program" help "${COMP_WORDS[1]}" 2>/dev/null | awk '/^  --/ { print $1 }')
     elif [[ $previous == --* ]]; then
         words=$("$program" help "${COMP_WORDS[1]}" 2>/dev/null |
-            awk -v flag="$previous" 'last == flag && sub(/ \(default\)/, "") { gsub(/,/, ""); print } { last = $1 }')
+            awk -v flag="$previous" '/^  --/ { ours = $1 == flag; next } /^ ? ?[^ ]/ { ours = 0 }
+                ours { gsub(/,| \(default\)/, ""); print }')
         [[ $word == *,* ]] && chosen=${word%,*},
     fi
     mapfile -t COMPREPLY < <(compgen -P "$chosen" -W "$words" -- "${word#"$chosen"}")

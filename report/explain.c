@@ -312,6 +312,7 @@ static void print_section(section *s) {
     print_remarks(s);
     json_array_foreach (s->rows, i, row) {
         print_block(s, row, label_of(s, i), "error", "trapped");
+        print_block(s, row, label_of(s, i), "ir_after", "IR, pass by pass");
         print_block(s, row, label_of(s, i), "ir", "IR");
         print_block(s, row, label_of(s, i), "asm", "assembly");
     }

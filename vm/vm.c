@@ -222,6 +222,6 @@ void esc_vm_reset_sites(esc_vm *vm) {
         vm->program.sites.at[i]->objects = vm->program.sites.at[i]->array_bytes = 0;
 }
 
-void esc_vm_print_code(esc_function *root, bool assembly, FILE *out) { esc_explain_code(root, assembly, out); }
+void esc_vm_print_code(esc_function *root, esc_listing listing, FILE *out) { esc_explain_code(root, listing, out); }
 
 const esc_site_report *esc_vm_sites(esc_function *root, size_t *count) { return esc_explain_sites(root, count); }

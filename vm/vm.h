@@ -78,8 +78,9 @@ void esc_vm_treat_as_hot(esc_function *function);
 void esc_vm_count_operations(esc_vm *vm);
 const esc_tier_change *esc_vm_tier_changes(const esc_vm *vm, size_t *count);
 
-/* The IR, or the assembly, that `root` and the functions that it still calls now run, each with its size. */
-void esc_vm_print_code(esc_function *root, bool assembly, FILE *out);
+/* The IR, or the assembly, that `root` and the functions that it still calls now run, each with its size.
+ * The rewrites are those that `ir_after` asked for, of every compilation so far. */
+void esc_vm_print_code(esc_function *root, esc_listing listing, FILE *out);
 
 /* ---- Allocation sites ---- */
 

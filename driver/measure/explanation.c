@@ -65,11 +65,11 @@ void esc_explanation_add_sites(esc_function *run, uint64_t ops, json_t *row) {
     put_number(row, "objects_per_op", (double)objects / (double)ops);
 }
 
-static json_t *code_of(esc_function *run, bool assembly) {
+static json_t *code_of(esc_function *run, esc_listing listing) {
     char *text;
     size_t length;
     FILE *out = esc_checked(open_memstream(&text, &length));
-    esc_vm_print_code(run, assembly, out);
+    esc_vm_print_code(run, listing, out);
     fclose(out);
     json_t *code = esc_text_json(text);
     free(text);
@@ -90,6 +90,8 @@ void esc_explanation_add_code(esc_vm *vm, esc_function *run, const esc_options *
                             changes[i].code_bytes ? json_integer((json_int_t)changes[i].code_bytes) : json_null());
     }
     json_object_set_new(row, "tier_changes", list);
-    if (esc_option_on(options, ESC_OPT_IR)) json_object_set_new(row, "ir", code_of(run, false));
-    if (esc_option_on(options, ESC_OPT_ASM)) json_object_set_new(row, "asm", code_of(run, true));
+    if (esc_option_on(options, ESC_OPT_IR)) json_object_set_new(row, "ir", code_of(run, ESC_LISTING_IR));
+    if (esc_option_ordinal(options, ESC_OPT_IR_AFTER))
+        json_object_set_new(row, "ir_after", code_of(run, ESC_LISTING_REWRITES));
+    if (esc_option_on(options, ESC_OPT_ASM)) json_object_set_new(row, "asm", code_of(run, ESC_LISTING_ASSEMBLY));
 }

@@ -14,6 +14,8 @@ esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_opti
         .no_native = esc_option_on(options, ESC_OPT_NO_NATIVE),
         .stack_limit_bytes = esc_option_integer(options, ESC_OPT_STACK_LIMIT, -1),
         .keep_assembly = esc_option_on(options, ESC_OPT_ASM),
+        .ir_after =
+            esc_option_ordinal(options, ESC_OPT_IR_AFTER) ? esc_option_choice(options, ESC_OPT_IR_AFTER, 0) : NULL,
         .traces_callers = options->traces_callers,
         .heap.collector = esc_collector_names[esc_option_ordinal(options, ESC_OPT_GC)],
         .heap.nursery_bytes = (uint64_t)esc_option_integer(options, ESC_OPT_NURSERY, 0),

@@ -2,6 +2,7 @@
  * A value from Lua is turned into the text that its flag would carry, so both go through the same checks. */
 #include "driver/measure/options.h"
 
+#include "base/arithmetic.h"
 #include "report/report.h"
 #include "vm/vm.h"
 
@@ -158,6 +159,11 @@ static const char *tier_name(size_t index) { return esc_tier_names[index]; }
 static const char *format_name(size_t index) { return esc_format_names[index]; }
 static const char *explain_format_name(size_t index) { return index <= ESC_FORMAT_JSON ? format_name(index) : NULL; }
 
+static const char *shown_pass_name(size_t index) {
+    static const char *const groups[] = {"none", "all"};
+    return index < ESC_COUNT(groups) ? groups[index] : esc_pass_name(index - ESC_COUNT(groups));
+}
+
 enum {
     SCRIPTS = ESC_FOR_RUN | ESC_FOR_EXPLAIN,
     ROWS = SCRIPTS | ESC_FOR_MEASURE,
@@ -236,15 +242,17 @@ esc_status esc_options_read_flags(esc_options *options, esc_taker taker, int arg
 }
 
 void esc_options_print_help(esc_taker taker, FILE *out) {
-    enum { FLAG_COLUMNS = 24 };
+    enum { FLAG_COLUMNS = 24, WRAP_COLUMN = 88 };
     for (const option_row *row = rows; row < rows + ESC_OPTION_COUNT; row++) {
         if (!(row->takers & taker)) continue;
         flag spelled = flag_of(row);
         fprintf(out, "  %s %-*s %s\n", spelled.text, FLAG_COLUMNS - 1 - (int)strlen(spelled.text),
                 row->argument ? row->argument : "", row->help);
         if (!row->choice) continue;
-        fprintf(out, "  %*s   %s (default)", FLAG_COLUMNS, "", row->choice(0));
-        for (size_t i = 1; row->choice(i); i++) fprintf(out, ", %s", row->choice(i));
+        int column = fprintf(out, "  %*s   %s (default)", FLAG_COLUMNS, "", row->choice(0));
+        for (size_t i = 1; row->choice(i); i++)
+            column = column > WRAP_COLUMN ? fprintf(out, ",\n  %*s   %s", FLAG_COLUMNS, "", row->choice(i))
+                                          : column + fprintf(out, ", %s", row->choice(i));
         fputc('\n', out);
     }
 }

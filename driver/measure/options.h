@@ -46,6 +46,7 @@ typedef enum {
     X(GC_STRESS, "gc_stress", NULL, SWITCH, HEAPS, "collect at every allocation")                                      \
     X(GC_VERIFY, "gc_verify", NULL, SWITCH, HEAPS, "check the heap at every collection")                               \
     X(IR, "ir", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the optimised IR")                                           \
+    X(IR_AFTER, "ir_after", "PASS", ONE_OF(shown_pass_name), ESC_FOR_EXPLAIN, "also show what a pass did to the IR")   \
     X(ASM, "asm", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the machine code and its size")                            \
     X(EVENTS, "events", NULL, SWITCH, ESC_FOR_LOG, "a row for each pause")                                             \
     X(MERGE, "merge", NULL, SWITCH, ESC_FOR_LOG, "read the files as one rotated log")                                  \

@@ -98,6 +98,13 @@ class Explain(CommandTest):
         self.assertNotEqual(row["asm"], "")
         self.assertIn(row["ir"].splitlines()[0], self.explain("--case", "escaping", "--ir"))
 
+    def test_a_pass_is_shown_on_request(self):
+        self.assertRegex(self.explain("--case", "contained", "--ir-after", "scalars"),
+                         r"(?s): before scalars\n.* = new .*: after scalars\n")
+        (row,) = json.loads(self.explain("--case", "escaping", "--ir-after", "unroll", "--format", "json"))["results"]
+        self.assertEqual(row["ir_after"], "no function was changed\n")
+        self.refused("explain", "any.lua", "--ir-after", "magic", saying="all, simplify, .*inline.*, not 'magic'")
+
     def test_a_trap_is_shown(self):
         script = self.script('vm.case("trap", { run = function() error("boom") end })')
         self.assertIn("boom", self.command("explain", script, status=3).stdout)

@@ -6,7 +6,6 @@
 
 /* Every site that has allocated, and those that were optimised away. The reports live as long as the program. */
 const esc_site_report *esc_explain_sites(esc_function *root, size_t *count);
-/* The IR, or the assembly, of `root` and the functions that it still calls, each with its size. */
-void esc_explain_code(esc_function *root, bool assembly, FILE *out);
+void esc_explain_code(esc_function *root, esc_listing listing, FILE *out);
 
 #endif

@@ -242,6 +242,9 @@ esc_values *esc_ir_roots(const esc_ir *ir, esc_arena *scratch);
 /* ---- Text and checks: vm/ir/print.c, vm/ir/verify.c ---- */
 
 void esc_ir_print(const esc_ir *ir, FILE *out);
+const char *esc_ir_text(const esc_ir *ir, esc_arena *arena);
+/* A hash of what the code does, to tell whether one IR has changed. It leaves out profiles and verdicts. */
+uint64_t esc_ir_fingerprint(const esc_ir *ir);
 /* Aborts with the IR's text if it is malformed. */
 void esc_ir_verify(const esc_ir *ir, const char *after);
 

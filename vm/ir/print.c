@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 static void print_values(esc_ins *const *values, uint32_t count, bool with_types, FILE *out) {
     for (uint32_t i = 0; i < count; i++) {
@@ -71,4 +72,15 @@ void esc_ir_print(const esc_ir *ir, FILE *out) {
             fputc('\n', out);
         }
     }
+}
+
+const char *esc_ir_text(const esc_ir *ir, esc_arena *arena) {
+    char *text;
+    size_t length;
+    FILE *out = esc_checked(open_memstream(&text, &length));
+    esc_ir_print(ir, out);
+    fclose(out);
+    const char *kept = esc_arena_copy(arena, text, length + 1);
+    free(text);
+    return kept;
 }

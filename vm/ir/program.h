@@ -7,6 +7,12 @@
 #include "vm/ir/site.h"
 #include "vm/model.h"
 
+/* What one run of a pass did, as text. */
+typedef struct {
+    const esc_code *code;
+    const char *pass, *before, *after;
+} esc_rewrite;
+
 struct esc_program {
     esc_arena arena;
     esc_vm_options options;
@@ -22,6 +28,7 @@ struct esc_program {
     esc_functions functions;      /* the linked ones */
     ESC_LIST(esc_ir *) optimised; /* all the IR that the optimiser has made */
     ESC_LIST(esc_site *) sites;
+    ESC_LIST(esc_rewrite) rewrites; /* those that options.ir_after asks for */
     bool summaries_are_current;
     uint32_t visit; /* the mark of the latest walk over the call graph */
 };

@@ -74,3 +74,23 @@ void esc_ir_verify(const esc_ir *ir, const char *after) {
         }
     }
 }
+
+static uint64_t mix(uint64_t hash, uint64_t word) { return (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15); }
+
+static uint64_t mix_ins(uint64_t hash, const esc_ins *ins) {
+    const uint64_t words[] = {(uintptr_t)ins, ins->op,       (uintptr_t)ins->type,       (uintptr_t)ins->leaf,
+                              ins->imm.u,     ins->in_frame, (uintptr_t)ins->replacement};
+    for (size_t i = 0; i < ESC_COUNT(words); i++) hash = mix(hash, words[i]);
+    ESC_EACH_USE (use, ins) hash = mix(hash, (uintptr_t)*use);
+    return hash;
+}
+
+uint64_t esc_ir_fingerprint(const esc_ir *ir) {
+    uint64_t hash = ir->blocks.count;
+    ESC_EACH_BLOCK (block, ir) {
+        for (uint32_t i = 0; i < block->params.count; i++) hash = mix_ins(hash, block->params.at[i]);
+        ESC_EACH_INS (ins, block) hash = mix_ins(hash, ins);
+        ESC_EACH_EDGE (edge, block) hash = mix(hash, (uintptr_t)edge->to);
+    }
+    return hash;
+}

@@ -23,7 +23,7 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths);
 
 /* ---- simplify.c, clean.c ---- */
 
-void esc_simplify(esc_ir *ir);
+bool esc_simplify(esc_ir *ir);
 /* For code that is about to be linked: it leaves alone what depends on the rest of the program. */
 void esc_simplify_unprofiled(esc_ir *ir);
 /* Removes what is unused, and jumps and parameters that do nothing. */
@@ -64,6 +64,7 @@ bool esc_replace_structs(esc_optimiser *o);
 bool esc_replace_scalars(esc_optimiser *o);
 bool esc_sink_allocations(esc_optimiser *o);
 bool esc_place_on_stack(esc_optimiser *o);
+bool esc_reveal_references(esc_optimiser *o);
 /* Sets `imm` on each TO_I32 whose operand always fits.  */
 bool esc_mark_lossless(esc_optimiser *o);
 

@@ -1,83 +1,117 @@
-/* vm/opt/pipeline.c: the order of the passes. */
+/* vm/opt/pipeline.c: the names of the passes, their order, and the contract that each is held to. */
 #include "vm/opt/passes.h"
 
-enum { MAX_STEPS = 400 };
+#include <stdlib.h>
+#include <string.h>
 
-typedef struct {
+static bool simplify(esc_optimiser *o) { return esc_simplify(o->ir); }
+
+/* clang-format off */
+/* The name is what --ir-after takes, and that of the pass's example in tests/passes/. */
+#define PASSES(X) \
+    X(SIMPLIFY,    "simplify",    simplify) \
+    X(PRUNE,       "prune",       esc_prune_cold_paths) \
+    X(INLINE,      "inline",      esc_inline_calls) \
+    X(SPLIT,       "split",       esc_split_by_class) \
+    X(STRUCTS,     "structs",     esc_replace_structs) \
+    X(SCALARS,     "scalars",     esc_replace_scalars) \
+    X(GUESS,       "guess",       esc_guess_classes) \
+    X(THREAD,      "thread",      esc_thread_jumps) \
+    X(UNROLL,      "unroll",      esc_unroll_loops) \
+    X(SPLIT_READS, "split-reads", esc_split_reads) \
+    X(SINK,        "sink",        esc_sink_allocations) \
+    X(STACK,       "stack",       esc_place_on_stack) \
+    X(REVEAL,      "reveal",      esc_reveal_references) \
+    X(EXITS,       "exits",       esc_prune_exits) \
+    X(RANGES,      "ranges",      esc_mark_lossless) \
+    X(ROTATE,      "rotate",      esc_rotate_loops)
+/* clang-format on */
+
+#define PASS_ID(id, name, run) id,
+typedef enum { PASSES(PASS_ID) PASS_COUNT } pass;
+
+#define PASS_ROW(id, name, run) {name, run},
+static const struct {
     const char *name;
     bool (*run)(esc_optimiser *o);
-} pass;
+} passes[] = {PASSES(PASS_ROW)};
 
-static bool apply(esc_optimiser *o, pass which) {
-    bool changed = which.run(o);
-    esc_arena_release(&o->scratch);
-    if (!changed) return false;
-    if (o->program->verifies_ir) {
-        esc_ir_tidy(o->ir);
-        esc_ir_verify(o->ir, which.name);
-    }
-    esc_simplify(o->ir);
-    if (o->program->verifies_ir) esc_ir_verify(o->ir, "simplifying");
-    return true;
+const char *esc_pass_name(size_t index) { return index < PASS_COUNT ? passes[index].name : NULL; }
+
+static bool is_shown(const esc_optimiser *o, pass which) {
+    const char *wanted = o->program->options.ir_after;
+    return wanted && (strcmp(wanted, "all") == 0 || strcmp(wanted, passes[which].name) == 0);
 }
 
-/* Earlier passes have priority: each change starts again from the first. */
-static void repeat(esc_optimiser *o, const pass *passes, size_t count) {
-    for (size_t steps = 0, i = 0; i < count && steps < MAX_STEPS;) {
-        bool changed = apply(o, passes[i]);
-        steps += changed;
+static void show(esc_optimiser *o, pass which, const char *before) {
+    esc_arena *arena = &o->program->arena;
+    ESC_PUSH(arena, o->program->rewrites,
+             (esc_rewrite){o->ir->code, passes[which].name, esc_arena_copy(arena, before, strlen(before) + 1),
+                           esc_ir_text(o->ir, arena)});
+}
+
+/* Leaves the IR tidy. */
+static bool run(esc_optimiser *o, pass which) {
+    const char *before = is_shown(o, which) ? esc_ir_text(o->ir, &o->scratch) : NULL;
+    bool changed = passes[which].run(o);
+    if (changed) esc_ir_tidy(o->ir);
+
+    if (changed && o->program->verifies_ir) esc_ir_verify(o->ir, passes[which].name);
+    if (changed && before) show(o, which, before);
+    esc_arena_release(&o->scratch);
+    return changed;
+}
+
+static bool apply(esc_optimiser *o, pass which) {
+    bool changed = run(o, which);
+    if (changed) run(o, SIMPLIFY);
+    return changed;
+}
+
+typedef struct {
+    pass which;
+    bool is_skipped;
+} step;
+
+/* Runs to a fixed point, or until it has made MAX_CHANGES. Earlier steps have priority: each change starts again from
+ * the first. */
+static void repeat(esc_optimiser *o, const step *steps, size_t count) {
+    enum { MAX_CHANGES = 400 };
+    for (size_t changes = 0, i = 0; i < count && changes < MAX_CHANGES;) {
+        bool changed = !steps[i].is_skipped && apply(o, steps[i].which);
+        changes += changed;
         i = changed ? 0 : i + 1;
     }
 }
 
-static bool replace_to_find_classes(esc_optimiser *o) {
-    return o->model->scalars.feeds_inlining && esc_replace_scalars(o);
-}
-
-static bool thread_to_find_classes(esc_optimiser *o) { return o->model->scalars.feeds_inlining && esc_thread_jumps(o); }
-
-/* WIDEN and HOLD only keep facts from the escape analysis, which is over. */
-static bool drop_blinkers(esc_optimiser *o) {
-    bool changed = false;
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        esc_ins *ins = o->ir->values[id];
-        if (ins->op != ESC_OP_WIDEN && ins->op != ESC_OP_HOLD) continue;
-        esc_ins_replace(ins, ins->args[0]);
-        changed = true;
-    }
-    return changed;
-}
-
-static bool replace_stack_objects(esc_optimiser *o) {
-    return o->model->scalars.only_stack_objects && esc_replace_scalars(o);
-}
-
 void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
-    /* What can be proved comes before what has to be guessed. */
-    static const pass expose[] = {{"pruning", esc_prune_cold_paths},
-                                  {"inlining", esc_inline_calls},
-                                  {"splitting", esc_split_by_class},
-                                  {"replacing structs", esc_replace_structs},
-                                  {"scalar replacement", replace_to_find_classes},
-                                  {"guessing", esc_guess_classes},
-                                  {"threading", thread_to_find_classes},
-                                  {"unrolling", esc_unroll_loops}};
-    static const pass remove[] = {{"scalar replacement", esc_replace_scalars},
-                                  {"splitting reads", esc_split_reads},
-                                  {"sinking", esc_sink_allocations}};
-    static const pass finish[] = {{"dropping blinkers", drop_blinkers},
-                                  {"scalar replacement", replace_stack_objects},
-                                  {"threading", esc_thread_jumps}};
-
     esc_optimiser o = {ir->program, ir, &ir->program->model, .leaves_out_cold_paths = leaves_out_cold_paths};
+    const esc_scalar_rules *scalars = &o.model->scalars;
     esc_weigh_branches(ir);
-    esc_simplify(ir);
+    run(&o, SIMPLIFY);
+
+    /* Bring each object's whole life into this function. What can be proved comes before what has to be guessed, and
+     * replacing a holder by scalars proves the class of what it held. */
+    const step expose[] = {{PRUNE},
+                           {INLINE},
+                           {SPLIT},
+                           {STRUCTS},
+                           {SCALARS, .is_skipped = !scalars->feeds_inlining},
+                           {GUESS},
+                           {THREAD, .is_skipped = !scalars->feeds_inlining},
+                           {UNROLL}};
     repeat(&o, expose, ESC_COUNT(expose));
+
+    /* Decide where each object lives: nowhere if possible, else in the frame. */
+    const step remove[] = {{SCALARS}, {SPLIT_READS}, {SINK}};
     repeat(&o, remove, ESC_COUNT(remove));
-    apply(&o, (pass){"stack allocation", esc_place_on_stack});
+    apply(&o, STACK);
+
+    /* The heap's bytes are settled. The rest only makes the code faster. */
+    const step finish[] = {{REVEAL}, {SCALARS, .is_skipped = !scalars->only_stack_objects}, {THREAD}};
     repeat(&o, finish, ESC_COUNT(finish));
-    apply(&o, (pass){"pruning exits", esc_prune_exits});
-    apply(&o, (pass){"finding ranges", esc_mark_lossless});
-    repeat(&o, &(pass){"rotating", esc_rotate_loops}, 1);
+    apply(&o, EXITS);
+    apply(&o, RANGES);
+    repeat(&o, &(step){ROTATE}, 1);
     esc_ir_verify(ir, "optimising");
 }

@@ -315,14 +315,17 @@ static bool sweep(esc_ir *ir, bool knows_program) {
     return s.changed;
 }
 
-static void simplify(esc_ir *ir, bool knows_program) {
+static bool simplify(esc_ir *ir, bool knows_program) {
+    uint64_t before = esc_ir_fingerprint(ir);
     esc_clean(ir);
     for (int sweeps = 0; sweeps < MAX_SWEEPS; sweeps++) {
         bool changed = sweep(ir, knows_program);
         if (!esc_clean(ir) && !changed) break;
     }
+    /* A sweep reports only what calls for another one, and not a check that it removed or a type that it sharpened. */
+    return esc_ir_fingerprint(ir) != before;
 }
 
-void esc_simplify(esc_ir *ir) { simplify(ir, true); }
+bool esc_simplify(esc_ir *ir) { return simplify(ir, true); }
 
 void esc_simplify_unprofiled(esc_ir *ir) { simplify(ir, false); }

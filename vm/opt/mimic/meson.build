@@ -1,1 +1,1 @@
-vm_sources += files('enumerators.c', 'forwarding.c')
+vm_sources += files('enumerators.c', 'forwarding.c', 'reveal.c')

@@ -1,0 +1,20 @@
+/* vm/opt/mimic/reveal.c: removes WIDEN and HOLD, once the escape analysis is over.
+ * They do nothing at run time. They are there to keep our analysis as blind as .NET's: WIDEN hides which object a
+ * reference is, and its class, and HOLD stands for a store into a struct that has since become plain values.
+ *
+ *     c = widen a          x = load a.x
+ *     hold c          =>
+ *     x = load c.x
+ */
+#include "vm/opt/passes.h"
+
+bool esc_reveal_references(esc_optimiser *o) {
+    bool changed = false;
+    for (uint32_t id = 0; id < o->ir->value_count; id++) {
+        esc_ins *ins = o->ir->values[id];
+        if (ins->op != ESC_OP_WIDEN && ins->op != ESC_OP_HOLD) continue;
+        esc_ins_replace(ins, ins->args[0]);
+        changed = true;
+    }
+    return changed;
+}
