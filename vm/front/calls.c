@@ -15,7 +15,7 @@ static esc_args unpack_results(esc_translator *t, esc_ins *call, esc_types types
         for (uint32_t k = 0; k < esc_type_width(result->type); k++, word++) {
             result->words[k] = word ? esc_emit(&t->b, ESC_OP_RESULT, NULL, 0, NULL) : call;
             result->words[k]->type = esc_type_word(t->program, result->type, k);
-            result->words[k]->imm.i = word;
+            result->words[k]->result_index = word;
         }
         ESC_PUSH(t->scratch, results, result);
     }

@@ -102,7 +102,7 @@ INTRINSIC(collect) {
     const char *kind = args.count ? esc_declared_text(t->program, esc_arg_at(t, args, 0)->type) : "full";
     if (!kind || (strcmp(kind, "young") != 0 && strcmp(kind, "full") != 0))
         esc_refuse(t, "vm.collect takes \"young\" or \"full\"");
-    esc_emit(&t->b, ESC_OP_COLLECT, NULL, 0, NULL)->imm.i = *kind == 'y' ? ESC_GC_YOUNG : ESC_GC_FULL;
+    esc_emit(&t->b, ESC_OP_COLLECT, NULL, 0, NULL)->gc_kind = *kind == 'y' ? ESC_GC_YOUNG : ESC_GC_FULL;
     return (esc_args){0};
 }
 

@@ -6,6 +6,9 @@ static esc_ins *copy_ins(esc_builder *b, const esc_ins *ins) {
     copy->imm = ins->imm;
     copy->leaf = ins->leaf; /* and with it the rest of the union */
     copy->call = ins->call;
+    copy->is_lossless = ins->is_lossless;
+    copy->is_of_non_null = ins->is_of_non_null;
+    copy->guess_depth = ins->guess_depth;
     bool allocates = ins->op == ESC_OP_NEW || ins->op == ESC_OP_CLONE;
     if (allocates && ins->site) copy->site = esc_site_copy(b->ir->program, ins->site, b->pos);
     return copy;

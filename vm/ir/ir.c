@@ -280,7 +280,7 @@ esc_ins *esc_emit_narrow(esc_builder *b, esc_ins *value, const esc_type *type) {
 esc_ins *esc_emit_load(esc_builder *b, esc_ins *base, esc_ins *offset, int64_t displacement, const esc_leaf *leaf) {
     esc_ins *load = esc_emit(b, ESC_OP_LOAD, esc_type_widened(b->ir->program, leaf->type), offset ? 2 : 1,
                              (esc_ins *[]){base, offset});
-    load->imm.i = displacement + leaf->offset;
+    load->displacement = displacement + leaf->offset;
     load->leaf = leaf;
     return load;
 }
@@ -288,7 +288,7 @@ esc_ins *esc_emit_load(esc_builder *b, esc_ins *base, esc_ins *offset, int64_t d
 void esc_emit_store(esc_builder *b, esc_ins *base, esc_ins *offset, int64_t displacement, const esc_leaf *leaf,
                     esc_ins *value) {
     esc_ins *store = esc_emit(b, ESC_OP_STORE, NULL, offset ? 3 : 2, (esc_ins *[]){base, value, offset});
-    store->imm.i = displacement + leaf->offset;
+    store->displacement = displacement + leaf->offset;
     store->leaf = leaf;
 }
 

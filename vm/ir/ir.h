@@ -44,7 +44,6 @@ typedef struct {
     const char *refusal; /* why it is still a call, once the inliner has decided so */
     bool guessed;        /* it is the fallback beside a guess */
     float entries;       /* to the inlined function that it is in, for each entry to the outermost one */
-    uint8_t guesses;     /* of an enumerator's source, under which it was inlined */
 } esc_call_info;
 
 /* Where optimised code goes on after a path that it left out. */
@@ -62,7 +61,13 @@ struct esc_ins {
     uint32_t a, b; /* ids of the first operands, which save the interpreter a load */
     esc_ins **args;
     esc_ins *next;
-    esc_word imm;
+    /* The operation says which member of each union it has: see vm/ir/ops.h. */
+    union {
+        esc_word imm;         /* a constant's value; also the whole union, to copy or compare it */
+        int64_t displacement; /* in bytes, from the base of an access */
+        uint64_t result_index, variable;
+        uint64_t gc_kind; /* an esc_gc_kind */
+    };
     union {
         const esc_leaf *leaf;
         const char *message; /* "%d" stands for each operand: a number, or "%c" for a class id */
@@ -73,7 +78,10 @@ struct esc_ins {
         esc_exit *exit;
     };
     esc_call_info call;
-    esc_type *type; /* NULL if it has no value */
+    bool is_lossless;    /* a TO_I32 whose operand always fits */
+    bool is_of_non_null; /* a CLASS_ID whose operand is never null */
+    uint8_t guess_depth; /* how many guessed calls for an enumerator it was inlined through, counting itself */
+    esc_type *type;      /* NULL if it has no value */
     const esc_pos *pos;
     const struct esc_safepoint *safepoint;
     struct {

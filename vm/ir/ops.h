@@ -76,24 +76,24 @@ enum {
     X(CONST,        ESC_FX_PURE)                    /* imm; the only constant reference is null */ \
     X(INSTANCE,     ESC_FX_PURE)                    /* type->instance */ \
     X(SELECT,       ESC_FX_PURE)                    /* condition, if true, if false */ \
-    X(CLASS_ID,     ESC_FX_PURE)                    /* reference; 0 for null, which imm rules out */ \
+    X(CLASS_ID,     ESC_FX_PURE)                    /* reference; 0 for null, unless is_of_non_null */ \
     X(IMPLEMENTS,   ESC_FX_PURE)                    /* class id; interface */ \
     X(LENGTH,       ESC_FX_PURE)                    /* array */ \
-    X(LOAD,         0)                              /* base [offset]; imm, leaf */ \
-    X(STORE,        ESC_FX_EFFECT)                  /* base, value [offset]; imm, leaf */ \
+    X(LOAD,         0)                              /* base [offset]; displacement, leaf */ \
+    X(STORE,        ESC_FX_EFFECT)                  /* base, value [offset]; displacement, leaf */ \
     X(NEW,          ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* [length]; site, or none for a struct in the frame */ \
     X(CLONE,        ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* object, copied to the heap unless it is there; site */ \
     X(CHECK,        ESC_FX_EFFECT)                  /* condition [numbers]; message */ \
     X(CHECK_NULL,   ESC_FX_EFFECT)                  /* reference; message */ \
     X(CALL,         ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* arguments; callee, call. Its value is the first result word */ \
     X(CALL_VIRTUAL, ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* the same; selector, call */ \
-    X(RESULT,       0)                              /* word imm of the call that it directly follows */ \
-    X(COLLECT,      ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* imm is the kind */ \
+    X(RESULT,       0)                              /* word result_index of the call that it directly follows */ \
+    X(COLLECT,      ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* gc_kind */ \
     X(OPAQUE,       ESC_FX_EFFECT)                  /* value, about which nothing may be assumed */ \
-    X(WIDEN,        0)                              /* reference [others that it is not told apart from] */ \
+    X(WIDEN,        0)                              /* reference [others that it is not told apart from]; see vm/opt/mimic/reveal.c */ \
     X(HOLD,         ESC_FX_EFFECT)                  /* reference, put in a local struct; does nothing */ \
-    X(GET,          0)                              /* variable imm; see vm/ir/variables.c */ \
-    X(SET,          ESC_FX_EFFECT)                  /* value; variable imm */ \
+    X(GET,          0)                              /* variable; see vm/ir/variables.c */ \
+    X(SET,          ESC_FX_EFFECT)                  /* value; variable */ \
     X(JUMP,         ESC_FX_EFFECT | ESC_FX_ENDS) \
     X(BRANCH,       ESC_FX_EFFECT | ESC_FX_ENDS)    /* condition; the first edge is for true */ \
     X(RETURN,       ESC_FX_EFFECT | ESC_FX_ENDS)    /* words */ \

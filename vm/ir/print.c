@@ -25,17 +25,18 @@ static void print_detail(const esc_ins *ins, FILE *out) {
             fprintf(out, " %" PRId64, ins->imm.i);
         break;
     case ESC_OP_LOAD:
-    case ESC_OP_STORE: fprintf(out, " .%s+%" PRId64, ins->leaf->name, ins->imm.i); break;
+    case ESC_OP_STORE: fprintf(out, " .%s+%" PRId64, ins->leaf->name, ins->displacement); break;
     case ESC_OP_NEW: fputs(ins->in_frame || !ins->site ? " stack" : " heap", out); break;
     case ESC_OP_CALL: fprintf(out, " %s", ins->callee->name); break;
     case ESC_OP_CALL_VIRTUAL: fprintf(out, " %s:%s", ins->selector->owner->name, ins->selector->name); break;
     case ESC_OP_IMPLEMENTS: fprintf(out, " %s", ins->interface->name); break;
     case ESC_OP_CHECK:
     case ESC_OP_TRAP: fprintf(out, " \"%s\"", ins->message); break;
-    case ESC_OP_RESULT:
-    case ESC_OP_COLLECT:
+    case ESC_OP_TO_I32: fputs(ins->is_lossless ? " lossless" : "", out); break;
+    case ESC_OP_RESULT: fprintf(out, " #%" PRIu64, ins->result_index); break;
+    case ESC_OP_COLLECT: fprintf(out, " #%" PRIu64, ins->gc_kind); break;
     case ESC_OP_GET:
-    case ESC_OP_SET: fprintf(out, " #%" PRId64, ins->imm.i); break;
+    case ESC_OP_SET: fprintf(out, " #%" PRIu64, ins->variable); break;
     default: break;
     }
 }

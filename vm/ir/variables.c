@@ -6,12 +6,12 @@ uint32_t esc_variable_new(esc_ir *ir, esc_type *type) { return ESC_PUSH(&ir->are
 
 esc_ins *esc_variable_get(esc_builder *b, uint32_t variable) {
     esc_ins *get = esc_emit(b, ESC_OP_GET, b->ir->variables.at[variable], 0, NULL);
-    get->imm.u = variable;
+    get->variable = variable;
     return get;
 }
 
 void esc_variable_set(esc_builder *b, uint32_t variable, esc_ins *value) {
-    ESC_EMIT(b, ESC_OP_SET, NULL, value)->imm.u = variable;
+    ESC_EMIT(b, ESC_OP_SET, NULL, value)->variable = variable;
 }
 
 static esc_bits *live_variables(const esc_ir *ir, esc_arena *scratch) {
@@ -21,9 +21,9 @@ static esc_bits *live_variables(const esc_ir *ir, esc_arena *scratch) {
         live[block->id] = esc_bits_new(scratch, count);
         set[block->id] = esc_bits_new(scratch, count);
         ESC_EACH_INS (ins, block) {
-            if (ins->op == ESC_OP_SET) esc_bits_add(set[block->id], (uint32_t)ins->imm.u);
-            if (ins->op == ESC_OP_GET && !esc_bits_has(set[block->id], (uint32_t)ins->imm.u))
-                esc_bits_add(live[block->id], (uint32_t)ins->imm.u);
+            if (ins->op == ESC_OP_SET) esc_bits_add(set[block->id], (uint32_t)ins->variable);
+            if (ins->op == ESC_OP_GET && !esc_bits_has(set[block->id], (uint32_t)ins->variable))
+                esc_bits_add(live[block->id], (uint32_t)ins->variable);
         }
     }
     esc_bits passing = esc_bits_new(scratch, count);
@@ -55,9 +55,9 @@ void esc_variables_promote(esc_ir *ir) {
                                                           : esc_block_add_param(ir, block, type);
         }
         ESC_EACH_INS (ins, block) {
-            if (ins->op == ESC_OP_GET) esc_ins_replace(ins, current[ins->imm.u]);
+            if (ins->op == ESC_OP_GET) esc_ins_replace(ins, current[ins->variable]);
             if (ins->op != ESC_OP_SET) continue;
-            current[ins->imm.u] = ins->args[0];
+            current[ins->variable] = ins->args[0];
             esc_ins_remove(ins);
         }
         ESC_EACH_EDGE (edge, block) {

@@ -78,8 +78,9 @@ void esc_ir_verify(const esc_ir *ir, const char *after) {
 static uint64_t mix(uint64_t hash, uint64_t word) { return (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15); }
 
 static uint64_t mix_ins(uint64_t hash, const esc_ins *ins) {
-    const uint64_t words[] = {(uintptr_t)ins, ins->op,       (uintptr_t)ins->type,       (uintptr_t)ins->leaf,
-                              ins->imm.u,     ins->in_frame, (uintptr_t)ins->replacement};
+    const uint64_t words[] = {(uintptr_t)ins,     ins->op,       (uintptr_t)ins->type,        (uintptr_t)ins->leaf,
+                              ins->imm.u,         ins->in_frame, (uintptr_t)ins->replacement, ins->is_lossless,
+                              ins->is_of_non_null};
     for (size_t i = 0; i < ESC_COUNT(words); i++) hash = mix(hash, words[i]);
     ESC_EACH_USE (use, ins) hash = mix(hash, (uintptr_t)*use);
     return hash;

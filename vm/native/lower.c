@@ -40,7 +40,8 @@ static LLVMValueRef load_32(esc_lowering *l, LLVMValueRef address, esc_region re
 static LLVMValueRef class_id(esc_lowering *l, const esc_ins *ins) {
     static const esc_object no_class;
     LLVMValueRef object = esc_ll_get(l, ins->args[0]);
-    if (!ins->imm.i) object = LLVMBuildSelect(l->b, esc_ll_is_set(l, object), object, esc_ll_address(l, &no_class), "");
+    if (!ins->is_of_non_null)
+        object = LLVMBuildSelect(l->b, esc_ll_is_set(l, object), object, esc_ll_address(l, &no_class), "");
     return load_32(l, object, ESC_IN_HEADER);
 }
 
@@ -99,7 +100,7 @@ static LLVMValueRef call_runtime(esc_lowering *l, const esc_ins *ins) {
     LLVMValueRef result = ins->op == ESC_OP_CLONE
                               ? ESC_LL_CALL(l, esc_runtime_clone, l->pointer, runtime, top,
                                             esc_ll_address(l, ins->site), esc_ll_get(l, ins->args[0]))
-                              : ESC_LL_CALL(l, esc_runtime_collect, NULL, runtime, top, esc_ll_int(l, ins->imm.u));
+                              : ESC_LL_CALL(l, esc_runtime_collect, NULL, runtime, top, esc_ll_int(l, ins->gc_kind));
     esc_ll_leave_safepoint(l, ins);
     return result;
 }
@@ -187,7 +188,8 @@ static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phi
     }
     case ESC_OP_CALL:
     case ESC_OP_CALL_VIRTUAL: return call(l, ins);
-    case ESC_OP_RESULT: return esc_ll_from_word(l, load_word(l, word_address(l, ins->imm.u)), esc_ll_type(l, ins));
+    case ESC_OP_RESULT:
+        return esc_ll_from_word(l, load_word(l, word_address(l, ins->result_index)), esc_ll_type(l, ins));
     case ESC_OP_CLONE:
     case ESC_OP_COLLECT: return call_runtime(l, ins);
     case ESC_OP_OPAQUE: return opaque(l, ins);

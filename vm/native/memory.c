@@ -44,7 +44,7 @@ static LLVMTypeRef stored_type(esc_lowering *l, const esc_type *type) {
 }
 
 static LLVMValueRef field_address(esc_lowering *l, const esc_ins *access) {
-    LLVMValueRef address = esc_ll_offset(l, esc_ll_get(l, access->args[0]), access->imm.u);
+    LLVMValueRef address = esc_ll_offset(l, esc_ll_get(l, access->args[0]), (uint64_t)access->displacement);
     if (!esc_ins_offset(access)) return address;
     LLVMValueRef offset = esc_ll_get(l, esc_ins_offset(access));
     return LLVMBuildInBoundsGEP2(l->b, l->i8, address, &offset, 1, "");
@@ -118,7 +118,8 @@ void esc_ll_store_field(esc_lowering *l, const esc_ins *store) {
 static bool is_set_at_once(const esc_ins *allocation, uint32_t offset) {
     for (const esc_ins *ins = allocation->next; ins->op == ESC_OP_STORE || esc_ins_has(ins, ESC_FX_PURE);
          ins = ins->next)
-        if (ins->op == ESC_OP_STORE && ins->args[0] == allocation && !esc_ins_offset(ins) && ins->imm.i == offset)
+        if (ins->op == ESC_OP_STORE && ins->args[0] == allocation && !esc_ins_offset(ins) &&
+            ins->displacement == offset)
             return true;
     return false;
 }

@@ -200,7 +200,7 @@ LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins) {
     case ESC_OP_SAR: return LLVMBuildAShr(l->b, a, LLVMBuildAnd(l->b, b, esc_ll_int(l, 63), ""), "");
     case ESC_OP_TO_U8: return narrow(l, a, 8, false);
     case ESC_OP_TO_I16: return narrow(l, a, 16, true);
-    case ESC_OP_TO_I32: return ins->imm.i ? a : narrow(l, a, 32, true);
+    case ESC_OP_TO_I32: return ins->is_lossless ? a : narrow(l, a, 32, true);
     case ESC_OP_TO_INT: return to_integer(l, a);
     case ESC_OP_BITS: return esc_ll_to_word(l, a);
     case ESC_OP_TO_FLOAT: return LLVMBuildSIToFP(l->b, a, l->f64, "");

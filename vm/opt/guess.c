@@ -52,10 +52,11 @@ static esc_ins *call_and_go_on(esc_builder *b, const esc_ins *original, esc_op o
     esc_ins *call = esc_emit(b, op, original->type, original->arg_count, original->args);
     call->selector = original->selector;
     call->call = original->call;
+    call->guess_depth = original->guess_depth;
     esc_values results = {0};
     for (uint32_t i = 0; i < rest->params.count; i++) {
         ESC_PUSH(&b->ir->arena, results, i ? esc_emit(b, ESC_OP_RESULT, rest->params.at[i]->type, 0, NULL) : call);
-        results.at[i]->imm.i = i;
+        results.at[i]->result_index = i;
     }
     esc_emit_jump(b, rest)->args = results;
     return call;
@@ -65,7 +66,7 @@ static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
     esc_builder b = {o->ir, call->block, .pos = call->pos};
     esc_block *rest = esc_split_at_call(o->ir, call);
     esc_ins *id = ESC_EMIT(&b, ESC_OP_CLASS_ID, o->program->scalars[ESC_I64], call->args[0]);
-    id->imm.i = true;
+    id->is_of_non_null = true;
     double remaining = 1;
     for (uint32_t i = 0; i < g.count; i++) {
         esc_edge *edges = b.block->edges;
@@ -80,7 +81,7 @@ static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
         b.block = edges[0].to;
         esc_ins *direct = call_and_go_on(&b, call, ESC_OP_CALL, rest);
         direct->callee = call->selector->by_class[g.at[i].class->shape.id];
-        direct->call.guesses += call->selector->result->is_enumerator;
+        direct->guess_depth += call->selector->result->is_enumerator;
         b.block = edges[1].to;
     }
     call_and_go_on(&b, call, ESC_OP_CALL_VIRTUAL, rest)->call.guessed = true;

@@ -153,7 +153,7 @@ esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call) {
     for (uint32_t i = 0; i < results.count; i++)
         for (uint32_t k = 0; k < esc_type_width(results.at[i]); k++)
             esc_block_add_param(ir, rest, esc_type_word(ir->program, results.at[i], k));
-    while (rest->first->op == ESC_OP_RESULT) esc_ins_replace(rest->first, rest->params.at[rest->first->imm.i]);
+    while (rest->first->op == ESC_OP_RESULT) esc_ins_replace(rest->first, rest->params.at[rest->first->result_index]);
     if (call->type)
         esc_ins_replace(call, rest->params.at[0]);
     else
@@ -179,7 +179,7 @@ static void expand(esc_optimiser *o, esc_ins *call) {
     esc_copy_map map = esc_ir_copy_blocks(callee, NULL, o->ir, call->pos, &o->scratch);
     esc_emit_jump(&b, map.blocks[0])->args = (esc_values){call->args, call->arg_count, call->arg_count};
     for (uint32_t id = 0; id < callee->value_count; id++) {
-        map.values[id]->call.guesses = call->call.guesses;
+        map.values[id]->guess_depth = call->guess_depth;
         map.values[id]->call.entries = (float)overall_frequency(call);
     }
     for (uint32_t id = 0; id < callee->blocks.count; id++)

@@ -65,7 +65,6 @@ bool esc_replace_scalars(esc_optimiser *o);
 bool esc_sink_allocations(esc_optimiser *o);
 bool esc_place_on_stack(esc_optimiser *o);
 bool esc_reveal_references(esc_optimiser *o);
-/* Sets `imm` on each TO_I32 whose operand always fits.  */
 bool esc_mark_lossless(esc_optimiser *o);
 
 #endif

@@ -63,7 +63,7 @@ static void enter_at(esc_ir *ir, esc_block *header, esc_arena *scratch) {
         const esc_ins *value = ir->values[id];
         esc_ins *given = esc_ins_is_constant(value) ? esc_emit(&b, value->op, value->type, 0, NULL)
                                                     : esc_block_add_param(ir, b.block, value->type);
-        given->imm = value->imm;
+        if (esc_ins_is_constant(value)) given->imm = value->imm;
         esc_variable_set(&b, variables[id], given);
     }
     esc_emit_jump(&b, header)->args = args;

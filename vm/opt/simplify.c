@@ -59,7 +59,7 @@ static esc_object *final_object(const simplifier *s, const esc_ins *value) {
     if (!s->knows_program || value->op != ESC_OP_LOAD || !value->leaf->is_final ||
         value->args[0]->op != ESC_OP_INSTANCE)
         return NULL;
-    return esc_mutator_load(s->program->mutator, (char *)value->args[0]->type->instance + value->imm.i);
+    return esc_mutator_load(s->program->mutator, (char *)value->args[0]->type->instance + value->displacement);
 }
 
 static bool is_never_null(const simplifier *s, const esc_ins *value) {
@@ -115,6 +115,7 @@ static void infer_params(simplifier *s) {
 
 static bool is_equivalent(const esc_ins *a, const esc_ins *b) {
     if (a->op != b->op || a->type != b->type || a->imm.u != b->imm.u || a->interface != b->interface) return false;
+    if (a->is_lossless != b->is_lossless || a->is_of_non_null != b->is_of_non_null) return false;
     for (uint32_t i = 0; i < a->arg_count; i++)
         if (a->args[i] != b->args[i]) return false;
     return true;
@@ -179,8 +180,8 @@ static esc_ins *fold_arithmetic(simplifier *s, esc_ins *ins) {
 static esc_ins *fold_class_id(simplifier *s, esc_ins *ins) {
     const esc_type *class = class_of(s, ins->args[0]);
     if (esc_ins_is_null(ins->args[0])) return integer(s, ins, 0);
-    ins->imm.i |= is_not_null(s, ins->args[0]);
-    return class && class->shape.id && ins->imm.i ? integer(s, ins, class->shape.id) : NULL;
+    ins->is_of_non_null |= is_not_null(s, ins->args[0]);
+    return class && class->shape.id && ins->is_of_non_null ? integer(s, ins, class->shape.id) : NULL;
 }
 
 /* A value to use instead of `ins`, if there is one. */
@@ -244,7 +245,7 @@ static void devirtualise(simplifier *s, esc_ins *call) {
 static void simplify_effect(simplifier *s, esc_ins *ins) {
     esc_ins *offset = ins->op == ESC_OP_LOAD || ins->op == ESC_OP_STORE ? esc_ins_offset(ins) : NULL;
     if (offset && offset->op == ESC_OP_CONST) {
-        ins->imm.u += offset->imm.u;
+        ins->displacement = (int64_t)((uint64_t)ins->displacement + offset->imm.u); /* a wild index may wrap */
         ins->arg_count--;
     }
     switch (ins->op) {

@@ -172,12 +172,12 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
         case ESC_OP_LENGTH: r[ins->id].i = *esc_array_length(&runtime->program->mutator->layout, r[ins->a].ref); break;
         case ESC_OP_LOAD:
             r[ins->id] = load(runtime->program->mutator,
-                              (char *)r[ins->a].ref + ins->imm.i + (ins->arg_count > 1 ? r[ins->b].i : 0),
+                              (char *)r[ins->a].ref + ins->displacement + (ins->arg_count > 1 ? r[ins->b].i : 0),
                               ins->leaf->type->storage);
             break;
         case ESC_OP_STORE:
             store(runtime->program->mutator,
-                  (char *)r[ins->a].ref + ins->imm.i + (ins->arg_count > 2 ? r[ins->args[2]->id].i : 0),
+                  (char *)r[ins->a].ref + ins->displacement + (ins->arg_count > 2 ? r[ins->args[2]->id].i : 0),
                   ins->leaf->type->storage, r[ins->b]);
             break;
         case ESC_OP_NEW: r[ins->id].ref = allocate(runtime, ins, frame, r); break;
@@ -197,9 +197,9 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
                               runtime->thread.words[1].u, runtime->thread.words[2].u, runtime->thread.words[3].u);
             break;
         }
-        case ESC_OP_RESULT: r[ins->id] = runtime->thread.words[ins->imm.i]; break;
+        case ESC_OP_RESULT: r[ins->id] = runtime->thread.words[ins->result_index]; break;
         case ESC_OP_COLLECT:
-            esc_runtime_collect(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), (esc_gc_kind)ins->imm.i);
+            esc_runtime_collect(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), (esc_gc_kind)ins->gc_kind);
             break;
         case ESC_OP_OPAQUE:
         case ESC_OP_WIDEN: r[ins->id] = r[ins->a]; break;

@@ -58,7 +58,7 @@ void esc_bar_enumerator(esc_optimiser *o, const esc_ins *input, const esc_pos *w
 bool esc_enumerator_is_split(esc_optimiser *o, const esc_ins *use, const esc_ins *input, const esc_bits *live_in) {
     const esc_ins *opening = opening_call(use), *allocation = usual_allocation(input);
     if (!opening || !opening->type->is_enumerator || !allocation || o->ir->code->replaces_loop) return false;
-    if (allocation->call.guesses > opening->call.guesses + 1) return false; /* its source forwards to another */
+    if (allocation->guess_depth > opening->guess_depth + 1) return false; /* its source forwards to another */
     const esc_ins *sibling = unguessed_sibling(o->ir, use->args[0], opening, live_in);
     allocation->site->obstacle = NULL;
     if (sibling)
