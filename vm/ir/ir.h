@@ -87,7 +87,7 @@ struct esc_ins {
     struct {
         uint32_t offset, bytes, slots; /* of a NEW in the frame; an array too long for `bytes` goes to the heap */
     } frame;
-    bool in_frame; /* with several slots, its last operands are the values that may still be using one */
+    bool in_frame;
     esc_ins *previous, *replacement;
     esc_block *block;
 };
@@ -157,6 +157,10 @@ static inline bool esc_ins_is_null(const esc_ins *ins) { return ins->op == ESC_O
 static inline esc_ins *esc_ins_offset(const esc_ins *ins) {
     uint32_t at = ins->op == ESC_OP_LOAD ? 1 : 2;
     return ins->arg_count > at ? ins->args[at] : NULL;
+}
+/* The last operands of a NEW in the frame, one fewer than its slots: the values that may still be using a slot. */
+static inline esc_ins **esc_ins_survivors(const esc_ins *ins) {
+    return ins->args + ins->arg_count - (ins->frame.slots - 1);
 }
 static inline esc_ins *esc_ins_resolve(esc_ins *ins) {
     while (ins->replacement) ins = ins->replacement;

@@ -144,7 +144,7 @@ static void start_object(esc_lowering *l, const esc_ins *allocation, LLVMValueRe
 
 static LLVMValueRef take_frame_slot(esc_lowering *l, const esc_ins *allocation, LLVMValueRef bytes) {
     uint32_t slots = allocation->frame.slots;
-    esc_ins **occupants = allocation->args + allocation->arg_count - (slots - 1);
+    esc_ins **survivors = esc_ins_survivors(allocation);
     LLVMValueRef chosen = NULL;
     for (uint32_t slot = slots; slot-- > 0;) {
         LLVMValueRef address =
@@ -152,7 +152,7 @@ static LLVMValueRef take_frame_slot(esc_lowering *l, const esc_ins *allocation, 
         for (uint32_t i = 0; chosen && i + 1 < slots; i++) {
             LLVMValueRef own =
                 esc_ll_offset(l, l->frame, allocation->frame.offset + (uint64_t)slot * allocation->frame.bytes);
-            address = LLVMBuildSelect(l->b, LLVMBuildICmp(l->b, LLVMIntEQ, esc_ll_get(l, occupants[i]), own, ""),
+            address = LLVMBuildSelect(l->b, LLVMBuildICmp(l->b, LLVMIntEQ, esc_ll_get(l, survivors[i]), own, ""),
                                       chosen, address, "");
         }
         chosen = address;

@@ -2,7 +2,7 @@
  * Where a variable may hold several classes, the copy knows its class, so its calls can be inlined and the object need
  * not escape. Where a fresh object meets one from elsewhere and is only read, the copy has it to itself. Where an
  * inlined test such as move_next() returns true or false, the copy knows which way it goes. */
-#include "vm/opt/escape/webs.h"
+#include "vm/opt/mimic/forwarding.h"
 
 enum { MAX_THREADED_SIZE = 6, MAX_THREADED_JUMPS = 100, MAX_READING_SIZE = 400 };
 

@@ -67,10 +67,10 @@ static void store(const esc_mutator *mutator, char *address, esc_storage storage
 }
 
 static char *free_slot(const esc_ins *ins, char *frame, const esc_word *r) {
-    esc_ins **occupants = ins->args + ins->arg_count - (ins->frame.slots - 1);
+    esc_ins **survivors = esc_ins_survivors(ins);
     for (char *slot = frame + ins->frame.offset;; slot += ins->frame.bytes) {
         uint32_t i = 0;
-        while (i + 1 < ins->frame.slots && (char *)r[occupants[i]->id].ref != slot) i++;
+        while (i + 1 < ins->frame.slots && (char *)r[survivors[i]->id].ref != slot) i++;
         if (i + 1 == ins->frame.slots) return slot;
     }
 }

@@ -1,1 +1,2 @@
-vm_sources += files('points_to.c', 'scalars.c', 'sink.c', 'stack.c', 'webs.c')
+vm_sources += files('points_to.c', 'scalars.c', 'sink.c', 'slots.c', 'stack.c', 'summaries.c', 'webs.c',
+  'wording.c')

@@ -1,19 +1,27 @@
-/* vm/opt/escape/scalars.c: replaces the objects of a web by variables: one for each cell, and one that says it is not
- * null. Objects that it held are then plain values, and the next round may replace them in turn. */
+/* vm/opt/escape/scalars.c: scalar replacement of aggregates. Each member of a web becomes a variable for each field
+ * that is used, and one more that says whether the member is there or null.
+ *
+ *     p = new Point                x = 0
+ *     p.x = n              ->      x = n
+ *     return p.x                   return x
+ *
+ * Promoting the variables then gives SSA values. An exit that needs the object makes it again from them, which is known
+ * as rematerialising. Objects that it held are now plain values, and the next round may replace them in turn. */
 #include "vm/opt/escape/webs.h"
 
 typedef struct {
     esc_optimiser *o;
     esc_ir *ir;
     esc_web **webs;
-    uint32_t known_values;
-    uint32_t *variables; /* by value id: the flag, and after it the cells */
+    uint32_t known_values; /* those that the pass itself makes belong to no web */
+    uint32_t *variables;   /* by value id: the flag, and after it the fields */
 } replacer;
 
 static const esc_web *web_of(const replacer *r, const esc_ins *value) {
     return value->id < r->known_values ? r->webs[value->id] : NULL;
 }
 
+/* The condition that `value` is not null. */
 static esc_ins *exists(const replacer *r, esc_builder *b, esc_ins *value) {
     const esc_web *web = web_of(r, value);
     if (web)
@@ -23,27 +31,29 @@ static esc_ins *exists(const replacer *r, esc_builder *b, esc_ins *value) {
 }
 
 static uint32_t variable_at(const replacer *r, const esc_ins *access) {
-    return r->variables[access->args[0]->id] + 1 + esc_web_cell(web_of(r, access->args[0]), access->imm.i);
+    return r->variables[access->args[0]->id] + 1 + esc_web_field_at(web_of(r, access->args[0]), access->imm.i);
 }
 
-static esc_ins *rebuild(const replacer *r, esc_builder *b, esc_ins *value, esc_site *site) {
+/* A real object with the values that the variables have at `b`. */
+static esc_ins *materialise(const replacer *r, esc_builder *b, esc_ins *value, esc_site *site) {
     const esc_web *web = web_of(r, value);
     esc_type *type = web->allocation->type;
     esc_ins *length = type->kind == ESC_T_ARRAY ? esc_emit_int(b, web->allocation->site->length) : NULL;
     esc_ins *object = esc_emit(b, ESC_OP_NEW, type, length != NULL, &length);
     object->site = site;
-    for (uint32_t i = 0; i < web->cells.count; i++) {
-        const esc_cell *cell = &web->cells.at[i];
-        esc_emit_store(b, object, NULL, cell->offset - cell->leaf->offset, cell->leaf,
+    for (uint32_t i = 0; i < web->fields.count; i++) {
+        const esc_web_field *field = &web->fields.at[i];
+        esc_emit_store(b, object, NULL, field->offset - field->leaf->offset, field->leaf,
                        esc_variable_get(b, r->variables[value->id] + 1 + i));
     }
     return web->may_be_null ? ESC_EMIT(b, ESC_OP_SELECT, type, exists(r, b, value), object, esc_emit_zero(b, type))
                             : object;
 }
 
-static void rebuild_for_exit(const replacer *r, esc_block *block) {
+/* A member is made once however often the exit names it, so that it keeps its identity. */
+static void rematerialise_for_exit(const replacer *r, esc_block *block) {
     esc_builder b = esc_build_before(r->ir, block->first);
-    esc_values originals = {0}, rebuilt = {0};
+    esc_values originals = {0}, made = {0};
     for (esc_ins *ins = b.before; ins; ins = ins->next) {
         ESC_EACH_USE (use, ins) {
             if (!web_of(r, *use)) continue;
@@ -52,10 +62,10 @@ static void rebuild_for_exit(const replacer *r, esc_block *block) {
             if (i == originals.count) {
                 const esc_site *site = web_of(r, *use)->allocation->site;
                 ESC_PUSH(&r->o->scratch, originals, *use);
-                ESC_PUSH(&r->o->scratch, rebuilt,
-                         rebuild(r, &b, *use, site ? esc_site_copy(r->o->program, site, site->pos) : NULL));
+                ESC_PUSH(&r->o->scratch, made,
+                         materialise(r, &b, *use, site ? esc_site_copy(r->o->program, site, site->pos) : NULL));
             }
-            *use = rebuilt.at[i];
+            *use = made.at[i];
         }
     }
 }
@@ -64,15 +74,18 @@ static void replace_allocation(const replacer *r, esc_builder *b, esc_ins *alloc
     const esc_web *web = web_of(r, allocation);
     uint32_t first = r->variables[allocation->id];
     esc_variable_set(b, first, esc_emit_const(b, r->o->program->scalars[ESC_BOOL], (esc_word){.i = 1}));
-    for (uint32_t i = 0; i < web->cells.count; i++)
-        esc_variable_set(b, first + 1 + i, esc_emit_zero(b, web->cells.at[i].leaf->type));
+    for (uint32_t i = 0; i < web->fields.count; i++)
+        esc_variable_set(b, first + 1 + i, esc_emit_zero(b, web->fields.at[i].leaf->type));
     esc_ins_remove(allocation);
+
+    /* A struct has no verdict, and a stack object keeps its own: the real runtime would have had it on the stack. */
     if (!allocation->site || allocation->in_frame) return;
     allocation->site->placement = ESC_AS_SCALARS;
     allocation->site->reason = web->reason;
     allocation->site->code = r->ir->code;
 }
 
+/* No other value can be the same object as a member, so two different values are equal only if both are null. */
 static esc_ins *compare(const replacer *r, esc_builder *b, const esc_ins *test) {
     if (test->args[0] == test->args[1]) return esc_emit_const(b, test->type, (esc_word){.i = 1});
     esc_ins *left = exists(r, b, test->args[0]);
@@ -100,7 +113,7 @@ static void replace_use(const replacer *r, esc_builder *b, esc_ins *ins) {
         break;
     }
     case ESC_OP_LENGTH: esc_ins_replace(ins, esc_emit_int(b, web->allocation->site->length)); break;
-    case ESC_OP_CLONE: esc_ins_replace(ins, rebuild(r, b, object, ins->site)); break;
+    case ESC_OP_CLONE: esc_ins_replace(ins, materialise(r, b, object, ins->site)); break;
     default: break;
     }
 }
@@ -108,7 +121,7 @@ static void replace_use(const replacer *r, esc_builder *b, esc_ins *ins) {
 /* The object's variables travel as parameters of their own. */
 static void replace_param(const replacer *r, esc_ins *param, uint32_t index) {
     esc_block *block = param->block;
-    for (uint32_t i = 0; i <= web_of(r, param)->cells.count; i++) {
+    for (uint32_t i = 0; i <= web_of(r, param)->fields.count; i++) {
         uint32_t variable = r->variables[param->id] + i;
         esc_type *type = r->ir->variables.at[variable];
         esc_builder b = esc_build_before(r->ir, block->first);
@@ -131,12 +144,14 @@ static bool replace(esc_optimiser *o, bool only_structs) {
     for (uint32_t id = 0; id < r.known_values; id++) {
         if (!r.webs[id]) continue;
         r.variables[id] = esc_variable_new(ir, o->program->scalars[ESC_BOOL]);
-        for (uint32_t i = 0; i < r.webs[id]->cells.count; i++)
-            esc_variable_new(ir, esc_type_widened(o->program, r.webs[id]->cells.at[i].leaf->type));
+        for (uint32_t i = 0; i < r.webs[id]->fields.count; i++)
+            esc_variable_new(ir, esc_type_widened(o->program, r.webs[id]->fields.at[i].leaf->type));
     }
     if (ir->variables.count == 0) return false;
+
+    /* Exits go first: once their operands are real objects, the loop below leaves them alone. */
     ESC_EACH_BLOCK (block, ir)
-        if (esc_block_is_exit(block)) rebuild_for_exit(&r, block);
+        if (esc_block_is_exit(block)) rematerialise_for_exit(&r, block);
     for (uint32_t id = 0; id < r.known_values; id++) {
         esc_ins *ins = ir->values[id];
         esc_builder b = esc_build_before(ir, ins);
@@ -145,6 +160,7 @@ static bool replace(esc_optimiser *o, bool only_structs) {
         else if (ins->arg_count)
             replace_use(&r, &b, ins);
     }
+
     for (uint32_t id = 0; id < r.known_values; id++) {
         esc_ins *param = ir->values[id];
         if (!r.webs[id] || param->op != ESC_OP_PARAM) continue;

@@ -1,10 +1,16 @@
-/* vm/opt/escape/sink.c: partial escape analysis. An object that escapes only on some paths is copied to the heap just
- * before it does, and the copy is used from then on. What is left of the original no longer escapes, so other passes
- * make it scalars or a stack object. The code after an escape is duplicated if it is small, so that the two never
- * merge. */
+/* vm/opt/escape/sink.c: partial escape analysis, done by sinking the allocation to where the object escapes.
+ *
+ *     p = new Point                       p = new Point
+ *     if rare then G.last = p end   ->    if rare then q = clone p; G.last = q; return q.x end
+ *     return p.x                          return p.x
+ *
+ * The object is copied to the heap just before each escape, and the copy is used from then on. What is left of the
+ * original no longer escapes, so other passes make it scalars or a stack object. It is worth it only if some path has
+ * no escape. The code after an escape is duplicated if it is small, so that the original and the copy never merge. */
 #include "vm/opt/escape/points_to.h"
 
-static bool lets_go(const esc_optimiser *o, const esc_ins *ins, const esc_ins *object) {
+/* A merge counts, because the object has another name after it, which this pass does not follow. */
+static bool may_escape_at(const esc_optimiser *o, const esc_ins *ins, const esc_ins *object) {
     ESC_EACH_USE (use, ins) {
         if (*use != object) continue;
         if (esc_ins_has(ins, ESC_FX_ENDS)) return true;
@@ -17,8 +23,14 @@ static bool lets_go(const esc_optimiser *o, const esc_ins *ins, const esc_ins *o
     return false;
 }
 
+static bool passes(const esc_edge *edge, const esc_ins *object) {
+    for (uint32_t i = 0; i < edge->args.count; i++)
+        if (edge->args.at[i] == object) return true;
+    return false;
+}
+
 /* Whether the object can reach its next making, or a return, without having escaped. */
-static bool has_quiet_path(esc_optimiser *o, const esc_ins *object, esc_bits escaping_blocks) {
+static bool has_path_without_escape(esc_optimiser *o, const esc_ins *object, esc_bits escaping_blocks) {
     esc_bits seen = esc_bits_new(&o->scratch, o->ir->blocks.count);
     esc_blocks stack = {0};
     ESC_PUSH(&o->scratch, stack, object->block);
@@ -27,6 +39,7 @@ static bool has_quiet_path(esc_optimiser *o, const esc_ins *object, esc_bits esc
         if (esc_bits_has(escaping_blocks, block->id)) continue;
         if (block->last->op == ESC_OP_RETURN) return true;
         ESC_EACH_EDGE (edge, block) {
+            if (passes(edge, object)) continue;
             if (edge->to == object->block) return true;
             if (esc_bits_has(seen, edge->to->id)) continue;
             esc_bits_add(seen, edge->to->id);
@@ -36,22 +49,18 @@ static bool has_quiet_path(esc_optimiser *o, const esc_ins *object, esc_bits esc
     return false;
 }
 
-/* Gives each edge that passes the object on a block of its own, so that the other edge stays quiet. */
-static bool isolate_edges(esc_ir *ir, const esc_ins *object) {
-    bool changed = false;
+/* Splits each edge of a branch that passes the object on, so that the copy is not made for the other edge too. */
+static void split_passing_edges(esc_ir *ir, const esc_ins *object) {
     ESC_EACH_BLOCK (block, ir) {
         ESC_EACH_EDGE (edge, block) {
-            uint32_t i = 0;
-            while (i < edge->args.count && edge->args.at[i] != object) i++;
-            if (block->edge_count < 2 || i == edge->args.count) continue;
+            if (block->edge_count < 2 || !passes(edge, object)) continue;
             esc_builder b = {ir, esc_block_new(ir), .pos = block->last->pos};
             esc_emit_jump(&b, edge->to)->args = edge->args;
             edge->to = b.block;
             edge->args = (esc_values){0};
-            changed = true;
         }
     }
-    return changed;
+    esc_ir_tidy(ir);
 }
 
 /* The blocks that can run after an escape while the object is still in use. */
@@ -70,22 +79,24 @@ static esc_bits after_escapes(esc_optimiser *o, const esc_ins *object, esc_block
     return region;
 }
 
-static void sink(esc_optimiser *o, esc_ins *object, esc_values escapes, const esc_node *origin) {
+static void sink(esc_optimiser *o, esc_ins *object, esc_values firsts, const esc_node *origin) {
     esc_ir *ir = o->ir;
     /* Each escape starts a block, which is reached by one jump. */
     esc_blocks starts = {0}, before = {0};
-    for (uint32_t i = escapes.count; i-- > 0;) {
-        esc_builder b = {ir, escapes.at[i]->block, .pos = escapes.at[i]->pos};
+    for (uint32_t i = firsts.count; i-- > 0;) {
+        esc_builder b = {ir, firsts.at[i]->block, .pos = firsts.at[i]->pos};
         ESC_PUSH(&o->scratch, starts, esc_block_new(ir));
-        esc_block_move_tail(escapes.at[i], starts.at[starts.count - 1]);
+        esc_block_move_tail(firsts.at[i], starts.at[starts.count - 1]);
         esc_emit_jump(&b, starts.at[starts.count - 1]);
     }
     esc_ir_tidy(ir);
     for (uint32_t i = 0; i < starts.count; i++) ESC_PUSH(&o->scratch, before, starts.at[i]->preds.at[0]->from);
+
     uint32_t size = 0, variable = esc_variable_new(ir, object->type);
     esc_bits region = after_escapes(o, object, starts, &size);
     esc_block **copies = size <= o->model->guessing.split_size ? esc_copy_region(ir, region, &o->scratch).blocks : NULL;
 
+    /* Every use reads a variable, which holds the original until an escape puts the copy in it. */
     ESC_EACH_BLOCK (block, ir) {
         ESC_EACH_INS (ins, block) {
             esc_builder b = esc_build_before(ir, ins);
@@ -95,6 +106,7 @@ static void sink(esc_optimiser *o, esc_ins *object, esc_values escapes, const es
     }
     esc_builder b = esc_build_before(ir, object->op == ESC_OP_PARAM ? object->block->first : object->next);
     esc_variable_set(&b, variable, object);
+
     for (uint32_t i = 0; i < starts.count; i++) {
         b = esc_build_before(ir, before.at[i]->last);
         esc_ins *copy = ESC_EMIT(&b, ESC_OP_CLONE, object->type, esc_variable_get(&b, variable));
@@ -109,29 +121,46 @@ static void sink(esc_optimiser *o, esc_ins *object, esc_values escapes, const es
     o->copies++;
 }
 
-static bool try_sinking(esc_optimiser *o, esc_ins *object, const esc_node *origin) {
-    if (isolate_edges(o->ir, object)) esc_ir_tidy(o->ir);
-    esc_values escapes = {0};
-    esc_bits escaping_blocks = esc_bits_new(&o->scratch, o->ir->blocks.count);
+typedef struct {
+    esc_values firsts; /* the first escape in each block that has one */
+    esc_bits blocks;
+    bool by_branch; /* it is also passed on by an edge of a branch */
+    bool is_sunk;   /* this has been done to it before */
+} escapes;
+
+static escapes find_escapes(esc_optimiser *o, const esc_ins *object) {
+    escapes found = {.blocks = esc_bits_new(&o->scratch, o->ir->blocks.count)};
     for (uint32_t id = object->id; id < o->ir->value_count; id++) {
         esc_ins *ins = o->ir->values[id];
-        if (esc_block_is_exit(ins->block) || esc_bits_has(escaping_blocks, ins->block->id) || !lets_go(o, ins, object))
-            continue;
-        if (ins->op == ESC_OP_CLONE) return false;
-        ESC_PUSH(&o->scratch, escapes, ins);
-        esc_bits_add(escaping_blocks, ins->block->id);
+        if (esc_block_is_exit(ins->block) || esc_bits_has(found.blocks, ins->block->id)) continue;
+        if (!may_escape_at(o, ins, object)) continue;
+        found.is_sunk |= ins->op == ESC_OP_CLONE;
+        found.by_branch |= ins->op == ESC_OP_BRANCH;
+        if (ins->op == ESC_OP_BRANCH) continue;
+        ESC_PUSH(&o->scratch, found.firsts, ins);
+        esc_bits_add(found.blocks, ins->block->id);
     }
-    if (escapes.count == 0 || !has_quiet_path(o, object, escaping_blocks)) return false;
-    sink(o, object, escapes, origin);
+    return found;
+}
+
+static bool try_sinking(esc_optimiser *o, esc_ins *object, const esc_node *origin) {
+    escapes found = find_escapes(o, object);
+    if (found.is_sunk || (!found.firsts.count && !found.by_branch)) return false;
+    if (!has_path_without_escape(o, object, found.blocks)) return false;
+
+    split_passing_edges(o->ir, object);
+    sink(o, object, find_escapes(o, object).firsts, origin);
     return true;
 }
 
-/* The parameter that takes over as the only name of `object`, if all that it merges are such objects. */
-static esc_ins *heir_of(esc_optimiser *o, const esc_ins *object) {
+/* The block parameter that takes over as the only name of `object`, if all that it merges are fresh objects of that
+ * class. It is then sunk in their place, as in `p = c and Point(1) or Point(2)`. */
+static esc_ins *merge_of_fresh(esc_optimiser *o, const esc_ins *object) {
     const esc_edge *onward = object->block->edge_count == 1 ? object->block->edges : NULL;
     uint32_t index = 0;
     while (onward && index < onward->args.count && onward->args.at[index] != object) index++;
     if (!onward || index == onward->args.count) return NULL;
+
     for (uint32_t p = 0; p < onward->to->preds.count; p++) {
         const esc_edge *edge = onward->to->preds.at[p];
         const esc_ins *input = edge->args.at[index];
@@ -141,7 +170,7 @@ static esc_ins *heir_of(esc_optimiser *o, const esc_ins *object) {
         for (uint32_t i = 0; i < edge->args.count; i++)
             if (i != index && edge->args.at[i] == input) return NULL;
         for (const esc_ins *ins = input; ins != edge->from->last; ins = ins->next)
-            if (lets_go(o, ins, input)) return NULL;
+            if (may_escape_at(o, ins, input)) return NULL;
     }
     return onward->to->preds.count > 1 ? onward->to->params.at[index] : NULL;
 }
@@ -149,12 +178,14 @@ static esc_ins *heir_of(esc_optimiser *o, const esc_ins *object) {
 bool esc_sink_allocations(esc_optimiser *o) {
     if (!o->model->scalars.partial || o->copies >= ESC_MAX_COPIES || esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE)
         return false;
-    const esc_flow *flow = esc_flow_analyse(o->ir, &o->scratch);
-    for (const esc_node *node = flow->nodes.at + flow->nodes.count - 1; node->allocation; node--) {
-        esc_ins *object = node->allocation;
-        if (!object->site || !node->escapes) continue;
-        esc_ins *heir = heir_of(o, object);
-        if (try_sinking(o, heir ? heir : object, node)) return true;
+    const esc_graph *graph = esc_escape_analyse(o->ir, &o->scratch);
+
+    /* Backwards, since a holder is usually made after what it holds, and has to be sunk first. */
+    for (uint32_t i = graph->nodes.count; i-- > 0;) {
+        const esc_node *node = &graph->nodes.at[i];
+        if (node->kind != ESC_NODE_ALLOCATION || !node->allocation->site || !node->escapes) continue;
+        esc_ins *merged = merge_of_fresh(o, node->allocation);
+        if (try_sinking(o, merged ? merged : node->allocation, node)) return true;
     }
     return false;
 }

@@ -1,5 +1,16 @@
-/* vm/opt/escape/webs.h: which allocations can become plain variables.
- * A web is the allocations and parameters that edges connect. It is replaced as a whole or not at all. */
+/* vm/opt/escape/webs.h: which allocations scalar replacement may turn into plain variables.
+ *
+ * A web is the allocations and block parameters that edges connect. It is replaced as a whole or not at all:
+ *
+ *     b1: a = new Point; jump b3(a)
+ *     b2: b = new Point; jump b3(b)
+ *     b3(p): return p.x                   a, b and p are one web
+ *
+ * Replacing it is sound if all its members are of one class and length, and every use reads or writes a known field, or
+ * tests for null, class or length. Any use in an exit is fine, since the object is rebuilt there.
+ *
+ * An edge then copies the fields, so two names for one object would become two objects. Where that can happen, the
+ * objects must never change after their first block, be compared, or meet in an exit. */
 #ifndef ESC_VM_OPT_ESCAPE_WEBS_H
 #define ESC_VM_OPT_ESCAPE_WEBS_H
 
@@ -9,27 +20,33 @@
 typedef struct {
     int64_t offset;
     const esc_leaf *leaf;
-} esc_cell;
+} esc_web_field;
+
+typedef struct {
+    const esc_ins *value, *user;
+} esc_web_use;
 
 typedef struct {
     esc_values members;
     esc_ins *allocation; /* the first */
-    ESC_LIST(esc_cell) cells;
-    bool may_be_null;
+    ESC_LIST(esc_web_use) uses;
+    ESC_LIST(esc_web_field) fields;
+
+    const esc_ins *merge; /* the start of a block where members meet, or NULL */
+    bool is_loop_carried, may_be_null;
+    bool is_aliased;              /* two members may be live at once and be the same object */
+    const esc_ins *late_write;    /* a store outside the block that made the object */
+    const esc_ins *identity_test; /* of a merged member */
+
     bool is_refused;
     esc_reason reason; /* for or against */
-    const esc_ins *culprit;
+    const esc_pos *refused_at;
 } esc_web;
 
-/* By value id: the web that is to be replaced, or NULL. Sites are told why the others stay. */
+/* By value id: the web that is to be replaced, or NULL. Sites are told why the others stay. It changes no IR. */
 esc_web **esc_find_replaceable_webs(esc_optimiser *o, bool only_structs);
-uint32_t esc_web_cell(const esc_web *web, int64_t offset); /* cells.count if there is none */
-
-/* ---- forwarding.c ---- */
-
-/* A call, or a store to the same field, that can run between the merge that `load` reads from and the load. */
-const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load);
-/* Whether `use` is gone once loads have been given what was stored: it reads, or sets a field from the start. */
-bool esc_use_folds_away(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
+uint32_t esc_web_field_at(const esc_web *web, int64_t offset); /* fields.count if there is none */
+/* Only the first reason is kept. */
+void esc_web_refuse(esc_web *web, esc_reason reason, const esc_pos *where);
 
 #endif

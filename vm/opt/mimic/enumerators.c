@@ -1,5 +1,12 @@
-/* vm/opt/mimic/enumerators.c: the conditions under which .NET copies a loop for the guessed class of its enumerator.
- * It follows one local variable, from the guessed call that fills it to the calls made on it. */
+/* vm/opt/mimic/enumerators.c: .NET 10's conditional escape analysis: when it copies a loop for the guessed class of its
+ * enumerator.
+ *
+ *     if source is List then e = new ListCursor else e = source.iterator() end
+ *     while e.move_next() do ... end
+ *
+ * The virtual calls on `e` make the ListCursor escape. A copy of the loop for the first branch knows the class, and has
+ * none. .NET finds this by following one local variable, from the guessed call that fills it to the calls made on it,
+ * so anything else about that variable stops it. */
 #include "vm/opt/passes.h"
 
 /* The share of a block's runs that come by `edge`, judged from the nearest branch above it. */

@@ -1,6 +1,4 @@
-/* vm/opt/mimic/forwarding.c: whether a real compiler could give a load the value that was stored, without escape
- * analysis. That depends on what can run in between. It only answers, and leaves the IR untouched. */
-#include "vm/opt/escape/webs.h"
+#include "vm/opt/mimic/forwarding.h"
 
 typedef bool ins_test(const esc_ins *ins, const esc_ins *use);
 

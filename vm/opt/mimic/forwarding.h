@@ -1,0 +1,18 @@
+/* vm/opt/mimic/forwarding.h: whether a real compiler could give a load the value that was stored, without escape
+ * analysis. That depends on what can run in between:
+ *
+ *     p = new Point; p.x = 1; return p.x          the load becomes 1, and the object is dead
+ *     p = new Point; p.x = 1; f(); return p.x     the call is a safepoint, where the object has to exist
+ *
+ * It only answers, and leaves the IR untouched. */
+#ifndef ESC_VM_OPT_MIMIC_FORWARDING_H
+#define ESC_VM_OPT_MIMIC_FORWARDING_H
+
+#include "vm/opt/passes.h"
+
+/* A call, or a store to the same field, that can run between the merge that `load` reads from and the load. */
+const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load);
+/* Whether `use` is gone once loads have been given what was stored: it reads, or sets a field from the start. */
+bool esc_use_folds_away(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
+
+#endif
