@@ -43,6 +43,8 @@ esc_copy_map esc_ir_copy_blocks(esc_ir *from, const esc_bits *only, esc_ir *to, 
         if (!only || esc_bits_has(*only, id)) map.blocks[id] = esc_block_new(to);
     for (uint32_t id = 0; id < block_count; id++)
         if (map.blocks[id]) copy_block(from->blocks.at[id], to, inlined_at, map);
+
+    /* The copies still name the source's values. Those that were copied too are now known. */
     for (uint32_t id = 0; id < block_count; id++) {
         if (!map.blocks[id]) continue;
         ESC_EACH_INS (ins, map.blocks[id])

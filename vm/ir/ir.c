@@ -18,6 +18,7 @@ esc_word esc_op_evaluate(esc_op op, esc_word a, esc_word b) {
     }
 }
 
+/* The uses are in up to three lists: the operands, and then the arguments of each edge. */
 esc_ins **esc_ins_next_use(const esc_ins *ins, esc_ins **use) {
     bool found = use == NULL;
     uint32_t edge_count = esc_ins_has(ins, ESC_FX_ENDS) ? ins->block->edge_count : 0;
@@ -107,6 +108,7 @@ bool esc_block_has_safepoint(const esc_block *block) {
 }
 
 bool esc_block_dominates(const esc_block *above, const esc_block *below) {
+    /* Unsigned, so a block that comes before `above` wraps round to a large distance. */
     return below->preorder - above->preorder <= above->dominated_count;
 }
 
@@ -119,105 +121,6 @@ void esc_ins_replace(esc_ins *ins, esc_ins *with) {
     assert(esc_ins_resolve(with) != ins);
     ins->replacement = with;
     if (ins->op != ESC_OP_PARAM) esc_ins_remove(ins);
-}
-
-static void order_blocks(esc_ir *ir, esc_arena *scratch) {
-    uint32_t total = ir->blocks.count, depth = 0, done = 0;
-    esc_block **stack = ESC_NEW(scratch, esc_block *, total), **postorder = ESC_NEW(scratch, esc_block *, total);
-    uint8_t *visits = ESC_NEW(scratch, uint8_t, total);
-    stack[depth++] = ir->blocks.at[0];
-    visits[0] = 1;
-    while (depth) {
-        esc_block *block = stack[depth - 1];
-        if (visits[block->id] > block->edge_count) {
-            postorder[done++] = stack[--depth];
-            continue;
-        }
-        /* The last edge first, so that the true side of a branch comes first in the order. */
-        esc_block *next = block->edges[block->edge_count - visits[block->id]++].to;
-        if (visits[next->id]) continue;
-        visits[next->id] = 1;
-        stack[depth++] = next;
-    }
-    ir->blocks.count = done;
-    for (uint32_t i = 0; i < done; i++) {
-        esc_block *block = ir->blocks.at[i] = postorder[done - 1 - i];
-        block->id = i;
-        block->preds.count = 0;
-        block->dominator = NULL;
-    }
-}
-
-static esc_block *common_dominator(esc_block *a, esc_block *b) {
-    while (a != b) {
-        while (a->id > b->id) a = a->dominator;
-        while (b->id > a->id) b = b->dominator;
-    }
-    return a;
-}
-
-static void find_dominators(esc_ir *ir) {
-    for (bool changed = true; changed;) {
-        changed = false;
-        ESC_EACH_BLOCK (block, ir) {
-            esc_block *dominator = NULL;
-            for (uint32_t i = 0; i < block->preds.count; i++) {
-                esc_block *pred = block->preds.at[i]->from;
-                if (pred->id == 0 || pred->dominator) dominator = dominator ? common_dominator(dominator, pred) : pred;
-            }
-            changed |= dominator != block->dominator;
-            block->dominator = dominator;
-        }
-    }
-}
-
-static void number_dominator_tree(esc_ir *ir) {
-    ESC_EACH_BLOCK (block, ir) block->dominated_count = 0;
-    /* A block comes after its dominator, so going backwards finishes each subtree before its root. */
-    for (uint32_t id = ir->blocks.count; id-- > 1;) {
-        esc_block *block = ir->blocks.at[id];
-        block->preorder = block->dominator->dominated_count + 1; /* relative to its dominator's, so far */
-        block->dominator->dominated_count += block->dominated_count + 1;
-    }
-    ESC_EACH_BLOCK (block, ir) block->preorder = block->dominator ? block->preorder + block->dominator->preorder : 0;
-}
-
-static void drop_replaced_params(esc_block *block) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < block->params.count; i++) {
-        if (block->params.at[i]->replacement) continue;
-        for (uint32_t p = 0; p < block->preds.count; p++)
-            block->preds.at[p]->args.at[kept] = block->preds.at[p]->args.at[i];
-        block->params.at[kept++] = block->params.at[i];
-    }
-    block->params.count = kept;
-    for (uint32_t p = 0; p < block->preds.count; p++) block->preds.at[p]->args.count = kept;
-}
-
-void esc_ir_tidy(esc_ir *ir) {
-    esc_arena scratch = {0};
-    order_blocks(ir, &scratch);
-    esc_arena_release(&scratch);
-    ESC_EACH_BLOCK (block, ir)
-        ESC_EACH_EDGE (edge, block) ESC_PUSH(&ir->arena, edge->to->preds, edge);
-    find_dominators(ir);
-    number_dominator_tree(ir);
-    ESC_EACH_BLOCK (block, ir) drop_replaced_params(block);
-
-    if (ir->value_count > ir->value_room) {
-        ir->value_room = ir->value_count * 2;
-        ir->values = ESC_NEW(&ir->arena, esc_ins *, ir->value_room);
-    }
-    uint32_t count = 0;
-    ESC_EACH_BLOCK (block, ir) {
-        for (uint32_t i = 0; i < block->params.count; i++) ir->values[count++] = block->params.at[i];
-        ESC_EACH_INS (ins, block) {
-            ir->values[count++] = ins;
-            ESC_EACH_USE (use, ins) *use = esc_ins_resolve(*use);
-        }
-    }
-    for (uint32_t id = 0; id < count; id++) ir->values[id]->id = id;
-    ir->value_count = count;
 }
 
 uint32_t esc_block_size(const esc_block *block) {

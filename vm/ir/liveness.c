@@ -1,4 +1,13 @@
-/* vm/ir/liveness.c: which values are still needed where. The IR must be tidy. */
+/* vm/ir/liveness.c: liveness analysis, by path exploration. The IR must be tidy.
+ *
+ * A value is live wherever some path leads to a use of it without passing its definition. In SSA form there is one
+ * definition, so it is enough to walk up from each use until that is met, with no iteration to a fixed point.
+ *
+ *     b0: x = ...; jump b1
+ *     b1: branch c, b1, b2       x is live into b1
+ *     b2: return x               and into b2
+ *
+ * An edge's argument is a use in the block that the edge leaves. */
 #include "vm/ir/program.h"
 
 #include <string.h>
@@ -47,6 +56,8 @@ esc_values *esc_ir_roots(const esc_ir *ir, esc_arena *scratch) {
         esc_live_at_end(block, live_in, live);
         for (const esc_ins *ins = block->last; ins; ins = ins->previous) {
             esc_bits_remove(live, ins->id);
+            /* An operand is usually dead by the time of a collection, but CLONE reads its own after it has allocated.
+             */
             if (ins->op == ESC_OP_CLONE) esc_bits_add(live, ins->args[0]->id);
             if (esc_ins_has(ins, ESC_FX_SAFEPOINT)) {
                 ESC_EACH_BIT (id, live)

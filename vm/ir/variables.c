@@ -1,5 +1,12 @@
-/* vm/ir/variables.c: variables (GET and SET), which let code be built or rewired without minding dominance.
- * Promoting turns them into SSA values, with a block parameter wherever a variable is live at a merge. */
+/* vm/ir/variables.c: variables (GET and SET), which let code be built or rewired without minding dominance, and
+ * their promotion to SSA form.
+ *
+ *     b1: set v, x; jump b3           b1: jump b3(x)
+ *     b2: set v, y; jump b3     =>    b2: jump b3(y)
+ *     b3: return (get v)              b3(z): return z
+ *
+ * Every merge gets a parameter for each variable that is live there, without regard to dominance frontiers. Those that
+ * merge nothing are trivial, and vm/opt/clean.c removes them. */
 #include "vm/ir/ir.h"
 
 uint32_t esc_variable_new(esc_ir *ir, esc_type *type) { return ESC_PUSH(&ir->arena, ir->variables, type); }
@@ -14,6 +21,8 @@ void esc_variable_set(esc_builder *b, uint32_t variable, esc_ins *value) {
     ESC_EMIT(b, ESC_OP_SET, NULL, value)->variable = variable;
 }
 
+/* By block id: the variables that may be read before they are set. A variable has many definitions, so this is the
+ * classic backward data flow, to a fixed point. */
 static esc_bits *live_variables(const esc_ir *ir, esc_arena *scratch) {
     uint32_t count = ir->variables.count;
     esc_bits *live = ESC_NEW(scratch, esc_bits, ir->blocks.count), *set = ESC_NEW(scratch, esc_bits, ir->blocks.count);
@@ -26,6 +35,7 @@ static esc_bits *live_variables(const esc_ir *ir, esc_arena *scratch) {
                 esc_bits_add(live[block->id], (uint32_t)ins->variable);
         }
     }
+
     esc_bits passing = esc_bits_new(scratch, count);
     for (bool changed = true; changed;) {
         changed = false;
@@ -54,12 +64,14 @@ void esc_variables_promote(esc_ir *ir) {
                                 : block->preds.count == 1 ? handed[block->id].at[next++]
                                                           : esc_block_add_param(ir, block, type);
         }
+
         ESC_EACH_INS (ins, block) {
             if (ins->op == ESC_OP_GET) esc_ins_replace(ins, current[ins->variable]);
             if (ins->op != ESC_OP_SET) continue;
             current[ins->variable] = ins->args[0];
             esc_ins_remove(ins);
         }
+
         ESC_EACH_EDGE (edge, block) {
             ESC_EACH_BIT (variable, live[edge->to->id]) {
                 if (edge->to->preds.count == 1)

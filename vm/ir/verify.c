@@ -1,4 +1,4 @@
-/* vm/ir/verify.c: the IR's invariants, for tidy IR. */
+/* vm/ir/verify.c: the invariants of tidy IR, and a fingerprint that shows whether it has changed. */
 #include "vm/ir/program.h"
 
 #include <stdlib.h>

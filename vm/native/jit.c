@@ -126,16 +126,19 @@ static void compile(void *context, esc_code *code) {
     esc_jit *jit = context;
     esc_program *program = code->ir->program;
     if (!jit->loader && !start(jit)) return;
+
     size_t effort = 0;
     while (esc_ir_size(code->ir) > efforts[effort].most_size) effort++;
     if (!jit->machines[effort]) jit->machines[effort] = new_machine(efforts[effort].code_generation);
     LLVMTargetMachineRef machine = jit->machines[effort];
+
     LLVMOrcLLJITRef loader = jit->loader;
     LLVMContextRef llvm = LLVMContextCreate();
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("escapement", llvm);
     LLVMSetTarget(module, LLVMOrcLLJITGetTripleString(loader));
     LLVMSetDataLayout(module, LLVMOrcLLJITGetDataLayoutStr(loader));
     esc_lower(code->ir, module);
+    /* All the modules are loaded into one namespace. */
     char name[32];
     int name_length = snprintf(name, sizeof name, "code%llu", (unsigned long long)++jit->function_count);
     LLVMSetValueName2(LLVMGetNamedFunction(module, "code"), name, (size_t)name_length);

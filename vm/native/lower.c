@@ -40,6 +40,7 @@ static LLVMValueRef load_32(esc_lowering *l, LLVMValueRef address, esc_region re
 static LLVMValueRef class_id(esc_lowering *l, const esc_ins *ins) {
     static const esc_object no_class;
     LLVMValueRef object = esc_ll_get(l, ins->args[0]);
+    /* Null reads its id from a header of zeros, which takes no branch. */
     if (!ins->is_of_non_null)
         object = LLVMBuildSelect(l->b, esc_ll_is_set(l, object), object, esc_ll_address(l, &no_class), "");
     return load_32(l, object, ESC_IN_HEADER);
@@ -62,7 +63,8 @@ static LLVMValueRef call_entry(esc_lowering *l, LLVMValueRef *args) {
 static LLVMValueRef call_itself(esc_lowering *l, LLVMValueRef *args) {
     bool has_exits = false;
     ESC_EACH_BLOCK (block, l->ir) has_exits |= esc_block_is_exit(block);
-    if (!has_exits) return call_directly(l, l->fringe, args);
+    if (!has_exits) return call_directly(l, l->base_cases, args);
+
     LLVMValueRef is_discarded =
         esc_ll_load(l, l->i8, esc_ll_address(l, &l->ir->code->discarded), esc_ll_region(l, ESC_IN_RUNTIME));
     LLVMBasicBlockRef sides[] = {esc_ll_block(l), esc_ll_block(l)}, after = esc_ll_block(l);
@@ -70,7 +72,7 @@ static LLVMValueRef call_itself(esc_lowering *l, LLVMValueRef *args) {
     LLVMValueRef results[2];
     for (int i = 0; i < 2; i++) {
         LLVMPositionBuilderAtEnd(l->b, sides[i]);
-        results[i] = i ? call_directly(l, l->fringe, args) : call_entry(l, args);
+        results[i] = i ? call_directly(l, l->base_cases, args) : call_entry(l, args);
         esc_ll_join(l, after);
     }
     LLVMValueRef result = LLVMBuildPhi(l->b, l->i64, "");
@@ -85,6 +87,7 @@ static LLVMValueRef call(esc_lowering *l, const esc_ins *ins) {
         callee = esc_ll_from_word(l, load_word(l, element_of(l, ins->selector->by_class, id, sizeof(esc_function *))),
                                   l->pointer);
     }
+
     pass_in_memory(l, ins, ESC_REGISTER_WORDS);
     for (uint32_t i = 0; i < ESC_REGISTER_WORDS; i++) args[FIXED_PARAMS + i] = operand_word(l, ins, i);
     if (esc_ll_calls_itself(l->ir, ins)) esc_ll_prefetch_walk(l, ins);
@@ -105,6 +108,7 @@ static LLVMValueRef call_runtime(esc_lowering *l, const esc_ins *ins) {
     return result;
 }
 
+/* An empty piece of assembly, which LLVM can neither see through nor remove. */
 static LLVMValueRef opaque(esc_lowering *l, const esc_ins *ins) {
     char nothing[] = "", same_register[] = "=r,0";
     LLVMTypeRef type = LLVMFunctionType(l->i64, &l->i64, 1, false);
@@ -131,6 +135,7 @@ static bool is_lowered(const esc_lowering *l, const esc_block *block) {
 }
 
 static void jump(esc_lowering *l, const esc_edge *edge, LLVMValueRef *phis) {
+    /* This call is no base case. Nothing has been changed yet, so the whole function can start again. */
     if (!is_lowered(l, edge->to)) {
         LLVMValueRef args[PARAMS];
         LLVMGetParams(l->function, args);
@@ -229,6 +234,7 @@ static void check_stacks(esc_lowering *l) {
         overflow_if(l, LLVMIntUGT, l->frame, (uintptr_t)l->runtime->thread.frames_limit);
 }
 
+/* Makes the blocks, their phis and the prologue. `phis` is by value id, and also takes the function's arguments. */
 static void enter(esc_lowering *l, LLVMValueRef *phis) {
     const esc_ir *ir = l->ir;
     LLVMBasicBlockRef prologue = esc_ll_block(l);
@@ -238,6 +244,8 @@ static void enter(esc_lowering *l, LLVMValueRef *phis) {
         for (uint32_t i = 0; block->id && i < block->params.count; i++)
             phis[block->params.at[i]->id] = LLVMBuildPhi(l->b, esc_ll_type(l, block->params.at[i]), "");
     }
+
+    /* A root is assigned again after each safepoint. It gets a variable, which LLVM's sroa turns back into SSA form. */
     LLVMPositionBuilderAtEnd(l->b, prologue);
     for (uint32_t id = 0; id < ir->value_count; id++)
         for (uint32_t i = 0; i < l->roots[id].count; i++)
@@ -299,14 +307,15 @@ void esc_lower(esc_ir *ir, LLVMModuleRef module) {
     esc_frames_place_objects(ir);
     l->alias_tags = ESC_NEW(&l->scratch, LLVMValueRef, esc_ll_region(l, ESC_REGION_COUNT));
     l->roots = esc_ir_roots(ir, &l->scratch);
-    l->fringe = l->code = declare(l, "code");
+
+    l->base_cases = l->code = declare(l, "code");
     LLVMSetAlignment(l->code, 64);
-    const bool *fringe = esc_ll_fringe(ir, &l->scratch);
-    if (fringe) {
-        l->fringe = declare(l, "fringe");
-        LLVMSetLinkage(l->fringe, LLVMInternalLinkage);
-        esc_ll_attribute(l, l->fringe, "alwaysinline");
-        define(l, l->fringe, fringe);
+    const bool *is_copied = esc_ll_base_cases(ir, &l->scratch);
+    if (is_copied) {
+        l->base_cases = declare(l, "base_cases");
+        LLVMSetLinkage(l->base_cases, LLVMInternalLinkage);
+        esc_ll_attribute(l, l->base_cases, "alwaysinline");
+        define(l, l->base_cases, is_copied);
     }
     define(l, l->code, NULL);
     LLVMDisposeBuilder(l->b);

@@ -29,8 +29,8 @@ typedef struct {
     LLVMModuleRef module;
     LLVMBuilderRef b;
     LLVMValueRef function, frame, allocate_slowly;
-    LLVMValueRef code, fringe; /* the whole function, and what it calls in place of itself */
-    const bool *is_copied;     /* by block id, while `function` is the fringe */
+    LLVMValueRef code, base_cases; /* the whole function, and what it calls in place of itself */
+    const bool *is_copied;         /* by block id, while `function` is `base_cases` */
     LLVMTypeRef i8, i32, i64, f64, pointer;
     LLVMValueRef *values;    /* by id */
     LLVMValueRef *variables; /* by id: a reference changes when its object moves, so LLVM holds it in a variable */
@@ -46,8 +46,8 @@ void esc_lower(esc_ir *ir, LLVMModuleRef module);
 /* ---- recursion.c ---- */
 
 bool esc_ll_calls_itself(const esc_ir *ir, const esc_ins *ins);
-/* By block id: whether it is part of the fringe. NULL if the function has none that is worth copying. */
-const bool *esc_ll_fringe(const esc_ir *ir, esc_arena *scratch);
+/* By block id: whether it is on the way to a base case. NULL if the function has none that is worth copying. */
+const bool *esc_ll_base_cases(const esc_ir *ir, esc_arena *scratch);
 /* A recursion that follows a field walks a structure. Most are made in one go, so it soon reaches what lies ahead. */
 void esc_ll_prefetch_walk(esc_lowering *l, const esc_ins *call);
 

@@ -66,6 +66,8 @@ LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load) {
         return value;
     }
     value = LLVMBuildIntCast2(l->b, value, l->i64, type->storage == ESC_I16 || type->storage == ESC_I32, "");
+
+    /* What is left to widen is a compressed reference. */
     if (type->storage != ESC_REF) return value;
     LLVMValueRef wide = LLVMBuildAdd(l->b, LLVMBuildShl(l->b, value, esc_ll_int(l, mutator->narrow_shift), ""),
                                      esc_ll_int(l, mutator->narrow_base), "");
@@ -77,6 +79,7 @@ static LLVMValueRef card_at(esc_lowering *l, uint8_t *table, LLVMValueRef offset
     return LLVMBuildGEP2(l->b, l->i8, esc_ll_address(l, table), &index, 1, "");
 }
 
+/* Card marking: a slot in the old space that is given a young object dirties its card, and that card's group. */
 static void write_barrier(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value) {
     const esc_mutator *mutator = l->program->mutator;
     LLVMValueRef offset = LLVMBuildSub(l->b, esc_ll_to_word(l, slot), esc_ll_int(l, mutator->old_start), "");
@@ -115,6 +118,7 @@ void esc_ll_store_field(esc_lowering *l, const esc_ins *store) {
         write_barrier(l, slot, value);
 }
 
+/* Whether the field is stored to before anything could read it, so that it need not be zeroed. */
 static bool is_set_at_once(const esc_ins *allocation, uint32_t offset) {
     for (const esc_ins *ins = allocation->next; ins->op == ESC_OP_STORE || esc_ins_has(ins, ESC_FX_PURE);
          ins = ins->next)
@@ -259,10 +263,13 @@ LLVMValueRef esc_ll_allocate(esc_lowering *l, const esc_ins *allocation) {
         }
         object = LLVMBuildPhi(l->b, l->pointer, "");
         LLVMAddIncoming(object, objects, from, 2);
+
+        /* A small object is born young, so stores into it need no barrier until something may collect. */
         bool is_small = allocation->site->length >= 0 &&
                         esc_shape_bytes(&type->shape, (uint64_t)allocation->site->length) <= ESC_INLINE_MAX_BYTES;
         l->newest = is_small ? allocation : NULL;
     }
+
     for (uint32_t i = 0; type->kind != ESC_T_ARRAY && i < type->leaves.count; i++) {
         const esc_leaf *leaf = &type->leaves.at[i];
         if (!is_set_at_once(allocation, leaf->offset))

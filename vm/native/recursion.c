@@ -1,7 +1,11 @@
-/* vm/native/recursion.c: speeds up a recursive function, mainly by copying part of it to where it calls itself.
- * Most calls in a recursion are at its fringe and return without another. The copy handles those, and for any other
- * it gives up, before it has changed anything, and makes the real call. Placement was settled earlier, so the same
- * objects are made either way. */
+/* vm/native/recursion.c: partial inlining of a recursive function's base cases, where it calls itself.
+ *
+ * Most calls in a recursion are base cases, and return without another. A copy of the paths that lead to those is
+ * inlined. On any other path the copy gives up, before it has changed anything, and makes the real call.
+ *
+ *     depth(node.left)    =>    if node.left == nil then 0 else depth(node.left)
+ *
+ * Placement was settled earlier, so the same objects are made either way. */
 #include "vm/native/lower.h"
 
 enum { MAX_COPIED_SIZE = 400 }; /* of all the copies in one function */
@@ -22,6 +26,7 @@ void esc_ll_prefetch_walk(esc_lowering *l, const esc_ins *call) {
     }
 }
 
+/* Whether the block changes nothing, so that the real call may repeat it. */
 static bool can_run_again(const esc_block *block) {
     ESC_EACH_INS (ins, block)
         if (esc_ins_has(ins, ESC_FX_EFFECT) && !esc_ins_has(ins, ESC_FX_ENDS) && ins->op != ESC_OP_CHECK &&
@@ -43,7 +48,7 @@ static bool *find_endings(const esc_ir *ir, esc_arena *scratch) {
     return ends;
 }
 
-const bool *esc_ll_fringe(const esc_ir *ir, esc_arena *scratch) {
+const bool *esc_ll_base_cases(const esc_ir *ir, esc_arena *scratch) {
     const bool *ends = find_endings(ir, scratch);
     bool *is_copied = ESC_NEW(scratch, bool, ir->blocks.count), returns = false;
     uint32_t size = 0, calls = 0;

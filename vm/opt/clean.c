@@ -1,4 +1,12 @@
-/* vm/opt/clean.c: dead values, parameters that merge nothing, and jumps that lead straight on. */
+/* vm/opt/clean.c: dead code elimination, and simplification of the control-flow graph.
+ *
+ *     trivial parameters   b(x), whose inputs are all y or x itself     x becomes y
+ *     dead values          nothing with an effect depends on x          x goes
+ *     straight jumps       a is the only way into b, and jumps there    they become one block
+ *     nested headers       a loop's header only jumps to another's      they become one loop
+ *     empty blocks         a -> b -> c, and b only jumps                a -> c
+ *
+ * Passes leave all of these behind, and count on this to remove them. */
 #include "vm/opt/passes.h"
 
 static bool same_value(const esc_ins *a, const esc_ins *b) {
@@ -16,6 +24,7 @@ static esc_ins *only_input(const esc_block *block, uint32_t index) {
     return only;
 }
 
+/* Removing one may make another trivial, as in Braun and others' construction of SSA form. */
 static bool remove_trivial_params(esc_ir *ir) {
     bool any = false;
     for (bool changed = true; changed; any |= changed) {
@@ -30,6 +39,7 @@ static bool remove_trivial_params(esc_ir *ir) {
     return any;
 }
 
+/* Mark and sweep from the effects, so that values which only feed each other round a loop go too. */
 static bool remove_dead_values(esc_ir *ir, esc_arena *scratch) {
     bool *is_used = ESC_NEW(scratch, bool, ir->value_count), changed = false;
     esc_ins **stack = ESC_NEW(scratch, esc_ins *, ir->value_count);
@@ -38,6 +48,8 @@ static bool remove_dead_values(esc_ir *ir, esc_arena *scratch) {
     for (uint32_t id = 0; id < ir->value_count; id++)
         if (esc_ins_has(ir->values[id], ESC_FX_EFFECT) || id < ir->blocks.at[0]->params.count)
             (void)USE(ir->values[id]);
+
+    /* An edge's argument is used only if the parameter that it feeds is. */
     while (depth) {
         const esc_ins *ins = stack[--depth];
         const esc_block *block = ins->block;
@@ -45,6 +57,7 @@ static bool remove_dead_values(esc_ir *ir, esc_arena *scratch) {
         for (uint32_t p = 0; ins->op == ESC_OP_PARAM && p < block->preds.count; p++)
             (void)USE(block->preds.at[p]->args.at[esc_param_index(ins)]);
     }
+
     for (uint32_t id = 0; id < ir->value_count; id++) {
         if (is_used[id]) continue;
         esc_ins_replace(ir->values[id], ir->values[id]->block->last); /* nothing is left to look at the replacement */
@@ -53,8 +66,8 @@ static bool remove_dead_values(esc_ir *ir, esc_arena *scratch) {
     return changed;
 }
 
-/* Where one loop header only jumps to another, the second takes over the first's parameters. That makes the first a
- * relay, and the two loops one. A filter inside a loop is such a pair. */
+/* Where one loop header only jumps to another, the second takes over the first's parameters. That makes the first an
+ * empty block, and the two loops one. A filter inside a loop is such a pair. */
 static bool fuse_headers(esc_ir *ir) {
     ESC_EACH_BLOCK (outer, ir) {
         esc_edge *onward = outer->edges;
@@ -64,6 +77,9 @@ static bool fuse_headers(esc_ir *ir) {
         for (uint32_t p = 0; p < inner->preds.count; p++)
             is_nested &= inner->preds.at[p] == onward || esc_block_dominates(inner, inner->preds.at[p]->from);
         if (!is_nested) continue;
+
+        /* The loop's code names the outer parameters, so those move inwards, and the outer header gets new ones.
+         * The inner loop's back edges pass them on unchanged. */
         esc_values moved = outer->params;
         outer->params = (esc_values){0};
         for (uint32_t i = 0; i < moved.count; i++) {
@@ -80,28 +96,29 @@ static bool fuse_headers(esc_ir *ir) {
     return false;
 }
 
-/* By block id: whether it only hands its parameters on. */
-static bool *find_relays(const esc_ir *ir, esc_arena *scratch) {
-    bool *relays = ESC_NEW(scratch, bool, ir->blocks.count);
-    ESC_EACH_BLOCK (block, ir) relays[block->id] = block->first->op == ESC_OP_JUMP && block->edges[0].to != block;
+/* By block id: whether it only jumps, and no other block uses its parameters. */
+static bool *find_empty_blocks(const esc_ir *ir, esc_arena *scratch) {
+    bool *is_empty = ESC_NEW(scratch, bool, ir->blocks.count);
+    ESC_EACH_BLOCK (block, ir) is_empty[block->id] = block->first->op == ESC_OP_JUMP && block->edges[0].to != block;
     for (uint32_t id = 0; id < ir->value_count; id++)
         ESC_EACH_USE (use, ir->values[id])
-            if ((*use)->op == ESC_OP_PARAM && (*use)->block != ir->values[id]->block) relays[(*use)->block->id] = false;
-    return relays;
+            if ((*use)->op == ESC_OP_PARAM && (*use)->block != ir->values[id]->block)
+                is_empty[(*use)->block->id] = false;
+    return is_empty;
 }
 
-static bool skip_relays(esc_ir *ir, esc_arena *scratch) {
-    const bool *relays = find_relays(ir, scratch);
+static bool bypass_empty_blocks(esc_ir *ir, esc_arena *scratch) {
+    const bool *is_empty = find_empty_blocks(ir, scratch);
     bool changed = false;
     ESC_EACH_BLOCK (block, ir) {
         ESC_EACH_EDGE (edge, block) {
-            const esc_block *relay = edge->to;
-            const esc_edge *onward = relay->edges;
-            if (!relays[relay->id] || relays[onward->to->id]) continue;
+            const esc_block *empty = edge->to;
+            const esc_edge *onward = empty->edges;
+            if (!is_empty[empty->id] || is_empty[onward->to->id]) continue; /* a chain goes from its end */
             esc_values args = {0};
             for (uint32_t i = 0; i < onward->args.count; i++) {
                 esc_ins *arg = onward->args.at[i];
-                ESC_PUSH(&ir->arena, args, arg->block == relay ? edge->args.at[esc_param_index(arg)] : arg);
+                ESC_PUSH(&ir->arena, args, arg->block == empty ? edge->args.at[esc_param_index(arg)] : arg);
             }
             edge->args = args;
             edge->to = onward->to;
@@ -134,7 +151,7 @@ bool esc_clean(esc_ir *ir) {
     if (remove_dead_values(ir, &scratch)) any = true, esc_ir_tidy(ir);
     if (join_blocks(ir)) any = true, esc_ir_tidy(ir);
     if (fuse_headers(ir)) any = true, esc_ir_tidy(ir);
-    if (skip_relays(ir, &scratch)) any = true, esc_ir_tidy(ir);
+    if (bypass_empty_blocks(ir, &scratch)) any = true, esc_ir_tidy(ir);
     esc_arena_release(&scratch);
     return any;
 }

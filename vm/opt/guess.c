@@ -1,5 +1,12 @@
-/* vm/opt/guess.c: turns a virtual call into tests for the classes that it has seen, each with a direct call.
- * The virtual call stays behind the last test; where the model leaves out cold paths, that is soon an exit. */
+/* vm/opt/guess.c: guarded devirtualisation. A virtual call becomes tests for the classes that its profile has seen,
+ * each with a direct call, which can be inlined.
+ *
+ *     call_virtual area s    =>    if class_id s == Square then call Square:area s
+ *                                                          else call_virtual area s
+ *
+ * The virtual call stays behind the last test, so a wrong guess is only slow. But whatever it is given escapes. If the
+ * guesses cover every class seen so far, its edge is marked cold, and a model that prunes cold paths makes it an exit.
+ */
 #include "vm/opt/passes.h"
 
 #include <stdlib.h>
@@ -30,17 +37,22 @@ static guesses choose(const esc_optimiser *o, const esc_ins *call) {
         total += (double)profile->classes[g.count].count;
     for (uint32_t i = 0; i < g.count; i++)
         g.at[i] = (guess){profile->classes[i].type, (double)profile->classes[i].count / total};
+
+    /* A function that was never interpreted has no profile, but the program may have only a few classes that fit. */
     if (g.count == 0 && rules->from_targets && targets->count <= rules->likely_classes &&
         !call->pos->function->tier.calls) {
         for (; g.count < targets->count; g.count++)
             g.at[g.count] = (guess){targets->at[g.count]->params.at[0], 1.0 / targets->count};
         return g;
     }
+
     qsort(g.at, g.count, sizeof *g.at, likeliest_first);
     if (!profile->other_count && g.count <= rules->exhaustive_classes) {
         g.is_exhaustive = profile->missed_guesses < g.count; /* each miss should have shown a new class */
         return g;
     }
+
+    /* The site is megamorphic, so only the classes with a large share are worth a test. */
     double least = call->selector->owner->kind == ESC_T_FUNC ? rules->function_share : rules->interface_share;
     uint32_t likely = 0;
     while (likely < g.count && likely < rules->likely_classes && g.at[likely].share >= least) likely++;
@@ -67,6 +79,8 @@ static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
     esc_block *rest = esc_split_at_call(o->ir, call);
     esc_ins *id = ESC_EMIT(&b, ESC_OP_CLASS_ID, o->program->scalars[ESC_I64], call->args[0]);
     id->is_of_non_null = true;
+
+    /* Each test is reached only by the share of the calls that failed those before it. */
     double remaining = 1;
     for (uint32_t i = 0; i < g.count; i++) {
         esc_edge *edges = b.block->edges;
@@ -87,7 +101,8 @@ static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
     call_and_go_on(&b, call, ESC_OP_CALL_VIRTUAL, rest)->call.guessed = true;
 }
 
-static bool is_open(const esc_optimiser *o, const esc_ins *ins) {
+/* Whether `ins` is a virtual call that has yet to be given its guesses. */
+static bool awaits_guess(const esc_optimiser *o, const esc_ins *ins) {
     return ins->op == ESC_OP_CALL_VIRTUAL && !ins->call.guessed && !esc_block_is_exit(ins->block) &&
            choose(o, ins).count > 0;
 }
@@ -98,7 +113,7 @@ bool esc_guess_classes(esc_optimiser *o) {
     for (uint32_t id = 0; id < o->ir->value_count; id++) {
         esc_ins *call = o->ir->values[id];
         /* A receiver that comes from another guess may soon need none. */
-        if (is_open(o, call) && !is_open(o, call->args[0])) ESC_PUSH(&o->scratch, chosen, call);
+        if (awaits_guess(o, call) && !awaits_guess(o, call->args[0])) ESC_PUSH(&o->scratch, chosen, call);
     }
     for (uint32_t i = 0; i < chosen.count; i++) expand(o, chosen.at[i], choose(o, chosen.at[i]));
     return chosen.count > 0;

@@ -36,6 +36,9 @@ bool esc_clean(esc_ir *ir);
 esc_copy_map esc_copy_region(esc_ir *ir, esc_bits region, esc_arena *scratch);
 /* Sends the chosen edges into `merge` to a copy of `region`, and promotes. */
 void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, const bool *is_chosen);
+/* The same, with the blocks in which `param` is live as the region. False if those are larger than `most_size`. */
+bool esc_split_merge(esc_optimiser *o, const esc_ins *param, const bool *is_chosen, uint32_t most_size,
+                     const esc_bits *live_in);
 /* The values that a continuation at `header` is given. */
 esc_values esc_continuation_inputs(esc_ir *ir, esc_block *header);
 /* A copy of `ir` that starts at `header` with `*inputs` as its parameters; without a header, a plain copy. */
@@ -48,6 +51,10 @@ bool esc_prune_cold_paths(esc_optimiser *o);
 /* Moves what exits do on their way out to the interpreter too. */
 bool esc_prune_exits(esc_optimiser *o);
 bool esc_inline_calls(esc_optimiser *o);
+/* Why `call` is not to be inlined into a function that has grown to `size`, or NULL. */
+const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint32_t size);
+/* Runs of the call for each entry to the function that is being compiled. */
+double esc_call_frequency(const esc_ins *call);
 /* Ends the call's block at the call, and returns the rest, whose parameters replace the call's results. */
 esc_block *esc_split_at_call(esc_ir *ir, esc_ins *call);
 bool esc_guess_classes(esc_optimiser *o);

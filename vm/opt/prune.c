@@ -1,6 +1,17 @@
-/* vm/opt/prune.c: leaves out paths that have never been taken.
- * The code is first copied as it stands, and a cold edge becomes an exit that resumes in that copy. The copy is one
- * frame, however much was inlined, and may itself have exits to earlier copies. */
+/* vm/opt/prune.c: speculation that a path which has never been taken never will be, as with HotSpot's uncommon traps.
+ *
+ * The edge to such a path becomes an EXIT, which deoptimises. What the path did to an object is then no escape, and
+ * what it assigned no longer merges with the hot path.
+ *
+ *     p = new Point                        p = new Point
+ *     if n < 0 then G.last = p end   =>    if n < 0 then exit p end
+ *     return p.x                           return p.x
+ *
+ * The code is first copied as it stands, and the exit resumes in that copy, in the interpreter. The copy is one frame,
+ * however much was inlined, so there are no frames to rebuild. It may itself have exits to earlier copies.
+ *
+ * Later passes put work in front of an exit, such as making an object that became scalars. A last run prunes that work
+ * in the same way, so that it takes no room in the machine code. */
 #include "vm/opt/passes.h"
 
 void esc_weigh_branches(esc_ir *ir) {
@@ -14,6 +25,7 @@ void esc_weigh_branches(esc_ir *ir) {
     }
 }
 
+/* Such a path already merges with nothing, and lets nothing escape. */
 static bool only_traps(const esc_block *block) {
     ESC_EACH_INS (ins, block)
         if (esc_ins_has(ins, ESC_FX_EFFECT)) return ins->op == ESC_OP_TRAP;
@@ -35,6 +47,7 @@ static bool is_harmless(const esc_ir *ir, const esc_edge *edge) {
         if (esc_block_has_safepoint(block)) return false;
         ESC_EACH_EDGE (onward, block)
             if (passes_references(onward)) return false;
+        /* A store's first operand is only written to, and does not get away. */
         ESC_EACH_INS (ins, block)
             for (uint32_t i = ins->op == ESC_OP_STORE; esc_ins_has(ins, ESC_FX_EFFECT) && i < ins->arg_count; i++)
                 if (esc_ins_is_ref(ins->args[i]) && ins->op != ESC_OP_CHECK_NULL) return false;
@@ -52,9 +65,11 @@ static bool works_before_exit(const esc_ir *ir, const esc_edge *edge) {
     return esc_block_is_exit(edge->to) && edge->to->first != edge->to->last;
 }
 
+/* Points `edge` at a new exit, which hands the edge's arguments and the `live` values to the same place in `copy`. */
 static void cut(esc_ir *ir, esc_edge *edge, esc_ir *copy, esc_copy_map map, esc_bits live, esc_arena *scratch) {
     esc_exit *exit = ESC_NEW(&copy->arena, esc_exit, 1);
     *exit = (esc_exit){copy, map.blocks[edge->to->id], .taken = esc_block_is_exit(edge->to) ? NULL : edge->count};
+
     esc_values operands = {0};
     for (uint32_t i = 0; i < edge->args.count; i++) {
         ESC_PUSH(&copy->arena, exit->values, exit->block->params.at[i]);
@@ -64,6 +79,7 @@ static void cut(esc_ir *ir, esc_edge *edge, esc_ir *copy, esc_copy_map map, esc_
         ESC_PUSH(&copy->arena, exit->values, map.values[id]);
         if (!esc_ins_is_constant(ir->values[id])) ESC_PUSH(scratch, operands, ir->values[id]);
     }
+
     esc_builder b = {ir, esc_block_new(ir), .pos = edge->from->last->pos};
     esc_emit(&b, ESC_OP_EXIT, NULL, operands.count, operands.at)->exit = exit;
     edge->to = b.block;
@@ -76,6 +92,7 @@ static bool prune(esc_optimiser *o, bool (*is_left_out)(const esc_ir *ir, const 
         ESC_EACH_EDGE (edge, block)
             if (is_left_out(o->ir, edge)) ESC_PUSH(&o->scratch, edges, edge);
     if (edges.count == 0) return false;
+
     const esc_bits *live_in = esc_ir_liveness(o->ir, &o->scratch);
     esc_copy_map map;
     esc_ir *copy = esc_ir_clone(o->ir, &map, &o->scratch);

@@ -1,6 +1,13 @@
-/* vm/opt/ranges.c: marks the narrowings that lose nothing, such as that of a cursor's 32-bit index after it has been
- * compared with a size. Without them LLVM sees a plain counted loop, whose checks it can hoist and whose sums it can
- * vectorise. */
+/* vm/opt/ranges.c: value range analysis, just enough to mark the narrowings that lose nothing.
+ *
+ * A cursor keeps its index in 32 bits, so each step is followed by a TO_I32, and LLVM has to assume that it may wrap.
+ *
+ *     i = load cursor.index         i is within 32 bits, by its field
+ *     if i < size then              i is at most 2^31 - 2, since size is within 32 bits too
+ *         j = to_i32 (add i, 1)     so this is lossless
+ *
+ * Without the narrowing LLVM sees a plain counted loop, whose checks it can hoist and whose sums it can vectorise.
+ * Tests tighten only upper bounds, so a loop that counts down keeps its narrowing. */
 #include "vm/opt/passes.h"
 
 typedef struct {
@@ -25,6 +32,8 @@ static range declared_range(const esc_ins *value, const bool *is_narrow) {
     }
 }
 
+/* By value id: whether a parameter always fits in 32 bits. It assumes that all do but the function's own, and takes
+ * that back to a fixed point, so that a counter carried round a loop stays narrow. */
 static bool *narrow_params(const esc_ir *ir, esc_arena *scratch) {
     bool *is_narrow = ESC_NEW(scratch, bool, ir->value_count);
     for (uint32_t id = ir->blocks.at[0]->params.count; id < ir->value_count; id++) is_narrow[id] = true;
@@ -46,6 +55,9 @@ static bool *narrow_params(const esc_ir *ir, esc_arena *scratch) {
 /* The most that `value` can be, given that `test` came out as `holds`. */
 static int64_t bound_from(const esc_ins *test, bool holds, const esc_ins *value, const bool *is_narrow) {
     if (test->op == ESC_OP_NOT) return bound_from(test->args[0], !holds, value, is_narrow);
+
+    /* `a < b` bounds a when it holds, and b when it does not. The bound is strict for a true < and for a false <=.
+     * BELOW is unsigned, and says nothing of signed order unless it holds and its limit is not negative. */
     bool is_order = test->op == ESC_OP_LT || test->op == ESC_OP_LE || (test->op == ESC_OP_BELOW && holds);
     if (!is_order || test->args[!holds] != value) return INT64_MAX;
     range limit = declared_range(test->args[holds], is_narrow);
@@ -53,6 +65,7 @@ static int64_t bound_from(const esc_ins *test, bool holds, const esc_ins *value,
     return limit.high - (holds != (test->op == ESC_OP_LE));
 }
 
+/* The range of `value` when `at` runs. */
 static range range_at(const esc_ins *value, const esc_ins *at, const bool *is_narrow) {
     range known = declared_range(value, is_narrow);
     if (value->op == ESC_OP_ADD && value->args[1]->op == ESC_OP_CONST && value->args[0]->op != ESC_OP_ADD) {
@@ -61,6 +74,8 @@ static range range_at(const esc_ins *value, const esc_ins *at, const bool *is_na
         if (is_within(left, word_32) && is_within((range){step, step}, word_32))
             known = (range){left.low + step, left.high + step};
     }
+
+    /* Every check and branch on the way up the dominator tree, as far as the definition, has been passed. */
     for (const esc_block *block = at->block; block && block->id >= value->block->id; block = block->dominator) {
         for (const esc_ins *ins = block == at->block ? at : block->last; ins; ins = ins->previous) {
             int64_t bound = ins->op == ESC_OP_CHECK ? bound_from(ins->args[0], true, value, is_narrow) : INT64_MAX;

@@ -1,5 +1,13 @@
-/* vm/opt/regions.c: copies part of a function, or enters it at a loop header.
- * A value that is about to get a second definition is put in a variable, and promoting restores SSA form. */
+/* vm/opt/regions.c: copies part of a function, or enters it at a loop header, and then repairs SSA form.
+ *
+ * Either gives some values a second definition, which their uses know nothing of. Each such value is therefore demoted
+ * to a variable first, so that edges can be rewired freely. Promoting the variables afterwards adds the block
+ * parameters.
+ *
+ *     b1: x = add ...           b1: x = add ...; set v, x       b1': x' = add ...; set v, x'
+ *     b2: return x        =>    b2: return (get v)
+ *
+ * This is LLVM's reg2mem followed by its mem2reg. */
 #include "vm/opt/passes.h"
 
 /* Passes each of `values` through a variable wherever it is used outside its own block. Returns them by value id. */
@@ -36,9 +44,27 @@ void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, con
         esc_edge *edge = merge->preds.at[p];
         esc_block *copied_from = map.blocks[edge->from->id];
         if (is_chosen[p]) edge->to = map.blocks[merge->id];
+        /* An edge inside the region was copied too. Its copy follows it, so that a peeled turn leads to the old loop.
+         */
         if (copied_from) copied_from->edges[edge - edge->from->edges].to = edge->to;
     }
     esc_variables_promote(o->ir);
+}
+
+bool esc_split_merge(esc_optimiser *o, const esc_ins *param, const bool *is_chosen, uint32_t most_size,
+                     const esc_bits *live_in) {
+    esc_block *merge = param->block;
+    esc_bits region = esc_bits_new(&o->scratch, o->ir->blocks.count);
+    uint32_t size = 0;
+    ESC_EACH_BLOCK (block, o->ir) {
+        if (block != merge && !esc_bits_has(live_in[block->id], param->id)) continue;
+        esc_bits_add(region, block->id);
+        size += esc_block_size(block);
+    }
+    if (size > most_size) return false;
+    esc_copy_for_edges(o, merge, region, is_chosen);
+    o->copies++;
+    return true;
 }
 
 esc_values esc_continuation_inputs(esc_ir *ir, esc_block *header) {
@@ -52,9 +78,11 @@ esc_values esc_continuation_inputs(esc_ir *ir, esc_block *header) {
     return inputs;
 }
 
+/* On-stack replacement: makes a new entry that takes the values live at `header` as parameters, and jumps there. */
 static void enter_at(esc_ir *ir, esc_block *header, esc_arena *scratch) {
     esc_bits live = esc_ir_liveness(ir, scratch)[header->id];
     const uint32_t *variables = demote(ir, live, scratch);
+
     esc_builder b = {ir, esc_block_new(ir), .pos = header->last->pos};
     esc_values args = {0};
     for (uint32_t i = 0; i < header->params.count; i++)
@@ -67,6 +95,8 @@ static void enter_at(esc_ir *ir, esc_block *header, esc_arena *scratch) {
         esc_variable_set(&b, variables[id], given);
     }
     esc_emit_jump(&b, header)->args = args;
+
+    /* The entry is whichever block is first. Tidying drops what only the old one led to. */
     esc_block *old_entry = ir->blocks.at[0];
     old_entry->id = b.block->id;
     ir->blocks.at[old_entry->id] = old_entry;

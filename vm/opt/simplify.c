@@ -1,5 +1,14 @@
-/* vm/opt/simplify.c: folding, value numbering, and the facts that branches and checks establish.
- * It sweeps in reverse postorder, so whatever it learnt in a block that dominates the present one still holds.
+/* vm/opt/simplify.c: constant folding, dominator-based value numbering, and the removal of checks and branches whose
+ * outcome is known. It runs after every pass that changes something.
+ *
+ *     check_null s
+ *     if class_id s == Square then         learns that s is a Square, in the blocks that this side dominates
+ *         check_null s                     goes
+ *         call_virtual area s              becomes a direct call
+ *         a = add x, 1; b = add x, 1       b becomes a
+ *
+ * It sweeps in reverse postorder, so it has seen all that dominates a block before the block itself. Values are in SSA
+ * form and never change, so a fact holds wherever the block that learnt it dominates, and none has to be taken back.
  * It never looks through memory: what a load gives is for scalar replacement to say. */
 #include "vm/opt/passes.h"
 
@@ -20,8 +29,8 @@ typedef struct {
     esc_block *block;
     uint32_t known_values; /* those made since the sweep began have no facts */
     const fact **facts;
-    bool *may_be_null; /* of parameters */
-    esc_ins **numbered;
+    bool *may_be_null;  /* of parameters */
+    esc_ins **numbered; /* a hash table of the pure values so far, with linear probing */
     uint32_t table_size;
 } simplifier;
 
@@ -41,6 +50,8 @@ static void add_fact(simplifier *s, const esc_ins *value, fact learnt) {
 static void learn(simplifier *s, const esc_ins *condition, bool holds) {
     add_fact(s, condition, (fact){holds ? IS_TRUE : IS_FALSE});
     if (condition->op == ESC_OP_NOT) learn(s, condition->args[0], !holds);
+
+    /* Folding has put any constant on the right. Class ids start at 1, and null's is 0. */
     if (condition->op != ESC_OP_EQ || condition->args[1]->op != ESC_OP_CONST) return;
     const esc_ins *left = condition->args[0], *right = condition->args[1];
     if (!holds && esc_ins_is_null(right)) add_fact(s, left, (fact){NOT_NULL});
@@ -72,14 +83,20 @@ static bool is_not_null(const simplifier *s, const esc_ins *value) {
     return is_never_null(s, value) || find_fact(s, value, NOT_NULL);
 }
 
-/* If it is not null. */
+/* The class that `value` has unless it is null, or NULL if that is not known. */
 static esc_type *class_of(const simplifier *s, const esc_ins *value) {
     if (esc_ins_is_null(value)) return NULL;
     const fact *known = esc_type_is_object(value->type) ? NULL : find_fact(s, value, HAS_CLASS);
     return known ? known->class : esc_type_is_object(value->type) ? value->type : NULL;
 }
 
-/* Assumes the best of every parameter and takes it back edge by edge, so that loops lose nothing. */
+static esc_type *join_classes(esc_type *a, esc_type *b, esc_type *any) {
+    if (!a || !b) return a ? a : b;
+    return a == b ? a : any;
+}
+
+/* Finds the class of each parameter, and whether it may be null, by optimistic data flow: it assumes the best and takes
+ * that back edge by edge, so that loops lose nothing. A class goes from NULL (no input yet) to one class to `any`. */
 static void infer_params(simplifier *s) {
     esc_ir *ir = s->ir;
     esc_type **classes = ESC_NEW(&s->scratch, esc_type *, ir->value_count), *any = s->program->scalars[ESC_REF];
@@ -90,6 +107,7 @@ static void infer_params(simplifier *s) {
         if (!is_merge && esc_ins_is_ref(value) && !esc_ins_is_null(value))
             classes[id] = esc_type_is_object(value->type) ? value->type : any;
     }
+
     for (bool changed = true; changed;) {
         changed = false;
         ESC_EACH_BLOCK (block, ir) {
@@ -98,9 +116,7 @@ static void infer_params(simplifier *s) {
                     const esc_ins *input = edge->args.at[i];
                     uint32_t id = edge->to->params.at[i]->id;
                     if (!esc_ins_is_ref(input)) continue;
-                    esc_type *class = !classes[input->id] || classes[input->id] == classes[id] ? classes[id]
-                                      : classes[id]                                            ? any
-                                                                                               : classes[input->id];
+                    esc_type *class = join_classes(classes[id], classes[input->id], any);
                     bool may_be_null = s->may_be_null[id] || !is_never_null(s, input);
                     changed |= class != classes[id] || may_be_null != s->may_be_null[id];
                     classes[id] = class;
@@ -109,6 +125,7 @@ static void infer_params(simplifier *s) {
             }
         }
     }
+
     for (uint32_t id = 0; id < ir->value_count; id++)
         if (ir->values[id]->op == ESC_OP_PARAM && classes[id] && classes[id] != any) ir->values[id]->type = classes[id];
 }
@@ -149,6 +166,7 @@ static esc_ins *integer(simplifier *s, const esc_ins *like, int64_t value) {
 
 static bool is_int(const esc_ins *value, int64_t number) { return value->op == ESC_OP_CONST && value->imm.i == number; }
 
+/* Whether `value` is already as narrow as `narrowing` would make it. Storages and narrowings both go by width. */
 static bool fits(const esc_ins *value, esc_op narrowing) {
     static const esc_storage storage[] = {ESC_U8, ESC_I16, ESC_I32};
     if (value->op == ESC_OP_LOAD) return value->leaf->type->storage <= storage[narrowing - ESC_OP_TO_U8];
@@ -172,6 +190,7 @@ static esc_ins *fold_arithmetic(simplifier *s, esc_ins *ins) {
         if (left == right) return integer(s, ins, 1);
         if (left->op == ESC_OP_CONST) ins->args[0] = right, ins->args[1] = left;
         if (esc_ins_is_null(ins->args[1]) && is_not_null(s, ins->args[0])) return integer(s, ins, 0);
+        /* Two allocations never give the same object. */
         return left->op == ESC_OP_NEW && right->op == ESC_OP_NEW ? integer(s, ins, 0) : NULL;
     default: return NULL;
     }
@@ -203,13 +222,14 @@ static esc_ins *fold(simplifier *s, esc_ins *ins) {
     }
 }
 
-/* -1 if it is not known. */
+/* 1 or 0, or -1 if it is not known. */
 static int truth_of(const simplifier *s, const esc_ins *condition) {
     if (condition->op == ESC_OP_CONST) return condition->imm.i != 0;
     if (condition->op == ESC_OP_NOT && truth_of(s, condition->args[0]) >= 0) return !truth_of(s, condition->args[0]);
     return find_fact(s, condition, IS_TRUE) ? 1 : find_fact(s, condition, IS_FALSE) ? 0 : -1;
 }
 
+/* Turns a check into a trap. The rest of its block becomes unreachable. */
 static void fail_always(simplifier *s, esc_ins *check) {
     check->op = ESC_OP_TRAP;
     check->args++;
@@ -304,6 +324,7 @@ static bool sweep(esc_ir *ir, bool knows_program) {
     s.may_be_null = ESC_NEW(&s.scratch, bool, ir->value_count);
     s.numbered = ESC_NEW(&s.scratch, esc_ins *, s.table_size);
     infer_params(&s);
+
     for (uint32_t id = 0, count = ir->blocks.count; id < count; id++) {
         esc_block *block = ir->blocks.at[id];
         enter_block(&s, block);

@@ -77,6 +77,8 @@ typedef struct {
 
 static void trace_slot(void *context, char *slot);
 
+/* Returns where the object is now. The collector moves those on the heap. Any other stays, and is scanned here, once:
+ * the upper half of its header holds the number of the last trace that reached it. */
 static esc_object *trace(tracer *t, esc_object *object) {
     if (!object) return NULL;
     if (!esc_frames_hold(t->runtime, object)) return t->visit(t->collector, object);
@@ -97,11 +99,13 @@ void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *colle
     esc_runtime *runtime = embedder;
     tracer t = {runtime, visit, collector};
     if (++runtime->trace_mark == 0) runtime->trace_mark = 1; /* a new object has mark 0 */
+
     for (uint32_t i = 0; i < runtime->statics.count; i++) trace(&t, runtime->statics.at[i]->instance);
     for (esc_value *value = runtime->values; value; value = value->next)
         for (uint32_t i = 0; i < esc_type_width(value->type); i++)
             if (esc_type_is_reference(esc_type_word(runtime->program, value->type, i)))
                 value->words[i].ref = trace(&t, value->words[i].ref);
+
     for (char *frame = runtime->thread.top; frame > runtime->thread.frames_start;) {
         const esc_safepoint *safepoint = esc_frame_below(frame);
         frame -= safepoint->frame_bytes;

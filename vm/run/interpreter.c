@@ -10,6 +10,11 @@
 /* Kept out of `run`, whose C frame decides how deep VM code can recurse. */
 #define OUT_OF_LINE __attribute__((noinline))
 
+/* Lays out the frame, at the first run of `ir`:
+ *
+ *     stack objects | a register for each value | room for an edge's arguments | the safepoint
+ *
+ * Each safepoint gets a stack map, which lists the registers that hold live references there. */
 static OUT_OF_LINE void prepare(esc_ir *ir) {
     esc_arena scratch = {0};
     esc_frames_place_objects(ir);
@@ -17,6 +22,7 @@ static OUT_OF_LINE void prepare(esc_ir *ir) {
     ESC_EACH_BLOCK (block, ir)
         if (block->params.count > widest_edge) widest_edge = block->params.count;
     ir->frame_bytes = ir->object_bytes + (ir->value_count + widest_edge + 1) * (uint32_t)sizeof(esc_word);
+
     esc_values *roots = esc_ir_roots(ir, &scratch);
     for (uint32_t id = 0; id < ir->value_count; id++) {
         esc_ins *ins = ir->values[id];
@@ -118,6 +124,7 @@ static OUT_OF_LINE esc_function *start_call(const esc_ir *ir, const esc_ins *ins
     return ins->selector->by_class[id];
 }
 
+/* On-stack replacement. The compiled code gets a frame above this one, which has no roots from then on. */
 static OUT_OF_LINE uint64_t replace_loop(esc_ir *ir, const esc_block *header, char *frame, const esc_word *r) {
     const esc_code *code = header->replacement_code;
     const esc_word *w = esc_runtime_of(ir)->thread.words;
@@ -127,6 +134,8 @@ static OUT_OF_LINE uint64_t replace_loop(esc_ir *ir, const esc_block *header, ch
                        : esc_interpret(code->ir, top, w[0].u, w[1].u, w[2].u, w[3].u);
 }
 
+/* Puts the operands where native code does, at the start of the registers. They overlap those, so they go by way of
+ * the free space above the frame. */
 static OUT_OF_LINE uint64_t take_exit(esc_ir *ir, const esc_ins *ins, char *frame, esc_word *r) {
     esc_word *gathered = (esc_word *)(frame + ir->frame_bytes);
     for (uint32_t i = 0; i < ins->arg_count; i++) gathered[i] = r[ins->args[i]->id];
@@ -210,6 +219,7 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
             pass_along(ir, edge, r);
             ins = edge->to->first;
             if (ir->code) continue;
+
             if (edge->count) ++*edge->count;
             if (esc_edge_is_backward(edge) && esc_tiers_loop_turn(ir, edge->to, ++turns))
                 return replace_loop(ir, edge->to, frame, r);

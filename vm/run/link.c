@@ -49,7 +49,8 @@ static void link_adapter(esc_runtime *runtime, esc_function *adapter) {
     if (adapter->adapted) adapter->traits.has_finally = adapter->adapted->traits.has_finally;
 }
 
-static void find_collectors(esc_runtime *runtime) {
+/* A function may collect if it allocates, or calls one that may. Native code saves no roots round any other call. */
+static void propagate_may_collect(esc_runtime *runtime) {
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t i = runtime->program->functions.count; i-- > 0;) {
@@ -65,6 +66,7 @@ bool esc_link_functions(esc_runtime *runtime, esc_functions functions) {
         esc_simplify_unprofiled(functions.at[i]->ir);
         if (!link_types(runtime, functions.at[i]->ir)) return false;
     }
+
     bool has_new_targets = false, has_new_stores = false;
     for (uint32_t i = 0; i < functions.count; i++) {
         esc_function *function = functions.at[i];
@@ -78,7 +80,8 @@ bool esc_link_functions(esc_runtime *runtime, esc_functions functions) {
         has_new_targets |= function->selector != NULL;
         has_new_stores |= note_assigned_statics(function);
     }
-    find_collectors(runtime);
+
+    propagate_may_collect(runtime);
     runtime->program->summaries_are_current = false;
     /* Compiled code knows what every target of a virtual call does, and which statics never change. */
     if (has_new_targets || has_new_stores) esc_tiers_discard_all(runtime->program);
@@ -97,9 +100,12 @@ static void initialise(esc_runtime *runtime, esc_type *record) {
             initialiser->file, initialiser->line);
         longjmp(runtime->thread.on_trap, 1);
     }
+
     record->initialiser_has_started = true;
     esc_interpret(initialiser->ir, runtime->thread.frames_start, 0, 0, 0, 0);
     record->initialiser = NULL;
+
+    /* A reference that no other code assigns is final from now on, and the simplifier may look at its object. */
     for (uint32_t i = 0; i < record->fields.count; i++) {
         const esc_field *field = &record->fields.at[i];
         if (esc_type_is_reference(field->type))

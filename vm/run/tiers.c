@@ -31,6 +31,7 @@ static esc_code *compile(esc_ir *source, esc_block *header) {
     ESC_PUSH(&runtime->program->arena, runtime->program->optimised, code->ir);
     code->ir->code = code;
     esc_optimise(code->ir, may_speculate(&runtime->program->model, code->function));
+
     const esc_back_end *back_end = &runtime->tiers.back_end;
     if (back_end->compile) back_end->compile(back_end->context, code);
     runtime->tiers.progress.compile_ns += esc_clock_ns() - start_ns;
@@ -51,6 +52,7 @@ static bool earns_compilation(esc_runtime *runtime, esc_function *function) {
     if (runtime->program->options.tier != ESC_TIER_AUTO) return runtime->program->options.tier != ESC_TIER_INTERPRET;
     if (!function->tier.calls) function->tier.first_tick = runtime->tiers.progress.ticks;
     if (function->tier.is_hot || reaches(runtime, function->tier.counted_calls, rules->calls)) return true;
+    /* A function that spends its time in loops needs fewer calls. */
     return function->tier.counted_calls && reaches(runtime, function->tier.counted_calls, rules->least_calls) &&
            reaches(runtime, function->tier.counted_calls + function->tier.counted_turns, rules->with_turns);
 }
@@ -65,6 +67,9 @@ static __attribute__((noinline)) void count_call(esc_runtime *runtime, esc_funct
     }
     function->tier.calls++;
     runtime->tiers.last_profiled_operation = runtime->tiers.operations;
+
+    /* As in .NET, calls may start to count only after a delay. Ours is in ticks and not in time, so that runs repeat.
+     */
     uint64_t waited = ++runtime->tiers.progress.ticks - function->tier.first_tick;
     if (!runtime->program->model.tiers.delay_ticks ||
         reaches(runtime, waited, runtime->program->model.tiers.delay_ticks))
@@ -85,6 +90,7 @@ esc_code *esc_tiers_loop_turn(esc_ir *ir, esc_block *header, uint64_t turns) {
     if (runtime->program->options.tier != ESC_TIER_AUTO || header->is_irreplaceable) return NULL;
     if (!reaches(runtime, rules->turns_per_call ? turns : ir->function->tier.counted_turns, rules->loop_turns))
         return NULL;
+
     if (!header->replacement_code || header->replacement_code->discarded) {
         header->is_irreplaceable = esc_continuation_inputs(ir, header).count > ESC_MAX_WORDS;
         header->replacement_code = header->is_irreplaceable ? NULL : compile(ir, header);
@@ -92,6 +98,7 @@ esc_code *esc_tiers_loop_turn(esc_ir *ir, esc_block *header, uint64_t turns) {
     return header->replacement_code;
 }
 
+/* Calls that are already in the code run on. Only new ones go back to the interpreter. */
 static void retire(esc_code *code) {
     code->discarded = true;
     if (code->function->tier.code != code) return;

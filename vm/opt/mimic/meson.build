@@ -1,1 +1,1 @@
-vm_sources += files('enumerators.c', 'forwarding.c', 'scalar_limits.c', 'reveal.c')
+vm_sources += files('enumerators.c', 'forwarding.c', 'reveal.c', 'scalar_limits.c', 'split_reads.c')

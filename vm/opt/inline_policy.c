@@ -1,0 +1,174 @@
+/* vm/opt/inline_policy.c: which calls to inline, and why not the rest, in the words that `explain` shows.
+ *
+ * An object that is passed to a real call escapes in most models, so these rules decide more bytes than any others. A
+ * call has to pass three kinds of limit, whose figures are the model's:
+ *
+ *     esc_inline_refusal   marks such as vm.noinline, depth and recursion
+ *     size_refusal         the callee's bytecode against how often the site runs, as HotSpot and .NET judge it
+ *     budget_refusal       the size that the caller would grow to, against what the call stands to gain
+ *
+ * A virtual call reaches a method through an adapter, which converts the arguments. The two count as one function, and
+ * `body` is always the method. An object is fresh if the function being compiled makes it. */
+#include "vm/opt/passes.h"
+
+enum {
+    MACHINE_BYTES_PER_INSTRUCTION = 6, /* an estimate, so that no decision depends on LLVM */
+    FRESH_MERGES = 3,                  /* how many merges a fresh object is looked for behind */
+    FRESH_RECURSION = 12,              /* the limit on recursion along a chain of fresh objects */
+    FRESH_SIZE_FACTOR = 3,             /* how much larger a callee may be if it can free one */
+    MAX_HEAT = 16,                     /* a site's frequency counts between this and its inverse */
+};
+
+/* Runs of the call for each entry to the function that contains it; 1 without a profile. */
+static double frequency_of(const esc_ins *call) {
+    uint64_t entries = call->pos->function->tier.calls;
+    return entries ? (double)call->call.profile->count / (double)entries : 1;
+}
+
+static bool is_fresh(const esc_ins *value, int depth) {
+    if (value->op == ESC_OP_NEW) return value->site != NULL;
+    const esc_block *block = value->block;
+    for (uint32_t p = 0; value->op == ESC_OP_PARAM && depth > 0 && p < block->preds.count; p++)
+        if (is_fresh(block->preds.at[p]->args.at[esc_param_index(value)], depth - 1)) return true;
+    return false;
+}
+
+static bool takes_fresh(const esc_ins *call) {
+    for (uint32_t i = 0; i < call->arg_count; i++)
+        if (is_fresh(call->args[i], FRESH_MERGES)) return true;
+    return false;
+}
+
+static bool returns_references(const esc_function *callee) {
+    for (uint32_t i = 0; i < callee->results.count; i++)
+        for (uint32_t k = 0; k < esc_type_width(callee->results.at[i]); k++)
+            if (esc_type_is_reference(esc_type_word(callee->ir->program, callee->results.at[i], k))) return true;
+    return false;
+}
+
+static bool is_straight(const esc_ir *ir) {
+    for (uint32_t id = 0; id < ir->value_count; id++)
+        if (ir->values[id]->op == ESC_OP_BRANCH || ir->values[id]->op == ESC_OP_CALL_VIRTUAL) return false;
+    return true;
+}
+
+static bool has_loop(const esc_ir *ir) {
+    ESC_EACH_BLOCK (block, ir)
+        if (esc_block_is_loop_header(block)) return true;
+    return false;
+}
+
+double esc_call_frequency(const esc_ins *call) {
+    return frequency_of(call) * (call->pos->caller ? call->call.entries : 1);
+}
+
+/* Whether the profile shows that `call` may have reached `callee`. */
+static bool has_called(const esc_ins *call, const esc_function *callee) {
+    const esc_call_profile *profile = call->call.profile;
+    if (call->op == ESC_OP_CALL || profile->other_count) return callee->tier.has_run || callee->tier.calls;
+    for (uint32_t i = 0; i < ESC_PROFILED_CLASSES; i++)
+        if (profile->classes[i].type == callee->params.at[0]) return true;
+    return false;
+}
+
+/* Marks every function that the calls made so far have led to from `from`. */
+static void visit_callees(const esc_function *from) {
+    for (uint32_t id = 0; id < from->ir->value_count; id++) {
+        const esc_ins *call = from->ir->values[id];
+        esc_functions callees = esc_ins_callees(call);
+        for (uint32_t i = 0; i < callees.count; i++) {
+            esc_function *callee = callees.at[i];
+            if (callee->visit == from->ir->program->visit || !has_called(call, callee)) continue;
+            callee->visit = from->ir->program->visit;
+            visit_callees(callee);
+        }
+    }
+}
+
+/* Methods that call each other through an interface can be nested in every order, so the copies would multiply with
+ * each level. They therefore share one limit on recursion, as if they were one function. */
+static bool multiplies(const esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size) {
+    /* Fresh objects are used up a level at a time, unless the receiver is some other object, whose class is a guess. */
+    if (call->callee->selector ? is_fresh(call->args[0], FRESH_MERGES) : takes_fresh(call)) return false;
+
+    /* Count the functions that this call is already inlined in, and that the callee can lead back to. */
+    uint32_t visit = ++o->program->visit, reentries = 0;
+    visit_callees(body);
+    for (const esc_pos *pos = call->pos; pos; pos = pos->caller)
+        reentries += pos->function->visit == visit && !pos->function->selector;
+    return reentries > o->model->inlining.recursion ||
+           (o->ir->function->visit == visit && size > o->model->budget.recursive_size);
+}
+
+/* The time to compile grows with the size, so a call gets the more room the more it stands to gain. */
+static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size,
+                                  bool is_fresh_call) {
+    const esc_compile_budget *budget = &o->model->budget;
+    if (!budget->plain_size) return NULL;
+
+    /* Optimised code, where there is some, shows better what the callee grows to once its own calls are inlined. */
+    const esc_code *code = call->callee->tier.code ? call->callee->tier.code : body->tier.code;
+    double heat = sqrt(fmin(fmax(esc_call_frequency(call), 1.0 / MAX_HEAT), MAX_HEAT));
+    size += esc_ir_size(code ? code->ir : body->ir);
+    if (size > (is_fresh_call ? budget->freeing_size : budget->plain_size * heat) &&
+        body->traits.bytecode_bytes > o->model->inlining.trivial_bytes)
+        return "the caller has used up its inlining budget";
+    return multiplies(o, call, body, size) ? "it is recursive" : NULL;
+}
+
+static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body,
+                                bool is_fresh_call) {
+    const esc_inline_rules *rules = &o->model->inlining;
+    if (body->traits.bytecode_bytes <= rules->trivial_bytes) return NULL;
+    if (o->inlined_bytes + body->traits.bytecode_bytes > rules->total_bytes)
+        return "the caller has used up its inlining budget";
+
+    /* How often the site runs decides which limits hold. */
+    bool is_favoured = is_fresh_call || (rules->favours_factories && call->callee->traits.returns_cursor);
+    if (!is_favoured && frequency_of(call) < rules->rare_frequency) return "it runs too rarely there";
+    if (rules->skips_straight_code && is_straight(o->ir->function->ir) &&
+        (body->traits.bytecode_bytes > rules->cool_bytes || has_loop(body->ir)))
+        return "it is not small, and a caller without branches has no profile to show that it is hot";
+    bool is_hot = is_favoured || frequency_of(call) >= rules->hot_frequency;
+    if (!is_hot && rules->loops_need_heat && has_loop(body->ir)) return "it has a loop, and the call runs too seldom";
+
+    uint32_t most_bytes = is_hot ? rules->hot_bytes * (is_fresh_call ? FRESH_SIZE_FACTOR : 1) : rules->cool_bytes;
+    if (body->traits.bytecode_bytes > most_bytes)
+        return is_hot ? "it is too large" : "it is too large for a call that runs so seldom";
+
+    uint32_t most_compiled = is_hot ? rules->compiled_hot_bytes : rules->compiled_cool_bytes;
+    const esc_code *code = call->callee->tier.code ? call->callee->tier.code : body->tier.code;
+    if (most_compiled && code && esc_ir_size(code->ir) * MACHINE_BYTES_PER_INSTRUCTION > most_compiled)
+        return "it was already compiled to too much code";
+    return NULL;
+}
+
+const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint32_t size) {
+    const esc_inline_rules *rules = &o->model->inlining;
+    const esc_function *body = call->callee->adapted ? call->callee->adapted : call->callee;
+    if (size > ESC_MAX_GROWN_SIZE) return "the caller has grown too large";
+    if (body->traits.mark == ESC_INLINE_NEVER) return "it is marked vm.noinline";
+    if (rules->depth == 0) return "inlining is switched off";
+    if (call->pos->function->selector) return NULL; /* an adapter and its method are one */
+
+    uint32_t depth = 0, recursion = 0;
+    for (const esc_pos *pos = call->pos; pos; pos = pos->caller) {
+        depth += !pos->function->selector;
+        recursion += pos->function == body;
+    }
+    bool has_fresh_args = rules->follows_fresh && takes_fresh(call);
+    /* Stages of one class that wrap each other are no recursion: the chain of fresh objects ends. */
+    bool unwraps = has_fresh_args && call->callee->selector && is_fresh(call->args[0], FRESH_MERGES);
+    if (recursion > (unwraps ? FRESH_RECURSION : rules->recursion)) return "it is recursive";
+    if (depth > rules->depth) return "the calls are nested too deeply";
+
+    if (body->traits.mark == ESC_INLINE_SLOW_PATH && !has_fresh_args && !rules->ignores_slow_paths)
+        return "it is marked as a slow path";
+    if (body->traits.has_finally && !rules->inlines_finally) return "it has a loop that disposes of its cursor";
+    if (body->traits.mark == ESC_INLINE_ALWAYS) return NULL;
+
+    bool is_fresh_call =
+        has_fresh_args || (rules->follows_fresh && body->traits.may_collect && returns_references(body));
+    const char *too_large = size_refusal(o, call, body, is_fresh_call);
+    return too_large ? too_large : budget_refusal(o, call, body, size, is_fresh_call);
+}

@@ -1,0 +1,56 @@
+/* vm/opt/mimic/split_reads.c: HotSpot's reduction of allocation merges, for a fresh object that meets one from
+ * elsewhere. If the merged value is only read, the reads are copied for the fresh object, which can then become
+ * scalars.
+ *
+ *     if c then p = new Point              if c then p = new Point; x = load p.x
+ *          else p = shared           =>         else x = load shared.x
+ *     x = load p.x
+ *
+ * The copy would be right whatever the code did. The conditions are HotSpot's, which moves each load up into the
+ * branches, and so gives up if a call or a store to that field comes between the merge and the load. */
+#include "vm/opt/mimic/forwarding.h"
+
+enum { MAX_READING_SIZE = 400 };
+
+/* Tests for null count as reads. What exits and other merges do with the value does not count. */
+static bool is_only_read(esc_optimiser *o, const esc_ins *param) {
+    for (uint32_t id = param->id; id < o->ir->value_count; id++) {
+        const esc_ins *ins = o->ir->values[id];
+        if (ins->op == ESC_OP_PARAM || esc_block_is_exit(ins->block)) continue;
+        ESC_EACH_USE (use, ins) {
+            if (*use != param || ins->op == ESC_OP_CHECK_NULL) continue;
+            if (ins->op == ESC_OP_EQ ? !esc_ins_is_null(ins->args[1])
+                                     : ins->op != ESC_OP_LOAD || esc_read_disturbance(o, ins))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The edges by which a fresh object reaches `param`, if others bring it one from elsewhere. */
+static bool *fresh_among_others(esc_optimiser *o, const esc_ins *param) {
+    const esc_block *merge = param->block;
+    if (esc_block_is_loop_header(merge)) return NULL;
+    bool *is_fresh = ESC_NEW(&o->scratch, bool, merge->preds.count), has_fresh = false, has_other = false;
+    for (uint32_t p = 0; p < merge->preds.count; p++) {
+        const esc_ins *input = merge->preds.at[p]->args.at[esc_param_index(param)];
+        is_fresh[p] = input->op == ESC_OP_NEW && input->site && input->type->kind != ESC_T_ARRAY;
+        has_fresh |= is_fresh[p];
+        has_other |= input->op != ESC_OP_NEW && !esc_ins_is_null(input);
+    }
+    return has_fresh && has_other ? is_fresh : NULL;
+}
+
+bool esc_split_reads(esc_optimiser *o) {
+    if (!o->model->scalars.enabled || o->model->scalars.merges != ESC_MERGE_READ_ONLY || o->copies >= ESC_MAX_COPIES)
+        return false;
+    for (uint32_t id = 0; id < o->ir->value_count; id++) {
+        const esc_ins *param = o->ir->values[id];
+        if (param->op != ESC_OP_PARAM || !esc_ins_is_ref(param) || esc_block_is_exit(param->block)) continue;
+        const bool *is_fresh = fresh_among_others(o, param);
+        if (is_fresh && is_only_read(o, param) &&
+            esc_split_merge(o, param, is_fresh, MAX_READING_SIZE, esc_ir_liveness(o->ir, &o->scratch)))
+            return true;
+    }
+    return false;
+}
