@@ -1,5 +1,6 @@
 /* vm/opt/passes.h: the optimiser. A pass takes tidy IR, and says whether it changed it; vm/opt/pipeline.c then
- * simplifies, which tidies. What a pass may do comes from vm->model alone. */
+ * tidies and simplifies. One that says no may have recorded verdicts, but has left the code as it was.
+ * What a pass may do comes from the model alone. Each has an example in tests/passes/. */
 #ifndef ESC_VM_OPT_PASSES_H
 #define ESC_VM_OPT_PASSES_H
 

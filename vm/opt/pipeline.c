@@ -50,13 +50,24 @@ static void show(esc_optimiser *o, pass which, const char *before) {
                            esc_ir_text(o->ir, arena)});
 }
 
+/* A pass that hid a change would be followed by no tidying, and the next would work from stale ids and dominators. */
+static void verify_unchanged(const esc_ir *ir, pass which, uint64_t fingerprint) {
+    if (esc_ir_fingerprint(ir) == fingerprint) return;
+    fprintf(stderr, "escapement: %s changed the IR of %s, but said that it had not\n", passes[which].name,
+            ir->function->name);
+    abort();
+}
+
 /* Leaves the IR tidy. */
 static bool run(esc_optimiser *o, pass which) {
     const char *before = is_shown(o, which) ? esc_ir_text(o->ir, &o->scratch) : NULL;
+    bool verifies = o->program->verifies_ir;
+    uint64_t fingerprint = verifies ? esc_ir_fingerprint(o->ir) : 0;
     bool changed = passes[which].run(o);
     if (changed) esc_ir_tidy(o->ir);
 
-    if (changed && o->program->verifies_ir) esc_ir_verify(o->ir, passes[which].name);
+    if (verifies && changed) esc_ir_verify(o->ir, passes[which].name);
+    if (verifies && !changed) verify_unchanged(o->ir, which, fingerprint);
     if (changed && before) show(o, which, before);
     esc_arena_release(&o->scratch);
     return changed;
