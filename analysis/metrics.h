@@ -2,17 +2,38 @@
 #ifndef ESC_ANALYSIS_METRICS_H
 #define ESC_ANALYSIS_METRICS_H
 
-#include "report/text.h"
+#include "analysis/measurement.h"
+#include "analysis/significance.h"
 
-#include <stdbool.h>
+#define ESC_DEFAULT_THRESHOLD_PERCENT 5.0
 
-/* `before` and `after` are arrays with an entry for each repeated run: rows of results, or summaries of logs.
- * Appends a row for each metric to `rows`, each starting as a copy of `identity`. */
-void esc_metrics_compare(const json_t *before, const json_t *after, bool are_logs, double threshold_percent,
-                         json_t *identity, json_t *rows);
+typedef enum { ESC_UNKNOWN, ESC_SAME, ESC_BETTER, ESC_WORSE, ESC_OUTCOMES } esc_outcome;
 
-/* The row for something that only one side has. */
-void esc_metrics_unpaired(bool is_before, json_t *identity, json_t *rows);
+/* The repeated runs of one side: at least one. */
+typedef struct {
+    const esc_measurement *at;
+    size_t count;
+} esc_repeats;
+
+typedef struct {
+    const char *metric;
+    bool per_op;
+    double before, after, change_percent;
+    const char *trap_before, *trap_after; /* for the metric "error", in place of figures */
+    esc_interval interval;
+    double confidence; /* NaN if no interval was worked out */
+    esc_outcome outcome;
+    int samples_needed; /* 0 unless there were too few */
+    char note[80];
+} esc_change;
+
+enum { ESC_MAX_METRICS = 16 };
+
+/* Returns the number of changes. */
+size_t esc_metrics_compare(esc_repeats before, esc_repeats after, bool are_logs, double threshold_percent,
+                           esc_change changes[ESC_MAX_METRICS]);
+/* For something that only one side has. */
+esc_change esc_metrics_unpaired(bool is_before);
 
 esc_unit esc_metric_unit(const char *metric);
 

@@ -1,16 +1,13 @@
-/* Percentiles are exact, so each pause keeps its start, length and kind: 17 bytes. All else is a running sum. */
+/* analysis/pauses.c: percentiles are exact, so each pause keeps its start, length and kind: 17 bytes.
+ * All else is a running sum. */
 #include "analysis/pauses.h"
 
-#include "analysis/occupancy.h"
-#include "analysis/samples.h"
-#include "analysis/utilisation.h"
-#include "report/document.h"
-#include "report/text.h"
+#include "analysis/significance.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { KINDS = ESC_GC_STEP + 1, MAX_CAUSES = 64, SECTIONS = 10, MAX_BINS = 12 };
+enum { SECTIONS = 10 };
 
 typedef struct {
     char *name;
@@ -22,8 +19,8 @@ struct esc_pauses {
     int64_t *start_ns, *pause_ns;
     uint8_t *kinds;
     size_t count, capacity;
-    int64_t kind_counts[KINDS], total_ns, shortest_ns, longest_ns;
-    cause causes[MAX_CAUSES + KINDS];
+    int64_t kind_counts[ESC_PAUSE_KINDS], total_ns, shortest_ns, longest_ns;
+    cause causes[ESC_MAX_CAUSES + ESC_PAUSE_KINDS];
     size_t cause_count, last_cause;
 
     bool running, clock_broken;
@@ -73,6 +70,7 @@ static int64_t joined_time(esc_pauses *pauses, const esc_gc_event *event) {
     return pauses->elapsed_ns;
 }
 
+/* The search starts at the last cause found, which most often comes again. */
 static cause *find_cause(esc_pauses *pauses, esc_gc_kind kind, const char *name) {
     for (size_t tried = 0, i = pauses->last_cause; tried < pauses->cause_count; tried++) {
         if (pauses->causes[i].kind == kind && strcmp(pauses->causes[i].name, name) == 0)
@@ -80,7 +78,7 @@ static cause *find_cause(esc_pauses *pauses, esc_gc_kind kind, const char *name)
         if (++i == pauses->cause_count) i = 0;
     }
     static const char overflow[] = "(further causes)";
-    if (pauses->cause_count >= MAX_CAUSES && name != overflow) return find_cause(pauses, kind, overflow);
+    if (pauses->cause_count >= ESC_MAX_CAUSES && name != overflow) return find_cause(pauses, kind, overflow);
     pauses->causes[pauses->cause_count] = (cause){esc_checked(strdup(name)), kind};
     return &pauses->causes[pauses->cause_count++];
 }
@@ -146,14 +144,14 @@ esc_pause_totals esc_pauses_totals(const esc_pauses *pauses) {
                               promotion_known ? (int64_t)fmin(pauses->promoted_bytes, 0x1p62) : ESC_UNMEASURED};
 }
 
-json_t *esc_pauses_over(const esc_pauses *pauses, int64_t budget_ns) {
+esc_overrun esc_pauses_over(const esc_pauses *pauses, int64_t budget_ns) {
     int64_t count = 0, total_ns = 0;
     for (size_t i = 0; i < pauses->count; i++)
         if (pauses->pause_ns[i] > budget_ns) {
             count++;
             total_ns += pauses->pause_ns[i];
         }
-    return json_pack("{sI so}", "count", (json_int_t)count, "total_ms", esc_json_ms(total_ns));
+    return (esc_overrun){(double)count, esc_ms(total_ns), esc_ms(budget_ns)};
 }
 
 static int by_total_descending(const void *left, const void *right) {
@@ -161,163 +159,95 @@ static int by_total_descending(const void *left, const void *right) {
     return a->total_ns != b->total_ns ? (a->total_ns < b->total_ns ? 1 : -1) : strcmp(a->name, b->name);
 }
 
-static json_t *describe_causes(const esc_pauses *pauses) {
+static void summarise_causes(const esc_pauses *pauses, esc_pause_stats *stats) {
     cause sorted[ESC_COUNT(pauses->causes)];
     memcpy(sorted, pauses->causes, sizeof sorted);
     qsort(sorted, pauses->cause_count, sizeof *sorted, by_total_descending);
-    json_t *causes = json_array();
     for (const cause *c = sorted; c < sorted + pauses->cause_count; c++)
-        json_array_append_new(causes, json_pack("{ss so sI so so}", "kind", esc_pause_kind_names[c->kind], "cause",
-                                                esc_text_json(c->name), "count", (json_int_t)c->count, "total_ms",
-                                                esc_json_ms(c->total_ns), "max_ms", esc_json_ms(c->max_ns)));
-    return causes;
+        stats->causes.at[stats->causes.count++] =
+            (esc_cause){c->kind, c->name, (double)c->count, esc_ms(c->total_ns), esc_ms(c->max_ns)};
 }
 
-static json_t *describe_kinds(const esc_pauses *pauses, int64_t *scratch) {
-    json_t *kinds = json_object();
-    for (size_t kind = 0; kind < KINDS; kind++) {
-        size_t count = 0;
-        for (size_t i = 0; (int64_t)count < pauses->kind_counts[kind]; i++) {
-            scratch[count] = pauses->pause_ns[i];
-            count += pauses->kinds[i] == kind;
-        }
-        json_object_set_new(kinds, esc_pause_kind_names[kind], esc_samples_summarise(scratch, count));
+static esc_durations summarise_kind(const esc_pauses *pauses, size_t kind, int64_t *scratch) {
+    size_t count = 0;
+    for (size_t i = 0; (int64_t)count < pauses->kind_counts[kind]; i++) {
+        scratch[count] = pauses->pause_ns[i]; /* kept only if the count moves on, which needs no branch */
+        count += pauses->kinds[i] == kind;
     }
-    return kinds;
+    return esc_samples_summarise(scratch, count);
 }
 
-/* Leaves `scratch` holding every pause. Each section is a tenth of them, in order: see verdict.h. */
-static json_t *describe_sections(const esc_pauses *pauses, bool has_clock, int64_t *scratch) {
-    static const char *const names[] = {"p50", "p90", "p99"};
+/* Leaves `scratch` holding every pause. It may be their starts, so a section's end is read before it is written. */
+static void summarise_sections(const esc_pauses *pauses, bool has_clock, int64_t *scratch, esc_sections *sections) {
     static const uint32_t per_million[] = {500000, 900000, 990000};
     if (pauses->count < SECTIONS) {
         for (size_t i = 0; i < pauses->count; i++) scratch[i] = pauses->pause_ns[i];
-        return json_null();
+        return;
     }
-    json_t *sections = json_object();
     int64_t begin_ns = 0;
     for (size_t i = 0; i < SECTIONS; i++) {
         size_t from = pauses->count * i / SECTIONS, to = pauses->count * (i + 1) / SECTIONS;
-        int64_t found_ns[ESC_COUNT(names)], total_ns = 0, end_ns = pauses->start_ns[to - 1] + pauses->pause_ns[to - 1];
+        int64_t end_ns = pauses->start_ns[to - 1] + pauses->pause_ns[to - 1];
+        int64_t found_ns[ESC_COUNT(per_million)], total_ns = 0;
         for (size_t j = from; j < to; j++) total_ns += scratch[j] = pauses->pause_ns[j];
-        esc_samples_select(scratch + from, to - from, per_million, ESC_COUNT(names), found_ns);
-        for (size_t j = 0; j < ESC_COUNT(names); j++) esc_json_push(sections, names[j], esc_json_ms(found_ns[j]));
-        esc_json_push(sections, "paused_percent",
-                      esc_json_rounded(has_clock ? 100.0 * (double)total_ns / (double)(end_ns - begin_ns) : NAN));
+        esc_samples_select(scratch + from, to - from, per_million, ESC_COUNT(per_million), found_ns);
+        esc_numbers_add(&sections->p50, esc_ms(found_ns[0]));
+        esc_numbers_add(&sections->p90, esc_ms(found_ns[1]));
+        esc_numbers_add(&sections->p99, esc_ms(found_ns[2]));
+        esc_numbers_add(&sections->paused_percent,
+                        has_clock ? 100.0 * (double)total_ns / (double)(end_ns - begin_ns) : NAN);
         begin_ns = end_ns;
     }
-    return sections;
 }
 
-/* Of each pause with the next. Going only by their sides of the median keeps a few long pauses from deciding it. */
-static double serial_correlation(const esc_pauses *pauses, double median_ms) {
-    int64_t median_ns = llround(median_ms * 1e6);
-    size_t above = 0, crossings = 0;
-    for (size_t i = 1; i < pauses->count; i++) {
-        above += pauses->pause_ns[i] > median_ns;
-        crossings += (pauses->pause_ns[i] > median_ns) != (pauses->pause_ns[i - 1] > median_ns);
-    }
-    double by_chance = 2 * (double)above * (1 - (double)above / (double)pauses->count);
-    return above ? cos(M_PI_2 * fmin(2, (double)crossings / by_chance)) : 0;
+/* `scratch` has room for every pause. */
+static void summarise_lengths(const esc_pauses *pauses, bool has_clock, int64_t *scratch, esc_pause_stats *stats) {
+    summarise_sections(pauses, has_clock, scratch, &stats->sections);
+    esc_samples_curve(scratch, pauses->count, &stats->percentiles);
+    stats->all = esc_samples_summarise(scratch, pauses->count);
+    for (size_t kind = 0; kind < ESC_PAUSE_KINDS; kind++) stats->by_kind[kind] = summarise_kind(pauses, kind, scratch);
+    if (!pauses->count) return;
+    stats->sections.correlation =
+        esc_lag_one_correlation(pauses->pause_ns, pauses->count, llround(stats->all.p50 * 1e6));
+    stats->histogram = esc_samples_histogram(pauses->pause_ns, pauses->count, pauses->shortest_ns, pauses->longest_ns);
 }
 
-static json_t *describe_percentiles(int64_t *all_ns, size_t count) {
-    static const uint32_t per_million[] = {0,      250000, 500000, 650000, 750000, 850000, 900000, 950000, 975000,
-                                           990000, 995000, 997500, 999000, 999500, 999900, 999990, 999999};
-    if (!count) return json_null();
-    int64_t found_ns[ESC_COUNT(per_million)];
-    esc_samples_select(all_ns, count, per_million, ESC_COUNT(per_million), found_ns);
-    json_t *curve = json_object();
-    for (size_t i = 0; i < ESC_COUNT(per_million); i++) {
-        esc_json_push(curve, "percentile", json_real(per_million[i] / 1e4));
-        esc_json_push(curve, "pause_ms", esc_json_ms(found_ns[i]));
-        if ((1000000 - per_million[i]) * (uint64_t)count < 1000000) break; /* that was the longest */
-    }
-    return curve;
-}
-
-/* The next of 1, 2, 5, 10, 20..., or only of 1, 10, 100... */
-static int64_t next_edge(int64_t edge_ns, bool by_decades) {
-    int64_t leading = edge_ns;
-    while (leading >= 10) leading /= 10;
-    return edge_ns == 0 ? 1 : by_decades ? edge_ns * 10 : leading == 2 ? edge_ns / 2 * 5 : edge_ns * 2;
-}
-
-static json_t *describe_histogram(const esc_pauses *pauses) {
-    json_t *bins = json_array();
-    if (!pauses->count) return bins;
-    bool by_decades = pauses->longest_ns / 2000 > pauses->shortest_ns;
-    int64_t edges_ns[MAX_BINS + 1] = {0}, counts[MAX_BINS] = {0};
-    while (next_edge(edges_ns[0], by_decades) <= pauses->shortest_ns) edges_ns[0] = next_edge(edges_ns[0], by_decades);
-    size_t count = 0;
-    for (; edges_ns[count] <= pauses->longest_ns; count++) {
-        edges_ns[count + 1] = next_edge(edges_ns[count], by_decades);
-        while (count + 1 == MAX_BINS && edges_ns[MAX_BINS] <= pauses->longest_ns) edges_ns[MAX_BINS] *= 10;
-    }
-    for (size_t i = 0; i < pauses->count; i++) {
-        size_t bin = 0;
-        for (size_t edge = 1; edge < count; edge++) bin += pauses->pause_ns[i] >= edges_ns[edge];
-        counts[bin]++;
-    }
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(bins, json_pack("{so so sI}", "from_ms", esc_json_ms(edges_ns[i]), "to_ms",
-                                              esc_json_ms(edges_ns[i + 1]), "count", (json_int_t)counts[i]));
-    return bins;
-}
-
-/* `scratch` has room for every pause. It may be their starts, which are not read again once it is written. */
-static void describe(const esc_pauses *pauses, int64_t allocated_bytes, int64_t *scratch, json_t *row) {
+static void summarise(const esc_pauses *pauses, int64_t allocated_bytes, int64_t *scratch, esc_pause_stats *stats) {
     bool has_clock = !pauses->clock_broken && pauses->elapsed_ns > 0;
     double elapsed_s = has_clock ? (double)pauses->elapsed_ns / 1e9 : NAN;
-    double allocation_rate = allocated_bytes >= 0 ? (double)allocated_bytes / elapsed_s
-                             : has_clock          ? pauses->grown_bytes / pauses->growing_ns * 1e9
-                                                  : NAN;
+    double estimated_bytes_per_s = has_clock ? pauses->grown_bytes / pauses->growing_ns * 1e9 : NAN;
     esc_pause_totals totals = esc_pauses_totals(pauses);
-    esc_schedule schedule = {pauses->start_ns, pauses->pause_ns, pauses->count, pauses->elapsed_ns, pauses->longest_ns};
-    bool scheduled = has_clock && pauses->count;
-
-    json_t *worst_window = scheduled ? esc_utilisation_worst_window(&schedule) : json_null();
-    json_t *mmu = scheduled ? esc_utilisation_minimum(&schedule) : json_null();
-    json_t *sections = describe_sections(pauses, has_clock, scratch);
-    json_t *percentiles = describe_percentiles(scratch, pauses->count);
-    json_t *summary = esc_samples_summarise(scratch, pauses->count);
-    json_t *kinds = describe_kinds(pauses, scratch);
-    if (json_is_object(sections))
-        json_object_set_new(sections, "correlation",
-                            esc_json_rounded(serial_correlation(pauses, esc_json_number_at(summary, "p50"))));
-
-    const struct {
-        const char *key;
-        json_t *value;
-    } members[] = {
-        {"young", json_integer(totals.young)},
-        {"full", json_integer(totals.full)},
-        {"promoted_bytes", esc_json_quantity(totals.promoted_bytes)},
-        {"pause_ms", summary},
-        {"elapsed_ms", has_clock ? esc_json_ms(pauses->elapsed_ns) : json_null()},
-        {"paused_percent", esc_json_rounded(pauses->count ? (double)totals.pause_ns / 1e7 / elapsed_s : 0)},
-        {"allocation_bytes_per_s", esc_json_rounded(allocation_rate)},
-        {"promotion_bytes_per_s",
-         esc_json_rounded(totals.promoted_bytes < 0 ? NAN : pauses->promoted_bytes / elapsed_s)},
-        {"survival_percent", esc_json_rounded(100 * pauses->survived_bytes / pauses->young_bytes)},
-        {"heap_after_bytes", esc_trend_describe(&pauses->after, has_clock)},
-        {"heap_after_full_bytes", esc_trend_describe(&pauses->after_full, has_clock)},
-        {"worst_window", worst_window},
-        {"pause_ms_by_kind", kinds},
-        {"causes", describe_causes(pauses)},
-        {"histogram", describe_histogram(pauses)},
-        {"mmu", mmu},
-        {"percentiles", percentiles},
-        {"sections", sections},
-        {"timeline", pauses->timeline.events ? esc_timeline_describe(&pauses->timeline, has_clock) : json_null()},
+    *stats = (esc_pause_stats){
+        .young = (double)totals.young,
+        .full = (double)totals.full,
+        .promoted_bytes = esc_quantity(totals.promoted_bytes),
+        .elapsed_ms = has_clock ? esc_ms(pauses->elapsed_ns) : NAN,
+        .paused_percent = pauses->count ? (double)totals.pause_ns / 1e7 / elapsed_s : 0,
+        .allocation_bytes_per_s = allocated_bytes >= 0 ? (double)allocated_bytes / elapsed_s : estimated_bytes_per_s,
+        .promotion_bytes_per_s = totals.promoted_bytes < 0 ? NAN : pauses->promoted_bytes / elapsed_s,
+        .survival_percent = 100 * pauses->survived_bytes / pauses->young_bytes,
+        .heap_after = esc_trend_summarise(&pauses->after, has_clock),
+        .heap_after_full = esc_trend_summarise(&pauses->after_full, has_clock),
+        .worst_window = {NAN, NAN, NAN, NAN},
     };
-    for (size_t i = 0; i < ESC_COUNT(members); i++) json_object_set_new(row, members[i].key, members[i].value);
+    esc_timeline_summarise(&pauses->timeline, has_clock, &stats->timeline);
+    summarise_causes(pauses, stats);
+
+    if (has_clock && pauses->count) {
+        esc_schedule schedule = {pauses->start_ns, pauses->pause_ns, pauses->count, pauses->elapsed_ns,
+                                 pauses->longest_ns};
+        stats->worst_window = esc_utilisation_worst_window(&schedule);
+        esc_utilisation_minimum(&schedule, &stats->mmu);
+    }
+    summarise_lengths(pauses, has_clock, scratch, stats); /* last, as it may overwrite the starts */
 }
 
-void esc_pauses_describe(const esc_pauses *pauses, int64_t allocated_bytes, json_t *row) {
+void esc_pauses_summarise(const esc_pauses *pauses, int64_t allocated_bytes, esc_pause_stats *stats) {
     int64_t *scratch = esc_checked(calloc(pauses->count + 1, sizeof *scratch));
-    describe(pauses, allocated_bytes, scratch, row);
+    summarise(pauses, allocated_bytes, scratch, stats);
     free(scratch);
 }
 
-void esc_pauses_conclude(esc_pauses *pauses, json_t *row) { describe(pauses, ESC_UNMEASURED, pauses->start_ns, row); }
+void esc_pauses_conclude(esc_pauses *pauses, esc_pause_stats *stats) {
+    summarise(pauses, ESC_UNMEASURED, pauses->start_ns, stats);
+}

@@ -1,9 +1,5 @@
 #include "analysis/samples.h"
 
-#include "report/document.h"
-
-#include <assert.h>
-
 /* Moves the values below `limit` to the front and counts them. Free of branches, which would be unpredictable. */
 static size_t partition(int64_t *values, size_t count, int64_t limit) {
     size_t below = 0;
@@ -35,12 +31,15 @@ static int64_t draw(selection *s, size_t from, size_t to) {
     return s->values[from + (s->random >> 24) % (to - from)];
 }
 
+/* The median of three at random, so that no order of the samples is slow. */
 static int64_t choose_pivot(selection *s, size_t from, size_t to) {
     int64_t a = draw(s, from, to), b = draw(s, from, to), c = draw(s, from, to);
     return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
 
-/* Quickselect for several ranks at once: percentiles [first, last) lie among values [from, to). */
+/* Multiple quickselect: as quicksort, but it enters only the parts that hold a wanted rank, and so takes about linear
+ * time. Percentiles [first, last) lie among values [from, to). The pivot is noted for every rank on the left, which is
+ * right if they all equal it, and is otherwise overwritten by the recursion. */
 static void select_between(selection *s, size_t from, size_t to, size_t first, size_t last) {
     while (first < last) {
         int64_t pivot = choose_pivot(s, from, to);
@@ -64,15 +63,59 @@ void esc_samples_select(int64_t *samples_ns, size_t count, const uint32_t *per_m
     select_between(&s, 0, count, 0, wanted);
 }
 
-json_t *esc_samples_summarise(int64_t *samples_ns, size_t count) {
-    static const char *const names[] = {"p50", "p90", "p99", "p999", "max"};
+esc_durations esc_samples_summarise(int64_t *samples_ns, size_t count) {
     static const uint32_t per_million[] = {500000, 900000, 990000, 999000, 1000000};
-    int64_t found_ns[ESC_COUNT(names)] = {0}, total_ns = 0;
+    if (!count) return (esc_durations){0, 0, NAN, NAN, NAN, NAN, 0};
+    int64_t found_ns[ESC_COUNT(per_million)] = {0}, total_ns = 0;
     for (size_t i = 0; i < count; i++) total_ns += samples_ns[i];
-    if (count) esc_samples_select(samples_ns, count, per_million, ESC_COUNT(names), found_ns);
-    json_t *summary = json_pack("{sI so}", "count", (json_int_t)count, "total", esc_json_ms(total_ns));
-    for (size_t i = 0; i < ESC_COUNT(names); i++)
-        json_object_set_new(summary, names[i],
-                            count || per_million[i] == 1000000 ? esc_json_ms(found_ns[i]) : json_null());
-    return summary;
+    esc_samples_select(samples_ns, count, per_million, ESC_COUNT(per_million), found_ns);
+    return (esc_durations){.count = (double)count,
+                           .total = esc_ms(total_ns),
+                           .p50 = esc_ms(found_ns[0]),
+                           .p90 = esc_ms(found_ns[1]),
+                           .p99 = esc_ms(found_ns[2]),
+                           .p999 = esc_ms(found_ns[3]),
+                           .max = esc_ms(found_ns[4])};
+}
+
+void esc_samples_curve(int64_t *samples_ns, size_t count, esc_percentile_curve *curve) {
+    static const uint32_t per_million[] = {0,      250000, 500000, 650000, 750000, 850000, 900000, 950000, 975000,
+                                           990000, 995000, 997500, 999000, 999500, 999900, 999990, 999999};
+    if (!count) return;
+    int64_t found_ns[ESC_COUNT(per_million)] = {0};
+    esc_samples_select(samples_ns, count, per_million, ESC_COUNT(per_million), found_ns);
+    for (size_t i = 0; i < ESC_COUNT(per_million); i++) {
+        esc_numbers_add(&curve->percentile, per_million[i] / 1e4);
+        esc_numbers_add(&curve->ms, esc_ms(found_ns[i]));
+        if ((1000000 - per_million[i]) * (uint64_t)count < 1000000) break; /* that was the longest */
+    }
+}
+
+/* The next of 1, 2, 5, 10, 20..., or only of 1, 10, 100... */
+static int64_t next_edge(int64_t edge_ns, bool by_decades) {
+    int64_t leading = edge_ns;
+    while (leading >= 10) leading /= 10;
+    return edge_ns == 0 ? 1 : by_decades ? edge_ns * 10 : leading == 2 ? edge_ns / 2 * 5 : edge_ns * 2;
+}
+
+/* Bins on a logarithmic scale, three to a decade, or one where three would be too many. The last takes what is left. */
+esc_histogram esc_samples_histogram(const int64_t *samples_ns, size_t count, int64_t shortest_ns, int64_t longest_ns) {
+    bool by_decades = longest_ns / 2000 > shortest_ns;
+    int64_t edges_ns[ESC_MAX_BINS + 1] = {0}, counts[ESC_MAX_BINS] = {0};
+    while (next_edge(edges_ns[0], by_decades) <= shortest_ns) edges_ns[0] = next_edge(edges_ns[0], by_decades);
+    size_t bins = 0;
+    for (; edges_ns[bins] <= longest_ns; bins++) {
+        edges_ns[bins + 1] = next_edge(edges_ns[bins], by_decades);
+        while (bins + 1 == ESC_MAX_BINS && edges_ns[ESC_MAX_BINS] <= longest_ns) edges_ns[ESC_MAX_BINS] *= 10;
+    }
+
+    for (size_t i = 0; i < count; i++) {
+        size_t bin = 0;
+        for (size_t edge = 1; edge < bins; edge++) bin += samples_ns[i] >= edges_ns[edge];
+        counts[bin]++;
+    }
+    esc_histogram histogram = {bins};
+    for (size_t i = 0; i < bins; i++)
+        histogram.at[i] = (esc_bin){esc_ms(edges_ns[i]), esc_ms(edges_ns[i + 1]), (double)counts[i]};
+    return histogram;
 }

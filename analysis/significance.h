@@ -1,12 +1,18 @@
-/* analysis/significance.h: whether a time has really changed.
+/* analysis/significance.h: whether a time has really changed, by batch means and Welch's t interval on logarithms.
+ *
  * Successive pauses and operations are correlated, so they are never treated as independent samples. The uncertainty
  * of a figure comes from how much it differs between batches that are long enough to be nearly independent: rounds,
- * sections of a log, or whole runs. docs/comparing.md gives the method. */
+ * sections of a log, or whole runs. Times vary by factors, so the sums are done on logarithms, and a change is a ratio.
+ * docs/comparing.md gives the method.
+ *
+ *     before: 100 ns, from rounds of 90, 100 and 110      standard error 5.8%
+ *     after:  110 ns, from rounds of 99, 110 and 121      the same
+ *     the change is +10%, but at 98% confidence it lies anywhere from -19% to +50%
+ */
 #ifndef ESC_ANALYSIS_SIGNIFICANCE_H
 #define ESC_ANALYSIS_SIGNIFICANCE_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "analysis/units.h"
 
 typedef struct {
     double value;
@@ -14,11 +20,13 @@ typedef struct {
     double degrees_of_freedom;
 } esc_estimate;
 
-/* `batches` is an array holding the same figure for each batch, in order. */
-esc_estimate esc_estimate_from_batches(double value, const json_t *batches);
+/* `batches` holds the same figure for each batch, in order. */
+esc_estimate esc_estimate_from_batches(double value, const double *batches, size_t count);
 /* Neighbouring batches still share a little, which makes them differ too little. This is the factor by which their
  * variance falls short, if each of a batch's samples has that correlation with the next. */
 double esc_batches_shortfall(double correlation, double samples_per_batch);
+/* The correlation of each sample with the next, from -1 to 1. */
+double esc_lag_one_correlation(const int64_t *samples, size_t count, int64_t median);
 /* Of repeated runs; `runs` is reordered. */
 esc_estimate esc_estimate_from_runs(esc_estimate *runs, size_t count);
 

@@ -1,7 +1,5 @@
 #include "analysis/utilisation.h"
 
-#include "report/document.h"
-
 enum { MANY_PAUSES = 100000 }; /* each length of window is a pass over them all, so then there are fewer */
 
 typedef struct {
@@ -17,6 +15,7 @@ static window worst_window(const esc_schedule *s, int64_t window_ns) {
         int64_t end_ns = s->start_ns[first] + window_ns;
         while (next < s->count && s->start_ns[next] < end_ns) begun_ns += s->pause_ns[next++];
         if (begun_ns > worst.paused_ns) {
+            /* Only the last of them can reach past the window's end. */
             int64_t paused_ns = begun_ns - MAX(0, s->start_ns[next - 1] + s->pause_ns[next - 1] - end_ns);
             if (paused_ns > worst.paused_ns) worst = (window){s->start_ns[first], paused_ns};
         }
@@ -25,30 +24,27 @@ static window worst_window(const esc_schedule *s, int64_t window_ns) {
     return worst;
 }
 
-json_t *esc_utilisation_worst_window(const esc_schedule *s) {
+esc_window esc_utilisation_worst_window(const esc_schedule *s) {
     int64_t window_ns = 1000000000;
     while (window_ns > 1000 && window_ns > s->elapsed_ns / 10) window_ns /= 10;
     while (window_ns <= s->longest_ns) window_ns *= 10; /* or it would only find the longest pause again */
     window_ns = MIN(window_ns, s->elapsed_ns);
     window worst = worst_window(s, window_ns);
-    return json_pack("{so so so so}", "start_ms", esc_json_ms(MIN(worst.start_ns, s->elapsed_ns - window_ns)),
-                     "window_ms", esc_json_ms(window_ns), "paused_ms", esc_json_ms(worst.paused_ns), "paused_percent",
-                     esc_json_rounded(100.0 * (double)worst.paused_ns / (double)window_ns));
+    return (esc_window){esc_ms(MIN(worst.start_ns, s->elapsed_ns - window_ns)), esc_ms(window_ns),
+                        esc_ms(worst.paused_ns), 100.0 * (double)worst.paused_ns / (double)window_ns};
 }
 
-static void add_window(json_t *curve, const esc_schedule *s, int64_t window_ns) {
+static void add_window(esc_mmu_curve *curve, const esc_schedule *s, int64_t window_ns) {
     int64_t paused_ns = window_ns <= s->longest_ns ? window_ns : worst_window(s, window_ns).paused_ns;
-    esc_json_push(curve, "window_ms", esc_json_ms(window_ns));
-    esc_json_push(curve, "percent", esc_json_rounded(100.0 * (double)(window_ns - paused_ns) / (double)window_ns));
+    esc_numbers_add(&curve->window_ms, esc_ms(window_ns));
+    esc_numbers_add(&curve->percent, 100.0 * (double)(window_ns - paused_ns) / (double)window_ns);
 }
 
-json_t *esc_utilisation_minimum(const esc_schedule *s) {
-    json_t *curve = json_object();
+void esc_utilisation_minimum(const esc_schedule *s, esc_mmu_curve *curve) {
     if (s->longest_ns > 0 && s->longest_ns < s->elapsed_ns) add_window(curve, s, s->longest_ns);
     int64_t last_multiple = s->count > MANY_PAUSES ? 1 : 3;
     for (int64_t decade_ns = 1000; decade_ns < s->elapsed_ns; decade_ns *= 10)
         for (int64_t window_ns = decade_ns; window_ns <= last_multiple * decade_ns; window_ns *= 3)
             if (window_ns > s->longest_ns && window_ns < s->elapsed_ns) add_window(curve, s, window_ns);
     add_window(curve, s, s->elapsed_ns);
-    return curve;
 }

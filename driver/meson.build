@@ -21,4 +21,5 @@ driver_lib = static_library('driver', embedded_c,
   'measure/options.c', 'measure/progress.c', 'measure/runner.c', 'measure/shelf.c', 'measure/sources.c',
   'lua/handles.c', 'lua/interrupt.c', 'lua/module.c',
   dependencies: driver_deps, pic: true)
-command_sources = files('cli/compare.c', 'cli/log.c', 'cli/main.c', 'cli/run.c', 'cli/script.c')
+command_sources = files('cli/compare.c', 'cli/demo.c', 'cli/explain.c', 'cli/log.c', 'cli/main.c', 'cli/measuring.c',
+  'cli/run.c', 'cli/script.c')

@@ -1,13 +1,12 @@
 #include "report/charts.h"
 
-#include "analysis/occupancy.h"
 #include "report/document.h"
+#include "report/figures.h"
 #include "report/svg.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { MAX_SUBJECTS = 24, KINDS = ESC_GC_STEP + 1, HEAP_COLOUR = 7 };
+enum { MAX_SUBJECTS = 24, KINDS = ESC_PAUSE_KINDS, HEAP_COLOUR = 7 };
 
 static void chart_bars(esc_page *page, const json_t *subjects, const char *colour_key, const char *title,
                        const char *path, esc_axis axis) {
@@ -34,72 +33,82 @@ void esc_chart_costs(esc_page *page, const json_t *subjects, const char *colour_
                (esc_axis){"time per operation", ESC_UNIT_NS});
 }
 
-/* Fills `chosen` with the first subjects that collected, and says on the page if there were more. */
-static size_t choose(esc_page *page, const json_t *subjects, const json_t *chosen[MAX_SUBJECTS]) {
-    size_t count = 0;
+typedef struct {
+    size_t count;
+    const char *names[MAX_SUBJECTS];
+    esc_pause_stats stats[MAX_SUBJECTS];
+} selection;
+
+/* The first subjects that collected, for the caller to free. Says on the page if there were more. */
+static selection *choose(esc_page *page, const json_t *subjects) {
+    selection *chosen = esc_checked(calloc(1, sizeof *chosen));
     for (size_t i = 0; i < json_array_size(subjects); i++) {
-        if (!json_is_object(esc_json_at(json_array_get(subjects, i), "timeline"))) continue;
-        if (count == MAX_SUBJECTS) {
+        const json_t *subject = json_array_get(subjects, i);
+        if (!json_is_object(esc_json_at(subject, "timeline"))) continue;
+        if (chosen->count == MAX_SUBJECTS) {
             fprintf(page->out, "<p>Only the first %d that collected are drawn.</p>\n", MAX_SUBJECTS);
             break;
         }
-        chosen[count++] = json_array_get(subjects, i);
+        chosen->names[chosen->count] = esc_json_string_at(subject, "name");
+        esc_figures_read_pauses(subject, &chosen->stats[chosen->count++]);
     }
-    return count;
+    return chosen;
+}
+
+static esc_series curve(const char *name, size_t colour, const esc_numbers *x, const esc_numbers *y) {
+    return (esc_series){name, ESC_LINE, colour, x->at, y->at, x->count};
 }
 
 void esc_chart_curves(esc_page *page, const json_t *subjects) {
-    const json_t *chosen[MAX_SUBJECTS];
     esc_series percentiles[MAX_SUBJECTS], utilisation[MAX_SUBJECTS];
-    size_t count = choose(page, subjects, chosen);
+    selection *chosen = choose(page, subjects);
+    size_t count = chosen->count;
     for (size_t i = 0; i < count; i++) {
-        const char *name = esc_json_string_at(chosen[i], "name");
-        percentiles[i] = (esc_series){name, ESC_LINE, i, esc_json_at(chosen[i], "percentiles.percentile"),
-                                      esc_json_at(chosen[i], "percentiles.pause_ms")};
-        utilisation[i] = (esc_series){name, ESC_LINE, i, esc_json_at(chosen[i], "mmu.window_ms"),
-                                      esc_json_at(chosen[i], "mmu.percent")};
+        const esc_pause_stats *stats = &chosen->stats[i];
+        percentiles[i] = curve(chosen->names[i], i, &stats->percentiles.percentile, &stats->percentiles.ms);
+        utilisation[i] = curve(chosen->names[i], i, &stats->mmu.window_ms, &stats->mmu.percent);
     }
     esc_svg_plot(page->out, "Pause percentiles", (esc_axis){"percentile of pauses", ESC_UNIT_PERCENT, ESC_NINES},
                  (esc_axis){"pause length", ESC_UNIT_MS, ESC_LOGARITHMIC}, percentiles, count);
     esc_svg_plot(page->out, "Minimum mutator utilisation", (esc_axis){"window length", ESC_UNIT_MS, ESC_LOGARITHMIC},
                  (esc_axis){"worst share left to the program", ESC_UNIT_PERCENT}, utilisation, count);
+    free(chosen);
 }
 
-static json_t *point_value(const json_t *timeline, const char *key, size_t index) {
-    return esc_json_rounded(esc_json_number(json_array_get(json_object_get(timeline, key), index)));
-}
+typedef struct {
+    double heap_x[2 * ESC_MAX_POINTS], heap_bytes[2 * ESC_MAX_POINTS]; /* before and after each point: a sawtooth */
+    double pause_x[KINDS][ESC_MAX_POINTS];                             /* NaN at the points of other kinds */
+    double mark_bytes[ESC_MAX_POINTS];
+} plotted_history;
 
-void esc_chart_timeline(esc_page *page, const json_t *subject) {
-    static const char *const legends[KINDS] = {"young pause", "full pause", "other pause"};
-    const json_t *timeline = json_object_get(subject, "timeline"), *kinds = json_object_get(timeline, "kind");
-    bool has_clock = json_is_number(json_object_get(subject, "elapsed_ms"));
-    double stride = esc_json_number_at(timeline, "events_per_point");
-    json_t *data = json_object(); /* under a kind's name, the times of its pauses and null elsewhere */
-    double level = NAN;
-    for (size_t i = 0; i < json_array_size(kinds); i++) {
-        json_t *x = has_clock ? point_value(timeline, "time_ms", i) : esc_json_rounded((double)i * stride + 1);
-        const char *kind = json_string_value(json_array_get(kinds, i));
-        for (size_t k = 0; k < KINDS; k++)
-            esc_json_push(data, esc_pause_kind_names[k],
-                          kind && strcmp(kind, esc_pause_kind_names[k]) == 0 ? json_incref(x) : json_null());
-        esc_json_push(data, "x", json_incref(x));
-        esc_json_push(data, "x", x);
-        esc_json_push(data, "heap", point_value(timeline, "before_bytes", i));
-        esc_json_push(data, "heap", point_value(timeline, "after_bytes", i));
-        /* A pause that logs no sizes is marked at the last size known. */
-        const json_t *after = json_array_get(json_object_get(timeline, "after_bytes"), i);
-        if (json_is_number(after)) level = json_number_value(after);
-        esc_json_push(data, "level", esc_json_rounded(level));
+static void plot_history(const esc_history *history, bool has_clock, plotted_history *plot) {
+    double known_bytes = NAN;
+    for (size_t i = 0; i < history->kind.count; i++) {
+        double x = esc_rounded(has_clock ? history->time_ms.at[i] : (double)i * history->events_per_point + 1);
+        double after_bytes = esc_rounded(history->after_bytes.at[i]);
+        for (size_t k = 0; k < KINDS; k++) plot->pause_x[k][i] = history->kind.at[i] == (double)k ? x : NAN;
+        plot->heap_x[2 * i] = plot->heap_x[2 * i + 1] = x;
+        plot->heap_bytes[2 * i] = esc_rounded(history->before_bytes.at[i]);
+        plot->heap_bytes[2 * i + 1] = after_bytes;
+        if (!isnan(after_bytes)) known_bytes = after_bytes;
+        plot->mark_bytes[i] = known_bytes; /* a pause that logs no sizes is marked at the last size known */
     }
-    esc_series heap[1 + KINDS] = {
-        {"heap in use", ESC_THIN_LINE, HEAP_COLOUR, json_object_get(data, "x"), json_object_get(data, "heap")}};
+}
+
+void esc_chart_timeline(esc_page *page, const char *name, const esc_pause_stats *stats) {
+    static const char *const legends[KINDS] = {"young pause", "full pause", "other pause"};
+    bool has_clock = !isnan(stats->elapsed_ms);
+    double stride = stats->timeline.events_per_point;
+    size_t count = stats->timeline.kind.count;
+    plotted_history plot;
+    plot_history(&stats->timeline, has_clock, &plot);
+    esc_series heap[1 + KINDS] = {{"heap in use", ESC_THIN_LINE, HEAP_COLOUR, plot.heap_x, plot.heap_bytes, 2 * count}};
     esc_series pauses[KINDS];
     for (size_t k = 0; k < KINDS; k++) {
-        const json_t *times = json_object_get(data, esc_pause_kind_names[k]);
-        heap[1 + k] = (esc_series){legends[k], ESC_DOTS, k, times, json_object_get(data, "level")};
-        pauses[k] = (esc_series){legends[k], ESC_DOTS, k, times, json_object_get(timeline, "pause_ms")};
+        heap[1 + k] = (esc_series){legends[k], ESC_DOTS, k, plot.pause_x[k], plot.mark_bytes, count};
+        pauses[k] = (esc_series){legends[k], ESC_DOTS, k, plot.pause_x[k], stats->timeline.pause_ms.at, count};
     }
-    const char *name = esc_json_string_at(subject, "name");
+
     json_t *heap_title = esc_text_jsonf("Heap over time: %s", name);
     json_t *pause_title = stride > 1 ? esc_text_jsonf("Longest of every %.0f pauses: %s", stride, name)
                                      : esc_text_jsonf("Pauses over time: %s", name);
@@ -112,11 +121,10 @@ void esc_chart_timeline(esc_page *page, const json_t *subject) {
     fputs("</div>\n", page->out);
     json_decref(heap_title);
     json_decref(pause_title);
-    json_decref(data);
 }
 
 void esc_chart_timelines(esc_page *page, const json_t *subjects) {
-    const json_t *chosen[MAX_SUBJECTS];
-    size_t count = choose(page, subjects, chosen);
-    for (size_t i = 0; i < count; i++) esc_chart_timeline(page, chosen[i]);
+    selection *chosen = choose(page, subjects);
+    for (size_t i = 0; i < chosen->count; i++) esc_chart_timeline(page, chosen->names[i], &chosen->stats[i]);
+    free(chosen);
 }

@@ -3,6 +3,7 @@
 #ifndef ESC_REPORT_CHARTS_H
 #define ESC_REPORT_CHARTS_H
 
+#include "analysis/pauses.h"
 #include "report/page.h"
 
 /* A bar for each subject, coloured by the value of `colour_key`. */
@@ -10,7 +11,7 @@ void esc_chart_costs(esc_page *page, const json_t *subjects, const char *colour_
 /* Pause percentiles and minimum mutator utilisation, with the subjects overlaid. */
 void esc_chart_curves(esc_page *page, const json_t *subjects);
 /* The heap and the pauses over time, for one subject or for each. */
-void esc_chart_timeline(esc_page *page, const json_t *subject);
+void esc_chart_timeline(esc_page *page, const char *name, const esc_pause_stats *stats);
 void esc_chart_timelines(esc_page *page, const json_t *subjects);
 
 #endif

@@ -1,6 +1,6 @@
 #include "report/document.h"
 
-#include "base/error.h"
+#include "report/figures.h"
 #include "report/text.h"
 
 #include <float.h>
@@ -8,12 +8,16 @@
 #include <string.h>
 
 json_t *esc_json_at(const json_t *object, const char *path) {
-    const char *dot = strchr(path, '.');
-    if (!dot) return json_object_get(object, path);
-    char *key = esc_checked(strndup(path, (size_t)(dot - path)));
+    char key[64];
+    size_t length = strcspn(path, ".");
+    assert(length < sizeof key);
+    *(char *)mempcpy(key, path, length) = '\0';
     json_t *member = json_object_get(object, key);
-    free(key);
-    return esc_json_at(member, dot + 1);
+    if (!member && !esc_figures_may_lack(key)) {
+        fprintf(stderr, "escapement: no document has the key \"%s\"; if some do, list it in report/figures.c\n", key);
+        abort();
+    }
+    return path[length] ? esc_json_at(member, path + length + 1) : member;
 }
 
 double esc_json_number(const json_t *value) { return json_is_number(value) ? json_number_value(value) : NAN; }
@@ -25,17 +29,19 @@ const char *esc_json_string_at(const json_t *object, const char *path) {
     return text ? text : "";
 }
 
-json_t *esc_json_ms(int64_t ns) { return ns < 0 ? json_null() : json_real((double)ns / 1e6); }
+json_t *esc_json_real(double value) { return isfinite(value) ? json_real(value) : json_null(); }
+
+json_t *esc_json_ms(int64_t ns) { return esc_json_real(esc_ms(ns)); }
 
 json_t *esc_json_quantity(int64_t count) { return count < 0 ? json_null() : json_integer(count); }
 
-static double round_to_digits(double value, int digits) {
-    char text[32];
-    snprintf(text, sizeof text, "%.*g", digits, value);
-    return strtod(text, NULL);
-}
+json_t *esc_json_rounded(double value) { return esc_json_real(esc_rounded(value)); }
 
-json_t *esc_json_rounded(double value) { return isfinite(value) ? json_real(round_to_digits(value, 6)) : json_null(); }
+json_t *esc_json_exact(double number) {
+    if (!isfinite(number)) return json_string(isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
+    bool whole = number == floor(number) && fabs(number) < 0x1p53;
+    return whole ? json_integer((json_int_t)number) : json_real(number);
+}
 
 void esc_json_push(json_t *object, const char *key, json_t *value) {
     if (!json_is_array(json_object_get(object, key))) json_object_set_new(object, key, json_array());
@@ -60,7 +66,7 @@ static json_t *join_words(json_t *left, json_t *right) {
 }
 
 json_t *esc_row_params(const json_t *row) {
-    json_t *params = json_object_get(row, "params"), *words = json_string(""), *value;
+    json_t *params = esc_json_at(row, "params"), *words = json_string(""), *value;
     const char *name;
     json_object_foreach (params, name, value) {
         json_t *text = esc_json_as_text(value);
@@ -71,9 +77,9 @@ json_t *esc_row_params(const json_t *row) {
 }
 
 bool esc_rows_vary(const json_t *rows, const char *key) {
-    const json_t *first = json_object_get(json_array_get(rows, 0), key);
+    const json_t *first = esc_json_at(json_array_get(rows, 0), key);
     for (size_t i = 1; i < json_array_size(rows); i++) {
-        const json_t *other = json_object_get(json_array_get(rows, i), key);
+        const json_t *other = esc_json_at(json_array_get(rows, i), key);
         if (first != other && !json_equal(first, other)) return true;
     }
     return false;
@@ -93,10 +99,10 @@ json_t *esc_row_name(const json_t *row, esc_varying varying) {
 
 /* Fifteen digits print 0.1 as 0.1, but a case's own result has to read back exactly. */
 static int digits_needed(const json_t *document) {
-    const json_t *rows = json_object_get(document, "results");
+    const json_t *rows = esc_json_at(document, "results");
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        double result = json_real_value(json_object_get(json_array_get(rows, i), "result"));
-        if (round_to_digits(result, DBL_DIG) != result) return DBL_DECIMAL_DIG;
+        double result = json_real_value(esc_json_at(json_array_get(rows, i), "result"));
+        if (esc_to_digits(result, DBL_DIG) != result) return DBL_DECIMAL_DIG;
     }
     return DBL_DIG;
 }

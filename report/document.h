@@ -4,19 +4,20 @@
 #ifndef ESC_REPORT_DOCUMENT_H
 #define ESC_REPORT_DOCUMENT_H
 
-#include "base/arithmetic.h"
+#include "analysis/units.h"
 
 #include <jansson.h>
-#include <math.h>
-#include <stdbool.h>
-#include <stdint.h>
 
-/* The member at a path such as "pause_ms.p50", or NULL. */
+/* The member at a path such as "pause_ms.p50", or NULL. A missing key must be one that a document may lack
+ * (esc_figures_may_lack). Any other is a misspelling, and ends the program instead of passing for "not measured". */
 json_t *esc_json_at(const json_t *object, const char *path);
 double esc_json_number(const json_t *value);
 double esc_json_number_at(const json_t *object, const char *path);
 const char *esc_json_string_at(const json_t *object, const char *path); /* "" if there is none */
 
+/* An integer if it is whole; "inf", "-inf" or "nan" where JSON has no number. */
+json_t *esc_json_exact(double number);
+json_t *esc_json_real(double value);      /* null unless finite */
 json_t *esc_json_ms(int64_t ns);          /* null if negative */
 json_t *esc_json_quantity(int64_t count); /* null if negative */
 json_t *esc_json_rounded(double value);   /* to six digits; null unless finite */

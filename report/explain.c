@@ -18,7 +18,7 @@ typedef struct {
 
 static const char *text_at(const json_t *object, const char *key) { return esc_json_string_at(object, key); }
 static int integer_at(const json_t *object, const char *key) {
-    return (int)json_integer_value(json_object_get(object, key));
+    return (int)json_integer_value(esc_json_at(object, key));
 }
 static esc_figure count_at(const json_t *object, const char *key) {
     return esc_text_figure(esc_json_number_at(object, key), ESC_UNIT_COUNT);
@@ -26,7 +26,7 @@ static esc_figure count_at(const json_t *object, const char *key) {
 static const char *label_of(const section *s, size_t row) { return json_string_value(json_array_get(s->labels, row)); }
 
 static bool agree_on(const json_t *a, const json_t *b, const char *const *keys) {
-    while (*keys && json_equal(json_object_get(a, *keys), json_object_get(b, *keys))) keys++;
+    while (*keys && json_equal(esc_json_at(a, *keys), esc_json_at(b, *keys))) keys++;
     return !*keys;
 }
 
@@ -68,7 +68,7 @@ static json_t *distinct_sites(const section *s) {
     json_t *distinct = json_array(), *row, *site;
     size_t i, j;
     json_array_foreach (s->rows, i, row) {
-        json_array_foreach (json_object_get(row, "sites"), j, site) {
+        json_array_foreach (esc_json_at(row, "sites"), j, site) {
             size_t at = 0;
             int order = 1;
             while (at < json_array_size(distinct) && (order = compare_sites(site, json_array_get(distinct, at))) > 0)
@@ -87,7 +87,7 @@ static json_t *cell_for(const json_t *row, const json_t *site) {
     double bytes = 0;
     size_t i;
     json_t *copy;
-    json_array_foreach (json_object_get(row, "sites"), i, copy) {
+    json_array_foreach (esc_json_at(row, "sites"), i, copy) {
         if (compare_sites(copy, site)) continue;
         bytes += esc_json_number_at(copy, "bytes_per_op");
         const char *placement = text_at(copy, "placement");
@@ -98,8 +98,8 @@ static json_t *cell_for(const json_t *row, const json_t *site) {
 }
 
 static json_t *total_for(const json_t *row) {
-    return json_object_get(row, "error") ? json_string("trapped")
-                                         : esc_text_jsonf("%s B", count_at(row, "bytes_per_op").text);
+    return esc_json_at(row, "error") ? json_string("trapped")
+                                     : esc_text_jsonf("%s B", count_at(row, "bytes_per_op").text);
 }
 
 static void print_table(section *s, const json_t *sites) {
@@ -135,11 +135,11 @@ static json_t *variants_of(const section *s, const json_t *site, const char *con
     json_t *variants = json_array(), *row, *copy;
     size_t i, j;
     json_array_foreach (s->rows, i, row) {
-        json_array_foreach (json_object_get(row, "sites"), j, copy) {
+        json_array_foreach (esc_json_at(row, "sites"), j, copy) {
             if (compare_sites(copy, site)) continue;
             size_t at = 0;
             while (at < json_array_size(variants) &&
-                   !agree_on(copy, json_object_get(json_array_get(variants, at), "site"), keys))
+                   !agree_on(copy, esc_json_at(json_array_get(variants, at), "site"), keys))
                 at++;
             json_t *variant = json_array_get(variants, at);
             if (!variant)
@@ -157,12 +157,12 @@ static void print_size(const section *s, const json_t *site, const char *prefix)
     esc_error sum = {""};
     size_t i;
     json_t *part;
-    json_array_foreach (json_object_get(site, "parts"), i, part) {
+    json_array_foreach (esc_json_at(site, "parts"), i, part) {
         const char *type = text_at(part, "type");
         esc_error_append(&sum, "%s%s%s%s", i ? " + " : "", text_at(part, "name"), *type ? ": " : "", type);
         if (integer_at(part, "bytes")) esc_error_append(&sum, " (%s)", count_at(part, "bytes").text);
     }
-    if (json_is_null(json_object_get(site, "object_bytes")))
+    if (json_is_null(esc_json_at(site, "object_bytes")))
         print_line(s, 4, "%ssize varies: %s", prefix, sum.message);
     else
         print_line(s, 4, "%ssize %s B = %s", prefix, count_at(site, "object_bytes").text, sum.message);
@@ -186,7 +186,7 @@ static void print_verdict(const section *s, const json_t *site, const char *pref
     if (objects > 0) esc_error_append(&cost, ", %s B an operation", count_at(site, "bytes_per_op").text);
     if (objects > 0 && objects != 1) esc_error_append(&cost, " in %s objects", count_at(site, "objects_per_op").text);
     print_line(s, 4, "%s%s%s: %s", prefix, text_at(site, "placement"), cost.message, text_at(site, "reason"));
-    const json_t *path = json_object_get(site, "path");
+    const json_t *path = esc_json_at(site, "path");
     for (size_t i = 1; i < json_array_size(path); i++) print_step(s, site, json_array_get(path, i)); /* 0 makes it */
     if (*text_at(site, "advice")) print_line(s, 6, "to free it: %s", text_at(site, "advice"));
 }
@@ -202,7 +202,7 @@ static void print_variants(const section *s, const json_t *site, const char *con
     size_t i;
     json_array_foreach (variants, i, variant) {
         json_t *prefix = prefix_for(s, text_at(variant, "labels"));
-        print(s, json_object_get(variant, "site"), json_string_value(prefix));
+        print(s, esc_json_at(variant, "site"), json_string_value(prefix));
         json_decref(prefix);
     }
     json_decref(variants);
@@ -229,7 +229,7 @@ static void print_site(const section *s, const json_t *site, const json_t *previ
 /* The library's functions are optimised in every run, and would bury the script's. */
 static bool is_routine(const json_t *change) {
     const char *what = text_at(change, "change");
-    return json_is_true(json_object_get(change, "in_library")) &&
+    return json_is_true(esc_json_at(change, "in_library")) &&
            (strcmp(what, "optimised") == 0 || strcmp(what, "baseline") == 0);
 }
 
@@ -245,7 +245,7 @@ static void print_tier_changes(section *s) {
     json_t *lines = json_array(), *row, *change;
     size_t i, j;
     json_array_foreach (s->rows, i, row) {
-        json_array_foreach (json_object_get(row, "tier_changes"), j, change) {
+        json_array_foreach (esc_json_at(row, "tier_changes"), j, change) {
             if (is_routine(change)) continue;
             json_object_set_new(change, "place", short_place(change, "file", "line"));
             if (json_array_size(s->rows) > 1) json_object_set(change, "label", json_array_get(s->labels, i));
@@ -257,21 +257,21 @@ static void print_tier_changes(section *s) {
 }
 
 static void add_remarks(json_t *remarks, const json_t *row, const char *prefix) {
-    json_t *shift = json_object_get(row, "allocation_change"), *remark;
+    json_t *shift = esc_json_at(row, "allocation_change"), *remark;
     if (shift)
         json_array_append_new(remarks,
                               esc_text_jsonf("%sallocation %s at operation %s: %s B at first, %s B since", prefix,
                                              esc_json_number_at(shift, "to_bytes") == 0 ? "stopped" : "settled",
                                              count_at(shift, "operation").text, count_at(shift, "from_bytes").text,
                                              count_at(shift, "to_bytes").text));
-    if (json_object_get(row, "treated_as_hot"))
+    if (esc_json_at(row, "treated_as_hot"))
         json_array_append_new(remarks, esc_text_jsonf("%swarm-up ended after %s operations, and the code was optimised "
                                                       "before its calls had earned that",
                                                       prefix, count_at(row, "warmup").text));
     static const char *const lists[] = {"notes", "misses"};
     size_t i;
     for (size_t list = 0; list < ESC_COUNT(lists); list++)
-        json_array_foreach (json_object_get(row, lists[list]), i, remark)
+        json_array_foreach (esc_json_at(row, lists[list]), i, remark)
             json_array_append_new(remarks, esc_text_jsonf("%s%s", prefix, json_string_value(remark)));
 }
 
@@ -289,7 +289,7 @@ static void print_remarks(const section *s) {
 }
 
 static void print_block(const section *s, const json_t *row, const char *label, const char *key, const char *title) {
-    if (!json_object_get(row, key)) return;
+    if (!esc_json_at(row, key)) return;
     fputc('\n', s->page.out);
     print_line(s, 0, "%s: %s", label, title);
     /* Assembly is laid out with tabs, which would be spelled out. */
@@ -327,11 +327,11 @@ static json_t *column_label(const json_t *row, esc_varying varying) {
 }
 
 static void print_json(json_t *document, FILE *out) {
-    const json_t *sources = json_object_get(document, "sources");
+    const json_t *sources = esc_json_at(document, "sources");
     size_t i, j;
     json_t *row, *site;
-    json_array_foreach (json_object_get(document, "results"), i, row)
-        json_array_foreach (json_object_get(row, "sites"), j, site)
+    json_array_foreach (esc_json_at(document, "results"), i, row)
+        json_array_foreach (esc_json_at(row, "sites"), j, site)
             json_object_set_new(site, "source", json_string(source_line(sources, site, "user_file", "user_line")));
     json_object_del(document, "sources");
     esc_document_print(document, out);
@@ -342,8 +342,8 @@ void esc_explain_print(json_t *document, esc_format format, FILE *out) {
         print_json(document, out);
         return;
     }
-    section s = {esc_page_on(out, format), json_object_get(document, "sources"), json_array(), json_array()};
-    json_t *rows = json_object_get(document, "results"), *row;
+    section s = {esc_page_on(out, format), esc_json_at(document, "sources"), json_array(), json_array()};
+    json_t *rows = esc_json_at(document, "results"), *row;
     esc_varying varying = esc_rows_varying(rows);
     size_t i;
     json_array_foreach (rows, i, row) {

@@ -1,4 +1,4 @@
-/* report/report.h: what the commands print. Every output is drawn from the command's JSON document. */
+/* report/report.h: the formats, and the report of `run` and `demo`. Every output is drawn from a JSON document. */
 #ifndef ESC_REPORT_REPORT_H
 #define ESC_REPORT_REPORT_H
 
@@ -22,37 +22,6 @@ extern const char *const esc_format_names[]; /* by esc_format; ends with NULL */
 /* Adds `ops_per_s` to every row, and `gc_cost_ns_per_op` and `gc_cost_percent` to rows that differ only in `gc`. */
 void esc_report_add_costs(json_t *document);
 void esc_report_print(const json_t *document, esc_format format, FILE *out);
-/* For each row that allocates, the source line at which its objects escape. Prints nothing as JSON or CSV. */
-void esc_report_print_escapes(const json_t *document, esc_format format, FILE *out);
 esc_status esc_report_write_html(const json_t *document, const char *path, esc_error *err);
-
-/* ---- `log` and `compare` ----
- * Both print to standard output, complain on standard error, and return the exit status. */
-
-typedef struct {
-    const char *const *files; /* "-" is standard input */
-    size_t file_count;
-    bool events, merge;
-    int64_t skip_ns, budget_ns; /* 0 for none */
-    esc_format format;
-    const char *html; /* a path, or NULL */
-} esc_log_options;
-
-int esc_report_log(const esc_log_options *options);
-
-#define ESC_DEFAULT_THRESHOLD_PERCENT 5.0
-
-typedef struct {
-    const char *before, *after;
-    double threshold_percent;
-    const char *const *ignore; /* left out when pairing rows: case, params, model, gc, tier or a parameter's name */
-    size_t ignore_count;
-    int64_t skip_ns; /* of each log; 0 for none */
-    bool fail_on_regression;
-    esc_format format;
-    const char *html; /* a path, or NULL */
-} esc_compare_options;
-
-int esc_report_compare(const esc_compare_options *options);
 
 #endif

@@ -1,12 +1,12 @@
 /* report/results.c: the report of `run` and `demo`. */
+#include "report/annotations.h"
 #include "report/charts.h"
 #include "report/document.h"
-#include "report/listing.h"
 
 #include <stdlib.h>
 
 static double sum_over_rounds(const json_t *row, const char *key) {
-    const json_t *rounds = json_object_get(row, "rounds");
+    const json_t *rounds = esc_json_at(row, "rounds");
     double sum = 0;
     for (size_t i = 0; i < json_array_size(rounds); i++) sum += esc_json_number_at(json_array_get(rounds, i), key);
     return sum;
@@ -19,12 +19,12 @@ static double pause_free_ns_per_op(const json_t *row) {
     return mean_ns_per_op(row) - 1e6 * sum_over_rounds(row, "pause_ms") / sum_over_rounds(row, "ops");
 }
 
-static bool has_trapped(const json_t *row) { return json_is_string(json_object_get(row, "error")); }
+static bool has_trapped(const json_t *row) { return json_is_string(esc_json_at(row, "error")); }
 
 /* Files the row with those that differ from it only in their collector. */
 static void join_rivals(json_t *groups, json_t *row) {
-    json_t *identity = json_pack("[O? O? O? O?]", json_object_get(row, "case"), json_object_get(row, "params"),
-                                 json_object_get(row, "model"), json_object_get(row, "tier"));
+    json_t *identity = json_pack("[O? O? O? O?]", esc_json_at(row, "case"), esc_json_at(row, "params"),
+                                 esc_json_at(row, "model"), esc_json_at(row, "tier"));
     char *key = esc_checked(json_dumps(identity, JSON_SORT_KEYS));
     esc_json_push(groups, key, json_incref(row));
     free(key);
@@ -47,7 +47,7 @@ static void add_gc_costs(const json_t *rivals) {
 void esc_report_add_costs(json_t *document) {
     json_t *groups = json_object(), *row, *rivals;
     size_t i;
-    json_array_foreach (json_object_get(document, "results"), i, row) {
+    json_array_foreach (esc_json_at(document, "results"), i, row) {
         json_object_set_new(row, "ops_per_s", esc_json_rounded(has_trapped(row) ? NAN : 1e9 / mean_ns_per_op(row)));
         if (!has_trapped(row)) join_rivals(groups, row);
     }
@@ -91,9 +91,9 @@ static void add_remarks(json_t *remarks, const json_t *shown, const char *key) {
     json_t *names_by_text = json_object(), *row, *remark, *names;
     size_t r, i;
     json_array_foreach (shown, r, row) {
-        json_array_foreach (json_object_get(row, key), i, remark) {
+        json_array_foreach (esc_json_at(row, key), i, remark) {
             if (json_is_string(remark))
-                esc_json_push(names_by_text, json_string_value(remark), json_incref(json_object_get(row, "name")));
+                esc_json_push(names_by_text, json_string_value(remark), json_incref(esc_json_at(row, "name")));
         }
     }
     const char *text;
@@ -111,7 +111,7 @@ static void add_remarks(json_t *remarks, const json_t *shown, const char *key) {
 
 static void write_remarks(esc_page *page, const json_t *document, const json_t *shown) {
     json_t *remarks = json_array(), *row;
-    json_array_extend(remarks, json_object_get(document, "notes"));
+    json_array_extend(remarks, esc_json_at(document, "notes"));
     add_remarks(remarks, shown, "notes");
     add_remarks(remarks, shown, "misses");
     size_t i;
@@ -143,10 +143,10 @@ static void write_summary(esc_page *page, const json_t *document, const json_t *
         {"GC\ncost", "gc_cost_percent", ESC_UNIT_CHANGE, true},
         {0},
     };
-    write_common_settings(page, json_object_get(document, "results"));
+    write_common_settings(page, esc_json_at(document, "results"));
     esc_page_table(page, columns, esc_rows_of(shown));
     for (size_t i = 0; i < json_array_size(shown); i++)
-        if (json_object_get(json_array_get(shown, i), "gc_cost_percent")) {
+        if (esc_json_at(json_array_get(shown, i), "gc_cost_percent")) {
             esc_page_paragraph(page, "GC cost: time above the cheapest pause-free time of any collector on that case.");
             break;
         }
@@ -173,7 +173,7 @@ static void print_csv(const json_t *rows, FILE *out) {
 }
 
 void esc_report_print(const json_t *document, esc_format format, FILE *out) {
-    const json_t *rows = json_object_get(document, "results");
+    const json_t *rows = esc_json_at(document, "results");
     if (format == ESC_FORMAT_JSON) {
         esc_document_print(document, out);
     } else if (format == ESC_FORMAT_CSV) {
@@ -201,12 +201,12 @@ esc_status esc_report_write_html(const json_t *document, const char *path, esc_e
     esc_page page;
     esc_status status = esc_page_open_html(&page, path, "Escapement: allocation and pauses", err);
     if (status != ESC_OK) return status;
-    const json_t *rows = json_object_get(document, "results");
+    const json_t *rows = esc_json_at(document, "results");
     json_t *shown = rows_to_show(rows);
     write_summary(&page, document, shown);
     esc_chart_costs(&page, shown, esc_rows_vary(rows, "model") ? "model" : "gc");
     esc_chart_curves(&page, shown);
-    esc_sites_write_html(&page, document);
+    esc_annotations_write_html(&page, document);
     esc_page_heading(&page, "The heap");
     esc_page_table(&page, telemetry, esc_rows_of(shown));
     esc_chart_timelines(&page, shown);

@@ -1,7 +1,5 @@
 #include "report/svg.h"
 
-#include "report/document.h"
-
 #include <string.h>
 
 enum { WIDTH = 560, HEIGHT = 270, LEFT = 76, RIGHT = 36, TOP = 12, BOTTOM = 44, COLOURS = 8, MAX_TICKS = 7 };
@@ -104,15 +102,15 @@ static void open_group(FILE *out, size_t colour) {
 }
 
 static bool locate(const esc_series *series, size_t index, const ruler *x, const ruler *y, double at[2]) {
-    at[0] = position(&x->axis, esc_json_number(json_array_get(series->x, index)));
-    at[1] = position(&y->axis, esc_json_number(json_array_get(series->y, index)));
+    at[0] = position(&x->axis, series->x[index]);
+    at[1] = position(&y->axis, series->y[index]);
     return isfinite(at[0]) && isfinite(at[1]);
 }
 
 static size_t count_points(const esc_series *series, ruler *x, ruler *y) {
     size_t count = 0;
     double at[2];
-    for (size_t i = 0; i < json_array_size(series->x); i++) {
+    for (size_t i = 0; i < series->count; i++) {
         if (!locate(series, i, x, y, at)) continue;
         include(x, at[0]);
         include(y, at[1]);
@@ -125,7 +123,7 @@ static void draw_series(FILE *out, const esc_series *series, const ruler *x, con
     open_group(out, series->colour);
     if (!as_dots) fprintf(out, "<polyline class=\"line%s\" points=\"", series->mark == ESC_THIN_LINE ? " thin" : "");
     double at[2];
-    for (size_t i = 0; i < json_array_size(series->x); i++)
+    for (size_t i = 0; i < series->count; i++)
         if (locate(series, i, x, y, at))
             fprintf(out, as_dots ? "<circle class=\"mark\" cx=\"%.1f\" cy=\"%.1f\" r=\"2.5\"/>" : "%.1f,%.1f ",
                     pixel(x, at[0]), pixel(y, at[1]));

@@ -17,7 +17,8 @@ typedef struct {
     const char *name;
     enum { ESC_LINE, ESC_THIN_LINE, ESC_DOTS } mark;
     size_t colour;       /* any number; past the palette, lines are dashed */
-    const json_t *x, *y; /* arrays; a point with a null in it is left out */
+    const double *x, *y; /* a point with NaN in it is left out */
+    size_t count;
 } esc_series;
 
 /* Draws nothing if there are no points. */

@@ -3,6 +3,8 @@
 #ifndef ESC_REPORT_TEXT_H
 #define ESC_REPORT_TEXT_H
 
+#include "analysis/units.h"
+
 #include <jansson.h>
 #include <stdio.h>
 
@@ -19,18 +21,6 @@ void esc_text_print_csv(FILE *out, const char *text);
 /* Unlike json_string, never fails; NULL gives null. */
 json_t *esc_text_json(const char *text);
 json_t *esc_text_jsonf(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-typedef enum {
-    ESC_UNIT_TEXT,
-    ESC_UNIT_COUNT, /* exact, as in 12,500 or 32.25 */
-    ESC_UNIT_NS,
-    ESC_UNIT_MS,
-    ESC_UNIT_BYTES,
-    ESC_UNIT_BYTES_PER_S,
-    ESC_UNIT_PER_S,
-    ESC_UNIT_PERCENT,
-    ESC_UNIT_CHANGE, /* a percentage with its sign */
-} esc_unit;
 
 typedef struct {
     char text[48];

@@ -5,8 +5,6 @@
  * A pause is one outermost bracket, stamped with its start. It may span lines, with other brackets inside it. */
 #include "analysis/logs/format.h"
 
-#include "report/document.h"
-
 typedef struct {
     int depth; /* of brackets; 0 outside a pause */
     esc_gc_kind kind;

@@ -2,10 +2,9 @@
  * A log has one format: the first that finds a runtime's start or a collection in it. */
 #include "analysis/logs/format.h"
 
-#include "analysis/occupancy.h"
-#include "analysis/pauses.h"
-#include "report/document.h"
+#include "base/arena.h"
 
+#include <search.h>
 #include <stdlib.h>
 
 #define DAY_NS (86400 * ESC_NS_PER_S)
@@ -26,12 +25,6 @@ typedef struct {
     int64_t count;
     place first;
 } tally;
-
-typedef struct {
-    esc_gc_event event;
-    place at;
-    int64_t run;
-} kept_event;
 
 struct esc_log {
     esc_pauses *pauses;
@@ -57,8 +50,10 @@ struct esc_log {
     place held_at;
     char held_cause[ESC_CAUSE_BYTES];
 
-    json_t *causes; /* the strings that kept events point to; NULL unless events are kept */
-    kept_event *events;
+    esc_arena notes;
+    bool keeps_events;
+    void *causes; /* a search tree of the strings that kept events point to */
+    esc_logged_pause *events;
     size_t event_count, event_capacity;
 };
 
@@ -67,7 +62,7 @@ esc_log *esc_log_new(int64_t skip_ns, bool keep_events) {
     log->pauses = esc_pauses_new();
     log->skip_ns = MIN(skip_ns, MAX_SPAN_NS);
     log->origin_ns = ESC_UNMEASURED;
-    log->causes = keep_events ? json_object() : NULL;
+    log->keeps_events = keep_events;
     for (size_t i = 0; i < ESC_LOG_MEASURES; i++) log->beginning[i] = ESC_UNMEASURED;
     return log;
 }
@@ -75,7 +70,8 @@ esc_log *esc_log_new(int64_t skip_ns, bool keep_events) {
 void esc_log_free(esc_log *log) {
     if (!log) return;
     esc_pauses_free(log->pauses);
-    json_decref(log->causes);
+    tdestroy(log->causes, free);
+    esc_arena_release(&log->notes);
     free(log->events);
     free(log->state);
     free(log);
@@ -104,16 +100,22 @@ static bool admit(esc_log *log, int64_t start_ns) {
     return log->span_ns <= MAX_SPAN_NS && (!log->skip_ns || start_ns >= log->run.first_ns + log->skip_ns);
 }
 
+static int by_text(const void *left, const void *right) { return strcmp(left, right); }
+
+static const char *intern_cause(esc_log *log, const char *cause) {
+    const char **node = esc_checked(tsearch(cause, &log->causes, by_text));
+    if (*node == cause) *node = esc_checked(strdup(cause));
+    return *node;
+}
+
 static void keep_held(esc_log *log) {
     if (log->event_count == log->event_capacity) {
         log->event_capacity = MAX(1024, 2 * log->event_capacity);
         log->events = esc_checked(realloc(log->events, log->event_capacity * sizeof *log->events));
     }
-    if (!json_object_get(log->causes, log->held_cause))
-        json_object_set_new_nocheck(log->causes, log->held_cause, esc_text_json(log->held_cause));
-    kept_event *kept = &log->events[log->event_count++];
-    *kept = (kept_event){log->held, log->held_at, log->runs};
-    kept->event.cause = json_string_value(json_object_get(log->causes, log->held_cause));
+    esc_logged_pause *kept = &log->events[log->event_count++];
+    *kept = (esc_logged_pause){log->held, log->held_at.file, log->held_at.line, log->runs};
+    kept->event.cause = intern_cause(log, log->held_cause);
     if (log->run.by_date) kept->event.start_ns -= log->run.first_ns;
 }
 
@@ -127,7 +129,7 @@ static void release(esc_log *log) {
     if (log->distrusted) log->held.start_ns = ESC_UNMEASURED;
     log->span_ns += log->held.pause_ns;
     esc_pauses_add(log->pauses, &log->held);
-    if (log->causes) keep_held(log);
+    if (log->keeps_events) keep_held(log);
 }
 
 static void end_run(esc_log *log) {
@@ -301,47 +303,44 @@ static esc_status check(const esc_log *log, const char *name, bool found_pauses,
     return ESC_OK;
 }
 
-static void note_lines(json_t *summary, tally lines, const char *one, const char *many) {
-    if (lines.count)
-        esc_json_push(summary, "notes",
-                      esc_text_jsonf("%lld %s (%s%s:%lld)", (long long)lines.count, lines.count == 1 ? one : many,
-                                     lines.count == 1 ? "" : "the first at ", lines.first.file,
-                                     (long long)lines.first.line));
+static void note(esc_log_summary *summary, const char *text) {
+    assert(summary->notes.count < ESC_MAX_NOTES);
+    summary->notes.at[summary->notes.count++] = text;
 }
 
-static void add_notes(const esc_log *log, json_t *summary) {
-    note_lines(summary, log->unreadable, "line looks like a pause but could not be read",
+static void note_lines(esc_log *log, esc_log_summary *summary, tally lines, const char *one, const char *many) {
+    if (!lines.count) return;
+    note(summary,
+         esc_arena_format(&log->notes, "%lld %s (%s%s:%lld)", (long long)lines.count, lines.count == 1 ? one : many,
+                          lines.count == 1 ? "" : "the first at ", lines.first.file, (long long)lines.first.line));
+}
+
+static void add_notes(esc_log *log, esc_log_summary *summary) {
+    note_lines(log, summary, log->unreadable, "line looks like a pause but could not be read",
                "lines look like pauses but could not be read");
-    note_lines(summary, log->foreign, "line of another log format was left out",
+    note_lines(log, summary, log->foreign, "line of another log format was left out",
                "lines of another log format were left out");
-    if (log->cut) esc_json_push(summary, "notes", json_string("the gzip data stops early; what came before was read"));
+    if (log->cut) note(summary, "the gzip data stops early; what came before was read");
     if (log->runs > 1)
-        esc_json_push(summary, "notes",
-                      esc_text_jsonf("holds %lld runs, which are counted together", (long long)log->runs));
-    if (log->skipped && !esc_pauses_totals(log->pauses).count)
-        esc_json_push(summary, "notes", json_string("--skip left out every pause"));
+        note(summary,
+             esc_arena_format(&log->notes, "holds %lld runs, which are counted together", (long long)log->runs));
+    if (log->skipped && !esc_pauses_totals(log->pauses).count) note(summary, "--skip left out every pause");
     if (log->distrusted)
-        esc_json_push(summary, "notes", json_string("mixes several isolates, so rates and shares of time are unknown"));
+        note(summary, "mixes several isolates, so rates and shares of time are unknown");
     else if (log->lacks_clock)
-        esc_json_push(summary, "notes", json_string("lacks time stamps, so rates and shares of time are unknown"));
+        note(summary, "lacks time stamps, so rates and shares of time are unknown");
 }
 
-static void mark_not_logged(json_t *summary) {
-    static const char *const keys[] = {"young",
-                                       "full",
-                                       "promoted_bytes",
-                                       "paused_percent",
-                                       "over_budget",
-                                       "pause_ms_by_kind",
-                                       "promotion_bytes_per_s"};
-    for (size_t i = 0; i < ESC_COUNT(keys); i++) json_object_set_new(summary, keys[i], json_null());
-    json_t *pause_ms = json_object_get(summary, "pause_ms");
-    for (void *at = json_object_iter(pause_ms); at; at = json_object_iter_next(pause_ms, at))
-        json_object_iter_set_new(pause_ms, at, json_null());
-    esc_json_push(summary, "notes", json_string("pauses are not logged at this level: run with -Xlog:gc* to log them"));
+/* There were collections but no lines for their pauses, so a count of 0 would be false. */
+static void mark_not_logged(esc_log_summary *summary) {
+    esc_pause_stats *stats = &summary->pauses;
+    stats->young = stats->full = stats->promoted_bytes = stats->paused_percent = stats->promotion_bytes_per_s = NAN;
+    stats->all = ESC_NO_DURATIONS;
+    for (size_t kind = 0; kind < ESC_PAUSE_KINDS; kind++) stats->by_kind[kind] = ESC_NO_DURATIONS;
+    note(summary, "pauses are not logged at this level: run with -Xlog:gc* to log them");
 }
 
-esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, json_t **summary, esc_error *err) {
+esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, esc_log_summary *summary, esc_error *err) {
     if (!log->format)
         return esc_fail(err, ESC_E_INPUT,
                         "%s is %s. The formats read, plain or gzipped, are Escapement's own logs, JDK unified logs "
@@ -353,40 +352,30 @@ esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, jso
     esc_status status = check(log, name, found_pauses, err);
     if (status != ESC_OK) return status;
     bool logged = found_pauses || log->beginning[ESC_LOG_BY_NUMBER] < 0;
-    *summary = json_pack("{so ss so sb sI sI sI s[] sn}", "file", esc_text_json(name), "log_format", log->format->name,
-                         "collector", esc_text_json(*log->collector ? log->collector : NULL), "pauses_logged", logged,
-                         "runs", (json_int_t)MAX(1, log->runs), "unreadable_lines", (json_int_t)log->unreadable.count,
-                         "skipped_pauses", (json_int_t)log->skipped, "notes", "over_budget");
-    if (budget_ns) {
-        json_t *over = esc_pauses_over(log->pauses, budget_ns);
-        json_object_set_new(over, "budget_ms", esc_json_ms(budget_ns));
-        json_object_set_new(*summary, "over_budget", over);
-    }
-    esc_pauses_conclude(log->pauses, *summary);
+    *summary = (esc_log_summary){
+        .file = name,
+        .format = log->format->name,
+        .collector = *log->collector ? log->collector : NULL,
+        .pauses_logged = logged,
+        .runs = (double)MAX(1, log->runs),
+        .unreadable_lines = (double)log->unreadable.count,
+        .skipped_pauses = (double)log->skipped,
+        .over_budget = budget_ns && logged ? esc_pauses_over(log->pauses, budget_ns) : (esc_overrun){NAN, NAN, NAN},
+    };
+    esc_pauses_conclude(log->pauses, &summary->pauses);
     /* ZGC logs sizes only around whole cycles, which hides what was allocated during them. */
     if (log->counted_ns > 0 || strstr(log->collector, "ZGC"))
-        json_object_set_new(*summary, "allocation_bytes_per_s",
-                            esc_json_rounded(log->allocated_bytes / (log->counted_ns / 1e9)));
-    json_t *window_start = esc_json_at(*summary, "worst_window.start_ms"); /* so that it can be found in the file */
-    json_real_set(window_start, json_real_value(window_start) + (double)log->origin_ns / 1e6);
-    add_notes(log, *summary);
-    if (!logged) mark_not_logged(*summary);
+        summary->pauses.allocation_bytes_per_s = log->allocated_bytes / (log->counted_ns / 1e9);
+    summary->pauses.worst_window.start_ms += (double)log->origin_ns / 1e6; /* so that it can be found in the file */
+    add_notes(log, summary);
+    if (!logged) mark_not_logged(summary);
     return ESC_OK;
 }
 
-static json_t *event_row(const void *context, size_t index) {
-    const kept_event *kept = &((const esc_log *)context)->events[index];
-    const esc_gc_event *event = &kept->event;
-    return json_pack("{so sI sI so ss ss so so so so so}", "file", esc_text_json(kept->at.file), "line",
-                     (json_int_t)kept->at.line, "run", (json_int_t)kept->run, "start_ms", esc_json_ms(event->start_ns),
-                     "kind", esc_pause_kind_names[event->kind], "cause", event->cause, "pause_ms",
-                     esc_json_ms(event->pause_ns), "before_bytes", esc_json_quantity(event->before_bytes),
-                     "after_bytes", esc_json_quantity(event->after_bytes), "capacity_bytes",
-                     esc_json_quantity(event->capacity_bytes), "promoted_bytes",
-                     esc_json_quantity(event->promoted_bytes));
+const esc_logged_pause *esc_log_events(const esc_log *log, size_t *count) {
+    *count = log->event_count;
+    return log->events;
 }
-
-esc_rows esc_log_events(const esc_log *log) { return (esc_rows){log->event_count, event_row, log}; }
 
 esc_status esc_log_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES], esc_error *err) {
     esc_log *log = esc_log_new(0, false);

@@ -3,7 +3,7 @@
 #define ESC_ANALYSIS_LOGS_LOG_H
 
 #include "analysis/logs/input.h"
-#include "report/page.h"
+#include "analysis/pauses.h"
 
 typedef struct esc_log esc_log;
 
@@ -13,10 +13,33 @@ void esc_log_free(esc_log *log);
 
 /* Continues the log with the rest of `input`, and closes that. */
 esc_status esc_log_read(esc_log *log, esc_input *input, esc_error *err);
-/* Ends the log and describes it as docs/logs.md says. Fails if it was no GC log. */
-esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, json_t **summary, esc_error *err);
-/* A row for each pause, if they were kept. */
-esc_rows esc_log_events(const esc_log *log);
+
+enum { ESC_MAX_NOTES = 16 };
+
+/* docs/logs.md says what each figure means. The strings last as long as the log. */
+typedef struct {
+    const char *file, *format, *collector; /* the collector may be NULL */
+    bool pauses_logged;
+    double runs, unreadable_lines, skipped_pauses;
+    struct {
+        size_t count;
+        const char *at[ESC_MAX_NOTES];
+    } notes;
+    esc_overrun over_budget; /* NaN without a budget */
+    esc_pause_stats pauses;
+} esc_log_summary;
+
+/* Ends the log. Fails if it was no GC log. */
+esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, esc_log_summary *summary, esc_error *err);
+
+typedef struct {
+    esc_gc_event event;
+    const char *file;
+    int64_t line, run;
+} esc_logged_pause;
+
+/* Every pause, if they were kept. */
+const esc_logged_pause *esc_log_events(const esc_log *log, size_t *count);
 
 /* What can tell where a file belongs in a rotated set; the best comes first. */
 enum { ESC_LOG_BY_DATE, ESC_LOG_BY_UPTIME, ESC_LOG_BY_NUMBER, ESC_LOG_MEASURES };

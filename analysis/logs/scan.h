@@ -3,6 +3,7 @@
 #ifndef ESC_ANALYSIS_LOGS_SCAN_H
 #define ESC_ANALYSIS_LOGS_SCAN_H
 
+#include "analysis/units.h"
 #include "gc/heap.h"
 
 #include <string.h>

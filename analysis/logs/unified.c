@@ -5,8 +5,6 @@
  * Any decorators may be missing, and a container may have put more before them. A pause is stamped with its end. */
 #include "analysis/logs/format.h"
 
-#include "report/document.h"
-
 #include <stdlib.h>
 
 /* Most pauses have the label of the one before, and comparing it is much quicker than reading it again. */

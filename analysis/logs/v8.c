@@ -5,8 +5,6 @@
  * A pause is stamped with its end, on the clock of the isolate that the line starts with. */
 #include "analysis/logs/format.h"
 
-#include "report/document.h"
-
 enum { REMEMBERED_PROCESSES = 64 };
 
 typedef struct {

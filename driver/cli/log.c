@@ -1,22 +1,16 @@
 /* driver/cli/log.c: `escapement log`. One unreadable file does not keep the others from being shown. */
-#include "analysis/logs/log.h"
 #include "analysis/logs/rotation.h"
-#include "report/charts.h"
+#include "driver/cli/command.h"
 #include "report/document.h"
+#include "report/figures.h"
+#include "report/log_page.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { BAR_COLUMNS = 40 };
-
-typedef struct {
-    const esc_log_options *options;
-    json_t *summaries;
-    esc_log **logs; /* one for each summary; NULL unless their events are wanted */
-} report;
-
-static esc_status read_files(report *r, const char *const *paths, size_t count, esc_error *err) {
-    esc_log *log = esc_log_new(r->options->skip_ns, r->options->events);
+/* Reads the files as one log, and adds it to the report. */
+static esc_status read_files(const esc_options *options, const char *const *paths, size_t count, esc_log_report *report,
+                             esc_error *err) {
+    esc_log *log = esc_log_new(options->skip_ns, options->events);
     const char *name = paths[0];
     esc_status status = ESC_OK;
     for (size_t i = 0; i < count && status == ESC_OK; i++) {
@@ -26,268 +20,59 @@ static esc_status read_files(report *r, const char *const *paths, size_t count, 
         name = esc_input_name(input);
         status = esc_log_read(log, input, err);
     }
-    json_t *summary;
-    if (status == ESC_OK) status = esc_log_finish(log, name, r->options->budget_ns, &summary, err);
+    esc_log_summary summary;
+    if (status == ESC_OK) status = esc_log_finish(log, name, options->budget_ns, &summary, err);
     if (status == ESC_OK) {
-        json_object_set_new(summary, "file", esc_text_json(paths[count - 1]));
-        for (size_t i = 0; i < count && r->options->merge; i++)
-            esc_json_push(summary, "files", esc_text_json(paths[i]));
-        r->logs[json_array_size(r->summaries)] = r->options->events ? log : NULL;
-        json_array_append_new(r->summaries, summary);
+        summary.file = paths[count - 1];
+        json_t *described = esc_figures_of_log(&summary);
+        for (size_t i = 0; i < count && options->merge; i++) esc_json_push(described, "files", esc_text_json(paths[i]));
+        if (report->logs) report->logs[json_array_size(report->summaries)] = log;
+        json_array_append_new(report->summaries, described);
     }
-    if (status != ESC_OK || !r->options->events) esc_log_free(log);
+    if (status != ESC_OK || !report->logs) esc_log_free(log);
     return status;
 }
 
-static esc_status read_merged(report *r, esc_error *err) {
-    size_t count = r->options->file_count;
+static esc_status read_merged(const esc_options *options, const char *const *files, size_t count,
+                              esc_log_report *report, esc_error *err) {
     const char **paths = esc_checked(calloc(count, sizeof *paths));
-    memcpy(paths, r->options->files, count * sizeof *paths);
+    memcpy(paths, files, count * sizeof *paths);
     esc_status status = count > 1 ? esc_rotation_order(paths, count, err) : ESC_OK;
-    if (status == ESC_OK) status = read_files(r, paths, count, err);
+    if (status == ESC_OK) status = read_files(options, paths, count, report, err);
     free(paths);
     return status;
 }
 
-static esc_figure figure_at(const json_t *summary, const char *path, esc_unit unit) {
-    return esc_text_figure(esc_json_number_at(summary, path), unit);
-}
-
-static bool has(const json_t *summary, const char *path) { return json_is_number(esc_json_at(summary, path)); }
-
-static void add_fact(json_t *facts, const char *label, json_t *text) {
-    json_array_append_new(facts, json_pack("{ss so}", "label", label, "text", text));
-}
-
-static void add_heap_fact(json_t *facts, const char *label, const json_t *heap) {
-    if (!json_is_object(heap)) return;
-    double trend = esc_json_number_at(heap, "trend_per_s");
-    add_fact(facts, label,
-             esc_text_jsonf("%s to %s, last %s%s%s", figure_at(heap, "min", ESC_UNIT_BYTES).text,
-                            figure_at(heap, "max", ESC_UNIT_BYTES).text, figure_at(heap, "last", ESC_UNIT_BYTES).text,
-                            isnan(trend) ? ""
-                            : trend < 0  ? ", trend "
-                                         : ", trend +",
-                            isnan(trend) ? "" : esc_text_figure(trend, ESC_UNIT_BYTES_PER_S).text));
-}
-
-static void write_facts(esc_page *page, const json_t *s) {
-    json_t *facts = json_array();
-    if (!has(s, "pause_ms.count"))
-        add_fact(facts, "pauses", json_string("not logged"));
-    else
-        add_fact(facts, "pauses",
-                 esc_text_jsonf("%s (%s young, %s full), %s in all",
-                                figure_at(s, "pause_ms.count", ESC_UNIT_COUNT).text,
-                                figure_at(s, "young", ESC_UNIT_COUNT).text, figure_at(s, "full", ESC_UNIT_COUNT).text,
-                                figure_at(s, "pause_ms.total", ESC_UNIT_MS).text));
-    if (has(s, "paused_percent") && has(s, "elapsed_ms"))
-        add_fact(facts, "time paused",
-                 esc_text_jsonf("%s of %s", figure_at(s, "paused_percent", ESC_UNIT_PERCENT).text,
-                                figure_at(s, "elapsed_ms", ESC_UNIT_MS).text));
-    if (has(s, "over_budget.count"))
-        add_fact(facts, "over budget",
-                 esc_text_jsonf("%s longer than %s", figure_at(s, "over_budget.count", ESC_UNIT_COUNT).text,
-                                figure_at(s, "over_budget.budget_ms", ESC_UNIT_MS).text));
-    if (has(s, "worst_window.paused_ms"))
-        add_fact(facts, "worst window",
-                 esc_text_jsonf("%s paused in the %s from %.3f s",
-                                figure_at(s, "worst_window.paused_ms", ESC_UNIT_MS).text,
-                                figure_at(s, "worst_window.window_ms", ESC_UNIT_MS).text,
-                                esc_json_number_at(s, "worst_window.start_ms") / 1000));
-    if (has(s, "allocation_bytes_per_s"))
-        add_fact(facts, "allocation", json_string(figure_at(s, "allocation_bytes_per_s", ESC_UNIT_BYTES_PER_S).text));
-    if (has(s, "promotion_bytes_per_s"))
-        add_fact(facts, "promotion", json_string(figure_at(s, "promotion_bytes_per_s", ESC_UNIT_BYTES_PER_S).text));
-    add_heap_fact(facts, "heap after GC", json_object_get(s, "heap_after_bytes"));
-    add_heap_fact(facts, "after full GC", json_object_get(s, "heap_after_full_bytes"));
-    if (esc_json_number_at(s, "skipped_pauses") > 0)
-        add_fact(facts, "skipped pauses", json_string(figure_at(s, "skipped_pauses", ESC_UNIT_COUNT).text));
-    esc_page_table(page, (const esc_column[]){{NULL, "label"}, {NULL, "text"}, {0}}, esc_rows_of(facts));
-    json_decref(facts);
-}
-
-static void write_percentiles(esc_page *page, const json_t *summary) {
-    static const esc_column columns[] = {
-        {"pauses", "kind"},
-        {"count", "count", ESC_UNIT_COUNT},
-        {"total", "total", ESC_UNIT_MS},
-        {"p50", "p50", ESC_UNIT_MS},
-        {"p90", "p90", ESC_UNIT_MS},
-        {"p99", "p99", ESC_UNIT_MS},
-        {"p99.9", "p999", ESC_UNIT_MS},
-        {"max", "max", ESC_UNIT_MS},
-        {0},
-    };
-    json_t *groups = json_pack("{sO}", "all", json_object_get(summary, "pause_ms")), *rows = json_array(), *group;
-    json_object_update(groups, json_object_get(summary, "pause_ms_by_kind"));
-    const char *kind;
-    json_object_foreach (groups, kind, group) {
-        if (!(esc_json_number_at(group, "count") > 0)) continue;
-        json_t *row = json_copy(group);
-        json_object_set_new(row, "kind", json_string(kind));
-        json_array_append_new(rows, row);
-    }
-    esc_page_table(page, columns, esc_rows_of(rows));
-    json_decref(rows);
-    json_decref(groups);
-}
-
-static json_t *histogram_row(const void *bins, size_t index) {
-    double most = 1;
-    for (size_t i = 0; i < json_array_size(bins); i++)
-        most = fmax(most, esc_json_number_at(json_array_get(bins, i), "count"));
-    json_t *row = json_copy(json_array_get(bins, index));
-    char bar[BAR_COLUMNS * sizeof "█"] = "", *end = bar;
-    for (int i = 0; i < ceil(BAR_COLUMNS * esc_json_number_at(row, "count") / most); i++) end = stpcpy(end, "█");
-    json_object_set_new(row, "bar", json_string(bar));
-    return row;
-}
-
-static void write_summary(esc_page *page, const json_t *summary) {
-    static const esc_column causes[] = {
-        {"kind", "kind"},
-        {"count", "count", ESC_UNIT_COUNT},
-        {"total", "total_ms", ESC_UNIT_MS},
-        {"max", "max_ms", ESC_UNIT_MS},
-        {"cause", "cause"},
-        {0},
-    };
-    static const esc_column histogram[] = {
-        {"from", "from_ms", ESC_UNIT_MS},
-        {"below", "to_ms", ESC_UNIT_MS},
-        {"count", "count", ESC_UNIT_COUNT},
-        {"", "bar"},
-        {0},
-    };
-    const char *collector = esc_json_string_at(summary, "collector");
-    size_t merged = json_array_size(json_object_get(summary, "files"));
-    char others[48] = "";
-    if (merged > 1) snprintf(others, sizeof others, " and %zu before it", merged - 1);
-    json_t *heading =
-        esc_text_jsonf("%s%s: %s (%s)", esc_json_string_at(summary, "file"), others,
-                       *collector ? collector : "collector not named", esc_json_string_at(summary, "log_format"));
-    esc_page_heading(page, json_string_value(heading));
-    json_decref(heading);
-    write_facts(page, summary);
-    esc_page_list(page, json_object_get(summary, "notes"));
-    write_percentiles(page, summary);
-    esc_page_table(page, causes, esc_rows_of(json_object_get(summary, "causes")));
-    const json_t *bins = json_object_get(summary, "histogram");
-    esc_page_table(page, histogram, (esc_rows){json_array_size(bins), histogram_row, bins});
-}
-
-/* In a list of events, three digits would not tell one start from the next. */
-static json_t *event_row_to_show(const void *log, size_t index) {
-    json_t *row = esc_log_events(log).make(log, index);
-    if (has(row, "start_ms"))
-        json_object_set_new(row, "start_ms", esc_text_jsonf("%.3f s", esc_json_number_at(row, "start_ms") / 1000));
-    return row;
-}
-
-static void print_pages(const report *r) {
-    static const esc_column events[] = {
-        {"line", "line", ESC_UNIT_COUNT},
-        {"start", "start_ms", ESC_UNIT_MS, true},
-        {"kind", "kind"},
-        {"pause", "pause_ms", ESC_UNIT_MS},
-        {"before", "before_bytes", ESC_UNIT_BYTES, true},
-        {"after", "after_bytes", ESC_UNIT_BYTES, true},
-        {"cause", "cause"},
-        {0},
-    };
-    esc_page page = esc_page_on(stdout, r->options->format);
-    for (size_t i = 0; i < json_array_size(r->summaries); i++) {
-        write_summary(&page, json_array_get(r->summaries, i));
-        if (r->logs[i])
-            esc_page_table(&page, events, (esc_rows){esc_log_events(r->logs[i]).count, event_row_to_show, r->logs[i]});
-    }
-}
-
-static void print_csv(const report *r) {
-    /* clang-format off */
-    static const char *const summary_paths[] = {
-        "file", "collector", "young", "full", "pause_ms.count", "pause_ms.total", "pause_ms.p50", "pause_ms.p90",
-        "pause_ms.p99", "pause_ms.p999", "pause_ms.max", "elapsed_ms", "paused_percent", "over_budget.count",
-        "allocation_bytes_per_s", "promotion_bytes_per_s", "heap_after_bytes.last", "heap_after_bytes.trend_per_s",
-        "unreadable_lines", NULL};
-    static const char *const event_paths[] = {
-        "file", "line", "run", "start_ms", "kind", "cause", "pause_ms", "before_bytes", "after_bytes", "capacity_bytes",
-        "promoted_bytes", NULL};
-    /* clang-format on */
-    esc_csv_heading(stdout, r->options->events ? event_paths : summary_paths);
-    if (!r->options->events) esc_csv_rows(stdout, summary_paths, esc_rows_of(r->summaries));
-    for (size_t i = 0; i < json_array_size(r->summaries); i++) {
-        if (r->logs[i]) esc_csv_rows(stdout, event_paths, esc_log_events(r->logs[i]));
-        esc_csv_notes(json_object_get(json_array_get(r->summaries, i), "notes"));
-    }
-}
-
-/* Written piece by piece: as one document, a million events would take gigabytes. */
-static void print_json_with_events(const report *r) {
-    printf("{\"format\": %d, \"logs\": [", ESC_DOCUMENT_FORMAT);
-    for (size_t i = 0; i < json_array_size(r->summaries); i++) {
-        fputs(i ? ",\n{" : "\n{", stdout);
-        json_dumpf(json_array_get(r->summaries, i), stdout, JSON_EMBED | JSON_REAL_PRECISION(15));
-        fputs(", \"events\": [", stdout);
-        esc_rows events = esc_log_events(r->logs[i]);
-        for (size_t e = 0; e < events.count; e++) {
-            json_t *event = events.make(events.context, e);
-            fputs(e ? ",\n  " : "\n  ", stdout);
-            json_dumpf(event, stdout, JSON_REAL_PRECISION(15));
-            json_decref(event);
-        }
-        fputs("\n]}", stdout);
-    }
-    fputs("]}\n", stdout);
-}
-
-static void print_report(const report *r) {
-    if (r->options->format == ESC_FORMAT_CSV) {
-        print_csv(r);
-    } else if (r->options->format != ESC_FORMAT_JSON) {
-        print_pages(r);
-    } else if (r->options->events) {
-        print_json_with_events(r);
-    } else {
-        json_t *document = json_pack("{si sO}", "format", ESC_DOCUMENT_FORMAT, "logs", r->summaries);
-        esc_document_print(document, stdout);
-        json_decref(document);
-    }
-}
-
-static esc_status write_html(const report *r, esc_error *err) {
-    esc_page page;
-    esc_status status = esc_page_open_html(&page, r->options->html, "Escapement: GC pauses", err);
-    if (status != ESC_OK) return status;
-    json_t *summary;
-    size_t i;
-    json_array_foreach (r->summaries, i, summary) {
-        json_object_set(summary, "name", json_object_get(summary, "file"));
-        write_summary(&page, summary);
-        esc_chart_timeline(&page, summary);
-    }
-    if (json_array_size(r->summaries) > 1) esc_page_heading(&page, "The logs together");
-    esc_chart_curves(&page, r->summaries);
-    return esc_page_close_html(&page, r->options->html, err);
-}
-
-int esc_report_log(const esc_log_options *options) {
+static int run(const esc_options *options, const char *const *files, size_t count) {
     esc_error err;
-    if (esc_page_spare_inputs(options->html, options->files, options->file_count, &err) != ESC_OK)
-        return esc_page_complain(&err);
-    report r = {options, json_array(), esc_checked(calloc(options->file_count, sizeof(esc_log *)))};
-    int exit_status = 0;
-    if (options->merge && read_merged(&r, &err) != ESC_OK) exit_status = esc_page_complain(&err);
-    for (size_t i = 0; i < options->file_count && !options->merge; i++)
-        if (read_files(&r, &options->files[i], 1, &err) != ESC_OK) exit_status = esc_page_complain(&err);
-    if (json_array_size(r.summaries)) {
-        print_report(&r);
+    if (esc_page_spare_inputs(options->html, files, count, &err) != ESC_OK) return esc_page_complain(&err);
+    esc_log_report report = {json_array(), options->events ? esc_checked(calloc(count, sizeof(esc_log *))) : NULL};
+    int exit_status = EXIT_SUCCESS;
+    if (options->merge && read_merged(options, files, count, &report, &err) != ESC_OK)
+        exit_status = esc_page_complain(&err);
+    for (size_t i = 0; i < count && !options->merge; i++)
+        if (read_files(options, &files[i], 1, &report, &err) != ESC_OK) exit_status = esc_page_complain(&err);
+
+    if (json_array_size(report.summaries)) {
+        esc_log_page_print(&report, options->format, stdout);
         if (esc_page_flush(stdout, &err) != ESC_OK) exit_status = esc_page_complain(&err);
-        if (options->html && write_html(&r, &err) != ESC_OK) exit_status = esc_page_complain(&err);
+        if (options->html && esc_log_page_write_html(&report, options->html, &err) != ESC_OK)
+            exit_status = esc_page_complain(&err);
     }
-    for (size_t i = 0; i < options->file_count; i++) esc_log_free(r.logs[i]);
-    free(r.logs);
-    json_decref(r.summaries);
+    for (size_t i = 0; i < count && report.logs; i++) esc_log_free(report.logs[i]);
+    free(report.logs);
+    json_decref(report.summaries);
     return exit_status;
 }
+
+const esc_command esc_command_log = {
+    "log",
+    "FILE... ",
+    1,
+    SIZE_MAX,
+    ESC_FOR_LOG,
+    run,
+    "pause statistics of GC logs",
+    "Reads our own logs, JDK unified and JDK 8 logs, Go's gctrace and Node's --trace-gc, plain or gzipped.\n"
+    "\"-\" is standard input.\n",
+    "escapement log gc.log* --merge --skip 30s --budget 10ms"};

@@ -59,7 +59,7 @@ static int run_protected(lua_State *lua) {
     lua_call(lua, 1, 0);
     if (load(lua, path) != 0) return lua_error(lua);
     lua_call(lua, 0, 0);
-    esc_convert_push_member(lua, "escapement.cases", "registered");
+    esc_lua_push_member(lua, "escapement.cases", "registered");
     return 1;
 }
 
@@ -69,7 +69,7 @@ esc_status esc_script_run(const char *path, lua_State **opened, esc_error *err) 
     esc_module_preload(lua);
     lua_pushcfunction(lua, run_protected);
     lua_pushstring(lua, path);
-    if (esc_convert_call(lua, 1, 1, err) != ESC_OK) return ESC_E_INPUT;
+    if (esc_lua_call(lua, 1, 1, err) != ESC_OK) return ESC_E_INPUT;
     if (lua_objlen(lua, -1) || esc_module_was_driven(lua)) return ESC_OK;
     return esc_fail(err, ESC_E_INPUT,
                     "%s:1: the script has no cases; add one, as in vm.case(\"name\", { run = function() ... end })",

@@ -3,11 +3,10 @@
  * No Lua code of the user's runs during a call: collections are queued in the environment's `events`. */
 #include "driver/lua/handles.h"
 
-#include "analysis/occupancy.h"
 #include "driver/lua/interrupt.h"
 #include "driver/measure/lua_json.h"
 #include "driver/measure/monitor.h"
-#include "report/document.h"
+#include "report/figures.h"
 
 #include <lauxlib.h>
 #include <limits.h>
@@ -32,7 +31,7 @@ static void charge_to_lua(lua_State *lua, uint64_t bytes) {
     if (bytes >> 10) lua_gc(lua, LUA_GCSTEP, (int)MIN(bytes >> 10, INT_MAX >> 10));
 }
 
-int esc_runtime_open(lua_State *lua) {
+int esc_handles_open_runtime(lua_State *lua) {
     lua_settop(lua, 1);
     charge_to_lua(lua, EMPTY_RUNTIME_BYTES);
     runtime *rt = lua_newuserdata(lua, sizeof *rt);
@@ -44,17 +43,20 @@ int esc_runtime_open(lua_State *lua) {
     lua_setfenv(lua, 2);
 
     esc_error err;
-    esc_options options = {0};
+    esc_options options = esc_options_default();
     esc_status status = esc_options_read_table(&options, ESC_FOR_RUNTIME, lua, 1, &err);
-    for (esc_option option = 0; status == ESC_OK && option < ESC_OPTION_COUNT; option++)
-        if (json_array_size(options.values[option]) > 1)
-            status = esc_fail(&err, ESC_E_INPUT, "a runtime has one %s; open one for each", esc_option_key(option));
+    const char *several = options.model.count > 1  ? "model"
+                          : options.gc.count > 1   ? "gc"
+                          : options.tier.count > 1 ? "tier"
+                                                   : NULL;
+    if (status == ESC_OK && several)
+        status = esc_fail(&err, ESC_E_INPUT, "a runtime has one %s; open one for each", several);
     if (status == ESC_OK) status = esc_monitor_open(&rt->monitor, lua, &options, &err);
     if (status == ESC_OK) status = esc_monitor_start_log(&rt->monitor, &options, &err);
     esc_options_release(&options);
     if (status == ESC_OK) return 1;
     esc_monitor_close(&rt->monitor, lua);
-    return esc_convert_failure(lua, &err);
+    return esc_lua_failure(lua, &err);
 }
 
 /* The first argument, if it is a runtime that is not in the middle of a call. */
@@ -76,29 +78,20 @@ static runtime *open_runtime(lua_State *lua, esc_error *err) {
 static int close_runtime(lua_State *lua) {
     esc_error err;
     runtime *rt = idle_runtime(lua, &err);
-    if (!rt) return esc_convert_failure(lua, &err);
+    if (!rt) return esc_lua_failure(lua, &err);
     esc_status status = esc_monitor_end_log(&rt->monitor, &err);
     rt->busy = true;
     esc_monitor_close(&rt->monitor, lua);
     rt->busy = false;
     lua_pushboolean(lua, true);
-    return status == ESC_OK ? 1 : esc_convert_failure(lua, &err);
+    return status == ESC_OK ? 1 : esc_lua_failure(lua, &err);
 }
 
 /* ---- Collections ---- */
 
 static void push_and_release(lua_State *lua, json_t *value) {
-    esc_convert_push_json(lua, value);
+    esc_lua_push_json(lua, value);
     json_decref(value);
-}
-
-static json_t *describe_event(const esc_gc_event *event) {
-    return json_pack("{ss ss so so so so so so so}", "kind", esc_pause_kind_names[event->kind], "cause", event->cause,
-                     "time_ms", esc_json_ms(event->start_ns), "pause_ms", esc_json_ms(event->pause_ns), "before_bytes",
-                     esc_json_quantity(event->before_bytes), "after_bytes", esc_json_quantity(event->after_bytes),
-                     "capacity_bytes", esc_json_quantity(event->capacity_bytes), "survived_bytes",
-                     esc_json_quantity(event->survived_bytes), "promoted_bytes",
-                     esc_json_quantity(event->promoted_bytes));
 }
 
 /* Ends a stretch of work that came to `status`. There is a queue only while someone listens. */
@@ -107,7 +100,7 @@ static esc_status suspend(lua_State *lua, runtime *rt, esc_status status, esc_er
     lua_getfenv(lua, 1);
     lua_getfield(lua, -1, "events");
     for (size_t i = 0; lua_istable(lua, -1) && i < rt->monitor.event_count; i++) {
-        push_and_release(lua, describe_event(&rt->monitor.events[i]));
+        push_and_release(lua, esc_figures_of_event(&rt->monitor.events[i]));
         lua_rawseti(lua, -2, (int)lua_objlen(lua, -2) + 1);
     }
     lua_pop(lua, 2);
@@ -118,27 +111,29 @@ static esc_status suspend(lua_State *lua, runtime *rt, esc_status status, esc_er
 static int collect(lua_State *lua) {
     esc_error err;
     runtime *rt = open_runtime(lua, &err);
-    if (!rt) return esc_convert_failure(lua, &err);
+    if (!rt) return esc_lua_failure(lua, &err);
     esc_gc_kind kind = lua_toboolean(lua, 2) ? ESC_GC_FULL : ESC_GC_YOUNG;
     rt->busy = true;
     esc_monitor_resume(&rt->monitor);
     esc_status status = suspend(lua, rt, esc_heap_collect(esc_vm_heap(rt->monitor.vm), kind, &err), &err);
     rt->busy = false;
     lua_pushboolean(lua, true);
-    return status == ESC_OK ? 1 : esc_convert_failure(lua, &err);
+    return status == ESC_OK ? 1 : esc_lua_failure(lua, &err);
 }
 
 /* (runtime) -> table */
 static int stats(lua_State *lua) {
     esc_error err;
     const runtime *rt = open_runtime(lua, &err);
-    if (!rt) return esc_convert_failure(lua, &err);
+    if (!rt) return esc_lua_failure(lua, &err);
     esc_heap_stats heap = esc_monitor_heap(&rt->monitor);
     json_t *figures = json_pack("{sI sI sI sI}", "bytes", (json_int_t)heap.allocated_bytes, "used_bytes",
                                 (json_int_t)heap.used_bytes, "footprint_bytes", (json_int_t)heap.footprint_bytes,
                                 "peak_footprint_bytes", (json_int_t)heap.peak_footprint_bytes);
     json_object_set_new(figures, "incremental", json_boolean(heap.is_incremental));
-    esc_pauses_describe(rt->monitor.pauses, (int64_t)heap.allocated_bytes, figures);
+    esc_pause_stats pauses;
+    esc_pauses_summarise(rt->monitor.pauses, (int64_t)heap.allocated_bytes, &pauses);
+    esc_figures_write_pauses(&pauses, figures);
     push_and_release(lua, figures);
     return 1;
 }
@@ -151,7 +146,7 @@ static bool push_result(lua_State *lua, runtime *rt, esc_value *value) {
     switch (contents.kind) {
     case ESC_IS_NIL: lua_pushnil(lua); break;
     case ESC_IS_BOOL: lua_pushboolean(lua, contents.integer != 0); break;
-    case ESC_IS_INTEGER: esc_convert_push_integer(lua, contents.integer); break;
+    case ESC_IS_INTEGER: esc_lua_push_integer(lua, contents.integer); break;
     case ESC_IS_FLOAT: lua_pushnumber(lua, contents.number); break;
     case ESC_IS_CONSTANT: esc_value_push_declaration(rt->monitor.vm, lua, value); break;
     case ESC_IS_OBJECT:
@@ -209,7 +204,7 @@ static esc_status invoke(lua_State *lua, runtime *rt, esc_call *call, esc_error 
 static int call(lua_State *lua) {
     esc_error err;
     runtime *rt = open_runtime(lua, &err);
-    if (!rt) return esc_convert_failure(lua, &err);
+    if (!rt) return esc_lua_failure(lua, &err);
     luaL_checkstack(lua, ESC_MAX_RESULTS + LUA_MINSTACK, "for the results");
     esc_heap_stats before = esc_monitor_heap(&rt->monitor);
     esc_call made = {.times = 1};
@@ -223,7 +218,7 @@ static int call(lua_State *lua) {
     rt->busy = false;
     charge_to_lua(lua, made_handle ? after.allocated_bytes - before.allocated_bytes
                                    : after.peak_footprint_bytes - before.peak_footprint_bytes);
-    return status == ESC_OK ? 1 + (int)made.result_count : esc_convert_failure(lua, &err);
+    return status == ESC_OK ? 1 + (int)made.result_count : esc_lua_failure(lua, &err);
 }
 
 /* ---- Handles ---- */
@@ -260,7 +255,7 @@ static void add_metatable(lua_State *lua, const char *name, lua_CFunction finali
     lua_setfield(lua, -2, field);
 }
 
-void esc_runtime_register(lua_State *lua) {
+void esc_handles_register(lua_State *lua) {
     static const luaL_Reg functions[] = {{"close", close_runtime},
                                          {"collect", collect},
                                          {"stats", stats},

@@ -5,8 +5,8 @@
 #include <lua.h>
 
 /* Adds its functions, and the metatables `Runtime` and `Handle`, to the table at the top of the stack. */
-void esc_runtime_register(lua_State *lua);
+void esc_handles_register(lua_State *lua);
 /* (options) -> runtime */
-int esc_runtime_open(lua_State *lua);
+int esc_handles_open_runtime(lua_State *lua);
 
 #endif

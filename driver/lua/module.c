@@ -31,7 +31,9 @@ bool esc_module_was_driven(lua_State *lua) {
 static int measure(lua_State *lua) {
     note_driven(lua);
     esc_error err;
-    esc_options options = {.values[ESC_OPT_CASE] = json_pack("[o]", json_string_nocheck(lua_tostring(lua, 2)))};
+    esc_options options = esc_options_default();
+    const char *glob = lua_tostring(lua, 2);
+    if (glob) ESC_PUSH(&options.memory, options.cases, esc_arena_format(&options.memory, "%s", glob));
     esc_matrix matrix = {.options = &options};
     esc_run run = {.budget_ns = ESC_ROW_BUDGET_NS};
     esc_status status = esc_options_read_table(&options, ESC_FOR_MEASURE, lua, 3, &err);
@@ -44,19 +46,19 @@ static int measure(lua_State *lua) {
 
     json_t *document = json_pack("{so?}", "results", run.results);
     esc_report_add_costs(document);
-    esc_convert_push_json(lua, run.results);
+    esc_lua_push_json(lua, run.results);
     json_decref(document);
     if (run.signal) { /* it was meant for the host, whose own handler is back in place */
         fflush(NULL);
         raise(run.signal);
         status = esc_fail(&err, ESC_E_INPUT, "interrupted");
     }
-    return status == ESC_OK ? 1 : esc_convert_failure(lua, &err);
+    return status == ESC_OK ? 1 : esc_lua_failure(lua, &err);
 }
 
 static int open_runtime(lua_State *lua) {
     note_driven(lua);
-    return esc_runtime_open(lua);
+    return esc_handles_open_runtime(lua);
 }
 
 static int open_core(lua_State *lua) {
@@ -70,7 +72,7 @@ static int open_core(lua_State *lua) {
         lua_rawseti(lua, -2, (int)i + 1);
     }
     lua_setfield(lua, -2, "models");
-    esc_runtime_register(lua);
+    esc_handles_register(lua);
     return 1;
 }
 

@@ -1,7 +1,7 @@
 /* driver/measure/explanation.c: the VM's reports, key for key. Nothing is decided here. */
 #include "driver/measure/explanation.h"
 
-#include "driver/measure/lua_json.h"
+#include "report/document.h"
 #include "report/text.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ static void put_text(json_t *object, const char *key, const char *text) {
 }
 
 static void put_number(json_t *object, const char *key, double number) {
-    json_object_set_new(object, key, esc_convert_number(number));
+    json_object_set_new(object, key, esc_json_exact(number));
 }
 
 /* Appends { file, line, function } to the list, for the caller to add to. */
@@ -59,7 +59,7 @@ void esc_explanation_add_sites(esc_function *run, uint64_t ops, json_t *row) {
     uint64_t objects = 0;
     const esc_site_report *reports = esc_vm_sites(run, &count);
     for (size_t i = 0; i < count; i++) {
-        append_site(json_object_get(row, "sites"), &reports[i], ops);
+        append_site(esc_json_at(row, "sites"), &reports[i], ops);
         objects += reports[i].objects;
     }
     put_number(row, "objects_per_op", (double)objects / (double)ops);
@@ -90,8 +90,7 @@ void esc_explanation_add_code(esc_vm *vm, esc_function *run, const esc_options *
                             changes[i].code_bytes ? json_integer((json_int_t)changes[i].code_bytes) : json_null());
     }
     json_object_set_new(row, "tier_changes", list);
-    if (esc_option_on(options, ESC_OPT_IR)) json_object_set_new(row, "ir", code_of(run, ESC_LISTING_IR));
-    if (esc_option_ordinal(options, ESC_OPT_IR_AFTER))
-        json_object_set_new(row, "ir_after", code_of(run, ESC_LISTING_REWRITES));
-    if (esc_option_on(options, ESC_OPT_ASM)) json_object_set_new(row, "asm", code_of(run, ESC_LISTING_ASSEMBLY));
+    if (options->ir) json_object_set_new(row, "ir", code_of(run, ESC_LISTING_IR));
+    if (options->ir_after) json_object_set_new(row, "ir_after", code_of(run, ESC_LISTING_REWRITES));
+    if (options->assembly) json_object_set_new(row, "asm", code_of(run, ESC_LISTING_ASSEMBLY));
 }

@@ -5,6 +5,8 @@
 #include "driver/measure/options.h"
 #include "vm/vm.h"
 
+#include <jansson.h>
+
 /* Sets `sites` and `objects_per_op`, for the `ops` operations since the sites were reset. */
 void esc_explanation_add_sites(esc_function *run, uint64_t ops, json_t *row);
 /* Sets `tier_changes`, and `ir`, `ir_after` and `asm` if the options ask for them. */

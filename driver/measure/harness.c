@@ -3,11 +3,10 @@
  * the clock ends it only when operations are too slow for any count to be reached. */
 #include "driver/measure/harness.h"
 
-#include "analysis/samples.h"
 #include "driver/measure/explanation.h"
-#include "driver/measure/lua_json.h"
 #include "driver/measure/monitor.h"
 #include "report/document.h"
+#include "report/figures.h"
 
 #include <inttypes.h>
 #include <lauxlib.h>
@@ -50,9 +49,8 @@ typedef struct {
     bool timing_each;
     int64_t *op_ns, op_started_ns;
     size_t op_count;
+    esc_measurement measured;
 } harness;
-
-static int64_t given(const harness *h, esc_option option) { return esc_option_integer(&h->row->options, option, -1); }
 
 static void put(const harness *h, const char *key, json_t *value) { json_object_set_new(h->row->result, key, value); }
 
@@ -65,23 +63,17 @@ static void push_case_field(const esc_row *row, const char *field) {
 }
 
 json_t *esc_harness_identify(json_t *name, json_t *params, const esc_options *options) {
+    esc_arena memory = {0};
+    esc_words on = esc_options_switches(options, &memory);
     json_t *switches = json_array();
-    for (esc_option option = 0; option < ESC_OPTION_COUNT; option++)
-        if (esc_option_on(options, option)) json_array_append_new(switches, json_string(esc_option_key(option)));
-    return json_pack("{so so ss ss ss sO? sI sO? so}", "case", name, "params", params, "model",
-                     esc_option_choice(options, ESC_OPT_MODEL, 0), "gc", esc_option_choice(options, ESC_OPT_GC, 0),
-                     "tier", esc_option_choice(options, ESC_OPT_TIER, 0), "nursery", options->values[ESC_OPT_NURSERY],
-                     "heap", (json_int_t)esc_option_integer(options, ESC_OPT_HEAP, ESC_DEFAULT_HEAP_BYTES),
-                     "stack_limit", options->values[ESC_OPT_STACK_LIMIT], "switches", switches);
-}
-
-void esc_harness_add_blanks(json_t *result) {
-    static const char *const figures[] = {"warmup",         "ops",        "result",     "bytes", "bytes_per_op",
-                                          "objects_per_op", "ns_per_op",  "young",      "full",  "promoted_bytes",
-                                          "pause_ms",       "compile_ms", "incremental"};
-    for (size_t i = 0; i < ESC_COUNT(figures); i++) json_object_set_new(result, figures[i], json_null());
-    json_object_set_new(result, "rounds", json_array());
-    json_object_set_new(result, "sites", json_array());
+    for (size_t i = 0; i < on.count; i++) json_array_append_new(switches, json_string(on.at[i]));
+    esc_arena_release(&memory);
+    return json_pack("{so so ss ss ss so sI so so}", "case", name, "params", params, "model",
+                     esc_options_model(options), "gc", esc_options_gc(options), "tier", esc_options_tier(options),
+                     "nursery", options->given.nursery_bytes ? json_integer(options->nursery_bytes) : json_null(),
+                     "heap", (json_int_t)options->heap_bytes, "stack_limit",
+                     options->given.stack_limit_bytes ? json_integer(options->stack_limit_bytes) : json_null(),
+                     "switches", switches);
 }
 
 /* ---- Compiling and calling ---- */
@@ -187,8 +179,8 @@ static esc_status operate(harness *h, uint64_t times, esc_error *err) {
 
 /* What counts of our own choosing may still allocate. Only a heap that is never collected sets a limit. */
 static uint64_t room_bytes(const harness *h) {
-    if (strcmp(esc_option_choice(&h->row->options, ESC_OPT_GC, 0), "none") != 0) return UINT64_MAX;
-    return (uint64_t)esc_option_integer(&h->row->options, ESC_OPT_HEAP, ESC_DEFAULT_HEAP_BYTES) - h->allocated_bytes;
+    if (strcmp(esc_options_gc(&h->row->options), "none") != 0) return UINT64_MAX;
+    return (uint64_t)h->row->options.heap_bytes - h->allocated_bytes;
 }
 
 static esc_status warm_up_until_settled(harness *h, esc_error *err) {
@@ -214,8 +206,8 @@ static esc_status warm_up_until_settled(harness *h, esc_error *err) {
 
 static esc_status warm_up(harness *h, esc_error *err) {
     esc_vm_count_operations(h->monitor.vm);
-    int64_t ops = given(h, ESC_OPT_WARMUP);
-    if (ops < 0) return warm_up_until_settled(h, err);
+    if (!h->row->options.given.warmup) return warm_up_until_settled(h, err);
+    int64_t ops = h->row->options.warmup;
     esc_status status = ESC_OK;
     while (status == ESC_OK && h->ops < (uint64_t)ops) /* singly at first, to see at which one allocation changes */
         status = operate(h, h->ops < WARMUP_MAX_OPS ? 1 : (uint64_t)ops - h->ops, err);
@@ -258,20 +250,24 @@ static esc_status run_round(harness *h, plan *chosen, esc_error *err) {
     if (status != ESC_OK) return status;
 
     esc_pause_totals after = esc_pauses_totals(monitor->pauses);
-    json_array_append_new(
-        json_object_get(h->row->result, "rounds"),
-        json_pack("{sI sI sI sI sI sf}", "ops", (json_int_t)chosen->ops, "bytes",
-                  (json_int_t)(h->allocated_bytes - before_bytes), "ns", (json_int_t)(monitor->elapsed_ns - before_ns),
-                  "young", (json_int_t)(after.young - before.young), "full", (json_int_t)(after.full - before.full),
-                  "pause_ms", (double)(after.pause_ns - before.pause_ns) / 1e6));
+    esc_measurement *measured = &h->measured;
+    measured->rounds = esc_checked(realloc(measured->rounds, (measured->round_count + 1) * sizeof *measured->rounds));
+    measured->rounds[measured->round_count++] = (esc_round){
+        .ops = (double)chosen->ops,
+        .bytes = (double)(h->allocated_bytes - before_bytes),
+        .ns = (double)(monitor->elapsed_ns - before_ns),
+        .young = (double)(after.young - before.young),
+        .full = (double)(after.full - before.full),
+        .pause_ms = esc_ms(after.pause_ns - before.pause_ns),
+    };
     return ESC_OK;
 }
 
 /* Rounds that are left to us end early when they are slow or might not fit, and late when they are quick. */
 static bool is_enough(const harness *h, const plan *chosen, int64_t rounds) {
-    if (!rounds || given(h, ESC_OPT_ROUNDS) > 0) return rounds == chosen->rounds;
+    if (!rounds || h->row->options.given.rounds) return rounds == chosen->rounds;
     int64_t budget_ns = chosen->rounds * chosen->round_ns;
-    bool is_short = given(h, ESC_OPT_OPS) < 0 && rounds < MOST_ROUNDS && h->monitor.elapsed_ns < budget_ns / 4 * 3;
+    bool is_short = !h->row->options.given.ops && rounds < MOST_ROUNDS && h->monitor.elapsed_ns < budget_ns / 4 * 3;
     return (rounds >= chosen->rounds && !is_short) ||
            (rounds >= SLOW_ROUNDS && h->monitor.elapsed_ns > 2 * budget_ns) ||
            (rounds >= SLOWEST_ROUNDS && h->monitor.elapsed_ns > SLOWEST_AFTER_NS) ||
@@ -279,9 +275,9 @@ static bool is_enough(const harness *h, const plan *chosen, int64_t rounds) {
 }
 
 static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
-    plan chosen = {.ops = (uint64_t)esc_option_integer(&h->row->options, ESC_OPT_OPS, 0),
-                   .rounds = esc_option_integer(&h->row->options, ESC_OPT_ROUNDS, USUAL_ROUNDS)};
-    h->timing_each = esc_option_on(&h->row->options, ESC_OPT_LATENCY);
+    plan chosen = {.ops = (uint64_t)h->row->options.ops,
+                   .rounds = h->row->options.given.rounds ? h->row->options.rounds : USUAL_ROUNDS};
+    h->timing_each = h->row->options.latency;
     uint64_t all_ops = h->timing_each ? LATENCY_MAX_OPS : ESC_MAX_OPS;
     if (h->timing_each && chosen.ops) chosen.rounds = (int64_t)MIN((uint64_t)chosen.rounds, all_ops / chosen.ops);
     chosen.round_ns = budget_ns / chosen.rounds;
@@ -296,37 +292,40 @@ static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
 
 /* ---- The result ---- */
 
-static double median_round_ns(const json_t *rounds) {
-    size_t count = json_array_size(rounds);
+static double median_round_ns(const esc_measurement *measured) {
+    size_t count = measured->round_count;
     int64_t *ns = esc_checked(calloc(count, sizeof *ns)), median_ns;
-    for (size_t i = 0; i < count; i++) ns[i] = json_integer_value(json_object_get(json_array_get(rounds, i), "ns"));
+    for (size_t i = 0; i < count; i++) ns[i] = (int64_t)measured->rounds[i].ns;
     esc_samples_select(ns, count, (const uint32_t[]){500000}, 1, &median_ns);
     free(ns);
     return (double)median_ns;
 }
 
 static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
-    const json_t *rounds = json_object_get(h->row->result, "rounds");
-    put(h, "ops", json_integer((json_int_t)ops));
+    esc_measurement *measured = &h->measured;
+    measured->ops = (double)ops;
+    measured->bytes = (double)bytes;
+    measured->bytes_per_op = measured->bytes / measured->ops;
+    measured->ns_per_op = median_round_ns(measured) * (double)measured->round_count / measured->ops;
+    measured->op_ms = h->timing_each ? esc_samples_summarise(h->op_ns, h->op_count) : ESC_NO_DURATIONS;
+    bool changed = h->trend.repeated && h->trend.bytes != h->trend.first_bytes;
+    measured->allocation_change =
+        (esc_allocation_change){changed ? (double)h->trend.since_op : NAN, h->trend.first_bytes, h->trend.bytes};
+    esc_figures_write_operations(measured, h->row->result);
+
     if (h->result.kind == ESC_IS_INTEGER) put(h, "result", json_integer(h->result.integer));
-    if (h->result.kind == ESC_IS_FLOAT) put(h, "result", esc_convert_number(h->result.number));
-    put(h, "bytes", json_integer((json_int_t)bytes));
-    put(h, "bytes_per_op", esc_convert_number((double)bytes / (double)ops));
-    put(h, "ns_per_op", json_real(median_round_ns(rounds) * (double)json_array_size(rounds) / (double)ops));
-    if (h->timing_each) put(h, "op_ms", esc_samples_summarise(h->op_ns, h->op_count));
-    if (h->trend.repeated && h->trend.bytes != h->trend.first_bytes)
-        put(h, "allocation_change",
-            json_pack("{sI so so}", "operation", (json_int_t)h->trend.since_op, "from_bytes",
-                      esc_convert_number(h->trend.first_bytes), "to_bytes", esc_convert_number(h->trend.bytes)));
+    if (h->result.kind == ESC_IS_FLOAT) put(h, "result", esc_json_exact(h->result.number));
     esc_explanation_add_sites(h->run, ops, h->row->result);
     esc_explanation_add_code(h->monitor.vm, h->run, &h->row->options, h->row->result);
 }
 
 static void describe_heap(harness *h, uint64_t bytes) {
     esc_heap_stats heap = esc_monitor_heap(&h->monitor);
-    esc_pauses_describe(h->monitor.pauses, (int64_t)bytes, h->row->result);
-    put(h, "peak_footprint_bytes", json_integer((json_int_t)heap.peak_footprint_bytes));
-    put(h, "final_nursery_bytes", heap.nursery_bytes ? json_integer((json_int_t)heap.nursery_bytes) : json_null());
+    esc_pauses_summarise(h->monitor.pauses, (int64_t)bytes, &h->measured.pauses);
+    h->measured.peak_footprint_bytes = (double)heap.peak_footprint_bytes;
+    h->measured.final_nursery_bytes = heap.nursery_bytes ? (double)heap.nursery_bytes : NAN;
+    esc_figures_write_heap(&h->measured, h->row->result);
+
     const esc_layout *layout = &esc_heap_mutator(esc_vm_heap(h->monitor.vm))->layout;
     if (layout->header_bytes == esc_layout_jdk.header_bytes && layout->ref_bytes != esc_layout_jdk.ref_bytes)
         esc_json_push(
@@ -390,21 +389,21 @@ esc_status esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_st
     if (h.monitor.vm) describe_conditions(&h);
     esc_monitor_close(&h.monitor, row->lua);
     free(h.op_ns);
+    free(h.measured.rounds);
     return status;
 }
 
 esc_status esc_harness_check(const esc_row *row, esc_error *err) {
     const esc_options *options = &row->options;
-    if (esc_option_on(options, ESC_OPT_LATENCY) &&
-        esc_option_integer(options, ESC_OPT_OPS, 1) * esc_option_integer(options, ESC_OPT_ROUNDS, 1) > LATENCY_MAX_OPS)
+    if (options->latency && MAX(1, options->ops) * MAX(1, options->rounds) > LATENCY_MAX_OPS)
         return esc_fail(err, ESC_E_INPUT, "--latency times at most %d operations; lower --ops or --rounds",
                         LATENCY_MAX_OPS);
     harness h = {.row = row};
-    esc_options plain = {.values[ESC_OPT_GC] = json_pack("[s]", "none"),
-                         .values[ESC_OPT_HEAP] = json_integer(CHECK_HEAP_BYTES),
-                         .values[ESC_OPT_MODEL] = json_incref(options->values[ESC_OPT_MODEL])};
+    esc_options plain = esc_options_default();
+    plain.model = options->model;
+    plain.heap_bytes = CHECK_HEAP_BYTES;
+    esc_options_choose_gc(&plain, "none");
     esc_status status = open_and_compile(&h, &plain, err);
     esc_monitor_close(&h.monitor, row->lua);
-    esc_options_release(&plain);
     return status;
 }

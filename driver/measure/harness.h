@@ -4,18 +4,18 @@
 
 #include "driver/measure/options.h"
 
+#include <jansson.h>
+
 /* One combination of a case's parameters, under one model, collector and tier. */
 typedef struct {
     lua_State *lua;
-    int combination; /* in the registry: { case, p, labels } of lua/cases.lua */
-    esc_options options;
-    json_t *result; /* says which row this is from the start, and gains its figures when measured */
+    int combination;     /* in the registry: { case, p, labels } of lua/cases.lua */
+    esc_options options; /* a copy */
+    json_t *result;      /* says which row this is from the start, and gains its figures when measured */
 } esc_row;
 
 /* A new `result`. Takes over `name` and `params`. */
 json_t *esc_harness_identify(json_t *name, json_t *params, const esc_options *options);
-/* Gives a result the keys that every row has, as not measured. */
-void esc_harness_add_blanks(json_t *result);
 /* Finds the faults that need nothing to run: above all, compile errors. */
 esc_status esc_harness_check(const esc_row *row, esc_error *err);
 

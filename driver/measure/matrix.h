@@ -11,6 +11,7 @@ typedef struct {
     esc_row *rows;
     size_t count;
     json_t *places; /* of every case met so far, chosen or not, by name */
+    esc_arena log_names;
 } esc_matrix;
 
 /* Adds the rows of the chosen cases in the list at the top of the stack. `lua` must outlive the matrix. */

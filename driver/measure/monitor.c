@@ -5,23 +5,22 @@
 
 esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_options *options, esc_error *err) {
     esc_vm_options chosen = {
-        .model = esc_option_choice(options, ESC_OPT_MODEL, 0),
-        .tier = (esc_tier)esc_option_ordinal(options, ESC_OPT_TIER),
-        .no_escape_analysis = esc_option_on(options, ESC_OPT_NO_ESCAPE_ANALYSIS),
-        .no_scalar_replacement = esc_option_on(options, ESC_OPT_NO_SCALAR_REPLACEMENT),
-        .no_stack_alloc = esc_option_on(options, ESC_OPT_NO_STACK_ALLOC),
-        .no_inline = esc_option_on(options, ESC_OPT_NO_INLINE),
-        .no_native = esc_option_on(options, ESC_OPT_NO_NATIVE),
-        .stack_limit_bytes = esc_option_integer(options, ESC_OPT_STACK_LIMIT, -1),
-        .keep_assembly = esc_option_on(options, ESC_OPT_ASM),
-        .ir_after =
-            esc_option_ordinal(options, ESC_OPT_IR_AFTER) ? esc_option_choice(options, ESC_OPT_IR_AFTER, 0) : NULL,
+        .model = esc_options_model(options),
+        .tier = (esc_tier)options->tier.at[0],
+        .no_escape_analysis = options->no_escape_analysis,
+        .no_scalar_replacement = options->no_scalar_replacement,
+        .no_stack_alloc = options->no_stack_alloc,
+        .no_inline = options->no_inline,
+        .no_native = options->no_native,
+        .stack_limit_bytes = options->given.stack_limit_bytes ? options->stack_limit_bytes : -1,
+        .keep_assembly = options->assembly,
+        .ir_after = esc_options_shown_pass(options),
         .traces_callers = options->traces_callers,
-        .heap.collector = esc_collector_names[esc_option_ordinal(options, ESC_OPT_GC)],
-        .heap.nursery_bytes = (uint64_t)esc_option_integer(options, ESC_OPT_NURSERY, 0),
-        .heap.heap_bytes = (uint64_t)esc_option_integer(options, ESC_OPT_HEAP, ESC_DEFAULT_HEAP_BYTES),
-        .heap.stress = esc_option_on(options, ESC_OPT_GC_STRESS),
-        .heap.verify = esc_option_on(options, ESC_OPT_GC_VERIFY),
+        .heap.collector = esc_options_gc(options),
+        .heap.nursery_bytes = (uint64_t)options->nursery_bytes,
+        .heap.heap_bytes = (uint64_t)options->heap_bytes,
+        .heap.stress = options->gc_stress,
+        .heap.verify = options->gc_verify,
     };
     esc_vm *vm;
     esc_status status = esc_vm_open(lua, &chosen, &vm, err);
@@ -30,10 +29,10 @@ esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_opti
 }
 
 esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_options *options, esc_error *err) {
-    const char *path = esc_option_text(options, ESC_OPT_GC_LOG);
+    const char *path = options->gc_log;
     if (!path) return ESC_OK;
     monitor->unlogged_bytes = esc_monitor_heap(monitor).allocated_bytes;
-    return esc_gc_log_open(path, esc_option_choice(options, ESC_OPT_GC, 0), &monitor->log, err);
+    return esc_gc_log_open(path, esc_options_gc(options), &monitor->log, err);
 }
 
 esc_status esc_monitor_end_log(esc_monitor *monitor, esc_error *err) {

@@ -8,8 +8,6 @@
 #include "gc/log.h"
 #include "vm/vm.h"
 
-#define ESC_DEFAULT_HEAP_BYTES (INT64_C(2) << 30)
-
 typedef struct {
     esc_vm *vm;
     esc_pauses *pauses;

@@ -2,24 +2,36 @@
  * A value from Lua is turned into the text that its flag would carry, so both go through the same checks. */
 #include "driver/measure/options.h"
 
-#include "base/arithmetic.h"
+#include "analysis/metrics.h"
 #include "report/report.h"
 #include "vm/vm.h"
 
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#define DEFAULT_HEAP_BYTES (INT64_C(2) << 30)
+
 typedef struct option_row option_row;
+
+/* Where a parser puts its value: the member that has the type of the row's kind. */
+typedef struct {
+    void *value;
+    bool is_first; /* the member still holds its default */
+    esc_arena *memory;
+} target;
+
 /* On failure, says only what the option takes: the caller adds its name and what was found. */
-typedef esc_status option_parser(const option_row *row, const char *text, json_t **value, esc_error *err);
+typedef esc_status option_parser(const option_row *row, const char *text, target to, esc_error *err);
 
 struct option_row {
     const char *key, *argument, *help;
     unsigned takers;
+    size_t offset, bytes, given_offset;
     option_parser *parse; /* NULL for a switch */
     const char *(*choice)(size_t index);
     int64_t least, most;
@@ -40,20 +52,15 @@ static double quantity(const char *text, const unit *units) {
     return NAN;
 }
 
-static void replace(json_t **value, json_t *with) {
-    json_decref(*value);
-    *value = with;
-}
-
-static esc_status parse_count(const option_row *row, const char *text, json_t **value, esc_error *err) {
+static esc_status parse_count(const option_row *row, const char *text, target to, esc_error *err) {
     double count = quantity(text, (const unit[]){{"", 1}, {0}});
     if (!(count >= (double)row->least && count <= (double)row->most) || count != floor(count))
         return esc_fail(err, ESC_E_INPUT, "a whole number from %" PRId64 " to %" PRId64, row->least, row->most);
-    replace(value, json_integer((json_int_t)count));
+    *(int64_t *)to.value = (int64_t)count;
     return ESC_OK;
 }
 
-static esc_status parse_size(const option_row *row, const char *text, json_t **value, esc_error *err) {
+static esc_status parse_size(const option_row *row, const char *text, target to, esc_error *err) {
     static const unit units[] = {{"", 1},         {"b", 1},       {"k", 0x1p10},   {"kb", 0x1p10},
                                  {"kib", 0x1p10}, {"m", 0x1p20},  {"mb", 0x1p20},  {"mib", 0x1p20},
                                  {"g", 0x1p30},   {"gb", 0x1p30}, {"gib", 0x1p30}, {0}};
@@ -61,70 +68,71 @@ static esc_status parse_size(const option_row *row, const char *text, json_t **v
     if (!(bytes >= (double)row->least && bytes <= 0x1p40))
         return esc_fail(err, ESC_E_INPUT, "a size from %" PRId64 " to 1024G, such as 536, 256k, 4M or 1GiB",
                         row->least);
-    replace(value, json_integer((json_int_t)bytes));
+    *(int64_t *)to.value = (int64_t)bytes;
     return ESC_OK;
 }
 
-static esc_status parse_duration(const option_row *row, const char *text, json_t **value, esc_error *err) {
+static esc_status parse_duration(const option_row *row, const char *text, target to, esc_error *err) {
     (void)row;
     static const unit units[] = {{"ns", 1},   {"us", 1e3},   {"µs", 1e3},  {"ms", 1e6}, {"s", 1e9},
                                  {"m", 60e9}, {"min", 60e9}, {"h", 36e11}, {0}};
     double ns = strcmp(text, "0") == 0 ? 0 : quantity(text, units);
     if (!(ns < 1e18)) return esc_fail(err, ESC_E_INPUT, "a time with its unit (ns, us, ms, s, m or h), such as 30s");
-    replace(value, json_integer(llround(ns)));
+    *(int64_t *)to.value = llround(ns);
     return ESC_OK;
 }
 
-static esc_status parse_percent(const option_row *row, const char *text, json_t **value, esc_error *err) {
+static esc_status parse_percent(const option_row *row, const char *text, target to, esc_error *err) {
     (void)row;
     double percent = quantity(text, (const unit[]){{"", 1}, {"%", 1}, {0}});
     if (!isfinite(percent)) return esc_fail(err, ESC_E_INPUT, "a percentage such as 5%%");
-    replace(value, json_real(percent));
+    *(double *)to.value = percent;
     return ESC_OK;
 }
 
-/* Paths and names are bytes, which need not be UTF-8: hence the unchecked strings. */
-static esc_status parse_text(const option_row *row, const char *text, json_t **value, esc_error *err) {
+static esc_status parse_text(const option_row *row, const char *text, target to, esc_error *err) {
     if (!*text) return esc_fail(err, ESC_E_INPUT, "a %s", row->argument);
-    replace(value, json_string_nocheck(text));
+    *(const char **)to.value = esc_arena_format(to.memory, "%s", text);
     return ESC_OK;
 }
 
-static void add_once(json_t **list, const char *text, size_t length) {
-    json_t *word = json_stringn_nocheck(text, length);
-    if (!*list) *list = json_array();
-    size_t i = 0;
-    while (i < json_array_size(*list) && !json_equal(json_array_get(*list, i), word)) i++;
-    if (i == json_array_size(*list)) json_array_append(*list, word);
-    json_decref(word);
+static bool spells(const char *word, const char *text, size_t length) {
+    return strncmp(word, text, length) == 0 && !word[length];
 }
 
-static esc_status parse_texts(const option_row *row, const char *text, json_t **value, esc_error *err) {
+static void add_once(target to, const char *text, size_t length) {
+    esc_words *words = to.value;
+    for (size_t i = 0; i < words->count; i++)
+        if (spells(words->at[i], text, length)) return;
+    ESC_PUSH(to.memory, *words, esc_arena_format(to.memory, "%.*s", (int)length, text));
+}
+
+static esc_status parse_texts(const option_row *row, const char *text, target to, esc_error *err) {
     if (!*text) return esc_fail(err, ESC_E_INPUT, "a %s", row->argument);
-    add_once(value, text, strlen(text));
+    add_once(to, text, strlen(text));
     return ESC_OK;
 }
 
-static esc_status parse_words(const option_row *row, const char *text, json_t **value, esc_error *err) {
+static esc_status parse_words(const option_row *row, const char *text, target to, esc_error *err) {
     do {
         text += strspn(text, " ");
         size_t length = strcspn(text, ",");
         if (!length) return esc_fail(err, ESC_E_INPUT, "%s", row->argument);
-        add_once(value, text, length);
+        add_once(to, text, length);
         text += length;
     } while (*text++);
     return ESC_OK;
 }
 
-static esc_status parse_params(const option_row *row, const char *text, json_t **value, esc_error *err) {
+static esc_status parse_params(const option_row *row, const char *text, target to, esc_error *err) {
     size_t name_length = strcspn(text, "=");
     if (!name_length || !text[name_length]) return esc_fail(err, ESC_E_INPUT, "%s", row->argument);
-    if (!*value) *value = json_object();
-    char *name = esc_checked(strndup(text, name_length));
-    if (!json_object_get(*value, name)) json_object_set_new_nocheck(*value, name, json_array());
-    json_t *values = json_object_get(*value, name);
-    free(name);
-    return parse_words(row, text + name_length + 1, &values, err);
+    esc_overrides *overrides = to.value;
+    size_t i = 0;
+    while (i < overrides->count && !spells(overrides->at[i].name, text, name_length)) i++;
+    if (i == overrides->count)
+        ESC_PUSH(to.memory, *overrides, (esc_override){esc_arena_format(to.memory, "%.*s", (int)name_length, text)});
+    return parse_words(row, text + name_length + 1, (target){&overrides->at[i].values, .memory = to.memory}, err);
 }
 
 /* Past the last choice if `name` is none of them. */
@@ -141,16 +149,23 @@ static esc_status list_choices(const option_row *row, esc_error *text) {
     return ESC_E_INPUT;
 }
 
-static esc_status parse_any_of(const option_row *row, const char *text, json_t **value, esc_error *err) {
-    if (parse_words(row, text, value, err) != ESC_OK) return list_choices(row, err);
-    for (size_t i = 0; i < json_array_size(*value); i++)
-        if (!row->choice(ordinal_of(row, json_string_value(json_array_get(*value, i))))) return list_choices(row, err);
+static esc_status parse_any_of(const option_row *row, const char *text, target to, esc_error *err) {
+    esc_words names = {0};
+    if (parse_words(row, text, (target){&names, .memory = to.memory}, err) != ESC_OK) return list_choices(row, err);
+    esc_choices *chosen = to.value;
+    if (to.is_first) chosen->count = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        size_t ordinal = ordinal_of(row, names.at[i]);
+        if (!row->choice(ordinal)) return list_choices(row, err);
+        assert(ordinal < ESC_MAX_CHOICES);
+        if (!memchr(chosen->at, (int)ordinal, chosen->count)) chosen->at[chosen->count++] = (uint8_t)ordinal;
+    }
     return ESC_OK;
 }
 
-static esc_status parse_one_of(const option_row *row, const char *text, json_t **value, esc_error *err) {
+static esc_status parse_one_of(const option_row *row, const char *text, target to, esc_error *err) {
     if (!row->choice(ordinal_of(row, text))) return list_choices(row, err);
-    replace(value, json_pack("[s]", text));
+    *(unsigned *)to.value = (unsigned)ordinal_of(row, text);
     return ESC_OK;
 }
 
@@ -183,13 +198,36 @@ enum {
 #define KIND_COUNT(least, most) parse_count, NULL, least, most
 #define KIND_ONE_OF(choice) parse_one_of, choice
 #define KIND_ANY_OF(choice) parse_any_of, choice
-#define OPTION_ROW(id, key, argument, kind, takers, help) {key, argument, help, takers, KIND_##kind},
+#define OPTION_ROW(member, key, argument, kind, takers, help)                                                          \
+    {key,                                                                                                              \
+     argument,                                                                                                         \
+     help,                                                                                                             \
+     takers,                                                                                                           \
+     offsetof(esc_options, member),                                                                                    \
+     sizeof(ESC_TYPE_OF_##kind),                                                                                       \
+     offsetof(esc_options, given.member),                                                                              \
+     KIND_##kind},
 static const option_row rows[] = {ESC_OPTIONS(OPTION_ROW)};
 
+enum { OPTION_COUNT = ESC_COUNT(rows) };
+
+static bool bool_at(const esc_options *options, size_t offset) { return ((const bool *)options)[offset]; }
+
+/* Marks the option as given. */
+static target target_of(esc_options *options, const option_row *row) {
+    target to = {(char *)options + row->offset, !bool_at(options, row->given_offset), &options->memory};
+    ((bool *)options)[row->given_offset] = true;
+    return to;
+}
+
+static void set_switch(esc_options *options, const option_row *row, bool on) {
+    *(bool *)target_of(options, row).value = on;
+}
+
 /* `name` is the option as the user spelled it. */
-static esc_status set(esc_options *options, esc_option option, const char *name, const char *text, esc_error *err) {
+static esc_status set(esc_options *options, const option_row *row, const char *name, const char *text, esc_error *err) {
     esc_error wanted;
-    if (rows[option].parse(&rows[option], text, &options->values[option], &wanted) == ESC_OK) return ESC_OK;
+    if (row->parse(row, text, target_of(options, row), &wanted) == ESC_OK) return ESC_OK;
     return esc_fail(err, ESC_E_INPUT, "%s takes %s, not '%s'", name, wanted.message, text);
 }
 
@@ -208,7 +246,7 @@ static flag flag_of(const option_row *row) {
 
 static esc_status refuse_unknown(const char *name, esc_taker taker, bool as_flags, esc_error *err) {
     esc_fail(err, ESC_E_INPUT, "unknown option '%s'; the options here are", name);
-    for (size_t i = 0; i < ESC_OPTION_COUNT; i++)
+    for (size_t i = 0; i < OPTION_COUNT; i++)
         if (rows[i].takers & taker) esc_error_append(err, " %s", as_flags ? flag_of(&rows[i]).text : rows[i].key);
     return ESC_E_INPUT;
 }
@@ -216,9 +254,9 @@ static esc_status refuse_unknown(const char *name, esc_taker taker, bool as_flag
 esc_status esc_options_read_flags(esc_options *options, esc_taker taker, int argc, char **argv, int *first_operand,
                                   esc_error *err) {
     enum { FIRST_CODE = 256 };
-    flag flags[ESC_OPTION_COUNT];
-    struct option known[ESC_OPTION_COUNT + 1] = {0}, *next = known;
-    for (int i = 0; i < ESC_OPTION_COUNT; i++) {
+    flag flags[OPTION_COUNT];
+    struct option known[OPTION_COUNT + 1] = {0}, *next = known;
+    for (int i = 0; i < OPTION_COUNT; i++) {
         flags[i] = flag_of(&rows[i]);
         if (rows[i].takers & taker)
             *next++ = (struct option){flags[i].text + 2, rows[i].parse != NULL, NULL, FIRST_CODE + i};
@@ -231,10 +269,12 @@ esc_status esc_options_read_flags(esc_options *options, esc_taker taker, int arg
         }
         if (code == '?')
             return refuse_unknown(optopt ? (char[]){'-', (char)optopt, 0} : argv[optind - 1], taker, true, err);
-        esc_option option = code == 'h' ? ESC_OPT_HELP : (esc_option)(code - FIRST_CODE);
-        if (!rows[option].parse)
-            options->values[option] = json_true();
-        else if (set(options, option, flags[option].text, optarg, err) != ESC_OK)
+        int index = code - FIRST_CODE;
+        if (code == 'h')
+            options->help = true;
+        else if (!rows[index].parse)
+            set_switch(options, &rows[index], true);
+        else if (set(options, &rows[index], flags[index].text, optarg, err) != ESC_OK)
             return ESC_E_INPUT;
     }
     *first_operand = optind;
@@ -243,7 +283,7 @@ esc_status esc_options_read_flags(esc_options *options, esc_taker taker, int arg
 
 void esc_options_print_help(esc_taker taker, FILE *out) {
     enum { FLAG_COLUMNS = 24, WRAP_COLUMN = 88 };
-    for (const option_row *row = rows; row < rows + ESC_OPTION_COUNT; row++) {
+    for (const option_row *row = rows; row < rows + OPTION_COUNT; row++) {
         if (!(row->takers & taker)) continue;
         flag spelled = flag_of(row);
         fprintf(out, "  %s %-*s %s\n", spelled.text, FLAG_COLUMNS - 1 - (int)strlen(spelled.text),
@@ -259,7 +299,7 @@ void esc_options_print_help(esc_taker taker, FILE *out) {
 
 /* ---- From Lua ---- */
 
-static esc_status set_from_scalar(esc_options *options, esc_option option, const char *prefix, lua_State *lua,
+static esc_status set_from_scalar(esc_options *options, const option_row *row, const char *prefix, lua_State *lua,
                                   esc_error *err) {
     char number[32];
     const char *text = number;
@@ -268,29 +308,28 @@ static esc_status set_from_scalar(esc_options *options, esc_option option, const
     case LUA_TBOOLEAN: text = lua_toboolean(lua, -1) ? "true" : "false"; break;
     case LUA_TSTRING: text = lua_tostring(lua, -1); break;
     default:
-        return esc_fail(err, ESC_E_INPUT, "%s takes %s, not a %s", rows[option].key, rows[option].argument,
+        return esc_fail(err, ESC_E_INPUT, "%s takes %s, not a %s", row->key, row->argument,
                         lua_typename(lua, lua_type(lua, -1)));
     }
-    esc_status status = set(options, option, rows[option].key, lua_pushfstring(lua, "%s%s", prefix, text), err);
+    esc_status status = set(options, row, row->key, lua_pushfstring(lua, "%s%s", prefix, text), err);
     lua_pop(lua, 1);
     return status;
 }
 
 /* A list is like a repeated flag, and `{ size = { 8, 16 } }` is like size=8,16. Reads the top of the stack. */
-static esc_status set_from_lua(esc_options *options, esc_option option, const char *prefix, lua_State *lua,
+static esc_status set_from_lua(esc_options *options, const option_row *row, const char *prefix, lua_State *lua,
                                esc_error *err) {
-    const option_row *row = &rows[option];
     bool repeats = row->parse == parse_any_of || row->parse == parse_params;
-    if (!repeats || !lua_istable(lua, -1)) return set_from_scalar(options, option, prefix, lua, err);
+    if (!repeats || !lua_istable(lua, -1)) return set_from_scalar(options, row, prefix, lua, err);
     int top = lua_gettop(lua);
     esc_status status = ESC_OK;
     for (lua_pushnil(lua); status == ESC_OK && lua_next(lua, top); lua_settop(lua, top + 1)) {
         if (lua_type(lua, -2) == LUA_TSTRING && !*prefix) {
             const char *name = lua_pushfstring(lua, "%s=", lua_tostring(lua, -2));
             lua_insert(lua, -2);
-            status = set_from_lua(options, option, name, lua, err);
+            status = set_from_lua(options, row, name, lua, err);
         } else {
-            status = set_from_scalar(options, option, prefix, lua, err);
+            status = set_from_scalar(options, row, prefix, lua, err);
         }
     }
     lua_settop(lua, top);
@@ -303,11 +342,11 @@ static esc_status read_entry(esc_options *options, esc_taker taker, lua_State *l
         return esc_fail(err, ESC_E_INPUT, "options go by name, as in { model = \"net10\" }");
     const char *key = lua_tostring(lua, -2);
     if (strcmp(key, "params") == 0 && (taker & ROWS)) key = "param"; /* as a case spells it */
-    for (esc_option option = 0; option < ESC_OPTION_COUNT; option++) {
-        if (!(rows[option].takers & taker) || strcmp(rows[option].key, key) != 0) continue;
-        if (rows[option].parse) return set_from_lua(options, option, "", lua, err);
+    for (const option_row *row = rows; row < rows + OPTION_COUNT; row++) {
+        if (!(row->takers & taker) || strcmp(row->key, key) != 0) continue;
+        if (row->parse) return set_from_lua(options, row, "", lua, err);
         if (!lua_isboolean(lua, -1)) return esc_fail(err, ESC_E_INPUT, "%s takes true or false", key);
-        options->values[option] = json_boolean(lua_toboolean(lua, -1));
+        set_switch(options, row, lua_toboolean(lua, -1));
         return ESC_OK;
     }
     return refuse_unknown(key, taker, false, err);
@@ -327,27 +366,37 @@ esc_status esc_options_read_table(esc_options *options, esc_taker taker, lua_Sta
 
 /* ---- Using them ---- */
 
+esc_options esc_options_default(void) {
+    return (esc_options){.model.count = 1,
+                         .gc.count = 1,
+                         .tier.count = 1,
+                         .heap_bytes = DEFAULT_HEAP_BYTES,
+                         .threshold_percent = ESC_DEFAULT_THRESHOLD_PERCENT};
+}
+
 void esc_options_inherit(esc_options *options, const esc_options *defaults) {
-    for (size_t i = 0; i < ESC_OPTION_COUNT; i++)
-        if (!options->values[i]) options->values[i] = json_incref(defaults->values[i]);
-    options->traces_callers |= defaults->traces_callers;
+    for (const option_row *row = rows; row < rows + OPTION_COUNT; row++)
+        if (!bool_at(options, row->given_offset) && bool_at(defaults, row->given_offset))
+            memcpy(target_of(options, row).value, (const char *)defaults + row->offset, row->bytes);
 }
 
-void esc_options_release(esc_options *options) {
-    for (size_t i = 0; i < ESC_OPTION_COUNT; i++) replace(&options->values[i], NULL);
+void esc_options_release(esc_options *options) { esc_arena_release(&options->memory); }
+
+esc_words esc_options_switches(const esc_options *options, esc_arena *memory) {
+    esc_words keys = {0};
+    for (const option_row *row = rows; row < rows + OPTION_COUNT; row++)
+        if (!row->parse && bool_at(options, row->offset)) ESC_PUSH(memory, keys, row->key);
+    return keys;
 }
 
-const char *esc_option_key(esc_option option) { return rows[option].key; }
-
-size_t esc_option_choice_count(const esc_options *options, esc_option option) {
-    return options->values[option] ? json_array_size(options->values[option]) : 1;
+const char *esc_options_shown_pass(const esc_options *options) {
+    return options->ir_after ? shown_pass_name(options->ir_after) : NULL;
 }
 
-const char *esc_option_choice(const esc_options *options, esc_option option, size_t index) {
-    const json_t *chosen = options->values[option];
-    return chosen ? json_string_value(json_array_get(chosen, index)) : rows[option].choice(0);
-}
+const char *esc_options_model(const esc_options *options) { return esc_model_name(options->model.at[0]); }
+const char *esc_options_gc(const esc_options *options) { return collector_name(options->gc.at[0]); }
+const char *esc_options_tier(const esc_options *options) { return tier_name(options->tier.at[0]); }
 
-size_t esc_option_ordinal(const esc_options *options, esc_option option) {
-    return ordinal_of(&rows[option], esc_option_choice(options, option, 0));
+void esc_options_choose_gc(esc_options *options, const char *name) {
+    options->gc = (esc_choices){1, {(uint8_t)ordinal_of(&(option_row){.choice = collector_name}, name)}};
 }

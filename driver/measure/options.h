@@ -1,11 +1,11 @@
 /* driver/measure/options.h: every option, whether it comes as a flag or as a key of a Lua table.
- * A value is checked once, as it is set, and kept as JSON: lists are arrays, sizes are bytes, durations are ns. */
+ * A value is checked once, as it is set, and kept in a member of its own type. */
 #ifndef ESC_DRIVER_MEASURE_OPTIONS_H
 #define ESC_DRIVER_MEASURE_OPTIONS_H
 
+#include "base/arena.h"
 #include "base/error.h"
 
-#include <jansson.h>
 #include <lua.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -22,82 +22,108 @@ typedef enum {
     ESC_FOR_CASE = 1 << 6,
 } esc_taker;
 
-/* X(id, key, argument, kind, takers, help). The flag is the key with - for _. Kinds and takers are options.c's. */
+/* X(member, key, argument, kind, takers, help). The flag is the key with - for _. Kinds and takers are options.c's. */
 #define ESC_OPTIONS(X)                                                                                                 \
-    X(CASE, "case", "GLOB", TEXTS, SCRIPTS, "only the cases that match; may be repeated")                              \
-    X(PARAM, "param", "NAME=V,V", PARAMS, ROWS, "override a parameter in the cases that have it")                      \
-    X(MODEL, "model", "M,M", ANY_OF(esc_model_name), HEAPS, "object layout and optimiser rules")                       \
-    X(GC, "gc", "G,G", ANY_OF(collector_name), HEAPS, "collector")                                                     \
-    X(TIER, "tier", "T,T", ANY_OF(tier_name), HEAPS, "when and how far code is compiled")                              \
-    X(NO_ESCAPE_ANALYSIS, "no_escape_analysis", NULL, SWITCH, HEAPS, "leave every object on the heap")                 \
-    X(NO_SCALAR_REPLACEMENT, "no_scalar_replacement", NULL, SWITCH, HEAPS, "never turn an object into variables")      \
-    X(NO_STACK_ALLOC, "no_stack_alloc", NULL, SWITCH, HEAPS, "never put an object on the stack")                       \
-    X(NO_INLINE, "no_inline", NULL, SWITCH, HEAPS, "inline no call")                                                   \
-    X(NO_NATIVE, "no_native", NULL, SWITCH, HEAPS, "interpret the optimised code: same bytes, slower")                 \
-    X(STACK_LIMIT, "stack_limit", "SIZE", SIZE(0), HEAPS, "largest object that may go on the stack")                   \
-    X(NURSERY, "nursery", "SIZE", SIZE(1), HEAPS, "allocated between young collections, as in 256k or 4M")             \
-    X(HEAP, "heap", "SIZE", SIZE(1), HEAPS, "cap on the whole heap (2G)")                                              \
-    X(OPS, "ops", "N", COUNT(1, ESC_MAX_OPS), COUNTS, "operations in a round (chosen for you)")                        \
-    X(ROUNDS, "rounds", "N", COUNT(1, ESC_MAX_ROUNDS), COUNTS, "measured rounds (chosen for you)")                     \
-    X(WARMUP, "warmup", "N", COUNT(0, ESC_MAX_OPS), COUNTS, "operations before them (until the code settles)")         \
-    X(LATENCY, "latency", NULL, SWITCH, COUNTS, "also time each operation")                                            \
-    X(GC_LOG, "gc_log", "FILE", TEXT, ROWS | ESC_FOR_RUNTIME,                                                          \
+    X(cases, "case", "GLOB", TEXTS, SCRIPTS, "only the cases that match; may be repeated")                             \
+    X(params, "param", "NAME=V,V", PARAMS, ROWS, "override a parameter in the cases that have it")                     \
+    X(model, "model", "M,M", ANY_OF(esc_model_name), HEAPS, "object layout and optimiser rules")                       \
+    X(gc, "gc", "G,G", ANY_OF(collector_name), HEAPS, "collector")                                                     \
+    X(tier, "tier", "T,T", ANY_OF(tier_name), HEAPS, "when and how far code is compiled")                              \
+    X(no_escape_analysis, "no_escape_analysis", NULL, SWITCH, HEAPS, "leave every object on the heap")                 \
+    X(no_scalar_replacement, "no_scalar_replacement", NULL, SWITCH, HEAPS, "never turn an object into variables")      \
+    X(no_stack_alloc, "no_stack_alloc", NULL, SWITCH, HEAPS, "never put an object on the stack")                       \
+    X(no_inline, "no_inline", NULL, SWITCH, HEAPS, "inline no call")                                                   \
+    X(no_native, "no_native", NULL, SWITCH, HEAPS, "interpret the optimised code: same bytes, slower")                 \
+    X(stack_limit_bytes, "stack_limit", "SIZE", SIZE(0), HEAPS, "largest object that may go on the stack")             \
+    X(nursery_bytes, "nursery", "SIZE", SIZE(1), HEAPS, "allocated between young collections, as in 256k or 4M")       \
+    X(heap_bytes, "heap", "SIZE", SIZE(1), HEAPS, "cap on the whole heap (2G)")                                        \
+    X(ops, "ops", "N", COUNT(1, ESC_MAX_OPS), COUNTS, "operations in a round (chosen for you)")                        \
+    X(rounds, "rounds", "N", COUNT(1, ESC_MAX_ROUNDS), COUNTS, "measured rounds (chosen for you)")                     \
+    X(warmup, "warmup", "N", COUNT(0, ESC_MAX_OPS), COUNTS, "operations before them (until the code settles)")         \
+    X(latency, "latency", NULL, SWITCH, COUNTS, "also time each operation")                                            \
+    X(gc_log, "gc_log", "FILE", TEXT, ROWS | ESC_FOR_RUNTIME,                                                          \
       "write a GC log; %case, %model, %gc and %tier give a file a row")                                                \
-    X(GC_STRESS, "gc_stress", NULL, SWITCH, HEAPS, "collect at every allocation")                                      \
-    X(GC_VERIFY, "gc_verify", NULL, SWITCH, HEAPS, "check the heap at every collection")                               \
-    X(IR, "ir", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the optimised IR")                                           \
-    X(IR_AFTER, "ir_after", "PASS", ONE_OF(shown_pass_name), ESC_FOR_EXPLAIN, "also show what a pass did to the IR")   \
-    X(ASM, "asm", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the machine code and its size")                            \
-    X(EVENTS, "events", NULL, SWITCH, ESC_FOR_LOG, "a row for each pause")                                             \
-    X(MERGE, "merge", NULL, SWITCH, ESC_FOR_LOG, "read the files as one rotated log")                                  \
-    X(SKIP, "skip", "TIME", DURATION, ESC_FOR_LOG | ESC_FOR_COMPARE, "leave out the start of a log, as in 30s")        \
-    X(BUDGET, "budget", "TIME", DURATION, ESC_FOR_LOG, "count the pauses longer than this, as in 16.7ms")              \
-    X(THRESHOLD, "threshold", "PERCENT", PERCENT, ESC_FOR_COMPARE, "smallest change in a time that counts (5%)")       \
-    X(IGNORE, "ignore", "KEY,KEY", WORDS, ESC_FOR_COMPARE, "pair rows whatever their model, gc, tier or a parameter")  \
-    X(FAIL_ON_REGRESSION, "fail_on_regression", NULL, SWITCH, ESC_FOR_COMPARE, "exit 1 if anything is worse")          \
-    X(FORMAT, "format", "F", ONE_OF(format_name), REPORTS, "what to print")                                            \
-    X(EXPLAIN_FORMAT, "format", "F", ONE_OF(explain_format_name), ESC_FOR_EXPLAIN, "what to print")                    \
-    X(HTML, "html", "FILE", TEXT, REPORTS, "also write a page with charts")                                            \
-    X(HELP, "help", NULL, SWITCH, REPORTS | ESC_FOR_EXPLAIN, "show this text")
+    X(gc_stress, "gc_stress", NULL, SWITCH, HEAPS, "collect at every allocation")                                      \
+    X(gc_verify, "gc_verify", NULL, SWITCH, HEAPS, "check the heap at every collection")                               \
+    X(ir, "ir", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the optimised IR")                                           \
+    X(ir_after, "ir_after", "PASS", ONE_OF(shown_pass_name), ESC_FOR_EXPLAIN, "also show what a pass did to the IR")   \
+    X(assembly, "asm", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the machine code and its size")                       \
+    X(events, "events", NULL, SWITCH, ESC_FOR_LOG, "a row for each pause")                                             \
+    X(merge, "merge", NULL, SWITCH, ESC_FOR_LOG, "read the files as one rotated log")                                  \
+    X(skip_ns, "skip", "TIME", DURATION, ESC_FOR_LOG | ESC_FOR_COMPARE, "leave out the start of a log, as in 30s")     \
+    X(budget_ns, "budget", "TIME", DURATION, ESC_FOR_LOG, "count the pauses longer than this, as in 16.7ms")           \
+    X(threshold_percent, "threshold", "PERCENT", PERCENT, ESC_FOR_COMPARE,                                             \
+      "smallest change in a time that counts (5%)")                                                                    \
+    X(ignore, "ignore", "KEY,KEY", WORDS, ESC_FOR_COMPARE, "pair rows whatever their model, gc, tier or a parameter")  \
+    X(fail_on_regression, "fail_on_regression", NULL, SWITCH, ESC_FOR_COMPARE, "exit 1 if anything is worse")          \
+    X(format, "format", "F", ONE_OF(format_name), REPORTS, "what to print")                                            \
+    X(explain_format, "format", "F", ONE_OF(explain_format_name), ESC_FOR_EXPLAIN, "what to print")                    \
+    X(html, "html", "FILE", TEXT, REPORTS, "also write a page with charts")                                            \
+    X(help, "help", NULL, SWITCH, REPORTS | ESC_FOR_EXPLAIN, "show this text")
 
 #define ESC_MAX_OPS INT64_C(1000000000000)
 #define ESC_MAX_ROUNDS 100000
 
-#define ESC_OPTION_ID(id, ...) ESC_OPT_##id,
-typedef enum { ESC_OPTIONS(ESC_OPTION_ID) ESC_OPTION_COUNT } esc_option;
+enum { ESC_MAX_CHOICES = 15 };
+
+/* Named values, each as its place among the valid names. When none was given, the first is chosen. */
+typedef struct {
+    uint8_t count, at[ESC_MAX_CHOICES];
+} esc_choices;
+
+typedef ESC_LIST(const char *) esc_words;
 
 typedef struct {
-    json_t *values[ESC_OPTION_COUNT]; /* NULL where not given; a switch that is off is false */
-    bool traces_callers;              /* no flag: `explain` can afford it, as it shows no times */
+    const char *name;
+    esc_words values;
+} esc_override;
+
+typedef ESC_LIST(esc_override) esc_overrides;
+
+#define ESC_TYPE_OF_SWITCH bool
+#define ESC_TYPE_OF_TEXT const char *
+#define ESC_TYPE_OF_TEXTS esc_words
+#define ESC_TYPE_OF_WORDS esc_words
+#define ESC_TYPE_OF_PARAMS esc_overrides
+#define ESC_TYPE_OF_DURATION int64_t
+#define ESC_TYPE_OF_PERCENT double
+#define ESC_TYPE_OF_SIZE(least) int64_t
+#define ESC_TYPE_OF_COUNT(least, most) int64_t
+#define ESC_TYPE_OF_ONE_OF(choice) unsigned
+#define ESC_TYPE_OF_ANY_OF(choice) esc_choices
+#define ESC_OPTION_MEMBER(member, key, argument, kind, ...) ESC_TYPE_OF_##kind member;
+#define ESC_OPTION_GIVEN(member, ...) bool member;
+
+/* Options start from esc_options_default. A copy borrows the original's strings and lists, and is not released. */
+typedef struct {
+    ESC_OPTIONS(ESC_OPTION_MEMBER)
+    struct {
+        ESC_OPTIONS(ESC_OPTION_GIVEN)
+    } given;
+    bool traces_callers; /* no flag: `explain` can afford it, as it shows no times */
+    esc_arena memory;
 } esc_options;
+
+esc_options esc_options_default(void);
 
 /* Reads the flags of argv[1..] and leaves the other arguments from `*first_operand` on. */
 esc_status esc_options_read_flags(esc_options *options, esc_taker taker, int argc, char **argv, int *first_operand,
                                   esc_error *err);
 /* Reads the table, or nil, at the positive `index`. */
 esc_status esc_options_read_table(esc_options *options, esc_taker taker, lua_State *lua, int index, esc_error *err);
-/* Fills what `options` lacks from `defaults`. */
+/* Borrows from `defaults` what was given there and not in `options`. */
 void esc_options_inherit(esc_options *options, const esc_options *defaults);
 void esc_options_release(esc_options *options);
 void esc_options_print_help(esc_taker taker, FILE *out);
 
-const char *esc_option_key(esc_option option);
-/* For an option with named values: how many were chosen, and each one's name and place among the valid ones.
- * When none was given, the first valid one is chosen. */
-size_t esc_option_choice_count(const esc_options *options, esc_option option);
-const char *esc_option_choice(const esc_options *options, esc_option option, size_t index);
-size_t esc_option_ordinal(const esc_options *options, esc_option option);
-
-static inline bool esc_option_on(const esc_options *options, esc_option option) {
-    return json_is_true(options->values[option]);
-}
-
-static inline const char *esc_option_text(const esc_options *options, esc_option option) {
-    return json_string_value(options->values[option]);
-}
-
-static inline int64_t esc_option_integer(const esc_options *options, esc_option option, int64_t absent) {
-    return options->values[option] ? json_integer_value(options->values[option]) : absent;
-}
+/* The keys of the switches that are on. */
+esc_words esc_options_switches(const esc_options *options, esc_arena *memory);
+/* For --ir-after: "all" or a pass's name, or NULL for none. */
+const char *esc_options_shown_pass(const esc_options *options);
+/* The names of the first model, collector and tier chosen. A row has one of each. */
+const char *esc_options_model(const esc_options *options);
+const char *esc_options_gc(const esc_options *options);
+const char *esc_options_tier(const esc_options *options);
+void esc_options_choose_gc(esc_options *options, const char *name);
 
 #endif

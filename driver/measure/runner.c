@@ -6,7 +6,7 @@
 #include "driver/measure/lua_json.h"
 #include "driver/measure/shelf.h"
 #include "report/document.h"
-#include "report/text.h"
+#include "report/figures.h"
 #include "vm/vm.h"
 
 #include <errno.h>
@@ -42,7 +42,7 @@ _Noreturn static void be_child(const runner *r, const esc_row *row, pid_t parent
     signal(SIGINT, SIG_IGN); /* the terminal sends it to the parent too, which decides */
     signal(SIGTERM, SIG_DFL);
     esc_error err;
-    esc_harness_add_blanks(row->result);
+    esc_figures_write_blanks(row->result);
     esc_status status = esc_harness_measure(row, r->budget_ns, r->state, &err);
     if (status != ESC_OK) json_object_set_new(row->result, "error", esc_text_json(err.message));
     FILE *out = esc_checked(fdopen(channel, "w"));
@@ -53,7 +53,7 @@ _Noreturn static void be_child(const runner *r, const esc_row *row, pid_t parent
 
 static json_t *crashed(const esc_row *row, int wait_status) {
     json_t *result = json_deep_copy(row->result);
-    esc_harness_add_blanks(result);
+    esc_figures_write_blanks(result);
     json_object_set_new(result, "error",
                         WIFSIGNALED(wait_status)
                             ? esc_text_jsonf("the process that ran this row was ended by signal %d (%s)",
@@ -84,7 +84,7 @@ static esc_status run_in_child(const runner *r, const esc_row *row, json_t **res
     if (child < 0) return ESC_E_INPUT;
     waitpid(child, &wait_status, 0);
     if (sent && WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == ESC_E_INPUT) {
-        esc_fail(err, ESC_E_INPUT, "%s", json_string_value(json_object_get(sent, "error")));
+        esc_fail(err, ESC_E_INPUT, "%s", json_string_value(esc_json_at(sent, "error")));
         json_decref(sent);
         return ESC_E_INPUT;
     }
@@ -95,30 +95,27 @@ static esc_status run_in_child(const runner *r, const esc_row *row, json_t **res
 /* Boehm cannot leave incremental mode, so a row that outgrows it starts again in a process that never enters it. */
 static esc_status run_row(const runner *r, const esc_row *row, json_t **result, esc_error *err) {
     /* Loading LLVM here saves each child from doing so, but makes every later fork slower. */
-    bool may_compile = !esc_option_on(&row->options, ESC_OPT_NO_NATIVE) &&
-                       esc_option_ordinal(&row->options, ESC_OPT_TIER) != ESC_TIER_INTERPRET;
+    bool may_compile = !row->options.no_native && row->options.tier.at[0] != ESC_TIER_INTERPRET;
     esc_status status = may_compile ? esc_vm_load_native_code(err) : ESC_OK;
     if (status == ESC_OK) status = run_in_child(r, row, result, err);
     if (status != ESC_OK || !r->state->outgrew_slices) return status;
     json_decref(*result);
     *result = NULL;
     esc_row again = *row;
-    again.options.values[ESC_OPT_GC] = json_pack("[s]", "boehm");
-    status = run_in_child(r, &again, result, err);
-    json_decref(again.options.values[ESC_OPT_GC]);
-    return status;
+    esc_options_choose_gc(&again.options, "boehm");
+    return run_in_child(r, &again, result, err);
 }
 
 /* In the parent, because `expect` is the script's own Lua. */
 static esc_status judge(const esc_row *row, json_t *result, esc_error *err) {
     lua_State *lua = row->lua;
-    esc_convert_push_member(lua, "escapement.cases", "misses");
+    esc_lua_push_member(lua, "escapement.cases", "misses");
     lua_rawgeti(lua, LUA_REGISTRYINDEX, row->combination);
-    esc_convert_push_json(lua, result);
-    if (esc_convert_call(lua, 2, 1, err) != ESC_OK) return ESC_E_INPUT;
+    esc_lua_push_json(lua, result);
+    if (esc_lua_call(lua, 2, 1, err) != ESC_OK) return ESC_E_INPUT;
     for (int i = 1; i <= (int)lua_objlen(lua, -1); i++) {
         lua_rawgeti(lua, -1, i);
-        esc_json_push(result, "misses", esc_convert_to_json(lua, -1));
+        esc_json_push(result, "misses", esc_lua_to_json(lua, -1));
         lua_pop(lua, 1);
     }
     lua_pop(lua, 1);
@@ -151,7 +148,7 @@ esc_status esc_runner_run(esc_matrix *matrix, esc_run *run, esc_error *err) {
         json_t *result = NULL;
         row->result = esc_shelf_take(&waiting);
         status = run_row(&r, row, &result, err);
-        if (result && !json_object_get(result, "error")) status = judge(row, result, err);
+        if (result && !esc_json_at(result, "error")) status = judge(row, result, err);
         if (result) esc_shelf_put(&finished, result);
         json_decref(row->result);
         row->result = NULL;

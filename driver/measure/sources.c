@@ -1,6 +1,7 @@
 /* driver/measure/sources.c: finding source text. Lines are numbered as LuaJIT numbers them, whatever ends them. */
 #include "driver/measure/sources.h"
 
+#include "report/document.h"
 #include "report/text.h"
 
 #include <stdlib.h>
@@ -42,7 +43,7 @@ static json_t *read_lines(const char *file, bool is_demo) {
 }
 
 static void add_file(json_t *sources, const json_t *place, const char *key, bool is_demo) {
-    const char *file = json_string_value(json_object_get(place, key));
+    const char *file = json_string_value(esc_json_at(place, key));
     if (file && !json_object_get(sources, file)) json_object_set_new(sources, file, read_lines(file, is_demo));
 }
 
@@ -50,10 +51,10 @@ json_t *esc_sources_of(const json_t *rows, bool is_demo) {
     json_t *sources = json_object(), *row, *site, *step;
     size_t i, j, k;
     json_array_foreach (rows, i, row) {
-        json_array_foreach (json_object_get(row, "sites"), j, site) {
+        json_array_foreach (esc_json_at(row, "sites"), j, site) {
             add_file(sources, site, "user_file", is_demo);
             add_file(sources, site, "file", is_demo);
-            json_array_foreach (json_object_get(site, "path"), k, step) add_file(sources, step, "file", is_demo);
+            json_array_foreach (esc_json_at(site, "path"), k, step) add_file(sources, step, "file", is_demo);
         }
     }
     return sources;

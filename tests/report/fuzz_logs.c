@@ -3,6 +3,7 @@
 #include "analysis/logs/log.h"
 #include "report/charts.h"
 #include "report/document.h"
+#include "report/figures.h"
 
 #include <assert.h>
 #include <sys/mman.h>
@@ -33,6 +34,7 @@ static void check(const json_t *summary, esc_rows events) {
 
 static void draw(json_t *summary) {
     esc_page page = {fopen("/dev/null", "w"), ESC_HTML};
+    json_object_set_new(summary, "name", json_string("log"));
     json_t *subjects = json_pack("[O]", summary);
     esc_chart_curves(&page, subjects);
     esc_chart_timelines(&page, subjects);
@@ -50,10 +52,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     esc_log *log = esc_log_new(size % 4 ? 0 : 100000000, true); /* a quarter of the inputs try --skip */
     esc_error err;
     esc_input *input;
-    json_t *summary;
+    esc_log_summary read;
     if (esc_input_open(path, &input, &err) == ESC_OK && esc_log_read(log, input, &err) == ESC_OK &&
-        esc_log_finish(log, "log", 1000000, &summary, &err) == ESC_OK) {
-        check(summary, esc_log_events(log));
+        esc_log_finish(log, "log", 1000000, &read, &err) == ESC_OK) {
+        json_t *summary = esc_figures_of_log(&read);
+        check(summary, esc_figures_of_events(log));
         draw(summary);
         json_decref(summary);
     }

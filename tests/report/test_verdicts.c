@@ -1,13 +1,11 @@
 /* tests/report/test_verdicts.c: how often `compare` is wrong about simulated logs.
  * The logarithms of a log's pauses follow a first-order autoregression. Any one metric's verdict counts. */
+#include "analysis/logs/log.h"
 #include "analysis/metrics.h"
-#include "analysis/runs.h"
-#include "report/document.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include <cmocka.h>
@@ -25,7 +23,8 @@ static double normal(unsigned short seed[3]) {
     return radius * cos(2 * M_PI * erand48(seed));
 }
 
-static json_t *simulate(const workload *w, double slowdown, unsigned short seed[3]) {
+/* Its causes have no names left, but no metric reads them. */
+static esc_measurement simulate(const workload *w, double slowdown, unsigned short seed[3]) {
     FILE *file = fdopen(memfd_create("log", 0), "w");
     double level = normal(seed), now_ms = 0;
     for (int i = 0; i < w->pauses; i++) {
@@ -39,25 +38,25 @@ static json_t *simulate(const workload *w, double slowdown, unsigned short seed[
     fflush(file);
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
-    esc_runs side;
+    esc_log *log = esc_log_new(0, false);
+    esc_input *input;
+    esc_log_summary summary;
     esc_error err;
-    assert_int_equal(esc_runs_load(path, 0, &side, &err), ESC_OK);
+    assert_int_equal(esc_input_open(path, &input, &err), ESC_OK);
+    assert_int_equal(esc_log_read(log, input, &err), ESC_OK);
+    assert_int_equal(esc_log_finish(log, path, 0, &summary, &err), ESC_OK);
+    esc_log_free(log);
     fclose(file);
-    return side.runs;
+    return (esc_measurement){.ops = NAN, .pauses = summary.pauses};
 }
 
-static bool has_verdict(const json_t *before, const json_t *after, const char *one, const char *other) {
-    json_t *rows = json_array(), *identity = json_object(), *row;
-    esc_metrics_compare(before, after, true, ESC_DEFAULT_THRESHOLD_PERCENT, identity, rows);
-    bool found = false;
-    size_t i;
-    json_array_foreach (rows, i, row) {
-        const char *verdict = esc_json_string_at(row, "verdict");
-        found |= strcmp(verdict, one) == 0 || strcmp(verdict, other) == 0;
-    }
-    json_decref(rows);
-    json_decref(identity);
-    return found;
+static bool has_outcome(const esc_measurement *before, const esc_measurement *after, esc_outcome outcome) {
+    esc_change changes[ESC_MAX_METRICS];
+    size_t count = esc_metrics_compare((esc_repeats){before, 1}, (esc_repeats){after, 1}, true,
+                                       ESC_DEFAULT_THRESHOLD_PERCENT, changes);
+    for (size_t i = 0; i < count; i++)
+        if (changes[i].outcome == outcome) return true;
+    return false;
 }
 
 static void check_error_rates(void **state) {
@@ -65,12 +64,9 @@ static void check_error_rates(void **state) {
     unsigned short seed[3] = {1, 2, 3};
     int false_verdicts = 0, found = 0;
     for (int pair = 0; pair < PAIRS; pair++) {
-        json_t *before = simulate(w, 1, seed), *equal = simulate(w, 1, seed), *slower = simulate(w, 1.3, seed);
-        false_verdicts += has_verdict(before, equal, "better", "worse");
-        found += has_verdict(before, slower, "worse", "worse");
-        json_decref(before);
-        json_decref(equal);
-        json_decref(slower);
+        esc_measurement before = simulate(w, 1, seed), equal = simulate(w, 1, seed), slower = simulate(w, 1.3, seed);
+        false_verdicts += has_outcome(&before, &equal, ESC_BETTER) || has_outcome(&before, &equal, ESC_WORSE);
+        found += has_outcome(&before, &slower, ESC_WORSE);
     }
     print_message("%.1f%% of equal pairs differ, %.1f%% of slowdowns are found\n", 100.0 * false_verdicts / PAIRS,
                   100.0 * found / PAIRS);

@@ -1,4 +1,4 @@
-#include "report/listing.h"
+#include "report/annotations.h"
 
 #include "report/document.h"
 
@@ -12,7 +12,7 @@ typedef struct {
 } place;
 
 static place place_of(const json_t *object, const char *file_key, const char *line_key) {
-    return (place){esc_json_string_at(object, file_key), json_integer_value(json_object_get(object, line_key))};
+    return (place){esc_json_string_at(object, file_key), json_integer_value(esc_json_at(object, line_key))};
 }
 
 static place user_place(const json_t *site) {
@@ -22,14 +22,14 @@ static place user_place(const json_t *site) {
 
 /* NULL if the document does not carry it. */
 static const char *source_line(const json_t *document, place at) {
-    const json_t *lines = json_object_get(json_object_get(document, "sources"), at.file);
+    const json_t *lines = json_object_get(esc_json_at(document, "sources"), at.file);
     return json_string_value(json_array_get(lines, (size_t)at.line - 1));
 }
 
 /* The last step on the way out that lies in the script. */
 static place escape_place(const json_t *site) {
     place at = user_place(site);
-    const json_t *path = json_object_get(site, "path");
+    const json_t *path = esc_json_at(site, "path");
     for (size_t i = 0; i < json_array_size(path); i++) {
         place step = place_of(json_array_get(path, i), "file", "line");
         if (strcmp(step.file, at.file) == 0) at = step;
@@ -45,15 +45,15 @@ static json_t *describe_site(const json_t *site) {
                           *reason ? ": " : "", reason);
 }
 
-void esc_report_print_escapes(const json_t *document, esc_format format, FILE *out) {
+void esc_annotations_print_escapes(json_t *document, esc_format format, FILE *out) {
     if (format == ESC_FORMAT_JSON || format == ESC_FORMAT_CSV) return;
-    const json_t *rows = json_object_get(document, "results");
+    const json_t *rows = esc_json_at(document, "results");
     json_t *escapes = json_array(), *row, *site;
     esc_varying varying = esc_rows_varying(rows);
     size_t r, s;
     json_array_foreach (rows, r, row) {
         json_t *name = esc_row_name(row, varying);
-        json_array_foreach (json_object_get(row, "sites"), s, site) {
+        json_array_foreach (esc_json_at(row, "sites"), s, site) {
             if (!(esc_json_number_at(site, "bytes_per_op") > 0)) continue;
             place at = escape_place(site);
             const char *source = source_line(document, at);
@@ -93,7 +93,7 @@ static json_t *annotations_of(const json_t *rows, const char *file) {
     size_t r, s;
     json_array_foreach (rows, r, row) {
         json_t *name = esc_row_name(row, varying);
-        json_array_foreach (json_object_get(row, "sites"), s, site) {
+        json_array_foreach (esc_json_at(row, "sites"), s, site) {
             place made = user_place(site), escaped = escape_place(site);
             if (strcmp(made.file, file) != 0) continue;
             bool on_heap = esc_json_number_at(site, "bytes_per_op") > 0;
@@ -132,7 +132,7 @@ static void write_file(esc_page *page, const json_t *lines, const json_t *by_lin
         const char *text;
         json_object_foreach (annotations, text, annotation) {
             fprintf(page->out, "<p class=\"site%s\">", json_is_true(esc_json_at(annotation, "on_heap")) ? " heap" : "");
-            const json_t *names = json_object_get(annotation, "names");
+            const json_t *names = esc_json_at(annotation, "names");
             for (size_t n = 0; n < json_array_size(names); n++) {
                 esc_text_print_html(page->out, json_string_value(json_array_get(names, n)));
                 fputs(n + 1 < json_array_size(names) ? ", " : ": ", page->out);
@@ -143,11 +143,11 @@ static void write_file(esc_page *page, const json_t *lines, const json_t *by_lin
     }
 }
 
-void esc_sites_write_html(esc_page *page, const json_t *document) {
-    json_t *sources = json_object_get(document, "sources"), *lines;
+void esc_annotations_write_html(esc_page *page, const json_t *document) {
+    json_t *sources = esc_json_at(document, "sources"), *lines;
     const char *file;
     json_object_foreach (sources, file, lines) {
-        json_t *by_line = annotations_of(json_object_get(document, "results"), file);
+        json_t *by_line = annotations_of(esc_json_at(document, "results"), file);
         if (json_object_size(by_line)) {
             json_t *heading = esc_text_jsonf("Allocation sites in %s", file);
             esc_page_heading(page, json_string_value(heading));

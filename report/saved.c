@@ -1,7 +1,7 @@
-#include "analysis/runs.h"
+#include "report/saved.h"
 
-#include "analysis/logs/log.h"
 #include "report/document.h"
+#include "report/figures.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -36,7 +36,7 @@ static size_t supply(void *buffer, size_t capacity, void *context) {
     return from->bytes >> 20 >= MAX_DOCUMENT_MIB ? (size_t)-1 : length;
 }
 
-static esc_status add_run(esc_runs *runs, bool is_log, json_t *run, const char *name, esc_error *err) {
+static esc_status add_run(esc_saved *runs, bool is_log, json_t *run, const char *name, esc_error *err) {
     bool mixed = json_array_size(runs->runs) && runs->are_logs != is_log;
     json_array_append_new(runs->runs, run);
     runs->are_logs = is_log;
@@ -62,12 +62,12 @@ static esc_status check_row(const json_t *row, size_t index, bool is_log, const 
     return ESC_OK;
 }
 
-static esc_status add_document(esc_runs *runs, const json_t *document, const char *name, esc_error *err) {
+static esc_status add_document(esc_saved *runs, const json_t *document, const char *name, esc_error *err) {
     double format = esc_json_number_at(document, "format");
     if (format > ESC_DOCUMENT_FORMAT)
         return esc_fail(err, ESC_E_INPUT, "%s has format %g, which is newer than the format %d that this release reads",
                         name, format, ESC_DOCUMENT_FORMAT);
-    json_t *logs = json_object_get(document, "logs"), *rows = logs ? logs : json_object_get(document, "results"), *row;
+    json_t *logs = esc_json_at(document, "logs"), *rows = logs ? logs : esc_json_at(document, "results"), *row;
     if (format != ESC_DOCUMENT_FORMAT || !json_array_size(rows))
         return esc_fail(err, ESC_E_INPUT,
                         "%s is not a result file: it needs \"format\": %d and some \"results\", as `run --format json` "
@@ -83,7 +83,7 @@ static esc_status add_document(esc_runs *runs, const json_t *document, const cha
                 : add_run(runs, false, json_pack("{so sO}", "file", esc_text_json(name), "results", rows), name, err);
 }
 
-static esc_status load_document(esc_input *input, esc_runs *runs, esc_error *err) {
+static esc_status load_document(esc_input *input, esc_saved *runs, esc_error *err) {
     const char *name = esc_input_name(input);
     source from = {input, 0};
     json_error_t error;
@@ -98,7 +98,7 @@ static esc_status load_document(esc_input *input, esc_runs *runs, esc_error *err
     return status;
 }
 
-static esc_status load_file(const char *path, int64_t skip_ns, esc_runs *runs, esc_error *err) {
+static esc_status load_file(const char *path, int64_t skip_ns, esc_saved *runs, esc_error *err) {
     esc_input *input;
     esc_status status = esc_input_open(path, &input, err);
     if (status != ESC_OK) return status;
@@ -106,12 +106,13 @@ static esc_status load_file(const char *path, int64_t skip_ns, esc_runs *runs, e
     if (is_document(esc_input_peek(input))) return load_document(input, runs, err);
     const char *name = esc_input_name(input);
     esc_log *log = esc_log_new(skip_ns, false);
-    json_t *summary;
+    esc_log_summary summary;
     status = esc_log_read(log, input, err);
     if (status == ESC_OK && (status = esc_log_finish(log, name, 0, &summary, err)) != ESC_OK)
         esc_error_append(err, ". Nor is it a result file, which is one JSON object in UTF-8");
+    if (status == ESC_OK) status = add_run(runs, true, esc_figures_of_log(&summary), name, err);
     esc_log_free(log);
-    return status == ESC_OK ? add_run(runs, true, summary, name, err) : status;
+    return status;
 }
 
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
@@ -121,8 +122,8 @@ static bool is_folder(const char *path) {
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
-esc_status esc_runs_load(const char *path, int64_t skip_ns, esc_runs *runs, esc_error *err) {
-    *runs = (esc_runs){.runs = json_array()};
+esc_status esc_saved_load(const char *path, int64_t skip_ns, esc_saved *runs, esc_error *err) {
+    *runs = (esc_saved){.runs = json_array()};
     if (!is_folder(path)) return load_file(path, skip_ns, runs, err);
     struct dirent **entries;
     int count = scandir(path, &entries, is_visible, versionsort);

@@ -1,0 +1,140 @@
+/* driver/cli/measuring.c: rows that finished are always shown, whatever stopped the rest. */
+#include "driver/cli/measuring.h"
+
+#include "driver/cli/script.h"
+#include "driver/measure/sources.h"
+#include "report/document.h"
+#include "report/page.h"
+#include "vm/vm.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static json_t *processor_name(void) {
+    FILE *in = fopen("/proc/cpuinfo", "r");
+    char line[256], name[256];
+    bool found = false;
+    while (in && !found && fgets(line, sizeof line, in)) found = sscanf(line, "model name : %255[^\n]", name) == 1;
+    if (in) fclose(in);
+    return esc_text_json(found ? name : NULL);
+}
+
+/* Takes over `results`. */
+static json_t *new_document(json_t *results) {
+    struct utsname system = {0};
+    uname(&system);
+    json_t *document =
+        json_pack("{si ss s{so so so si} sb so}", "format", ESC_DOCUMENT_FORMAT, "version", ESC_VERSION, "machine",
+                  "os", esc_text_jsonf("%s %s", system.sysname, system.release), "arch", esc_text_json(system.machine),
+                  "cpu", processor_name(), "cores", (int)sysconf(_SC_NPROCESSORS_ONLN), "native_code",
+                  esc_vm_has_native_code(), "results", results);
+    if (!esc_vm_has_native_code())
+        esc_json_push(document, "notes",
+                      json_string("Built without LLVM: times are an interpreter's. Bytes are the same as with it."));
+    esc_report_add_costs(document);
+    return document;
+}
+
+static bool same_file(int first, int second) {
+    struct stat a, b;
+    return fstat(first, &a) == 0 && fstat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static void complain_of(const json_t *row, esc_varying varying, const json_t *problem) {
+    json_t *name = esc_row_name(row, varying);
+    fputs("escapement: ", stderr);
+    esc_text_print(stderr, json_string_value(name));
+    fputs(": ", stderr);
+    esc_text_print_lines(stderr, json_string_value(problem));
+    fputc('\n', stderr);
+    json_decref(name);
+}
+
+static int status_of(const json_t *rows, bool complain) {
+    int status = EXIT_SUCCESS;
+    esc_varying varying = esc_rows_varying(rows);
+    size_t i, j;
+    json_t *row, *miss;
+    json_array_foreach (rows, i, row) {
+        const json_t *error = esc_json_at(row, "error");
+        if (error) status = ESC_EXIT_TRAP;
+        if (error && complain) complain_of(row, varying, error);
+        json_array_foreach (esc_json_at(row, "misses"), j, miss) {
+            if (status == EXIT_SUCCESS) status = ESC_EXIT_MISS;
+            if (complain) complain_of(row, varying, miss);
+        }
+    }
+    return status;
+}
+
+static esc_status show(json_t *document, const esc_measuring *job, const char *html, FILE *out, esc_error *err) {
+    if (job->print_results) job->print_results(document, job->format, out);
+    json_object_set_new(document, "sources", esc_sources_of(esc_json_at(document, "results"), !job->scripts));
+    if (job->print_with_sources) job->print_with_sources(document, job->format, out);
+    if (html && esc_report_write_html(document, html, err) != ESC_OK) return ESC_E_INPUT;
+    return esc_page_flush(out, err);
+}
+
+static esc_progress_style progress_style(FILE *out) {
+    const char *terminal = getenv("TERM");
+    if (!isatty(STDERR_FILENO)) return same_file(fileno(out), STDERR_FILENO) ? ESC_PROGRESS_NONE : ESC_PROGRESS_LINES;
+    return terminal && strcmp(terminal, "dumb") == 0 ? ESC_PROGRESS_LINES : ESC_PROGRESS_IN_PLACE;
+}
+
+static int run_and_show(esc_matrix *matrix, const esc_measuring *job, FILE *out) {
+    esc_run run = {.budget_ns = job->row_budget_ns, .progress = progress_style(out)};
+    esc_error run_err, show_err;
+    esc_status ran = esc_runner_run(matrix, &run, &run_err), shown = ESC_OK;
+    size_t finished = json_array_size(run.results);
+    json_t *document = new_document(run.results);
+    if (run.signal)
+        esc_json_push(document, "notes", esc_text_jsonf("Interrupted after %zu of %zu rows.", finished, matrix->count));
+    if (finished || (ran == ESC_OK && job->format != ESC_FORMAT_TABLE))
+        shown = show(document, job, matrix->options->html, out, &show_err);
+
+    bool seen_in_table = job->format == ESC_FORMAT_TABLE && same_file(fileno(out), STDERR_FILENO);
+    int status = status_of(run.results, !seen_in_table);
+    json_decref(document);
+    if (ran != ESC_OK) status = esc_page_complain(&run_err);
+    if (shown != ESC_OK) status = esc_page_complain(&show_err);
+    return run.signal ? ESC_EXIT_SIGNAL + run.signal : status;
+}
+
+static esc_status spare_scripts(const esc_options *options, const char *const *paths, size_t count, esc_error *err) {
+    if (esc_page_spare_inputs(options->html, paths, count, err) != ESC_OK) return ESC_E_INPUT;
+    const char *log = options->gc_log;
+    if (esc_page_spare_inputs(log, paths, count, err) == ESC_OK) return ESC_OK;
+    return esc_fail(err, ESC_E_INPUT, "--gc-log would overwrite the script %s", log);
+}
+
+/* What a script prints must not end up inside a format that programs read, so it goes to standard error. */
+static FILE *take_standard_output(esc_format format) {
+    FILE *out = format == ESC_FORMAT_TABLE ? NULL : fdopen(dup(STDOUT_FILENO), "w");
+    if (out) dup2(STDERR_FILENO, STDOUT_FILENO);
+    return out ? out : stdout;
+}
+
+int esc_measuring_run(const esc_measuring *job, const esc_options *options) {
+    FILE *out = take_standard_output(job->format);
+    size_t count = job->script_count;
+    lua_State **scripts = esc_checked(calloc(count, sizeof *scripts));
+    esc_matrix matrix = {.options = options};
+    esc_error err;
+    esc_status status = job->scripts ? spare_scripts(options, job->scripts, count, &err) : ESC_OK;
+    for (size_t i = 0; status == ESC_OK && i < count; i++) {
+        status = esc_script_run(job->scripts ? job->scripts[i] : NULL, &scripts[i], &err);
+        if (status == ESC_OK) status = esc_matrix_add(&matrix, scripts[i], &err);
+    }
+    if (status == ESC_OK) status = esc_matrix_check(&matrix, &err);
+    fflush(stdout);
+    int exit_status = status == ESC_OK ? run_and_show(&matrix, job, out) : esc_page_complain(&err);
+
+    esc_matrix_release(&matrix);
+    for (size_t i = 0; i < count && scripts[i]; i++) lua_close(scripts[i]);
+    free(scripts);
+    if (out != stdout) fclose(out);
+    return exit_status;
+}

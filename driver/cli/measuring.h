@@ -1,0 +1,22 @@
+/* driver/cli/measuring.h: what `demo`, `run` and `explain` share. They differ only in how they show one document. */
+#ifndef ESC_DRIVER_CLI_MEASURING_H
+#define ESC_DRIVER_CLI_MEASURING_H
+
+#include "driver/cli/command.h"
+#include "driver/measure/runner.h"
+#include "report/report.h"
+
+typedef struct {
+    const char *const *scripts; /* NULL for the demo's, which is built in */
+    size_t script_count;
+    int64_t row_budget_ns;
+    esc_format format;
+    /* Either may be NULL. The document gains its `sources` between the two, so that a result file holds no code. */
+    void (*print_results)(const json_t *document, esc_format format, FILE *out);
+    void (*print_with_sources)(json_t *document, esc_format format, FILE *out);
+} esc_measuring;
+
+/* Returns the exit status. */
+int esc_measuring_run(const esc_measuring *job, const esc_options *options);
+
+#endif

@@ -1,0 +1,12 @@
+/* report/annotations.h: allocation sites, shown at the lines of the script that lead to them. */
+#ifndef ESC_REPORT_ANNOTATIONS_H
+#define ESC_REPORT_ANNOTATIONS_H
+
+#include "report/page.h"
+
+/* Every file of the document's `sources` that has sites, with a little context around each. */
+void esc_annotations_write_html(esc_page *page, const json_t *document);
+/* For each row that allocates, the source line at which its objects escape. Prints nothing as JSON or CSV. */
+void esc_annotations_print_escapes(json_t *document, esc_format format, FILE *out);
+
+#endif

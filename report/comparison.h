@@ -1,0 +1,36 @@
+/* report/comparison.h: the document of `compare`, which comparison.c makes and comparison_page.c shows. */
+#ifndef ESC_REPORT_COMPARISON_H
+#define ESC_REPORT_COMPARISON_H
+
+#include "analysis/metrics.h"
+#include "report/saved.h"
+
+enum { ESC_BEFORE, ESC_AFTER, ESC_SIDES };
+
+extern const char *const esc_side_names[ESC_SIDES];
+
+typedef struct {
+    const char *paths[ESC_SIDES];
+    double threshold_percent;
+    const char *const *ignore; /* left out when pairing rows: case, params, model, gc, tier or a parameter's name */
+    size_t ignore_count;
+    int64_t skip_ns; /* of each log; 0 for none */
+} esc_comparison_options;
+
+typedef struct {
+    const esc_comparison_options *options;
+    esc_saved sides[ESC_SIDES];
+    json_t *document, *rows;
+    json_t *subjects;              /* for the charts: the first run of each side of each pair */
+    size_t outcomes[ESC_OUTCOMES]; /* how many rows have each */
+    bool time_differs;
+} esc_comparison;
+
+/* Release it even after a failure. */
+esc_status esc_comparison_make(esc_comparison *comparison, const esc_comparison_options *options, esc_error *err);
+void esc_comparison_release(esc_comparison *comparison);
+
+void esc_comparison_print(const esc_comparison *comparison, esc_format format, FILE *out);
+esc_status esc_comparison_write_html(const esc_comparison *comparison, const char *path, esc_error *err);
+
+#endif

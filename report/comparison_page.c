@@ -1,0 +1,95 @@
+/* report/comparison_page.c: a comparison as tables, CSV, JSON or a page with charts. */
+#include "report/comparison.h"
+
+#include "report/charts.h"
+#include "report/document.h"
+
+#include <string.h>
+
+static json_t *flat_row(const void *rows, size_t index) {
+    json_t *row = json_copy(json_array_get(rows, index)), *interval = esc_json_at(row, "interval_percent");
+    json_object_set(row, "low_percent", json_array_get(interval, 0));
+    json_object_set(row, "high_percent", json_array_get(interval, 1));
+    return row;
+}
+
+static json_t *row_to_show(const json_t *rows, size_t index) {
+    json_t *row = flat_row(rows, index);
+    const char *metric = esc_json_string_at(row, "metric");
+    bool per_op = json_is_true(esc_json_at(row, "per_op"));
+    double larger = fmax(esc_json_number_at(row, "before"), esc_json_number_at(row, "after"));
+    bool per_million = per_op && esc_metric_unit(metric) == ESC_UNIT_COUNT && larger > 0 && larger < 0.01;
+    for (size_t side = 0; side < ESC_SIDES; side++) {
+        json_t *value = json_object_get(row, esc_side_names[side]);
+        const char *trap = json_string_value(value);
+        if (trap) json_object_set_new(row, "note", esc_text_jsonf("%.*s", (int)strcspn(trap, "\n"), trap));
+        esc_figure figure = esc_text_figure(esc_json_number(value) * (per_million ? 1e6 : 1), esc_metric_unit(metric));
+        json_object_set_new(row, esc_side_names[side], json_string(trap ? "trapped" : figure.text));
+    }
+    if (esc_json_at(row, "low_percent"))
+        json_object_set_new(
+            row, "interval",
+            esc_text_jsonf("%s to %s", esc_text_figure(esc_json_number_at(row, "low_percent"), ESC_UNIT_CHANGE).text,
+                           esc_text_figure(esc_json_number_at(row, "high_percent"), ESC_UNIT_CHANGE).text));
+    if (!json_is_string(esc_json_at(row, "note"))) json_object_set_new(row, "note", json_string(""));
+    if (per_op) json_object_set_new(row, "metric", esc_text_jsonf("%s %s", metric, per_million ? "/M ops" : "/op"));
+    return row;
+}
+
+static void write_tables(esc_page *page, const esc_comparison *c) {
+    static const esc_column columns[] = {
+        {"metric", "metric"},
+        {"before", "before", ESC_UNIT_COUNT},
+        {"after", "after", ESC_UNIT_COUNT},
+        {"change", "change_percent", ESC_UNIT_CHANGE},
+        {"interval", "interval", ESC_UNIT_CHANGE, true},
+        {"verdict", "verdict"},
+        {"", "note", .optional = true},
+        {0},
+    };
+    json_t *group = json_array();
+    for (size_t i = 0; i < json_array_size(c->rows); i++) {
+        const json_t *name = esc_json_at(json_array_get(c->rows, i), "name");
+        json_array_append_new(group, row_to_show(c->rows, i));
+        const json_t *next = json_array_get(c->rows, i + 1);
+        if (next && json_equal(name, esc_json_at(next, "name"))) continue;
+        esc_page_heading(page, json_string_value(name));
+        esc_page_table(page, columns, esc_rows_of(group));
+        json_array_clear(group);
+    }
+    json_decref(group);
+    esc_page_list(page, esc_json_at(c->document, "notes"));
+    char totals[160];
+    snprintf(totals, sizeof totals, "%zu worse, %zu better, %zu same, %zu unknown (threshold %g%%)",
+             c->outcomes[ESC_WORSE], c->outcomes[ESC_BETTER], c->outcomes[ESC_SAME], c->outcomes[ESC_UNKNOWN],
+             c->options->threshold_percent);
+    esc_page_paragraph(page, totals);
+}
+
+void esc_comparison_print(const esc_comparison *c, esc_format format, FILE *out) {
+    static const char *const paths[] = {"name",        "metric",       "before",  "after", "change_percent",
+                                        "low_percent", "high_percent", "verdict", "note",  NULL};
+    if (format == ESC_FORMAT_JSON) {
+        esc_document_print(c->document, out);
+    } else if (format == ESC_FORMAT_CSV) {
+        esc_csv_heading(out, paths);
+        esc_csv_rows(out, paths, (esc_rows){json_array_size(c->rows), flat_row, c->rows});
+        esc_csv_notes(esc_json_at(c->document, "notes"));
+    } else {
+        esc_page page = esc_page_on(out, format);
+        write_tables(&page, c);
+    }
+}
+
+esc_status esc_comparison_write_html(const esc_comparison *c, const char *path, esc_error *err) {
+    esc_page page;
+    esc_status status = esc_page_open_html(&page, path, "Escapement: before and after", err);
+    if (status != ESC_OK) return status;
+    write_tables(&page, c);
+    if (json_array_size(c->sides[ESC_BEFORE].runs) + json_array_size(c->sides[ESC_AFTER].runs) > ESC_SIDES)
+        esc_page_paragraph(&page, "The charts show the first run of each side.");
+    esc_chart_costs(&page, c->subjects, "side");
+    esc_chart_curves(&page, c->subjects);
+    esc_chart_timelines(&page, c->subjects);
+    return esc_page_close_html(&page, path, err);
+}

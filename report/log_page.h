@@ -1,0 +1,16 @@
+/* report/log_page.h: the summaries of GC logs as tables, CSV, JSON or a page with charts. */
+#ifndef ESC_REPORT_LOG_PAGE_H
+#define ESC_REPORT_LOG_PAGE_H
+
+#include "analysis/logs/log.h"
+#include "report/report.h"
+
+typedef struct {
+    json_t *summaries;
+    esc_log **logs; /* one for each summary, which lists its pauses; NULL when those are not wanted */
+} esc_log_report;
+
+void esc_log_page_print(const esc_log_report *report, esc_format format, FILE *out);
+esc_status esc_log_page_write_html(const esc_log_report *report, const char *path, esc_error *err);
+
+#endif

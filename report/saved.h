@@ -1,0 +1,16 @@
+/* report/saved.h: loads one side of a comparison: a result file, a GC log, or a folder of either. */
+#ifndef ESC_REPORT_SAVED_H
+#define ESC_REPORT_SAVED_H
+
+#include "report/report.h"
+
+typedef struct {
+    bool are_logs;
+    json_t *runs; /* each a log's summary, or { file, results } */
+} esc_saved;
+
+/* A log becomes the summary that `log --format json` would save, so that the two compare alike.
+ * The caller releases `runs`, even after a failure. */
+esc_status esc_saved_load(const char *path, int64_t skip_ns, esc_saved *runs, esc_error *err);
+
+#endif
