@@ -1,14 +1,15 @@
-/* driver/cli/script.c: LuaJIT's own loader reads the script, and with it any BOM, shebang or line ending. */
+/* driver/cli/script.c: LuaJIT's own lexer deals with any BOM, shebang or line ending. */
 #include "driver/cli/script.h"
 
 #include "driver/lua/module.h"
 #include "driver/measure/lua_json.h"
 #include "driver/measure/sources.h"
 
+#include <errno.h>
 #include <lauxlib.h>
 #include <lualib.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static void search_beside(lua_State *lua, const char *path) {
     const char *slash = strrchr(path, '/');
@@ -21,16 +22,54 @@ static void search_beside(lua_State *lua, const char *path) {
     lua_pop(lua, 3);
 }
 
-/* UTF-16 is full of them, and LuaJIT's complaint about the first would name no cause. */
-static bool has_zero_bytes(const char *path) {
-    struct stat status; /* a pipe has been read already */
-    FILE *in = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
-    if (!in) return false;
-    int byte;
-    do byte = fgetc(in);
-    while (byte > 0);
-    fclose(in);
-    return byte == 0;
+typedef struct {
+    FILE *in, *copy;
+    char piece[BUFSIZ];
+} reader;
+
+static const char *read_and_copy(lua_State *lua, void *context, size_t *bytes) {
+    (void)lua;
+    reader *from = context;
+    *bytes = feof(from->in) || ferror(from->in) ? 0 : fread(from->piece, 1, sizeof from->piece, from->in);
+    fwrite(from->piece, 1, *bytes, from->copy);
+    return from->piece;
+}
+
+/* The front end needs the text as well as the bytecode, and a pipe cannot be read a second time. */
+static void hand_over_text(lua_State *lua, const char *chunk, const char *text, size_t bytes) {
+    esc_lua_push_member(lua, "escapement.literals", "texts");
+    lua_pushlstring(lua, text, bytes);
+    lua_setfield(lua, -2, chunk);
+    lua_pop(lua, 1);
+}
+
+/* Leaves the chunk or a message at the top of the stack. */
+static int load_file(lua_State *lua, const char *path) {
+    bool is_stdin = strcmp(path, "-") == 0;
+    const char *chunk = is_stdin ? "=stdin" : lua_pushfstring(lua, "@%s", path);
+    reader from = {is_stdin ? stdin : fopen(path, "rbe")};
+    if (!from.in) {
+        lua_pushfstring(lua, "cannot open %s: %s", path, strerror(errno));
+        return LUA_ERRFILE;
+    }
+    char *text;
+    size_t bytes;
+    from.copy = esc_checked(open_memstream(&text, &bytes));
+    int status = lua_loadx(lua, read_and_copy, &from, chunk, "t");
+    if (ferror(from.in)) {
+        lua_pushfstring(lua, "cannot read %s: %s", chunk + 1, strerror(errno));
+        status = LUA_ERRFILE;
+    }
+    fclose(from.copy);
+    if (!is_stdin) fclose(from.in);
+
+    if (status == LUA_OK) hand_over_text(lua, chunk, text, bytes);
+    /* LuaJIT's complaint about the first zero byte would name no cause. */
+    if (status == LUA_ERRSYNTAX && memchr(text, 0, bytes))
+        lua_pushfstring(lua, "%s; the file has zero bytes, as UTF-16 does, and a script must be UTF-8 text",
+                        lua_tostring(lua, -1));
+    free(text);
+    return status;
 }
 
 static int load(lua_State *lua, const char *path) {
@@ -43,12 +82,7 @@ static int load(lua_State *lua, const char *path) {
     lua_pushstring(lua, path);
     lua_rawseti(lua, -2, 0);
     lua_setglobal(lua, "arg");
-    bool is_stdin = strcmp(path, "-") == 0;
-    int status = luaL_loadfilex(lua, is_stdin ? NULL : path, "t");
-    if (status == LUA_ERRSYNTAX && has_zero_bytes(is_stdin ? "/dev/stdin" : path))
-        lua_pushfstring(lua, "%s; the file has zero bytes, as UTF-16 does, and a script must be UTF-8 text",
-                        lua_tostring(lua, -1));
-    return status;
+    return load_file(lua, path);
 }
 
 /* (path) -> cases */

@@ -1,4 +1,4 @@
-/* driver/measure/lua_json.h: values on their way between C, JSON and Lua. */
+/* driver/measure/lua_json.h: values on their way between JSON and Lua, and calls into our Lua modules. */
 #ifndef ESC_DRIVER_MEASURE_LUA_JSON_H
 #define ESC_DRIVER_MEASURE_LUA_JSON_H
 

@@ -54,6 +54,12 @@ class Files(CommandTest):
         done = self.command("run", "-", *BRIEFLY, input=PRELUDE + 'vm.case("piped", { run = keep })')
         self.assertIn("piped", done.stdout)
 
+    def test_literals_are_exact_in_a_script_that_cannot_be_read_again(self):
+        text = PRELUDE + 'vm.case("a", { run = function() return 1000000007 * 1000000007 % 10 end })'
+        for path in "-", "/dev/stdin":
+            done = self.command("run", path, *BRIEFLY, "--format", "json", input=text)
+            self.assertEqual(json.loads(done.stdout)["results"][0]["result"], 9)
+
 
 class Mistakes(CommandTest):
     def test_each_gets_its_line_and_cause(self):

@@ -362,7 +362,7 @@ function front.index(container, key) return container[key] end
 function front.is_integer_cdata(value) return tostring(value):find "^%-?%d+U?LL$" ~= nil end
 
 -- The text of a chunk, or "" if it cannot be had. A chunk loaded from a string is named by its text.
-local texts = {}
+local texts = literals.texts
 local function text_of(source)
   if not texts[source] then
     local file = source:find "^@" and not source:find "^@escapement/" and io.open(source:sub(2))

@@ -3,6 +3,9 @@
 -- as Lua 5.4 does, with wrapping integers. Only arithmetic is parsed; any other token just separates expressions.
 local literals = {}
 
+--- The text of each chunk, by the chunk's name. Whoever loads a script that cannot be read again puts its text here.
+literals.texts = {}
+
 local PRIORITY = { ["+"] = 1, ["-"] = 1, ["*"] = 2, ["/"] = 2, ["%"] = 2, ["^"] = 4 }
 local UNARY_PRIORITY = 3
 local KEYWORDS = {}
