@@ -23,8 +23,8 @@ USES = {
     "driver/lua/": ["driver/measure/"],
     "driver/cli/": ["driver/lua/"],
 }
-# The one part that may include each of these libraries' headers.
-LIBRARIES = {"llvm": "vm/native/", "gc/gc": "gc/", "gc.h": "gc/"}
+# The parts that may include each of these libraries' headers.
+LIBRARIES = {"llvm": "vm/native/", "gc/gc": "gc/", "gc.h": "gc/", "jansson": ("report/", "driver/")}
 
 
 def part_of(path):
@@ -42,7 +42,7 @@ def faults(path, text):
         if part_of(included) not in reachable(part) or is_private:
             yield f"{path} includes {included}"
     for included in re.findall(r"^#include <(.*)>", text, re.MULTILINE):
-        if any(included.startswith(library) and part != owner for library, owner in LIBRARIES.items()):
+        if any(included.startswith(library) and not part.startswith(owner) for library, owner in LIBRARIES.items()):
             yield f"{path} includes {included}"
 
 
@@ -56,7 +56,7 @@ class Layers(unittest.TestCase):
     def test_wrong_includes_are_found(self):
         for path, include in (("vm/ir/type.h", '"vm/vm.h"'), ("vm/front/calls.c", '"vm/opt/passes.h"'),
                               ("analysis/pauses.c", '"report/text.h"'), ("driver/cli/run.c", '"vm/ir/ir.h"'),
-                              ("vm/run/tiers.c", "<llvm-c/Core.h>")):
+                              ("vm/run/tiers.c", "<llvm-c/Core.h>"), ("analysis/pauses.c", "<jansson.h>")):
             self.assertTrue(list(faults(path, f"#include {include}\n")), path)
 
 

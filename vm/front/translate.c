@@ -2,7 +2,6 @@
  * A path that cannot go on (an error, a trap, a call that does not return) jumps back to `next_path`. All that it
  * leaves behind is in arenas. */
 #include "vm/front/front.h"
-#include "vm/opt/passes.h"
 
 #include <string.h>
 
