@@ -31,7 +31,7 @@ static esc_ins *exists(const replacer *r, esc_builder *b, esc_ins *value) {
 }
 
 static uint32_t variable_at(const replacer *r, const esc_ins *access) {
-    return r->variables[access->args[0]->id] + 1 + esc_web_field_at(web_of(r, access->args[0]), access->imm.i);
+    return r->variables[access->args[0]->id] + 1 + esc_web_field_at(web_of(r, access->args[0]), access->displacement);
 }
 
 /* A real object with the values that the variables have at `b`. */

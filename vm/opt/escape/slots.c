@@ -45,7 +45,7 @@ static bool can_read_back(const esc_ir *ir, const esc_ins *store, esc_values liv
 
 static void add_field(esc_values *fields, const esc_ins *store, esc_arena *scratch) {
     for (uint32_t i = 0; i < fields->count; i++)
-        if (fields->at[i]->args[0] == store->args[0] && fields->at[i]->imm.i == store->imm.i) return;
+        if (fields->at[i]->args[0] == store->args[0] && fields->at[i]->displacement == store->displacement) return;
     ESC_PUSH(scratch, *fields, (esc_ins *)store);
 }
 

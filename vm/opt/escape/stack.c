@@ -104,7 +104,7 @@ static void place(const placer *p, esc_ins *allocation, const plan *planned) {
     for (uint32_t i = 0; i < fields.count; i++) {
         const esc_ins *store = fields.at[i];
         ESC_PUSH(&ir->arena, operands,
-                 esc_emit_load(&b, store->args[0], NULL, store->imm.i - store->leaf->offset, store->leaf));
+                 esc_emit_load(&b, store->args[0], NULL, store->displacement - store->leaf->offset, store->leaf));
     }
     allocation->args = operands.at;
     allocation->arg_count = operands.count;

@@ -92,7 +92,7 @@ uint32_t esc_web_field_at(const esc_web *web, int64_t offset) {
 /* Code after a check that is going to fail may touch anything, so even a constant offset can miss the object. */
 static bool is_within(const esc_web *web, const esc_ins *access) {
     const esc_type *type = web->allocation->type;
-    int64_t offset = access->imm.i;
+    int64_t offset = access->displacement;
     if (type->kind == ESC_T_ARRAY) {
         offset -= type->shape.bytes;
         if (offset < 0 || offset / type->shape.element_bytes >= length_of(web->allocation)) return false;
@@ -108,8 +108,8 @@ static void study_access(esc_optimiser *o, esc_web *web, const esc_ins *access) 
         esc_web_refuse(web, ESC_WHY_VARIABLE_INDEX, access->pos);
         return;
     }
-    if (esc_web_field_at(web, access->imm.i) == web->fields.count)
-        ESC_PUSH(&o->scratch, web->fields, (esc_web_field){access->imm.i, access->leaf});
+    if (esc_web_field_at(web, access->displacement) == web->fields.count)
+        ESC_PUSH(&o->scratch, web->fields, (esc_web_field){access->displacement, access->leaf});
 
     const esc_ins *base = access->args[0];
     if (access->op == ESC_OP_STORE && (base->op == ESC_OP_PARAM || base->block != access->block))
