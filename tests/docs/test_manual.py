@@ -19,7 +19,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 PATH = os.path.dirname(os.path.abspath(os.environ["ESCAPEMENT"])) + os.pathsep + os.environ["PATH"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 FROM_A_TIME = re.compile(r"\d[\d.,]* (ns|µs|ms|s)\b.*")
