@@ -256,6 +256,11 @@ bool esc_has_method(esc_translator *t, esc_type *type, const char *name);
 esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count);
 esc_args esc_adapt(esc_translator *t, esc_args args);
 
+/* ---- vm/front/extensions.c ---- */
+
+/* The function that vm.extend offers to `type` under `name`, or NULL. */
+esc_arg esc_extension(esc_translator *t, esc_type *type, const char *name);
+
 /* ---- vm/front/operators.c, intrinsics.c ---- */
 
 esc_ins *esc_truth(esc_translator *t, esc_arg value);

@@ -312,6 +312,29 @@ function vm.array_methods(extend)
   for _, A in ipairs(existing) do extend(A) end
 end
 
+-- The offers of vm.extend, in the order in which vm/front/extensions.c tries them.
+front.extensions = {}
+
+---Gives extension methods to one type, or to every type that has all the methods named in a list.
+---@param target escapement.Type|string[]
+---@param methods table<string, function>
+function vm.extend(target, methods)
+  local offer = { needs = {}, methods = expect(methods, "table", "the methods of vm.extend"), rank = math.huge }
+  if declaration(target) then
+    offer.type = target
+  else
+    for i, name in ipairs(type(target) == "table" and target or {}) do
+      offer.needs[i] = expect(name, "string", "a method's name in vm.extend")
+    end
+    offer.rank = #offer.needs
+    if offer.rank == 0 then refuse('vm.extend takes a type, or a list of methods such as { "iterator" }') end
+  end
+  for name, method in pairs(methods) do expect(method, "function", ("extension method '%s'"):format(name)) end
+  local place = 1
+  while front.extensions[place] and front.extensions[place].rank > offer.rank do place = place + 1 end
+  table.insert(front.extensions, place, offer)
+end
+
 ---@type fun(T: escapement.Type): boolean
 vm.is_reference = vm.generic(function(T)
   local kind = expect_type(T, "the argument of vm.is_reference").kind

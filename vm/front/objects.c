@@ -220,6 +220,8 @@ esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_me
         esc_type *function = esc_declared_method(t->program, type, name);
         return named(t, esc_operand_of(t, esc_instance(t, function)), name);
     }
+    esc_arg extension = is_method_call && !field ? esc_extension(t, type, name) : NULL;
+    if (extension) return extension;
     if (!field) refuse_member(t, base, is_method_call ? "method" : "field", name);
     if (type->kind == ESC_T_STRUCT) return named(t, struct_field(t, base, field), name);
     return named(t, esc_load_field(t, holder(t, base, doing), type, field), name);

@@ -1,0 +1,46 @@
+/* vm/front/extensions.c: extension methods, which vm.extend offers to a type from outside.
+ *
+ *     vm.extend({ "iterator" }, { sum = sum })      list:sum() is now sum(list), for any type with an iterator()
+ *
+ * The choice is made by static type, and only when the type has no member of that name. */
+#include "vm/front/front.h"
+
+/* Whether the offer on top of the Lua stack is for `type`. */
+static bool is_offered_to(esc_translator *t, esc_type *type) {
+    lua_State *lua = t->program->front->lua;
+    lua_getfield(lua, -1, "type");
+    const esc_type *only = esc_declared_type(t->program);
+    bool fits = !only || only == type;
+    lua_getfield(lua, -1, "needs");
+    for (int i = 1; fits && i <= (int)lua_objlen(lua, -1); i++) {
+        lua_rawgeti(lua, -1, i);
+        fits = esc_has_method(t, type, lua_tostring(lua, -1));
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+    return fits;
+}
+
+esc_arg esc_extension(esc_translator *t, esc_type *type, const char *name) {
+    lua_State *lua = t->program->front->lua;
+    esc_arg method = NULL;
+    esc_declared_push_helper(t->program, "extensions");
+    for (int i = 1; !method && i <= (int)lua_objlen(lua, -1); i++) {
+        lua_rawgeti(lua, -1, i);
+        if (is_offered_to(t, type)) {
+            /* The table may load its methods when asked, which can fail. */
+            esc_declared_push_helper(t->program, "index");
+            lua_getfield(lua, -2, "methods");
+            lua_pushstring(lua, name);
+            if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 2))
+                esc_refuse(t, "%s", lua_tostring(lua, -1));
+            if (lua_isfunction(lua, -1))
+                method = esc_operand_from_lua(t, name);
+            else
+                lua_pop(lua, 1);
+        }
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+    return method;
+}
