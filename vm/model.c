@@ -33,7 +33,7 @@
 #define DOTNET_GUESSING .likely_classes = 1, .interface_share = 0.25, .function_share = 0.3
 
 static const esc_model models[] = {
-    {"native", &esc_layout_native, .leaves_out_cold_paths = true, .keeps_harmless_paths = true,
+    {"native", &esc_layout_native, .release = 1000, .leaves_out_cold_paths = true, .keeps_harmless_paths = true,
      .tiers = {.calls = 1000, .least_calls = 2, .with_turns = 4000, .loop_turns = 20000},
      .inlining = {.trivial_bytes = 40, .cool_bytes = 120, .hot_bytes = 600, .hot_frequency = 0.1,
                   .rare_frequency = 0.001, .total_bytes = 12000, .depth = 40, .recursion = 1,
@@ -46,13 +46,14 @@ static const esc_model models[] = {
      .stack = {.objects = true, .arrays = true, .delegates = true, .variable_arrays = true, .in_loops = true,
                .held_by_objects = true, .held_by_structs = true, .summaries = true,
                .object_bytes = 4096, .uncounted_bytes = 16, .frame_bytes = 48 * 1024}},
-    {"jdk21", HOTSPOT, .scalars = {HOTSPOT_SCALARS}, .stack = {.held_by_objects = true, .held_by_structs = true}},
-    {"jdk25", HOTSPOT, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY},
+    {"jdk21", HOTSPOT, .release = 21, .scalars = {HOTSPOT_SCALARS},
      .stack = {.held_by_objects = true, .held_by_structs = true}},
-    {"net8", DOTNET, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING}},
-    {"net9", DOTNET, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING},
+    {"jdk25", HOTSPOT, .release = 25, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY},
+     .stack = {.held_by_objects = true, .held_by_structs = true}},
+    {"net8", DOTNET, .release = 8, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING}},
+    {"net9", DOTNET, .release = 9, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING},
      .stack = {.objects = true, .object_bytes = 8192, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},
-    {"net10", DOTNET, .inlining = {DOTNET_INLINING, .rare_frequency = 0.001, .inlines_finally = true},
+    {"net10", DOTNET, .release = 10, .inlining = {DOTNET_INLINING, .rare_frequency = 0.001, .inlines_finally = true},
      .guessing = {DOTNET_GUESSING, .split_size = 120, .splits_only_enumerators = true},
      .stack = {.objects = true, .arrays = true, .delegates = true, .held_by_structs = true,
                .structs_as_a_whole = true, .object_bytes = 528, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},

@@ -78,6 +78,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const esc_layout *layout;
+    uint32_t release;           /* of the real runtime, for a library whose original differs between releases */
     uint32_t delegate_bytes;    /* a function type's value is a separate object of this size */
     bool is_switched_off;       /* an option has turned off some way of removing allocations */
     bool leaves_out_cold_paths; /* and deoptimises when one is taken */

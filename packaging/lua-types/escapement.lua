@@ -173,6 +173,8 @@
 ---@field inline fun(f: function): function marks it to be inlined always
 ---@field noinline fun(f: function): function marks it to be inlined never
 ---@field slow_path fun(f: function): function like noinline, but the native and jdk models may inline it
+---@field sized fun(bytes: integer, f: function): function states its original's size in JVM or IL bytes, for inlining
+---@field release fun(): integer VM code: the model's release, such as 25 or 10, as a constant; 1000 under native
 ---@field as fun(T: escapement.Type, x: any): any VM code: converts, and boxes a struct
 ---@field is fun(T: escapement.Type, x: any): boolean VM code
 ---@field box fun(T: escapement.Type, n: number): any VM code

@@ -268,6 +268,9 @@ static esc_type *new_script_function(esc_program *program, const char *source, c
     const char *mark = pop_text(program);
     if (mark)
         type->lambda->mark = *mark == 'i' ? ESC_INLINE_ALWAYS : *mark == 'n' ? ESC_INLINE_NEVER : ESC_INLINE_SLOW_PATH;
+    push_listed(program, "sizes");
+    type->lambda->stated_bytes = (uint32_t)lua_tointeger(program->front->lua, -1);
+    lua_pop(program->front->lua, 1);
     esc_type_lay_out(program, type);
     return type;
 }

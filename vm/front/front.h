@@ -26,6 +26,7 @@ typedef struct esc_lambda {
     const char *source, *name;
     esc_capture *captures; /* by upvalue */
     esc_inline_mark mark;
+    uint32_t stated_bytes; /* by vm.sized, or 0 */
     esc_functions instances;
     esc_types nested; /* the closure types made within a script's function */
 } esc_lambda;

@@ -42,6 +42,10 @@ INTRINSIC(is) {
 }
 INTRINSIC(zero) { return ESC_ARGS(t, esc_operand_zero(t, type_arg(t, which, args, 0))); }
 INTRINSIC(type_of) { return type_result(t, esc_arg_at(t, args, 0)->type); }
+INTRINSIC(release) {
+    (void)args;
+    return word_result(t, esc_emit_int(&t->b, t->program->model.release));
+}
 INTRINSIC(advance) { return ESC_ARGS(t, esc_cursor_advance(t, esc_arg_at(t, args, 0))); }
 INTRINSIC(element) { return ESC_ARGS(t, esc_cursor_element(t, esc_arg_at(t, args, 0))); }
 
@@ -295,6 +299,7 @@ static const intrinsic intrinsics[] = {
     {"vm.element", 1, element},
     {"vm.dispose", 1, dispose},
     {"vm.hash", 1, hash},
+    {"vm.release", 0, release},
     {"error", ANY, raise_error},
     {"assert", ANY, insist},
     {"math.floor", 1, round_to_integer, ESC_OP_FFLOOR},

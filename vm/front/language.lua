@@ -10,6 +10,7 @@ local front = {
   intrinsics = {},
   generics = setmetatable({}, { __mode = "k" }),
   marks = setmetatable({}, { __mode = "k" }),
+  sizes = setmetatable({}, { __mode = "k" }),
   builtins = { types = {} },
   each_mark = {},
   body_only = {},
@@ -18,7 +19,7 @@ local front = {
 }
 package.loaded["escapement.front"] = front
 
-local MAX_STRUCT_WORDS, MAX_OBJECT_WORDS = 128, 4096
+local MAX_STRUCT_WORDS, MAX_OBJECT_WORDS, MAX_METHOD_BYTES = 128, 4096, 65535
 
 -- Blames the script's own line, however deep in the library the mistake was noticed.
 local function refuse(format, ...)
@@ -356,6 +357,18 @@ vm.noinline = directive "noinline"
 ---@type fun(f: function): function
 vm.slow_path = directive "slow_path"
 
+---Gives `f` the size of the method that it stands for, in bytes of JVM or IL code, in place of our estimate.
+---@param bytes integer
+---@param f function
+---@return function f
+function vm.sized(bytes, f)
+  if type(bytes) ~= "number" or bytes % 1 ~= 0 or bytes < 1 or bytes > MAX_METHOD_BYTES then
+    refuse("the size for vm.sized must be a whole number from 1 to %d, not %s", MAX_METHOD_BYTES, tostring(bytes))
+  end
+  front.sizes[expect(f, "function", "the second argument of vm.sized")] = bytes
+  return f
+end
+
 local INTRINSICS = "as is box unbox each opaque collect typeof result_type zero cursor advance element dispose hash"
 for name in INTRINSICS:gmatch "%S+" do
   vm[name] = only_in_vm_code("vm." .. name)
@@ -365,6 +378,8 @@ for name in ("floor ceil abs min max sqrt"):gmatch "%S+" do front.intrinsics[mat
 for name in ("tobit bnot band bor bxor lshift rshift arshift rol ror bswap"):gmatch "%S+" do
   front.intrinsics[bit[name]] = "bit." .. name
 end
+vm.release = only_in_vm_code "vm.release"
+front.intrinsics[vm.release] = "vm.release"
 front.intrinsics[error], front.intrinsics[assert] = "error", "assert"
 
 local ArrayCursor = vm.generic(function(A)
