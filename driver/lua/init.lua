@@ -45,7 +45,7 @@ end
 -- As nil, a misspelt type would silently drop its field from a declaration.
 return setmetatable(vm, {
   __index = function(_, name)
-    blame.raise("there is no vm.%s; check its spelling (the basic types are bool, u8, i16, i32, i64, f32, f64 and any)"
+    blame.raise("there is no vm.%s; check its spelling (the numbers are u8, i8, u16, i16, i32, i64, f32 and f64)"
       .. "\n  vm has: %s", tostring(name), warnings.names_in(vm))
   end,
 })

@@ -151,6 +151,8 @@
 ---@field version string
 ---@field bool escapement.Type
 ---@field u8 escapement.Type
+---@field i8 escapement.Type
+---@field u16 escapement.Type
 ---@field i16 escapement.Type
 ---@field i32 escapement.Type
 ---@field i64 escapement.Type
@@ -187,6 +189,8 @@
 ---@field typeof fun(x: any): escapement.Type VM code: the static type
 ---@field result_type fun(f: function, ...: escapement.Type): escapement.Type VM code: runs nothing
 ---@field zero fun(T: escapement.Type): any VM code: 0, false or nil
+---@field div fun(a: integer, b: integer): integer VM code: rounds towards zero, as C# and Java do
+---@field rem fun(a: integer, b: integer): integer VM code: what vm.div leaves, with the sign of a
 ---@field hash fun(x: any): integer VM code
 ---@field opaque fun(x: any): any VM code: hides a value from the optimiser
 ---@field collect fun(kind: "young"|"full") VM code

@@ -112,6 +112,7 @@ typedef struct esc_operand {
     /* These have no type, and exist only on the way to a call. */
     enum { ESC_PLAIN, ESC_TABLE, ESC_METHOD } form;
     const char *key;                        /* a table's latest field, or the method */
+    uint32_t position;                      /* in place of a key: that of an element, from 1 */
     const struct esc_operand *value, *rest; /* that field's value, and the table before it */
     const struct esc_operand *lacked_by;    /* of a nil: the script's table that has no `key` */
     const char *name;                       /* what the script calls it, for messages */
@@ -239,6 +240,8 @@ void esc_struct_update(esc_translator *t, esc_arg target, uint32_t first_word, e
 esc_arg esc_index(esc_translator *t, esc_arg base, esc_arg key);
 esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_method_call);
 void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value);
+/* The table constructor `table` with one more entry, whose key is a field's name or an element's position. */
+esc_arg esc_table_with(esc_translator *t, esc_arg table, esc_arg key, esc_arg value);
 esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args);
 
 /* ---- vm/front/closures.c ---- */
@@ -272,6 +275,8 @@ esc_arg esc_number(esc_translator *t, esc_arg value, const char *use);
 esc_ins *esc_float(esc_translator *t, esc_arg number);
 /* `symbol` is one of + - * / % ^ */
 esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b);
+/* `op` is DIV or REM. */
+esc_arg esc_divide(esc_translator *t, esc_op op, esc_arg a, esc_arg b);
 esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args);
 uint32_t esc_intrinsic_most_args(const char *name);
 /* The cursor protocols, for loops and for the intrinsics that spell them out. */

@@ -114,17 +114,6 @@ static esc_arg global(esc_translator *t, const char *name) {
     return esc_operand_from_lua(t, name);
 }
 
-static esc_arg with_field(esc_translator *t, esc_arg table, esc_arg key, esc_arg value) {
-    esc_operand *longer = esc_operand_copy(t, table);
-    longer->key = esc_declared_text(t->program, esc_plain(t, key)->type);
-    if (!longer->key)
-        esc_refuse(t,
-                   "fields are given by name, as in T { field = value }, and an array by its length, as in A(length)");
-    longer->value = esc_plain(t, value);
-    longer->rest = table;
-    return longer;
-}
-
 /* A table constructor is allowed only as the argument of a type. */
 static esc_arg table(esc_translator *t, const esc_bytecode *bc) {
     int callee_slot = bc->a - t->proto->call_gap;
@@ -137,7 +126,7 @@ static esc_arg table(esc_translator *t, const esc_bytecode *bc) {
     esc_arg made = empty;
     const esc_constant *template = bc->op == BC_TDUP ? &t->proto->objects[bc->d] : &(esc_constant){0};
     for (uint32_t i = 0; i < template->length; i += 2)
-        made = with_field(t, made, constant(t, &template->entries[i]), constant(t, &template->entries[i + 1]));
+        made = esc_table_with(t, made, constant(t, &template->entries[i]), constant(t, &template->entries[i + 1]));
     return made;
 }
 
@@ -165,9 +154,15 @@ static void set(esc_translator *t, const esc_bytecode *bc) {
     esc_arg base = esc_slot_read(t, bc->b), key = key_of(t, bc, (int)(bc->op - BC_TSETV)),
             value = esc_slot_read(t, bc->a);
     if (base->form == ESC_TABLE)
-        t->slots[bc->b] = with_field(t, base, key, value);
+        t->slots[bc->b] = esc_table_with(t, base, key, value);
     else
         esc_assign(t, base, key, value);
+}
+
+/* A call that ends a constructor gives one element. Its position is in the low bits of a constant. */
+static void set_last(esc_translator *t, const esc_bytecode *bc) {
+    esc_arg position = number(t, t->proto->numbers[bc->d] - 0x1p52);
+    t->slots[bc->a - 1] = esc_table_with(t, t->slots[bc->a - 1], position, esc_arg_at(t, t->multiple, 0));
 }
 
 static esc_args gather(esc_translator *t, int first, int count, bool with_multiple) {
@@ -213,7 +208,6 @@ static esc_arg value_of(esc_translator *t, const esc_bytecode *bc) {
     case BC_GSET:
         esc_refuse(t, "'%s' is a global, which VM code cannot set: declare it local, or keep it in vm.statics",
                    t->proto->objects[bc->d].text);
-    case BC_TSETM: esc_refuse(t, "fields are given by name, as in T { field = value }");
     default:
         esc_refuse(t, "this LuaJIT has an opcode (%d) that Escapement does not know: use LuaJIT 2.1",
                    bc->op == BC_UNKNOWN ? bc->d : (int)bc->op);
@@ -256,6 +250,7 @@ bool esc_translate_instruction(esc_translator *t) {
     case BC_TSETV:
     case BC_TSETS:
     case BC_TSETB: set(t, bc); break;
+    case BC_TSETM: set_last(t, bc); break;
     case BC_CALL:
     case BC_CALLM:
         t->multiple = call(t, bc);

@@ -170,6 +170,10 @@ INTRINSIC(round_to_integer) {
     return word_result(t, integer);
 }
 
+INTRINSIC(divide) {
+    return ESC_ARGS(t, esc_divide(t, which->op, number_arg(t, which, args, 0), number_arg(t, which, args, 1)));
+}
+
 INTRINSIC(square_root) {
     return word_result(t, esc_emit_op(&t->b, ESC_OP_FSQRT, esc_float(t, number_arg(t, which, args, 0)), NULL));
 }
@@ -300,6 +304,8 @@ static const intrinsic intrinsics[] = {
     {"vm.dispose", 1, dispose},
     {"vm.hash", 1, hash},
     {"vm.release", 0, release},
+    {"vm.div", 2, divide, ESC_OP_DIV},
+    {"vm.rem", 2, divide, ESC_OP_REM},
     {"error", ANY, raise_error},
     {"assert", ANY, insist},
     {"math.floor", 1, round_to_integer, ESC_OP_FFLOOR},

@@ -75,8 +75,8 @@ local function declare(kind, name, details)
 end
 front.declare = declare
 
-for name, kind in pairs { bool = "bool", u8 = "integer", i16 = "integer", i32 = "integer", i64 = "integer",
-  f32 = "float", f64 = "float", any = "any" } do
+for name, kind in pairs { bool = "bool", u8 = "integer", i8 = "integer", u16 = "integer", i16 = "integer",
+  i32 = "integer", i64 = "integer", f32 = "float", f64 = "float", any = "any" } do
   vm[name] = declare(kind, name)
   table.insert(front.builtins.types, vm[name])
 end
@@ -295,11 +295,18 @@ end
 
 local array_types, array_extensions = setmetatable({}, { __mode = "k" }), {}
 
+local function clone(array)
+  local copy = vm.typeof(array)(#array)
+  for i = 0, #array - 1 do copy[i] = array[i] end
+  return copy
+end
+front.marks[clone] = "slow_path" -- .NET copies in its runtime, where HotSpot has an intrinsic
+
 ---A fixed-length array, indexed from 0. The same element type gives the same type.
 ---@type fun(T: escapement.Type): escapement.Type
 vm.array = vm.generic(function(T)
   local A = declare("array", expect_type(T, "the element of vm.array").name .. "[]", { element = T })
-  array_types[A] = true
+  array_types[A], A.clone = true, clone
   for _, extend in ipairs(array_extensions) do extend(A) end
   return A
 end)
@@ -370,6 +377,7 @@ function vm.sized(bytes, f)
 end
 
 local INTRINSICS = "as is box unbox each opaque collect typeof result_type zero cursor advance element dispose hash"
+  .. " div rem"
 for name in INTRINSICS:gmatch "%S+" do
   vm[name] = only_in_vm_code("vm." .. name)
   front.intrinsics[vm[name]] = "vm." .. name

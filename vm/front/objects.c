@@ -274,9 +274,46 @@ void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value) {
     esc_store_field(t, holder(t, base, doing), type, field, value);
 }
 
+esc_arg esc_table_with(esc_translator *t, esc_arg table, esc_arg key, esc_arg value) {
+    enum { MAX_ELEMENTS = 10000 };
+    esc_operand *longer = esc_operand_copy(t, table);
+    longer->key = esc_declared_text(t->program, esc_plain(t, key)->type);
+    bool is_position = key->type->kind == ESC_T_INTEGER && key->words[0]->op == ESC_OP_CONST && key->words[0]->imm.i > 0;
+    if (!longer->key && !is_position)
+        esc_refuse(t, "fields are given by name, as in T { field = value }, and elements in order, as in A { x, y }");
+    if (is_position && key->words[0]->imm.i > MAX_ELEMENTS)
+        esc_refuse(t, "an array literal is limited to %d elements: write A(length), and fill it", MAX_ELEMENTS);
+    longer->position = is_position ? (uint32_t)key->words[0]->imm.i : 0;
+    longer->value = esc_plain(t, value);
+    longer->rest = table;
+    return longer;
+}
+
+static esc_arg array_literal(esc_translator *t, esc_type *type, esc_arg table) {
+    uint32_t length = 0;
+    for (esc_arg entry = table; entry->rest; entry = entry->rest) {
+        if (entry->key)
+            esc_refuse(t, "an array has no field '%s': write its elements in order, as in A { x, y }", entry->key);
+        length = MAX(length, entry->position);
+    }
+    esc_arg *elements = ESC_NEW(t->scratch, esc_arg, length);
+    for (esc_arg entry = table; entry->rest; entry = entry->rest)
+        if (!elements[entry->position - 1]) elements[entry->position - 1] = entry->value;
+    for (uint32_t i = 0; i < length; i++)
+        elements[i] = esc_convert(t, elements[i] ? elements[i] : esc_operand_new(t, t->program->nil), type->inner,
+                                  esc_arena_format(t->scratch, "element %u of %s", i, type->name));
+
+    esc_arg array = esc_operand_of(t, esc_new_object(t, type, esc_emit_int(&t->b, length)));
+    for (uint32_t i = 0; i < length; i++) {
+        esc_operand home = element_home(t, array, esc_emit_int(&t->b, i));
+        store(t, type->leaves.at, &home, elements[i]);
+    }
+    return array;
+}
+
 static esc_arg construct_array(esc_translator *t, esc_type *type, esc_args args) {
-    if (args.count == 0 || args.at[0]->form == ESC_TABLE)
-        esc_refuse(t, "an array is made from its length: write A(length), then set the elements");
+    if (args.count == 0) esc_refuse(t, "an array is made from its length or its elements: write A(length) or A { x, y }");
+    if (args.at[0]->form == ESC_TABLE) return array_literal(t, type, args.at[0]);
     esc_arg length = esc_number(t, args.at[0], "an array's length");
     if (length->type->kind == ESC_T_FLOAT) esc_refuse(t, "an array's length must be an integer: use math.floor");
     esc_ins *is_valid =
@@ -295,7 +332,8 @@ esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args) {
         esc_refuse(t, "write %s { field = value } or %s()", type->name, type->name);
 
     esc_arg *given = ESC_NEW(t->scratch, esc_arg, type->fields.count);
-    for (esc_arg entry = args.count ? args.at[0] : NULL; entry && entry->key; entry = entry->rest) {
+    for (esc_arg entry = args.count ? args.at[0] : NULL; entry && entry->rest; entry = entry->rest) {
+        if (!entry->key) esc_refuse(t, "fields are given by name, as in %s { field = value }", type->name);
         const esc_field *field = esc_type_field(type, entry->key);
         if (!field) refuse_member(t, esc_operand_new(t, type), "field", entry->key);
         if (!given[field - type->fields.at]) given[field - type->fields.at] = entry->value;

@@ -85,6 +85,20 @@ esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal) {
     return or_equal ? compare(t, ESC_OP_LE, ESC_OP_FLE, a, b) : compare(t, ESC_OP_LT, ESC_OP_FLT, a, b);
 }
 
+static void check_divisor(esc_translator *t, esc_arg a, esc_arg b, const char *message) {
+    esc_ins *is_zero = esc_emit_op(&t->b, ESC_OP_EQ, b->words[0], esc_emit_int(&t->b, 0));
+    esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, is_zero, NULL), message, a->words[0], NULL);
+}
+
+esc_arg esc_divide(esc_translator *t, esc_op op, esc_arg a, esc_arg b) {
+    const char *name = op == ESC_OP_DIV ? "vm.div" : "vm.rem";
+    if (a->type->kind == ESC_T_FLOAT || b->type->kind == ESC_T_FLOAT)
+        esc_refuse(t, "%s is for integers, not %s: use %s, or round it with math.floor", name,
+                   esc_describe(t, a->type->kind == ESC_T_FLOAT ? a : b), op == ESC_OP_DIV ? "/" : "%");
+    check_divisor(t, a, b, op == ESC_OP_DIV ? "division by zero: vm.div(%d, 0)" : "division by zero: vm.rem(%d, 0)");
+    return esc_operand_word(t, esc_join(t, a->type, b->type, name), esc_emit_op(&t->b, op, a->words[0], b->words[0]));
+}
+
 esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b) {
     static const struct {
         char symbol;
@@ -94,10 +108,8 @@ esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b) {
     const char use[] = {'\'', symbol, '\'', '\0'};
     esc_number(t, a, use);
     esc_number(t, b, use);
-    if (symbol == '%' && a->type->kind == ESC_T_INTEGER && b->type->kind == ESC_T_INTEGER) {
-        esc_ins *is_zero = esc_emit_op(&t->b, ESC_OP_EQ, b->words[0], esc_emit_int(&t->b, 0));
-        esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, is_zero, NULL), "integer %% by zero: %d %% 0", a->words[0], NULL);
-    }
+    if (symbol == '%' && a->type->kind == ESC_T_INTEGER && b->type->kind == ESC_T_INTEGER)
+        check_divisor(t, a, b, "integer %% by zero: %d %% 0");
     size_t i = 0;
     while (operators[i].symbol != symbol) i++;
     esc_ins *result = on_numbers(t, operators[i].integer_op, operators[i].float_op, a, b);

@@ -173,6 +173,8 @@ esc_ins *esc_emit_op(esc_builder *b, esc_op op, esc_ins *left, esc_ins *right) {
 esc_ins *esc_emit_narrow(esc_builder *b, esc_ins *value, const esc_type *type) {
     switch (type->storage) {
     case ESC_U8: return esc_emit_op(b, ESC_OP_TO_U8, value, NULL);
+    case ESC_I8: return esc_emit_op(b, ESC_OP_TO_I8, value, NULL);
+    case ESC_U16: return esc_emit_op(b, ESC_OP_TO_U16, value, NULL);
     case ESC_I16: return esc_emit_op(b, ESC_OP_TO_I16, value, NULL);
     case ESC_I32: return esc_emit_op(b, ESC_OP_TO_I32, value, NULL);
     case ESC_F32: return esc_emit_op(b, ESC_OP_TO_F32, value, NULL);

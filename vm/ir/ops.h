@@ -14,8 +14,15 @@ typedef union {
     esc_object *ref;
 } esc_word;
 
+/* A check has refused 0. The least integer over -1 wraps, as in Java, where C would overflow. */
+static inline int64_t esc_truncated_div(int64_t a, int64_t b) {
+    return b == 0 || b == -1 ? (int64_t)(0 - (uint64_t)a) : a / b;
+}
+
+static inline int64_t esc_truncated_rem(int64_t a, int64_t b) { return b == 0 || b == -1 ? 0 : a % b; }
+
 static inline int64_t esc_floor_mod(int64_t a, int64_t b) {
-    int64_t rest = b == 0 || b == -1 ? 0 : a % b; /* a check has refused 0; -1 could overflow */
+    int64_t rest = esc_truncated_rem(a, b);
     return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
 }
 
@@ -31,12 +38,16 @@ static inline double esc_floor_fmod(double a, double b) {
     X(SUB,      2, ESC_I64,  u, a.u - b.u) \
     X(MUL,      2, ESC_I64,  u, a.u * b.u) \
     X(MOD,      2, ESC_I64,  i, esc_floor_mod(a.i, b.i)) \
+    X(DIV,      2, ESC_I64,  i, esc_truncated_div(a.i, b.i)) \
+    X(REM,      2, ESC_I64,  i, esc_truncated_rem(a.i, b.i)) \
     X(AND,      2, ESC_I64,  u, a.u & b.u) \
     X(OR,       2, ESC_I64,  u, a.u | b.u) \
     X(XOR,      2, ESC_I64,  u, a.u ^ b.u) \
     X(SHL,      2, ESC_I64,  u, a.u << (b.u & 63)) \
     X(SAR,      2, ESC_I64,  i, a.i >> (b.u & 63)) \
     X(TO_U8,    1, ESC_I64,  i, (uint8_t)a.u) \
+    X(TO_I8,    1, ESC_I64,  i, (int64_t)(int8_t)a.u) \
+    X(TO_U16,   1, ESC_I64,  i, (uint16_t)a.u) \
     X(TO_I16,   1, ESC_I64,  i, (int16_t)a.u) \
     X(TO_I32,   1, ESC_I64,  i, (int32_t)a.u) \
     X(TO_INT,   1, ESC_I64,  i, a.f >= -0x1p63 && a.f < 0x1p63 ? (int64_t)a.f : INT64_MIN) \

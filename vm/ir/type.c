@@ -28,7 +28,7 @@ esc_type *esc_type_word(const esc_program *program, esc_type *type, uint32_t ind
 }
 
 uint32_t esc_type_inline_bytes(const esc_program *program, const esc_type *type) {
-    static const uint32_t bytes[] = {1, 1, 2, 4, 8, 4, 8};
+    static const uint32_t bytes[] = {1, 1, 1, 2, 2, 4, 8, 4, 8};
     if (type->kind == ESC_T_STRUCT) return type->bytes;
     if (esc_type_width(type) == 0) return 0;
     return type->storage == ESC_REF ? program->mutator->layout.ref_bytes : bytes[type->storage];
@@ -47,7 +47,7 @@ esc_type *esc_type_new(esc_program *program, esc_type_kind kind, const char *nam
 }
 
 void esc_type_add_builtins(esc_program *program) {
-    static const char *const names[] = {"bool", "u8", "i16", "i32", "i64", "f32", "f64", "any"};
+    static const char *const names[] = {"bool", "u8", "i8", "u16", "i16", "i32", "i64", "f32", "f64", "any"};
     for (esc_storage storage = ESC_BOOL; storage <= ESC_REF; storage++) {
         esc_type_kind kind = storage == ESC_BOOL  ? ESC_T_BOOL
                              : storage <= ESC_I64 ? ESC_T_INTEGER

@@ -10,7 +10,22 @@ typedef struct esc_program esc_program;
 typedef struct esc_type esc_type;
 typedef struct esc_function esc_function;
 
-typedef enum { ESC_BOOL, ESC_U8, ESC_I16, ESC_I32, ESC_I64, ESC_F32, ESC_F64, ESC_REF } esc_storage;
+typedef enum {
+    ESC_BOOL,
+    ESC_U8,
+    ESC_I8,
+    ESC_U16,
+    ESC_I16,
+    ESC_I32,
+    ESC_I64,
+    ESC_F32,
+    ESC_F64,
+    ESC_REF
+} esc_storage;
+
+static inline bool esc_storage_is_signed(esc_storage storage) {
+    return storage == ESC_I8 || (storage >= ESC_I16 && storage <= ESC_I64);
+}
 
 typedef enum {
     ESC_T_NIL,

@@ -65,7 +65,7 @@ LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load) {
         esc_ll_may_read_early(l, value, type);
         return value;
     }
-    value = LLVMBuildIntCast2(l->b, value, l->i64, type->storage == ESC_I16 || type->storage == ESC_I32, "");
+    value = LLVMBuildIntCast2(l->b, value, l->i64, esc_storage_is_signed(type->storage), "");
 
     /* What is left to widen is a compressed reference. */
     if (type->storage != ESC_REF) return value;

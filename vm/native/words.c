@@ -145,14 +145,22 @@ LLVMValueRef esc_ll_intrinsic(esc_lowering *l, const char *name, LLVMTypeRef ove
                           LLVMGetIntrinsicDeclaration(l->module, id, &overload, overloads), args, count, "");
 }
 
+/* The divisor, or 1 in place of 0 and -1, on which the processor's division can fault. */
+static LLVMValueRef safe_divisor(esc_lowering *l, LLVMValueRef b) {
+    LLVMValueRef one = esc_ll_int(l, 1);
+    return LLVMBuildSelect(l->b, LLVMBuildICmp(l->b, LLVMIntUGT, LLVMBuildAdd(l->b, b, one, ""), one, ""), b, one, "");
+}
+
+static LLVMValueRef truncated_div(esc_lowering *l, LLVMValueRef a, LLVMValueRef b) {
+    LLVMValueRef negates = LLVMBuildICmp(l->b, LLVMIntEQ, b, esc_ll_int(l, UINT64_MAX), "");
+    return LLVMBuildSelect(l->b, negates, LLVMBuildNeg(l->b, a, ""), LLVMBuildSDiv(l->b, a, safe_divisor(l, b), ""), "");
+}
+
 static LLVMValueRef floor_mod(esc_lowering *l, LLVMValueRef a, LLVMValueRef b) {
     int64_t divisor = LLVMIsAConstantInt(b) ? LLVMConstIntGetSExtValue(b) : 0;
     if (divisor > 0 && (divisor & (divisor - 1)) == 0)
         return LLVMBuildAnd(l->b, a, esc_ll_int(l, (uint64_t)divisor - 1), "");
-    LLVMValueRef zero = esc_ll_int(l, 0), one = esc_ll_int(l, 1);
-    LLVMValueRef is_safe =
-        LLVMBuildICmp(l->b, LLVMIntUGT, LLVMBuildAdd(l->b, b, one, ""), one, ""); /* neither 0 nor -1 */
-    LLVMValueRef rest = LLVMBuildSRem(l->b, a, LLVMBuildSelect(l->b, is_safe, b, one, ""), "");
+    LLVMValueRef zero = esc_ll_int(l, 0), rest = LLVMBuildSRem(l->b, a, safe_divisor(l, b), "");
     LLVMValueRef is_wrong = LLVMBuildSelect(l->b, LLVMBuildICmp(l->b, LLVMIntSLT, b, zero, ""),
                                             LLVMBuildICmp(l->b, LLVMIntSGT, rest, zero, ""),
                                             LLVMBuildICmp(l->b, LLVMIntSLT, rest, zero, ""), "");
@@ -193,12 +201,16 @@ LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins) {
     case ESC_OP_SUB: return LLVMBuildSub(l->b, a, b, "");
     case ESC_OP_MUL: return LLVMBuildMul(l->b, a, b, "");
     case ESC_OP_MOD: return floor_mod(l, a, b);
+    case ESC_OP_DIV: return truncated_div(l, a, b);
+    case ESC_OP_REM: return LLVMBuildSRem(l->b, a, safe_divisor(l, b), "");
     case ESC_OP_AND: return LLVMBuildAnd(l->b, a, b, "");
     case ESC_OP_OR: return LLVMBuildOr(l->b, a, b, "");
     case ESC_OP_XOR: return LLVMBuildXor(l->b, a, b, "");
     case ESC_OP_SHL: return LLVMBuildShl(l->b, a, LLVMBuildAnd(l->b, b, esc_ll_int(l, 63), ""), "");
     case ESC_OP_SAR: return LLVMBuildAShr(l->b, a, LLVMBuildAnd(l->b, b, esc_ll_int(l, 63), ""), "");
     case ESC_OP_TO_U8: return narrow(l, a, 8, false);
+    case ESC_OP_TO_I8: return narrow(l, a, 8, true);
+    case ESC_OP_TO_U16: return narrow(l, a, 16, false);
     case ESC_OP_TO_I16: return narrow(l, a, 16, true);
     case ESC_OP_TO_I32: return ins->is_lossless ? a : narrow(l, a, 32, true);
     case ESC_OP_TO_INT: return to_integer(l, a);

@@ -24,6 +24,8 @@ static range declared_range(const esc_ins *value, const bool *is_narrow) {
     case ESC_OP_CONST: return (range){value->imm.i, value->imm.i};
     case ESC_OP_LENGTH: return (range){0, ESC_MAX_ARRAY_LENGTH};
     case ESC_OP_TO_U8:
+    case ESC_OP_TO_I8:
+    case ESC_OP_TO_U16:
     case ESC_OP_TO_I16:
     case ESC_OP_TO_I32: return word_32;
     case ESC_OP_LOAD: return value->leaf->type->storage <= ESC_I32 ? word_32 : everything;

@@ -166,12 +166,18 @@ static esc_ins *integer(simplifier *s, const esc_ins *like, int64_t value) {
 
 static bool is_int(const esc_ins *value, int64_t number) { return value->op == ESC_OP_CONST && value->imm.i == number; }
 
-/* Whether `value` is already as narrow as `narrowing` would make it. Storages and narrowings both go by width. */
+/* The narrowings are in the order of their storages. */
+static esc_storage storage_of(esc_op narrowing) { return ESC_U8 + (narrowing - ESC_OP_TO_U8); }
+
+/* Whether `value` is already as narrow as `narrowing` would make it. */
 static bool fits(const esc_ins *value, esc_op narrowing) {
-    static const esc_storage storage[] = {ESC_U8, ESC_I16, ESC_I32};
-    if (value->op == ESC_OP_LOAD) return value->leaf->type->storage <= storage[narrowing - ESC_OP_TO_U8];
-    return (value->op >= ESC_OP_TO_U8 && value->op <= narrowing) ||
-           (value->op == ESC_OP_LENGTH && narrowing == ESC_OP_TO_I32);
+    bool is_narrowed = value->op >= ESC_OP_TO_U8 && value->op <= ESC_OP_TO_I32;
+    esc_storage to = storage_of(narrowing), from = value->op == ESC_OP_LOAD     ? value->leaf->type->storage
+                                                   : value->op == ESC_OP_LENGTH ? ESC_I32
+                                                   : is_narrowed                ? storage_of(value->op)
+                                                                                : ESC_I64;
+    if (to == ESC_I32) return from <= ESC_I32;
+    return from == to || (from == ESC_U8 && to != ESC_I8) || (from == ESC_I8 && to == ESC_I16);
 }
 
 static esc_ins *fold_arithmetic(simplifier *s, esc_ins *ins) {
@@ -184,6 +190,8 @@ static esc_ins *fold_arithmetic(simplifier *s, esc_ins *ins) {
     case ESC_OP_MUL: return is_int(right, 1) ? left : NULL;
     case ESC_OP_NOT: return left->op == ESC_OP_NOT ? left->args[0] : NULL;
     case ESC_OP_TO_U8:
+    case ESC_OP_TO_I8:
+    case ESC_OP_TO_U16:
     case ESC_OP_TO_I16:
     case ESC_OP_TO_I32: return fits(left, ins->op) ? left : NULL;
     case ESC_OP_EQ:

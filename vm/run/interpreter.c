@@ -52,6 +52,8 @@ static esc_word load(const esc_mutator *mutator, const char *address, esc_storag
     switch (storage) {
     case ESC_BOOL:
     case ESC_U8: return (esc_word){.i = *(const uint8_t *)address};
+    case ESC_I8: return (esc_word){.i = (int64_t)*(const int8_t *)address};
+    case ESC_U16: return (esc_word){.i = *(const uint16_t *)address};
     case ESC_I16: return (esc_word){.i = *(const int16_t *)address};
     case ESC_I32: return (esc_word){.i = *(const int32_t *)address};
     case ESC_F32: return (esc_word){.f = *(const float *)address};
@@ -63,7 +65,9 @@ static esc_word load(const esc_mutator *mutator, const char *address, esc_storag
 static void store(const esc_mutator *mutator, char *address, esc_storage storage, esc_word value) {
     switch (storage) {
     case ESC_BOOL:
+    case ESC_I8:
     case ESC_U8: *(uint8_t *)address = (uint8_t)value.u; break;
+    case ESC_U16:
     case ESC_I16: *(uint16_t *)address = (uint16_t)value.u; break;
     case ESC_I32: *(uint32_t *)address = (uint32_t)value.u; break;
     case ESC_F32: *(float *)address = (float)value.f; break;
