@@ -166,6 +166,8 @@ void esc_warn(esc_translator *t, const char *format, ...) __attribute__((format(
 _Noreturn void esc_abandon(esc_translator *t);
 void esc_need_function(esc_translator *t, esc_function *function);
 void esc_at_line(esc_translator *t, int line);
+/* A branch whose sides the interpreter counts. */
+void esc_branch_profiled(esc_translator *t, esc_ins *condition, esc_block *if_true, esc_block *if_false);
 
 esc_arg esc_slot_read(esc_translator *t, int slot);
 void esc_slot_write(esc_translator *t, int slot, esc_arg value);
@@ -185,6 +187,14 @@ void esc_path_fork(esc_translator *t, esc_ins *condition, void (*side)(esc_trans
 bool esc_translate_instruction(esc_translator *t);
 /* Disposes of the cursors of the loops that a step to `pc` leaves; 0 leaves all. */
 void esc_leave_loops(esc_translator *t, int pc);
+/* Where a step to `pc` really goes: a vm.using has no test, so the step enters its body or leaves it. */
+int esc_skip_using_test(esc_translator *t, int pc);
+/* The slot of what leaving `loop` from here disposes of, or -1. */
+int esc_loop_resource(esc_translator *t, esc_each_loop loop);
+/* Calls dispose(), or else close(), unless `resource` is nil. */
+void esc_dispose_resource(esc_translator *t, esc_arg resource);
+/* The three values of a generic for over vm.using. */
+esc_args esc_using(esc_translator *t, esc_arg resource);
 void esc_translate_for(esc_translator *t);
 void esc_translate_each(esc_translator *t);
 

@@ -81,6 +81,8 @@ INTRINSIC(each) {
     return ESC_ARGS(t, mark, source, esc_operand_of(t, esc_emit_int(&t->b, 0)));
 }
 
+INTRINSIC(using) { return esc_using(t, esc_arg_at(t, args, 0)); }
+
 INTRINSIC(result_type) {
     esc_type *callee = esc_arg_at(t, args, 0)->type, **params = ESC_NEW(t->scratch, esc_type *, args.count);
     esc_declared_complete(t->program, callee);
@@ -293,6 +295,7 @@ static const intrinsic intrinsics[] = {
     {"vm.box", 2, box},
     {"vm.unbox", 2, unbox},
     {"vm.each", 1, each},
+    {"vm.using", 1, using},
     {"vm.opaque", 1, opaque},
     {"vm.collect", 1, collect},
     {"vm.typeof", 1, type_of},

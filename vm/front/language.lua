@@ -13,6 +13,7 @@ local front = {
   sizes = setmetatable({}, { __mode = "k" }),
   builtins = { types = {} },
   each_mark = {},
+  using_mark = {},
   body_only = {},
   call_at = warnings.call_at,
   warn = warnings.warn,
@@ -376,7 +377,7 @@ function vm.sized(bytes, f)
   return f
 end
 
-local INTRINSICS = "as is box unbox each opaque collect typeof result_type zero cursor advance element dispose hash"
+local INTRINSICS = "as is box unbox each using opaque collect typeof result_type zero cursor advance element dispose hash"
   .. " div rem"
 for name in INTRINSICS:gmatch "%S+" do
   vm[name] = only_in_vm_code("vm." .. name)

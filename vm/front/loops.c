@@ -1,5 +1,7 @@
-/* vm/front/loops.c: the numeric for, and the generic for with its two cursor protocols. */
+/* vm/front/loops.c: the numeric for, and the generic for: vm.each with its two cursor protocols, and vm.using. */
 #include "vm/front/front.h"
+
+#include <string.h>
 
 static esc_arg call_once(esc_translator *t, esc_arg receiver, const char *method) {
     return esc_arg_at(t, esc_call_method(t, method, ESC_ARGS(t, receiver)), 0);
@@ -51,18 +53,98 @@ static bool is_over_array(esc_translator *t, const esc_bytecode *test) {
     return t->slots[index_slot(test)]->type->kind == ESC_T_INTEGER;
 }
 
+static bool has_mark(esc_translator *t, const esc_bytecode *test, const char *mark) {
+    esc_declared_push_helper(t->program, mark);
+    return t->slots[test->a - 3] && t->slots[test->a - 3]->type == esc_operand_from_lua(t, NULL)->type;
+}
+
+static const char *disposer_of(esc_translator *t, esc_type *type) {
+    return esc_has_method(t, type, "dispose") ? "dispose" : esc_has_method(t, type, "close") ? "close" : NULL;
+}
+
+esc_args esc_using(esc_translator *t, esc_arg resource) {
+    if (resource->type->kind != ESC_T_NIL && !disposer_of(t, resource->type))
+        esc_refuse(t, "vm.using needs a value with a dispose() or close() method, not %s", esc_describe(t, resource));
+    const esc_bytecode *next = &t->proto->code[t->pc + 1];
+    if (next->op != BC_JMP || t->proto->code[next->target].op != BC_ITERC || t->proto->code[next->target].b != 2)
+        esc_refuse(t, "vm.using disposes of its value when a block ends: write for x in vm.using(value) do ... end");
+    t->function->traits.has_finally = true;
+    esc_declared_push_helper(t->program, "using_mark");
+    return ESC_ARGS(t, esc_operand_from_lua(t, NULL), resource);
+}
+
+/* The variable of a vm.using is itself what gets disposed of, so that a struct sees what the body did to it. Only if
+ * the body assigns to it does the hidden slot keep the original. */
+static int resource_slot(esc_translator *t, esc_each_loop loop) {
+    const esc_bytecode *test = &t->proto->code[loop.test];
+    const esc_local *variable = esc_proto_local(t->proto, test->a, loop.body);
+    return variable && !variable->is_reassigned && !variable->is_shared ? test->a : state_slot(test);
+}
+
+int esc_skip_using_test(esc_translator *t, int pc) {
+    const esc_bytecode *test = &t->proto->code[pc];
+    if (test->op != BC_ITERC || !has_mark(t, test, "using_mark")) return pc;
+    if (t->pc >= test->target) return pc + 2;
+    t->slots[test->a] = t->slots[state_slot(test)];
+    if (resource_slot(t, (esc_each_loop){test->target, pc}) == test->a) {
+        t->slots[state_slot(test)] = NULL;
+        for (int at = test->target; at < pc; at++) esc_bits_add(t->proto->live[at], (uint32_t)test->a);
+    }
+    /* An empty body is no place to stop at. */
+    if (test->target < pc) return test->target;
+    esc_dispose_resource(t, t->slots[test->a]);
+    return pc + 2;
+}
+
+/* A method that never returns ends only the side that calls it. */
+static void call_and_join(esc_translator *t, esc_arg receiver, const char *method, esc_block *join) {
+    jmp_buf outer;
+    memcpy(outer, t->next_path, sizeof outer);
+    if (!setjmp(t->next_path)) {
+        call_once(t, receiver, method);
+        esc_emit_jump(&t->b, join);
+    }
+    memcpy(t->next_path, outer, sizeof outer);
+}
+
+void esc_dispose_resource(esc_translator *t, esc_arg resource) {
+    const char *method = disposer_of(t, resource->type);
+    if (!method) return; /* it is always nil */
+    if (!esc_type_is_reference(resource->type) || resource->words[0]->op == ESC_OP_NEW) {
+        call_once(t, resource, method);
+        return;
+    }
+    esc_block *present = esc_block_new(t->b.ir), *absent = esc_block_new(t->b.ir), *join = esc_block_new(t->b.ir);
+    esc_branch_profiled(t, esc_truth(t, resource), present, absent);
+    t->b.block = absent;
+    esc_emit_jump(&t->b, join);
+    t->b.block = present;
+    call_and_join(t, resource, method, join);
+    t->b.block = join;
+}
+
+int esc_loop_resource(esc_translator *t, esc_each_loop loop) {
+    const esc_bytecode *test = &t->proto->code[loop.test];
+    if (t->pc < loop.body || t->pc > loop.test) return -1;
+    if (has_mark(t, test, "using_mark")) return resource_slot(t, loop);
+    bool disposes = !is_over_array(t, test) && esc_has_method(t, t->slots[state_slot(test)]->type, "dispose");
+    return disposes ? state_slot(test) : -1;
+}
+
 void esc_leave_loops(esc_translator *t, int pc) {
     for (uint32_t i = 0; i < t->proto->each.count; i++) {
         esc_each_loop loop = t->proto->each.at[i];
         const esc_bytecode *test = &t->proto->code[loop.test];
-        if (t->pc < loop.body || t->pc > loop.test || (pc >= loop.body && pc <= loop.test) || is_over_array(t, test))
-            continue;
-        esc_arg cursor = esc_slot_read(t, state_slot(test));
-        if (!esc_has_method(t, cursor->type, "dispose")) continue;
+        int slot = pc >= loop.body && pc <= loop.test ? -1 : esc_loop_resource(t, loop);
+        if (slot < 0) continue;
         t->function->traits.has_finally = true;
         t->shared_profile = &t->dispose_profiles[i];
         esc_at_line(t, test[1].line);
-        esc_cursor_dispose(t, cursor);
+        if (has_mark(t, test, "using_mark"))
+            esc_dispose_resource(t, esc_slot_read(t, slot));
+        else
+            esc_cursor_dispose(t, esc_slot_read(t, slot));
+        t->shared_profile = NULL;
     }
 }
 
@@ -83,8 +165,7 @@ static void each_side(esc_translator *t, bool has_element) {
 
 void esc_translate_each(esc_translator *t) {
     const esc_bytecode *test = &t->proto->code[t->pc];
-    esc_declared_push_helper(t->program, "each_mark");
-    if (esc_slot_read(t, test->a - 3)->type != esc_operand_from_lua(t, NULL)->type)
+    if (!has_mark(t, test, "each_mark"))
         esc_refuse(t, "a generic for in VM code must be written: for x in vm.each(source)");
     if (test->b != 2)
         esc_refuse(

@@ -160,6 +160,7 @@ static void come_round(esc_translator *t, int pc) {
 }
 
 bool esc_path_advance(esc_translator *t, int pc) {
+    pc = esc_skip_using_test(t, pc);
     if (t->pc > 0) esc_leave_loops(t, pc);
     enter_scopes(t, pc);
     /* A struct that `and` or `or` chose is a copy, even if a constant condition has left only one path. */
@@ -283,12 +284,10 @@ void esc_path_fork(esc_translator *t, esc_ins *condition, void (*side)(esc_trans
         return;
     }
     esc_block *branch = t->b.block;
-    esc_emit_branch(&t->b, condition, esc_block_new(t->b.ir), esc_block_new(t->b.ir));
-    uint64_t *counts = ESC_NEW(&t->b.ir->arena, uint64_t, 2);
+    esc_branch_profiled(t, condition, esc_block_new(t->b.ir), esc_block_new(t->b.ir));
     esc_arg *slots = t->slots;
     const esc_pos *pos = t->b.pos;
     for (int i = 0; i < 2; i++) {
-        branch->edges[i].count = &counts[i];
         t->b.block = branch->edges[i].to;
         t->b.pos = pos;
         t->slots = copy_slots(t, slots);

@@ -44,6 +44,12 @@ void esc_at_line(esc_translator *t, int line) {
     if (!t->b.pos || t->b.pos->line != line) t->b.pos = esc_pos_new(t->program, t->function, line, NULL);
 }
 
+void esc_branch_profiled(esc_translator *t, esc_ins *condition, esc_block *if_true, esc_block *if_false) {
+    esc_block *branch = t->b.block;
+    esc_emit_branch(&t->b, condition, if_true, if_false);
+    ESC_EACH_EDGE (edge, branch) edge->count = ESC_NEW(&t->b.ir->arena, uint64_t, 1);
+}
+
 static void enter(esc_translator *t) {
     esc_function *function = t->function;
     esc_args args = {0};

@@ -164,7 +164,7 @@ const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint
 
     if (body->traits.mark == ESC_INLINE_SLOW_PATH && !has_fresh_args && !rules->ignores_slow_paths)
         return "it is marked as a slow path";
-    if (body->traits.has_finally && !rules->inlines_finally) return "it has a loop that disposes of its cursor";
+    if (body->traits.has_finally && !rules->inlines_finally) return "it has a loop that disposes of its cursor, or a vm.using";
     if (body->traits.mark == ESC_INLINE_ALWAYS) return NULL;
 
     bool is_fresh_call =
