@@ -128,7 +128,7 @@ esc_status esc_vm_prepare(esc_vm *vm, lua_State *lua, int index, const esc_type 
 }
 
 const esc_type *esc_function_result(const esc_vm *vm, const esc_function *function, size_t index) {
-    return index < function->results.count ? function->results.at[index] : vm->program.nil;
+    return index < function->results.count ? esc_type_widened(&vm->program, function->results.at[index]) : vm->program.nil;
 }
 
 static void load_arguments(esc_vm *vm, const esc_call *call, uint32_t count) {
@@ -175,7 +175,7 @@ static void run(esc_vm *vm, esc_call *call) {
     vm->runtime.thread.words[0].u = first;
     const esc_word *word = vm->runtime.thread.words;
     for (; call->result_count < function->results.count; call->result_count++) {
-        esc_type *type = function->results.at[call->result_count];
+        esc_type *type = esc_type_widened(&vm->program, function->results.at[call->result_count]);
         call->results[call->result_count] = new_value(vm, type, word);
         word += esc_type_width(type);
     }

@@ -110,6 +110,7 @@ typedef struct esc_proto {
 esc_proto *esc_proto_read(esc_arena *arena, const char *dump, size_t bytes, const char **reason);
 void esc_proto_analyse(esc_arena *arena, esc_proto *proto);
 esc_local *esc_proto_local(const esc_proto *proto, int slot, int pc);
+bool esc_bytecode_writes(const esc_bytecode *bc, int slot);
 
 static inline bool esc_opcode_is_test(esc_opcode op) { return op <= BC_ISF; }
 static inline bool esc_opcode_returns(esc_opcode op) {

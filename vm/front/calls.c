@@ -64,9 +64,22 @@ esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *
     return callee;
 }
 
+static esc_args typed_arguments(esc_translator *t, const esc_lambda *lambda, esc_args args) {
+    esc_args converted = {0};
+    for (uint32_t i = 0; i < lambda->signature->params.count; i++)
+        ESC_PUSH(t->scratch, converted, esc_typed_argument(t, lambda, i, esc_arg_at(t, args, i)));
+    return converted;
+}
+
 static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) {
+    const esc_lambda *lambda = closure->type->lambda;
+    if (lambda->signature && lambda->proto) args = typed_arguments(t, lambda, args);
     esc_type **types = ESC_NEW(t->scratch, esc_type *, args.count);
-    for (uint32_t i = 0; i < args.count; i++) types[i] = esc_plain(t, args.at[i])->type;
+    /* An adapter's arguments have the widths that its selector declares. Any other untyped parameter is 8 bytes. */
+    for (uint32_t i = 0; i < args.count; i++) {
+        esc_arg arg = esc_plain(t, args.at[i]);
+        types[i] = esc_parameter_type(t, lambda, i, t->function->selector ? esc_stored_type(arg) : arg->type);
+    }
     esc_function *callee = esc_callee(t, closure->type, types, args.count);
     esc_check_null(t, closure, "calling");
     esc_values words = {0};
@@ -219,7 +232,7 @@ void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint3
     } else if (type->intrinsic) {
         name = type->intrinsic;
         most = esc_intrinsic_most_args(name);
-    } else if (proto && esc_source_is_library(type->lambda->source)) {
+    } else if (proto && (type->lambda->signature || esc_source_is_library(type->lambda->source))) {
         most = MAX((uint32_t)proto->param_count, first);
         for (uint32_t i = first; i < most; i++)
             params = esc_arena_format(t->scratch, "%s%s%s", params, *params ? ", " : "", proto->locals.at[i].name);

@@ -264,6 +264,12 @@ static esc_type *new_script_function(esc_program *program, const char *source, c
     esc_type *type = esc_declared_closure(program, proto, NULL, esc_arena_format(&program->arena, "%s", source), name);
     type->lambda->refusal = refusal;
     for (uint32_t i = 0; proto && i < proto->upvalues.count; i++) type->lambda->captures[i].upvalue = (int)i + 1;
+    push_listed(program, "signatures");
+    esc_type *signature = esc_declared_type(program);
+    if (signature) {
+        esc_declared_complete(program, signature);
+        type->lambda->signature = signature->selectors.at;
+    }
     push_listed(program, "marks");
     const char *mark = pop_text(program);
     if (mark)

@@ -58,6 +58,11 @@ static slot_range written_slots(const esc_bytecode *bc) {
     }
 }
 
+bool esc_bytecode_writes(const esc_bytecode *bc, int slot) {
+    slot_range written = written_slots(bc);
+    return slot >= written.first && slot < written.first + written.count;
+}
+
 static slot_range read_slots(const esc_proto *proto, const esc_bytecode *bc) {
     switch (bc->op) {
     case BC_CALL:

@@ -26,6 +26,7 @@ typedef struct esc_lambda {
     const char *source, *name;
     esc_capture *captures; /* by upvalue */
     esc_inline_mark mark;
+    const esc_selector *signature; /* from vm.typed, or NULL */
     uint32_t stated_bytes; /* by vm.sized, or 0 */
     esc_functions instances;
     esc_types nested; /* the closure types made within a script's function */
@@ -50,6 +51,7 @@ typedef struct esc_translation {
     ESC_LIST(esc_warning) warnings; /* like the error, they count only once types have settled */
     ESC_LIST(esc_need) needs;       /* callees, adapters and initialisers */
     esc_type **cells;               /* by local */
+    esc_type **local_types;         /* by local: what vm.var declared */
 } esc_translation;
 
 typedef struct esc_front {
@@ -103,6 +105,7 @@ const char *esc_declared_text(esc_program *program, const esc_type *type);
 typedef struct esc_operand {
     esc_type *type;
     esc_ins **words;
+    esc_type *narrow; /* of a number: the storage type under 8 bytes that it came from, if any */
     /* Where a struct came from, so that a field store or a method can act in place. */
     enum { ESC_LOOSE, ESC_IN_SLOT, ESC_IN_MEMORY } home;
     int slot;
@@ -253,6 +256,26 @@ void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value);
 /* The table constructor `table` with one more entry, whose key is a field's name or an element's position. */
 esc_arg esc_table_with(esc_translator *t, esc_arg table, esc_arg key, esc_arg value);
 esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args);
+
+/* ---- vm/front/typed.c ---- */
+
+/* The type of a field that is to hold `value`: its own, or for a number the width that it was declared with. */
+esc_type *esc_stored_type(esc_arg value);
+esc_arg esc_with_width(esc_translator *t, esc_arg value, esc_type *narrow);
+/* As esc_convert, but a number that is known to fit is not wrapped again. */
+esc_arg esc_convert_declared(esc_translator *t, esc_arg value, esc_type *to, const char *role);
+/* `value` as parameter `index` of a function that has a signature. */
+esc_arg esc_typed_argument(esc_translator *t, const esc_lambda *lambda, uint32_t index, esc_arg value);
+/* What a `return` gives, once the signature of the function being translated, if any, has converted it. */
+esc_args esc_typed_results(esc_translator *t, esc_args results);
+/* The parameter type of the instance of `lambda` that takes an argument declared as `given`. */
+esc_type *esc_parameter_type(esc_translator *t, const esc_lambda *lambda, uint32_t index, esc_type *given);
+/* Gives each result type the width that every return agrees on. */
+void esc_narrow_results(esc_translator *t, esc_types *types);
+/* The type that vm.var or a signature gave `local`, or NULL. */
+esc_type *esc_local_type(const esc_translator *t, const esc_local *local);
+/* vm.var. A NULL `value` is the type's zero. */
+esc_arg esc_declare_local(esc_translator *t, esc_type *type, esc_arg value);
 
 /* ---- vm/front/closures.c ---- */
 

@@ -46,6 +46,10 @@ INTRINSIC(release) {
     (void)args;
     return word_result(t, esc_emit_int(&t->b, t->program->model.release));
 }
+INTRINSIC(stored_type) { return type_result(t, esc_stored_type(esc_arg_at(t, args, 0))); }
+INTRINSIC(variable) {
+    return ESC_ARGS(t, esc_declare_local(t, type_arg(t, which, args, 0), args.count > 1 ? args.at[1] : NULL));
+}
 INTRINSIC(advance) { return ESC_ARGS(t, esc_cursor_advance(t, esc_arg_at(t, args, 0))); }
 INTRINSIC(element) { return ESC_ARGS(t, esc_cursor_element(t, esc_arg_at(t, args, 0))); }
 
@@ -83,22 +87,31 @@ INTRINSIC(each) {
 
 INTRINSIC(using) { return esc_using(t, esc_arg_at(t, args, 0)); }
 
-INTRINSIC(result_type) {
+static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args args, bool keeps_widths) {
     esc_type *callee = esc_arg_at(t, args, 0)->type, **params = ESC_NEW(t->scratch, esc_type *, args.count);
     esc_declared_complete(t->program, callee);
-    if (callee->kind == ESC_T_FUNC) return type_result(t, callee->selectors.at[0].result);
+    if (callee->kind == ESC_T_FUNC) return callee->selectors.at[0].result;
     if (callee->kind != ESC_T_CLOSURE)
         esc_refuse(t, "a function is needed here, not %s", esc_describe(t, esc_arg_at(t, args, 0)));
-    for (uint32_t i = 1; i < args.count; i++) params[i - 1] = esc_type_widened(t->program, type_arg(t, which, args, i));
+    if (callee->lambda->signature) return callee->lambda->signature->result;
+    for (uint32_t i = 1; i < args.count; i++) {
+        esc_type *given = type_arg(t, which, args, i);
+        params[i - 1] =
+            esc_parameter_type(t, callee->lambda, i - 1, keeps_widths ? given : esc_type_widened(t->program, given));
+    }
     esc_function *function = esc_callee(t, callee, params, args.count - 1);
     if (!function->returns && function->translation && (function->translation->is_open || function->translation->error))
         esc_abandon(t);
-    return type_result(t, function->results.count ? function->results.at[0] : t->program->nil);
+    esc_type *result = function->results.count ? function->results.at[0] : t->program->nil;
+    return keeps_widths ? result : esc_type_widened(t->program, result);
 }
+
+INTRINSIC(result_type) { return type_result(t, result_of(t, which, args, false)); }
+INTRINSIC(stored_result_type) { return type_result(t, result_of(t, which, args, true)); }
 
 INTRINSIC(opaque) {
     esc_arg value = esc_arg_at(t, args, 0);
-    esc_operand *hidden = esc_operand_new(t, value->type);
+    esc_operand *hidden = esc_operand_new(t, esc_stored_type(value));
     for (uint32_t i = 0; i < esc_type_width(value->type); i++)
         hidden->words[i] = ESC_EMIT(&t->b, ESC_OP_OPAQUE, esc_type_word(t->program, value->type, i), value->words[i]);
     return ESC_ARGS(t, hidden);
@@ -118,7 +131,7 @@ INTRINSIC(hash) {
     if (esc_type_is_reference(value->type))
         return word_result(t, ESC_EMIT(&t->b, ESC_OP_CLASS_ID, integer, value->words[0]));
     if (value->type->kind == ESC_T_BOOL) return word_result(t, with_int(t, ESC_OP_AND, value->words[0], 1));
-    if (esc_number(t, value, which->name)->type->kind == ESC_T_INTEGER) return ESC_ARGS(t, value);
+    if (esc_number(t, value, which->name)->type->kind == ESC_T_INTEGER) return ESC_ARGS(t, esc_with_width(t, value, NULL));
     /* Adding zero makes the two zeros, which are equal, one. */
     esc_ins *number = esc_emit_op(&t->b, ESC_OP_FADD, value->words[0], esc_emit_zero(&t->b, value->type));
     esc_ins *bits = esc_emit_op(&t->b, ESC_OP_BITS, number, NULL);
@@ -164,7 +177,7 @@ static esc_arg number_arg(esc_translator *t, const intrinsic *which, esc_args ar
 
 INTRINSIC(round_to_integer) {
     esc_arg number = number_arg(t, which, args, 0);
-    if (number->type->kind == ESC_T_INTEGER) return ESC_ARGS(t, number);
+    if (number->type->kind == ESC_T_INTEGER) return ESC_ARGS(t, esc_with_width(t, number, NULL));
     esc_ins *whole = esc_emit_op(&t->b, which->op, number->words[0], NULL),
             *integer = esc_emit_op(&t->b, ESC_OP_TO_INT, whole, NULL);
     esc_ins *fits = esc_emit_op(&t->b, ESC_OP_FEQ, esc_emit_op(&t->b, ESC_OP_TO_FLOAT, integer, NULL), whole);
@@ -300,6 +313,9 @@ static const intrinsic intrinsics[] = {
     {"vm.collect", 1, collect},
     {"vm.typeof", 1, type_of},
     {"vm.result_type", ANY, result_type},
+    {"vm.stored_type", 1, stored_type},
+    {"vm.stored_result_type", ANY, stored_result_type},
+    {"vm.var", 2, variable},
     {"vm.zero", 1, zero},
     {"vm.cursor", 1, cursor},
     {"vm.advance", 1, advance},

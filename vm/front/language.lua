@@ -11,6 +11,7 @@ local front = {
   generics = setmetatable({}, { __mode = "k" }),
   marks = setmetatable({}, { __mode = "k" }),
   sizes = setmetatable({}, { __mode = "k" }),
+  signatures = setmetatable({}, { __mode = "k" }),
   builtins = { types = {} },
   each_mark = {},
   using_mark = {},
@@ -251,6 +252,39 @@ function vm.func(params, result)
   return func(result, unpack(params, 1, count))
 end
 
+-- A function like `f`, with the same upvalues, so that a signature does not change what `f` means elsewhere.
+local function copy_of(f)
+  local copy = setfenv(assert(loadstring(string.dump(f))), getfenv(f))
+  for i = 1, debug.getinfo(f, "u").nups do debug.upvaluejoin(copy, i, f, i) end
+  front.marks[copy], front.sizes[copy] = front.marks[f], front.sizes[f]
+  return copy
+end
+
+---`f` with a signature, for the function `name` that a script called.
+function front.typed(name, params, result, f)
+  local count = table.maxn(expect(params, "table", "the parameter list of " .. name))
+  for i = 1, count do expect_type(params[i], ("parameter %d of %s"):format(i, name)) end
+  if result ~= nil then expect_type(result, "the result of " .. name) end
+  local info = debug.getinfo(expect(f, "function", "the third argument of " .. name), "Su")
+  if info.linedefined < 0 or front.intrinsics[f] or front.generics[f] or front.body_only[f] then
+    refuse("%s needs a function that can be VM code: wrap this one in a function of your own", name)
+  end
+  if info.nparams ~= count then
+    refuse("%s lists %d parameter type%s, and its function has %d: give each parameter a type, self included",
+      name, count, count == 1 and "" or "s", info.nparams)
+  end
+  local typed = copy_of(f)
+  front.signatures[typed] = func(result, unpack(params, 1, count))
+  return typed
+end
+
+---`f` with declared parameter and result types. Each argument and each `return` converts by itself.
+---@param params escapement.Type[]
+---@param result? escapement.Type
+---@param f function
+---@return function
+function vm.typed(params, result, f) return (front.typed("vm.typed", params, result, f)) end
+
 ---Gives an interface its methods after it was made, for recursive types.
 ---@param I escapement.Type
 ---@param methods table<string, escapement.Type>
@@ -379,6 +413,7 @@ end
 
 local INTRINSICS = "as is box unbox each using opaque collect typeof result_type zero cursor advance element dispose hash"
   .. " div rem"
+  .. " var stored_type stored_result_type"
 for name in INTRINSICS:gmatch "%S+" do
   vm[name] = only_in_vm_code("vm." .. name)
   front.intrinsics[vm[name]] = "vm." .. name

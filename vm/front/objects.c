@@ -126,6 +126,7 @@ void esc_struct_update(esc_translator *t, esc_arg target, uint32_t first_word, e
 static esc_arg struct_field(esc_translator *t, esc_arg base, const esc_field *field) {
     esc_operand *value = esc_operand_copy(t, base);
     value->type = esc_type_widened(t->program, field->type);
+    value->narrow = value->type != field->type ? field->type : NULL;
     value->words += field->first_leaf;
     value->first_word += field->first_leaf;
     value->displacement += field->offset;

@@ -6,6 +6,7 @@
 esc_operand *esc_operand_new(esc_translator *t, esc_type *type) {
     esc_operand *operand = ESC_NEW(t->scratch, esc_operand, 1);
     operand->type = type ? esc_type_widened(t->program, type) : NULL;
+    operand->narrow = operand->type != type ? type : NULL;
     operand->words = ESC_NEW(t->scratch, esc_ins *, type ? esc_type_width(type) : 0);
     return operand;
 }

@@ -30,6 +30,7 @@ esc_arg esc_slot_read(esc_translator *t, int slot) {
                             : type->kind == ESC_T_SELF ? esc_load_self(t, held)
                                                        : held);
     value->name = *local->name == '(' ? NULL : local->name;
+    if (local->is_reassigned && !esc_local_type(t, local)) value->narrow = NULL;
     if (type->kind != ESC_T_STRUCT) return value;
     value->home = ESC_IN_SLOT;
     value->slot = slot;
@@ -52,7 +53,7 @@ esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *wher
 void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *name) {
     esc_type *type = cell->type;
     const char *role = esc_arena_format(t->scratch, "'%s'", name);
-    esc_type *wider = esc_join(t, type->inner, esc_plain(t, value)->type, role);
+    esc_type *wider = type->is_declared ? type->inner : esc_join(t, type->inner, esc_plain(t, value)->type, role);
     if (wider != type->inner) {
         if (type->shape_added)
             esc_refuse(t, "%s has already run as %s: give it its widest type from the start, with vm.as", role,
@@ -60,7 +61,7 @@ void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *
         esc_type_wrap(t->program, type, name, wider);
         t->program->front->is_unsettled = true;
     }
-    esc_store_field(t, cell->words[0], type, type->fields.at, esc_convert(t, value, wider, role));
+    esc_store_field(t, cell->words[0], type, type->fields.at, esc_convert_declared(t, value, wider, role));
 }
 
 void esc_slot_write(esc_translator *t, int slot, esc_arg value) {
@@ -71,6 +72,8 @@ void esc_slot_write(esc_translator *t, int slot, esc_arg value) {
     } else if (local && has_kind(held, ESC_T_CELL)) {
         esc_cell_store(t, held, value, local->name);
     } else {
+        esc_type *declared = local ? esc_local_type(t, local) : NULL;
+        if (declared) value = esc_convert_declared(t, value, declared, esc_arena_format(t->scratch, "'%s'", local->name));
         /* In `v.x, v = 1, w` the field belongs to the struct that is being replaced. */
         for (int above = slot + 1; local && has_kind(held, ESC_T_STRUCT) && above < t->proto->slot_count; above++)
             if (pending_home(t, t->slots, above, t->pc) == slot)
@@ -87,7 +90,9 @@ static void open_cell(esc_translator *t, const esc_local *local) {
     esc_type **type = &t->function->translation->cells[local - t->proto->locals.at];
     if (!*type) {
         *type = esc_type_new(t->program, ESC_T_CELL, esc_arena_format(t->scratch, "cell of '%s'", local->name));
-        esc_type_wrap(t->program, *type, local->name, value->type);
+        esc_type *declared = esc_local_type(t, local);
+        (*type)->is_declared = declared != NULL;
+        esc_type_wrap(t->program, *type, local->name, declared ? declared : value->type);
     }
     t->slots[local->slot] = esc_operand_of(t, esc_new_object(t, *type, NULL));
     esc_cell_store(t, t->slots[local->slot], value, local->name);
@@ -103,6 +108,9 @@ static void enter_scopes(esc_translator *t, int pc) {
         const esc_local *local = &t->proto->locals.at[i];
         if (pc < local->start || pc >= local->end || (t->pc >= local->start && t->pc < local->end)) continue;
         if (local->captures_itself) continue;
+        /* VM code converts arguments before it calls, but the host does not. */
+        if (i < (uint32_t)t->proto->param_count && esc_local_type(t, local))
+            t->slots[i] = esc_typed_argument(t, t->function->closure->lambda, i, t->slots[i]);
         if (local->is_shared)
             open_cell(t, local);
         else if (t->slots[local->slot] && esc_bits_has(t->proto->live[pc], (uint32_t)local->slot))
@@ -185,6 +193,7 @@ void esc_path_return(esc_translator *t, esc_args results) {
     if (results.count > ESC_MAX_RESULTS)
         esc_refuse(t, "a function can return at most %d values: return a struct", ESC_MAX_RESULTS);
     for (uint32_t i = 0; i < results.count; i++) esc_plain(t, results.at[i]);
+    results = esc_typed_results(t, results);
     const esc_pos *pos = t->b.pos;
     if (t->proto) esc_leave_loops(t, 0);
     ESC_PUSH(t->scratch, t->returns, (esc_path){t->b.block, pos, .results = results});
@@ -200,6 +209,18 @@ static bool may_change_in_loop(esc_translator *t, int pc, int slot, esc_arg valu
     const esc_bytecode *before = &t->proto->code[pc - 1], *first = &t->proto->code[pc];
     return (before->op == BC_FORI && (slot == before->a || slot == before->a + 3)) ||
            (first->op == BC_ITERC && slot == first->a - 1);
+}
+
+/* The width that `slot` has on every way into `pc`, those that have yet to come round a loop included. */
+static esc_type *common_width(esc_translator *t, int pc, int slot) {
+    const esc_merge *merge = &t->merges[pc];
+    const esc_local *local = esc_proto_local(t->proto, slot, pc);
+    bool may_change = !local || local->is_reassigned || *local->name == '(';
+    if (is_header(t, pc) && may_change && !(local && esc_local_type(t, local))) return NULL;
+    esc_type *narrow = slot_or_nil(t, merge->arrivals.at[0].slots, slot)->narrow;
+    for (uint32_t i = 1; i < merge->arrivals.count; i++)
+        if (slot_or_nil(t, merge->arrivals.at[i].slots, slot)->narrow != narrow) return NULL;
+    return narrow;
 }
 
 static void merge_slot(esc_translator *t, int pc, int slot) {
@@ -219,9 +240,10 @@ static void merge_slot(esc_translator *t, int pc, int slot) {
     if (t->loop_types[pc] && t->loop_types[pc][slot])
         type = esc_join(t, type, t->loop_types[pc][slot], slot_role(t, slot, pc));
     merge->has_param[slot] = varies;
-    merge->slots[slot] = first;
+    esc_type *narrow = common_width(t, pc, slot);
+    merge->slots[slot] = esc_with_width(t, first, narrow);
     if (!varies && same_home) return;
-    esc_operand *merged = esc_operand_new(t, type);
+    esc_operand *merged = esc_operand_new(t, narrow && type == first->type ? narrow : type);
     for (uint32_t i = 0; i < esc_type_width(type); i++)
         merged->words[i] =
             varies ? esc_block_add_param(t->b.ir, t->b.block, esc_type_word(t->program, type, i)) : first->words[i];

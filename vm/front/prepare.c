@@ -31,6 +31,7 @@ static esc_function *new_instance(esc_program *program, esc_type *closure, esc_t
     function->closure = closure;
     function->param_words += closure->leaves.count > 0;
     function->translation->cells = ESC_NEW(&program->arena, esc_type *, proto->locals.count);
+    function->translation->local_types = ESC_NEW(&program->arena, esc_type *, proto->locals.count);
     return function;
 }
 
@@ -61,8 +62,7 @@ esc_function *esc_front_adapter(esc_program *program, esc_type *class, esc_selec
                                                        : esc_declared_method(program, class, selector->name);
     esc_types params = {0};
     ESC_PUSH(&program->arena, params, class);
-    for (uint32_t i = 0; i < selector->params.count; i++)
-        ESC_PUSH(&program->arena, params, esc_type_widened(program, selector->params.at[i]));
+    for (uint32_t i = 0; i < selector->params.count; i++) ESC_PUSH(&program->arena, params, selector->params.at[i]);
     *adapter = new_function(program, target->lambda, params);
     (*adapter)->selector = selector;
     return *adapter;

@@ -108,6 +108,7 @@ static void emit_returns(esc_translator *t, esc_types *types) {
             esc_refuse(t, "results are limited to %d fields in all: return an object", ESC_MAX_WORDS);
         esc_emit(&t->b, ESC_OP_RETURN, NULL, words.count, words.at);
     }
+    esc_narrow_results(t, types);
 }
 
 typedef enum { PREPARE, ENTER, RUN_BLOCK, RETURN } stage;

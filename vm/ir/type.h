@@ -101,6 +101,7 @@ struct esc_type {
     bool is_enumerator;      /* .NET's intrinsic IEnumerator */
     bool is_dynamic;         /* some value of this class has lost its static type */
 
+    bool is_declared;          /* a cell whose variable has a declared type, which no store widens */
     struct esc_lambda *lambda; /* a closure's code */
     esc_function *initialiser; /* of statics, until it has returned */
     bool initialiser_has_started;
