@@ -152,7 +152,7 @@ static uint64_t describe(const esc_shape *shape, uint32_t ref_bytes) {
 
 void esc_heap_add_shape(esc_heap *heap, esc_shape *shape) {
     assert(shape->id > 0 && shape->id < ESC_MAX_SHAPES);
-    assert(shape->bytes >= sizeof(esc_object) && shape->bytes % ESC_OBJECT_ALIGN == 0);
+    assert(shape->bytes >= sizeof(esc_object) && (shape->element_bytes || shape->bytes % ESC_OBJECT_ALIGN == 0));
     shape->header = shape->id | describe(shape, heap->mutator.layout.ref_bytes);
     heap->shapes[shape->id] = shape;
 }

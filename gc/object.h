@@ -14,13 +14,13 @@ typedef struct esc_object {
 
 typedef struct {
     uint32_t header_bytes;
-    uint32_t array_header_bytes;
-    uint32_t length_offset; /* of an array's 32-bit length */
-    uint32_t ref_bytes;     /* 4 or 8 */
+    uint32_t array_header_bytes; /* the elements start at the next offset that suits their alignment */
+    uint32_t length_offset;      /* of an array's 32-bit length */
+    uint32_t ref_bytes;          /* 4 or 8 */
     uint32_t min_object_bytes;
 } esc_layout;
 
-extern const esc_layout esc_layout_native, esc_layout_jdk, esc_layout_net;
+extern const esc_layout esc_layout_native, esc_layout_jdk, esc_layout_jdk_compact, esc_layout_net;
 
 typedef struct {
     uint32_t id;            /* from 1, below ESC_MAX_SHAPES */

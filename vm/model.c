@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define HOTSPOT \
-    .layout = &esc_layout_jdk, .leaves_out_cold_paths = true, \
+    .leaves_out_cold_paths = true, \
     .tiers = {.calls = 5000, .least_calls = 600, .with_turns = 15000, .loop_turns = 100000}, \
     .inlining = {.trivial_bytes = 6, .cool_bytes = 35, .hot_bytes = 325, .hot_frequency = 0.25, \
                  .rare_frequency = 0.0085, .total_bytes = 8000, .depth = 16, .recursion = 1, \
@@ -17,6 +17,9 @@
 
 #define HOTSPOT_SCALARS .enabled = true, .array_length = 64, .fields = 512, .unrolled_turns = 65, \
                         .unrolled_weight = 240, .one_object_a_field = true, .drops_unused = true
+
+#define JDK_25 HOTSPOT, .release = 25, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY}, \
+               .stack = {.held_by_objects = true, .held_by_structs = true}
 
 #define DOTNET \
     .layout = &esc_layout_net, .delegate_bytes = 64, \
@@ -46,10 +49,10 @@ static const esc_model models[] = {
      .stack = {.objects = true, .arrays = true, .delegates = true, .variable_arrays = true, .in_loops = true,
                .held_by_objects = true, .held_by_structs = true, .summaries = true,
                .object_bytes = 4096, .uncounted_bytes = 16, .frame_bytes = 48 * 1024}},
-    {"jdk21", HOTSPOT, .release = 21, .scalars = {HOTSPOT_SCALARS},
+    {"jdk21", &esc_layout_jdk, HOTSPOT, .release = 21, .scalars = {HOTSPOT_SCALARS},
      .stack = {.held_by_objects = true, .held_by_structs = true}},
-    {"jdk25", HOTSPOT, .release = 25, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY},
-     .stack = {.held_by_objects = true, .held_by_structs = true}},
+    {"jdk25", &esc_layout_jdk, JDK_25},
+    {"jdk25-compact", &esc_layout_jdk_compact, JDK_25},
     {"net8", DOTNET, .release = 8, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING}},
     {"net9", DOTNET, .release = 9, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING},
      .stack = {.objects = true, .object_bytes = 8192, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},

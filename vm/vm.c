@@ -62,6 +62,10 @@ esc_status esc_vm_load_native_code(esc_error *err) { return esc_jit_load(err); }
 esc_heap *esc_vm_heap(esc_vm *vm) { return vm->program.heap; }
 uint64_t esc_vm_eagerness(const esc_vm *vm) { return vm->runtime.tiers.eagerness; }
 
+bool esc_vm_has_wider_references(const esc_vm *vm) {
+    return vm->program.mutator->layout.ref_bytes != vm->program.model.layout->ref_bytes;
+}
+
 static esc_value *new_value(esc_vm *vm, esc_type *type, const esc_word *words) {
     size_t bytes = esc_type_width(type) * sizeof *words;
     esc_value *value = esc_checked(malloc(sizeof *value + bytes));

@@ -23,6 +23,7 @@ esc_status esc_vm_load_native_code(esc_error *err);
 esc_status esc_vm_open(lua_State *lua, const esc_vm_options *options, esc_vm **vm, esc_error *err);
 void esc_vm_close(esc_vm *vm, lua_State *lua); /* releases every value too */
 esc_heap *esc_vm_heap(esc_vm *vm);
+bool esc_vm_has_wider_references(const esc_vm *vm); /* than its model's, because the collector needs them */
 uint64_t esc_vm_eagerness(const esc_vm *vm); /* what ESCAPEMENT_EAGER divides the tiers' thresholds by; 1 without it */
 
 /* ---- Values: a static type and its contents, a root until released. ---- */

@@ -326,8 +326,7 @@ static void describe_heap(harness *h, uint64_t bytes) {
     h->measured.final_nursery_bytes = heap.nursery_bytes ? (double)heap.nursery_bytes : NAN;
     esc_figures_write_heap(&h->measured, h->row->result);
 
-    const esc_layout *layout = &esc_heap_mutator(esc_vm_heap(h->monitor.vm))->layout;
-    if (layout->header_bytes == esc_layout_jdk.header_bytes && layout->ref_bytes != esc_layout_jdk.ref_bytes)
+    if (esc_vm_has_wider_references(h->monitor.vm))
         esc_json_push(
             h->row->result, "notes",
             json_string("this collector needs 8-byte references, so objects are larger than the model's own"));

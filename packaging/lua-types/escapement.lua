@@ -13,7 +13,7 @@
 ---@alias escapement.Handle any
 
 ---@alias escapement.Size integer|string bytes, or text such as "256k"
----@alias escapement.Model "native"|"jdk21"|"jdk25"|"net8"|"net9"|"net10"
+---@alias escapement.Model "native"|"jdk21"|"jdk25"|"jdk25-compact"|"net8"|"net9"|"net10"
 ---@alias escapement.Collector "gen"|"boehm"|"boehm-incremental"|"none"
 ---@alias escapement.Tier "auto"|"interpret"|"baseline"|"optimize"
 

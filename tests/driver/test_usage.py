@@ -34,7 +34,7 @@ class Usage(CommandTest):
 
     def test_bad_values_name_the_valid_ones(self):
         for args, saying in [
-            (("--model", "native,jdk8"), "native, jdk21, jdk25, net8, net9 or net10"),
+            (("--model", "native,jdk8"), "native, jdk21, jdk25, jdk25-compact, net8, net9 or net10"),
             (("--gc", "g1"), "takes gen.* or none"),
             (("--gc", "gen,"), "takes gen.* or none"),
             (("--tier", "fast"), "auto, interpret, baseline or optimize"),
@@ -69,7 +69,7 @@ class Usage(CommandTest):
 
         self.assertEqual(complete("ex"), ["explain"])
         self.assertEqual(complete("log", "--"), self.flags("log"))
-        self.assertEqual(complete("run", "--model", "native,jdk"), ["native,jdk21", "native,jdk25"])
+        self.assertEqual(complete("run", "--model", "native,jdk"), ["native,jdk21", "native,jdk25", "native,jdk25-compact"])
         self.assertEqual(complete("run", "--html", ""), [])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from workers import Died, Engine, Oracle
 
-MODELS = ["native", "jdk21", "jdk25", "net8", "net9", "net10"]
+MODELS = ["native", "jdk21", "jdk25", "jdk25-compact", "net8", "net9", "net10"]
 TIERS = {"auto": 14, "optimize": 4, "baseline": 1, "interpret": 1}  # with their weights in the draw
 COLLECTORS = {"gen": 26, "none": 2, "boehm": 1, "boehm-incremental": 1}
 SWITCHES = ["no_escape_analysis", "no_scalar_replacement", "no_stack_alloc", "no_inline"]

@@ -12,7 +12,8 @@ WORKLOADS = {"jvm": ["scripts/twins/jvm.lua", "scripts/trees.lua", "scripts/lru_
              "dotnet": ["scripts/twins/dotnet.lua"], "rules": ["tests/models/rules.lua"]}
 # The language has no spliterators or threads. Any other row that is not run fails the test.
 WITHOUT_TWINS = {"adapter_returned", "adapter_inlined", "cross_thread"}
-SWITCHED = {"jdk25_no_eliminate": "jdk25 --no-scalar-replacement", "jdk25_c1": "jdk25 --tier baseline",
+SWITCHED = {"jdk25_compact_headers": "jdk25-compact",
+            "jdk25_no_eliminate": "jdk25 --no-scalar-replacement", "jdk25_c1": "jdk25 --tier baseline",
             "net10_no_stack_alloc": "net10 --no-stack-alloc"}
 MODELS = ["jdk21", "jdk25", "net8", "net9", "net10"]
 

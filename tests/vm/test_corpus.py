@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 ESCAPEMENT = os.path.abspath(os.environ["ESCAPEMENT"])
 QUICK = os.environ.get("ESCAPEMENT_QUICK") == "1"
 LAYOUTS = "native,jdk25" if QUICK else "native,jdk25,net10"
-MODELS = LAYOUTS if QUICK else "native,jdk21,jdk25,net8,net9,net10"
+MODELS = LAYOUTS if QUICK else "native,jdk21,jdk25-compact,net8,net9,net10"
 STRESS = "--gc-stress --gc-verify"
 
 

@@ -122,7 +122,7 @@ struct esc_ir {
     esc_function *function;
     esc_blocks blocks; /* the entry is first, and has no predecessors */
     uint32_t value_count, value_room;
-    esc_ins **values; /* by id, as of esc_ir_tidy */
+    esc_ins **values; /* by id, as of esc_ir_tidy: values made since are counted, but are not here */
     esc_types variables;
     esc_code *code; /* NULL unless it is the final form of compiled code; all other code is profiled */
     /* The frame: objects, then the interpreter's registers. */

@@ -114,7 +114,7 @@ static void describe_shape(esc_program *program, esc_type *type) {
     type->shape.ref_offsets = offsets;
     type->shape.ref_count = count;
     if (type->kind == ESC_T_ARRAY) {
-        type->shape.bytes = layout->array_header_bytes;
+        type->shape.bytes = (uint32_t)esc_align(layout->array_header_bytes, type->align);
         type->shape.element_bytes = type->bytes;
         return;
     }
