@@ -163,6 +163,13 @@ static const esc_key overrun[] = {
     {0},
 };
 
+static const esc_key log_total[] = {
+    KEY("count", esc_log_total, count, WHOLE),
+    KEY("total_ms", esc_log_total, total_ms, REAL),
+    KEY("max_ms", esc_log_total, max_ms, REAL),
+    {0},
+};
+
 static const esc_key log_summary[] = {
     KEY("file", esc_log_summary, file, TEXT),
     KEY("log_format", esc_log_summary, format, TEXT),
@@ -173,6 +180,11 @@ static const esc_key log_summary[] = {
     KEY("skipped_pauses", esc_log_summary, skipped_pauses, WHOLE),
     LIST("notes", esc_log_summary, notes, TEXT, NULL),
     NESTED("over_budget", esc_log_summary, over_budget, OBJECT_OR_NULL, overrun),
+    NESTED("stalls", esc_log_summary, stalls, OBJECT_OR_NULL, log_total),
+    NESTED("safepoints", esc_log_summary, safepoints, OBJECT_OR_NULL, log_total),
+    NESTED("concurrent", esc_log_summary, concurrent, OBJECT_OR_NULL, log_total),
+    KEY("dropped_lines", esc_log_summary, dropped_lines, WHOLE),
+    KEY("heap_limit_bytes", esc_log_summary, heap_limit_bytes, WHOLE),
     {0},
 };
 /* clang-format on */
@@ -245,7 +257,7 @@ json_t *esc_figures_of_log(const esc_log_summary *summary) {
 }
 
 static json_t *logged_pause(const void *pauses, size_t index) {
-    const esc_logged_pause *kept = (const esc_logged_pause *)pauses + index;
+    const esc_log_event *kept = (const esc_log_event *)pauses + index;
     const esc_gc_event *event = &kept->event;
     return json_pack(
         "{so sI sI so ss so so so so so so}", "file", esc_text_json(kept->file), "line", (json_int_t)kept->line, "run",

@@ -105,7 +105,7 @@ static esc_status load_file(const char *path, int64_t skip_ns, esc_saved *runs, 
     if (strncmp(esc_input_peek(input), "\xEF\xBB\xBF", 3) == 0) esc_input_take(input, 3);
     if (is_document(esc_input_peek(input))) return load_document(input, runs, err);
     const char *name = esc_input_name(input);
-    esc_log *log = esc_log_new(skip_ns, false);
+    esc_log *log = esc_log_new(&(esc_log_options){.skip_ns = skip_ns});
     esc_log_summary summary;
     status = esc_log_read(log, input, err);
     if (status == ESC_OK && (status = esc_log_finish(log, name, 0, &summary, err)) != ESC_OK)

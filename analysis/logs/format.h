@@ -36,12 +36,17 @@ void esc_log_distrust_clock(esc_log *log);
 void esc_log_restart(esc_log *log);
 
 /* The pause to fill in further, or NULL if it is too long to be true. `start_ns` is a reading of the clock. */
-esc_gc_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, int64_t start_ns, int64_t pause_ns,
-                            esc_sizes sizes);
-esc_gc_event *esc_log_held_pause(esc_log *log); /* or NULL */
+esc_log_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, int64_t start_ns, int64_t pause_ns,
+                             esc_sizes sizes);
+esc_log_event *esc_log_held_pause(esc_log *log); /* or NULL */
 void esc_log_drop_held_pause(esc_log *log);
 /* A collection ended while the program ran. */
-void esc_log_concurrent(esc_log *log, int64_t end_ns, esc_sizes sizes);
+void esc_log_cycle(esc_log *log, const char *cause, int64_t end_ns, esc_sizes sizes);
+/* A stall or a concurrent phase. */
+void esc_log_interval(esc_log *log, esc_log_event_type type, const char *cause, int64_t end_ns, int64_t length_ns);
+void esc_log_safepoint(esc_log *log, const char *operation, int64_t end_ns, int64_t length_ns, int64_t reach_ns);
+void esc_log_dropped(esc_log *log, int64_t now_ns, uint64_t lines);
+void esc_log_heap_limit(esc_log *log, int64_t bytes);
 /* The runtime itself counted this much allocation between two readings of the clock. */
 void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t bytes);
 /* Shows that there are collections, even if no pause is ever logged. */
@@ -50,6 +55,7 @@ void esc_log_collection(esc_log *log, uint64_t number);
 void esc_log_unreadable(esc_log *log);
 
 void esc_log_name_collector(esc_log *log, const char *name);
+const char *esc_log_collector(const esc_log *log); /* of this run; empty if unknown */
 /* For a HotSpot log that does not name its collector. */
 void esc_log_guess_collector(esc_log *log, const char *line);
 

@@ -50,9 +50,11 @@ static bool read_line(esc_log *log, void *state, const char *line) {
     bool forced = strchr(at, '(') && strstr(at, "(forced)");
     esc_log_pause(log, ESC_GC_STEP, forced ? "sweep termination (forced)" : "sweep termination",
                   esc_log_tick(log, (esc_stamp){start_ns, ESC_UNMEASURED}), first_ns, ESC_NO_SIZES);
-    esc_log_pause(log, ESC_GC_STEP, forced ? "mark termination (forced)" : "mark termination",
-                  esc_log_tick(log, (esc_stamp){start_ns + first_ns + marking_ns, ESC_UNMEASURED}), second_ns,
-                  read_sizes(at));
+    int64_t marked_ns = esc_log_tick(log, (esc_stamp){start_ns + first_ns + marking_ns, ESC_UNMEASURED});
+    esc_log_interval(log, ESC_LOG_CONCURRENT, "mark", marked_ns, marking_ns);
+    esc_log_event *last = esc_log_pause(log, ESC_GC_STEP, forced ? "mark termination (forced)" : "mark termination",
+                                        marked_ns, second_ns, read_sizes(at));
+    if (last && forced) last->signs = ESC_SIGN_EXPLICIT;
     return true;
 }
 

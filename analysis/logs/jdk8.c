@@ -3,7 +3,7 @@
  *     10.498: [GC (Allocation Failure) [ParNew: 6995K->438K(7865K), 0.0062 secs] 6995K->438K(25344K), 0.0063 secs]
  *
  * A pause is one outermost bracket, stamped with its start. It may span lines, with other brackets inside it. */
-#include "analysis/logs/format.h"
+#include "analysis/logs/hotspot.h"
 
 typedef struct {
     int depth; /* of brackets; 0 outside a pause */
@@ -12,6 +12,8 @@ typedef struct {
     int64_t start_ns;
     esc_sizes heap, young;
     bool in_young; /* inside the young generation's own bracket */
+    unsigned signs;
+    bool cpu_times_due; /* the next "[Times:" is about the held pause, not about a concurrent phase */
 } jdk8_state;
 
 /* If a pause opens at `at`, where its label starts. */
@@ -24,9 +26,13 @@ static const char *pause_label(const char *at) {
     if (!esc_scan_text(&at, "[GC") && !esc_scan_text(&at, "[Full GC")) return NULL;
     esc_scan_text(&at, "--");
     esc_scan_spaces(&at);
-    bool opens = !*at || *at == '(' || *at == '[' || esc_is_digit(*at) || esc_starts_with(at, "pause") ||
-                 esc_starts_with(at, "remark") || esc_starts_with(at, "cleanup");
-    return opens ? at : NULL;
+    /* Without a cause, as before JDK 8, whatever other flags print comes next. */
+    static const char *const openings[] = {"(",          "[",    "pause",   "remark",    "cleanup", "AdaptiveSize",
+                                           "PSAdaptive", "TLAB", "Desired", "Before GC", "{Heap",   "Heap before"};
+    if (!*at || esc_is_digit(*at)) return at;
+    for (size_t i = 0; i < ESC_COUNT(openings); i++)
+        if (esc_starts_with(at, openings[i])) return at;
+    return NULL;
 }
 
 /* Reads backwards over "2014-05-07T00:40:00.123+0200: 10.498: #7: ". */
@@ -48,6 +54,9 @@ static esc_stamp read_stamp(const char *line, const char *at) {
 static void read_cause(jdk8_state *state, const char *label) {
     esc_scan_text(&label, "pause ");
     size_t length = 0;
+    if (*label != '(' && label[-1] == ' ' && label[-2] == 'C' && !esc_starts_with(label, "remark") &&
+        !esc_starts_with(label, "cleanup"))
+        label = ""; /* what follows "[GC" is not a cause */
     for (int depth = 0; *label && length + 3 < sizeof state->cause; label++) {
         if (!depth && (esc_is_digit(*label) || strchr("[],-", *label))) break;
         if (*label == ')' && depth == 1 && label[1] != '(' && !esc_starts_with(label, ") (")) break;
@@ -69,6 +78,7 @@ static void open_pause(esc_log *log, jdk8_state *state, const char *line, const 
     if (start_ns < 0 && state->start_ns > 0) start_ns = state->start_ns;
     *state = (jdk8_state){1, ESC_GC_YOUNG, "", start_ns, ESC_NO_SIZES, ESC_NO_SIZES};
     read_cause(state, label);
+    if (esc_starts_with(at, "[GC--") || strstr(label, ") --")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
     if (at[1] == 'F' || esc_starts_with(at, "[Pause Full"))
         state->kind = ESC_GC_FULL;
     else if (at[1] == 'P' || esc_starts_with(label, "remark") || esc_starts_with(label, "cleanup") ||
@@ -77,7 +87,7 @@ static void open_pause(esc_log *log, jdk8_state *state, const char *line, const 
 }
 
 static void open_inner(jdk8_state *state, const char *at) {
-    if (esc_starts_with(at, "[0x")) return; /* an address range, which ends with ")" */
+    if (esc_starts_with(at, "[0x") && at[strcspn(at, ")]")] != ']') return; /* most address ranges end with ")" */
     state->depth++;
     if (esc_starts_with(at, "[ParNew") || esc_starts_with(at, "[DefNew") || esc_starts_with(at, "[PSYoungGen"))
         state->in_young = true;
@@ -95,21 +105,31 @@ static void add_promotion(esc_gc_event *event, int64_t left_young_bytes) {
         event->promoted_bytes = MAX(0, left_young_bytes - (event->before_bytes - event->after_bytes));
 }
 
-static void close_pause(esc_log *log, const jdk8_state *state, const char *line, const char *end) {
-    if (end - line >= 7 && esc_starts_with(end - 7, ", start")) return; /* Shenandoah announces its pauses */
+/* Of the "0.0063 secs" or "6.3 ms" before the bracket that closes at `end`; or ESC_UNMEASURED. */
+static int64_t length_before(const char *line, const char *end) {
     const char *at = end;
     while (at > line && (at[-1] == ' ' || (at[-1] >= 'a' && at[-1] <= 'z'))) at--;
     const char *unit = at;
     while (at > line && (esc_is_digit(at[-1]) || at[-1] == '.' || at[-1] == ',')) at--;
-    int64_t pause_ns = ESC_UNMEASURED;
+    int64_t ns;
     bool in_ms = esc_starts_with(unit, " ms]");
-    if ((!in_ms && !esc_starts_with(unit, " secs]")) || (at > line && at[-1] != ' ') ||
-        !esc_scan_time(&at, in_ms ? ESC_NS_PER_MS : ESC_NS_PER_S, &pause_ns) || at != unit) {
-        esc_log_unreadable(log);
-        return;
-    }
-    esc_gc_event *event = esc_log_pause(log, state->kind, state->cause, state->start_ns, pause_ns, state->heap);
-    if (event && state->young.before_bytes >= 0) add_promotion(event, freed_bytes(state->young));
+    bool read = (in_ms || esc_starts_with(unit, " secs]")) && (at == line || at[-1] == ' ' || at[-1] == '/') &&
+                esc_scan_time(&at, in_ms ? ESC_NS_PER_MS : ESC_NS_PER_S, &ns) && at == unit;
+    return read ? ns : ESC_UNMEASURED;
+}
+
+static void close_pause(esc_log *log, jdk8_state *state, const char *line, const char *end) {
+    if (end - line >= 7 && esc_starts_with(end - 7, ", start")) return; /* Shenandoah announces its pauses */
+    int64_t pause_ns = length_before(line, end);
+    /* With neither cause nor details, CMS's marks differ from young collections only in having one size. */
+    bool is_mark = state->kind == ESC_GC_YOUNG && !*state->cause && state->heap.before_bytes < 0 &&
+                   state->young.before_bytes < 0 && strstr(line, "K), ") && !strstr(line, "->");
+    esc_log_event *pause =
+        esc_log_pause(log, is_mark ? ESC_GC_STEP : state->kind, state->cause, state->start_ns, pause_ns, state->heap);
+    if (!pause) return;
+    pause->signs = state->signs | esc_hotspot_signs(state->cause);
+    state->cpu_times_due = true;
+    if (state->young.before_bytes >= 0) add_promotion(&pause->event, freed_bytes(state->young));
 }
 
 static void read_sizes(jdk8_state *state, const char *line, const char *arrow) {
@@ -119,7 +139,7 @@ static void read_sizes(jdk8_state *state, const char *line, const char *arrow) {
 
 /* With details, G1 gives the sizes on a line after the pause. */
 static void read_g1_sizes(esc_log *log, const char *at) {
-    esc_gc_event *held = esc_log_held_pause(log);
+    esc_gc_event *held = esc_log_held_pause(log) ? &esc_log_held_pause(log)->event : NULL;
     esc_sizes eden, survivors, heap;
     if (!held || !esc_scan_text(&at, "[Eden: ") || !esc_scan_sizes(&at, &eden) || !esc_scan_text(&at, " Survivors: ") ||
         !esc_scan_sizes(&at, &survivors) || !esc_scan_text(&at, " Heap: ") || !esc_scan_sizes(&at, &heap))
@@ -128,6 +148,35 @@ static void read_g1_sizes(esc_log *log, const char *at) {
     held->after_bytes = heap.after_bytes;
     held->capacity_bytes = heap.capacity_bytes;
     add_promotion(held, freed_bytes(eden) + freed_bytes(survivors));
+}
+
+/* "[CMS-concurrent-mark: 0.012/0.020 secs]", "[GC concurrent-mark-end, 0.0123 secs]", "[Concurrent reset, 0.2 ms]" */
+static void read_concurrent(esc_log *log, jdk8_state *state, const char *line, const char *bracket) {
+    if (!esc_starts_with(bracket, "[CMS-concurrent-") && !esc_starts_with(bracket, "[GC concurrent-") &&
+        !esc_starts_with(bracket, "[Concurrent "))
+        return;
+    state->cpu_times_due = false;
+    const char *end = bracket + 1 + strcspn(bracket + 1, "[]");
+    int64_t length_ns = *end == ']' ? length_before(bracket, end) : ESC_UNMEASURED;
+    if (length_ns < 0) return;
+    char name[ESC_CAUSE_BYTES];
+    esc_copy_text(name, sizeof name, bracket + 1, bracket + strcspn(bracket, ":,]0123456789"));
+    /* Inside a pause, a stamp would move the clock past that pause's start. */
+    esc_stamp stamp = read_stamp(line, bracket);
+    int64_t now_ns = state->depth ? state->start_ns : esc_log_tick(log, stamp);
+    esc_log_interval(log, ESC_LOG_CONCURRENT, name, now_ns, length_ns);
+}
+
+/* What a line may hold besides pauses. Returns whether it was a safepoint. */
+static bool read_remarks(esc_log *log, jdk8_state *state, const char *line) {
+    const char *at = esc_starts_with(line, "CommandLine flags:") ? strstr(line, "-XX:MaxHeapSize=") : NULL;
+    uint64_t bytes;
+    if (at && esc_scan_text(&at, "-XX:MaxHeapSize=") && esc_scan_integer(&at, &bytes))
+        esc_log_heap_limit(log, (int64_t)(bytes & INT64_MAX));
+    if (strchr(line, '[') || !(at = esc_hotspot_find_safepoint(line))) return false;
+    esc_stamp stamp = read_stamp(line, at);
+    esc_hotspot_read_safepoint(log, state->depth ? state->start_ns : esc_log_tick(log, stamp), at);
+    return true;
 }
 
 static bool is_banner(const char *line) {
@@ -144,9 +193,11 @@ static bool is_class_histogram_row(const char *line) {
 static bool read_line(esc_log *log, void *opaque, const char *line) {
     jdk8_state *state = opaque;
     if (is_class_histogram_row(line)) return state->depth;
+    if (read_remarks(log, state, line)) return true;
     bool ours = state->depth || (line[0] == '[' && line[1] >= 'A' && line[1] <= 'Z') || is_banner(line);
     for (const char *at = line; (at = state->depth ? strpbrk(at, "[]>") : strchr(at, '[')); at++) {
         const char *label = *at == '[' ? pause_label(at) : NULL;
+        if (*at == '[' && !label) read_concurrent(log, state, line, at);
         /* A remark may begin with a young collection of its own, which does not start a line with a new cause. */
         bool inside_remark = label && state->depth && state->kind == ESC_GC_STEP && at[1] == 'G' &&
                              (*label != '(' ? *label != 'p' : esc_starts_with(label, "(CMS Final"));
@@ -155,15 +206,19 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
             ours = true;
         } else if (!state->depth) {
             read_g1_sizes(log, at);
+            if (state->cpu_times_due && esc_starts_with(at, "[Times: ")) esc_hotspot_read_cpu_times(log, at);
         } else if (*at == '[') {
             open_inner(state, at);
         } else if (*at == '>') {
             read_sizes(state, line, at);
         } else {
             state->in_young &= --state->depth > 1;
+            if (!state->depth && (strstr(line, "romotion failed") || strstr(line, "(to-space ")))
+                state->signs = ESC_SIGN_EVACUATION_FAILURE;
             if (!state->depth) close_pause(log, state, line, at);
         }
     }
+    if (state->depth && strstr(line, "romotion failed")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
     if (ours) esc_log_guess_collector(log, line);
     return ours;
 }

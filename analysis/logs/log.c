@@ -2,6 +2,7 @@
  * A log has one format: the first that finds a runtime's start or a collection in it. */
 #include "analysis/logs/format.h"
 
+#include "analysis/logs/hotspot.h"
 #include "base/arena.h"
 
 #include <search.h>
@@ -26,7 +27,16 @@ typedef struct {
     place first;
 } tally;
 
+typedef struct {
+    int64_t count;
+    double total_ns, max_ns;
+} total;
+
 struct esc_log {
+    esc_log_listener listener;
+    void *heard;
+    total totals[ESC_LOG_EVENT_TYPES];
+    int64_t heap_limit_bytes, paused_since_safepoint_ns;
     esc_pauses *pauses;
     const esc_log_format *format;
     void *state;
@@ -34,41 +44,44 @@ struct esc_log {
     int64_t skip_ns, skipped, runs, span_ns, beginning[ESC_LOG_MEASURES];
     int64_t origin_ns;                  /* where the statistics' time 0 lies on the clock of the events */
     double allocated_bytes, counted_ns; /* as the runtime counted */
-    tally unreadable, foreign;
+    tally unreadable, foreign, dropped;
     bool has_text, cut, distrusted, lacks_clock;
     char collector[96];
+    char last_collector[16];
     int guesses;
 
     struct {
         bool busy; /* it has been counted */
-        bool has_clock, by_date, resumed;
-        int64_t first_ns, now_ns;
+        bool has_clock, has_date, by_date, resumed;
+        int64_t first_ns, now_ns, date_of_zero_ns;
     } run;
 
     bool holding;
-    esc_gc_event held;
-    place held_at;
+    esc_log_event held;
     char held_cause[ESC_CAUSE_BYTES];
 
     esc_arena notes;
     bool keeps_events;
     void *causes; /* a search tree of the strings that kept events point to */
-    esc_logged_pause *events;
+    esc_log_event *events;
     size_t event_count, event_capacity;
 };
 
-esc_log *esc_log_new(int64_t skip_ns, bool keep_events) {
+esc_log *esc_log_new(const esc_log_options *options) {
     esc_log *log = esc_checked(calloc(1, sizeof *log));
     log->pauses = esc_pauses_new();
-    log->skip_ns = MIN(skip_ns, MAX_SPAN_NS);
-    log->origin_ns = ESC_UNMEASURED;
-    log->keeps_events = keep_events;
+    log->skip_ns = MIN(options->skip_ns, MAX_SPAN_NS);
+    log->origin_ns = log->heap_limit_bytes = ESC_UNMEASURED;
+    log->keeps_events = options->keep_events;
+    log->listener = options->listener;
+    if (log->listener.open) log->heard = log->listener.open(log->listener.context);
     for (size_t i = 0; i < ESC_LOG_MEASURES; i++) log->beginning[i] = ESC_UNMEASURED;
     return log;
 }
 
 void esc_log_free(esc_log *log) {
     if (!log) return;
+    if (log->listener.close) log->listener.close(log->heard);
     esc_pauses_free(log->pauses);
     tdestroy(log->causes, free);
     esc_arena_release(&log->notes);
@@ -93,11 +106,15 @@ static void resume(esc_log *log, int64_t start_ns) {
     if (log->origin_ns < 0) log->origin_ns = (log->run.by_date ? 0 : log->run.first_ns) + log->skip_ns;
 }
 
+static bool is_wanted(const esc_log *log, int64_t start_ns) {
+    return log->span_ns <= MAX_SPAN_NS && (!log->skip_ns || start_ns >= log->run.first_ns + log->skip_ns);
+}
+
 static bool admit(esc_log *log, int64_t start_ns) {
     count_run(log);
     resume(log, start_ns);
     log->lacks_clock |= start_ns < 0;
-    return log->span_ns <= MAX_SPAN_NS && (!log->skip_ns || start_ns >= log->run.first_ns + log->skip_ns);
+    return is_wanted(log, start_ns);
 }
 
 static int by_text(const void *left, const void *right) { return strcmp(left, right); }
@@ -113,22 +130,32 @@ static void keep_held(esc_log *log) {
         log->event_capacity = MAX(1024, 2 * log->event_capacity);
         log->events = esc_checked(realloc(log->events, log->event_capacity * sizeof *log->events));
     }
-    esc_logged_pause *kept = &log->events[log->event_count++];
-    *kept = (esc_logged_pause){log->held, log->held_at.file, log->held_at.line, log->runs};
+    esc_log_event *kept = &log->events[log->event_count++];
+    *kept = log->held;
     kept->event.cause = intern_cause(log, log->held_cause);
-    if (log->run.by_date) kept->event.start_ns -= log->run.first_ns;
+}
+
+/* Completes the event, and passes it to the listener. */
+static void tell(esc_log *log, esc_log_event *told) {
+    told->run = log->runs + !log->run.busy;
+    told->heap_limit_bytes = log->heap_limit_bytes;
+    if (log->run.by_date && told->event.start_ns >= 0)
+        told->event.start_ns = MAX(0, told->event.start_ns - log->run.first_ns);
+    if (log->listener.hear) log->listener.hear(log->heard, told);
 }
 
 static void release(esc_log *log) {
     if (!log->holding) return;
     log->holding = false;
-    if (!admit(log, log->held.start_ns)) {
+    esc_gc_event *pause = &log->held.event;
+    if (!admit(log, pause->start_ns)) {
         log->skipped++;
         return;
     }
-    if (log->distrusted) log->held.start_ns = ESC_UNMEASURED;
-    log->span_ns += log->held.pause_ns;
-    esc_pauses_add(log->pauses, &log->held);
+    if (log->distrusted) pause->start_ns = ESC_UNMEASURED;
+    log->span_ns += pause->pause_ns;
+    esc_pauses_add(log->pauses, pause);
+    tell(log, &log->held);
     if (log->keeps_events) keep_held(log);
 }
 
@@ -165,6 +192,10 @@ int64_t esc_log_tick(esc_log *log, esc_stamp stamp) {
         log->span_ns += step_ns;
         log->run.now_ns = now_ns;
     }
+    if (stamp.date_ns >= 0) {
+        log->run.has_date = true;
+        log->run.date_of_zero_ns = stamp.date_ns - now_ns;
+    }
     return now_ns;
 }
 
@@ -172,43 +203,101 @@ void esc_log_distrust_clock(esc_log *log) { log->distrusted = true; }
 
 /* ---- What the formats report ---- */
 
-static esc_gc_event event_of(esc_gc_kind kind, int64_t start_ns, int64_t pause_ns, esc_sizes sizes) {
-    return (esc_gc_event){kind,
-                          NULL,
-                          start_ns,
-                          pause_ns,
-                          sizes.before_bytes,
-                          sizes.after_bytes,
-                          sizes.capacity_bytes,
-                          ESC_UNMEASURED,
-                          ESC_UNMEASURED,
-                          ESC_UNMEASURED};
+static esc_log_event event_of(const esc_log *log, esc_log_event_type type, const char *cause, int64_t start_ns,
+                              int64_t length_ns, esc_sizes sizes) {
+    enum { NONE = ESC_UNMEASURED };
+    bool dated = log->run.has_date && start_ns >= 0 && log->run.date_of_zero_ns < ESC_LATEST_NS - start_ns;
+    return (esc_log_event){
+        .type = type,
+        .event = {ESC_GC_STEP, cause, start_ns, length_ns, sizes.before_bytes, sizes.after_bytes, sizes.capacity_bytes,
+                  NONE, NONE, NONE},
+        .file = log->at.file,
+        .line = log->at.line,
+        .date_ns = dated ? MAX(NONE, log->run.date_of_zero_ns + start_ns) : NONE,
+        .user_ns = NONE,
+        .system_ns = NONE,
+        .real_ns = NONE,
+        .reach_ns = NONE,
+        .inner_pause_ns = NONE,
+        .dropped_lines = NONE,
+    };
 }
 
-esc_gc_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, int64_t start_ns, int64_t pause_ns,
-                            esc_sizes sizes) {
-    if (pause_ns < 0 || pause_ns > MAX_PAUSE_NS) {
-        esc_log_unreadable(log);
-        return NULL;
-    }
+static bool is_credible(esc_log *log, int64_t length_ns) {
+    if (length_ns >= 0 && length_ns <= MAX_PAUSE_NS) return true;
+    esc_log_unreadable(log);
+    return false;
+}
+
+esc_log_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, int64_t start_ns, int64_t pause_ns,
+                             esc_sizes sizes) {
+    if (!is_credible(log, pause_ns)) return NULL;
     release(log);
-    log->holding = true;
-    log->held = event_of(kind, start_ns, pause_ns, sizes);
-    log->held_at = log->at;
     size_t length = strnlen(cause, ESC_CAUSE_BYTES - 1);
-    log->held.cause = memcpy(log->held_cause, cause, length);
+    memcpy(log->held_cause, cause, length);
     log->held_cause[length] = '\0';
+    log->holding = true;
+    log->held = event_of(log, ESC_LOG_PAUSE, log->held_cause, start_ns, pause_ns, sizes);
+    log->held.event.kind = kind;
+    log->paused_since_safepoint_ns = MIN(log->paused_since_safepoint_ns + pause_ns, MAX_PAUSE_NS);
     return &log->held;
 }
 
-esc_gc_event *esc_log_held_pause(esc_log *log) { return log->holding ? &log->held : NULL; }
+esc_log_event *esc_log_held_pause(esc_log *log) { return log->holding ? &log->held : NULL; }
 
-void esc_log_drop_held_pause(esc_log *log) { log->holding = false; }
+void esc_log_drop_held_pause(esc_log *log) {
+    log->holding = false;
+    log->paused_since_safepoint_ns = MAX(0, log->paused_since_safepoint_ns - log->held.event.pause_ns);
+}
 
-void esc_log_concurrent(esc_log *log, int64_t end_ns, esc_sizes sizes) {
+void esc_log_cycle(esc_log *log, const char *cause, int64_t end_ns, esc_sizes sizes) {
     release(log);
-    esc_gc_event event = event_of(ESC_GC_STEP, end_ns, 0, sizes);
-    if (admit(log, end_ns)) esc_pauses_add_concurrent(log->pauses, &event);
+    if (!admit(log, end_ns)) return;
+    esc_log_event cycle = event_of(log, ESC_LOG_CYCLE, cause, end_ns, 0, sizes);
+    cycle.signs = esc_hotspot_signs(cause);
+    esc_pauses_add_concurrent(log->pauses, &cycle.event);
+    tell(log, &cycle);
+}
+
+static esc_log_event interval_of(const esc_log *log, esc_log_event_type type, const char *cause, int64_t end_ns,
+                                 int64_t length_ns) {
+    return event_of(log, type, cause, end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - length_ns), length_ns,
+                    ESC_NO_SIZES);
+}
+
+static void add_interval(esc_log *log, esc_log_event *interval) {
+    if (!is_credible(log, interval->event.pause_ns) || !is_wanted(log, interval->event.start_ns)) return;
+    total *sum = &log->totals[interval->type];
+    sum->count++;
+    sum->total_ns += (double)interval->event.pause_ns;
+    sum->max_ns = fmax(sum->max_ns, (double)interval->event.pause_ns);
+    tell(log, interval);
+}
+
+void esc_log_interval(esc_log *log, esc_log_event_type type, const char *cause, int64_t end_ns, int64_t length_ns) {
+    esc_log_event interval = interval_of(log, type, cause, end_ns, length_ns);
+    add_interval(log, &interval);
+}
+
+void esc_log_safepoint(esc_log *log, const char *operation, int64_t end_ns, int64_t length_ns, int64_t reach_ns) {
+    esc_log_event safepoint = interval_of(log, ESC_LOG_SAFEPOINT, operation, end_ns, length_ns);
+    safepoint.reach_ns = reach_ns;
+    safepoint.inner_pause_ns = MIN(log->paused_since_safepoint_ns, length_ns);
+    log->paused_since_safepoint_ns = 0;
+    add_interval(log, &safepoint);
+}
+
+void esc_log_dropped(esc_log *log, int64_t now_ns, uint64_t lines) {
+    if (!lines || !is_wanted(log, now_ns)) return;
+    esc_log_event gap = event_of(log, ESC_LOG_DROPPED, "", now_ns, 0, ESC_NO_SIZES);
+    gap.dropped_lines = (int64_t)MIN(lines, UINT32_MAX);
+    if (!log->dropped.count) log->dropped.first = log->at;
+    log->dropped.count += gap.dropped_lines;
+    tell(log, &gap);
+}
+
+void esc_log_heap_limit(esc_log *log, int64_t bytes) {
+    if (bytes > 0) log->heap_limit_bytes = bytes;
 }
 
 void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t bytes) {
@@ -228,37 +317,21 @@ static void add_to_tally(tally *lines, place at) {
 void esc_log_unreadable(esc_log *log) { add_to_tally(&log->unreadable, log->at); }
 
 void esc_log_name_collector(esc_log *log, const char *name) {
+    if (strcmp(log->last_collector, name) == 0) return;
+    snprintf(log->last_collector, sizeof log->last_collector, "%s", name);
     size_t used = strlen(log->collector);
     const char *listed = strstr(log->collector, name);
     if (!listed || (listed[strlen(name)] != ',' && listed[strlen(name)] != '\0'))
         snprintf(log->collector + used, sizeof log->collector - used, "%s%s", used ? ", " : "", name);
 }
 
+const char *esc_log_collector(const esc_log *log) { return log->last_collector; }
+
 void esc_log_guess_collector(esc_log *log, const char *line) {
-    static const char *const clues[][2] = {
-        {"(G1 ", "G1"},
-        {"+UseG1GC", "G1"},
-        {"Eden regions", "G1"},
-        {"[GC pause", "G1"},
-        {"+UseConcMarkSweepGC", "CMS"},
-        {"ParNew", "CMS"},
-        {"CMS", "CMS"},
-        {"+UseParallel", "Parallel"},
-        {"PSYoungGen", "Parallel"},
-        {"(Ergonomics)", "Parallel"},
-        {"+UseSerialGC", "Serial"},
-        {"DefNew", "Serial"},
-        {"Pause Init Mark", "Shenandoah"},
-        {"Pause Final ", "Shenandoah"},
-        {"Pause Degenerated", "Shenandoah"},
-        {"] Cancelling ", "Shenandoah"},
-        {"Pause Mark ", "ZGC"},
-        {"%)->", "ZGC"},
-    };
     if (*log->collector || log->guesses == LINES_TO_GUESS_FROM) return;
     log->guesses++;
-    for (size_t i = 0; i < ESC_COUNT(clues) && !*log->collector; i++)
-        if (strstr(line, clues[i][0])) esc_log_name_collector(log, clues[i][1]);
+    const char *name = esc_hotspot_collector(line);
+    if (name) esc_log_name_collector(log, name);
 }
 
 /* ---- Reading ---- */
@@ -320,6 +393,8 @@ static void add_notes(esc_log *log, esc_log_summary *summary) {
                "lines look like pauses but could not be read");
     note_lines(log, summary, log->foreign, "line of another log format was left out",
                "lines of another log format were left out");
+    note_lines(log, summary, log->dropped, "message dropped by the runtime, so the figures may be too low",
+               "messages dropped by the runtime, so the figures may be too low");
     if (log->cut) note(summary, "the gzip data stops early; what came before was read");
     if (log->runs > 1)
         note(summary,
@@ -338,6 +413,13 @@ static void mark_not_logged(esc_log_summary *summary) {
     stats->all = ESC_NO_DURATIONS;
     for (size_t kind = 0; kind < ESC_PAUSE_KINDS; kind++) stats->by_kind[kind] = ESC_NO_DURATIONS;
     note(summary, "pauses are not logged at this level: run with -Xlog:gc* to log them");
+}
+
+/* `always_logged` says that a log without any means that there were none. */
+static esc_log_total total_of(const esc_log *log, esc_log_event_type type, bool always_logged) {
+    total sum = log->totals[type];
+    if (!sum.count && !always_logged) return (esc_log_total){NAN, NAN, NAN};
+    return (esc_log_total){(double)sum.count, sum.total_ns / 1e6, sum.max_ns / 1e6};
 }
 
 esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, esc_log_summary *summary, esc_error *err) {
@@ -361,6 +443,12 @@ esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, esc
         .unreadable_lines = (double)log->unreadable.count,
         .skipped_pauses = (double)log->skipped,
         .over_budget = budget_ns && logged ? esc_pauses_over(log->pauses, budget_ns) : (esc_overrun){NAN, NAN, NAN},
+        .stalls = total_of(log, ESC_LOG_STALL, strstr(log->collector, "ZGC")),
+        .safepoints = total_of(log, ESC_LOG_SAFEPOINT, false),
+        .concurrent = total_of(log, ESC_LOG_CONCURRENT, false),
+        .dropped_lines = (double)log->dropped.count,
+        .heap_limit_bytes = esc_quantity(log->heap_limit_bytes),
+        .heard = log->heard,
     };
     esc_pauses_conclude(log->pauses, &summary->pauses);
     /* ZGC logs sizes only around whole cycles, which hides what was allocated during them. */
@@ -372,13 +460,13 @@ esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, esc
     return ESC_OK;
 }
 
-const esc_logged_pause *esc_log_events(const esc_log *log, size_t *count) {
+const esc_log_event *esc_log_events(const esc_log *log, size_t *count) {
     *count = log->event_count;
     return log->events;
 }
 
 esc_status esc_log_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES], esc_error *err) {
-    esc_log *log = esc_log_new(0, false);
+    esc_log *log = esc_log_new(&(esc_log_options){0});
     const char *line;
     for (int lines = 0; lines < LINES_TO_ORDER_BY && (line = esc_input_line(input)); lines += log->runs > 0)
         read_line(log, line);

@@ -28,6 +28,11 @@ static inline bool esc_scan_text(const char **at, const char *text) {
 
 static inline bool esc_starts_with(const char *at, const char *text) { return esc_scan_text(&at, text); }
 
+/* As much as fits of the text from `from` to `end`. */
+static inline void esc_copy_text(char *to, size_t capacity, const char *from, const char *end) {
+    *(char *)mempcpy(to, from, MIN((size_t)(end - from), capacity - 1)) = '\0';
+}
+
 static inline void esc_scan_spaces(const char **at) {
     while (**at == ' ' || **at == '\t') ++*at;
 }

@@ -3,7 +3,7 @@
  *     [0.151s][info][gc] GC(0) Pause Young (Allocation Failure) 6M->2M(23M) 5.912ms
  *
  * Any decorators may be missing, and a container may have put more before them. A pause is stamped with its end. */
-#include "analysis/logs/format.h"
+#include "analysis/logs/hotspot.h"
 
 #include <stdlib.h>
 
@@ -12,12 +12,17 @@ typedef struct {
     char text[ESC_CAUSE_BYTES], cause[ESC_CAUSE_BYTES];
     size_t length; /* of the text; 0 if it is not kept */
     esc_gc_kind kind;
+    unsigned signs;
 } pause_label;
 
 typedef struct {
     pause_label label;
-    uint64_t last_id; /* of the latest pause */
-    bool decorated;   /* so a pause quoted in the middle of other text is not the runtime's own */
+    uint64_t last_id;         /* of the latest pause */
+    bool decorated;           /* so a pause quoted in the middle of other text is not the runtime's own */
+    bool cpu_times_due;       /* the next "User=" line is about the held pause, not about a concurrent phase */
+    bool has_phases;          /* so the length of a whole cycle would count its concurrent time twice */
+    unsigned signs;           /* of the next pause */
+    uint64_t fullest_percent; /* of ZGC's heap; above 100 once the log has stated the limit */
     int64_t region_bytes;
     struct {
         bool known, exact;
@@ -41,7 +46,7 @@ static const char *find_collection(const char *line, uint64_t *id, const char **
     return NULL;
 }
 
-static esc_stamp read_decorators(const esc_log *log, const char *at, const char *end) {
+static esc_stamp read_decorators(const char *at, const char *end, bool wants_date) {
     enum { LEAST_EPOCH_S = 1000000000 }; /* tells timemillis from uptimemillis */
     esc_stamp stamp = ESC_NO_STAMP;
     const char *date = NULL;
@@ -61,7 +66,7 @@ static esc_stamp read_decorators(const esc_log *log, const char *at, const char 
         else if (*at == '-')
             date = field;
     }
-    if (date && (stamp.uptime_ns < 0 || esc_log_wants_date(log))) esc_scan_date(&date, &stamp.date_ns);
+    if (date && (stamp.uptime_ns < 0 || wants_date)) esc_scan_date(&date, &stamp.date_ns);
     return stamp;
 }
 
@@ -94,6 +99,7 @@ static void read_label(const char *at, const char *end, bool is_ours, pause_labe
         else
             *to++ = *at++;
     *to = '\0';
+    label->signs = esc_hotspot_signs(label->cause);
 }
 
 static bool scan_figures(const char **at, esc_sizes *sizes, int64_t *pause_ns) {
@@ -110,15 +116,24 @@ static bool scan_figures(const char **at, esc_sizes *sizes, int64_t *pause_ns) {
 static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t end_ns, int64_t pause_ns,
                       esc_sizes sizes) {
     esc_gc_kind kind = state->label.kind;
-    const esc_gc_event *held = esc_log_held_pause(log);
+    const esc_log_event *held = esc_log_held_pause(log);
     /* Older collectors log a full collection inside the young one that led to it: one pause, as long as the outer. */
-    if (held && held->kind == ESC_GC_FULL && kind == ESC_GC_YOUNG && id + 1 == state->last_id) {
+    if (held && held->event.kind == ESC_GC_FULL && kind == ESC_GC_YOUNG && id + 1 == state->last_id) {
         kind = ESC_GC_FULL;
+        state->signs |= held->signs;
+        esc_log_drop_held_pause(log);
+    } else if (held && kind == ESC_GC_STEP && strcmp(held->event.cause, "CMS Final Remark") == 0 &&
+               esc_starts_with(state->label.cause, "Remark")) { /* CMS may begin its remark with a young collection */
         esc_log_drop_held_pause(log);
     }
     int64_t start_ns = end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - pause_ns);
-    esc_gc_event *event = esc_log_pause(log, kind, state->label.cause, start_ns, pause_ns, sizes);
-    const esc_gc_event *told = event && state->ahead.known && state->ahead.id == id ? &state->ahead.event : NULL;
+    esc_log_event *pause = esc_log_pause(log, kind, state->label.cause, start_ns, pause_ns, sizes);
+    if (!pause) return;
+    pause->signs = state->label.signs | state->signs;
+    state->signs = 0;
+    state->cpu_times_due = true;
+    esc_gc_event *event = &pause->event;
+    const esc_gc_event *told = state->ahead.known && state->ahead.id == id ? &state->ahead.event : NULL;
     if (told && (state->ahead.exact || kind == ESC_GC_YOUNG)) event->promoted_bytes = told->promoted_bytes;
     if (told && state->ahead.exact) {
         if (end_ns >= 0 && llabs(told->start_ns - start_ns) <= ESC_NS_PER_MS) event->start_ns = told->start_ns;
@@ -207,17 +222,116 @@ static void read_z_table(esc_log *log, unified_state *state, int64_t now_ns, con
         state->z_cycle.last_ns = now_ns;
     } else if (esc_scan_text(&at, "Promoted: ") && scan_z_row(at, &start_bytes, &end_bytes) &&
                esc_log_held_pause(log)) {
-        esc_log_held_pause(log)->promoted_bytes = end_bytes;
+        esc_log_held_pause(log)->event.promoted_bytes = end_bytes;
     }
 }
 
-static void read_cycle_end(esc_log *log, int64_t now_ns, const char *at) {
-    if (!esc_scan_text(&at, "Concurrent cleanup") && !esc_scan_text(&at, "Garbage Collection") &&
-        !esc_scan_text(&at, "Major Collection") && !esc_scan_text(&at, "Minor Collection"))
+static void read_heap_limit(esc_log *log, unified_state *state, const char *at) {
+    int64_t bytes;
+    esc_scan_text(&at, "Heap ");
+    if (!esc_scan_text(&at, "Max Capacity: ") || !esc_scan_size(&at, &bytes)) return;
+    esc_log_heap_limit(log, bytes);
+    state->fullest_percent = UINT64_MAX;
+}
+
+/* Plain -Xlog:gc has ZGC's limit only in sizes such as "26M(81%)". The fuller the heap, the less the rounding matters.
+ */
+static void infer_heap_limit(esc_log *log, unified_state *state, const char *at) {
+    enum { LEAST_PERCENT = 20 };
+    int64_t bytes;
+    uint64_t percent;
+    if (!esc_scan_size(&at, &bytes) || !esc_scan_text(&at, "(") || !esc_scan_integer(&at, &percent) || *at != '%' ||
+        percent < LEAST_PERCENT || percent > 100 || percent <= state->fullest_percent)
         return;
-    at = skip_label(at);
+    state->fullest_percent = percent;
+    esc_log_heap_limit(log, (int64_t)round((double)(bytes >> 20) * 100 / (double)percent) << 20);
+}
+
+/* ZGC's "Major Collection (Warmup) 8M(25%)->2M(6%) 0.009s" */
+static void read_z_cycle(esc_log *log, unified_state *state, int64_t now_ns, const char *at) {
+    if (!esc_starts_with(at, "Garbage Collection") && !esc_starts_with(at, "Major Collection") &&
+        !esc_starts_with(at, "Minor Collection"))
+        return;
+    const char *figures = skip_label(at);
+    char cause[ESC_CAUSE_BYTES];
+    esc_copy_text(cause, sizeof cause, at, figures - 1);
+    infer_heap_limit(log, state, figures);
     esc_sizes sizes;
-    if (esc_scan_sizes(&at, &sizes)) esc_log_concurrent(log, now_ns, sizes);
+    int64_t length_ns;
+    if (!esc_scan_sizes(&figures, &sizes)) return;
+    if (!state->has_phases && esc_scan_text(&figures, " ") && esc_scan_time(&figures, ESC_NS_PER_S, &length_ns) &&
+        *figures == 's')
+        esc_log_interval(log, ESC_LOG_CONCURRENT, cause, now_ns, length_ns);
+    esc_log_cycle(log, cause, now_ns, sizes);
+}
+
+/* ZGC logs the parts of a phase in the same form as the whole, but with the thread that did each. */
+static bool names_thread(const char *label) {
+    for (const char *at = label; (at = strchr(at, '(')); at++)
+        if (at[1] == 'Z' || esc_starts_with(at, "(XWorker") || esc_starts_with(at, "(XDriver") ||
+            esc_starts_with(at, "(VM Thread") || esc_starts_with(at, "(RuntimeWorker"))
+            return true;
+    return false;
+}
+
+/* "Concurrent marking 8M->9M(32M) 1.382ms". Only the outermost phases count: for G1, that is the whole cycle. */
+static void read_concurrent(esc_log *log, unified_state *state, int64_t now_ns, const char *line, const char *label) {
+    const char *label_end = skip_label(label), *at = label_end;
+    esc_sizes sizes = ESC_NO_SIZES;
+    int64_t length_ns;
+    state->cpu_times_due = false;
+    if (!scan_figures(&at, &sizes, &length_ns) || names_thread(label)) return;
+    char name[ESC_CAUSE_BYTES];
+    esc_copy_text(name, sizeof name, label, label_end - 1);
+    bool is_g1 = strcmp(esc_log_collector(log), "G1") == 0 || strstr(line, "[gc,marking");
+    if (!is_g1 || strstr(name, " Cycle")) esc_log_interval(log, ESC_LOG_CONCURRENT, name, now_ns, length_ns);
+    state->has_phases = true;
+    if (esc_starts_with(name, "Concurrent cleanup") && sizes.after_bytes >= 0) esc_log_cycle(log, name, now_ns, sizes);
+}
+
+/* A line about a collection that is not its pause. */
+static void read_detail(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *line,
+                        const char *message) {
+    read_exact(state, id, message);
+    read_promotion(state, id, message);
+    read_z_cycle(log, state, now_ns, message);
+    if (esc_starts_with(message, "Concurrent ")) read_concurrent(log, state, now_ns, line, message);
+    if (esc_starts_with(message, "To-space exhausted") || esc_starts_with(message, "Promotion failed"))
+        state->signs |= ESC_SIGN_EVACUATION_FAILURE;
+    if (esc_starts_with(message, "User=") && state->cpu_times_due && id == state->last_id)
+        esc_hotspot_read_cpu_times(log, message);
+    read_heap_limit(log, state, message);
+}
+
+/* "Allocation Stall (main) 0.367ms", where the thread's name may hold anything. */
+static void read_stall(esc_log *log, int64_t now_ns, const char *thread) {
+    const char *end = strrchr(thread, ')'), *at = end;
+    int64_t length_ns;
+    if (!end || !esc_scan_text(&at, ") ") || !esc_scan_time(&at, ESC_NS_PER_MS, &length_ns) ||
+        !esc_scan_text(&at, "ms"))
+        return; /* at debug level, its start is logged too */
+    char name[ESC_CAUSE_BYTES];
+    esc_copy_text(name, sizeof name, thread, end);
+    esc_log_interval(log, ESC_LOG_STALL, name, now_ns, length_ns);
+}
+
+/* Stalls, safepoints and dropped messages, which are known by their words, as they may have no tags. */
+static bool read_incident(esc_log *log, const char *line) {
+    const char *stall = strstr(line, "Allocation Stall ("), *safepoint = esc_hotspot_find_safepoint(line);
+    const char *dropped = strstr(line, " messages dropped due to async logging");
+    const char *message = stall ? stall : safepoint ? safepoint : dropped;
+    if (!message) return false;
+    int64_t now_ns = esc_log_tick(log, read_decorators(line, message, true));
+    if (stall) {
+        read_stall(log, now_ns, strchr(stall, '(') + 1);
+    } else if (safepoint) {
+        esc_hotspot_read_safepoint(log, now_ns, safepoint);
+    } else {
+        uint64_t count;
+        while (dropped > line && esc_is_digit(dropped[-1])) dropped--;
+        if (esc_scan_integer(&dropped, &count)) esc_log_dropped(log, now_ns, count);
+    }
+    return true;
 }
 
 /* A line that is about no one collection: its tags, or NULL, and its message. */
@@ -254,11 +368,14 @@ static const char *announced_collector(const char *tags, const char *message) {
 }
 
 static bool read_other(esc_log *log, unified_state *state, const char *line) {
+    if (read_incident(log, line)) return true;
     const char *message, *tags = find_tags(line, &message), *collector = announced_collector(tags, message);
     if (esc_scan_text(&message, "Heap Region Size: ") || esc_scan_text(&message, "Heap region size: "))
         esc_scan_size(&message, &state->region_bytes);
+    read_heap_limit(log, state, message);
+    if (esc_starts_with(message, "Trigger")) state->signs |= esc_hotspot_signs(message); /* Shenandoah's cause */
     if (!tags && !collector) return false;
-    esc_stamp stamp = read_decorators(log, line, message);
+    esc_stamp stamp = read_decorators(line, message, esc_log_wants_date(log));
     if (collector) {
         esc_log_restart(log);
         esc_log_name_collector(log, collector);
@@ -278,6 +395,7 @@ static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, i
     bool repeated = known && strncmp(label, state->label.text, known) == 0 && esc_is_digit(label[known]);
     const char *label_end = repeated ? label + known : skip_label(label), *at = label_end;
     if (!*at || *at == '\\' || *at == '"') return at; /* the line that announces a pause */
+    if (!repeated && names_thread(label)) return strchr(at, '\0');
     esc_sizes sizes = ESC_NO_SIZES;
     int64_t pause_ns;
     if (!scan_figures(&at, &sizes, &pause_ns)) {
@@ -312,14 +430,12 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
             esc_log_restart(log);
             state->last_id = 0;
         }
-        int64_t now_ns = esc_log_tick(log, read_decorators(log, line, marker));
+        int64_t now_ns = esc_log_tick(log, read_decorators(line, marker, is_pause || esc_log_wants_date(log)));
         esc_log_collection(log, id);
         esc_log_guess_collector(log, marker);
         if (!is_pause) {
-            read_exact(state, id, message);
-            read_promotion(state, id, message);
+            read_detail(log, state, id, now_ns, line, message);
             if (generation != 'O') read_z_table(log, state, now_ns, message);
-            read_cycle_end(log, now_ns, message);
         }
         line = is_pause ? read_pause(log, state, id, now_ns, message) : message;
         marker = *line ? find_collection(line, &id, &message) : NULL;

@@ -10,7 +10,7 @@
 /* Reads the files as one log, and adds it to the report. */
 static esc_status read_files(const esc_options *options, const char *const *paths, size_t count, esc_log_report *report,
                              esc_error *err) {
-    esc_log *log = esc_log_new(options->skip_ns, options->events);
+    esc_log *log = esc_log_new(&(esc_log_options){.skip_ns = options->skip_ns, .keep_events = options->events});
     const char *name = paths[0];
     esc_status status = ESC_OK;
     for (size_t i = 0; i < count && status == ESC_OK; i++) {

@@ -49,7 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
 
-    esc_log *log = esc_log_new(size % 4 ? 0 : 100000000, true); /* a quarter of the inputs try --skip */
+    /* A quarter of the inputs try --skip. */
+    esc_log *log = esc_log_new(&(esc_log_options){.skip_ns = size % 4 ? 0 : 100000000, .keep_events = true});
     esc_error err;
     esc_input *input;
     esc_log_summary read;
