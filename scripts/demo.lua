@@ -1,4 +1,4 @@
--- One loop over one list, five ways. The iterator is the same each time; what differs is who else can reach it.
+-- One loop over one list, several ways. The iterator is the same each time; what differs is who else can reach it.
 --   escapement demo                      the comparison
 --   escapement explain scripts/demo.lua  every allocation, and why it lives where it does
 local vm = require "escapement"
@@ -52,4 +52,17 @@ case("captured_by_closure", function(list)
   local walk = vm.as(Walk, function() return drain(cursor) end)
   G.pending = walk
   return walk()
+end)
+
+-- Another thread may use the box at any time, so handing it over is an escape too.
+local Cursors, Sums = vm.channel(it.Enumerator(vm.i32)), vm.channel(vm.i64)
+local Worker = vm.statics({ cursors = Cursors, sums = Sums }, function(worker)
+  worker.cursors, worker.sums = Cursors.new(1), Sums.new(1)
+  vm.spawn(function()
+    while true do worker.sums:send(drain(worker.cursors:receive())) end
+  end)
+end)
+case("handed_to_thread", function(list)
+  Worker.cursors:send(list:iterator())
+  return Worker.sums:receive()
 end)

@@ -34,5 +34,6 @@ vm_dep = declare_dependency(link_with: vm_lib, dependencies: vm_deps)
 vm_lua = {
   'escapement.language': files('front/language.lua'),
   'escapement.literals': files('front/literals.lua'),
+  'escapement.threads': files('front/threads.lua'),
   'escapement.warnings': files('front/warnings.lua'),
 }

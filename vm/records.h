@@ -1,4 +1,4 @@
-/* vm/records.h: what a runtime tells of its own work, as plain data: tier changes and allocation sites. */
+/* vm/records.h: what a runtime tells of its own work, as plain data: tier changes, sites and threads. */
 #ifndef ESC_VM_RECORDS_H
 #define ESC_VM_RECORDS_H
 
@@ -53,5 +53,11 @@ typedef struct {
     size_t part_count;
     uint64_t bytes, objects; /* on the heap, since esc_vm_reset_sites */
 } esc_site_report;
+
+/* The threads that one line spawns. */
+typedef struct {
+    esc_place spawned_at; /* no file for the thread that runs calls from outside */
+    uint64_t bytes;
+} esc_thread_report;
 
 #endif

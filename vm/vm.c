@@ -49,6 +49,7 @@ void esc_vm_close(esc_vm *vm, lua_State *lua) {
         next = value->next;
         free(value);
     }
+    esc_scheduler_release(&vm->runtime.scheduler);
     esc_jit_close(vm->jit);
     esc_front_close(&vm->program, lua);
     if (vm->program.heap) esc_heap_close(vm->program.heap);
@@ -132,7 +133,8 @@ esc_status esc_vm_prepare(esc_vm *vm, lua_State *lua, int index, const esc_type 
 }
 
 const esc_type *esc_function_result(const esc_vm *vm, const esc_function *function, size_t index) {
-    return index < function->results.count ? esc_type_widened(&vm->program, function->results.at[index]) : vm->program.nil;
+    return index < function->results.count ? esc_type_widened(&vm->program, function->results.at[index])
+                                           : vm->program.nil;
 }
 
 static void load_arguments(esc_vm *vm, const esc_call *call, uint32_t count) {
@@ -171,7 +173,14 @@ static uint64_t repeat(esc_vm *vm, const esc_call *call) {
     return result;
 }
 
-static void run(esc_vm *vm, esc_call *call) {
+typedef struct {
+    esc_vm *vm;
+    esc_call *call;
+} request;
+
+static void run(void *context) {
+    esc_vm *vm = ((request *)context)->vm;
+    esc_call *call = ((request *)context)->call;
     esc_function *function = call->function;
     esc_link_initialise_statics(&vm->runtime, function);
     if (!call->times) return;
@@ -189,14 +198,8 @@ esc_status esc_vm_call(esc_vm *vm, esc_call *call, esc_error *err) {
     call->result_count = 0;
     if (vm->is_running) return esc_fail(err, ESC_E_INPUT, "this runtime is already running a call");
     vm->is_running = true;
-    vm->runtime.thread.err = err;
-    volatile esc_status status = ESC_E_TRAP;
-    if (!setjmp(vm->runtime.thread.on_trap)) {
-        run(vm, call);
-        status = ESC_OK;
-    }
+    esc_status status = esc_scheduler_run(&vm->runtime, run, &(request){vm, call}, err);
     vm->is_running = false;
-    vm->runtime.thread.top = vm->runtime.thread.frames_start;
     return status;
 }
 
@@ -210,6 +213,13 @@ bool esc_vm_at_last_tier(const esc_vm *vm, const esc_function *function) {
 void esc_vm_treat_as_hot(esc_function *function) {
     esc_functions running = esc_tiers_running(function);
     for (uint32_t i = 0; i < running.count; i++) running.at[i]->tier.is_hot = !running.at[i]->tier.code;
+
+    /* A thread's loop is never entered again, so it has to be replaced as it runs. */
+    const esc_program *program = function->ir->program;
+    for (uint32_t i = 0; function->tier.runtime->scheduler.spawned && i < program->functions.count; i++) {
+        esc_tier_state *tier = &program->functions.at[i]->tier;
+        if (tier->counted_turns) tier->counted_turns = esc_max(tier->counted_turns, program->model.tiers.loop_turns);
+    }
 }
 
 void esc_vm_count_operations(esc_vm *vm) {
@@ -221,7 +231,16 @@ const esc_tier_change *esc_vm_tier_changes(const esc_vm *vm, size_t *count) {
     return vm->runtime.tiers.changes.at;
 }
 
+const esc_thread_report *esc_vm_threads(esc_vm *vm, size_t *count) {
+    esc_scheduler_charge(&vm->runtime);
+    *count = vm->runtime.scheduler.accounts.count;
+    return vm->runtime.scheduler.accounts.at;
+}
+
 void esc_vm_reset_sites(esc_vm *vm) {
+    esc_scheduler *scheduler = &vm->runtime.scheduler;
+    esc_scheduler_charge(&vm->runtime);
+    for (uint32_t i = 0; i < scheduler->accounts.count; i++) scheduler->accounts.at[i].bytes = 0;
     for (uint32_t i = 0; i < vm->program.sites.count; i++)
         vm->program.sites.at[i]->objects = vm->program.sites.at[i]->array_bytes = 0;
 }

@@ -86,6 +86,8 @@ void esc_vm_print_code(esc_function *root, esc_listing listing, FILE *out);
 /* ---- Allocation sites ---- */
 
 void esc_vm_reset_sites(esc_vm *vm);
+/* The bytes of each thread since that reset, the caller's first. Valid until the next call. */
+const esc_thread_report *esc_vm_threads(esc_vm *vm, size_t *count);
 /* Every site that allocated since the reset, and those that were optimised away in the code that `root` now runs.
  * Their bytes add up to the heap's. Valid until the runtime closes. */
 const esc_site_report *esc_vm_sites(esc_function *root, size_t *count);

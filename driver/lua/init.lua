@@ -42,6 +42,10 @@ for name, value in pairs(vm) do
   if type(value) == "function" then vm[name] = front.publish_function(name, value) end
 end
 
+-- vm.spawn is itself VM code, so it must not be wrapped as the body's functions are.
+local threads = require "escapement.threads"
+vm.spawn, vm.channel = threads.spawn, front.publish_function("channel", threads.channel)
+
 -- As nil, a misspelt type would silently drop its field from a declaration.
 return setmetatable(vm, {
   __index = function(_, name)

@@ -65,6 +65,18 @@ void esc_explanation_add_sites(esc_function *run, uint64_t ops, json_t *row) {
     put_number(row, "objects_per_op", (double)objects / (double)ops);
 }
 
+void esc_explanation_add_threads(esc_vm *vm, uint64_t ops, json_t *row) {
+    size_t count;
+    const esc_thread_report *reports = esc_vm_threads(vm, &count);
+    for (size_t i = 0; i < count; i++) {
+        esc_place place = reports[i].spawned_at;
+        json_t *name = place.file ? esc_text_jsonf("spawned at %s:%d", place.file, place.line) : json_string("main");
+        json_t *thread = json_pack("{so sI}", "name", name, "bytes", (json_int_t)reports[i].bytes);
+        put_number(thread, "bytes_per_op", (double)reports[i].bytes / (double)ops);
+        esc_json_push(row, "threads", thread);
+    }
+}
+
 static json_t *code_of(esc_function *run, esc_listing listing) {
     char *text;
     size_t length;

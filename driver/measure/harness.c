@@ -316,6 +316,7 @@ static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
     if (h->result.kind == ESC_IS_INTEGER) put(h, "result", json_integer(h->result.integer));
     if (h->result.kind == ESC_IS_FLOAT) put(h, "result", esc_json_exact(h->result.number));
     esc_explanation_add_sites(h->run, ops, h->row->result);
+    esc_explanation_add_threads(h->monitor.vm, ops, h->row->result);
     esc_explanation_add_code(h->monitor.vm, h->run, &h->row->options, h->row->result);
 }
 

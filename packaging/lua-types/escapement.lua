@@ -9,6 +9,14 @@
 ---@field [string] any
 ---@overload fun(fields_or_length?: table|integer): any
 
+---@class escapement.Thread
+---@field join fun(self: escapement.Thread): any waits for it to end, and gives its result
+
+---A queue between threads, which take turns.
+---@class escapement.Channel
+---@field send fun(self: escapement.Channel, item: any) waits while it is full
+---@field receive fun(self: escapement.Channel): any waits while it is empty
+
 ---An object or struct in a live runtime. Its fields, elements and methods work as they do in VM code.
 ---@alias escapement.Handle any
 
@@ -119,6 +127,7 @@
 ---@field bytes_per_op number
 ---@field objects_per_op number
 ---@field ns_per_op number
+---@field threads { name: string, bytes: integer, bytes_per_op: number }[] the case's own first
 ---@field compile_ms number
 ---@field incremental? boolean under "boehm-incremental": whether that mode was in force throughout
 ---@field eager? integer the value of ESCAPEMENT_EAGER, if above 1
@@ -193,6 +202,8 @@
 ---@field div fun(a: integer, b: integer): integer VM code: rounds towards zero, as C# and Java do
 ---@field rem fun(a: integer, b: integer): integer VM code: what vm.div leaves, with the sign of a
 ---@field hash fun(x: any): integer VM code
+---@field spawn fun(f: fun(): any): escapement.Thread VM code: `f` runs from the next time that this thread waits
+---@field channel fun(T: escapement.Type): escapement.Type|{ new: fun(capacity: integer): escapement.Channel }
 ---@field opaque fun(x: any): any VM code: hides a value from the optimiser
 ---@field collect fun(kind: "young"|"full") VM code
 ---@field case fun(name: string, case: escapement.Case)

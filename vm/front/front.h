@@ -27,7 +27,7 @@ typedef struct esc_lambda {
     esc_capture *captures; /* by upvalue */
     esc_inline_mark mark;
     const esc_selector *signature; /* from vm.typed, or NULL */
-    uint32_t stated_bytes; /* by vm.sized, or 0 */
+    uint32_t stated_bytes;         /* by vm.sized, or 0 */
     esc_functions instances;
     esc_types nested; /* the closure types made within a script's function */
 } esc_lambda;
@@ -318,5 +318,9 @@ esc_arg esc_cursor_open(esc_translator *t, esc_arg source);
 esc_arg esc_cursor_advance(esc_translator *t, esc_arg cursor);
 esc_arg esc_cursor_element(esc_translator *t, esc_arg cursor);
 void esc_cursor_dispose(esc_translator *t, esc_arg cursor);
+
+/* ---- vm/front/threads.c ---- */
+
+esc_args esc_thread_primitive(esc_translator *t, const char *name, esc_args args);
 
 #endif

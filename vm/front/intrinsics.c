@@ -131,7 +131,8 @@ INTRINSIC(hash) {
     if (esc_type_is_reference(value->type))
         return word_result(t, ESC_EMIT(&t->b, ESC_OP_CLASS_ID, integer, value->words[0]));
     if (value->type->kind == ESC_T_BOOL) return word_result(t, with_int(t, ESC_OP_AND, value->words[0], 1));
-    if (esc_number(t, value, which->name)->type->kind == ESC_T_INTEGER) return ESC_ARGS(t, esc_with_width(t, value, NULL));
+    if (esc_number(t, value, which->name)->type->kind == ESC_T_INTEGER)
+        return ESC_ARGS(t, esc_with_width(t, value, NULL));
     /* Adding zero makes the two zeros, which are equal, one. */
     esc_ins *number = esc_emit_op(&t->b, ESC_OP_FADD, value->words[0], esc_emit_zero(&t->b, value->type));
     esc_ins *bits = esc_emit_op(&t->b, ESC_OP_BITS, number, NULL);
@@ -302,6 +303,8 @@ INTRINSIC(swap_bytes) {
     return wrapped_result(t, swapped, width);
 }
 
+INTRINSIC(thread_primitive) { return esc_thread_primitive(t, which->name, args); }
+
 static const intrinsic intrinsics[] = {
     {"vm.as", 2, as},
     {"vm.is", 2, is},
@@ -325,6 +328,11 @@ static const intrinsic intrinsics[] = {
     {"vm.release", 0, release},
     {"vm.div", 2, divide, ESC_OP_DIV},
     {"vm.rem", 2, divide, ESC_OP_REM},
+    {"threads.share", 1, thread_primitive},
+    {"threads.start", 2, thread_primitive},
+    {"threads.new_queue", 0, thread_primitive},
+    {"threads.wait", 1, thread_primitive},
+    {"threads.wake", 1, thread_primitive},
     {"error", ANY, raise_error},
     {"assert", ANY, insist},
     {"math.floor", 1, round_to_integer, ESC_OP_FFLOOR},

@@ -63,7 +63,7 @@ struct esc_code {
     const char *assembly;
 };
 
-/* Everything that `ins` may call. */
+/* Everything that `ins` may call, or start a thread with. */
 esc_functions esc_ins_callees(const esc_ins *ins);
 bool esc_ins_may_collect(const esc_ins *ins);
 

@@ -67,6 +67,7 @@ struct esc_ins {
         int64_t displacement; /* in bytes, from the base of an access */
         uint64_t result_index, variable;
         uint64_t gc_kind; /* an esc_gc_kind */
+        uint64_t request; /* an esc_thread_request */
     };
     union {
         const esc_leaf *leaf;

@@ -100,6 +100,8 @@ enum {
     X(CALL_VIRTUAL, ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* the same; selector, call */ \
     X(RESULT,       0)                              /* word result_index of the call that it directly follows */ \
     X(COLLECT,      ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* gc_kind */ \
+    X(THREAD,       ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* queue, or the argument of a new thread; request, its callee */ \
+    X(SHARE,        ESC_FX_EFFECT)                  /* reference, handed to another thread; does nothing */ \
     X(OPAQUE,       ESC_FX_EFFECT)                  /* value, about which nothing may be assumed */ \
     X(WIDEN,        0)                              /* reference [others that it is not told apart from]; see vm/opt/mimic/reveal.c */ \
     X(HOLD,         ESC_FX_EFFECT)                  /* reference, put in a local struct; does nothing */ \
@@ -112,6 +114,8 @@ enum {
     X(EXIT,         ESC_FX_EFFECT | ESC_FX_ENDS)    /* live values; exit */ \
     X(UNREACHABLE,  ESC_FX_EFFECT | ESC_FX_ENDS)    /* after a call that never returns */
 /* clang-format on */
+
+typedef enum { ESC_THREAD_SPAWN, ESC_THREAD_NEW_QUEUE, ESC_THREAD_WAIT, ESC_THREAD_WAKE } esc_thread_request;
 
 #define ESC_OP_ENUM(name, ...) ESC_OP_##name,
 typedef enum { ESC_PURE_OPS(ESC_OP_ENUM) ESC_OTHER_OPS(ESC_OP_ENUM) } esc_op;

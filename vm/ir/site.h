@@ -31,6 +31,7 @@
     X(PASSED, LIMIT, "passed_to_call", "it is passed to a call that was not inlined", "have that call inlined (vm.inline)") \
     X(VIRTUAL, LIMIT, "virtual_call", "it is passed to a virtual call, which the optimiser cannot see into", NULL) \
     X(OPAQUE, FACT, "opaque", "it is passed to vm.opaque", "leave out vm.opaque") \
+    X(THREAD, FACT, "other_thread", "it is handed to another thread", "use it on this thread, and hand over its results") \
     X(MERGED, LIMIT, "merged", "one variable holds either this object or something else", \
       "use it before the branches meet, or make one object after they do") \
     X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "after branches meet it is written to, compared, or read beyond a call", \

@@ -109,6 +109,14 @@ static LLVMValueRef call_runtime(esc_lowering *l, const esc_ins *ins) {
 }
 
 /* An empty piece of assembly, which LLVM can neither see through nor remove. */
+static LLVMValueRef call_scheduler(esc_lowering *l, const esc_ins *ins) {
+    LLVMValueRef operand = operand_word(l, ins, 0), top = esc_ll_enter_safepoint(l, ins);
+    LLVMValueRef result = ESC_LL_CALL(l, esc_scheduler_serve, l->i64, esc_ll_address(l, l->runtime), top,
+                                      esc_ll_address(l, ins), operand);
+    esc_ll_leave_safepoint(l, ins);
+    return result;
+}
+
 static LLVMValueRef opaque(esc_lowering *l, const esc_ins *ins) {
     char nothing[] = "", same_register[] = "=r,0";
     LLVMTypeRef type = LLVMFunctionType(l->i64, &l->i64, 1, false);
@@ -197,6 +205,8 @@ static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phi
         return esc_ll_from_word(l, load_word(l, word_address(l, ins->result_index)), esc_ll_type(l, ins));
     case ESC_OP_CLONE:
     case ESC_OP_COLLECT: return call_runtime(l, ins);
+    case ESC_OP_THREAD: return call_scheduler(l, ins);
+    case ESC_OP_SHARE: break;
     case ESC_OP_OPAQUE: return opaque(l, ins);
     case ESC_OP_JUMP: jump(l, ins->block->edges, phis); break;
     case ESC_OP_BRANCH: branch(l, ins, phis); break;

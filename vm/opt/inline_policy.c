@@ -65,7 +65,7 @@ double esc_call_frequency(const esc_ins *call) {
 /* Whether the profile shows that `call` may have reached `callee`. */
 static bool has_called(const esc_ins *call, const esc_function *callee) {
     const esc_call_profile *profile = call->call.profile;
-    if (call->op == ESC_OP_CALL || profile->other_count) return callee->tier.has_run || callee->tier.calls;
+    if (call->op != ESC_OP_CALL_VIRTUAL || profile->other_count) return callee->tier.has_run || callee->tier.calls;
     for (uint32_t i = 0; i < ESC_PROFILED_CLASSES; i++)
         if (profile->classes[i].type == callee->params.at[0]) return true;
     return false;
@@ -164,7 +164,8 @@ const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint
 
     if (body->traits.mark == ESC_INLINE_SLOW_PATH && !has_fresh_args && !rules->ignores_slow_paths)
         return "it is marked as a slow path";
-    if (body->traits.has_finally && !rules->inlines_finally) return "it has a loop that disposes of its cursor, or a vm.using";
+    if (body->traits.has_finally && !rules->inlines_finally)
+        return "it has a loop that disposes of its cursor, or a vm.using";
     if (body->traits.mark == ESC_INLINE_ALWAYS) return NULL;
 
     bool is_fresh_call =

@@ -73,6 +73,7 @@ typedef struct {
     esc_runtime *runtime;
     esc_root_visitor *visit;
     void *collector;
+    const esc_stack_copy *saved; /* the frames of the waiting thread that is being traced */
 } tracer;
 
 static void trace_slot(void *context, char *slot);
@@ -82,10 +83,11 @@ static void trace_slot(void *context, char *slot);
 static esc_object *trace(tracer *t, esc_object *object) {
     if (!object) return NULL;
     if (!esc_frames_hold(t->runtime, object)) return t->visit(t->collector, object);
-    uint64_t marked = (uint64_t)t->runtime->trace_mark << 32 | esc_object_shape_id(object);
-    if (object->header == marked) return object;
-    object->header = marked;
-    esc_frames_each_slot(t->runtime, object, trace_slot, t);
+    esc_object *contents = esc_stack_copy_find(t->saved, object);
+    uint64_t marked = (uint64_t)t->runtime->trace_mark << 32 | esc_object_shape_id(contents);
+    if (contents->header == marked) return object;
+    contents->header = marked;
+    esc_frames_each_slot(t->runtime, contents, trace_slot, t);
     return object;
 }
 
@@ -95,9 +97,28 @@ static void trace_slot(void *context, char *slot) {
                       trace(t, esc_mutator_load(t->runtime->program->mutator, slot)));
 }
 
+static void trace_frames(tracer *t, char *frame) {
+    while (frame > t->runtime->thread.frames_start) {
+        const esc_safepoint *safepoint = esc_stack_copy_frame_below(t->saved, frame);
+        const uint32_t *offsets = esc_stack_copy_find(t->saved, safepoint->root_offsets);
+        frame -= safepoint->frame_bytes;
+        for (uint32_t i = 0; i < safepoint->root_count; i++) {
+            esc_object **root = esc_stack_copy_find(t->saved, frame + offsets[i]);
+            *root = trace(t, *root);
+        }
+    }
+}
+
+/* The running thread has nothing saved. */
+static void trace_task(tracer *t, esc_task *task) {
+    t->saved = &task->coroutine.frames;
+    task->argument = trace(t, task->argument);
+    if (t->saved->bytes) trace_frames(t, t->saved->start + t->saved->bytes);
+}
+
 void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *collector) {
     esc_runtime *runtime = embedder;
-    tracer t = {runtime, visit, collector};
+    tracer t = {runtime, visit, collector, &(esc_stack_copy){0}};
     if (++runtime->trace_mark == 0) runtime->trace_mark = 1; /* a new object has mark 0 */
 
     for (uint32_t i = 0; i < runtime->statics.count; i++) trace(&t, runtime->statics.at[i]->instance);
@@ -106,14 +127,9 @@ void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *colle
             if (esc_type_is_reference(esc_type_word(runtime->program, value->type, i)))
                 value->words[i].ref = trace(&t, value->words[i].ref);
 
-    for (char *frame = runtime->thread.top; frame > runtime->thread.frames_start;) {
-        const esc_safepoint *safepoint = esc_frame_below(frame);
-        frame -= safepoint->frame_bytes;
-        for (uint32_t i = 0; i < safepoint->root_count; i++) {
-            esc_object **root = (esc_object **)(frame + safepoint->root_offsets[i]);
-            *root = trace(&t, *root);
-        }
-    }
+    trace_frames(&t, runtime->thread.top);
+    trace_task(&t, &runtime->scheduler.caller);
+    for (esc_task *task = runtime->scheduler.spawned; task; task = task->next) trace_task(&t, task);
 }
 
 void esc_frames_place_objects(esc_ir *ir) {

@@ -52,7 +52,7 @@ static esc_word load(const esc_mutator *mutator, const char *address, esc_storag
     switch (storage) {
     case ESC_BOOL:
     case ESC_U8: return (esc_word){.i = *(const uint8_t *)address};
-    case ESC_I8: return (esc_word){.i = (int64_t)*(const int8_t *)address};
+    case ESC_I8: return (esc_word){.i = (int64_t) * (const int8_t *)address};
     case ESC_U16: return (esc_word){.i = *(const uint16_t *)address};
     case ESC_I16: return (esc_word){.i = *(const int16_t *)address};
     case ESC_I32: return (esc_word){.i = *(const int32_t *)address};
@@ -214,8 +214,13 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
         case ESC_OP_COLLECT:
             esc_runtime_collect(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), (esc_gc_kind)ins->gc_kind);
             break;
+        case ESC_OP_THREAD:
+            r[ins->id].u =
+                esc_scheduler_serve(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), ins, r[ins->a]);
+            break;
         case ESC_OP_OPAQUE:
         case ESC_OP_WIDEN: r[ins->id] = r[ins->a]; break;
+        case ESC_OP_SHARE:
         case ESC_OP_HOLD: break;
         case ESC_OP_JUMP:
         case ESC_OP_BRANCH: {

@@ -84,7 +84,10 @@ bool esc_link_functions(esc_runtime *runtime, esc_functions functions) {
     propagate_may_collect(runtime);
     runtime->program->summaries_are_current = false;
     /* Compiled code knows what every target of a virtual call does, and which statics never change. */
-    if (has_new_targets || has_new_stores) esc_tiers_discard_all(runtime->program);
+    if (has_new_targets || has_new_stores) {
+        esc_scheduler_forbid_optimised_code(runtime);
+        esc_tiers_discard_all(runtime->program);
+    }
     for (uint32_t i = 0; has_new_targets && i < runtime->program->functions.count; i++)
         runtime->program->functions.at[i]->has_its_statics = false;
     return true;

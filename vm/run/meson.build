@@ -1,1 +1,2 @@
-vm_sources += files('exit.c', 'frames.c', 'interpreter.c', 'link.c', 'slow_paths.c', 'tiers.c')
+vm_sources += files('coroutine.c', 'exit.c', 'frames.c', 'interpreter.c', 'link.c', 'scheduler.c',
+  'slow_paths.c', 'tiers.c')

@@ -1,9 +1,9 @@
-/* vm/run/runtime.h: a program that is running: its thread, its tiers, and the roots that lie outside the frames. */
+/* vm/run/runtime.h: a program that is running: its threads, its tiers, and the roots that lie outside the frames. */
 #ifndef ESC_VM_RUN_RUNTIME_H
 #define ESC_VM_RUN_RUNTIME_H
 
 #include "vm/ir/program.h"
-#include "vm/run/thread.h"
+#include "vm/run/scheduler.h"
 #include "vm/run/tiers.h"
 
 /* A value that C code holds. It is a root until it is released. */
@@ -17,6 +17,7 @@ struct esc_value {
 struct esc_runtime {
     esc_program *program;
     esc_thread thread;
+    esc_scheduler scheduler;
     esc_tiers tiers;
 
     /* One mapping holds every object outside the heap: the statics, then the frames. */

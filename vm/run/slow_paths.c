@@ -34,7 +34,7 @@ static void add_lines(backtrace *trace, const esc_pos *pos) {
     }
 }
 
-static _Noreturn void unwind(esc_runtime *runtime, char *top, const esc_pos *pos) {
+void esc_runtime_unwind(esc_runtime *runtime, char *top, const esc_pos *pos) {
     backtrace trace = {runtime->thread.err};
     add_lines(&trace, pos);
     for (; top > runtime->thread.frames_start; top -= esc_frame_below(top)->frame_bytes)
@@ -49,7 +49,7 @@ void esc_runtime_overflow(esc_runtime *runtime, char *top) {
     esc_fail(runtime->thread.err, ESC_E_TRAP, "stack overflow: the recursion is too deep, or has no end");
     if (runtime->thread.has_small_c_stack)
         esc_error_append(runtime->thread.err, "; the C stack is small, so try `ulimit -s 8192`");
-    unwind(runtime, top, NULL);
+    esc_runtime_unwind(runtime, top, NULL);
 }
 
 void esc_runtime_trap(esc_runtime *runtime, char *top, const esc_ins *ins, esc_word a, esc_word b) {
@@ -72,7 +72,7 @@ void esc_runtime_trap(esc_runtime *runtime, char *top, const esc_ins *ins, esc_w
             esc_error_append(runtime->thread.err, "%" PRId64, number.i);
         used++;
     }
-    unwind(runtime, top, ins->pos);
+    esc_runtime_unwind(runtime, top, ins->pos);
 }
 
 /* Every allocation walks every frame under stress, so endless recursion has to be stopped sooner. */
@@ -111,7 +111,7 @@ esc_object *esc_runtime_allocate(esc_runtime *runtime, char *top, esc_site *site
     esc_object *object;
     const esc_shape *shape = &site->type->shape;
     if (esc_heap_allocate(runtime->program->heap, shape, (uint32_t)length, &object, runtime->thread.err) != ESC_OK)
-        unwind(runtime, top, NULL);
+        esc_runtime_unwind(runtime, top, NULL);
     if (site->is_shared && runtime->program->options.traces_callers) site = esc_runtime_share_site(runtime, site, top);
     esc_site_count(site, esc_shape_bytes(shape, length));
     return object;
@@ -144,5 +144,6 @@ esc_object *esc_runtime_clone(esc_runtime *runtime, char *top, esc_site *site, e
 
 void esc_runtime_collect(esc_runtime *runtime, char *top, esc_gc_kind kind) {
     runtime->thread.top = top;
-    if (esc_heap_collect(runtime->program->heap, kind, runtime->thread.err) != ESC_OK) unwind(runtime, top, NULL);
+    if (esc_heap_collect(runtime->program->heap, kind, runtime->thread.err) != ESC_OK)
+        esc_runtime_unwind(runtime, top, NULL);
 }

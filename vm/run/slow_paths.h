@@ -11,6 +11,8 @@ esc_object *esc_runtime_clone(esc_runtime *runtime, char *top, esc_site *site, e
 void esc_runtime_collect(esc_runtime *runtime, char *top, esc_gc_kind kind);
 _Noreturn void esc_runtime_trap(esc_runtime *runtime, char *top, const esc_ins *ins, esc_word a, esc_word b);
 _Noreturn void esc_runtime_overflow(esc_runtime *runtime, char *top);
+/* Adds a backtrace, from `pos` if it is given, to the message that has been set, and ends the call from outside. */
+_Noreturn void esc_runtime_unwind(esc_runtime *runtime, char *top, const esc_pos *pos);
 /* From a stack object to a new one on the heap. */
 void esc_runtime_copy(esc_runtime *runtime, esc_object *to, esc_object *from);
 /* The site that counts for the script's line which is now running a shared one, found from the frames below `top`.

@@ -1,4 +1,4 @@
-/* vm/run/thread.h: the stacks that VM code runs on.
+/* vm/run/thread.h: the stacks that VM code runs on, which belong to whichever thread is running.
  *
  * Frames lie on a stack of their own, beside the C stack. A frame holds stack objects and references, and whenever it
  * is not the running one it ends in a pointer to its safepoint. A callee's frame starts where its caller's ends, so

@@ -87,6 +87,7 @@ esc_code *esc_tiers_loop_turn(esc_ir *ir, esc_block *header, uint64_t turns) {
     const esc_tier_rules *rules = &runtime->program->model.tiers;
     runtime->tiers.progress.ticks++;
     ir->function->tier.counted_turns++;
+    runtime->tiers.last_profiled_operation = runtime->tiers.operations; /* a thread's loop can outlast its call */
     if (runtime->program->options.tier != ESC_TIER_AUTO || header->is_irreplaceable) return NULL;
     if (!reaches(runtime, rules->turns_per_call ? turns : ir->function->tier.counted_turns, rules->loop_turns))
         return NULL;

@@ -32,6 +32,16 @@ function F.digest(node, depth)
   return node.n + 3 * node.m + 5 * node.at.x + 7 * node.slot.at.y + (node.ints and node.ints[1] or 0)
     + 11 * F.digest(node.link, depth - 1) + 13 * F.digest(node.slot.node, depth - 1)
 end
+function F.on_thread(step, n) return vm.spawn(function() return step(n) end):join() end
+function F.handed_over(node, count)
+  local nodes, last = vm.channel(Node).new(count - 1), node
+  local sender = vm.spawn(function()
+    for i = 1, count do nodes:send(Node { n = i + G.log, link = node }); G.log = G.log * 3 + i end
+  end)
+  for _ = 1, count do last = nodes:receive(); G.log = G.log * 5 + last.n end
+  sender:join()
+  return last
+end
 F.statics = vm.noinline(function()
   return G.log + F.digest(G.node, 3) + F.digest(G.slot.node, 2) + G.slot.n + (G.ints and G.ints[0] or 0)
     + (G.nodes and F.digest(G.nodes[1], 2) or 0) + (G.list and G.list:count() or 0)

@@ -83,6 +83,7 @@ STATEMENTS = [
     "<$Slots>[<Int> % #<=>].node = <Node>", "if <$IntList>:count() < 6 then <=>:add(<Int>) end",
     "if <$NodeList>:count() < 6 then <=>:add(<Node>) end", "if <$NodeList>:count() > 1 then <=>:pop().n = <Int> end",
     "<$Map>:set(<Int> % 5, <Node>)", "if <$Map>:contains(1) then <=>:get(1).m = <Int>; <=>:remove(1) end",
+    "acc = acc * 31 + F.on_thread(<Lambda>, <Int>)", "<@Node> = F.handed_over(<Node>, <Count>)",
     "G.log = G.log * 5 + <Int>", "if <Rare> then <Escape> end", "if <Rare> then <Escape> end", "<Escape>",
     'if G.turn % 8 == <Count> then vm.collect("young") end', 'if G.turn == <Turn> then vm.collect("full") end',
     "<@Float> = <Float>", "<@Vec>, <@Vec> = <Vec>, <=>", "<$Vec>.x = <=>:shift(<Int>)", "acc = acc * 31 + <Effect>",

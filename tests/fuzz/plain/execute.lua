@@ -10,6 +10,7 @@ local iteration = require "iteration"
 local numbers = require "numbers"
 local objects = require "objects"
 local parse = require "parse"
+local threads = require "threads"
 local trap = require "trap"
 
 local MAX_STEPS = 1e5 -- blocks entered and jumps made in a turn; shrinking can leave a program without an end
@@ -55,6 +56,7 @@ local function outcome(run)
 end
 
 local function outcomes(source)
+  threads.reset()
   steps = 0
   local run, turns = setfenv(assert(loadstring(translate(source .. "return run, TURNS"), "=translation")), globals)()
   local lines = {}
