@@ -67,7 +67,8 @@ void esc_runtime_trap(esc_runtime *runtime, char *top, const esc_ins *ins, esc_w
         if (*++c == 'c')
             esc_error_append(runtime->thread.err, "%s", number.i ? runtime->program->classes[number.i]->name : "nil");
         else if (ins->args[first + used]->type->kind == ESC_T_FLOAT)
-            esc_error_append(runtime->thread.err, "%.14g", number.f);
+            esc_error_append(runtime->thread.err, "%.14g",
+                             isnan(number.f) ? NAN : number.f); /* its sign varies by tier */
         else
             esc_error_append(runtime->thread.err, "%" PRId64, number.i);
         used++;

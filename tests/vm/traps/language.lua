@@ -94,3 +94,7 @@ end
 fails("backtrace", function(n)
   return middle(n) -- from
 end)
+fails("rounding_a_nan_of_either_sign", function(n)
+  local nan = (n - 7) / (n - 7)
+  return math.floor(n > 0 and nan or -nan) -- trap: the float nan has
+end)
