@@ -179,6 +179,7 @@
 ---@field generic fun(make: function): function memoises a function that makes types
 ---@field is_reference fun(T: escapement.Type): boolean
 ---@field array_methods fun(extend: fun(A: escapement.Type)) gives methods to every array type, now and later
+---@field explicit fun(T: escapement.Type, name: string, f: function) the typed function that calls through an interface reach
 ---@field extend fun(target: escapement.Type|string[], methods: table<string, function>) gives extension methods to a type, or to all that have the methods listed
 ---@field enumerator fun(I: escapement.Type): escapement.Type marks an interface as .NET's IEnumerator<T>
 ---@field inline fun(f: function): function marks it to be inlined always

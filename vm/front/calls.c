@@ -258,7 +258,7 @@ esc_args esc_adapt(esc_translator *t, esc_args args) {
     if (selector->owner->kind == ESC_T_FUNC)
         results = call_closure(t, receiver, (esc_args){args.at + 1, args.count - 1});
     else
-        results = esc_call_method(t, selector->name, args);
+        results = esc_call_method(t, esc_implementation_name(t, class, selector), args);
     if (selector->result == t->program->nil) return (esc_args){0};
     const char *role =
         esc_arena_format(t->scratch, "as %s, the result of %s", selector->owner->name, t->function->name);

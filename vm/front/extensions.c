@@ -1,8 +1,9 @@
-/* vm/front/extensions.c: extension methods, which vm.extend offers to a type from outside.
+/* vm/front/extensions.c: methods that a type has only in some views of it, as in C#.
+ * vm.explicit gives one to the callers of an interface, and vm.extend offers one to a type from outside.
  *
  *     vm.extend({ "iterator" }, { sum = sum })      list:sum() is now sum(list), for any type with an iterator()
  *
- * The choice is made by static type, and only when the type has no member of that name. */
+ * An extension is chosen by static type, and only when the type has no member of that name. */
 #include "vm/front/front.h"
 
 /* Whether the offer on top of the Lua stack is for `type`. */
@@ -43,4 +44,11 @@ esc_arg esc_extension(esc_translator *t, esc_type *type, const char *name) {
     }
     lua_pop(lua, 1);
     return method;
+}
+
+const char *esc_implementation_name(esc_translator *t, esc_type *class, const esc_selector *selector) {
+    const char *name = esc_arena_format(t->scratch, "explicit %s", selector->name);
+    const esc_type *method = esc_declared_method(t->program, class, name);
+    const esc_selector *signature = method ? method->lambda->signature : NULL;
+    return signature && signature->result == selector->result ? name : selector->name;
 }

@@ -297,6 +297,8 @@ esc_args esc_adapt(esc_translator *t, esc_args args);
 
 /* The function that vm.extend offers to `type` under `name`, or NULL. */
 esc_arg esc_extension(esc_translator *t, esc_type *type, const char *name);
+/* The name of the method of `class` that a call of `selector` reaches: one from vm.explicit, or else its own. */
+const char *esc_implementation_name(esc_translator *t, esc_type *class, const esc_selector *selector);
 
 /* ---- vm/front/operators.c, intrinsics.c ---- */
 

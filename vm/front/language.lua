@@ -378,6 +378,19 @@ function vm.extend(target, methods)
   table.insert(front.extensions, place, offer)
 end
 
+---Makes the typed function `f` stand in for `T`'s method `name` in calls through an interface with `f`'s result.
+---@param T escapement.Type
+---@param name string
+---@param f function
+function vm.explicit(T, name, f)
+  local owner = expect_type(T, "the first argument of vm.explicit")
+  if type(rawget(T, expect(name, "string", "the name for vm.explicit"))) ~= "function" then
+    refuse("%s has no method '%s' for vm.explicit to stand in for: define that first", owner.name, name)
+  end
+  if not front.signatures[f] then refuse("vm.explicit needs a function from vm.typed, whose result it goes by") end
+  T["explicit " .. name] = f
+end
+
 ---@type fun(T: escapement.Type): boolean
 vm.is_reference = vm.generic(function(T)
   local kind = expect_type(T, "the argument of vm.is_reference").kind

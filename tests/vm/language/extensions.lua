@@ -1,4 +1,4 @@
--- vm.extend: who gets an extension method, and which one.
+-- vm.extend: who gets an extension method, and which one. vm.explicit: who reaches an explicit implementation.
 local vm = require "escapement"
 local check = require "check"
 
@@ -40,4 +40,12 @@ check.returns("struct_is_copied", 7, function(n)
   local tile = Tile { side = n }
   tile:grow(1)
   return tile.side
+end)
+
+local Masked, Rough = vm.class("Masked", {}), vm.interface("Rough", { area = vm.func({}, vm.f64) })
+function Masked.area() return 1 end
+vm.explicit(Masked, "area", vm.typed({ Masked }, vm.i64, function(_) return 2 end))
+
+check.returns("explicit_only_through_its_interface", 121, function()
+  return Masked():area() * 100 + vm.as(Shape, Masked()):area() * 10 + vm.as(Rough, Masked()):area()
 end)
