@@ -32,3 +32,5 @@ vm.array_methods(function(Array)
     return vm.as(cursors.Enumerator, cursors.Cursor { array = self, index = -1, stop = #self })
   end
 end)
+
+return cursors_of

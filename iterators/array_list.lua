@@ -4,14 +4,23 @@ local growable = require "escapement.iterators.growable"
 local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
-local function half_as_much_again(capacity) return math.max(10, capacity + bit.rshift(capacity, 1)) end
-
 ---@type fun(T: table): table
 return vm.generic(function(T)
+  -- A list that was given no capacity starts on an empty array of its own kind, and only that one grows straight to 10.
+  local unsized = vm.statics({ array = vm.array(T) }, function(record) record.array = vm.array(T)(0) end)
+  local function half_as_much_again(items)
+    if items == unsized.array then return 10 end
+    return #items + math.max(1, bit.rshift(#items, 1))
+  end
+
   local List, Iterator = growable.list(type_name("ArrayList", T), T, half_as_much_again), protocols.Iterator(T)
   local Cursor = vm.class(type_name("ArrayListCursor", T), {
     list = List, index = vm.i32, last = vm.i32, version = vm.i32,
   })
+
+  ---@param capacity? integer elements to make room for
+  function List.new(capacity) return List { items = capacity and growable.room(T, capacity) or unsized.array } end
+  vm.inline(List.new) -- it stands for two small constructors
 
   function List:iterator() return vm.as(Iterator, Cursor { list = self, last = -1, version = self.version }) end
 

@@ -1,4 +1,4 @@
--- What List and ArrayList have in common: everything but their cursors and how fast they grow.
+-- What the collections that live in one array have in common, and all that List and ArrayList share.
 -- Invariants: slots from `size` on are zero, so they keep nothing alive; every change raises `version`.
 local vm = require "escapement.language"
 
@@ -10,11 +10,37 @@ growable.empty = vm.generic(function(T)
   return vm.statics({ array = Array }, function(record) record.array = Array(0) end)
 end)
 
+---An array of `length` elements of `T`: the shared one, if that is 0.
+function growable.array(T, length)
+  if length == 0 then return growable.empty(T).array end
+  return vm.array(T)(length)
+end
+vm.inline(growable.array)
+
+---Copies `count` elements. The two stretches may overlap.
+function growable.copy(source, from, target, to, count)
+  if to <= from then
+    for offset = 0, count - 1 do target[to + offset] = source[from + offset] end
+  else
+    for offset = count - 1, 0, -1 do target[to + offset] = source[from + offset] end
+  end
+end
+
 ---A new array of `capacity` elements that starts with the first `count` of `items`.
 function growable.resized(items, count, capacity)
   local copy = vm.typeof(items)(capacity)
   for index = 0, count - 1 do copy[index] = items[index] end
   return copy
+end
+
+---Zeroes the elements from `from` up to `to`, which is excluded.
+function growable.clear(items, from, to)
+  for index = from, to - 1 do items[index] = vm.zero(vm.typeof(items).element) end
+end
+
+---Reverses the first `count` of `items`.
+function growable.reverse(items, count)
+  for low = 0, vm.div(count, 2) - 1 do items[low], items[count - 1 - low] = items[count - 1 - low], items[low] end
 end
 
 ---Closes the gap at `index` among the first `count` of `items`, which are of type `T`.
@@ -33,30 +59,27 @@ function growable.requested(capacity, default)
 end
 vm.inline(growable.requested)
 
----.NET's growth: 4, then double.
-function growable.doubled(capacity) return math.max(4, 2 * capacity) end
+---The array that a list's constructor makes for `capacity` elements.
+function growable.room(T, capacity)
+  if capacity < 0 then error("a list cannot have a capacity of %d", capacity) end
+  return growable.array(T, capacity)
+end
+vm.inline(growable.room)
 
----A list class of `T` that lacks only `iterator`. `next_capacity` maps a full array's length to the next.
+---.NET's growth: 4, then double.
+function growable.doubled(items) return math.max(4, 2 * #items) end
+
+---A list class of `T` that lacks only `new` and `iterator`. `next_capacity` maps a full array to the next one's length.
 function growable.list(name, T, next_capacity)
-  local Items, empty = vm.array(T), growable.empty(T)
-  local List = vm.class(name, { items = Items, size = vm.i32, version = vm.i32 })
+  local List = vm.class(name, { items = vm.array(T), size = vm.i32, version = vm.i32 })
 
   local grow = vm.slow_path(function(list)
-    list.items = growable.resized(list.items, list.size, next_capacity(list.size))
+    list.items = growable.resized(list.items, list.size, next_capacity(list.items))
   end)
 
   local function check_index(list, index)
     if index < 0 or index >= list.size then error("index %d is outside a list of %d elements", index, list.size) end
   end
-
-  ---@param capacity? integer elements to make room for
-  function List.new(capacity)
-    local length = capacity or 0
-    if length < 0 then error("a list cannot have a capacity of %d", length) end
-    if length == 0 then return List { items = empty.array } end
-    return List { items = Items(length) }
-  end
-  vm.inline(List.new) -- it stands for two small constructors
 
   ---@return integer
   function List:count() return self.size end

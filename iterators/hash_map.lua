@@ -1,5 +1,5 @@
 -- HashMap(K, V), after Java's: an object for each entry, chained from a table whose length is a power of two.
--- The table is made at the first `set`. Until then `version` counts nothing, and holds any length that was asked for.
+-- The table is made at the first `set`. Until then `threshold` holds the length that it is to have.
 local vm = require "escapement.language"
 local growable = require "escapement.iterators.growable"
 local keys = require "escapement.iterators.keys"
@@ -25,7 +25,10 @@ return vm.generic(function(K, V)
   local Node = vm.class(type_name("HashMapNode", K, V))
   vm.fields(Node, { hash = i32, key = K, value = V, link = Node })
   local Buckets, Iterator, no_buckets = vm.array(Node), protocols.Iterator(Pair), growable.empty(Node)
-  local Map = vm.class(name, { buckets = Buckets, size = i32, version = i32 })
+  local Map = vm.class(name, {
+    buckets = Buckets, size = i32, version = i32, threshold = i32,
+    load_factor = vm.f32, key_view = vm.any, value_view = vm.any, entry_view = vm.any, -- only for Java's size
+  })
   local Cursor = vm.class(type_name("HashMapCursor", K, V), {
     map = Map, node = Node, bucket = i32, remaining = i32, version = i32,
   })
@@ -46,8 +49,7 @@ return vm.generic(function(K, V)
   end
 
   local grow = vm.slow_path(function(map)
-    local length = 2 * #map.buckets
-    if length == 0 then length = map.version > 0 and map.version or FIRST_LENGTH end
+    local length = #map.buckets == 0 and map.threshold or 2 * #map.buckets
     local buckets = Buckets(length)
     for first in vm.each(map.buckets) do
       local node = first
@@ -57,13 +59,13 @@ return vm.generic(function(K, V)
         node = rest
       end
     end
-    map.buckets = buckets
+    map.buckets, map.threshold = buckets, vm.div(3 * length, 4)
   end)
 
   ---@param capacity? integer buckets in the first table, rounded up to a power of two
   function Map.new(capacity)
-    if not capacity then return Map { buckets = no_buckets.array } end
-    return Map { buckets = no_buckets.array, version = table_length(growable.requested(capacity, FIRST_LENGTH)) }
+    if not capacity then return Map { buckets = no_buckets.array, threshold = FIRST_LENGTH } end
+    return Map { buckets = no_buckets.array, threshold = table_length(growable.requested(capacity, FIRST_LENGTH)) }
   end
   vm.inline(Map.new) -- it stands for two small constructors
 
@@ -86,9 +88,10 @@ return vm.generic(function(K, V)
     if node then
       node.value = value
     else
-      if 4 * self.size >= 3 * #self.buckets then grow(self) end
+      if #self.buckets == 0 then grow(self) end
       chain(self.buckets, Node { hash = hash, key = key, value = value })
       self.size = self.size + 1
+      if self.size > self.threshold then grow(self) end
     end
     self.version = self.version + 1
   end

@@ -8,6 +8,8 @@ return vm.generic(function(T)
   local List = growable.list(type_name("List", T), T, growable.doubled)
   local Cursor = vm.struct(type_name("ListCursor", T), { list = List, index = vm.i32, version = vm.i32, item = T })
 
+  function List.new(capacity) return List { items = growable.room(T, capacity or 0) } end
+  vm.inline(List.new)
   function List:iterator() return Cursor { list = self, version = self.version } end
 
   function Cursor:move_next()

@@ -29,7 +29,7 @@ return vm.generic(function(K, V)
   end
 
   local grow = vm.slow_path(function(map)
-    local capacity = growable.doubled(map.size)
+    local capacity = growable.doubled(map.keys)
     map.keys = growable.resized(map.keys, map.size, capacity)
     map.values = growable.resized(map.values, map.size, capacity)
   end)

@@ -78,6 +78,6 @@ end
 check.allocates("dictionary_with_room", 40 + 1632 + 424, 40 + 1632 + 424, 48 + 1640 + 432,
   filled(it.Dictionary, 100, 100))
 check.allocates("sorted_list_with_room", 32 + 2 * 416, 32 + 2 * 416, 40 + 2 * 424, filled(it.SortedList, 100, 100))
-check.allocates("hash_map_with_room", 24 + 8208 + 700 * 32, 24 + 4112 + 700 * 32, 32 + 8216 + 700 * 40,
+check.allocates("hash_map_with_room", 56 + 8208 + 700 * 32, 48 + 4112 + 700 * 32, 64 + 8216 + 700 * 40,
   filled(it.HashMap, 1000, 700))
-check.allocates("hash_map_waits_for_its_first_key", 24, 24, 32, filled(it.HashMap, 1024, 0))
+check.allocates("hash_map_waits_for_its_first_key", 56, 48, 64, filled(it.HashMap, 1024, 0))
