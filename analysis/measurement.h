@@ -2,7 +2,7 @@
 #ifndef ESC_ANALYSIS_MEASUREMENT_H
 #define ESC_ANALYSIS_MEASUREMENT_H
 
-#include "analysis/pauses.h"
+#include "analysis/logs/log.h"
 
 typedef struct {
     double ops, bytes, ns, young, full, pause_ms;
@@ -21,6 +21,7 @@ typedef struct {
     esc_round *rounds; /* from malloc */
     size_t round_count;
     esc_pause_stats pauses;
+    esc_log_total stalls, safepoints; /* of a log */
     double peak_footprint_bytes, final_nursery_bytes;
 } esc_measurement;
 

@@ -1,15 +1,21 @@
 /* analysis/metrics.c: counts compare exactly. A time has changed only if it is past the threshold and its confidence
- * interval leaves out zero. Testing many metrics would multiply the false alarms, so, as in Bonferroni's correction,
- * they share one allowance of 5%: the main figures get 2% each, and the others 0.5%.
+ * interval leaves out zero, and it is the same only if that interval is narrow. Testing many metrics would multiply
+ * the false alarms, so, as in Bonferroni's correction, they share one allowance of 5%.
  *
  *     +12%, from +4% to +21%      worse
- *     +12%, from -3% to +29%      same: within the noise
+ *     +12%, from -3% to +29%      unknown: too noisy to tell
+ *     +1%, from -20% to +27%      unknown, likewise
  *     +3%, from +2% to +4%        same: real, but under the threshold of 5%
  */
 #include "analysis/metrics.h"
 
 #include <stddef.h>
 #include <string.h>
+
+#define MIB 1048576.0
+#define MAX_LENGTH_RATIO 1.1   /* past this, the totals of logs are shown as rates */
+#define NARROW_PERCENT 5.0     /* an interval that reaches no further than this, each way, can show "the same" */
+#define RARE_EVENT_CHANCE 0.01 /* so that it takes seven events against none */
 
 typedef enum {
     BYTES,       /* exact */
@@ -18,6 +24,11 @@ typedef enum {
     BY_ROUNDS,   /* a time that each round has */
     BY_SECTIONS, /* a time that each section of the pauses has */
     BY_RUNS,     /* a figure that only a whole run has */
+    BY_SPACING,  /* a count of events that come regularly, judged by how their pace varies */
+    BY_POISSON,  /* a count of events that come as if at random */
+    BY_LONGEST,  /* a sum of delays, which is the less certain the more of it the longest one makes */
+    BY_GROWTH,   /* the rate of allocation */
+    BY_FLOORS,   /* the heap that collections leave */
 } method;
 
 typedef struct {
@@ -25,10 +36,11 @@ typedef struct {
     esc_unit unit;
     method method;
     size_t figure; /* its offset in a measurement */
-    bool per_op;   /* divide it by the operations */
+    bool is_total; /* it grows with the run, so it is divided by the operations, or by a log's length */
     double confidence;
     size_t batches; /* the offset of its figure in a round, or of its numbers in the sections */
     int needed;     /* rounds or pauses */
+    size_t events;  /* the offset of the count of the events that make up a log's total; 0 for other figures */
 } metric;
 
 #define FIGURE(member) offsetof(esc_measurement, member)
@@ -56,12 +68,21 @@ static const metric result_metrics[ESC_MAX_METRICS + 1] = {
 };
 
 static const metric log_metrics[ESC_MAX_METRICS + 1] = {
-    {"young", ESC_UNIT_COUNT, BY_RUNS, FIGURE(pauses.young), false, 0.995},
-    {"full", ESC_UNIT_COUNT, BY_RUNS, FIGURE(pauses.full), false, 0.995},
-    {"pause_ms.total", ESC_UNIT_MS, BY_RUNS, FIGURE(pauses.all.total), false, 0.995},
+    {"young", ESC_UNIT_COUNT, BY_SPACING, FIGURE(pauses.young), true, 0.999, 0, 30, FIGURE(pauses.young)},
+    {"full", ESC_UNIT_COUNT, BY_POISSON, FIGURE(pauses.full), true, 0.999, .events = FIGURE(pauses.full)},
+    {"pause_ms.total", ESC_UNIT_MS, BY_SECTIONS, FIGURE(pauses.all.total), true, 0.995, SECTIONS(paused_percent), 30,
+     FIGURE(pauses.all.count)},
     PAUSE_LENGTH_METRICS,
     {"paused_percent", ESC_UNIT_PERCENT, BY_SECTIONS, FIGURE(pauses.paused_percent), false, 0.995,
      SECTIONS(paused_percent), 30},
+    {"heap_floor_bytes", ESC_UNIT_BYTES, BY_FLOORS, 0, false, 0.999, 0, 20},
+    {"allocation_bytes_per_s", ESC_UNIT_BYTES_PER_S, BY_GROWTH, FIGURE(pauses.allocation_bytes_per_s), false, 0.999, 0,
+     20},
+    {"stalls.count", ESC_UNIT_COUNT, BY_RUNS, FIGURE(stalls.count), true, 0.999, .events = FIGURE(stalls.count)},
+    {"stalls.total_ms", ESC_UNIT_MS, BY_LONGEST, FIGURE(stalls.total_ms), true, 0.995, FIGURE(stalls.max_ms),
+     .events = FIGURE(stalls.count)},
+    {"safepoints.total_ms", ESC_UNIT_MS, BY_LONGEST, FIGURE(safepoints.total_ms), true, 0.995,
+     FIGURE(safepoints.max_ms), .events = FIGURE(safepoints.count)},
     {0},
 };
 
@@ -75,15 +96,40 @@ esc_unit esc_metric_unit(const char *name) {
 
 static const void *member_at(const void *record, size_t offset) { return (const char *)record + offset; }
 
+static double figure_at(const esc_measurement *run, size_t offset) { return *(const double *)member_at(run, offset); }
+
+/* ---- The figure of one side, and its uncertainty ---- */
+
 static double samples_in(const esc_measurement *run, const metric *m) {
-    return m->method == BY_ROUNDS     ? (double)run->round_count
-           : m->method == BY_SECTIONS ? fmax(0, run->pauses.all.count)
-                                      : 0;
+    const esc_history *history = &run->pauses.timeline;
+    switch (m->method) {
+    case BY_ROUNDS: return (double)run->round_count;
+    case BY_SECTIONS: return fmax(0, run->pauses.all.count);
+    case BY_SPACING: return fmax(0, run->pauses.young);
+    case BY_GROWTH:
+    case BY_FLOORS: return fmax(0, (double)history->kind.count * history->events_per_point);
+    default: return 0;
+    }
+}
+
+static double mean_of(const esc_numbers *numbers) {
+    double sum = 0;
+    for (size_t i = 0; i < numbers->count; i++) sum += numbers->at[i];
+    return sum / (double)numbers->count;
+}
+
+/* For batches that are only in proportion to the value. */
+static esc_estimate estimate_by_proportion(double value, esc_numbers batches) {
+    esc_estimate estimate = esc_estimate_from_batches(mean_of(&batches), batches.at, batches.count);
+    estimate.value = value;
+    return estimate;
 }
 
 static esc_estimate estimate_by_sections(double value, const esc_measurement *run, const metric *m) {
     const esc_numbers *sections = member_at(&run->pauses.sections, m->batches);
-    esc_estimate estimate = esc_estimate_from_batches(value, sections->at, sections->count);
+    double whole = m->is_total ? run->pauses.paused_percent : value; /* the sections hold a total as a share of time */
+    esc_estimate estimate = esc_estimate_from_batches(whole, sections->at, sections->count);
+    estimate.value = value;
     estimate.variance *=
         esc_batches_shortfall(run->pauses.sections.correlation, samples_in(run, m) / (double)sections->count);
     return estimate;
@@ -98,11 +144,33 @@ static esc_estimate estimate_by_rounds(double value, const esc_measurement *run,
     return estimate;
 }
 
-static esc_estimate estimate_run(const esc_measurement *run, const metric *m) {
-    double value = *(const double *)member_at(run, m->figure) / (m->per_op ? run->ops : 1);
+static esc_estimate estimate_run(const esc_measurement *run, const metric *m, double divisor) {
+    const esc_history *history = &run->pauses.timeline;
+    esc_numbers floors = esc_history_floors(history);
+    double figure = m->method == BY_FLOORS ? round(mean_of(&floors)) : figure_at(run, m->figure);
+    double value = figure / divisor;
     if (!isfinite(value) || value < 0) value = NAN;
-    if (!m->needed || samples_in(run, m) < m->needed) return (esc_estimate){value, NAN, 1};
-    return m->method == BY_SECTIONS ? estimate_by_sections(value, run, m) : estimate_by_rounds(value, run, m);
+    esc_estimate alone = {value, NAN, 1};
+    if (samples_in(run, m) < m->needed || (m->events && isnan(run->pauses.elapsed_ms))) return alone;
+    switch (m->method) {
+    case BY_ROUNDS: return estimate_by_rounds(value, run, m);
+    case BY_SECTIONS: return estimate_by_sections(value, run, m);
+    case BY_SPACING: return estimate_by_proportion(value, esc_history_collection_rates(history));
+    case BY_GROWTH: return estimate_by_proportion(value, esc_history_allocation_rates(history));
+    case BY_FLOORS: return estimate_by_proportion(value, floors);
+    case BY_POISSON:
+        return (esc_estimate){value, 1 / figure, 1000}; /* the variance is known, not estimated */
+    /* A random sum has the relative variance sum(x^2) / sum(x)^2, which is at most max(x) / sum(x). */
+    case BY_LONGEST: return (esc_estimate){value, figure_at(run, m->batches) / figure, figure_at(run, m->events)};
+    default: return alone;
+    }
+}
+
+/* A log counts whole collections and, most often, whole MiB, so runs that agree exactly may still hide a difference. */
+static double rounding_variance(const esc_measurement *run, const metric *m, double value) {
+    bool in_mib = m->method == BY_FLOORS && fmod(run->pauses.heap_after.last, MIB) == 0;
+    double steps = in_mib ? value / MIB : m->events && m->unit == ESC_UNIT_COUNT ? figure_at(run, m->figure) : INFINITY;
+    return 1 / (12 * fmax(1, steps * steps));
 }
 
 typedef struct {
@@ -110,23 +178,39 @@ typedef struct {
     double samples, ops; /* the fewest in any run */
     size_t runs;
     bool steady; /* every run has the same value, from the same number of operations, under a repeatable collector */
+    double least, most;                       /* of the runs' values */
+    double events, fewest_events, elapsed_ms; /* for a log's total: in all, in any one run, and in all */
 } side;
 
-static side measure(esc_repeats runs, const metric *m) {
-    side s = {.samples = INFINITY, .ops = NAN, .runs = runs.count, .steady = true};
+static bool is_per_s(const metric *m, esc_terms terms) { return m->events && terms.length_ratio > MAX_LENGTH_RATIO; }
+
+static side measure(esc_repeats runs, const metric *m, esc_terms terms) {
+    side s = {.samples = INFINITY, .ops = NAN, .runs = runs.count, .steady = true, .least = NAN, .fewest_events = NAN};
     esc_estimate *estimates = esc_checked(calloc(s.runs, sizeof *estimates));
+    double rounding = 0;
     for (size_t i = 0; i < s.runs; i++) {
         const esc_measurement *run = &runs.at[i];
-        estimates[i] = estimate_run(run, m);
+        double divisor = is_per_s(m, terms) ? run->pauses.elapsed_ms / 1000 : m->is_total && !m->events ? run->ops : 1;
+        estimates[i] = estimate_run(run, m, divisor);
+        rounding += rounding_variance(run, m, estimates[i].value) / (double)(s.runs * s.runs);
         s.samples = fmin(s.samples, samples_in(run, m));
         s.steady &= estimates[i].value == estimates[0].value && (i == 0 || run->ops == s.ops) &&
                     (m->method == BYTES || !run->gc || !strstr(run->gc, "boehm"));
         s.ops = fmin(s.ops, run->ops);
+        s.least = fmin(s.least, estimates[i].value);
+        s.most = fmax(s.most, estimates[i].value);
+        if (!m->events) continue;
+        s.events += figure_at(run, m->events);
+        s.fewest_events = fmin(s.fewest_events, figure_at(run, m->events));
+        s.elapsed_ms += run->pauses.elapsed_ms;
     }
     s.estimate = esc_estimate_from_runs(estimates, s.runs);
+    if (s.estimate.value > 0) s.estimate.variance += rounding;
     free(estimates);
     return s;
 }
+
+/* ---- Verdicts ---- */
 
 static void note(esc_change *change, const char *text) { snprintf(change->note, sizeof change->note, "%s", text); }
 
@@ -156,7 +240,7 @@ static esc_outcome judge_count(const metric *m, side before, side after, double 
 
 static void explain_shortage(const metric *m, side before, side after, esc_change *change) {
     double samples = fmin(before.samples, after.samples);
-    const char *what = m->method == BY_ROUNDS ? "rounds" : "pauses";
+    const char *what = m->method == BY_ROUNDS ? "rounds" : m->method == BY_SPACING ? "young pauses" : "pauses";
     int needed = m->needed;
     if (samples >= m->needed) {
         samples = (double)MIN(before.runs, after.runs);
@@ -167,28 +251,58 @@ static void explain_shortage(const metric *m, side before, side after, esc_chang
     snprintf(change->note, sizeof change->note, "needs %d %s a side, has %.0f", needed, what, samples);
 }
 
-static esc_outcome judge_change(bool is_significant, side before, side after, esc_change *change) {
-    if (!is_significant) note(change, "within the noise");
-    return is_significant ? direction(before, after) : ESC_SAME;
+static esc_outcome too_noisy(esc_change *change) {
+    note(change, "too noisy to tell: measure for longer, or more often");
+    return ESC_UNKNOWN;
 }
 
-static esc_outcome judge_time(const metric *m, side before, side after, double threshold_percent, esc_change *change) {
+/* For events that some run had once or never, of which a ratio says nothing. */
+static esc_outcome judge_rare(side before, side after, esc_change *change) {
+    bool rose = after.estimate.value > before.estimate.value;
+    side low = rose ? before : after, high = rose ? after : before;
+    double share = low.elapsed_ms / (low.elapsed_ms + high.elapsed_ms);
+    bool in_every_run = !low.events && MIN(low.runs, high.runs) >= ESC_RUNS_NEEDED && !(share < 0.4);
+    if (low.most < high.least &&
+        (in_every_run || esc_chance_of_so_few(low.events, low.events + high.events, share) <= RARE_EVENT_CHANCE))
+        return direction(before, after);
+    snprintf(change->note, sizeof change->note, "too few to tell: %.0f against %.0f in all", before.events,
+             after.events);
+    return ESC_UNKNOWN;
+}
+
+static esc_outcome judge_interval(const metric *m, side before, side after, esc_terms terms, esc_change *change) {
+    /* Totals that are not shown as rates may differ by as much as the logs' lengths do. */
+    double slack_percent = m->events && !change->per_s ? fmax(0, 100 * (terms.length_ratio - 1)) : 0;
+    change->confidence = 1 - (1 - m->confidence) / (double)MAX(1, terms.rivals);
+    change->interval = esc_estimate_change(before.estimate, after.estimate, change->confidence);
+    double low = change->interval.low_percent, high = change->interval.high_percent;
+    if (is_past(before, after, terms.threshold_percent + slack_percent) &&
+        (low > slack_percent || high < -slack_percent))
+        return direction(before, after);
+    bool is_inside = fmax(high, -low) <= terms.threshold_percent;
+    return is_inside || (high - low) / 2 <= NARROW_PERCENT ? ESC_SAME : too_noisy(change);
+}
+
+static esc_outcome judge_time(const metric *m, side before, side after, esc_terms terms, esc_change *change) {
     double a = before.estimate.value, b = after.estimate.value;
-    if (a == b && (a == 0 || m->unit == ESC_UNIT_COUNT)) return ESC_SAME;
-    esc_interval interval = esc_estimate_change(before.estimate, after.estimate, m->confidence);
+    if (before.least == after.least && before.most == after.most && a == b &&
+        (a == 0 || m->unit == ESC_UNIT_COUNT || before.estimate.variance == after.estimate.variance))
+        return ESC_SAME; /* nothing happened, or the very same did */
+    if (m->events && isnan(terms.length_ratio) && MIN(before.runs, after.runs) < ESC_RUNS_NEEDED) {
+        note(change, "needs time stamps, or 3 runs a side");
+        return ESC_UNKNOWN;
+    }
+    bool is_rare = fmin(before.fewest_events, after.fewest_events) <= (m->unit == ESC_UNIT_COUNT ? 1 : 0);
+    if (is_rare) return judge_rare(before, after, change);
     if (isnan(before.estimate.variance + after.estimate.variance)) {
         explain_shortage(m, before, after, change);
         return ESC_UNKNOWN;
     }
-    if (a == 0 || b == 0) { /* no ratio says anything: ask whether the other side is clear of zero */
-        esc_estimate other = a == 0 ? after.estimate : before.estimate;
-        bool clear = esc_estimate_change((esc_estimate){other.value, 0, 1}, other, m->confidence).high_percent < 100;
-        return judge_change(clear, before, after, change);
-    }
-    change->interval = interval;
-    change->confidence = m->confidence;
-    if (!is_past(before, after, threshold_percent)) return ESC_SAME;
-    return judge_change(interval.low_percent > 0 || interval.high_percent < 0, before, after, change);
+    if (a > 0 && b > 0) return judge_interval(m, before, after, terms, change);
+    /* No ratio says anything: ask whether the other side is clear of zero. */
+    esc_estimate other = a == 0 ? after.estimate : before.estimate;
+    bool clear = esc_estimate_change((esc_estimate){other.value, 0, 1}, other, m->confidence).high_percent < 100;
+    return clear && a != b ? direction(before, after) : too_noisy(change);
 }
 
 static esc_change blank_change(const char *name) {
@@ -196,17 +310,20 @@ static esc_change blank_change(const char *name) {
         name, .before = NAN, .after = NAN, .change_percent = NAN, .interval = {NAN, NAN}, .confidence = NAN};
 }
 
-static esc_change compare_metric(const metric *m, side before, side after, double threshold_percent) {
+static esc_change compare_metric(const metric *m, side before, side after, esc_terms terms) {
     esc_change change = blank_change(m->name);
     double a = change.before = before.estimate.value, b = change.after = after.estimate.value;
-    change.per_op = m->per_op;
+    change.per_op = m->is_total && !m->events;
+    change.per_s = is_per_s(m, terms);
     change.change_percent = a == b ? 0 : 100 * (b - a) / a;
     if (isnan(a) || isnan(b))
         note(&change, !isnan(a) ? "not measured after" : !isnan(b) ? "not measured before" : "not measured at all");
     else if (m->method == BYTES || m->method == COLLECTIONS || m->method == PROMOTION)
-        change.outcome = judge_count(m, before, after, threshold_percent, &change);
+        change.outcome = judge_count(m, before, after, terms.threshold_percent, &change);
     else
-        change.outcome = judge_time(m, before, after, threshold_percent, &change);
+        change.outcome = judge_time(m, before, after, terms, &change);
+    if (change.outcome == ESC_WORSE && (m->method == BY_GROWTH || m->method == BY_SPACING))
+        note(&change, "doing more work a second raises this too");
     return change;
 }
 
@@ -216,7 +333,7 @@ static const char *first_trap(esc_repeats runs) {
     return NULL;
 }
 
-size_t esc_metrics_compare(esc_repeats before, esc_repeats after, bool are_logs, double threshold_percent,
+size_t esc_metrics_compare(esc_repeats before, esc_repeats after, esc_terms terms,
                            esc_change changes[ESC_MAX_METRICS]) {
     esc_change trap = blank_change("error");
     trap.trap_before = first_trap(before);
@@ -228,8 +345,8 @@ size_t esc_metrics_compare(esc_repeats before, esc_repeats after, bool are_logs,
     }
 
     size_t count = 0;
-    for (const metric *m = are_logs ? log_metrics : result_metrics; m->name; m++) {
-        esc_change change = compare_metric(m, measure(before, m), measure(after, m), threshold_percent);
+    for (const metric *m = terms.are_logs ? log_metrics : result_metrics; m->name; m++) {
+        esc_change change = compare_metric(m, measure(before, m, terms), measure(after, m, terms), terms);
         bool always_shown = m->figure == FIGURE(pauses.young); /* one row stays, to say that nothing was measured */
         if (always_shown || !isnan(change.before) || !isnan(change.after)) changes[count++] = change;
     }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const char *metric;
-    bool per_op;
+    bool per_op, per_s;
     double before, after, change_percent;
     const char *trap_before, *trap_after; /* for the metric "error", in place of figures */
     esc_interval interval;
@@ -27,11 +27,17 @@ typedef struct {
     char note[80];
 } esc_change;
 
-enum { ESC_MAX_METRICS = 16 };
+enum { ESC_MAX_METRICS = 20 };
+
+typedef struct {
+    bool are_logs;
+    double threshold_percent;
+    double length_ratio; /* of the longest log to the shortest, over every side; NaN if one has no clock */
+    size_t rivals;       /* how many sides are set against the first; they share the allowance of false verdicts */
+} esc_terms;
 
 /* Returns the number of changes. */
-size_t esc_metrics_compare(esc_repeats before, esc_repeats after, bool are_logs, double threshold_percent,
-                           esc_change changes[ESC_MAX_METRICS]);
+size_t esc_metrics_compare(esc_repeats before, esc_repeats after, esc_terms terms, esc_change changes[ESC_MAX_METRICS]);
 /* For something that only one side has. */
 esc_change esc_metrics_unpaired(bool is_before);
 

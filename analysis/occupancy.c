@@ -61,3 +61,39 @@ void esc_timeline_summarise(const esc_timeline *timeline, bool has_clock, esc_hi
         esc_numbers_add(&history->after_bytes, esc_quantity(point->after_bytes));
     }
 }
+
+static esc_numbers rates(const esc_history *history, bool of_bytes) {
+    enum { BATCHES = 10 };
+    esc_numbers batches = {0};
+    size_t count = history->time_ms.count;
+    double after_bytes = history->after_bytes.at[0];
+    for (size_t batch = 0; batch < BATCHES && count > BATCHES; batch++) {
+        size_t from = (count - 1) * batch / BATCHES, to = (count - 1) * (batch + 1) / BATCHES;
+        double amount = 0;
+        for (size_t i = from + 1; i <= to; i++) {
+            amount += of_bytes ? fmax(0, history->before_bytes.at[i] - after_bytes) : 1;
+            if (!isnan(history->after_bytes.at[i])) after_bytes = history->after_bytes.at[i];
+        }
+        esc_numbers_add(&batches, esc_rounded(amount / (history->time_ms.at[to] - history->time_ms.at[from])));
+    }
+    return batches;
+}
+
+esc_numbers esc_history_collection_rates(const esc_history *history) { return rates(history, false); }
+
+esc_numbers esc_history_allocation_rates(const esc_history *history) { return rates(history, true); }
+
+esc_numbers esc_history_floors(const esc_history *history) {
+    enum { BATCHES = 5 };
+    esc_numbers sizes = {0}, floors = {0};
+    for (size_t i = history->after_bytes.count / 2; i < history->after_bytes.count; i++)
+        if (history->after_bytes.at[i] >= 0) esc_numbers_add(&sizes, history->after_bytes.at[i]);
+    size_t batches = MIN(BATCHES, sizes.count);
+    for (size_t batch = 0; batch < batches; batch++) {
+        double least = INFINITY;
+        for (size_t i = sizes.count * batch / batches; i < sizes.count * (batch + 1) / batches; i++)
+            least = fmin(least, sizes.at[i]);
+        esc_numbers_add(&floors, least);
+    }
+    return floors;
+}

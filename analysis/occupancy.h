@@ -47,4 +47,11 @@ typedef struct {
 void esc_timeline_add(esc_timeline *timeline, int64_t time_ns, const esc_gc_event *event);
 void esc_timeline_summarise(const esc_timeline *timeline, bool has_clock, esc_history *history);
 
+/* Figures for successive stretches of a history, as batches for significance.h. Each is empty if there are too few
+ * points. The rates are only in proportion to the true ones, as a point may stand for several events. */
+esc_numbers esc_history_collection_rates(const esc_history *history);
+esc_numbers esc_history_allocation_rates(const esc_history *history);
+/* The least that a collection left in each fifth of the second half. Unlike the mean, it has little garbage in it. */
+esc_numbers esc_history_floors(const esc_history *history);
+
 #endif

@@ -64,8 +64,8 @@ void esc_samples_select(int64_t *samples_ns, size_t count, const uint32_t *per_m
 }
 
 esc_durations esc_samples_summarise(int64_t *samples_ns, size_t count) {
-    static const uint32_t per_million[] = {500000, 900000, 990000, 999000, 1000000};
-    if (!count) return (esc_durations){0, 0, NAN, NAN, NAN, NAN, 0};
+    static const uint32_t per_million[] = {500000, 900000, 950000, 990000, 999000, 1000000};
+    if (!count) return (esc_durations){0, 0, NAN, NAN, NAN, NAN, 0, NAN};
     int64_t found_ns[ESC_COUNT(per_million)] = {0}, total_ns = 0;
     for (size_t i = 0; i < count; i++) total_ns += samples_ns[i];
     esc_samples_select(samples_ns, count, per_million, ESC_COUNT(per_million), found_ns);
@@ -73,9 +73,10 @@ esc_durations esc_samples_summarise(int64_t *samples_ns, size_t count) {
                            .total = esc_ms(total_ns),
                            .p50 = esc_ms(found_ns[0]),
                            .p90 = esc_ms(found_ns[1]),
-                           .p99 = esc_ms(found_ns[2]),
-                           .p999 = esc_ms(found_ns[3]),
-                           .max = esc_ms(found_ns[4])};
+                           .p95 = esc_ms(found_ns[2]),
+                           .p99 = esc_ms(found_ns[3]),
+                           .p999 = esc_ms(found_ns[4]),
+                           .max = esc_ms(found_ns[5])};
 }
 
 void esc_samples_curve(int64_t *samples_ns, size_t count, esc_percentile_curve *curve) {

@@ -12,10 +12,10 @@
 
 /* In milliseconds. Without samples, the percentiles are NaN and the rest is 0. */
 typedef struct {
-    double count, total, p50, p90, p99, p999, max;
+    double count, total, p50, p90, p99, p999, max, p95;
 } esc_durations;
 
-#define ESC_NO_DURATIONS ((esc_durations){NAN, NAN, NAN, NAN, NAN, NAN, NAN})
+#define ESC_NO_DURATIONS ((esc_durations){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN})
 
 typedef struct {
     esc_numbers percentile, ms;

@@ -91,3 +91,14 @@ esc_interval esc_estimate_change(esc_estimate before, esc_estimate after, double
     double ratio = after.value == before.value ? 1 : after.value / before.value;
     return (esc_interval){100 * (ratio * exp(-margin) - 1), 100 * (ratio * exp(margin) - 1)};
 }
+
+double esc_chance_of_so_few(double count, double total, double share) {
+    enum { MAX_TERMS = 100000 }; /* the largest come first, and later ones add nothing that a double would keep */
+    double chance = 0;
+    for (int term = 0; term <= count && term < MAX_TERMS; term++) {
+        double k = count - term;
+        chance += exp(lgamma(total + 1) - lgamma(k + 1) - lgamma(total - k + 1) + k * log(share) +
+                      (total - k) * log1p(-share));
+    }
+    return chance;
+}

@@ -39,4 +39,11 @@ typedef struct {
 /* For the change from one to the other. */
 esc_interval esc_estimate_change(esc_estimate before, esc_estimate after, double confidence);
 
+/* The conditional test of two Poisson rates: if the rates are equal, each of `total` events falls on one side with
+ * that side's `share` of the time. This is the chance that the side gets `count` of them or fewer.
+ *
+ *     0 full collections against 7, in logs of one length      (1/2)^7 = 0.8%
+ */
+double esc_chance_of_so_few(double count, double total, double share);
+
 #endif

@@ -1,4 +1,5 @@
-/* report/comparison.c: pairs the rows of two sides, and has analysis/metrics.c judge each pair. */
+/* report/comparison.c: pairs the rows of the first side with those of each other, and has analysis/metrics.c judge each
+ * pair. */
 #include "report/comparison.h"
 
 #include "report/document.h"
@@ -6,45 +7,66 @@
 
 #include <string.h>
 
-const char *const esc_side_names[ESC_SIDES] = {"before", "after"};
 static const char *const pairing_keys[] = {"case", "params", "model", "gc", "tier"};
 
-static void add_change(esc_comparison *c, json_t *identity, const esc_change *change) {
+static const char *side_name(const esc_comparison *c, size_t side) {
+    return c->options->side_count > 2 ? c->options->paths[side] : side ? "after" : "before";
+}
+
+static void add_change(esc_comparison *c, size_t side, json_t *identity, const esc_change *change) {
     json_t *row = json_copy(identity);
     esc_figures_write_change(change, row);
+    json_object_set_new(row, "side", json_integer((json_int_t)side));
     json_array_append_new(c->rows, row);
     c->outcomes[change->outcome]++;
-    c->time_differs |= !isnan(change->confidence) && change->outcome != ESC_SAME;
+    c->time_differs |= !isnan(change->confidence) && (change->outcome == ESC_BETTER || change->outcome == ESC_WORSE);
 }
 
 /* `before` and `after` have a row or a log's summary for each repeated run. */
-static void add_changes(esc_comparison *c, json_t *identity, const json_t *before, const json_t *after) {
+static void add_changes(esc_comparison *c, size_t side, json_t *identity, const json_t *before, const json_t *after) {
     size_t split = json_array_size(before), count = split + json_array_size(after);
     esc_measurement *runs = esc_checked(calloc(count, sizeof *runs));
     for (size_t i = 0; i < count; i++)
         esc_figures_read(i < split ? json_array_get(before, i) : json_array_get(after, i - split), &runs[i]);
 
     esc_change changes[ESC_MAX_METRICS];
-    size_t found = esc_metrics_compare((esc_repeats){runs, split}, (esc_repeats){runs + split, count - split},
-                                       c->sides[ESC_BEFORE].are_logs, c->options->threshold_percent, changes);
-    for (size_t i = 0; i < found; i++) add_change(c, identity, &changes[i]);
+    size_t found =
+        esc_metrics_compare((esc_repeats){runs, split}, (esc_repeats){runs + split, count - split}, c->terms, changes);
+    for (size_t i = 0; i < found; i++) add_change(c, side, identity, &changes[i]);
     for (size_t i = 0; i < count; i++) free(runs[i].rounds);
     free(runs);
 }
 
 static void add_subject(esc_comparison *c, size_t side, const json_t *runs, const char *name) {
     json_t *subject = json_copy(json_array_get(runs, 0));
-    json_object_set_new(subject, "name", esc_text_jsonf("%s: %s", esc_side_names[side], name));
-    json_object_set_new(subject, "side", json_string(esc_side_names[side]));
+    json_object_set_new(subject, "name",
+                        strcmp(side_name(c, side), name) == 0 ? esc_text_json(name)
+                                                              : esc_text_jsonf("%s: %s", side_name(c, side), name));
+    json_object_set_new(subject, "side", esc_text_json(side_name(c, side)));
     json_array_append_new(c->subjects, subject);
 }
 
+static double length_ratio(const esc_comparison *c) {
+    double shortest_ms = INFINITY, longest_ms = 0;
+    for (size_t side = 0; side < c->options->side_count; side++)
+        for (size_t r = 0; r < json_array_size(c->sides[side].runs); r++) {
+            double elapsed_ms = esc_json_number_at(json_array_get(c->sides[side].runs, r), "elapsed_ms");
+            if (!(elapsed_ms > 0)) return NAN;
+            shortest_ms = fmin(shortest_ms, elapsed_ms);
+            longest_ms = fmax(longest_ms, elapsed_ms);
+        }
+    return longest_ms / shortest_ms;
+}
+
 static void compare_logs(esc_comparison *c) {
-    json_t *identity = json_pack(
-        "{so}", "name", esc_text_jsonf("%s -> %s", c->options->paths[ESC_BEFORE], c->options->paths[ESC_AFTER]));
-    add_changes(c, identity, c->sides[ESC_BEFORE].runs, c->sides[ESC_AFTER].runs);
-    json_decref(identity);
-    for (size_t side = 0; side < ESC_SIDES; side++) {
+    const char *const *paths = c->options->paths;
+    c->terms.length_ratio = length_ratio(c);
+    for (size_t side = 1; side < c->options->side_count; side++) {
+        json_t *identity = json_pack("{so}", "name", esc_text_jsonf("%s -> %s", paths[0], paths[side]));
+        add_changes(c, side, identity, c->sides[0].runs, c->sides[side].runs);
+        json_decref(identity);
+    }
+    for (size_t side = 0; side < c->options->side_count; side++) {
         json_t *runs = c->sides[side].runs, *run, *note;
         size_t r, n;
         add_subject(c, side, runs, esc_json_string_at(json_array_get(runs, 0), "file"));
@@ -73,7 +95,7 @@ static json_t *identity_of(const esc_comparison *c, const json_t *row, bool *use
     return identity;
 }
 
-/* Files the rows of one run in `pairs`, each of which is { identity, before: [ row ], after: [ row ] }. */
+/* Files the rows of one run in `pairs`, each of which is { identity, sides: [ [ row ] ] }. */
 static esc_status group_run(const esc_comparison *c, size_t side, const json_t *run, json_t *pairs, bool *used,
                             esc_error *err) {
     json_t *rows = esc_json_at(run, "results"), *seen = json_object(), *row;
@@ -86,8 +108,11 @@ static esc_status group_run(const esc_comparison *c, size_t side, const json_t *
             status = esc_fail(err, ESC_E_INPUT, "%s has several rows that are %s, so they cannot be paired%s",
                               esc_json_string_at(run, "file"), key, c->options->ignore_count ? "; --ignore less" : "");
         json_object_set_new(seen, key, json_true());
-        if (!json_object_get(pairs, key)) json_object_set_new(pairs, key, json_pack("{sO}", "identity", identity));
-        esc_json_push(json_object_get(pairs, key), esc_side_names[side], json_incref(row));
+        if (!json_object_get(pairs, key))
+            json_object_set_new(pairs, key, json_pack("{sO s[]}", "identity", identity, "sides"));
+        json_t *sides = esc_json_at(json_object_get(pairs, key), "sides");
+        while (json_array_size(sides) <= side) json_array_append_new(sides, json_array());
+        json_array_append(json_array_get(sides, side), row);
         json_decref(identity);
         free(key);
     }
@@ -98,7 +123,7 @@ static esc_status group_run(const esc_comparison *c, size_t side, const json_t *
 static esc_status group_rows(const esc_comparison *c, json_t *pairs, esc_error *err) {
     bool *used = esc_checked(calloc(c->options->ignore_count + 1, sizeof *used));
     esc_status status = ESC_OK;
-    for (size_t side = 0; side < ESC_SIDES; side++)
+    for (size_t side = 0; side < c->options->side_count; side++)
         for (size_t r = 0; r < json_array_size(c->sides[side].runs) && status == ESC_OK; r++)
             status = group_run(c, side, json_array_get(c->sides[side].runs, r), pairs, used, err);
     for (size_t i = 0; i < c->options->ignore_count && status == ESC_OK; i++)
@@ -110,20 +135,37 @@ static esc_status group_rows(const esc_comparison *c, json_t *pairs, esc_error *
     return status;
 }
 
-static void compare_pair(esc_comparison *c, const json_t *pair, esc_varying varying) {
-    json_t *before = json_object_get(pair, esc_side_names[ESC_BEFORE]),
-           *after = json_object_get(pair, esc_side_names[ESC_AFTER]);
+/* Marks in `paired` the sides that had a row to set against the first's. */
+static void compare_pair(esc_comparison *c, const json_t *pair, esc_varying varying, bool *paired) {
+    const json_t *sides = esc_json_at(pair, "sides"), *before = json_array_get(sides, 0);
     json_t *identity = json_pack("{so}", "name", esc_row_name(esc_json_at(pair, "identity"), varying));
     json_object_update(identity, esc_json_at(pair, "identity"));
-    if (before && after) {
-        add_changes(c, identity, before, after);
-        add_subject(c, ESC_BEFORE, before, esc_json_string_at(identity, "name"));
-        add_subject(c, ESC_AFTER, after, esc_json_string_at(identity, "name"));
-    } else {
-        esc_change change = esc_metrics_unpaired(before != NULL);
-        add_change(c, identity, &change);
+    bool drawn = false;
+    for (size_t side = 1; side < c->options->side_count; side++) {
+        const json_t *after = json_array_get(sides, side);
+        if (json_array_size(before) && json_array_size(after)) {
+            add_changes(c, side, identity, before, after);
+            if (!drawn) add_subject(c, 0, before, esc_json_string_at(identity, "name"));
+            add_subject(c, side, after, esc_json_string_at(identity, "name"));
+            drawn = paired[side] = true;
+        } else if (json_array_size(before) || json_array_size(after)) {
+            esc_change change = esc_metrics_unpaired(json_array_size(before));
+            add_change(c, side, identity, &change);
+        }
     }
     json_decref(identity);
+}
+
+static esc_status fail_to_pair(const esc_comparison *c, size_t side, esc_error *err) {
+    esc_status status = esc_fail(err, ESC_E_INPUT, "no row of %s pairs with one of %s; to pair rows that differ, try",
+                                 c->options->paths[0], c->options->paths[side]);
+    json_t *firsts = json_array();
+    for (size_t i = 0; i <= side; i += side)
+        json_array_append(firsts, json_array_get(esc_json_at(json_array_get(c->sides[i].runs, 0), "results"), 0));
+    for (size_t k = 0; k < ESC_COUNT(pairing_keys); k++)
+        if (esc_rows_vary(firsts, pairing_keys[k])) esc_error_append(err, " --ignore %s", pairing_keys[k]);
+    json_decref(firsts);
+    return status;
 }
 
 static esc_status compare_results(esc_comparison *c, esc_error *err) {
@@ -133,19 +175,10 @@ static esc_status compare_results(esc_comparison *c, esc_error *err) {
     esc_status status = group_rows(c, pairs, err);
     json_object_foreach (pairs, key, pair) json_array_append(identities, esc_json_at(pair, "identity"));
     esc_varying varying = esc_rows_varying(identities);
-    json_object_foreach (pairs, key, pair) compare_pair(c, pair, varying);
-    if (status == ESC_OK && !json_array_size(c->subjects)) {
-        status = esc_fail(err, ESC_E_INPUT, "no row of %s pairs with one of %s; to pair rows that differ, try",
-                          c->options->paths[ESC_BEFORE], c->options->paths[ESC_AFTER]);
-        for (size_t k = 0; k < ESC_COUNT(pairing_keys); k++) {
-            json_t *firsts = json_array();
-            for (size_t side = 0; side < ESC_SIDES; side++)
-                json_array_append(firsts,
-                                  json_array_get(esc_json_at(json_array_get(c->sides[side].runs, 0), "results"), 0));
-            if (esc_rows_vary(firsts, pairing_keys[k])) esc_error_append(err, " --ignore %s", pairing_keys[k]);
-            json_decref(firsts);
-        }
-    }
+    bool paired[ESC_MAX_SIDES] = {false};
+    json_object_foreach (pairs, key, pair) compare_pair(c, pair, varying, paired);
+    for (size_t side = 1; side < c->options->side_count && status == ESC_OK; side++)
+        if (!paired[side]) status = fail_to_pair(c, side, err);
     json_decref(identities);
     json_decref(pairs);
     return status;
@@ -153,7 +186,8 @@ static esc_status compare_results(esc_comparison *c, esc_error *err) {
 
 /* An interval from within one run knows nothing of what differs between processes, such as the machine's load. */
 static void warn_of_few_runs(esc_comparison *c) {
-    size_t runs = MIN(json_array_size(c->sides[ESC_BEFORE].runs), json_array_size(c->sides[ESC_AFTER].runs));
+    size_t runs = SIZE_MAX;
+    for (size_t side = 0; side < c->options->side_count; side++) runs = MIN(runs, json_array_size(c->sides[side].runs));
     if (c->time_differs && runs < ESC_RUNS_NEEDED)
         esc_json_push(
             c->document, "notes",
@@ -164,13 +198,15 @@ static void warn_of_few_runs(esc_comparison *c) {
 static esc_status compare(esc_comparison *c, esc_error *err) {
     const char *const *paths = c->options->paths;
     esc_status status = ESC_OK;
-    for (size_t side = 0; side < ESC_SIDES && status == ESC_OK; side++)
+    for (size_t side = 0; side < c->options->side_count && status == ESC_OK; side++)
         status = esc_saved_load(paths[side], c->options->skip_ns, &c->sides[side], err);
     if (status != ESC_OK) return status;
-    bool are_logs = c->sides[ESC_BEFORE].are_logs;
-    if (are_logs != c->sides[ESC_AFTER].are_logs)
-        return esc_fail(err, ESC_E_INPUT, "cannot compare GC logs (%s) with result files (%s)", paths[!are_logs],
-                        paths[are_logs]);
+    bool are_logs = c->sides[0].are_logs;
+    for (size_t side = 1; side < c->options->side_count; side++)
+        if (are_logs != c->sides[side].are_logs)
+            return esc_fail(err, ESC_E_INPUT, "cannot compare GC logs (%s) with result files (%s)",
+                            paths[are_logs ? 0 : side], paths[are_logs ? side : 0]);
+    c->terms = (esc_terms){are_logs, c->options->threshold_percent, NAN, c->options->side_count - 1};
     if (!are_logs) return compare_results(c, err);
     compare_logs(c);
     return ESC_OK;
@@ -180,13 +216,15 @@ esc_status esc_comparison_make(esc_comparison *c, const esc_comparison_options *
     *c = (esc_comparison){options, .rows = json_array(), .subjects = json_array()};
     c->document = json_pack("{si sf so s[]}", "format", ESC_DOCUMENT_FORMAT, "threshold_percent",
                             options->threshold_percent, "rows", c->rows, "notes");
+    for (size_t side = 0; side < options->side_count; side++)
+        esc_json_push(c->document, "sides", esc_text_json(options->paths[side]));
     esc_status status = compare(c, err);
     warn_of_few_runs(c);
     return status;
 }
 
 void esc_comparison_release(esc_comparison *c) {
-    for (size_t side = 0; side < ESC_SIDES; side++) json_decref(c->sides[side].runs);
+    for (size_t side = 0; side < ESC_MAX_SIDES; side++) json_decref(c->sides[side].runs);
     json_decref(c->subjects);
     json_decref(c->document);
 }

@@ -5,12 +5,11 @@
 #include "analysis/metrics.h"
 #include "report/saved.h"
 
-enum { ESC_BEFORE, ESC_AFTER, ESC_SIDES };
-
-extern const char *const esc_side_names[ESC_SIDES];
+enum { ESC_MAX_SIDES = 8 };
 
 typedef struct {
-    const char *paths[ESC_SIDES];
+    const char *const *paths; /* each of the later sides is set against the first */
+    size_t side_count;
     double threshold_percent;
     const char *const *ignore; /* left out when pairing rows: case, params, model, gc, tier or a parameter's name */
     size_t ignore_count;
@@ -19,7 +18,8 @@ typedef struct {
 
 typedef struct {
     const esc_comparison_options *options;
-    esc_saved sides[ESC_SIDES];
+    esc_saved sides[ESC_MAX_SIDES];
+    esc_terms terms;
     json_t *document, *rows;
     json_t *subjects;              /* for the charts: the first run of each side of each pair */
     size_t outcomes[ESC_OUTCOMES]; /* how many rows have each */

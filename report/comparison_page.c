@@ -14,17 +14,18 @@ static json_t *flat_row(const void *rows, size_t index) {
 }
 
 static json_t *row_to_show(const json_t *rows, size_t index) {
+    static const char *const ends[] = {"before", "after"};
     json_t *row = flat_row(rows, index);
     const char *metric = esc_json_string_at(row, "metric");
     bool per_op = json_is_true(esc_json_at(row, "per_op"));
     double larger = fmax(esc_json_number_at(row, "before"), esc_json_number_at(row, "after"));
     bool per_million = per_op && esc_metric_unit(metric) == ESC_UNIT_COUNT && larger > 0 && larger < 0.01;
-    for (size_t side = 0; side < ESC_SIDES; side++) {
-        json_t *value = json_object_get(row, esc_side_names[side]);
+    for (size_t end = 0; end < ESC_COUNT(ends); end++) {
+        json_t *value = json_object_get(row, ends[end]);
         const char *trap = json_string_value(value);
         if (trap) json_object_set_new(row, "note", esc_text_jsonf("%.*s", (int)strcspn(trap, "\n"), trap));
         esc_figure figure = esc_text_figure(esc_json_number(value) * (per_million ? 1e6 : 1), esc_metric_unit(metric));
-        json_object_set_new(row, esc_side_names[side], json_string(trap ? "trapped" : figure.text));
+        json_object_set_new(row, ends[end], json_string(trap ? "trapped" : figure.text));
     }
     if (esc_json_at(row, "low_percent"))
         json_object_set_new(
@@ -32,11 +33,14 @@ static json_t *row_to_show(const json_t *rows, size_t index) {
             esc_text_jsonf("%s to %s", esc_text_figure(esc_json_number_at(row, "low_percent"), ESC_UNIT_CHANGE).text,
                            esc_text_figure(esc_json_number_at(row, "high_percent"), ESC_UNIT_CHANGE).text));
     if (!json_is_string(esc_json_at(row, "note"))) json_object_set_new(row, "note", json_string(""));
-    if (per_op) json_object_set_new(row, "metric", esc_text_jsonf("%s %s", metric, per_million ? "/M ops" : "/op"));
+    if (per_op)
+        json_object_set_new(row, "metric", esc_text_jsonf("%s %s", metric, per_million ? "/M ops" : "/op"));
+    else if (json_is_true(esc_json_at(row, "per_s")))
+        json_object_set_new(row, "metric", esc_text_jsonf("%s /s", metric));
     return row;
 }
 
-static void write_tables(esc_page *page, const esc_comparison *c) {
+static void write_two_sides(esc_page *page, const esc_comparison *c) {
     static const esc_column columns[] = {
         {"metric", "metric"},
         {"before", "before", ESC_UNIT_COUNT},
@@ -58,6 +62,70 @@ static void write_tables(esc_page *page, const esc_comparison *c) {
         json_array_clear(group);
     }
     json_decref(group);
+}
+
+/* The changes as { heading: { metric: line } }, where a line has the cells "value N", "change N" and "verdict N". */
+static json_t *gather_sides(const esc_comparison *c, const esc_column *columns) {
+    json_t *tables = json_object();
+    for (size_t i = 0; i < json_array_size(c->rows); i++) {
+        json_t *row = row_to_show(c->rows, i);
+        const char *heading = c->terms.are_logs ? "GC logs" : esc_json_string_at(row, "name");
+        const char *metric = esc_json_string_at(row, "metric");
+        if (!json_object_get(tables, heading)) json_object_set_new(tables, heading, json_object());
+        json_t *table = json_object_get(tables, heading), *line = json_object_get(table, metric);
+        if (!line) {
+            json_object_set_new(table, metric, line = json_object());
+            for (const esc_column *column = columns; column->path; column++)
+                json_object_set_new(line, column->path, json_null());
+        }
+        json_object_update_existing(line, row);
+        const esc_column *cells = &columns[3 * (size_t)esc_json_number_at(row, "side") - 1];
+        json_object_set(line, cells[0].path, esc_json_at(row, "after"));
+        json_object_set(line, cells[1].path, esc_json_at(row, "change_percent"));
+        json_object_set(line, cells[2].path, esc_json_at(row, "verdict"));
+        json_decref(row);
+    }
+    return tables;
+}
+
+static void write_many_sides(esc_page *page, const esc_comparison *c) {
+    struct {
+        char heading[24], value[32], change[32], verdict[32];
+    } names[ESC_MAX_SIDES];
+    esc_column columns[3 * ESC_MAX_SIDES] = {{"metric", "metric"}, {names[0].heading, "before", ESC_UNIT_COUNT}};
+    json_t *legend = json_array();
+    for (size_t side = 0; side < c->options->side_count; side++) {
+        const char *path = c->options->paths[side];
+        if (snprintf(names[side].heading, sizeof names->heading, "%s", path) >= (int)sizeof names->heading) {
+            snprintf(names[side].heading, sizeof names->heading, "side %c", (char)('A' + side));
+            json_array_append_new(legend, esc_text_jsonf("%s is %s", names[side].heading, path));
+        }
+        if (!side) continue;
+        snprintf(names[side].value, sizeof names->value, "value %zu", side);
+        snprintf(names[side].change, sizeof names->change, "change %zu", side);
+        snprintf(names[side].verdict, sizeof names->verdict, "verdict %zu", side);
+        columns[3 * side - 1] = (esc_column){names[side].heading, names[side].value, ESC_UNIT_COUNT};
+        columns[3 * side] = (esc_column){"change", names[side].change, ESC_UNIT_CHANGE};
+        columns[3 * side + 1] = (esc_column){"verdict", names[side].verdict};
+    }
+    json_t *tables = gather_sides(c, columns), *table, *line, *lines = json_array();
+    const char *heading, *metric;
+    json_object_foreach (tables, heading, table) {
+        json_object_foreach (table, metric, line) json_array_append(lines, line);
+        esc_page_heading(page, heading);
+        esc_page_table(page, columns, esc_rows_of(lines));
+        json_array_clear(lines);
+    }
+    json_array_append_new(legend, json_string("Each side is set against the first. JSON and CSV have the intervals, "
+                                              "and the reason for each unknown."));
+    esc_page_list(page, legend);
+    json_decref(lines);
+    json_decref(tables);
+    json_decref(legend);
+}
+
+static void write_tables(esc_page *page, const esc_comparison *c) {
+    (c->options->side_count > 2 ? write_many_sides : write_two_sides)(page, c);
     esc_page_list(page, esc_json_at(c->document, "notes"));
     char totals[160];
     snprintf(totals, sizeof totals, "%zu worse, %zu better, %zu same, %zu unknown (threshold %g%%)",
@@ -67,8 +135,8 @@ static void write_tables(esc_page *page, const esc_comparison *c) {
 }
 
 void esc_comparison_print(const esc_comparison *c, esc_format format, FILE *out) {
-    static const char *const paths[] = {"name",        "metric",       "before",  "after", "change_percent",
-                                        "low_percent", "high_percent", "verdict", "note",  NULL};
+    static const char *const paths[] = {"name",         "metric",  "before", "after", "change_percent", "low_percent",
+                                        "high_percent", "verdict", "note",   "per_s", "side",           NULL};
     if (format == ESC_FORMAT_JSON) {
         esc_document_print(c->document, out);
     } else if (format == ESC_FORMAT_CSV) {
@@ -86,8 +154,9 @@ esc_status esc_comparison_write_html(const esc_comparison *c, const char *path, 
     esc_status status = esc_page_open_html(&page, path, "Escapement: before and after", err);
     if (status != ESC_OK) return status;
     write_tables(&page, c);
-    if (json_array_size(c->sides[ESC_BEFORE].runs) + json_array_size(c->sides[ESC_AFTER].runs) > ESC_SIDES)
-        esc_page_paragraph(&page, "The charts show the first run of each side.");
+    size_t runs = 0;
+    for (size_t side = 0; side < c->options->side_count; side++) runs += json_array_size(c->sides[side].runs);
+    if (runs > c->options->side_count) esc_page_paragraph(&page, "The charts show the first run of each side.");
     esc_chart_costs(&page, c->subjects, "side");
     esc_chart_curves(&page, c->subjects);
     esc_chart_timelines(&page, c->subjects);

@@ -26,6 +26,7 @@ static const esc_key durations[] = {
     KEY("p99", esc_durations, p99, REAL),
     KEY("p999", esc_durations, p999, REAL),
     KEY("max", esc_durations, max, REAL),
+    KEY("p95", esc_durations, p95, REAL),
     {0},
 };
 
@@ -170,6 +171,12 @@ static const esc_key log_total[] = {
     {0},
 };
 
+static const esc_key other_stops[] = {
+    NESTED("stalls", esc_measurement, stalls, OBJECT_OR_NULL, log_total),
+    NESTED("safepoints", esc_measurement, safepoints, OBJECT_OR_NULL, log_total),
+    {0},
+};
+
 static const esc_key log_summary[] = {
     KEY("file", esc_log_summary, file, TEXT),
     KEY("log_format", esc_log_summary, format, TEXT),
@@ -238,6 +245,7 @@ void esc_figures_read(const json_t *row, esc_measurement *measured) {
     measured->error = json_string_value(esc_json_at(row, "error"));
     esc_keys_read(operations, row, measured);
     esc_keys_read(footprint, row, measured);
+    esc_keys_read(other_stops, row, measured);
     esc_figures_read_pauses(row, &measured->pauses);
 
     const json_t *rounds = esc_json_at(row, "rounds");
@@ -291,13 +299,13 @@ void esc_figures_write_change(const esc_change *change, json_t *row) {
     json_t *interval = isnan(change->confidence) ? json_null()
                                                  : json_pack("[oo]", esc_json_rounded(change->interval.low_percent),
                                                              esc_json_rounded(change->interval.high_percent));
-    json_object_update_new(row,
-                           json_pack("{ss so so so so so ss sb so so}", "metric", change->metric, "before",
-                                     side_of(change->before, change->trap_before), "after",
-                                     side_of(change->after, change->trap_after), "change_percent",
-                                     esc_json_rounded(change->change_percent), "interval_percent", interval,
-                                     "confidence", esc_json_real(change->confidence), "verdict",
-                                     esc_outcome_names[change->outcome], "per_op", change->per_op, "samples_needed",
-                                     change->samples_needed ? json_integer(change->samples_needed) : json_null(),
-                                     "note", esc_text_json(*change->note ? change->note : NULL)));
+    json_object_update_new(
+        row,
+        json_pack("{ss so so so so so ss sb so so sb}", "metric", change->metric, "before",
+                  side_of(change->before, change->trap_before), "after", side_of(change->after, change->trap_after),
+                  "change_percent", esc_json_rounded(change->change_percent), "interval_percent", interval,
+                  "confidence", esc_json_real(change->confidence), "verdict", esc_outcome_names[change->outcome],
+                  "per_op", change->per_op, "samples_needed",
+                  change->samples_needed ? json_integer(change->samples_needed) : json_null(), "note",
+                  esc_text_json(*change->note ? change->note : NULL), "per_s", change->per_s));
 }

@@ -73,6 +73,7 @@ static void write_percentiles(esc_page *page, const json_t *summary) {
         {"total", "total", ESC_UNIT_MS},
         {"p50", "p50", ESC_UNIT_MS},
         {"p90", "p90", ESC_UNIT_MS},
+        {"p95", "p95", ESC_UNIT_MS},
         {"p99", "p99", ESC_UNIT_MS},
         {"p99.9", "p999", ESC_UNIT_MS},
         {"max", "max", ESC_UNIT_MS},
@@ -171,7 +172,7 @@ static void print_csv(const esc_log_report *r, FILE *out) {
         "file", "collector", "young", "full", "pause_ms.count", "pause_ms.total", "pause_ms.p50", "pause_ms.p90",
         "pause_ms.p99", "pause_ms.p999", "pause_ms.max", "elapsed_ms", "paused_percent", "over_budget.count",
         "allocation_bytes_per_s", "promotion_bytes_per_s", "heap_after_bytes.last", "heap_after_bytes.trend_per_s",
-        "unreadable_lines", NULL};
+        "unreadable_lines", "pause_ms.p95", NULL};
     static const char *const event_paths[] = {
         "file", "line", "run", "start_ms", "kind", "cause", "pause_ms", "before_bytes", "after_bytes", "capacity_bytes",
         "promoted_bytes", NULL};

@@ -7,7 +7,8 @@ static int run(const esc_options *options, const char *const *paths, size_t coun
     esc_error err;
     if (esc_page_spare_inputs(options->html, paths, count, &err) != ESC_OK) return esc_page_complain(&err);
     esc_comparison_options wanted = {
-        .paths = {paths[ESC_BEFORE], paths[ESC_AFTER]},
+        .paths = paths,
+        .side_count = count,
         .threshold_percent = options->threshold_percent,
         .ignore = options->ignore.at,
         .ignore_count = options->ignore.count,
@@ -26,12 +27,13 @@ static int run(const esc_options *options, const char *const *paths, size_t coun
 
 const esc_command esc_command_compare = {
     "compare",
-    "BEFORE AFTER ",
+    "BEFORE AFTER... ",
     2,
-    2,
+    ESC_MAX_SIDES,
     ESC_FOR_COMPARE,
     run,
-    "two result files, two GC logs, or two folders of either",
+    "two or more result files, GC logs, or folders of either",
     "Gives a verdict for each metric. Counts compare exactly; a time differs only when the change is both\n"
-    "significant and past the threshold. A result file is what `run --format json` prints.\n",
+    "significant and past the threshold. A result file is what `run --format json` prints.\n"
+    "Up to eight sides go in one table, each set against the first.\n",
     "escapement compare before.json after.json --fail-on-regression"};

@@ -75,6 +75,7 @@
 ---@field total number
 ---@field p50? number
 ---@field p90? number
+---@field p95? number
 ---@field p99? number
 ---@field p999? number
 ---@field max number

@@ -41,6 +41,18 @@ class Results(CompareTest):
         for found, wanted in zip(time["interval_percent"], (27.50, 32.55), strict=True):
             self.assertAlmostEqual(found, wanted, delta=0.02)
 
+    def test_a_wide_interval_is_not_the_same(self):
+        noisy = row(101) | {"rounds": [{"ops": 1000, "ns": ns * 1000} for ns in (60, 101, 170)]}
+        time = self.results(row(), noisy)["ns_per_op"]
+        self.assertEqual((time["verdict"], time["change_percent"]), ("unknown", 1))
+        self.assertIn("too noisy", time["note"])
+
+    def test_three_sides_share_a_table(self):
+        files = [self.write(document(row(ns)), name) for name, ns in (("a", 100), ("b", 130), ("c", 70))]
+        shown = self.command("compare", *files, "--fail-on-regression", status=1).stdout
+        self.assertRegex(shown, r"ns_per_op +100 ns +130 ns +\+30.0% +worse +70.0 ns +-30.0% +better")
+        self.refused("compare", "a", "b", self.write(document(row(gc="boehm")), "d"), saying="pairs with one of d")
+
     def test_too_few_rounds_give_the_change_and_the_number_needed(self):
         time = self.results(row(rounds=2), row(200, rounds=2))["ns_per_op"]
         self.assertEqual((time["verdict"], time["change_percent"], time["samples_needed"]), ("unknown", 100, 3))
@@ -72,7 +84,7 @@ class Results(CompareTest):
         for folder, times in {"old": (100, 140, 80), "noisy": (130, 90, 150), "slow": (900, 910, 890)}.items():
             for ns in times:
                 self.write(document(row(ns)), f"{folder}/{ns}.json")
-        self.assertEqual(self.compare("old", "noisy")["ns_per_op"]["verdict"], "same")
+        self.assertEqual(self.compare("old", "noisy")["ns_per_op"]["verdict"], "unknown")
         self.assertEqual(self.compare("old", "slow")["ns_per_op"]["verdict"], "worse")
 
     def test_real_runs_repeat_their_counts_however_the_file_is_saved(self):
@@ -102,7 +114,34 @@ class Logs(CompareTest):
         self.assertEqual(rows["pause_ms.p99"]["note"], "needs 1000 pauses a side, has 70")
 
     def test_a_longer_log_is_no_regression(self):
-        self.compare(self.log("a", 10), self.log("b", 10, count=700), "--fail-on-regression")
+        rows = self.compare(self.log("a", 10), self.log("b", 10, count=700))
+        self.assertEqual([(rows[key]["verdict"], rows[key]["per_s"]) for key in ("young", "pause_ms.total")],
+                         [("same", True)] * 2)
+        self.assertEqual((rows["young"]["before"], rows["young"]["after"]), (1, 1))
+
+    def with_full(self, name, full, count=70):
+        return self.write(unified([10] * count).replace("Pause Young", "Pause Full", full), name)
+
+    def test_a_count_that_was_zero(self):
+        for full, count, verdict in [(0, 70, "same"), (2, 70, "unknown"), (7, 70, "worse"), (7, 700, "unknown")]:
+            rows = self.compare(self.with_full("a", 0), self.with_full("b", full, count))
+            self.assertEqual(rows["full"]["verdict"], verdict, (full, count))
+
+    def test_counts_in_folders(self):
+        for folder, counts in {"none": (0, 0, 0), "once": (0, 0, 9), "rare": (0, 1, 1), "many": (7, 9, 8)}.items():
+            for run, full in enumerate(counts):
+                self.with_full(f"{folder}/{run}", full)
+        self.compare("none", "many", "--fail-on-regression", status=1)
+        for before, after, verdict in [("none", "once", "unknown"), ("rare", "many", "worse"), ("many", "none", "better")]:
+            self.assertEqual(self.compare(before, after)["full"]["verdict"], verdict, (before, after))
+
+    def test_heap_and_allocation(self):
+        def sized(name, before, after):
+            return self.write("".join(f"[{i}.000s] GC({i}) Pause Young {before + i % 3}M->{after + i % 2}M(999M) 1.0ms\n"
+                                      for i in range(1, 80)), name)
+        for before, after, verdicts in [(300, 200, ["worse", "same"]), (300, 100, ["same", "worse"])]:
+            rows = self.compare(sized("a", 200, 100), sized("b", before, after))
+            self.assertEqual([rows[key]["verdict"] for key in ("heap_floor_bytes", "allocation_bytes_per_s")], verdicts)
 
     def test_folders_also_judge_the_longest_pause(self):
         for run, jitter in enumerate(JITTER[:3]):

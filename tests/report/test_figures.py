@@ -13,7 +13,7 @@ class Figures(ReportTest):
                  for count in (1, 2, 9, 10, 101, 1000, 2500) for variety in (2, 5, 900)]
         logs = self.summaries(*(self.write(unified(pauses), f"{i}.log") for i, pauses in enumerate(lists)))
         for pauses, log in zip(lists, logs, strict=True):
-            ranks = {"p50": 500, "p90": 900, "p99": 990, "p999": 999, "max": 1000}
+            ranks = {"p50": 500, "p90": 900, "p95": 950, "p99": 990, "p999": 999, "max": 1000}
             wanted = {key: sorted(pauses)[(len(pauses) * rank - 1) // 1000] for key, rank in ranks.items()}
             self.assertEqual(log["pause_ms"], {"count": len(pauses), "total": sum(pauses), **wanted})
             self.assertEqual(log["pause_ms_by_kind"]["young"], log["pause_ms"])

@@ -51,9 +51,10 @@ static esc_measurement simulate(const workload *w, double slowdown, unsigned sho
 }
 
 static bool has_outcome(const esc_measurement *before, const esc_measurement *after, esc_outcome outcome) {
+    double ratio = after->pauses.elapsed_ms / before->pauses.elapsed_ms;
+    esc_terms terms = {true, ESC_DEFAULT_THRESHOLD_PERCENT, fmax(ratio, 1 / ratio), 1};
     esc_change changes[ESC_MAX_METRICS];
-    size_t count = esc_metrics_compare((esc_repeats){before, 1}, (esc_repeats){after, 1}, true,
-                                       ESC_DEFAULT_THRESHOLD_PERCENT, changes);
+    size_t count = esc_metrics_compare((esc_repeats){before, 1}, (esc_repeats){after, 1}, terms, changes);
     for (size_t i = 0; i < count; i++)
         if (changes[i].outcome == outcome) return true;
     return false;
