@@ -13,7 +13,8 @@
                  .rare_frequency = 0.0085, .total_bytes = 8000, .depth = 16, .recursion = 1, \
                  .compiled_cool_bytes = 625, .compiled_hot_bytes = 2500, .favours_factories = true, \
                  .ignores_slow_paths = true, .inlines_finally = true}, \
-    .guessing = {.exhaustive_classes = 2, .likely_classes = 1, .interface_share = 0.9, .function_share = 0.9}
+    .guessing = {.exhaustive_classes = 2, .likely_classes = 1, .interface_share = 0.9, .function_share = 0.9, \
+                 .from_hierarchy = true}
 
 #define HOTSPOT_SCALARS .enabled = true, .array_length = 64, .fields = 512, .unrolled_turns = 65, \
                         .unrolled_weight = 240, .one_object_a_field = true, .drops_unused = true
@@ -22,7 +23,7 @@
                .stack = {.held_by_objects = true, .held_by_structs = true}
 
 #define DOTNET \
-    .layout = &esc_layout_net, .delegate_bytes = 64, \
+    .layout = &esc_layout_net, .delegate_bytes = 64, .keeps_gaps_in_bases = true, \
     .tiers = {.calls = 60, .delay_ticks = 20000, .loop_turns = 10000, .turns_per_call = true}, \
     .scalars = {.enabled = true, .only_stack_objects = true, .merges = ESC_MERGE_ANY, .array_length = 16, \
                 .fields = 64, .drops_unboxed = true}
@@ -43,7 +44,7 @@ static const esc_model models[] = {
                   .favours_factories = true, .follows_fresh = true, .inlines_finally = true},
      .budget = {.freeing_size = 3000, .plain_size = 400, .recursive_size = 200, .discarded_size = 6000},
      .guessing = {.exhaustive_classes = 4, .likely_classes = 2, .interface_share = 0.3, .function_share = 0.3,
-                  .from_targets = true, .split_size = 600},
+                  .from_hierarchy = true, .from_targets = true, .split_size = 600},
      .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .merges = ESC_MERGE_ANY,
                  .array_length = 64, .fields = 512, .unrolled_turns = 17, .unrolled_weight = 6000},
      .stack = {.objects = true, .arrays = true, .delegates = true, .variable_arrays = true, .in_loops = true,

@@ -42,7 +42,8 @@ typedef struct {
 typedef struct {
     uint32_t exhaustive_classes;            /* a site that has seen no more than these guesses them all */
     uint32_t likely_classes;                /* any other guesses this many at most, */
-    double interface_share, function_share; /* each with at least this share of the calls */
+    double interface_share, function_share; /* each with this share of the calls; a class's method has the second */
+    bool from_hierarchy;                    /* a virtual method with one body in the program needs no guess */
     bool from_targets;                      /* without a profile, guess among the classes that exist */
     uint32_t split_size;                    /* code this large is copied for each class that a variable may hold */
     bool splits_only_enumerators;           /* and only after a guess, outside a replaced loop */
@@ -80,6 +81,7 @@ typedef struct {
     const esc_layout *layout;
     uint32_t release;           /* of the real runtime, for a library whose original differs between releases */
     uint32_t delegate_bytes;    /* a function type's value is a separate object of this size */
+    bool keeps_gaps_in_bases;   /* a subclass fills only the padding after its base's last field */
     bool is_switched_off;       /* an option has turned off some way of removing allocations */
     bool leaves_out_cold_paths; /* and deoptimises when one is taken */
     bool keeps_harmless_paths;  /* unless it has nothing to do with objects */

@@ -166,10 +166,15 @@ local function method(name)
 end
 
 local function has_method(handle, name)
-  for _, declared in ipairs(declaration_of(handle).methods or {}) do
-    if declared.name == name then return true end
+  local T, declaration = core.declaration(handle), declaration_of(handle)
+  while T do
+    for _, declared in ipairs(declaration.methods or {}) do
+      if declared.name == name then return true end
+    end
+    if type(rawget(T, name)) == "function" then return true end
+    T, declaration = declaration.base, getmetatable(declaration.base)
   end
-  return type(rawget(core.declaration(handle), name)) == "function"
+  return false
 end
 
 function Handle:__index(key)

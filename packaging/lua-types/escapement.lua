@@ -169,11 +169,11 @@
 ---@field f32 escapement.Type
 ---@field f64 escapement.Type
 ---@field any escapement.Type any reference
----@field class fun(name: string, fields?: escapement.Members): escapement.Type a reference type
+---@field class fun(name: string, fields?: escapement.Members, Base?: escapement.Type): escapement.Type
 ---@field struct fun(name: string, fields?: escapement.Members): escapement.Type a value type, stored inline
 ---@field fields fun(T: escapement.Type, fields: escapement.Members): escapement.Type gives the fields later
 ---@field interface fun(name: string, methods?: escapement.Members): escapement.Type
----@field methods fun(I: escapement.Type, methods: escapement.Members): escapement.Type gives the methods later
+---@field methods fun(I: escapement.Type, methods: escapement.Members): escapement.Type virtual or interface ones
 ---@field array fun(T: escapement.Type): escapement.Type of fixed length, indexed from 0
 ---@field func fun(params: escapement.Type[], result?: escapement.Type): escapement.Type
 ---@field statics fun(fields: escapement.Members, initialise?: fun(record: table)): table zero at the start of each case

@@ -4,7 +4,7 @@ local it = require "escapement.iterators"
 local check = require "check"
 
 local Base = vm.class("Base", { x = vm.i32 }, nil)
-local Derived = vm.class("Derived", { y = vm.i32 }, Base) -- warning: vm.class takes 2 arguments (name, fields)
+local Derived = vm.class("Derived", { y = vm.i32 }, Base, Base) -- warning: vm.class takes 3 arguments (name, fields
 local Point = vm.struct("Point", { x = vm.i32 })
 for _ = 1, 2 do vm.inline(function() end, true) end -- warning: vm.inline takes 1 argument (f)
 local Numbers = vm.array(vm.i32, 10) -- warning: vm.array takes 1 argument (T)

@@ -113,9 +113,7 @@ static esc_args call_selector(esc_translator *t, esc_selector *selector, esc_arg
 
 static esc_selector *find_selector(esc_translator *t, esc_type *type, const char *name) {
     esc_declared_complete(t->program, type);
-    for (uint32_t i = 0; type->kind == ESC_T_INTERFACE && i < type->selectors.count; i++)
-        if (strcmp(type->selectors.at[i].name, name) == 0) return &type->selectors.at[i];
-    return NULL;
+    return esc_type_selector(type, name);
 }
 
 bool esc_has_method(esc_translator *t, esc_type *type, const char *name) {
@@ -151,13 +149,17 @@ static esc_args call_on_struct(esc_translator *t, esc_arg method, esc_args args)
 esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
     esc_arg receiver = esc_arg_at(t, args, 0);
     esc_selector *selector = find_selector(t, receiver->type, name);
-    if (selector) return call_selector(t, selector, receiver, args, 1);
+    /* An adapter is where a virtual call ends up, so its own call is direct. */
+    if (selector && !t->function->selector) {
+        if (receiver->type->kind == ESC_T_CLASS) esc_class_dispatch(t, receiver->type, selector);
+        return call_selector(t, selector, receiver, args, 1);
+    }
     esc_type *type = esc_declared_method(t->program, receiver->type, name);
     if (!type) esc_refuse(t, "'%s' is a method: call it with a colon, as in x:%s()", name, name);
     esc_arg method = esc_operand_of(t, esc_instance(t, type));
     if (receiver->type->kind == ESC_T_STRUCT) return call_on_struct(t, method, args);
     esc_check_null(t, receiver, esc_arena_format(t->scratch, "calling method '%s' of", name));
-    return call_closure(t, method, args);
+    return call_closure(t, method, esc_class_pass_self(t, receiver->type, name, args));
 }
 
 static esc_args call_generic(esc_translator *t, esc_arg generic, esc_args args) {
@@ -203,6 +205,7 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
     if (callee->form == ESC_METHOD) return esc_call_method(t, callee->key, args);
     esc_type *type = esc_plain(t, callee)->type, *made = esc_as_type(t, callee);
     if (made) return ESC_ARGS(t, esc_construct(t, made, args));
+    if (callee->method_of) args = esc_class_pass_self(t, callee->method_of, callee->key, args);
     if (type->intrinsic) return esc_call_intrinsic(t, type->intrinsic, args);
     if (type->kind == ESC_T_CLOSURE) return call_closure(t, callee, args);
     if (type->kind == ESC_T_FUNC) {

@@ -2,14 +2,16 @@
  * interface with one method. Whatever a class is converted to gets its adapters compiled before anything runs. */
 #include "vm/front/front.h"
 
+static bool is_open(const esc_type *type) { return esc_type_is_reference(type) && !esc_type_is_object(type); }
 static bool is_callable(const esc_type *type) { return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_DELEGATE; }
 
 static const esc_selector *missing_method(esc_program *program, esc_type *class, esc_type *interface) {
+    esc_declared_complete(program, class);
     esc_declared_complete(program, interface);
     for (uint32_t i = 0; i < interface->selectors.count; i++) {
         const esc_selector *selector = &interface->selectors.at[i];
-        if (interface->kind == ESC_T_FUNC ? !is_callable(class) : !esc_declared_method(program, class, selector->name))
-            return selector;
+        bool has_method = esc_type_selector(class, selector->name) || esc_declared_method(program, class, selector->name);
+        if (interface->kind == ESC_T_FUNC ? !is_callable(class) : !has_method) return selector;
     }
     return NULL;
 }
@@ -20,16 +22,23 @@ bool esc_has_methods(esc_program *program, esc_type *class, esc_type *interface)
 
 static _Noreturn void refuse_conversion(esc_translator *t, esc_arg value, const esc_type *to, const char *role) {
     const esc_type *from = value->type;
-    const char *hint = from->kind == ESC_T_FLOAT && to->kind == ESC_T_INTEGER     ? ": round it with math.floor"
-                       : esc_type_is_number(from) && to->kind == ESC_T_ANY        ? ": box it with vm.box(T, n)"
-                       : from->kind == ESC_T_ANY && esc_type_is_number(to)        ? ": unbox it with vm.unbox(T, o)"
-                       : esc_type_is_reference(from) && !esc_type_is_object(from) ? ": cast it with vm.as(T, x)"
-                                                                                  : "";
+    const char *hint = from->kind == ESC_T_FLOAT && to->kind == ESC_T_INTEGER ? ": round it with math.floor"
+                       : esc_type_is_number(from) && to->kind == ESC_T_ANY    ? ": box it with vm.box(T, n)"
+                       : from->kind == ESC_T_ANY && esc_type_is_number(to)    ? ": unbox it with vm.unbox(T, o)"
+                       : is_open(from) || esc_type_extends(to, from)          ? ": cast it with vm.as(T, x)"
+                                                                              : "";
     esc_refuse(t, "%s must be %s, and cannot take %s%s", role, to->name, esc_describe(t, value), hint);
 }
 
+/* Notes that a cast may meet an object of `class`. */
+static void lose_static_type(esc_translator *t, esc_type *class) {
+    esc_class_id(t, class);
+    if (class->is_dynamic || esc_class_is_abstract(t->program, class)) return;
+    ESC_PUSH(&t->program->arena, t->program->front->dynamic_classes, class);
+    class->is_dynamic = true;
+}
+
 static void conform(esc_translator *t, esc_type *class, esc_type *to) {
-    esc_front *front = t->program->front;
     const esc_selector *missing = missing_method(t->program, class, to);
     esc_type *written = class->kind == ESC_T_BOX ? class->inner : class;
     if (missing && to->kind == ESC_T_FUNC)
@@ -37,11 +46,11 @@ static void conform(esc_translator *t, esc_type *class, esc_type *to) {
     if (missing)
         esc_refuse(t, "%s does not satisfy %s: it has no method '%s'; write function %s:%s()", written->name, to->name,
                    missing->name, written->name, missing->name);
-    esc_class_id(t, class);
-    if (!class->is_dynamic) ESC_PUSH(&t->program->arena, front->dynamic_classes, class);
-    class->is_dynamic = true;
-    for (uint32_t i = 0; i < to->selectors.count; i++)
-        esc_need_function(t, esc_front_adapter(t->program, class, &to->selectors.at[i]));
+    lose_static_type(t, class);
+    for (uint32_t i = 0; i < to->selectors.count; i++) {
+        if (class->is_dynamic) esc_need_function(t, esc_front_adapter(t->program, class, &to->selectors.at[i]));
+        if (class->kind == ESC_T_CLASS) esc_class_dispatch(t, class, &to->selectors.at[i]);
+    }
 }
 
 static esc_ins *wrap(esc_translator *t, esc_type *wrapper, esc_arg value) {
@@ -89,7 +98,8 @@ static esc_arg convert_up(esc_translator *t, esc_arg value, esc_type *to) {
 }
 
 static esc_ins *id_is(esc_translator *t, esc_ins *id, esc_type *type) {
-    if (esc_type_is_object(type)) return esc_emit_op(&t->b, ESC_OP_EQ, id, esc_class_id(t, type));
+    if (esc_type_is_object(type) && esc_class_is_leaf(t, type))
+        return esc_emit_op(&t->b, ESC_OP_EQ, id, esc_class_id(t, type));
     esc_declared_complete(t->program, type);
     if (!type->implemented_by) {
         type->implemented_by = ESC_NEW(&t->program->arena, uint8_t, ESC_MAX_SHAPES);
@@ -111,8 +121,6 @@ static void check_class(esc_translator *t, esc_arg value, esc_type *type, bool n
     esc_check(t, fits, esc_arena_format(&t->b.ir->arena, "bad cast: %%c is not %s", type->name), id, NULL);
 }
 
-static bool is_open(const esc_type *type) { return esc_type_is_reference(type) && !esc_type_is_object(type); }
-
 esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type) {
     esc_type *box = esc_type_box(t->program, type);
     value = esc_convert(t, value, t->program->scalars[ESC_REF], "the value of vm.unbox");
@@ -128,17 +136,29 @@ esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *
             t, to, esc_emit_narrow(&t->b, to->kind == ESC_T_FLOAT ? esc_float(t, value) : value->words[0], to));
     if (from == to) return value;
     if (from->kind == ESC_T_NIL && esc_type_is_reference(to)) return esc_operand_zero(t, to);
+    if (esc_type_extends(from, to)) {
+        lose_static_type(t, from);
+        return esc_operand_word(t, to, value->words[0]);
+    }
     if (is_open(to) && (from->kind == ESC_T_STRUCT || esc_type_is_object(from))) return convert_up(t, value, to);
     if (to->kind == ESC_T_ANY && is_open(from)) return esc_operand_word(t, to, value->words[0]);
     if (is_open(to) && from->kind == to->kind) return esc_cast(t, value, to);
     refuse_conversion(t, value, to, role);
 }
 
+/* Whether a value of the class `from` may be a `to` by being of a subclass, though `from` itself is not. */
+static bool subclass_may_fit(esc_translator *t, esc_type *from, esc_type *to) {
+    if (from->kind != ESC_T_CLASS || from == to) return false;
+    if (to->kind != ESC_T_INTERFACE) return esc_type_extends(to, from);
+    return !esc_has_methods(t->program, from, to) && !esc_class_is_leaf(t, from);
+}
+
 esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to) {
     esc_type *from = esc_plain(t, value)->type;
     if (is_open(from) && to->kind == ESC_T_STRUCT) return esc_unbox(t, value, to);
-    if (!is_open(from) || !esc_type_is_reference(to) || from == to || to->kind == ESC_T_ANY)
-        return esc_convert(t, value, to, "the result of vm.as");
+    bool is_checked = is_open(from) ? esc_type_is_reference(to) && from != to && to->kind != ESC_T_ANY
+                                    : subclass_may_fit(t, from, to);
+    if (!is_checked) return esc_convert(t, value, to, "the result of vm.as");
     check_class(t, value, to, true);
     return esc_operand_word(t, to, value->words[0]);
 }
@@ -146,9 +166,10 @@ esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to) {
 esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type) {
     esc_type *from = value->type;
     if (from->is_long) from = t->program->scalars[ESC_I64];
-    bool holds = from == esc_type_widened(t->program, type) || (type->kind == ESC_T_ANY && esc_type_is_reference(from));
+    bool holds = esc_type_extends(from, esc_type_widened(t->program, type)) ||
+                 (type->kind == ESC_T_ANY && esc_type_is_reference(from));
     if (holds) return from->kind == ESC_T_BOOL ? esc_emit_const(&t->b, from, (esc_word){.i = 1}) : esc_truth(t, value);
-    if (is_open(from))
+    if (is_open(from) || subclass_may_fit(t, from, type))
         return id_is(t, class_of(t, value), esc_type_is_reference(type) ? type : esc_type_box(t->program, type));
     holds = is_open(type) && (esc_type_is_object(from) || from->kind == ESC_T_STRUCT) &&
             esc_has_methods(t->program, from, type);

@@ -132,6 +132,7 @@ esc_type *esc_declared_type(esc_program *program) {
         lua_pushvalue(lua, -3);
         lua_rawseti(lua, -2, type->anchor);
         lua_pop(lua, 1);
+        type->base = type_field(program, "base");
         if (type->kind == ESC_T_STRUCT) esc_declared_complete(program, type);
     }
     lua_pop(lua, 2);
@@ -195,7 +196,8 @@ static void read_selector(esc_program *program, void *into) {
     esc_type *owner = into;
     esc_selector selector = {owner->kind == ESC_T_FUNC ? "call" : text_field(program, "name"), owner};
     selector.result = or_nil(program, type_field(program, "result"));
-    selector.by_class = ESC_NEW(&program->arena, esc_function *, ESC_MAX_SHAPES);
+    /* Few of the copies that classes have are ever called, so those get their tables when they are. */
+    if (owner->kind != ESC_T_CLASS) selector.by_class = ESC_NEW(&program->arena, esc_function *, ESC_MAX_SHAPES);
     each_item(program, "params", read_param, &selector);
     ESC_PUSH(&program->arena, owner->selectors, selector);
 }
@@ -213,6 +215,9 @@ void esc_declared_complete(esc_program *program, esc_type *type) {
     each_item(program, "fields", read_field, type);
     each_item(program, "methods", read_selector, type);
     if (type->kind == ESC_T_FUNC) read_selector(program, type);
+    lua_getfield(lua, -1, "is_extended");
+    if (pop_flag(program)) esc_class_open(program, type);
+    if (type->base) esc_class_inherit(program, type);
     lua_getfield(lua, -1, "is_enumerator");
     type->is_enumerator = pop_flag(program);
     if (type->kind == ESC_T_ARRAY)
@@ -368,6 +373,7 @@ esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *
     lua_rawget(lua, -2);
     lua_remove(lua, -2);
     esc_type *method = esc_declared_value(program, full_name, &(esc_word){0});
+    if (method->kind == ESC_T_NIL && type->base) return esc_declared_method(program, type->base, name);
     return method->kind == ESC_T_CLOSURE ? method : NULL;
 }
 
@@ -380,7 +386,7 @@ const char *esc_declared_members(esc_program *program, esc_type *type) {
     for (uint32_t i = 0; type->kind != ESC_T_ARRAY && i < type->fields.count; i++)
         ESC_PUSH(&program->arena, names, type->fields.at[i].name);
     for (uint32_t i = 0; i < type->selectors.count; i++) ESC_PUSH(&program->arena, names, type->selectors.at[i].name);
-    if (has_method_table(type)) {
+    for (; type && has_method_table(type); type = type->base) {
         esc_declared_push(program, type);
         for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
             if (lua_type(lua, -2) == LUA_TSTRING)
@@ -390,8 +396,9 @@ const char *esc_declared_members(esc_program *program, esc_type *type) {
     if (names.count == 0) return "none";
     qsort(names.at, names.count, sizeof(const char *), by_name);
     const char *text = names.at[0];
-    for (uint32_t i = 1; i < names.count && i <= MOST_SHOWN; i++)
-        text = esc_arena_format(&program->arena, "%s, %s", text, i == MOST_SHOWN ? "..." : names.at[i]);
+    for (uint32_t i = 1, shown = 1; i < names.count && shown <= MOST_SHOWN; i++)
+        if (strcmp(names.at[i], names.at[i - 1]) != 0)
+            text = esc_arena_format(&program->arena, "%s, %s", text, shown++ == MOST_SHOWN ? "..." : names.at[i]);
     return text;
 }
 

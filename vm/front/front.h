@@ -66,6 +66,7 @@ typedef struct esc_front {
 } esc_front;
 
 bool esc_source_is_library(const char *source);
+const char *esc_source_file(const char *source);
 /* The instance of `closure` for these argument types, after dropping surplus ones and adding nils. */
 esc_function *esc_front_instance(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count);
 /* An instance that no call shares, so that what it stores is stored by an initialiser alone. */
@@ -84,7 +85,7 @@ esc_type *esc_declared_value(esc_program *program, const char *name, esc_word *w
 /* Pushes a type's declaration, making one if no script did. */
 void esc_declared_push_type(esc_program *program, esc_type *type);
 void esc_declared_complete(esc_program *program, esc_type *type);
-/* What `type` has under `name`, or NULL. A box has its struct's methods. */
+/* What `type` has under `name`, or NULL. A box has its struct's methods, and a class its base's. */
 esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *name);
 /* "a, b and c": the fields and methods that `type` does have. */
 const char *esc_declared_members(esc_program *program, esc_type *type);
@@ -117,6 +118,7 @@ typedef struct esc_operand {
     const char *key;                        /* a table's latest field, or the method */
     uint32_t position;                      /* in place of a key: that of an element, from 1 */
     const struct esc_operand *value, *rest; /* that field's value, and the table before it */
+    esc_type *method_of;                    /* of a function with a `self`: the class that has it under `key` */
     const struct esc_operand *lacked_by;    /* of a nil: the script's table that has no `key` */
     const char *name;                       /* what the script calls it, for messages */
 } esc_operand;
@@ -276,6 +278,20 @@ void esc_narrow_results(esc_translator *t, esc_types *types);
 esc_type *esc_local_type(const esc_translator *t, const esc_local *local);
 /* vm.var. A NULL `value` is the type's zero. */
 esc_arg esc_declare_local(esc_translator *t, esc_type *type, esc_arg value);
+
+/* ---- vm/front/inheritance.c ---- */
+
+/* For reading a declaration: allows for subclasses of `class`, and gives it the virtual methods of its base. */
+void esc_class_open(esc_program *program, esc_type *class);
+void esc_class_inherit(esc_program *program, esc_type *class);
+/* Whether it has no subclasses. The function being translated may then rely on that. */
+bool esc_class_is_leaf(esc_translator *t, esc_type *class);
+bool esc_class_is_abstract(esc_program *program, esc_type *class);
+/* The arguments for a call of the method `name` of `class`, whose `self` has the type of the class that defines it. */
+esc_args esc_class_pass_self(esc_translator *t, esc_type *class, const char *name, esc_args args);
+/* These note that `selector` may be called on a `class` or any subclass, and that an object of `class` is made. */
+void esc_class_dispatch(esc_translator *t, esc_type *class, esc_selector *selector);
+void esc_class_make(esc_translator *t, esc_type *class);
 
 /* ---- vm/front/closures.c ---- */
 

@@ -21,19 +21,19 @@ local front = {
 }
 package.loaded["escapement.front"] = front
 
-local MAX_STRUCT_WORDS, MAX_OBJECT_WORDS, MAX_METHOD_BYTES = 128, 4096, 65535
+local MAX_STRUCT_WORDS, MAX_OBJECT_WORDS, MAX_METHOD_BYTES, MAX_BASES = 128, 4096, 65535, 100
 
--- Blames the script's own line, however deep in the library the mistake was noticed.
-local function refuse(format, ...)
-  local level = 2
-  while true do
-    local caller = debug.getinfo(level, "S")
-    if not caller or (caller.what ~= "C" and not caller.source:find("^@escapement/")) then
-      error(format:format(...), caller and level or 0)
-    end
-    level = level + 1
+-- The script's innermost call on the stack, and its level as seen from the caller of this function.
+local function script_call()
+  for level = 3, math.huge do
+    local caller = debug.getinfo(level, "Sl")
+    if not caller then return nil, 0 end
+    if caller.what ~= "C" and not caller.source:find("^@escapement/") then return caller, level - 1 end
   end
 end
+
+-- Blames the script's own line, however deep in the library the mistake was noticed.
+local function refuse(format, ...) error(format:format(...), (select(2, script_call()))) end
 
 local function declaration(value)
   local meta = type(value) == "table" and getmetatable(value)
@@ -83,7 +83,8 @@ for name, kind in pairs { bool = "bool", u8 = "integer", i8 = "integer", u16 = "
   table.insert(front.builtins.types, vm[name])
 end
 
-local NIL, RESULT = {}, {}
+local NIL, RESULT, ENTRIES = {}, {}, {}
+local CYCLIC_DEPTH = 50
 local public_names = {} -- of the library's modules and generics
 
 ---Memoises `make` on its arguments. VM code may call the result with constants: it then runs at compile time.
@@ -108,7 +109,14 @@ function vm.generic(make)
       node[key] = node[key] or {}
       node = node[key]
     end
-    if node[RESULT] == nil then node[RESULT] = make(...) end
+    if node[RESULT] ~= nil then return node[RESULT] end
+    -- A generic that fails is also entered again and again, but not ever deeper in the stack.
+    node[ENTRIES] = (node[ENTRIES] or 0) + 1
+    if node[ENTRIES] > CYCLIC_DEPTH and debug.getinfo(CYCLIC_DEPTH, "l") then
+      refuse("this generic needs its own result, which is a cycle: a class cannot be among its own bases, and a field "
+        .. "of its own type is given afterwards, with vm.fields")
+    end
+    node[RESULT] = make(...)
     return node[RESULT]
   end
   local function generic(...)
@@ -179,6 +187,29 @@ local function inline_words(declared, owner, path)
   return words
 end
 
+-- The declarations of the other classes that a member of `owner` meets: its bases, and its subclasses at any depth.
+local function relatives(owner)
+  local found, base = {}, declaration(owner.base)
+  while base do found[#found + 1], base = base, declaration(base.base) end
+  local function add_subclasses(class)
+    for subclass in pairs(class.subclasses or {}) do
+      found[#found + 1] = subclass
+      add_subclasses(subclass)
+    end
+  end
+  add_subclasses(owner)
+  return found
+end
+
+-- Sets T.fields, which has the inherited fields too.
+local function publish_fields(owner)
+  local all = {}
+  for name, T in pairs(owner.base and declaration(owner.base).__index.fields or {}) do all[name] = T end
+  for _, field in ipairs(owner.fields or {}) do all[field.name] = field.type end
+  owner.__index.fields = all
+  for subclass in pairs(owner.subclasses or {}) do publish_fields(subclass) end
+end
+
 ---Gives a class or struct its fields after it was made, for recursive types.
 ---@param T escapement.Type
 ---@param fields table<string, escapement.Type>
@@ -198,10 +229,17 @@ function vm.fields(T, fields)
   if words > limit then
     refuse("%s has %d fields in all, and the limit is %d: use an array", owner.name, words, limit)
   end
+  for _, relative in ipairs(relatives(owner)) do
+    for _, field in ipairs(relative.fields or {}) do
+      if fields[field.name] then
+        refuse("%s and %s both have a field '%s', and one inherits from the other: rename one", owner.name,
+          relative.name, field.name)
+      end
+    end
+  end
   warn_if_read(owner, "vm.fields")
   owner.fields = list
-  owner.__index.fields = {}
-  for _, field in ipairs(list) do owner.__index.fields[field.name] = field.type end
+  publish_fields(owner)
   return T
 end
 
@@ -210,11 +248,64 @@ local function record(kind, name, fields)
   return fields ~= nil and vm.fields(T, fields) or T
 end
 
+-- The text of a chunk, or "" if it cannot be had. A chunk loaded from a string is named by its text.
+local texts = literals.texts
+local function text_of(source)
+  if not texts[source] then
+    local file = source:find "^@" and not source:find "^@escapement/" and io.open(source:sub(2))
+    texts[source] = file and file:read "*a" or source:find "^[@=]" and "" or source
+    if file then file:close() end
+  end
+  return texts[source]
+end
+
+local source_lines = {}
+local function line_of(source, line)
+  if not source_lines[source] then
+    local lines = {}
+    for text in text_of(source):gmatch "([^\n]*)\n?" do lines[#lines + 1] = text:sub(1, 200) end
+    source_lines[source] = lines
+  end
+  return source_lines[source][line] or ""
+end
+
+-- A class that is not declared yet arrives as nil, like no base at all. Only the text of the call tells them apart.
+-- Inside a function, the name may be that of an optional parameter.
+local function written_base(name)
+  local caller = script_call()
+  if not caller or caller.what ~= "main" then return nil end
+  for arguments in line_of(caller.source, caller.currentline):gmatch "%.class(%b())" do
+    local class, base = arguments:match "^%(%s*[\"'](.-)[\"']%s*,.*,%s*([%a_][%w_]*)%s*%)$"
+    if class == name and base ~= "nil" then return base end
+  end
+end
+
 ---A reference type.
 ---@param name string
 ---@param fields? table<string, escapement.Type>
+---@param Base? escapement.Type
 ---@return escapement.Type
-function vm.class(name, fields) return record("class", name, fields) end
+function vm.class(name, fields, Base)
+  local T = record("class", name)
+  if Base == nil then
+    local written = written_base(name)
+    if written then
+      refuse("the base of %s is nil: declare %s before its subclasses, as bases cannot form a cycle", name, written)
+    end
+    return fields ~= nil and vm.fields(T, fields) or T
+  end
+  local class, base = declaration(T), expect_type(Base, "the base of " .. name)
+  if base.kind ~= "class" then
+    refuse("the base of %s must be a class: to implement an interface, just write its methods", name)
+  end
+  class.base, class.depth = Base, (base.depth or 0) + 1
+  if class.depth > MAX_BASES then refuse("%s has more than %d bases above it: use fewer", name, MAX_BASES) end
+  base.is_extended, base.subclasses = true, base.subclasses or setmetatable({}, { __mode = "k" })
+  base.subclasses[class] = true
+  setmetatable(class.__index, { __index = Base })
+  publish_fields(class)
+  return fields ~= nil and vm.fields(T, fields) or T
+end
 
 ---A value type: it has no header, is stored inline, and is copied on assignment and call.
 ---@param name string
@@ -285,14 +376,25 @@ end
 ---@return function
 function vm.typed(params, result, f) return (front.typed("vm.typed", params, result, f)) end
 
----Gives an interface its methods after it was made, for recursive types.
+local function refuse_other_signatures(owner, methods)
+  for _, relative in ipairs(relatives(owner)) do
+    for _, method in ipairs(relative.methods or {}) do
+      if methods[method.name] and methods[method.name] ~= method.signature then
+        refuse("method '%s' is %s in %s and %s in %s: an override has the type of the method that it overrides",
+          method.name, tostring(methods[method.name]), owner.name, tostring(method.signature), relative.name)
+      end
+    end
+  end
+end
+
+---Declares the virtual methods of a class, or gives an interface its methods after it was made, for recursive types.
 ---@param I escapement.Type
 ---@param methods table<string, escapement.Type>
 ---@return escapement.Type I
 function vm.methods(I, methods)
   local owner = expect_type(I, "the first argument of vm.methods")
-  if owner.kind ~= "interface" then
-    refuse("%s is not an interface: write function %s:name()", owner.name, owner.name)
+  if owner.kind ~= "interface" and owner.kind ~= "class" then
+    refuse("%s is not an interface or a class: write function %s:name()", owner.name, owner.name)
   end
   if owner.methods then refuse("%s already has its methods: give them all in one place", owner.name) end
   local list = {}
@@ -301,10 +403,15 @@ function vm.methods(I, methods)
     if not signature or signature.kind ~= "func" then
       refuse("method '%s' of %s needs a signature: write vm.func({ parameters }, result)", name, owner.name)
     end
-    list[i] = { name = name, params = signature.params, result = signature.result }
+    list[i] = { name = name, params = signature.params, result = signature.result, signature = methods[name] }
   end
+  refuse_other_signatures(owner, methods)
   warn_if_read(owner, "vm.methods")
   owner.methods = list
+  if owner.kind == "class" then
+    owner.is_extended = true
+    return I
+  end
   for _, method in ipairs(list) do owner.__index[method.name] = owner.__index[method.name] or methods[method.name] end
   return I
 end
@@ -456,17 +563,6 @@ function front.index(container, key) return container[key] end
 
 function front.is_integer_cdata(value) return tostring(value):find "^%-?%d+U?LL$" ~= nil end
 
--- The text of a chunk, or "" if it cannot be had. A chunk loaded from a string is named by its text.
-local texts = literals.texts
-local function text_of(source)
-  if not texts[source] then
-    local file = source:find "^@" and not source:find "^@escapement/" and io.open(source:sub(2))
-    texts[source] = file and file:read "*a" or source:find "^[@=]" and "" or source
-    if file then file:close() end
-  end
-  return texts[source]
-end
-
 local unfolders = {}
 function front.unfold(folded, source, first_line, last_line)
   unfolders[source] = unfolders[source] or literals.read(text_of(source))
@@ -474,14 +570,8 @@ function front.unfold(folded, source, first_line, last_line)
 end
 
 -- Bytecode has no function names, so take what the definition's line calls it.
-local source_lines = {}
 function front.function_name(source, line)
-  if not source_lines[source] then
-    local lines = {}
-    for text in text_of(source):gmatch "([^\n]*)\n?" do lines[#lines + 1] = text:sub(1, 200) end
-    source_lines[source] = lines
-  end
-  local text = source_lines[source][line] or ""
+  local text = line_of(source, line)
   return text:match "([%w_.\128-\255]+)%s*=[%s%w_.(]-function%s*%(" or text:match "function%s+([%w_.:\128-\255]+)"
 end
 

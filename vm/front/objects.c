@@ -7,11 +7,14 @@
 esc_ins *esc_class_id(esc_translator *t, esc_type *class) {
     esc_declared_complete(t->program, class);
     if (!esc_type_number(t->program, class)) esc_refuse(t, "%s", esc_too_many_classes);
+    for (const esc_type *above = class; above; above = above->base)
+        if (above->is_extended) above->implemented_by[class->shape.id] = true;
     return esc_emit_int(&t->b, class->shape.id);
 }
 
 esc_ins *esc_new_object(esc_translator *t, esc_type *type, esc_ins *length) {
     esc_class_id(t, type);
+    if (type->kind == ESC_T_CLASS) esc_class_make(t, type);
     esc_ins *object = esc_emit(&t->b, ESC_OP_NEW, type, length != NULL, &length);
     object->site = esc_site_new(t->program, type, t->b.pos);
     if (length) object->site->length = length->op == ESC_OP_CONST ? length->imm.i : -1;
@@ -179,6 +182,11 @@ static void trap_if_nil(esc_translator *t, esc_arg base, const char *doing) {
     esc_trap(t, esc_arena_format(&t->b.ir->arena, "nil reference: %s %s", doing, esc_describe(t, base)), 0, NULL);
 }
 
+static bool takes_self(const esc_type *type) {
+    const esc_proto *proto = type->kind == ESC_T_CLOSURE ? type->lambda->proto : NULL;
+    return proto && proto->param_count && strcmp(proto->locals.at[0].name, "self") == 0;
+}
+
 static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, const char *name) {
     lua_State *lua = t->program->front->lua;
     esc_type *type = esc_as_type(t, base);
@@ -193,6 +201,9 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
     if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 2)) esc_refuse(t, "%s", lua_tostring(lua, -1));
     if (type && name && lua_isnil(lua, -1)) {
         esc_declared_complete(t->program, type);
+        if (type->kind == ESC_T_CLASS && esc_type_selector(type, name))
+            esc_refuse(t, "%s.%s is abstract, so there is nothing to call: drop this call, or write function %s:%s()",
+                       type->name, name, type->name, name);
         esc_refuse(t, "%s has no function '%s'; it has: %s", type->name, name, esc_declared_members(t->program, type));
     }
     const char *owner = type ? type->name : base->name;
@@ -200,6 +211,10 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
         t, esc_operand_from_lua(t, owner && name ? esc_arena_format(t->scratch, "%s.%s", owner, name) : name));
     if (name && member->type->kind == ESC_T_NIL) {
         member->lacked_by = base;
+        member->key = name;
+    }
+    if (type && name && takes_self(member->type)) {
+        member->method_of = type;
         member->key = name;
     }
     return member;
@@ -217,7 +232,7 @@ esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_me
         esc_operand *method = esc_operand_new(t, NULL);
         method->form = ESC_METHOD;
         method->key = name;
-        if (is_method_call || type->kind == ESC_T_INTERFACE) return method;
+        if (is_method_call || esc_type_selector(type, name)) return method;
         esc_type *function = esc_declared_method(t->program, type, name);
         return named(t, esc_operand_of(t, esc_instance(t, function)), name);
     }

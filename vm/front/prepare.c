@@ -9,10 +9,12 @@ enum { MAX_ROUNDS = 50, MAX_CITED_CALLS = 12, BYTES_PER_INSTRUCTION = 3 };
 
 bool esc_source_is_library(const char *source) { return strncmp(source, "@escapement/", strlen("@escapement/")) == 0; }
 
+const char *esc_source_file(const char *source) { return *source == '@' || *source == '=' ? source + 1 : "[string]"; }
+
 static esc_function *new_function(esc_program *program, const esc_lambda *lambda, esc_types params) {
     esc_function *function = ESC_NEW(&program->arena, esc_function, 1);
     *function = (esc_function){.name = lambda->name, .params = params, .traits.mark = lambda->mark};
-    function->file = *lambda->source == '@' || *lambda->source == '=' ? lambda->source + 1 : "[string]";
+    function->file = esc_source_file(lambda->source);
     function->in_library = esc_source_is_library(lambda->source);
     function->line = lambda->proto ? lambda->proto->line : 0;
     function->traits.bytecode_bytes = lambda->proto ? BYTES_PER_INSTRUCTION * (uint32_t)lambda->proto->length : 0;

@@ -81,6 +81,7 @@ struct esc_ins {
     esc_call_info call;
     bool is_lossless;    /* a TO_I32 whose operand always fits */
     bool is_of_non_null; /* a CLASS_ID whose operand is never null */
+    bool is_exact;       /* a PARAM whose class is its type, and no subclass */
     uint8_t guess_depth; /* how many guessed calls for an enumerator it was inlined through, counting itself */
     esc_type *type;      /* NULL if it has no value */
     const esc_pos *pos;
@@ -154,6 +155,15 @@ static inline bool esc_ins_is_constant(const esc_ins *ins) {
     return ins->op == ESC_OP_CONST || ins->op == ESC_OP_INSTANCE;
 }
 static inline bool esc_ins_is_null(const esc_ins *ins) { return ins->op == ESC_OP_CONST && esc_ins_is_ref(ins); }
+/* Whether the value's class is its type, whatever subclasses that has. */
+static inline bool esc_ins_is_exact(const esc_ins *ins) {
+    return ins->op == ESC_OP_NEW || ins->op == ESC_OP_CLONE || ins->op == ESC_OP_INSTANCE || ins->is_exact;
+}
+/* The class that the value has unless it is null, or NULL if that is not known. */
+static inline esc_type *esc_ins_class(const esc_ins *ins) {
+    bool is_known = esc_type_is_object(ins->type) && (!ins->type->is_extended || esc_ins_is_exact(ins));
+    return is_known && !esc_ins_is_null(ins) ? ins->type : NULL;
+}
 /* The part of a LOAD's or STORE's offset that is not constant, if any. */
 static inline esc_ins *esc_ins_offset(const esc_ins *ins) {
     uint32_t at = ins->op == ESC_OP_LOAD ? 1 : 2;

@@ -5,6 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool esc_type_extends(const esc_type *type, const esc_type *base) {
+    while (type && type != base) type = type->base;
+    return type;
+}
+
+esc_type *esc_type_common_base(esc_type *a, const esc_type *b) {
+    while (a && !esc_type_extends(b, a)) a = a->base;
+    return a;
+}
+
 uint32_t esc_type_width(const esc_type *type) {
     switch (type->kind) {
     case ESC_T_NIL:
@@ -69,6 +79,12 @@ const esc_field *esc_type_field(const esc_type *type, const char *name) {
     return NULL;
 }
 
+esc_selector *esc_type_selector(const esc_type *type, const char *name) {
+    for (uint32_t i = 0; type->kind != ESC_T_FUNC && i < type->selectors.count; i++)
+        if (strcmp(type->selectors.at[i].name, name) == 0) return &type->selectors.at[i];
+    return NULL;
+}
+
 static int largest_first(const void *left, const void *right, void *program) {
     const esc_field *a = left, *b = right;
     uint32_t a_bytes = esc_type_inline_bytes(program, a->type), b_bytes = esc_type_inline_bytes(program, b->type);
@@ -122,15 +138,32 @@ static void describe_shape(esc_program *program, esc_type *type) {
     type->shape.bytes = (uint32_t)esc_align(type->bytes > least_bytes ? type->bytes : least_bytes, ESC_OBJECT_ALIGN);
 }
 
+/* Puts the base's fields first. Its leaves keep their aliases, since code for the base reads the same memory. */
+static void inherit_fields(esc_program *program, esc_type *type) {
+    const esc_type *base = type->base;
+    uint32_t own_count = type->fields.count;
+    const esc_field *own = type->fields.at;
+    memset(&type->fields, 0, sizeof type->fields);
+    for (uint32_t i = 0; i < base->fields.count; i++) ESC_PUSH(&program->arena, type->fields, base->fields.at[i]);
+    for (uint32_t i = 0; i < own_count; i++) ESC_PUSH(&program->arena, type->fields, own[i]);
+    for (uint32_t i = 0; i < base->leaves.count; i++) ESC_PUSH(&program->arena, type->leaves, base->leaves.at[i]);
+}
+
 void esc_type_lay_out(esc_program *program, esc_type *type) {
     bool has_header = type->kind != ESC_T_STRUCT && type->kind != ESC_T_ARRAY;
     uint32_t start = has_header ? program->mutator->layout.header_bytes : 0, end = has_header ? start : 1;
     if (type->fields.count) qsort_r(type->fields.at, type->fields.count, sizeof(esc_field), largest_first, program);
+    uint32_t inherited = type->base ? type->base->fields.count : 0;
+    if (inherited) inherit_fields(program, type);
+
     type->align = 1;
     for (uint32_t i = 0; i < type->fields.count; i++) {
         esc_field *field = &type->fields.at[i];
-        field->offset = first_gap(program, type, i, start);
-        add_leaves(program, type, field);
+        if (i == inherited && has_header && program->model.keeps_gaps_in_bases) start = end;
+        if (i >= inherited) {
+            field->offset = first_gap(program, type, i, start);
+            add_leaves(program, type, field);
+        }
         uint32_t field_end = field->offset + esc_type_inline_bytes(program, field->type);
         if (field_end > end) end = field_end;
         if (alignment(program, field->type) > type->align) type->align = alignment(program, field->type);

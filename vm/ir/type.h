@@ -1,5 +1,6 @@
 /* vm/ir/type.h: static types and their layout. Types are interned, so they compare by address.
- * Classes have no subclasses: a value whose static type is an object type has exactly that class, or is null. */
+ * A value whose static type is an object type has that type's fields, or is null. It has exactly that class unless the
+ * type is extended: see esc_ins_class. */
 #ifndef ESC_VM_IR_TYPE_H
 #define ESC_VM_IR_TYPE_H
 
@@ -40,7 +41,7 @@ typedef enum {
     ESC_T_ANY,
     ESC_T_INTERFACE,
     ESC_T_FUNC,
-    /* References whose class is known: the object types. */
+    /* References whose fields are known: the object types. */
     ESC_T_CLASS,
     ESC_T_ARRAY,
     ESC_T_BOX,
@@ -67,7 +68,7 @@ typedef struct {
 typedef ESC_LIST(esc_type *) esc_types;
 typedef ESC_LIST(esc_function *) esc_functions;
 
-/* A method of an interface, or the call of a function type. */
+/* A method of an interface, a virtual method of a class, or the call of a function type. */
 typedef struct {
     const char *name;
     esc_type *owner, *result; /* no result is nil */
@@ -96,8 +97,12 @@ struct esc_type {
     bool shape_added;
     esc_object *instance; /* the statics record, or the one closure of a function that captures nothing */
 
+    esc_type *base;
+    bool is_extended;            /* it has a subclass, or declares virtual methods for one */
+    struct esc_lineage *lineage; /* the front end's */
+
     ESC_LIST(esc_selector) selectors;
-    uint8_t *implemented_by; /* by shape id, once something is cast to this interface */
+    uint8_t *implemented_by; /* by shape id: of an extended class, or an interface that something is cast to */
     bool is_enumerator;      /* .NET's intrinsic IEnumerator */
     bool is_dynamic;         /* some value of this class has lost its static type */
 
@@ -114,6 +119,11 @@ static inline bool esc_type_is_number(const esc_type *type) {
     return type->kind == ESC_T_INTEGER || type->kind == ESC_T_FLOAT;
 }
 
+/* Whether `type` is `base` or one of its subclasses. */
+bool esc_type_extends(const esc_type *type, const esc_type *base);
+/* The nearest class that both extend, or NULL. */
+esc_type *esc_type_common_base(esc_type *a, const esc_type *b);
+
 /* How many machine words a value takes in the IR, and the type of each. */
 uint32_t esc_type_width(const esc_type *type);
 esc_type *esc_type_word(const esc_program *program, esc_type *type, uint32_t index);
@@ -124,11 +134,12 @@ uint32_t esc_type_inline_bytes(const esc_program *program, const esc_type *type)
 esc_type *esc_type_new(esc_program *program, esc_type_kind kind, const char *name);
 void esc_type_add_builtins(esc_program *program);
 void esc_type_add_field(esc_program *program, esc_type *type, const char *name, esc_type *field_type);
-/* Places the fields, whose struct types must have been laid out. */
+/* Places the fields after those of the base, which must have been laid out, as must the fields' struct types. */
 void esc_type_lay_out(esc_program *program, esc_type *type);
 /* Makes `inner` the only field, replacing any earlier layout. */
 void esc_type_wrap(esc_program *program, esc_type *type, const char *field_name, esc_type *inner);
 const esc_field *esc_type_field(const esc_type *type, const char *name);
+esc_selector *esc_type_selector(const esc_type *type, const char *name);
 
 esc_type *esc_type_box(esc_program *program, esc_type *inner);
 esc_type *esc_type_self(esc_program *program, esc_type *inner);

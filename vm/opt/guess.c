@@ -53,7 +53,7 @@ static guesses choose(const esc_optimiser *o, const esc_ins *call) {
     }
 
     /* The site is megamorphic, so only the classes with a large share are worth a test. */
-    double least = call->selector->owner->kind == ESC_T_FUNC ? rules->function_share : rules->interface_share;
+    double least = call->selector->owner->kind == ESC_T_INTERFACE ? rules->interface_share : rules->function_share;
     uint32_t likely = 0;
     while (likely < g.count && likely < rules->likely_classes && g.at[likely].share >= least) likely++;
     g.count = likely;

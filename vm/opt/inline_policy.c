@@ -67,7 +67,8 @@ static bool has_called(const esc_ins *call, const esc_function *callee) {
     const esc_call_profile *profile = call->call.profile;
     if (call->op != ESC_OP_CALL_VIRTUAL || profile->other_count) return callee->tier.has_run || callee->tier.calls;
     for (uint32_t i = 0; i < ESC_PROFILED_CLASSES; i++)
-        if (profile->classes[i].type == callee->params.at[0]) return true;
+        if (profile->classes[i].type && call->selector->by_class[profile->classes[i].type->shape.id] == callee)
+            return true;
     return false;
 }
 

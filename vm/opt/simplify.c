@@ -86,8 +86,11 @@ static bool is_not_null(const simplifier *s, const esc_ins *value) {
 /* The class that `value` has unless it is null, or NULL if that is not known. */
 static esc_type *class_of(const simplifier *s, const esc_ins *value) {
     if (esc_ins_is_null(value)) return NULL;
-    const fact *known = esc_type_is_object(value->type) ? NULL : find_fact(s, value, HAS_CLASS);
-    return known ? known->class : esc_type_is_object(value->type) ? value->type : NULL;
+    /* Unoptimised code is never discarded, so it has to allow for subclasses that are yet to be declared. */
+    bool may_be_extended = !s->knows_program && value->type->kind == ESC_T_CLASS && !esc_ins_is_exact(value);
+    if (esc_ins_class(value) && !may_be_extended) return value->type;
+    const fact *known = find_fact(s, value, HAS_CLASS);
+    return known ? known->class : NULL;
 }
 
 static esc_type *join_classes(esc_type *a, esc_type *b, esc_type *any) {
@@ -100,10 +103,12 @@ static esc_type *join_classes(esc_type *a, esc_type *b, esc_type *any) {
 static void infer_params(simplifier *s) {
     esc_ir *ir = s->ir;
     esc_type **classes = ESC_NEW(&s->scratch, esc_type *, ir->value_count), *any = s->program->scalars[ESC_REF];
+    bool *may_be_subclass = ESC_NEW(&s->scratch, bool, ir->value_count);
     for (uint32_t id = 0; id < ir->value_count; id++) {
         const esc_ins *value = ir->values[id];
         bool is_merge = value->op == ESC_OP_PARAM && value->block->id != 0;
         s->may_be_null[id] = !is_merge;
+        may_be_subclass[id] = !is_merge && !esc_ins_is_exact(value) && !esc_ins_is_null(value);
         if (!is_merge && esc_ins_is_ref(value) && !esc_ins_is_null(value))
             classes[id] = esc_type_is_object(value->type) ? value->type : any;
     }
@@ -119,6 +124,8 @@ static void infer_params(simplifier *s) {
                     esc_type *class = join_classes(classes[id], classes[input->id], any);
                     bool may_be_null = s->may_be_null[id] || !is_never_null(s, input);
                     changed |= class != classes[id] || may_be_null != s->may_be_null[id];
+                    changed |= may_be_subclass[input->id] && !may_be_subclass[id];
+                    may_be_subclass[id] |= may_be_subclass[input->id];
                     classes[id] = class;
                     s->may_be_null[id] = may_be_null;
                 }
@@ -126,8 +133,13 @@ static void infer_params(simplifier *s) {
         }
     }
 
-    for (uint32_t id = 0; id < ir->value_count; id++)
-        if (ir->values[id]->op == ESC_OP_PARAM && classes[id] && classes[id] != any) ir->values[id]->type = classes[id];
+    for (uint32_t id = 0; id < ir->value_count; id++) {
+        esc_ins *param = ir->values[id];
+        if (param->op != ESC_OP_PARAM || !classes[id] || classes[id] == any) continue;
+        param->is_exact = !may_be_subclass[id];
+        /* A cast may have given it a subclass of what its inputs are declared as. */
+        if (param->is_exact || !esc_type_extends(param->type, classes[id])) param->type = classes[id];
+    }
 }
 
 static bool is_equivalent(const esc_ins *a, const esc_ins *b) {
@@ -261,9 +273,17 @@ static void simplify_branch(simplifier *s, esc_ins *branch) {
     s->changed = true;
 }
 
+/* Class hierarchy analysis. A class without subclasses stands for a sealed one, which every runtime calls directly. */
+static esc_function *only_body(const simplifier *s, const esc_selector *selector) {
+    const esc_type *owner = selector->owner;
+    bool is_trusted = owner->kind == ESC_T_CLASS && (!owner->is_extended || s->program->model.guessing.from_hierarchy);
+    return is_trusted && selector->targets.count == 1 ? selector->targets.at[0] : NULL;
+}
+
 static void devirtualise(simplifier *s, esc_ins *call) {
-    const esc_type *class = s->knows_program ? class_of(s, call->args[0]) : NULL;
-    esc_function *target = class ? call->selector->by_class[class->shape.id] : NULL;
+    if (!s->knows_program) return;
+    const esc_type *class = class_of(s, call->args[0]);
+    esc_function *target = class ? call->selector->by_class[class->shape.id] : only_body(s, call->selector);
     if (!target || target->translation) return; /* a failed cast comes first */
     call->op = ESC_OP_CALL;
     call->callee = target;

@@ -12,17 +12,13 @@
  * One merge is split for one class at a time, and the simplifier makes the calls direct. */
 #include "vm/opt/passes.h"
 
-static esc_type *known_class(const esc_ins *value) {
-    return esc_type_is_object(value->type) && !esc_ins_is_null(value) ? value->type : NULL;
-}
-
 /* An input whose class is worth a copy: it may be a fresh object, and it does not come round a loop. */
 static esc_ins *input_to_split(const esc_ins *param) {
     for (uint32_t p = 0; p < param->block->preds.count; p++) {
         const esc_edge *edge = param->block->preds.at[p];
         esc_ins *input = edge->args.at[esc_param_index(param)];
         if (esc_edge_is_backward(edge)) return NULL;
-        if (known_class(input) && (input->op == ESC_OP_NEW || input->op == ESC_OP_PARAM)) return input;
+        if (esc_ins_class(input) && (input->op == ESC_OP_NEW || input->op == ESC_OP_PARAM)) return input;
     }
     return NULL;
 }
@@ -36,7 +32,7 @@ bool esc_split_by_class(esc_optimiser *o) {
         const esc_ins *use = ir->values[id];
         if (use->op != ESC_OP_CALL_VIRTUAL && use->op != ESC_OP_CLASS_ID) continue;
         esc_ins *param = use->args[0];
-        if (param->op != ESC_OP_PARAM || known_class(param) || esc_block_is_exit(use->block)) continue;
+        if (param->op != ESC_OP_PARAM || esc_ins_class(param) || esc_block_is_exit(use->block)) continue;
         esc_ins *input = input_to_split(param);
         if (!input) continue;
 
@@ -47,7 +43,7 @@ bool esc_split_by_class(esc_optimiser *o) {
         const esc_block *merge = param->block;
         bool *is_chosen = ESC_NEW(&o->scratch, bool, merge->preds.count);
         for (uint32_t p = 0; p < merge->preds.count; p++)
-            is_chosen[p] = known_class(merge->preds.at[p]->args.at[esc_param_index(param)]) == input->type;
+            is_chosen[p] = esc_ins_class(merge->preds.at[p]->args.at[esc_param_index(param)]) == input->type;
         if (esc_split_merge(o, param, is_chosen, o->model->guessing.split_size, live_in)) return true;
         esc_bar_enumerator(o, input, use->pos, "this loop is too large to be copied for the guessed class");
     }

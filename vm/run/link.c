@@ -61,9 +61,18 @@ static void propagate_may_collect(esc_runtime *runtime) {
     }
 }
 
+static bool makes_new_subclass(const esc_ir *ir) {
+    for (uint32_t id = 0; id < ir->value_count; id++)
+        if (ir->values[id]->op == ESC_OP_NEW && ir->values[id]->type->base && !ir->values[id]->type->shape_added)
+            return true;
+    return false;
+}
+
 bool esc_link_functions(esc_runtime *runtime, esc_functions functions) {
+    bool has_new_subclass = false;
     for (uint32_t i = 0; i < functions.count; i++) {
         esc_simplify_unprofiled(functions.at[i]->ir);
+        has_new_subclass |= makes_new_subclass(functions.at[i]->ir);
         if (!link_types(runtime, functions.at[i]->ir)) return false;
     }
 
@@ -83,8 +92,8 @@ bool esc_link_functions(esc_runtime *runtime, esc_functions functions) {
 
     propagate_may_collect(runtime);
     runtime->program->summaries_are_current = false;
-    /* Compiled code knows what every target of a virtual call does, and which statics never change. */
-    if (has_new_targets || has_new_stores) {
+    /* Compiled code knows every subclass, what each target of a virtual call does, and which statics never change. */
+    if (has_new_subclass || has_new_targets || has_new_stores) {
         esc_scheduler_forbid_optimised_code(runtime);
         esc_tiers_discard_all(runtime->program);
     }
