@@ -1,7 +1,8 @@
 analysis_needs = [gc_dep, libm, dependency('zlib')]
 # The readers are small loops over fixed words, which only level 3 unrolls.
 analysis_lib = static_library('analysis',
-  'metrics.c', 'occupancy.c', 'pauses.c', 'samples.c', 'significance.c', 'utilisation.c',
+  'budget.c', 'leak.c', 'metrics.c', 'occupancy.c', 'pauses.c', 'readings.c', 'review.c', 'samples.c',
+  'significance.c', 'symptoms.c', 'utilisation.c',
   'logs/go.c', 'logs/hotspot.c', 'logs/input.c', 'logs/jdk8.c', 'logs/log.c', 'logs/rotation.c', 'logs/scan.c',
   'logs/unified.c', 'logs/v8.c',
   dependencies: analysis_needs, pic: true,

@@ -2,9 +2,11 @@
 #include "report/figures.h"
 
 #include "report/document.h"
+#include "report/findings.h"
 #include "report/keys.h"
 
 #include <string.h>
+#include <time.h>
 
 #define ITEMS(type, member) (((type *)0)->member.at)
 #define KEY(key, type, member, form)                                                                                   \
@@ -200,10 +202,11 @@ bool esc_figures_may_lack(const char *key) {
     static const esc_key *const tables[] = {operations, footprint, pause_stats, round_figures, log_summary};
     /* Beside the figures: what a saved file need not have, what only some rows have, and what views add to some. */
     static const char *const others[] = {
-        "format",         "logs",         "results",  "sources",     "files",       "case",      "params",
-        "model",          "gc",           "tier",     "rounds",      "error",       "misses",    "eager",
-        "treated_as_hot", "tier_changes", "ir",       "ir_after",    "asm",         "ops_per_s", "gc_cost_percent",
-        "label",          "line",         "interval", "low_percent", "high_percent"};
+        "format",         "logs",         "results",  "sources",     "files",        "case",      "params",
+        "model",          "gc",           "tier",     "rounds",      "error",        "misses",    "eager",
+        "treated_as_hot", "tier_changes", "ir",       "ir_after",    "asm",          "ops_per_s", "gc_cost_percent",
+        "label",          "line",         "interval", "low_percent", "high_percent", "findings",  "leak_check",
+        "worst_pauses",   "first_date",   "chart"};
     for (size_t i = 0; i < ESC_COUNT(others); i++)
         if (strcmp(others[i], key) == 0) return true;
     for (size_t i = 0; i < ESC_COUNT(tables); i++)
@@ -257,22 +260,67 @@ void esc_figures_read(const json_t *row, esc_measurement *measured) {
 
 /* ---- Logs and comparisons ---- */
 
-json_t *esc_figures_of_log(const esc_log_summary *summary) {
-    json_t *object = json_object();
-    esc_keys_write(log_summary, summary, object);
-    esc_figures_write_pauses(&summary->pauses, object);
-    return object;
+/* In UTC, as in 2025-03-01T09:29:02.647Z. */
+static json_t *date_of(int64_t date_ns) {
+    if (date_ns < 0) return json_null();
+    int64_t ms = date_ns / 1000000;
+    time_t seconds = (time_t)(ms / 1000);
+    struct tm parts;
+    char text[32];
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
+    return json_sprintf("%s.%03dZ", text, (int)(ms % 1000));
 }
 
 static json_t *logged_pause(const void *pauses, size_t index) {
     const esc_log_event *kept = (const esc_log_event *)pauses + index;
     const esc_gc_event *event = &kept->event;
-    return json_pack(
-        "{so sI sI so ss so so so so so so}", "file", esc_text_json(kept->file), "line", (json_int_t)kept->line, "run",
-        (json_int_t)kept->run, "start_ms", esc_json_ms(event->start_ns), "kind", esc_pause_kind_names[event->kind],
-        "cause", esc_text_json(event->cause), "pause_ms", esc_json_ms(event->pause_ns), "before_bytes",
-        esc_json_quantity(event->before_bytes), "after_bytes", esc_json_quantity(event->after_bytes), "capacity_bytes",
-        esc_json_quantity(event->capacity_bytes), "promoted_bytes", esc_json_quantity(event->promoted_bytes));
+    return json_pack("{so sI sI so ss so so so so so so so}", "file", esc_text_json(kept->file), "line",
+                     (json_int_t)kept->line, "run", (json_int_t)kept->run, "start_ms", esc_json_ms(event->start_ns),
+                     "kind", esc_pause_kind_names[event->kind], "cause", esc_text_json(event->cause), "pause_ms",
+                     esc_json_ms(event->pause_ns), "before_bytes", esc_json_quantity(event->before_bytes),
+                     "after_bytes", esc_json_quantity(event->after_bytes), "capacity_bytes",
+                     esc_json_quantity(event->capacity_bytes), "promoted_bytes",
+                     esc_json_quantity(event->promoted_bytes), "date", date_of(kept->date_ns));
+}
+
+/* For each track, { every, points: [ [ seconds, value, line ] ] }. */
+static json_t *chart_of(const esc_review *review) {
+    json_t *tracks = json_array();
+    for (const esc_readings *track = review->tracks; track < review->tracks + ESC_TRACKS; track++) {
+        json_t *points = json_array();
+        for (const esc_reading *point = track->at; point && point < track->at + track->count; point++)
+            json_array_append_new(points, json_pack("[ooI]", esc_json_exact(round(point->time_s * 1e6) / 1e6),
+                                                    esc_json_exact(point->value), (json_int_t)point->line));
+        json_array_append_new(tracks,
+                              json_pack("{sI so}", "every", (json_int_t)1 << track->halvings, "points", points));
+    }
+    return tracks;
+}
+
+static void write_review(const esc_log_summary *summary, esc_review *review, json_t *log) {
+    esc_review_conclude(review);
+    esc_findings_write(summary, review, log);
+    esc_overrun over = esc_budget_overrun(&review->budget);
+    if (review->options.budget_ns && (summary->pauses_logged || over.count)) {
+        json_object_set_new(log, "over_budget", json_object());
+        esc_keys_write(overrun, &over, esc_json_at(log, "over_budget"));
+    }
+    json_object_update_new(log, json_pack("{so so s[]}", "first_date", date_of(review->first_date_ns), "last_date",
+                                          date_of(review->last_date_ns), "worst_pauses"));
+    for (size_t i = 0; i < review->worst_count; i++) {
+        esc_log_event pause = review->worst[i].told;
+        pause.event.cause = review->worst[i].cause;
+        esc_json_push(log, "worst_pauses", logged_pause(&pause, 0));
+    }
+    if (review->options.charted && !review->lacks_clock) json_object_set_new(log, "chart", chart_of(review));
+}
+
+json_t *esc_figures_of_log(const esc_log_summary *summary) {
+    json_t *object = json_object();
+    esc_keys_write(log_summary, summary, object);
+    if (summary->heard) write_review(summary, summary->heard, object);
+    esc_figures_write_pauses(&summary->pauses, object);
+    return object;
 }
 
 esc_rows esc_figures_of_events(const esc_log *log) {

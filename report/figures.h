@@ -21,6 +21,7 @@ void esc_figures_read_pauses(const json_t *row, esc_pause_stats *stats);
 
 /* ---- Logs and comparisons ---- */
 
+/* A log that was read with esc_review_listener also gets its findings and, if asked for, a `chart` for the page. */
 json_t *esc_figures_of_log(const esc_log_summary *summary);
 /* A row for each pause that the log kept. */
 esc_rows esc_figures_of_events(const esc_log *log);

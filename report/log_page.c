@@ -3,6 +3,7 @@
 #include "report/charts.h"
 #include "report/document.h"
 #include "report/figures.h"
+#include "report/findings.h"
 
 #include <string.h>
 
@@ -30,6 +31,17 @@ static void add_heap_fact(json_t *facts, const char *label, const json_t *heap) 
                             isnan(trend) ? "" : esc_text_figure(trend, ESC_UNIT_BYTES_PER_S).text));
 }
 
+static void add_total_fact(json_t *facts, const char *label, const json_t *total) {
+    if (!json_is_object(total)) return;
+    if (esc_json_number_at(total, "count") == 0)
+        add_fact(facts, label, json_string("none"));
+    else
+        add_fact(facts, label,
+                 esc_text_jsonf("%s, %s in all, longest %s", figure_at(total, "count", ESC_UNIT_COUNT).text,
+                                figure_at(total, "total_ms", ESC_UNIT_MS).text,
+                                figure_at(total, "max_ms", ESC_UNIT_MS).text));
+}
+
 static void write_facts(esc_page *page, const json_t *s) {
     json_t *facts = json_array();
     if (!has(s, "pause_ms.count"))
@@ -44,6 +56,9 @@ static void write_facts(esc_page *page, const json_t *s) {
         add_fact(facts, "time paused",
                  esc_text_jsonf("%s of %s", figure_at(s, "paused_percent", ESC_UNIT_PERCENT).text,
                                 figure_at(s, "elapsed_ms", ESC_UNIT_MS).text));
+    add_total_fact(facts, "stalls", esc_json_at(s, "stalls"));
+    add_total_fact(facts, "safepoints", esc_json_at(s, "safepoints"));
+    add_total_fact(facts, "concurrent", esc_json_at(s, "concurrent"));
     if (has(s, "over_budget.count"))
         add_fact(facts, "over budget",
                  esc_text_jsonf("%s longer than %s", figure_at(s, "over_budget.count", ESC_UNIT_COUNT).text,
@@ -60,6 +75,11 @@ static void write_facts(esc_page *page, const json_t *s) {
         add_fact(facts, "promotion", json_string(figure_at(s, "promotion_bytes_per_s", ESC_UNIT_BYTES_PER_S).text));
     add_heap_fact(facts, "heap after GC", esc_json_at(s, "heap_after_bytes"));
     add_heap_fact(facts, "after full GC", esc_json_at(s, "heap_after_full_bytes"));
+    if (has(s, "heap_limit_bytes"))
+        add_fact(facts, "heap limit", json_string(figure_at(s, "heap_limit_bytes", ESC_UNIT_BYTES).text));
+    if (*esc_json_string_at(s, "first_date"))
+        add_fact(facts, "dates",
+                 esc_text_jsonf("%s to %s", esc_json_string_at(s, "first_date"), esc_json_string_at(s, "last_date")));
     if (esc_json_number_at(s, "skipped_pauses") > 0)
         add_fact(facts, "skipped pauses", json_string(figure_at(s, "skipped_pauses", ESC_UNIT_COUNT).text));
     esc_page_table(page, (const esc_column[]){{NULL, "label"}, {NULL, "text"}, {0}}, esc_rows_of(facts));
@@ -104,7 +124,45 @@ static json_t *histogram_row(const void *bins, size_t index) {
     return row;
 }
 
-static void write_summary(esc_page *page, const json_t *summary) {
+/* In a list of events, three digits would not tell one start from the next. */
+static json_t *event_row_to_show(const void *context, size_t index) {
+    const esc_rows *events = context;
+    json_t *event = events->make(events->context, index), *row = json_copy(event);
+    json_decref(event);
+    if (has(row, "start_ms"))
+        json_object_set_new(row, "start_ms", esc_text_jsonf("%.3f s", esc_json_number_at(row, "start_ms") / 1000));
+    return row;
+}
+
+static void write_events(esc_page *page, const char *pause_heading, esc_rows events) {
+    const esc_column columns[] = {
+        {"line", "line", ESC_UNIT_COUNT},
+        {"start", "start_ms", ESC_UNIT_MS, true},
+        {"date", "date", .optional = true},
+        {"kind", "kind"},
+        {pause_heading, "pause_ms", ESC_UNIT_MS},
+        {"before", "before_bytes", ESC_UNIT_BYTES, true},
+        {"after", "after_bytes", ESC_UNIT_BYTES, true},
+        {"cause", "cause"},
+        {0},
+    };
+    esc_page_table(page, columns, (esc_rows){events.count, event_row_to_show, &events});
+}
+
+static void write_opening(esc_page *page, const json_t *summary) {
+    const char *collector = esc_json_string_at(summary, "collector");
+    size_t merged = json_array_size(esc_json_at(summary, "files"));
+    char others[48] = "";
+    if (merged > 1) snprintf(others, sizeof others, " and %zu before it", merged - 1);
+    json_t *heading =
+        esc_text_jsonf("%s%s: %s (%s)", esc_json_string_at(summary, "file"), others,
+                       *collector ? collector : "collector not named", esc_json_string_at(summary, "log_format"));
+    esc_page_heading(page, json_string_value(heading));
+    json_decref(heading);
+    esc_findings_show(page, summary);
+}
+
+static void write_figures(esc_page *page, const json_t *summary) {
     static const esc_column causes[] = {
         {"kind", "kind"},
         {"count", "count", ESC_UNIT_COUNT},
@@ -120,49 +178,21 @@ static void write_summary(esc_page *page, const json_t *summary) {
         {"", "bar"},
         {0},
     };
-    const char *collector = esc_json_string_at(summary, "collector");
-    size_t merged = json_array_size(esc_json_at(summary, "files"));
-    char others[48] = "";
-    if (merged > 1) snprintf(others, sizeof others, " and %zu before it", merged - 1);
-    json_t *heading =
-        esc_text_jsonf("%s%s: %s (%s)", esc_json_string_at(summary, "file"), others,
-                       *collector ? collector : "collector not named", esc_json_string_at(summary, "log_format"));
-    esc_page_heading(page, json_string_value(heading));
-    json_decref(heading);
     write_facts(page, summary);
     esc_page_list(page, esc_json_at(summary, "notes"));
     write_percentiles(page, summary);
     esc_page_table(page, causes, esc_rows_of(esc_json_at(summary, "causes")));
+    write_events(page, "worst pauses", esc_rows_of(esc_json_at(summary, "worst_pauses")));
     const json_t *bins = esc_json_at(summary, "histogram");
     esc_page_table(page, histogram, (esc_rows){json_array_size(bins), histogram_row, bins});
 }
 
-/* In a list of events, three digits would not tell one start from the next. */
-static json_t *event_row_to_show(const void *log, size_t index) {
-    esc_rows events = esc_figures_of_events(log);
-    json_t *row = events.make(events.context, index);
-    if (has(row, "start_ms"))
-        json_object_set_new(row, "start_ms", esc_text_jsonf("%.3f s", esc_json_number_at(row, "start_ms") / 1000));
-    return row;
-}
-
 static void print_pages(const esc_log_report *r, esc_format format, FILE *out) {
-    static const esc_column events[] = {
-        {"line", "line", ESC_UNIT_COUNT},
-        {"start", "start_ms", ESC_UNIT_MS, true},
-        {"kind", "kind"},
-        {"pause", "pause_ms", ESC_UNIT_MS},
-        {"before", "before_bytes", ESC_UNIT_BYTES, true},
-        {"after", "after_bytes", ESC_UNIT_BYTES, true},
-        {"cause", "cause"},
-        {0},
-    };
     esc_page page = esc_page_on(out, format);
     for (size_t i = 0; i < json_array_size(r->summaries); i++) {
-        write_summary(&page, json_array_get(r->summaries, i));
-        if (r->logs)
-            esc_page_table(&page, events,
-                           (esc_rows){esc_figures_of_events(r->logs[i]).count, event_row_to_show, r->logs[i]});
+        write_opening(&page, json_array_get(r->summaries, i));
+        write_figures(&page, json_array_get(r->summaries, i));
+        if (r->logs) write_events(&page, "pause", esc_figures_of_events(r->logs[i]));
     }
 }
 
@@ -172,10 +202,11 @@ static void print_csv(const esc_log_report *r, FILE *out) {
         "file", "collector", "young", "full", "pause_ms.count", "pause_ms.total", "pause_ms.p50", "pause_ms.p90",
         "pause_ms.p99", "pause_ms.p999", "pause_ms.max", "elapsed_ms", "paused_percent", "over_budget.count",
         "allocation_bytes_per_s", "promotion_bytes_per_s", "heap_after_bytes.last", "heap_after_bytes.trend_per_s",
-        "unreadable_lines", "pause_ms.p95", NULL};
+        "unreadable_lines", "pause_ms.p95", "stalls.count", "stalls.total_ms", "stalls.max_ms", "safepoints.count",
+        "safepoints.total_ms", "safepoints.max_ms", "concurrent.total_ms", NULL};
     static const char *const event_paths[] = {
         "file", "line", "run", "start_ms", "kind", "cause", "pause_ms", "before_bytes", "after_bytes", "capacity_bytes",
-        "promoted_bytes", NULL};
+        "promoted_bytes", "date", NULL};
     /* clang-format on */
     esc_csv_heading(out, r->logs ? event_paths : summary_paths);
     if (!r->logs) esc_csv_rows(out, summary_paths, esc_rows_of(r->summaries));
@@ -204,18 +235,41 @@ static void print_json_with_events(const esc_log_report *r, FILE *out) {
     fputs("]}\n", out);
 }
 
-void esc_log_page_print(const esc_log_report *r, esc_format format, FILE *out) {
-    if (format == ESC_FORMAT_CSV) {
-        print_csv(r, out);
-    } else if (format != ESC_FORMAT_JSON) {
-        print_pages(r, format, out);
-    } else if (r->logs) {
-        print_json_with_events(r, out);
-    } else {
-        json_t *document = json_pack("{si sO}", "format", ESC_DOCUMENT_FORMAT, "logs", r->summaries);
-        esc_document_print(document, out);
-        json_decref(document);
+static void print_json(esc_log_report r, FILE *out) {
+    r.summaries = json_copy(r.summaries);
+    for (size_t i = 0; i < json_array_size(r.summaries); i++) {
+        json_t *summary = json_copy(json_array_get(r.summaries, i));
+        json_object_del(summary, "chart"); /* it is for the page alone */
+        json_array_set_new(r.summaries, i, summary);
     }
+    json_t *document = json_pack("{si so}", "format", ESC_DOCUMENT_FORMAT, "logs", r.summaries);
+    if (r.logs)
+        print_json_with_events(&r, out);
+    else
+        esc_document_print(document, out);
+    json_decref(document);
+}
+
+void esc_log_page_print(const esc_log_report *r, esc_format format, FILE *out) {
+    if (format == ESC_FORMAT_CSV)
+        print_csv(r, out);
+    else if (format == ESC_FORMAT_JSON)
+        print_json(*r, out);
+    else
+        print_pages(r, format, out);
+}
+
+esc_status esc_log_page_check_budget(const esc_log_report *r, bool *is_over, esc_error *err) {
+    const json_t *silent = NULL;
+    *is_over = false;
+    for (size_t i = 0; i < json_array_size(r->summaries); i++) {
+        const json_t *summary = json_array_get(r->summaries, i);
+        *is_over |= esc_json_number_at(summary, "over_budget.count") > 0;
+        if (!has(summary, "over_budget.count")) silent = summary;
+    }
+    if (*is_over || !silent) return ESC_OK;
+    return esc_fail(err, ESC_E_INPUT, "--fail-over-budget cannot pass %s, which does not log its pauses",
+                    esc_json_string_at(silent, "file"));
 }
 
 esc_status esc_log_page_write_html(const esc_log_report *r, const char *path, esc_error *err) {
@@ -226,7 +280,8 @@ esc_status esc_log_page_write_html(const esc_log_report *r, const char *path, es
     size_t i;
     json_array_foreach (r->summaries, i, summary) {
         json_object_set(summary, "name", esc_json_at(summary, "file"));
-        write_summary(&page, summary);
+        write_opening(&page, summary);
+        write_figures(&page, summary);
         esc_pause_stats stats;
         esc_figures_read_pauses(summary, &stats);
         esc_chart_timeline(&page, esc_json_string_at(summary, "name"), &stats);

@@ -11,6 +11,8 @@ typedef struct {
 } esc_log_report;
 
 void esc_log_page_print(const esc_log_report *report, esc_format format, FILE *out);
+/* Whether any stop was over the budget. Fails if none was, but a log would not have shown it. */
+esc_status esc_log_page_check_budget(const esc_log_report *report, bool *is_over, esc_error *err);
 esc_status esc_log_page_write_html(const esc_log_report *report, const char *path, esc_error *err);
 
 #endif

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_COLUMNS = 24 };
+enum { MAX_COLUMNS = 24, PROSE_COLUMNS = 100 };
 
 const char *const esc_format_names[] = {"table", "json", "csv", "markdown", NULL};
 
@@ -116,6 +116,32 @@ void esc_page_list(esc_page *page, const json_t *items) {
         free(lines);
     }
     print_markup(page, "", "", "</ul>\n");
+}
+
+/* Turns the last space that fits on each line into a line break. */
+static void wrap(char *text) {
+    for (char *at = text, *line = text, *space = NULL; *at; at++) {
+        if (*at == ' ') space = at;
+        if (*at == '\n') line = at + 1;
+        if (at - line + 2 < PROSE_COLUMNS || !space || space < line) continue;
+        *space = '\n';
+        line = space + 1;
+    }
+}
+
+void esc_page_prose(esc_page *page, const json_t *items) {
+    if (page->medium != ESC_TERMINAL) {
+        esc_page_list(page, items);
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        char *text = esc_checked(strdup(json_string_value(json_array_get(items, i))));
+        wrap(text);
+        json_t *alone = json_pack("[s]", text);
+        esc_page_list(page, alone);
+        json_decref(alone);
+        free(text);
+    }
 }
 
 static json_t *array_row(const void *array, size_t index) { return json_incref(json_array_get(array, index)); }

@@ -22,6 +22,8 @@ void esc_page_heading(esc_page *page, const char *text);
 void esc_page_paragraph(esc_page *page, const char *text);
 /* An array of strings, which may hold line breaks. */
 void esc_page_list(esc_page *page, const json_t *items);
+/* The same for sentences, which a terminal gets wrapped, with a blank line between items. */
+void esc_page_prose(esc_page *page, const json_t *items);
 
 typedef struct {
     const char *heading; /* a line break sets it on two lines in a terminal */

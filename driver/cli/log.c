@@ -1,5 +1,6 @@
 /* driver/cli/log.c: `escapement log`. One unreadable file does not keep the others from being shown. */
 #include "analysis/logs/rotation.h"
+#include "analysis/review.h"
 #include "driver/cli/command.h"
 #include "report/document.h"
 #include "report/figures.h"
@@ -10,7 +11,9 @@
 /* Reads the files as one log, and adds it to the report. */
 static esc_status read_files(const esc_options *options, const char *const *paths, size_t count, esc_log_report *report,
                              esc_error *err) {
-    esc_log *log = esc_log_new(&(esc_log_options){.skip_ns = options->skip_ns, .keep_events = options->events});
+    esc_review_options review = {options->budget_ns, options->html != NULL};
+    esc_log *log = esc_log_new(&(esc_log_options){
+        .skip_ns = options->skip_ns, .keep_events = options->events, .listener = esc_review_listener(&review)});
     const char *name = paths[0];
     esc_status status = ESC_OK;
     for (size_t i = 0; i < count && status == ESC_OK; i++) {
@@ -46,6 +49,10 @@ static esc_status read_merged(const esc_options *options, const char *const *fil
 static int run(const esc_options *options, const char *const *files, size_t count) {
     esc_error err;
     if (esc_page_spare_inputs(options->html, files, count, &err) != ESC_OK) return esc_page_complain(&err);
+    if (options->fail_over_budget && !options->budget_ns) {
+        esc_fail(&err, ESC_E_INPUT, "--fail-over-budget needs a --budget, as in --budget 10ms");
+        return esc_page_complain(&err);
+    }
     esc_log_report report = {json_array(), options->events ? esc_checked(calloc(count, sizeof(esc_log *))) : NULL};
     int exit_status = EXIT_SUCCESS;
     if (options->merge && read_merged(options, files, count, &report, &err) != ESC_OK)
@@ -59,6 +66,10 @@ static int run(const esc_options *options, const char *const *files, size_t coun
         if (options->html && esc_log_page_write_html(&report, options->html, &err) != ESC_OK)
             exit_status = esc_page_complain(&err);
     }
+    bool is_over = false;
+    if (options->fail_over_budget && esc_log_page_check_budget(&report, &is_over, &err) != ESC_OK)
+        exit_status = esc_page_complain(&err);
+    if (is_over && exit_status == EXIT_SUCCESS) exit_status = ESC_EXIT_MISS;
     for (size_t i = 0; i < count && report.logs; i++) esc_log_free(report.logs[i]);
     free(report.logs);
     json_decref(report.summaries);
@@ -72,7 +83,7 @@ const esc_command esc_command_log = {
     SIZE_MAX,
     ESC_FOR_LOG,
     run,
-    "pause statistics of GC logs",
+    "findings and pause statistics of GC logs",
     "Reads our own logs, JDK unified and JDK 8 logs, Go's gctrace and Node's --trace-gc, plain or gzipped.\n"
     "\"-\" is standard input.\n",
     "escapement log gc.log* --merge --skip 30s --budget 10ms"};

@@ -51,7 +51,9 @@ typedef enum {
     X(events, "events", NULL, SWITCH, ESC_FOR_LOG, "a row for each pause")                                             \
     X(merge, "merge", NULL, SWITCH, ESC_FOR_LOG, "read the files as one rotated log")                                  \
     X(skip_ns, "skip", "TIME", DURATION, ESC_FOR_LOG | ESC_FOR_COMPARE, "leave out the start of a log, as in 30s")     \
-    X(budget_ns, "budget", "TIME", DURATION, ESC_FOR_LOG, "count the pauses longer than this, as in 16.7ms")           \
+    X(budget_ns, "budget", "TIME", DURATION, ESC_FOR_LOG,                                                              \
+      "count pauses, stalls and safepoints over this, as in 16.7ms")                                                   \
+    X(fail_over_budget, "fail_over_budget", NULL, SWITCH, ESC_FOR_LOG, "exit 1 if any of them is over --budget")       \
     X(threshold_percent, "threshold", "PERCENT", PERCENT, ESC_FOR_COMPARE,                                             \
       "smallest change in a time that counts (5%)")                                                                    \
     X(ignore, "ignore", "KEY,KEY", WORDS, ESC_FOR_COMPARE, "pair rows whatever their model, gc, tier or a parameter")  \

@@ -32,6 +32,12 @@ HARMLESS = {
 }
 
 
+def without_places(value):
+    if isinstance(value, dict):
+        return {key: without_places(member) for key, member in value.items() if key not in ("file", "line")}
+    return list(map(without_places, value)) if isinstance(value, list) else value
+
+
 class Files(ReportTest):
     def test_harmless_changes_change_no_figure(self):
         for name in ONE_OF_EACH:
@@ -40,7 +46,7 @@ class Files(ReportTest):
             clean, *others = self.summaries(self.write(text), *changed)
             for label, other in zip(HARMLESS, others, strict=True):
                 with self.subTest(name=name, change=label):
-                    self.assertEqual(other, clean | {"file": label})
+                    self.assertEqual(without_places(other), without_places(clean))
 
     def test_standard_input(self):
         self.assertEqual(self.summaries("-", input=unified([1, 2]))[0]["pause_ms"]["total"], 3)

@@ -1,0 +1,55 @@
+/* analysis/leak.h: whether the live heap grows without end, by a robust line through the troughs of the sawtooth.
+ *
+ * A young collection leaves old garbage behind, so the sizes after those rise in a healthy program too. Only a trough
+ * counts: the least size from one collection of the old generation to the next. A leak is a rise of the troughs that
+ * is clear of their scatter, and still going on when the log ends.
+ *
+ *     troughs 23 27 30 32 35 38 40      a leak
+ *     troughs 23 35 49 50 50 50 50      steady: a cache has filled
+ *     no troughs, and rising sizes      unknown: it may all be garbage
+ */
+#ifndef ESC_ANALYSIS_LEAK_H
+#define ESC_ANALYSIS_LEAK_H
+
+#include "analysis/logs/event.h"
+#include "analysis/readings.h"
+
+enum { ESC_LEAK_LEAST_S = 10 };
+
+/* In order of how much each tells. */
+typedef enum {
+    ESC_HEAP_NO_SIZES,
+    ESC_HEAP_NO_CLOCK,
+    ESC_HEAP_TOO_SHORT,
+    ESC_HEAP_TOO_FEW,     /* collections of any kind */
+    ESC_HEAP_UNCOLLECTED, /* it grows, but the old generation was collected too seldom to show whether that is garbage
+                           */
+    ESC_HEAP_UNCLEAR,     /* the troughs rise, but not clearly */
+    ESC_HEAP_STEADY,
+    ESC_HEAP_LEAKS,
+} esc_heap_course;
+
+typedef struct {
+    esc_heap_course course;
+    esc_reading first, last; /* of the stretch that was judged, in bytes */
+    size_t troughs;
+    double bytes_per_s;
+    double limit_bytes, left_s; /* of a leak; NaN if the log gives neither a limit nor a capacity */
+    bool limit_is_stated;       /* else it is the largest capacity so far, which the heap may outgrow */
+} esc_leak;
+
+/* Follows one run. Start it with esc_leak_watch_new. */
+typedef struct {
+    esc_readings sizes, troughs;
+    esc_reading trough, latest; /* the trough is still open to later, smaller sizes */
+    bool has_trough, trough_is_settled, lacks_clock;
+    int64_t limit_bytes, capacity_bytes;
+} esc_leak_watch;
+
+esc_leak_watch esc_leak_watch_new(void);
+/* Takes pauses and cycles. */
+void esc_leak_hear(esc_leak_watch *watch, const esc_log_event *event);
+/* Ends the run, and frees what the watch holds. `full_since_s` is when the heap filled for good, or NaN. */
+esc_leak esc_leak_conclude(esc_leak_watch *watch, double full_since_s);
+
+#endif
