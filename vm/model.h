@@ -80,7 +80,7 @@ typedef struct {
     const char *name;
     const esc_layout *layout;
     uint32_t release;           /* of the real runtime, for a library whose original differs between releases */
-    uint32_t delegate_bytes;    /* a function type's value is a separate object of this size */
+    uint32_t delegate_bytes;    /* closures are C#'s: a block's lambdas share one object, and each is this large */
     bool keeps_gaps_in_bases;   /* a subclass fills only the padding after its base's last field */
     bool is_switched_off;       /* an option has turned off some way of removing allocations */
     bool leaves_out_cold_paths; /* and deoptimises when one is taken */

@@ -14,7 +14,7 @@ check.allocates("integer_array", 48, 48, 56, function(n) return #Ints(n) end)
 check.allocates("reference_array", 72, 48, 80, function(n) return #Empties(n) end)
 check.allocates("struct", 0, 0, 0, function(n) return Point { x = n }.x end)
 check.allocates("boxed_struct", 16, 24, 24, function() vm.as(vm.any, Point()) end)
-check.allocates("closure", 16, 24, 24, function(n) return (function() return n end)() end)
+check.allocates("closure", 16, 24, 24 + 64, function(n) return (function() return n end)() end)
 check.allocates("closure_as_func", 16, 24, 24 + 64, function(n) return vm.as(Thunk, function() return n end)() end)
 check.allocates("closure_without_captures", 0, 0, 0, function() return vm.as(Thunk, function() return 1 end)() end)
 

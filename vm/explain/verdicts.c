@@ -53,7 +53,7 @@ static void describe_size(esc_program *program, const esc_site *site, esc_site_r
         add_fields(program, &parts, type, 0);
     }
     add_part(program, &parts,
-             (esc_size_part){NULL, type->kind == ESC_T_DELEGATE ? "the runtime's own fields" : NULL, bytes});
+             (esc_size_part){NULL, type->is_delegate ? "the runtime's own fields" : NULL, bytes});
     report->object_bytes = site->length < 0 ? 0 : bytes;
     report->parts = parts.at;
     report->part_count = parts.count;
@@ -81,7 +81,9 @@ static esc_reason reason_of(const esc_program *program, const esc_site *site) {
 }
 
 static const char *kind_of(const esc_site *site) {
-    static const char *const kinds[] = {"object", "array", "box", "closure", "cell", "delegate"};
+    static const char *const kinds[] = {"object", "array", "box", "closure", "cell"};
+    if (site->type->is_delegate) return "delegate";
+    if (site->type->kind == ESC_T_CELL && !site->type->inner) return "closure"; /* C#'s: a whole block's variables */
     return kinds[site->type->kind - ESC_T_CLASS];
 }
 

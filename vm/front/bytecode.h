@@ -39,7 +39,8 @@ enum { ESC_READS_A = 1, ESC_READS_B = 2, ESC_READS_C = 4, ESC_READS_D = 8, ESC_W
 #define ESC_BC_ENUM(name, slots) BC_##name,
 typedef enum { ESC_BYTECODES(ESC_BC_ENUM) BC_UNKNOWN } esc_opcode;
 
-enum { ESC_MAX_BYTECODES = 20000, ESC_MAX_SLOTS = 256 };
+/* LuaJIT has under 256 slots, and each of a function's 200 locals can add one for an environment. */
+enum { ESC_MAX_BYTECODES = 20000, ESC_MAX_SLOTS = 512 };
 
 typedef struct {
     esc_opcode op;
@@ -74,12 +75,23 @@ typedef struct {
     bool is_reassigned;
     bool is_shared;       /* reassigned and captured, so it lives in a cell */
     bool captures_itself; /* a shared `local function`, whose scope starts at the FNEW that needs its cell */
+
+    /* From esc_scopes_analyse, under a model that shares environments. */
+    bool is_captured;
+    struct esc_proto *function; /* its only value, if it is only ever called; it then needs no field */
+    struct esc_scope *scope;    /* of a captured variable, */
+    const char *field;          /* and its name in that environment */
+    bool has_declared_type;     /* noted by translation: no store widens that field */
 } esc_local;
 
 typedef struct {
     const char *name;
     int index; /* a slot of the enclosing function, or one of its upvalues */
     bool from_slot, is_immutable;
+
+    /* From esc_scopes_analyse: the variable, in whichever function declares it, or else the script's upvalue. */
+    esc_local *local;
+    int of_script;
 } esc_upvalue;
 
 typedef struct {
@@ -104,12 +116,20 @@ typedef struct esc_proto {
     int *chosen_slot;             /* by pc: the result of an `and` or `or` that ends there, or -1 */
     esc_bits *live;               /* by pc: the slots that are read later */
     ESC_LIST(esc_each_loop) each; /* inner before outer */
+
+    /* From esc_scopes_analyse. */
+    bool shares_environments;
+    bool is_only_called, outlives_frame; /* a local function outlives its frame if a lambda calls it */
+    uint32_t order;                      /* outer functions come before inner ones */
+    ESC_LIST(struct esc_scope *) scopes, needs;
+    struct esc_scope *target;
 } esc_proto;
 
 /* NULL, with a reason, if the dump is of a kind that we cannot read. */
 esc_proto *esc_proto_read(esc_arena *arena, const char *dump, size_t bytes, const char **reason);
 void esc_proto_analyse(esc_arena *arena, esc_proto *proto);
 esc_local *esc_proto_local(const esc_proto *proto, int slot, int pc);
+bool esc_bytecode_reads(const esc_proto *proto, const esc_bytecode *bc, int slot);
 bool esc_bytecode_writes(const esc_bytecode *bc, int slot);
 
 static inline bool esc_opcode_is_test(esc_opcode op) { return op <= BC_ISF; }

@@ -120,6 +120,15 @@ bool esc_has_method(esc_translator *t, esc_type *type, const char *name) {
     return find_selector(t, type, name) || esc_declared_method(t->program, type, name);
 }
 
+int esc_method_arity(esc_translator *t, esc_type *type, const char *name) {
+    const esc_selector *selector = find_selector(t, type, name);
+    if (selector) return (int)selector->params.count;
+    const esc_type *method = esc_declared_method(t->program, type, name);
+    esc_arg extension = method || esc_type_field(type, name) ? NULL : esc_extension(t, type, name);
+    if (extension && extension->type->kind == ESC_T_CLOSURE) method = extension->type;
+    return method && method->lambda->proto ? MAX(method->lambda->proto->param_count - 1, 0) : -1;
+}
+
 static esc_arg self_at(esc_translator *t, esc_arg value) {
     esc_operand *self = esc_operand_new(t, esc_type_self(t->program, value->type));
     esc_ins *displacement = esc_emit_int(&t->b, value->displacement);
@@ -137,8 +146,7 @@ static esc_args call_on_struct(esc_translator *t, esc_arg method, esc_args args)
         return call_closure(t, method, args);
     }
     esc_type *box = esc_type_box(t->program, receiver->type);
-    esc_class_id(t, box);
-    esc_ins *storage = esc_emit(&t->b, ESC_OP_NEW, box, 0, NULL);
+    esc_ins *storage = esc_new_in_frame(t, box);
     esc_store_field(t, storage, box, box->fields.at, esc_struct_current(t, receiver));
     args.at[0] = self_at(t, esc_load_field(t, storage, box, box->fields.at));
     esc_args results = call_closure(t, method, args);
@@ -253,10 +261,7 @@ esc_args esc_adapt(esc_translator *t, esc_args args) {
     esc_arg receiver = args.at[0];
     esc_type *class = receiver->type;
     esc_args results;
-    if (class->kind == ESC_T_DELEGATE && class->inner->leaves.count == 0)
-        receiver = esc_operand_of(t, esc_instance(t, class->inner));
-    else if (class->kind == ESC_T_BOX || class->kind == ESC_T_DELEGATE)
-        receiver = esc_load_field(t, receiver->words[0], class, class->fields.at);
+    if (class->kind == ESC_T_BOX) receiver = esc_load_field(t, receiver->words[0], class, class->fields.at);
     args.at[0] = receiver;
     if (selector->owner->kind == ESC_T_FUNC)
         results = call_closure(t, receiver, (esc_args){args.at + 1, args.count - 1});

@@ -1,28 +1,75 @@
-/* vm/front/closures.c: function expressions and their captures. A capture is a field of the closure, a constant of
- * the script, or the closure itself; a variable that is ever reassigned is captured by its cell. */
+/* vm/front/closures.c: function expressions and their captures, in one of two layouts.
+ *
+ * A flat closure has a field for each capture, and a variable that is ever reassigned is captured by its cell.
+ *
+ * Under a model with delegates, variables live in shared environments (scopes.h), and the closure is the delegate that
+ * points at one. A local function that is only called is put together in the frame at each call. Two kinds of value
+ * are still fields of the closure, so that a script means the same under every model: constants, which take no room,
+ * and structs, of which each closure has its own copy. */
 #include "vm/front/front.h"
+#include "vm/front/scopes.h"
 
-static bool same_captures(const esc_lambda *lambda, const esc_proto *proto, const esc_capture *captures) {
-    if (lambda->proto != proto) return false;
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    esc_arg value;
+} closure_field;
+
+typedef ESC_LIST(closure_field) closure_fields;
+
+void esc_check_capturable(esc_translator *t, esc_arg value, const char *name) {
+    if (esc_plain(t, value)->type->kind == ESC_T_SELF)
+        esc_refuse(t,
+                   "a closure cannot capture the struct '%s', which may not outlive this call: capture a copy "
+                   "(local copy = %s), or make %s a class",
+                   name, name, value->type->name);
+}
+
+/* Widths do not tell closures apart, so that two which a script may put in one variable have one type. */
+static bool can_hold(esc_translator *t, const esc_type *type, const esc_proto *proto, const esc_capture *captures,
+                     closure_fields fields) {
+    if (type->lambda->proto != proto || type->fields.count != fields.count) return false;
     for (uint32_t i = 0; i < proto->upvalues.count; i++)
-        if (lambda->captures[i].kind != captures[i].kind || lambda->captures[i].type != captures[i].type) return false;
+        if (type->lambda->captures[i].kind != captures[i].kind) return false;
+    for (uint32_t i = 0; i < fields.count; i++) {
+        const esc_field *field = esc_type_field(type, fields.at[i].name);
+        esc_arg value = fields.at[i].value;
+        if (!field || esc_type_widened(t->program, field->type) != value->type) return false;
+        if (type->shape_added && field->type != value->type && field->type != value->narrow) return false;
+    }
     return true;
 }
 
-static esc_type *closure_type(esc_translator *t, esc_proto *child, esc_capture *captures) {
+static esc_type *closure_type(esc_translator *t, esc_proto *child, const esc_capture *captures, closure_fields fields) {
     const esc_lambda *outer = t->function->closure->lambda;
     esc_types *nested = &outer->script->lambda->nested;
-    for (uint32_t i = 0; i < nested->count; i++)
-        if (same_captures(nested->at[i]->lambda, child, captures)) return nested->at[i];
-    esc_type *type = esc_declared_closure(t->program, child, outer->script, outer->source, NULL);
-    for (uint32_t i = 0; i < child->upvalues.count; i++) {
-        type->lambda->captures[i] = captures[i];
-        if (captures[i].kind == ESC_CAPTURE_FIELD)
-            esc_type_add_field(t->program, type, child->upvalues.at[i].name, captures[i].type);
+    for (uint32_t i = 0; i < nested->count; i++) {
+        if (!can_hold(t, nested->at[i], child, captures, fields)) continue;
+        for (const closure_field *field = fields.at; field && field < fields.at + fields.count; field++)
+            if (esc_type_field(nested->at[i], field->name)->type != field->value->narrow)
+                esc_field_retype(t, nested->at[i], field->name, field->value->type);
+        return nested->at[i];
     }
+    esc_type *type = esc_declared_closure(t->program, child, outer->script, outer->source, NULL);
+    for (uint32_t i = 0; i < child->upvalues.count; i++) type->lambda->captures[i] = captures[i];
+    for (uint32_t i = 0; i < fields.count; i++)
+        esc_type_add_field(t->program, type, fields.at[i].name, esc_stored_type(fields.at[i].value));
+    type->is_delegate = child->shares_environments && !child->is_only_called;
+    if (type->is_delegate) type->name = esc_arena_format(&t->program->arena, "delegate to %s", type->lambda->name);
     esc_type_lay_out(t->program, type);
     ESC_PUSH(&t->program->arena, *nested, type);
     return type;
+}
+
+static esc_arg build(esc_translator *t, esc_proto *child, const esc_capture *captures, closure_fields fields,
+                     bool in_frame) {
+    esc_type *type = closure_type(t, child, captures, fields);
+    if (type->leaves.count == 0) return esc_operand_of(t, esc_instance(t, type));
+    esc_ins *closure = in_frame ? esc_new_in_frame(t, type) : esc_new_object(t, type, NULL);
+    for (uint32_t i = 0; i < fields.count; i++)
+        esc_store_field(t, closure, type, esc_type_field(type, fields.at[i].name), fields.at[i].value);
+    return esc_operand_of(t, closure);
 }
 
 /* As it is held: a cell is not opened. */
@@ -33,10 +80,77 @@ static esc_arg captured(esc_translator *t, int index) {
     return esc_load_field(t, t->closure, type, esc_type_field(type, t->proto->upvalues.at[index].name));
 }
 
+/* ---- Shared environments ---- */
+
+static bool has_copies(const esc_proto *proto, const esc_capture *captures) {
+    for (uint32_t i = 0; i < proto->upvalues.count; i++)
+        if (captures[i].kind == ESC_CAPTURE_FIELD) return true;
+    return false;
+}
+
+/* The value of an upvalue of a new closure, if the closure is to have its own copy. */
+static esc_arg copy_for(esc_translator *t, const esc_upvalue *upvalue) {
+    const esc_capture *own = t->function->closure->lambda->captures;
+    if (!upvalue->from_slot) {
+        bool is_copy = own[upvalue->index].kind == ESC_CAPTURE_FIELD ||
+                       (own[upvalue->index].kind == ESC_CAPTURE_ITSELF && has_copies(t->proto, own));
+        return is_copy ? captured(t, upvalue->index) : NULL;
+    }
+    esc_arg value = t->slots[upvalue->index];
+    if (!value || upvalue->local->is_shared || upvalue->local->start > t->pc) return NULL;
+    if (upvalue->local->function) return value->type->kind == ESC_T_CLOSURE ? value : NULL;
+    return value->type->kind == ESC_T_STRUCT || esc_type_width(value->type) == 0 ? value : NULL;
+}
+
+static void add_environments(esc_translator *t, const esc_proto *child, closure_fields *fields) {
+    for (uint32_t i = 0; i < child->needs.count; i++) {
+        const esc_scope *scope = child->needs.at[i];
+        esc_arg environment = !scope->is_on_heap || scope == child->target ? esc_environment_find(t, scope) : NULL;
+        if (environment) ESC_PUSH(t->scratch, *fields, (closure_field){esc_environment_field(t, scope), environment});
+    }
+}
+
+static esc_capture shared_capture(const esc_proto *child, const esc_upvalue *upvalue) {
+    if (upvalue->of_script) return (esc_capture){ESC_CAPTURE_SCRIPT, upvalue->of_script};
+    bool is_itself = !upvalue->local || upvalue->local->function == child;
+    return (esc_capture){is_itself ? ESC_CAPTURE_ITSELF : ESC_CAPTURE_SHARED};
+}
+
+static esc_arg make_shared(esc_translator *t, esc_proto *child) {
+    esc_capture *captures = ESC_NEW(t->scratch, esc_capture, child->upvalues.count);
+    closure_fields fields = {0};
+    bool uses_environment = false;
+    for (uint32_t i = 0; i < child->upvalues.count; i++) {
+        captures[i] = shared_capture(child, &child->upvalues.at[i]);
+        if (captures[i].kind != ESC_CAPTURE_SHARED) continue;
+        esc_arg copy = copy_for(t, &child->upvalues.at[i]);
+        uses_environment |= !copy || copy->type->kind == ESC_T_STRUCT;
+        if (!copy) continue;
+        captures[i].kind = ESC_CAPTURE_FIELD;
+        ESC_PUSH(t->scratch, fields, (closure_field){child->upvalues.at[i].name, copy});
+    }
+    if (child->is_only_called && !has_copies(child, captures)) return esc_operand_new(t, t->program->nil);
+    if (uses_environment) add_environments(t, child, &fields);
+    return build(t, child, captures, fields, !child->outlives_frame);
+}
+
+esc_arg esc_local_function(esc_translator *t, const esc_local *local) {
+    esc_proto *function = local->function;
+    esc_capture *captures = ESC_NEW(t->scratch, esc_capture, function->upvalues.count);
+    for (uint32_t i = 0; i < function->upvalues.count; i++)
+        captures[i] = shared_capture(function, &function->upvalues.at[i]);
+    closure_fields fields = {0};
+    add_environments(t, function, &fields);
+    return build(t, function, captures, fields, true);
+}
+
+/* ---- Instructions ---- */
+
 esc_arg esc_make_closure(esc_translator *t, esc_proto *child, int slot) {
+    if (child->shares_environments) return make_shared(t, child);
     const esc_capture *own = t->function->closure->lambda->captures;
     esc_capture *captures = ESC_NEW(t->scratch, esc_capture, child->upvalues.count);
-    esc_arg *values = ESC_NEW(t->scratch, esc_arg, child->upvalues.count);
+    closure_fields fields = {0};
     for (uint32_t i = 0; i < child->upvalues.count; i++) {
         const esc_upvalue *upvalue = &child->upvalues.at[i];
         if (!upvalue->from_slot && own[upvalue->index].kind == ESC_CAPTURE_SCRIPT) {
@@ -44,45 +158,61 @@ esc_arg esc_make_closure(esc_translator *t, esc_proto *child, int slot) {
         } else if (upvalue->from_slot && upvalue->index == slot && !esc_proto_local(t->proto, slot, t->pc)) {
             captures[i].kind = ESC_CAPTURE_ITSELF;
         } else {
-            values[i] = upvalue->from_slot ? t->slots[upvalue->index] : captured(t, upvalue->index);
-            if (esc_plain(t, values[i])->type->kind == ESC_T_SELF)
-                esc_refuse(t,
-                           "a closure cannot capture the struct '%s', which may not outlive this call: capture a copy "
-                           "(local copy = %s), or make %s a class",
-                           upvalue->name, upvalue->name, values[i]->type->name);
-            captures[i] = (esc_capture){ESC_CAPTURE_FIELD, .type = values[i]->type};
+            esc_arg value = upvalue->from_slot ? t->slots[upvalue->index] : captured(t, upvalue->index);
+            esc_check_capturable(t, value, upvalue->name);
+            captures[i].kind = ESC_CAPTURE_FIELD;
+            ESC_PUSH(t->scratch, fields, (closure_field){upvalue->name, value});
         }
     }
-    esc_type *type = closure_type(t, child, captures);
-    if (type->leaves.count == 0) return esc_operand_of(t, esc_instance(t, type));
-    esc_ins *closure = esc_new_object(t, type, NULL);
-    for (uint32_t i = 0; i < child->upvalues.count; i++)
-        if (values[i]) esc_store_field(t, closure, type, esc_type_field(type, child->upvalues.at[i].name), values[i]);
-    return esc_operand_of(t, closure);
+    return build(t, child, captures, fields, false);
 }
 
 esc_arg esc_upvalue_read(esc_translator *t, int index) {
     const esc_lambda *lambda = t->function->closure->lambda;
-    const char *name = t->proto->upvalues.at[index].name;
+    const esc_upvalue *upvalue = &t->proto->upvalues.at[index];
     if (lambda->captures[index].kind == ESC_CAPTURE_SCRIPT) {
         lua_State *lua = t->program->front->lua;
         esc_declared_push(t->program, lambda->script);
         lua_getupvalue(lua, -1, lambda->captures[index].upvalue);
         lua_remove(lua, -2);
-        return esc_operand_from_lua(t, name);
+        return esc_operand_from_lua(t, upvalue->name);
     }
+    if (lambda->captures[index].kind == ESC_CAPTURE_SHARED)
+        return upvalue->local->function ? esc_local_function(t, upvalue->local) : esc_environment_read(t, upvalue->local);
     esc_arg held = captured(t, index);
     esc_type *type = held->type;
     esc_operand *value =
         esc_operand_copy(t, type->kind == ESC_T_CELL ? esc_load_field(t, held->words[0], type, type->fields.at) : held);
-    value->name = name;
+    value->name = upvalue->name;
     return value;
 }
 
 void esc_upvalue_write(esc_translator *t, int index, esc_arg value) {
-    const char *name = t->proto->upvalues.at[index].name;
-    if (t->function->closure->lambda->captures[index].kind == ESC_CAPTURE_SCRIPT)
+    const esc_upvalue *upvalue = &t->proto->upvalues.at[index];
+    const esc_capture *capture = &t->function->closure->lambda->captures[index];
+    if (capture->kind == ESC_CAPTURE_SCRIPT)
         esc_refuse(t, "'%s' is a local of the script, and so a constant in VM code: keep it in vm.statics { %s = T }",
-                   name, name);
-    esc_cell_store(t, captured(t, index), value, name);
+                   upvalue->name, upvalue->name);
+    if (capture->kind == ESC_CAPTURE_SHARED)
+        esc_environment_write(t, upvalue->local, value);
+    else
+        esc_cell_store(t, captured(t, index), value, upvalue->name);
+}
+
+esc_arg esc_bind(esc_translator *t, esc_arg receiver, const char *name) {
+    if (receiver->type->kind == ESC_T_NIL) esc_trap(t, "nil reference: binding a method of nil", 0, NULL);
+    esc_member(t, receiver, name, true); /* refuses a name that it lacks, and lists those that it has */
+    int count = esc_method_arity(t, receiver->type, name);
+    if (count < 0)
+        esc_refuse(t, "vm.bind needs a method, and '%s' of %s is none: read it with a dot", name, receiver->type->name);
+    if (esc_type_is_reference(receiver->type))
+        esc_check_null(t, receiver, esc_arena_format(t->scratch, "binding method '%s' of", name));
+
+    lua_State *lua = t->program->front->lua;
+    esc_declared_push_helper(t->program, "binder");
+    lua_pushstring(lua, name);
+    lua_pushinteger(lua, count);
+    lua_pushboolean(lua, receiver->type->kind == ESC_T_STRUCT);
+    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 3)) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    return esc_call_value(t, esc_operand_from_lua(t, "vm.bind"), ESC_ARGS(t, receiver)).at[0];
 }

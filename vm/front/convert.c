@@ -3,15 +3,13 @@
 #include "vm/front/front.h"
 
 static bool is_open(const esc_type *type) { return esc_type_is_reference(type) && !esc_type_is_object(type); }
-static bool is_callable(const esc_type *type) { return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_DELEGATE; }
-
 static const esc_selector *missing_method(esc_program *program, esc_type *class, esc_type *interface) {
     esc_declared_complete(program, class);
     esc_declared_complete(program, interface);
     for (uint32_t i = 0; i < interface->selectors.count; i++) {
         const esc_selector *selector = &interface->selectors.at[i];
         bool has_method = esc_type_selector(class, selector->name) || esc_declared_method(program, class, selector->name);
-        if (interface->kind == ESC_T_FUNC ? !is_callable(class) : !has_method) return selector;
+        if (interface->kind == ESC_T_FUNC ? class->kind != ESC_T_CLOSURE : !has_method) return selector;
     }
     return NULL;
 }
@@ -66,35 +64,11 @@ esc_arg esc_box(esc_translator *t, esc_arg value, esc_type *type) {
     return esc_operand_word(t, any, wrap(t, box, value));
 }
 
-/* A nil closure stays nil, so the delegate is made on one side of a branch. */
-static esc_ins *make_delegate(esc_translator *t, esc_type *delegate, esc_arg closure) {
-    esc_op op = closure->words[0]->op;
-    if (op == ESC_OP_INSTANCE) return esc_instance(t, delegate);
-    if (op == ESC_OP_NEW) return wrap(t, delegate, closure);
-    esc_block *make = esc_block_new(t->b.ir), *skip = esc_block_new(t->b.ir), *done = esc_block_new(t->b.ir);
-    esc_emit_branch(&t->b, esc_truth(t, closure), make, skip);
-    for (int made = 0; made < 2; made++) {
-        t->b.block = made ? make : skip;
-        esc_ins *word = !made                         ? esc_emit_zero(&t->b, delegate)
-                        : closure->type->leaves.count ? wrap(t, delegate, closure)
-                                                      : esc_instance(t, delegate);
-        esc_edge *edge = esc_emit_jump(&t->b, done);
-        ESC_PUSH(&t->b.ir->arena, edge->args, word);
-    }
-    t->b.block = done;
-    return esc_block_add_param(t->b.ir, done, delegate);
-}
-
 static esc_arg convert_up(esc_translator *t, esc_arg value, esc_type *to) {
     esc_type *class = value->type;
-    bool needs_delegate = class->kind == ESC_T_CLOSURE && to->kind == ESC_T_FUNC && t->program->model.delegate_bytes;
     if (class->kind == ESC_T_STRUCT) class = esc_type_box(t->program, class);
-    if (needs_delegate) class = esc_type_delegate(t->program, class);
     conform(t, class, to);
-    esc_ins *word = needs_delegate         ? make_delegate(t, class, value)
-                    : class != value->type ? wrap(t, class, value)
-                                           : value->words[0];
-    return esc_operand_word(t, to, word);
+    return esc_operand_word(t, to, class != value->type ? wrap(t, class, value) : value->words[0]);
 }
 
 static esc_ins *id_is(esc_translator *t, esc_ins *id, esc_type *type) {

@@ -80,6 +80,14 @@ static slot_range read_slots(const esc_proto *proto, const esc_bytecode *bc) {
     }
 }
 
+bool esc_bytecode_reads(const esc_proto *proto, const esc_bytecode *bc, int slot) {
+    const int operands[] = {bc->a, bc->b, bc->c, bc->d};
+    for (int i = 0; i < 4; i++)
+        if (slot_use[bc->op] & 1 << i && operands[i] == slot) return true;
+    slot_range read = read_slots(proto, bc);
+    return slot >= read.first && slot < read.first + read.count;
+}
+
 static void mark_shared_locals(esc_proto *proto, int pc) {
     const esc_bytecode *bc = &proto->code[pc];
     const esc_proto *child = proto->objects[bc->d].proto;

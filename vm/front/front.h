@@ -14,9 +14,8 @@
 /* ---- Functions and the program ---- */
 
 typedef struct {
-    enum { ESC_CAPTURE_SCRIPT, ESC_CAPTURE_FIELD, ESC_CAPTURE_ITSELF } kind;
-    int upvalue;    /* of the script's function */
-    esc_type *type; /* of the field */
+    enum { ESC_CAPTURE_SCRIPT, ESC_CAPTURE_FIELD, ESC_CAPTURE_ITSELF, ESC_CAPTURE_SHARED } kind;
+    int upvalue; /* of the script's function */
 } esc_capture;
 
 typedef struct esc_lambda {
@@ -52,6 +51,9 @@ typedef struct esc_translation {
     ESC_LIST(esc_need) needs;       /* callees, adapters and initialisers */
     esc_type **cells;               /* by local */
     esc_type **local_types;         /* by local: what vm.var declared */
+    struct esc_environment *environments; /* by scope */
+    esc_type ***loop_types;               /* the translator's, kept between rounds if there are environments */
+    uint32_t attempts;                    /* in all rounds */
 } esc_translation;
 
 typedef struct esc_front {
@@ -241,6 +243,8 @@ bool esc_has_methods(esc_program *program, esc_type *class, esc_type *interface)
 
 esc_ins *esc_class_id(esc_translator *t, esc_type *class);
 esc_ins *esc_new_object(esc_translator *t, esc_type *type, esc_ins *length);
+/* An object that is in the frame at every tier, so nothing may keep it. */
+esc_ins *esc_new_in_frame(esc_translator *t, esc_type *type);
 esc_ins *esc_instance(esc_translator *t, esc_type *type);
 void esc_check(esc_translator *t, esc_ins *condition, const char *message, esc_ins *a, esc_ins *b);
 /* `doing` completes "nil reference: ". */
@@ -298,6 +302,25 @@ void esc_class_make(esc_translator *t, esc_type *class);
 esc_arg esc_make_closure(esc_translator *t, esc_proto *child, int slot);
 esc_arg esc_upvalue_read(esc_translator *t, int index);
 void esc_upvalue_write(esc_translator *t, int index, esc_arg value);
+void esc_check_capturable(esc_translator *t, esc_arg value, const char *name);
+/* A local function that is only called, put together for one call. */
+esc_arg esc_local_function(esc_translator *t, const esc_local *local);
+esc_arg esc_bind(esc_translator *t, esc_arg receiver, const char *name);
+
+/* ---- vm/front/environments.c ---- */
+
+/* Adds a field to a closure or environment, or changes its type, and asks for another round if that is a change. */
+void esc_field_retype(esc_translator *t, esc_type *holder, const char *name, esc_type *type);
+/* Starts an attempt at the function. */
+void esc_environments_prepare(esc_translator *t);
+/* Makes the environments, and declares the captured variables, whose scopes a step to `pc` enters. */
+void esc_environments_enter(esc_translator *t, int pc);
+/* NULL if the function being translated needs only constants from it, and so was not given it. */
+esc_arg esc_environment_find(esc_translator *t, const struct esc_scope *scope);
+/* The field of a closure that leads to this scope's environment. */
+const char *esc_environment_field(esc_translator *t, const struct esc_scope *scope);
+esc_arg esc_environment_read(esc_translator *t, const esc_local *local);
+void esc_environment_write(esc_translator *t, const esc_local *local, esc_arg value);
 
 /* ---- vm/front/calls.c ---- */
 
@@ -305,6 +328,8 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args);
 /* Warns if the library would drop any of the first `written` arguments. */
 void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint32_t written);
 esc_args esc_call_method(esc_translator *t, const char *name, esc_args args);
+/* How many arguments a method takes after its receiver, or -1 if there is no such method. */
+int esc_method_arity(esc_translator *t, esc_type *type, const char *name);
 bool esc_has_method(esc_translator *t, esc_type *type, const char *name);
 esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count);
 esc_args esc_adapt(esc_translator *t, esc_args args);

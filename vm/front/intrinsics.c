@@ -50,6 +50,11 @@ INTRINSIC(stored_type) { return type_result(t, esc_stored_type(esc_arg_at(t, arg
 INTRINSIC(variable) {
     return ESC_ARGS(t, esc_declare_local(t, type_arg(t, which, args, 0), args.count > 1 ? args.at[1] : NULL));
 }
+INTRINSIC(bind) {
+    const char *name = esc_declared_text(t->program, esc_arg_at(t, args, 1)->type);
+    if (!name) esc_refuse(t, "vm.bind needs a method's name in quotes: write vm.bind(object, \"name\")");
+    return ESC_ARGS(t, esc_bind(t, esc_arg_at(t, args, 0), name));
+}
 INTRINSIC(advance) { return ESC_ARGS(t, esc_cursor_advance(t, esc_arg_at(t, args, 0))); }
 INTRINSIC(element) { return ESC_ARGS(t, esc_cursor_element(t, esc_arg_at(t, args, 0))); }
 
@@ -318,6 +323,7 @@ static const intrinsic intrinsics[] = {
     {"vm.result_type", ANY, result_type},
     {"vm.stored_type", 1, stored_type},
     {"vm.stored_result_type", ANY, stored_result_type},
+    {"vm.bind", 2, bind},
     {"vm.var", 2, variable},
     {"vm.zero", 1, zero},
     {"vm.cursor", 1, cursor},

@@ -533,7 +533,7 @@ end
 
 local INTRINSICS = "as is box unbox each using opaque collect typeof result_type zero cursor advance element dispose hash"
   .. " div rem"
-  .. " var stored_type stored_result_type"
+  .. " bind var stored_type stored_result_type"
 for name in INTRINSICS:gmatch "%S+" do
   vm[name] = only_in_vm_code("vm." .. name)
   front.intrinsics[vm[name]] = "vm." .. name
@@ -558,6 +558,20 @@ local ArrayCursor = vm.generic(function(A)
 end)
 
 function front.array_cursor(array) return ArrayCursor(vm.typeof(array)) { array = array, at = -1 } end
+
+-- VM code for vm.bind: a lambda that captures only `self` is a method group in every model. C# copies a struct into
+-- a box, for which the environment of any other name stands.
+front.binder = vm.generic(function(method, arity, is_struct)
+  local receiver, params = is_struct and "receiver" or "self", {}
+  for i = 1, arity do params[i] = "argument" .. i end
+  local list = table.concat(params, ", ")
+  local text = ("return function(%s)\n  local function %s(%s) return %s:%s(%s) end\n  return %s\nend")
+    :format(receiver, "bound_" .. method, list, receiver, method, list, "bound_" .. method)
+  local source = ("@escapement/bind/%s/%d/%s"):format(method, arity, receiver)
+  local chunk = loadstring(text, source) or error(("'%s' cannot be written as a method's name"):format(method), 0)
+  literals.texts[source] = text
+  return vm.inline(chunk())
+end)
 
 function front.index(container, key) return container[key] end
 

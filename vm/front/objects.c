@@ -21,6 +21,11 @@ esc_ins *esc_new_object(esc_translator *t, esc_type *type, esc_ins *length) {
     return object;
 }
 
+esc_ins *esc_new_in_frame(esc_translator *t, esc_type *type) {
+    esc_class_id(t, type);
+    return esc_emit(&t->b, ESC_OP_NEW, type, 0, NULL);
+}
+
 esc_ins *esc_instance(esc_translator *t, esc_type *type) {
     esc_declared_complete(t->program, type);
     if (type->initialiser) esc_need_function(t, type->initialiser);

@@ -22,6 +22,8 @@ static int pending_home(esc_translator *t, esc_arg *slots, int slot, int pc) {
 esc_arg esc_slot_read(esc_translator *t, int slot) {
     esc_arg held = t->slots[slot];
     const esc_local *local = esc_proto_local(t->proto, slot, t->pc);
+    if (local && local->scope && local->is_shared) return esc_environment_read(t, local);
+    if (local && local->function && !has_kind(held, ESC_T_CLOSURE)) return esc_local_function(t, local);
     if (!held) return esc_operand_new(t, t->program->nil);
     if (!local) return held;
     esc_type *type = esc_plain(t, held)->type;
@@ -68,7 +70,9 @@ void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *
 void esc_slot_write(esc_translator *t, int slot, esc_arg value) {
     const esc_local *local = esc_proto_local(t->proto, slot, t->pc);
     esc_arg held = t->slots[slot];
-    if (local && has_kind(held, ESC_T_SELF)) {
+    if (local && local->scope && local->is_shared) {
+        esc_environment_write(t, local, value);
+    } else if (local && has_kind(held, ESC_T_SELF)) {
         esc_struct_update(t, esc_load_self(t, held), 0, esc_convert(t, value, held->type->inner, local->name));
     } else if (local && has_kind(held, ESC_T_CELL)) {
         esc_cell_store(t, held, value, local->name);
@@ -86,8 +90,7 @@ void esc_slot_write(esc_translator *t, int slot, esc_arg value) {
 static void open_cell(esc_translator *t, const esc_local *local) {
     esc_arg value = t->slots[local->slot];
     if (!value || local->captures_itself) value = esc_operand_new(t, t->program->nil);
-    if (esc_plain(t, value)->type->kind == ESC_T_SELF)
-        esc_refuse(t, "a closure cannot capture the struct '%s': capture a copy", local->name);
+    esc_check_capturable(t, value, local->name);
     esc_type **type = &t->function->translation->cells[local - t->proto->locals.at];
     if (!*type) {
         *type = esc_type_new(t->program, ESC_T_CELL, esc_arena_format(t->scratch, "cell of '%s'", local->name));
@@ -101,7 +104,7 @@ static void open_cell(esc_translator *t, const esc_local *local) {
 
 void esc_cell_open_own(esc_translator *t, int slot) {
     const esc_local *local = esc_proto_local(t->proto, slot, t->pc);
-    if (local && local->captures_itself && local->start == t->pc) open_cell(t, local);
+    if (local && local->captures_itself && local->start == t->pc && !local->scope) open_cell(t, local);
 }
 
 static void enter_scopes(esc_translator *t, int pc) {
@@ -112,11 +115,12 @@ static void enter_scopes(esc_translator *t, int pc) {
         /* VM code converts arguments before it calls, but the host does not. */
         if (i < (uint32_t)t->proto->param_count && esc_local_type(t, local))
             t->slots[i] = esc_typed_argument(t, t->function->closure->lambda, i, t->slots[i]);
-        if (local->is_shared)
+        if (local->is_shared && !local->scope)
             open_cell(t, local);
         else if (t->slots[local->slot] && esc_bits_has(t->proto->live[pc], (uint32_t)local->slot))
             esc_plain(t, t->slots[local->slot]);
     }
+    esc_environments_enter(t, pc);
 }
 
 static const char *slot_role(esc_translator *t, int slot, int pc) {
@@ -148,7 +152,7 @@ static bool is_header(esc_translator *t, int pc) { return t->proto->is_loop_head
 
 /* Asks for another attempt, in which `pc` is a header with the types that the caller fills in. */
 static esc_type **widen_header(esc_translator *t, int pc) {
-    if (!t->loop_types[pc]) t->loop_types[pc] = ESC_NEW(t->scratch, esc_type *, t->proto->slot_count);
+    if (!t->loop_types[pc]) t->loop_types[pc] = ESC_NEW(&t->program->arena, esc_type *, t->proto->slot_count);
     t->has_widened = true;
     return t->loop_types[pc];
 }

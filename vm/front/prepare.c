@@ -59,9 +59,7 @@ esc_function *esc_front_instance(esc_program *program, esc_type *closure, esc_ty
 esc_function *esc_front_adapter(esc_program *program, esc_type *class, esc_selector *selector) {
     esc_function **adapter = &selector->by_class[class->shape.id];
     if (*adapter) return *adapter;
-    esc_type *target = class->kind == ESC_T_CLOSURE    ? class
-                       : class->kind == ESC_T_DELEGATE ? class->inner
-                                                       : esc_declared_method(program, class, selector->name);
+    esc_type *target = class->kind == ESC_T_CLOSURE ? class : esc_declared_method(program, class, selector->name);
     esc_types params = {0};
     ESC_PUSH(&program->arena, params, class);
     for (uint32_t i = 0; i < selector->params.count; i++) ESC_PUSH(&program->arena, params, selector->params.at[i]);

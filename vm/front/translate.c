@@ -142,6 +142,7 @@ static void attempt(esc_translator *t, esc_types *results) {
     if (function->translation->error) return;
     if (t->proto) {
         esc_proto_analyse(&t->program->arena, t->proto);
+        esc_environments_prepare(t);
         t->merges = ESC_NEW(t->scratch, esc_merge, t->proto->length + 2);
         t->dispose_profiles = ESC_NEW(t->scratch, esc_call_profile *, t->proto->each.count);
     }

@@ -134,7 +134,7 @@ static void describe_shape(esc_program *program, esc_type *type) {
         type->shape.element_bytes = type->bytes;
         return;
     }
-    uint32_t least_bytes = type->kind == ESC_T_DELEGATE ? program->model.delegate_bytes : layout->min_object_bytes;
+    uint32_t least_bytes = type->is_delegate ? program->model.delegate_bytes : layout->min_object_bytes;
     type->shape.bytes = (uint32_t)esc_align(type->bytes > least_bytes ? type->bytes : least_bytes, ESC_OBJECT_ALIGN);
 }
 
@@ -194,15 +194,6 @@ esc_type *esc_type_self(esc_program *program, esc_type *inner) {
         inner->self->inner = inner;
     }
     return inner->self;
-}
-
-esc_type *esc_type_delegate(esc_program *program, esc_type *closure) {
-    if (!closure->delegate) {
-        closure->delegate =
-            esc_type_new(program, ESC_T_DELEGATE, esc_arena_format(&program->arena, "delegate to %s", closure->name));
-        esc_type_wrap(program, closure->delegate, "target", closure);
-    }
-    return closure->delegate;
 }
 
 bool esc_type_number(esc_program *program, esc_type *type) {

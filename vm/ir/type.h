@@ -46,8 +46,7 @@ typedef enum {
     ESC_T_ARRAY,
     ESC_T_BOX,
     ESC_T_CLOSURE,
-    ESC_T_CELL,
-    ESC_T_DELEGATE,
+    ESC_T_CELL, /* captured variables that closures share: one, or a whole block's */
 } esc_type_kind;
 
 /* One scalar or reference in memory. Two accesses can overlap only if their leaves have the same `alias`. */
@@ -84,14 +83,14 @@ struct esc_type {
     bool is_long; /* the i64 that LL literals have, on which the bit operations are 64 bits wide */
     int anchor;   /* where the runtime keeps the Lua value behind it; 0 if none */
 
-    /* A struct's or object's fields. Boxes, cells, delegates and an array's elements have one, of type `inner`.
+    /* A struct's or object's fields. Boxes, cells of one variable and an array's elements have one, of type `inner`.
      * Offsets count from the start of the struct, the object or the element. */
     bool laid_out;
     ESC_LIST(esc_field) fields;
     ESC_LIST(esc_leaf) leaves;
     uint32_t bytes, align; /* of a struct */
     esc_type *inner;
-    esc_type *box, *self, *delegate; /* derived from this one, when first needed */
+    esc_type *box, *self; /* derived from this one, when first needed */
 
     esc_shape shape;
     bool shape_added;
@@ -106,6 +105,7 @@ struct esc_type {
     bool is_enumerator;      /* .NET's intrinsic IEnumerator */
     bool is_dynamic;         /* some value of this class has lost its static type */
 
+    bool is_delegate;          /* a closure that is .NET's: it points at its variables, and has a fixed size */
     bool is_declared;          /* a cell whose variable has a declared type, which no store widens */
     struct esc_lambda *lambda; /* a closure's code */
     esc_function *initialiser; /* of statics, until it has returned */
@@ -143,7 +143,6 @@ esc_selector *esc_type_selector(const esc_type *type, const char *name);
 
 esc_type *esc_type_box(esc_program *program, esc_type *inner);
 esc_type *esc_type_self(esc_program *program, esc_type *inner);
-esc_type *esc_type_delegate(esc_program *program, esc_type *closure);
 
 /* Gives an object type its shape id; false when they have run out. */
 bool esc_type_number(esc_program *program, esc_type *type);

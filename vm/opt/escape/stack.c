@@ -25,7 +25,7 @@ typedef struct {
 } placer;
 
 static bool kind_may_be_on_stack(const esc_stack_rules *rules, const esc_type *type) {
-    return type->kind == ESC_T_ARRAY ? rules->arrays : type->kind == ESC_T_DELEGATE ? rules->delegates : rules->objects;
+    return type->kind == ESC_T_ARRAY ? rules->arrays : type->is_delegate ? rules->delegates : rules->objects;
 }
 
 /* ESC_WHY_STACK, with the plan filled in, or what stands in the way. */

@@ -4,12 +4,12 @@
 const char *esc_store_wording(const esc_graph *graph, const esc_ins *store) {
     const esc_type *holder = store->args[0]->type;
     const char *name = store->leaf->name;
+    if (holder->is_delegate) return "held by its delegate";
     switch (holder->kind) {
     case ESC_T_STATICS: return esc_arena_format(graph->scratch, "stored in the static `%s`", name);
     case ESC_T_ARRAY: return esc_arena_format(graph->scratch, "stored in an element of %s", holder->name);
     case ESC_T_CLOSURE: return esc_arena_format(graph->scratch, "captured as `%s` by the %s", name, holder->name);
     case ESC_T_CELL: return esc_arena_format(graph->scratch, "stored in the captured variable `%s`", name);
-    case ESC_T_DELEGATE: return "held by its delegate";
     default:
         return esc_arena_format(graph->scratch, "stored in field `%s` of %s", name,
                                 esc_type_is_object(holder) ? holder->name : "an object");
