@@ -17,6 +17,7 @@ local G = vm.statics { turn = i64, log = i64, node = Node, shape = Shape, step =
   slot = Slot, list = IntList, any = vm.any }
 local F, K, P = {}, {}, { yes = true, no = false }
 function Vec:shift(n) self.x, self.y = self.y + n, self.x + 1; return self.x * 3 + self.y end
+function Node:add(n) self.m = self.m + n; return self.m end
 function F.weigh(a, n, b) return a.x + 3 * a.y + 5 * n + 7 * b.x + 11 * b.y end
 function F.quantise(x)
   if math.abs(x) < 1000000 then return math.floor(x * 1099511627776) end

@@ -1,6 +1,7 @@
 """The top level of a program: its statics, the types behind the interface Shape, its functions and `run`."""
 import re
 
+from . import declared
 from .expressions import MAX_COST, TURNS
 from .prelude import PRELUDE, VARIANTS
 from .scope import ANYWHERE, CLOSURE, METHOD, Function, Scope, Variable
@@ -26,8 +27,10 @@ class Program(Statements):
                   "  return work() * 31 + F.statics()", "end", ""]
         return re.sub(r"\{(\w+)\}", lambda match: self.random.choice(variants[match[1]]), "\n".join(lines))
 
-    def definition(self, name, parameters, body):
+    def definition(self, name, parameters, body, signature=None):
         opening, closing = self.random.choice([("", ""), ("", ""), ("vm.noinline(", ")")])
+        if signature and self.chance(0.3):
+            opening, closing = f"{opening}vm.typed({signature}, ", f"){closing}"
         return [f"{name} = {opening}function({', '.join(parameters)})", *body, f"end{closing}"]
 
     def statics(self):
@@ -73,7 +76,8 @@ class Program(Statements):
             outer = Scope(own_variables + parameters, METHOD, "Int")
             write = self.fill([f"self = {value}", f"if <Bool> then self = {value} end"], outer, 2)
             body.insert(self.random.choice([1, -1]), "  " + write)
-        return self.definition(f"{owner}.{name}", ["self"] + [p.name for p in parameters], body)
+        return self.definition(f"{owner}.{name}", ["self"] + [p.name for p in parameters], body,
+                               declared.signature(parameter_types, "Int", owner))
 
     def methods(self):
         vec = [Variable("self", "Vec"), Variable("self.x", "Int"), Variable("self.y", "Int")]
@@ -108,7 +112,7 @@ class Program(Statements):
             body.insert(-1, f"  if left > 0 then acc = acc + {name}(left - 1, {arguments}) end")
             names, types, self.cost = ["left"] + names, ["Bit"] + types, self.cost * 2
         self.functions.append(Function(name, types, result, rank, self.cost))
-        return self.definition(name, names, body)
+        return self.definition(name, names, body, result in declared.WRITTEN and declared.signature(types, result))
 
     def crowd(self):
         """Hundreds of functions that are compiled one by one, each with a float constant for its code to address."""

@@ -1,4 +1,5 @@
 """Declarations, control flow and function bodies. Each comes as a list of lines, and adds what it sees to `acc`."""
+from . import declared
 from .expressions import MAX_COST, Expressions
 from .scope import ANYWHERE
 from .templates import DIGESTS, LOCAL_TYPES, STATEMENTS, VALUE_TYPES
@@ -46,6 +47,8 @@ class Statements(Expressions):
             lines = [f"local {name} = Map.new()"]
         elif type.endswith("List"):
             lines = [f"local {name} = {type}.new(); {name}:add({self.expression(type[:-4], scope)})"]
+        elif type in declared.WRITTEN and self.chance(0.25):
+            lines = [f"local {name} = {declared.variable(type, self.expression(type, scope))}"]
         else:
             lines = [f"local {name} = {self.expression(type, scope)}"]
         scope.variables.append(variable)

@@ -14,6 +14,7 @@ local GLOBALS = { require = true, error = true, math = true, bit = true }
 
 local emitters = {} -- by kind of node
 local block -- the one being written
+local declared -- the text of each declared type, by its variable's name, which a generated program uses only once
 
 local function emit(node) return emitters[node.kind](node) end
 
@@ -76,7 +77,19 @@ local function is_long_bit_operation(call)
   return library and library.name == "bit" and first.right and first.right.text == "0LL"
 end
 
+local function calls_vm(node, name)
+  return node.kind == "call" and node.base.kind == "index" and node.base.base.name == "vm"
+    and emit(node.base.key) == ("%q"):format(name)
+end
+
+local function typed_function(call)
+  local types, result, f = unpack(call.arguments)
+  for i, name in ipairs(f.parameters) do declared[name] = name ~= "self" and emit(types[i].value) or nil end
+  return ("vm.typed(%s, %s, %s, %s)"):format(emit(types), emit(result), emit(f), f.parameters[1] == "self")
+end
+
 function emitters.call(node)
+  if calls_vm(node, "typed") then return typed_function(node) end
   local callee = is_long_bit_operation(node) and "plain.long_bit[" .. emit(node.base.key) .. "]" or emit(node.base)
   return callee .. (node.method and ":" .. node.method or "") .. "(" .. joined(node.arguments, copied) .. ")"
 end
@@ -115,6 +128,7 @@ function emitters.assign(node)
   for _, target in ipairs(node.targets) do
     if target.kind == "name" then
       local name = target.name
+      if declared[name] then text = ("%s; %s = %s.convert(%s)"):format(text, name, declared[name], name) end
       text = ("do local old_%s = %s; %s; %s = plain.refill(old_%s, %s) end"):format(name, name, text, name, name, name)
     end
   end
@@ -154,6 +168,9 @@ emitters["if"] = function(node)
 end
 
 emitters["local"] = function(node)
+  for i, value in ipairs(node.values) do
+    if calls_vm(value, "var") then declared[node.names[i]] = emit(value.arguments[1]) end
+  end
   return "local " .. table.concat(node.names, ", ") .. " = " .. joined(node.values, copied)
 end
 
@@ -165,6 +182,6 @@ emitters["repeat"] = function(node) return "repeat" .. emit_block(node.body) end
 emitters["do"] = function(node) return "do" .. emit_block(node.body) .. "end" end
 
 return function(tree)
-  block = nil
+  block, declared = nil, {}
   return emit_block(tree)
 end

@@ -5,6 +5,7 @@ package.path, package.cpath = arg[0]:gsub("execute%.lua$", "?.lua"), ""
 jit.off() -- the interpreter is the simpler witness
 collectgarbage("setpause", 800)
 
+require "declared"
 local emit = require "emit"
 local iteration = require "iteration"
 local numbers = require "numbers"
