@@ -22,7 +22,7 @@ static const esc_collector *const collectors[] = {ESC_COLLECTORS(ESC_COLLECTOR_A
 
 enum {
     MIN_HEAP_BYTES = 16 * ESC_KIB,
-    IMMORTAL_BYTES = 128 * ESC_MAX_SHAPES,
+    IMMORTAL_BYTES = 128 * ESC_MAX_SHAPES + ESC_MAX_LITERAL_BYTES,
     LOW_ADDRESS = 256 * ESC_MIB, /* clear of an executable that is not position independent */
     STRESS_CREDIT_BYTES = 512,
     MAP_FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
@@ -168,11 +168,12 @@ esc_status esc_heap_allocate(esc_heap *heap, const esc_shape *shape, uint32_t le
     return ESC_OK;
 }
 
-esc_object *esc_heap_allocate_immortal(esc_heap *heap, const esc_shape *shape) {
+esc_object *esc_heap_allocate_immortal(esc_heap *heap, const esc_shape *shape, uint32_t length) {
     esc_object *object = (esc_object *)heap->immortal_top;
-    heap->immortal_top += shape->bytes;
+    heap->immortal_top += esc_shape_bytes(shape, length);
     assert(heap->immortal_top <= heap->immortal_start + IMMORTAL_BYTES);
     object->header = shape->header;
+    if (shape->element_bytes) *esc_array_length(&heap->mutator.layout, object) = length;
     return object;
 }
 

@@ -85,9 +85,9 @@ void esc_heap_add_shape(esc_heap *heap, esc_shape *shape);
 esc_status esc_heap_allocate(esc_heap *heap, const esc_shape *shape, uint32_t length, esc_object **object,
                              esc_error *err);
 
-/* An object that never moves or dies, whose references stay null, and that is not counted as allocated.
- * It never collects. There is room for 128 bytes for each of ESC_MAX_SHAPES. */
-esc_object *esc_heap_allocate_immortal(esc_heap *heap, const esc_shape *shape);
+/* An object that never moves or dies, refers only to others like it, and is not counted as allocated.
+ * It never collects. There is room for 128 bytes for each of ESC_MAX_SHAPES, and ESC_MAX_LITERAL_BYTES besides. */
+esc_object *esc_heap_allocate_immortal(esc_heap *heap, const esc_shape *shape, uint32_t length);
 
 esc_status esc_heap_collect(esc_heap *heap, esc_gc_kind kind, esc_error *err);
 

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { ESC_OBJECT_ALIGN = 8, ESC_MAX_SHAPES = 4096, ESC_MAX_ARRAY_LENGTH = INT32_MAX };
+enum { ESC_OBJECT_ALIGN = 8, ESC_MAX_SHAPES = 4096, ESC_MAX_ARRAY_LENGTH = INT32_MAX, ESC_MAX_LITERAL_BYTES = 1 << 20 };
 
 typedef struct esc_object {
     uint64_t header;

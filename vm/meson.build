@@ -35,5 +35,6 @@ vm_lua = {
   'escapement.language': files('front/language.lua'),
   'escapement.literals': files('front/literals.lua'),
   'escapement.threads': files('front/threads.lua'),
+  'escapement.strings': files('front/strings.lua'),
   'escapement.warnings': files('front/warnings.lua'),
 }

@@ -76,6 +76,12 @@ typedef struct {
     uint32_t frame_bytes;
 } esc_stack_rules;
 
+/* A string is one object with its characters in it. Without these figures, it holds an array of bytes. */
+typedef struct {
+    uint32_t fixed_bytes; /* the header, the length and any terminator */
+    uint32_t character_bytes;
+} esc_string_layout;
+
 typedef struct {
     const char *name;
     const esc_layout *layout;
@@ -85,6 +91,7 @@ typedef struct {
     bool is_switched_off;       /* an option has turned off some way of removing allocations */
     bool leaves_out_cold_paths; /* and deoptimises when one is taken */
     bool keeps_harmless_paths;  /* unless it has nothing to do with objects */
+    esc_string_layout strings;
     esc_tier_rules tiers;
     esc_inline_rules inlining;
     esc_compile_budget budget;

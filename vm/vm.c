@@ -3,6 +3,7 @@
 
 #include "vm/explain/explain.h"
 #include "vm/front/prepare.h"
+#include "vm/ir/strings.h"
 #include "vm/native/jit.h"
 #include "vm/run/frames.h"
 #include "vm/run/link.h"
@@ -82,6 +83,16 @@ esc_status esc_value_from_lua(esc_vm *vm, lua_State *lua, int index, esc_value *
     esc_status status = esc_front_read_value(&vm->program, lua, index, &type, &word, err);
     if (status == ESC_OK) *value = new_value(vm, type, &word);
     return status;
+}
+
+bool esc_value_push_text(esc_vm *vm, lua_State *lua, const esc_value *value) {
+    if (!value->type->is_string) return false;
+    esc_arena scratch = {0};
+    size_t bytes;
+    const char *text = esc_string_text(&vm->program, value->words[0].ref, &scratch, &bytes);
+    lua_pushlstring(lua, text, bytes);
+    esc_arena_release(&scratch);
+    return true;
 }
 
 void esc_value_push_declaration(esc_vm *vm, lua_State *lua, const esc_value *value) {

@@ -41,6 +41,8 @@ typedef struct {
 } esc_contents;
 
 esc_contents esc_value_contents(const esc_value *value); /* a null reference is ESC_IS_NIL */
+/* Pushes the text of a vm.string that is not null. False, pushing nothing, for a value of another type. */
+bool esc_value_push_text(esc_vm *vm, lua_State *lua, const esc_value *value);
 /* Pushes the Lua value behind a constant, or else the declaration of the value's static type. */
 void esc_value_push_declaration(esc_vm *vm, lua_State *lua, const esc_value *value);
 

@@ -151,6 +151,7 @@ static bool push_result(lua_State *lua, runtime *rt, esc_value *value) {
     case ESC_IS_CONSTANT: esc_value_push_declaration(rt->monitor.vm, lua, value); break;
     case ESC_IS_OBJECT:
     case ESC_IS_STRUCT:
+        if (esc_value_push_text(rt->monitor.vm, lua, value)) break;
         *(handle *)lua_newuserdata(lua, sizeof(handle)) = (handle){rt, value};
         luaL_setmetatable(lua, HANDLE);
         lua_getfenv(lua, 1);

@@ -5,6 +5,8 @@ local core = require "escapement.core"
 local runtime = require "escapement.runtime"
 local warnings = require "escapement.warnings"
 
+require "escapement.strings" -- gives vm.string its methods
+
 local vm = {}
 for name, value in pairs(require "escapement.language") do vm[name] = value end
 

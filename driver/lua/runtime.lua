@@ -43,7 +43,8 @@ local function finish(runtime, ok, ...)
   blame.raise("%s", message)
 end
 
---- Runs a function as VM code. Objects and structs come back as handles. A trap is a Lua error.
+--- Runs a function as VM code. Objects and structs come back as handles, and strings as Lua's.
+--- A trap is a Lua error.
 ---@param f function
 ---@param ... any numbers, booleans, nil, this runtime's handles, or constants such as types and functions
 ---@return any ...

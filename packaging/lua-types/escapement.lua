@@ -163,6 +163,7 @@
 ---@field u8 escapement.Type
 ---@field i8 escapement.Type
 ---@field u16 escapement.Type
+---@field string escapement.Type immutable text on the heap
 ---@field i16 escapement.Type
 ---@field i32 escapement.Type
 ---@field i64 escapement.Type

@@ -155,7 +155,8 @@ static esc_args call_on_struct(esc_translator *t, esc_arg method, esc_args args)
 }
 
 esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
-    esc_arg receiver = esc_arg_at(t, args, 0);
+    esc_arg receiver = esc_string_if_text(t, esc_arg_at(t, args, 0));
+    if (receiver->type->is_string) args.at[0] = receiver;
     esc_selector *selector = find_selector(t, receiver->type, name);
     /* An adapter is where a virtual call ends up, so its own call is direct. */
     if (selector && !t->function->selector) {
@@ -197,8 +198,7 @@ static _Noreturn void refuse_library_call(esc_translator *t, esc_arg callee) {
         {"getmetatable", "test a class with vm.is"},
         {"type", "test a class with vm.is"},
         {"coroutine.", "write a cursor with move_next and current"},
-        {"string.", "there are no strings, so use numbers or an array of vm.u8"},
-        {"tostring", "there are no strings, so use numbers or an array of vm.u8"},
+        {"string.", "use '..' and the methods of a vm.string, such as s:substring(from, to)"},
         {"table.", "use a vm.array or a List"},
         {"math.", "only floor, ceil, abs, min, max and sqrt are there, so compute the rest in the script's body"},
     };

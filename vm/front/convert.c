@@ -109,6 +109,7 @@ esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *
         return esc_operand_word(
             t, to, esc_emit_narrow(&t->b, to->kind == ESC_T_FLOAT ? esc_float(t, value) : value->words[0], to));
     if (from == to) return value;
+    if (from->is_text && (to->is_string || is_open(to))) return esc_convert(t, esc_string_if_text(t, value), to, role);
     if (from->kind == ESC_T_NIL && esc_type_is_reference(to)) return esc_operand_zero(t, to);
     if (esc_type_extends(from, to)) {
         lose_static_type(t, from);
@@ -139,6 +140,7 @@ esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to) {
 
 esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type) {
     esc_type *from = value->type;
+    if (from->is_text && (type->is_string || is_open(type))) return esc_is(t, esc_string_if_text(t, value), type);
     if (from->is_long) from = t->program->scalars[ESC_I64];
     bool holds = esc_type_extends(from, esc_type_widened(t->program, type)) ||
                  (type->kind == ESC_T_ANY && esc_type_is_reference(from));

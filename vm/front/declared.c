@@ -114,6 +114,11 @@ static esc_type *new_declared(esc_program *program) {
     } kinds[] = {{"class", ESC_T_CLASS}, {"struct", ESC_T_STRUCT},   {"array", ESC_T_ARRAY},
                  {"func", ESC_T_FUNC},   {"statics", ESC_T_STATICS}, {"interface", ESC_T_INTERFACE}};
     const char *kind = text_field(program, "kind"), *name = text_field(program, "name");
+    if (strcmp(kind, "string") == 0) {
+        esc_type *string = esc_type_new(program, program->model.strings.fixed_bytes ? ESC_T_ARRAY : ESC_T_CLASS, name);
+        string->is_string = true;
+        return string;
+    }
     for (size_t i = 0; i < ESC_COUNT(kinds); i++)
         if (strcmp(kinds[i].name, kind) == 0) return esc_type_new(program, kinds[i].kind, name);
     for (size_t i = 0; i < ESC_COUNT(program->scalars); i++)
@@ -220,7 +225,10 @@ void esc_declared_complete(esc_program *program, esc_type *type) {
     if (type->base) esc_class_inherit(program, type);
     lua_getfield(lua, -1, "is_enumerator");
     type->is_enumerator = pop_flag(program);
-    if (type->kind == ESC_T_ARRAY)
+    if (type->kind == ESC_T_ARRAY && type->is_string)
+        esc_type_wrap(program, type, "character",
+                      program->scalars[program->model.strings.character_bytes == 1 ? ESC_U8 : ESC_U16]);
+    else if (type->kind == ESC_T_ARRAY)
         esc_type_wrap(program, type, "element", or_nil(program, type_field(program, "element")));
     else if (type->kind == ESC_T_STRUCT || type->kind == ESC_T_CLASS || type->kind == ESC_T_STATICS)
         esc_type_lay_out(program, type);
@@ -304,6 +312,7 @@ static esc_type *new_constant(esc_program *program, const char *name) {
     push_applied(program, "declaration");
     esc_type *type = esc_type_new(program, ESC_T_CONSTANT, pop_flag(program) ? "type" : luaL_typename(lua, -1));
     type->intrinsic = intrinsic;
+    type->is_text = lua_type(lua, -1) == LUA_TSTRING;
     return type;
 }
 
@@ -383,7 +392,7 @@ const char *esc_declared_members(esc_program *program, esc_type *type) {
     enum { MOST_SHOWN = 24 };
     lua_State *lua = program->front->lua;
     ESC_LIST(const char *) names = {0};
-    for (uint32_t i = 0; type->kind != ESC_T_ARRAY && i < type->fields.count; i++)
+    for (uint32_t i = 0; type->kind != ESC_T_ARRAY && !type->is_string && i < type->fields.count; i++)
         ESC_PUSH(&program->arena, names, type->fields.at[i].name);
     for (uint32_t i = 0; i < type->selectors.count; i++) ESC_PUSH(&program->arena, names, type->selectors.at[i].name);
     for (; type && has_method_table(type); type = type->base) {

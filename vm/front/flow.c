@@ -75,6 +75,7 @@ static slot_range read_slots(const esc_proto *proto, const esc_bytecode *bc) {
     case BC_FORI:
     case BC_FORL: return (slot_range){bc->a, 3};
     case BC_ITERC: return (slot_range){bc->a - 3, 3};
+    case BC_CAT: return (slot_range){bc->b, bc->c - bc->b + 1};
     case BC_TSETM: return (slot_range){bc->a - 1, 1};
     default: return (slot_range){0, 0};
     }

@@ -297,6 +297,20 @@ esc_args esc_class_pass_self(esc_translator *t, esc_type *class, const char *nam
 void esc_class_dispatch(esc_translator *t, esc_type *class, esc_selector *selector);
 void esc_class_make(esc_translator *t, esc_type *class);
 
+/* ---- vm/front/strings.c ---- */
+
+/* Whether it is vm.string, or a constant that converts to it. */
+bool esc_is_text(const esc_type *type);
+esc_type *esc_string_type(esc_translator *t);
+/* The literal for constant text; any other value as it is. */
+esc_arg esc_string_if_text(esc_translator *t, esc_arg value);
+esc_arg esc_string_length(esc_translator *t, esc_arg text);
+/* NULL unless `==` has to compare characters. */
+esc_ins *esc_string_equal(esc_translator *t, esc_arg a, esc_arg b);
+esc_arg esc_string_join(esc_translator *t, esc_args pieces);
+esc_arg esc_to_string(esc_translator *t, esc_arg value);
+esc_arg esc_to_number(esc_translator *t, esc_arg value);
+
 /* ---- vm/front/closures.c ---- */
 
 esc_arg esc_make_closure(esc_translator *t, esc_proto *child, int slot);

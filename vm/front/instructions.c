@@ -92,8 +92,7 @@ static esc_arg length(esc_translator *t, esc_arg value) {
         return esc_operand_of(t, ESC_EMIT(&t->b, ESC_OP_LENGTH, t->program->scalars[ESC_I64], value->words[0]));
     }
     if (value->type->kind == ESC_T_NIL) esc_trap(t, "nil reference: taking the length of nil", 0, NULL);
-    if (esc_declared_text(t->program, value->type))
-        esc_refuse(t, "strings have no operations in VM code: use numbers, or an array of vm.u8");
+    if (esc_is_text(value->type)) return esc_string_length(t, value);
     if (!esc_operand_to_lua(t, value) || !lua_istable(lua, -1))
         esc_refuse(t, "# needs an array, not %s: a collection has :count()", esc_describe(t, value));
     size_t count = lua_objlen(lua, -1);
@@ -202,9 +201,7 @@ static esc_arg value_of(esc_translator *t, const esc_bytecode *bc) {
     case BC_TGETV:
     case BC_TGETS:
     case BC_TGETB: return get(t, bc);
-    case BC_CAT:
-        esc_refuse(
-            t, "strings cannot be joined in VM code: join them in the script's body, or write error(\"text %%d\", n)");
+    case BC_CAT: return esc_string_join(t, gather(t, bc->b, bc->c - bc->b + 1, false));
     case BC_GSET:
         esc_refuse(t, "'%s' is a global, which VM code cannot set: declare it local, or keep it in vm.statics",
                    t->proto->objects[bc->d].text);

@@ -55,6 +55,16 @@ INTRINSIC(bind) {
     if (!name) esc_refuse(t, "vm.bind needs a method's name in quotes: write vm.bind(object, \"name\")");
     return ESC_ARGS(t, esc_bind(t, esc_arg_at(t, args, 0), name));
 }
+INTRINSIC(to_string) { return ESC_ARGS(t, esc_to_string(t, esc_arg_at(t, args, 0))); }
+INTRINSIC(to_number) {
+    if (esc_arg_at(t, args, 1)->type != t->program->nil) esc_refuse(t, "tonumber takes no base in VM code: it reads decimals");
+    return ESC_ARGS(t, esc_to_number(t, esc_arg_at(t, args, 0)));
+}
+INTRINSIC(string_is_wrapped) {
+    (void)args;
+    esc_word holds = {.i = esc_string_type(t)->kind == ESC_T_CLASS};
+    return word_result(t, esc_emit_const(&t->b, t->program->scalars[ESC_BOOL], holds));
+}
 INTRINSIC(advance) { return ESC_ARGS(t, esc_cursor_advance(t, esc_arg_at(t, args, 0))); }
 INTRINSIC(element) { return ESC_ARGS(t, esc_cursor_element(t, esc_arg_at(t, args, 0))); }
 
@@ -73,9 +83,11 @@ INTRINSIC(dispose) {
     return (esc_args){0};
 }
 
+static bool is_array(esc_arg value) { return value->type->kind == ESC_T_ARRAY && !value->type->is_string; }
+
 INTRINSIC(cursor) {
     esc_arg source = esc_arg_at(t, args, 0);
-    if (source->type->kind != ESC_T_ARRAY) return ESC_ARGS(t, esc_cursor_open(t, source));
+    if (!is_array(source)) return ESC_ARGS(t, esc_cursor_open(t, source));
     esc_declared_push_helper(t->program, "array_cursor");
     return esc_call_value(t, esc_operand_from_lua(t, "vm.cursor"), args);
 }
@@ -85,7 +97,7 @@ INTRINSIC(each) {
     esc_arg source = esc_arg_at(t, args, 0);
     esc_declared_push_helper(t->program, "each_mark");
     esc_arg mark = esc_operand_from_lua(t, NULL);
-    if (source->type->kind != ESC_T_ARRAY) return ESC_ARGS(t, mark, esc_cursor_open(t, source));
+    if (!is_array(source)) return ESC_ARGS(t, mark, esc_cursor_open(t, source));
     esc_check_null(t, source, "iterating");
     return ESC_ARGS(t, mark, source, esc_operand_of(t, esc_emit_int(&t->b, 0)));
 }
@@ -133,6 +145,7 @@ INTRINSIC(collect) {
 INTRINSIC(hash) {
     esc_arg value = esc_arg_at(t, args, 0);
     esc_type *integer = t->program->scalars[ESC_I64];
+    if (esc_is_text(value->type)) return esc_call_method(t, "hash", ESC_ARGS(t, value));
     if (esc_type_is_reference(value->type))
         return word_result(t, ESC_EMIT(&t->b, ESC_OP_CLASS_ID, integer, value->words[0]));
     if (value->type->kind == ESC_T_BOOL) return word_result(t, with_int(t, ESC_OP_AND, value->words[0], 1));
@@ -149,6 +162,10 @@ static const char *message_from(esc_translator *t, esc_args args, uint32_t first
                                 esc_values *numbers) {
     const char *text = esc_declared_text(t->program, esc_arg_at(t, args, first)->type);
     if (!text && esc_type_is_number(esc_arg_at(t, args, first)->type)) text = "error %d", first--;
+    if (esc_arg_at(t, args, first)->type->is_string) {
+        ESC_PUSH(t->scratch, *numbers, args.at[first]->words[0]);
+        return "%s";
+    }
     if (!text) return otherwise;
     char *message = esc_arena_take(&t->b.ir->arena, 2 * strlen(text) + 1), *end = message;
     for (; *text; *end++ = *text++) {
@@ -339,6 +356,9 @@ static const intrinsic intrinsics[] = {
     {"threads.new_queue", 0, thread_primitive},
     {"threads.wait", 1, thread_primitive},
     {"threads.wake", 1, thread_primitive},
+    {"tostring", 1, to_string},
+    {"tonumber", 2, to_number},
+    {"string_is_wrapped", 0, string_is_wrapped},
     {"error", ANY, raise_error},
     {"assert", ANY, insist},
     {"math.floor", 1, round_to_integer, ESC_OP_FFLOOR},

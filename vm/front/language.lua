@@ -61,7 +61,7 @@ local serial = 0
 
 ---@class escapement.Type
 ---@field name string
----@field kind string "bool", "integer", "float", "any", "class", "struct", "interface", "array", "func" or "closure"
+---@field kind string "bool", "integer", "float", "any", "class", "struct", "interface", "array", "string", "func" or "closure"
 ---@field fields? table<string, escapement.Type> of a class or struct
 ---@field element? escapement.Type of an array
 
@@ -461,6 +461,15 @@ function vm.array_methods(extend)
   for A in pairs(array_types) do existing[#existing + 1] = A end
   for _, A in ipairs(existing) do extend(A) end
 end
+
+-- Its methods are in strings.lua. The fields are those of Java's, for the models where it is not itself an array.
+vm.string = declare("string", "string", { fields = {
+  { name = "value", type = vm.array(vm.u8) }, { name = "hash_code", type = vm.i32 }, { name = "coder", type = vm.u8 },
+  { name = "hash_is_zero", type = vm.bool },
+} })
+front.string, front.string_is_wrapped = vm.string, only_in_vm_code "string_is_wrapped"
+front.intrinsics[front.string_is_wrapped] = "string_is_wrapped"
+front.intrinsics[tostring], front.intrinsics[tonumber] = "tostring", "tonumber"
 
 -- The offers of vm.extend, in the order in which vm/front/extensions.c tries them.
 front.extensions = {}

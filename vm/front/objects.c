@@ -156,17 +156,21 @@ static esc_ins *holder(esc_translator *t, esc_arg base, const char *doing) {
     return base->words[0];
 }
 
-static bool has_fields(const esc_type *type) {
-    return type->kind == ESC_T_CLASS || type->kind == ESC_T_STRUCT || type->kind == ESC_T_STATICS;
+/* What a string is made of differs by model and must not change, so only the library sees it. */
+static bool is_opaque(const esc_translator *t, const esc_type *type) {
+    return type->is_string && !t->function->in_library;
+}
+
+static bool has_fields(const esc_translator *t, const esc_type *type) {
+    return !is_opaque(t, type) && (type->kind == ESC_T_CLASS || type->kind == ESC_T_STRUCT || type->kind == ESC_T_STATICS);
 }
 
 static _Noreturn void refuse_member(esc_translator *t, esc_arg base, const char *what, const char *name) {
     esc_type *type = base->type;
     if (type->kind == ESC_T_ANY)
         esc_refuse(t, "%s has no %s '%s': give it a type first, with vm.as(T, x)", esc_describe(t, base), what, name);
-    if (esc_declared_text(t->program, type))
-        esc_refuse(t, "strings have no operations in VM code: use numbers, or an array of vm.u8");
-    if (!has_fields(type) && type->kind != ESC_T_INTERFACE && type->kind != ESC_T_ARRAY)
+    if (type->is_text) type = esc_string_type(t);
+    if (!has_fields(t, type) && !type->is_string && type->kind != ESC_T_INTERFACE && type->kind != ESC_T_ARRAY)
         esc_refuse(t, "%s has no %s '%s'", esc_describe(t, base), what, name);
     esc_refuse(t, "%s has no %s '%s'; it has: %s", type->name, what, name, esc_declared_members(t->program, type));
 }
@@ -226,13 +230,14 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
 }
 
 esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_method_call) {
+    if (is_method_call) base = esc_string_if_text(t, base);
     esc_type *type = esc_plain(t, base)->type;
     if (type->kind == ESC_T_CONSTANT) return constant_member(t, base, NULL, name);
     const char *doing =
         esc_arena_format(t->scratch, "%s '%s' of", is_method_call ? "calling method" : "reading field", name);
     trap_if_nil(t, base, doing);
     esc_declared_complete(t->program, type);
-    const esc_field *field = has_fields(type) ? esc_type_field(type, name) : NULL;
+    const esc_field *field = has_fields(t, type) ? esc_type_field(type, name) : NULL;
     if (esc_has_method(t, type, name) && (is_method_call || !field)) {
         esc_operand *method = esc_operand_new(t, NULL);
         method->form = ESC_METHOD;
@@ -249,14 +254,17 @@ esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_me
 }
 
 static _Noreturn void refuse_index(esc_translator *t, esc_arg base) {
+    if (esc_is_text(base->type))
+        esc_refuse(t, "a string cannot be indexed with [], or changed: read a character with s:char_at(i)");
     esc_refuse(t, "only arrays can be indexed with [], not %s: use its fields, or a method such as :get(i)",
                esc_describe(t, base));
 }
 
 esc_arg esc_index(esc_translator *t, esc_arg base, esc_arg key) {
-    if (esc_plain(t, base)->type->kind == ESC_T_CONSTANT) return constant_member(t, base, key, NULL);
+    if (esc_plain(t, base)->type->is_text) refuse_index(t, base);
+    if (base->type->kind == ESC_T_CONSTANT) return constant_member(t, base, key, NULL);
     trap_if_nil(t, base, "indexing");
-    if (base->type->kind != ESC_T_ARRAY) refuse_index(t, base);
+    if (base->type->kind != ESC_T_ARRAY || is_opaque(t, base->type)) refuse_index(t, base);
     return esc_load_element(t, base, checked_index(t, base, key));
 }
 
@@ -274,13 +282,13 @@ void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value) {
     trap_if_nil(t, base, doing);
     esc_declared_complete(t->program, type);
     if (!name) {
-        if (type->kind != ESC_T_ARRAY) refuse_index(t, base);
+        if (type->kind != ESC_T_ARRAY || is_opaque(t, type)) refuse_index(t, base);
         value = esc_convert(t, value, type->inner, esc_arena_format(t->scratch, "an element of %s", type->name));
         esc_operand home = element_home(t, base, checked_index(t, base, key));
         store(t, type->leaves.at, &home, value);
         return;
     }
-    const esc_field *field = has_fields(type) ? esc_type_field(type, name) : NULL;
+    const esc_field *field = has_fields(t, type) ? esc_type_field(type, name) : NULL;
     if (!field) refuse_member(t, base, "field", name);
     value = esc_convert(t, value, field->type, field_role(t, type, field));
     if (type->kind == ESC_T_STRUCT) {
@@ -345,6 +353,7 @@ static esc_arg construct_array(esc_translator *t, esc_type *type, esc_args args)
 
 esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args) {
     esc_declared_complete(t->program, type);
+    if (is_opaque(t, type)) esc_refuse(t, "a string is made from text: write a literal, a .. b or tostring(n)");
     if (type->kind == ESC_T_ARRAY) return construct_array(t, type, args);
     if (type->kind != ESC_T_CLASS && type->kind != ESC_T_STRUCT)
         esc_refuse(t, "%s is not a class, struct or array, so it cannot be made: to convert, write vm.as(T, x)",

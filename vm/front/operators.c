@@ -25,9 +25,9 @@ esc_ins *esc_truth(esc_translator *t, esc_arg value) {
 
 esc_arg esc_number(esc_translator *t, esc_arg value, const char *use) {
     if (esc_type_is_number(esc_plain(t, value)->type)) return value;
-    const char *hint = value->type->kind == ESC_T_ANY               ? ": take its number with vm.unbox"
-                       : esc_declared_text(t->program, value->type) ? ": strings have no operations in VM code"
-                                                                    : "";
+    const char *hint = value->type->kind == ESC_T_ANY ? ": take its number with vm.unbox"
+                       : esc_is_text(value->type)     ? ": strings have '..', tonumber(s) and a:compare(b)"
+                                                      : "";
     esc_refuse(t, "%s needs a number, not %s%s", use, esc_describe(t, value), hint);
 }
 
@@ -69,6 +69,8 @@ esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
     const esc_type *left = esc_plain(t, a)->type, *right = esc_plain(t, b)->type;
     if (left->kind == ESC_T_NIL && esc_type_is_reference(right)) return is_null(t, b);
     if (right->kind == ESC_T_NIL && esc_type_is_reference(left)) return is_null(t, a);
+    esc_ins *same_text = esc_string_equal(t, a, b);
+    if (same_text) return same_text;
     if (left->kind != ESC_T_NIL && right->kind != ESC_T_NIL &&
         (left->kind == ESC_T_STRUCT || right->kind == ESC_T_STRUCT))
         esc_refuse(t, "structs have no identity, so == cannot compare %s: compare the fields",

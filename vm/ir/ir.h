@@ -71,7 +71,7 @@ struct esc_ins {
     };
     union {
         const esc_leaf *leaf;
-        const char *message; /* "%d" stands for each operand: a number, or "%c" for a class id */
+        const char *message; /* "%d" stands for each operand: a number; or "%c" a class id, "%s" a string */
         esc_site *site;
         esc_function *callee;
         esc_selector *selector;
@@ -154,6 +154,7 @@ static inline bool esc_ins_is_ref(const esc_ins *ins) { return ins->type && ins-
 static inline bool esc_ins_is_constant(const esc_ins *ins) {
     return ins->op == ESC_OP_CONST || ins->op == ESC_OP_INSTANCE;
 }
+static inline esc_object *esc_ins_instance(const esc_ins *ins) { return ins->imm.ref ? ins->imm.ref : ins->type->instance; }
 static inline bool esc_ins_is_null(const esc_ins *ins) { return ins->op == ESC_OP_CONST && esc_ins_is_ref(ins); }
 /* Whether the value's class is its type, whatever subclasses that has. */
 static inline bool esc_ins_is_exact(const esc_ins *ins) {

@@ -11,7 +11,7 @@ bool esc_program_add_class(esc_program *program, esc_type *class) {
 }
 
 esc_object *esc_program_shared_instance(esc_program *program, esc_type *class) {
-    if (!class->instance) class->instance = esc_heap_allocate_immortal(program->heap, &class->shape);
+    if (!class->instance) class->instance = esc_heap_allocate_immortal(program->heap, &class->shape, 0);
     return class->instance;
 }
 

@@ -25,6 +25,7 @@ struct esc_program {
     esc_type *scalars[ESC_REF + 1], *nil; /* by storage; the last is `any` */
     esc_type *classes[ESC_MAX_SHAPES];    /* by shape id */
     uint32_t class_count, alias_count;
+    uint64_t literal_bytes;       /* of the immortal strings */
     esc_functions functions;      /* the linked ones */
     ESC_LIST(esc_ir *) optimised; /* all the IR that the optimiser has made */
     ESC_LIST(esc_site *) sites;

@@ -131,6 +131,7 @@ static void describe_shape(esc_program *program, esc_type *type) {
     type->shape.ref_count = count;
     if (type->kind == ESC_T_ARRAY) {
         type->shape.bytes = (uint32_t)esc_align(layout->array_header_bytes, type->align);
+        if (type->is_string) type->shape.bytes = program->model.strings.fixed_bytes;
         type->shape.element_bytes = type->bytes;
         return;
     }

@@ -81,6 +81,8 @@ struct esc_type {
     esc_storage storage;
     const char *name;
     bool is_long; /* the i64 that LL literals have, on which the bit operations are 64 bits wide */
+    bool is_string; /* vm.string, which is a class or an array as the model has it */
+    bool is_text;   /* a constant that is a Lua string */
     int anchor;   /* where the runtime keeps the Lua value behind it; 0 if none */
 
     /* A struct's or object's fields. Boxes, cells of one variable and an array's elements have one, of type `inner`.
@@ -94,7 +96,7 @@ struct esc_type {
 
     esc_shape shape;
     bool shape_added;
-    esc_object *instance; /* the statics record, or the one closure of a function that captures nothing */
+    esc_object *instance; /* the statics record, a text's literal, or the one closure that captures nothing */
 
     esc_type *base;
     bool is_extended;            /* it has a subclass, or declares virtual methods for one */

@@ -177,7 +177,7 @@ static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phi
     if (esc_ins_may_collect(ins)) l->newest = NULL;
     switch (ins->op) {
     case ESC_OP_CONST: return esc_ll_from_word(l, esc_ll_int(l, ins->imm.u), esc_ll_type(l, ins));
-    case ESC_OP_INSTANCE: return esc_ll_address(l, ins->type->instance);
+    case ESC_OP_INSTANCE: return esc_ll_address(l, esc_ins_instance(ins));
     case ESC_OP_SELECT:
         return LLVMBuildSelect(l->b, esc_ll_is_set(l, esc_ll_get(l, ins->args[0])), esc_ll_get(l, ins->args[1]),
                                esc_ll_get(l, ins->args[2]), "");

@@ -141,7 +141,7 @@ static void start_object(esc_lowering *l, const esc_ins *allocation, LLVMValueRe
     if (!shape->element_bytes) return;
     LLVMValueRef length = LLVMBuildTrunc(l->b, esc_ll_get(l, allocation->args[0]), l->i32, "");
     LLVMBuildMemSet(l->b, esc_ll_offset(l, object, shape->bytes), LLVMConstInt(l->i8, 0, false),
-                    LLVMBuildSub(l->b, bytes, esc_ll_int(l, shape->bytes), ""), sizeof(uint32_t));
+                    LLVMBuildSub(l->b, bytes, esc_ll_int(l, shape->bytes), ""), sizeof(uint16_t));
     esc_ll_store(l, length, esc_ll_offset(l, object, l->program->mutator->layout.length_offset),
                  esc_ll_region(l, ESC_IN_LENGTH));
 }

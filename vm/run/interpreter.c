@@ -178,7 +178,7 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
         switch (ins->op) {
             ESC_PURE_OPS(INTERPRET)
         case ESC_OP_CONST: r[ins->id] = ins->imm; break;
-        case ESC_OP_INSTANCE: r[ins->id].ref = ins->type->instance; break;
+        case ESC_OP_INSTANCE: r[ins->id].ref = esc_ins_instance(ins); break;
         case ESC_OP_SELECT: r[ins->id] = r[r[ins->a].i ? ins->b : ins->args[2]->id]; break;
         case ESC_OP_CLASS_ID: r[ins->id].i = r[ins->a].ref ? esc_object_shape_id(r[ins->a].ref) : 0; break;
         case ESC_OP_IMPLEMENTS: r[ins->id].i = ins->interface->implemented_by[r[ins->a].i]; break;
@@ -256,7 +256,7 @@ uint64_t esc_interpret_exit(const esc_exit *exit, char *frame, const esc_word *v
     for (uint32_t i = 0; i < exit->values.count; i++) {
         const esc_ins *value = exit->values.at[i];
         r[value->id] = value->op == ESC_OP_CONST      ? value->imm
-                       : value->op == ESC_OP_INSTANCE ? (esc_word){.ref = value->type->instance}
+                       : value->op == ESC_OP_INSTANCE ? (esc_word){.ref = esc_ins_instance(value)}
                                                       : *values++;
     }
     return run(exit->ir, exit->block, frame, r);

@@ -21,7 +21,7 @@ static bool link_types(esc_runtime *runtime, const esc_ir *ir) {
         const esc_ins *ins = ir->values[id];
         if (ins->op != ESC_OP_INSTANCE && ins->op != ESC_OP_NEW) continue;
         if (!esc_program_add_class(runtime->program, ins->type)) return false;
-        if (ins->op == ESC_OP_INSTANCE && !make_instance(runtime, ins->type)) return false;
+        if (ins->op == ESC_OP_INSTANCE && !esc_ins_instance(ins) && !make_instance(runtime, ins->type)) return false;
     }
     return true;
 }

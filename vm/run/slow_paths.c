@@ -1,5 +1,6 @@
 /* vm/run/slow_paths.c: the slow paths of running code: allocation, collection and traps. */
 #include "vm/run/slow_paths.h"
+#include "vm/ir/strings.h"
 #include "vm/run/frames.h"
 
 #include <inttypes.h>
@@ -52,19 +53,28 @@ void esc_runtime_overflow(esc_runtime *runtime, char *top) {
     esc_runtime_unwind(runtime, top, NULL);
 }
 
+static void append_string(esc_runtime *runtime, esc_object *string) {
+    esc_arena scratch = {0};
+    const char *text = string ? esc_string_text(runtime->program, string, &scratch, &(size_t){0}) : "nil";
+    esc_error_append(runtime->thread.err, "%.1000s", text);
+    esc_arena_release(&scratch);
+}
+
 void esc_runtime_trap(esc_runtime *runtime, char *top, const esc_ins *ins, esc_word a, esc_word b) {
     const esc_word numbers[] = {a, b};
     uint32_t first = ins->op == ESC_OP_TRAP ? 0 : 1, used = 0;
     *runtime->thread.err->message = '\0';
     for (const char *c = ins->message; *c && c < ins->message + 1000; c++) {
-        bool is_number = *c == '%' && (c[1] == 'd' || c[1] == 'c') && first + used < ins->arg_count;
+        bool is_number = *c == '%' && (c[1] == 'd' || c[1] == 'c' || c[1] == 's') && first + used < ins->arg_count;
         if (!is_number) {
             esc_error_append(runtime->thread.err, "%c", *c);
             c += *c == '%' && c[1] == '%';
             continue;
         }
         esc_word number = numbers[used];
-        if (*++c == 'c')
+        if (*++c == 's')
+            append_string(runtime, number.ref);
+        else if (*c == 'c')
             esc_error_append(runtime->thread.err, "%s", number.i ? runtime->program->classes[number.i]->name : "nil");
         else if (ins->args[first + used]->type->kind == ESC_T_FLOAT)
             esc_error_append(runtime->thread.err, "%.14g",

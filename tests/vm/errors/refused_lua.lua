@@ -6,9 +6,6 @@ fails("table", function(n)
   local list = { n } -- error: table ... vm.
   return list[1]
 end)
-fails("concatenation", function(n)
-  return #("n" .. n) -- error: string
-end)
 fails("string_method", function()
   return ("text"):len() -- error: string
 end)

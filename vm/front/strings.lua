@@ -1,0 +1,321 @@
+-- The operations of vm.string, as VM code over arrays of Latin-1 characters. Under `jdk*` a string is an object that
+-- holds such an array, and under the other models it is the array itself. vm/front/strings.c calls what is in `front`.
+--
+-- A library that builds strings, as a StringBuilder does, requires this module. A buffer is any array of integers, and
+-- a piece is a string or an integer.
+--
+--     strings.width(piece)                      how many characters it takes
+--     strings.write(buffer, at, piece)          puts them in the buffer, and returns the next position
+--     strings.from_chars(buffer, from, count)   a string with a copy of these characters
+--     strings.open(length)                      a buffer that is to be filled in several steps, and then
+--     strings.close(buffer)                     becomes a string without a copy
+local vm = require "escapement.language"
+local front = require "escapement.front"
+
+local String, Bytes, i32 = vm.string, vm.array(vm.u8), vm.i32
+local Strings = vm.array(String)
+local is_wrapped = front.string_is_wrapped
+
+local MINUS, PLUS, ZERO, SPACE, TAB, RETURN = ("-+0 \t\r"):byte(1, -1)
+local CASE_DISTANCE, LAST_CHARACTER = ("a"):byte() - ("A"):byte(), 255
+local CACHED_NUMBERS = 300 -- .NET keeps the text of each integer below this
+local FIRST_PARTS = 10 -- the room in the list where Java's split gathers its parts
+
+local strings = {}
+
+---------------------------------------------------------------- Making strings
+
+local chars_of = vm.inline(function(s)
+  if is_wrapped() then return s.value end
+  return s
+end)
+
+-- .NET makes every string in its runtime, where the JIT cannot put it on the stack.
+local new_unwrapped = vm.slow_path(function(length) return String(length) end)
+
+strings.open = vm.inline(function(length)
+  if is_wrapped() then return Bytes(length) end
+  return new_unwrapped(length)
+end)
+
+strings.close = vm.inline(function(buffer)
+  if is_wrapped() then return String { value = buffer } end
+  return buffer
+end)
+local open, close = strings.open, strings.close
+
+local function copy(source, from, target, at, count)
+  for i = 0, count - 1 do target[at + i] = source[from + i] end
+end
+
+local slice = vm.inline(function(chars, from, count)
+  if count == 0 then return "" end
+  local buffer = open(count)
+  copy(chars, from, buffer, 0, count)
+  return close(buffer)
+end)
+
+local function check_latin_1(buffer, from, count)
+  for i = from, from + count - 1 do
+    if buffer[i] < 0 or buffer[i] > LAST_CHARACTER then
+      error("character %d is beyond Latin-1, which is all that a string can hold", buffer[i])
+    end
+  end
+end
+
+strings.from_chars = vm.inline(function(buffer, from, count)
+  check_latin_1(buffer, from, count)
+  return slice(buffer, from, count)
+end)
+
+local function decimal_width(n)
+  local width = n < 0 and 2 or 1
+  while n >= 10 or n <= -10 do n, width = vm.div(n, 10), width + 1 end
+  return width
+end
+
+local function write_decimal(buffer, at, n)
+  local stop = at + decimal_width(n)
+  if n < 0 then buffer[at], at = MINUS, at + 1 end
+  for i = stop - 1, at, -1 do buffer[i], n = ZERO + math.abs(vm.rem(n, 10)), vm.div(n, 10) end
+  return stop
+end
+
+local is_integer = vm.generic(function(T) return T.kind == "integer" end)
+
+strings.width = vm.inline(function(piece)
+  if is_integer(vm.typeof(piece)) then return decimal_width(piece) end
+  return #chars_of(vm.as(String, piece))
+end)
+
+strings.write = vm.inline(function(buffer, at, piece)
+  if is_integer(vm.typeof(piece)) then return write_decimal(buffer, at, piece) end
+  local chars = chars_of(vm.as(String, piece))
+  copy(chars, 0, buffer, at, #chars)
+  return at + #chars
+end)
+
+---------------------------------------------------------------- `..`, tostring and tonumber
+
+-- The whole of a join of strings, if only one has any text. .NET returns that one, and Java shares its array.
+local alone = vm.inline(function(piece)
+  if is_wrapped() then return close(piece.value) end
+  return piece
+end)
+
+-- The function for a chain of `count` pieces. It measures them all first, so that only the result is allocated.
+front.joiner = vm.generic(function(count, has_integers)
+  local function each(template, separator)
+    local parts = {}
+    for i = 1, count do parts[i] = template:gsub("%$", "piece" .. i) end
+    return table.concat(parts, separator or " ")
+  end
+  local text = ([[
+    local width, write, open, close, alone, is_wrapped = ...
+    return function(%s)
+      local length, at = %s, 0
+      if %s and (not is_wrapped() or %s) then %s end
+      local buffer = open(length)
+      %s
+      return close(buffer)
+    end]]):format(each("$", ", "), each("width($)", " + "), not has_integers, count == 2,
+    each "if #$ == length then return alone($) end", each "at = write(buffer, at, $)")
+  local make = assert(loadstring(text, "@escapement/strings.lua (..)"))
+  return vm.inline(make(strings.width, strings.write, open, close, alone, is_wrapped))
+end)
+
+local decimal = vm.inline(function(n)
+  local buffer = open(decimal_width(n))
+  write_decimal(buffer, 0, n)
+  return close(buffer)
+end)
+
+local small = vm.statics({ numbers = Strings }, function(record)
+  record.numbers = Strings(CACHED_NUMBERS)
+  for n = 0, CACHED_NUMBERS - 1 do record.numbers[n] = decimal(n) end
+end)
+
+front.tostring = vm.typed({ vm.i64 }, String, function(n)
+  if not is_wrapped() and n >= 0 and n < CACHED_NUMBERS then return small.numbers[n] end
+  return decimal(n)
+end)
+
+local function is_space(char) return char == SPACE or char >= TAB and char <= RETURN end
+
+-- The first position and the end of what is between the spaces.
+local function unpadded(chars)
+  local from, to = 0, #chars
+  while from < to and is_space(chars[from]) do from = from + 1 end
+  while from < to and is_space(chars[to - 1]) do to = to - 1 end
+  return from, to
+end
+
+-- It counts downwards, since the least integer has no positive twin.
+local function parse(chars)
+  local from, to = unpadded(chars)
+  local is_negative = from < to and chars[from] == MINUS
+  if is_negative or from < to and chars[from] == PLUS then from = from + 1 end
+  if from == to then error("tonumber needs an integer, and this string has no digits") end
+  local least, n = is_negative and -0x7fffffffffffffffLL - 1 or -0x7fffffffffffffffLL, 0
+  for i = from, to - 1 do
+    local digit = chars[i] - ZERO
+    if digit < 0 or digit > 9 then error("tonumber needs an integer, and the character at %d is not a digit", i) end
+    if n < vm.div(least + digit, 10) then error("tonumber needs an integer, and this one does not fit in 64 bits") end
+    n = n * 10 - digit
+  end
+  return is_negative and n or -n
+end
+
+front.tonumber = vm.typed({ String }, vm.i64, function(text) return parse(chars_of(text)) end)
+
+---------------------------------------------------------------- Comparing and searching
+
+local function matches_at(chars, at, wanted)
+  if at < 0 or at + #wanted > #chars then return false end
+  for i = 0, #wanted - 1 do
+    if chars[at + i] ~= wanted[i] then return false end
+  end
+  return true
+end
+
+String.equals = vm.inline(function(self, other)
+  if not vm.is(String, other) then return false end
+  local chars, others = chars_of(self), chars_of(vm.as(String, other))
+  return #chars == #others and matches_at(chars, 0, others)
+end)
+
+front.strings_are_equal = vm.inline(function(text, other)
+  if text == nil then return other == nil end
+  return text:equals(other)
+end)
+
+local function polynomial(chars)
+  local hash = vm.var(i32, 0)
+  for i = 0, #chars - 1 do hash = 31 * hash + chars[i] end
+  return hash
+end
+
+-- Java's, under every model, so that a map's order does not change with the model.
+String.hash = vm.typed({ String }, i32, function(self)
+  if not is_wrapped() then return polynomial(self) end
+  if self.hash_code == 0 then self.hash_code = polynomial(self.value) end
+  return self.hash_code
+end)
+
+String.compare = vm.typed({ String, String }, i32, function(self, other)
+  local left, right = chars_of(self), chars_of(other)
+  for i = 0, math.min(#left, #right) - 1 do
+    if left[i] ~= right[i] then return left[i] - right[i] end
+  end
+  return #left - #right
+end)
+
+front.string_length = vm.inline(vm.typed({ String }, i32, function(text) return #chars_of(text) end))
+
+String.char_at = vm.inline(vm.typed({ String, vm.i64 }, vm.u16, function(self, index)
+  local chars = chars_of(self)
+  if index < 0 or index >= #chars then
+    error("index %d is out of bounds for a string of length %d: strings count from 0", index, #chars)
+  end
+  return chars[index]
+end))
+
+-- `wanted` is a character or an array of them.
+local function find(chars, wanted, from)
+  for at = from, #chars do
+    if is_integer(vm.typeof(wanted)) then
+      if at < #chars and chars[at] == wanted then return at end
+    elseif matches_at(chars, at, wanted) then
+      return at
+    end
+  end
+  return -1
+end
+
+function String:index_of(text, from)
+  local start = vm.as(vm.i64, from or 0)
+  if start < 0 then error("index %d is out of bounds for a string: strings count from 0", start) end
+  local wanted = is_integer(vm.typeof(text)) and text or chars_of(vm.as(String, text))
+  return vm.as(i32, find(chars_of(self), wanted, start))
+end
+
+function String:contains(text) return self:index_of(text) >= 0 end
+
+String.starts_with = vm.typed({ String, String }, vm.bool, function(self, text)
+  return matches_at(chars_of(self), 0, chars_of(text))
+end)
+
+String.ends_with = vm.typed({ String, String }, vm.bool, function(self, text)
+  return matches_at(chars_of(self), #self - #text, chars_of(text))
+end)
+
+---------------------------------------------------------------- Parts and changed copies
+-- As in both originals, a result that is the whole string is that string, and an empty one is shared.
+
+local part = vm.typed({ String, vm.i64, vm.i64 }, String, function(text, from, to)
+  if to - from == #text then return text end
+  return slice(chars_of(text), from, to - from)
+end)
+
+function String:substring(from, to)
+  local start, stop = vm.as(vm.i64, from), vm.as(vm.i64, to or #self)
+  if start < 0 or start > #self or stop > #self then
+    error("index %d is out of bounds for a string of length %d: strings count from 0",
+      stop > #self and stop or start, #self)
+  end
+  if stop < start then error("a substring from %d to %d is backwards: give its end, not its length", start, stop) end
+  return part(self, start, stop)
+end
+
+function String:trim() return part(self, unpadded(chars_of(self))) end
+
+-- The capitals are A to Z, and Latin-1's from 192 to 222 but for the multiplication sign.
+local function is_capital(char) return char >= 65 and char <= 90 or char >= 192 and char <= 222 and char ~= 215 end
+
+local function lower(char) return is_capital(char) and char + CASE_DISTANCE or char end
+
+local function upper(char)
+  if char == 181 or char == 223 or char == 255 then error("the capital of character %d is beyond Latin-1", char) end
+  return is_capital(char - CASE_DISTANCE) and char - CASE_DISTANCE or char
+end
+
+local function recased(text, change)
+  local chars, first = chars_of(text), 0
+  while first < #chars and change(chars[first]) == chars[first] do first = first + 1 end
+  if first == #chars then return text end
+  local buffer = open(#chars)
+  for i = 0, #chars - 1 do buffer[i] = change(chars[i]) end
+  return close(buffer)
+end
+
+function String:lower() return recased(self, lower) end
+function String:upper() return recased(self, upper) end
+
+local function count_parts(chars, separator)
+  local count, at = 1, find(chars, separator, 0)
+  while at >= 0 do count, at = count + 1, find(chars, separator, at + #separator) end
+  return count
+end
+
+local function resized(parts, count, length)
+  local other = Strings(length)
+  copy(parts, 0, other, 0, count)
+  return other
+end
+
+-- .NET counts the parts first. Java gathers them in a list that grows by half, and copies that.
+String.split = vm.slow_path(vm.typed({ String, String }, Strings, function(self, text)
+  local chars, separator = chars_of(self), chars_of(text)
+  if #separator == 0 then error("a string cannot be split at an empty one: give at least one character") end
+  local count = count_parts(chars, separator)
+  local uses_list = is_wrapped() and count > 1
+  local parts, from = Strings(uses_list and FIRST_PARTS or count), 0
+  for i = 0, count - 1 do
+    local to = i < count - 1 and find(chars, separator, from) or #chars
+    if i == #parts then parts = resized(parts, i, i + vm.div(i, 2)) end
+    parts[i], from = part(self, from, to), to + #separator
+  end
+  return uses_list and resized(parts, count, count) or parts
+end))
+
+return strings
