@@ -177,6 +177,7 @@
 ---@field methods fun(I: escapement.Type, methods: escapement.Members): escapement.Type virtual or interface ones
 ---@field array fun(T: escapement.Type): escapement.Type of fixed length, indexed from 0
 ---@field func fun(params: escapement.Type[], result?: escapement.Type): escapement.Type
+---@field typed fun(params: escapement.Type[], result: escapement.Type?, f: function): function f with a signature
 ---@field statics fun(fields: escapement.Members, initialise?: fun(record: table)): table zero at the start of each case
 ---@field generic fun(make: function): function memoises a function that makes types
 ---@field is_reference fun(T: escapement.Type): boolean
@@ -201,6 +202,10 @@
 ---@field dispose fun(cursor: any) VM code: dispose(), if there is one
 ---@field typeof fun(x: any): escapement.Type VM code: the static type
 ---@field result_type fun(f: function, ...: escapement.Type): escapement.Type VM code: runs nothing
+---@field stored_type fun(x: any): escapement.Type VM code: as typeof, but a number has its declared width
+---@field stored_result_type fun(f: function, ...: escapement.Type): escapement.Type VM code: likewise for result_type
+---@field var fun(T: escapement.Type, value?: any): any VM code: local n = vm.var(T, value) declares a local's type
+---@field bind fun(object: any, name: string): function VM code: a method with its receiver
 ---@field zero fun(T: escapement.Type): any VM code: 0, false or nil
 ---@field div fun(a: integer, b: integer): integer VM code: rounds towards zero, as C# and Java do
 ---@field rem fun(a: integer, b: integer): integer VM code: what vm.div leaves, with the sign of a

@@ -7,6 +7,8 @@ local i32 = vm.i32
 local Empty, Point = vm.class("Empty"), vm.struct("Point", { x = i32, y = i32 })
 local Mixed = vm.class("Mixed", { a = vm.u8, b = vm.i64, c = vm.u8, d = vm.i16 })
 local Ints, Empties, Thunk = vm.array(i32), vm.array(Empty), vm.func({}, vm.i64)
+local shared = vm.statics({ empty = Empty }, function(record) record.empty = Empty() end)
+function Empty.nothing(_) end
 
 check.allocates("empty_object", 8, 16, 24, function() Empty() end)
 check.allocates("fields_fill_gaps", 24, 24, 32, function() Mixed() end)
@@ -17,6 +19,75 @@ check.allocates("boxed_struct", 16, 24, 24, function() vm.as(vm.any, Point()) en
 check.allocates("closure", 16, 24, 24 + 64, function(n) return (function() return n end)() end)
 check.allocates("closure_as_func", 16, 24, 24 + 64, function(n) return vm.as(Thunk, function() return n end)() end)
 check.allocates("closure_without_captures", 0, 0, 0, function() return vm.as(Thunk, function() return 1 end)() end)
+check.allocates("one_delegate_for_two_conversions", 16, 24, 24 + 64, function(n)
+  local f = function() return n end
+  return vm.as(Thunk, f)() + vm.as(Thunk, f)()
+end)
+check.allocates("captures_keep_their_widths", 16, 24, 24 + 64, function(n)
+  local a, b = Point { x = n }.x, vm.var(i32, n)
+  return vm.as(Thunk, function() return a + b end)()
+end)
+check.allocates("local_function", 16 + 16, 24 + 16, 0, function(n)
+  local function grow() n = n + 1 end
+  grow()
+end)
+check.allocates("method_group", 16, 16, 64, function() vm.bind(shared.empty, "nothing") end)
+
+-- No lambda is reached in these, so they show which blocks have been entered.
+local keep = vm.noinline(function(_) end)
+check.allocates("closure_of_a_function", 0, 0, 24, function(n)
+  if n > 0 then return end
+  local m = n + 1
+  keep(function() return m end)
+end)
+check.allocates("closure_of_a_do_block", 0, 0, 0, function(n)
+  if n > 0 then return end
+  do
+    local m = n + 1
+    keep(function() return m end)
+  end
+end)
+check.allocates("closures_of_branches", 0, 0, 24, function(n)
+  if n < 0 then
+    local m = n + 1
+    keep(function() return m end)
+  else
+    if n > 0 then return end
+    local m = n + 2
+    keep(function() return m end)
+  end
+end)
+check.allocates("closure_of_a_for", 0, 0, 3 * 32, function(n)
+  for i = 1, n do
+    if i == 3 then break end
+    local m = i + 1
+    if n < 0 then keep(function() return i + m end) end
+  end
+end)
+check.allocates("closure_of_a_while", 0, 0, 3 * 24, function(n)
+  while n > 0 do
+    if n == 5 then break end
+    local m = n
+    if n < 0 then keep(function() return m end) end
+    n = n - 1
+  end
+end)
+check.allocates("closure_of_a_branch_that_ends_a_loop", 0, 0, 2 * 24 + 24, function(n)
+  for i = 1, n do
+    if i % 3 == 0 then
+      local m = i
+      if n < 0 then keep(function() return m end) end
+    end
+  end
+  while n > 0 do
+    n = n - 1
+    if n == 1 then
+      if n > 0 then return end
+      local m = n
+      keep(function() return m end)
+    end
+  end
+end)
 
 local IntList, Pairs = it.List(i32), it.Enumerable(it.Pair(i32, i32))
 local Dictionary, SortedList, HashMap = it.Dictionary(i32, i32), it.SortedList(i32, i32), it.HashMap(i32, i32)

@@ -108,12 +108,14 @@ static bool is_break(const esc_proto *proto, int pc) {
 /* Whether the instruction at `pc` is the one that enters or skips the block that ends at `end`: a condition, the jump
  * over an else, or the head of a while or repeat. LuaJIT threads jumps, so it may go where the block's end does. */
 static bool opens_block(const esc_proto *proto, int pc, int end) {
-    const esc_bytecode *bc = &proto->code[pc], *closing = &proto->code[end];
+    const esc_bytecode *bc = &proto->code[pc];
     if (bc->op != BC_LOOP && !jumps(bc)) return false;
     if (bc->op == BC_JMP && is_break(proto, pc)) return false;
     if (bc->target == end + 1) return true;
-    bool loops_back = bc->target <= pc;
-    return closing->op == BC_JMP && bc->target == closing->target && (bc->target > end || loops_back);
+    for (const esc_bytecode *closing = &proto->code[end];; closing++) {
+        if (closing->op == BC_JMP) return bc->target == closing->target;
+        if (closing->op != BC_LOOP || &proto->code[closing->target] != closing + 1) return false; /* it closes no block */
+    }
 }
 
 static esc_scope block_of(const esc_proto *proto, const esc_local *local) {
