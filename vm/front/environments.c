@@ -92,11 +92,6 @@ static void open_environment(esc_translator *t, const esc_scope *scope, int pc) 
     if (outer) store(t, t->slots[scope->slot], FIELD_OUTER, outer);
 }
 
-static bool can_join(esc_type *a, esc_type *b) {
-    return (esc_type_is_number(a) && esc_type_is_number(b)) || (a->kind == ESC_T_NIL && esc_type_is_reference(b)) ||
-           (b->kind == ESC_T_NIL && esc_type_is_reference(a)) || esc_type_common_base(a, b);
-}
-
 static void widen(esc_translator *t, esc_type *holder, const esc_local *local, esc_type *type) {
     esc_type *old = esc_type_field(holder, local->field)->type;
     if (old == type) return;
@@ -123,7 +118,7 @@ static void declare(esc_translator *t, esc_local *local, esc_arg value) {
                                                                               : esc_stored_type(value);
     /* A type that is made from another, such as a generic's, changes outright when that one widens. */
     bool is_outdated = field && !local->is_shared && environment->declared_in[variable] != attempt &&
-                       !can_join(field->type, type);
+                       !esc_common_type(t, field->type, type);
     environment->declared_in[variable] = attempt;
     local->has_declared_type = declared != NULL;
     if (!field || declared || is_outdated)

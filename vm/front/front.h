@@ -181,6 +181,8 @@ void esc_slot_write(esc_translator *t, int slot, esc_arg value);
 void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *name);
 /* Gives a `local function` that captures its own cell that cell, if this instruction declares one. */
 void esc_cell_open_own(esc_translator *t, int slot);
+/* The type that holds values of both, or NULL. esc_join refuses instead, and names `where`. */
+esc_type *esc_common_type(esc_translator *t, esc_type *a, esc_type *b);
 esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *where);
 /* Moves on to `pc`. False if that ends the current block. */
 bool esc_path_advance(esc_translator *t, int pc);

@@ -40,13 +40,18 @@ esc_arg esc_slot_read(esc_translator *t, int slot) {
     return value;
 }
 
-esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *where) {
+esc_type *esc_common_type(esc_translator *t, esc_type *a, esc_type *b) {
     if (a == b || (b->kind == ESC_T_NIL && esc_type_is_reference(a))) return a;
     if (a->kind == ESC_T_NIL && esc_type_is_reference(b)) return b;
     if (a->kind == ESC_T_INTEGER && b->kind == ESC_T_INTEGER) return a->is_long ? a : b;
     if (esc_type_is_number(a) && esc_type_is_number(b)) return t->program->scalars[ESC_F64];
     if ((esc_is_text(a) || a->kind == ESC_T_NIL) && (esc_is_text(b) || b->kind == ESC_T_NIL)) return esc_string_type(t);
-    if (esc_type_common_base(a, b)) return esc_type_common_base(a, b);
+    return esc_type_common_base(a, b);
+}
+
+esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *where) {
+    esc_type *common = esc_common_type(t, a, b);
+    if (common) return common;
     bool has_nil = a->kind == ESC_T_NIL || b->kind == ESC_T_NIL;
     esc_refuse(t, "%s is %s on one path and %s on another: %s", where, esc_describe(t, esc_operand_new(t, a)),
                esc_describe(t, esc_operand_new(t, b)),

@@ -83,6 +83,12 @@ check.returns("a_goto_makes_a_declaration_anew", 789, function(n)
   return thunks[0]() * 100 + thunks[1]() * 10 + thunks[2]()
 end)
 
+like_lua("captured_text_becomes_a_string", function(n)
+  local chosen, grown = n > 0 and "yes" or "no", "a"
+  apply(function() grown = grown .. chosen end)
+  return #grown
+end)
+
 local Box = vm.generic(function(T) return vm.class("Box", { value = T }) end)
 check.returns("a_captured_type_is_made_from_one_that_widens", 14, function(n)
   local x = n
