@@ -14,6 +14,7 @@ return vm.generic(function(T)
   end
 
   local List, Iterator = growable.list(type_name("ArrayList", T), T, half_as_much_again), protocols.Iterator(T)
+  List.next_capacity = half_as_much_again
   local Cursor = vm.class(type_name("ArrayListCursor", T), {
     list = List, index = vm.i32, last = vm.i32, version = vm.i32,
   })
@@ -47,5 +48,10 @@ return vm.generic(function(T)
     self.index, self.last, self.version = self.last, -1, self.list.version
   end
 
+  -- The sizes of the JDK's methods.
+  vm.sized(9, List.iterator)
+  vm.sized(20, Cursor.has_next)
+  vm.sized(66, Cursor.next)
+  vm.sized(68, Cursor.remove)
   return List
 end)

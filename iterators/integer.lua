@@ -17,6 +17,7 @@ function Integer.of(value)
   if value >= LOWEST_CACHED and value <= HIGHEST_CACHED then return shared.cache[value - LOWEST_CACHED] end
   return Integer { value = value }
 end
+vm.sized(32, Integer.of)
 
 function Integer:hash() return self.value end
 function Integer:equals(other) return other ~= nil and self.value == other.value end

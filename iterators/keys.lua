@@ -54,7 +54,7 @@ rules_of = vm.generic(function(K)
   }
 end)
 
-local keys = {}
+local keys = { rules = rules_of, has_method = has_method }
 
 ---`key` as the map stores it, so that it matches what was stored.
 function keys.normal(K, key) return rules_of(K).normal(vm.as(K, key)) end

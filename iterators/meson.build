@@ -4,3 +4,4 @@ foreach topic : ['adaptors', 'array_cursor', 'array_list', 'dictionary', 'growab
                  'integer', 'keys', 'list', 'protocols', 'read_only_dictionary', 'sorted_list', 'type_name']
   iterators_lua += {'escapement.iterators.' + topic: files(topic + '.lua')}
 endforeach
+subdir('java')

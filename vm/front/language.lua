@@ -34,6 +34,7 @@ end
 
 -- Blames the script's own line, however deep in the library the mistake was noticed.
 local function refuse(format, ...) error(format:format(...), (select(2, script_call()))) end
+front.refuse = refuse
 
 local function declaration(value)
   local meta = type(value) == "table" and getmetatable(value)
@@ -129,12 +130,21 @@ function vm.generic(make)
 end
 
 ---Makes a module of the library warn of a name that it lacks, and its generics of surplus arguments.
-function front.publish(name, module)
+---`loaders` has a function for each further member, which makes it when it is first asked for.
+function front.publish(name, module, loaders)
   for key, member in pairs(module) do
     if front.generics[member] then public_names[member] = key end
   end
   public_names[module] = name
-  return setmetatable(module, { __index = function(_, key) warnings.warn(warnings.missing(module, key, name)) end })
+  local function absent(_, key)
+    if loaders and loaders[key] then return loaders[key]() end
+    local names = {}
+    for _, members in ipairs { module, loaders } do
+      for member in pairs(members) do names[member] = true end
+    end
+    warnings.warn(warnings.missing(names, key, name))
+  end
+  return setmetatable(module, { __index = absent })
 end
 
 -- Nothing for the library's own modules, which have warned already.

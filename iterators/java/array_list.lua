@@ -1,0 +1,93 @@
+-- ArrayList(T): the class of escapement.iterators, given the rest of the JDK's methods.
+local vm = require "escapement.language"
+local plain_list = require "escapement.iterators.array_list"
+local collection = require "escapement.java.collection"
+local interfaces = require "escapement.java.interfaces"
+local list = require "escapement.java.list"
+local spliterators = require "escapement.java.spliterators"
+local support = require "escapement.java.support"
+
+local bool, i32, func, sized, parts = vm.bool, vm.i32, vm.func, vm.sized, support.parts
+
+local ArrayList = vm.generic(function(T)
+  local List = plain_list(T)
+  local define = support.definer(List)
+  local with_capacity = List.new
+
+  local grow = sized(60, function(self, least)
+    self.items = support.copy(self.items, 0, self.size, math.max(least, List.next_capacity(self.items)))
+  end)
+
+  List.new = vm.inline(function(source)
+    if support.overload(vm.typeof(source)) ~= "object" then return with_capacity(source) end
+    -- The JDK trusts only an ArrayList not to keep the array that it hands over.
+    local items = source:to_array()
+    if #items == 0 then return with_capacity(0) end
+    return List { items = vm.is(List, source) and items or items:clone(), size = #items }
+  end)
+
+  define("size", 5, {}, i32, function(self) return self.size end)
+  define("get", 15, { i32 }, T, function(self, index)
+    support.check_index(index, self.size)
+    return self.items[index]
+  end)
+  define("set", 24, { i32, T }, T, function(self, index, item)
+    local old = self:get(index)
+    self.items[index] = item
+    return old
+  end)
+  define("append", 23, { T }, bool, function(self, item)
+    local size = self.size
+    if size == #self.items then grow(self, size + 1) end
+    self.items[size] = item
+    self.size, self.version = size + 1, self.version + 1
+    return true
+  end)
+  define("insert", 65, { i32, T }, nil, function(self, index, item)
+    support.check_index(index, self.size + 1)
+    self:append(item)
+    for to = self.size - 1, index + 1, -1 do self.items[to] = self.items[to - 1] end
+    self.items[index] = item
+  end)
+  define("ensure_capacity", 42, { i32 }, nil, function(self, least)
+    if least > #self.items then grow(self, least) end
+  end)
+  define("add_all", 76, { interfaces.Collection(T) }, bool, function(self, source)
+    local added, size = source:to_array(), self.size
+    if size + #added > #self.items then grow(self, size + #added) end
+    for index = 0, #added - 1 do self.items[size + index] = added[index] end
+    self.size, self.version = size + #added, self.version + 1
+    return #added > 0
+  end)
+  define("remove_if", 204, { func({ T }, bool) }, bool, function(self, is_doomed)
+    local _, left = collection.sieve(self.items, 0, self.size, is_doomed, false)
+    if left == self.size then return false end
+    self.size, self.version = left, self.version + 1
+    return true
+  end)
+  define("for_each", 74, { func({ T }) }, nil, function(self, action)
+    local items, version = self.items, self.version
+    for index = 0, self.size - 1 do
+      action(items[index])
+      if self.version ~= version then error(support.CHANGED) end
+    end
+  end)
+  define("sort", 45, { parts.comparator.Comparator(T) }, nil, function(self, order)
+    parts.sorting.sort(self.items, 0, self.size, order)
+    self.version = self.version + 1
+  end)
+
+  local Spliterator = spliterators.indexed("ArrayListSpliterator", T, { source = List, version = i32 },
+    spliterators.SIZED, function(self, index)
+      if self.source.version ~= self.version then error(support.CHANGED) end
+      return self.source.items[index]
+    end)
+  define("spliterator", 12, {}, spliterators.Spliterator(T), function(self)
+    return Spliterator { source = self, fence = self.size, version = self.version }
+  end)
+
+  collection.indexed(List, T, function(self, index) return self.items[index] end)
+  return list.complete(List, T)
+end)
+
+return { ArrayList = ArrayList }

@@ -1,0 +1,156 @@
+-- What the collections share, as Java's abstract classes do. Each function gives a class the methods that it still
+-- lacks, so a class defines its own first, and the most particular of these is called first.
+local vm = require "escapement.language"
+local interfaces = require "escapement.java.interfaces"
+local objects = require "escapement.java.objects"
+local spliterators = require "escapement.java.spliterators"
+local support = require "escapement.java.support"
+
+local bool, i32, func, shr = vm.bool, vm.i32, vm.func, bit.rshift
+local Longs = vm.array(vm.i64)
+
+local collection = {}
+
+---Makes every method of `Interface` that is named in `names` trap.
+function collection.refuse_changes(Class, Interface, names)
+  local message = getmetatable(Class).name .. " does not support this change"
+  for _, name in ipairs(names) do
+    if not rawget(Class, name) and Interface[name] then Class[name] = vm.sized(8, function() error(message) end) end
+  end
+end
+
+---The methods that change a collection or a list.
+collection.CHANGES = {
+  "add", "add_all", "remove", "remove_if", "clear", "append", "insert", "set", "remove_at", "remove_item", "sort",
+}
+
+---The array for `to_array` to fill: `given`, with a nil after the elements, or a new one if that is too short.
+collection.array_for = vm.inline(function(given, size)
+  if given == nil or #given < size then return vm.typeof(given)(size) end
+  if #given > size then given[size] = nil end
+  return given
+end)
+
+---Everything, from `size()` and a cursor. `open(self)` makes one, which has `remove()` unless changes are refused.
+function collection.complete(Class, T, open, flags)
+  local define = support.definer(Class, true)
+  Class.Element = T
+  if open then vm.inline(open) end
+
+  define("iterator", 9, {}, interfaces.Iterator(T), function(self) return open(self) end)
+  define("spliterator", 7, {}, spliterators.Spliterator(T), function(self)
+    return spliterators.OfIterator(Class, flags or spliterators.SIZED) { source = self }
+  end)
+  define("for_each", 39, { func({ T }) }, nil, function(self, action)
+    for item in vm.each(self) do action(item) end
+  end)
+  define("contains", 55, { T }, bool, function(self, wanted)
+    for item in vm.each(self) do
+      if objects.equal(T, wanted, item) then return true end
+    end
+    return false
+  end)
+  define("to_array", 70, { vm.array(T) }, vm.array(T), function(self, given)
+    local items, index = collection.array_for(given, self:size()), 0
+    for item in vm.each(self) do items[index], index = item, index + 1 end
+    return items
+  end)
+  define("add_all", 42, { interfaces.Collection(T) }, bool, function(self, source)
+    local size = self:size()
+    for item in vm.each(source) do self:add(item) end
+    return self:size() ~= size
+  end)
+  define("remove", 67, { T }, bool, function(self, wanted)
+    local cursor = open(self)
+    while cursor:has_next() do
+      if objects.equal(T, wanted, cursor:next()) then
+        cursor:remove()
+        return true
+      end
+    end
+    return false
+  end)
+  define("remove_if", 51, { func({ T }, bool) }, bool, function(self, is_doomed)
+    local cursor, size = open(self), self:size()
+    while cursor:has_next() do
+      if is_doomed(cursor:next()) then cursor:remove() end
+    end
+    return self:size() ~= size
+  end)
+  return Class
+end
+
+---Searching and copying without a cursor, for a class whose `element_at(self, index)` is quick.
+function collection.indexed(Class, T, element_at)
+  local define = support.definer(Class, true)
+  vm.inline(element_at)
+
+  define("index_of", 71, { T }, i32, function(self, wanted)
+    for index = 0, self:size() - 1 do
+      if objects.equal(T, wanted, element_at(self, index)) then return index end
+    end
+    return -1
+  end)
+  define("contains", 14, { T }, bool, function(self, wanted) return self:index_of(wanted) >= 0 end)
+  define("to_array", 12, { vm.array(T) }, vm.array(T), function(self, given)
+    local size = self:size()
+    local items = collection.array_for(given, size)
+    for index = 0, size - 1 do items[index] = element_at(self, index) end
+    return items
+  end)
+end
+
+---The same, with a `for_each` that needs no cursor either.
+function collection.array_based(Class, T, element_at)
+  collection.indexed(Class, T, element_at)
+  support.definer(Class, true)("for_each", 74, { func({ T }) }, nil, function(self, action)
+    local size = self:size()
+    for index = 0, size - 1 do action(element_at(self, index)) end
+  end)
+end
+
+---`remove_if` on the `size` elements of `items`, which start at `head` and may wrap round. Returns the array, which is
+---a new one if `copies`, and how many are left. All are judged before any moves, so the verdicts need a bit set.
+collection.sieve = vm.inline(function(items, head, size, is_doomed, copies)
+  local length, first = #items, 0
+  while first < size and not is_doomed(items[(head + first) % length]) do first = first + 1 end
+  if first == size then return items, size end
+
+  local doomed, left = Longs(shr(size - first - 1, 6) + 1), size
+  for offset = 0, size - first - 1 do
+    if offset == 0 or is_doomed(items[(head + first + offset) % length]) then
+      doomed[shr(offset, 6)], left = bit.bor(doomed[shr(offset, 6)] + 0LL, bit.lshift(1LL, offset)), left - 1
+    end
+  end
+
+  local kept, to = copies and support.copy(items, 0, first, left) or items, first
+  for offset = 1, size - first - 1 do
+    if bit.band(doomed[shr(offset, 6)] + 0LL, bit.lshift(1LL, offset)) == 0 then
+      kept[(head + to) % length], to = items[(head + first + offset) % length], to + 1
+    end
+  end
+  for index = left, (copies and left or size) - 1 do items[(head + index) % length] = nil end
+  return kept, left
+end)
+
+---The names that Queue and Deque have for a class's `add_first`, `add_last`, and its `peek_` and `poll_` at each end.
+function collection.deque(Class, T)
+  local define = support.definer(Class, true)
+  for _, side in ipairs { "first", "last" } do
+    local add, peek, poll = Class["add_" .. side], Class["peek_" .. side], Class["poll_" .. side]
+    define("offer_" .. side, 7, { T }, bool, function(self, item)
+      add(self, item)
+      return true
+    end)
+    for name, attempt in pairs { get_ = peek, remove_ = poll } do
+      define(name .. side, 19, {}, T, function(self)
+        if self:size() == 0 then error(support.EMPTY) end
+        return attempt(self)
+      end)
+    end
+  end
+  Class.offer, Class.peek, Class.poll = Class.offer_last, Class.peek_first, Class.poll_first
+  Class.element, Class.push, Class.pop = Class.get_first, Class.add_first, Class.remove_first
+end
+
+return collection

@@ -1,0 +1,165 @@
+-- HashMap(K, V) and LinkedHashMap(K, V): chains of nodes from a table whose length is a power of two. They iterate in
+-- the JDK's order. A long chain is never made a tree, which the JDK does at eight keys in a bucket.
+local vm = require "escapement.language"
+local map = require "escapement.java.map"
+local objects = require "escapement.java.objects"
+local support = require "escapement.java.support"
+local type_name = require "escapement.iterators.type_name"
+
+local bool, i32, sized, inline = vm.bool, vm.i32, vm.sized, vm.inline
+local FIRST_LENGTH, MAX_LENGTH, LOAD_FACTOR = 16, 2 ^ 30, 0.75
+local BYTES = { find = 150, put = 300, remove = 291, compute_if_absent = 330, compute = 339, merge = 346 }
+
+local table_length = sized(32, function(capacity)
+  local length = 1
+  while length < capacity and length < MAX_LENGTH do length = 2 * length end
+  return length
+end)
+
+-- Folds the high bits in, since the mask alone would ignore them.
+local spread = inline(function(K, key)
+  local hash = objects.hash(K, key)
+  return bit.bxor(hash, bit.rshift(hash, 16))
+end)
+
+local bucket_of = inline(function(buckets, hash) return bit.band(hash, #buckets - 1) end)
+
+local append = inline(function(buckets, node)
+  local last = buckets[bucket_of(buckets, node.hash)]
+  if last == nil then
+    buckets[bucket_of(buckets, node.hash)] = node
+  else
+    while last.link ~= nil do last = last.link end
+    last.link = node
+  end
+end)
+
+-- Until there is a table, `threshold` is the length that was asked for, or 0.
+local resize = sized(356, function(self)
+  local old = self.buckets
+  local length = old ~= nil and 2 * #old or self.threshold > 0 and self.threshold or FIRST_LENGTH
+  self.buckets, self.threshold = vm.typeof(old)(length), math.floor(length * LOAD_FACTOR)
+  if old == nil then return end
+  for first in vm.each(old) do
+    local node = first
+    while node ~= nil do
+      local rest = node.link
+      node.link = nil
+      append(self.buckets, node)
+      node = rest
+    end
+  end
+end)
+
+local first_from = inline(function(buckets, bucket)
+  for index = bucket, #buckets - 1 do
+    if buckets[index] ~= nil then return buckets[index] end
+  end
+  return nil
+end)
+
+local function define_table(Map, Node, K, is_linked)
+  Map.find = inline(function(self, key)
+    local hash, buckets = spread(K, key), self.buckets
+    if buckets == nil then return vm.zero(Node) end
+    local node = buckets[bucket_of(buckets, hash)]
+    while node ~= nil do
+      if node.hash == hash and (node.key == key or objects.equal(K, key, node.key)) then break end
+      node = node.link
+    end
+    return node
+  end)
+
+  Map.make_room = inline(function(self)
+    if self.buckets == nil or self.length > self.threshold then resize(self) end
+  end)
+
+  -- A computed key goes to the front of its chain, and leaves the table to grow at the next change.
+  Map.attach = inline(function(self, key, value, is_computed)
+    if self.buckets == nil then resize(self) end
+    local buckets, node = self.buckets, Node { hash = spread(K, key), key = key, value = value }
+    if is_computed then
+      node.link, buckets[bucket_of(buckets, node.hash)] = buckets[bucket_of(buckets, node.hash)], node
+    else
+      append(buckets, node)
+    end
+    if is_linked then
+      if self.tail == nil then self.head = node else self.tail.later = node end
+      node.earlier, self.tail = self.tail, node
+    end
+    self.length, self.version = self.length + 1, self.version + 1
+    if not is_computed and self.length > self.threshold then resize(self) end
+  end)
+
+  Map.detach = inline(function(self, node)
+    local bucket = bucket_of(self.buckets, node.hash)
+    local previous = self.buckets[bucket]
+    if previous == node then
+      self.buckets[bucket] = node.link
+    else
+      while previous.link ~= node do previous = previous.link end
+      previous.link = node.link
+    end
+    if is_linked then
+      if node.earlier == nil then self.head = node.later else node.earlier.later = node.later end
+      if node.later == nil then self.tail = node.earlier else node.later.earlier = node.earlier end
+    end
+    self.length, self.version = self.length - 1, self.version + 1
+  end)
+
+  Map.first = inline(function(self)
+    if is_linked then return self.head end
+    return self.length > 0 and first_from(self.buckets, 0) or nil
+  end)
+
+  Map.after = inline(function(self, node)
+    if is_linked then return node.later end
+    return node.link or first_from(self.buckets, bucket_of(self.buckets, node.hash) + 1)
+  end)
+end
+
+local function hash_map(name, K, V, is_linked)
+  local Node = vm.class(type_name(is_linked and "LinkedHashMap.Entry" or "HashMap.Node", K, V))
+  local node_fields = { hash = i32, key = K, value = V, link = Node }
+  local fields = map.fields(K, V, { buckets = vm.array(Node), threshold = i32, load_factor = vm.f32 })
+  local layout = { name = name, Node = Node, bytes = BYTES }
+  if is_linked then
+    node_fields.earlier, node_fields.later = Node, Node
+    fields.head, fields.tail, fields.access_order, fields.put_mode = Node, Node, bool, i32
+    layout.cursor_fields, layout.view_fields = { reversed = bool }, { reversed = bool }
+  else
+    layout.cursor_fields, layout.spliterator_fields = { index = i32 }, { index = i32, fence = i32, estimate = i32 }
+  end
+  map.entry(vm.fields(Node, node_fields), K, V)
+
+  local Map = vm.class(type_name(name, K, V), fields)
+  define_table(Map, Node, K, is_linked)
+
+  ---An empty map that takes `count` keys without growing.
+  Map.with_room_for = inline(function(count) return Map { threshold = table_length(math.ceil(count / LOAD_FACTOR)) } end)
+
+  Map.new = inline(function(source)
+    local overload = support.overload(vm.typeof(source))
+    if overload == "absent" then return Map() end
+    if overload == "number" then
+      support.check_capacity(source)
+      return Map { threshold = table_length(source) }
+    end
+    if source:size() == 0 then return Map() end
+    local self = Map.with_room_for(source:size())
+    self:put_all(source)
+    return self
+  end)
+
+  support.definer(Map)("clear", 50, {}, nil, function(self)
+    for bucket = 0, (self.length > 0 and #self.buckets or 0) - 1 do self.buckets[bucket] = nil end
+    if is_linked then self.head, self.tail = nil, nil end
+    self.length, self.version = 0, self.version + 1
+  end)
+  return map.complete(Map, K, V, layout)
+end
+
+return {
+  HashMap = vm.generic(function(K, V) return hash_map("HashMap", K, V, false) end),
+  LinkedHashMap = vm.generic(function(K, V) return hash_map("LinkedHashMap", K, V, true) end),
+}

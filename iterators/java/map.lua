@@ -1,0 +1,265 @@
+-- What the maps share: their methods, and the views of their keys, values and entries.
+--
+-- A map class has the fields `length`, `version`, `keys`, `value_view` and `entries`, and its nodes have `key` and
+-- `value`. It supplies these, which are inlined because each is part of a larger method in the JDK:
+--
+--     map:find(key)                        the key's node, or nil
+--     map:attach(key, value, is_computed)  adds a node for a key that has none
+--     map:detach(node)
+--     map:first(), map:after(node)         the order of iteration
+--     map:make_room()                      what merge and the compute methods do before anything else
+local vm = require "escapement.language"
+local collection = require "escapement.java.collection"
+local interfaces = require "escapement.java.interfaces"
+local objects = require "escapement.java.objects"
+local spliterators = require "escapement.java.spliterators"
+local support = require "escapement.java.support"
+local type_name = require "escapement.iterators.type_name"
+
+local bool, i32, func, sized = vm.bool, vm.i32, vm.func, vm.sized
+
+local map = {}
+
+local function with(fields, more)
+  local all = {}
+  for _, given in ipairs { fields, more or {} } do
+    for name, T in pairs(given) do all[name] = T end
+  end
+  return all
+end
+
+---Makes a class with the fields `key` and `value` an Entry(K, V).
+function map.entry(Node, K, V)
+  local define = support.definer(Node, true)
+  define("get_key", 5, {}, K, function(self) return self.key end)
+  define("get_value", 5, {}, V, function(self) return self.value end)
+  define("set_value", 12, { V }, V, function(self, value)
+    local old = self.value
+    self.value = value
+    return old
+  end)
+  return Node
+end
+
+local each_node = vm.inline(function(source, visit, target)
+  local node, version = source:first(), source.version
+  while node ~= nil do
+    visit(node, target)
+    if source.version ~= version then error(support.CHANGED) end
+    node = source:after(node)
+  end
+end)
+
+local function cursor_class(Map, name, T, element_of)
+  local Node = Map.layout.Node
+  local Cursor = vm.class(type_name(name .. "Iterator", T),
+    with({ source = Map, upcoming = Node, returned = Node, version = i32 }, Map.layout.cursor_fields))
+  local define = support.definer(Cursor)
+  define("has_next", 13, {}, bool, function(self) return self.upcoming ~= nil end)
+  define("next", 100, {}, T, function(self)
+    local node = self.upcoming
+    if self.version ~= self.source.version then error(support.CHANGED) end
+    if node == nil then error(support.EXHAUSTED) end
+    self.returned, self.upcoming = node, self.source:after(node)
+    return element_of(node)
+  end)
+  define("remove", 75, {}, nil, function(self)
+    if self.version ~= self.source.version then error(support.CHANGED) end
+    if self.returned == nil then error(support.NOTHING_TO_REMOVE) end
+    self.source:detach(self.returned)
+    self.returned, self.version = nil, self.source.version
+  end)
+  return Cursor
+end
+
+local ASPECTS = {
+  Key = { view = "KeySet", flags = spliterators.DISTINCT, element_of = function(node) return node.key end },
+  Value = { view = "Values", flags = 0, element_of = function(node) return node.value end },
+  Entry = { view = "EntrySet", flags = spliterators.DISTINCT, element_of = function(node) return node end },
+}
+
+local function element_type(Map, aspect)
+  return aspect == "Entry" and interfaces.Entry(Map.Key, Map.Value) or Map[aspect]
+end
+
+---The function that makes a spliterator over one aspect of a map, which is "Key", "Value" or "Entry".
+map.spliterator = vm.generic(function(Map, aspect)
+  local layout, flags = Map.layout, spliterators.SIZED + ASPECTS[aspect].flags
+  local Spliterator = spliterators.linked(("%s.%sSpliterator"):format(layout.name, aspect), element_type(Map, aspect),
+    with({ source = Map, current = layout.Node }, layout.spliterator_fields),
+    aspect == "Key" and layout.is_sorted and function(self)
+      return self.source.order == nil and flags + spliterators.SORTED or flags
+    end or flags, vm.inline(ASPECTS[aspect].element_of))
+  return vm.inline(function(source) return Spliterator { source = source, current = source:first(), version = source.version } end)
+end)
+
+---Fills an array with one aspect of a map.
+map.to_array = sized(81, function(source, aspect, given)
+  local items, node = collection.array_for(given, source.length), source:first()
+  for index = 0, source.length - 1 do items[index], node = ASPECTS[aspect].element_of(node), source:after(node) end
+  return items
+end)
+
+---The class of a map's `key_set()`, `values()` or `entry_set()`.
+map.View = vm.generic(function(Map, aspect)
+  local layout, T, element_of = Map.layout, element_type(Map, aspect), vm.inline(ASPECTS[aspect].element_of)
+  local View = vm.class(type_name(layout.name .. "." .. ASPECTS[aspect].view, T), with({ source = Map }, layout.view_fields))
+  local define, Cursor = support.definer(View), cursor_class(Map, layout.name .. "." .. aspect, T, element_of)
+
+  define("size", 8, {}, i32, function(self) return self.source.length end)
+  define("clear", 8, {}, nil, function(self) self.source:clear() end)
+  if aspect == "Key" then
+    define("contains", 9, { T }, bool, function(self, key) return self.source:contains_key(key) end)
+    define("remove", 24, { T }, bool, function(self, key)
+      local size = self.source.length
+      self.source:remove(key)
+      return self.source.length < size
+    end)
+  elseif aspect == "Value" then
+    define("contains", 9, { T }, bool, function(self, value) return self.source:contains_value(value) end)
+  else
+    define("contains", 54, { T }, bool, function(self, entry)
+      local node = self.source:find(entry:get_key())
+      return node ~= nil and objects.equal(Map.Value, node.value, entry:get_value())
+    end)
+  end
+
+  -- A TreeMap's views leave these to their cursors, as does every view of entries when it is copied.
+  if not layout.is_sorted then
+    local visit = vm.inline(function(node, action) action(element_of(node)) end)
+    define("for_each", 119, { func({ T }) }, nil, function(self, action) each_node(self.source, visit, action) end)
+  end
+  if not layout.is_sorted and aspect ~= "Entry" then
+    define("to_array", 18, { vm.array(T) }, vm.array(T), function(self, given)
+      return map.to_array(self.source, aspect, given)
+    end)
+  end
+  if layout.spliterator_fields then
+    define("spliterator", 16, {}, spliterators.Spliterator(T), function(self)
+      return map.spliterator(Map, aspect)(self.source)
+    end)
+  end
+
+  collection.refuse_changes(View, interfaces.Collection(T), { "add", "add_all" })
+  return collection.complete(View, T, function(self)
+    local source = self.source
+    return Cursor { source = source, upcoming = source:first(), version = source.version }
+  end, spliterators.SIZED + ASPECTS[aspect].flags)
+end)
+
+---The fields that every map has, and `more`.
+function map.fields(K, V, more)
+  return with({
+    length = i32, version = i32,
+    keys = interfaces.Set(K), value_view = interfaces.Collection(V), entries = interfaces.Set(interfaces.Entry(K, V)),
+  }, more)
+end
+
+local function define_reads(Map, K, V, bytes)
+  local define = support.definer(Map)
+  define("get_node", bytes.find, { K }, Map.layout.Node, function(self, key) return self:find(key) end)
+  define("size", 5, {}, i32, function(self) return self.length end)
+  define("get", 19, { K }, V, function(self, key)
+    local node = self:get_node(key)
+    return node and node.value or nil
+  end)
+  define("get_or_default", 19, { K, V }, V, function(self, key, default)
+    local node = self:get_node(key)
+    if node == nil then return default end
+    return node.value
+  end)
+  define("contains_key", 14, { K }, bool, function(self, key) return self:get_node(key) ~= nil end)
+  define("contains_value", 89, { V }, bool, function(self, value)
+    local node = self:first()
+    while node ~= nil and not objects.equal(V, value, node.value) do node = self:after(node) end
+    return node ~= nil
+  end)
+  local visit = vm.inline(function(node, action) action(node.key, node.value) end)
+  define("for_each", 112, { func({ K, V }) }, nil, function(self, action) each_node(self, visit, action) end)
+
+  define("key_set", 25, {}, interfaces.Set(K), function(self)
+    if self.keys == nil then self.keys = map.View(Map, "Key") { source = self } end
+    return self.keys
+  end)
+  define("values", 25, {}, interfaces.Collection(V), function(self)
+    if self.value_view == nil then self.value_view = map.View(Map, "Value") { source = self } end
+    return self.value_view
+  end)
+  define("entry_set", 27, {}, interfaces.Set(interfaces.Entry(K, V)), function(self)
+    if self.entries == nil then self.entries = map.View(Map, "Entry") { source = self } end
+    return self.entries
+  end)
+end
+
+-- Gives the key, whose node may be nil, a computed value. A value of nil removes it.
+local settle = vm.inline(function(self, node, key, value, version)
+  if self.version ~= version then error("the map changed while a value for it was being computed") end
+  if value == nil then
+    if node ~= nil then self:detach(node) end
+  elseif node == nil then
+    self:attach(key, value, true)
+  else
+    node.value = value
+  end
+  return value
+end)
+
+local function define_changes(Map, K, V, bytes)
+  local define = support.definer(Map)
+  define("put_value", bytes.put, { K, V, bool }, V, function(self, key, value, only_if_absent)
+    local node = self:find_to_change(key)
+    if node == nil then
+      self:attach(key, value, false)
+      return nil
+    end
+    local old = node.value
+    if not only_if_absent or old == nil then node.value = value end
+    return old
+  end)
+  define("put", 13, { K, V }, V, function(self, key, value) return self:put_value(key, value, false) end)
+  define("put_if_absent", 13, { K, V }, V, function(self, key, value) return self:put_value(key, value, true) end)
+  define("remove", bytes.remove, { K }, V, function(self, key)
+    local node = self:find_to_change(key)
+    if node == nil then return nil end
+    self:detach(node)
+    return node.value
+  end)
+
+  define("compute_if_absent", bytes.compute_if_absent, { K, func({ K }, V) }, V, function(self, key, make)
+    self:make_room()
+    local node, version = self:find_to_change(key), self.version
+    if node ~= nil and node.value ~= nil then return node.value end
+    local value = make(key)
+    return value and settle(self, node, key, value, version) or nil
+  end)
+  define("compute_if_present", 104, { K, func({ K, V }, V) }, V, function(self, key, change)
+    local node, version = self:get_node(key), self.version
+    if node == nil or node.value == nil then return nil end
+    return settle(self, node, key, change(key, node.value), version)
+  end)
+  define("compute", bytes.compute, { K, func({ K, V }, V) }, V, function(self, key, change)
+    self:make_room()
+    local node, version = self:find_to_change(key), self.version
+    return settle(self, node, key, change(key, node and node.value or nil), version)
+  end)
+  define("merge", bytes.merge, { K, V, func({ V, V }, V) }, V, function(self, key, value, combine)
+    if value == nil then error("nil reference: merge needs a value") end
+    self:make_room()
+    local node, version = self:find_to_change(key), self.version
+    if node == nil or node.value == nil then return settle(self, node, key, value, version) end
+    return settle(self, node, key, combine(node.value, value), version)
+  end)
+end
+
+---Completes a map. `layout` has its `name` and `Node`, the `bytes` of the methods whose sizes differ between maps, and
+---the further `cursor_fields`, `view_fields` and `spliterator_fields`; without the last, a stream uses a cursor.
+function map.complete(Map, K, V, layout)
+  Map.Key, Map.Value, Map.layout = K, V, layout
+  -- A copy, so that the misses of filling a map are not in the profile of reading it.
+  Map.find_to_change = vm.typed({ Map, K }, layout.Node, Map.find)
+  define_reads(Map, K, V, layout.bytes)
+  define_changes(Map, K, V, layout.bytes)
+  return Map
+end
+
+return map

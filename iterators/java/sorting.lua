@@ -1,0 +1,154 @@
+-- Arrays.sort of references: Timsort, as far as it decides what is allocated.
+--
+-- Under 32 elements it is a binary insertion sort, and allocates nothing. A longer array is cut into sorted runs, which
+-- wait on a stack until a neighbour of about their length arrives. A merge moves the shorter of its two runs aside, so
+-- the spare array grows with the data's disorder. It does not gallop, which changes only the number of comparisons.
+local vm = require "escapement.language"
+local objects = require "escapement.java.objects"
+local type_name = require "escapement.iterators.type_name"
+
+local i32, sized, shr, compare = vm.i32, vm.sized, bit.rshift, objects.compare
+local Ints = vm.array(i32)
+local SHORTEST_MERGED, FIRST_SPARE_LENGTH = 32, 256
+
+local State = vm.generic(function(T)
+  return vm.class(type_name("TimSort", T), {
+    items = vm.array(T), spare = vm.array(T), starts = Ints, lengths = Ints, runs = i32,
+    comparator = vm.any, min_gallop = i32, spare_start = i32, spare_length = i32,
+  })
+end)
+
+-- The first place from `low` to `high` whose element comes after `item`, or with `bias` 1 does not come before it.
+local place_of = vm.inline(function(T, items, low, high, item, order, bias)
+  while low < high do
+    local middle = shr(low + high, 1)
+    if compare(T, order, item, items[middle]) < bias then high = middle else low = middle + 1 end
+  end
+  return low
+end)
+
+-- Inserts each element from `sorted` to `stop` among those from `start`.
+local insert_rest = sized(223, function(T, items, start, sorted, stop, order)
+  for index = sorted, stop - 1 do
+    local item = items[index]
+    local place = place_of(T, items, start, index, item, order, 0)
+    for to = index, place + 1, -1 do items[to] = items[to - 1] end
+    items[place] = item
+  end
+end)
+
+-- Where the run that begins at `start` ends. A strictly descending one is turned round.
+local end_of_run = sized(128, function(T, items, start, stop, order)
+  if start + 1 == stop then return stop end
+  local descends, at = compare(T, order, items[start + 1], items[start]) < 0, start + 2
+  while at < stop and (compare(T, order, items[at], items[at - 1]) < 0) == descends do at = at + 1 end
+  for offset = 0, (descends and shr(at - start, 1) or 0) - 1 do
+    items[start + offset], items[at - 1 - offset] = items[at - 1 - offset], items[start + offset]
+  end
+  return at
+end)
+
+local function spare_for(state, length)
+  if #state.spare < length then
+    local grown = 1
+    while grown <= length do grown = 2 * grown end
+    state.spare = vm.typeof(state.spare)(math.min(grown, shr(#state.items, 1)))
+  end
+  return state.spare
+end
+
+-- Merges the run at `run` on the stack with the next.
+local merge = sized(358, function(T, state, run, order)
+  local items, middle = state.items, state.starts[run + 1]
+  local start, stop = state.starts[run], middle + state.lengths[run + 1]
+  state.lengths[run], state.runs = stop - start, state.runs - 1
+  if run + 1 < state.runs then
+    state.starts[run + 1], state.lengths[run + 1] = state.starts[run + 2], state.lengths[run + 2]
+  end
+
+  start = place_of(T, items, start, middle, items[middle], order, 0)
+  if start == middle then return end
+  stop = place_of(T, items, middle, stop, items[middle - 1], order, 1)
+
+  -- The merge works from the end at which the shorter run stood, so it never overtakes the other.
+  local is_forward = middle - start <= stop - middle
+  local step, left = is_forward and 1 or -1, math.min(middle - start, stop - middle)
+  local spare, to = spare_for(state, left), is_forward and start or stop - 1
+  for index = 0, left - 1 do spare[index] = items[to + step * index] end
+  local from, taken = to + step * left, 0
+  while taken < left do
+    if from >= start and from < stop and step * compare(T, order, items[from], spare[taken]) < 0 then
+      items[to], from = items[from], from + step
+    else
+      items[to], taken = spare[taken], taken + 1
+    end
+    to = to + step
+  end
+end)
+
+-- Merges until each run is longer than the two above it together, or with `to_one` until one is left.
+local collapse = sized(134, function(T, state, order, to_one)
+  local lengths = state.lengths
+  while state.runs > 1 do
+    local run = state.runs - 2
+    local is_crowded = run > 0 and lengths[run - 1] <= lengths[run] + lengths[run + 1]
+      or run > 1 and lengths[run - 2] <= lengths[run - 1] + lengths[run]
+    if not (to_one or is_crowded) and lengths[run] > lengths[run + 1] then return end
+    if run > 0 and (to_one or is_crowded) and lengths[run - 1] < lengths[run + 1] then run = run - 1 end
+    merge(T, state, run, order)
+  end
+end)
+
+local function shortest_run(count)
+  local dropped = 0
+  while count >= SHORTEST_MERGED do count, dropped = shr(count, 1), bit.bor(dropped, bit.band(count, 1)) end
+  return count + dropped
+end
+
+local sorting = {}
+
+---Sorts the elements of `items` from `start` up to `stop`, stably.
+sorting.sort = sized(229, function(items, start, stop, order)
+  local T, count = vm.typeof(items).element, stop - start
+  if count < 2 then return end
+  if count < SHORTEST_MERGED then
+    insert_rest(T, items, start, end_of_run(T, items, start, stop, order), stop, order)
+    return
+  end
+
+  local depth = #items < 120 and 5 or #items < 1542 and 10 or #items < 119151 and 24 or 49
+  local spare = vm.typeof(items)(math.min(shr(#items, 1), FIRST_SPARE_LENGTH))
+  local state = State(T) { items = items, spare = spare, starts = Ints(depth), lengths = Ints(depth) }
+  local shortest, at = shortest_run(count), start
+  while at < stop do
+    local sorted = end_of_run(T, items, at, stop, order)
+    local run_end = math.max(sorted, math.min(at + shortest, stop))
+    insert_rest(T, items, at, sorted, run_end, order)
+    state.starts[state.runs], state.lengths[state.runs], state.runs = at, run_end - at, state.runs + 1
+    collapse(T, state, order, false)
+    at = run_end
+  end
+  collapse(T, state, order, true)
+end)
+
+local function sift_down(numbers, root, count)
+  local number = numbers[root]
+  while 2 * root + 1 < count do
+    local child = 2 * root + 1
+    if child + 1 < count and numbers[child] < numbers[child + 1] then child = child + 1 end
+    if numbers[child] <= number then break end
+    numbers[root], root = numbers[child], child
+  end
+  numbers[root] = number
+end
+
+---Arrays.sort of numbers, which works in place. This is a heapsort.
+sorting.sort_numbers = sized(400, function(numbers, count)
+  for root = shr(count, 1) - 1, 0, -1 do sift_down(numbers, root, count) end
+  for last = count - 1, 1, -1 do
+    numbers[0], numbers[last] = numbers[last], numbers[0]
+    sift_down(numbers, 0, last)
+  end
+end)
+
+return sorting

@@ -1,0 +1,61 @@
+-- Stream(T), and where one starts. A stream of i32, i64 or f64 is Java's IntStream, LongStream or DoubleStream.
+local vm = require "escapement.language"
+local collectors = require "escapement.java.stream.collectors"
+local ends = require "escapement.java.stream.ends"
+local pipeline = require "escapement.java.stream.pipeline"
+local stages = require "escapement.java.stream.stages"
+local spliterators = require "escapement.java.spliterators"
+local support = require "escapement.java.support"
+local type_name = require "escapement.iterators.type_name"
+
+local i32, i64, f64, sized = vm.i32, vm.i64, vm.f64, vm.sized
+local KINDS = { [i32] = "Int", [i64] = "Long", [f64] = "Double" }
+
+local sources = {}
+
+local Stream = vm.generic(function(T)
+  local kind = KINDS[T]
+  local Class = vm.class(kind and kind .. "Stream" or type_name("Stream", support.references("Stream", T)), {},
+    pipeline.Pipeline)
+  Class.Element, Class.family = T, (kind or "Reference") .. "Pipeline"
+  for _, part in ipairs { stages, ends, collectors } do
+    for _, methods in ipairs { part.of_all or {}, (kind and part.of_numbers or not kind and part.of_references) or {} } do
+      for name, method in pairs(methods) do Class[name] = method end
+    end
+  end
+  return Class
+end)
+sources.Stream = Stream
+
+local Head = vm.generic(function(T)
+  local Class = vm.class(type_name(Stream(T).family .. ".Head", T), {}, Stream(T))
+  function Class.wrap() error("the head of a stream has no sink") end
+  return Class
+end)
+
+sources.from = sized(19, function(source)
+  local T = vm.typeof(source).Element
+  local head = Head(T) { source = source, flags = source:flags() }
+  head.head = head
+  return vm.as(Stream(T), head)
+end)
+
+local Range = spliterators.indexed("RangeIntSpliterator", i32, { last = i32 },
+  spliterators.SIZED + spliterators.DISTINCT + spliterators.SORTED, function(_, index) return index end)
+
+local from_any = vm.inline(function(T, source) return sources.from(vm.as(spliterators.Spliterator(T), source)) end)
+
+---`IntStream.range`
+sources.int_range = sized(24, function(from, to)
+  if from >= to then return from_any(i32, spliterators.empty(i32).instance) end
+  return from_any(i32, Range { index = from, fence = to })
+end)
+
+---`Arrays.stream`
+sources.stream_of = sized(8, function(array)
+  local T = vm.typeof(array).element
+  return from_any(T, spliterators.OfArray(T) { items = array, fence = #array })
+end)
+
+local NUMBERS = { IntStream = i32, LongStream = i64, DoubleStream = f64 }
+return setmetatable(sources, { __index = function(_, name) return NUMBERS[name] and Stream(NUMBERS[name]) end })

@@ -1,0 +1,77 @@
+-- What every part of escapement.java is written with.
+--
+-- A number before a function is the size of the JDK's method in bytes of bytecode, as `javap -c` shows it, because
+-- HotSpot inlines by that. A field that nothing reads is one that the original has, and gives the object its size.
+local vm = require "escapement.language"
+local front = require "escapement.front"
+
+local support = {}
+
+---`parts.NAME` is the module of that name, loaded at its first use. VM code may use it too, which breaks import cycles.
+support.parts = setmetatable({}, { __index = function(_, name) return require("escapement.java." .. name) end })
+
+local BOXES = { bool = "Boolean", i64 = "Long", f32 = "Double", f64 = "Double" }
+
+---`T`, which `user` takes only if it is a reference type.
+support.references = vm.generic(function(user, T)
+  local kind = front.expect_type(T, "the type given to " .. user).kind
+  if vm.is_reference(T) then return T end
+  if kind == "struct" then front.refuse("Java's %s holds only references: make %s a vm.class", user, T.name) end
+  if kind == "constant" then front.refuse("Java's %s needs a type for this %s: convert it with vm.as", user, T.name) end
+  local box = BOXES[T.name] or "Integer"
+  front.refuse("Java's %s holds only references, not %s: use java.%s, and box each value with %s.of%s", user, T.name,
+    box, box, T == vm.i64 and " (or java.Integer, for an int)" or "")
+end)
+
+---The type in which `user` keeps an argument whose static type is `T`. A literal is a string.
+support.kept_as = vm.generic(function(user, T)
+  return getmetatable(T).kind == "constant" and T.name == "string" and vm.string or support.references(user, T)
+end)
+
+---Which of a method's overloads an argument of type `T` asks for: "absent", "number", "function" or "object".
+support.overload = vm.generic(function(T)
+  local kind = getmetatable(T).kind
+  if kind == "constant" and T.name == "nil" then return "absent" end
+  if kind == "closure" or kind == "func" then return "function" end
+  return (kind == "integer" or kind == "float") and "number" or "object"
+end)
+
+---A function `define(name, bytes, params, result, f)` that gives `Class` a typed method. `params` leaves out `self`.
+---With `as_defaults`, it leaves alone a method that the class has.
+function support.definer(Class, as_defaults)
+  return function(name, bytes, params, result, f)
+    if as_defaults and rawget(Class, name) then return end
+    Class[name] = vm.sized(bytes, vm.typed({ Class, unpack(params) }, result, f))
+  end
+end
+
+---Function types, as generics so that VM code can name them.
+support.Function = vm.generic(function(T, R) return vm.func({ T }, R) end)
+support.Operator = vm.generic(function(T) return vm.func({ T, T }, T) end)
+
+---A record whose `instance` is made once, by `make()`.
+function support.singleton(T, make)
+  return vm.statics({ instance = T }, function(record) record.instance = make() end)
+end
+
+---`Arrays.copyOfRange`: `length` elements, of which the first `count` are those of `items` from `first` on.
+support.copy = vm.inline(function(items, first, count, length)
+  local copy = vm.typeof(items)(length)
+  for index = 0, count - 1 do copy[index] = items[first + index] end
+  return copy
+end)
+
+support.check_index = vm.inline(function(index, size)
+  if index < 0 or index >= size then error("index %d is outside a list of %d elements", index, size) end
+end)
+
+support.check_capacity = vm.inline(function(capacity)
+  if capacity < 0 then error("a collection cannot have a capacity of %d", capacity) end
+end)
+
+support.CHANGED = "the collection changed while it was being iterated"
+support.EXHAUSTED = "next() on an iterator with no elements left"
+support.NOTHING_TO_REMOVE = "remove() needs a call of next() before it"
+support.EMPTY = "the collection is empty"
+
+return support

@@ -1,0 +1,168 @@
+-- TreeMap(K, V): a balanced search tree, with an object for each key.
+-- The JDK's is red-black. Ours is a treap, whose nodes are as large: no child has a higher `rank` than its parent, and
+-- ranks that look random keep the tree shallow.
+local vm = require "escapement.language"
+local collection = require "escapement.java.collection"
+local comparator = require "escapement.java.comparator"
+local interfaces = require "escapement.java.interfaces"
+local map = require "escapement.java.map"
+local objects = require "escapement.java.objects"
+local support = require "escapement.java.support"
+local type_name = require "escapement.iterators.type_name"
+
+local any, i32, sized, inline = vm.any, vm.i32, vm.sized, vm.inline
+local BYTES = { find = 77, put = 221, remove = 24, compute_if_absent = 252, compute = 222, merge = 199 }
+local GOLDEN_RATIO = 0x9e3779b97f4a7c15LL
+
+local function scrambled(count)
+  local bits = count * GOLDEN_RATIO
+  return bit.rshift(bit.bxor(bits, bit.rshift(bits, 32)) * GOLDEN_RATIO, 33)
+end
+
+local function replace_child(self, old, new)
+  local parent = old.parent
+  if new ~= nil then new.parent = parent end
+  if parent == nil then self.root = new elseif parent.left == old then parent.left = new else parent.right = new end
+end
+
+-- Makes `node` its parent's parent, and keeps the order of the keys.
+local rotate_up = sized(96, function(self, node)
+  local parent = node.parent
+  local moved = node.left
+  replace_child(self, parent, node)
+  if parent.left == node then
+    moved = node.right
+    parent.left, node.right = moved, parent
+  else
+    parent.right, node.left = moved, parent
+  end
+  if moved ~= nil then moved.parent = parent end
+  parent.parent = node
+end)
+
+local leftmost = sized(26, function(node)
+  while node ~= nil and node.left ~= nil do node = node.left end
+  return node
+end)
+
+local rightmost = sized(26, function(node)
+  while node ~= nil and node.right ~= nil do node = node.right end
+  return node
+end)
+
+local function define_tree(Map, Node, K)
+  Map.find = inline(function(self, key)
+    local node = self.root
+    while node ~= nil do
+      local sign = objects.compare(K, self.order, key, node.key)
+      if sign == 0 then break end
+      if sign < 0 then node = node.left else node = node.right end
+    end
+    return node
+  end)
+
+  Map.make_room = inline(function() end)
+
+  Map.attach = inline(function(self, key, value)
+    local node, below, sign = Node { key = key, value = value, rank = scrambled(self.version) }, self.root, 0
+    while below ~= nil do
+      node.parent, sign = below, objects.compare(K, self.order, key, below.key)
+      if sign < 0 then below = below.left else below = below.right end
+    end
+    if node.parent == nil then self.root = node elseif sign < 0 then node.parent.left = node else node.parent.right = node end
+    while node.parent ~= nil and node.parent.rank < node.rank do rotate_up(self, node) end
+    self.length, self.version = self.length + 1, self.version + 1
+  end)
+
+  Map.detach = sized(246, function(self, node)
+    while node.left ~= nil and node.right ~= nil do
+      rotate_up(self, node.left.rank > node.right.rank and node.left or node.right)
+    end
+    replace_child(self, node, node.left or node.right)
+    self.length, self.version = self.length - 1, self.version + 1
+  end)
+
+  Map.first = inline(function(self) return leftmost(self.root) end)
+  Map.last = inline(function(self) return rightmost(self.root) end)
+  Map.after = sized(66, function(_, node)
+    if node.right ~= nil then return leftmost(node.right) end
+    while node.parent ~= nil and node.parent.right == node do node = node.parent end
+    return node.parent
+  end)
+end
+
+-- Which side of a key each search looks on, and whether the key itself will do.
+local SEARCHES = {
+  floor = { side = -1, takes_equal = true }, lower = { side = -1, takes_equal = false },
+  ceiling = { side = 1, takes_equal = true }, higher = { side = 1, takes_equal = false },
+}
+
+local function define_navigation(Map, Node, K, V)
+  local define, Entry = support.definer(Map), interfaces.Entry(K, V)
+
+  -- An entry that leaves the map other than by a cursor is a copy.
+  local Snapshot = vm.class(type_name("SimpleImmutableEntry", K, V), { key = K, value = V })
+  collection.refuse_changes(Snapshot, Entry, { "set_value" })
+  map.entry(Snapshot, K, V)
+  local export = sized(17, function(node) return node and Snapshot { key = node.key, value = node.value } or nil end)
+
+  for name, search in pairs(SEARCHES) do
+    local nearest = sized(107, function(self, key)
+      local node, best = self.root, vm.zero(Node)
+      while node ~= nil do
+        local sign = objects.compare(K, self.order, key, node.key)
+        if sign == 0 and search.takes_equal then return node end
+        if sign * search.side < 0 then best = node end
+        if sign < 0 or sign == 0 and search.side < 0 then node = node.left else node = node.right end
+      end
+      return best
+    end)
+    define(name .. "_entry", 9, { K }, Entry, function(self, key) return export(nearest(self, key)) end)
+    define(name .. "_key", 9, { K }, K, function(self, key)
+      local node = nearest(self, key)
+      return node and node.key or nil
+    end)
+  end
+
+  for _, side in ipairs { "first", "last" } do
+    local outermost = Map[side]
+    define(side .. "_entry", 8, {}, Entry, function(self) return export(outermost(self)) end)
+    define(side .. "_key", 8, {}, K, function(self)
+      if self.root == nil then error(support.EMPTY) end
+      return outermost(self).key
+    end)
+    define("poll_" .. side .. "_entry", 21, {}, Entry, function(self)
+      local node = outermost(self)
+      if node ~= nil then self:detach(node) end
+      return export(node)
+    end)
+  end
+end
+
+local TreeMap = vm.generic(function(K, V)
+  local Node = vm.class(type_name("TreeMap.Entry", K, V))
+  map.entry(vm.fields(Node, { key = K, value = V, left = Node, right = Node, parent = Node, rank = i32 }), K, V)
+  local Map = vm.class(type_name("TreeMap", K, V),
+    map.fields(K, V, { root = Node, order = comparator.Comparator(K), navigable_keys = any, descending = any }))
+  define_tree(Map, Node, K)
+  define_navigation(Map, Node, K, V)
+
+  ---With nothing, a comparator, or a map to copy.
+  Map.new = inline(function(source)
+    if support.overload(vm.typeof(source)) ~= "object" then return Map { order = source } end
+    local self = Map()
+    if vm.is(Map, source) then self.order = vm.as(Map, vm.as(any, source)).order end
+    self:put_all(source)
+    return self
+  end)
+
+  support.definer(Map)("clear", 21, {}, nil, function(self)
+    self.root, self.length, self.version = nil, 0, self.version + 1
+  end)
+  return map.complete(Map, K, V, {
+    name = "TreeMap", Node = Node, bytes = BYTES, is_sorted = true,
+    spliterator_fields = { fence = any, side = i32, estimate = i32 },
+  })
+end)
+
+return { TreeMap = TreeMap }
