@@ -4,7 +4,7 @@
 #define ESC_GC_COLLECTOR_H
 
 #include "base/arithmetic.h"
-#include "gc/heap.h"
+#include "gc/tenuring.h"
 
 enum { ESC_KIB = 1 << 10, ESC_MIB = 1 << 20, ESC_HUGE_PAGE_BYTES = 2 * ESC_MIB };
 
@@ -17,9 +17,12 @@ typedef struct {
     esc_status (*allocate)(esc_heap *heap, uint64_t bytes, bool has_refs, void **memory, esc_error *err);
     esc_status (*collect)(esc_heap *heap, esc_gc_kind kind, esc_error *err);
     esc_heap_stats (*measure)(const esc_heap *heap);
+    /* Zeroed memory in old space. Only a collector that calls esc_tenuring_learn needs it. */
+    esc_status (*allocate_old)(esc_heap *heap, uint64_t bytes, void **memory, esc_error *err);
 } esc_collector;
 
-extern const esc_collector esc_collector_gen, esc_collector_boehm, esc_collector_boehm_incremental, esc_collector_none;
+extern const esc_collector esc_collector_gen, esc_collector_incremental, esc_collector_boehm,
+    esc_collector_boehm_incremental, esc_collector_none;
 
 struct esc_heap {
     esc_mutator mutator;
@@ -35,6 +38,7 @@ struct esc_heap {
     uint64_t mapping_bytes;
     char *immortal_start, *immortal_top;
     uint64_t stress_credit_bytes;
+    esc_tenuring tenuring;
     const esc_shape *shapes[ESC_MAX_SHAPES];
 };
 
@@ -60,7 +64,6 @@ bool esc_heap_holds_object(const esc_heap *heap, esc_object *object, const char 
 bool esc_heap_is_immortal(const esc_heap *heap, esc_object *object);
 
 /* Fails unless every object that the roots lead to is immortal or passes the test. */
-typedef bool esc_object_test(const esc_heap *heap, esc_object *object);
 esc_status esc_heap_verify_reachable(esc_heap *heap, esc_object_test *is_kept, esc_error *err);
 
 #endif

@@ -11,6 +11,7 @@
 
 #define ESC_COLLECTORS(X)                                                                                              \
     X("gen", esc_collector_gen)                                                                                        \
+    X("incremental", esc_collector_incremental)                                                                        \
     X("boehm", esc_collector_boehm)                                                                                    \
     X("boehm-incremental", esc_collector_boehm_incremental)                                                            \
     X("none", esc_collector_none)
@@ -19,6 +20,11 @@
 
 const char *const esc_collector_names[] = {ESC_COLLECTORS(ESC_COLLECTOR_NAME) NULL};
 static const esc_collector *const collectors[] = {ESC_COLLECTORS(ESC_COLLECTOR_ADDRESS)};
+
+const esc_fallback_info esc_fallbacks[] = {
+    [ESC_FALLBACK_OUTRUN] = {"Outrun", "old space filled before a cycle could free it; raise --heap or --max-pause"},
+    [ESC_FALLBACK_FRAGMENTED] = {"Fragmentation", "old space had room, but only in holes that were too small"},
+};
 
 enum {
     MIN_HEAP_BYTES = 16 * ESC_KIB,
@@ -107,7 +113,6 @@ esc_status esc_heap_open(const esc_heap_options *options, const esc_layout *layo
     opened->roots = roots;
     opened->embedder = embedder;
     opened->mutator.layout = *layout;
-    opened->mutator.young_start = UINTPTR_MAX;
     status = opened->collector->open(opened, err);
     if (status == ESC_OK)
         *heap = opened;
@@ -157,15 +162,28 @@ void esc_heap_add_shape(esc_heap *heap, esc_shape *shape) {
     heap->shapes[shape->id] = shape;
 }
 
-esc_status esc_heap_allocate(esc_heap *heap, const esc_shape *shape, uint32_t length, esc_object **object,
-                             esc_error *err) {
+esc_status esc_heap_allocate_at(esc_heap *heap, esc_survival *site, const esc_shape *shape, uint32_t length,
+                                esc_object **object, esc_error *err) {
+    uint64_t bytes = esc_shape_bytes(shape, length);
+    bool may_tenure = site && bytes > ESC_INLINE_MAX_BYTES, is_tenured = may_tenure && site->lease_bytes;
     void *memory;
-    esc_status status = heap->collector->allocate(heap, esc_shape_bytes(shape, length), shape->ref_count, &memory, err);
+    esc_status status = is_tenured ? heap->collector->allocate_old(heap, bytes, &memory, err)
+                                   : heap->collector->allocate(heap, bytes, shape->ref_count, &memory, err);
     if (status != ESC_OK) return status;
     *object = memory;
     (*object)->header = shape->header;
     if (shape->element_bytes) *esc_array_length(&heap->mutator.layout, *object) = length;
+
+    if (is_tenured)
+        site->lease_bytes = esc_less(site->lease_bytes, bytes);
+    else if (may_tenure && esc_range_holds(heap->mutator.barrier.young, memory))
+        esc_tenuring_sample(heap, *object, site);
     return ESC_OK;
+}
+
+esc_status esc_heap_allocate(esc_heap *heap, const esc_shape *shape, uint32_t length, esc_object **object,
+                             esc_error *err) {
+    return esc_heap_allocate_at(heap, NULL, shape, length, object, err);
 }
 
 esc_object *esc_heap_allocate_immortal(esc_heap *heap, const esc_shape *shape, uint32_t length) {

@@ -5,11 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "gc/object.h"
-
-#include <stdbool.h>
-
-typedef struct esc_heap esc_heap;
+#include "gc/barrier.h"
 
 typedef enum { ESC_GC_YOUNG, ESC_GC_FULL, ESC_GC_STEP /* a pause that completes no collection */ } esc_gc_kind;
 
@@ -38,15 +34,16 @@ typedef struct {
     uint64_t nursery_bytes; /* allocated between young collections; 0 lets the collector choose */
     uint64_t heap_bytes;
     bool stress, verify;
+    uint64_t max_pause_ns; /* what `incremental` aims at; 0 for the default */
 } esc_heap_options;
+
+enum { ESC_DEFAULT_MAX_PAUSE_NS = 1000000 };
 
 extern const char *const esc_collector_names[]; /* ends with NULL */
 
 enum {
     ESC_INLINE_MAX_BYTES = 1024, /* larger objects always take esc_heap_allocate */
     ESC_FREE_LIST_GRANULE = 16,
-    ESC_CARD_SHIFT = 7,
-    ESC_CARD_GROUP_SHIFT = 15,
 };
 
 /* What compiled code touches without a call. It inlines the static functions below, so they and
@@ -56,15 +53,13 @@ typedef struct {
     /* With `uses_free_lists`: by [has references][size in granules, rounded up], linked through the first word. */
     void *free_lists[2][ESC_INLINE_MAX_BYTES / ESC_FREE_LIST_GRANULE + 1];
     uint64_t free_list_bytes; /* layout bytes taken from those lists */
+    esc_barrier barrier;
 
     /* The rest is fixed for the life of the heap. */
     bool uses_free_lists;
     esc_layout layout;     /* as asked for, unless the collector had to widen references */
     uintptr_t narrow_base; /* a 4-byte reference is 0, or (address - narrow_base) >> narrow_shift */
     uint32_t narrow_shift;
-    uintptr_t old_start, old_bytes; /* old_bytes is 0 when the collector needs no barrier */
-    uintptr_t young_start;          /* young objects lie above all others */
-    uint8_t *cards, *card_groups;
 } esc_mutator;
 
 esc_status esc_heap_open(const esc_heap_options *options, const esc_layout *layout, esc_root_source *roots,
@@ -85,17 +80,38 @@ void esc_heap_add_shape(esc_heap *heap, esc_shape *shape);
 esc_status esc_heap_allocate(esc_heap *heap, const esc_shape *shape, uint32_t length, esc_object **object,
                              esc_error *err);
 
+/* What the collector has learnt of one allocation site. It starts as zeros, and must outlive the heap. */
+typedef struct {
+    int64_t score;
+    uint64_t lease_bytes;
+} esc_survival;
+
+/* The same, but straight into old space if it is larger than that and the site's objects have been surviving. */
+esc_status esc_heap_allocate_at(esc_heap *heap, esc_survival *site, const esc_shape *shape, uint32_t length,
+                                esc_object **object, esc_error *err);
+
 /* An object that never moves or dies, refers only to others like it, and is not counted as allocated.
  * It never collects. There is room for 128 bytes for each of ESC_MAX_SHAPES, and ESC_MAX_LITERAL_BYTES besides. */
 esc_object *esc_heap_allocate_immortal(esc_heap *heap, const esc_shape *shape, uint32_t length);
 
 esc_status esc_heap_collect(esc_heap *heap, esc_gc_kind kind, esc_error *err);
 
+/* Why `incremental` took a full pause that nobody asked for. */
+typedef enum { ESC_FALLBACK_OUTRUN, ESC_FALLBACK_FRAGMENTED, ESC_FALLBACK_COUNT } esc_fallback;
+
+typedef struct {
+    const char *cause; /* of its event */
+    const char *explanation;
+} esc_fallback_info;
+
+extern const esc_fallback_info esc_fallbacks[ESC_FALLBACK_COUNT];
+
 typedef struct {
     uint64_t allocated_bytes; /* ever, at layout size */
     uint64_t used_bytes, footprint_bytes, peak_footprint_bytes;
     uint64_t nursery_bytes; /* now; 0 without a nursery */
     bool is_incremental;    /* marking is done in slices, and has been since the heap was opened */
+    uint64_t fallbacks[ESC_FALLBACK_COUNT];
 } esc_heap_stats;
 
 esc_heap_stats esc_heap_measure(const esc_heap *heap);
@@ -122,18 +138,14 @@ static inline esc_object *esc_mutator_load(const esc_mutator *mutator, const voi
     return (esc_object *)(narrow ? mutator->narrow_base + (narrow << mutator->narrow_shift) : 0);
 }
 
-/* `slot` may lie anywhere: in the heap, in a frame or among the statics. */
+/* `slot` may lie anywhere: in the heap, in a frame or among the statics. The barrier reads what it holds, so in
+ * an old object it must have been filled by this function, or be null. */
 static inline void esc_mutator_store(const esc_mutator *mutator, void *slot, esc_object *value) {
+    esc_barrier_run(&mutator->barrier, slot, value);
     if (mutator->layout.ref_bytes == 8)
         *(esc_object **)slot = value;
     else
         *(uint32_t *)slot = value ? (uint32_t)(((uintptr_t)value - mutator->narrow_base) >> mutator->narrow_shift) : 0;
-    uintptr_t offset = (uintptr_t)slot - mutator->old_start;
-    if (offset < mutator->old_bytes && (uintptr_t)value >= mutator->young_start &&
-        !mutator->cards[offset >> ESC_CARD_SHIFT]) {
-        mutator->cards[offset >> ESC_CARD_SHIFT] = 1;
-        mutator->card_groups[offset >> ESC_CARD_GROUP_SHIFT] = 1;
-    }
 }
 
 #endif

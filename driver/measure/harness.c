@@ -333,6 +333,17 @@ static void describe_heap(harness *h, uint64_t bytes) {
             json_string("this collector needs 8-byte references, so objects are larger than the model's own"));
 }
 
+static void describe_fallbacks(harness *h, const esc_heap_stats *before) {
+    esc_heap_stats after = esc_monitor_heap(&h->monitor);
+    for (size_t i = 0; i < ESC_FALLBACK_COUNT; i++) {
+        uint64_t count = after.fallbacks[i] - before->fallbacks[i];
+        if (count)
+            esc_json_push(h->row->result, "notes",
+                          json_sprintf("fell back to %" PRIu64 " full pause%s (%s): %s", count, count > 1 ? "s" : "",
+                                       esc_fallbacks[i].cause, esc_fallbacks[i].explanation));
+    }
+}
+
 /* What the row's settings do not tell about how it ran. */
 static void describe_conditions(harness *h) {
     put(h, "compile_ms", esc_json_ms(esc_vm_progress(h->monitor.vm).compile_ns));
@@ -344,6 +355,12 @@ static void describe_conditions(harness *h) {
                                    "compiled sooner than the model says",
                                    eagerness));
     }
+
+    const esc_options *options = &h->row->options;
+    if (strcmp(esc_options_gc(options), "incremental") == 0)
+        put(h, "max_pause_ms", esc_json_ms(options->max_pause_ns));
+    else if (options->given.max_pause_ns)
+        esc_json_push(h->row->result, "notes", json_string("--max-pause has no effect on this collector"));
 
     if (strcmp(esc_json_string_at(h->row->result, "gc"), "boehm-incremental") != 0) return;
     esc_heap_stats heap = esc_monitor_heap(&h->monitor);
@@ -375,9 +392,11 @@ static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
     uint64_t warmup_ops = h->ops, warmup_bytes = h->allocated_bytes;
     put(h, "warmup", json_integer((json_int_t)warmup_ops));
     esc_vm_reset_sites(h->monitor.vm);
+    esc_heap_stats warm = esc_monitor_heap(&h->monitor);
     status = run_rounds(h, budget_ns, err);
     if (esc_monitor_end_log(&h->monitor, err) != ESC_OK) status = ESC_E_INPUT;
     uint64_t bytes = esc_monitor_heap(&h->monitor).allocated_bytes - warmup_bytes;
+    describe_fallbacks(h, &warm);
     describe_heap(h, bytes); /* after a trap too: the pauses that lead up to a full heap tell its story */
     if (status == ESC_OK) describe_operations(h, h->ops - warmup_ops, bytes);
     return status;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_options *options, esc_error *err) {
+    *monitor = (esc_monitor){0};
+    if (!options->max_pause_ns) return esc_fail(err, ESC_E_INPUT, "--max-pause must be more than 0, as in 500us");
     esc_vm_options chosen = {
         .model = esc_options_model(options),
         .tier = (esc_tier)options->tier.at[0],
@@ -21,10 +23,11 @@ esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_opti
         .heap.heap_bytes = (uint64_t)options->heap_bytes,
         .heap.stress = options->gc_stress,
         .heap.verify = options->gc_verify,
+        .heap.max_pause_ns = (uint64_t)options->max_pause_ns,
     };
     esc_vm *vm;
     esc_status status = esc_vm_open(lua, &chosen, &vm, err);
-    *monitor = status == ESC_OK ? (esc_monitor){.vm = vm, .pauses = esc_pauses_new()} : (esc_monitor){0};
+    if (status == ESC_OK) *monitor = (esc_monitor){.vm = vm, .pauses = esc_pauses_new()};
     return status;
 }
 

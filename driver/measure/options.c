@@ -371,6 +371,7 @@ esc_options esc_options_default(void) {
                          .gc.count = 1,
                          .tier.count = 1,
                          .heap_bytes = DEFAULT_HEAP_BYTES,
+                         .max_pause_ns = ESC_DEFAULT_MAX_PAUSE_NS,
                          .threshold_percent = ESC_DEFAULT_THRESHOLD_PERCENT};
 }
 

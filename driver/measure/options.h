@@ -37,6 +37,7 @@ typedef enum {
     X(stack_limit_bytes, "stack_limit", "SIZE", SIZE(0), HEAPS, "largest object that may go on the stack")             \
     X(nursery_bytes, "nursery", "SIZE", SIZE(1), HEAPS, "allocated between young collections, as in 256k or 4M")       \
     X(heap_bytes, "heap", "SIZE", SIZE(1), HEAPS, "cap on the whole heap (2G)")                                        \
+    X(max_pause_ns, "max_pause", "TIME", DURATION, HEAPS, "longest pause that --gc incremental aims at (1ms)")         \
     X(ops, "ops", "N", COUNT(1, ESC_MAX_OPS), COUNTS, "operations in a round (chosen for you)")                        \
     X(rounds, "rounds", "N", COUNT(1, ESC_MAX_ROUNDS), COUNTS, "measured rounds (chosen for you)")                     \
     X(warmup, "warmup", "N", COUNT(0, ESC_MAX_OPS), COUNTS, "operations before them (until the code settles)")         \

@@ -21,7 +21,7 @@ char *esc_gen_card_object(const esc_gen *gen, uint64_t card) {
 
 bool esc_gen_take_dirty_groups(esc_gen *gen, const char *end, void (*visit)(void *context, uint64_t first_card),
                                void *context) {
-    uint8_t *groups = gen->heap.mutator.card_groups;
+    uint8_t *groups = gen->heap.mutator.barrier.card_groups;
     uint64_t count = esc_align((uint64_t)(end - gen->old.start), 1 << ESC_CARD_GROUP_SHIFT) >> ESC_CARD_GROUP_SHIFT;
     bool any = false;
     for (uint8_t *group = groups; (group = memchr(group, 1, (size_t)(groups + count - group))); group++) {
@@ -35,5 +35,5 @@ bool esc_gen_take_dirty_groups(esc_gen *gen, const char *end, void (*visit)(void
 static void clean_group(void *cards, uint64_t first_card) { memset((uint8_t *)cards + first_card, 0, ESC_GROUP_CARDS); }
 
 void esc_gen_clean_cards(esc_gen *gen) {
-    esc_gen_take_dirty_groups(gen, gen->old.top + 1, clean_group, gen->heap.mutator.cards);
+    esc_gen_take_dirty_groups(gen, gen->old.top + 1, clean_group, gen->heap.mutator.barrier.cards);
 }

@@ -10,7 +10,6 @@ enum {
     LARGE_OBJECT_BYTES = ESC_MIB,
     /* Of a space that pauses write to. The first touch of a huge page can take milliseconds under a hypervisor. */
     SMALL_PAGES_BYTES = 64 * ESC_MIB,
-    POISON = 0x5a, /* no shape, and no address */
     STRESS_FULL_COST_BYTES = 8 * ESC_KIB,
     STRESS_EDEN_BYTES = 64 * ESC_KIB,
 };
@@ -31,7 +30,7 @@ static void set_limit(esc_gen *gen) {
 
 static void empty_space(esc_gen *gen, esc_space *space) {
     /* Pages that were given back are left alone. */
-    if (gen->heap.options.verify && space->touched_bytes) memset(space->start, POISON, esc_space_used(space));
+    if (gen->heap.options.verify && space->touched_bytes) memset(space->start, ESC_POISON, esc_space_used(space));
     space->top = space->start;
 }
 
@@ -40,9 +39,21 @@ static void empty_eden(esc_gen *gen) {
     char *top = gen->eden.top;
     gen->retired_bytes += esc_space_used(&gen->eden);
     empty_space(gen, &gen->eden);
+    esc_tenuring_forget(&gen->heap.tenuring);
     uint64_t creep_bytes = esc_min(STRESS_EDEN_BYTES, esc_less(gen->min_nursery_bytes / 2, ESC_INLINE_MAX_BYTES));
     bool creep = gen->heap.options.stress && (uint64_t)(top - gen->eden_base) < creep_bytes;
     gen->heap.mutator.top = gen->eden.top = gen->eden.start = creep ? top : gen->eden_base;
+}
+
+static bool has_survived(const esc_heap *heap, esc_object *object) {
+    const esc_gen *gen = (const esc_gen *)heap;
+    return esc_header_is_forwarded(object->header) || esc_gen_is_marked(gen->blocks, esc_gen_word(gen, (char *)object));
+}
+
+/* A larger nursery is the better cure for survival, so sites are pretenured only once it is full and at its largest. */
+static void learn_survival(esc_gen *gen) {
+    bool is_full = esc_space_used(&gen->eden) > gen->eden.quota_bytes / 2;
+    if (is_full && gen->wanted_nursery_bytes == gen->max_nursery_bytes) esc_tenuring_learn(&gen->heap, has_survived);
 }
 
 static bool collect_young(esc_gen *gen, esc_gc_event *event) {
@@ -52,6 +63,7 @@ static bool collect_young(esc_gen *gen, esc_gc_event *event) {
     if (!complete) return false;
     event->promoted_bytes = (int64_t)(esc_space_used(&gen->old) - old_before);
     event->survived_bytes = (int64_t)esc_space_used(gen->spare) + event->promoted_bytes;
+    learn_survival(gen);
 
     esc_space *emptied = gen->survivor;
     gen->survivor = gen->spare;
@@ -66,9 +78,10 @@ static bool collect_young(esc_gen *gen, esc_gc_event *event) {
 static void collect_full(esc_gen *gen, esc_gc_event *event, bool after_failed_scavenge, uint64_t promoted_early) {
     char *old_top = gen->old.top;
     esc_gen_mark(gen, after_failed_scavenge);
+    learn_survival(gen);
     event->survived_bytes = event->promoted_bytes = (int64_t)(esc_gen_compact(gen) + promoted_early);
     if (gen->heap.options.verify && gen->old.top < old_top)
-        memset(gen->old.top, POISON, (size_t)(old_top - gen->old.top));
+        memset(gen->old.top, ESC_POISON, (size_t)(old_top - gen->old.top));
     empty_space(gen, gen->survivor);
     empty_space(gen, gen->spare);
     empty_eden(gen);
@@ -128,7 +141,7 @@ static esc_status make_room(esc_gen *gen, uint64_t bytes, esc_error *err) {
 
 static void *take_old(esc_gen *gen, uint64_t bytes) {
     char *memory = gen->old.top;
-    uint64_t written = esc_less(gen->old.touched_bytes + ESC_SHORT_COPY_BYTES, esc_space_used(&gen->old));
+    uint64_t written = esc_less(gen->old.touched_bytes, esc_space_used(&gen->old));
     memset(memory, 0, esc_min(bytes, written));
     esc_gen_note_old_object(gen, memory, bytes);
     gen->old.top += bytes;
@@ -157,6 +170,16 @@ static esc_status gen_allocate(esc_heap *heap, uint64_t bytes, bool has_refs, vo
     return status;
 }
 
+static esc_status gen_allocate_old(esc_heap *heap, uint64_t bytes, void **memory, esc_error *err) {
+    esc_gen *gen = (esc_gen *)heap;
+    esc_status status =
+        has_room(gen, bytes, true) ? ESC_OK : pause_for(gen, ESC_GC_FULL, "Large Allocation", bytes, err);
+    if (status != ESC_OK) return status;
+    if (heap->options.stress || !has_room(gen, bytes, true)) return gen_allocate(heap, bytes, true, memory, err);
+    *memory = take_old(gen, bytes);
+    return ESC_OK;
+}
+
 static esc_status gen_collect(esc_heap *heap, esc_gc_kind kind, esc_error *err) {
     return pause_for((esc_gen *)heap, kind == ESC_GC_FULL ? ESC_GC_FULL : ESC_GC_YOUNG, "Requested", 0, err);
 }
@@ -173,18 +196,23 @@ static esc_heap_stats gen_measure(const esc_heap *heap) {
     };
 }
 
-static uint64_t reservation_for(uint64_t bytes) { return esc_align(bytes + ESC_BLOCK_BYTES, ESC_HUGE_PAGE_BYTES); }
+uint64_t esc_gen_reservation_for(uint64_t space_bytes) {
+    return esc_align(space_bytes + ESC_BLOCK_BYTES, ESC_HUGE_PAGE_BYTES);
+}
 
-static esc_status map_tables(esc_gen *gen, uint64_t covered_bytes, esc_error *err) {
-    uint64_t blocks_bytes = covered_bytes / ESC_BLOCK_BYTES * sizeof(esc_mark_block),
-             cards = covered_bytes / ESC_CARD_BYTES;
+esc_status esc_gen_reserve(esc_gen *gen, uint64_t bytes, esc_error *err) {
+    esc_status status = esc_heap_reserve(&gen->heap, bytes, &gen->old.start, err);
+    if (status != ESC_OK) return status;
+    gen->old.top = gen->old.start;
+
+    uint64_t blocks_bytes = bytes / ESC_BLOCK_BYTES * sizeof(esc_mark_block), cards = bytes / ESC_CARD_BYTES;
     gen->tables_bytes = blocks_bytes + 2 * cards + cards / ESC_GROUP_CARDS;
     gen->tables = esc_pages_map(gen->tables_bytes);
     if (!gen->tables) return esc_fail(err, ESC_E_INPUT, "cannot reserve the heap's side tables; try a smaller --heap");
     gen->blocks = (esc_mark_block *)gen->tables;
     gen->card_starts = (uint8_t *)gen->tables + blocks_bytes;
-    gen->heap.mutator.cards = gen->card_starts + cards;
-    gen->heap.mutator.card_groups = gen->heap.mutator.cards + cards;
+    gen->heap.mutator.barrier.cards = gen->card_starts + cards;
+    gen->heap.mutator.barrier.card_groups = gen->heap.mutator.barrier.cards + cards;
     return ESC_OK;
 }
 
@@ -194,15 +222,14 @@ static esc_status gen_open(esc_heap *heap, esc_error *err) {
     if (status != ESC_OK) return status;
 
     esc_space *const spaces[] = {&gen->old, &gen->survivors[0], &gen->survivors[1], &gen->eden};
-    uint64_t survivor_bytes = reservation_for(gen->max_nursery_bytes / 4);
-    const uint64_t sizes[] = {reservation_for(gen->usable_bytes), survivor_bytes, survivor_bytes,
-                              reservation_for(gen->max_nursery_bytes)};
+    uint64_t survivor_bytes = esc_gen_reservation_for(gen->max_nursery_bytes / 4);
+    const uint64_t sizes[] = {esc_gen_reservation_for(gen->usable_bytes), survivor_bytes, survivor_bytes,
+                              esc_gen_reservation_for(gen->max_nursery_bytes)};
     uint64_t total = sizes[0] + sizes[1] + sizes[2] + sizes[3];
-    char *start;
-    status = esc_heap_reserve(heap, total, &start, err);
-    if (status == ESC_OK) status = map_tables(gen, total, err);
+    status = esc_gen_reserve(gen, total, err);
     if (status != ESC_OK) return status;
 
+    char *start = gen->old.start;
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; start += sizes[i++]) {
         spaces[i]->start = spaces[i]->top = start;
         bool is_all_huge = spaces[i] == &gen->eden && gen->max_nursery_bytes >= ESC_MIB;
@@ -212,18 +239,19 @@ static esc_status gen_open(esc_heap *heap, esc_error *err) {
     gen->survivor = &gen->survivors[0];
     gen->spare = &gen->survivors[1];
     heap->mutator.top = gen->eden_base = gen->eden.start;
-    heap->mutator.old_start = (uintptr_t)gen->old.start;
-    heap->mutator.old_bytes = sizes[0];
-    heap->mutator.young_start = (uintptr_t)gen->survivors[0].start;
+    heap->mutator.barrier.kind = ESC_BARRIER_CARDS;
+    heap->mutator.barrier.old = (esc_range){(uintptr_t)gen->old.start, sizes[0]};
+    heap->mutator.barrier.young = (esc_range){(uintptr_t)gen->survivors[0].start, total - sizes[0]};
     esc_gen_share_out(gen, 0);
     esc_gen_size_after_full(gen, 0);
     set_limit(gen);
     return ESC_OK;
 }
 
-static void gen_close(esc_heap *heap) {
+void esc_gen_close(esc_heap *heap) {
     esc_gen *gen = (esc_gen *)heap;
     munmap(gen->tables, gen->tables_bytes);
 }
 
-const esc_collector esc_collector_gen = {sizeof(esc_gen), gen_open, gen_close, gen_allocate, gen_collect, gen_measure};
+const esc_collector esc_collector_gen = {sizeof(esc_gen), gen_open,    esc_gen_close,   gen_allocate,
+                                         gen_collect,     gen_measure, gen_allocate_old};

@@ -1,4 +1,4 @@
-/* gc/gen/gen.h: the state of the generational collector, shared by its phases.
+/* gc/gen/gen.h: the state of the generational collector, shared by its phases, some of which `incremental` uses too.
  *
  *     immortal | old ...            | survivor | survivor | eden
  *
@@ -16,7 +16,7 @@ enum {
     ESC_GROUP_CARDS = 1 << (ESC_CARD_GROUP_SHIFT - ESC_CARD_SHIFT),
     ESC_BLOCK_WORDS = 64,
     ESC_BLOCK_BYTES = ESC_BLOCK_WORDS * ESC_WORD_BYTES,
-    ESC_SHORT_COPY_BYTES = 32, /* a copy of less may read and write this much, so spaces have slack after them */
+    ESC_POISON = 0x5a, /* no shape, and no address */
 };
 
 typedef struct {
@@ -27,7 +27,10 @@ typedef struct {
 
 typedef struct {
     uint64_t marks; /* a bit for each word */
-    char *target;   /* where the first marked word slides to */
+    union {
+        uint64_t deferred; /* while marking: a bit for each grey object that found no room on the stack */
+        char *target;      /* while compacting: where the first marked word slides to */
+    };
 } esc_mark_block;
 
 typedef struct {
@@ -53,6 +56,13 @@ typedef struct {
 
 ESC_INLINE uint64_t esc_space_used(const esc_space *space) { return (uint64_t)(space->top - space->start); }
 
+/* ---- gen.c ---- */
+
+uint64_t esc_gen_reservation_for(uint64_t space_bytes);
+/* Maps the spaces, of which old space is the first, and their side tables. */
+esc_status esc_gen_reserve(esc_gen *gen, uint64_t bytes, esc_error *err);
+void esc_gen_close(esc_heap *heap);
+
 /* ---- cards.c ---- */
 
 /* Notes where an object that has just been placed in old space starts, for each card whose first byte it covers. */
@@ -65,12 +75,6 @@ ESC_INLINE void esc_gen_note_old_object(esc_gen *gen, const char *object, uint64
         esc_gen_cover_cards(gen, offset, bytes);
     else if (to_next_card < bytes)
         gen->card_starts[(offset + to_next_card) >> ESC_CARD_SHIFT] = (uint8_t)(to_next_card / ESC_WORD_BYTES);
-}
-
-ESC_INLINE void esc_gen_dirty_card(esc_gen *gen, const char *address, uint8_t value) {
-    uint64_t offset = (uint64_t)(address - gen->old.start);
-    gen->heap.mutator.cards[offset >> ESC_CARD_SHIFT] = value;
-    gen->heap.mutator.card_groups[offset >> ESC_CARD_GROUP_SHIFT] = 1;
 }
 
 /* Passes `visit` each group, up to the address `end`, that was dirty, by its first card. The group is clean by then,
@@ -86,6 +90,16 @@ void esc_gen_clean_cards(esc_gen *gen);
  */
 bool esc_gen_scavenge(esc_gen *gen);
 
+typedef struct {
+    char *top, *limit;
+} esc_buffer;
+
+/* Gives a full buffer room for `bytes`, if it can. */
+typedef bool esc_refill(esc_gen *gen, uint64_t bytes);
+
+/* The same, but copies every live young object into `buffer`. `slots` are the old ones that may refer to them. */
+bool esc_gen_promote_all(esc_gen *gen, char *const *slots, size_t slot_count, esc_buffer *buffer, esc_refill *refill);
+
 /* ---- mark.c and compact.c ---- */
 
 ESC_INLINE uint64_t esc_gen_word(const esc_gen *gen, const char *address) {
@@ -100,6 +114,36 @@ ESC_INLINE void esc_gen_set_mark(esc_mark_block *blocks, uint64_t word) {
     blocks[word / ESC_BLOCK_WORDS].marks |= UINT64_C(1) << word % ESC_BLOCK_WORDS;
 }
 
+ESC_INLINE void esc_gen_mark_words(esc_gen *gen, const char *start, uint64_t bytes) {
+    uint64_t word = esc_gen_word(gen, start), first = word % ESC_BLOCK_WORDS, count = bytes / ESC_WORD_BYTES;
+    esc_mark_block *block = &gen->blocks[word / ESC_BLOCK_WORDS];
+    for (; ESC_UNLIKELY(first + count > ESC_BLOCK_WORDS); count -= ESC_BLOCK_WORDS - first, first = 0)
+        block++->marks |= UINT64_MAX << first;
+    block->marks |= UINT64_MAX >> (ESC_BLOCK_WORDS - count) << first;
+}
+
+enum { ESC_MARK_STACK_OBJECTS = 2048, ESC_MARK_LARGE_OBJECTS = 64 };
+
+typedef struct {
+    char *object, *next, *end; /* it has been scanned up to `next` */
+} esc_large_grey;
+
+typedef struct {
+    esc_gen *gen;
+    esc_range forwarded; /* objects here may have been forwarded by a failed scavenge */
+    uint64_t marked_bytes;
+    size_t depth, large_count, deferred_count, next_group;
+    char *stack[ESC_MARK_STACK_OBJECTS];
+    esc_large_grey large[ESC_MARK_LARGE_OBJECTS];
+} esc_marker;
+
+/* Shades what the roots refer to. The cards must be clean. */
+void esc_marker_start(esc_marker *marker, esc_gen *gen, bool after_failed_scavenge);
+/* Makes an object grey if it is white. It may be null or immortal. */
+void esc_marker_shade(esc_marker *marker, char *object);
+/* Scans until `work` is spent, or nothing is grey. True in the second case. */
+bool esc_marker_advance(esc_marker *marker, int64_t *work);
+
 /* Marks every word of every reachable object. Leaves the cards clean. */
 void esc_gen_mark(esc_gen *gen, bool after_failed_scavenge);
 void esc_gen_clear_marks(esc_gen *gen, const esc_space *space);
@@ -107,6 +151,13 @@ void esc_gen_clear_marks(esc_gen *gen, const esc_space *space);
 uint64_t esc_gen_compact(esc_gen *gen);
 
 /* ---- sizing.c ---- */
+
+/* What --heap leaves for the spaces, and what spaces of some size take of it. */
+uint64_t esc_gen_usable_bytes(const esc_heap_options *options);
+uint64_t esc_gen_with_tables(uint64_t space_bytes);
+esc_status esc_gen_refuse_nursery(const esc_heap_options *options, uint64_t most_bytes, esc_error *err);
+/* Gives back the pages beyond `kept_bytes`, and their part of the side tables. */
+void esc_gen_trim(esc_gen *gen, esc_space *space, uint64_t kept_bytes);
 
 esc_status esc_gen_size_initially(esc_gen *gen, esc_error *err);
 void esc_gen_size_after_young(esc_gen *gen, uint64_t allocated_bytes, uint64_t survived_bytes);
@@ -120,5 +171,6 @@ uint64_t esc_gen_footprint(const esc_gen *gen);
 
 /* Checks the roots and the young objects; and, if `whole`, old space and its cards too. */
 esc_status esc_gen_verify(esc_gen *gen, bool whole, const char *when, esc_error *err);
+esc_status esc_gen_fail_verification(const char *when, const char *problem, const void *address, esc_error *err);
 
 #endif

@@ -1,42 +1,61 @@
-/* gc/gen/mark.c: marking for the full collection, in fixed memory and linear time.
- * Invariant: an object whose first word is marked but which has not been scanned is on the stack or, when that was
- * full, behind a dirty card. No young object will be left, so the cards are free for this: a card then holds one more
- * than the word at which its first such object starts. */
+/* gc/gen/mark.c: tri-colour marking, in fixed memory and linear time, that can stop after any amount of work.
+ * An object is white until its first word is marked, and black once it has been scanned and all its words are.
+ * Invariant: a grey one is on the stack, or among the large objects, which are scanned a piece at a time; or, when
+ * there was no room there, it has its bit in `deferred`, in a dirty card group. No card is in use meanwhile. */
 #include "gc/gen/gen.h"
 
 #include <string.h>
 
-enum { STACK_OBJECTS = 2048, PREFETCH_OBJECTS = 8 };
+enum {
+    PREFETCH_OBJECTS = 8,
+    PIECE_BYTES = 2048,
+    GROUP_BLOCKS = (1 << ESC_CARD_GROUP_SHIFT) / ESC_BLOCK_BYTES,
+    NEAR_BYTES = 4096,
 
+    /* Work, in rough nanoseconds. */
+    OBJECT_WORK = 10,
+    SLOT_WORK = 3,
+    PREFETCHED_MISS_WORK = 20,
+    MISS_WORK = 120,
+    GROUPS_FOR_UNIT_WORK = 32,
+};
+
+/* What the inner loop keeps in registers. */
 typedef struct {
-    esc_gen *gen;
-    char *forwarded_start; /* objects from here up may have been forwarded by a failed scavenge */
     size_t depth;
-    char *stack[STACK_OBJECTS];
-} marker;
+    int64_t work;
+    uint64_t marked_bytes;
+} progress;
 
-static void overflow(esc_gen *gen, const char *object) {
-    uint64_t word = esc_gen_word(gen, object);
-    uint8_t noted = gen->heap.mutator.cards[word / ESC_CARD_WORDS], entry = word % ESC_CARD_WORDS + 1;
-    if (!noted || entry < noted) esc_gen_dirty_card(gen, object, entry);
+ESC_INLINE uint8_t *groups_of(const esc_gen *gen) { return gen->heap.mutator.barrier.card_groups; }
+
+static void defer(esc_marker *m, const char *object) {
+    uint64_t word = esc_gen_word(m->gen, object), block = word / ESC_BLOCK_WORDS;
+    m->gen->blocks[block].deferred |= UINT64_C(1) << word % ESC_BLOCK_WORDS;
+    groups_of(m->gen)[block / GROUP_BLOCKS] = 1;
+    m->deferred_count++;
 }
 
-ESC_INLINE void reach(marker *m, size_t *depth, char *object) {
+ESC_INLINE void reach(esc_marker *m, size_t *depth, char *object) {
     uint64_t word = esc_gen_word(m->gen, object);
     esc_mark_block *blocks = m->gen->blocks;
     if (esc_gen_is_marked(blocks, word)) return;
     esc_gen_set_mark(blocks, word);
-    if (ESC_UNLIKELY(*depth == STACK_OBJECTS))
-        overflow(m->gen, object);
+    if (ESC_UNLIKELY(*depth == ESC_MARK_STACK_OBJECTS))
+        defer(m, object);
     else
         m->stack[(*depth)++] = object;
 }
 
-ESC_INLINE bool was_forwarded(const marker *m, const char *object) {
-    return ESC_UNLIKELY(object >= m->forwarded_start) && esc_header_is_forwarded(esc_header_of(object));
+void esc_marker_shade(esc_marker *m, char *object) {
+    if (object >= m->gen->old.start) reach(m, &m->depth, object);
 }
 
-ESC_INLINE void reach_slot(marker *m, size_t *depth, esc_codec codec, char *slot) {
+ESC_INLINE bool was_forwarded(const esc_marker *m, const char *object) {
+    return ESC_UNLIKELY(esc_range_holds(m->forwarded, object)) && esc_header_is_forwarded(esc_header_of(object));
+}
+
+ESC_INLINE void reach_slot(esc_marker *m, size_t *depth, esc_codec codec, char *slot) {
     char *object = esc_codec_load(codec, slot);
     if (object < m->gen->old.start) return;
     if (was_forwarded(m, object)) {
@@ -46,86 +65,120 @@ ESC_INLINE void reach_slot(marker *m, size_t *depth, esc_codec codec, char *slot
     reach(m, depth, object);
 }
 
-ESC_INLINE void mark_words(esc_mark_block *blocks, uint64_t word, uint64_t count) {
-    esc_mark_block *block = &blocks[word / ESC_BLOCK_WORDS];
-    uint64_t first = word % ESC_BLOCK_WORDS;
-    for (; ESC_UNLIKELY(first + count > ESC_BLOCK_WORDS); count -= ESC_BLOCK_WORDS - first, first = 0)
-        block++->marks |= UINT64_MAX << first;
-    block->marks |= UINT64_MAX >> (ESC_BLOCK_WORDS - count) << first;
+ESC_INLINE void blacken(esc_marker *m, progress *p, const char *start, uint64_t bytes) {
+    esc_gen_mark_words(m->gen, start, bytes);
+    p->marked_bytes += bytes;
+    p->work -= OBJECT_WORK;
 }
 
-ESC_INLINE void scan(marker *m, size_t *depth, esc_codec codec, char *object) {
-    esc_gen *gen = m->gen;
-    uint64_t header = esc_header_of(object);
-    esc_prefetch_neighbours(object);
-    mark_words(gen->blocks, esc_gen_word(gen, object), esc_object_bytes(&gen->heap, object) / ESC_WORD_BYTES);
-    for (uint32_t mask = esc_header_mask(header); mask; mask &= mask - 1)
-        reach_slot(m, depth, codec, esc_mask_slot(codec, object, mask));
-    if (esc_header_bytes(header)) return;
-    esc_slots slots = esc_slots_of(&gen->heap, object);
-    for (char *slot; (slot = esc_slots_next(&slots));) reach_slot(m, depth, codec, slot);
+ESC_INLINE void scan_piece(esc_marker *m, progress *p, esc_codec codec, char *object, char *from, uint64_t bytes) {
+    blacken(m, p, from, bytes);
+    esc_slots slots = esc_slots_within(&m->gen->heap, object, from, from + bytes);
+    for (char *slot; (slot = esc_slots_next(&slots)); p->work -= SLOT_WORK) reach_slot(m, &p->depth, codec, slot);
 }
 
-/* Objects wait in a short queue between the stack and their scan, which gives a prefetch time to arrive. */
-ESC_INLINE void drain_with(marker *m, esc_codec codec) {
-    char *queue[PREFETCH_OBJECTS];
-    size_t depth = m->depth, head = 0, tail = 0;
-    while (depth || head != tail) {
-        while (depth && tail - head < PREFETCH_OBJECTS) {
-            char *object = m->stack[--depth];
+ESC_INLINE void scan(esc_marker *m, progress *p, esc_codec codec, char *object) {
+    uint64_t header = esc_header_of(object), bytes = esc_object_bytes(&m->gen->heap, object);
+    if (!ESC_UNLIKELY(esc_header_bytes(header) == 0)) {
+        blacken(m, p, object, bytes);
+        for (uint32_t mask = esc_header_mask(header); mask; mask &= mask - 1, p->work -= SLOT_WORK)
+            reach_slot(m, &p->depth, codec, esc_mask_slot(codec, object, mask));
+    } else if (bytes <= PIECE_BYTES) {
+        scan_piece(m, p, codec, object, object, bytes);
+    } else if (m->large_count < ESC_MARK_LARGE_OBJECTS) {
+        m->large[m->large_count++] = (esc_large_grey){object, object, object + bytes};
+    } else {
+        defer(m, object);
+    }
+}
+
+ESC_INLINE void scan_next_piece(esc_marker *m, progress *p, esc_codec codec) {
+    esc_large_grey *large = &m->large[m->large_count - 1];
+    uint64_t bytes = esc_min(PIECE_BYTES, (uint64_t)(large->end - large->next));
+    scan_piece(m, p, codec, large->object, large->next, bytes);
+    large->next += bytes;
+    if (large->next == large->end) m->large_count--;
+}
+
+/* Objects wait in a short queue between the stack and their scan, which gives a prefetch time to arrive. One that is
+ * far from the last costs a cache miss: in full when the queue is short, as along a list. */
+ESC_INLINE int64_t drain_with(esc_marker *m, int64_t work, esc_codec codec) {
+    char *queue[PREFETCH_OBJECTS], *last = NULL;
+    progress p = {m->depth, work, m->marked_bytes};
+    for (size_t head = 0, tail = 0;;) {
+        while (p.depth && tail - head < PREFETCH_OBJECTS && p.work > 0) {
+            char *object = m->stack[--p.depth];
             __builtin_prefetch(object);
             queue[tail++ % PREFETCH_OBJECTS] = object;
         }
-        scan(m, &depth, codec, queue[head++ % PREFETCH_OBJECTS]);
-    }
-    m->depth = 0;
-}
-
-static void drain(marker *m) {
-    const esc_heap *heap = &m->gen->heap;
-    if (esc_heap_is_narrow(heap))
-        drain_with(m, esc_codec_of(heap, true));
-    else
-        drain_with(m, esc_codec_of(heap, false));
-}
-
-static void rescan_group(void *context, uint64_t first_card) {
-    marker *m = context;
-    esc_gen *gen = m->gen;
-    uint8_t *cards = gen->heap.mutator.cards;
-    for (uint64_t card = first_card; card < first_card + ESC_GROUP_CARDS; card++) {
-        if (!cards[card]) continue;
-        uint64_t word = card * ESC_CARD_WORDS + cards[card] - 1;
-        cards[card] = 0;
-        while (word < (card + 1) * ESC_CARD_WORDS) {
-            char *object = gen->old.start + word * ESC_WORD_BYTES;
-            bool marked = esc_gen_is_marked(gen->blocks, word);
-            if (marked) m->stack[m->depth++] = object;
-            word += marked ? esc_object_bytes(&gen->heap, object) / ESC_WORD_BYTES : 1;
+        if (head == tail) {
+            if (p.work <= 0 || !m->large_count) break;
+            scan_next_piece(m, &p, codec);
+            continue;
         }
-        if (m->depth > STACK_OBJECTS / 4) drain(m);
+        char *object = queue[head++ % PREFETCH_OBJECTS];
+        if ((uintptr_t)object - (uintptr_t)last + NEAR_BYTES < 2 * (uintptr_t)NEAR_BYTES)
+            esc_prefetch_neighbours(object);
+        else
+            p.work -= tail - head < PREFETCH_OBJECTS / 2 ? MISS_WORK : PREFETCHED_MISS_WORK;
+        last = object;
+        scan(m, &p, codec, object);
     }
-    drain(m);
+    m->depth = p.depth;
+    m->marked_bytes = p.marked_bytes;
+    return p.work;
+}
+
+/* Moves deferred objects of the next dirty group to the empty stack, and returns the work that took. */
+static int64_t take_deferred(esc_marker *m) {
+    esc_gen *gen = m->gen;
+    uint8_t *groups = groups_of(gen);
+    uint64_t count = (uint64_t)(MAX(gen->old.top, gen->eden.top) - gen->old.start) >> ESC_CARD_GROUP_SHIFT;
+    uint8_t *group = memchr(groups + m->next_group, 1, count + 1 - m->next_group);
+    int64_t work = 1 + ((group ? group - groups : (int64_t)count) - (int64_t)m->next_group) / GROUPS_FOR_UNIT_WORK;
+    m->next_group = group ? (uint64_t)(group - groups) : 0;
+    if (!group) return work;
+
+    for (uint64_t block = m->next_group * GROUP_BLOCKS, end = block + GROUP_BLOCKS; block < end; block++, work++) {
+        if (m->depth > ESC_MARK_STACK_OBJECTS / 2) return work;
+        for (uint64_t *bits = &gen->blocks[block].deferred; *bits; *bits &= *bits - 1, m->deferred_count--)
+            m->stack[m->depth++] =
+                gen->old.start + block * ESC_BLOCK_BYTES + (size_t)__builtin_ctzll(*bits) * ESC_WORD_BYTES;
+    }
+    *group = 0;
+    return work;
+}
+
+bool esc_marker_advance(esc_marker *m, int64_t *work) {
+    const esc_heap *heap = &m->gen->heap;
+    for (;;) {
+        *work = esc_heap_is_narrow(heap) ? drain_with(m, *work, esc_codec_of(heap, true))
+                                         : drain_with(m, *work, esc_codec_of(heap, false));
+        if (!m->depth && !m->large_count && !m->deferred_count) return true;
+        if (*work <= 0) return false;
+        *work -= take_deferred(m);
+    }
 }
 
 static esc_object *visit_root(void *context, esc_object *root) {
-    marker *m = context;
-    char *object = (char *)root;
-    if (object < m->gen->old.start) return root;
-    if (was_forwarded(m, object)) object = esc_header_copy(root->header);
-    reach(m, &m->depth, object);
+    esc_marker *m = context;
+    char *object = was_forwarded(m, (char *)root) ? esc_header_copy(root->header) : (char *)root;
+    esc_marker_shade(m, object);
     return (esc_object *)object;
 }
 
+void esc_marker_start(esc_marker *m, esc_gen *gen, bool after_failed_scavenge) {
+    m->gen = gen;
+    m->forwarded = after_failed_scavenge ? gen->heap.mutator.barrier.young : (esc_range){0};
+    m->depth = m->large_count = m->deferred_count = m->next_group = m->marked_bytes = 0;
+    gen->heap.roots(gen->heap.embedder, visit_root, m);
+}
+
 void esc_gen_mark(esc_gen *gen, bool after_failed_scavenge) {
-    marker m;
-    m.gen = gen;
-    m.forwarded_start = (char *)(after_failed_scavenge ? gen->heap.mutator.young_start : UINTPTR_MAX);
-    m.depth = 0;
+    esc_marker marker;
     esc_gen_clean_cards(gen);
-    gen->heap.roots(gen->heap.embedder, visit_root, &m);
-    drain(&m);
-    while (esc_gen_take_dirty_groups(gen, gen->eden.top, rescan_group, &m)) continue;
+    esc_marker_start(&marker, gen, after_failed_scavenge);
+    esc_marker_advance(&marker, &(int64_t){INT64_MAX});
 }
 
 void esc_gen_clear_marks(esc_gen *gen, const esc_space *space) {

@@ -1,5 +1,6 @@
 /* gc/gen/scavenge.c: the young collection. An object's age is where it lies: one in eden is copied to the spare
- * survivor space, and one that has survived before is promoted.
+ * survivor space, and one that has survived before is promoted. For `incremental`, the spare space is a buffer in old
+ * space that is refilled, so everything is promoted.
  * Invariant: a copy whose slots have not been updated is on a work list. The lists run through the second word of the
  * abandoned originals, so they need no memory, and being last in, first out they keep a structure together. */
 #include "gc/gen/gen.h"
@@ -10,7 +11,8 @@ enum { BATCH_SLOTS = 64 };
 
 /* What the inner loop keeps in registers. */
 typedef struct {
-    char *young_start, *eden_start;
+    esc_range young;
+    char *eden_start;
     char *spare_top, *spare_limit;
     char *small_work; /* objects that their headers describe */
 } copier;
@@ -18,6 +20,8 @@ typedef struct {
 typedef struct {
     esc_gen *gen;
     copier copier;
+    esc_buffer *buffer; /* NULL unless the spare space can be refilled */
+    esc_refill *refill;
     char *old_limit;
     char *cards_end; /* old space as it was: what is promoted beyond it is scanned from the work lists */
     char *shaped_work;
@@ -39,6 +43,36 @@ ESC_INLINE char *pop_work(char **list) {
     return esc_header_copy(esc_header_of(original));
 }
 
+/* Writes no byte beyond the copy, where a live object may lie. */
+ESC_INLINE void copy_object(char *copy, const char *object, uint64_t bytes) {
+    enum { STEP = 2 * ESC_WORD_BYTES };
+    if (ESC_UNLIKELY(bytes < STEP)) {
+        memcpy(copy, object, ESC_WORD_BYTES);
+        return;
+    }
+    memcpy(copy, object, STEP);
+    for (uint64_t done = STEP; ESC_UNLIKELY(done + STEP < bytes); done += STEP)
+        memcpy(copy + done, object + done, STEP);
+    memcpy(copy + bytes - STEP, object + bytes - STEP, STEP);
+}
+
+/* Room for an object that does not go to the spare space as it is, or NULL. */
+ESC_INLINE char *promotion_room(scavenger *s, copier *c, uint64_t bytes) {
+    esc_gen *gen = s->gen;
+    if (s->buffer) {
+        s->buffer->top = c->spare_top;
+        char *room = s->refill(gen, bytes) ? s->buffer->top : NULL;
+        c->spare_top = room ? room + bytes : s->buffer->top;
+        c->spare_limit = s->buffer->limit;
+        return room;
+    }
+    char *room = gen->old.top;
+    if (ESC_UNLIKELY(room + bytes > s->old_limit)) return NULL;
+    gen->old.top = room + bytes;
+    esc_gen_note_old_object(gen, room, bytes);
+    return room;
+}
+
 ESC_INLINE char *evacuate(scavenger *s, copier *c, char *object) {
     uint64_t header = esc_header_of(object);
     if (esc_header_is_forwarded(header)) return esc_header_copy(header);
@@ -49,17 +83,13 @@ ESC_INLINE char *evacuate(scavenger *s, copier *c, char *object) {
     if (object >= c->eden_start && copy + bytes <= c->spare_limit) {
         c->spare_top = copy + bytes;
     } else {
-        copy = gen->old.top;
-        if (ESC_UNLIKELY(copy + bytes > s->old_limit)) {
+        copy = promotion_room(s, c, bytes);
+        if (ESC_UNLIKELY(!copy)) {
             s->out_of_room = true;
             return object;
         }
-        gen->old.top = copy + bytes;
-        esc_gen_note_old_object(gen, copy, bytes);
     }
-    memcpy(copy, object, ESC_SHORT_COPY_BYTES);
-    for (uint64_t done = ESC_SHORT_COPY_BYTES; ESC_UNLIKELY(done < bytes); done += ESC_SHORT_COPY_BYTES)
-        memcpy(copy + done, object + done, ESC_SHORT_COPY_BYTES);
+    copy_object(copy, object, bytes);
 
     if (esc_header_mask(header))
         push_work(&c->small_work, object);
@@ -71,11 +101,12 @@ ESC_INLINE char *evacuate(scavenger *s, copier *c, char *object) {
 
 ESC_INLINE void update_slot(scavenger *s, copier *c, esc_codec codec, char *slot, bool is_prefetched) {
     char *object = esc_codec_load(codec, slot);
-    if (object < c->young_start) return;
+    if (!esc_range_holds(c->young, object)) return;
     if (!is_prefetched) esc_prefetch_neighbours(object);
     char *copy = evacuate(s, c, object);
     esc_codec_store(codec, slot, copy);
-    if (slot < c->young_start && copy >= c->young_start) esc_gen_dirty_card(s->gen, slot, 1);
+    if (!esc_range_holds(c->young, slot) && esc_range_holds(c->young, copy))
+        esc_barrier_dirty_card(&s->gen->heap.mutator.barrier, slot);
 }
 
 ESC_INLINE void drain_with(scavenger *s, esc_codec codec) {
@@ -102,11 +133,11 @@ static void drain(scavenger *s) {
 }
 
 ESC_INLINE void batch_slots_with(scavenger *s, esc_slots slots, esc_codec codec) {
-    char *young_start = s->copier.young_start;
+    esc_range nursery = s->copier.young;
     size_t batched = s->batched;
     for (char *slot; (slot = esc_slots_next(&slots));) {
         char *object = esc_codec_load(codec, slot);
-        bool young = object >= young_start;
+        bool young = esc_range_holds(nursery, object);
         /* No branch, as which elements of an array are young is unpredictable. */
         __builtin_prefetch(young ? object : slot, 1);
         s->batch[batched] = slot;
@@ -133,12 +164,12 @@ static void scan_group(void *context, uint64_t first_card) {
     esc_gen *gen = s->gen;
     /* Updating a slot may dirty its card again, so work from a copy. */
     uint8_t dirty[ESC_GROUP_CARDS + 1] = {0};
-    memcpy(dirty, gen->heap.mutator.cards + first_card, ESC_GROUP_CARDS);
+    memcpy(dirty, gen->heap.mutator.barrier.cards + first_card, ESC_GROUP_CARDS);
     /* Cards that reach past `cards_end` may have been dirtied for objects promoted just now, and stay as they are. */
     uint64_t whole_cards =
         esc_min(ESC_GROUP_CARDS, ((uint64_t)(s->cards_end - gen->old.start) >> ESC_CARD_SHIFT) - first_card);
-    memset(gen->heap.mutator.cards + first_card, 0, whole_cards);
-    if (whole_cards < ESC_GROUP_CARDS) gen->heap.mutator.card_groups[first_card / ESC_GROUP_CARDS] = 1;
+    memset(gen->heap.mutator.barrier.cards + first_card, 0, whole_cards);
+    if (whole_cards < ESC_GROUP_CARDS) gen->heap.mutator.barrier.card_groups[first_card / ESC_GROUP_CARDS] = 1;
 
     char *object = NULL, *object_end = NULL;
     for (uint8_t *run = dirty; (run = memchr(run, 1, (size_t)(dirty + ESC_GROUP_CARDS - run)));) {
@@ -158,14 +189,25 @@ static void scan_group(void *context, uint64_t first_card) {
 
 static esc_object *visit_root(void *context, esc_object *object) {
     scavenger *s = context;
-    return (char *)object < s->copier.young_start ? object : (esc_object *)evacuate(s, &s->copier, (char *)object);
+    return esc_range_holds(s->copier.young, object) ? (esc_object *)evacuate(s, &s->copier, (char *)object) : object;
+}
+
+static void scavenge_from_roots(scavenger *s) {
+    esc_heap *heap = &s->gen->heap;
+    heap->roots(heap->embedder, visit_root, s);
+    do {
+        drain(s);
+        while (s->shaped_work) {
+            char *copy = pop_work(&s->shaped_work);
+            batch_slots(s, copy, copy, copy + esc_object_bytes(heap, copy));
+        }
+    } while (s->batched);
 }
 
 bool esc_gen_scavenge(esc_gen *gen) {
-    esc_heap *heap = &gen->heap;
     scavenger s = {
         .gen = gen,
-        .copier = {.young_start = (char *)heap->mutator.young_start,
+        .copier = {.young = gen->heap.mutator.barrier.young,
                    .eden_start = gen->eden_base,
                    .spare_top = gen->spare->start,
                    .spare_limit = gen->spare->start + gen->spare->quota_bytes},
@@ -173,14 +215,26 @@ bool esc_gen_scavenge(esc_gen *gen) {
         .cards_end = gen->old.top,
     };
     esc_gen_take_dirty_groups(gen, s.cards_end, scan_group, &s);
-    heap->roots(heap->embedder, visit_root, &s);
-    do {
-        drain(&s);
-        while (s.shaped_work) {
-            char *copy = pop_work(&s.shaped_work);
-            batch_slots(&s, copy, copy, copy + esc_object_bytes(heap, copy));
-        }
-    } while (s.batched);
+    scavenge_from_roots(&s);
     gen->spare->top = s.copier.spare_top;
+    return !s.out_of_room;
+}
+
+bool esc_gen_promote_all(esc_gen *gen, char *const *slots, size_t slot_count, esc_buffer *buffer, esc_refill *refill) {
+    scavenger s = {
+        .gen = gen,
+        .copier = {.young = gen->heap.mutator.barrier.young, .spare_top = buffer->top, .spare_limit = buffer->limit},
+        .buffer = buffer,
+        .refill = refill,
+    };
+    for (size_t done = 0; done < slot_count;) {
+        s.batched = esc_min(BATCH_SLOTS, slot_count - done);
+        memcpy(s.batch, slots + done, s.batched * sizeof *slots);
+        done += s.batched;
+        for (size_t i = done; i < esc_min(done + BATCH_SLOTS, slot_count); i++) __builtin_prefetch(slots[i], 1);
+        drain(&s);
+    }
+    scavenge_from_roots(&s);
+    buffer->top = s.copier.spare_top;
     return !s.out_of_room;
 }

@@ -20,6 +20,12 @@ enum {
     MIN_OLD_GROWTH_BYTES = 32 * ESC_MIB,
 };
 
+uint64_t esc_gen_usable_bytes(const esc_heap_options *options) {
+    return options->heap_bytes / (TABLES_SHARE + 1) * TABLES_SHARE;
+}
+
+uint64_t esc_gen_with_tables(uint64_t space_bytes) { return space_bytes + space_bytes / TABLES_SHARE; }
+
 static char *base_of(const esc_gen *gen, const esc_space *space) {
     return space == &gen->eden ? gen->eden_base : space->start;
 }
@@ -31,7 +37,7 @@ static uint64_t touched(const esc_gen *gen, const esc_space *space, const char *
 uint64_t esc_gen_footprint(const esc_gen *gen) {
     uint64_t bytes = touched(gen, &gen->old, gen->old.top) + touched(gen, &gen->eden, gen->heap.mutator.top) +
                      touched(gen, gen->survivor, gen->survivor->top) + touched(gen, gen->spare, gen->spare->top);
-    return bytes + bytes / TABLES_SHARE;
+    return esc_gen_with_tables(bytes);
 }
 
 void esc_gen_note_touched(esc_gen *gen) {
@@ -41,24 +47,23 @@ void esc_gen_note_touched(esc_gen *gen) {
     gen->peak_footprint_bytes = esc_max(gen->peak_footprint_bytes, esc_gen_footprint(gen));
 }
 
-/* Gives back the pages beyond `kept_bytes`, and their part of the side tables. */
-static void trim(esc_gen *gen, esc_space *space, uint64_t kept_bytes) {
+void esc_gen_trim(esc_gen *gen, esc_space *space, uint64_t kept_bytes) {
     if (space->touched_bytes <= kept_bytes) return;
     char *from = base_of(gen, space) + kept_bytes;
     uint64_t bytes = space->touched_bytes - kept_bytes;
-    esc_pages_release(from, bytes + ESC_SHORT_COPY_BYTES);
+    esc_pages_release(from, bytes);
     space->touched_bytes = kept_bytes;
 
     uint64_t offset = esc_align((uint64_t)(from - gen->old.start), ESC_BLOCK_BYTES);
     esc_pages_release(gen->blocks + offset / ESC_BLOCK_BYTES, bytes / ESC_BLOCK_BYTES * sizeof(esc_mark_block));
-    esc_pages_release(gen->heap.mutator.cards + offset / ESC_CARD_BYTES, bytes / ESC_CARD_BYTES);
+    esc_pages_release(gen->heap.mutator.barrier.cards + offset / ESC_CARD_BYTES, bytes / ESC_CARD_BYTES);
     esc_pages_release(gen->card_starts + offset / ESC_CARD_BYTES, bytes / ESC_CARD_BYTES);
 }
 
 static void trim_young(esc_gen *gen) {
-    trim(gen, &gen->eden, gen->eden.quota_bytes);
-    trim(gen, gen->survivor, gen->survivor->quota_bytes);
-    trim(gen, gen->spare, gen->spare->quota_bytes);
+    esc_gen_trim(gen, &gen->eden, gen->eden.quota_bytes);
+    esc_gen_trim(gen, gen->survivor, gen->survivor->quota_bytes);
+    esc_gen_trim(gen, gen->spare, gen->spare->quota_bytes);
 }
 
 static uint64_t claim(const esc_space *space) { return esc_max(space->touched_bytes, space->quota_bytes); }
@@ -81,7 +86,7 @@ bool esc_gen_share_out(esc_gen *gen, uint64_t large_bytes) {
     if (old_need + claim(&gen->eden) + claim(gen->survivor) + claim(gen->spare) > gen->usable_bytes) trim_young(gen);
     uint64_t young_claim = claim(&gen->eden) + claim(gen->survivor) + claim(gen->spare);
     gen->old.quota_bytes = esc_max(old_bytes, esc_less(gen->usable_bytes, young_claim));
-    trim(gen, &gen->old, gen->old.quota_bytes);
+    esc_gen_trim(gen, &gen->old, gen->old.quota_bytes);
     return fits;
 }
 
@@ -107,20 +112,24 @@ void esc_gen_size_after_full(esc_gen *gen, uint64_t large_bytes) {
     if (live + large_bytes <= gen->usable_bytes) live += large_bytes;
     uint64_t free_bytes = esc_less(gen->usable_bytes, live + gen->min_nursery_bytes);
     gen->full_at_bytes = live + esc_min(esc_max(live, MIN_OLD_GROWTH_BYTES), free_bytes / 2);
-    trim(gen, &gen->old, gen->full_at_bytes);
+    esc_gen_trim(gen, &gen->old, gen->full_at_bytes);
     trim_young(gen);
+}
+
+esc_status esc_gen_refuse_nursery(const esc_heap_options *options, uint64_t most_bytes, esc_error *err) {
+    return esc_fail(err, ESC_E_INPUT,
+                    "--nursery must be between %d and %" PRIu64 " bytes to fit in a --heap of %" PRIu64
+                    ", not %" PRIu64,
+                    ESC_INLINE_MAX_BYTES, most_bytes, options->heap_bytes, options->nursery_bytes);
 }
 
 esc_status esc_gen_size_initially(esc_gen *gen, esc_error *err) {
     const esc_heap_options *options = &gen->heap.options;
-    uint64_t usable = options->heap_bytes / (TABLES_SHARE + 1) * TABLES_SHARE;
+    uint64_t usable = esc_gen_usable_bytes(options);
     gen->usable_bytes = usable;
     if (options->nursery_bytes) {
         if (options->nursery_bytes < ESC_INLINE_MAX_BYTES || options->nursery_bytes > usable)
-            return esc_fail(err, ESC_E_INPUT,
-                            "--nursery must be between %d and %" PRIu64 " bytes to fit in a --heap of %" PRIu64
-                            ", not %" PRIu64,
-                            ESC_INLINE_MAX_BYTES, usable, options->heap_bytes, options->nursery_bytes);
+            return esc_gen_refuse_nursery(options, usable, err);
         gen->min_nursery_bytes = gen->max_nursery_bytes = options->nursery_bytes;
     } else {
         gen->min_nursery_bytes = esc_max(ESC_INLINE_MAX_BYTES, esc_min(usable / LAST_FREE_SHARE, SMALL_NURSERY_BYTES));

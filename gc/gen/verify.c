@@ -41,8 +41,9 @@ static void find_objects(verifier *v, const esc_space *space) {
 }
 
 static bool is_remembered(const esc_mutator *mutator, const char *slot) {
-    uintptr_t offset = (uintptr_t)slot - mutator->old_start;
-    return mutator->cards[offset >> ESC_CARD_SHIFT] && mutator->card_groups[offset >> ESC_CARD_GROUP_SHIFT];
+    uintptr_t offset = (uintptr_t)slot - mutator->barrier.old.start;
+    return mutator->barrier.cards[offset >> ESC_CARD_SHIFT] &&
+           mutator->barrier.card_groups[offset >> ESC_CARD_GROUP_SHIFT];
 }
 
 static void check_slots(verifier *v, const esc_space *space) {
@@ -53,7 +54,7 @@ static void check_slots(verifier *v, const esc_space *space) {
             esc_object *value = esc_mutator_load(&heap->mutator, slot);
             if (!value) continue;
             expect(v, is_object(v, value), "a field that refers to no object", slot);
-            if (space == &v->gen->old && (uintptr_t)value >= heap->mutator.young_start)
+            if (space == &v->gen->old && (uintptr_t)value >= heap->mutator.barrier.young.start)
                 expect(v, is_remembered(&heap->mutator, slot), "an old-to-young reference on a clean card", slot);
         }
     }
@@ -85,6 +86,9 @@ esc_status esc_gen_verify(esc_gen *gen, bool whole, const char *when, esc_error 
         if (whole) check_card_starts(&v);
     }
     for (int i = 0; i < count; i++) esc_gen_clear_marks(gen, spaces[i]);
-    if (!v.problem) return ESC_OK;
-    return esc_fail(err, ESC_E_TRAP, "heap verification failed %s a collection: %s, at %p", when, v.problem, v.address);
+    return v.problem ? esc_gen_fail_verification(when, v.problem, v.address, err) : ESC_OK;
+}
+
+esc_status esc_gen_fail_verification(const char *when, const char *problem, const void *address, esc_error *err) {
+    return esc_fail(err, ESC_E_TRAP, "heap verification failed %s a collection: %s, at %p", when, problem, address);
 }

@@ -22,7 +22,7 @@
 
 ---@alias escapement.Size integer|string bytes, or text such as "256k"
 ---@alias escapement.Model "native"|"jdk21"|"jdk25"|"jdk25-compact"|"net8"|"net9"|"net10"
----@alias escapement.Collector "gen"|"boehm"|"boehm-incremental"|"none"
+---@alias escapement.Collector "gen"|"incremental"|"boehm"|"boehm-incremental"|"none"
 ---@alias escapement.Tier "auto"|"interpret"|"baseline"|"optimize"
 
 ---@class escapement.Switches
@@ -33,6 +33,7 @@
 ---@field no_native? boolean
 ---@field stack_limit? escapement.Size
 ---@field nursery? escapement.Size
+---@field max_pause? string what "incremental" aims at, such as "500us"
 ---@field heap? escapement.Size
 ---@field gc_stress? boolean
 ---@field gc_verify? boolean
@@ -92,7 +93,7 @@
 ---@class escapement.RuntimeStats: escapement.Stats
 ---@field used_bytes integer
 ---@field footprint_bytes integer
----@field incremental? boolean under "boehm-incremental": whether that mode is in force
+---@field incremental? boolean whether marking is done in slices
 
 ---@class escapement.Site
 ---@field file string
@@ -118,6 +119,7 @@
 ---@field tier escapement.Tier
 ---@field nursery? integer
 ---@field heap integer
+---@field max_pause_ms? number under "incremental"
 ---@field stack_limit? integer
 ---@field switches string[]
 ---@field error? string if it trapped; the figures are then nil

@@ -7,7 +7,7 @@ from workers import Died, Engine, Oracle
 
 MODELS = ["native", "jdk21", "jdk25", "jdk25-compact", "net8", "net9", "net10"]
 TIERS = {"auto": 14, "optimize": 4, "baseline": 1, "interpret": 1}  # with their weights in the draw
-COLLECTORS = {"gen": 26, "none": 2, "boehm": 1, "boehm-incremental": 1}
+COLLECTORS = {"gen": 16, "incremental": 12, "none": 2, "boehm": 1, "boehm-incremental": 1}
 SWITCHES = ["no_escape_analysis", "no_scalar_replacement", "no_stack_alloc", "no_inline"]
 INTERPRETER = {"tier": "interpret", "gc": "none", "no_native": True}
 SEEDS_PER_EAGERNESS = 50
@@ -41,8 +41,10 @@ def configurations(seed, native_share):
     for model in ("native", lot.choice(MODELS[1:])):
         options = {"model": model, "nursery": "64k", "heap": "64M", "no_native": lot.random() >= native_share / 2,
                    "tier": draw(lot, TIERS), "gc": draw(lot, COLLECTORS)}
-        if options["gc"] == "gen":
+        if options["gc"] in ("gen", "incremental"):
             options.update(gc_verify=True, gc_stress=lot.random() < 0.2)
+        if options["gc"] == "incremental":  # slices of a few objects, and a cycle under way most of the time
+            options.update(max_pause=lot.choice(["10ns", "300ns"]), nursery=lot.choice(["1k", "4k"]))
         if lot.random() < 0.2:
             options[lot.choice(SWITCHES)] = True
         chosen.append(options)
@@ -53,7 +55,7 @@ def large_configurations(seed):
     """Native code beside a heap so large that what LLVM maps may land gigabytes apart."""
     lot = random.Random(f"configurations {seed}")
     return [{"model": lot.choice(MODELS), "heap": lot.choice(["2G", "4G", "8G"]), "no_native": False,
-             "tier": lot.choice(["optimize", "baseline"]), "gc": lot.choice(["gen", "gen", "none"])}]
+             "tier": lot.choice(["optimize", "baseline"]), "gc": lot.choice(["gen", "incremental", "none"])}]
 
 
 def eagerness(seed):

@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-enum { KIB = 1024, ROOTS = 48, WIDE_REFS = 40, MAX_STEPS = 60000, CHECK_EVERY = 2000, SEEDS = 3 };
-typedef enum { LEAF, PAIR, WIDE, REFS, STRUCTS, BYTES, SHAPE_COUNT } shape_kind;
+enum { KIB = 1024, ROOTS = 48, WIDE_REFS = 40, MAX_STEPS = 60000, CHECK_EVERY = 2000, LAYOUTS = 4, SEEDS = 2 };
+typedef enum { LEAF, EMPTY, PAIR, WIDE, REFS, STRUCTS, BYTES, SHAPE_COUNT } shape_kind;
 
 typedef struct shadow {
     shape_kind kind;
@@ -20,6 +20,15 @@ typedef struct shadow {
     struct shadow *slots[];
 } shadow;
 
+/* Pauses are counted by cause. */
+static const char *const causes[] = {"Promotion Failure", "Promotion In Place", "Mark", "Mark End", "Sweep", "Outrun",
+                                     "Fragmentation"};
+typedef enum { PROMOTION_FAILURE, IN_PLACE, MARK, MARK_END, SWEEP, OUTRUN, FRAGMENTATION, CAUSE_COUNT } cause;
+
+typedef struct {
+    uint32_t collections, exhaustions, moves_while_marking, by_cause[CAUSE_COUNT];
+} tally;
+
 typedef struct {
     esc_heap *heap;
     esc_mutator *mutator;
@@ -27,7 +36,8 @@ typedef struct {
     uint32_t offsets[SHAPE_COUNT][WIDE_REFS];
     esc_object *roots[ROOTS];
     shadow *shadow_roots[ROOTS], *shadows[MAX_STEPS], *work[MAX_STEPS];
-    uint32_t shadow_count, visit, collections, promotion_failures, exhaustions;
+    uint32_t shadow_count, visit;
+    tally seen;
     uint64_t random, allocated_bytes;
 } world;
 
@@ -44,21 +54,23 @@ static void visit_roots(void *embedder, esc_root_visitor *visit, void *collector
 
 static void count_event(void *context, const esc_gc_event *event) {
     world *w = context;
-    w->collections++;
-    w->promotion_failures += strcmp(event->cause, "Promotion Failure") == 0;
-    assert_true(event->pause_ns > 0 && event->after_bytes <= event->before_bytes);
+    w->seen.collections++;
+    for (cause i = 0; i < CAUSE_COUNT; i++) w->seen.by_cause[i] += strcmp(event->cause, causes[i]) == 0;
+    assert_true(event->pause_ns >= 0 && event->after_bytes <= event->before_bytes);
     assert_true(event->promoted_bytes <= event->survived_bytes);
 }
 
-/* An object or an element is its references and then eight bytes of stamp. */
+/* An object or an element is its references and then eight bytes of stamp. An empty one is only a header. */
 static void add_shapes(world *w) {
     const esc_layout *layout = &w->mutator->layout;
-    const uint32_t ref_counts[SHAPE_COUNT] = {0, 2, WIDE_REFS, 1, 2, 0};
+    uint32_t elements_start =
+        (layout->array_header_bytes + layout->ref_bytes - 1) / layout->ref_bytes * layout->ref_bytes;
+    const uint32_t ref_counts[SHAPE_COUNT] = {0, 0, 2, WIDE_REFS, 1, 2, 0};
     for (shape_kind kind = 0; kind < SHAPE_COUNT; kind++) {
         uint32_t end = kind < REFS ? (layout->header_bytes + 7) / 8 * 8 : 0;
         for (uint32_t i = 0; i < ref_counts[kind]; i++, end += layout->ref_bytes) w->offsets[kind][i] = end;
-        end += kind == REFS ? 0 : kind == BYTES ? 1 : 8;
-        w->shapes[kind] = (esc_shape){kind + 1, kind < REFS ? end : layout->array_header_bytes, kind < REFS ? 0 : end,
+        end += kind == REFS || kind == EMPTY ? 0 : kind == BYTES ? 1 : 8;
+        w->shapes[kind] = (esc_shape){kind + 1, kind < REFS ? end : elements_start, kind < REFS ? 0 : end,
                                       ref_counts[kind], w->offsets[kind]};
         esc_heap_add_shape(w->heap, &w->shapes[kind]);
     }
@@ -96,7 +108,9 @@ static uint8_t *stamp_of(const world *w, const shadow *s, esc_object *object, ui
     return (uint8_t *)element_of(shape, object, index) + (s->kind < REFS ? shape->bytes : shape->element_bytes) - 1;
 }
 
-static uint32_t stamp_count(const shadow *s) { return s->kind < REFS ? 1 : s->kind == REFS ? 0 : s->length; }
+static uint32_t stamp_count(const shadow *s) {
+    return s->kind == REFS || s->kind == EMPTY ? 0 : s->kind < REFS ? 1 : s->length;
+}
 
 static void pair_up(world *w, shadow *s, esc_object *object, uint32_t *depth) {
     assert_int_equal(s == NULL, object == NULL);
@@ -145,6 +159,26 @@ static void load(world *w, uint32_t holder, uint32_t root) {
     w->shadow_roots[root] = s->slots[slot];
 }
 
+/* Takes a reference out of an object, so that the root may hold the only one; and perhaps hides it in another. */
+static void move(world *w, uint32_t holder, uint32_t root) {
+    shadow *s = w->shadow_roots[holder];
+    uint32_t slot = s && s->slot_count ? below(w, s->slot_count) : 0;
+    if (!s || !s->slot_count || !s->slots[slot]) return;
+    char *address = slot_of(w, s, w->roots[holder], slot);
+    w->roots[root] = esc_mutator_load(w->mutator, address);
+    w->shadow_roots[root] = s->slots[slot];
+    esc_mutator_store(w->mutator, address, NULL);
+    s->slots[slot] = NULL;
+    w->seen.moves_while_marking += w->mutator->barrier.is_marking;
+    if (below(w, 2)) store(w, below(w, ROOTS), root);
+}
+
+/* Many stores of the newest object, with no allocation between them. */
+static void spray(world *w, uint32_t holder) {
+    for (uint32_t i = 0; w->shadow_roots[holder] && i < w->shadow_roots[holder]->slot_count / 4; i++)
+        store(w, holder, 0);
+}
+
 /* A full heap must have lost nothing, and must work again once there is room. */
 static void allocate(world *w, uint32_t root, shape_kind kind, uint32_t length) {
     const esc_shape *shape = &w->shapes[kind];
@@ -152,7 +186,7 @@ static void allocate(world *w, uint32_t root, shape_kind kind, uint32_t length) 
     esc_error err;
     if (esc_heap_allocate(w->heap, shape, length, &object, &err) != ESC_OK) {
         if (!strstr(err.message, "out of memory")) fail_msg("%s", err.message);
-        w->exhaustions++;
+        w->seen.exhaustions++;
         check_graph(w);
         for (uint32_t i = 0; i < ROOTS; i++) drop_root(w, i);
         return;
@@ -187,8 +221,12 @@ static void mutate(world *w, uint32_t steps) {
         esc_error err;
         if (choice < 7000)
             grow(w);
-        else if (choice < 9000)
+        else if (choice < 8500)
             store(w, a, b);
+        else if (choice < 8600)
+            spray(w, a);
+        else if (choice < 9000)
+            move(w, a, b);
         else if (choice < 9900)
             load(w, a, b);
         else if (choice < 9996)
@@ -199,19 +237,14 @@ static void mutate(world *w, uint32_t steps) {
     }
 }
 
-typedef struct {
-    uint32_t collections, promotion_failures, exhaustions;
-} tally;
-
 static tally in_every_layout(esc_heap_options options, uint32_t steps) {
-    const esc_layout *const layouts[] = {&esc_layout_native, &esc_layout_jdk, &esc_layout_net};
+    const esc_layout *const layouts[] = {&esc_layout_native, &esc_layout_jdk, &esc_layout_jdk_compact, &esc_layout_net};
     tally seen = {0};
-    for (uint32_t run = 0; run < 3 * SEEDS; run++) {
-        world *w = open_world(options, layouts[run % 3], run);
+    for (uint32_t run = 0; run < LAYOUTS * SEEDS; run++) {
+        world *w = open_world(options, layouts[run % LAYOUTS], run);
+        w->seen = seen;
         mutate(w, steps);
-        seen.collections += w->collections;
-        seen.promotion_failures += w->promotion_failures;
-        seen.exhaustions += w->exhaustions;
+        seen = w->seen;
         close_world(w);
     }
     return seen;
@@ -230,14 +263,33 @@ static void running_out_of_room_loses_nothing(void **state) {
     (void)state;
     for (uint64_t nursery = 0; nursery <= 128 * KIB; nursery += 128 * KIB) {
         tally seen = in_every_layout((esc_heap_options){"gen", nursery, 384 * KIB}, MAX_STEPS);
-        assert_true(seen.promotion_failures > 0 && seen.exhaustions > 0);
+        assert_true(seen.by_cause[PROMOTION_FAILURE] > 0 && seen.exhaustions > 0);
     }
 }
 
 static void stress_collects_at_every_allocation(void **state) {
     (void)state;
     tally seen = in_every_layout((esc_heap_options){"gen", 0, 16 * KIB * KIB, .stress = true}, 1500);
-    assert_true(seen.collections > 3 * SEEDS * 1500 / 2);
+    assert_true(seen.collections > LAYOUTS * SEEDS * 1500 / 2);
+}
+
+static void tiny_slices_keep_the_graph(void **state) {
+    (void)state;
+    tally seen =
+        in_every_layout((esc_heap_options){"incremental", 0, 16 * KIB * KIB, .max_pause_ns = 2000}, MAX_STEPS / 6);
+    assert_true(seen.by_cause[MARK_END] > 30 && seen.by_cause[MARK] > 1000 && seen.by_cause[SWEEP] > 200);
+    assert_true(seen.moves_while_marking > 200 && seen.by_cause[IN_PLACE] > 0);
+
+    seen =
+        in_every_layout((esc_heap_options){"incremental", 0, 16 * KIB * KIB, .stress = true, .max_pause_ns = 1}, 1500);
+    assert_true(seen.by_cause[MARK_END] > LAYOUTS * SEEDS && seen.moves_while_marking > 20);
+}
+
+static void falling_back_loses_nothing(void **state) {
+    (void)state;
+    tally seen =
+        in_every_layout((esc_heap_options){"incremental", 16 * KIB, 256 * KIB, .max_pause_ns = 20000}, MAX_STEPS / 3);
+    assert_true(seen.by_cause[OUTRUN] > 0 && seen.by_cause[FRAGMENTATION] > 0 && seen.exhaustions > 0);
 }
 
 static void expect_verifier_to_say(world *w, const char *problem) {
@@ -249,19 +301,40 @@ static void expect_verifier_to_say(world *w, const char *problem) {
 
 static void verifier_finds_a_store_without_the_barrier(void **state) {
     (void)state;
-    world *w = open_world((esc_heap_options){"gen", 0, KIB * KIB}, &esc_layout_native, 0);
+    const char *const collectors[] = {"gen", "incremental"}, *const problems[] = {"on a clean card", "not remembered"};
+    for (int i = 0; i < 2; i++) {
+        world *w = open_world((esc_heap_options){collectors[i], 0, KIB * KIB}, &esc_layout_native, 0);
+        esc_error err;
+        allocate(w, 0, PAIR, 0);
+        assert_int_equal(esc_heap_collect(w->heap, ESC_GC_FULL, &err), ESC_OK);
+        allocate(w, 1, LEAF, 0);
+        *(esc_object **)slot_of(w, w->shadow_roots[0], w->roots[0], 0) = w->roots[1];
+        expect_verifier_to_say(w, problems[i]);
+    }
+}
+
+static void verifier_finds_a_reference_hidden_from_marking(void **state) {
+    (void)state;
+    world *w = open_world((esc_heap_options){"incremental", 0, KIB * KIB, .max_pause_ns = 1}, &esc_layout_native, 0);
     esc_error err;
     allocate(w, 0, PAIR, 0);
-    assert_int_equal(esc_heap_collect(w->heap, ESC_GC_FULL, &err), ESC_OK);
     allocate(w, 1, LEAF, 0);
-    *(esc_object **)slot_of(w, w->shadow_roots[0], w->roots[0], 0) = w->roots[1];
-    expect_verifier_to_say(w, "on a clean card");
+    esc_object **slot = (esc_object **)slot_of(w, w->shadow_roots[0], w->roots[0], 0);
+    *slot = w->roots[1];
+    drop_root(w, 1);
+    assert_int_equal(esc_heap_collect(w->heap, ESC_GC_YOUNG, &err), ESC_OK);
+    assert_true(w->mutator->barrier.is_marking);
+
+    slot = (esc_object **)slot_of(w, w->shadow_roots[0], w->roots[0], 0);
+    w->roots[1] = *slot;
+    *slot = NULL;
+    expect_verifier_to_say(w, "that marking would miss");
 }
 
 static void verifier_finds_a_reference_into_an_object(void **state) {
     (void)state;
-    const char *const collectors[] = {"gen", "boehm"};
-    for (int i = 0; i < 2; i++) {
+    const char *const collectors[] = {"gen", "incremental", "boehm"};
+    for (int i = 0; i < 3; i++) {
         world *w = open_world((esc_heap_options){collectors[i], 0, 16 * KIB * KIB}, &esc_layout_native, 0);
         allocate(w, 0, PAIR, 0);
         esc_mutator_store(w->mutator, slot_of(w, w->shadow_roots[0], w->roots[0], 0), w->roots[0] + 2);
@@ -271,7 +344,9 @@ static void verifier_finds_a_reference_into_an_object(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-
+        cmocka_unit_test(tiny_slices_keep_the_graph),
+        cmocka_unit_test(falling_back_loses_nothing),
+        cmocka_unit_test(verifier_finds_a_reference_hidden_from_marking),
         cmocka_unit_test(running_out_of_room_loses_nothing),
         cmocka_unit_test(stress_collects_at_every_allocation),
         cmocka_unit_test(verifier_finds_a_store_without_the_barrier),

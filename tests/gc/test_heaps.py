@@ -10,7 +10,7 @@ from command import ESCAPEMENT, ROOT, CommandTest
 
 LARGE = ROOT / "tests/gc/large.lua"
 ONCE = ("--warmup", "0", "--ops", "1", "--rounds", "1")
-COLLECTORS = "gen,boehm,boehm-incremental"
+COLLECTORS = "gen,incremental,boehm,boehm-incremental"
 MIB = 1 << 20
 PROCESS_MIB = 100  # what docs/collectors.md allows a process beyond --heap
 
@@ -29,7 +29,7 @@ STRIPED_LIST = """
 
 class Large(CommandTest):
     def test_large_data_survives_full_collections(self):
-        for row in self.rows(LARGE, "--case", "survives", "--heap", "1GiB", "--gc", "gen,boehm", *ONCE):
+        for row in self.rows(LARGE, "--case", "survives", "--heap", "1GiB", "--gc", "gen,incremental,boehm", *ONCE):
             self.assertGreaterEqual(row["full"], 1)
             self.assertLessEqual(row["peak_footprint_bytes"], 1024 * MIB)
 
@@ -103,10 +103,10 @@ class Workloads(CommandTest):
 
     def test_a_row_says_when_incremental_mode_was_not_in_force(self):
         args = ("run", self.script('vm.case("one", { run = keep })'), "--gc", COLLECTORS, *ONCE)
-        self.assertEqual([row["incremental"] for row in self.rows(*args[1:])], [None, None, True])
+        self.assertEqual([row["incremental"] for row in self.rows(*args[1:])], [None, None, None, True])
         refused = {**os.environ, "GC_DISABLE_INCREMENTAL": "1"}
         rows = json.loads(self.command(*args, "--format", "json", env=refused).stdout)["results"]
-        self.assertEqual([row["incremental"] for row in rows], [None, None, False])
+        self.assertEqual([row["incremental"] for row in rows], [None, None, None, False])
         self.assertIn("one boehm-incremental: incremental mode was not in force", self.command(*args, env=refused).stdout)
 
     def test_the_log_has_a_line_for_each_pause(self):

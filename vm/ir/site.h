@@ -3,6 +3,7 @@
 #ifndef ESC_VM_IR_SITE_H
 #define ESC_VM_IR_SITE_H
 
+#include "gc/heap.h"
 #include "vm/ir/ir.h"
 #include "vm/records.h"
 
@@ -71,6 +72,7 @@ typedef struct esc_trail {
 struct esc_site {
     uint64_t objects;     /* made on the heap, */
     uint64_t array_bytes; /* and their bytes if their length varies */
+    esc_survival survival;
     esc_type *type;
     const esc_pos *pos;
     const esc_site *origin;  /* in the unoptimised code */

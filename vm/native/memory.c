@@ -1,4 +1,5 @@
-/* vm/native/memory.c: roots, fields, the write barrier and allocation: the twins of the inline functions in gc/heap.h.
+/* vm/native/memory.c: roots, fields, the write barrier and allocation: the twins of the inline functions in gc/heap.h
+ * and gc/barrier.h.
  * An allocation moves the bump pointer and a counter, so LLVM cannot remove it. */
 #include "vm/native/lower.h"
 
@@ -79,21 +80,48 @@ static LLVMValueRef card_at(esc_lowering *l, uint8_t *table, LLVMValueRef offset
     return LLVMBuildGEP2(l->b, l->i8, esc_ll_address(l, table), &index, 1, "");
 }
 
-/* Card marking: a slot in the old space that is given a young object dirties its card, and that card's group. */
-static void write_barrier(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value) {
-    const esc_mutator *mutator = l->program->mutator;
-    LLVMValueRef offset = LLVMBuildSub(l->b, esc_ll_to_word(l, slot), esc_ll_int(l, mutator->old_start), "");
-    LLVMBasicBlockRef after =
-        esc_ll_if(l, LLVMBuildICmp(l->b, LLVMIntULT, offset, esc_ll_int(l, mutator->old_bytes), ""), 0.2F);
+static LLVMValueRef range_holds(esc_lowering *l, LLVMValueRef start, LLVMValueRef bytes, LLVMValueRef address) {
+    return LLVMBuildICmp(l->b, LLVMIntULT, LLVMBuildSub(l->b, esc_ll_to_word(l, address), start, ""), bytes, "");
+}
+
+static void mark_card(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value, LLVMBasicBlockRef after) {
+    const esc_barrier *barrier = &l->program->mutator->barrier;
     esc_ll_require(l,
-                   LLVMBuildICmp(l->b, LLVMIntUGE, esc_ll_to_word(l, value), esc_ll_int(l, mutator->young_start), ""),
+                   LLVMBuildICmp(l->b, LLVMIntUGE, esc_ll_to_word(l, value), esc_ll_int(l, barrier->young.start), ""),
                    0.7F, after);
     /* Stores that wait behind a cache miss soon stall the processor, so a dirty card is left alone. */
-    uint32_t alias = esc_ll_region(l, ESC_IN_CARDS);
-    LLVMValueRef card = card_at(l, mutator->cards, offset, ESC_CARD_SHIFT), dirty = LLVMConstInt(l->i8, 1, false);
+    uint32_t alias = esc_ll_region(l, ESC_IN_BARRIER);
+    LLVMValueRef offset = LLVMBuildSub(l->b, esc_ll_to_word(l, slot), esc_ll_int(l, barrier->old.start), "");
+    LLVMValueRef card = card_at(l, barrier->cards, offset, ESC_CARD_SHIFT), dirty = LLVMConstInt(l->i8, 1, false);
     esc_ll_require(l, LLVMBuildIsNull(l->b, esc_ll_load(l, l->i8, card, alias), ""), 0.3F, after);
     esc_ll_store(l, dirty, card, alias);
-    esc_ll_store(l, dirty, card_at(l, mutator->card_groups, offset, ESC_CARD_GROUP_SHIFT), alias);
+    esc_ll_store(l, dirty, card_at(l, barrier->card_groups, offset, ESC_CARD_GROUP_SHIFT), alias);
+}
+
+static void call_before_store(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value, LLVMBasicBlockRef after) {
+    const esc_barrier *barrier = &l->program->mutator->barrier;
+    uint32_t alias = esc_ll_region(l, ESC_IN_BARRIER);
+    LLVMValueRef start = esc_ll_load(l, l->i64, esc_ll_address(l, &barrier->young.start), alias);
+    LLVMValueRef bytes = esc_ll_load(l, l->i64, esc_ll_address(l, &barrier->young.bytes), alias);
+    esc_ll_require(l, LLVMBuildNot(l->b, range_holds(l, start, bytes, slot), ""), 0.5F, after);
+    LLVMValueRef is_marking = esc_ll_is_set(l, esc_ll_load(l, l->i8, esc_ll_address(l, &barrier->is_marking), alias));
+    esc_ll_require(l, LLVMBuildOr(l->b, is_marking, range_holds(l, start, bytes, value), ""), 0.3F, after);
+    ESC_LL_CALL(l, barrier->before_store, NULL, esc_ll_address(l, barrier->heap), slot, value);
+}
+
+/* The twin of esc_barrier_run. */
+static void write_barrier(esc_lowering *l, const esc_ins *store, LLVMValueRef slot) {
+    const esc_barrier *barrier = &l->program->mutator->barrier;
+    const esc_ins *base = store->args[0], *stored = store->args[1];
+    bool may_be_old = base != l->newest && base->op != ESC_OP_INSTANCE && !never_moves(base);
+    if (barrier->kind == ESC_BARRIER_NONE || !may_be_old || store->leaf->type->storage != ESC_REF) return;
+    bool is_cards = barrier->kind == ESC_BARRIER_CARDS;
+    /* A constant is never young, but marking has to see what it overwrites. */
+    if (is_cards && esc_ins_is_constant(stored)) return;
+
+    LLVMValueRef in_old = range_holds(l, esc_ll_int(l, barrier->old.start), esc_ll_int(l, barrier->old.bytes), slot);
+    LLVMBasicBlockRef after = esc_ll_if(l, in_old, is_cards ? 0.2F : 0.9F);
+    (is_cards ? mark_card : call_before_store)(l, slot, esc_ll_get(l, stored), after);
     esc_ll_join(l, after);
 }
 
@@ -110,12 +138,9 @@ static LLVMValueRef to_stored(esc_lowering *l, LLVMValueRef value, const esc_typ
 }
 
 void esc_ll_store_field(esc_lowering *l, const esc_ins *store) {
-    const esc_ins *base = store->args[0], *stored = store->args[1];
-    LLVMValueRef slot = field_address(l, store), value = esc_ll_get(l, stored);
-    esc_ll_store(l, to_stored(l, value, store->leaf->type), slot, store->leaf->alias);
-    bool may_be_old = base != l->newest && base->op != ESC_OP_INSTANCE && !never_moves(base);
-    if (l->program->mutator->old_bytes && may_be_old && esc_ins_is_ref(stored) && !esc_ins_is_constant(stored))
-        write_barrier(l, slot, value);
+    LLVMValueRef slot = field_address(l, store);
+    write_barrier(l, store, slot);
+    esc_ll_store(l, to_stored(l, esc_ll_get(l, store->args[1]), store->leaf->type), slot, store->leaf->alias);
 }
 
 /* Whether the field is stored to before anything could read it, so that it need not be zeroed. */

@@ -121,7 +121,8 @@ esc_object *esc_runtime_allocate(esc_runtime *runtime, char *top, esc_site *site
     runtime->thread.top = top;
     esc_object *object;
     const esc_shape *shape = &site->type->shape;
-    if (esc_heap_allocate(runtime->program->heap, shape, (uint32_t)length, &object, runtime->thread.err) != ESC_OK)
+    if (esc_heap_allocate_at(runtime->program->heap, &site->survival, shape, (uint32_t)length, &object,
+                             runtime->thread.err) != ESC_OK)
         esc_runtime_unwind(runtime, top, NULL);
     if (site->is_shared && runtime->program->options.traces_callers) site = esc_runtime_share_site(runtime, site, top);
     esc_site_count(site, esc_shape_bytes(shape, length));
@@ -135,6 +136,8 @@ typedef struct {
 
 static void copy_slot(void *context, char *slot) {
     slot_copier *copier = context;
+    /* The barrier would take what is there for a reference that it has already seen. */
+    memset(slot + copier->distance, 0, copier->mutator->layout.ref_bytes);
     esc_mutator_store(copier->mutator, slot + copier->distance, esc_mutator_load(copier->mutator, slot));
 }
 
