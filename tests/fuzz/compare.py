@@ -34,13 +34,13 @@ def draw(lot, weights):
     return lot.choices(list(weights), weights.values())[0]
 
 
-def configurations(seed, native_share):
+def configurations(seed, native_share, collector=None):
     """The `native` model, which has the most to get wrong, always; one other, and LLVM, by lot."""
     lot = random.Random(f"configurations {seed}")
     chosen = []
     for model in ("native", lot.choice(MODELS[1:])):
         options = {"model": model, "nursery": "64k", "heap": "64M", "no_native": lot.random() >= native_share / 2,
-                   "tier": draw(lot, TIERS), "gc": draw(lot, COLLECTORS)}
+                   "tier": draw(lot, TIERS), "gc": collector or draw(lot, COLLECTORS)}
         if options["gc"] in ("gen", "incremental"):
             options.update(gc_verify=True, gc_stress=lot.random() < 0.2)
         if options["gc"] == "incremental":  # slices of a few objects, and a cycle under way most of the time
