@@ -16,16 +16,16 @@
 
 enum { ESC_LEAK_LEAST_S = 10 };
 
-/* In order of how much each tells. */
+/* Where a log holds several runs, the latest of these that any run has is the log's. */
 typedef enum {
     ESC_HEAP_NO_SIZES,
     ESC_HEAP_NO_CLOCK,
     ESC_HEAP_TOO_SHORT,
-    ESC_HEAP_TOO_FEW,     /* collections of any kind */
-    ESC_HEAP_UNCOLLECTED, /* it grows, but the old generation was collected too seldom to show whether that is garbage
-                           */
-    ESC_HEAP_UNCLEAR,     /* the troughs rise, but not clearly */
+    ESC_HEAP_TOO_FEW, /* collections of any kind */
     ESC_HEAP_STEADY,
+    ESC_HEAP_UNCOLLECTED, /* it grows, but too few old collections show whether that is garbage */
+    ESC_HEAP_UNCLEAR,     /* the troughs may be rising */
+    ESC_HEAP_FULL,        /* it ends full, with no rise to show how it came to be */
     ESC_HEAP_LEAKS,
 } esc_heap_course;
 
@@ -49,7 +49,7 @@ typedef struct {
 esc_leak_watch esc_leak_watch_new(void);
 /* Takes pauses and cycles. */
 void esc_leak_hear(esc_leak_watch *watch, const esc_log_event *event);
-/* Ends the run, and frees what the watch holds. `full_since_s` is when the heap filled for good, or NaN. */
-esc_leak esc_leak_conclude(esc_leak_watch *watch, double full_since_s);
+/* Ends the run, and frees what the watch holds. `last_full_s` is when the heap was last full, or NaN. */
+esc_leak esc_leak_conclude(esc_leak_watch *watch, double last_full_s);
 
 #endif

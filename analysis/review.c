@@ -7,18 +7,14 @@ static void *open_review(const void *options) {
     review->options = *(const esc_review_options *)options;
     review->budget.budget_ns = review->options.budget_ns;
     review->watch = esc_leak_watch_new();
-    review->first_date_ns = review->last_date_ns = ESC_UNMEASURED;
+    review->first_date_ns = review->last_date_ns = review->max_capacity_bytes = ESC_UNMEASURED;
     for (size_t i = 0; i < ESC_TRACKS; i++) review->tracks[i] = (esc_readings){CHART_POINTS, i == ESC_TRACK_AFTER};
     return review;
 }
 
 void esc_review_conclude(esc_review *review) {
     esc_leak leak = esc_leak_conclude(&review->watch, esc_symptoms_end_run(&review->symptoms));
-    /* One steady run does not clear another whose heap grew. */
-    bool has_grown = review->leak.course == ESC_HEAP_UNCOLLECTED || review->leak.course == ESC_HEAP_UNCLEAR;
-    bool grows = leak.course == ESC_HEAP_UNCOLLECTED || leak.course == ESC_HEAP_UNCLEAR;
-    if (review->leak.course == ESC_HEAP_STEADY && grows) review->leak = leak;
-    if (leak.course >= review->leak.course && !(has_grown && leak.course == ESC_HEAP_STEADY)) review->leak = leak;
+    if (leak.course >= review->leak.course) review->leak = leak;
     review->run_start_s = review->latest_s;
 }
 
@@ -71,6 +67,7 @@ static void hear(void *state, const esc_log_event *told) {
         if (review->first_date_ns < 0 || told->date_ns < review->first_date_ns) review->first_date_ns = told->date_ns;
         review->last_date_ns = MAX(review->last_date_ns, told->date_ns);
     }
+    review->max_capacity_bytes = MAX(review->max_capacity_bytes, told->event.capacity_bytes);
     esc_symptoms_hear(&review->symptoms, told);
     if (review->options.budget_ns) esc_budget_hear(&review->budget, told);
     if (told->type == ESC_LOG_PAUSE || told->type == ESC_LOG_CYCLE) esc_leak_hear(&review->watch, told);

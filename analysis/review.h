@@ -30,7 +30,7 @@ typedef struct {
     esc_symptoms symptoms;
     esc_leak_watch watch;
     esc_leak leak; /* of the run that tells most */
-    int64_t run, first_date_ns, last_date_ns;
+    int64_t run, first_date_ns, last_date_ns, max_capacity_bytes;
     esc_kept_event worst[ESC_WORST_PAUSES]; /* the longest first */
     size_t worst_count;
 

@@ -38,11 +38,9 @@ static void hear_full(esc_symptoms *symptoms, const esc_log_event *told) {
         told->heap_limit_bytes < 0 && (double)full->capacity_bytes > 1.05 * (double)symptoms->streak_capacity_bytes;
     if (!is_futile || has_grown) end_streak(symptoms);
     if (!is_futile) return;
-    if (!symptoms->streak.count) {
-        symptoms->streak_start_ns = full->start_ns;
-        symptoms->streak_capacity_bytes = full->capacity_bytes;
-    }
+    if (!symptoms->streak.count) symptoms->streak_capacity_bytes = full->capacity_bytes;
     add(&symptoms->streak, told);
+    if (symptoms->streak.count >= FUTILE_STREAK) symptoms->last_full_ns = full->start_ns;
 }
 
 /* Even one thread uses as much CPU time as passes. The margin is for the log's rounding of each figure to 10 ms. */
@@ -81,9 +79,10 @@ void esc_symptoms_hear(esc_symptoms *symptoms, const esc_log_event *told) {
 }
 
 double esc_symptoms_end_run(esc_symptoms *symptoms) {
-    bool ended_full = symptoms->streak.count >= FUTILE_STREAK;
+    double last_full_s = symptoms->last_full_ns > 0 ? (double)symptoms->last_full_ns / 1e9 : NAN;
+    symptoms->last_full_ns = 0;
     end_streak(symptoms);
-    return ended_full ? esc_ms(symptoms->streak_start_ns) / 1000 : NAN;
+    return last_full_s;
 }
 
 const esc_evidence *esc_symptoms_evidence(const esc_symptoms *symptoms, esc_symptom symptom) {

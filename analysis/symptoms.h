@@ -38,11 +38,11 @@ typedef struct {
     esc_evidence of[ESC_SYMPTOMS];
     double unpaused_stop_ns; /* in safepoints, but outside their pauses */
     esc_evidence streak;     /* of futile full collections, up to the latest full one */
-    int64_t streak_start_ns, streak_capacity_bytes;
+    int64_t streak_capacity_bytes, last_full_ns;
 } esc_symptoms;
 
 void esc_symptoms_hear(esc_symptoms *symptoms, const esc_log_event *event);
-/* Returns since when, in seconds, every full collection of the run was futile; NaN if the last ones were not. */
+/* Returns when, in seconds, the run's last streak of futile collections ended; NaN if it had none. */
 double esc_symptoms_end_run(esc_symptoms *symptoms);
 /* NULL unless there is enough of it to report. */
 const esc_evidence *esc_symptoms_evidence(const esc_symptoms *symptoms, esc_symptom symptom);

@@ -3,6 +3,8 @@
 
 #include "report/charts.h"
 #include "report/document.h"
+#include "report/findings.h"
+#include "report/timeline.h"
 
 #include <string.h>
 
@@ -157,8 +159,15 @@ esc_status esc_comparison_write_html(const esc_comparison *c, const char *path, 
     size_t runs = 0;
     for (size_t side = 0; side < c->options->side_count; side++) runs += json_array_size(c->sides[side].runs);
     if (runs > c->options->side_count) esc_page_paragraph(&page, "The charts show the first run of each side.");
+    for (size_t i = 0; i < json_array_size(c->subjects) && c->terms.are_logs; i++) {
+        const json_t *log = json_array_get(c->subjects, i);
+        esc_page_heading(&page, esc_json_string_at(log, "name"));
+        esc_findings_show(&page, log);
+        esc_timeline_write(&page, log, c->subjects);
+    }
     esc_chart_costs(&page, c->subjects, "side");
     esc_chart_curves(&page, c->subjects);
-    esc_chart_timelines(&page, c->subjects);
+    if (!c->terms.are_logs) esc_chart_timelines(&page, c->subjects, true);
+    esc_timeline_write_script(&page);
     return esc_page_close_html(&page, path, err);
 }

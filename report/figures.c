@@ -201,12 +201,38 @@ static const esc_key log_summary[] = {
 bool esc_figures_may_lack(const char *key) {
     static const esc_key *const tables[] = {operations, footprint, pause_stats, round_figures, log_summary};
     /* Beside the figures: what a saved file need not have, what only some rows have, and what views add to some. */
-    static const char *const others[] = {
-        "format",         "logs",         "results",  "sources",     "files",        "case",      "params",
-        "model",          "gc",           "tier",     "rounds",      "error",        "misses",    "eager",
-        "treated_as_hot", "tier_changes", "ir",       "ir_after",    "asm",          "ops_per_s", "gc_cost_percent",
-        "label",          "line",         "interval", "low_percent", "high_percent", "findings",  "leak_check",
-        "worst_pauses",   "first_date",   "chart"};
+    static const char *const others[] = {"format",
+                                         "logs",
+                                         "results",
+                                         "sources",
+                                         "files",
+                                         "case",
+                                         "params",
+                                         "model",
+                                         "gc",
+                                         "tier",
+                                         "rounds",
+                                         "error",
+                                         "misses",
+                                         "eager",
+                                         "treated_as_hot",
+                                         "tier_changes",
+                                         "ir",
+                                         "ir_after",
+                                         "asm",
+                                         "ops_per_s",
+                                         "gc_cost_percent",
+                                         "label",
+                                         "line",
+                                         "interval",
+                                         "low_percent",
+                                         "high_percent",
+                                         "findings",
+                                         "leak_check",
+                                         "worst_pauses",
+                                         "first_date",
+                                         "chart",
+                                         "max_capacity_bytes"};
     for (size_t i = 0; i < ESC_COUNT(others); i++)
         if (strcmp(others[i], key) == 0) return true;
     for (size_t i = 0; i < ESC_COUNT(tables); i++)
@@ -305,8 +331,10 @@ static void write_review(const esc_log_summary *summary, esc_review *review, jso
         json_object_set_new(log, "over_budget", json_object());
         esc_keys_write(overrun, &over, esc_json_at(log, "over_budget"));
     }
-    json_object_update_new(log, json_pack("{so so s[]}", "first_date", date_of(review->first_date_ns), "last_date",
-                                          date_of(review->last_date_ns), "worst_pauses"));
+    json_object_update_new(log, json_pack("{so so so s[]}", "max_capacity_bytes",
+                                          esc_json_quantity(review->max_capacity_bytes), "first_date",
+                                          date_of(review->first_date_ns), "last_date", date_of(review->last_date_ns),
+                                          "worst_pauses"));
     for (size_t i = 0; i < review->worst_count; i++) {
         esc_log_event pause = review->worst[i].told;
         pause.event.cause = review->worst[i].cause;

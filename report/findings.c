@@ -98,7 +98,6 @@ static const advice for_starvation = {
 
 static const advice for_humongous = {
     [JVM] = "reuse or split the large arrays, or raise -XX:G1HeapRegionSize to over twice their size.",
-    [DOTNET] = "reuse large arrays through ArrayPool, or keep them under 85,000 bytes.",
 };
 
 static const advice for_metaspace = {
@@ -211,11 +210,11 @@ static json_t *time_left(const esc_leak *leak) {
 
 static void add_leak(json_t *log, const esc_leak *leak, runtime which) {
     json_t *left = time_left(leak);
-    json_t *text = esc_text_jsonf("Memory seems to leak at %s: what the old collections leave rose from %s to %s in "
-                                  "%s, and has not levelled off. %s",
-                                  esc_text_figure(leak->bytes_per_s, ESC_UNIT_BYTES_PER_S).text,
-                                  bytes(leak->first.value).text, bytes(leak->last.value).text,
-                                  span(leak->last.time_s - leak->first.time_s).text, json_string_value(left));
+    json_t *text = esc_text_jsonf(
+        "Memory seems to leak at %s: what the old collections leave rose from about %s to %s in "
+        "%s, and has not levelled off. %s",
+        esc_text_figure(leak->bytes_per_s, ESC_UNIT_BYTES_PER_S).text, bytes(leak->first.value).text,
+        bytes(leak->last.value).text, span(leak->last.time_s - leak->first.time_s).text, json_string_value(left));
     json_decref(left);
     json_t *finding = add_finding(log, "leak", text, advice_for(for_a_leak, which), leak->last.file, leak->last.line);
     json_object_set_new(finding, "bytes_per_s", esc_json_rounded(leak->bytes_per_s));
@@ -237,8 +236,9 @@ static json_t *leak_check_text(const esc_leak *leak) {
                               rate.text, leak->troughs);
     case ESC_HEAP_UNCLEAR:
         return json_string(CANNOT_TELL "what collections leave is neither steady nor clearly rising. Log for longer.");
+    case ESC_HEAP_FULL: return json_string(CANNOT_TELL "the heap ends full, but the log does not show it filling.");
     case ESC_HEAP_STEADY:
-        return esc_text_jsonf("What collections leave is not growing: it ends at about %s.",
+        return esc_text_jsonf("What collections leave has no upward trend, and ends at about %s.",
                               bytes(leak->last.value).text);
     default: return json_null();
     }

@@ -4,6 +4,7 @@
 #include "report/document.h"
 #include "report/figures.h"
 #include "report/findings.h"
+#include "report/timeline.h"
 
 #include <string.h>
 
@@ -281,12 +282,11 @@ esc_status esc_log_page_write_html(const esc_log_report *r, const char *path, es
     json_array_foreach (r->summaries, i, summary) {
         json_object_set(summary, "name", esc_json_at(summary, "file"));
         write_opening(&page, summary);
+        esc_timeline_write(&page, summary, NULL);
         write_figures(&page, summary);
-        esc_pause_stats stats;
-        esc_figures_read_pauses(summary, &stats);
-        esc_chart_timeline(&page, esc_json_string_at(summary, "name"), &stats);
     }
     if (json_array_size(r->summaries) > 1) esc_page_heading(&page, "The logs together");
     esc_chart_curves(&page, r->summaries);
+    esc_timeline_write_script(&page);
     return esc_page_close_html(&page, path, err);
 }

@@ -18,13 +18,13 @@ static const char style[] =
     "@media(prefers-color-scheme:dark){:root{--page:#12161c;--ink:#e6edf3;--faint:#a2adb9;--rule:#343b44;"
     "--panel:#1b212a;--c0:#58a6ff;--c1:#ff9457;--c2:#56d364;--c3:#c297ff;--c4:#e3b341;--c5:#ff80c8;--c6:#39c5cf;"
     "--c7:#a2adb9}}\n"
-    "body{background:var(--page);color:var(--ink);font:15px/1.45 system-ui,sans-serif;max-width:1160px;"
+    "body{background:var(--page);color:var(--ink);font:15px/1.45 system-ui,sans-serif;"
     "margin:0 auto;padding:8px 20px 40px;overflow-wrap:anywhere}\n"
     "h1{font-size:24px}h2{font-size:18px;margin:28px 0 8px}li{white-space:pre-wrap}\n"
     ".table{overflow-x:auto;margin:12px 0}table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:3px 9px;text-align:left;border-bottom:1px solid var(--rule);overflow-wrap:normal}\n"
     "th{color:var(--faint);font-weight:600;vertical-align:bottom}.n{text-align:right}td.n{white-space:nowrap}\n"
-    "figure{display:inline-block;vertical-align:top;width:48%;margin:12px 1% 8px 0}\n"
+    "figure{display:inline-block;vertical-align:top;width:48%;max-width:680px;margin:12px 1% 8px 0}\n"
     "@media(max-width:900px){figure{width:99%}}\n"
     "figcaption{font-weight:600}svg{width:100%;font-size:12px}svg text{fill:var(--faint)}\n"
     ".grid{stroke:var(--rule)}.line{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}\n"
@@ -32,6 +32,12 @@ static const char style[] =
     ".legend{font-size:13px}.legend span{display:inline-block;margin-right:14px}.legend svg{width:26px;height:10px}\n"
     "pre{background:var(--panel);margin:0;padding:2px 10px;font-size:13px;white-space:pre-wrap;tab-size:4}\n"
     "pre i{color:var(--faint);font-style:normal;user-select:none}\n"
+    "p,ul{max-width:1100px}li{margin:4px 0}.hint{color:var(--faint);font-size:13px;margin:0}.legend "
+    "i{font-style:normal}\n"
+    ".plot{height:220px;width:100%!important;margin:4px 0 "
+    "10px;overflow:hidden}.dygraph-axis-label{color:var(--faint)}\n"
+    ".dygraph-legend{position:absolute;z-index:9;pointer-events:none;white-space:nowrap;font-size:13px;"
+    "background:var(--panel);padding:2px 8px;border:1px solid var(--rule)}\n"
     ".site{margin:0;padding:3px 10px 3px 56px;font-size:13px;border-left:4px solid var(--c2)}\n"
     ".site.heap{border-color:var(--c1)}\n";
 
@@ -54,7 +60,8 @@ esc_status esc_page_open_html(esc_page *page, const char *path, const char *titl
     fprintf(page->out,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; "
+            "script-src 'unsafe-inline'\">\n"
             "<title>%s</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>%s</h1>\n",
             title, style, title);
     return ESC_OK;

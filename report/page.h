@@ -10,6 +10,7 @@ typedef struct {
     FILE *out;
     enum { ESC_TERMINAL, ESC_MARKDOWN, ESC_HTML } medium;
     bool started; /* the next block needs a blank line before it */
+    bool has_timeline;
 } esc_page;
 
 esc_page esc_page_on(FILE *out, esc_format format);

@@ -209,7 +209,7 @@ esc_status esc_report_write_html(const json_t *document, const char *path, esc_e
     esc_annotations_write_html(&page, document);
     esc_page_heading(&page, "The heap");
     esc_page_table(&page, telemetry, esc_rows_of(shown));
-    esc_chart_timelines(&page, shown);
+    esc_chart_timelines(&page, shown, false);
     json_decref(shown);
     return esc_page_close_html(&page, path, err);
 }

@@ -31,6 +31,11 @@ static void include(ruler *r, double at) {
     r->high = fmax(r->high, at);
 }
 
+static void make_room(ruler *r) {
+    if (r->axis.least > 0) include(r, position(&r->axis, r->axis.least));
+    if (r->axis.most > 0) include(r, position(&r->axis, r->axis.most));
+}
+
 /* Widens the range to round ticks. */
 static void settle(ruler *r) {
     if (r->axis.scale == ESC_LINEAR) {
@@ -145,6 +150,8 @@ void esc_svg_plot(FILE *out, const char *title, esc_axis x, esc_axis y, const es
     size_t points = 0;
     for (size_t i = 0; i < count; i++) points += count_points(&series[i], &across, &up);
     if (!points) return;
+    make_room(&across);
+    make_room(&up);
     settle(&across);
     settle(&up);
     open_figure(out, title, HEIGHT);

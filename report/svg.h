@@ -11,6 +11,7 @@ typedef struct {
     esc_unit unit;
     /* A linear axis starts at 0. On ESC_NINES, the percentiles 90, 99 and 99.9 are evenly spaced. */
     enum { ESC_LINEAR, ESC_LOGARITHMIC, ESC_NINES } scale;
+    double least, most; /* values to make room for, beside those drawn; 0 for none */
 } esc_axis;
 
 typedef struct {
