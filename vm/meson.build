@@ -33,6 +33,7 @@ vm_lib = static_library('vm', vm_sources, dependencies: vm_deps + native_deps, p
 vm_dep = declare_dependency(link_with: vm_lib, dependencies: vm_deps)
 vm_lua = {
   'escapement.language': files('front/language.lua'),
+  'escapement.generators': files('front/generators.lua'),
   'escapement.literals': files('front/literals.lua'),
   'escapement.threads': files('front/threads.lua'),
   'escapement.strings': files('front/strings.lua'),

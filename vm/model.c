@@ -24,6 +24,7 @@
 
 #define DOTNET \
     .layout = &esc_layout_net, .delegate_bytes = 64, .keeps_gaps_in_bases = true, .strings = {22, 2}, \
+    .has_csharp_generators = true, \
     .tiers = {.calls = 60, .delay_ticks = 20000, .loop_turns = 10000, .turns_per_call = true}, \
     .scalars = {.enabled = true, .only_stack_objects = true, .merges = ESC_MERGE_ANY, .array_length = 16, \
                 .fields = 64, .drops_unboxed = true}

@@ -88,6 +88,7 @@ typedef struct {
     uint32_t release;           /* of the real runtime, for a library whose original differs between releases */
     uint32_t delegate_bytes;    /* closures are C#'s: a block's lambdas share one object, and each is this large */
     bool keeps_gaps_in_bases;   /* a subclass fills only the padding after its base's last field */
+    bool has_csharp_generators; /* they note their thread, and have the methods that .NET cannot see through */
     bool is_switched_off;       /* an option has turned off some way of removing allocations */
     bool leaves_out_cold_paths; /* and deoptimises when one is taken */
     bool keeps_harmless_paths;  /* unless it has nothing to do with objects */

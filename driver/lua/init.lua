@@ -5,6 +5,7 @@ local core = require "escapement.core"
 local runtime = require "escapement.runtime"
 local warnings = require "escapement.warnings"
 
+require "escapement.generators" -- adds vm.generator
 require "escapement.strings" -- gives vm.string its methods
 
 local vm = {}

@@ -198,6 +198,8 @@
 ---@field unbox fun(T: escapement.Type, box: any): number VM code
 ---@field each fun(source: any): fun(): any VM code: for x in vm.each(source)
 ---@field using fun(resource: any): fun(): any VM code: for x in vm.using(resource) runs once, and disposes of it on every way out
+---@field generator fun(params: escapement.Type[], result: escapement.Type, body: function): function a typed function whose body may yield
+---@field yield fun(x: any) VM code: gives out an element of the generator, and waits until the next is wanted
 ---@field cursor fun(source: any): any VM code: the cursor that vm.each would use
 ---@field advance fun(cursor: any): boolean VM code: move_next() or has_next()
 ---@field element fun(cursor: any): any VM code: current() or next()

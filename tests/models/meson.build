@@ -3,7 +3,7 @@ test('marks', escapement, args: ['run', files('marks.lua'), '--ops', '10', '--ro
 test('closures', escapement, args: ['run', files('closures.lua'), '--rounds', '1', '--no-native'], suite: 'models')
 # The tables run for longest, and under the sanitizers the other suites already reach every pass.
 if not sanitized
-  foreach table : ['jvm', 'dotnet', 'rules']
+  foreach table : ['jvm', 'dotnet', 'rules', 'generators']
     test(table, python, args: [files('test_fidelity.py'), 'Fidelity.test_' + table], suite: 'models', env: command_env,
       depends: escapement, timeout: 300)
   endforeach

@@ -9,7 +9,8 @@ from command import ROOT, CommandTest
 
 HERE = ROOT / "tests/models"
 WORKLOADS = {"jvm": ["scripts/twins/jvm.lua", "scripts/trees.lua", "scripts/lru_churn.lua"],
-             "dotnet": ["scripts/twins/dotnet.lua"], "rules": ["tests/models/rules.lua"]}
+             "dotnet": ["scripts/twins/dotnet.lua"], "rules": ["tests/models/rules.lua"],
+             "generators": ["tests/models/generators.lua"]}
 # The language has no spliterators or threads. Any other row that is not run fails the test.
 WITHOUT_TWINS = {"adapter_returned", "adapter_inlined", "cross_thread"}
 SWITCHED = {"jdk25_compact_headers": "jdk25-compact",
@@ -27,7 +28,7 @@ class Fidelity(CommandTest):
     def differences(self, table, column):
         cells = [cell for cell in read_table(table) if cell[column].replace(".", "").isdigit()]
         # The bytes are the same without LLVM, which only pays its way on the twins' long loops.
-        counts = ("--ops", "1024", "--no-native") if table == "rules" else ("--ops", "2")
+        counts = ("--ops", "1024", "--no-native") if table in ("rules", "generators") else ("--ops", "2")
         flags = (*counts, "--rounds", "1", "--model", *SWITCHED.get(column, column).split())
         rows = [row for script in WORKLOADS[table] for row in self.rows(ROOT / script, *flags)]
         found, compared = {}, set()
@@ -57,6 +58,9 @@ class Fidelity(CommandTest):
 
     def test_dotnet(self):
         self.check("dotnet")
+
+    def test_generators(self):
+        self.check("generators")
 
     def test_rules(self):
         self.check("rules")

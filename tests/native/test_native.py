@@ -28,6 +28,12 @@ class Native(CommandTest):
         self.assertEqual({site["type"] for site in row["sites"] if site["bytes"]},
                          {"Entity", "Component", "List(Component)", "Component[]"})
 
+    def test_a_generator_that_is_consumed_on_the_spot_allocates_nothing(self):
+        """Each case has its bytes in `expect`."""
+        script = ROOT / "tests/models/generators.lua"
+        oracle = self.rows(script, *COUNTS, "--tier", "interpret", "--model", "net8")
+        self.assertEqual([row["result"] for row in self.rows(script, *COUNTS)], [row["result"] for row in oracle])
+
     def test_a_boxed_chain_allocates_nothing(self):
         [row] = self.rows(ROOT / "scripts/chain.lua", "--case", "boxed", "--ops", "10", "--rounds", "1")
         self.assertEqual(row["bytes"], 0)

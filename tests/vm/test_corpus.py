@@ -164,6 +164,9 @@ class Traps(Faults):
     def test_language(self):
         self.traps("language.lua", "--tier interpret,optimize", "--tier optimize --no-native --model jdk25,net10")
 
+    def test_generators(self):
+        self.traps("generators.lua", "--tier interpret,optimize --no-native")
+
     def test_library(self):
         self.traps("library.lua", "--tier interpret,optimize --no-native")
 

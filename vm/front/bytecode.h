@@ -41,6 +41,8 @@ typedef enum { ESC_BYTECODES(ESC_BC_ENUM) BC_UNKNOWN } esc_opcode;
 
 /* LuaJIT has under 256 slots, and each of a function's 200 locals can add one for an environment. */
 enum { ESC_MAX_BYTECODES = 20000, ESC_MAX_SLOTS = 512 };
+/* Our estimate of the JVM or IL code that one instruction stands for. */
+enum { ESC_BYTES_PER_INSTRUCTION = 3 };
 
 typedef struct {
     esc_opcode op;

@@ -197,7 +197,7 @@ static _Noreturn void refuse_library_call(esc_translator *t, esc_arg callee) {
         {"setmetatable", "declare a vm.class with methods"},
         {"getmetatable", "test a class with vm.is"},
         {"type", "test a class with vm.is"},
-        {"coroutine.", "write a cursor with move_next and current"},
+        {"coroutine.", "write a vm.generator, and vm.yield in it"},
         {"string.", "use '..' and the methods of a vm.string, such as s:substring(from, to)"},
         {"table.", "use a vm.array or a List"},
         {"math.", "only floor, ceil, abs, min, max and sqrt are there, so compute the rest in the script's body"},

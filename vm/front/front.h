@@ -41,6 +41,11 @@ typedef struct {
     int line;
 } esc_warning;
 
+struct esc_translator;
+struct esc_args;
+/* Emits the code of a function that has no bytecode, and gives its results. */
+typedef struct esc_args esc_writer(struct esc_translator *t, struct esc_args args);
+
 /* A function's state until it is linked. */
 typedef struct esc_translation {
     uint32_t round; /* the last that translated it */
@@ -54,6 +59,8 @@ typedef struct esc_translation {
     struct esc_environment *environments; /* by scope */
     esc_type ***loop_types;               /* the translator's, kept between rounds if there are environments */
     uint32_t attempts;                    /* in all rounds */
+    esc_writer *writer;
+    bool is_generator_body;
 } esc_translation;
 
 typedef struct esc_front {
@@ -126,7 +133,10 @@ typedef struct esc_operand {
 } esc_operand;
 
 typedef const esc_operand *esc_arg;
-typedef ESC_LIST(esc_arg) esc_args;
+typedef struct esc_args {
+    esc_arg *at;
+    uint32_t count, room;
+} esc_args;
 
 typedef struct {
     esc_block *block;
@@ -143,10 +153,10 @@ typedef struct {
     bool *has_param;  /* by slot */
 } esc_merge;
 
-typedef struct {
+typedef struct esc_translator {
     esc_program *program;
     esc_function *function;
-    esc_proto *proto; /* NULL in an adapter */
+    esc_proto *proto; /* NULL in an adapter, and in any other function that has a writer */
     esc_arena *scratch;
     esc_builder b;
     int pc;
@@ -160,6 +170,7 @@ typedef struct {
     esc_call_profile **shared_profile;   /* the one for the call being made, if any */
     bool has_widened;
     ESC_LIST(esc_path) returns;
+    struct esc_generator_body *generator_body; /* NULL in any other function */
     jmp_buf next_path;
 } esc_translator;
 
@@ -175,6 +186,11 @@ void esc_need_function(esc_translator *t, esc_function *function);
 void esc_at_line(esc_translator *t, int line);
 /* A branch whose sides the interpreter counts. */
 void esc_branch_profiled(esc_translator *t, esc_ins *condition, esc_block *if_true, esc_block *if_false);
+/* Calls `then` on the side of a branch where `condition` holds, and joins the two. It must leave the slots alone. */
+void esc_when(esc_translator *t, esc_ins *condition, void (*then)(esc_translator *t, const void *context),
+              const void *context);
+/* Adds parameters of these types to the current block. */
+esc_args esc_add_params(esc_translator *t, esc_types types);
 
 esc_arg esc_slot_read(esc_translator *t, int slot);
 void esc_slot_write(esc_translator *t, int slot, esc_arg value);
@@ -198,6 +214,7 @@ bool esc_translate_instruction(esc_translator *t);
 void esc_leave_loops(esc_translator *t, int pc);
 /* Where a step to `pc` really goes: a vm.using has no test, so the step enters its body or leaves it. */
 int esc_skip_using_test(esc_translator *t, int pc);
+bool esc_loop_is_using(esc_translator *t, esc_each_loop loop);
 /* The slot of what leaving `loop` from here disposes of, or -1. */
 int esc_loop_resource(esc_translator *t, esc_each_loop loop);
 /* Calls dispose(), or else close(), unless `resource` is nil. */
@@ -206,6 +223,18 @@ void esc_dispose_resource(esc_translator *t, esc_arg resource);
 esc_args esc_using(esc_translator *t, esc_arg resource);
 void esc_translate_for(esc_translator *t);
 void esc_translate_each(esc_translator *t);
+
+/* ---- vm/front/generators.c, yields.c ---- */
+
+/* Notes what the function is to a generator, if it has to do with one. */
+void esc_generator_prepare(esc_translator *t);
+/* Starts a generator's body, and gives its arguments. */
+esc_args esc_generator_enter(esc_translator *t);
+void esc_yield(esc_translator *t, esc_arg element);
+/* What a `return` in the body gives. */
+esc_args esc_generator_results(esc_translator *t, esc_args results);
+/* Turns the finished, tidy body into a method that returns at each yield. */
+void esc_generator_split(esc_translator *t);
 
 /* ---- vm/front/operands.c ---- */
 

@@ -123,6 +123,11 @@ static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args a
     return keeps_widths ? result : esc_type_widened(t->program, result);
 }
 
+INTRINSIC(yield) {
+    esc_yield(t, esc_arg_at(t, args, 0));
+    return (esc_args){0};
+}
+
 INTRINSIC(result_type) { return type_result(t, result_of(t, which, args, false)); }
 INTRINSIC(stored_result_type) { return type_result(t, result_of(t, which, args, true)); }
 
@@ -334,6 +339,7 @@ static const intrinsic intrinsics[] = {
     {"vm.unbox", 2, unbox},
     {"vm.each", 1, each},
     {"vm.using", 1, using},
+    {"vm.yield", 1, yield},
     {"vm.opaque", 1, opaque},
     {"vm.collect", 1, collect},
     {"vm.typeof", 1, type_of},

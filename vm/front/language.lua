@@ -552,7 +552,7 @@ end
 
 local INTRINSICS = "as is box unbox each using opaque collect typeof result_type zero cursor advance element dispose hash"
   .. " div rem"
-  .. " bind var stored_type stored_result_type"
+  .. " bind yield var stored_type stored_result_type"
 for name in INTRINSICS:gmatch "%S+" do
   vm[name] = only_in_vm_code("vm." .. name)
   front.intrinsics[vm[name]] = "vm." .. name

@@ -1,8 +1,6 @@
 /* vm/front/loops.c: the numeric for, and the generic for: vm.each with its two cursor protocols, and vm.using. */
 #include "vm/front/front.h"
 
-#include <string.h>
-
 static esc_arg call_once(esc_translator *t, esc_arg receiver, const char *method) {
     return esc_arg_at(t, esc_call_method(t, method, ESC_ARGS(t, receiver)), 0);
 }
@@ -96,37 +94,26 @@ int esc_skip_using_test(esc_translator *t, int pc) {
     return pc + 2;
 }
 
-/* A method that never returns ends only the side that calls it. */
-static void call_and_join(esc_translator *t, esc_arg receiver, const char *method, esc_block *join) {
-    jmp_buf outer;
-    memcpy(outer, t->next_path, sizeof outer);
-    if (!setjmp(t->next_path)) {
-        call_once(t, receiver, method);
-        esc_emit_jump(&t->b, join);
-    }
-    memcpy(t->next_path, outer, sizeof outer);
+static void call_disposer(esc_translator *t, const void *resource) {
+    call_once(t, resource, disposer_of(t, ((esc_arg)resource)->type));
 }
 
 void esc_dispose_resource(esc_translator *t, esc_arg resource) {
-    const char *method = disposer_of(t, resource->type);
-    if (!method) return; /* it is always nil */
-    if (!esc_type_is_reference(resource->type) || resource->words[0]->op == ESC_OP_NEW) {
-        call_once(t, resource, method);
-        return;
-    }
-    esc_block *present = esc_block_new(t->b.ir), *absent = esc_block_new(t->b.ir), *join = esc_block_new(t->b.ir);
-    esc_branch_profiled(t, esc_truth(t, resource), present, absent);
-    t->b.block = absent;
-    esc_emit_jump(&t->b, join);
-    t->b.block = present;
-    call_and_join(t, resource, method, join);
-    t->b.block = join;
+    if (resource->type->kind == ESC_T_NIL) return;
+    if (esc_type_is_reference(resource->type) && resource->words[0]->op != ESC_OP_NEW)
+        esc_when(t, esc_truth(t, resource), call_disposer, resource);
+    else
+        call_disposer(t, resource);
+}
+
+bool esc_loop_is_using(esc_translator *t, esc_each_loop loop) {
+    return has_mark(t, &t->proto->code[loop.test], "using_mark");
 }
 
 int esc_loop_resource(esc_translator *t, esc_each_loop loop) {
     const esc_bytecode *test = &t->proto->code[loop.test];
     if (t->pc < loop.body || t->pc > loop.test) return -1;
-    if (has_mark(t, test, "using_mark")) return resource_slot(t, loop);
+    if (esc_loop_is_using(t, loop)) return resource_slot(t, loop);
     bool disposes = !is_over_array(t, test) && esc_has_method(t, t->slots[state_slot(test)]->type, "dispose");
     return disposes ? state_slot(test) : -1;
 }
@@ -140,7 +127,7 @@ void esc_leave_loops(esc_translator *t, int pc) {
         t->function->traits.has_finally = true;
         t->shared_profile = &t->dispose_profiles[i];
         esc_at_line(t, test[1].line);
-        if (has_mark(t, test, "using_mark"))
+        if (esc_loop_is_using(t, loop))
             esc_dispose_resource(t, esc_slot_read(t, slot));
         else
             esc_cursor_dispose(t, esc_slot_read(t, slot));

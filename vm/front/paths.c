@@ -204,7 +204,7 @@ void esc_path_return(esc_translator *t, esc_args results) {
     if (results.count > ESC_MAX_RESULTS)
         esc_refuse(t, "a function can return at most %d values: return a struct", ESC_MAX_RESULTS);
     for (uint32_t i = 0; i < results.count; i++) esc_plain(t, results.at[i]);
-    results = esc_typed_results(t, results);
+    results = t->generator_body ? esc_generator_results(t, results) : esc_typed_results(t, results);
     const esc_pos *pos = t->b.pos;
     if (t->proto) esc_leave_loops(t, 0);
     ESC_PUSH(t->scratch, t->returns, (esc_path){t->b.block, pos, .results = results});

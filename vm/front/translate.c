@@ -1,4 +1,4 @@
-/* vm/front/translate.c: one function's IR, from its bytecode or as an adapter.
+/* vm/front/translate.c: one function's IR, from its bytecode, or from a writer such as an adapter's.
  * A path that cannot go on (an error, a trap, a call that does not return) jumps back to `next_path`. All that it
  * leaves behind is in arenas. */
 #include "vm/front/front.h"
@@ -50,19 +50,44 @@ void esc_branch_profiled(esc_translator *t, esc_ins *condition, esc_block *if_tr
     ESC_EACH_EDGE (edge, branch) edge->count = ESC_NEW(&t->b.ir->arena, uint64_t, 1);
 }
 
-static void enter(esc_translator *t) {
-    esc_function *function = t->function;
-    esc_args args = {0};
-    if (t->proto && function->closure->leaves.count)
-        t->closure = esc_block_add_param(t->b.ir, t->b.block, function->closure);
-    for (uint32_t i = 0; i < function->params.count; i++) {
-        esc_operand *param = esc_operand_new(t, function->params.at[i]);
+/* A side that ends early, in a trap or an error, leaves the other to go on. */
+void esc_when(esc_translator *t, esc_ins *condition, void (*then)(esc_translator *t, const void *context),
+              const void *context) {
+    esc_block *taken = esc_block_new(t->b.ir), *skipped = esc_block_new(t->b.ir), *join = esc_block_new(t->b.ir);
+    esc_branch_profiled(t, condition, taken, skipped);
+    t->b.block = skipped;
+    esc_emit_jump(&t->b, join);
+
+    jmp_buf outer;
+    memcpy(outer, t->next_path, sizeof outer);
+    t->b.block = taken;
+    if (!setjmp(t->next_path)) {
+        then(t, context);
+        esc_emit_jump(&t->b, join);
+    }
+    memcpy(t->next_path, outer, sizeof outer);
+    t->b.block = join;
+}
+
+esc_args esc_add_params(esc_translator *t, esc_types types) {
+    esc_args params = {0};
+    for (uint32_t i = 0; i < types.count; i++) {
+        esc_operand *param = esc_operand_new(t, types.at[i]);
         for (uint32_t k = 0; k < esc_type_width(param->type); k++)
             param->words[k] = esc_block_add_param(t->b.ir, t->b.block, esc_type_word(t->program, param->type, k));
-        ESC_PUSH(t->scratch, args, param);
+        ESC_PUSH(t->scratch, params, param);
     }
+    return params;
+}
+
+static void enter(esc_translator *t) {
+    esc_function *function = t->function;
+    const esc_translation *translation = function->translation;
+    if (t->proto && function->closure->leaves.count)
+        t->closure = esc_block_add_param(t->b.ir, t->b.block, function->closure);
+    esc_args args = translation->is_generator_body ? esc_generator_enter(t) : esc_add_params(t, function->params);
     if (!t->proto) {
-        esc_path_return(t, esc_adapt(t, args));
+        esc_path_return(t, translation->writer(t, args));
         return;
     }
     t->slots = ESC_NEW(t->scratch, esc_arg, t->proto->slot_count);
@@ -137,7 +162,7 @@ static void attempt(esc_translator *t, esc_types *results) {
     t->b = (esc_builder){function->ir, esc_block_new(function->ir)};
     t->returns.count = results->count = 0;
     t->has_widened = false;
-    esc_at_line(t, t->proto ? function->line : 0);
+    esc_at_line(t, function->selector ? 0 : function->line);
     if (t->proto) guarded(t, PREPARE, 0, NULL);
     if (function->translation->error) return;
     if (t->proto) {
@@ -162,8 +187,11 @@ static void finish(esc_translator *t) {
 
 void esc_translate(esc_program *program, esc_function *function) {
     esc_arena scratch = {0};
-    esc_translator t = {program, function, function->selector ? NULL : function->closure->lambda->proto, &scratch};
+    esc_translator t = {program, function, .scratch = &scratch};
     esc_translation *translation = function->translation;
+    if (function->selector) translation->writer = esc_adapt;
+    esc_generator_prepare(&t);
+    if (!translation->writer) t.proto = function->closure->lambda->proto;
     if (t.proto) t.loop_types = ESC_NEW(&scratch, esc_type **, t.proto->length + 2);
     esc_types results = {0};
     int attempts = 0;
@@ -173,6 +201,11 @@ void esc_translate(esc_program *program, esc_function *function) {
     finish(&t);
 
     bool returns = t.returns.count > 0;
+    if (t.generator_body && !translation->error) {
+        esc_generator_split(&t);
+        returns = true; /* even if its loop has no end */
+        results = (esc_types){&program->scalars[ESC_BOOL], 1};
+    }
     bool is_same =
         returns == function->returns && results.count == function->results.count &&
         (!results.count || memcmp(results.at, function->results.at, results.count * sizeof(esc_type *)) == 0);

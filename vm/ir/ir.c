@@ -90,6 +90,14 @@ esc_block *esc_block_split_after(esc_ir *ir, esc_ins *ins) {
     return rest;
 }
 
+void esc_ir_set_entry(esc_ir *ir, esc_block *entry) {
+    esc_block *old_entry = ir->blocks.at[0];
+    old_entry->id = entry->id;
+    ir->blocks.at[old_entry->id] = old_entry;
+    entry->id = 0;
+    ir->blocks.at[0] = entry;
+}
+
 void esc_block_remove_end(esc_block *block) {
     esc_ins_remove(block->last);
     block->edge_count = 0;

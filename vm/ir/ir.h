@@ -188,6 +188,8 @@ static inline bool esc_block_is_loop_header(const esc_block *block) {
 esc_ir *esc_ir_new(esc_program *program, esc_function *function);
 void esc_ir_free(esc_ir *ir);
 esc_block *esc_block_new(esc_ir *ir);
+/* Makes `entry` the first block. Tidying then drops what only the old one led to. */
+void esc_ir_set_entry(esc_ir *ir, esc_block *entry);
 esc_ins *esc_block_add_param(esc_ir *ir, esc_block *block, esc_type *type);
 /* Moves what follows `ins` to a new block. The old one is left without an end. */
 esc_block *esc_block_split_after(esc_ir *ir, esc_ins *ins);
@@ -238,8 +240,12 @@ void esc_emit_branch(esc_builder *b, esc_ins *condition, esc_block *if_true, esc
 uint32_t esc_variable_new(esc_ir *ir, esc_type *type);
 esc_ins *esc_variable_get(esc_builder *b, uint32_t variable);
 void esc_variable_set(esc_builder *b, uint32_t variable, esc_ins *value);
+/* Passes each of `values` through a variable wherever it is used outside its own block. Returns them by value id. */
+uint32_t *esc_variables_demote(esc_ir *ir, esc_bits values, esc_arena *scratch);
 /* Turns all variables back into values. One that was never set reads as zero. */
 void esc_variables_promote(esc_ir *ir);
+/* Replaces each parameter that has only one input other than itself. If there were any, the IR needs tidying. */
+bool esc_ir_remove_trivial_params(esc_ir *ir);
 
 /* ---- Copying: vm/ir/clone.c ---- */
 

@@ -6,7 +6,7 @@
  *     b3: return (get v)              b3(z): return z
  *
  * Every merge gets a parameter for each variable that is live there, without regard to dominance frontiers. Those that
- * merge nothing are trivial, and vm/opt/clean.c removes them. */
+ * merge nothing are trivial, and esc_ir_remove_trivial_params removes them. */
 #include "vm/ir/ir.h"
 
 uint32_t esc_variable_new(esc_ir *ir, esc_type *type) { return ESC_PUSH(&ir->arena, ir->variables, type); }
@@ -19,6 +19,23 @@ esc_ins *esc_variable_get(esc_builder *b, uint32_t variable) {
 
 void esc_variable_set(esc_builder *b, uint32_t variable, esc_ins *value) {
     ESC_EMIT(b, ESC_OP_SET, NULL, value)->variable = variable;
+}
+
+uint32_t *esc_variables_demote(esc_ir *ir, esc_bits values, esc_arena *scratch) {
+    uint32_t count = ir->value_count, *variables = ESC_NEW(scratch, uint32_t, count);
+    ESC_EACH_BIT (id, values) variables[id] = esc_variable_new(ir, ir->values[id]->type);
+    for (uint32_t id = 0; id < count; id++) {
+        esc_ins *ins = ir->values[id];
+        esc_builder b = esc_build_before(ir, ins);
+        ESC_EACH_USE (use, ins)
+            if (esc_bits_has(values, (*use)->id) && (*use)->block != ins->block)
+                *use = esc_variable_get(&b, variables[(*use)->id]);
+    }
+    ESC_EACH_BIT (id, values) {
+        esc_builder b = esc_build_before(ir, ir->values[id]->block->last);
+        esc_variable_set(&b, variables[id], ir->values[id]);
+    }
+    return variables;
 }
 
 /* By block id: the variables that may be read before they are set. A variable has many definitions, so this is the
@@ -84,4 +101,34 @@ void esc_variables_promote(esc_ir *ir) {
     ir->variables.count = 0;
     esc_arena_release(&scratch);
     esc_ir_tidy(ir);
+}
+
+static bool same_value(const esc_ins *a, const esc_ins *b) {
+    return a == b || (esc_ins_is_null(a) && esc_ins_is_null(b));
+}
+
+static esc_ins *only_input(const esc_block *block, uint32_t index) {
+    esc_ins *param = block->params.at[index], *only = NULL;
+    for (uint32_t p = 0; p < block->preds.count; p++) {
+        esc_ins *input = esc_ins_resolve(block->preds.at[p]->args.at[index]);
+        if (input == param) continue;
+        if (only && !same_value(input, only)) return NULL;
+        if (!only) only = input;
+    }
+    return only;
+}
+
+/* Removing one may make another trivial, as in Braun and others' construction of SSA form. */
+bool esc_ir_remove_trivial_params(esc_ir *ir) {
+    bool any = false;
+    for (bool changed = true; changed; any |= changed) {
+        changed = false;
+        ESC_EACH_BLOCK (block, ir) {
+            for (uint32_t i = 0; i < block->params.count; i++) {
+                esc_ins *only = block->params.at[i]->replacement ? NULL : only_input(block, i);
+                if (only) esc_ins_replace(block->params.at[i], only), changed = true;
+            }
+        }
+    }
+    return any;
 }

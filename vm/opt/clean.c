@@ -9,36 +9,6 @@
  * Passes leave all of these behind, and count on this to remove them. */
 #include "vm/opt/passes.h"
 
-static bool same_value(const esc_ins *a, const esc_ins *b) {
-    return a == b || (esc_ins_is_null(a) && esc_ins_is_null(b));
-}
-
-static esc_ins *only_input(const esc_block *block, uint32_t index) {
-    esc_ins *param = block->params.at[index], *only = NULL;
-    for (uint32_t p = 0; p < block->preds.count; p++) {
-        esc_ins *input = esc_ins_resolve(block->preds.at[p]->args.at[index]);
-        if (input == param) continue;
-        if (only && !same_value(input, only)) return NULL;
-        if (!only) only = input;
-    }
-    return only;
-}
-
-/* Removing one may make another trivial, as in Braun and others' construction of SSA form. */
-static bool remove_trivial_params(esc_ir *ir) {
-    bool any = false;
-    for (bool changed = true; changed; any |= changed) {
-        changed = false;
-        ESC_EACH_BLOCK (block, ir) {
-            for (uint32_t i = 0; i < block->params.count; i++) {
-                esc_ins *only = block->params.at[i]->replacement ? NULL : only_input(block, i);
-                if (only) esc_ins_replace(block->params.at[i], only), changed = true;
-            }
-        }
-    }
-    return any;
-}
-
 /* Mark and sweep from the effects, so that values which only feed each other round a loop go too. */
 static bool remove_dead_values(esc_ir *ir, esc_arena *scratch) {
     bool *is_used = ESC_NEW(scratch, bool, ir->value_count), changed = false;
@@ -147,7 +117,7 @@ bool esc_clean(esc_ir *ir) {
     esc_arena scratch = {0};
     bool any = false;
     esc_ir_tidy(ir);
-    if (remove_trivial_params(ir)) any = true, esc_ir_tidy(ir);
+    if (esc_ir_remove_trivial_params(ir)) any = true, esc_ir_tidy(ir);
     if (remove_dead_values(ir, &scratch)) any = true, esc_ir_tidy(ir);
     if (join_blocks(ir)) any = true, esc_ir_tidy(ir);
     if (fuse_headers(ir)) any = true, esc_ir_tidy(ir);

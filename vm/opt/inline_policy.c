@@ -33,6 +33,16 @@ static bool is_fresh(const esc_ins *value, int depth) {
     return false;
 }
 
+/* Whether `value` may be an object that an inlined copy of `maker` makes. */
+static bool is_made_in(const esc_ins *value, const esc_function *maker, int depth) {
+    for (const esc_pos *pos = value->pos; value->op == ESC_OP_NEW && pos; pos = pos->caller)
+        if (pos->function == maker) return true;
+    const esc_block *block = value->block;
+    for (uint32_t p = 0; value->op == ESC_OP_PARAM && depth > 0 && p < block->preds.count; p++)
+        if (is_made_in(block->preds.at[p]->args.at[esc_param_index(value)], maker, depth - 1)) return true;
+    return false;
+}
+
 static bool takes_fresh(const esc_ins *call) {
     for (uint32_t i = 0; i < call->arg_count; i++)
         if (is_fresh(call->args[i], FRESH_MERGES)) return true;
@@ -161,10 +171,13 @@ const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint
     /* Stages of one class that wrap each other are no recursion: the chain of fresh objects ends. */
     bool unwraps = has_fresh_args && call->callee->selector && is_fresh(call->args[0], FRESH_MERGES);
     if (recursion > (unwraps ? FRESH_RECURSION : rules->recursion)) return "it is recursive";
+    /* It has no end if the method makes its own next receiver, as a recursive generator does. */
+    if (unwraps && recursion && is_made_in(call->args[0], body, FRESH_MERGES)) return "it is recursive";
     if (depth > rules->depth) return "the calls are nested too deeply";
 
     if (body->traits.mark == ESC_INLINE_SLOW_PATH && !has_fresh_args && !rules->ignores_slow_paths)
         return "it is marked as a slow path";
+    if (body->traits.has_fault_handler) return "it yields inside a vm.using, or a loop that disposes of its cursor";
     if (body->traits.has_finally && !rules->inlines_finally)
         return "it has a loop that disposes of its cursor, or a vm.using";
     if (body->traits.mark == ESC_INLINE_ALWAYS) return NULL;

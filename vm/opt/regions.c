@@ -10,31 +10,13 @@
  * This is LLVM's reg2mem followed by its mem2reg. */
 #include "vm/opt/passes.h"
 
-/* Passes each of `values` through a variable wherever it is used outside its own block. Returns them by value id. */
-static uint32_t *demote(esc_ir *ir, esc_bits values, esc_arena *scratch) {
-    uint32_t count = ir->value_count, *variables = ESC_NEW(scratch, uint32_t, count);
-    ESC_EACH_BIT (id, values) variables[id] = esc_variable_new(ir, ir->values[id]->type);
-    for (uint32_t id = 0; id < count; id++) {
-        esc_ins *ins = ir->values[id];
-        esc_builder b = esc_build_before(ir, ins);
-        ESC_EACH_USE (use, ins)
-            if (esc_bits_has(values, (*use)->id) && (*use)->block != ins->block)
-                *use = esc_variable_get(&b, variables[(*use)->id]);
-    }
-    ESC_EACH_BIT (id, values) {
-        esc_builder b = esc_build_before(ir, ir->values[id]->block->last);
-        esc_variable_set(&b, variables[id], ir->values[id]);
-    }
-    return variables;
-}
-
 esc_copy_map esc_copy_region(esc_ir *ir, esc_bits region, esc_arena *scratch) {
     esc_bits shared = esc_bits_new(scratch, ir->value_count);
     for (uint32_t id = 0; id < ir->value_count; id++)
         ESC_EACH_USE (use, ir->values[id])
             if ((*use)->block != ir->values[id]->block && esc_bits_has(region, (*use)->block->id))
                 esc_bits_add(shared, (*use)->id);
-    demote(ir, shared, scratch);
+    esc_variables_demote(ir, shared, scratch);
     return esc_ir_copy_blocks(ir, &region, ir, NULL, scratch);
 }
 
@@ -81,7 +63,7 @@ esc_values esc_continuation_inputs(esc_ir *ir, esc_block *header) {
 /* On-stack replacement: makes a new entry that takes the values live at `header` as parameters, and jumps there. */
 static void enter_at(esc_ir *ir, esc_block *header, esc_arena *scratch) {
     esc_bits live = esc_ir_liveness(ir, scratch)[header->id];
-    const uint32_t *variables = demote(ir, live, scratch);
+    const uint32_t *variables = esc_variables_demote(ir, live, scratch);
 
     esc_builder b = {ir, esc_block_new(ir), .pos = header->last->pos};
     esc_values args = {0};
@@ -95,13 +77,7 @@ static void enter_at(esc_ir *ir, esc_block *header, esc_arena *scratch) {
         esc_variable_set(&b, variables[id], given);
     }
     esc_emit_jump(&b, header)->args = args;
-
-    /* The entry is whichever block is first. Tidying drops what only the old one led to. */
-    esc_block *old_entry = ir->blocks.at[0];
-    old_entry->id = b.block->id;
-    ir->blocks.at[old_entry->id] = old_entry;
-    b.block->id = 0;
-    ir->blocks.at[0] = b.block;
+    esc_ir_set_entry(ir, b.block);
     esc_variables_promote(ir);
 }
 

@@ -137,6 +137,7 @@ static void spawn(esc_runtime *runtime, char *top, esc_function *entry, esc_obje
     esc_task *task = esc_checked(malloc(sizeof *task));
     esc_place place = place_in(&(esc_stack_copy){0}, runtime->thread.frames_start, top);
     *task = (esc_task){.entry = entry, .argument = argument, .account = account_for(runtime, place)};
+    task->number = ++scheduler->last_number;
 
     task->next = scheduler->spawned;
     task->link = &scheduler->spawned;
@@ -189,6 +190,7 @@ uint64_t esc_scheduler_serve(esc_runtime *runtime, char *top, const esc_ins *req
     switch ((esc_thread_request)request->request) {
     case ESC_THREAD_SPAWN: spawn(runtime, top, request->callee, operand.ref); break;
     case ESC_THREAD_NEW_QUEUE: return ++scheduler->queue_count;
+    case ESC_THREAD_NUMBER: return scheduler->running->number;
     case ESC_THREAD_WAIT: wait_on(runtime, top, operand.u); break;
     case ESC_THREAD_WAKE: return wake(scheduler, operand.u);
     }

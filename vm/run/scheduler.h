@@ -18,6 +18,7 @@ typedef struct esc_task {
     esc_function *entry;  /* until it starts, */
     esc_object *argument; /* and what that is called with */
     uint32_t account;     /* which takes its bytes */
+    uint32_t number;      /* 0 for the caller */
     uint64_t queue;       /* that it waits on; 0 if it is ready */
     bool is_stale;        /* its optimised code was discarded while it waited */
     struct esc_task *next_in_line, *next, **link;
@@ -30,7 +31,7 @@ typedef struct {
 typedef struct {
     esc_task caller; /* runs the call from outside */
     esc_task *running, *spawned;
-    uint32_t spawned_count;
+    uint32_t spawned_count, last_number;
     esc_task_line ready, waiting[ESC_WAIT_LISTS]; /* those that wait, hashed by queue */
     uint64_t queue_count;
 

@@ -1,0 +1,256 @@
+// Methods with `yield return`. tests/models/generators.lua has their twins, and Harness.cs explains how a case is called.
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+using static System.Runtime.CompilerServices.MethodImplOptions;
+
+static class Cases
+{
+    static List<Order> orders;
+    static List<int> numbers;
+    static long[] array;
+    static Bag bag;
+    static Latch latch;
+    static Node root, leaf;
+    static IEnumerable<long> kept;
+
+    public static void Setup(int size)
+    {
+        (orders, numbers, array) = (new(), new(), new long[10]);
+        for (int i = 0; i < 12; i++)
+        {
+            orders.Add(new Order { Customer = i % 4, Cents = 100 + i });
+            numbers.Add(i);
+        }
+        (bag, latch, root, kept) = (new Bag { Count = 10 }, new Latch(), Node.Build(null, 2, 1), Up(10));
+        leaf = root.Children[1].Children[1];
+    }
+
+    static IEnumerable<Cell> Neighbours(int x, int y)
+    {
+        if (x > 0) yield return new Cell { X = x - 1, Y = y };
+        if (x < 15) yield return new Cell { X = x + 1, Y = y };
+        if (y > 0) yield return new Cell { X = x, Y = y - 1 };
+        if (y < 15) yield return new Cell { X = x, Y = y + 1 };
+    }
+
+    static IEnumerable<Order> OrdersOf(int customer)
+    {
+        foreach (Order order in orders) if (order.Customer == customer) yield return order;
+    }
+
+    static IEnumerable<long> Up(long n) { for (long i = 0; i < n; i++) yield return i; }
+    static IEnumerable<long> FirstOf(long a, long b) { yield return a; }
+    static IEnumerable<long> Elements(long[] array) { foreach (long x in array) yield return x; }
+    static IEnumerable<int> Items(List<int> list) { foreach (int x in list) yield return x; }
+    static IEnumerable<int> Ints(int n) { for (int i = 0; i < n; i++) yield return i; }
+    static IEnumerable<long> Evens(IEnumerable<long> source) { foreach (long x in source) if (x % 2 == 0) yield return x; }
+    static IEnumerator<long> UpCursor(long n) { for (long i = 0; i < n; i++) yield return i; }
+    static IEnumerator<int> ListCursor(List<int> list) { foreach (int x in list) yield return x; }
+    static IEnumerator<long> LatchedCursor(Latch latch) { using (latch) for (long i = 0; i < 10; i++) yield return i; }
+
+    static IEnumerable<long> TwoLoops(long n)
+    {
+        for (long i = 0; i < n; i++) yield return i;
+        for (long j = 0; j < n; j++) yield return j;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long yield_neighbours(int turn)
+    {
+        long total = 0;
+        foreach (Cell cell in Neighbours(turn, 3)) total += cell.X * cell.Y;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long yield_ancestors(int turn)
+    {
+        long total = turn;
+        foreach (Node node in leaf.Ancestors()) total += node.Value;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long yield_descendants(int turn)
+    {
+        long total = turn;
+        foreach (Node node in root.SelfAndDescendants()) total += node.Value;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long yield_filter(int turn)
+    {
+        long total = 0;
+        foreach (Order order in OrdersOf(turn % 4)) total += order.Cents;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long counted_loop(int turn)
+    {
+        long total = 0;
+        foreach (long x in Up(10)) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long unused_parameter(int turn)
+    {
+        long total = 0;
+        foreach (long x in FirstOf(turn, 1)) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long loops_share_a_field(int turn)
+    {
+        long total = 0;
+        foreach (long x in TwoLoops(5)) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long over_an_array(int turn)
+    {
+        long total = 0;
+        foreach (long x in Elements(array)) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long over_a_list(int turn)
+    {
+        long total = 0;
+        foreach (int x in Items(numbers)) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long narrow_local(int turn)
+    {
+        long total = 0;
+        foreach (int x in Ints(10)) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long struct_method(int turn)
+    {
+        long total = 0;
+        foreach (long x in new Wide { A = turn, B = 1 }.Halves()) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long nested(int turn)
+    {
+        long total = 0;
+        foreach (long x in Evens(Evens(Up(10)))) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long iterated_twice(int turn)
+    {
+        long total = 0;
+        IEnumerable<long> source = Up(10);
+        foreach (long x in source) total += x;
+        foreach (long x in source) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long iterated_inside_itself(int turn)
+    {
+        long total = 0;
+        IEnumerable<long> source = Up(3);
+        foreach (long x in source) foreach (long y in source) total += x * y;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long kept_in_a_field(int turn)
+    {
+        long total = 0;
+        foreach (long x in kept) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long cursor_of_a_class(int turn)
+    {
+        long total = 0;
+        foreach (long x in bag) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long cursor(int turn)
+    {
+        long total = 0;
+        for (var cursor = UpCursor(10); cursor.MoveNext();) total += cursor.Current;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long cursor_over_a_list(int turn)
+    {
+        long total = 0;
+        for (var cursor = ListCursor(numbers); cursor.MoveNext();) total += cursor.Current;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long cursor_in_a_using(int turn)
+    {
+        long total = 0;
+        for (var cursor = LatchedCursor(latch); cursor.MoveNext();) total += cursor.Current;
+        return total;
+    }
+}
+
+sealed class Order { public int Customer, Cents; }
+
+struct Cell { public int X, Y; }
+
+struct Wide
+{
+    public long A, B;
+    public IEnumerable<long> Halves() { yield return A; yield return B; }
+}
+
+sealed class Bag
+{
+    public long Count;
+    public IEnumerator<long> GetEnumerator() { for (long i = 0; i < Count; i++) yield return i; }
+}
+
+sealed class Latch : IDisposable
+{
+    public long Releases;
+    public void Dispose() => Releases++;
+}
+
+sealed class Node
+{
+    public Node Parent;
+    public List<Node> Children = new();
+    public int Value;
+
+    public static Node Build(Node parent, int depth, int value)
+    {
+        var node = new Node { Parent = parent, Value = value };
+        for (int i = 0; depth > 0 && i < 2; i++) node.Children.Add(Build(node, depth - 1, value * 2 + i));
+        return node;
+    }
+
+    public IEnumerable<Node> Ancestors() { for (Node node = Parent; node != null; node = node.Parent) yield return node; }
+
+    public IEnumerable<Node> SelfAndDescendants()
+    {
+        yield return this;
+        foreach (Node child in Children) foreach (Node node in child.SelfAndDescendants()) yield return node;
+    }
+}
