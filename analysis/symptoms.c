@@ -54,6 +54,7 @@ static void hear_collection(esc_symptoms *symptoms, const esc_log_event *told) {
     if (told->signs & ESC_SIGN_HUMONGOUS) add(&symptoms->of[ESC_HUMONGOUS], told);
     if (told->signs & ESC_SIGN_METASPACE) add(&symptoms->of[ESC_METASPACE], told);
     if (told->signs & ESC_SIGN_EXPLICIT) add(&symptoms->of[ESC_EXPLICIT_GC], told);
+    if (told->event.pause_ns >= ESC_NS_PER_S) add(&symptoms->of[ESC_LONG_PAUSES], told);
     if (is_starved(told)) add(&symptoms->of[ESC_CPU_STARVED], told);
     if (told->event.kind == ESC_GC_FULL) hear_full(symptoms, told);
     if (told->event.kind == ESC_GC_STEP && strstr(told->event.cause, "Degenerated"))

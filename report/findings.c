@@ -81,6 +81,14 @@ static const advice for_much_stopped = {
     [ESCAPEMENT] = "allocate less, or collect less often with a larger --nursery.",
 };
 
+static const advice for_long_pauses = {
+    [JVM] = "keep less alive, or move to a concurrent collector such as -XX:+UseZGC.",
+    [DOTNET] = "keep less alive, and see that DOTNET_gcConcurrent is not 0.",
+    [GO] = "check for swapping and CPU limits, as Go's pauses do little work of their own.",
+    [NODE] = "keep less alive, or split it between processes.",
+    [ESCAPEMENT] = "keep less alive, or use --gc incremental.",
+};
+
 static const advice for_safepoints = {
     "if the time goes on reaching them, -XX:+SafepointTimeout -XX:SafepointTimeoutDelay=50 names the late threads; "
     "long "
@@ -135,6 +143,8 @@ static const struct {
                                 "evacuation failure", "evacuation failures", &for_evacuation},
     [ESC_DEGENERATED_GC] = {"degenerated_gc", "Memory ran out during a concurrent cycle, which had to end in a pause",
                             "degenerated collection", "degenerated collections", &for_stalls},
+    [ESC_LONG_PAUSES] = {"long_pauses", "The program was paused for a second or more at a time", "pause", "pauses",
+                         &for_long_pauses},
     [ESC_CPU_STARVED] = {"cpu_starved", "The collector was kept waiting for a CPU",
                          "pause lasted far longer than its CPU time", "pauses lasted far longer than their CPU time",
                          &for_starvation},
@@ -263,6 +273,15 @@ void esc_findings_write(const esc_log_summary *summary, const esc_review *review
 
 /* ---- Showing them ---- */
 
+static const char *opening_of(const json_t *log) {
+    if (json_array_size(esc_json_at(log, "findings"))) return "";
+    if (esc_json_number_at(log, "over_budget.count") > 0) return "Found nothing but the stops over the budget. ";
+    bool saw_everything = strcmp(esc_json_string_at(log, "leak_check.verdict"), "steady") == 0 &&
+                          json_is_true(esc_json_at(log, "pauses_logged")) &&
+                          !esc_json_number_at(log, "unreadable_lines");
+    return saw_everything ? "Found nothing wrong. " : "Found nothing, but this log cannot show everything.\n";
+}
+
 void esc_findings_show(esc_page *page, const json_t *log) {
     json_t *findings = esc_json_at(log, "findings"), *items = json_array(), *finding;
     size_t i;
@@ -274,11 +293,7 @@ void esc_findings_show(esc_page *page, const json_t *log) {
                                                     *file ? " of " : "", file, esc_json_string_at(finding, "text")));
     }
     const char *check = esc_json_string_at(log, "leak_check.text");
-    bool is_steady = strcmp(esc_json_string_at(log, "leak_check.verdict"), "steady") == 0;
-    const char *opening = json_array_size(findings) ? ""
-                          : is_steady               ? "Found nothing wrong. "
-                                                    : "Found nothing, but this log cannot show everything.\n";
-    if (*check) json_array_append_new(items, esc_text_jsonf("%s%s", opening, check));
+    if (*check) json_array_append_new(items, esc_text_jsonf("%s%s", opening_of(log), check));
     esc_page_prose(page, items);
     json_decref(items);
 }

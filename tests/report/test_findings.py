@@ -91,6 +91,7 @@ class Symptoms(ReportTest):
             ("degenerated_gc", pause(5, 7, "Degenerated GC (Mark)"), 2, "1 degenerated collection"),
             ("allocation_stalls", "[5.000s][gc] Allocation Stall (main) 43.000ms\n", 2, "43.0 ms, in the thread main"),
             ("slow_safepoints", pause(50, 2) + safepoint(50, 3000, 2990), 3, "2.99 s went on reaching it"),
+            ("long_pauses", pause(50, 1500), 2, "It took 1.50 s"),
             ("cpu_starved", starved, 2, "90.0 ms, with 10.0 ms of CPU"),
             ("lines_dropped", "[5.000s][warning][] 33 messages dropped due to async logging\n", 2, "33 messages"),
             ("time_stopped", pause(1, 600) + pause(2, 400), 2, "50.0% of 2.00 s"),
