@@ -38,7 +38,7 @@ static esc_measurement simulate(const workload *w, double slowdown, unsigned sho
     fflush(file);
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
-    esc_log *log = esc_log_new(0, false);
+    esc_log *log = esc_log_new(&(esc_log_options){0});
     esc_input *input;
     esc_log_summary summary;
     esc_error err;
