@@ -120,7 +120,7 @@ typedef struct esc_proto {
     ESC_LIST(esc_each_loop) each; /* inner before outer */
 
     /* From esc_scopes_analyse. */
-    bool shares_environments;
+    bool shares_environments, outlives_calls;
     bool is_only_called, outlives_frame; /* a local function outlives its frame if a lambda calls it */
     uint32_t order;                      /* outer functions come before inner ones */
     ESC_LIST(struct esc_scope *) scopes, needs;

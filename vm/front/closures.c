@@ -178,7 +178,8 @@ esc_arg esc_upvalue_read(esc_translator *t, int index) {
         return esc_operand_from_lua(t, upvalue->name);
     }
     if (lambda->captures[index].kind == ESC_CAPTURE_SHARED)
-        return upvalue->local->function ? esc_local_function(t, upvalue->local) : esc_environment_read(t, upvalue->local);
+        return upvalue->local->function ? esc_local_function(t, upvalue->local)
+                                        : esc_environment_read(t, upvalue->local);
     esc_arg held = captured(t, index);
     esc_type *type = held->type;
     esc_operand *value =

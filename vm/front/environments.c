@@ -148,6 +148,14 @@ void esc_environments_enter(esc_translator *t, int pc) {
     }
 }
 
+bool esc_environment_holds(const esc_translator *t, const esc_local *local) {
+    if (!local->scope || local->is_shared) return local->scope != NULL;
+    /* A generator would otherwise keep the variable twice across a yield. */
+    esc_arg held = t->slots[local->slot];
+    return t->proto->outlives_calls && held && held->type->kind != ESC_T_STRUCT && esc_type_width(held->type) &&
+           !esc_ins_is_constant(held->words[0]);
+}
+
 esc_arg esc_environment_read(esc_translator *t, const esc_local *local) {
     esc_arg environment = esc_environment_find(t, local->scope);
     esc_arg held = esc_scope_is_this(local->scope) ? environment : load(t, environment, local->field);

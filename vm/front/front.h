@@ -364,6 +364,8 @@ void esc_environments_enter(esc_translator *t, int pc);
 esc_arg esc_environment_find(esc_translator *t, const struct esc_scope *scope);
 /* The field of a closure that leads to this scope's environment. */
 const char *esc_environment_field(esc_translator *t, const struct esc_scope *scope);
+/* Whether the function that declares `local` reads it from its environment, and not from its slot. */
+bool esc_environment_holds(const esc_translator *t, const esc_local *local);
 esc_arg esc_environment_read(esc_translator *t, const esc_local *local);
 void esc_environment_write(esc_translator *t, const esc_local *local, esc_arg value);
 

@@ -57,7 +57,8 @@ INTRINSIC(bind) {
 }
 INTRINSIC(to_string) { return ESC_ARGS(t, esc_to_string(t, esc_arg_at(t, args, 0))); }
 INTRINSIC(to_number) {
-    if (esc_arg_at(t, args, 1)->type != t->program->nil) esc_refuse(t, "tonumber takes no base in VM code: it reads decimals");
+    if (esc_arg_at(t, args, 1)->type != t->program->nil)
+        esc_refuse(t, "tonumber takes no base in VM code: it reads decimals");
     return ESC_ARGS(t, esc_to_number(t, esc_arg_at(t, args, 0)));
 }
 INTRINSIC(string_is_wrapped) {

@@ -22,7 +22,7 @@ static int pending_home(esc_translator *t, esc_arg *slots, int slot, int pc) {
 esc_arg esc_slot_read(esc_translator *t, int slot) {
     esc_arg held = t->slots[slot];
     const esc_local *local = esc_proto_local(t->proto, slot, t->pc);
-    if (local && local->scope && local->is_shared) return esc_environment_read(t, local);
+    if (local && esc_environment_holds(t, local)) return esc_environment_read(t, local);
     if (local && local->function && !has_kind(held, ESC_T_CLOSURE)) return esc_local_function(t, local);
     if (!held) return esc_operand_new(t, t->program->nil);
     if (!local) return held;
@@ -84,7 +84,8 @@ void esc_slot_write(esc_translator *t, int slot, esc_arg value) {
         esc_cell_store(t, held, value, local->name);
     } else {
         esc_type *declared = local ? esc_local_type(t, local) : NULL;
-        if (declared) value = esc_convert_declared(t, value, declared, esc_arena_format(t->scratch, "'%s'", local->name));
+        if (declared)
+            value = esc_convert_declared(t, value, declared, esc_arena_format(t->scratch, "'%s'", local->name));
         /* In `v.x, v = 1, w` the field belongs to the struct that is being replaced. */
         for (int above = slot + 1; local && has_kind(held, ESC_T_STRUCT) && above < t->proto->slot_count; above++)
             if (pending_home(t, t->slots, above, t->pc) == slot)

@@ -51,7 +51,7 @@ static esc_proto *defined_function(const esc_proto *proto, const esc_local *loca
 }
 
 static void find_local_functions(esc_proto *proto) {
-    EACH_LOCAL (local, proto) {
+    EACH_LOCAL(local, proto) {
         local->function = defined_function(proto, local);
         for (int pc = local->start; local->function && pc < local->end; pc++)
             if (esc_bytecode_reads(proto, &proto->code[pc], local->slot) && !fetches_callee(proto, pc))
@@ -96,6 +96,7 @@ static bool ends_function(const esc_proto *proto, int end) {
 }
 
 static bool is_break(const esc_proto *proto, int pc) {
+    if (proto->code[pc].op != BC_JMP) return false;
     int target = proto->code[pc].target;
     for (const esc_bytecode *bc = proto->code + 1; bc < proto->code + pc; bc++) {
         bool is_each = bc->op == BC_JMP && proto->code[bc->target].op == BC_ITERC;
@@ -105,34 +106,37 @@ static bool is_break(const esc_proto *proto, int pc) {
     return false;
 }
 
-/* Whether the instruction at `pc` is the one that enters or skips the block that ends at `end`: a condition, the jump
- * over an else, or the head of a while or repeat. LuaJIT threads jumps, so it may go where the block's end does. */
-static bool opens_block(const esc_proto *proto, int pc, int end) {
+/* Whether the instruction at `pc` leads past the block that ends at `end`. Unless it is a break, it opens that block: a
+ * condition, the jump over an else, or the head of a loop. LuaJIT threads jumps, so it may go where that end does. */
+static bool skips_block(const esc_proto *proto, int pc, int end) {
     const esc_bytecode *bc = &proto->code[pc];
     if (bc->op != BC_LOOP && !jumps(bc)) return false;
-    if (bc->op == BC_JMP && is_break(proto, pc)) return false;
     if (bc->target == end + 1) return true;
     for (const esc_bytecode *closing = &proto->code[end];; closing++) {
         if (closing->op == BC_JMP) return bc->target == closing->target;
-        if (closing->op != BC_LOOP || &proto->code[closing->target] != closing + 1) return false; /* it closes no block */
+        if (closing->op != BC_LOOP || &proto->code[closing->target] != closing + 1)
+            return false; /* it closes no block */
     }
 }
 
 static esc_scope block_of(const esc_proto *proto, const esc_local *local) {
     const esc_local *first = local, *outside = NULL;
-    EACH_LOCAL (other, proto) {
+    EACH_LOCAL(other, proto) {
         if (other->end == local->end && other->start < first->start && other->slot < local->slot) first = other;
         if (other->end > local->end && other->start <= local->start) outside = other;
     }
     if (ends_function(proto, local->end)) return (esc_scope){.start = 0, .end = local->end};
 
     /* The variable of a for belongs to the loop's body. */
-    bool is_in_for = outside && outside > proto->locals.at && *outside[-1].name == '(' && outside->end == local->end + 1;
-    if (is_in_for && *outside->name != '(' && !has_jump(proto, outside->start, first->start, outside->end, outside->end))
+    bool is_in_for =
+        outside && outside > proto->locals.at && *outside[-1].name == '(' && outside->end == local->end + 1;
+    if (is_in_for && *outside->name != '(' &&
+        !has_jump(proto, outside->start, first->start, outside->end, outside->end))
         return (esc_scope){.start = outside->start, .end = outside->end};
 
     for (int pc = first->start - 1; pc >= MAX(outside ? outside->start : 0, 1); pc--)
-        if (opens_block(proto, pc, local->end)) return (esc_scope){.start = pc + 1, .end = local->end};
+        if (skips_block(proto, pc, local->end) && !is_break(proto, pc))
+            return (esc_scope){.start = pc + 1, .end = local->end};
     return (esc_scope){.start = first->start, .end = local->end}; /* a `do` leaves no trace */
 }
 
@@ -163,7 +167,7 @@ static void add_variable(analysis *a, esc_proto *proto, esc_local *local) {
 }
 
 static void find_scopes(analysis *a, esc_proto *proto) {
-    EACH_LOCAL (local, proto) {
+    EACH_LOCAL(local, proto) {
         if (local->function) local->function->is_only_called = true;
         if (local->is_captured && !local->function) add_variable(a, proto, local);
     }
@@ -236,6 +240,7 @@ static void link_needs(esc_proto *proto) {
 void esc_scopes_analyse(esc_arena *arena, esc_proto *proto, bool outlives_calls) {
     if (proto->shares_environments) return;
     analysis a = {arena};
+    proto->outlives_calls = outlives_calls;
     for (uint32_t i = 0; i < proto->upvalues.count; i++) proto->upvalues.at[i].of_script = (int)i + 1;
     visit(&a, proto);
     for (uint32_t i = 0; i < a.protos.count; i++) find_scopes(&a, a.protos.at[i]);
@@ -244,8 +249,8 @@ void esc_scopes_analyse(esc_arena *arena, esc_proto *proto, bool outlives_calls)
         a.protos.at[i]->shares_environments = true;
         a.protos.at[i]->outlives_frame = !a.protos.at[i]->is_only_called;
     }
-    EACH_LOCAL (local, proto)
-        if (local->function && outlives_calls) local->function->outlives_frame = true;
+    EACH_LOCAL(local, proto)
+    if (local->function && outlives_calls) local->function->outlives_frame = true;
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t i = 0; i < a.protos.count; i++) changed |= propagate_needs(&a, a.protos.at[i]);

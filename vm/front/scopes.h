@@ -19,7 +19,7 @@ typedef struct esc_scope {
     uint32_t index; /* among its function's scopes, which come outer before inner */
     ESC_LIST(esc_local *) variables;
     bool is_on_heap;
-    bool restarts; /* its first instruction declares its variable, and a goto inside it leads back there */
+    bool restarts;           /* its first instruction declares its variable, and a goto inside it leads back there */
     struct esc_scope *outer; /* the scope whose environment this one points at, if a lambda needs that */
 } esc_scope;
 

@@ -99,9 +99,11 @@ static const esc_local *initialised_local(const esc_translator *t) {
     const esc_bytecode *call = &proto->code[t->pc];
     if ((call->op != BC_CALL && call->op != BC_CALLM) || call->b < 2) return NULL;
     for (int pc = t->pc + 1; pc <= proto->length; pc++) {
-        for (const esc_local *local = proto->locals.at; local && local < proto->locals.at + proto->locals.count; local++)
+        for (const esc_local *local = proto->locals.at; local && local < proto->locals.at + proto->locals.count;
+             local++)
             if (local->start == pc && local->slot == call->a && *local->name != '(') return local;
-        for (const esc_local *local = proto->locals.at; local && local < proto->locals.at + proto->locals.count; local++)
+        for (const esc_local *local = proto->locals.at; local && local < proto->locals.at + proto->locals.count;
+             local++)
             if (local->start == pc && local->end == pc) return local; /* an empty scope does not tell its slot */
         if (esc_bytecode_writes(&proto->code[pc], call->a)) break;
     }

@@ -79,7 +79,7 @@ check.holds("every_store_to_a_var_converts", function(n)
 end)
 
 check.returns("a_var_holds_any_class_of_its_interface", 49 + 7, function(n)
-  local shape, total = vm.var(Shape, nil), 0
+  local shape, total = vm.var(Shape, nil), 0 -- luacheck: ignore 311
   for i = 1, 2 do
     if i == 1 then shape = Square { side = n } else shape = Plot { size = n } end
     total = total + shape:area()

@@ -187,15 +187,9 @@ static void apply_summary(esc_graph *graph, const esc_ins *call, const esc_ins *
     }
 }
 
-/* The code behind a delegate reads its target, and never keeps the delegate itself. One that holds more than a target
- * has a struct in it, which that code may change. */
-static bool invokes_delegate(const esc_graph *graph, const esc_ins *call) {
-    const esc_model *model = &graph->program->model;
+/* The code behind a delegate never keeps the delegate itself, though it may change a struct that is copied into it. */
+static bool invokes_delegate(const esc_model *model, const esc_ins *call) {
     if (!model->delegate_bytes || !model->stack.delegates) return false;
-    ESC_EACH_BIT (id, graph->points_to[call->args[0]->id]) {
-        const esc_node *node = &graph->nodes.at[id];
-        if (node->kind == ESC_NODE_ALLOCATION && node->allocation->type->leaves.count > 1) return false;
-    }
     const esc_selector *selector = call->op == ESC_OP_CALL ? call->callee->selector : call->selector;
     if (selector) return selector->owner->kind == ESC_T_FUNC;
     return call->callee->closure->is_delegate && call->callee->closure->leaves.count;
@@ -205,7 +199,11 @@ static void visit_call(esc_graph *graph, const esc_ins *call) {
     const esc_model *model = &graph->program->model;
     for (uint32_t i = 0; i < call->arg_count; i++) {
         const esc_ins *arg = call->args[i];
-        if (!esc_ins_is_ref(arg) || (i == 0 && invokes_delegate(graph, call))) continue;
+        if (!esc_ins_is_ref(arg)) continue;
+        if (i == 0 && invokes_delegate(model, call)) {
+            ESC_EACH_BIT (id, graph->points_to[arg->id]) set_flag(graph, &graph->nodes.at[id].is_exposed);
+            continue;
+        }
         if (model->stack.summaries)
             apply_summary(graph, call, arg, esc_call_summary(call, i));
         else
