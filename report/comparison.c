@@ -169,7 +169,6 @@ static esc_status fail_to_pair(const esc_comparison *c, size_t side, esc_error *
 }
 
 static esc_status compare_results(esc_comparison *c, esc_error *err) {
-    if (c->options->skip_ns) return esc_fail(err, ESC_E_INPUT, "--skip applies to GC logs, not to result files");
     json_t *pairs = json_object(), *identities = json_array(), *pair;
     const char *key;
     esc_status status = group_rows(c, pairs, err);
@@ -199,7 +198,7 @@ static esc_status compare(esc_comparison *c, esc_error *err) {
     const char *const *paths = c->options->paths;
     esc_status status = ESC_OK;
     for (size_t side = 0; side < c->options->side_count && status == ESC_OK; side++)
-        status = esc_saved_load(paths[side], c->options->skip_ns, &c->sides[side], err);
+        status = esc_saved_load(paths[side], &c->options->logs, &c->sides[side], err);
     if (status != ESC_OK) return status;
     bool are_logs = c->sides[0].are_logs;
     for (size_t side = 1; side < c->options->side_count; side++)

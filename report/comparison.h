@@ -13,7 +13,7 @@ typedef struct {
     double threshold_percent;
     const char *const *ignore; /* left out when pairing rows: case, params, model, gc, tier or a parameter's name */
     size_t ignore_count;
-    int64_t skip_ns; /* of each log; 0 for none */
+    esc_saved_options logs;
 } esc_comparison_options;
 
 typedef struct {

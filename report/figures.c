@@ -181,6 +181,7 @@ static const esc_key other_stops[] = {
 
 static const esc_key log_summary[] = {
     KEY("file", esc_log_summary, file, TEXT),
+    KEY("process", esc_log_summary, process, TEXT),
     KEY("log_format", esc_log_summary, format, TEXT),
     KEY("collector", esc_log_summary, collector, TEXT),
     KEY("pauses_logged", esc_log_summary, pauses_logged, BOOL),

@@ -1,5 +1,9 @@
 #include "report/saved.h"
 
+#include "analysis/logs/loader.h"
+#include "analysis/logs/nettrace.h"
+#include "analysis/logs/scan.h"
+#include "base/arena.h"
 #include "report/document.h"
 #include "report/figures.h"
 
@@ -11,10 +15,12 @@
 
 enum { MAX_DOCUMENT_MIB = 64 };
 
-/* A log may also begin with a line of JSON, its program's own; but then more follows the first value. */
+/* A log may also begin with a line of JSON, its program's own; but then more follows the first value.
+ * A log store's export is one value too, but it has collections and no summary of them. */
 static bool is_document(const char *start) {
     start += strspn(start, " \t\n");
     if (*start != '{' || !strchr("\"}", start[1 + strspn(start + 1, " \t\n")])) return false;
+    if (esc_looks_like_collection(start) && !strstr(start, "\"pause_ms\"")) return false;
     json_error_t error;
     json_t *value = json_loads(start, 0, &error);
     json_decref(value);
@@ -36,13 +42,18 @@ static size_t supply(void *buffer, size_t capacity, void *context) {
     return from->bytes >> 20 >= MAX_DOCUMENT_MIB ? (size_t)-1 : length;
 }
 
-static esc_status add_run(esc_saved *runs, bool is_log, json_t *run, const char *name, esc_error *err) {
-    bool mixed = json_array_size(runs->runs) && runs->are_logs != is_log;
-    json_array_append_new(runs->runs, run);
+static esc_status check_kind(esc_saved *runs, bool is_log, const char *name, esc_error *err) {
+    if (json_array_size(runs->runs) && runs->are_logs != is_log)
+        return esc_fail(err, ESC_E_INPUT, "%s is a %s, unlike the files before it in its folder", name,
+                        is_log ? "GC log" : "result file");
     runs->are_logs = is_log;
-    return mixed ? esc_fail(err, ESC_E_INPUT, "%s is a %s, unlike the files before it in its folder", name,
-                            is_log ? "GC log" : "result file")
-                 : ESC_OK;
+    return ESC_OK;
+}
+
+static esc_status add_run(esc_saved *runs, bool is_log, json_t *run, const char *name, esc_error *err) {
+    esc_status status = check_kind(runs, is_log, name, err);
+    json_array_append_new(runs->runs, run);
+    return status;
 }
 
 /* A figure of the wrong type would otherwise pass for one that was not measured. */
@@ -98,20 +109,41 @@ static esc_status load_document(esc_input *input, esc_saved *runs, esc_error *er
     return status;
 }
 
-static esc_status load_file(const char *path, int64_t skip_ns, esc_saved *runs, esc_error *err) {
+static void add_log(void *summaries, esc_log *log, const esc_log_summary *summary) {
+    json_array_append_new(summaries, esc_figures_of_log(summary));
+    esc_log_free(log);
+}
+
+static esc_loader loader_into(json_t *summaries, const esc_saved_options *options) {
+    return (esc_loader){
+        .options = {.stretch = options->stretch}, .merge = options->merge, .deliver = add_log, .context = summaries};
+}
+
+static bool holds_document(esc_input *input) {
+    if (esc_nettrace_starts(esc_input_bytes(input))) return false; /* and reading it as text would spoil it */
+    if (strncmp(esc_input_peek(input), "\xEF\xBB\xBF", 3) == 0) esc_input_take(input, 3);
+    return is_document(esc_input_peek_far(input));
+}
+
+static esc_status load_file(const char *path, const esc_saved_options *options, esc_saved *runs, esc_error *err) {
     esc_input *input;
     esc_status status = esc_input_open(path, &input, err);
     if (status != ESC_OK) return status;
-    if (strncmp(esc_input_peek(input), "\xEF\xBB\xBF", 3) == 0) esc_input_take(input, 3);
-    if (is_document(esc_input_peek(input))) return load_document(input, runs, err);
-    const char *name = esc_input_name(input);
-    esc_log *log = esc_log_new(&(esc_log_options){.skip_ns = skip_ns});
-    esc_log_summary summary;
-    status = esc_log_read(log, input, err);
-    if (status == ESC_OK && (status = esc_log_finish(log, name, 0, &summary, err)) != ESC_OK)
+    const char *name = esc_input_name(input), *narrowing = esc_stretch_option(&options->stretch);
+    if (holds_document(input)) {
+        status = load_document(input, runs, err);
+        if (status != ESC_OK || !narrowing) return status;
+        return esc_fail(err, ESC_E_INPUT, "%s applies to GC logs, not to result files such as %s", narrowing, name);
+    }
+
+    json_t *summaries = json_array();
+    esc_loader loader = loader_into(summaries, options);
+    status = esc_load_input(&loader, input, path, err);
+    if (status != ESC_OK && strstr(err->message, "not a GC log"))
         esc_error_append(err, ". Nor is it a result file, which is one JSON object in UTF-8");
-    if (status == ESC_OK) status = add_run(runs, true, esc_figures_of_log(&summary), name, err);
-    esc_log_free(log);
+    if (status == ESC_OK) status = check_kind(runs, true, name, err);
+    json_array_extend(runs->runs, summaries);
+    json_decref(summaries);
     return status;
 }
 
@@ -122,20 +154,32 @@ static bool is_folder(const char *path) {
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
-esc_status esc_saved_load(const char *path, int64_t skip_ns, esc_saved *runs, esc_error *err) {
+esc_status esc_saved_load(const char *path, const esc_saved_options *options, esc_saved *runs, esc_error *err) {
     *runs = (esc_saved){.runs = json_array()};
-    if (!is_folder(path)) return load_file(path, skip_ns, runs, err);
+    if (esc_stretch_check(&options->stretch, err) != ESC_OK) return ESC_E_INPUT;
+    if (!is_folder(path)) return load_file(path, options, runs, err);
     struct dirent **entries;
     int count = scandir(path, &entries, is_visible, versionsort);
     if (count < 0) return esc_fail(err, ESC_E_INPUT, "cannot read %s: %s", path, strerror(errno));
-    esc_status status = ESC_OK;
+    esc_arena arena = {0};
+    ESC_LIST(const char *) files = {0};
     for (int i = 0; i < count; i++) {
-        char file[PATH_MAX + NAME_MAX + 2];
-        snprintf(file, sizeof file, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
-        if (status == ESC_OK && !is_folder(file)) status = load_file(file, skip_ns, runs, err);
+        const char *file =
+            esc_arena_format(&arena, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
+        if (!is_folder(file)) ESC_PUSH(&arena, files, file);
         free(entries[i]);
     }
     free(entries);
+
+    esc_status status = ESC_OK;
+    if (options->merge && files.count) {
+        esc_loader loader = loader_into(runs->runs, options);
+        runs->are_logs = true;
+        status = esc_load_files(&loader, files.at, files.count, err);
+    }
+    for (size_t i = 0; i < files.count && !options->merge && status == ESC_OK; i++)
+        status = load_file(files.at[i], options, runs, err);
+    esc_arena_release(&arena);
     if (status == ESC_OK && !json_array_size(runs->runs))
         return esc_fail(err, ESC_E_INPUT, "the folder %s holds no result files or GC logs", path);
     return status;

@@ -2,6 +2,7 @@
 #ifndef ESC_REPORT_SAVED_H
 #define ESC_REPORT_SAVED_H
 
+#include "analysis/logs/stretch.h"
 #include "report/report.h"
 
 typedef struct {
@@ -9,8 +10,13 @@ typedef struct {
     json_t *runs; /* each a log's summary, or { file, results } */
 } esc_saved;
 
+typedef struct {
+    esc_stretch stretch;
+    bool merge; /* a folder is one rotated log */
+} esc_saved_options;
+
 /* A log becomes the summary that `log --format json` would save, so that the two compare alike.
  * The caller releases `runs`, even after a failure. */
-esc_status esc_saved_load(const char *path, int64_t skip_ns, esc_saved *runs, esc_error *err);
+esc_status esc_saved_load(const char *path, const esc_saved_options *options, esc_saved *runs, esc_error *err);
 
 #endif

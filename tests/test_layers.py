@@ -24,7 +24,8 @@ USES = {
     "driver/cli/": ["driver/lua/"],
 }
 # The parts that may include each of these libraries' headers.
-LIBRARIES = {"llvm": "vm/native/", "gc/gc": "gc/", "gc.h": "gc/", "jansson": ("report/", "driver/")}
+LIBRARIES = {"llvm": "vm/native/", "gc/gc": "gc/", "gc.h": "gc/", "jansson": ("analysis/logs/", "report/", "driver/"),
+             "archive": "analysis/logs/"}
 
 
 def part_of(path):
@@ -42,7 +43,7 @@ def faults(path, text):
         if part_of(included) not in reachable(part) or is_private:
             yield f"{path} includes {included}"
     for included in re.findall(r"^#include <(.*)>", text, re.MULTILINE):
-        if any(included.startswith(library) and not part.startswith(owner) for library, owner in LIBRARIES.items()):
+        if any(included.startswith(library) and not path.startswith(owner) for library, owner in LIBRARIES.items()):
             yield f"{path} includes {included}"
 
 

@@ -34,13 +34,13 @@ typedef struct {
     int64_t date_ns;                     /* of the start, since 1970 */
     int64_t heap_limit_bytes;            /* the most that the heap may grow to */
     int64_t user_ns, system_ns, real_ns; /* of a pause; HotSpot gives them to 10 ms */
-    int64_t reach_ns;                    /* of a safepoint: how long the threads took to stop */
+    int64_t reach_ns;                    /* of a safepoint, or a pause of .NET: how long the threads took to stop */
     int64_t inner_pause_ns;              /* of a safepoint: how much of it was also told as pauses */
     int64_t dropped_lines;
 } esc_log_event;
 
-/* It hears only the events that count, so none that --skip leaves out. Those of one type come in order, but a pause
- * comes late, because the lines after it may still amend it. An event's `cause` lasts only for the call. */
+/* It hears only the events that count, so none outside the stretch that is wanted. Those of one type come in order, but
+ * a pause comes late, because the lines after it may still amend it. An event's `cause` lasts only for the call. */
 typedef struct {
     void *(*open)(const void *context); /* makes the state for one log; a file may hold several */
     void (*hear)(void *state, const esc_log_event *event);

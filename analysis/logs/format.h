@@ -7,10 +7,34 @@
 #include "analysis/logs/scan.h"
 
 typedef struct {
+    int64_t uptime_ns, date_ns; /* either may be ESC_UNMEASURED */
+} esc_stamp;
+
+#define ESC_NO_STAMP ((esc_stamp){ESC_UNMEASURED, ESC_UNMEASURED})
+
+/* When the process started, or ESC_UNMEASURED. */
+static inline int64_t esc_birth_ns(esc_stamp stamp) {
+    return stamp.uptime_ns >= 0 && stamp.date_ns > stamp.uptime_ns ? stamp.date_ns - stamp.uptime_ns : ESC_UNMEASURED;
+}
+
+/* A line's two clocks are read one after the other, and its thread may be put off between them. */
+static inline bool esc_is_same_birth(int64_t a_ns, int64_t b_ns) { return llabs(a_ns - b_ns) < 50 * ESC_NS_PER_MS; }
+
+/* What a line tells of where it belongs, without the lines around it. */
+typedef struct {
+    esc_stamp stamp;
+    int64_t number; /* of its collection, or ESC_UNMEASURED */
+    bool is_pause, starts_run;
+    bool may_name_thread; /* where a pid would stand */
+} esc_line_facts;
+
+typedef struct {
     const char *name;
     size_t state_bytes; /* zeroed before the first line */
     /* Whether the line is unmistakably of this format. */
     bool (*recognises)(const char *line);
+    /* Fills in what it can, for a line that it recognises. */
+    void (*describe)(const char *line, esc_line_facts *facts);
     /* Returns false for a line that means nothing to it. */
     bool (*read)(esc_log *log, void *state, const char *line);
     void (*finish)(esc_log *log, void *state); /* optional */
@@ -20,18 +44,21 @@ extern const esc_log_format esc_unified_format, esc_jdk8_format, esc_go_format, 
 
 enum { ESC_CAUSE_BYTES = 128 };
 
-typedef struct {
-    int64_t uptime_ns, date_ns; /* either may be ESC_UNMEASURED */
-} esc_stamp;
+/* Returns false if no format recognises the line. */
+bool esc_log_facts_of(const char *line, esc_line_facts *facts);
+/* Whether the same process could have written this line next. */
+bool esc_log_carries_on(const esc_log *log, const esc_line_facts *facts);
 
-#define ESC_NO_STAMP ((esc_stamp){ESC_UNMEASURED, ESC_UNMEASURED})
+/* For a format that is not made of lines. The file's name must last as long as the reading does. */
+void esc_log_adopt(esc_log *log, const esc_log_format *format);
+void esc_log_move_to(esc_log *log, const char *file, int64_t line);
 
 /* Moves the log's clock and returns its reading, if the stamp has one. A clock that jumps back means a restart. */
 int64_t esc_log_tick(esc_log *log, esc_stamp stamp);
 /* Whether a stamp needs its date although it has an uptime. */
 bool esc_log_wants_date(const esc_log *log);
-/* Several clocks are interleaved, so no figure can rest on them. */
-void esc_log_distrust_clock(esc_log *log);
+/* Several clocks are interleaved, so no figure can rest on them. `why` is a static string for the note. */
+void esc_log_distrust_clock(esc_log *log, const char *why);
 /* A new process starts here. */
 void esc_log_restart(esc_log *log);
 

@@ -54,6 +54,7 @@ static bool read_line(esc_log *log, void *state, const char *line) {
     esc_log_interval(log, ESC_LOG_CONCURRENT, "mark", marked_ns, marking_ns);
     esc_log_event *last = esc_log_pause(log, ESC_GC_STEP, forced ? "mark termination (forced)" : "mark termination",
                                         marked_ns, second_ns, read_sizes(at));
+    if (find_cycle(at, &number)) esc_log_unreadable(log); /* lines were joined */
     if (last && forced) last->signs = ESC_SIGN_EXPLICIT;
     return true;
 }
@@ -63,4 +64,10 @@ static bool recognises(const char *line) {
     return find_cycle(line, &number);
 }
 
-const esc_log_format esc_go_format = {"go-gctrace", 0, recognises, read_line};
+static void describe(const char *line, esc_line_facts *facts) {
+    uint64_t number;
+    const char *at = find_cycle(line, &number);
+    esc_scan_time(&at, ESC_NS_PER_S, &facts->stamp.uptime_ns);
+}
+
+const esc_log_format esc_go_format = {"go-gctrace", 0, recognises, describe, read_line};

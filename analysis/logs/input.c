@@ -1,50 +1,44 @@
 #include "analysis/logs/input.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-#include <zlib.h>
+#include "analysis/logs/scan.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 
-enum { ESCAPE = 0x1B, BUFFER_BYTES = 128 * 1024, KEPT_OF_LONG_LINE = 16 * 1024 };
+enum { ESCAPE = 0x1B, BUFFER_BYTES = ESC_MAX_LINE_BYTES, KEPT_OF_LONG_LINE = 16 * 1024, LEAST_ROOM_BYTES = 512 };
 
 struct esc_input {
-    const char *name;
-    gzFile file;
-    bool ended, after_cr;
-    bool plain;                /* nothing in the buffer needs strip_styling */
-    int failure, system_error; /* zlib's code, and errno if that is Z_ERRNO */
-    char *at, *end;            /* the untaken part of `buffer`; *end is NUL */
+    esc_bytes *bytes;
+    bool ended, after_cr, lost_collections;
+    bool plain;     /* nothing in the buffer needs strip_styling */
+    char *at, *end; /* the untaken part of `buffer`; *end is NUL */
     char buffer[BUFFER_BYTES + 1];
 };
 
-esc_status esc_input_open(const char *path, esc_input **input, esc_error *err) {
-    bool standard = strcmp(path, "-") == 0;
-    gzFile file = standard ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
-    const char *name = standard ? "standard input" : path;
-    if (!file) return esc_fail(err, ESC_E_INPUT, "cannot read %s: %s", name, strerror(errno));
-    *input = esc_checked(calloc(1, sizeof **input));
-    (*input)->name = name;
-    (*input)->file = file;
-    (*input)->at = (*input)->end = (*input)->buffer;
-    return ESC_OK;
+esc_input *esc_input_over(esc_bytes *bytes) {
+    esc_input *input = esc_checked(calloc(1, sizeof *input));
+    input->bytes = bytes;
+    input->at = input->end = input->buffer;
+    return input;
 }
 
-esc_status esc_input_close(esc_input *input, esc_error *err) {
-    esc_status status = ESC_OK;
-    if (input->failure != Z_OK && !esc_input_was_cut(input))
-        status = esc_fail(err, ESC_E_INPUT, "cannot read %s: %s", input->name,
-                          input->failure == Z_ERRNO ? strerror(input->system_error) : "its gzip data is damaged");
-    gzclose(input->file);
-    free(input);
+esc_status esc_input_open(const char *path, esc_input **input, esc_error *err) {
+    esc_bytes *bytes;
+    esc_status status = esc_bytes_open(path, &bytes, err);
+    if (status == ESC_OK) *input = esc_input_over(bytes);
     return status;
 }
 
-const char *esc_input_name(const esc_input *input) { return input->name; }
+esc_status esc_input_close(esc_input *input, esc_error *err) {
+    esc_bytes *bytes = input->bytes;
+    free(input);
+    return esc_bytes_close(bytes, err);
+}
 
-bool esc_input_was_cut(const esc_input *input) { return input->failure == Z_BUF_ERROR; }
+esc_bytes *esc_input_bytes(const esc_input *input) { return input->bytes; }
+
+const char *esc_input_name(const esc_input *input) { return esc_bytes_name(input->bytes); }
+
+bool esc_input_lost_collections(const esc_input *input) { return input->lost_collections; }
 
 /* Leaves the bytes from `from` to `end` without NUL, and with LF as the only line end. Returns their new end. */
 static char *clean(esc_input *input, char *from, char *end) {
@@ -70,23 +64,26 @@ static char *clean(esc_input *input, char *from, char *end) {
 
 static void refill(esc_input *input) {
     size_t kept = (size_t)(input->end - input->at);
-    if (kept > KEPT_OF_LONG_LINE) kept = KEPT_OF_LONG_LINE;
+    if (kept > BUFFER_BYTES - LEAST_ROOM_BYTES) {
+        kept = KEPT_OF_LONG_LINE;
+        input->lost_collections = input->lost_collections || esc_looks_like_collection(input->at);
+    }
     input->at = memmove(input->buffer, input->end - kept, kept);
     input->end = input->at + kept;
-    int length = gzread(input->file, input->end, (unsigned)(BUFFER_BYTES - kept));
-    if (length > 0) {
-        input->end = clean(input, input->end, input->end + length);
-    } else {
-        input->ended = true;
-        input->system_error = errno;
-        gzerror(input->file, &input->failure);
-    }
+    size_t length = esc_bytes_read(input->bytes, input->end, BUFFER_BYTES - kept);
+    input->ended = length == 0;
+    input->end = clean(input, input->end, input->end + length);
     *input->end = '\0';
     input->plain = !strchr(input->at, ESCAPE) && !strchr(input->at, NO_BREAK_SPACE[0]);
 }
 
 const char *esc_input_peek(esc_input *input) {
     while (input->at == input->end && !input->ended) refill(input);
+    return input->at;
+}
+
+const char *esc_input_peek_far(esc_input *input) {
+    while (input->end - input->at < BUFFER_BYTES / 2 && !input->ended) refill(input);
     return input->at;
 }
 
@@ -109,15 +106,21 @@ static char *strip_styling(char *line) {
     return to;
 }
 
-const char *esc_input_line(esc_input *input) {
+static size_t trim(char *line, char *end) {
+    while (end > line && (end[-1] == ' ' || end[-1] == '\t')) end--;
+    *end = '\0';
+    return (size_t)(end - line);
+}
+
+size_t esc_input_tidy(char *line) { return trim(line, strip_styling(line)); }
+
+const char *esc_input_line(esc_input *input, size_t *length) {
     char *line_end;
     while ((line_end = strchrnul(input->at, '\n')) == input->end && !input->ended) refill(input);
     if (input->at == input->end) return NULL;
     char *line = input->at;
     input->at = line_end + (line_end < input->end);
     *line_end = '\0';
-    if (!input->plain) line_end = strip_styling(line);
-    while (line_end > line && (line_end[-1] == ' ' || line_end[-1] == '\t')) line_end--;
-    *line_end = '\0';
+    *length = input->plain ? trim(line, line_end) : esc_input_tidy(line);
     return line;
 }

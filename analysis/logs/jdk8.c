@@ -194,6 +194,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
     jdk8_state *state = opaque;
     if (is_class_histogram_row(line)) return state->depth;
     if (read_remarks(log, state, line)) return true;
+    bool in_pause = state->depth;
     bool ours = state->depth || (line[0] == '[' && line[1] >= 'A' && line[1] <= 'Z') || is_banner(line);
     for (const char *at = line; (at = state->depth ? strpbrk(at, "[]>") : strchr(at, '[')); at++) {
         const char *label = *at == '[' ? pause_label(at) : NULL;
@@ -203,7 +204,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
                              (*label != '(' ? *label != 'p' : esc_starts_with(label, "(CMS Final"));
         if (label && !inside_remark) {
             open_pause(log, state, line, at, label);
-            ours = true;
+            ours = in_pause = true;
         } else if (!state->depth) {
             read_g1_sizes(log, at);
             if (state->cpu_times_due && esc_starts_with(at, "[Times: ")) esc_hotspot_read_cpu_times(log, at);
@@ -219,8 +220,13 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         }
     }
     if (state->depth && strstr(line, "romotion failed")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
+    /* The end of a pause whose start was not understood */
+    if (!in_pause && (*line == ',' || strstr(line, "K->")) && strstr(line, " secs]") && !strstr(line, "concurrent-")) {
+        esc_log_unreadable(log);
+        return true;
+    }
     if (ours) esc_log_guess_collector(log, line);
-    return ours;
+    return ours || strstr(line, "[GC concurrent-");
 }
 
 static void finish(esc_log *log, void *opaque) {
@@ -237,4 +243,10 @@ static bool recognises(const char *line) {
     return in_other_text ? strstr(line, " secs]") != NULL : is_banner(line);
 }
 
-const esc_log_format esc_jdk8_format = {"jdk8", sizeof(jdk8_state), recognises, read_line, finish};
+static void describe(const char *line, esc_line_facts *facts) {
+    const char *at = strchr(line, '[');
+    while (at && !pause_label(at)) at = strchr(at + 1, '[');
+    if (at) facts->stamp = read_stamp(line, at);
+}
+
+const esc_log_format esc_jdk8_format = {"jdk8", sizeof(jdk8_state), recognises, describe, read_line, finish};

@@ -1,24 +1,34 @@
-/* analysis/logs/log.h: reads a GC log of any known format into the statistics that a run has. */
+/* analysis/logs/log.h: one process's GC log, of any known format, as the statistics that a run has.
+ * loader.h makes logs from files. */
 #ifndef ESC_ANALYSIS_LOGS_LOG_H
 #define ESC_ANALYSIS_LOGS_LOG_H
 
 #include "analysis/logs/event.h"
-#include "analysis/logs/input.h"
+#include "analysis/logs/line.h"
+#include "analysis/logs/stretch.h"
 #include "analysis/pauses.h"
 
 typedef struct esc_log esc_log;
 
 typedef struct {
-    int64_t skip_ns; /* events this early in each run are left out */
+    esc_stretch stretch;
     bool keep_events;
     esc_log_listener listener; /* optional */
+    /* Optional, and called with each pause as the listener hears it. */
+    void (*show_pause)(const void *context, const esc_log_event *pause);
+    const void *show_context;
 } esc_log_options;
 
 esc_log *esc_log_new(const esc_log_options *options);
 void esc_log_free(esc_log *log);
 
-/* Continues the log with the rest of `input`, and closes that. */
-esc_status esc_log_read(esc_log *log, esc_input *input, esc_error *err);
+/* Fails if the log passes a limit. */
+esc_status esc_log_read_line(esc_log *log, const esc_line *line, esc_error *err);
+/* Counts the pause that is held back in case later lines amend it. */
+void esc_log_release_pause(esc_log *log);
+void esc_log_note(esc_log *log, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* It is the `ordinal`-th of `count` in its file. The name may be empty. */
+void esc_log_name_process(esc_log *log, const char *name, size_t ordinal, size_t count);
 
 enum { ESC_MAX_NOTES = 16 };
 
@@ -30,6 +40,7 @@ typedef struct {
 /* docs/logs.md says what each figure means. The strings last as long as the log. */
 typedef struct {
     const char *file, *format, *collector; /* the collector may be NULL */
+    const char *process;                   /* NULL unless its file has several */
     bool pauses_logged;
     double runs, unreadable_lines, skipped_pauses;
     struct {
@@ -43,16 +54,12 @@ typedef struct {
     void *heard; /* the listener's state for this log, or NULL */
 } esc_log_summary;
 
-/* Ends the log. Fails if it was no GC log. */
-esc_status esc_log_finish(esc_log *log, const char *name, int64_t budget_ns, esc_log_summary *summary, esc_error *err);
+/* Fails if the log's figures would be false. */
+esc_status esc_log_end(esc_log *log, const char *name, esc_error *err);
+/* Once, after it has ended. */
+void esc_log_summarise(esc_log *log, const char *file, int64_t budget_ns, esc_log_summary *summary);
 
 /* Every pause, if they were kept. */
 const esc_log_event *esc_log_events(const esc_log *log, size_t *count);
-
-/* What can tell where a file belongs in a rotated set; the best comes first. */
-enum { ESC_LOG_BY_DATE, ESC_LOG_BY_UPTIME, ESC_LOG_BY_NUMBER, ESC_LOG_MEASURES };
-
-/* Reads the start of `input`, and closes it. A measure that the file lacks is ESC_UNMEASURED. */
-esc_status esc_log_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES], esc_error *err);
 
 #endif

@@ -23,6 +23,8 @@ typedef struct {
     bool has_phases;          /* so the length of a whole cycle would count its concurrent time twice */
     unsigned signs;           /* of the next pause */
     uint64_t fullest_percent; /* of ZGC's heap; above 100 once the log has stated the limit */
+    bool in_pause;
+    uint64_t begun_id;
     int64_t region_bytes;
     struct {
         bool known, exact;
@@ -342,7 +344,7 @@ static const char *find_tags(const char *line, const char **message) {
         if (at[1] == 'g' && at[2] == 'c' && at[3] && strchr(",] ", at[3])) tags = at + 1;
         at = strchr(at, ']');
         if (!at) break;
-        if (at[1] == '[' || (!tags && *line != '[')) continue;
+        if (at[1] == '[' || (!tags && (*line != '[' || esc_starts_with(at + 1, " [")))) continue;
         *message = at + 1;
         esc_scan_spaces(message);
         return tags;
@@ -375,6 +377,8 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
     read_heap_limit(log, state, message);
     if (esc_starts_with(message, "Trigger")) state->signs |= esc_hotspot_signs(message); /* Shenandoah's cause */
     if (!tags && !collector) return false;
+    if (tags && esc_starts_with(message, "Pause ") && strstr(message, "->"))
+        esc_log_unreadable(log); /* it has lost its number */
     esc_stamp stamp = read_decorators(line, message, esc_log_wants_date(log));
     if (collector) {
         esc_log_restart(log);
@@ -394,7 +398,9 @@ static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, i
     size_t known = state->label.length;
     bool repeated = known && strncmp(label, state->label.text, known) == 0 && esc_is_digit(label[known]);
     const char *label_end = repeated ? label + known : skip_label(label), *at = label_end;
-    if (!*at || *at == '\\' || *at == '"') return at; /* the line that announces a pause */
+    state->in_pause = !*at || *at == '\\' || *at == '"'; /* the line only announces it */
+    state->begun_id = id;
+    if (state->in_pause) return at;
     if (!repeated && names_thread(label)) return strchr(at, '\0');
     esc_sizes sizes = ESC_NO_SIZES;
     int64_t pause_ns;
@@ -449,7 +455,30 @@ static bool recognises(const char *line) {
     const char *message, *marker = find_collection(line, &id, &message);
     if (marker) return marker == line || (marker - line > 1 && marker[-2] == ']') || esc_starts_with(message, "Pause ");
     const char *tags = find_tags(line, &message);
+    if (esc_starts_with(message, "Safepoint \"") || strstr(line, "][safepoint")) return true;
     return (tags && (tags[2] == ',' || (tags - line > 1 && tags[-2] == ']'))) || announced_collector(tags, message);
 }
 
-const esc_log_format esc_unified_format = {"unified", sizeof(unified_state), recognises, read_line};
+static void describe(const char *line, esc_line_facts *facts) {
+    uint64_t id;
+    const char *message, *marker = find_collection(line, &id, &message);
+    if (marker) {
+        facts->number = (int64_t)(id & INT64_MAX);
+        facts->is_pause = esc_starts_with(message, "Pause Young") || esc_starts_with(message, "Pause Full");
+    } else {
+        const char *tags = find_tags(line, &message);
+        facts->starts_run = announced_collector(tags, message);
+    }
+    facts->stamp = read_decorators(line, marker ? marker : message, true);
+    facts->may_name_thread = true;
+}
+
+/* The last pause is often the one that matters, if the process was killed in it. */
+static void finish(esc_log *log, void *opaque) {
+    const unified_state *state = opaque;
+    if (state->in_pause)
+        esc_log_note(log, "ends inside the pause of GC(%llu), which is not counted",
+                     (unsigned long long)state->begun_id);
+}
+
+const esc_log_format esc_unified_format = {"unified", sizeof(unified_state), recognises, describe, read_line, finish};

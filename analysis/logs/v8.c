@@ -5,8 +5,6 @@
  * A pause is stamped with its end, on the clock of the isolate that the line starts with. */
 #include "analysis/logs/format.h"
 
-enum { REMEMBERED_PROCESSES = 64 };
-
 typedef struct {
     uint64_t process, isolate;
     int64_t end_ns;
@@ -14,8 +12,7 @@ typedef struct {
 
 typedef struct {
     origin last;
-    uint64_t processes[REMEMBERED_PROCESSES];
-    size_t process_count;
+    bool started;
     bool in_crash_report; /* which repeats the last few lines */
 } v8_state;
 
@@ -83,17 +80,15 @@ static void read_cause(const char *at, char cause[ESC_CAUSE_BYTES]) {
     cause[length] = '\0';
 }
 
-/* A new process is a restart. Workers, or processes that take turns, have clocks that cannot be joined. */
+/* A container restarts with the same pid. Workers have clocks that cannot be joined. */
 static void follow_origin(esc_log *log, v8_state *state, origin from) {
-    if (state->process_count && from.process == state->last.process && from.isolate == state->last.isolate) return;
-    bool seen = false;
-    for (size_t i = 0; i < MIN(state->process_count, REMEMBERED_PROCESSES); i++)
-        seen |= state->processes[i] == from.process;
-    if (seen && !state->in_crash_report) {
-        esc_log_distrust_clock(log);
+    bool same_process = state->started && from.process == state->last.process;
+    if (same_process && from.isolate == state->last.isolate) return;
+    if (same_process && !state->in_crash_report) {
+        esc_log_distrust_clock(log, "mixes several isolates");
         return;
     }
-    state->processes[state->process_count++ % REMEMBERED_PROCESSES] = from.process;
+    state->started = true;
     state->in_crash_report = false;
     esc_log_restart(log);
     esc_log_name_collector(log, "V8");
@@ -115,6 +110,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         esc_log_unreadable(log);
         return true;
     }
+    if (strstr(at, " ms: ")) esc_log_unreadable(log); /* lines were joined */
     char cause[ESC_CAUSE_BYTES];
     read_cause(at, cause);
     int64_t end_ns = esc_log_tick(log, (esc_stamp){from.end_ns, ESC_UNMEASURED});
@@ -129,4 +125,9 @@ static bool recognises(const char *line) {
     return message && read_kind(message, &kind);
 }
 
-const esc_log_format esc_v8_format = {"v8-trace-gc", sizeof(v8_state), recognises, read_line};
+static void describe(const char *line, esc_line_facts *facts) {
+    origin from;
+    if (find_message(line, &from)) facts->stamp.uptime_ns = from.end_ns;
+}
+
+const esc_log_format esc_v8_format = {"v8-trace-gc", sizeof(v8_state), recognises, describe, read_line};

@@ -1,64 +1,114 @@
 /* driver/cli/log.c: `escapement log`. One unreadable file does not keep the others from being shown. */
-#include "analysis/logs/rotation.h"
+#include "analysis/logs/loader.h"
 #include "analysis/review.h"
 #include "driver/cli/command.h"
 #include "report/document.h"
 #include "report/figures.h"
+#include "report/keys.h"
 #include "report/log_page.h"
 
+#include <signal.h>
 #include <string.h>
 
-/* Reads the files as one log, and adds it to the report. */
-static esc_status read_files(const esc_options *options, const char *const *paths, size_t count, esc_log_report *report,
-                             esc_error *err) {
-    esc_review_options review = {options->budget_ns, options->html != NULL};
-    esc_log *log = esc_log_new(&(esc_log_options){
-        .skip_ns = options->skip_ns, .keep_events = options->events, .listener = esc_review_listener(&review)});
-    const char *name = paths[0];
-    esc_status status = ESC_OK;
-    for (size_t i = 0; i < count && status == ESC_OK; i++) {
-        esc_input *input;
-        status = esc_input_open(paths[i], &input, err);
-        if (status != ESC_OK) break;
-        name = esc_input_name(input);
-        status = esc_log_read(log, input, err);
+typedef struct {
+    const esc_options *options;
+    esc_log_report *report;
+    const char **merged; /* the paths, in their order in time */
+    size_t merged_count;
+} gathering;
+
+static void gather(void *context, esc_log *log, const esc_log_summary *summary) {
+    const gathering *g = context;
+    esc_log_report *report = g->report;
+    json_t *described = esc_figures_of_log(summary);
+    for (size_t i = 0; i < g->merged_count; i++) esc_json_push(described, "files", esc_text_json(g->merged[i]));
+    size_t index = json_array_size(report->summaries);
+    json_array_append_new(report->summaries, described);
+    if (!g->options->events) {
+        esc_log_free(log);
+        return;
     }
-    esc_log_summary summary;
-    if (status == ESC_OK) status = esc_log_finish(log, name, options->budget_ns, &summary, err);
-    if (status == ESC_OK) {
-        summary.file = paths[count - 1];
-        json_t *described = esc_figures_of_log(&summary);
-        for (size_t i = 0; i < count && options->merge; i++) esc_json_push(described, "files", esc_text_json(paths[i]));
-        if (report->logs) report->logs[json_array_size(report->summaries)] = log;
-        json_array_append_new(report->summaries, described);
-    }
-    if (status != ESC_OK || !report->logs) esc_log_free(log);
+    report->logs = esc_checked(realloc(report->logs, (index + 1) * sizeof(esc_log *)));
+    report->logs[index] = log;
+}
+
+/* ---- --follow ---- */
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal) { interrupted = signal; }
+
+static bool is_interrupted(void) { return interrupted; }
+
+static void show_pause(const void *context, const esc_log_event *pause) {
+    const esc_options *options = context;
+    const esc_gc_event *event = &pause->event;
+    /* Standard output has to stay one document in the other formats. */
+    FILE *out = options->format == ESC_FORMAT_TABLE ? stdout : stderr;
+    if (event->start_ns >= 0) fprintf(out, "%10.3f s  ", (double)event->start_ns / 1e9);
+    fprintf(out, "%-5s %9.3f ms  ", esc_pause_kind_names[event->kind], esc_ms(event->pause_ns));
+    if (event->before_bytes >= 0 && event->after_bytes >= 0)
+        fprintf(out, "%s -> %s  ", esc_text_figure((double)event->before_bytes, ESC_UNIT_BYTES).text,
+                esc_text_figure((double)event->after_bytes, ESC_UNIT_BYTES).text);
+    esc_text_print(out, event->cause);
+    fputs(options->budget_ns && event->pause_ns > options->budget_ns ? "  (over budget)\n" : "\n", out);
+    fflush(out);
+}
+
+static esc_status follow(esc_loader loader, const esc_options *options, const char *path, esc_error *err) {
+    /* A second signal ends the command as usual. */
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    loader.options.show_pause = show_pause;
+    loader.options.show_context = options;
+    esc_status status = esc_load_growing_file(&loader, path, is_interrupted, err);
+    if (options->format == ESC_FORMAT_TABLE) putchar('\n');
     return status;
 }
 
-static esc_status read_merged(const esc_options *options, const char *const *files, size_t count,
-                              esc_log_report *report, esc_error *err) {
-    const char **paths = esc_checked(calloc(count, sizeof *paths));
-    memcpy(paths, files, count * sizeof *paths);
-    esc_status status = count > 1 ? esc_rotation_order(paths, count, err) : ESC_OK;
-    if (status == ESC_OK) status = read_files(options, paths, count, report, err);
+/* ---- The command ---- */
+
+/* Returns the exit status so far. */
+static int read_logs(const esc_options *options, const char *const *files, size_t count, esc_log_report *report) {
+    esc_review_options review = {options->budget_ns, options->html != NULL};
+    const char **paths = memcpy(esc_checked(calloc(count, sizeof *paths)), files, count * sizeof *paths);
+    gathering g = {options, report, paths, options->merge ? count : 0};
+    esc_loader loader = {
+        .options = {.stretch = {options->skip_ns, options->from, options->until},
+                    .keep_events = options->events,
+                    .listener = esc_review_listener(&review)},
+        .budget_ns = options->budget_ns,
+        .merge = options->merge,
+        .deliver = gather,
+        .context = &g,
+    };
+    int exit_status = EXIT_SUCCESS;
+    size_t at_once = options->merge ? count : 1;
+    for (size_t i = 0; i < count; i += at_once) {
+        esc_error err;
+        esc_status status = options->follow ? follow(loader, options, paths[i], &err)
+                                            : esc_load_files(&loader, paths + i, at_once, &err);
+        if (status != ESC_OK) exit_status = esc_page_complain(&err);
+    }
     free(paths);
-    return status;
+    return exit_status;
+}
+
+static esc_status check_options(const esc_options *options, const char *const *files, size_t count, esc_error *err) {
+    if (options->fail_over_budget && !options->budget_ns)
+        return esc_fail(err, ESC_E_INPUT, "--fail-over-budget needs a --budget, as in --budget 10ms");
+    if (options->follow && count > 1)
+        return esc_fail(err, ESC_E_INPUT, "--follow reads one file, but was given %zu", count);
+    esc_status status = esc_stretch_check(&(esc_stretch){options->skip_ns, options->from, options->until}, err);
+    return status == ESC_OK ? esc_page_spare_inputs(options->html, files, count, err) : status;
 }
 
 static int run(const esc_options *options, const char *const *files, size_t count) {
     esc_error err;
-    if (esc_page_spare_inputs(options->html, files, count, &err) != ESC_OK) return esc_page_complain(&err);
-    if (options->fail_over_budget && !options->budget_ns) {
-        esc_fail(&err, ESC_E_INPUT, "--fail-over-budget needs a --budget, as in --budget 10ms");
-        return esc_page_complain(&err);
-    }
-    esc_log_report report = {json_array(), options->events ? esc_checked(calloc(count, sizeof(esc_log *))) : NULL};
-    int exit_status = EXIT_SUCCESS;
-    if (options->merge && read_merged(options, files, count, &report, &err) != ESC_OK)
-        exit_status = esc_page_complain(&err);
-    for (size_t i = 0; i < count && !options->merge; i++)
-        if (read_files(options, &files[i], 1, &report, &err) != ESC_OK) exit_status = esc_page_complain(&err);
+    if (check_options(options, files, count, &err) != ESC_OK) return esc_page_complain(&err);
+    esc_log_report report = {json_array()};
+    int exit_status = read_logs(options, files, count, &report);
 
     if (json_array_size(report.summaries)) {
         esc_log_page_print(&report, options->format, stdout);
@@ -70,7 +120,7 @@ static int run(const esc_options *options, const char *const *files, size_t coun
     if (options->fail_over_budget && esc_log_page_check_budget(&report, &is_over, &err) != ESC_OK)
         exit_status = esc_page_complain(&err);
     if (is_over && exit_status == EXIT_SUCCESS) exit_status = ESC_EXIT_MISS;
-    for (size_t i = 0; i < count && report.logs; i++) esc_log_free(report.logs[i]);
+    for (size_t i = 0; i < json_array_size(report.summaries) && report.logs; i++) esc_log_free(report.logs[i]);
     free(report.logs);
     json_decref(report.summaries);
     return exit_status;
@@ -84,6 +134,6 @@ const esc_command esc_command_log = {
     ESC_FOR_LOG,
     run,
     "findings and pause statistics of GC logs",
-    "Reads our own logs, JDK unified and JDK 8 logs, Go's gctrace and Node's --trace-gc, plain or gzipped.\n"
-    "\"-\" is standard input.\n",
+    "Reads our own logs, JDK unified and JDK 8 logs, .NET's .nettrace, Go's gctrace and Node's --trace-gc:\n"
+    "plain, compressed, in archives, or in the JSON of containers and log stores. \"-\" is standard input.\n",
     "escapement log gc.log* --merge --skip 30s --budget 10ms"};

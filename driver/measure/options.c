@@ -82,6 +82,15 @@ static esc_status parse_duration(const option_row *row, const char *text, target
     return ESC_OK;
 }
 
+static esc_status parse_moment(const option_row *row, const char *text, target to, esc_error *err) {
+    esc_moment *moment = to.value;
+    if (esc_moment_of_date(text, moment)) return ESC_OK;
+    moment->kind = ESC_MOMENT_UPTIME;
+    to.value = &moment->ns;
+    if (parse_duration(row, text, to, err) == ESC_OK) return ESC_OK;
+    return esc_fail(err, ESC_E_INPUT, "an uptime such as 90s, or a date such as 2026-03-02T10:15:00Z");
+}
+
 static esc_status parse_percent(const option_row *row, const char *text, target to, esc_error *err) {
     (void)row;
     double percent = quantity(text, (const unit[]){{"", 1}, {"%", 1}, {0}});
@@ -193,6 +202,7 @@ enum {
 #define KIND_WORDS parse_words
 #define KIND_PARAMS parse_params
 #define KIND_DURATION parse_duration
+#define KIND_MOMENT parse_moment
 #define KIND_PERCENT parse_percent
 #define KIND_SIZE(least) parse_size, NULL, least
 #define KIND_COUNT(least, most) parse_count, NULL, least, most

@@ -3,6 +3,7 @@
 #ifndef ESC_DRIVER_MEASURE_OPTIONS_H
 #define ESC_DRIVER_MEASURE_OPTIONS_H
 
+#include "analysis/logs/stretch.h"
 #include "base/arena.h"
 #include "base/error.h"
 
@@ -50,8 +51,11 @@ typedef enum {
     X(ir_after, "ir_after", "PASS", ONE_OF(shown_pass_name), ESC_FOR_EXPLAIN, "also show what a pass did to the IR")   \
     X(assembly, "asm", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the machine code and its size")                       \
     X(events, "events", NULL, SWITCH, ESC_FOR_LOG, "a row for each pause")                                             \
-    X(merge, "merge", NULL, SWITCH, ESC_FOR_LOG, "read the files as one rotated log")                                  \
+    X(merge, "merge", NULL, SWITCH, ESC_FOR_LOG | ESC_FOR_COMPARE, "read the files, or a folder, as one rotated log")  \
+    X(follow, "follow", NULL, SWITCH, ESC_FOR_LOG, "keep reading a growing log; Ctrl-C prints the summary")            \
     X(skip_ns, "skip", "TIME", DURATION, ESC_FOR_LOG | ESC_FOR_COMPARE, "leave out the start of a log, as in 30s")     \
+    X(from, "from", "T", MOMENT, ESC_FOR_LOG | ESC_FOR_COMPARE, "start at an uptime or a date: 90s, 2026-03-02T10:15") \
+    X(until, "until", "T", MOMENT, ESC_FOR_LOG | ESC_FOR_COMPARE, "stop at an uptime or a date")                       \
     X(budget_ns, "budget", "TIME", DURATION, ESC_FOR_LOG,                                                              \
       "count pauses, stalls and safepoints over this, as in 16.7ms")                                                   \
     X(fail_over_budget, "fail_over_budget", NULL, SWITCH, ESC_FOR_LOG, "exit 1 if any of them is over --budget")       \
@@ -89,6 +93,7 @@ typedef ESC_LIST(esc_override) esc_overrides;
 #define ESC_TYPE_OF_WORDS esc_words
 #define ESC_TYPE_OF_PARAMS esc_overrides
 #define ESC_TYPE_OF_DURATION int64_t
+#define ESC_TYPE_OF_MOMENT esc_moment
 #define ESC_TYPE_OF_PERCENT double
 #define ESC_TYPE_OF_SIZE(least) int64_t
 #define ESC_TYPE_OF_COUNT(least, most) int64_t

@@ -1,6 +1,6 @@
 /* tests/report/fuzz_logs.c: the libFuzzer target for the log readers; `fuzz_logs` builds and runs it.
  * Any bytes are either refused or give a summary whose figures agree with one another. */
-#include "analysis/logs/log.h"
+#include "analysis/logs/loader.h"
 #include "report/charts.h"
 #include "report/document.h"
 #include "report/figures.h"
@@ -42,6 +42,15 @@ static void draw(json_t *summary) {
     fclose(page.out);
 }
 
+static void take(void *context, esc_log *log, const esc_log_summary *read) {
+    (void)context;
+    json_t *summary = esc_figures_of_log(read);
+    check(summary, esc_figures_of_events(log));
+    draw(summary);
+    json_decref(summary);
+    esc_log_free(log);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int file = memfd_create("log", 0);
     ssize_t written = write(file, data, size);
@@ -49,19 +58,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
 
-    /* A quarter of the inputs try --skip. */
-    esc_log *log = esc_log_new(&(esc_log_options){.skip_ns = size % 4 ? 0 : 100000000, .keep_events = true});
+    /* Half of the inputs try --skip, --from or --until. */
+    static const esc_stretch stretches[6] = {{.skip_ns = 100000000},
+                                             {.from = {ESC_MOMENT_UPTIME, 500000000}},
+                                             {.until = {ESC_MOMENT_LOCAL_DATE, INT64_C(1800000000000000000)}}};
+    esc_loader loader = {
+        .options = {.stretch = stretches[size % 6], .keep_events = true}, .budget_ns = 1000000, .deliver = take};
     esc_error err;
-    esc_input *input;
-    esc_log_summary read;
-    if (esc_input_open(path, &input, &err) == ESC_OK && esc_log_read(log, input, &err) == ESC_OK &&
-        esc_log_finish(log, "log", 1000000, &read, &err) == ESC_OK) {
-        json_t *summary = esc_figures_of_log(&read);
-        check(summary, esc_figures_of_events(log));
-        draw(summary);
-        json_decref(summary);
-    }
-    esc_log_free(log);
+    esc_load_files(&loader, (const char *[]){path}, 1, &err);
     close(file);
     return 0;
 }

@@ -1,0 +1,18 @@
+/* analysis/logs/order.h: puts the lines of a file that came newest first back in order.
+ * The first lines are held back until they show which way the clock runs, and whether they name their processes.
+ * Only a file that runs backwards is held whole. */
+#ifndef ESC_ANALYSIS_LOGS_ORDER_H
+#define ESC_ANALYSIS_LOGS_ORDER_H
+
+#include "analysis/logs/processes.h"
+
+/* Reads the rest of the input into the processes' logs. */
+esc_status esc_order_read(esc_input *input, esc_processes *processes, esc_error *err);
+
+/* What can tell where a file belongs in a rotated set; the best comes first. */
+enum { ESC_LOG_BY_DATE, ESC_LOG_BY_UPTIME, ESC_LOG_BY_NUMBER, ESC_LOG_MEASURES };
+
+/* Reads the start of the input. A measure that it lacks is ESC_UNMEASURED. Returns whether it is a log at all. */
+bool esc_order_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES]);
+
+#endif

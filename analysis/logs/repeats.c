@@ -1,0 +1,50 @@
+#include "analysis/logs/repeats.h"
+
+#include "analysis/logs/scan.h"
+
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+#define ROOT_OF_TWO UINT64_C(0x6A09E667F3BCC909)
+
+/* A folded multiplication, of sixteen bytes at a time. */
+static uint64_t mix(uint64_t hash, const char *text) {
+    uint64_t words[2];
+    memcpy(words, text, sizeof words);
+    __extension__ unsigned __int128 product =
+        (unsigned __int128)(words[0] ^ GOLDEN_RATIO) * (words[1] ^ ROOT_OF_TWO ^ hash);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static uint64_t hash_of(const char *text, size_t length) {
+    char padded[16] = "";
+    if (length < sizeof padded) return mix(length, memcpy(padded, text, length));
+    uint64_t hash = length;
+    for (size_t at = 0; at + 16 < length; at += 16) hash = mix(hash, text + at);
+    return mix(hash, text + length - 16);
+}
+
+static bool is_stamped(const char *text) {
+    const char *bracket = strchr(text, '[');
+    if (esc_is_digit(*text)) return esc_is_digit(text[strspn(text, "0123456789") + 1]) && strstr(text, ": ");
+    return (bracket && esc_is_digit(bracket[1]) && bracket[2] != 'x') || strstr(text, "GC(") || strstr(text, " @");
+}
+
+bool esc_line_is_repeat(esc_repeated_lines *lines, const char *text, size_t length, uint64_t run) {
+    uint64_t hash = hash_of(text, length), in_run = hash + run * GOLDEN_RATIO;
+    bool adjacent = hash == lines->previous, seen = false;
+    lines->previous = hash;
+    if (run) {
+        uint64_t *set = lines->seen[in_run % ESC_REPEAT_SETS];
+        for (size_t i = 0; i < ESC_REPEAT_WAYS; i++) seen |= set[i] == in_run;
+        for (size_t i = ESC_REPEAT_WAYS - 1; i && !seen; i--) set[i] = set[i - 1];
+        if (!seen) set[0] = in_run;
+    }
+    if (!adjacent && !seen) {
+        if (lines->last == ESC_BATCH_REPEATED) lines->last = ESC_NO_REPEAT;
+        return false;
+    }
+    if (is_stamped(text)) {
+        lines->last = adjacent ? ESC_LINE_REPEATED : ESC_BATCH_REPEATED;
+        return true;
+    }
+    return lines->last == ESC_BATCH_REPEATED || (adjacent && lines->last == ESC_LINE_REPEATED);
+}

@@ -1,0 +1,70 @@
+/* analysis/logs/state.h: the inside of a log, which log.c fills and summary.c reads. */
+#ifndef ESC_ANALYSIS_LOGS_STATE_H
+#define ESC_ANALYSIS_LOGS_STATE_H
+
+#include "analysis/logs/format.h"
+#include "analysis/logs/repeats.h"
+#include "base/arena.h"
+
+typedef struct {
+    const char *file;
+    int64_t line;
+} place;
+
+typedef struct {
+    int64_t count;
+    place first;
+} tally;
+
+typedef struct {
+    int64_t count;
+    double total_ns, max_ns;
+} total;
+
+struct esc_log {
+    esc_log_options options;
+    bool narrowed; /* not all of the log is wanted */
+    void *heard;
+    total totals[ESC_LOG_EVENT_TYPES];
+    int64_t heap_limit_bytes, paused_since_safepoint_ns;
+    esc_pauses *pauses;
+    const esc_log_format *format;
+    void *state;
+    place at;
+    const char *given_file; /* of which `at` has a copy */
+    int64_t skipped, runs, ended_runs, span_ns, zone_ns, stray_jumps;
+    int64_t origin_ns;                  /* where the statistics' time 0 lies on the clock of the events */
+    double allocated_bytes, counted_ns; /* as the runtime counted */
+    tally unreadable, foreign, dropped, repeated;
+    esc_repeated_lines lines;
+    bool has_collections, lacks_clock, lacks_dates;
+    const char *distrusted; /* why the clock is, or NULL */
+    const char *process;
+    char collector[96];
+    char last_collector[16];
+    int guesses;
+
+    struct {
+        bool busy; /* it has been counted */
+        bool has_clock, has_date, by_date, resumed, has_paused;
+        bool by_jump; /* it began because the clock went back, and no collection has come since */
+        int64_t first_ns, from_ns, now_ns, date_of_zero_ns;
+        uint64_t next_number; /* one more than the highest of its collections */
+    } run;
+
+    bool holding;
+    esc_log_event held;
+    char held_cause[ESC_CAUSE_BYTES];
+
+    esc_arena arena;
+    ESC_LIST(const char *) notes;
+    void *causes; /* a search tree of the strings that kept events point to */
+    esc_log_event *events;
+    size_t event_count, event_capacity;
+};
+
+/* Counts the held pause, and stops the run's clock. */
+void esc_log_end_run(esc_log *log);
+esc_status esc_log_check_span(const esc_log *log, esc_error *err);
+
+#endif
