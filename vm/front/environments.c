@@ -29,7 +29,8 @@ void esc_field_retype(esc_translator *t, esc_type *holder, const char *name, esc
 
 void esc_environments_prepare(esc_translator *t) {
     esc_translation *translation = t->function->translation;
-    if (t->program->model.delegate_bytes) esc_scopes_analyse(&t->program->arena, t->proto, false);
+    if (t->program->model.delegate_bytes)
+        esc_scopes_analyse(&t->program->arena, t->proto, translation->is_generator_body);
     translation->attempts++;
     if (!t->proto->scopes.count) return;
     if (!translation->environments) {

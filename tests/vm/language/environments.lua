@@ -134,3 +134,21 @@ end)
 
 function Counter.double(n) return 2 * n end
 check.returns("a_classs_function_is_a_value", 14, function(n) return vm.as(Step, Counter.double)(n) end)
+
+local sums = vm.generator({ i64 }, require("escapement.iterators").Enumerable(i64), function(n)
+  local total, step, tally = 0, n + 1, Tally { count = n }
+  local function add(x) total = total + x * step end
+  local function count() return tally:add(1) end
+  for i = 1, 3 do
+    local square = i * i
+    add(i)
+    vm.yield(total + count())
+    vm.yield(apply(function(x) return x + square + step end, total) + step)
+  end
+end)
+
+check.holds("environments_and_local_functions_outlive_a_yield", function(n)
+  local digest = 0
+  for sum in vm.each(sums(n)) do digest = digest * 100 + sum end
+  check.equal(digest, 162533445873)
+end)
