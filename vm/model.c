@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define HOTSPOT \
-    .leaves_out_cold_paths = true, \
+    .language = "Java", .leaves_out_cold_paths = true, \
     .tiers = {.calls = 5000, .least_calls = 600, .with_turns = 15000, .loop_turns = 100000}, \
     .inlining = {.trivial_bytes = 6, .cool_bytes = 35, .hot_bytes = 325, .hot_frequency = 0.25, \
                  .rare_frequency = 0.0085, .total_bytes = 8000, .depth = 16, .recursion = 1, \
@@ -23,7 +23,7 @@
                .stack = {.held_by_objects = true, .held_by_structs = true}
 
 #define DOTNET \
-    .layout = &esc_layout_net, .delegate_bytes = 64, .keeps_gaps_in_bases = true, .strings = {22, 2}, \
+    .layout = &esc_layout_net, .language = "C#", .delegate_bytes = 64, .keeps_gaps_in_bases = true, .strings = {22, 2}, \
     .has_csharp_generators = true, \
     .tiers = {.calls = 60, .delay_ticks = 20000, .loop_turns = 10000, .turns_per_call = true}, \
     .scalars = {.enabled = true, .only_stack_objects = true, .merges = ESC_MERGE_ANY, .array_length = 16, \

@@ -86,6 +86,7 @@ typedef struct {
     const char *name;
     const esc_layout *layout;
     uint32_t release;           /* of the real runtime, for a library whose original differs between releases */
+    const char *language;       /* in which the real runtime is programmed; NULL if there is none */
     uint32_t delegate_bytes;    /* closures are C#'s: a block's lambdas share one object, and each is this large */
     bool keeps_gaps_in_bases;   /* a subclass fills only the padding after its base's last field */
     bool has_csharp_generators; /* they note their thread, and have the methods that .NET cannot see through */

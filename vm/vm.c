@@ -68,6 +68,10 @@ bool esc_vm_has_wider_references(const esc_vm *vm) {
     return vm->program.mutator->layout.ref_bytes != vm->program.model.layout->ref_bytes;
 }
 
+const char *esc_vm_caveat(const esc_vm *vm, size_t index) {
+    return index < vm->program.caveats.count ? vm->program.caveats.at[index] : NULL;
+}
+
 static esc_value *new_value(esc_vm *vm, esc_type *type, const esc_word *words) {
     size_t bytes = esc_type_width(type) * sizeof *words;
     esc_value *value = esc_checked(malloc(sizeof *value + bytes));

@@ -24,6 +24,8 @@ esc_status esc_vm_open(lua_State *lua, const esc_vm_options *options, esc_vm **v
 void esc_vm_close(esc_vm *vm, lua_State *lua); /* releases every value too */
 esc_heap *esc_vm_heap(esc_vm *vm);
 bool esc_vm_has_wider_references(const esc_vm *vm); /* than its model's, because the collector needs them */
+/* What the code so far uses that the modelled runtime lacks, in words. NULL past the last. */
+const char *esc_vm_caveat(const esc_vm *vm, size_t index);
 uint64_t esc_vm_eagerness(const esc_vm *vm); /* what ESCAPEMENT_EAGER divides the tiers' thresholds by; 1 without it */
 
 /* ---- Values: a static type and its contents, a root until released. ---- */

@@ -8,6 +8,8 @@ local warnings = require "escapement.warnings"
 require "escapement.generators" -- adds vm.generator
 require "escapement.strings" -- gives vm.string its methods
 
+require "escapement.iterators.caveats"
+
 local vm = {}
 for name, value in pairs(require "escapement.language") do vm[name] = value end
 

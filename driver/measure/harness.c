@@ -347,6 +347,9 @@ static void describe_fallbacks(harness *h, const esc_heap_stats *before) {
 /* What the row's settings do not tell about how it ran. */
 static void describe_conditions(harness *h) {
     put(h, "compile_ms", esc_json_ms(esc_vm_progress(h->monitor.vm).compile_ns));
+    for (size_t i = 0; esc_vm_caveat(h->monitor.vm, i); i++)
+        esc_json_push(h->row->result, "notes", esc_text_json(esc_vm_caveat(h->monitor.vm, i)));
+
     uint64_t eagerness = esc_vm_eagerness(h->monitor.vm);
     if (eagerness > 1) {
         put(h, "eager", json_integer((json_int_t)eagerness));

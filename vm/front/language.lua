@@ -118,6 +118,8 @@ function vm.generic(make)
         .. "of its own type is given afterwards, with vm.fields")
     end
     node[RESULT] = make(...)
+    local made = declaration(node[RESULT])
+    if made and not made.arguments then made.arguments = { ... } end
     return node[RESULT]
   end
   local function generic(...)

@@ -162,7 +162,8 @@ static bool is_opaque(const esc_translator *t, const esc_type *type) {
 }
 
 static bool has_fields(const esc_translator *t, const esc_type *type) {
-    return !is_opaque(t, type) && (type->kind == ESC_T_CLASS || type->kind == ESC_T_STRUCT || type->kind == ESC_T_STATICS);
+    return !is_opaque(t, type) &&
+           (type->kind == ESC_T_CLASS || type->kind == ESC_T_STRUCT || type->kind == ESC_T_STATICS);
 }
 
 static _Noreturn void refuse_member(esc_translator *t, esc_arg base, const char *what, const char *name) {
@@ -307,7 +308,8 @@ esc_arg esc_table_with(esc_translator *t, esc_arg table, esc_arg key, esc_arg va
     enum { MAX_ELEMENTS = 10000 };
     esc_operand *longer = esc_operand_copy(t, table);
     longer->key = esc_declared_text(t->program, esc_plain(t, key)->type);
-    bool is_position = key->type->kind == ESC_T_INTEGER && key->words[0]->op == ESC_OP_CONST && key->words[0]->imm.i > 0;
+    bool is_position =
+        key->type->kind == ESC_T_INTEGER && key->words[0]->op == ESC_OP_CONST && key->words[0]->imm.i > 0;
     if (!longer->key && !is_position)
         esc_refuse(t, "fields are given by name, as in T { field = value }, and elements in order, as in A { x, y }");
     if (is_position && key->words[0]->imm.i > MAX_ELEMENTS)
@@ -341,7 +343,8 @@ static esc_arg array_literal(esc_translator *t, esc_type *type, esc_arg table) {
 }
 
 static esc_arg construct_array(esc_translator *t, esc_type *type, esc_args args) {
-    if (args.count == 0) esc_refuse(t, "an array is made from its length or its elements: write A(length) or A { x, y }");
+    if (args.count == 0)
+        esc_refuse(t, "an array is made from its length or its elements: write A(length) or A { x, y }");
     if (args.at[0]->form == ESC_TABLE) return array_literal(t, type, args.at[0]);
     esc_arg length = esc_number(t, args.at[0], "an array's length");
     if (length->type->kind == ESC_T_FLOAT) esc_refuse(t, "an array's length must be an integer: use math.floor");
@@ -351,8 +354,26 @@ static esc_arg construct_array(esc_translator *t, esc_type *type, esc_args args)
     return esc_operand_of(t, esc_new_object(t, type, length->words[0]));
 }
 
+static void note_caveat(esc_translator *t, esc_type *type) {
+    esc_program *program = t->program;
+    lua_State *lua = program->front->lua;
+    if (!program->model.language) return;
+    esc_declared_push_helper(program, "caveat");
+    esc_declared_push_type(program, type);
+    lua_pushstring(lua, t->function->file);
+    lua_pushstring(lua, program->model.language);
+    lua_call(lua, 3, 1);
+
+    const char *text = lua_tostring(lua, -1);
+    for (uint32_t i = 0; text && i < program->caveats.count; i++)
+        if (strcmp(program->caveats.at[i], text) == 0) text = NULL;
+    if (text) ESC_PUSH(&program->arena, program->caveats, esc_arena_format(&program->arena, "%s", text));
+    lua_pop(lua, 1);
+}
+
 esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args) {
     esc_declared_complete(t->program, type);
+    note_caveat(t, type);
     if (is_opaque(t, type)) esc_refuse(t, "a string is made from text: write a literal, a .. b or tostring(n)");
     if (type->kind == ESC_T_ARRAY) return construct_array(t, type, args);
     if (type->kind != ESC_T_CLASS && type->kind != ESC_T_STRUCT)

@@ -29,6 +29,7 @@ struct esc_program {
     esc_functions functions;      /* the linked ones */
     ESC_LIST(esc_ir *) optimised; /* all the IR that the optimiser has made */
     ESC_LIST(esc_site *) sites;
+    ESC_LIST(const char *) caveats; /* what it uses that the modelled runtime lacks */
     ESC_LIST(esc_rewrite) rewrites; /* those that options.ir_after asks for */
     bool summaries_are_current;
     uint32_t visit; /* the mark of the latest walk over the call graph */
