@@ -141,7 +141,8 @@ static line fit(const envelope *points, double until_s) {
         fitted.squares += pow(values[i] - intercept, 2);
         spread += pow(x[i] - mean_x, 2);
     }
-    fitted.error = count > 2 ? sqrt(fitted.squares / ((double)count - 2) / spread) : 0;
+    double scatter = fmax(sqrt(fitted.squares / fmax(1, (double)count - 2)), MIB / 2); /* no finer than logs round */
+    fitted.error = scatter / sqrt(spread);
     fitted.t = fitted.slope / fitted.error;
     return fitted;
 }
@@ -191,13 +192,13 @@ static esc_leak judge_troughs(const esc_readings *troughs, bool has_filled) {
         return described(ESC_HEAP_LEAKS, &tail);
     /* Many caches fill ever more slowly, so a small rise has to keep its pace. */
     bool is_fading = whole.growth_bytes < 0.15 * whole.last.value && tail.slope < 0.8 * whole.slope;
-    double tail_at_most = tail.slope + tail.error;
-    bool has_stopped =
-        is_fading || tail.slope < whole.slope / 3 || tail_at_most < 0.6 * whole.slope || levels_off(&points, &whole);
+    bool has_stopped = is_fading || tail.slope < whole.slope / 3 || tail.slope + tail.error < 0.6 * whole.slope ||
+                       levels_off(&points, &whole);
     if (is_clear(&whole) && !has_stopped)
         return described(was_higher(troughs, &whole) ? ESC_HEAP_UNCLEAR : ESC_HEAP_LEAKS, &whole);
     bool rose = grows(&whole) && whole.t >= 2;
-    bool may_rise = rose ? grows(&tail) || tail_at_most > whole.slope / 2 : is_clear(&tail);
+    bool may_keep_pace = tail.slope + 2 * tail.error > 0.7 * whole.slope;
+    bool may_rise = rose ? grows(&tail) || may_keep_pace : is_clear(&tail);
     return described(may_rise ? ESC_HEAP_UNCLEAR : ESC_HEAP_STEADY, &tail);
 }
 
