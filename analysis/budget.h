@@ -8,7 +8,7 @@
 #define ESC_ANALYSIS_BUDGET_H
 
 #include "analysis/logs/event.h"
-#include "analysis/pauses.h"
+#include "analysis/units.h"
 
 /* Start it with `budget_ns`, and the rest zeroed. */
 typedef struct {
@@ -19,6 +19,10 @@ typedef struct {
     double paused_since_safepoint_ns;
     bool next_pause_is_counted; /* a pause is told late, so its safepoint may have come first */
 } esc_budget;
+
+typedef struct {
+    double count, total_ms, budget_ms;
+} esc_overrun;
 
 void esc_budget_hear(esc_budget *budget, const esc_log_event *event);
 esc_overrun esc_budget_overrun(const esc_budget *budget);

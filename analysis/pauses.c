@@ -144,16 +144,6 @@ esc_pause_totals esc_pauses_totals(const esc_pauses *pauses) {
                               promotion_known ? (int64_t)fmin(pauses->promoted_bytes, 0x1p62) : ESC_UNMEASURED};
 }
 
-esc_overrun esc_pauses_over(const esc_pauses *pauses, int64_t budget_ns) {
-    int64_t count = 0, total_ns = 0;
-    for (size_t i = 0; i < pauses->count; i++)
-        if (pauses->pause_ns[i] > budget_ns) {
-            count++;
-            total_ns += pauses->pause_ns[i];
-        }
-    return (esc_overrun){(double)count, esc_ms(total_ns), esc_ms(budget_ns)};
-}
-
 static int by_total_descending(const void *left, const void *right) {
     const cause *a = left, *b = right;
     return a->total_ns != b->total_ns ? (a->total_ns < b->total_ns ? 1 : -1) : strcmp(a->name, b->name);

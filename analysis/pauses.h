@@ -68,11 +68,4 @@ void esc_pauses_summarise(const esc_pauses *pauses, int64_t allocated_bytes, esc
  * can only be totalled and freed. */
 void esc_pauses_conclude(esc_pauses *pauses, esc_pause_stats *stats);
 
-typedef struct {
-    double count, total_ms, budget_ms;
-} esc_overrun;
-
-/* The pauses longer than the budget. */
-esc_overrun esc_pauses_over(const esc_pauses *pauses, int64_t budget_ns);
-
 #endif

@@ -5,6 +5,7 @@
 
 #include "analysis/budget.h"
 #include "analysis/leak.h"
+#include "analysis/pauses.h"
 #include "analysis/symptoms.h"
 
 typedef struct {

@@ -189,7 +189,6 @@ static const esc_key log_summary[] = {
     KEY("unreadable_lines", esc_log_summary, unreadable_lines, WHOLE),
     KEY("skipped_pauses", esc_log_summary, skipped_pauses, WHOLE),
     LIST("notes", esc_log_summary, notes, TEXT, NULL),
-    NESTED("over_budget", esc_log_summary, over_budget, OBJECT_OR_NULL, overrun),
     NESTED("stalls", esc_log_summary, stalls, OBJECT_OR_NULL, log_total),
     NESTED("safepoints", esc_log_summary, safepoints, OBJECT_OR_NULL, log_total),
     NESTED("concurrent", esc_log_summary, concurrent, OBJECT_OR_NULL, log_total),
@@ -200,7 +199,7 @@ static const esc_key log_summary[] = {
 /* clang-format on */
 
 bool esc_figures_may_lack(const char *key) {
-    static const esc_key *const tables[] = {operations, footprint, pause_stats, round_figures, log_summary};
+    static const esc_key *const tables[] = {operations, footprint, pause_stats, round_figures, log_summary, overrun};
     /* Beside the figures: what a saved file need not have, what only some rows have, and what views add to some. */
     static const char *const others[] = {"format",
                                          "logs",
@@ -233,7 +232,8 @@ bool esc_figures_may_lack(const char *key) {
                                          "worst_pauses",
                                          "first_date",
                                          "chart",
-                                         "max_capacity_bytes"};
+                                         "max_capacity_bytes",
+                                         "over_budget"};
     for (size_t i = 0; i < ESC_COUNT(others); i++)
         if (strcmp(others[i], key) == 0) return true;
     for (size_t i = 0; i < ESC_COUNT(tables); i++)
@@ -327,6 +327,7 @@ static json_t *chart_of(const esc_review *review) {
 static void write_review(const esc_log_summary *summary, esc_review *review, json_t *log) {
     esc_review_conclude(review);
     esc_findings_write(summary, review, log);
+    json_object_set_new(log, "over_budget", json_null());
     esc_overrun over = esc_budget_overrun(&review->budget);
     if (review->options.budget_ns && (summary->pauses_logged || over.count)) {
         json_object_set_new(log, "over_budget", json_object());

@@ -86,6 +86,7 @@ static esc_status add_document(esc_saved *runs, const json_t *document, const ch
                         name, ESC_DOCUMENT_FORMAT);
     size_t i;
     json_array_foreach (rows, i, row) {
+        json_object_del(row, "chart"); /* the page takes it for numbers of our own, and we never save one */
         esc_status status = check_row(row, i, logs, name, err);
         if (status == ESC_OK && logs) status = add_run(runs, true, json_incref(row), name, err);
         if (status != ESC_OK) return status;
@@ -115,8 +116,10 @@ static void add_log(void *summaries, esc_log *log, const esc_log_summary *summar
 }
 
 static esc_loader loader_into(json_t *summaries, const esc_saved_options *options) {
-    return (esc_loader){
-        .options = {.stretch = options->stretch}, .merge = options->merge, .deliver = add_log, .context = summaries};
+    return (esc_loader){.options = {.stretch = options->stretch, .listener = esc_review_listener(&options->review)},
+                        .merge = options->merge,
+                        .deliver = add_log,
+                        .context = summaries};
 }
 
 static bool holds_document(esc_input *input) {

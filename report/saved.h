@@ -3,6 +3,7 @@
 #define ESC_REPORT_SAVED_H
 
 #include "analysis/logs/stretch.h"
+#include "analysis/review.h"
 #include "report/report.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
 typedef struct {
     esc_stretch stretch;
     bool merge; /* a folder is one rotated log */
+    esc_review_options review;
 } esc_saved_options;
 
 /* A log becomes the summary that `log --format json` would save, so that the two compare alike.

@@ -161,7 +161,7 @@ static esc_status deliver(progress *p, const char *path, esc_error *err) {
     for (size_t i = 0; i < count; i++) {
         esc_log *log = esc_processes_release(p->processes, i);
         esc_log_summary summary;
-        esc_log_summarise(log, path, p->loader->budget_ns, &summary);
+        esc_log_summarise(log, path, &summary);
         p->loader->deliver(p->loader->context, log, &summary);
     }
     return ESC_OK;

@@ -7,7 +7,6 @@
 
 typedef struct {
     esc_log_options options;
-    int64_t budget_ns;
     bool merge; /* all the files, and all the members of archives, are one rotated log */
     /* Gets each finished log, and frees it. Nothing is delivered unless everything could be read. */
     void (*deliver)(void *context, esc_log *log, const esc_log_summary *summary);

@@ -47,7 +47,6 @@ typedef struct {
         size_t count;
         const char *at[ESC_MAX_NOTES];
     } notes;
-    esc_overrun over_budget; /* NaN without a budget */
     esc_pause_stats pauses;
     esc_log_total stalls, safepoints, concurrent;
     double dropped_lines, heap_limit_bytes;
@@ -57,7 +56,7 @@ typedef struct {
 /* Fails if the log's figures would be false. */
 esc_status esc_log_end(esc_log *log, const char *name, esc_error *err);
 /* Once, after it has ended. */
-void esc_log_summarise(esc_log *log, const char *file, int64_t budget_ns, esc_log_summary *summary);
+void esc_log_summarise(esc_log *log, const char *file, esc_log_summary *summary);
 
 /* Every pause, if they were kept. */
 const esc_log_event *esc_log_events(const esc_log *log, size_t *count);

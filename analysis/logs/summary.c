@@ -72,7 +72,7 @@ static esc_log_total total_of(const esc_log *log, esc_log_event_type type, bool 
     return (esc_log_total){(double)sum.count, sum.total_ns / 1e6, sum.max_ns / 1e6};
 }
 
-void esc_log_summarise(esc_log *log, const char *file, int64_t budget_ns, esc_log_summary *summary) {
+void esc_log_summarise(esc_log *log, const char *file, esc_log_summary *summary) {
     bool has_only_safepoints = log->totals[ESC_LOG_SAFEPOINT].count && !*log->collector;
     bool logged = found_pauses(log) || (!log->has_collections && !has_only_safepoints);
     *summary = (esc_log_summary){
@@ -84,7 +84,6 @@ void esc_log_summarise(esc_log *log, const char *file, int64_t budget_ns, esc_lo
         .runs = (double)MAX(1, log->runs),
         .unreadable_lines = (double)log->unreadable.count,
         .skipped_pauses = (double)log->skipped,
-        .over_budget = budget_ns && logged ? esc_pauses_over(log->pauses, budget_ns) : (esc_overrun){NAN, NAN, NAN},
         .stalls = total_of(log, ESC_LOG_STALL, strstr(log->collector, "ZGC")),
         .safepoints = total_of(log, ESC_LOG_SAFEPOINT, false),
         .concurrent = total_of(log, ESC_LOG_CONCURRENT, false),

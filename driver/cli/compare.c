@@ -12,7 +12,7 @@ static int run(const esc_options *options, const char *const *paths, size_t coun
         .threshold_percent = options->threshold_percent,
         .ignore = options->ignore.at,
         .ignore_count = options->ignore.count,
-        .logs = {{options->skip_ns, options->from, options->until}, options->merge},
+        .logs = {{options->skip_ns, options->from, options->until}, options->merge, {.charted = options->html != NULL}},
     };
     esc_comparison comparison;
     esc_status status = esc_comparison_make(&comparison, &wanted, &err);

@@ -78,7 +78,6 @@ static int read_logs(const esc_options *options, const char *const *files, size_
         .options = {.stretch = {options->skip_ns, options->from, options->until},
                     .keep_events = options->events,
                     .listener = esc_review_listener(&review)},
-        .budget_ns = options->budget_ns,
         .merge = options->merge,
         .deliver = gather,
         .context = &g,

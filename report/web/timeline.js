@@ -118,7 +118,7 @@
     const stopsOf = log => log.tracks.slice(0, STOPS.length), sizesOf = log => log.tracks.slice(STOPS.length, DATES);
     const ceilingOf = log => log.limit_bytes ?? log.capacity_bytes ?? 0;
     const timesOf = log => valuesOf(log.tracks.slice(0, DATES), 0);
-    for (const log of logs) log.shift = logs.length > 1 ? extent(timesOf(log))[0] : 0;
+    for (const log of logs) log.shift = logs.length > 1 ? 10 * Math.floor(extent(timesOf(log))[0] / 10) : 0;
     const [first, last] = extent(logs.flatMap(log => timesOf(log).map(seconds => seconds - log.shift)));
     const group = { graphs: [], span: [first, Math.max(last, first + 0.001)] };
     const [shortest, longest] = extent(logs.flatMap(log => [...valuesOf(stopsOf(log), 1), log.budget_ms ?? []].flat()));

@@ -1,6 +1,7 @@
 /* tests/report/fuzz_logs.c: the libFuzzer target for the log readers; `fuzz_logs` builds and runs it.
  * Any bytes are either refused or give a summary whose figures agree with one another. */
 #include "analysis/logs/loader.h"
+#include "analysis/review.h"
 #include "report/charts.h"
 #include "report/document.h"
 #include "report/figures.h"
@@ -37,7 +38,7 @@ static void draw(json_t *summary) {
     json_object_set_new(summary, "name", json_string("log"));
     json_t *subjects = json_pack("[O]", summary);
     esc_chart_curves(&page, subjects);
-    esc_chart_timelines(&page, subjects);
+    esc_chart_timelines(&page, subjects, true);
     json_decref(subjects);
     fclose(page.out);
 }
@@ -62,8 +63,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const esc_stretch stretches[6] = {{.skip_ns = 100000000},
                                              {.from = {ESC_MOMENT_UPTIME, 500000000}},
                                              {.until = {ESC_MOMENT_LOCAL_DATE, INT64_C(1800000000000000000)}}};
+    esc_review_options review = {.budget_ns = 1000000, .charted = true};
     esc_loader loader = {
-        .options = {.stretch = stretches[size % 6], .keep_events = true}, .budget_ns = 1000000, .deliver = take};
+        .options = {.stretch = stretches[size % 6], .keep_events = true, .listener = esc_review_listener(&review)},
+        .deliver = take};
     esc_error err;
     esc_load_files(&loader, (const char *[]){path}, 1, &err);
     close(file);

@@ -135,6 +135,23 @@ class Logs(CompareTest):
         for before, after, verdict in [("none", "once", "unknown"), ("rare", "many", "worse"), ("many", "none", "better")]:
             self.assertEqual(self.compare(before, after)["full"]["verdict"], verdict, (before, after))
 
+    def test_stalls_and_safepoints(self):
+        def zgc(name, stall_ms, safepoint_ms):
+            return self.write("[0.000s][gc] Using The Z Garbage Collector\n" + "".join(
+                f"[{s}.000s][gc] GC({s}) Pause Mark Start 0.010ms\n" +
+                f'[{s}.000s][safepoint] Safepoint "Op", Time since last: 1 ns, Total: {safepoint_ms}000000 ns\n' +
+                f"[{s}.500s][gc] Allocation Stall (main) {stall_ms}.000ms\n" * (stall_ms > 0) for s in range(1, 21)), name)
+        rows = self.compare(zgc("a", 0, 1), zgc("b", 40, 300))
+        self.assertEqual([rows[key]["verdict"] for key in ("stalls.count", "stalls.total_ms", "safepoints.total_ms")],
+                         ["worse"] * 3)
+
+    def test_merge_makes_a_folder_one_log(self):
+        lines = unified([10] * 60).splitlines(keepends=True)
+        for name, part in {"set/gc.log.0": lines[:31], "set/gc.log": lines[31:], "whole": lines}.items():
+            self.write("".join(part), name)
+        young = self.compare("set", "whole", "--merge")["young"]
+        self.assertEqual((young["before"], young["after"], young["verdict"]), (60, 60, "same"))
+
     def test_heap_and_allocation(self):
         def sized(name, before, after):
             return self.write("".join(f"[{i}.000s] GC({i}) Pause Young {before + i % 3}M->{after + i % 2}M(999M) 1.0ms\n"

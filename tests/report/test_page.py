@@ -1,4 +1,5 @@
 """The HTML page, as Chromium shows it."""
+import json
 import os
 import random
 import re
@@ -32,11 +33,17 @@ def luminance(colour):
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
-class Size(ReportTest):
+class AsAFile(ReportTest):
     def test_a_hundred_thousand_pauses_make_a_small_page(self):
         chance = random.Random(1)
         self.command("log", self.write(unified(chance.uniform(1, 9) for _ in range(100_000))), "--html", "page.html")
         self.assertLess((self.folder / "page.html").stat().st_size, 1_000_000)
+
+    def test_a_saved_summary_cannot_bring_a_chart_of_its_own(self):
+        saved = self.summary(unified([1, 2])) | {"chart": ["'>" + MARKUP]}
+        name = self.write(json.dumps({"format": 1, "logs": [saved]}), "saved.json")
+        self.command("compare", name, name, "--html", "page.html")
+        self.assertNotIn("<img", (self.folder / "page.html").read_text())
 
 
 @unittest.skipUnless(CHROMIUM, "needs chromium")
@@ -107,6 +114,12 @@ class InChromium(ReportTest):
             self.mouse(action, x, y, button="left", clickCount=2)
         self.assertEqual([(plot["times"], plot["values"]) for plot in self.browser.evaluate(PLOTS)],
                          [(plot["times"], plot["values"]) for plot in (pauses, heap)])
+
+    @unittest.skipUnless(HAS_DYGRAPHS, "needs dygraphs")
+    def test_before_and_after_share_their_scales(self):
+        scales = [(plot["times"], plot["values"])
+                  for plot in self.plots("compare", LOGS / "go119-gctrace.log", LOGS / "jdk25-serial-gc.log")]
+        self.assertEqual((len(scales), scales[:2]), (4, scales[2:]))
 
     def test_a_log_without_a_clock_gets_still_charts(self):
         charts = self.show("log", LOGS / "jdk21-serial-all-none.log")

@@ -1,12 +1,11 @@
 /* tests/report/test_verdicts.c: how often `compare` is wrong about simulated logs.
- * The logarithms of a log's pauses follow a first-order autoregression. Any one metric's verdict counts. */
-#include "analysis/logs/log.h"
+ * The logarithms of a log's pauses follow a first-order autoregression, and so do its heap sizes.
+ * Any one metric's verdict counts. */
 #include "analysis/metrics.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include <cmocka.h>
 
@@ -25,29 +24,23 @@ static double normal(unsigned short seed[3]) {
 
 /* Its causes have no names left, but no metric reads them. */
 static esc_measurement simulate(const workload *w, double slowdown, unsigned short seed[3]) {
-    FILE *file = fdopen(memfd_create("log", 0), "w");
+    esc_pauses *pauses = esc_pauses_new();
+    esc_pauses_resume(pauses, 0);
     double level = normal(seed), now_ms = 0;
     for (int i = 0; i < w->pauses; i++) {
         level = w->correlation * level + sqrt(1 - w->correlation * w->correlation) * normal(seed);
         bool full = erand48(seed) < w->full_share;
-        double pause_ms = slowdown * (full ? 50 : 5) * exp(w->spread * level);
+        double scale = exp(w->spread * level), pause_ms = slowdown * (full ? 50 : 5) * scale;
+        int64_t after_mib = lround(40 * scale);
+        esc_pauses_add(pauses, &(esc_gc_event){full ? ESC_GC_FULL : ESC_GC_YOUNG, "", llround((now_ms + 100) * 1e6),
+                                               llround(pause_ms * 1e6), (after_mib + lround(100 * scale)) << 20,
+                                               after_mib << 20});
         now_ms += 100 + pause_ms;
-        fprintf(file, "[%ldms] GC(%d) Pause %s %ld.%03ldms\n", lround(now_ms), i, full ? "Full" : "Young",
-                (long)pause_ms, (long)(1000 * pause_ms) % 1000);
     }
-    fflush(file);
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
-    esc_log *log = esc_log_new(&(esc_log_options){0});
-    esc_input *input;
-    esc_log_summary summary;
-    esc_error err;
-    assert_int_equal(esc_input_open(path, &input, &err), ESC_OK);
-    assert_int_equal(esc_log_read(log, input, &err), ESC_OK);
-    assert_int_equal(esc_log_finish(log, path, 0, &summary, &err), ESC_OK);
-    esc_log_free(log);
-    fclose(file);
-    return (esc_measurement){.ops = NAN, .pauses = summary.pauses};
+    esc_measurement measured = {.ops = NAN, .stalls = {NAN, NAN, NAN}, .safepoints = {NAN, NAN, NAN}};
+    esc_pauses_conclude(pauses, &measured.pauses);
+    esc_pauses_free(pauses);
+    return measured;
 }
 
 static bool has_outcome(const esc_measurement *before, const esc_measurement *after, esc_outcome outcome) {
