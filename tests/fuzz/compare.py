@@ -14,7 +14,8 @@ SEEDS_PER_EAGERNESS = 50
 
 # The oracle names the kind of a trap, and leaves the wording to the engine.
 TRAPS = {"null": "nil reference", "index": "out of bounds|outside a list", "cast": "bad cast", "modulo": "% by zero",
-         "rounding": "has no integer value", "changed": "changed while it was being iterated"}
+         "division": "division by zero", "rounding": "has no integer value",
+         "changed": "changed while it was being iterated"}
 # The language refuses a function in which LuaJIT has folded two different expressions to the same float.
 FAIR_REFUSAL = "works out this line's literals in floats"
 

@@ -1,6 +1,6 @@
 """The text of vm.var and vm.typed. A declared type may be narrower than the values that it is given."""
-WRITTEN = {"Int": "{integer}", "Bit": "i64", "Float": "{float}", "Maybe": "Node",
-           **{name: name for name in ("Node", "Vec", "Slot", "Ints", "Nodes", "Slots", "Shape", "Step")}}
+WRITTEN = {"Int": "{integer}", "Bit": "i64", "Float": "{float}", "Maybe": "Node", "Text": "vm.string",
+           **{name: name for name in ("Node", "Vec", "Slot", "Ints", "Nodes", "Slots", "Shape", "Step", "Pet")}}
 
 
 def variable(type, value):

@@ -50,7 +50,7 @@ F.statics = vm.noinline(function()
 end)
 """
 VARIANTS = {
-    "integer": ["vm.u8", "vm.i16", "vm.i32", "i64", "i64"],
+    "integer": ["vm.u8", "vm.i8", "vm.u16", "vm.i16", "vm.i32", "i64", "i64", "i64"],
     "float": ["vm.f32", "f64"],
     "list": ["List", "ArrayList"],
     "map": ["Dictionary", "SortedList", "HashMap"],

@@ -1,7 +1,7 @@
 """The top level of a program: its statics, the types behind the interface Shape, its functions and `run`."""
 import re
 
-from . import declared
+from . import classes, declared
 from .expressions import MAX_COST, TURNS
 from .prelude import PRELUDE, VARIANTS
 from .scope import ANYWHERE, CLOSURE, METHOD, Function, Scope, Variable
@@ -14,9 +14,10 @@ FUNCTIONS_PER_GROUP = 20
 class Program(Statements):
     def text(self, large):
         walks = self.chance(0.07)  # seldom, since these take the longest to compile
-        variants = dict(VARIANTS, turns=[str(TURNS)],
+        variants = dict(VARIANTS | classes.VARIANTS, turns=[str(TURNS)],
                         walk=[", walk = vm.func({ i64, i64 }, i64)" if walks else ""])
-        lines = [PRELUDE.rstrip(), *self.statics(), *self.receivers(), *self.function(METHOD), *self.methods()]
+        lines = [PRELUDE.rstrip(), classes.PRELUDE.rstrip(), *self.statics()]
+        lines += [*self.receivers(), *self.function(METHOD), *self.methods()]
         if walks:
             lines += self.recursive_methods()
         for _ in range(self.random.randint(0, 3)):

@@ -1,4 +1,5 @@
 """What programs are made of, as data. Most new constructs need only a template here."""
+from . import classes
 
 # In a template <T> is any expression of type T, <$T> a variable, <@T> a variable that may be assigned, <^T> one that
 # a closure may assign, <&T> something that a field access or a method call may start with, and <=> repeats the first
@@ -122,5 +123,11 @@ DIGESTS = {
     "Map": "{0}:count()", "Float": "F.quantise({0})",
 }
 VALUE_TYPES = ["Int", "Node", "Node", "Node", "Maybe", "Vec", "Vec", "Slot", "Ints", "Nodes", "Slots", "Shape", "Step",
-               "Float"]
+               "Float", "Pet", "Text"]
 LOCAL_TYPES = ["IntList", "NodeList", "Map", "Local", "Local", "Seq"]  # never reassigned; "Local" is a named closure
+
+for table, more in ((EXPRESSIONS, classes.EXPRESSIONS), (CHOICES, classes.CHOICES)):
+    for type, templates in more.items():
+        table[type] = table.get(type, []) + templates
+STATEMENTS += classes.STATEMENTS
+DIGESTS |= classes.DIGESTS

@@ -10,7 +10,7 @@ local OPERATORS = {
   ["+"] = "add", ["-"] = "sub", ["*"] = "mul", ["/"] = "div", ["%"] = "mod", ["^"] = "pow",
   ["<"] = "lt", ["<="] = "le", [">"] = "gt", [">="] = "ge", ["=="] = "eq", ["~="] = "ne",
 }
-local GLOBALS = { require = true, error = true, math = true, bit = true }
+local GLOBALS = { require = true, error = true, math = true, bit = true, tostring = true, tonumber = true }
 
 local emitters = {} -- by kind of node
 local block -- the one being written
@@ -54,7 +54,10 @@ end
 function emitters.literal(node) return node.text end
 function emitters.group(node) return "(" .. emit(node.inner) .. ")" end
 function emitters.index(node) return emit(node.base) .. "[" .. emit(node.key) .. "]" end
-function emitters.unary(node) return "(" .. node.operator .. " " .. emit(node.inner) .. ")" end
+
+function emitters.unary(node)
+  return (node.operator == "#" and "plain.length(" or "(" .. node.operator .. " ") .. emit(node.inner) .. ")"
+end
 
 function emitters.name(node)
   assert(node.variable or GLOBALS[node.name], "no variable is called " .. node.name)
@@ -96,6 +99,7 @@ end
 
 function emitters.binary(node)
   local name = OPERATORS[node.operator]
+  if node.operator == ".." then return ("plain.concat(%s, (%s))"):format(emit(node.left), emit(node.right)) end
   if not name then return ("(%s %s %s)"):format(copied(node.left), node.operator, copied(node.right)) end
   local left, right = emit(node.left), "(" .. emit(node.right) .. ")"
   -- In `x + f()`, LuaJIT reads a local `x` after the call, which may have assigned it.

@@ -11,6 +11,7 @@ local iteration = require "iteration"
 local numbers = require "numbers"
 local objects = require "objects"
 local parse = require "parse"
+local strings = require "strings"
 local threads = require "threads"
 local trap = require "trap"
 
@@ -18,7 +19,7 @@ local MAX_STEPS = 1e5 -- blocks entered and jumps made in a turn; shrinking can 
 local steps = 0
 
 local plain = {
-  copy = objects.copy, refill = objects.refill,
+  copy = objects.copy, refill = objects.refill, concat = strings.concat, length = strings.length,
   cursor = iteration.cursor, advance = iteration.advance, element = iteration.element, leave = iteration.leave,
 }
 for name, operation in pairs(numbers) do plain[name] = operation end
@@ -37,7 +38,7 @@ local function decimal(integer) return (tostring(integer):gsub("LL$", "")) end
 
 local modules = { escapement = objects.vm, ["escapement.iterators"] = iteration.library }
 local globals = {
-  plain = plain, math = numbers.math, bit = numbers.bit,
+  plain = plain, math = numbers.math, bit = numbers.bit, tostring = strings.tostring, tonumber = strings.tonumber,
   require = function(name) return modules[name] end,
   error = function(message, n) trap((message:gsub("%%d", decimal(n)))) end,
 }

@@ -36,8 +36,8 @@ end
 
 function objects.identical(a, b) return rawequal(target_of(a), target_of(b)) end
 
-for name, c_type in pairs { u8 = "uint8_t", i16 = "int16_t", i32 = "int32_t", i64 = "int64_t", f32 = "float",
-  f64 = "double" } do
+for name, c_type in pairs { u8 = "uint8_t", i8 = "int8_t", u16 = "uint16_t", i16 = "int16_t", i32 = "int32_t",
+  i64 = "int64_t", f32 = "float", f64 = "double" } do
   local convert = numbers.narrowing(c_type)
   local zero = convert(0)
   vm[name] = { convert = convert, zero = function() return zero end }
@@ -52,18 +52,24 @@ local function construct(T, given)
   return setmetatable({ _values = values }, T)
 end
 
+local function extends(T, Base)
+  while T and T ~= Base do T = type(T) == "table" and rawget(T, "base") end
+  return T == Base
+end
+
 -- The script's methods are stored in the type's `methods`, where they cannot collide with the keys used here.
 local function record_type(fields, is_value)
-  local T = { fields = fields or {}, methods = {} }
+  local T = { fields = fields or {}, methods = {}, virtual = {} }
   struct_types[T] = is_value
   function T.zero() return is_value and construct(T) or nil end
   function T.convert(x)
     if x == nil then return is_value and trap("null") or nil end
     x = target_of(x)
-    return getmetatable(x) == T and objects.copy(x) or trap("cast")
+    return extends(getmetatable(x), T) and objects.copy(x) or trap("cast")
   end
   function T.__index(object, key)
     if T.fields[key] then return object._values[key] end
+    if T.virtual[key] then return T.virtual[key] end
     return T.methods[key]
   end
   function T.__newindex(object, key, value)
@@ -72,7 +78,16 @@ local function record_type(fields, is_value)
   return setmetatable(T, { __call = construct, __index = T.methods, __newindex = T.methods })
 end
 
-function vm.class(_, fields) return record_type(fields, false) end
+function vm.class(_, fields, Base)
+  local T = record_type(fields, false)
+  if not Base then return T end
+  for name, Field in next, Base.fields do T.fields[name] = Field end
+  rawset(T, "base", Base)
+  setmetatable(T.methods, { __index = Base.methods })
+  setmetatable(T.virtual, { __index = Base.virtual })
+  return T
+end
+
 function vm.struct(_, fields) return record_type(fields, true) end
 function vm.fields(T, fields) T.fields = fields end
 
@@ -109,9 +124,10 @@ function vm.array(Element)
     if index < 0 or index >= items.length then trap("index") end
     return items, tonumber(index)
   end
+  local methods = { iterator = array_iterator }
   function meta.__len(array) return debug.getfenv(array).length end
   function meta.__index(array, index)
-    if type(index) == "string" then return index == "iterator" and array_iterator or nil end
+    if type(index) == "string" then return methods[index] end
     local items, at = slot(array, index)
     return items[at]
   end
@@ -119,10 +135,15 @@ function vm.array(Element)
     local items, at = slot(array, index)
     items[at] = objects.refill(items[at], Element.convert(value))
   end
-  local function new(_, length)
+  local function filled(length, element_at)
     local items = { length = length }
-    for at = 0, tonumber(length) - 1 do items[at] = Element.zero() end
+    for at = 0, tonumber(length) - 1 do items[at] = element_at(at) end
     return debug.setfenv(newproxy(prototype), items)
+  end
+  function methods.clone(array) return filled(#array, function(at) return objects.copy(array[at]) end) end
+  local function new(_, given)
+    if type(given) ~= "table" then return filled(given, Element.zero) end
+    return filled(table.maxn(given) + 0LL, function(at) return Element.convert(given[at + 1]) end)
   end
   return setmetatable({ zero = nothing, convert = target_of }, { __call = new })
 end
@@ -142,6 +163,15 @@ function vm.func(parameters, Result)
   return T
 end
 
+-- A virtual call converts its arguments and its result. A base call, which asks the type for the method, does not.
+function vm.methods(Class, signatures)
+  for name, signature in pairs(signatures) do
+    Class.virtual[name] = function(object, ...)
+      return signature.returned(getmetatable(object).methods[name](object, converted(signature.parameters, 1, ...)))
+    end
+  end
+end
+
 function vm.interface(_, signatures)
   local methods = {}
   for name, signature in pairs(signatures) do
@@ -158,7 +188,9 @@ end
 vm.any = vm.interface("any", {})
 
 function vm.as(T, x) return T.convert(x) end
-function vm.is(T, x) return getmetatable(target_of(x)) == T end
+function vm.is(T, x) return extends(getmetatable(target_of(x)), T) end
+function vm.div(a, b) return b == 0 and trap("division") or a / b end
+function vm.rem(a, b) return a - vm.div(a, b) * b end
 function vm.zero(T) return T.zero() end
 function vm.box(T, n) return { number = T.convert(n) } end
 function vm.unbox(_, box) return target_of(box).number end
