@@ -113,6 +113,16 @@ static esc_arg global(esc_translator *t, const char *name) {
     return esc_operand_from_lua(t, name);
 }
 
+static void refuse_last_nil(esc_translator *t, int line) {
+    lua_State *lua = t->program->front->lua;
+    esc_declared_push_helper(t->program, "ends_in_nil");
+    lua_pushstring(lua, t->function->closure->lambda->source);
+    lua_pushinteger(lua, line);
+    if (lua_pcall(lua, 2, 1, 0) == 0 && lua_toboolean(lua, -1))
+        esc_refuse(t, "LuaJIT drops a nil at the end of an array literal: write vm.zero(T) for that element");
+    lua_pop(lua, 1);
+}
+
 /* A table constructor is allowed only as the argument of a type. */
 static esc_arg table(esc_translator *t, const esc_bytecode *bc) {
     int callee_slot = bc->a - t->proto->call_gap;
@@ -120,6 +130,7 @@ static esc_arg table(esc_translator *t, const esc_bytecode *bc) {
     if (!callee || !callee->type || !esc_as_type(t, callee) ||
         !esc_bits_has(t->proto->live[t->pc], (uint32_t)callee_slot))
         esc_refuse(t, "%s", esc_no_tables);
+    if (bc->op == BC_TDUP && esc_as_type(t, callee)->kind == ESC_T_ARRAY) refuse_last_nil(t, bc->line);
     esc_operand *empty = esc_operand_new(t, NULL);
     empty->form = ESC_TABLE;
     esc_arg made = empty;

@@ -604,6 +604,12 @@ function front.unfold(folded, source, first_line, last_line)
   return unfolders[source](folded, first_line, last_line)
 end
 
+local nil_lines = {}
+function front.ends_in_nil(source, line)
+  nil_lines[source] = nil_lines[source] or literals.lines_ending_in_nil(text_of(source))
+  return nil_lines[source][line]
+end
+
 -- Bytecode has no function names, so take what the definition's line calls it.
 function front.function_name(source, line)
   local text = line_of(source, line)

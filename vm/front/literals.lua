@@ -159,4 +159,21 @@ function literals.read(text)
   end
 end
 
+---The set of lines that open a constructor whose last element is `nil`, of which the bytecode keeps no trace.
+---@param text string
+function literals.lines_ending_in_nil(text)
+  local tokens, lines, open = tokens_of(text), {}, {}
+  local function separates(index) return tokens[index].kind == "," or tokens[index].kind == ";" end
+  for at, token in ipairs(tokens) do
+    if token.kind == "{" then open[#open + 1] = tokens[math.max(1, at - 1)].line end
+    if token.kind == "}" and #open > 0 then
+      local line, last = table.remove(open), separates(at - 1) and at - 2 or at - 1
+      if tokens[last].spelling == "nil" and (separates(last - 1) or tokens[last - 1].kind == "{") then
+        lines[line] = true
+      end
+    end
+  end
+  return lines
+end
+
 return literals

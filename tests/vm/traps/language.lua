@@ -98,3 +98,41 @@ fails("rounding_a_nan_of_either_sign", function(n)
   local nan = (n - 7) / (n - 7)
   return math.floor(n > 0 and nan or -nan) -- trap: the float nan has
 end)
+
+fails("division_by_zero", function(n)
+  return vm.div(n, n - 7) -- trap: division by zero: vm.div(7, 0)
+end)
+fails("remainder_by_zero", function(n)
+  return vm.rem(n, n - 7) -- trap: division by zero: vm.rem(7, 0)
+end)
+
+local Leaf = vm.class("Leaf", {}, Other)
+fails("cast_to_a_subclass", function()
+  vm.as(Leaf, vm.opaque(Other())) -- trap: bad cast: Other is not Leaf
+end)
+
+fails("error_with_a_string", function(n)
+  error("größe " .. n .. "%d") -- trap: größe 7%d
+end)
+fails("assert_with_a_string", function(n)
+  assert(n < 0, "not " .. n) -- trap: not 7
+end)
+fails("string_index", function(n)
+  return ("text"):char_at(n) -- trap: index 7 ... string of length 4
+end)
+fails("substring_past_the_end", function(n)
+  return #("text"):substring(1, n) -- trap: index 7 ... string of length 4
+end)
+fails("backward_substring", function(n)
+  return #("some more text"):substring(n, 2) -- trap: from 7 to 2 ... not its length
+end)
+fails("text_that_is_no_number", function(n)
+  return tonumber(n .. ".5") -- trap: character at 1 is not a digit
+end)
+fails("number_past_64_bits", function(n)
+  return tonumber("922337203685477580" .. n + 1) -- trap: 64 bits
+end)
+fails("joining_a_nil_string", function()
+  local name = vm.opaque(vm.zero(vm.string))
+  return #("dear " .. name) -- trap: nil reference ... name
+end)
