@@ -1,5 +1,6 @@
 -- Subclasses: their fields, virtual and base calls, casts, and the interfaces that they inherit.
 local vm = require "escapement"
+local it = require "escapement.iterators"
 local check = require "check"
 local holds, equal, i32 = check.holds, check.equal, vm.i32
 
@@ -98,6 +99,25 @@ holds("inherited_references_survive_a_collection", function(n)
   local cube = vm.opaque(Cube { next = Cube { next = Dot { id = n } } })
   vm.collect "full"
   equal(vm.as(Cube, cube.next).next:area(), 7)
+end)
+
+holds("a_method_group_calls_the_override", function(n) equal(vm.bind(shapes(n)[1], "area")(), 24) end)
+
+local Numbers = it.Enumerable(i32)
+local Source = vm.methods(vm.class("Source", { first = i32 }), { numbers = vm.func({}, Numbers) })
+local Twice = vm.class("Twice", {}, Source)
+Source.numbers = vm.generator({ Source }, Numbers, function(self) vm.yield(self.first) end)
+Twice.numbers = vm.generator({ Twice }, Numbers, function(self)
+  for number in vm.each(Source.numbers(self)) do
+    vm.yield(number)
+    vm.yield(number)
+  end
+end)
+
+holds("a_generator_overrides_one", function(n)
+  local total = 0
+  for number in vm.each(vm.opaque(vm.as(Source, Twice { first = n })):numbers()) do total = total + number end
+  equal(total, 14)
 end)
 
 local Plain = vm.class("Plain", { value = i32 })
