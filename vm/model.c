@@ -23,7 +23,8 @@
                .stack = {.held_by_objects = true, .held_by_structs = true}
 
 #define DOTNET \
-    .layout = &esc_layout_net, .language = "C#", .delegate_bytes = 64, .keeps_gaps_in_bases = true, .strings = {22, 2}, \
+    .layout = &esc_layout_net, .language = "C#", .delegate_bytes = 64, \
+    .keeps_gaps_in_bases = true, .strings = {22, 2}, \
     .has_csharp_generators = true, \
     .tiers = {.calls = 60, .delay_ticks = 20000, .loop_turns = 10000, .turns_per_call = true}, \
     .scalars = {.enabled = true, .only_stack_objects = true, .merges = ESC_MERGE_ANY, .array_length = 16, \
@@ -38,7 +39,8 @@
 #define DOTNET_GUESSING .likely_classes = 1, .interface_share = 0.25, .function_share = 0.3
 
 static const esc_model models[] = {
-    {"native", &esc_layout_native, .strings = {12, 1}, .release = 1000, .leaves_out_cold_paths = true, .keeps_harmless_paths = true,
+    {"native", &esc_layout_native, .strings = {12, 1},
+     .release = 1000, .leaves_out_cold_paths = true, .keeps_harmless_paths = true,
      .tiers = {.calls = 1000, .least_calls = 2, .with_turns = 4000, .loop_turns = 20000},
      .inlining = {.trivial_bytes = 40, .cool_bytes = 120, .hot_bytes = 600, .hot_frequency = 0.1,
                   .rare_frequency = 0.001, .total_bytes = 12000, .depth = 40, .recursion = 1,

@@ -1,5 +1,7 @@
 test('tiers', python, args: files('test_tiers.py'), suite: 'models', env: command_env, depends: escapement, timeout: 300)
 test('marks', escapement, args: ['run', files('marks.lua'), '--ops', '10', '--rounds', '1', '--no-native'], suite: 'models')
+test('hierarchy', escapement, args: ['run', files('hierarchy.lua'), '--ops', '2', '--rounds', '1', '--no-native'],
+  suite: 'models')
 test('closures', escapement, args: ['run', files('closures.lua'), '--rounds', '1', '--no-native'], suite: 'models')
 # The tables run for longest, and under the sanitizers the other suites already reach every pass.
 if not sanitized

@@ -8,7 +8,8 @@ static const esc_selector *missing_method(esc_program *program, esc_type *class,
     esc_declared_complete(program, interface);
     for (uint32_t i = 0; i < interface->selectors.count; i++) {
         const esc_selector *selector = &interface->selectors.at[i];
-        bool has_method = esc_type_selector(class, selector->name) || esc_declared_method(program, class, selector->name);
+        bool has_method =
+            esc_type_selector(class, selector->name) || esc_declared_method(program, class, selector->name);
         if (interface->kind == ESC_T_FUNC ? class->kind != ESC_T_CLOSURE : !has_method) return selector;
     }
     return NULL;

@@ -62,7 +62,8 @@ local serial = 0
 
 ---@class escapement.Type
 ---@field name string
----@field kind string "bool", "integer", "float", "any", "class", "struct", "interface", "array", "string", "func" or "closure"
+---@field kind string "bool", "integer", "float", "any", "class", "struct", "interface", "array", "string",
+---"func" or "closure"
 ---@field fields? table<string, escapement.Type> of a class or struct
 ---@field element? escapement.Type of an array
 
@@ -552,8 +553,8 @@ function vm.sized(bytes, f)
   return f
 end
 
-local INTRINSICS = "as is box unbox each using opaque collect typeof result_type zero cursor advance element dispose hash"
-  .. " div rem"
+local INTRINSICS = "as is box unbox each using opaque collect typeof result_type zero cursor advance element dispose"
+  .. " hash div rem"
   .. " bind yield var stored_type stored_result_type"
 for name in INTRINSICS:gmatch "%S+" do
   vm[name] = only_in_vm_code("vm." .. name)

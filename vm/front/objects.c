@@ -7,9 +7,10 @@
 esc_ins *esc_class_id(esc_translator *t, esc_type *class) {
     esc_declared_complete(t->program, class);
     if (!esc_type_number(t->program, class)) esc_refuse(t, "%s", esc_too_many_classes);
+    uint32_t id = class->shape.id;
     for (const esc_type *above = class; above; above = above->base)
-        if (above->is_extended) above->implemented_by[class->shape.id] = true;
-    return esc_emit_int(&t->b, class->shape.id);
+        if (above->is_extended) above->implemented_by[id] = true;
+    return esc_emit_int(&t->b, id);
 }
 
 esc_ins *esc_new_object(esc_translator *t, esc_type *type, esc_ins *length) {

@@ -70,7 +70,8 @@ static bool may_be_string(const esc_type *type) {
 esc_ins *esc_string_equal(esc_translator *t, esc_arg a, esc_arg b) {
     if (!esc_is_text(a->type)) return esc_is_text(b->type) ? esc_string_equal(t, b, a) : NULL;
     if (!may_be_string(b->type) || (a->type->is_text && b->type->is_text)) return NULL;
-    return call_helper(t, "strings_are_equal", ESC_ARGS(t, esc_string_if_text(t, a), esc_string_if_text(t, b)))->words[0];
+    return call_helper(t, "strings_are_equal", ESC_ARGS(t, esc_string_if_text(t, a), esc_string_if_text(t, b)))
+        ->words[0];
 }
 
 /* C# and Java join literals when they compile, but not text that has passed through a variable. */

@@ -154,7 +154,9 @@ static inline bool esc_ins_is_ref(const esc_ins *ins) { return ins->type && ins-
 static inline bool esc_ins_is_constant(const esc_ins *ins) {
     return ins->op == ESC_OP_CONST || ins->op == ESC_OP_INSTANCE;
 }
-static inline esc_object *esc_ins_instance(const esc_ins *ins) { return ins->imm.ref ? ins->imm.ref : ins->type->instance; }
+static inline esc_object *esc_ins_instance(const esc_ins *ins) {
+    return ins->imm.ref ? ins->imm.ref : ins->type->instance;
+}
 static inline bool esc_ins_is_null(const esc_ins *ins) { return ins->op == ESC_OP_CONST && esc_ins_is_ref(ins); }
 /* Whether the value's class is its type, whatever subclasses that has. */
 static inline bool esc_ins_is_exact(const esc_ins *ins) {

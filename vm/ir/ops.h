@@ -115,7 +115,13 @@ enum {
     X(UNREACHABLE,  ESC_FX_EFFECT | ESC_FX_ENDS)    /* after a call that never returns */
 /* clang-format on */
 
-typedef enum { ESC_THREAD_SPAWN, ESC_THREAD_NEW_QUEUE, ESC_THREAD_WAIT, ESC_THREAD_WAKE, ESC_THREAD_NUMBER } esc_thread_request;
+typedef enum {
+    ESC_THREAD_SPAWN,
+    ESC_THREAD_NEW_QUEUE,
+    ESC_THREAD_WAIT,
+    ESC_THREAD_WAKE,
+    ESC_THREAD_NUMBER
+} esc_thread_request;
 
 #define ESC_OP_ENUM(name, ...) ESC_OP_##name,
 typedef enum { ESC_PURE_OPS(ESC_OP_ENUM) ESC_OTHER_OPS(ESC_OP_ENUM) } esc_op;

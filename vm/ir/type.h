@@ -11,18 +11,7 @@ typedef struct esc_program esc_program;
 typedef struct esc_type esc_type;
 typedef struct esc_function esc_function;
 
-typedef enum {
-    ESC_BOOL,
-    ESC_U8,
-    ESC_I8,
-    ESC_U16,
-    ESC_I16,
-    ESC_I32,
-    ESC_I64,
-    ESC_F32,
-    ESC_F64,
-    ESC_REF
-} esc_storage;
+typedef enum { ESC_BOOL, ESC_U8, ESC_I8, ESC_U16, ESC_I16, ESC_I32, ESC_I64, ESC_F32, ESC_F64, ESC_REF } esc_storage;
 
 static inline bool esc_storage_is_signed(esc_storage storage) {
     return storage == ESC_I8 || (storage >= ESC_I16 && storage <= ESC_I64);
@@ -80,10 +69,10 @@ struct esc_type {
     esc_type_kind kind;
     esc_storage storage;
     const char *name;
-    bool is_long; /* the i64 that LL literals have, on which the bit operations are 64 bits wide */
+    bool is_long;   /* the i64 that LL literals have, on which the bit operations are 64 bits wide */
     bool is_string; /* vm.string, which is a class or an array as the model has it */
     bool is_text;   /* a constant that is a Lua string */
-    int anchor;   /* where the runtime keeps the Lua value behind it; 0 if none */
+    int anchor;     /* where the runtime keeps the Lua value behind it; 0 if none */
 
     /* A struct's or object's fields. Boxes, cells of one variable and an array's elements have one, of type `inner`.
      * Offsets count from the start of the struct, the object or the element. */
@@ -107,11 +96,11 @@ struct esc_type {
     bool is_enumerator;      /* .NET's intrinsic IEnumerator */
     bool is_dynamic;         /* some value of this class has lost its static type */
 
-    bool is_delegate;          /* a closure that is .NET's: it points at its variables, and has a fixed size */
-    bool is_declared;          /* a cell whose variable has a declared type, which no store widens */
-    struct esc_lambda *lambda; /* a closure's code */
+    bool is_delegate;                /* a closure that is .NET's: it points at its variables, and has a fixed size */
+    bool is_declared;                /* a cell whose variable has a declared type, which no store widens */
+    struct esc_lambda *lambda;       /* a closure's code */
     struct esc_generator *generator; /* of a closure that vm.generator made */
-    esc_function *initialiser; /* of statics, until it has returned */
+    esc_function *initialiser;       /* of statics, until it has returned */
     bool initialiser_has_started;
     const char *intrinsic; /* a constant that the front end implements */
 };

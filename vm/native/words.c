@@ -153,7 +153,8 @@ static LLVMValueRef safe_divisor(esc_lowering *l, LLVMValueRef b) {
 
 static LLVMValueRef truncated_div(esc_lowering *l, LLVMValueRef a, LLVMValueRef b) {
     LLVMValueRef negates = LLVMBuildICmp(l->b, LLVMIntEQ, b, esc_ll_int(l, UINT64_MAX), "");
-    return LLVMBuildSelect(l->b, negates, LLVMBuildNeg(l->b, a, ""), LLVMBuildSDiv(l->b, a, safe_divisor(l, b), ""), "");
+    return LLVMBuildSelect(l->b, negates, LLVMBuildNeg(l->b, a, ""), LLVMBuildSDiv(l->b, a, safe_divisor(l, b), ""),
+                           "");
 }
 
 static LLVMValueRef floor_mod(esc_lowering *l, LLVMValueRef a, LLVMValueRef b) {

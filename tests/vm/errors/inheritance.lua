@@ -28,7 +28,7 @@ fails("base_call_of_an_abstract_method", function(n)
   return Ring():scaled(n) -- from
 end)
 
-local Wide = subclass("Wide", vm.typed({ Shape, vm.f64 }, i32, function(_, by) return 0 end)) -- from
+local Wide = subclass("Wide", vm.typed({ Shape, vm.f64 }, i32, function(_, by) return math.floor(by) end)) -- from
 fails("override_with_another_parameter", function()
   Wide() -- error: Shape declares for 'scaled' ... i32 for 'by', not f64
 end)
