@@ -24,31 +24,28 @@ const char *esc_hotspot_collector(const char *line) {
         {"%)->", "ZGC"},
     };
     for (size_t i = 0; i < ESC_COUNT(clues); i++)
-        if (strstr(line, clues[i][0])) return clues[i][1];
+        if (esc_find(line, clues[i][0])) return clues[i][1];
     return NULL;
 }
 
 unsigned esc_hotspot_signs(const char *text) {
-    static const struct {
-        const char *words; /* some lack the first letter, whose case varies */
-        unsigned sign;
-    } clues[] = {
-        {"Evacuation Failure", ESC_SIGN_EVACUATION_FAILURE},
-        {"o-space ", ESC_SIGN_EVACUATION_FAILURE},
-        {"romotion failed", ESC_SIGN_EVACUATION_FAILURE},
-        {"Humongous Allocation", ESC_SIGN_HUMONGOUS},
-        {"Metadata GC", ESC_SIGN_METASPACE},
-        {"Last ditch", ESC_SIGN_METASPACE},
-        {"System", ESC_SIGN_EXPLICIT},
-    };
     unsigned signs = 0;
-    for (size_t i = 0; i < ESC_COUNT(clues); i++)
-        if (strstr(text, clues[i].words)) signs |= clues[i].sign;
+    for (const char *at = text; *at; at++) {
+        switch (*at) {
+        case 'E': signs |= esc_starts_with(at, "Evacuation Failure") ? ESC_SIGN_EVACUATION_FAILURE : 0; break;
+        case '-': signs |= esc_starts_with(at, "-space ") ? ESC_SIGN_EVACUATION_FAILURE : 0; break;
+        case 'H': signs |= esc_starts_with(at, "Humongous Allocation") ? ESC_SIGN_HUMONGOUS : 0; break;
+        case 'M': signs |= esc_starts_with(at, "Metadata GC") ? ESC_SIGN_METASPACE : 0; break;
+        case 'L': signs |= esc_starts_with(at, "Last ditch") ? ESC_SIGN_METASPACE : 0; break;
+        case 'S': signs |= esc_starts_with(at, "System") ? ESC_SIGN_EXPLICIT : 0; break;
+        default: break;
+        }
+    }
     return signs;
 }
 
 static bool scan_seconds_after_equals(const char **at, int64_t *ns) {
-    *at = strchrnul(*at, '=');
+    while (**at && **at != '=') ++*at;
     return esc_scan_text(at, "=") && esc_scan_time(at, ESC_NS_PER_S, ns);
 }
 
@@ -64,12 +61,12 @@ void esc_hotspot_read_cpu_times(esc_log *log, const char *at) {
 }
 
 const char *esc_hotspot_find_safepoint(const char *line) {
-    const char *at = strstr(line, "Safepoint \"");
-    return at && strstr(at, "\", Time since last: ") ? at : strstr(line, STOPPED);
+    const char *at = esc_find(line, "Safepoint \"");
+    return at && esc_find(at, "\", Time since last: ") ? at : esc_find(line, STOPPED);
 }
 
 static int64_t time_after(const char *line, const char *label, int64_t unit_ns, const char *unit) {
-    const char *at = strstr(line, label);
+    const char *at = esc_find(line, label);
     int64_t ns;
     if (at) at += strlen(label);
     return at && esc_scan_time(&at, unit_ns, &ns) && esc_starts_with(at, unit) ? ns : ESC_UNMEASURED;

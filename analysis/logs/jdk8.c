@@ -35,12 +35,16 @@ static const char *pause_label(const char *at) {
     return NULL;
 }
 
+static bool is_stamp_mark(char c) {
+    return c == '.' || c == ',' || c == ':' || c == '+' || c == '-' || c == 'T' || c == '#';
+}
+
 /* Reads backwards over "2014-05-07T00:40:00.123+0200: 10.498: #7: ". */
 static esc_stamp read_stamp(const char *line, const char *at) {
     esc_stamp stamp = ESC_NO_STAMP;
     while (at - line > 2 && at[-1] == ' ' && at[-2] == ':') {
         const char *end = at - 2;
-        for (at = end; at > line && (esc_is_digit(at[-1]) || strchr(".,:+-T#", at[-1]));) at--;
+        for (at = end; at > line && (esc_is_digit(at[-1]) || is_stamp_mark(at[-1]));) at--;
         const char *p = at;
         int64_t ns;
         if (esc_scan_date(&p, &stamp.date_ns)) break;
@@ -58,7 +62,7 @@ static void read_cause(jdk8_state *state, const char *label) {
         !esc_starts_with(label, "cleanup"))
         label = ""; /* what follows "[GC" is not a cause */
     for (int depth = 0; *label && length + 3 < sizeof state->cause; label++) {
-        if (!depth && (esc_is_digit(*label) || strchr("[],-", *label))) break;
+        if (!depth && (esc_is_digit(*label) || *label == '[' || *label == ']' || *label == ',' || *label == '-')) break;
         if (*label == ')' && depth == 1 && label[1] != '(' && !esc_starts_with(label, ") (")) break;
         if (*label == '(' && !depth++) {
             while (length && state->cause[length - 1] == ' ') length--;
@@ -78,7 +82,7 @@ static void open_pause(esc_log *log, jdk8_state *state, const char *line, const 
     if (start_ns < 0 && state->start_ns > 0) start_ns = state->start_ns;
     *state = (jdk8_state){1, ESC_GC_YOUNG, "", start_ns, ESC_NO_SIZES, ESC_NO_SIZES};
     read_cause(state, label);
-    if (esc_starts_with(at, "[GC--") || strstr(label, ") --")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
+    if (esc_starts_with(at, "[GC--") || esc_find(label, "--[")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
     if (at[1] == 'F' || esc_starts_with(at, "[Pause Full"))
         state->kind = ESC_GC_FULL;
     else if (at[1] == 'P' || esc_starts_with(label, "remark") || esc_starts_with(label, "cleanup") ||
@@ -123,7 +127,7 @@ static void close_pause(esc_log *log, jdk8_state *state, const char *line, const
     int64_t pause_ns = length_before(line, end);
     /* With neither cause nor details, CMS's marks differ from young collections only in having one size. */
     bool is_mark = state->kind == ESC_GC_YOUNG && !*state->cause && state->heap.before_bytes < 0 &&
-                   state->young.before_bytes < 0 && strstr(line, "K), ") && !strstr(line, "->");
+                   state->young.before_bytes < 0 && esc_find(line, "K), ") && !esc_find(line, "->");
     esc_log_event *pause =
         esc_log_pause(log, is_mark ? ESC_GC_STEP : state->kind, state->cause, state->start_ns, pause_ns, state->heap);
     if (!pause) return;
@@ -169,7 +173,7 @@ static void read_concurrent(esc_log *log, jdk8_state *state, const char *line, c
 
 /* What a line may hold besides pauses. Returns whether it was a safepoint. */
 static bool read_remarks(esc_log *log, jdk8_state *state, const char *line) {
-    const char *at = esc_starts_with(line, "CommandLine flags:") ? strstr(line, "-XX:MaxHeapSize=") : NULL;
+    const char *at = esc_starts_with(line, "CommandLine flags:") ? esc_find(line, "-XX:MaxHeapSize=") : NULL;
     uint64_t bytes;
     if (at && esc_scan_text(&at, "-XX:MaxHeapSize=") && esc_scan_integer(&at, &bytes))
         esc_log_heap_limit(log, (int64_t)(bytes & INT64_MAX));
@@ -179,9 +183,16 @@ static bool read_remarks(esc_log *log, jdk8_state *state, const char *line) {
     return true;
 }
 
+/* These words may stand on any line of a pause. */
+static void read_failure(esc_log *log, jdk8_state *state, const char *line) {
+    if (!esc_find(line, "failed)") && !esc_find(line, "(to-space ")) return;
+    state->signs = ESC_SIGN_EVACUATION_FAILURE;
+    if (!state->depth && esc_log_held_pause(log)) esc_log_held_pause(log)->signs |= state->signs;
+}
+
 static bool is_banner(const char *line) {
     return esc_starts_with(line, "CommandLine flags: -") ||
-           ((esc_starts_with(line, "Java HotSpot") || esc_starts_with(line, "OpenJDK")) && strstr(line, " JRE ("));
+           ((esc_starts_with(line, "Java HotSpot") || esc_starts_with(line, "OpenJDK")) && esc_find(line, " JRE ("));
 }
 
 /* "1:   90041   19260968  [B", whose brackets stand for arrays */
@@ -214,19 +225,18 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
             read_sizes(state, line, at);
         } else {
             state->in_young &= --state->depth > 1;
-            if (!state->depth && (strstr(line, "romotion failed") || strstr(line, "(to-space ")))
-                state->signs = ESC_SIGN_EVACUATION_FAILURE;
             if (!state->depth) close_pause(log, state, line, at);
         }
     }
-    if (state->depth && strstr(line, "romotion failed")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
     /* The end of a pause whose start was not understood */
-    if (!in_pause && (*line == ',' || strstr(line, "K->")) && strstr(line, " secs]") && !strstr(line, "concurrent-")) {
+    if (!in_pause && (*line == ',' || esc_find(line, "K->")) && esc_find(line, " secs]") &&
+        !esc_find(line, "concurrent-")) {
         esc_log_unreadable(log);
         return true;
     }
+    if (in_pause) read_failure(log, state, line);
     if (ours) esc_log_guess_collector(log, line);
-    return ours || strstr(line, "[GC concurrent-");
+    return ours || esc_find(line, "[GC concurrent-");
 }
 
 static void finish(esc_log *log, void *opaque) {
@@ -240,7 +250,7 @@ static bool recognises(const char *line) {
         if (at == line || at[-1] == ' ') return true;
         in_other_text = true;
     }
-    return in_other_text ? strstr(line, " secs]") != NULL : is_banner(line);
+    return in_other_text ? esc_find(line, " secs]") != NULL : is_banner(line);
 }
 
 static void describe(const char *line, esc_line_facts *facts) {

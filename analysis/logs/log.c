@@ -188,24 +188,31 @@ bool esc_log_carries_on(const esc_log *log, const esc_line_facts *facts) {
 
 /* ---- What the formats report ---- */
 
-static esc_log_event event_of(const esc_log *log, esc_log_event_type type, const char *cause, int64_t start_ns,
-                              int64_t length_ns, esc_sizes sizes) {
-    enum { NONE = ESC_UNMEASURED };
+/* Member by member, because zeroing and copying the whole takes a tenth of the time that a log is read in. */
+static void start_event(const esc_log *log, esc_log_event *told, esc_log_event_type type, const char *cause,
+                        int64_t start_ns, int64_t length_ns) {
+    esc_gc_event *event = &told->event;
+    event->kind = ESC_GC_STEP;
+    event->cause = cause;
+    event->start_ns = start_ns;
+    event->pause_ns = length_ns;
+    event->before_bytes = event->after_bytes = event->capacity_bytes = ESC_UNMEASURED;
+    event->young_before_bytes = event->survived_bytes = event->promoted_bytes = ESC_UNMEASURED;
+
     bool dated = log->run.has_date && start_ns >= 0 && log->run.date_of_zero_ns < ESC_LATEST_NS - start_ns;
-    return (esc_log_event){
-        .type = type,
-        .event = {ESC_GC_STEP, cause, start_ns, length_ns, sizes.before_bytes, sizes.after_bytes, sizes.capacity_bytes,
-                  NONE, NONE, NONE},
-        .file = log->at.file,
-        .line = log->at.line,
-        .date_ns = dated ? MAX(NONE, log->run.date_of_zero_ns + start_ns) : NONE,
-        .user_ns = NONE,
-        .system_ns = NONE,
-        .real_ns = NONE,
-        .reach_ns = NONE,
-        .inner_pause_ns = NONE,
-        .dropped_lines = NONE,
-    };
+    told->type = type;
+    told->signs = 0;
+    told->file = log->at.file;
+    told->line = log->at.line;
+    told->date_ns = dated ? MAX(ESC_UNMEASURED, log->run.date_of_zero_ns + start_ns) : ESC_UNMEASURED;
+    told->user_ns = told->system_ns = told->real_ns = ESC_UNMEASURED;
+    told->reach_ns = told->inner_pause_ns = told->dropped_lines = ESC_UNMEASURED;
+}
+
+static void set_sizes(esc_gc_event *event, const esc_sizes *sizes) {
+    event->before_bytes = sizes->before_bytes;
+    event->after_bytes = sizes->after_bytes;
+    event->capacity_bytes = sizes->capacity_bytes;
 }
 
 static bool is_credible(esc_log *log, int64_t length_ns) {
@@ -218,11 +225,11 @@ esc_log_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, 
                              esc_sizes sizes) {
     if (!is_credible(log, pause_ns)) return NULL;
     esc_log_release_pause(log);
-    size_t length = strnlen(cause, ESC_CAUSE_BYTES - 1);
-    memcpy(log->held_cause, cause, length);
-    log->held_cause[length] = '\0';
+    if (strcmp(log->held_cause, cause) != 0)
+        esc_copy_text(log->held_cause, sizeof log->held_cause, cause, strchr(cause, '\0'));
     log->holding = log->run.has_paused = true;
-    log->held = event_of(log, ESC_LOG_PAUSE, log->held_cause, start_ns, pause_ns, sizes);
+    start_event(log, &log->held, ESC_LOG_PAUSE, log->held_cause, start_ns, pause_ns);
+    set_sizes(&log->held.event, &sizes);
     log->held.event.kind = kind;
     log->paused_since_safepoint_ns = MIN(log->paused_since_safepoint_ns + pause_ns, MAX_PAUSE_NS);
     return &log->held;
@@ -238,7 +245,9 @@ void esc_log_drop_held_pause(esc_log *log) {
 void esc_log_cycle(esc_log *log, const char *cause, int64_t end_ns, esc_sizes sizes) {
     esc_log_release_pause(log);
     if (!admit(log, end_ns)) return;
-    esc_log_event cycle = event_of(log, ESC_LOG_CYCLE, cause, end_ns, 0, sizes);
+    esc_log_event cycle;
+    start_event(log, &cycle, ESC_LOG_CYCLE, cause, end_ns, 0);
+    set_sizes(&cycle.event, &sizes);
     cycle.signs = esc_hotspot_signs(cause);
     esc_pauses_add_concurrent(log->pauses, &cycle.event);
     tell(log, &cycle);
@@ -246,8 +255,9 @@ void esc_log_cycle(esc_log *log, const char *cause, int64_t end_ns, esc_sizes si
 
 static esc_log_event interval_of(const esc_log *log, esc_log_event_type type, const char *cause, int64_t end_ns,
                                  int64_t length_ns) {
-    return event_of(log, type, cause, end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - length_ns), length_ns,
-                    ESC_NO_SIZES);
+    esc_log_event interval;
+    start_event(log, &interval, type, cause, end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - length_ns), length_ns);
+    return interval;
 }
 
 static void add_interval(esc_log *log, esc_log_event *interval) {
@@ -274,7 +284,7 @@ void esc_log_safepoint(esc_log *log, const char *operation, int64_t end_ns, int6
 
 void esc_log_dropped(esc_log *log, int64_t now_ns, uint64_t lines) {
     if (!lines || !is_wanted(log, now_ns)) return;
-    esc_log_event gap = event_of(log, ESC_LOG_DROPPED, "", now_ns, 0, ESC_NO_SIZES);
+    esc_log_event gap = interval_of(log, ESC_LOG_DROPPED, "", now_ns, 0);
     gap.dropped_lines = (int64_t)MIN(lines, UINT32_MAX);
     if (!log->dropped.count) log->dropped.first = log->at;
     log->dropped.count += gap.dropped_lines;

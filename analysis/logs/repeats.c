@@ -24,8 +24,8 @@ static uint64_t hash_of(const char *text, size_t length) {
 
 static bool is_stamped(const char *text) {
     const char *bracket = strchr(text, '[');
-    if (esc_is_digit(*text)) return esc_is_digit(text[strspn(text, "0123456789") + 1]) && strstr(text, ": ");
-    return (bracket && esc_is_digit(bracket[1]) && bracket[2] != 'x') || strstr(text, "GC(") || strstr(text, " @");
+    if (esc_is_digit(*text)) return esc_is_digit(text[strspn(text, "0123456789") + 1]) && esc_find(text, ": ");
+    return (bracket && esc_is_digit(bracket[1]) && bracket[2] != 'x') || esc_find(text, "GC(") || esc_find(text, " @");
 }
 
 bool esc_line_is_repeat(esc_repeated_lines *lines, const char *text, size_t length, uint64_t run) {

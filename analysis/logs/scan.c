@@ -73,19 +73,19 @@ bool esc_find_zone(const char *text, int64_t *zone_ns) {
 }
 
 bool esc_is_android_collection(const char *text) {
-    const char *freed = strstr(text, " freed ");
-    return freed && strstr(freed, "% free") && strstr(freed, "paused ");
+    const char *freed = esc_find(text, "freed ");
+    return freed && esc_find(freed, "% free") && esc_find(freed, "paused ");
 }
 
 bool esc_looks_like_collection(const char *text) {
+    /* Each starts with a rare character, which is quick to look for. */
     static const char *const pairs[][2] = {
-        {"Pause Young", "ms"}, {"Pause Full", "ms"},      {"Pause Remark", "ms"}, {") Pause ", "ms"},
-        {"[GC", " secs]"},     {"[Full GC", " secs]"},    {"K->", " secs]"},      {" ms clock, ", " MB"},
-        {"Scavenge ", ") MB"}, {"Mark-Compact ", ") MB"},
+        {"Pause Young", "ms"}, {"Pause Full", "ms"}, {"Pause Remark", "ms"}, {") Pause ", "ms"}, {"GC", " secs]"},
+        {"K->", " secs]"},     {"%: ", " ms clock"}, {"Scavenge ", ") MB"},  {"Mark-", ") MB"},
     };
     for (size_t i = 0; i < ESC_COUNT(pairs); i++) {
-        const char *first = strstr(text, pairs[i][0]);
-        if (first && strstr(first, pairs[i][1])) return true;
+        const char *first = esc_find(text, pairs[i][0]);
+        if (first && esc_find(first, pairs[i][1])) return true;
     }
-    return esc_is_android_collection(text);
+    return strchr(text, '%') && esc_is_android_collection(text);
 }

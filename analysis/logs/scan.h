@@ -28,6 +28,12 @@ static inline bool esc_scan_text(const char **at, const char *text) {
 
 static inline bool esc_starts_with(const char *at, const char *text) { return esc_scan_text(&at, text); }
 
+/* strstr, but several times quicker on a short line if the first character is rare. */
+static inline const char *esc_find(const char *text, const char *words) {
+    while ((text = strchr(text, *words)) && !esc_starts_with(text, words)) text++;
+    return text;
+}
+
 /* As much as fits of the text from `from` to `end`. */
 static inline void esc_copy_text(char *to, size_t capacity, const char *from, const char *end) {
     *(char *)mempcpy(to, from, MIN((size_t)(end - from), capacity - 1)) = '\0';

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* Most pauses have the label of the one before, and comparing it is much quicker than reading it again. */
+/* Most pauses have one of the last two labels, and comparing it is much quicker than reading it again. */
 typedef struct {
     char text[ESC_CAUSE_BYTES], cause[ESC_CAUSE_BYTES];
     size_t length; /* of the text; 0 if it is not kept */
@@ -16,7 +16,7 @@ typedef struct {
 } pause_label;
 
 typedef struct {
-    pause_label label;
+    pause_label label, earlier_label;
     uint64_t last_id;         /* of the latest pause */
     bool decorated;           /* so a pause quoted in the middle of other text is not the runtime's own */
     bool cpu_times_due;       /* the next "User=" line is about the held pause, not about a concurrent phase */
@@ -285,8 +285,8 @@ static void read_concurrent(esc_log *log, unified_state *state, int64_t now_ns, 
     if (!scan_figures(&at, &sizes, &length_ns) || names_thread(label)) return;
     char name[ESC_CAUSE_BYTES];
     esc_copy_text(name, sizeof name, label, label_end - 1);
-    bool is_g1 = strcmp(esc_log_collector(log), "G1") == 0 || strstr(line, "[gc,marking");
-    if (!is_g1 || strstr(name, " Cycle")) esc_log_interval(log, ESC_LOG_CONCURRENT, name, now_ns, length_ns);
+    bool is_g1 = strcmp(esc_log_collector(log), "G1") == 0 || esc_find(line, "[gc,marking");
+    if (!is_g1 || esc_find(name, " Cycle")) esc_log_interval(log, ESC_LOG_CONCURRENT, name, now_ns, length_ns);
     state->has_phases = true;
     if (esc_starts_with(name, "Concurrent cleanup") && sizes.after_bytes >= 0) esc_log_cycle(log, name, now_ns, sizes);
 }
@@ -319,7 +319,7 @@ static void read_stall(esc_log *log, int64_t now_ns, const char *thread) {
 
 /* Stalls, safepoints and dropped messages, which are known by their words, as they may have no tags. */
 static bool read_incident(esc_log *log, const char *line) {
-    const char *stall = strstr(line, "Allocation Stall ("), *safepoint = esc_hotspot_find_safepoint(line);
+    const char *stall = esc_find(line, "Allocation Stall ("), *safepoint = esc_hotspot_find_safepoint(line);
     const char *dropped = strstr(line, " messages dropped due to async logging");
     const char *message = stall ? stall : safepoint ? safepoint : dropped;
     if (!message) return false;
@@ -377,7 +377,7 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
     read_heap_limit(log, state, message);
     if (esc_starts_with(message, "Trigger")) state->signs |= esc_hotspot_signs(message); /* Shenandoah's cause */
     if (!tags && !collector) return false;
-    if (tags && esc_starts_with(message, "Pause ") && strstr(message, "->"))
+    if (tags && esc_starts_with(message, "Pause ") && esc_find(message, "->"))
         esc_log_unreadable(log); /* it has lost its number */
     esc_stamp stamp = read_decorators(line, message, esc_log_wants_date(log));
     if (collector) {
@@ -393,10 +393,20 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
     return true;
 }
 
+static bool is_label(const pause_label *known, const char *at) {
+    return known->length && strncmp(at, known->text, known->length) == 0 && esc_is_digit(at[known->length]);
+}
+
 /* Returns where to look for another message: a file cut in mid-line may have been joined to the next. */
 static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *label) {
+    bool repeated = is_label(&state->label, label);
+    if (!repeated && state->label.length) {
+        pause_label last = state->label;
+        state->label = state->earlier_label;
+        state->earlier_label = last;
+        repeated = is_label(&state->label, label);
+    }
     size_t known = state->label.length;
-    bool repeated = known && strncmp(label, state->label.text, known) == 0 && esc_is_digit(label[known]);
     const char *label_end = repeated ? label + known : skip_label(label), *at = label_end;
     state->in_pause = !*at || *at == '\\' || *at == '"'; /* the line only announces it */
     state->begun_id = id;
@@ -455,7 +465,7 @@ static bool recognises(const char *line) {
     const char *message, *marker = find_collection(line, &id, &message);
     if (marker) return marker == line || (marker - line > 1 && marker[-2] == ']') || esc_starts_with(message, "Pause ");
     const char *tags = find_tags(line, &message);
-    if (esc_starts_with(message, "Safepoint \"") || strstr(line, "][safepoint")) return true;
+    if (esc_starts_with(message, "Safepoint \"") || esc_find(line, "][safepoint")) return true;
     return (tags && (tags[2] == ',' || (tags - line > 1 && tags[-2] == ']'))) || announced_collector(tags, message);
 }
 

@@ -43,7 +43,7 @@ static bool read_kind(const char *message, esc_gc_kind *kind) {
         word = strchrnul(word, ' ');
     }
     *kind = ESC_GC_STEP;
-    return strstr(message, ") -> ") && strstr(message, ") MB, ");
+    return esc_find(message, ") -> ") && esc_find(message, ") MB, ");
 }
 
 /* "3.9 (4.0)" */
@@ -110,7 +110,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         esc_log_unreadable(log);
         return true;
     }
-    if (strstr(at, " ms: ")) esc_log_unreadable(log); /* lines were joined */
+    if (esc_find(at, " ms: ")) esc_log_unreadable(log); /* lines were joined */
     char cause[ESC_CAUSE_BYTES];
     read_cause(at, cause);
     int64_t end_ns = esc_log_tick(log, (esc_stamp){from.end_ns, ESC_UNMEASURED});
