@@ -7,7 +7,9 @@
 
 #include <stdlib.h>
 
-/* Most pauses have one of the last two labels, and comparing it is much quicker than reading it again. */
+enum { KEPT_LABELS = 8 };
+
+/* A log has few different labels, and comparing one is much quicker than reading it again. */
 typedef struct {
     char text[ESC_CAUSE_BYTES], cause[ESC_CAUSE_BYTES];
     size_t length; /* of the text; 0 if it is not kept */
@@ -16,7 +18,8 @@ typedef struct {
 } pause_label;
 
 typedef struct {
-    pause_label label, earlier_label;
+    pause_label labels[KEPT_LABELS];
+    size_t current_label, labels_read;
     uint64_t last_id;         /* of the latest pause */
     bool decorated;           /* so a pause quoted in the middle of other text is not the runtime's own */
     bool cpu_times_due;       /* the next "User=" line is about the held pause, not about a concurrent phase */
@@ -117,7 +120,8 @@ static bool scan_figures(const char **at, esc_sizes *sizes, int64_t *pause_ns) {
 
 static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t end_ns, int64_t pause_ns,
                       esc_sizes sizes) {
-    esc_gc_kind kind = state->label.kind;
+    const pause_label *label = &state->labels[state->current_label];
+    esc_gc_kind kind = label->kind;
     const esc_log_event *held = esc_log_held_pause(log);
     /* Older collectors log a full collection inside the young one that led to it: one pause, as long as the outer. */
     if (held && held->event.kind == ESC_GC_FULL && kind == ESC_GC_YOUNG && id + 1 == state->last_id) {
@@ -125,13 +129,13 @@ static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t e
         state->signs |= held->signs;
         esc_log_drop_held_pause(log);
     } else if (held && kind == ESC_GC_STEP && strcmp(held->event.cause, "CMS Final Remark") == 0 &&
-               esc_starts_with(state->label.cause, "Remark")) { /* CMS may begin its remark with a young collection */
+               esc_starts_with(label->cause, "Remark")) { /* CMS may begin its remark with a young collection */
         esc_log_drop_held_pause(log);
     }
     int64_t start_ns = end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - pause_ns);
-    esc_log_event *pause = esc_log_pause(log, kind, state->label.cause, start_ns, pause_ns, sizes);
+    esc_log_event *pause = esc_log_pause(log, kind, label->cause, start_ns, pause_ns, sizes);
     if (!pause) return;
-    pause->signs = state->label.signs | state->signs;
+    pause->signs = label->signs | state->signs;
     state->signs = 0;
     state->cpu_times_due = true;
     esc_gc_event *event = &pause->event;
@@ -393,20 +397,21 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
     return true;
 }
 
-static bool is_label(const pause_label *known, const char *at) {
-    return known->length && strncmp(at, known->text, known->length) == 0 && esc_is_digit(at[known->length]);
+/* Makes it the current one, if it is kept. The search starts at the last, which most often comes again. */
+static bool recall_label(unified_state *state, const char *at) {
+    for (size_t tried = 0; tried < KEPT_LABELS; tried++) {
+        size_t i = (state->current_label + tried) % KEPT_LABELS, length = state->labels[i].length;
+        if (!length || strncmp(at, state->labels[i].text, length) != 0 || !esc_is_digit(at[length])) continue;
+        state->current_label = i;
+        return true;
+    }
+    return false;
 }
 
 /* Returns where to look for another message: a file cut in mid-line may have been joined to the next. */
 static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *label) {
-    bool repeated = is_label(&state->label, label);
-    if (!repeated && state->label.length) {
-        pause_label last = state->label;
-        state->label = state->earlier_label;
-        state->earlier_label = last;
-        repeated = is_label(&state->label, label);
-    }
-    size_t known = state->label.length;
+    bool repeated = recall_label(state, label);
+    size_t known = state->labels[state->current_label].length;
     const char *label_end = repeated ? label + known : skip_label(label), *at = label_end;
     state->in_pause = !*at || *at == '\\' || *at == '"'; /* the line only announces it */
     state->begun_id = id;
@@ -418,7 +423,10 @@ static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, i
         esc_log_unreadable(log);
         return label_end;
     }
-    if (!repeated) read_label(label, label_end, state->ahead.exact, &state->label);
+    if (!repeated) {
+        state->current_label = state->labels_read++ % KEPT_LABELS;
+        read_label(label, label_end, state->ahead.exact, &state->labels[state->current_label]);
+    }
     add_pause(log, state, id, now_ns, pause_ns, sizes);
     return at;
 }
