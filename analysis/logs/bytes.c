@@ -18,7 +18,7 @@
 enum { HEAD_BYTES = 512, BLOCK_BYTES = 64 * 1024, MAX_ENTRIES = 10000, IDLE_MS = 100 };
 
 /* A real log packs to no less than a fiftieth or so. A pipe has no size to go by. */
-enum { MAX_RATIO = 200, ALWAYS_ALLOWED_MIB = 256, PIPE_ALLOWED_MIB = 1024 };
+enum { MAX_RATIO = 200, ALWAYS_ALLOWED_MIB = 256, PIPE_ALLOWED_MIB = 1024, LEAST_LINE_BYTES = 64 };
 
 /* The start of a stream, read ahead to see what it is. */
 typedef struct {
@@ -50,8 +50,12 @@ static void fail(esc_bytes *bytes, const char *why) {
     if (!*bytes->failure) snprintf(bytes->failure, sizeof bytes->failure, "%s", why);
 }
 
-static size_t charge(esc_bytes *bytes, int64_t *so_far, size_t length) {
-    if ((*so_far += (int64_t)length) <= bytes->outermost->allowed_bytes) return length;
+/* A short line takes as long to read as a usual one, so it counts as one. */
+static size_t charge(esc_bytes *bytes, int64_t *so_far, const char *data, size_t length) {
+    size_t lines = 0;
+    for (size_t i = 0; i < length; i++) lines += data[i] == '\n' || data[i] == '\r';
+    *so_far += (int64_t)MAX(length, lines * LEAST_LINE_BYTES);
+    if (*so_far <= bytes->outermost->allowed_bytes) return length;
     char why[128];
     snprintf(why, sizeof why, "it unpacks past the limit of %lld MiB for a file of its size; unpack it first",
              (long long)(bytes->outermost->allowed_bytes >> 20));
@@ -74,7 +78,7 @@ static size_t read_file(esc_bytes *bytes, void *buffer, size_t capacity) {
     int length = gzread(bytes->file, buffer, (unsigned)capacity), code;
     if (length > 0)
         return gzdirect(bytes->file) ? (size_t)length
-                                     : charge(bytes, &bytes->outermost->gunzipped_bytes, (size_t)length);
+                                     : charge(bytes, &bytes->outermost->gunzipped_bytes, buffer, (size_t)length);
     const char *system_error = strerror(errno);
     gzerror(bytes->file, &code);
     bytes->drained = true;
@@ -107,7 +111,7 @@ static void stop_unpacking(esc_bytes *bytes) {
 static size_t read_unpacked(esc_bytes *bytes, void *buffer, size_t capacity) {
     la_ssize_t length = archive_read_data(bytes->archive, buffer, capacity);
     if (length < 0) stop_unpacking(bytes);
-    return length > 0 ? charge(bytes, &bytes->outermost->unpacked_bytes, (size_t)length) : 0;
+    return length > 0 ? charge(bytes, &bytes->outermost->unpacked_bytes, buffer, (size_t)length) : 0;
 }
 
 /* libarchive cannot be left to judge, as it takes the zeros that start a truncated log for an empty tar. */

@@ -18,6 +18,19 @@ static void scan_pod(const char **at, esc_log_owner *owner) {
     esc_scan_text(at, " ");
 }
 
+/* "api-7d9f app [0.5s]" or "[api-7d9f] [0.5s]". Such words could be anything, so the runtime's stamp has to follow. */
+static void scan_bare_pod(const char **at, esc_log_owner *owner) {
+    const char *name = *at + (**at == '['), *end = name;
+    if (!islower((unsigned char)*name)) return;
+    end += strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-/. ");
+    const char *rest = end;
+    if (name == *at ? end[-1] != ' ' : !esc_scan_text(&rest, "] ")) return;
+    if (name == *at) end--;
+    if (*rest != '[' || !esc_is_digit(rest[1]) || !memchr(name, '-', (size_t)(end - name))) return;
+    add_name(owner, name, end);
+    *at = rest;
+}
+
 static void scan_service(const char **at, esc_log_owner *owner) {
     const char *end = *at;
     if (!isalpha((unsigned char)*end)) return;
@@ -84,6 +97,7 @@ const char *esc_prefix_read(const esc_line *line, esc_log_owner *owner) {
     *owner->source = '\0';
     if (*line->source) add_name(owner, line->source, strchr(line->source, '\0'));
     scan_pod(&at, owner);
+    scan_bare_pod(&at, owner);
     scan_service(&at, owner);
     if (*at != '[' && scan_stamp(&at) && !esc_scan_text(&at, "stdout F ") && !esc_scan_text(&at, "stderr F "))
         scan_program(&at, owner);

@@ -1,6 +1,7 @@
 /* analysis/logs/prefix.h: what collectors of logs put before a line, and whose line that shows it to be.
  *
  *     [pod/api-7d9f/app] ...                     kubectl logs --prefix
+ *     api-7d9f app ...                           stern
  *     web-1  | ...                               docker compose
  *     2026-03-02T10:00:00.123Z stdout F ...      --timestamps, or a node's own files
  *     Mar  2 10:00:00 host java[812]: ...        syslog and journalctl

@@ -22,13 +22,21 @@ static uint64_t hash_of(const char *text, size_t length) {
     return mix(hash, text + length - 16);
 }
 
-static bool is_stamped(const char *text) {
+static bool is_stamped(const char *text, bool adjacent) {
     const char *bracket = strchr(text, '[');
     if (esc_is_digit(*text)) return esc_is_digit(text[strspn(text, "0123456789") + 1]) && esc_find(text, ": ");
-    return (bracket && esc_is_digit(bracket[1]) && bracket[2] != 'x') || esc_find(text, "GC(") || esc_find(text, " @");
+    /* A number alone is not enough: one collection of ZGC's may log the same short phase twice. */
+    bool is_numbered = esc_find(text, "GC(") && (adjacent || esc_find(text, "->"));
+    return (bracket && esc_is_digit(bracket[1]) && bracket[2] != 'x') || is_numbered || esc_find(text, " @");
 }
 
 bool esc_line_is_repeat(esc_repeated_lines *lines, const char *text, size_t length, uint64_t run) {
+    /* What stands before a runtime's decorators, such as the time of delivery, may differ between the copies. */
+    const char *own = *text == '[' ? text : strchr(text, '[');
+    if (own && own > text && esc_is_digit(own[1]) && own[2] != 'x' && own[2] != ' ') {
+        length -= (size_t)(own - text);
+        text = own;
+    }
     uint64_t hash = hash_of(text, length), in_run = hash + run * GOLDEN_RATIO;
     bool adjacent = hash == lines->previous, seen = false;
     lines->previous = hash;
@@ -42,7 +50,7 @@ bool esc_line_is_repeat(esc_repeated_lines *lines, const char *text, size_t leng
         if (lines->last == ESC_BATCH_REPEATED) lines->last = ESC_NO_REPEAT;
         return false;
     }
-    if (is_stamped(text)) {
+    if (is_stamped(text, adjacent)) {
         lines->last = adjacent ? ESC_LINE_REPEATED : ESC_BATCH_REPEATED;
         return true;
     }

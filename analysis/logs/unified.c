@@ -280,13 +280,21 @@ static bool names_thread(const char *label) {
     return false;
 }
 
+/* Generational ZGC logs these at debug level, and names no thread. */
+static bool is_z_subphase(const char *label) {
+    static const char *const names[] = {"Mark Roots", "Mark Follow", "Classes ", "References ", "Relocate Remset"};
+    for (size_t i = 0; i < ESC_COUNT(names); i++)
+        if (esc_starts_with(label + strlen("Concurrent "), names[i])) return true;
+    return false;
+}
+
 /* "Concurrent marking 8M->9M(32M) 1.382ms". Only the outermost phases count: for G1, that is the whole cycle. */
 static void read_concurrent(esc_log *log, unified_state *state, int64_t now_ns, const char *line, const char *label) {
     const char *label_end = skip_label(label), *at = label_end;
     esc_sizes sizes = ESC_NO_SIZES;
     int64_t length_ns;
     state->cpu_times_due = false;
-    if (!scan_figures(&at, &sizes, &length_ns) || names_thread(label)) return;
+    if (!scan_figures(&at, &sizes, &length_ns) || names_thread(label) || is_z_subphase(label)) return;
     char name[ESC_CAUSE_BYTES];
     esc_copy_text(name, sizeof name, label, label_end - 1);
     bool is_g1 = strcmp(esc_log_collector(log), "G1") == 0 || esc_find(line, "[gc,marking");

@@ -85,6 +85,13 @@ class Deliveries(ReportTest):
                 with self.subTest(name=name, delivery=label):
                     self.assertEqual(figures(other), figures(clean))
 
+    def test_copies_may_differ_in_their_time_of_delivery(self):
+        self.assertEqual(self.pauses("".join(f'{time},"{line}"\n' for line in unified([1, 2]).splitlines()
+                                             for time in (17, 18))), [("young", 1), ("young", 2)])
+
+    def test_lines_without_stamps_may_honestly_come_twice(self):
+        self.assertEqual(len(self.pauses("GC(1) Y: Pause Mark End 0.010ms\nGC(1) Y: Pause Mark Start 0.020ms\n" * 2)), 4)
+
     def test_compare_takes_an_export_for_a_log(self):
         export = self.write(DELIVERIES["CloudWatch"](unified([1, 2]).splitlines()))
         self.assertIn("pause", self.command("compare", export, ARRIVING / "net8-server.nettrace.gz").stdout)
@@ -117,7 +124,8 @@ class Processes(ReportTest):
     def test_jvms_are_told_apart_by_pid_or_prefix_or_birth(self):
         text = (ARRIVING / "two-jvms-interleaved.log").read_text()
         for changed in (text, re.sub(r"\[vm\]\[\d+\]", "", text),
-                        re.sub(r"(?m)^\[.*?\](.*)\[vm\]\[(\d+)\]", r"web-\2  | \1", text)):
+                        re.sub(r"(?m)^\[.*?\](.*)\[vm\]\[(\d+)\]", r"web-\2  | \1", text),
+                        re.sub(r"(?m)^\[.*?\](.*)\[vm\]\[(\d+)\]", r"web-\2 app \1", text)):
             self.assertEqual(self.shares(changed), [(18, 5.06), (11, 3.87)])
 
     def test_thread_ids_are_not_processes(self):
@@ -143,6 +151,8 @@ class BesidePauses(ReportTest):
         log = self.summary("[0.0s][gc] Using G1\n[1.0s][gc,marking] GC(1) Concurrent Mark 5.000ms\n"
                            "[1.1s][gc] GC(1) Concurrent Mark Cycle 8.000ms\n")
         self.assertEqual(log["concurrent"], {"count": 1, "total_ms": 8, "max_ms": 8})
+        log = self.summary("[1.0s][gc] GC(1) Y: Concurrent Mark Roots 5.000ms\n[1.1s][gc] GC(1) Y: Concurrent Mark 8.000ms\n")
+        self.assertEqual(log["concurrent"]["total_ms"], 8)
 
 
 class Traces(ReportTest):
@@ -208,7 +218,7 @@ class Stretches(ReportTest):
 
 class Limits(ReportTest):
     def test_data_that_unpacks_without_end(self):
-        self.refused("log", self.write(lzma.compress(b"x" * (4 << 20), preset=0) * 2000), saying="limit of 2.. MiB")
+        self.refused("log", self.write(lzma.compress(b"\n" * (1 << 20), preset=0) * 2000), saying="limit of 2.. MiB")
 
     def test_archives_inside_archives(self):
         packed = unified([1]).encode()
