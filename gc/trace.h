@@ -45,6 +45,13 @@ ESC_INLINE void esc_prefetch_neighbours(const char *object) {
     __builtin_prefetch((const void *)((uintptr_t)object + distance));
 }
 
+/* Old space is seldom in the cache, and an object made there is likely to be followed by more of its size. */
+ESC_INLINE void esc_prefetch_after(const char *object, uint64_t bytes) {
+    const uintptr_t line_bytes = 64, distance = 2048;
+    for (uintptr_t offset = 0; offset < esc_min(bytes, distance); offset += line_bytes)
+        __builtin_prefetch((const void *)((uintptr_t)object + esc_max(bytes, distance) + offset), 1);
+}
+
 /* How references are stored. A hot loop takes this by value with `narrow` constant, and is compiled once for each. */
 typedef struct {
     bool narrow;

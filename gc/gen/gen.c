@@ -143,6 +143,7 @@ static void *take_old(esc_gen *gen, uint64_t bytes) {
     char *memory = gen->old.top;
     uint64_t written = esc_less(gen->old.touched_bytes, esc_space_used(&gen->old));
     memset(memory, 0, esc_min(bytes, written));
+    esc_prefetch_after(memory, bytes);
     esc_gen_note_old_object(gen, memory, bytes);
     gen->old.top += bytes;
     gen->old.touched_bytes = esc_max(gen->old.touched_bytes, esc_space_used(&gen->old));

@@ -4,19 +4,23 @@
  * there was no room there, it has its bit in `deferred`, in a dirty card group. No card is in use meanwhile. */
 #include "gc/gen/gen.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    PREFETCH_OBJECTS = 8,
+    PREFETCH_OBJECTS = 16,
     PIECE_BYTES = 2048,
     GROUP_BLOCKS = (1 << ESC_CARD_GROUP_SHIFT) / ESC_BLOCK_BYTES,
-    NEAR_BYTES = 4096,
+    NEAR_BYTES = 512,
+    STRUCTURE_BYTES = 4 * ESC_MIB, /* objects further apart are scattered, and their neighbours are of no use */
 
     /* Work, in rough nanoseconds. */
     OBJECT_WORK = 10,
     SLOT_WORK = 3,
-    PREFETCHED_MISS_WORK = 20,
-    MISS_WORK = 120,
+    PREFETCHED_MISS_WORK = 30,
+    SCATTERED_MISS_WORK = 80,
+    LONE_MISS_WORK = 200,
+    BYTES_FOR_UNIT_WORK = 32,
     GROUPS_FOR_UNIT_WORK = 32,
 };
 
@@ -68,7 +72,7 @@ ESC_INLINE void reach_slot(esc_marker *m, size_t *depth, esc_codec codec, char *
 ESC_INLINE void blacken(esc_marker *m, progress *p, const char *start, uint64_t bytes) {
     esc_gen_mark_words(m->gen, start, bytes);
     p->marked_bytes += bytes;
-    p->work -= OBJECT_WORK;
+    p->work -= OBJECT_WORK + (int64_t)(bytes / BYTES_FOR_UNIT_WORK);
 }
 
 ESC_INLINE void scan_piece(esc_marker *m, progress *p, esc_codec codec, char *object, char *from, uint64_t bytes) {
@@ -100,8 +104,14 @@ ESC_INLINE void scan_next_piece(esc_marker *m, progress *p, esc_codec codec) {
     if (large->next == large->end) m->large_count--;
 }
 
-/* Objects wait in a short queue between the stack and their scan, which gives a prefetch time to arrive. One that is
- * far from the last costs a cache miss: in full when the queue is short, as along a list. */
+/* An object that is far from the last costs a cache miss: in full when few others are on their way, as along a list. */
+ESC_INLINE int64_t miss_work(uint64_t distance, size_t queued) {
+    if (distance < NEAR_BYTES) return 0;
+    if (queued < PREFETCH_OBJECTS / 4) return LONE_MISS_WORK;
+    return distance < STRUCTURE_BYTES ? PREFETCHED_MISS_WORK : SCATTERED_MISS_WORK;
+}
+
+/* Objects wait in a short queue between the stack and their scan, which gives a prefetch time to arrive. */
 ESC_INLINE int64_t drain_with(esc_marker *m, int64_t work, esc_codec codec) {
     char *queue[PREFETCH_OBJECTS], *last = NULL;
     progress p = {m->depth, work, m->marked_bytes};
@@ -117,10 +127,9 @@ ESC_INLINE int64_t drain_with(esc_marker *m, int64_t work, esc_codec codec) {
             continue;
         }
         char *object = queue[head++ % PREFETCH_OBJECTS];
-        if ((uintptr_t)object - (uintptr_t)last + NEAR_BYTES < 2 * (uintptr_t)NEAR_BYTES)
-            esc_prefetch_neighbours(object);
-        else
-            p.work -= tail - head < PREFETCH_OBJECTS / 2 ? MISS_WORK : PREFETCHED_MISS_WORK;
+        uint64_t distance = (uint64_t)llabs((intptr_t)object - (intptr_t)last);
+        if (distance < STRUCTURE_BYTES) esc_prefetch_neighbours(object);
+        p.work -= miss_work(distance, tail - head);
         last = object;
         scan(m, &p, codec, object);
     }
@@ -134,6 +143,7 @@ static int64_t take_deferred(esc_marker *m) {
     esc_gen *gen = m->gen;
     uint8_t *groups = groups_of(gen);
     uint64_t count = (uint64_t)(MAX(gen->old.top, gen->eden.top) - gen->old.start) >> ESC_CARD_GROUP_SHIFT;
+    m->next_group = esc_min(m->next_group, count); /* the top of old space may have come down */
     uint8_t *group = memchr(groups + m->next_group, 1, count + 1 - m->next_group);
     int64_t work = 1 + ((group ? group - groups : (int64_t)count) - (int64_t)m->next_group) / GROUPS_FOR_UNIT_WORK;
     m->next_group = group ? (uint64_t)(group - groups) : 0;

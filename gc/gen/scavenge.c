@@ -11,6 +11,7 @@ enum { BATCH_SLOTS = 64 };
 
 /* What the inner loop keeps in registers. */
 typedef struct {
+    bool promotes_all; /* the loop is compiled once for each value */
     esc_range young;
     char *eden_start;
     char *spare_top, *spare_limit;
@@ -20,7 +21,7 @@ typedef struct {
 typedef struct {
     esc_gen *gen;
     copier copier;
-    esc_buffer *buffer; /* NULL unless the spare space can be refilled */
+    esc_buffer *buffer;
     esc_refill *refill;
     char *old_limit;
     char *cards_end; /* old space as it was: what is promoted beyond it is scanned from the work lists */
@@ -30,6 +31,10 @@ typedef struct {
     size_t batched;
     char *batch[BATCH_SLOTS];
 } scavenger;
+
+ESC_INLINE bool is_young(const copier *c, const char *address) {
+    return c->promotes_all ? esc_range_holds(c->young, address) : (uintptr_t)address >= c->young.start;
+}
 
 ESC_INLINE void push_work(char **list, char *original) {
     ((char **)original)[1] = *list;
@@ -59,7 +64,7 @@ ESC_INLINE void copy_object(char *copy, const char *object, uint64_t bytes) {
 /* Room for an object that does not go to the spare space as it is, or NULL. */
 ESC_INLINE char *promotion_room(scavenger *s, copier *c, uint64_t bytes) {
     esc_gen *gen = s->gen;
-    if (s->buffer) {
+    if (c->promotes_all) {
         s->buffer->top = c->spare_top;
         char *room = s->refill(gen, bytes) ? s->buffer->top : NULL;
         c->spare_top = room ? room + bytes : s->buffer->top;
@@ -80,7 +85,7 @@ ESC_INLINE char *evacuate(scavenger *s, copier *c, char *object) {
     esc_gen *gen = s->gen;
     uint64_t bytes = esc_object_bytes(&gen->heap, object);
     char *copy = c->spare_top;
-    if (object >= c->eden_start && copy + bytes <= c->spare_limit) {
+    if ((c->promotes_all || object >= c->eden_start) && copy + bytes <= c->spare_limit) {
         c->spare_top = copy + bytes;
     } else {
         copy = promotion_room(s, c, bytes);
@@ -101,16 +106,17 @@ ESC_INLINE char *evacuate(scavenger *s, copier *c, char *object) {
 
 ESC_INLINE void update_slot(scavenger *s, copier *c, esc_codec codec, char *slot, bool is_prefetched) {
     char *object = esc_codec_load(codec, slot);
-    if (!esc_range_holds(c->young, object)) return;
+    if (!is_young(c, object)) return;
     if (!is_prefetched) esc_prefetch_neighbours(object);
     char *copy = evacuate(s, c, object);
     esc_codec_store(codec, slot, copy);
-    if (!esc_range_holds(c->young, slot) && esc_range_holds(c->young, copy))
+    if (!c->promotes_all && !is_young(c, slot) && is_young(c, copy))
         esc_barrier_dirty_card(&s->gen->heap.mutator.barrier, slot);
 }
 
-ESC_INLINE void drain_with(scavenger *s, esc_codec codec) {
+ESC_INLINE void drain_with(scavenger *s, esc_codec codec, bool promotes_all) {
     copier c = s->copier;
+    c.promotes_all = promotes_all;
     for (size_t next = 0, count = s->batched;; update_slot(s, &c, codec, s->batch[next++], true)) {
         while (c.small_work) {
             char *copy = pop_work(&c.small_work);
@@ -126,10 +132,11 @@ ESC_INLINE void drain_with(scavenger *s, esc_codec codec) {
 /* Updates the batch, and all that it reaches through small objects. */
 static void drain(scavenger *s) {
     const esc_heap *heap = &s->gen->heap;
-    if (esc_heap_is_narrow(heap))
-        drain_with(s, esc_codec_of(heap, true));
+    bool narrow = esc_heap_is_narrow(heap);
+    if (s->copier.promotes_all)
+        narrow ? drain_with(s, esc_codec_of(heap, true), true) : drain_with(s, esc_codec_of(heap, false), true);
     else
-        drain_with(s, esc_codec_of(heap, false));
+        narrow ? drain_with(s, esc_codec_of(heap, true), false) : drain_with(s, esc_codec_of(heap, false), false);
 }
 
 ESC_INLINE void batch_slots_with(scavenger *s, esc_slots slots, esc_codec codec) {
@@ -223,7 +230,10 @@ bool esc_gen_scavenge(esc_gen *gen) {
 bool esc_gen_promote_all(esc_gen *gen, char *const *slots, size_t slot_count, esc_buffer *buffer, esc_refill *refill) {
     scavenger s = {
         .gen = gen,
-        .copier = {.young = gen->heap.mutator.barrier.young, .spare_top = buffer->top, .spare_limit = buffer->limit},
+        .copier = {.promotes_all = true,
+                   .young = gen->heap.mutator.barrier.young,
+                   .spare_top = buffer->top,
+                   .spare_limit = buffer->limit},
         .buffer = buffer,
         .refill = refill,
     };

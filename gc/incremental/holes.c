@@ -14,8 +14,9 @@ enum {
     PREFETCH_BYTES = 1024,
 
     /* Work, in rough nanoseconds. */
-    BLOCK_WORK = 3,
+    BLOCK_WORK = 5,
     HOLE_WORK = 20,
+    FAR_HOLE_WORK = 60, /* the first in its block, which no prefetch is likely to have reached */
 };
 
 static size_t bin_of(uint64_t bytes) {
@@ -149,14 +150,15 @@ bool esc_holes_sweep(esc_incremental *inc, int64_t work) {
         gen->blocks[block].marks = 0;
 
         /* Each turn takes the highest run of marked words, and frees what lies above it. */
-        while (marks) {
+        for (int64_t hole_work = FAR_HOLE_WORK; marks;) {
             size_t end = ESC_BLOCK_WORDS - (size_t)__builtin_clzll(marks);
             uint64_t gaps = ~marks & UINT64_MAX >> (ESC_BLOCK_WORDS - end);
             size_t start = gaps ? ESC_BLOCK_WORDS - (size_t)__builtin_clzll(gaps) : 0;
             if (base + end * ESC_WORD_BYTES < free_to) {
                 __builtin_prefetch(base + end * ESC_WORD_BYTES - PREFETCH_BYTES, 1);
                 free_run(inc, base + end * ESC_WORD_BYTES, free_to);
-                work -= HOLE_WORK;
+                work -= hole_work;
+                hole_work = HOLE_WORK;
             }
             free_to = base + start * ESC_WORD_BYTES;
             marks &= (UINT64_C(1) << start) - 1;

@@ -91,8 +91,7 @@ static void start_cycle(esc_incremental *inc) {
 }
 
 static void run_slice(esc_incremental *inc, esc_gc_event *event) {
-    int64_t work = inc->pacer.slice_work;
-    inc->pacer.last_slice_at = allocated(inc);
+    int64_t work = esc_pacer_start_slice(inc, allocated(inc));
     event->cause = inc->phase == ESC_MARKING ? "Mark" : "Sweep";
     if (inc->phase == ESC_MARKING) {
         if (!esc_marker_advance(&inc->marker, &work)) return;
@@ -231,12 +230,12 @@ static esc_status stress(esc_incremental *inc, esc_error *err) {
     return status == ESC_OK ? pause_for(inc, ESC_GC_YOUNG, "Stress", 0, err) : status;
 }
 
-/* Takes the pause, if any, that is due before an allocation of `bytes`, of which `young_bytes` are the nursery's. */
-static esc_status keep_pace(esc_incremental *inc, uint64_t bytes, uint64_t young_bytes, esc_error *err) {
+/* Takes the pause, if any, that is due before an allocation that needs `young_bytes` of the nursery. */
+static esc_status keep_pace(esc_incremental *inc, uint64_t young_bytes, esc_error *err) {
     esc_pacer *pacer = &inc->pacer;
     if (inc->gen.heap.options.stress) return stress(inc, err);
     bool needs_young = young_bytes > young_room(inc) || remembers_enough(inc);
-    if (!needs_young && allocated(inc) + bytes <= pacer->next_tick_at) return ESC_OK;
+    if (!needs_young && allocated(inc) < pacer->next_tick_at) return ESC_OK;
 
     bool wants_slice = esc_pacer_wants_slice(inc, allocated(inc));
     bool young_is_near = young_room(inc) < young_bytes + pacer->tick_bytes; /* it would follow the slice at once */
@@ -247,14 +246,14 @@ static esc_status keep_pace(esc_incremental *inc, uint64_t bytes, uint64_t young
         status = pause_for(inc, ESC_GC_STEP, NULL, 0, err);
     else if (esc_pacer_wants_cycle(inc))
         status = pause_for(inc, ESC_GC_YOUNG, "Mark Start", 0, err);
-    pacer->next_tick_at = allocated(inc) + bytes + pacer->tick_bytes;
+    pacer->next_tick_at = allocated(inc) + pacer->tick_bytes;
     return status;
 }
 
 static esc_status allocate_old(esc_heap *heap, uint64_t bytes, void **memory, esc_error *err) {
     esc_incremental *inc = (esc_incremental *)heap;
     esc_space *old = &inc->gen.old;
-    esc_status status = keep_pace(inc, bytes, 0, err);
+    esc_status status = keep_pace(inc, 0, err);
     if (status != ESC_OK) return status;
 
     char *untouched = old->start + old->touched_bytes, *object = esc_holes_take(inc, bytes);
@@ -266,6 +265,7 @@ static esc_status allocate_old(esc_heap *heap, uint64_t bytes, void **memory, es
         if (!object) return esc_heap_exhausted(heap, bytes, inc->old_bytes, err);
     }
     *memory = memset(object, 0, esc_min(bytes, esc_less((uintptr_t)untouched, (uintptr_t)object)));
+    esc_prefetch_after(object, bytes);
     inc->old_bytes += bytes;
     inc->placed_bytes += bytes;
     inc->gen.retired_bytes += bytes;
@@ -278,7 +278,7 @@ static esc_status incremental_allocate(esc_heap *heap, uint64_t bytes, bool has_
     esc_incremental *inc = (esc_incremental *)heap;
     if (bytes > esc_max(ESC_INLINE_MAX_BYTES, inc->pacer.nursery_bytes / LARGE_SHARE))
         return allocate_old(heap, bytes, memory, err);
-    esc_status status = keep_pace(inc, bytes, bytes, err);
+    esc_status status = keep_pace(inc, bytes, err);
     if (status != ESC_OK) return status;
     if (bytes > young_room(inc)) return esc_heap_exhausted(heap, bytes, inc->old_bytes, err);
     *memory = memset(heap->mutator.top, 0, bytes);

@@ -41,6 +41,7 @@ typedef struct {
     uint64_t next_tick_at, last_slice_at; /* in bytes ever allocated */
     uint64_t phase_started_at;            /* in bytes ever placed in old space, like the next */
     uint64_t cycle_started_at;
+    uint64_t cycle_work;
     uint64_t phase_bytes; /* at most this much is to be marked or swept */
 } esc_pacer;
 
@@ -87,6 +88,8 @@ void esc_pacer_set_goal(esc_incremental *inc, uint64_t live_bytes);
 void esc_pacer_enter_phase(esc_incremental *inc, esc_phase phase);
 bool esc_pacer_wants_cycle(const esc_incremental *inc);
 bool esc_pacer_wants_slice(const esc_incremental *inc, uint64_t allocated_bytes);
+/* Returns how much work it may do. */
+int64_t esc_pacer_start_slice(esc_incremental *inc, uint64_t allocated_bytes);
 
 /* ---- verify.c ---- */
 

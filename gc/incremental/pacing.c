@@ -11,10 +11,10 @@
 
 enum {
     /* A slice is planned for part of --max-pause, since its work is only an estimate of its time. */
-    SLICE_SHARE = 3,
+    SLICE_SHARE = 4,
     MIN_SLICE_WORK = 32,
-    /* A young pause in which everything survives, in small objects and into fresh pages, takes 2 or 3 ns a byte. */
-    NS_FOR_NURSERY_BYTE = 4,
+    /* A young pause in which everything survives, in small objects and into fresh pages, takes up to 4 ns a byte. */
+    NS_FOR_NURSERY_BYTE = 6,
     MIN_NURSERY_BYTES = 2 * ESC_INLINE_MAX_BYTES,
     MAX_NURSERY_BYTES = 32 * ESC_MIB,
     NURSERY_BYTES_FOR_SLOT = 16,
@@ -48,11 +48,13 @@ esc_status esc_pacer_open(esc_incremental *inc, esc_error *err) {
     return ESC_OK;
 }
 
-/* Old space may double, but leaves a quarter of what is free for a cycle that runs late. */
+/* Old space may double; or treble, where the last cycle was dear for the bytes that it found, as with small objects. It
+ * leaves a quarter of what is free for a cycle that runs late. */
 void esc_pacer_set_goal(esc_incremental *inc, uint64_t live_bytes) {
     esc_pacer *pacer = &inc->pacer;
     uint64_t free_bytes = esc_less(inc->gen.old.quota_bytes, live_bytes + 2 * pacer->nursery_bytes);
-    uint64_t growth = esc_min(esc_max(live_bytes, pacer->min_growth_bytes), free_bytes / 4 * 3);
+    uint64_t growth = esc_max(live_bytes, esc_min(pacer->cycle_work, 2 * live_bytes));
+    growth = esc_min(esc_max(growth, pacer->min_growth_bytes), free_bytes / 4 * 3);
     pacer->goal_bytes = live_bytes + growth;
 
     /* A program that allocates in large pieces offers few ticks, and needs as long a runway as it took last time. */
@@ -66,7 +68,9 @@ void esc_pacer_enter_phase(esc_incremental *inc, esc_phase phase) {
     inc->gen.heap.mutator.barrier.is_marking = phase == ESC_MARKING;
     pacer->phase_started_at = inc->placed_bytes;
     pacer->phase_bytes = phase == ESC_MARKING ? inc->old_bytes : esc_space_used(&inc->gen.old);
-    if (phase == ESC_MARKING) pacer->cycle_started_at = inc->placed_bytes;
+    if (phase != ESC_MARKING) return;
+    pacer->cycle_started_at = inc->placed_bytes;
+    pacer->cycle_work = 0;
 }
 
 bool esc_pacer_wants_cycle(const esc_incremental *inc) {
@@ -88,4 +92,14 @@ bool esc_pacer_wants_slice(const esc_incremental *inc, uint64_t allocated_bytes)
     }
     uint64_t promoted = inc->placed_bytes - pacer->phase_started_at;
     return (double)done * (double)runway <= (double)promoted * (double)pacer->phase_bytes;
+}
+
+/* A cycle that is well past its goal uses more of --max-pause, as the alternative may be a full pause. */
+int64_t esc_pacer_start_slice(esc_incremental *inc, uint64_t allocated_bytes) {
+    esc_pacer *pacer = &inc->pacer;
+    bool is_late = inc->phase == ESC_MARKING && inc->old_bytes > pacer->goal_bytes + pacer->runway_bytes / RUNWAY_SHARE;
+    int64_t work = pacer->slice_work * (is_late ? 2 : 1);
+    pacer->last_slice_at = allocated_bytes;
+    pacer->cycle_work += (uint64_t)work;
+    return work;
 }
