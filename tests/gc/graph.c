@@ -21,9 +21,8 @@ typedef struct shadow {
 } shadow;
 
 /* Pauses are counted by cause. */
-static const char *const causes[] = {"Promotion Failure", "Promotion In Place", "Mark", "Mark End", "Sweep", "Outrun",
-                                     "Fragmentation"};
-typedef enum { PROMOTION_FAILURE, IN_PLACE, MARK, MARK_END, SWEEP, OUTRUN, FRAGMENTATION, CAUSE_COUNT } cause;
+static const char *const causes[] = {"Promotion Failure", "Promotion In Place", "Mark", "Mark End", "Sweep", "Outrun"};
+typedef enum { PROMOTION_FAILURE, IN_PLACE, MARK, MARK_END, SWEEP, OUTRUN, CAUSE_COUNT } cause;
 
 typedef struct {
     uint32_t collections, exhaustions, moves_while_marking, by_cause[CAUSE_COUNT];
@@ -289,7 +288,7 @@ static void falling_back_loses_nothing(void **state) {
     (void)state;
     tally seen =
         in_every_layout((esc_heap_options){"incremental", 16 * KIB, 256 * KIB, .max_pause_ns = 20000}, MAX_STEPS / 3);
-    assert_true(seen.by_cause[OUTRUN] > 0 && seen.by_cause[FRAGMENTATION] > 0 && seen.exhaustions > 0);
+    assert_true(seen.by_cause[OUTRUN] > 0 && seen.exhaustions > 0);
 }
 
 static void expect_verifier_to_say(world *w, const char *problem) {

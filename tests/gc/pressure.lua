@@ -54,3 +54,16 @@ vm.case("outruns", {
     return state.boxes[next_turn(state)].value
   end,
 })
+
+-- Half of the heap is free, in holes of 1 KB.
+vm.case("fragments", {
+  run = function()
+    local buffers = Buffers(12000)
+    for k = 0, #buffers - 1 do buffers[k] = Bytes(1000) end
+    for _ = 1, 30 do
+      for k = 0, #buffers - 1, 2 do buffers[k] = Bytes(8) end
+    end
+    buffers[0], buffers[2] = Bytes(2000000), Bytes(2000000)
+    return #buffers[1]
+  end,
+})

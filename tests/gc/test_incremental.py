@@ -46,8 +46,9 @@ class Incremental(CommandTest):
             local Boxes, Bytes = vm.array(Box), vm.array(vm.u8)
             vm.case("big", { params = { length = 0 }, setup = function(p) return Boxes(p.length) end,
               run = function(boxes) return #boxes + #vm.opaque(Bytes(40000)) end })""")
-        short, long = (self.logged(script, "big", 3000, "--param", f"length={length}")[1].index("Mark End")
-                       for length in (4000000, 8000000))
+        runs = (self.logged(script, "big", 1000, "--param", f"length={length}", "--max-pause", "100us")[1]
+                for length in (1000000, 2000000))
+        short, long = (causes[:causes.index("Mark End")].count("Mark") for causes in runs)
         self.assertGreater(short, 10)
         self.assertGreater(long, 1.5 * short)
 
@@ -65,6 +66,10 @@ class Incremental(CommandTest):
         self.assertEqual((row["result"], causes.count("Outrun")), (20, row["full"]))
         self.assertIn(f"fell back to {row['full']} full pauses (Outrun)", row["notes"][0])
         self.assertLessEqual(row["peak_footprint_bytes"], 16 * MIB)
+
+        row, causes = self.logged(PRESSURE, "fragments", 1, "--heap", "16M", "--max-pause", "100us")
+        self.assertEqual((row["result"], row["full"], causes.count("Fragmentation")), (1000, 1, 1))
+        self.assertIn("fell back to 1 full pause (Fragmentation)", row["notes"][0])
 
     def test_a_site_whose_objects_survive_is_not_copied(self):
         args = (PRESSURE, "--case", "keeps_messages", "--gc", "gen,incremental", "--heap", "32M", *once(50017))

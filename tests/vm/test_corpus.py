@@ -75,6 +75,9 @@ class Semantics:
     def test_native_code(self):
         self.passes_natively(scripts(self.folder), f"--tier optimize {STRESS}")
 
+    def test_while_marking(self):
+        self.passes(scripts(self.folder), f"--tier optimize --no-native --gc incremental --max-pause 10ns {STRESS}")
+
 
 class Language(Semantics, Corpus):
     folder = "language"
