@@ -116,10 +116,7 @@ static size_t read_unpacked(esc_bytes *bytes, void *buffer, size_t capacity) {
 
 /* libarchive cannot be left to judge, as it takes the zeros that start a truncated log for an empty tar. */
 static bool is_packed(const head *start) {
-    static const char *const magics[] = {"PK\3\4",
-                                         "\xFD"
-                                         "7zXZ",
-                                         "\x28\xB5\x2F\xFD", "\x04\x22\x4D\x18", "\x1F\x8B\x08"};
+    static const char *const magics[] = {"PK\3\4", "\3757zXZ", "\x28\xB5\x2F\xFD", "\x04\x22\x4D\x18", "\x1F\x8B\x08"};
     for (size_t i = 0; i < ESC_COUNT(magics); i++)
         if (head_has(start, 0, magics[i], strlen(magics[i]))) return true;
     return head_has(start, 257, "ustar", 5) || (head_has(start, 0, "BZh", 3) && head_has(start, 4, "1AY&SY", 6));

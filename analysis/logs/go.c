@@ -67,7 +67,7 @@ static bool recognises(const char *line) {
 static void describe(const char *line, esc_line_facts *facts) {
     uint64_t number;
     const char *at = find_cycle(line, &number);
-    esc_scan_time(&at, ESC_NS_PER_S, &facts->stamp.uptime_ns);
+    if (at) esc_scan_time(&at, ESC_NS_PER_S, &facts->stamp.uptime_ns);
 }
 
 const esc_log_format esc_go_format = {"go-gctrace", 0, recognises, describe, read_line};

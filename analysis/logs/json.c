@@ -146,7 +146,7 @@ static esc_status unwrap_document(unwrapping *u, esc_input *input) {
                           u->line.file, MAX_DOCUMENT_MIB, MAX_VALUES);
     } else if (!value) {
         status = esc_fail(u->err, ESC_E_INPUT, "%s:%lld: not valid JSON: %s", u->line.file,
-                          (long long)(u->line.number + error.line), error.text);
+                          (long long)u->line.number + error.line, error.text);
     } else {
         u->line.number++;
         status = unwrap_value(u, value, "");

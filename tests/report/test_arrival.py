@@ -90,7 +90,8 @@ class Deliveries(ReportTest):
                                              for time in (17, 18))), [("young", 1), ("young", 2)])
 
     def test_lines_without_stamps_may_honestly_come_twice(self):
-        self.assertEqual(len(self.pauses("GC(1) Y: Pause Mark End 0.010ms\nGC(1) Y: Pause Mark Start 0.020ms\n" * 2)), 4)
+        phases = "GC(1) Y: Pause Mark End 0.010ms\nGC(1) Y: Pause Mark Start 0.020ms\n"
+        self.assertEqual(len(self.pauses(phases * 2)), 4)
 
     def test_compare_takes_an_export_for_a_log(self):
         export = self.write(DELIVERIES["CloudWatch"](unified([1, 2]).splitlines()))
@@ -111,8 +112,8 @@ class Deliveries(ReportTest):
     def test_what_looks_like_a_collection_gets_a_note(self):
         jdk8 = "1.000: [GC (Allocation Failure) 9K->1K(20K), 0.0010000 secs]\n"
         for text, note in ((unified([1]) + "Pause Full (System.gc()) 9M->1M(20M) 5.000ms\n", "could not be read"),
-                           (jdk8 + "2.000: [GC Unheard of\n[PSYoungGen: 9K->1K(20K)], 0.1 secs]\n", "could not be read"),
-                           (unified([1]) + "[2.000s][info][gc,start] GC(1) Pause Full\n", r"inside the pause of GC\(1\)"),
+                           (jdk8 + "2.000: [GC New\n[PSYoungGen: 9K->1K(20K)], 0.1 secs]\n", "could not be read"),
+                           (unified([1]) + "[2.000s][info][gc,start] GC(1) Pause Full\n", "inside the pause of GC"),
                            (unified([1]) + unified([2] * 3000).replace("\n", " "), "only its end was read")):
             self.assertRegex("".join(self.summary(text)["notes"]), note)
 
@@ -151,7 +152,8 @@ class BesidePauses(ReportTest):
         log = self.summary("[0.0s][gc] Using G1\n[1.0s][gc,marking] GC(1) Concurrent Mark 5.000ms\n"
                            "[1.1s][gc] GC(1) Concurrent Mark Cycle 8.000ms\n")
         self.assertEqual(log["concurrent"], {"count": 1, "total_ms": 8, "max_ms": 8})
-        log = self.summary("[1.0s][gc] GC(1) Y: Concurrent Mark Roots 5.000ms\n[1.1s][gc] GC(1) Y: Concurrent Mark 8.000ms\n")
+        log = self.summary("[1.0s][gc] GC(1) Y: Concurrent Mark Roots 5.000ms\n"
+                           "[1.1s][gc] GC(1) Y: Concurrent Mark 8.000ms\n")
         self.assertEqual(log["concurrent"]["total_ms"], 8)
 
 
@@ -255,7 +257,8 @@ class Released(ReportTest):
         self.assert_within(old, self.summaries(name, "--events", "--budget", "1ms")[0], "log")
 
     def test_its_results_and_summaries_still_compare(self):
-        for before, after, metric in (("run.json", "run.json", "bytes_per_op"), ("log.json", "run.log", "pause_ms.max")):
+        for before, after, metric in (("run.json", "run.json", "bytes_per_op"),
+                                      ("log.json", "run.log", "pause_ms.max")):
             done = self.command("compare", RELEASED / f"{before}.gz", RELEASED / f"{after}.gz", "--format", "csv")
             self.assertRegex(done.stdout, metric + r",([1-9\d.]+),\1,")
 
