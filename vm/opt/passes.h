@@ -14,7 +14,7 @@ typedef struct {
     esc_arena scratch; /* released after each pass */
     bool leaves_out_cold_paths;
     bool has_placed_stack_objects;
-    uint32_t inlined_bytes, copies, threaded_jumps;
+    uint32_t inlined_bytes, copies, threaded_jumps, threaded_states;
 } esc_optimiser;
 
 /* No pass that copies code goes on past this. */
@@ -66,6 +66,7 @@ bool esc_enumerator_is_split(esc_optimiser *o, const esc_ins *use, const esc_ins
 void esc_bar_enumerator(esc_optimiser *o, const esc_ins *input, const esc_pos *where, const char *obstacle);
 bool esc_split_reads(esc_optimiser *o);
 bool esc_thread_jumps(esc_optimiser *o);
+bool esc_thread_states(esc_optimiser *o);
 bool esc_unroll_loops(esc_optimiser *o);
 bool esc_rotate_loops(esc_optimiser *o);
 bool esc_replace_structs(esc_optimiser *o);

@@ -17,6 +17,7 @@ static bool simplify(esc_optimiser *o) { return esc_simplify(o->ir); }
     X(SCALARS,     "scalars",     esc_replace_scalars) \
     X(GUESS,       "guess",       esc_guess_classes) \
     X(THREAD,      "thread",      esc_thread_jumps) \
+    X(STATES,      "states",      esc_thread_states) \
     X(UNROLL,      "unroll",      esc_unroll_loops) \
     X(SPLIT_READS, "split-reads", esc_split_reads) \
     X(SINK,        "sink",        esc_sink_allocations) \
@@ -110,6 +111,7 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
                            {SCALARS, .is_skipped = !scalars->feeds_inlining},
                            {GUESS},
                            {THREAD, .is_skipped = !scalars->feeds_inlining},
+                           {STATES, .is_skipped = !scalars->feeds_inlining},
                            {UNROLL}};
     repeat(&o, expose, ESC_COUNT(expose));
 

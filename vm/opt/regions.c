@@ -45,7 +45,6 @@ bool esc_split_merge(esc_optimiser *o, const esc_ins *param, const bool *is_chos
     }
     if (size > most_size) return false;
     esc_copy_for_edges(o, merge, region, is_chosen);
-    o->copies++;
     return true;
 }
 

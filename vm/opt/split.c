@@ -44,7 +44,10 @@ bool esc_split_by_class(esc_optimiser *o) {
         bool *is_chosen = ESC_NEW(&o->scratch, bool, merge->preds.count);
         for (uint32_t p = 0; p < merge->preds.count; p++)
             is_chosen[p] = esc_ins_class(merge->preds.at[p]->args.at[esc_param_index(param)]) == input->type;
-        if (esc_split_merge(o, param, is_chosen, o->model->guessing.split_size, live_in)) return true;
+        if (esc_split_merge(o, param, is_chosen, o->model->guessing.split_size, live_in)) {
+            o->copies++;
+            return true;
+        }
         esc_bar_enumerator(o, input, use->pos, "this loop is too large to be copied for the guessed class");
     }
     return false;

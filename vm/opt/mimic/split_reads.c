@@ -49,8 +49,10 @@ bool esc_split_reads(esc_optimiser *o) {
         if (param->op != ESC_OP_PARAM || !esc_ins_is_ref(param) || esc_block_is_exit(param->block)) continue;
         const bool *is_fresh = fresh_among_others(o, param);
         if (is_fresh && is_only_read(o, param) &&
-            esc_split_merge(o, param, is_fresh, MAX_READING_SIZE, esc_ir_liveness(o->ir, &o->scratch)))
+            esc_split_merge(o, param, is_fresh, MAX_READING_SIZE, esc_ir_liveness(o->ir, &o->scratch))) {
+            o->copies++;
             return true;
+        }
     }
     return false;
 }
