@@ -154,6 +154,15 @@ local evens = vm.generator({ Longs }, Longs, function(source)
 end)
 summing("nested", function() return evens(evens(up(10))) end)
 
+local Step = vm.func({ i64 }, i64)
+local stepped = vm.generator({ i64 }, Longs, function(n)
+  local k = n + 1
+  local step = vm.as(Step, function(x) return x + k end)
+  vm.yield(step(1))
+  vm.yield(step(2) + k)
+end)
+summing("with_a_closure", stepped)
+
 -- Using one again.
 
 case("iterated_twice", 0, function()

@@ -197,6 +197,8 @@ static const char *advice_for(esc_program *program, const esc_site *site, esc_re
     if (reason == ESC_WHY_HEAP_OBJECT && is_kept_by_library(site))
         return "it is a collection's own storage: make the collection once, with room enough, and reuse it";
     if (!esc_reasons[reason].is_limit) return advice;
+    /* A generator's methods are not the script's to mark, and its class cannot be declared a struct. */
+    if (site->type->generator) return "write the loop out where it is used, or give it a struct cursor written by hand";
     return advice ? esc_arena_format(&program->arena, "%s; or %s", advice, way_around(site)) : way_around(site);
 }
 

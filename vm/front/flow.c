@@ -193,7 +193,8 @@ static void order_leaders(esc_arena *arena, esc_proto *proto) {
             postorder[done++] = stack[--depth];
             continue;
         }
-        /* What is visited last comes first. A generic for's body precedes its exit, which vm.using reaches from there. */
+        /* What is visited last comes first. A generic for's body precedes its exit, which vm.using reaches from there.
+         */
         int which = visits[pc]++, to = next[proto->code[pc].op == BC_ITERC ? 1 - which : which];
         is_leader[to] |= count == 2 || proto->code[pc].op == BC_JMP;
         proto->is_loop_header[to] |= is_open[to];

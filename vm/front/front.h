@@ -52,10 +52,10 @@ typedef struct esc_translation {
     bool is_open, result_was_assumed;
     const char *error;
     int error_line;
-    ESC_LIST(esc_warning) warnings; /* like the error, they count only once types have settled */
-    ESC_LIST(esc_need) needs;       /* callees, adapters and initialisers */
-    esc_type **cells;               /* by local */
-    esc_type **local_types;         /* by local: what vm.var declared */
+    ESC_LIST(esc_warning) warnings;       /* like the error, they count only once types have settled */
+    ESC_LIST(esc_need) needs;             /* callees, adapters and initialisers */
+    esc_type **cells;                     /* by local */
+    esc_type **local_types;               /* by local: what vm.var declared */
     struct esc_environment *environments; /* by scope */
     esc_type ***loop_types;               /* the translator's, kept between rounds if there are environments */
     uint32_t attempts;                    /* in all rounds */

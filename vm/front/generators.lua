@@ -39,7 +39,7 @@ local function check_supplied(I, methods, Class)
   end
 end
 
----A typed function whose body may call `vm.yield(x)`. A call runs nothing, and returns an object that does so on demand.
+---A typed function whose body may call `vm.yield(x)`. A call returns an object, which runs the body on demand.
 ---@param params escapement.Type[]
 ---@param result escapement.Type an interface that vm.each accepts, or a cursor interface
 ---@param body function

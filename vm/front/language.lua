@@ -614,7 +614,9 @@ end
 -- Bytecode has no function names, so take what the definition's line calls it.
 function front.function_name(source, line)
   local text = line_of(source, line)
-  return text:match "([%w_.\128-\255]+)%s*=[%s%w_.(]-function%s*%(" or text:match "function%s+([%w_.:\128-\255]+)"
+  return text:match "([%w_.\128-\255]+)%s*=[%s%w_.(]-function%s*%("
+    or text:match "([%w_.\128-\255]+)%s*=[%s%w_.(]-%(%s*%b{},[%s%w_.()]-,%s*function%s*%(" -- after a signature
+    or text:match "function%s+([%w_.:\128-\255]+)"
 end
 
 return vm

@@ -82,7 +82,7 @@ static int resource_slot(esc_translator *t, esc_each_loop loop) {
 int esc_skip_using_test(esc_translator *t, int pc) {
     const esc_bytecode *test = &t->proto->code[pc];
     if (test->op != BC_ITERC || !has_mark(t, test, "using_mark")) return pc;
-    if (t->pc >= test->target) return pc + 2;
+    if (t->pc >= test->target) return esc_skip_using_test(t, pc + 2);
     t->slots[test->a] = t->slots[state_slot(test)];
     if (resource_slot(t, (esc_each_loop){test->target, pc}) == test->a) {
         t->slots[state_slot(test)] = NULL;
@@ -91,7 +91,7 @@ int esc_skip_using_test(esc_translator *t, int pc) {
     /* An empty body is no place to stop at. */
     if (test->target < pc) return test->target;
     esc_dispose_resource(t, t->slots[test->a]);
-    return pc + 2;
+    return esc_skip_using_test(t, pc + 2);
 }
 
 static void call_disposer(esc_translator *t, const void *resource) {

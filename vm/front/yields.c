@@ -196,7 +196,7 @@ static int unchanging_parameter(const esc_translator *t, const esc_ins *word) {
     for (uint32_t i = 0; i < body->params.count; i++) {
         esc_arg param = body->params.at[i];
         if (param->type->kind != ESC_T_STRUCT && esc_type_width(param->type) && param->words[0] == word &&
- !t->proto->locals.at[i].is_reassigned &&            esc_generator_parameter(body->generator, i))
+            !t->proto->locals.at[i].is_reassigned && esc_generator_parameter(body->generator, i))
             return (int)i;
     }
     return -1;
@@ -264,11 +264,11 @@ static void decide_what_to_keep(esc_translator *t) {
     /* A loop's header takes a parameter for every variable, even those that the loop leaves alone. */
     if (esc_ir_remove_trivial_params(ir)) esc_ir_tidy(ir);
     const esc_bits *live_in = esc_ir_liveness(ir, t->scratch);
-    EACH_YIELD (yield, body) keep_variables(t, yield, live_in[yield->resume->id]);
+    EACH_YIELD(yield, body) keep_variables(t, yield, live_in[yield->resume->id]);
 
     /* Storing a value is a use of it, which can make it live across an earlier yield. */
     esc_values uses = {0};
-    EACH_YIELD (yield, body) {
+    EACH_YIELD(yield, body) {
         t->b = esc_build_before(ir, yield->suspend->last);
         for (uint32_t i = 0; i < yield->kept.count; i++) {
             esc_values words = yield->kept.at[i].words;
@@ -278,11 +278,13 @@ static void decide_what_to_keep(esc_translator *t) {
     }
     esc_ir_tidy(ir);
     live_in = esc_ir_liveness(ir, t->scratch);
-    EACH_YIELD (yield, body) keep_the_rest(t, yield, live_in[yield->resume->id]);
+    EACH_YIELD(yield, body) keep_the_rest(t, yield, live_in[yield->resume->id]);
     for (uint32_t i = 0; i < uses.count; i++) esc_ins_remove(uses.at[i]);
 }
 
-static bool is_in_frame(const esc_ins *ins) { return ins->op == ESC_OP_NEW && !ins->site && ins->type->kind != ESC_T_BOX; }
+static bool is_in_frame(const esc_ins *ins) {
+    return ins->op == ESC_OP_NEW && !ins->site && ins->type->kind != ESC_T_BOX;
+}
 
 /* A local function's variables are in the frame, which a yield gives up. If any have to outlive it, all go to the heap,
  * as they may point to each other. */
@@ -290,10 +292,8 @@ static void move_environments_to_heap(esc_translator *t) {
     const esc_ir *ir = t->b.ir;
     bool outlives_frame = false;
     for (uint32_t id = 0; id < ir->value_count; id++)
-        if (is_in_frame(ir->values[id]))
-            EACH_YIELD (yield, t->generator_body)
-                for (uint32_t i = 0; i < yield->kept.count; i++)
-                    outlives_frame |= yield->kept.at[i].type == ir->values[id]->type;
+        if (is_in_frame(ir->values[id])) EACH_YIELD(yield, t->generator_body)
+    for (uint32_t i = 0; i < yield->kept.count; i++) outlives_frame |= yield->kept.at[i].type == ir->values[id]->type;
     for (uint32_t id = 0; outlives_frame && id < ir->value_count; id++) {
         esc_ins *ins = ir->values[id];
         if (is_in_frame(ins)) ins->site = esc_site_new(t->program, ins->type, ins->pos);
@@ -347,8 +347,8 @@ static const char *field_for(esc_translator *t, const kept_value *value, int pc)
 static void note_resource(esc_translator *t, const kept_value *value, int state) {
     esc_generator *generator = t->generator_body->generator;
     uint32_t i = 0;
-    while (i < generator->resources.count &&
-           (generator->resources.at[i].loop != (uint32_t)value->loop || generator->resources.at[i].field != value->field))
+    while (i < generator->resources.count && (generator->resources.at[i].loop != (uint32_t)value->loop ||
+                                              generator->resources.at[i].field != value->field))
         i++;
     if (i == generator->resources.count)
         ESC_PUSH(&t->program->arena, generator->resources,
@@ -363,7 +363,7 @@ static int state_of(const esc_generator_body *body, const yield_point *yield) {
 static void assign_fields(esc_translator *t) {
     esc_generator_body *body = t->generator_body;
     body->generator->hoisted.count = body->generator->resources.count = 0;
-    EACH_YIELD (yield, body) {
+    EACH_YIELD(yield, body) {
         for (uint32_t i = 0; i < yield->kept.count; i++) {
             kept_value *value = &yield->kept.at[i];
             value->field = field_for(t, value, yield->pc);
@@ -443,7 +443,7 @@ static esc_block *dispatch_on(esc_translator *t, esc_ins *state, int wanted) {
 static void dispatch(esc_translator *t, esc_block *start) {
     esc_generator_body *body = t->generator_body;
     esc_ins *state = esc_generator_idle_state(t, body->self, "advanced");
-    EACH_YIELD (yield, body) {
+    EACH_YIELD(yield, body) {
         esc_block *others = dispatch_on(t, state, state_of(body, yield));
         for (uint32_t i = 0; i < yield->live.count; i++) {
             restored_word word = {yield->live.at[i], restore_word(t, yield, yield->live.at[i])};
@@ -458,7 +458,8 @@ static void dispatch(esc_translator *t, esc_block *start) {
     esc_values args = {0};
     for (uint32_t i = 0; i < body->params.count; i++) {
         const char *field = esc_generator_parameter(body->generator, i);
-        esc_arg param = field ? esc_generator_load(t, body->self, field) : esc_operand_zero(t, body->params.at[i]->type);
+        esc_arg param =
+            field ? esc_generator_load(t, body->self, field) : esc_operand_zero(t, body->params.at[i]->type);
         for (uint32_t k = 0; k < esc_type_width(param->type); k++) ESC_PUSH(&t->b.ir->arena, args, param->words[k]);
     }
     esc_emit_jump(&t->b, start)->args = args;
@@ -472,10 +473,10 @@ static void merge_definitions(esc_translator *t) {
     esc_ir *ir = t->b.ir;
     esc_ir_tidy(ir);
     esc_bits redefined = esc_bits_new(t->scratch, ir->value_count);
-    EACH_YIELD (yield, body)
-        for (uint32_t i = 0; i < yield->restored.count; i++) esc_bits_add(redefined, yield->restored.at[i].before->id);
+    EACH_YIELD(yield, body)
+    for (uint32_t i = 0; i < yield->restored.count; i++) esc_bits_add(redefined, yield->restored.at[i].before->id);
     const uint32_t *variables = esc_variables_demote(ir, redefined, t->scratch);
-    EACH_YIELD (yield, body) {
+    EACH_YIELD(yield, body) {
         esc_builder b = esc_build_before(ir, yield->restore->last);
         for (uint32_t i = 0; i < yield->restored.count; i++)
             esc_variable_set(&b, variables[yield->restored.at[i].before->id], yield->restored.at[i].after);
@@ -497,7 +498,7 @@ void esc_generator_split(esc_translator *t) {
         t->b = esc_build_before(ir, block->last);
         save(t, (kept_values){0}, ESC_STATE_FINISHED);
     }
-    EACH_YIELD (yield, body) suspend(t, yield);
+    EACH_YIELD(yield, body) suspend(t, yield);
     t->b = (esc_builder){ir, entry};
     esc_at_line(t, t->function->line);
     dispatch(t, start);

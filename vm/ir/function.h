@@ -16,7 +16,7 @@ typedef enum { ESC_INLINE_AS_USUAL, ESC_INLINE_ALWAYS, ESC_INLINE_NEVER, ESC_INL
 typedef struct {
     uint32_t bytecode_bytes;
     esc_inline_mark mark;
-    bool has_finally; /* it has a vm.using, or a loop that disposes of its cursor */
+    bool has_finally;       /* it has a vm.using, or a loop that disposes of its cursor */
     bool has_fault_handler; /* C# gives one to a generator that yields where there is something to dispose of */
     bool returns_cursor;
     bool may_collect;

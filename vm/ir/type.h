@@ -99,7 +99,7 @@ struct esc_type {
     bool is_delegate;                /* a closure that is .NET's: it points at its variables, and has a fixed size */
     bool is_declared;                /* a cell whose variable has a declared type, which no store widens */
     struct esc_lambda *lambda;       /* a closure's code */
-    struct esc_generator *generator; /* of a closure that vm.generator made */
+    struct esc_generator *generator; /* of a closure that vm.generator made, and of the class that it returns */
     esc_function *initialiser;       /* of statics, until it has returned */
     bool initialiser_has_started;
     const char *intrinsic; /* a constant that the front end implements */

@@ -89,7 +89,7 @@ local locals = vm.generator({ Ints, i32 }, Longs, function(array, n)
   vm.yield(wide == 3 * 65536 * 65536 and small == 1 and half == 1 and last.digits or 0)
   for i = #array - 1, 0, -1 do vm.yield(array[i]) end
   for i = 1, last.digits + n - 7, n - 5 do
-    last.digits, n = 0, 0
+    last.digits, n = 0, 0 -- luacheck: ignore 311
     vm.yield(i)
     i = 9 -- luacheck: ignore 311
   end
@@ -213,6 +213,17 @@ check.holds("has_next_runs_the_body_once_an_element", function()
   assert(cursor:next() == nil and cursor:next() == log and not cursor:has_next())
   equal(log.digits, 12)
 end)
+
+local helped = vm.generator({ i32 }, Longs, function(n)
+  local total, base = 0, n * 2
+  local function add(x) total = total + x + base end
+  for i = 1, 2 do
+    add(i)
+    vm.yield(total % 10)
+  end
+end)
+
+check.returns("a_local_function_keeps_its_variables_across_yields", 51, function(n) return digits(helped(n)) end)
 
 local Stepper = vm.interface("Stepper", { move_next = vm.func({}, vm.bool), current = vm.func({}, vm.u8) })
 local Bag = vm.class("Bag", { count = i32 })

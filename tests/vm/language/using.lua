@@ -28,8 +28,12 @@ check.holds("using_runs_once_and_disposes_inside_out", function(n)
     end
     log:add(3)
   end
-  for _ in vm.using(Scope { log = log, id = 4 }) do end
-  equal(log.digits, 28314)
+  for _ in vm.using(Scope { log = log, id = 6 }) do
+    for _ in vm.using(Scope { log = log, id = 5 }) do
+      for _ in vm.using(Scope { log = log, id = 4 }) do end
+    end
+  end
+  equal(log.digits, 2831456)
 end)
 
 local function ends_inside(log, n)
