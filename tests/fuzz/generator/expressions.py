@@ -8,6 +8,7 @@ from .templates import CHOICES, EXPRESSIONS
 
 TURNS = 64
 MAX_COST = 400  # statements that one call of a function may run, roughly
+GENERATOR_COST = 30
 HOLE = re.compile(r"<([$@^&]?)([A-Z]\w*|=)>")
 VARIABLE_MODES = ("$", "@", "^")
 
@@ -27,6 +28,7 @@ class Expressions:
         self.names = 0
         self.cost = 0
         self.functions = []
+        self.generated = {"Source": [], "Seq": []}  # templates that call the generators defined so far
         self.choices = dict(CHOICES)  # a program adds those that name what it defines
 
     def chance(self, probability):
@@ -72,6 +74,9 @@ class Expressions:
             return str(self.random.randint(8, TURNS - 4))
         if type in ("Lambda", "Test"):
             return self.short_closure(scope, "Int" if type == "Lambda" else "Bool", depth)
+        if depth > 0 and self.generated.get(type) and self.chance(0.5):
+            self.cost += scope.repeats * GENERATOR_COST
+            return self.fill(self.generated[type], scope, depth)
         names = scope.names(type)
         if names and self.chance(0.9 if depth <= 0 else 0.25 if type == "Int" else 0.55):
             return self.random.choice(names)

@@ -1,7 +1,7 @@
 """The top level of a program: its statics, the types behind the interface Shape, its functions and `run`."""
 import re
 
-from . import classes, declared
+from . import classes, declared, generators
 from .expressions import MAX_COST, TURNS
 from .prelude import PRELUDE, VARIANTS
 from .scope import ANYWHERE, CLOSURE, METHOD, Function, Scope, Variable
@@ -14,12 +14,14 @@ FUNCTIONS_PER_GROUP = 20
 class Program(Statements):
     def text(self, large):
         walks = self.chance(0.07)  # seldom, since these take the longest to compile
-        variants = dict(VARIANTS | classes.VARIANTS, turns=[str(TURNS)],
+        variants = dict(VARIANTS | classes.VARIANTS | generators.VARIANTS, turns=[str(TURNS)],
                         walk=[", walk = vm.func({ i64, i64 }, i64)" if walks else ""])
-        lines = [PRELUDE.rstrip(), classes.PRELUDE.rstrip(), *self.statics()]
+        lines = [PRELUDE.rstrip(), classes.PRELUDE.rstrip(), generators.PRELUDE, *self.statics()]
         lines += [*self.receivers(), *self.function(METHOD), *self.methods()]
         if walks:
             lines += self.recursive_methods()
+        for _ in range(self.random.choice([0, 0, 1, 2])):
+            lines += self.generator()
         for _ in range(self.random.randint(0, 3)):
             lines += self.function(self.random.choice([CLOSURE, ANYWHERE, ANYWHERE]))
         lines += self.crowd() if large else []
@@ -135,4 +137,8 @@ class Program(Statements):
         self.cost = 0
         scope = Scope([], ANYWHERE, "Int")
         opening = indented(line for _ in range(3) for line in self.declaration(scope))
+        if self.generated["Source"]:
+            source = self.fill(self.generated["Source"], scope)
+            opening += [f"  for x in vm.each({source}) do G.log = G.log * 3 + x",
+                        "    if (x + G.turn) % 5 == 0 then break end end"]
         return ["local function work()", *opening, *self.body(scope, self.random.randint(2, 12), 0), "end"]

@@ -1,6 +1,7 @@
 """Declarations, control flow and function bodies. Each comes as a list of lines, and adds what it sees to `acc`."""
 from . import declared
 from .expressions import MAX_COST, Expressions
+from .generators import YIELDS, Generators
 from .scope import ANYWHERE
 from .templates import DIGESTS, LOCAL_TYPES, STATEMENTS, VALUE_TYPES
 
@@ -9,7 +10,7 @@ def indented(lines):
     return ["  " + line for line in lines]
 
 
-class Statements(Expressions):
+class Statements(Expressions, Generators):
     def __init__(self, seed):
         super().__init__(seed)
         # Each program drops some statements and favours the rest, which reaches shapes that an even mix never would.
@@ -20,7 +21,10 @@ class Statements(Expressions):
         self.cost += scope.repeats
         weights = {self.simple: 48, self.declaration: 25, self.jump: 8 if scope.jumps else 3, self.trap: 1}
         if scope.depth < 3 and self.cost < MAX_COST:
-            weights |= {self.for_loop: 9, self.branch: 8, self.repeat_loop: 2, self.goto_loop: 2, self.labelled: 2}
+            weights |= {self.for_loop: 9, self.branch: 8, self.repeat_loop: 2, self.goto_loop: 2, self.labelled: 2,
+                        self.using: 3}
+        if scope.result == YIELDS:
+            weights[self.yielded] = 35
         return self.random.choices(list(weights), weights.values())[0](scope)
 
     def simple(self, scope):
@@ -109,6 +113,8 @@ class Statements(Expressions):
         return ["do", *indented(lines), "end"]
 
     def returned(self, scope):
+        if scope.result == YIELDS:
+            return ""
         return "acc" if scope.result == "Int" else f"{self.expression(scope.result, scope, 2)}, acc"
 
     def block(self, scope, length, first_own=None):

@@ -88,11 +88,11 @@ end
 local function typed_function(call)
   local types, result, f = unpack(call.arguments)
   for i, name in ipairs(f.parameters) do declared[name] = name ~= "self" and emit(types[i].value) or nil end
-  return ("vm.typed(%s, %s, %s, %s)"):format(emit(types), emit(result), emit(f), f.parameters[1] == "self")
+  return ("%s(%s, %s, %s, %s)"):format(emit(call.base), emit(types), emit(result), emit(f), f.parameters[1] == "self")
 end
 
 function emitters.call(node)
-  if calls_vm(node, "typed") then return typed_function(node) end
+  if calls_vm(node, "typed") or calls_vm(node, "generator") then return typed_function(node) end
   local callee = is_long_bit_operation(node) and "plain.long_bit[" .. emit(node.base.key) .. "]" or emit(node.base)
   return callee .. (node.method and ":" .. node.method or "") .. "(" .. joined(node.arguments, copied) .. ")"
 end
@@ -139,7 +139,10 @@ function emitters.assign(node)
   return text
 end
 
-function emitters.evaluate(node) return emit(node.call) end
+function emitters.evaluate(node)
+  if not calls_vm(node.call, "yield") then return emit(node.call) end
+  return ("if plain.suspend(%s) then %s end"):format(copied(node.call.arguments[1]), emitters["return"] { values = {} })
+end
 
 function emitters.count(node)
   return ("for %s in plain.count(%s) do%send"):format(node.name, joined(node.values, emit), emit_block(node.body))
@@ -148,6 +151,10 @@ end
 function emitters.each(node)
   local cursor, source = "cursor_of_" .. node.name, node.values[1].arguments[1]
   node.body.cursor = cursor
+  if calls_vm(node.values[1], "using") then
+    return ("do local %s = %s; local %s = plain.guard(%s); repeat do%send until true; plain.leave(%s) end")
+      :format(node.name, copied(source), cursor, node.name, emit_block(node.body), cursor)
+  end
   return ("do local %s = plain.cursor(%s); while plain.advance(%s) do local %s = plain.element(%s)%send "
     .. "plain.leave(%s) end"):format(cursor, emit(source), cursor, node.name, cursor, emit_block(node.body), cursor)
 end

@@ -7,6 +7,7 @@ collectgarbage("setpause", 800)
 
 require "declared"
 local emit = require "emit"
+local generators = require "generators"
 local iteration = require "iteration"
 local numbers = require "numbers"
 local objects = require "objects"
@@ -20,6 +21,7 @@ local steps = 0
 
 local plain = {
   copy = objects.copy, refill = objects.refill, concat = strings.concat, length = strings.length,
+  suspend = generators.suspend, guard = generators.guard,
   cursor = iteration.cursor, advance = iteration.advance, element = iteration.element, leave = iteration.leave,
 }
 for name, operation in pairs(numbers) do plain[name] = operation end

@@ -1,4 +1,5 @@
 -- The threads and channels of docs/language.md, on coroutines. The main thread runs the others while it waits.
+local generators = require "generators"
 local objects = require "objects"
 local trap = require "trap"
 
@@ -9,7 +10,7 @@ function threads.reset() ready = {} end
 
 local function wake(waiters) ready[#ready + 1] = table.remove(waiters, 1) end
 
-local function wait(waiters)
+local function wait_here(waiters)
   local running = coroutine.running()
   local turn = running or {}
   waiters[#waiters + 1] = turn
@@ -23,6 +24,10 @@ local function wait(waiters)
       if not ok then error(problem, 0) end
     end
   end
+end
+
+local function wait(waiters)
+  generators.on_thread(function() wait_here(waiters) end)
 end
 
 function vm.spawn(body)
