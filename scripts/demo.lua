@@ -66,3 +66,9 @@ case("handed_to_thread", function(list)
   Worker.cursors:send(list:iterator())
   return Worker.sums:receive()
 end)
+
+-- A generator is an object too, which holds its place between elements. Used on the spot, it becomes a plain loop.
+local elements = vm.generator({ IntList }, Ints, function(list)
+  for x in vm.each(list) do vm.yield(x) end
+end)
+case("generator", function(list) return drain(elements(list):iterator()) end)

@@ -1,4 +1,5 @@
-// Methods with `yield return`. tests/models/generators.lua has their twins, and Harness.cs explains how a case is called.
+// Methods with `yield return`. Their twins are in tests/models/generators.lua and bench/generators.lua.
+// Harness.cs explains how a case is called.
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
@@ -7,7 +8,7 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 static class Cases
 {
     static List<Order> orders;
-    static List<int> numbers;
+    static List<int> numbers, many;
     static long[] array;
     static Bag bag;
     static Latch latch;
@@ -23,6 +24,8 @@ static class Cases
             numbers.Add(i);
         }
         (bag, latch, root, kept) = (new Bag { Count = 10 }, new Latch(), Node.Build(null, 2, 1), Up(10));
+        many = new();
+        for (int i = 0; i < 1000; i++) many.Add(i % 16);
         leaf = root.Children[1].Children[1];
     }
 
@@ -48,6 +51,22 @@ static class Cases
     static IEnumerator<long> UpCursor(long n) { for (long i = 0; i < n; i++) yield return i; }
     static IEnumerator<int> ListCursor(List<int> list) { foreach (int x in list) yield return x; }
     static IEnumerator<long> LatchedCursor(Latch latch) { using (latch) for (long i = 0; i < 10; i++) yield return i; }
+
+    static IEnumerable<long> Stepped(long n)
+    {
+        long k = n + 1;
+        Func<long, long> step = x => x + k;
+        yield return step(1);
+        yield return step(2) + k;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long with_a_closure(int turn)
+    {
+        long total = 0;
+        foreach (long x in Stepped(turn)) total += x;
+        return total;
+    }
 
     static IEnumerable<long> TwoLoops(long n)
     {
@@ -207,6 +226,44 @@ static class Cases
     {
         long total = 0;
         for (var cursor = LatchedCursor(latch); cursor.MoveNext();) total += cursor.Current;
+        return total;
+    }
+
+    // Timed by ./dev bench generators.
+
+    static IEnumerable<int> EvenInts(IEnumerable<int> source) { foreach (int x in source) if ((x & 1) == 0) yield return x; }
+
+    static IEnumerable<int> WithNeighbours(List<int> list)
+    {
+        foreach (int x in list)
+        {
+            if (x > 0) yield return x - 1;
+            yield return x;
+            if (x < 15) yield return x + 1;
+        }
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long long_list(int turn)
+    {
+        long total = 0;
+        foreach (int x in Items(many)) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long long_nested(int turn)
+    {
+        long total = 0;
+        foreach (int x in EvenInts(Items(many))) total += x;
+        return total;
+    }
+
+    [MethodImpl(NoInlining)]
+    public static long long_three_yields(int turn)
+    {
+        long total = 0;
+        foreach (int x in WithNeighbours(many)) total += x;
         return total;
     }
 }
