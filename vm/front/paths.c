@@ -180,7 +180,8 @@ static void come_round(esc_translator *t, int pc) {
 }
 
 bool esc_path_advance(esc_translator *t, int pc) {
-    pc = esc_skip_using_test(t, pc);
+    /* The end of one vm.using may also be the end of another around it. */
+    for (int next = esc_skip_using_test(t, pc); next != pc; next = esc_skip_using_test(t, pc)) pc = next;
     if (t->pc > 0) esc_leave_loops(t, pc);
     enter_scopes(t, pc);
     /* A struct that `and` or `or` chose is a copy, even if a constant condition has left only one path. */

@@ -91,3 +91,11 @@ check.holds("using_disposes_of_the_original_after_an_assignment", function()
   end
   equal(log.digits, 321)
 end)
+
+check.holds("usings_that_end_together", function()
+  local log = Log()
+  for _ in vm.using(Scope { log = log, id = 1 }) do
+    for _ in vm.using(Scope { log = log, id = 2 }) do log:add(3) end
+  end
+  equal(log.digits, 321)
+end)
