@@ -163,7 +163,11 @@ void esc_class_make(esc_translator *t, esc_type *class) {
     for (const esc_type *base = class->base; base; base = base->base) refuse_if_too_late(t, class, base);
 
     lineage_of(t->program, class)->made_in_round = t->program->front->round;
-    for (const esc_type *above = class; above; above = above->base)
-        for (uint32_t i = 0; i < above->lineage->dispatched.count; i++)
-            need_adapter(t, class, above->lineage->dispatched.at[i]);
+    for (const esc_type *above = class; above; above = above->base) {
+        for (uint32_t i = 0; i < above->lineage->dispatched.count; i++) {
+            /* A conversion of the class itself asks for its own adapters. It may have been only a cast's failed trial. */
+            esc_selector *selector = above->lineage->dispatched.at[i];
+            if (above != class || selector->owner->kind == ESC_T_CLASS) need_adapter(t, class, selector);
+        }
+    }
 }
