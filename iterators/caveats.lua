@@ -4,7 +4,7 @@ local front = require "escapement.front"
 
 local function is_in(file, ...)
   for _, part in ipairs { ... } do
-    if file:find("escapement/iterators/" .. part, 1, true) == 1 then return true end
+    if file:gsub("^escapement/iterators/", "escapement/"):find("escapement/" .. part, 1, true) == 1 then return true end
   end
   return false
 end

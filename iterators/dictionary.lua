@@ -1,21 +1,25 @@
--- Dictionary(K, V), after .NET's: entries are structs in one array, chained by index, and the cursor is a struct.
--- A link is an entry's index plus one, so that zeroed memory reads as "none". Removed entries form the `free` chain.
+-- Dictionary(K, V), after .NET's: a hash table with a struct cursor, and views of its keys and values that it keeps.
 local vm = require "escapement.language"
+local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
+local hash_table = require "escapement.dotnet.hash_table"
+local interfaces = require "escapement.dotnet.interfaces"
 local keys = require "escapement.iterators.keys"
 local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
-local i32, Links = vm.i32, vm.array(vm.i32)
-local REMOVED = -1 -- in place of a hash, which is never negative
+local i32, sized = vm.i32, vm.sized
+local find, insert = hash_table.find, hash_table.insert
 
-local function prime_above(floor)
-  local candidate, divisor = math.max(3, floor + 1), 2
-  while divisor * divisor <= candidate do
-    if candidate % divisor == 0 then candidate, divisor = candidate + 1, 1 end
-    divisor = divisor + 1
-  end
-  return candidate
+local function value_of(entry) return entry.value end
+
+local function complete_view(View, Map, Item, read)
+  vm.fields(View, { map = Map })
+  local Cursor = hash_table.cursor(View.name .. " cursor", Map, Item, read, {})
+  function View:count() return self.map.size end
+  function View:iterator() return Cursor { table = self.map, version = self.map.version } end
+  View.copy_to = interfaces.copy_by_cursor
+  interfaces.share_empty_cursor(View, Item)
 end
 
 ---@type fun(K: table, V: table): table
@@ -23,118 +27,106 @@ return vm.generic(function(K, V)
   local name = type_name("Dictionary", K, V)
   local Pair, absent = protocols.Pair(K, V), keys.absent(K)
   local Entry = vm.struct(type_name("DictionaryEntry", K, V), { hash = i32, link = i32, key = K, value = V })
-  local Map = vm.class(name, {
-    buckets = Links, entries = vm.array(Entry), used = i32, size = i32, free = i32, version = i32,
-  })
-  local Cursor = vm.struct(type_name("DictionaryCursor", K, V), {
-    map = Map, index = i32, stop = i32, version = i32, pair = Pair,
-  })
-  local no_entries = growable.empty(Entry)
+  local Keys, Values = vm.class(type_name("KeyCollection", K, V)), vm.class(type_name("ValueCollection", K, V))
+  local Map = hash_table.class(name, Entry, { key_view = Keys, value_view = Values })
+  local Cursor = hash_table.cursor(type_name("DictionaryCursor", K, V), Map, Pair, function(entry)
+    return Pair { key = entry.key, value = entry.value }
+  end, { kind_of_item = i32 }) -- only for .NET's size
 
-  -- The index of the key's entry and of the one before it in its chain; -1 for either that does not exist.
-  local function find(map, key, hash)
-    if map.size == 0 then return -1, -1 end
-    local entries, index, previous = map.entries, map.buckets[hash % #map.buckets] - 1, -1
-    while index >= 0 and not (entries[index].hash == hash and keys.equal(K, entries[index].key, key)) do
-      index, previous = entries[index].link - 1, index
+  -- Another dictionary's entries are taken with their hashes.
+  local fill = vm.slow_path(function(map, source)
+    local count = interfaces.collection_count(Pair, source)
+    if vm.is(Map, source) and count > 0 then
+      map.entries, map.used, map.size = vm.as(Map, source).entries, vm.as(Map, source).used, count
+      return hash_table.resize(map, count)
     end
-    return index, previous
-  end
-
-  local function chain(map, index)
-    local bucket = map.entries[index].hash % #map.buckets
-    map.entries[index].link, map.buckets[bucket] = map.buckets[bucket], index + 1
-  end
-
-  -- Runs only when the free chain is empty, so every entry is live.
-  local grow = vm.slow_path(function(map)
-    local capacity = prime_above(2 * map.used)
-    map.entries, map.buckets = growable.resized(map.entries, map.used, capacity), Links(capacity)
-    for index = 0, map.used - 1 do chain(map, index) end
+    if count > 0 then hash_table.resize(map, count) end
+    for pair in vm.each(source) do map:add(pair.key, pair.value) end
   end)
 
-  local function claim_entry(map)
-    local index = map.free - 1
-    if index >= 0 then
-      map.free = map.entries[index].link
-      return index
+  ---@param from? integer|table entries to make room for, or a collection of pairs to copy
+  function Map.new(from)
+    local map = Map()
+    if interfaces.is_source(vm.typeof(from)) then
+      fill(map, vm.as(protocols.Enumerable(Pair), from))
+    elseif from then
+      local capacity = growable.requested(from, 0)
+      if capacity > 0 then hash_table.resize(map, capacity) end
     end
-    if map.used == #map.entries then grow(map) end
-    map.used = map.used + 1
-    return map.used - 1
+    return map
   end
+  vm.inline(Map.new) -- it stands for three constructors
 
-  ---@param capacity? integer entries to make room for
-  function Map.new(capacity)
-    local wanted = capacity and growable.requested(capacity, 0) or 0
-    if wanted == 0 then return Map { entries = no_entries.array } end
-    local length = prime_above(wanted - 1)
-    return Map { entries = vm.array(Entry)(length), buckets = Links(length) }
-  end
-  vm.inline(Map.new) -- it stands for two small constructors
+  Map.contains_key = sized(16, function(self, key) return find(K, self, key) >= 0 end)
+  Map.contains = Map.contains_key
 
-  ---@return integer
-  function Map:count() return self.size end
-
-  ---@return boolean
-  function Map:contains(wanted)
-    local key = keys.normal(K, wanted)
-    return find(self, key, keys.hash(K, key)) >= 0
-  end
-
-  ---Traps if the key is absent.
-  function Map:get(wanted)
-    local key = keys.normal(K, wanted)
-    local index = find(self, key, keys.hash(K, key))
-    if index < 0 then absent(key) end
-    return self.entries[index].value
-  end
-
-  ---Adds the key, or replaces its value.
-  function Map:set(wanted, value)
-    local key = keys.normal(K, wanted)
-    local hash = keys.hash(K, key)
-    local index = find(self, key, hash)
-    if index < 0 then
-      index = claim_entry(self)
-      self.entries[index].hash, self.entries[index].key = hash, key
-      chain(self, index)
-      self.size = self.size + 1
-    end
-    self.entries[index].value = value
-    self.version = self.version + 1
-  end
-
-  ---@return boolean removed false if the key was absent
-  function Map:remove(wanted)
-    local key = keys.normal(K, wanted)
-    local hash = keys.hash(K, key)
-    local index, previous = find(self, key, hash)
-    if index < 0 then return false end
-    local link = self.entries[index].link
-    if previous < 0 then self.buckets[hash % #self.buckets] = link else self.entries[previous].link = link end
-    self.entries[index] = Entry { hash = REMOVED, link = self.free }
-    self.free, self.size, self.version = index + 1, self.size - 1, self.version + 1
-    return true
-  end
-
-  function Map:iterator() return Cursor { map = self, stop = self.used, version = self.version } end
-
-  function Cursor:move_next()
-    if self.version ~= self.map.version then error("the map changed while it was being iterated") end
-    local entries = self.map.entries
-    while self.index < self.stop do
-      local index = self.index
-      self.index = index + 1
-      if entries[index].hash ~= REMOVED then
-        self.pair.key, self.pair.value = entries[index].key, entries[index].value
-        return true
-      end
+  function Map:contains_value(wanted)
+    for pair in vm.each(self) do
+      if equality.equal(V, pair.value, vm.as(V, wanted)) then return true end
     end
     return false
   end
-  function Cursor:current() return self.pair end
-  function Cursor.dispose() end
+
+  ---Traps if the key is absent.
+  Map.get = sized(39, function(self, key)
+    local index = find(K, self, key)
+    if index < 0 then absent(key) end
+    return self.entries[index].value
+  end)
+
+  ---Whether the key is there, and its value or else zero.
+  Map.try_get_value = sized(39, function(self, key)
+    local index = find(K, self, key)
+    if index < 0 then return false, vm.zero(V) end
+    return true, self.entries[index].value
+  end)
+
+  function Map:get_value_or_default(key, default)
+    local found, value = self:try_get_value(key)
+    if found or default == nil then return value end
+    return vm.as(V, default)
+  end
+
+  ---Adds the key, or replaces its value.
+  Map.set = sized(11, function(self, key, value)
+    local index = insert(K, self, key)
+    self.entries[index].value, self.version = value, self.version + 1
+  end)
+
+  ---Adds the key unless it is there, and returns whether it did.
+  Map.try_add = sized(10, function(self, key, value)
+    local index, is_new = insert(K, self, key)
+    if is_new then self.entries[index].value = value end
+    return is_new
+  end)
+
+  Map.add = sized(11, function(self, key, value) assert(self:try_add(key, value), "the map has that key already") end)
+
+  ---@return boolean removed false if the key was absent
+  Map.remove = sized(11, function(self, key)
+    local was_there = hash_table.remove(K, self, key)
+    if was_there then self.version = self.version + 1 end
+    return was_there
+  end)
+
+  function Map:keys()
+    if self.key_view == nil then self.key_view = Keys { map = self } end
+    return self.key_view
+  end
+
+  function Map:values()
+    if self.value_view == nil then self.value_view = Values { map = self } end
+    return self.value_view
+  end
+
+  function Map:iterator() return Cursor { table = self, version = self.version } end
+  Map.copy_to = interfaces.copy_by_cursor
+  interfaces.share_empty_cursor(Map, Pair)
+
+  complete_view(Keys, Map, K, hash_table.key_of)
+  complete_view(Values, Map, V, value_of)
+  function Keys:contains(key) return self.map:contains_key(key) end
+  function Values:contains(value) return self.map:contains_value(value) end
 
   return Map
 end)

@@ -1,16 +1,175 @@
 -- List(T), after .NET's: its cursor is a struct, so it costs an object only when reached through Enumerable(T).
 local vm = require "escapement.language"
+local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
+local interfaces = require "escapement.dotnet.interfaces"
+local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
+
+local i32, bool, sized, typed = vm.i32, vm.bool, vm.sized, vm.typed
+local part = vm.generic(require)
+
+local reserve = vm.slow_path(function(list, capacity)
+  if capacity <= #list.items then return end
+  list.items = growable.resized(list.items, list.size, math.max(capacity, growable.doubled(list.items)))
+end)
+
+local function check_stretch(list, index, count)
+  if index < 0 or count < 0 or index + count > list.size then
+    error("the list has no %d elements from index %d", count, index)
+  end
+end
+
+local function add_searches(List, T)
+  local Predicate = interfaces.Predicate(T)
+
+  List.find_index = sized(84, typed({ List, Predicate }, i32, function(self, match)
+    for index = 0, self.size - 1 do
+      if match(self.items[index]) then return index end
+    end
+    return -1
+  end))
+
+  List.exists = sized(14, typed({ List, Predicate }, bool, function(self, match) return self:find_index(match) >= 0 end))
+
+  List.find = sized(70, typed({ List, Predicate }, T, function(self, match)
+    for index = 0, self.size - 1 do
+      if match(self.items[index]) then return self.items[index] end
+    end
+    return vm.zero(T)
+  end))
+
+  List.find_all = sized(73, typed({ List, Predicate }, List, function(self, match)
+    local found = List.new()
+    for index = 0, self.size - 1 do
+      if match(self.items[index]) then found:add(self.items[index]) end
+    end
+    return found
+  end))
+
+  List.true_for_all = sized(50, typed({ List, Predicate }, bool, function(self, match)
+    for index = 0, self.size - 1 do
+      if not match(self.items[index]) then return false end
+    end
+    return true
+  end))
+
+  List.for_each = sized(76, typed({ List, interfaces.Action(T) }, nil, function(self, action)
+    for item in vm.each(self) do action(item) end
+  end))
+
+  ---Returns how many it removed.
+  List.remove_all = sized(204, typed({ List, Predicate }, i32, function(self, match)
+    local size, kept = self.size, 0
+    for index = 0, size - 1 do
+      if not match(self.items[index]) then self.items[kept], kept = self.items[index], kept + 1 end
+    end
+    if kept < size then self:remove_range(kept, size - kept) end
+    return size - kept
+  end))
+
+  function List:index_of(item) return equality.index_of(T, self.items, self.size, item) end
+  function List:contains(item) return self:index_of(item) >= 0 end
+end
+
+local function add_changes(List, T)
+  List.add_range = sized(152, typed({ List, protocols.Enumerable(T) }, nil, function(self, source)
+    local count = interfaces.collection_count(T, source)
+    if count < 0 then
+      for item in vm.each(source) do self:add(item) end
+    elseif count > 0 then
+      if self.size + count > #self.items then reserve(self, self.size + count) end
+      interfaces.copy_collection(T, source, self.items, self.size)
+      self.size, self.version = self.size + count, self.version + 1
+    end
+  end))
+
+  function List:insert(index, item)
+    if index < 0 or index > self.size then error("index %d is outside a list of %d elements", index, self.size) end
+    if self.size == #self.items then reserve(self, self.size + 1) end
+    growable.copy(self.items, index, self.items, index + 1, self.size - index)
+    self.items[index] = item
+    self.size, self.version = self.size + 1, self.version + 1
+  end
+
+  ---Removes the first element that equals `item`, and returns whether there was one.
+  function List:remove(item)
+    local index = self:index_of(item)
+    if index >= 0 then self:remove_at(index) end
+    return index >= 0
+  end
+
+  function List:remove_range(index, count)
+    check_stretch(self, index, count)
+    growable.copy(self.items, index + count, self.items, index, self.size - index - count)
+    growable.clear(self.items, self.size - count, self.size)
+    self.size, self.version = self.size - count, self.version + 1
+  end
+
+  function List:reverse()
+    growable.reverse(self.items, self.size)
+    self.version = self.version + 1
+  end
+
+  ---@param how? function|table a comparison or a Comparer
+  function List:sort(how)
+    part("escapement.dotnet.sorting").sort_by(self.items, self.size, how)
+    self.version = self.version + 1
+  end
+  vm.inline(List.sort)
+
+  function List:capacity() return vm.as(i32, #self.items) end
+
+  function List:ensure_capacity(capacity)
+    reserve(self, capacity)
+    return self:capacity()
+  end
+end
+
+local function add_copies(List, T)
+  function List:copy_to(target, at) growable.copy(self.items, 0, target, at or 0, self.size) end
+
+  function List:to_array()
+    local array = growable.array(T, self.size)
+    self:copy_to(array, 0)
+    return array
+  end
+
+  function List:get_range(index, count)
+    check_stretch(self, index, count)
+    local range = List { items = growable.array(T, count), size = count }
+    growable.copy(self.items, index, range.items, 0, count)
+    return range
+  end
+
+  function List:as_read_only() return part("escapement.dotnet.read_only_collection")(T).new(self) end
+end
 
 ---@type fun(T: table): table
 return vm.generic(function(T)
   local List = growable.list(type_name("List", T), T, growable.doubled)
-  local Cursor = vm.struct(type_name("ListCursor", T), { list = List, index = vm.i32, version = vm.i32, item = T })
+  local Cursor = vm.struct(type_name("ListCursor", T), { list = List, index = i32, version = i32, item = T })
 
-  function List.new(capacity) return List { items = growable.room(T, capacity or 0) } end
-  vm.inline(List.new)
+  local copy_of = sized(134, typed({ protocols.Enumerable(T) }, List, function(source)
+    local count = interfaces.collection_count(T, source)
+    local list = List { items = growable.array(T, math.max(0, count)), size = math.max(0, count) }
+    if count > 0 then
+      interfaces.copy_collection(T, source, list.items, 0)
+    elseif count < 0 then
+      for item in vm.each(source) do list:add(item) end
+    end
+    return list
+  end))
+
+  ---@param capacity? integer|table elements to make room for, or a collection to copy
+  function List.new(capacity)
+    if interfaces.is_source(vm.typeof(capacity)) then return copy_of(capacity) end
+    return List { items = growable.room(T, capacity or 0) }
+  end
+  vm.inline(List.new) -- it stands for three constructors
+
   function List:iterator() return Cursor { list = self, version = self.version } end
+  interfaces.share_empty_cursor(List, T)
 
   function Cursor:move_next()
     local list, index = self.list, self.index
@@ -23,5 +182,9 @@ return vm.generic(function(T)
   function Cursor:current() return self.item end
   function Cursor.dispose() end
 
+  List.Cursor = Cursor
+  add_searches(List, T)
+  add_changes(List, T)
+  add_copies(List, T)
   return List
 end)

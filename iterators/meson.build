@@ -6,3 +6,4 @@ foreach topic : ['adaptors', 'array_cursor', 'array_list', 'caveats',
   iterators_lua += {'escapement.iterators.' + topic: files(topic + '.lua')}
 endforeach
 subdir('java')
+subdir('dotnet')

@@ -1,21 +1,57 @@
 -- SortedList(K, V), after .NET's: two parallel arrays in key order. Its cursor is a struct like Dictionary's,
 -- but iterator() returns it as an Enumerator, and that one return type boxes it.
 local vm = require "escapement.language"
+local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
+local interfaces = require "escapement.dotnet.interfaces"
 local keys = require "escapement.iterators.keys"
 local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32 = vm.i32
 
+-- Makes `View` a list of the elements of the map's array `field`. Its cursor is a class.
+local function complete_view(View, Map, Item, field)
+  vm.fields(View, { map = Map })
+  local Cursor = vm.class(View.name .. " cursor", { map = Map, index = i32, version = i32, item = Item })
+
+  function View:count() return self.map.size end
+  function View:contains(item) return equality.index_of(Item, self.map[field], self.map.size, item) >= 0 end
+
+  function View:copy_to(target, at) growable.copy(self.map[field], 0, target, at or 0, self.map.size) end
+
+  function View:get(index)
+    if index < 0 or index >= self.map.size then error("index %d is outside a map of %d keys", index, self.map.size) end
+    return self.map[field][index]
+  end
+
+  function View:iterator()
+    if self.map.size == 0 then return interfaces.empty_cursor(Item) end
+    return vm.as(protocols.Enumerator(Item), Cursor { map = self.map, version = self.map.version })
+  end
+
+  function Cursor:move_next()
+    if self.version ~= self.map.version then error("the map changed while it was being iterated") end
+    if self.index >= self.map.size then return false end
+    self.item, self.index = self.map[field][self.index], self.index + 1
+    return true
+  end
+  function Cursor:current() return self.item end
+  function Cursor.dispose() end
+end
+
 ---@type fun(K: table, V: table): table
 return vm.generic(function(K, V)
   local name = type_name("SortedList", K, V)
   local Pair, absent = protocols.Pair(K, V), keys.absent(K)
-  local Enumerator, no_keys, no_values = protocols.Enumerator(Pair), growable.empty(K), growable.empty(V)
-  local Map = vm.class(name, { keys = vm.array(K), values = vm.array(V), size = i32, version = i32 })
+  local Enumerator = protocols.Enumerator(Pair)
+  local Keys, Values = vm.class(type_name("KeyList", K, V)), vm.class(type_name("ValueList", K, V))
+  local Map = vm.class(name, {
+    key_array = vm.array(K), value_array = vm.array(V), size = i32, version = i32, key_view = Keys, value_view = Values,
+    comparer = vm.any, -- only for .NET's size
+  })
   local Cursor = vm.struct(type_name("SortedListCursor", K, V), {
-    map = Map, index = i32, stop = i32, version = i32, pair = Pair,
+    map = Map, index = i32, stop = i32, version = i32, key = K, value = V,
   })
 
   -- Whether the key is there, and the index at which it is or belongs.
@@ -23,71 +59,123 @@ return vm.generic(function(K, V)
     local key, low, high = keys.normal(K, wanted), 0, map.size
     while low < high do
       local middle = bit.rshift(low + high, 1)
-      if keys.before(K, map.keys[middle], key) then low = middle + 1 else high = middle end
+      if keys.before(K, map.key_array[middle], key) then low = middle + 1 else high = middle end
     end
-    return low < map.size and not keys.before(K, key, map.keys[low]), low
+    return low < map.size and not keys.before(K, key, map.key_array[low]), low
   end
 
   local grow = vm.slow_path(function(map)
-    local capacity = growable.doubled(map.keys)
-    map.keys = growable.resized(map.keys, map.size, capacity)
-    map.values = growable.resized(map.values, map.size, capacity)
+    local capacity = growable.doubled(map.key_array)
+    map.key_array = growable.resized(map.key_array, map.size, capacity)
+    map.value_array = growable.resized(map.value_array, map.size, capacity)
   end)
 
-  ---@param capacity? integer entries to make room for
-  function Map.new(capacity)
-    local length = capacity and growable.requested(capacity, 0) or 0
-    if length == 0 then return Map { keys = no_keys.array, values = no_values.array } end
-    return Map { keys = vm.array(K)(length), values = vm.array(V)(length) }
+  ---@param from? integer|table entries to make room for, or a map to copy
+  function Map.new(from)
+    if interfaces.is_source(vm.typeof(from)) then
+      local map = Map.new(from:count())
+      for key in vm.each(from:keys()) do map:add(key, from:get(key)) end
+      return map
+    end
+    local length = from and growable.requested(from, 0) or 0
+    return Map { key_array = growable.array(K, length), value_array = growable.array(V, length) }
   end
-  vm.inline(Map.new) -- it stands for two small constructors
+  vm.inline(Map.new) -- it stands for three constructors
 
   ---@return integer
   function Map:count() return self.size end
 
   ---@return boolean
-  function Map:contains(key) return (search(self, key)) end
+  function Map:contains_key(key) return (search(self, key)) end
+  Map.contains = Map.contains_key
+
+  function Map:contains_value(value) return equality.index_of(V, self.value_array, self.size, value) >= 0 end
+
+  function Map:index_of_key(key)
+    local found, index = search(self, key)
+    return vm.as(i32, found and index or -1)
+  end
+
+  ---Whether the key is there, and its value or else zero.
+  function Map:try_get_value(key)
+    local found, index = search(self, key)
+    if not found then return false, vm.zero(V) end
+    return true, self.value_array[index]
+  end
 
   ---Traps if the key is absent.
   function Map:get(key)
     local found, index = search(self, key)
     if not found then absent(key) end
-    return self.values[index]
+    return self.value_array[index]
   end
 
   ---Adds the key, or replaces its value.
   function Map:set(key, value)
     local found, index = search(self, key)
     if not found then
-      if self.size == #self.keys then grow(self) end
-      for to = self.size, index + 1, -1 do self.keys[to], self.values[to] = self.keys[to - 1], self.values[to - 1] end
-      self.keys[index], self.size = key, self.size + 1
+      if self.size == #self.key_array then grow(self) end
+      growable.copy(self.key_array, index, self.key_array, index + 1, self.size - index)
+      growable.copy(self.value_array, index, self.value_array, index + 1, self.size - index)
+      self.key_array[index], self.size = key, self.size + 1
     end
-    self.values[index] = value
+    self.value_array[index] = value
     self.version = self.version + 1
+  end
+
+  function Map:add(key, value)
+    if self:contains_key(key) then error("the map has that key already") end
+    self:set(key, value)
+  end
+
+  function Map:remove_at(index)
+    if index < 0 or index >= self.size then error("index %d is outside a map of %d keys", index, self.size) end
+    growable.close_gap(K, self.key_array, self.size, index)
+    growable.close_gap(V, self.value_array, self.size, index)
+    self.size, self.version = self.size - 1, self.version + 1
   end
 
   ---@return boolean removed false if the key was absent
   function Map:remove(key)
     local found, index = search(self, key)
-    if not found then return false end
-    growable.close_gap(K, self.keys, self.size, index)
-    growable.close_gap(V, self.values, self.size, index)
-    self.size, self.version = self.size - 1, self.version + 1
-    return true
+    if found then self:remove_at(index) end
+    return found
+  end
+
+  function Map:clear()
+    while self.size > 0 do self:remove_at(self.size - 1) end
+  end
+
+  function Map:keys()
+    if self.key_view == nil then self.key_view = Keys { map = self } end
+    return self.key_view
+  end
+
+  function Map:values()
+    if self.value_view == nil then self.value_view = Values { map = self } end
+    return self.value_view
+  end
+
+  function Map:copy_to(target, at)
+    for index = 0, self.size - 1 do
+      target[(at or 0) + index] = Pair { key = self.key_array[index], value = self.value_array[index] }
+    end
   end
 
   function Map:iterator() return vm.as(Enumerator, Cursor { map = self, stop = self.size, version = self.version }) end
+  interfaces.share_empty_cursor(Map, Pair)
+  complete_view(Keys, Map, K, "key_array")
+  complete_view(Values, Map, V, "value_array")
 
   function Cursor:move_next()
     local map, index = self.map, self.index
     if self.version ~= map.version then error("the map changed while it was being iterated") end
     if index >= self.stop then return false end
-    self.pair.key, self.pair.value = map.keys[index], map.values[index]
+    self.key, self.value = map.key_array[index], map.value_array[index]
     self.index = index + 1
     return true
   end
-  function Cursor:current() return self.pair end
+  function Cursor:current() return Pair { key = self.key, value = self.value } end
   function Cursor.dispose() end
 
   return Map

@@ -114,6 +114,9 @@ local made = vm.statics({
 }, function(record)
   record.list, record.array, record.no_ints = IntList.new(), Ints(2), Ints(0)
   record.dictionary, record.sorted, record.hash_map = Dictionary.new(), SortedList.new(), HashMap.new()
+  record.list:add(1)
+  record.dictionary:set(1, 1)
+  record.sorted:set(1, 1)
   record.view = View.of(record.dictionary)
   record.array_list, record.immutable = ArrayList.new(), ImmutableList.of(record.array)
 end)
@@ -159,10 +162,10 @@ local function filled(Map, capacity, keys)
   end
 end
 
--- A map, and arrays that are made once: 101 entries of 16 bytes and as many links; 100 keys and values; 1,024 buckets.
-check.allocates("dictionary_with_room", 40 + 1632 + 424, 40 + 1632 + 424, 48 + 1640 + 432,
+-- A map, and arrays that are made once: 107 entries of 16 bytes and as many links; 100 keys and values; 1,024 buckets.
+check.allocates("dictionary_with_room", 72 + 1728 + 448, 56 + 1728 + 448, 80 + 1736 + 456,
   filled(it.Dictionary, 100, 100))
-check.allocates("sorted_list_with_room", 32 + 2 * 416, 32 + 2 * 416, 40 + 2 * 424, filled(it.SortedList, 100, 100))
+check.allocates("sorted_list_with_room", 56 + 2 * 416, 40 + 2 * 416, 64 + 2 * 424, filled(it.SortedList, 100, 100))
 check.allocates("hash_map_with_room", 56 + 8208 + 700 * 32, 48 + 4112 + 700 * 32, 64 + 8216 + 700 * 40,
   filled(it.HashMap, 1000, 700))
 check.allocates("hash_map_waits_for_its_first_key", 56, 48, 64, filled(it.HashMap, 1024, 0))

@@ -75,10 +75,11 @@ static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) 
     const esc_lambda *lambda = closure->type->lambda;
     if (lambda->signature && lambda->proto) args = typed_arguments(t, lambda, args);
     esc_type **types = ESC_NEW(t->scratch, esc_type *, args.count);
+    bool keeps_widths = t->function->selector || (lambda->proto && esc_asks_for_widths(lambda->proto));
     /* An adapter's arguments have the widths that its selector declares. Any other untyped parameter is 8 bytes. */
     for (uint32_t i = 0; i < args.count; i++) {
         esc_arg arg = esc_plain(t, args.at[i]);
-        types[i] = esc_parameter_type(t, lambda, i, t->function->selector ? esc_stored_type(arg) : arg->type);
+        types[i] = esc_parameter_type(t, lambda, i, keeps_widths ? esc_stored_type(arg) : arg->type);
     }
     esc_function *callee = esc_callee(t, closure->type, types, args.count);
     esc_check_null(t, closure, "calling");

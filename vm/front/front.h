@@ -305,6 +305,8 @@ esc_arg esc_convert_declared(esc_translator *t, esc_arg value, esc_type *to, con
 esc_arg esc_typed_argument(esc_translator *t, const esc_lambda *lambda, uint32_t index, esc_arg value);
 /* What a `return` gives, once the signature of the function being translated, if any, has converted it. */
 esc_args esc_typed_results(esc_translator *t, esc_args results);
+/* Whether it uses vm.stored_type, and so is compiled for the width of each argument. */
+bool esc_asks_for_widths(const esc_proto *proto);
 /* The parameter type of the instance of `lambda` that takes an argument declared as `given`. */
 esc_type *esc_parameter_type(esc_translator *t, const esc_lambda *lambda, uint32_t index, esc_type *given);
 /* Gives each result type the width that every return agrees on. */

@@ -33,6 +33,7 @@ typedef struct esc_generator {
     esc_type *advance;          /* the closure of the method that runs the body */
     esc_type *element, *cursor; /* `cursor` is what iterator() returns, or NULL if the object is only a cursor */
     bool looks_ahead;           /* it has has_next() and next() */
+    bool is_single_use;         /* disposing of it does not free it for another traversal, as before C# 14 */
     esc_fields hoisted;         /* the fields for locals, by name and type, as of the body's last translation */
     ESC_LIST(esc_held_resource) resources;
 } esc_generator;

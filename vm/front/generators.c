@@ -267,7 +267,7 @@ static esc_args dispose(esc_translator *t, esc_args args) {
     esc_at_line(t, t->function->line);
     for (uint32_t i = 0; i < generator->hoisted.count; i++) esc_generator_clear(t, self, &generator->hoisted.at[i]);
     if (generator->looks_ahead) drop_waiting(t, self);
-    esc_generator_set_state(t, self, ESC_STATE_UNCLAIMED);
+    esc_generator_set_state(t, self, generator->is_single_use ? ESC_STATE_FINISHED : ESC_STATE_UNCLAIMED);
     t->function->traits.has_finally = generator->resources.count > 0;
     t->function->traits.bytecode_bytes = SMALL_METHOD_BYTES + FINALLY_BYTES * generator->resources.count;
     return (esc_args){0};
@@ -320,6 +320,9 @@ static void read_generator(esc_program *program, esc_type *closure) {
         generator->class->generator = generator;
         generator->element = type_under(program, "element");
         generator->cursor = type_under(program, "cursor");
+        lua_getfield(lua, -1, "is_single_use");
+        generator->is_single_use = lua_toboolean(lua, -1);
+        lua_pop(lua, 1);
         generator->looks_ahead = esc_declared_method(program, generator->class, "has_next") != NULL;
         esc_declared_complete(program, generator->class);
         generator->class->name = esc_arena_format(&program->arena, "generator %s", closure->lambda->name);

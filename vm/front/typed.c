@@ -53,11 +53,17 @@ esc_args esc_typed_results(esc_translator *t, esc_args results) {
     return converted;
 }
 
+bool esc_asks_for_widths(const esc_proto *proto) {
+    for (const esc_bytecode *bc = proto->code + 1; bc <= proto->code + proto->length; bc++)
+        if (bc->op == BC_TGETS && strcmp(proto->objects[bc->c].text, "stored_type") == 0) return true;
+    return false;
+}
+
 /* Only a function that captures or returns the parameter in `slot`, or uses vm.stored_type, shows its width. */
 static bool shows_width(const esc_proto *proto, int slot) {
+    if (esc_asks_for_widths(proto)) return true;
     for (const esc_bytecode *bc = proto->code + 1; bc <= proto->code + proto->length; bc++) {
         if (bc->op == BC_RET1 && bc->a == slot) return true;
-        if (bc->op == BC_TGETS && strcmp(proto->objects[bc->c].text, "stored_type") == 0) return true;
         const esc_proto *child = bc->op == BC_FNEW ? proto->objects[bc->d].proto : NULL;
         for (uint32_t i = 0; child && i < child->upvalues.count; i++)
             if (child->upvalues.at[i].from_slot && child->upvalues.at[i].index == slot) return true;

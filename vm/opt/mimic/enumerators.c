@@ -9,21 +9,39 @@
  * so anything else about that variable stops it. */
 #include "vm/opt/passes.h"
 
-/* The share of a block's runs that come by `edge`, judged from the nearest branch above it. */
-static float likelihood_of(const esc_edge *edge) {
-    while (edge->from->edge_count == 1 && edge->from->preds.count == 1) edge = edge->from->preds.at[0];
-    return edge->likelihood;
+/* The allocation that `value` may be, if any. */
+static const esc_ins *allocation_of(const esc_ins *value) {
+    for (uint32_t p = 0; value->op == ESC_OP_PARAM && p < value->block->preds.count; p++) {
+        const esc_ins *input = value->block->preds.at[p]->args.at[esc_param_index(value)];
+        if (input->op == ESC_OP_NEW) return input;
+    }
+    return value->op == ESC_OP_NEW ? value : NULL;
 }
 
-/* The allocation that `value` usually is, if any. */
-static const esc_ins *usual_allocation(const esc_ins *value) {
-    if (value->op != ESC_OP_PARAM) return value->op == ESC_OP_NEW ? value : NULL;
-    for (uint32_t p = 0; p < value->block->preds.count; p++) {
-        const esc_edge *edge = value->block->preds.at[p];
-        const esc_ins *input = edge->args.at[esc_param_index(value)];
-        if (input->op == ESC_OP_NEW && likelihood_of(edge) >= 0.5F) return input;
+/* Whether every call on `cursor` has seen `class` most often. A call that guesses another class stays virtual. */
+static bool is_likeliest(const esc_ir *ir, const esc_ins *cursor, const esc_type *class) {
+    for (uint32_t id = 0; id < ir->value_count; id++) {
+        const esc_ins *call = ir->values[id];
+        if (call->op != ESC_OP_CALL_VIRTUAL || call->args[0] != cursor) continue;
+        uint64_t own = 0, most = 0;
+        for (uint32_t i = 0; i < ESC_PROFILED_CLASSES; i++) {
+            if (call->call.profile->classes[i].type == class) own = call->call.profile->classes[i].count;
+            most = MAX(most, call->call.profile->classes[i].count);
+        }
+        if (own < most) return false;
     }
-    return NULL;
+    return true;
+}
+
+/* Whether the function of `use` asked an object for this enumerator, and needed no guess as we knew the class. .NET
+ * does guess there, because a collection's class is not sealed. */
+static bool comes_from_known_class(const esc_ins *allocation, const esc_ins *use) {
+    for (const esc_pos *pos = allocation->pos; pos->caller; pos = pos->caller) {
+        const esc_function *adapter = pos->function;
+        if (adapter->selector && adapter->selector->result->is_enumerator && esc_pos_in_one_call(pos->caller, use->pos))
+            return adapter->params.at[0]->kind == ESC_T_CLASS && allocation->guess_depth == use->guess_depth;
+    }
+    return false;
 }
 
 /* The call behind a failed guess that gives `use` its receiver, if the same function makes both. */
@@ -57,14 +75,16 @@ static const esc_ins *unguessed_sibling(const esc_ir *ir, const esc_ins *param, 
 }
 
 void esc_bar_enumerator(esc_optimiser *o, const esc_ins *input, const esc_pos *where, const char *obstacle) {
-    const esc_ins *allocation = usual_allocation(input);
+    const esc_ins *allocation = allocation_of(input);
     if (allocation)
         allocation->site->obstacle = esc_trail_new(o->program, ESC_WHY_VIRTUAL, where, NULL, "%s", obstacle);
 }
 
 bool esc_enumerator_is_split(esc_optimiser *o, const esc_ins *use, const esc_ins *input, const esc_bits *live_in) {
-    const esc_ins *opening = opening_call(use), *allocation = usual_allocation(input);
-    if (!opening || !opening->type->is_enumerator || !allocation || o->ir->code->replaces_loop) return false;
+    const esc_ins *opening = opening_call(use), *allocation = allocation_of(input);
+    if (!allocation || !is_likeliest(o->ir, use->args[0], allocation->type) || o->ir->code->replaces_loop) return false;
+    if (!opening) return comes_from_known_class(allocation, use);
+    if (!opening->type->is_enumerator) return false;
     if (allocation->guess_depth > opening->guess_depth + 1) return false; /* its source forwards to another */
     const esc_ins *sibling = unguessed_sibling(o->ir, use->args[0], opening, live_in);
     allocation->site->obstacle = NULL;

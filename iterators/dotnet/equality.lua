@@ -1,0 +1,117 @@
+-- .NET's default comparers: how its collections and queries hash, match and order values.
+-- A struct without `hash` or `equals` falls back on System.ValueType's, which take boxes.
+local vm = require "escapement.language"
+local keys = require "escapement.iterators.keys"
+
+local any = vm.any
+local WIDTHS = { bool = 1, u8 = 1, i8 = 1, i16 = 2, u16 = 2, i32 = 4, i64 = 8 }
+
+local function fields_of(Struct) return getmetatable(Struct).fields or {} end
+local function is_struct(T) return getmetatable(T).kind == "struct" end
+
+-- The size and alignment of a value that can be compared as memory: it has only integers, and no padding.
+local function plain_size(T)
+  if not is_struct(T) then return WIDTHS[tostring(T)], WIDTHS[tostring(T)] end
+  local bytes, align = 0, 1
+  for _, field in ipairs(fields_of(T)) do
+    local field_bytes, field_align = plain_size(field.type)
+    if not field_bytes then return nil end
+    bytes, align = bytes + field_bytes, math.max(align, field_align)
+  end
+  return bytes % align == 0 and bytes or nil, align
+end
+
+local lacks = vm.generic(function(T, method) return is_struct(T) and rawget(T, method) == nil end)
+local is_plain = vm.generic(function(T) return plain_size(T) ~= nil end)
+
+local function boxed(T, value)
+  if vm.is_reference(T) then return value end
+  return vm.box(T, value)
+end
+
+local equality = {}
+
+-- VM code that combines `step(name, Field)` for every field. A loop could not, as each field has a type of its own.
+local function over_fields(Struct, last, step)
+  local fields, combined = fields_of(Struct), last
+  for index = #fields, 1, -1 do combined = step(fields[index].name, fields[index].type, combined) end
+  return combined
+end
+
+local xor_of_fields = vm.generic(function(Struct)
+  return over_fields(Struct, function() return 0 end, function(name, Field, rest)
+    return function(value) return bit.bxor(keys.hash(Field, value[name]), rest(value)) end
+  end)
+end)
+
+-- .NET 8 only XORs the words of a plain struct, so keys such as (1, 2) and (2, 1) collide, and cost more boxes.
+local hash_of_box = vm.slow_path(function(Struct, box)
+  local value = vm.unbox(Struct, box)
+  if vm.release() == 8 and is_plain(Struct) then return xor_of_fields(Struct)(value) end
+  return keys.hash(Struct, value)
+end)
+
+local fields_match = vm.slow_path(function(Field, _, a, b)
+  if vm.is_reference(Field) then return equality.equal(Field, a, b) end
+  return keys.equal(Field, vm.unbox(Field, a), vm.unbox(Field, b))
+end)
+
+-- Any other struct is compared by reflection, which lists its fields and boxes each one that it gets to.
+local equal_by_reflection = vm.generic(function(Struct)
+  local count = #fields_of(Struct)
+  local all_match = over_fields(Struct, function() return true end, function(name, Field, rest)
+    return function(listed, a, b)
+      return fields_match(Field, listed, boxed(Field, a[name]), boxed(Field, b[name])) and rest(listed, a, b)
+    end
+  end)
+  return function(a, b) return all_match(vm.array(any)(count), a, b) end
+end)
+
+local boxes_match = vm.slow_path(function(Struct, a, b)
+  if is_plain(Struct) then return keys.equal(Struct, vm.unbox(Struct, a), vm.unbox(Struct, b)) end
+  return equal_by_reflection(Struct)(vm.unbox(Struct, a), vm.unbox(Struct, b))
+end)
+
+---From 0 to 2^31 - 1.
+function equality.hash(T, value)
+  if lacks(T, "hash") then return hash_of_box(T, vm.box(T, value)) end
+  if vm.is_reference(T) and value == nil then return 0 end
+  return keys.hash(T, value)
+end
+
+function equality.equal(T, a, b)
+  if lacks(T, "equals") then return boxes_match(T, vm.box(T, a), vm.box(T, b)) end
+  if vm.is_reference(T) and (a == nil or b == nil) then return a == b end
+  return keys.equal(T, a, b)
+end
+
+---Negative, zero or positive. Nil comes first.
+function equality.compare(T, a, b)
+  if vm.is_reference(T) and (a == nil or b == nil) then return (a == nil and 0 or 1) - (b == nil and 0 or 1) end
+  return keys.before(T, a, b) and -1 or keys.before(T, b, a) and 1 or 0
+end
+
+local fits_a_register = vm.generic(function(T)
+  local bytes = lacks(T, "equals") and plain_size(T)
+  return bytes == 1 or bytes == 2 or bytes == 4 or bytes == 8
+end)
+
+---As `equal`, for a search of an array, which compares small plain structs as memory.
+function equality.equal_in_array(T, a, b)
+  if fits_a_register(T) then return keys.equal(T, a, b) end
+  return equality.equal(T, a, b)
+end
+
+---The index of `wanted` among the first `count` of `items`, or -1.
+function equality.index_of(T, items, count, wanted)
+  local value = vm.as(T, wanted)
+  for index = 0, count - 1 do
+    if equality.equal_in_array(T, items[index], value) then return vm.as(vm.i32, index) end
+  end
+  return vm.as(vm.i32, -1)
+end
+
+-- .NET's compiler knows the default comparers, so these are no calls there.
+for _, name in ipairs { "hash", "equal", "compare" } do vm.inline(equality[name]) end
+
+return equality

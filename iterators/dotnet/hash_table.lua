@@ -1,0 +1,164 @@
+-- What Dictionary and HashSet share: entries are structs in one array, chained by index from a prime number of buckets.
+-- A link is an entry's index plus one, so that zeroed memory reads as "none". Removed entries form the `free` chain.
+local vm = require "escapement.language"
+local equality = require "escapement.dotnet.equality"
+local growable = require "escapement.iterators.growable"
+local keys = require "escapement.iterators.keys"
+
+local i32, Links, sized = vm.i32, vm.array(vm.i32), vm.sized
+local REMOVED = -1 -- in place of a hash, which is never negative
+
+-- The capacities that HashSet<T>.EnsureCapacity was seen to choose.
+local sizes = vm.statics({ primes = Links }, function(record)
+  record.primes = Links {
+    3, 7, 11, 17, 23, 29, 37, 47, 59, 71, 89, 107, 131, 163, 197, 239, 293, 353, 431, 521, 631, 761, 919, 1103, 1327,
+    1597, 1931, 2333, 2801, 3371, 4049, 4861, 5839, 7013, 8419, 10103, 12143, 14591, 17519, 21023, 25229, 30293, 36353,
+    43627, 52361, 62851, 75431, 90523, 108631, 130363, 156437, 187751, 225307, 270371, 324449, 389357, 467237, 560689,
+    672827, 807403, 968897, 1162687, 1395263, 1674319, 2009191, 2411033, 2893249, 3471899, 4166287, 4999559, 5999471,
+    7199369,
+  }
+end)
+
+local function is_prime(number)
+  for divisor = 2, math.floor(math.sqrt(number)) do
+    if number % divisor == 0 then return false end
+  end
+  return true
+end
+
+local hash_table = {}
+
+---The length of the arrays of a table that has room for `least` entries.
+function hash_table.capacity_for(least)
+  for prime in vm.each(sizes.primes) do
+    if prime >= least then return prime end
+  end
+  local candidate = least
+  while not is_prime(candidate) or candidate % 101 == 1 do candidate = candidate + 1 end
+  return candidate
+end
+
+local function chain(table, index)
+  local bucket = table.entries[index].hash % #table.buckets
+  table.entries[index].link, table.buckets[bucket] = table.buckets[bucket], index + 1
+end
+vm.inline(chain)
+
+---Moves the entries to new arrays with room for `least`, and leaves out those that were removed.
+hash_table.resize = sized(254, function(table, least)
+  local old, used, capacity = table.entries, table.used, hash_table.capacity_for(least)
+  table.entries, table.buckets, table.used, table.free = vm.typeof(old)(capacity), Links(capacity), 0, 0
+  for index = 0, used - 1 do
+    if old[index].hash ~= REMOVED then
+      table.entries[table.used] = old[index]
+      chain(table, table.used)
+      table.used = table.used + 1
+    end
+  end
+end)
+
+-- The index of the key's entry and of the one before it in its chain; -1 for either that does not exist.
+local function search(K, table, key, hash)
+  local entries, index, previous = table.entries, table.buckets[hash % #table.buckets] - 1, -1
+  while index >= 0 and not (entries[index].hash == hash and equality.equal(K, entries[index].key, key)) do
+    index, previous = entries[index].link - 1, index
+  end
+  return index, previous
+end
+vm.inline(search)
+
+---The index of the key's entry, or -1.
+hash_table.find = sized(297, function(K, table, wanted)
+  local key = keys.normal(K, wanted)
+  if table.buckets == nil then return -1 end
+  return (search(K, table, key, equality.hash(K, key)))
+end)
+
+---The index of the key's entry, and whether it is a new one.
+hash_table.insert = sized(565, function(K, table, wanted)
+  local key = keys.normal(K, wanted)
+  if table.buckets == nil then hash_table.resize(table, 0) end
+  local hash = equality.hash(K, key)
+  local index = search(K, table, key, hash)
+  if index >= 0 then return index, false end
+  if table.free > 0 then
+    index = table.free - 1
+    table.free = table.entries[index].link
+  else
+    if table.used == #table.entries then hash_table.resize(table, 2 * table.used) end
+    index, table.used = table.used, table.used + 1
+  end
+  table.entries[index].hash, table.entries[index].key = hash, key
+  chain(table, index)
+  table.size, table.version = table.size + 1, table.version + 1
+  return index, true
+end)
+
+---Returns whether the key was there. It leaves `version` to the caller.
+hash_table.remove = sized(345, function(K, table, wanted)
+  local key = keys.normal(K, wanted)
+  if table.buckets == nil then return false end
+  local hash = equality.hash(K, key)
+  local index, previous = search(K, table, key, hash)
+  if index < 0 then return false end
+  local link = table.entries[index].link
+  if previous < 0 then table.buckets[hash % #table.buckets] = link else table.entries[previous].link = link end
+  table.entries[index] = vm.typeof(table.entries).element { hash = REMOVED, link = table.free }
+  table.free, table.size = index + 1, table.size - 1
+  return true
+end)
+
+---A class of `Entry` structs, which have `hash`, `link` and `key`. It has `fields` besides those that all tables have.
+function hash_table.class(name, Entry, fields)
+  fields.buckets, fields.entries = Links, vm.array(Entry)
+  fields.used, fields.size, fields.free, fields.version = i32, i32, i32, i32
+  fields.comparer, fields.multiplier = vm.any, vm.i64 -- only for .NET's size
+  local Table = vm.class(name, fields)
+
+  function Table:count() return self.size end
+
+  ---Removes every entry and keeps the capacity.
+  function Table:clear()
+    if self.used == 0 then return end
+    growable.clear(self.buckets, 0, #self.buckets)
+    growable.clear(self.entries, 0, self.used)
+    self.used, self.size, self.free = 0, 0, 0
+  end
+
+  function Table:ensure_capacity(capacity)
+    if capacity < 0 then error("a map cannot have a capacity of %d", capacity) end
+    if self.buckets == nil or capacity > #self.buckets then hash_table.resize(self, capacity) end
+    return vm.as(i32, #self.buckets)
+  end
+
+  return Table
+end
+
+---A struct cursor over `Table` that yields `read(entry)`, an `Item`. It has `fields` besides those that all have.
+function hash_table.cursor(name, Table, Item, read, fields)
+  fields.table, fields.index, fields.version, fields.item = Table, i32, i32, Item
+  local Cursor = vm.struct(name, fields)
+
+  function Cursor:move_next()
+    local table = self.table
+    if self.version ~= table.version then error("the map changed while it was being iterated") end
+    while self.index < table.used do
+      local index = self.index
+      self.index = index + 1
+      if table.entries[index].hash ~= REMOVED then
+        self.item = read(table.entries[index])
+        return true
+      end
+    end
+    return false
+  end
+  function Cursor:current() return self.item end
+  function Cursor.dispose() end
+
+  vm.inline(read)
+  return Cursor
+end
+
+function hash_table.key_of(entry) return entry.key end
+
+return hash_table

@@ -1,0 +1,109 @@
+-- ImmutableArray(T), after .NET's: a struct around an array. Through an interface it is boxed, and has a class cursor.
+local vm = require "escapement.language"
+local equality = require "escapement.dotnet.equality"
+local growable = require "escapement.iterators.growable"
+local interfaces = require "escapement.dotnet.interfaces"
+local protocols = require "escapement.iterators.protocols"
+local type_name = require "escapement.iterators.type_name"
+
+local i32 = vm.i32
+
+local function cursor(kind, name, T)
+  local Cursor = kind(type_name(name, T), { array = vm.array(T), index = i32 })
+  function Cursor:move_next()
+    self.index = self.index + 1
+    return self.index < #self.array
+  end
+  function Cursor:current() return self.array[self.index] end
+  return Cursor
+end
+
+-- The index of the first element for which `match` gives `wanted`, or -1.
+local index_where = vm.sized(60, function(array, match, wanted)
+  for index = 0, #array - 1 do
+    if match(array[index]) == wanted then return index end
+  end
+  return -1
+end)
+
+-- .NET overloads these operators, so that they neither box the struct nor open a cursor. The others do both.
+local function add_queries(Immutable, T)
+  local Predicate = interfaces.Predicate(T)
+
+  function Immutable:where(keep) return self.array:where(keep) end
+  function Immutable:select(f) return self.array:select(f) end
+  function Immutable:last(match) return self.array:last(match) end
+  function Immutable:to_array() return self.array:to_array() end
+  function Immutable:to_dictionary(key, value) return self.array:to_dictionary(key, value) end
+  function Immutable:all(match) return index_where(self.array, vm.as(Predicate, match), false) < 0 end
+
+  local function first_index(array, match)
+    if interfaces.is_given(vm.typeof(match)) then return index_where(array, vm.as(Predicate, match), true) end
+    return #array > 0 and 0 or -1
+  end
+  vm.inline(first_index)
+
+  function Immutable:any(match) return first_index(self.array, match) >= 0 end
+
+  function Immutable:first(match)
+    local index = first_index(self.array, match)
+    if index < 0 then error("the sequence has no such element") end
+    return self.array[index]
+  end
+
+  function Immutable:first_or_default(match)
+    local index = first_index(self.array, match)
+    if index < 0 then return vm.zero(T) end
+    return self.array[index]
+  end
+
+  function Immutable:aggregate(seed, f)
+    local Total = vm.stored_type(seed)
+    local total, step = vm.var(Total, seed), vm.as(interfaces.Func(Total, Total, T), f)
+    for item in vm.each(self.array) do total = step(total, item) end
+    return total
+  end
+end
+
+---@type fun(T: table): table
+return vm.generic(function(T)
+  local Immutable = vm.struct(type_name("ImmutableArray", T), { array = vm.array(T) })
+  local Cursor, Object = cursor(vm.struct, "ImmutableArrayCursor", T), cursor(vm.class, "EnumeratorObject", T)
+  function Object.dispose() end
+
+  ---The elements that `array` holds now.
+  function Immutable.of(array)
+    local copy = growable.array(T, #array)
+    growable.copy(array, 0, copy, 0, #array)
+    return Immutable { array = copy }
+  end
+  function Immutable.empty() return Immutable { array = growable.empty(T).array } end
+
+  function Immutable:length() return vm.as(i32, #self.array) end
+  Immutable.count = Immutable.length
+  function Immutable:is_empty() return #self.array == 0 end
+  function Immutable:get(index) return self.array[index] end
+  function Immutable:index_of(item) return equality.index_of(T, self.array, #self.array, item) end
+  function Immutable:contains(item) return self:index_of(item) >= 0 end
+
+  function Immutable:add(item)
+    local longer = growable.resized(self.array, #self.array, #self.array + 1)
+    longer[#self.array] = item
+    return Immutable { array = longer }
+  end
+
+  function Immutable:set_item(index, item)
+    local changed = self.array:clone()
+    changed[index] = item
+    return Immutable { array = changed }
+  end
+
+  function Immutable:iterator() return Cursor { array = self.array, index = -1 } end
+  vm.explicit(Immutable, "iterator", vm.typed({ Immutable }, protocols.Enumerator(T), function(self)
+    if #self.array == 0 then return interfaces.empty_cursor(T) end
+    return Object { array = self.array, index = -1 }
+  end))
+
+  add_queries(Immutable, T)
+  return Immutable
+end)

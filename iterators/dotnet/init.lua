@@ -1,0 +1,52 @@
+-- escapement.dotnet: .NET's collections and LINQ, as VM code that makes the objects that the originals make.
+-- A part is loaded when a script first uses it, so that loading this costs next to nothing.
+local vm = require "escapement.language"
+local interfaces = require "escapement.dotnet.interfaces"
+local protocols = require "escapement.iterators.protocols"
+local publish = require("escapement.front").publish
+
+local part = vm.generic(function(name) return require("escapement." .. name) end)
+
+local function maker(module, name) return name and part(module)[name] or part(module) end
+local function of_one_type(module, name) return vm.generic(function(T) return maker(module, name)(T) end) end
+local function of_two_types(module) return vm.generic(function(K, V) return maker(module)(K, V) end) end
+
+local net = {
+  Enumerable = protocols.Enumerable,
+  Enumerator = protocols.Enumerator,
+  ReadOnlyList = interfaces.ReadOnlyList,
+  Comparer = interfaces.Comparer,
+  Disposable = interfaces.Disposable,
+  Grouping = interfaces.Grouping,
+  Pair = protocols.Pair,
+
+  List = of_one_type "iterators.list",
+  Dictionary = of_two_types "iterators.dictionary",
+  SortedList = of_two_types "iterators.sorted_list",
+  ReadOnlyDictionary = of_two_types "iterators.read_only_dictionary",
+  HashSet = of_one_type "dotnet.hash_set",
+  Queue = of_one_type("dotnet.queues", "Queue"),
+  Stack = of_one_type("dotnet.queues", "Stack"),
+  LinkedList = of_one_type("dotnet.linked_list", "LinkedList"),
+  LinkedListNode = of_one_type("dotnet.linked_list", "LinkedListNode"),
+  ReadOnlyCollection = of_one_type "dotnet.read_only_collection",
+  ImmutableArray = of_one_type "dotnet.immutable_array",
+  StringBuilder = part "dotnet.string_builder",
+}
+
+net.sort = vm.inline(function(array, how) part("dotnet.sorting").sort_by(array, #array, how) end)
+net.empty = vm.inline(function(T) return part("dotnet.linq.stage").empty(T) end)
+
+net.range = vm.inline(function(first, count)
+  return part("dotnet.linq.windows").range(vm.as(vm.i32, first), vm.as(vm.i32, count))
+end)
+
+net.repeated = vm.inline(function(item, count)
+  return part("dotnet.linq.windows").repeated(vm.stored_type(item), item, vm.as(vm.i32, count))
+end)
+
+vm.extend({ "iterator" }, setmetatable({}, {
+  __index = function(_, name) return part("dotnet.linq.stages")[name] or part("dotnet.linq.ends")[name] end,
+}))
+
+return publish("escapement.dotnet", net)

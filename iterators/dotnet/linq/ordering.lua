@@ -1,0 +1,265 @@
+-- order_by and then_by. A sort copies its source, computes an array of keys for each criterion, and sorts an array of
+-- indexes by them; ties go by index, which makes it stable. A first or last element is found in one pass instead.
+local vm = require "escapement.language"
+local builder = require "escapement.dotnet.linq.builder"
+local equality = require "escapement.dotnet.equality"
+local growable = require "escapement.iterators.growable"
+local interfaces = require "escapement.dotnet.interfaces"
+local List = require "escapement.iterators.list"
+local protocols = require "escapement.iterators.protocols"
+local reshaping = require "escapement.dotnet.linq.reshaping"
+local shortcuts = require "escapement.dotnet.linq.shortcuts"
+local sorting = require "escapement.dotnet.sorting"
+local stage = require "escapement.dotnet.linq.stage"
+local type_name = require "escapement.iterators.type_name"
+local windows = require "escapement.dotnet.linq.windows"
+
+local i32, func, Indexes = vm.i32, vm.func, vm.array(vm.i32)
+local Enumerable, Func, Found, found = protocols.Enumerable, interfaces.Func, shortcuts.Found, shortcuts.found
+
+local ordering = {}
+
+-- These hide the type of the keys, so that criteria of different types can be chained.
+local Sorter = vm.generic(function(T)
+  return vm.interface(type_name("EnumerableSorter", T), {
+    compute_keys = func { vm.array(T), i32 }, compare_at = func({ i32, i32 }, i32),
+  })
+end)
+
+local Comparer = vm.generic(function(T)
+  return vm.interface(type_name("CachingComparer", T), { remember = func { T }, compare_with = func({ T }, i32) })
+end)
+
+local Ordering = vm.generic(function(T)
+  return vm.interface(type_name("OrderedEnumerable", T), {
+    unordered = func({}, Enumerable(T)),
+    sorter = func({ Sorter(T) }, Sorter(T)),
+    comparer = func({ Comparer(T) }, Comparer(T)),
+  })
+end)
+ordering.Ordering = Ordering
+
+-- A criterion's `sign` is 1, or -1 if it is descending.
+local function in_direction(criterion, K, a, b) return criterion.sign * equality.compare(K, a, b) end
+
+-- Here and below, `key_comparer` is only for .NET's size.
+local KeySorter = vm.generic(function(T, K)
+  local Class = vm.class(type_name("EnumerableSorter", T, K), {
+    key_of = Func(K, T), sign = vm.i8, later = Sorter(T), keys = vm.array(K), key_comparer = vm.any,
+  })
+
+  function Class:compute_keys(items, count)
+    self.keys = vm.array(K)(count)
+    for index = 0, count - 1 do self.keys[index] = self.key_of(items[index]) end
+    if self.later then self.later:compute_keys(items, count) end
+  end
+
+  function Class:compare_at(a, b)
+    local order = in_direction(self, K, self.keys[a], self.keys[b])
+    if order ~= 0 then return order end
+    return self.later and self.later:compare_at(a, b) or a - b
+  end
+
+  return Class
+end)
+
+local KeyComparer = vm.generic(function(T, K, has_later)
+  local Class = vm.class(type_name(has_later and "CachingComparerWithChild" or "CachingComparer", T, K), {
+    key_of = Func(K, T), sign = vm.i8, key = K, later = has_later and Comparer(T) or nil, key_comparer = vm.any,
+  })
+
+  function Class:remember(item)
+    self.key = self.key_of(item)
+    if has_later then self.later:remember(item) end
+  end
+
+  function Class:compare_with(item)
+    local order = in_direction(self, K, self.key_of(item), self.key)
+    if order == 0 and has_later then return self.later:compare_with(item) end
+    return order
+  end
+
+  return Class
+end)
+
+local function by_sorter(sorter, a, b) return sorter:compare_at(a, b) end
+
+-- Only a sort of the whole goes through a delegate.
+local sorted_indexes = vm.slow_path(function(ordered, items, count, is_whole)
+  local sorter, indexes = ordered:sorter(nil), Indexes(count)
+  sorter:compute_keys(items, count)
+  for index = 0, count - 1 do indexes[index] = index end
+  if is_whole then
+    sorting.sort(indexes, 0, count - 1, sorting.by_delegate, vm.as(Func(i32, i32, i32), vm.bind(sorter, "compare_at")))
+  else
+    sorting.sort(indexes, 0, count - 1, by_sorter, sorter)
+  end
+  return indexes
+end)
+
+local function improves(order, wants_last) return wants_last and order >= 0 or not wants_last and order < 0 end
+
+local function better_of(T, comparer, best, item, wants_last)
+  if best.exists and not improves(comparer:compare_with(item), wants_last) then return best end
+  comparer:remember(item)
+  return found(T, item)
+end
+
+---The first or last element in the order, among those that `match` accepts if it is given.
+ordering.extreme = vm.slow_path(function(T, ordered, wants_last, match)
+  -- For the last of all, .NET makes the comparer only once it has an element.
+  local best, comparer = Found(T)(), (match or not wants_last) and ordered:comparer(nil) or nil
+  for item in vm.each(ordered:unordered()) do
+    comparer = comparer or ordered:comparer(nil)
+    if not match or match(item) then best = better_of(T, comparer, best, item, wants_last) end
+  end
+  return best
+end)
+
+-- The elements of `window` in order, or of the whole without one.
+local function sorted_array(T, ordered, window)
+  local items, count = reshaping.snapshot(T, ordered:unordered())
+  local from, length = window and window.from or 0, window and windows.length(window, count) or count
+  if length == 0 then return growable.empty(T).array end
+  if count == 1 and not window and vm.release() > 8 then return items end
+  local array, indexes = vm.array(T)(length), sorted_indexes(ordered, items, count, not window)
+  for index = 0, length - 1 do array[index] = items[indexes[from + index]] end
+  return array
+end
+
+local function count_of(ordered, only_if_cheap)
+  return only_if_cheap and shortcuts.cheap_count(ordered:unordered()) or shortcuts.count(ordered:unordered())
+end
+
+-- `cursor` has `state`, `item`, `items` and `indexes`.
+local function advance(T, cursor, ordered, window)
+  if cursor.state == stage.OPENED then
+    local items, count = reshaping.snapshot(T, ordered:unordered())
+    if count > (window and window.from or 0) then
+      cursor.items, cursor.indexes = items, sorted_indexes(ordered, items, count, not window)
+    end
+  end
+  local taken, count = cursor.state - stage.OPENED, cursor.indexes and #cursor.indexes or 0
+  if taken < 0 or taken >= (window and windows.length(window, count) or count) then return stage.finish(cursor) end
+  cursor.item, cursor.state = cursor.items[cursor.indexes[(window and window.from or 0) + taken]], cursor.state + 1
+  return true
+end
+
+-- `move(cursor, stage)` advances. Before .NET 9 the cursor is a separate object, with `spare_ints` that ours lacks.
+local function ordered_class(name, T, release, settings, spare_ints, move)
+  local working = { items = vm.array(T), indexes = Indexes }
+  if release > 8 then
+    working.spare = spare_ints > 1 and i32 or nil
+    local Stage = stage.class(name, T, release, settings, working)
+    function Stage:move_next() return move(self, self) end
+    return Stage
+  end
+  local Stage = vm.class(type_name(name, T), settings)
+  working.state, working.item, working.owner, working.count = i32, T, Stage, vm.i64
+  working.spare = spare_ints > 1 and vm.i64 or i32
+  local Cursor = vm.class(type_name(name .. ".GetEnumerator", T), working)
+  function Stage:iterator() return Cursor { owner = self, state = stage.OPENED } end
+  function Cursor:move_next() return move(self, self.owner) end
+  function Cursor:current() return self.item end
+  function Cursor:dispose() self.state = stage.DONE end
+  stage.mark_as_partition(Stage)
+  return Stage
+end
+
+local function element_at(T, ordered, items, count, index)
+  return found(T, items[sorted_indexes(ordered, items, count, false)[index]])
+end
+
+local Window = vm.generic(function(T, release)
+  local Stage = ordered_class(release == 8 and "OrderedPartition" or "SkipTakeOrderedIterator", T, release,
+    { source = Ordering(T), from = i32, limit = i32 }, 2,
+    function(cursor, self) return advance(T, cursor, self.source, self) end)
+
+  windows.narrowing(Stage, T, function(self, skipped, limit)
+    return Stage { source = self.source, from = windows.shifted(self, skipped), limit = limit }
+  end)
+  stage.offer(Stage, {
+    get_count = function(self, only_if_cheap)
+      local count = count_of(self.source, only_if_cheap)
+      return count < 0 and count or windows.length(self, count)
+    end,
+    make_array = function(self) return sorted_array(T, self.source, self) end,
+    make_list = function(self) return shortcuts.list_of(T, sorted_array(T, self.source, self)) end,
+    try_get_first = function(self)
+      if self.from == 0 then return shortcuts.first(T, vm.as(Enumerable(T), self.source)) end
+      local items, count = reshaping.snapshot(T, self.source:unordered())
+      return self.from < count and element_at(T, self.source, items, count, self.from) or Found(T)()
+    end,
+    try_get_last = function(self)
+      local items, count = reshaping.snapshot(T, self.source:unordered())
+      if self.from >= count then return Found(T)() end
+      if self.from + self.limit < count then return element_at(T, self.source, items, count, self.from + self.limit - 1) end
+      local best, comparer = Found(T)(), self.source:comparer(nil)
+      for index = 0, count - 1 do best = better_of(T, comparer, best, items[index], true) end
+      return best
+    end,
+  })
+  return Stage
+end)
+
+local Ordered = vm.generic(function(T, K, release)
+  local Stage = ordered_class(release == 8 and "OrderedEnumerable" or "OrderedIterator", T, release,
+    { source = Enumerable(T), earlier = Ordering(T), key_of = Func(K, T), sign = vm.i64, key_comparer = vm.any }, 1,
+    function(cursor, self) return advance(T, cursor, vm.as(Ordering(T), self), nil) end)
+
+  function Stage:unordered() return self.source end
+
+  -- From .NET 9 on, a single criterion needs no comparer object.
+  local function extreme(self, wants_last)
+    if release == 8 or self.earlier then return ordering.extreme(T, vm.as(Ordering(T), self), wants_last, nil) end
+    local best, best_key = Found(T)(), vm.zero(K)
+    for item in vm.each(self.source) do
+      local key = self.key_of(item)
+      if not best.exists or improves(in_direction(self, K, key, best_key), wants_last) then
+        best, best_key = found(T, item), key
+      end
+    end
+    return best
+  end
+
+  stage.offer(Stage, {
+    sorter = function(self, later)
+      local sorter = KeySorter(T, K) { key_of = self.key_of, sign = self.sign, later = later }
+      return self.earlier and self.earlier:sorter(sorter) or vm.as(Sorter(T), sorter)
+    end,
+    comparer = function(self, later)
+      local key_of, sign = self.key_of, self.sign
+      local comparer = later
+        and vm.as(Comparer(T), KeyComparer(T, K, true) { key_of = key_of, sign = sign, later = later })
+        or vm.as(Comparer(T), KeyComparer(T, K, false) { key_of = key_of, sign = sign })
+      return self.earlier and self.earlier:comparer(comparer) or comparer
+    end,
+    get_count = count_of,
+    make_array = function(self) return sorted_array(T, vm.as(Ordering(T), self), nil) end,
+    make_list = function(self)
+      local array = sorted_array(T, vm.as(Ordering(T), self), nil)
+      if #array ~= 1 or release == 8 then return shortcuts.list_of(T, array) end
+      return List(T).new(array)
+    end,
+    try_get_first = function(self) return extreme(self, false) end,
+    try_get_last = function(self) return extreme(self, true) end,
+    has_item = function(self, wanted) return shortcuts.contains(T, self.source, wanted) end,
+    then_skip = function(self, count) return Window(T, release) { source = self, from = count, limit = builder.UNLIMITED } end,
+    then_take = function(self, count) return Window(T, release) { source = self, limit = count } end,
+  })
+  return Stage
+end)
+
+function ordering.order_by(T, K, source, key_of, sign)
+  return vm.as(Enumerable(T), Ordered(T, K, vm.release()) { source = source, key_of = key_of, sign = sign })
+end
+
+function ordering.then_by(T, K, source, key_of, sign)
+  if not vm.is(Ordering(T), source) then error("then_by must come straight after order_by or another then_by") end
+  local earlier = vm.as(Ordering(T), source)
+  return vm.as(Enumerable(T), Ordered(T, K, vm.release()) {
+    source = earlier:unordered(), earlier = earlier, key_of = key_of, sign = sign,
+  })
+end
+
+return ordering

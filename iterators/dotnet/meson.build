@@ -1,0 +1,9 @@
+iterators_lua += {'escapement.dotnet': files('init.lua')}
+foreach topic : ['buffer', 'equality', 'hash_set', 'hash_table', 'immutable_array', 'interfaces', 'linked_list', 'queues',
+                 'read_only_collection', 'sorting', 'string_builder']
+  iterators_lua += {'escapement.dotnet.' + topic: files(topic + '.lua')}
+endforeach
+foreach topic : ['builder', 'ends', 'generated', 'grouping', 'joining', 'ordering', 'reshaping', 'shortcuts', 'stage',
+                 'stages', 'streaming', 'windows']
+  iterators_lua += {'escapement.dotnet.linq.' + topic: files('linq' / topic + '.lua')}
+endforeach
