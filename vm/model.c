@@ -71,6 +71,13 @@ const char *const esc_tier_names[] = {"auto", "interpret", "baseline", "optimize
 
 const char *esc_model_name(size_t index) { return index < ESC_COUNT(models) ? models[index].name : NULL; }
 
+const char *esc_model_latest(const esc_model *model) {
+    const esc_model *latest = model;
+    for (const esc_model *other = models; model->language && other < models + ESC_COUNT(models); other++)
+        if (other->layout == model->layout && other->release > latest->release) latest = other;
+    return latest == model ? NULL : latest->name;
+}
+
 static void apply_switches(const esc_vm_options *options, esc_model *model) {
     bool no_analysis = options->no_escape_analysis || options->tier == ESC_TIER_BASELINE;
     model->is_switched_off =

@@ -105,4 +105,7 @@ typedef struct {
 /* The named model, with the options' switches applied. */
 esc_status esc_model_choose(const esc_vm_options *options, esc_model *model, esc_error *err);
 
+/* The name of the latest release of the same runtime, or NULL if there is no later one. */
+const char *esc_model_latest(const esc_model *model);
+
 #endif

@@ -39,8 +39,15 @@ esc_site *esc_site_copy(esc_program *program, const esc_site *site, const esc_po
     return copy;
 }
 
-const esc_trail *esc_trail_new(esc_program *program, esc_reason reason, const esc_pos *pos, const esc_trail *next,
-                               const char *format, ...) {
+bool esc_site_is_outlined(const esc_program *program, const esc_site *site) {
+    const esc_pos *pos = esc_pos_in_script(site->pos);
+    for (uint32_t i = 0; pos && i < program->outlined.count; i++)
+        if (program->outlined.at[i].function == pos->function && program->outlined.at[i].line == pos->line) return true;
+    return false;
+}
+
+esc_trail *esc_trail_new(esc_program *program, esc_reason reason, const esc_pos *pos, const esc_trail *next,
+                         const char *format, ...) {
     va_list args;
     va_start(args, format);
     esc_trail trail = {reason, pos, esc_arena_vformat(&program->arena, format, args), next};

@@ -67,6 +67,7 @@ typedef struct esc_trail {
     const esc_pos *pos;
     const char *step;
     const struct esc_trail *next;
+    const esc_ins *ins; /* the store or call of this step, in optimised code; may be NULL */
 } esc_trail;
 
 struct esc_site {
@@ -81,6 +82,7 @@ struct esc_site {
     esc_site *next_share;    /* a copy that counts for one of those lines */
     const esc_code *code;    /* NULL in interpreted code */
     int64_t length;          /* of an array; negative if it varies */
+    uint64_t longest;        /* that the interpreter has seen of it */
     enum { ESC_ON_HEAP, ESC_ON_STACK, ESC_AS_SCALARS } placement;
     esc_reason reason;
     const esc_trail *trail;
@@ -101,7 +103,14 @@ esc_place esc_pos_place(const esc_pos *pos);
 const esc_pos *esc_pos_in_script(const esc_pos *pos);
 esc_site *esc_site_new(esc_program *program, esc_type *type, const esc_pos *pos);
 esc_site *esc_site_copy(esc_program *program, const esc_site *site, const esc_pos *pos);
-const esc_trail *esc_trail_new(esc_program *program, esc_reason reason, const esc_pos *pos, const esc_trail *next,
-                               const char *format, ...) __attribute__((format(printf, 5, 6)));
+/* Whether a trial has moved the body of the site's loop to a function of its own. */
+bool esc_site_is_outlined(const esc_program *program, const esc_site *site);
+esc_trail *esc_trail_new(esc_program *program, esc_reason reason, const esc_pos *pos, const esc_trail *next,
+                         const char *format, ...) __attribute__((format(printf, 5, 6)));
+
+static inline const esc_trail *esc_trail_through(const esc_ins *ins, esc_trail *trail) {
+    trail->ins = ins;
+    return trail;
+}
 
 #endif

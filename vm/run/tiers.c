@@ -121,6 +121,18 @@ void esc_tiers_discard_all(esc_program *program) {
         if (program->optimised.at[i]->code) retire(program->optimised.at[i]->code);
 }
 
+void esc_tiers_recompile_all(esc_runtime *runtime) {
+    esc_program *program = runtime->program;
+    esc_functions compiled = {0};
+    for (uint32_t i = 0; i < program->optimised.count; i++) {
+        const esc_code *code = program->optimised.at[i]->code;
+        if (code && code->function->tier.code == code) ESC_PUSH(&program->arena, compiled, code->function);
+    }
+    esc_tiers_discard_all(program);
+    runtime->tiers.back_end = (esc_back_end){0};
+    for (uint32_t i = 0; i < compiled.count; i++) compiled.at[i]->tier.code = compile(compiled.at[i]->ir, NULL);
+}
+
 esc_functions esc_tiers_running(esc_function *root) {
     esc_program *program = root->ir->program;
     esc_functions running = {0};

@@ -47,7 +47,8 @@ static void escape(esc_graph *graph, const esc_ins *value, const esc_trail *trai
 #define ESCAPE(graph, value, reason, ins, next, ...)                                                                   \
     (all_escape(graph, value)                                                                                          \
          ? (void)0                                                                                                     \
-         : escape(graph, value, esc_trail_new((graph)->program, reason, (ins)->pos, next, __VA_ARGS__)))
+         : escape(graph, value,                                                                                        \
+                  esc_trail_through(ins, esc_trail_new((graph)->program, reason, (ins)->pos, next, __VA_ARGS__))))
 
 /* ---- Stores and loads ---- */
 

@@ -43,7 +43,7 @@ static esc_reason judge(placer *p, const esc_ins *allocation, plan *planned) {
 
     planned->slots = 1;
     if (esc_runs_repeatedly(p->o->ir, allocation)) {
-        if (!rules->in_loops) return ESC_WHY_IN_LOOP;
+        if (!rules->in_loops && !esc_site_is_outlined(p->o->program, site)) return ESC_WHY_IN_LOOP;
         planned->survivors = esc_find_survivors(p->graph, p->live, allocation);
         planned->slots += planned->survivors.values.count + planned->survivors.fields.count;
         if (planned->survivors.unbounded || planned->slots > MAX_SLOTS) return ESC_WHY_LOOP_CARRIED;
