@@ -1,5 +1,5 @@
--- What a row has to say when it uses something that the modelled runtime lacks. Its bytes are then still counted, but no
--- real program would have them. The front end asks about each type that the program makes.
+-- What a row has to say when it uses something that the modelled runtime lacks. Its bytes are then still counted, but
+-- no real program would have them. The front end asks about each type that the program makes.
 local front = require "escapement.front"
 
 local function is_in(file, ...)
