@@ -19,8 +19,9 @@ local cursors_of = vm.generic(function(Array)
   return {
     Cursor = Cursor,
     Enumerator = protocols.Enumerator(Array.element),
-    shared = vm.statics({ empty = Cursor }, function(record)
-      record.empty = Cursor { array = Array(0), index = -1 }
+    shared = vm.statics({ array = Array, empty = Cursor }, function(record)
+      record.array = Array(0)
+      record.empty = Cursor { array = record.array, index = -1 }
     end),
   }
 end)

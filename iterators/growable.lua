@@ -1,14 +1,12 @@
 -- What the collections that live in one array have in common, and all that List and ArrayList share.
 -- Invariants: slots from `size` on are zero, so they keep nothing alive; every change raises `version`.
 local vm = require "escapement.language"
+local array_cursors = require "escapement.iterators.array_cursor"
 
 local growable = {}
 
 ---A record whose `array` is the empty array of `T` that new collections start on.
-growable.empty = vm.generic(function(T)
-  local Array = vm.array(T)
-  return vm.statics({ array = Array }, function(record) record.array = Array(0) end)
-end)
+growable.empty = vm.generic(function(T) return array_cursors(vm.array(T)).shared end)
 
 ---An array of `length` elements of `T`: the shared one, if that is 0.
 function growable.array(T, length)
