@@ -37,7 +37,7 @@ static const char *read_and_copy(lua_State *lua, void *context, size_t *bytes) {
 
 /* The front end needs the text as well as the bytecode, and a pipe cannot be read a second time. */
 static void hand_over_text(lua_State *lua, const char *chunk, const char *text, size_t bytes) {
-    esc_lua_push_member(lua, "escapement.literals", "texts");
+    esc_lua_push_member(lua, "escapement.sources", "given");
     lua_pushlstring(lua, text, bytes);
     lua_setfield(lua, -2, chunk);
     lua_pop(lua, 1);

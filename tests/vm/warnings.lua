@@ -41,6 +41,10 @@ check.holds("lost_work", function(n)
   return bit.lshift(n, 40) -- warning: bit.lshift is 32 bits wide ... 0LL
 end)
 
+check.holds("string_and_character", function(n)
+  assert(tostring(n) ~= tostring(n):char_at(0)) -- warning: never equals an integer ... char_at(0)
+end)
+
 local Second
 local First = vm.statics({ x = vm.i64 }, function(first) first.x = Second.x + 1 end)
 Second = vm.statics({ x = vm.i64 }, function(second) second.x = First.x + 10 end) -- warning: each other's statics

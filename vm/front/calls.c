@@ -172,13 +172,43 @@ esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
     return call_closure(t, method, esc_class_pass_self(t, receiver->type, name, args));
 }
 
+static bool is_vm_func(esc_translator *t, esc_arg callee) {
+    esc_declared_push_helper(t->program, "func");
+    return esc_operand_from_lua(t, NULL)->type == callee->type;
+}
+
+void esc_check_takes_table(esc_translator *t, esc_arg callee) {
+    if (esc_as_type(t, callee) || is_vm_func(t, callee)) return;
+    if (callee->type->kind == ESC_T_CONSTANT && esc_declared_is_among(t->program, callee->type, "body_only"))
+        esc_refuse(t, "'%s' cannot be called from VM code: call it in the script's body, and use its result here",
+                   callee->name ? callee->name : "this function");
+    esc_refuse(t, "%s", esc_no_tables);
+}
+
+static void push_constant(esc_translator *t, esc_arg value) {
+    if (!esc_operand_to_lua(t, value))
+        esc_refuse(t, "a generic runs at compile time, so it takes types and constants, not %s",
+                   esc_describe(t, value));
+}
+
+static void push_list(esc_translator *t, esc_arg table) {
+    lua_newtable(t->program->front->lua);
+    for (esc_arg entry = table; entry->rest; entry = entry->rest) {
+        if (entry->key) esc_refuse(t, "parameter types have no names: write vm.func({ T... }, R)");
+        push_constant(t, entry->value);
+        lua_rawseti(t->program->front->lua, -2, (int)entry->position);
+    }
+}
+
 static esc_args call_generic(esc_translator *t, esc_arg generic, esc_args args) {
     lua_State *lua = t->program->front->lua;
     esc_declared_push(t->program, generic->type);
-    for (uint32_t i = 0; i < args.count; i++)
-        if (!esc_operand_to_lua(t, args.at[i]))
-            esc_refuse(t, "a generic runs at compile time, so it takes types and constants, not %s",
-                       esc_describe(t, args.at[i]));
+    for (uint32_t i = 0; i < args.count; i++) {
+        if (args.at[i]->form == ESC_TABLE)
+            push_list(t, args.at[i]);
+        else
+            push_constant(t, args.at[i]);
+    }
     if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, (int)args.count))
         esc_refuse(t, "%s", lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "the generic failed");
     return ESC_ARGS(t, esc_operand_from_lua(t, NULL));
@@ -221,7 +251,8 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
         esc_declared_complete(t->program, type);
         return call_selector(t, type->selectors.at, callee, args, 0);
     }
-    if (type->kind == ESC_T_CONSTANT && esc_declared_is_generic(t->program, type)) return call_generic(t, callee, args);
+    if (type->kind == ESC_T_CONSTANT && esc_declared_is_among(t->program, type, "generics"))
+        return call_generic(t, callee, args);
     if (type->kind == ESC_T_CONSTANT && strcmp(type->name, "function") == 0) refuse_library_call(t, callee);
     esc_refuse(t, "%s cannot be called: %s", esc_describe(t, callee),
                type->kind == ESC_T_NIL ? "check its spelling, and define a local function before the code that calls it"
@@ -271,5 +302,10 @@ esc_args esc_adapt(esc_translator *t, esc_args args) {
     if (selector->result == t->program->nil) return (esc_args){0};
     const char *role =
         esc_arena_format(t->scratch, "as %s, the result of %s", selector->owner->name, t->function->name);
-    return ESC_ARGS(t, esc_convert(t, esc_arg_at(t, results, 0), selector->result, role));
+    /* One interface converts to another by a check, so a sequence of strings would pass for one of integers until
+     * that check failed. */
+    esc_arg result = esc_arg_at(t, results, 0);
+    if (result->type->kind == ESC_T_INTERFACE && esc_cannot_be(t->program, result->type, selector->result))
+        esc_refuse(t, "%s must be %s, and cannot take %s", role, selector->result->name, esc_describe(t, result));
+    return ESC_ARGS(t, esc_convert(t, result, selector->result, role));
 }

@@ -64,7 +64,7 @@ static esc_type *closure_type(esc_translator *t, esc_proto *child, const esc_cap
 
 static esc_arg build(esc_translator *t, esc_proto *child, const esc_capture *captures, closure_fields fields,
                      bool in_frame) {
-    esc_type *type = closure_type(t, child, captures, fields);
+    esc_type *type = esc_unified(t, closure_type(t, child, captures, fields));
     if (type->leaves.count == 0) return esc_operand_of(t, esc_instance(t, type));
     esc_ins *closure = in_frame ? esc_new_in_frame(t, type) : esc_new_object(t, type, NULL);
     for (uint32_t i = 0; i < fields.count; i++)
@@ -200,8 +200,16 @@ void esc_upvalue_write(esc_translator *t, int index, esc_arg value) {
         esc_cell_store(t, captured(t, index), value, upvalue->name);
 }
 
+esc_arg esc_closure_if_intrinsic(esc_translator *t, esc_arg value, uint32_t arity) {
+    if (!value->type->intrinsic) return value;
+    esc_declared_push_helper(t->program, "forwarder");
+    esc_arg forwarder = esc_operand_from_lua(t, NULL);
+    return esc_call_value(t, forwarder, ESC_ARGS(t, value, esc_operand_of(t, esc_emit_int(&t->b, arity)))).at[0];
+}
+
 esc_arg esc_bind(esc_translator *t, esc_arg receiver, const char *name) {
     if (receiver->type->kind == ESC_T_NIL) esc_trap(t, "nil reference: binding a method of nil", 0, NULL);
+    receiver = esc_string_if_text(t, receiver);
     esc_member(t, receiver, name, true); /* refuses a name that it lacks, and lists those that it has */
     int count = esc_method_arity(t, receiver->type, name);
     if (count < 0)

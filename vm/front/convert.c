@@ -19,6 +19,29 @@ bool esc_has_methods(esc_program *program, esc_type *class, esc_type *interface)
     return !missing_method(program, class, interface);
 }
 
+static bool is_concrete(const esc_type *type) { return esc_type_is_object(type) || type->kind == ESC_T_STRUCT; }
+
+static bool contradicts(esc_program *program, esc_type *given, esc_type *wanted, int depth) {
+    if (given == wanted || given == program->nil || wanted == program->nil) return false;
+    if (esc_type_is_number(given) != esc_type_is_number(wanted)) return true;
+    if (is_concrete(given) && is_concrete(wanted))
+        return !esc_type_extends(given, wanted) && !esc_type_extends(wanted, given);
+    if (given->kind != ESC_T_INTERFACE || wanted->kind != ESC_T_INTERFACE || depth == 0) return false;
+
+    esc_declared_complete(program, given);
+    esc_declared_complete(program, wanted);
+    for (uint32_t i = 0; i < wanted->selectors.count; i++) {
+        const esc_selector *own = esc_type_selector(given, wanted->selectors.at[i].name);
+        if (own && contradicts(program, own->result, wanted->selectors.at[i].result, depth - 1)) return true;
+    }
+    return false;
+}
+
+bool esc_cannot_be(esc_program *program, esc_type *given, esc_type *wanted) {
+    enum { DEPTH = 3 }; /* interfaces can be recursive, and this reaches the elements of a cursor's sequences */
+    return contradicts(program, given, wanted, DEPTH);
+}
+
 static _Noreturn void refuse_conversion(esc_translator *t, esc_arg value, const esc_type *to, const char *role) {
     const esc_type *from = value->type;
     const char *hint = from->kind == ESC_T_FLOAT && to->kind == ESC_T_INTEGER ? ": round it with math.floor"
@@ -105,11 +128,16 @@ esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type) {
 }
 
 esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *role) {
+    if (to == t->program->scalars[ESC_U16]) value = esc_character_if_text(t, value);
     esc_type *from = esc_plain(t, value)->type;
     if (esc_type_is_number(from) && esc_type_is_number(to) && (from->kind == ESC_T_INTEGER || to->kind == ESC_T_FLOAT))
         return esc_operand_word(
             t, to, esc_emit_narrow(&t->b, to->kind == ESC_T_FLOAT ? esc_float(t, value) : value->words[0], to));
     if (from == to) return value;
+    if (from->intrinsic && to->kind == ESC_T_FUNC) {
+        esc_declared_complete(t->program, to);
+        return convert_up(t, esc_closure_if_intrinsic(t, value, to->selectors.at[0].params.count), to);
+    }
     if (from->is_text && (to->is_string || is_open(to))) return esc_convert(t, esc_string_if_text(t, value), to, role);
     if (from->kind == ESC_T_NIL && esc_type_is_reference(to)) return esc_operand_zero(t, to);
     if (esc_type_extends(from, to)) {
@@ -119,6 +147,7 @@ esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *
     if (is_open(to) && (from->kind == ESC_T_STRUCT || esc_type_is_object(from))) return convert_up(t, value, to);
     if (to->kind == ESC_T_ANY && is_open(from)) return esc_operand_word(t, to, value->words[0]);
     if (is_open(to) && from->kind == to->kind) return esc_cast(t, value, to);
+    esc_unify_closures(t, from, to);
     refuse_conversion(t, value, to, role);
 }
 

@@ -352,9 +352,9 @@ esc_type *esc_declared_value(esc_program *program, const char *name, esc_word *w
     return type;
 }
 
-bool esc_declared_is_generic(esc_program *program, const esc_type *type) {
+bool esc_declared_is_among(esc_program *program, const esc_type *type, const char *set) {
     esc_declared_push(program, type);
-    push_listed(program, "generics");
+    push_listed(program, set);
     lua_remove(program->front->lua, -2);
     return pop_flag(program);
 }

@@ -6,12 +6,13 @@
  * An extension is chosen by static type, and only when the type has no member of that name. */
 #include "vm/front/front.h"
 
-/* Whether the offer on top of the Lua stack is for `type`. */
-static bool is_offered_to(esc_translator *t, esc_type *type) {
+/* Whether the offer on top of the Lua stack is for `type`, seen as `view`, which is itself or a base. An offer
+ * for a list of methods waits for the last view, so that those for a class come first. */
+static bool is_offered_to(esc_translator *t, esc_type *type, const esc_type *view) {
     lua_State *lua = t->program->front->lua;
     lua_getfield(lua, -1, "type");
     const esc_type *only = esc_declared_type(t->program);
-    bool fits = !only || only == type;
+    bool fits = only ? only == view : !view->base;
     lua_getfield(lua, -1, "needs");
     for (int i = 1; fits && i <= (int)lua_objlen(lua, -1); i++) {
         lua_rawgeti(lua, -1, i);
@@ -22,13 +23,13 @@ static bool is_offered_to(esc_translator *t, esc_type *type) {
     return fits;
 }
 
-esc_arg esc_extension(esc_translator *t, esc_type *type, const char *name) {
+static esc_arg extension_for(esc_translator *t, esc_type *type, const esc_type *view, const char *name) {
     lua_State *lua = t->program->front->lua;
     esc_arg method = NULL;
     esc_declared_push_helper(t->program, "extensions");
     for (int i = 1; !method && i <= (int)lua_objlen(lua, -1); i++) {
         lua_rawgeti(lua, -1, i);
-        if (is_offered_to(t, type)) {
+        if (is_offered_to(t, type, view)) {
             /* The table may load its methods when asked, which can fail. */
             esc_declared_push_helper(t->program, "index");
             lua_getfield(lua, -2, "methods");
@@ -43,6 +44,12 @@ esc_arg esc_extension(esc_translator *t, esc_type *type, const char *name) {
         lua_pop(lua, 1);
     }
     lua_pop(lua, 1);
+    return method;
+}
+
+esc_arg esc_extension(esc_translator *t, esc_type *type, const char *name) {
+    esc_arg method = NULL;
+    for (const esc_type *view = type; view && !method; view = view->base) method = extension_for(t, type, view, name);
     return method;
 }
 

@@ -63,6 +63,12 @@ typedef struct esc_translation {
     bool is_generator_body;
 } esc_translation;
 
+typedef struct {
+    esc_type *replaced, *by;
+} esc_replacement;
+
+typedef ESC_LIST(esc_replacement) esc_replacements;
+
 typedef struct esc_front {
     lua_State *lua;       /* of the request that is being served */
     int anchors, helpers; /* registry references: Lua values by number and types by Lua value; language.lua's table */
@@ -72,6 +78,7 @@ typedef struct esc_front {
     bool is_unsettled;
     esc_functions functions;
     esc_types dynamic_classes, cast_targets;
+    esc_replacements replacements; /* see unify.c */
 } esc_front;
 
 bool esc_source_is_library(const char *source);
@@ -104,7 +111,8 @@ void esc_declared_push_helper(esc_program *program, const char *name);
 bool esc_declared_call_at(esc_program *program, const esc_function *function, int line, int count);
 /* Prints a warning, unless this Lua state has printed it before. */
 void esc_declared_warn(esc_program *program, const esc_function *function, int line, const char *message);
-bool esc_declared_is_generic(esc_program *program, const esc_type *type);
+/* Whether the constant is in one of language.lua's sets, such as "generics". */
+bool esc_declared_is_among(esc_program *program, const esc_type *type, const char *set);
 esc_type *esc_declared_closure(esc_program *program, esc_proto *proto, esc_type *script, const char *source,
                                const char *name);
 /* The text of a string constant, or NULL. */
@@ -268,6 +276,8 @@ esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to);
 esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type);
 esc_arg esc_box(esc_translator *t, esc_arg value, esc_type *type);
 esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type);
+/* Whether no value of the type `given` can be a `wanted`, going by the results that interfaces declare. */
+bool esc_cannot_be(esc_program *program, esc_type *given, esc_type *wanted);
 bool esc_has_methods(esc_program *program, esc_type *class, esc_type *interface);
 
 /* ---- vm/front/objects.c ---- */
@@ -337,6 +347,8 @@ bool esc_is_text(const esc_type *type);
 esc_type *esc_string_type(esc_translator *t);
 /* The literal for constant text; any other value as it is. */
 esc_arg esc_string_if_text(esc_translator *t, esc_arg value);
+/* The u16 that constant text of one character stands for; any other value as it is. */
+esc_arg esc_character_if_text(esc_translator *t, esc_arg value);
 esc_arg esc_string_length(esc_translator *t, esc_arg text);
 /* NULL unless `==` has to compare characters. */
 esc_ins *esc_string_equal(esc_translator *t, esc_arg a, esc_arg b);
@@ -352,6 +364,8 @@ void esc_upvalue_write(esc_translator *t, int index, esc_arg value);
 void esc_check_capturable(esc_translator *t, esc_arg value, const char *name);
 /* A local function that is only called, put together for one call. */
 esc_arg esc_local_function(esc_translator *t, const esc_local *local);
+/* For a built-in such as tostring, a function of `arity` parameters that calls it; any other value as it is. */
+esc_arg esc_closure_if_intrinsic(esc_translator *t, esc_arg value, uint32_t arity);
 esc_arg esc_bind(esc_translator *t, esc_arg receiver, const char *name);
 
 /* ---- vm/front/environments.c ---- */
@@ -371,8 +385,17 @@ bool esc_environment_holds(const esc_translator *t, const esc_local *local);
 esc_arg esc_environment_read(esc_translator *t, const esc_local *local);
 void esc_environment_write(esc_translator *t, const esc_local *local, esc_arg value);
 
+/* ---- vm/front/unify.c ---- */
+
+/* If these are closure types that can be one, makes them so from the next round. */
+void esc_unify_closures(esc_translator *t, esc_type *a, esc_type *b);
+/* The type that has replaced that of a closure or an environment, or else the type itself. */
+esc_type *esc_unified(esc_translator *t, esc_type *type);
+
 /* ---- vm/front/calls.c ---- */
 
+/* Refuses a table constructor as the first argument of `callee`, unless that is a type or vm.func. */
+void esc_check_takes_table(esc_translator *t, esc_arg callee);
 esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args);
 /* Warns if the library would drop any of the first `written` arguments. */
 void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint32_t written);

@@ -31,6 +31,19 @@ void esc_class_open(esc_program *program, esc_type *class) {
     if (lineage_of(program, class)->taken_as_leaf_by.count) program->front->is_unsettled = true;
 }
 
+/* An override may promise more of its result than the method does, as in Java and C#, and nothing else may differ. */
+static bool result_fits(const esc_type *given, const esc_type *declared) {
+    bool takes_any_class = esc_type_is_reference(declared) && !esc_type_is_object(declared);
+    return esc_type_extends(given, declared) || (takes_any_class && esc_type_is_reference(given));
+}
+
+/* What a call gives on a `class`, which is what its own typed override promises, if it has one. */
+static esc_type *result_in(esc_program *program, esc_type *class, const esc_selector *inherited) {
+    const esc_type *body = esc_declared_method(program, class, inherited->name);
+    const esc_selector *typed = body ? body->lambda->signature : NULL;
+    return typed && result_fits(typed->result, inherited->result) ? typed->result : inherited->result;
+}
+
 void esc_class_inherit(esc_program *program, esc_type *class) {
     esc_type *base = class->base;
     esc_declared_complete(program, base);
@@ -40,7 +53,7 @@ void esc_class_inherit(esc_program *program, esc_type *class) {
         const esc_selector *inherited = &base->selectors.at[i];
         if (!esc_type_selector(class, inherited->name))
             ESC_PUSH(&program->arena, class->selectors,
-                     (esc_selector){inherited->name, class, inherited->result, inherited->params});
+                     (esc_selector){inherited->name, class, result_in(program, class, inherited), inherited->params});
     }
 }
 
@@ -112,12 +125,6 @@ void esc_class_dispatch(esc_translator *t, esc_type *class, esc_selector *select
     need_adapters_below(t, class, selector);
 }
 
-/* An override may promise more of its result than the method does, as in Java and C#, and nothing else may differ. */
-static bool result_fits(const esc_type *given, const esc_type *declared) {
-    bool takes_any_class = esc_type_is_reference(declared) && !esc_type_is_object(declared);
-    return esc_type_extends(given, declared) || (takes_any_class && esc_type_is_reference(given));
-}
-
 /* How the body differs from what its selector declares, or NULL. */
 static const char *mismatch(esc_translator *t, const esc_lambda *body, const esc_selector *selector) {
     const esc_selector *typed = body->signature;
@@ -165,7 +172,8 @@ void esc_class_make(esc_translator *t, esc_type *class) {
     lineage_of(t->program, class)->made_in_round = t->program->front->round;
     for (const esc_type *above = class; above; above = above->base) {
         for (uint32_t i = 0; i < above->lineage->dispatched.count; i++) {
-            /* A conversion of the class itself asks for its own adapters. It may have been only a cast's failed trial. */
+            /* A conversion of the class itself asks for its own adapters. It may have been only a cast's failed trial.
+             */
             esc_selector *selector = above->lineage->dispatched.at[i];
             if (above != class || selector->owner->kind == ESC_T_CLASS) need_adapter(t, class, selector);
         }

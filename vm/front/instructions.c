@@ -123,14 +123,15 @@ static void refuse_last_nil(esc_translator *t, int line) {
     lua_pop(lua, 1);
 }
 
-/* A table constructor is allowed only as the argument of a type. */
+/* A table constructor is allowed only as the argument of a type, or as the parameters of vm.func. */
 static esc_arg table(esc_translator *t, const esc_bytecode *bc) {
     int callee_slot = bc->a - t->proto->call_gap;
     esc_arg callee = callee_slot >= 0 && !esc_proto_local(t->proto, callee_slot, t->pc) ? t->slots[callee_slot] : NULL;
-    if (!callee || !callee->type || !esc_as_type(t, callee) ||
-        !esc_bits_has(t->proto->live[t->pc], (uint32_t)callee_slot))
+    if (!callee || !callee->type || !esc_bits_has(t->proto->live[t->pc], (uint32_t)callee_slot))
         esc_refuse(t, "%s", esc_no_tables);
-    if (bc->op == BC_TDUP && esc_as_type(t, callee)->kind == ESC_T_ARRAY) refuse_last_nil(t, bc->line);
+    esc_check_takes_table(t, callee);
+    const esc_type *made_type = esc_as_type(t, callee);
+    if (bc->op == BC_TDUP && made_type && made_type->kind == ESC_T_ARRAY) refuse_last_nil(t, bc->line);
     esc_operand *empty = esc_operand_new(t, NULL);
     empty->form = ESC_TABLE;
     esc_arg made = empty;

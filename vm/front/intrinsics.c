@@ -46,7 +46,7 @@ INTRINSIC(release) {
     (void)args;
     return word_result(t, esc_emit_int(&t->b, t->program->model.release));
 }
-INTRINSIC(stored_type) { return type_result(t, esc_stored_type(esc_arg_at(t, args, 0))); }
+INTRINSIC(stored_type) { return type_result(t, esc_stored_type(esc_string_if_text(t, esc_arg_at(t, args, 0)))); }
 INTRINSIC(variable) {
     return ESC_ARGS(t, esc_declare_local(t, type_arg(t, which, args, 0), args.count > 1 ? args.at[1] : NULL));
 }
@@ -106,7 +106,8 @@ INTRINSIC(each) {
 INTRINSIC(using) { return esc_using(t, esc_arg_at(t, args, 0)); }
 
 static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args args, bool keeps_widths) {
-    esc_type *callee = esc_arg_at(t, args, 0)->type, **params = ESC_NEW(t->scratch, esc_type *, args.count);
+    esc_type *callee = esc_closure_if_intrinsic(t, esc_arg_at(t, args, 0), args.count - 1)->type;
+    esc_type **params = ESC_NEW(t->scratch, esc_type *, args.count);
     esc_declared_complete(t->program, callee);
     if (callee->kind == ESC_T_FUNC) return callee->selectors.at[0].result;
     if (callee->kind != ESC_T_CLOSURE)
@@ -121,6 +122,7 @@ static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args a
     if (!function->returns && function->translation && (function->translation->is_open || function->translation->error))
         esc_abandon(t);
     esc_type *result = function->results.count ? function->results.at[0] : t->program->nil;
+    if (keeps_widths && result->is_text) return esc_string_type(t);
     return keeps_widths ? result : esc_type_widened(t->program, result);
 }
 

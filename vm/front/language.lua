@@ -1,6 +1,7 @@
 -- The declarations that a script's body makes: types, generics and directives.
 -- A type is an empty table for its methods. What it declares is in its metatable, where the front end reads it.
 local literals = require "escapement.literals"
+local sources = require "escapement.sources"
 local warnings = require "escapement.warnings"
 
 local vm = {}
@@ -22,6 +23,7 @@ local front = {
 package.loaded["escapement.front"] = front
 
 local MAX_STRUCT_WORDS, MAX_OBJECT_WORDS, MAX_METHOD_BYTES, MAX_BASES = 128, 4096, 65535, 100
+local MAX_CALL_LINES = 40
 
 -- The script's innermost call on the stack, and its level as seen from the caller of this function.
 local function script_call()
@@ -164,6 +166,7 @@ function front.publish_function(name, f)
     return f(...)
   end
   front.body_only[checked] = true
+  if f == vm.func then front.generics[checked], front.func = true, checked end
   return checked
 end
 
@@ -261,35 +264,37 @@ local function record(kind, name, fields)
   return fields ~= nil and vm.fields(T, fields) or T
 end
 
--- The text of a chunk, or "" if it cannot be had. A chunk loaded from a string is named by its text.
-local texts = literals.texts
-local function text_of(source)
-  if not texts[source] then
-    local file = source:find "^@" and not source:find "^@escapement/" and io.open(source:sub(2))
-    texts[source] = file and file:read "*a" or source:find "^[@=]" and "" or source
-    if file then file:close() end
-  end
-  return texts[source]
-end
-
-local source_lines = {}
-local function line_of(source, line)
-  if not source_lines[source] then
-    local lines = {}
-    for text in text_of(source):gmatch "([^\n]*)\n?" do lines[#lines + 1] = text:sub(1, 200) end
-    source_lines[source] = lines
-  end
-  return source_lines[source][line] or ""
-end
-
 -- A class that is not declared yet arrives as nil, like no base at all. Only the text of the call tells them apart.
--- Inside a function, the name may be that of an optional parameter.
+-- This gives the base as it is written, and whether that is a plain name in the script's top level.
 local function written_base(name)
   local caller = script_call()
-  if not caller or caller.what ~= "main" then return nil end
-  for arguments in line_of(caller.source, caller.currentline):gmatch "%.class(%b())" do
-    local class, base = arguments:match "^%(%s*[\"'](.-)[\"']%s*,.*,%s*([%a_][%w_]*)%s*%)$"
-    if class == name and base ~= "nil" then return base end
+  if not caller then return nil end
+  local text = sources.lines(caller.source, caller.currentline, MAX_CALL_LINES)
+  for start, arguments in text:gmatch "class%s*()(%b())" do
+    if text:sub(1, start):find "\n" then return nil end
+    local class, base = arguments:gsub("%-%-[^\n]*", ""):match "^%(%s*[\"'](.-)[\"']%s*,.*,%s*([%a_][%w_.]*)%s*%)$"
+    if class == name then return base ~= "nil" and base or nil, caller.what == "main" and not base:find "%." end
+  end
+end
+
+-- By the name that was written for it: a class whose base was nil.
+local awaited = setmetatable({}, { __mode = "v" })
+
+-- Elsewhere than at the top level, a nil base may be an option that was left out. It is known to be a class that was
+-- not declared yet once a class of its name is.
+local function check_absent_base(T, name)
+  local written, is_certain = written_base(name)
+  if is_certain and written then
+    refuse("the base of %s is nil: declare %s before its subclasses, as bases cannot form a cycle", name, written)
+  end
+  if written then awaited[written:match "[%w_]*$"] = T end
+end
+
+local function check_not_awaited(name, base)
+  while base and base ~= awaited[name] do base = declaration(base).base end
+  if base then
+    refuse("the base of %s was nil, as %s was not declared yet, and bases cannot form a cycle: take one of the two out",
+      tostring(base), name)
   end
 end
 
@@ -301,16 +306,14 @@ end
 function vm.class(name, fields, Base)
   local T = record("class", name)
   if Base == nil then
-    local written = written_base(name)
-    if written then
-      refuse("the base of %s is nil: declare %s before its subclasses, as bases cannot form a cycle", name, written)
-    end
+    check_absent_base(T, name)
     return fields ~= nil and vm.fields(T, fields) or T
   end
   local class, base = declaration(T), expect_type(Base, "the base of " .. name)
   if base.kind ~= "class" then
     refuse("the base of %s must be a class: to implement an interface, just write its methods", name)
   end
+  check_not_awaited(name, Base)
   class.base, class.depth = Base, (base.depth or 0) + 1
   if class.depth > MAX_BASES then refuse("%s has more than %d bases above it: use fewer", name, MAX_BASES) end
   base.is_extended, base.subclasses = true, base.subclasses or setmetatable({}, { __mode = "k" })
@@ -581,39 +584,49 @@ end)
 
 function front.array_cursor(array) return ArrayCursor(vm.typeof(array)) { array = array, at = -1 } end
 
+local function parameter_list(arity)
+  local params = {}
+  for i = 1, arity do params[i] = "argument" .. i end
+  return table.concat(params, ", ")
+end
+
+-- VM code that stands for a built-in where a function's value is needed, as in `numbers:select(tostring)`.
+front.forwarder = vm.generic(function(builtin, arity)
+  local list = parameter_list(arity)
+  local text = ("local builtin = ...\nreturn function(%s) return builtin(%s) end"):format(list, list)
+  return vm.inline(assert(loadstring(text, "@escapement/" .. front.intrinsics[builtin]))(builtin))
+end)
+
 -- VM code for vm.bind: a lambda that captures only `self` is a method group in every model. C# copies a struct into
 -- a box, for which the environment of any other name stands.
 front.binder = vm.generic(function(method, arity, is_struct)
-  local receiver, params = is_struct and "receiver" or "self", {}
-  for i = 1, arity do params[i] = "argument" .. i end
-  local list = table.concat(params, ", ")
+  local receiver, list = is_struct and "receiver" or "self", parameter_list(arity)
   local text = ("return function(%s)\n  local function %s(%s) return %s:%s(%s) end\n  return %s\nend")
     :format(receiver, "bound_" .. method, list, receiver, method, list, "bound_" .. method)
   local source = ("@escapement/bind/%s/%d/%s"):format(method, arity, receiver)
   local chunk = loadstring(text, source) or error(("'%s' cannot be written as a method's name"):format(method), 0)
-  literals.texts[source] = text
+  sources.given[source] = text
   return vm.inline(chunk())
 end)
 
-function front.index(container, key) return container[key] end
+-- A method called `name` or `kind` hides the type's own, and so it must in the subclasses that inherit it.
+function front.index(container, key)
+  local class = container
+  while declaration(class) and rawget(class, key) == nil do class = declaration(class).base end
+  return declaration(class) and rawget(class, key) or container[key]
+end
 
 function front.is_integer_cdata(value) return tostring(value):find "^%-?%d+U?LL$" ~= nil end
 
-local unfolders = {}
 function front.unfold(folded, source, first_line, last_line)
-  unfolders[source] = unfolders[source] or literals.read(text_of(source))
-  return unfolders[source](folded, first_line, last_line)
+  return sources.derived(source, literals.read)(folded, first_line, last_line)
 end
 
-local nil_lines = {}
-function front.ends_in_nil(source, line)
-  nil_lines[source] = nil_lines[source] or literals.lines_ending_in_nil(text_of(source))
-  return nil_lines[source][line]
-end
+function front.ends_in_nil(source, line) return sources.derived(source, literals.lines_ending_in_nil)[line] end
 
 -- Bytecode has no function names, so take what the definition's line calls it.
 function front.function_name(source, line)
-  local text = line_of(source, line)
+  local text = sources.lines(source, line, 1)
   return text:match "([%w_.\128-\255]+)%s*=[%s%w_.(]-function%s*%("
     or text:match "([%w_.\128-\255]+)%s*=[%s%w_.(]-%(%s*%b{},[%s%w_.()]-,%s*function%s*%(" -- after a signature
     or text:match "function%s+([%w_.:\128-\255]+)"

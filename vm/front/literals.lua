@@ -3,9 +3,6 @@
 -- as Lua 5.4 does, with wrapping integers. Only arithmetic is parsed; any other token just separates expressions.
 local literals = {}
 
---- The text of each chunk, by the chunk's name. Whoever loads a script that cannot be read again puts its text here.
-literals.texts = {}
-
 local PRIORITY = { ["+"] = 1, ["-"] = 1, ["*"] = 2, ["/"] = 2, ["%"] = 2, ["^"] = 4 }
 local UNARY_PRIORITY = 3
 local KEYWORDS = {}
@@ -129,18 +126,19 @@ local function is_misfolded(constant)
   return constant.exact ~= constant.folded or type(constant.exact) == "cdata" and math.abs(constant.folded) >= 2 ^ 53
 end
 
----Reads a chunk's text, and gives the function `unfold(folded, first_line, last_line)`. That returns the exact value of
----a number in the bytecode of the function on those lines. If that number also stands for another value there, the two
----cannot be told apart, and it returns nil and the line of the misfolded one.
----@param text string
-function literals.read(text)
+---Reads the texts of the chunks of one name, and gives the function `unfold(folded, first_line, last_line)`. That
+---returns the exact value of a number in the bytecode of the function on those lines. If that number also stands for
+---another value there, the two cannot be told apart, and it returns nil and the line of the misfolded one.
+---@param texts string[]
+function literals.read(texts)
   local by_folded, suspects = {}, {}
-  find_constants(tokens_of(text), function(constant)
+  local function note(constant)
     if not constant then return end
     by_folded[constant.folded] = by_folded[constant.folded] or {}
     table.insert(by_folded[constant.folded], constant)
     if is_misfolded(constant) then suspects[constant.folded] = by_folded[constant.folded] end
-  end)
+  end
+  for _, text in ipairs(texts) do find_constants(tokens_of(text), note) end
 
   return function(folded, first_line, last_line)
     local misfolded, is_ambiguous
@@ -160,9 +158,12 @@ function literals.read(text)
 end
 
 ---The set of lines that open a constructor whose last element is `nil`, of which the bytecode keeps no trace.
----@param text string
-function literals.lines_ending_in_nil(text)
-  local tokens, lines, open = tokens_of(text), {}, {}
+---@param texts string[]
+function literals.lines_ending_in_nil(texts)
+  local tokens, lines, open = {}, {}, {}
+  for _, text in ipairs(texts) do
+    for _, token in ipairs(tokens_of(text)) do tokens[#tokens + 1] = token end
+  end
   local function separates(index) return tokens[index].kind == "," or tokens[index].kind == ";" end
   for at, token in ipairs(tokens) do
     if token.kind == "{" then open[#open + 1] = tokens[math.max(1, at - 1)].line end

@@ -65,8 +65,15 @@ static esc_ins *compare(esc_translator *t, esc_op op, esc_op float_op, esc_arg a
     return esc_choose(t, is_tie, on_tie, esc_emit_op(&t->b, float_op, left, right));
 }
 
+/* Beside an integer, text of one character is a char, as in `c >= "0"`. */
+static void read_characters(esc_translator *t, esc_arg *a, esc_arg *b) {
+    if (esc_plain(t, *a)->type->kind == ESC_T_INTEGER) *b = esc_character_if_text(t, *b);
+    if (esc_plain(t, *b)->type->kind == ESC_T_INTEGER) *a = esc_character_if_text(t, *a);
+}
+
 esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
-    const esc_type *left = esc_plain(t, a)->type, *right = esc_plain(t, b)->type;
+    read_characters(t, &a, &b);
+    const esc_type *left = a->type, *right = b->type;
     if (left->kind == ESC_T_NIL && esc_type_is_reference(right)) return is_null(t, b);
     if (right->kind == ESC_T_NIL && esc_type_is_reference(left)) return is_null(t, a);
     esc_ins *same_text = esc_string_equal(t, a, b);
@@ -82,6 +89,7 @@ esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
 }
 
 esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal) {
+    read_characters(t, &a, &b);
     esc_number(t, a, "an ordering comparison");
     esc_number(t, b, "an ordering comparison");
     return or_equal ? compare(t, ESC_OP_LE, ESC_OP_FLE, a, b) : compare(t, ESC_OP_LT, ESC_OP_FLT, a, b);
@@ -108,6 +116,7 @@ esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b) {
     } operators[] = {{'+', ESC_OP_ADD, ESC_OP_FADD},  {'-', ESC_OP_SUB, ESC_OP_FSUB}, {'*', ESC_OP_MUL, ESC_OP_FMUL},
                      {'/', ESC_OP_FDIV, ESC_OP_FDIV}, {'%', ESC_OP_MOD, ESC_OP_FMOD}, {'^', ESC_OP_FPOW, ESC_OP_FPOW}};
     const char use[] = {'\'', symbol, '\'', '\0'};
+    if (symbol == '+' || symbol == '-') read_characters(t, &a, &b);
     esc_number(t, a, use);
     esc_number(t, b, use);
     if (symbol == '%' && a->type->kind == ESC_T_INTEGER && b->type->kind == ESC_T_INTEGER)

@@ -52,6 +52,7 @@ esc_type *esc_common_type(esc_translator *t, esc_type *a, esc_type *b) {
 esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *where) {
     esc_type *common = esc_common_type(t, a, b);
     if (common) return common;
+    esc_unify_closures(t, a, b);
     bool has_nil = a->kind == ESC_T_NIL || b->kind == ESC_T_NIL;
     esc_refuse(t, "%s is %s on one path and %s on another: %s", where, esc_describe(t, esc_operand_new(t, a)),
                esc_describe(t, esc_operand_new(t, b)),

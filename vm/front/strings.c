@@ -47,6 +47,16 @@ esc_arg esc_string_if_text(esc_translator *t, esc_arg value) {
     return literal;
 }
 
+esc_arg esc_character_if_text(esc_translator *t, esc_arg value) {
+    if (!esc_plain(t, value)->type->is_text) return value;
+    esc_declared_push(t->program, value->type);
+    size_t bytes;
+    const char *text = lua_tolstring(t->program->front->lua, -1, &bytes); /* the anchor keeps it */
+    lua_pop(t->program->front->lua, 1);
+    if (esc_text_length(text, bytes) != 1) return value;
+    return esc_operand_word(t, t->program->scalars[ESC_U16], esc_emit_int(&t->b, esc_text_first_character(text)));
+}
+
 static esc_arg call_helper(esc_translator *t, const char *name, esc_args args) {
     esc_declared_push_helper(t->program, name);
     return esc_arg_at(t, esc_call_value(t, esc_operand_from_lua(t, name), args), 0);
@@ -69,6 +79,9 @@ static bool may_be_string(const esc_type *type) {
 
 esc_ins *esc_string_equal(esc_translator *t, esc_arg a, esc_arg b) {
     if (!esc_is_text(a->type)) return esc_is_text(b->type) ? esc_string_equal(t, b, a) : NULL;
+    if (a->type->is_string && esc_type_is_number(b->type))
+        esc_warn(t, "%s never equals %s: take s:char_at(0) for a character, or tonumber(s) for a number",
+                 esc_describe(t, a), esc_describe(t, b));
     if (!may_be_string(b->type) || (a->type->is_text && b->type->is_text)) return NULL;
     return call_helper(t, "strings_are_equal", ESC_ARGS(t, esc_string_if_text(t, a), esc_string_if_text(t, b)))
         ->words[0];

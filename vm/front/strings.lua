@@ -81,7 +81,7 @@ local function write_decimal(buffer, at, n)
   return stop
 end
 
-local is_integer = vm.generic(function(T) return T.kind == "integer" end)
+local is_integer = vm.generic(function(T) return front.declaration(T).kind == "integer" end)
 
 strings.width = vm.inline(function(piece)
   if is_integer(vm.typeof(piece)) then return decimal_width(piece) end

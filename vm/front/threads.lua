@@ -16,24 +16,26 @@ local new_queue, wait, wake = primitive "new_queue", primitive "wait", primitive
 
 local threads = {}
 
--- Whether a value of the type needs a field, as opposed to nil or a constant.
-local is_stored = vm.generic(function(T) return T.kind ~= "constant" end)
-
-local Thread = vm.generic(function(Body, Result)
-  local has_result = is_stored(Result)
-  local T = vm.class("Thread", { body = Body, result = has_result and Result or nil, ended = vm.i64 })
+-- Threads with one type of result share a base, so that a variable can hold any of them.
+local Joinable = vm.generic(function(Result)
+  local T = vm.class(("Thread(%s)"):format(tostring(Result)), { result = Result, ended = vm.i64 })
 
   -- `ended` is the queue of those that join it, or 0 once it has.
   function T:join()
     while self.ended ~= 0 do wait(self.ended) end
-    if has_result then return self.result end
+    return self.result
   end
+  return T
+end)
+
+local Thread = vm.generic(function(Body, Result)
+  local T = vm.class("Thread", { body = Body }, Joinable(Result))
 
   function T:run()
     local body = self.body
     local result = body()
     share(result)
-    if has_result then self.result = result end
+    self.result = result
     while wake(self.ended) do end
     self.ended = 0
   end
@@ -58,7 +60,7 @@ end
 threads.channel = vm.generic(function(T)
   front.expect_type(T, "the element of vm.channel")
   local Items = vm.array(T)
-  local Channel = vm.class("Channel(" .. T.name .. ")", {
+  local Channel = vm.class(("Channel(%s)"):format(tostring(T)), {
     items = Items, sent = vm.i64, received = vm.i64, is_unbuffered = vm.bool,
     has_room = vm.i64, has_item = vm.i64, is_taken = vm.i64, -- queues
   })

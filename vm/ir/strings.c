@@ -12,6 +12,11 @@ int64_t esc_text_length(const char *text, size_t bytes) {
     return length;
 }
 
+uint8_t esc_text_first_character(const char *text) {
+    const uint8_t *at = (const uint8_t *)text;
+    return *at < FOLLOWER ? *at : (uint8_t)(*at << LOW_BITS | (at[1] & LOW_MASK));
+}
+
 /* The machine is little-endian and a character fits in a byte, so that is the first byte of its element. */
 static uint8_t *character_at(const esc_type *type, esc_object *array, uint32_t index) {
     return (uint8_t *)array + type->shape.bytes + (size_t)index * type->shape.element_bytes;
@@ -33,7 +38,7 @@ esc_object *esc_string_new_literal(esc_program *program, esc_type *string, const
     esc_object *array = new_immortal(program, type, length);
     const uint8_t *at = (const uint8_t *)text;
     for (uint32_t i = 0; array && i < length; i++, at += *at < FOLLOWER ? 1 : 2)
-        *character_at(type, array, i) = *at < FOLLOWER ? *at : (uint8_t)(*at << LOW_BITS | (at[1] & LOW_MASK));
+        *character_at(type, array, i) = esc_text_first_character((const char *)at);
     if (!array || !value) return array;
 
     esc_object *object = new_immortal(program, string, 0);

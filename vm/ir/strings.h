@@ -7,6 +7,7 @@
 
 /* The number of characters in the text, or -1 unless it is UTF-8 for characters of Latin-1. */
 int64_t esc_text_length(const char *text, size_t bytes);
+uint8_t esc_text_first_character(const char *text);
 /* An immortal string of the type `string`, for text that has a length. NULL when there is no room for it. */
 esc_object *esc_string_new_literal(esc_program *program, esc_type *string, const char *text, size_t bytes);
 const char *esc_string_text(const esc_program *program, esc_object *string, esc_arena *arena, size_t *bytes);

@@ -49,3 +49,6 @@ end)
 fails("dividing_a_float", function(n)
   return vm.div(n / 2, 2) -- error: vm.div ... integers
 end)
+fails("typed_function_made_in_vm_code", function(n)
+  return vm.typed({}, vm.i32, function() return n end) -- error: 'vm.typed' ... script's body
+end)

@@ -27,7 +27,7 @@ holds("compares_by_content", function(n)
   local text, missing = "n" .. n, Person().name
   assert(text == "n7" and "n7" == text and text == hidden "n7" and text ~= "n8" and text ~= "n" and text ~= "n77")
   assert(missing == nil and missing == Person().name and missing ~= text and text ~= missing and missing ~= "")
-  assert(vm.as(vm.any, text) == "n7" and vm.as(vm.any, Person()) ~= text and text ~= n)
+  assert(vm.as(vm.any, text) == "n7" and vm.as(vm.any, Person()) ~= text)
   assert(text:compare "n8" < 0 and text:compare "n" > 0 and text:compare "n7" == 0)
 end)
 
