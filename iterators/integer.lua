@@ -3,7 +3,7 @@ local vm = require "escapement.language"
 
 local LOWEST_CACHED, HIGHEST_CACHED = -128, 127
 
-local Integer = vm.class("Integer", { value = vm.i32 })
+local Integer = vm.autobox(vm.class("Integer", { value = vm.i32 }))
 local Integers = vm.array(Integer)
 
 local shared = vm.statics({ cache = Integers }, function(record)
@@ -12,9 +12,10 @@ local shared = vm.statics({ cache = Integers }, function(record)
 end)
 
 ---The shared object for -128 to 127, and a new one for any other value.
+---The assertion tells the optimiser what HotSpot knows: that the result is never nil.
 ---@param value integer
 function Integer.of(value)
-  if value >= LOWEST_CACHED and value <= HIGHEST_CACHED then return shared.cache[value - LOWEST_CACHED] end
+  if value >= LOWEST_CACHED and value <= HIGHEST_CACHED then return assert(shared.cache[value - LOWEST_CACHED]) end
   return Integer { value = value }
 end
 vm.sized(32, Integer.of)

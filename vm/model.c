@@ -6,20 +6,23 @@
 #include <string.h>
 
 /* clang-format off */
-#define HOTSPOT \
-    .language = "Java", .leaves_out_cold_paths = true, \
-    .tiers = {.calls = 5000, .least_calls = 600, .with_turns = 15000, .loop_turns = 100000}, \
+/* JDK 25 keeps the slow path of G1's write barrier out of line, where it does not count. */
+#define HOTSPOT(barrier_bytes) \
+    .language = "Java", .has_warm_library = true, .leaves_out_cold_paths = true, \
+    .tiers = {.calls = 5000, .least_calls = 600, .with_turns = 15000, .loop_turns = 100000, \
+              .unprofiled_calls = 200}, \
     .inlining = {.trivial_bytes = 6, .cool_bytes = 35, .hot_bytes = 325, .hot_frequency = 0.25, \
                  .rare_frequency = 0.0085, .total_bytes = 8000, .depth = 16, .recursion = 1, \
                  .compiled_cool_bytes = 625, .compiled_hot_bytes = 2500, .favours_factories = true, \
-                 .ignores_slow_paths = true, .inlines_finally = true}, \
+                 .machine = {4, 16, 120, barrier_bytes}, .ignores_slow_paths = true, .inlines_finally = true}, \
     .guessing = {.exhaustive_classes = 2, .likely_classes = 1, .interface_share = 0.9, .function_share = 0.9, \
                  .from_hierarchy = true}
 
 #define HOTSPOT_SCALARS .enabled = true, .array_length = 64, .fields = 512, .unrolled_turns = 65, \
-                        .unrolled_weight = 240, .one_object_a_field = true, .drops_unused = true
+                        .unrolled_weight = 240, .checked_turns = 3, .one_object_a_field = true, \
+                        .drops_unused = true, .knows_autoboxes = true
 
-#define JDK_25 HOTSPOT, .release = 25, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY}, \
+#define JDK_25 HOTSPOT(90), .release = 25, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY}, \
                .stack = {.held_by_objects = true, .held_by_structs = true}
 
 #define DOTNET \
@@ -48,12 +51,13 @@ static const esc_model models[] = {
      .budget = {.freeing_size = 3000, .plain_size = 400, .recursive_size = 200, .discarded_size = 6000},
      .guessing = {.exhaustive_classes = 4, .likely_classes = 2, .interface_share = 0.3, .function_share = 0.3,
                   .from_hierarchy = true, .from_targets = true, .split_size = 600},
-     .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .merges = ESC_MERGE_ANY,
+     .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .cycles = true,
+                 .merges = ESC_MERGE_ANY,
                  .array_length = 64, .fields = 512, .unrolled_turns = 17, .unrolled_weight = 6000},
      .stack = {.objects = true, .arrays = true, .delegates = true, .variable_arrays = true, .in_loops = true,
                .held_by_objects = true, .held_by_structs = true, .summaries = true,
                .object_bytes = 4096, .uncounted_bytes = 16, .frame_bytes = 48 * 1024}},
-    {"jdk21", &esc_layout_jdk, HOTSPOT, .release = 21, .scalars = {HOTSPOT_SCALARS},
+    {"jdk21", &esc_layout_jdk, HOTSPOT(170), .release = 21, .compiles_handlers = true, .scalars = {HOTSPOT_SCALARS},
      .stack = {.held_by_objects = true, .held_by_structs = true}},
     {"jdk25", &esc_layout_jdk, JDK_25},
     {"jdk25-compact", &esc_layout_jdk_compact, JDK_25},

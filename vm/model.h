@@ -9,9 +9,15 @@ typedef struct {
     uint64_t calls;                   /* optimise after this many calls, */
     uint64_t least_calls, with_turns; /* or this many, once calls and loop turns together reach the second */
     uint64_t delay_ticks;             /* calls count only this long after the function's first */
+    uint64_t unprofiled_calls;        /* what a function did in its first calls is not in its profile */
     uint64_t loop_turns;              /* replace a running loop after this many turns */
     bool turns_per_call;              /* which start again at each call */
 } esc_tier_rules;
+
+/* Bytes of machine code for each. A check counts as a call, for the stub by which it fails. */
+typedef struct {
+    uint32_t instruction, call, allocation, reference_store;
+} esc_machine_sizes;
 
 typedef struct {
     /* Sizes are in bytes of JVM or IL bytecode, estimated from the length of LuaJIT's. */
@@ -22,6 +28,7 @@ typedef struct {
     uint32_t total_bytes;           /* of all the callees of one compilation */
     uint32_t depth, recursion;
     uint32_t compiled_cool_bytes, compiled_hot_bytes; /* a callee already compiled to more machine code is refused */
+    esc_machine_sizes machine;
     bool favours_factories;                           /* a function that returns an iterator is always at a hot site */
     bool follows_fresh;        /* a call that is given, or returns, a fresh object is always at a hot site */
     bool skips_straight_code;  /* a function with no branch or virtual call is not profiled, so no site in it is hot */
@@ -57,9 +64,12 @@ typedef struct {
     bool only_stack_objects; /* it only speeds up what would be on the stack anyway */
     bool feeds_inlining;     /* classes found by it are used to inline further */
     bool partial;            /* an object is allocated on the branches where it escapes, and not before */
+    bool cycles;             /* objects that point at each other go too */
+    bool knows_autoboxes;    /* a vm.autobox class never changes, so its reads can move above any merge */
     esc_merge_rule merges;
     uint32_t array_length, fields;
     uint32_t unrolled_turns, unrolled_weight; /* a loop within both is unrolled, if that can free an object */
+    uint32_t checked_turns; /* a longer one only if nothing in it can fail; 0 is no limit */
     bool one_object_a_field; /* objects that take turns in one field stay, if paths with different ones meet */
     bool drops_unused;  /* an object, not a closure, that is only filled in and read back goes, whatever else holds */
     bool drops_unboxed; /* the same for a box alone: in its own function, with one interface call at most */
@@ -93,6 +103,8 @@ typedef struct {
     bool is_switched_off;       /* an option has turned off some way of removing allocations */
     bool leaves_out_cold_paths; /* and deoptimises when one is taken */
     bool keeps_harmless_paths;  /* unless it has nothing to do with objects */
+    bool has_warm_library;      /* every path of a vm.warm function counts as taken */
+    bool compiles_handlers;     /* of a vm.using, although they have never run */
     esc_string_layout strings;
     esc_tier_rules tiers;
     esc_inline_rules inlining;

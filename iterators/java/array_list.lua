@@ -18,6 +18,9 @@ local ArrayList = vm.generic(function(T)
     self.items = support.copy(self.items, 0, self.size, math.max(least, List.next_capacity(self.items)))
   end)
 
+  -- It is small, so it is inlined where it seldom runs, and there it makes the call of `grow` a hot one.
+  local grow_by_one = sized(11, function(self) grow(self, self.size + 1) end)
+
   List.new = vm.inline(function(source)
     if support.overload(vm.typeof(source)) ~= "object" then return with_capacity(source) end
     -- The JDK trusts only an ArrayList not to keep the array that it hands over.
@@ -38,11 +41,12 @@ local ArrayList = vm.generic(function(T)
   end)
   define("append", 23, { T }, bool, function(self, item)
     local size = self.size
-    if size == #self.items then grow(self, size + 1) end
+    if size == #self.items then grow_by_one(self) end
     self.items[size] = item
     self.size, self.version = size + 1, self.version + 1
     return true
   end)
+  vm.warm(List.append) -- the JVM's own start has made lists grow
   define("insert", 65, { i32, T }, nil, function(self, index, item)
     support.check_index(index, self.size + 1)
     self:append(item)
@@ -52,18 +56,27 @@ local ArrayList = vm.generic(function(T)
   define("ensure_capacity", 42, { i32 }, nil, function(self, least)
     if least > #self.items then grow(self, least) end
   end)
-  define("add_all", 76, { interfaces.Collection(T) }, bool, function(self, source)
+  define("insert_all", 111, { i32, interfaces.Collection(T) }, bool, function(self, index, source)
     local added, size = source:to_array(), self.size
     if size + #added > #self.items then grow(self, size + #added) end
-    for index = 0, #added - 1 do self.items[size + index] = added[index] end
+    for from = size - 1, index, -1 do self.items[from + #added] = self.items[from] end
+    for offset = 0, #added - 1 do self.items[index + offset] = added[offset] end
     self.size, self.version = size + #added, self.version + 1
     return #added > 0
   end)
-  define("remove_if", 204, { func({ T }, bool) }, bool, function(self, is_doomed)
-    local _, left = collection.sieve(self.items, 0, self.size, is_doomed, false)
-    if left == self.size then return false end
-    self.size, self.version = left, self.version + 1
-    return true
+  define("add_all", 6, { interfaces.Collection(T) }, bool, function(self, source)
+    return self:insert_all(self.size, source)
+  end)
+  define("remove_range_if", 204, { i32, i32, func({ T }, bool) }, i32, function(self, from, to, is_doomed)
+    local _, left = collection.sieve(self.items, from, to - from, is_doomed, false)
+    local removed = to - from - left
+    if removed == 0 then return 0 end
+    for index = to, self.size - 1 do self.items[index - removed], self.items[index] = self.items[index], nil end
+    self.size, self.version = self.size - removed, self.version + 1
+    return removed
+  end)
+  define("remove_if", 11, { func({ T }, bool) }, bool, function(self, is_doomed)
+    return self:remove_range_if(0, self.size, is_doomed) > 0
   end)
   define("for_each", 74, { func({ T }) }, nil, function(self, action)
     local items, version = self.items, self.version

@@ -14,19 +14,19 @@ Boolean.of = sized(14, typed({ bool }, Boolean, function(value) return value and
 function Boolean:hash() return self.value and 1231 or 1237 end
 function Boolean:compare(other) return (self.value and 1 or 0) - (other.value and 1 or 0) end
 
-local Long = vm.class("Long", { value = i64 })
+local Long = vm.autobox(vm.class("Long", { value = i64 }))
 local Longs = vm.array(Long)
 local longs = vm.statics({ cache = Longs }, function(record)
   record.cache = Longs(HIGHEST_CACHED - LOWEST_CACHED + 1)
   for value = LOWEST_CACHED, HIGHEST_CACHED do record.cache[value - LOWEST_CACHED] = Long { value = value } end
 end)
 Long.of = sized(40, typed({ i64 }, Long, function(value)
-  if value >= LOWEST_CACHED and value <= HIGHEST_CACHED then return longs.cache[value - LOWEST_CACHED] end
+  if value >= LOWEST_CACHED and value <= HIGHEST_CACHED then return assert(longs.cache[value - LOWEST_CACHED]) end
   return Long { value = value }
 end))
 function Long:hash() return vm.as(i32, bit.bxor(self.value + 0LL, bit.rshift(self.value + 0LL, 32))) end
 
-local Double = vm.class("Double", { value = f64 })
+local Double = vm.autobox(vm.class("Double", { value = f64 }))
 Double.of = sized(9, typed({ f64 }, Double, function(value) return Double { value = value } end))
 function Double:hash() return vm.as(i32, vm.hash(self.value)) end
 

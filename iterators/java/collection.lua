@@ -31,6 +31,23 @@ collection.array_for = vm.inline(function(given, size)
   return given
 end)
 
+---Removes the first element that equals `wanted`, if there is one.
+collection.remove_by = vm.inline(function(cursor, T, wanted)
+  while cursor:has_next() do
+    if objects.equal(T, wanted, cursor:next()) then
+      cursor:remove()
+      return true
+    end
+  end
+  return false
+end)
+
+collection.to_array_by_cursor = vm.sized(70, function(self, given)
+  local items, index = collection.array_for(given, self:size()), 0
+  for item in vm.each(self) do items[index], index = item, index + 1 end
+  return items
+end)
+
 ---Everything, from `size()` and a cursor. `open(self)` makes one, which has `remove()` unless changes are refused.
 function collection.complete(Class, T, open, flags)
   local define = support.definer(Class, true)
@@ -50,26 +67,13 @@ function collection.complete(Class, T, open, flags)
     end
     return false
   end)
-  define("to_array", 70, { vm.array(T) }, vm.array(T), function(self, given)
-    local items, index = collection.array_for(given, self:size()), 0
-    for item in vm.each(self) do items[index], index = item, index + 1 end
-    return items
-  end)
+  define("to_array", 70, { vm.array(T) }, vm.array(T), collection.to_array_by_cursor)
   define("add_all", 42, { interfaces.Collection(T) }, bool, function(self, source)
     local size = self:size()
     for item in vm.each(source) do self:add(item) end
     return self:size() ~= size
   end)
-  define("remove", 67, { T }, bool, function(self, wanted)
-    local cursor = open(self)
-    while cursor:has_next() do
-      if objects.equal(T, wanted, cursor:next()) then
-        cursor:remove()
-        return true
-      end
-    end
-    return false
-  end)
+  define("remove", 67, { T }, bool, function(self, wanted) return collection.remove_by(open(self), T, wanted) end)
   define("remove_if", 51, { func({ T }, bool) }, bool, function(self, is_doomed)
     local cursor, size = open(self), self:size()
     while cursor:has_next() do

@@ -21,8 +21,8 @@ local CopyOnWriteArrayList = vm.generic(function(T)
   -- An array of the source's elements that nobody will change.
   local snapshot_of = vm.inline(function(source)
     if vm.is(List, source) then return vm.as(List, vm.as(vm.any, source)).items end
+    if vm.release() >= 25 and source:is_empty() then return empty.instance end
     local items = source:to_array()
-    if vm.release() >= 25 and #items == 0 then return empty.instance end
     return vm.is(parts.array_list.ArrayList(T), source) and items or items:clone()
   end)
 

@@ -93,10 +93,16 @@ local ListN = vm.generic(function(T)
   define("get", 7, { i32 }, T, function(self, index) return self.items[index] end)
   return complete_immutable(Class, T)
 end)
-fixed.ListN = ListN
 
 local no_elements = vm.generic(function(T)
   return support.singleton(ListN(T), function() return ListN(T) { items = vm.array(T)(0) } end)
+end)
+
+---The list that a stream's `to_list` gives, which keeps `items` and may hold nil.
+fixed.adopt = sized(42, function(items)
+  local T = vm.typeof(items).element
+  if #items == 0 then return vm.as(List(T), no_elements(T).instance) end
+  return vm.as(List(T), ListN(T) { items = items, allows_nil = true })
 end)
 
 local present = vm.inline(function(item)
@@ -177,6 +183,7 @@ local SingletonList = vm.generic(function(T)
   define("spliterator", 8, {}, spliterators.Spliterator(T), function(self)
     return SingletonSpliterator(T) { item = self.item, left = 1 }
   end)
+  define("to_array", 70, { vm.array(T) }, vm.array(T), collection.to_array_by_cursor)
   Class.sort = function() end
   return complete(Class, T, function(self) return Cursor { item = self.item } end)
 end)

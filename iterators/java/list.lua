@@ -38,6 +38,16 @@ list.check_range = vm.inline(function(from, to, size)
   if from < 0 or from > to or to > size then error("there is no sub-list from %d to %d", from, to) end
 end)
 
+local sort_a_copy = vm.inline(function(self, open, order)
+  local items = self:to_array()
+  parts.sorting.sort(items, 0, #items, order)
+  local cursor = open(self)
+  for item in vm.each(items) do
+    cursor:next()
+    cursor:set(item)
+  end
+end)
+
 ---Completes a list, as collection.complete does. Its sub-lists are of the class `sub_lists(Class)`.
 function list.complete(Class, T, open, sub_lists)
   local define = support.definer(Class, true)
@@ -49,13 +59,7 @@ function list.complete(Class, T, open, sub_lists)
     return index >= 0
   end)
   define("sort", 66, { parts.comparator.Comparator(T) }, nil, function(self, order)
-    local items = self:to_array()
-    parts.sorting.sort(items, 0, #items, order)
-    local cursor = open(self)
-    for item in vm.each(items) do
-      cursor:next()
-      cursor:set(item)
-    end
+    sort_a_copy(self, open, order)
   end)
   define("sub_list", 20, { i32, i32 }, interfaces.List(T), function(self, from, to)
     list.check_range(from, to, self:size())
@@ -67,7 +71,6 @@ end
 local has_version = vm.generic(function(Root) return Root.fields.version ~= nil end)
 local version_of = vm.inline(function(root) return has_version(vm.typeof(root)) and root.version or 0 end)
 
--- The cursor of a sub-list that can change. It stands for ArrayList's, and for the two that other lists nest.
 local function sub_list_cursor(SubList, T)
   local Cursor = list.cursor("SubList.Itr", T, { source = SubList, last = i32, version = i32, start = i32 },
     function(self) return self.source.length end,
@@ -82,6 +85,35 @@ local function sub_list_cursor(SubList, T)
   end
   function Cursor:set(item) self.source:set(self.last, item) end
   return Cursor
+end
+
+-- An ArrayList's sub-list works on the root's array, where any other goes through cursors.
+local function define_ranges(SubList, T, resize, open)
+  local define = support.definer(SubList)
+  define("add_all", 44, { interfaces.Collection(T) }, bool, function(self, source)
+    local count = source:size()
+    if count > 0 and self.root:insert_all(self.offset + self.length, source) then resize(self, count) end
+    return count > 0
+  end)
+  define("remove_if", 53, { vm.func({ T }, bool) }, bool, function(self, is_doomed)
+    local removed = self.root:remove_range_if(self.offset, self.offset + self.length, is_doomed)
+    resize(self, -removed)
+    return removed > 0
+  end)
+  define("sort", 31, { parts.comparator.Comparator(T) }, nil, function(self, order)
+    if vm.release() < 25 then return sort_a_copy(self, open, order) end
+    parts.sorting.sort(self.root.items, self.offset, self.offset + self.length, order)
+  end)
+end
+
+local function define_nested_iterator(SubList, Cursor, T)
+  local Outer = vm.class(type_name("AbstractList.SubList.Itr", T), { cursor = Cursor, source = any, start = i32 })
+  function Outer:has_next() return self.cursor:has_next() end
+  function Outer:next() return self.cursor:next() end
+  function Outer:remove() self.cursor:remove() end
+  support.definer(SubList)("iterator", 19, {}, interfaces.Iterator(T), function(self)
+    return Outer { cursor = Cursor { source = self, last = -1 } }
+  end)
 end
 
 ---A view of `length` elements of a `Root`, from `offset` on.
@@ -126,6 +158,9 @@ list.SubList = vm.generic(function(Root)
     resize(self, -1)
     return item
   end)
+  define("remove_item", 67, { T }, bool, function(self, item)
+    return collection.remove_by(Cursor { source = self, last = -1 }, T, item)
+  end)
   define("clear", 10, {}, nil, function(self)
     for index = self.length - 1, 0, -1 do self:remove_at(index) end
   end)
@@ -141,7 +176,9 @@ list.SubList = vm.generic(function(Root)
   end)
 
   collection.indexed(SubList, T, function(self, index) return self:get(index) end)
-  return list.complete(SubList, T, function(self) return Cursor { source = self, last = -1 } end)
+  local function open(self) return Cursor { source = self, last = -1 } end
+  if Root.insert_all then define_ranges(SubList, T, resize, open) else define_nested_iterator(SubList, Cursor, T) end
+  return list.complete(SubList, T, open)
 end)
 
 return list

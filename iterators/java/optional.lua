@@ -4,7 +4,7 @@ local vm = require "escapement.language"
 local support = require "escapement.java.support"
 local type_name = require "escapement.iterators.type_name"
 
-local bool, func, sized, typed = vm.bool, vm.func, vm.sized, vm.typed
+local any, bool, func, sized, typed = vm.any, vm.bool, vm.func, vm.sized, vm.typed
 
 local optional = {}
 
@@ -36,6 +36,12 @@ local function complete(Class, T, has_value)
   return Class
 end
 
+-- Java erases T, so a nil that any Optional has met is in the profile of all. This test is shared in the same way.
+local of_nullable = sized(19, typed({ any, func({}, any), func({ any }, any) }, any, function(value, empty, wrap)
+  if value == nil then return empty() end
+  return wrap(value)
+end))
+
 local Optional
 
 -- `map` from T to U. The function has its declared type here, so that all calls share a profile, as in the JDK.
@@ -53,9 +59,9 @@ Optional = vm.generic(function(T)
     if value == nil then error("nil reference: Optional.of needs a value, so use of_nullable") end
     return Class { value = value }
   end))
-  Class.of_nullable = sized(19, typed({ T }, Class, function(value)
-    if value == nil then return Class.empty() end
-    return Class { value = value }
+  local wrap = vm.inline(function(value) return Class { value = vm.as(T, value) } end)
+  Class.of_nullable = vm.inline(typed({ T }, Class, function(value)
+    return vm.as(Class, of_nullable(value, Class.empty, wrap))
   end))
   define("filter", 35, { func({ T }, bool) }, Class, function(self, keep)
     if self.value == nil or keep(self.value) then return self end

@@ -19,7 +19,7 @@ local function set_class(name, T, Map)
 
   Set.new = vm.inline(function(source)
     if support.overload(vm.typeof(source)) ~= "object" then return Set { map = Map.new(source) } end
-    local self = Set { map = layout.is_sorted and Map.new() or Map.with_room_for(math.max(source:size(), LEAST_COPIED)) }
+    local self = Set { map = Map.with_room_for(math.max(source:size(), LEAST_COPIED)) }
     self:add_all(source)
     return self
   end)

@@ -40,6 +40,11 @@ define("set_length", 76, { i32 }, nil, function(self, length)
   for index = self.count, length - 1 do self.chars[index] = 0 end
   self.count = length
 end)
-define("to_string", 20, {}, vm.string, function(self) return strings.from_chars(self.chars, 0, self.count) end)
+define("to_string", 20, {}, vm.string, function(self)
+  if vm.release() >= 25 and self.count == 0 then return "" end
+  local chars = strings.open(self.count)
+  for index = 0, self.count - 1 do chars[index] = self.chars[index] end
+  return strings.close(chars)
+end)
 
 return { StringBuilder = StringBuilder }

@@ -25,8 +25,9 @@ local function replace_child(self, old, new)
   if parent == nil then self.root = new elseif parent.left == old then parent.left = new else parent.right = new end
 end
 
--- Makes `node` its parent's parent, and keeps the order of the keys.
-local rotate_up = sized(96, function(self, node)
+-- Makes `node` its parent's parent, and keeps the order of the keys. The JDK rotates at several sites, each of which runs
+-- too seldom to be inlined.
+local rotate_up = vm.noinline(function(self, node)
   local parent = node.parent
   local moved = node.left
   replace_child(self, parent, node)
@@ -146,6 +147,8 @@ local TreeMap = vm.generic(function(K, V)
     map.fields(K, V, { root = Node, order = comparator.Comparator(K), navigable_keys = any, descending = any }))
   define_tree(Map, Node, K)
   define_navigation(Map, Node, K, V)
+
+  Map.with_room_for = inline(function(_) return Map() end)
 
   ---With nothing, a comparator, or a map to copy.
   Map.new = inline(function(source)

@@ -187,10 +187,12 @@
 ---@field explicit fun(T: escapement.Type, name: string, f: function) the typed function that calls through an interface reach
 ---@field extend fun(target: escapement.Type|string[], methods: table<string, function>) gives extension methods to a type, or to all that have the methods listed
 ---@field enumerator fun(I: escapement.Type): escapement.Type marks an interface as .NET's IEnumerator<T>
+---@field autobox fun(C: escapement.Type): escapement.Type marks a class as one of Java's boxes, such as Integer
 ---@field inline fun(f: function): function marks it to be inlined always
 ---@field noinline fun(f: function): function marks it to be inlined never
 ---@field slow_path fun(f: function): function like noinline, but the native and jdk models may inline it
 ---@field sized fun(bytes: integer, f: function): function states its original's size in JVM or IL bytes, for inlining
+---@field warm fun(f: function): function under the jdk models, none of its paths counts as never taken
 ---@field release fun(): integer VM code: the model's release, such as 25 or 10, as a constant; 1000 under native
 ---@field as fun(T: escapement.Type, x: any): any VM code: converts, and boxes a struct
 ---@field is fun(T: escapement.Type, x: any): boolean VM code

@@ -5,8 +5,10 @@ test('hierarchy', escapement, args: ['run', files('hierarchy.lua'), '--ops', '2'
 test('closures', escapement, args: ['run', files('closures.lua'), '--rounds', '1', '--no-native'], suite: 'models')
 # The tables run for longest, and under the sanitizers the other suites already reach every pass.
 if not sanitized
-  foreach table : ['jvm', 'dotnet', 'rules', 'generators']
+  foreach table : ['jvm', 'dotnet', 'rules', 'generators', 'everyday_jvm', 'jdk_rules']
     test(table, python, args: [files('test_fidelity.py'), 'Fidelity.test_' + table], suite: 'models', env: command_env,
       depends: escapement, timeout: 300)
   endforeach
+  test('java-library', python, args: files('java/test_java_library.py'), suite: 'models', env: command_env,
+    depends: escapement, timeout: 300)
 endif

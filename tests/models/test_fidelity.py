@@ -10,7 +10,10 @@ from command import ROOT, CommandTest
 HERE = ROOT / "tests/models"
 WORKLOADS = {"jvm": ["scripts/twins/jvm.lua", "scripts/trees.lua", "scripts/lru_churn.lua"],
              "dotnet": ["scripts/twins/dotnet.lua"], "rules": ["tests/models/rules.lua"],
-             "generators": ["tests/models/generators.lua"]}
+             "generators": ["tests/models/generators.lua"],
+             "everyday_jvm": ["scripts/twins/everyday_jvm.lua"], "jdk_rules": ["tests/models/jdk_rules.lua"]}
+# Their cases go through the shop's harness, so their results are checksums, and they settle soon after 5,000 calls.
+SHOP_TABLES = ("everyday_jvm", "jdk_rules")
 # The language has no spliterators or threads. Any other row that is not run fails the test.
 WITHOUT_TWINS = {"adapter_returned", "adapter_inlined", "cross_thread"}
 SWITCHED = {"jdk25_compact_headers": "jdk25-compact",
@@ -29,6 +32,8 @@ class Fidelity(CommandTest):
         cells = [cell for cell in read_table(table) if cell[column].replace(".", "").isdigit()]
         # The bytes are the same without LLVM, which only pays its way on the twins' long loops.
         counts = ("--ops", "1024", "--no-native") if table in ("rules", "generators") else ("--ops", "2")
+        if table in SHOP_TABLES:
+            counts = ("--warmup", "6144", "--ops", "1024", "--no-native")
         flags = (*counts, "--rounds", "1", "--model", *SWITCHED.get(column, column).split())
         rows = [row for script in WORKLOADS[table] for row in self.rows(ROOT / script, *flags)]
         found, compared = {}, set()
@@ -40,10 +45,12 @@ class Fidelity(CommandTest):
                 size = cell.get("size", "-")
                 if cell["case"] == row["case"] and size in ("-", str(row["params"].get("size"))):
                     compared.add((cell["case"], size))
+                    if table in SHOP_TABLES:
+                        self.assertEqual(row["result"], int(cell["checksum"]), row["case"])
                     if abs(row["bytes_per_op"] - float(cell[column])) > 0.25:
                         found[row["case"] + ("" if size == "-" else f" size={size}")] = round(row["bytes_per_op"], 1)
         self.assertEqual(compared, {(cell["case"], cell.get("size", "-")) for cell in cells
-                                    if cell["case"] not in WITHOUT_TWINS})
+                                    if table != "jvm" or cell["case"] not in WITHOUT_TWINS})
         return found
 
     def check(self, table):
@@ -61,6 +68,12 @@ class Fidelity(CommandTest):
 
     def test_generators(self):
         self.check("generators")
+
+    def test_everyday_jvm(self):
+        self.check("everyday_jvm")
+
+    def test_jdk_rules(self):
+        self.check("jdk_rules")
 
     def test_rules(self):
         self.check("rules")

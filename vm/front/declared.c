@@ -225,6 +225,8 @@ void esc_declared_complete(esc_program *program, esc_type *type) {
     if (type->base) esc_class_inherit(program, type);
     lua_getfield(lua, -1, "is_enumerator");
     type->is_enumerator = pop_flag(program);
+    lua_getfield(lua, -1, "is_autobox");
+    type->is_autobox = pop_flag(program);
     if (type->kind == ESC_T_ARRAY && type->is_string)
         esc_type_wrap(program, type, "character",
                       program->scalars[program->model.strings.character_bytes == 1 ? ESC_U8 : ESC_U16]);
@@ -287,6 +289,8 @@ static esc_type *new_script_function(esc_program *program, const char *source, c
     const char *mark = pop_text(program);
     if (mark)
         type->lambda->mark = *mark == 'i' ? ESC_INLINE_ALWAYS : *mark == 'n' ? ESC_INLINE_NEVER : ESC_INLINE_SLOW_PATH;
+    push_listed(program, "warm");
+    type->lambda->is_warm = pop_flag(program);
     push_listed(program, "sizes");
     type->lambda->stated_bytes = (uint32_t)lua_tointeger(program->front->lua, -1);
     lua_pop(program->front->lua, 1);

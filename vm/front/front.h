@@ -26,6 +26,7 @@ typedef struct esc_lambda {
     esc_capture *captures; /* by upvalue */
     esc_inline_mark mark;
     const esc_selector *signature; /* from vm.typed, or NULL */
+    bool is_warm;
     uint32_t stated_bytes;         /* by vm.sized, or 0 */
     esc_functions instances;
     esc_types nested; /* the closure types made within a script's function */

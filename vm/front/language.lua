@@ -11,6 +11,7 @@ local front = {
   intrinsics = {},
   generics = setmetatable({}, { __mode = "k" }),
   marks = setmetatable({}, { __mode = "k" }),
+  warm = setmetatable({}, { __mode = "k" }),
   sizes = setmetatable({}, { __mode = "k" }),
   signatures = setmetatable({}, { __mode = "k" }),
   builtins = { types = {} },
@@ -363,7 +364,7 @@ end
 local function copy_of(f)
   local copy = setfenv(assert(loadstring(string.dump(f))), getfenv(f))
   for i = 1, debug.getinfo(f, "u").nups do debug.upvaluejoin(copy, i, f, i) end
-  front.marks[copy], front.sizes[copy] = front.marks[f], front.sizes[f]
+  front.marks[copy], front.sizes[copy], front.warm[copy] = front.marks[f], front.sizes[f], front.warm[f]
   return copy
 end
 
@@ -449,6 +450,17 @@ function vm.enumerator(I)
   warn_if_read(owner, "vm.enumerator")
   owner.is_enumerator = true
   return I
+end
+
+---Marks a class as one of Java's boxes, such as Integer, which HotSpot knows by name.
+---@param C escapement.Type
+---@return escapement.Type C
+function vm.autobox(C)
+  local owner = expect_type(C, "the argument of vm.autobox")
+  if owner.kind ~= "class" then refuse("vm.autobox marks a class, and %s is not one", owner.name) end
+  warn_if_read(owner, "vm.autobox")
+  owner.is_autobox = true
+  return C
 end
 
 local array_types, array_extensions = setmetatable({}, { __mode = "k" }), {}
@@ -543,6 +555,14 @@ vm.noinline = directive "noinline"
 ---Like noinline, except that the native and jdk models may inline it.
 ---@type fun(f: function): function
 vm.slow_path = directive "slow_path"
+
+---Marks `f` as code that the rest of a Java program runs too, so that none of its paths counts as never taken.
+---@param f function
+---@return function f
+function vm.warm(f)
+  front.warm[expect(f, "function", "the argument of vm.warm")] = true
+  return f
+end
 
 ---Gives `f` the size of the method that it stands for, in bytes of JVM or IL code, in place of our estimate.
 ---@param bytes integer

@@ -100,6 +100,8 @@ static void call_disposer(esc_translator *t, const void *resource) {
 
 void esc_dispose_resource(esc_translator *t, esc_arg resource) {
     if (resource->type->kind == ESC_T_NIL) return;
+    if (t->program->model.compiles_handlers && esc_type_is_reference(resource->type))
+        ESC_EMIT(&t->b, ESC_OP_HANDLER, NULL, resource->words[0]);
     if (esc_type_is_reference(resource->type) && resource->words[0]->op != ESC_OP_NEW)
         esc_when(t, esc_truth(t, resource), call_disposer, resource);
     else

@@ -18,6 +18,7 @@ static esc_function *new_function(esc_program *program, const esc_lambda *lambda
     function->in_library = esc_source_is_library(lambda->source);
     function->line = lambda->proto ? lambda->proto->line : 0;
     function->traits.bytecode_bytes = lambda->proto ? ESC_BYTES_PER_INSTRUCTION * (uint32_t)lambda->proto->length : 0;
+    function->traits.is_warm = lambda->is_warm;
     if (lambda->stated_bytes) function->traits.bytecode_bytes = lambda->stated_bytes;
     function->translation = ESC_NEW(&program->arena, esc_translation, 1);
     for (uint32_t i = 0; i < params.count; i++) function->param_words += esc_type_width(params.at[i]);

@@ -18,6 +18,7 @@ typedef struct {
     esc_inline_mark mark;
     bool has_finally;       /* it has a vm.using, or a loop that disposes of its cursor */
     bool has_fault_handler; /* C# gives one to a generator that yields where there is something to dispose of */
+    bool is_warm; /* by vm.warm */
     bool returns_cursor;
     bool may_collect;
 } esc_traits;
@@ -27,6 +28,7 @@ typedef struct {
     struct esc_runtime *runtime;
     esc_code *code; /* NULL while it is interpreted */
     uint64_t calls, counted_calls, counted_turns, first_tick;
+    uint64_t unprofiled_calls; /* the first of `calls`, which the profile has forgotten */
     uint32_t deoptimisations, discarded_size;
     bool is_hot, has_run;
 } esc_tier_state;

@@ -33,6 +33,8 @@
     X(VIRTUAL, LIMIT, "virtual_call", "it is passed to a virtual call, which the optimiser cannot see into", NULL) \
     X(OPAQUE, FACT, "opaque", "it is passed to vm.opaque", "leave out vm.opaque") \
     X(THREAD, FACT, "other_thread", "it is handed to another thread", "use it on this thread, and hand over its results") \
+    X(HANDLER, LIMIT, "closed_by_handler", "a call in its vm.using could throw, and the handler's close() is never inlined", \
+      "close it with a plain call, if nothing there can throw") \
     X(MERGED, LIMIT, "merged", "one variable holds either this object or something else", \
       "use it before the branches meet, or make one object after they do") \
     X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "after branches meet it is written to, compared, or read beyond a call", \

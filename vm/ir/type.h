@@ -93,6 +93,7 @@ struct esc_type {
 
     ESC_LIST(esc_selector) selectors;
     uint8_t *implemented_by; /* by shape id: of an extended class, or an interface that something is cast to */
+    bool is_autobox;         /* like Integer, which HotSpot knows by name */
     bool is_enumerator;      /* .NET's intrinsic IEnumerator */
     bool is_dynamic;         /* some value of this class has lost its static type */
 

@@ -12,7 +12,6 @@
 #include "vm/opt/passes.h"
 
 enum {
-    MACHINE_BYTES_PER_INSTRUCTION = 6, /* an estimate, so that no decision depends on LLVM */
     FRESH_MERGES = 3,                  /* how many merges a fresh object is looked for behind */
     FRESH_RECURSION = 12,              /* the limit on recursion along a chain of fresh objects */
     FRESH_SIZE_FACTOR = 3,             /* how much larger a callee may be if it can free one */
@@ -21,7 +20,7 @@ enum {
 
 /* Runs of the call for each entry to the function that contains it; 1 without a profile. */
 static double frequency_of(const esc_ins *call) {
-    uint64_t entries = call->pos->function->tier.calls;
+    uint64_t entries = call->pos->function->tier.calls - call->pos->function->tier.unprofiled_calls;
     return entries ? (double)call->call.profile->count / (double)entries : 1;
 }
 
@@ -149,7 +148,7 @@ static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, con
 
     uint32_t most_compiled = is_hot ? rules->compiled_hot_bytes : rules->compiled_cool_bytes;
     const esc_code *code = call->callee->tier.code ? call->callee->tier.code : body->tier.code;
-    if (most_compiled && code && esc_ir_size(code->ir) * MACHINE_BYTES_PER_INSTRUCTION > most_compiled)
+    if (most_compiled && code && esc_machine_size(code->ir) > most_compiled)
         return "it was already compiled to too much code";
     return NULL;
 }

@@ -30,6 +30,15 @@ void esc_simplify_unprofiled(esc_ir *ir);
 /* Removes what is unused, and jumps and parameters that do nothing. */
 bool esc_clean(esc_ir *ir);
 
+/* ---- bounds.c ---- */
+
+typedef struct {
+    int64_t low, high;
+} esc_bounds;
+
+/* What an integer's own arithmetic says of it, wherever it is used. */
+esc_bounds esc_bounds_of(const esc_ins *value);
+
 /* ---- regions.c ---- */
 
 /* Copies the blocks in `region`, which no edge from outside then reaches until the caller redirects one.
@@ -54,6 +63,8 @@ bool esc_prune_exits(esc_optimiser *o);
 bool esc_inline_calls(esc_optimiser *o);
 /* Why `call` is not to be inlined into a function that has grown to `size`, or NULL. */
 const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint32_t size);
+/* Bytes, by the model's estimate, of the real JIT's code for this optimised IR. */
+uint32_t esc_machine_size(const esc_ir *ir);
 /* Runs of the call for each entry to the function that is being compiled. */
 double esc_call_frequency(const esc_ins *call);
 /* Ends the call's block at the call, and returns the rest, whose parameters replace the call's results. */
@@ -71,6 +82,10 @@ bool esc_unroll_loops(esc_optimiser *o);
 bool esc_rotate_loops(esc_optimiser *o);
 bool esc_replace_structs(esc_optimiser *o);
 bool esc_replace_scalars(esc_optimiser *o);
+bool esc_forward_stores(esc_optimiser *o);
+bool esc_peel_walks(esc_optimiser *o);
+bool esc_drop_unread_stores(esc_optimiser *o);
+bool esc_drop_handlers(esc_optimiser *o);
 bool esc_sink_allocations(esc_optimiser *o);
 bool esc_place_on_stack(esc_optimiser *o);
 bool esc_reveal_references(esc_optimiser *o);

@@ -15,10 +15,14 @@ static bool simplify(esc_optimiser *o) { return esc_simplify(o->ir); }
     X(SPLIT,       "split",       esc_split_by_class) \
     X(STRUCTS,     "structs",     esc_replace_structs) \
     X(SCALARS,     "scalars",     esc_replace_scalars) \
+    X(FORWARD,     "forward",     esc_forward_stores) \
+    X(UNREAD,      "unread",      esc_drop_unread_stores) \
+    X(WALK,        "walk",        esc_peel_walks) \
     X(GUESS,       "guess",       esc_guess_classes) \
     X(THREAD,      "thread",      esc_thread_jumps) \
     X(STATES,      "states",      esc_thread_states) \
     X(UNROLL,      "unroll",      esc_unroll_loops) \
+    X(HANDLERS,    "handlers",    esc_drop_handlers) \
     X(SPLIT_READS, "split-reads", esc_split_reads) \
     X(SINK,        "sink",        esc_sink_allocations) \
     X(STACK,       "stack",       esc_place_on_stack) \
@@ -99,6 +103,7 @@ static void repeat(esc_optimiser *o, const step *steps, size_t count) {
 void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
     esc_optimiser o = {ir->program, ir, &ir->program->model, .leaves_out_cold_paths = leaves_out_cold_paths};
     const esc_scalar_rules *scalars = &o.model->scalars;
+    bool breaks_cycles = scalars->enabled && scalars->cycles;
     esc_weigh_branches(ir);
     run(&o, SIMPLIFY);
 
@@ -109,6 +114,9 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
                            {SPLIT},
                            {STRUCTS},
                            {SCALARS, .is_skipped = !scalars->feeds_inlining},
+                           {FORWARD, .is_skipped = !breaks_cycles},
+                           {UNREAD, .is_skipped = !breaks_cycles},
+                           {WALK, .is_skipped = !breaks_cycles},
                            {GUESS},
                            {THREAD, .is_skipped = !scalars->feeds_inlining},
                            {STATES, .is_skipped = !scalars->feeds_inlining},
@@ -116,6 +124,7 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
     repeat(&o, expose, ESC_COUNT(expose));
 
     /* Decide where each object lives: nowhere if possible, else in the frame. */
+    apply(&o, HANDLERS);
     const step remove[] = {{SCALARS}, {SPLIT_READS}, {SINK}};
     repeat(&o, remove, ESC_COUNT(remove));
     apply(&o, STACK);

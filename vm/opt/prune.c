@@ -18,9 +18,10 @@ void esc_weigh_branches(esc_ir *ir) {
     ESC_EACH_BLOCK (block, ir) {
         if (block->edge_count != 2 || !block->edges[0].count || !block->edges[1].count) continue;
         uint64_t total = *block->edges[0].count + *block->edges[1].count;
+        bool is_warm = ir->program->model.has_warm_library && block->last->pos->function->traits.is_warm;
         ESC_EACH_EDGE (edge, block) {
             edge->likelihood = total ? (float)*edge->count / (float)total : 0.5F;
-            edge->is_cold = total && !*edge->count;
+            edge->is_cold = total && !*edge->count && !is_warm;
         }
     }
 }

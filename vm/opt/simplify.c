@@ -192,6 +192,14 @@ static bool fits(const esc_ins *value, esc_op narrowing) {
     return from == to || (from == ESC_U8 && to != ESC_I8) || (from == ESC_I8 && to == ESC_I16);
 }
 
+/* An order that follows from how the operands were computed, as in `1000 + (n & 7) <= 127`. */
+static esc_ins *fold_order(simplifier *s, const esc_ins *ins) {
+    esc_bounds left = esc_bounds_of(ins->args[0]), right = esc_bounds_of(ins->args[1]);
+    bool is_strict = ins->op == ESC_OP_LT;
+    if (is_strict ? left.high < right.low : left.high <= right.low) return integer(s, ins, 1);
+    return (is_strict ? left.low >= right.high : left.low > right.high) ? integer(s, ins, 0) : NULL;
+}
+
 static esc_ins *fold_arithmetic(simplifier *s, esc_ins *ins) {
     esc_ins *left = ins->args[0], *right = ins->args[ins->arg_count - 1];
     if (left->op == ESC_OP_CONST && right->op == ESC_OP_CONST)
@@ -199,6 +207,8 @@ static esc_ins *fold_arithmetic(simplifier *s, esc_ins *ins) {
     switch (ins->op) {
     case ESC_OP_ADD: return is_int(left, 0) ? right : is_int(right, 0) ? left : NULL;
     case ESC_OP_OR: return is_int(left, 0) ? right : is_int(right, 0) ? left : NULL;
+    case ESC_OP_LT:
+    case ESC_OP_LE: return s->knows_program ? fold_order(s, ins) : NULL;
     case ESC_OP_MUL: return is_int(right, 1) ? left : NULL;
     case ESC_OP_NOT: return left->op == ESC_OP_NOT ? left->args[0] : NULL;
     case ESC_OP_TO_U8:

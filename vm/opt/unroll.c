@@ -70,6 +70,31 @@ static uint32_t extra_weight(const esc_ins *ins) {
     return esc_ins_is_call(ins) ? CALL_WEIGHT : ins->op == ESC_OP_NEW ? ALLOCATION_WEIGHT : 0;
 }
 
+static bool is_check(const esc_ins *ins) { return ins->op == ESC_OP_CHECK || ins->op == ESC_OP_CHECK_NULL; }
+
+/* Java makes an array literal before its elements, so their checks find it alive. Ours are evaluated first. */
+static bool has_checked_elements(const esc_ins *array) {
+    for (const esc_ins *ins = array->previous; ins; ins = ins->previous)
+        if (is_check(ins) && esc_pos_in_one_call(ins->pos, array->pos) && ins->pos->line >= array->pos->line)
+            return true;
+    return false;
+}
+
+/* HotSpot unrolls all but the shortest loops after its escape analysis. The object can then go only if no check needs
+ * it for deoptimising. Those of an index against a constant length fold away. */
+static bool can_fail(const esc_optimiser *o, const esc_loop *l) {
+    ESC_EACH_BIT (id, l->body) {
+        ESC_EACH_EDGE (edge, o->ir->blocks.at[id])
+            if (esc_block_is_dead_end(edge->to)) return true;
+        ESC_EACH_INS (ins, o->ir->blocks.at[id]) {
+            const esc_ins *first = ins->arg_count ? ins->args[0] : ins;
+            if (is_check(ins) && !(first->op == ESC_OP_BELOW && first->args[1]->op == ESC_OP_CONST)) return true;
+            if (ins->op == ESC_OP_LOAD && first->op == ESC_OP_NEW && has_checked_elements(first)) return true;
+        }
+    }
+    return false;
+}
+
 static bool ends_within(esc_optimiser *o, const esc_loop *l, uint32_t most_turns) {
     /* This turn's and the last one's, since a header's parameters are all set at once. */
     turn_values turns[2];
@@ -104,6 +129,8 @@ bool esc_unroll_loops(esc_optimiser *o) {
         if (!gains) continue;
 
         uint32_t turns = MIN(MAX_UNROLLED_SIZE / size, rules->unrolled_weight / (size + extra));
+        /* The test that ends a loop counts as one more turn. */
+        if (rules->checked_turns && can_fail(o, &l)) turns = MIN(turns, rules->checked_turns + 1);
         if (!ends_within(o, &l, MIN(turns, rules->unrolled_turns))) continue;
         esc_loop_peel(o, header, l.body);
         return true;

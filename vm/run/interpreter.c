@@ -222,6 +222,7 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
         case ESC_OP_OPAQUE:
         case ESC_OP_WIDEN: r[ins->id] = r[ins->a]; break;
         case ESC_OP_SHARE:
+        case ESC_OP_HANDLER:
         case ESC_OP_HOLD: break;
         case ESC_OP_JUMP:
         case ESC_OP_BRANCH: {

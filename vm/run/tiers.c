@@ -57,14 +57,66 @@ static bool earns_compilation(esc_runtime *runtime, esc_function *function) {
            reaches(runtime, function->tier.counted_calls + function->tier.counted_turns, rules->with_turns);
 }
 
+static void optimise(esc_function *function) {
+    function->tier.code = compile(function->ir, NULL);
+    function->tier.is_hot = false;
+    if (function->tier.code->entry) function->entry = function->tier.code->entry;
+}
+
+/* HotSpot compiles in the background, so a callee that runs whenever its caller does is ready first, and its size then
+ * decides whether it is inlined. A small one is not: it was inlined into the profiling code, and counts no calls. */
+static void find_due_callees(esc_runtime *runtime, const esc_function *caller, uint32_t visit, esc_functions *due) {
+    const esc_model *model = &runtime->program->model;
+    for (uint32_t id = 0; id < caller->ir->value_count; id++) {
+        esc_functions callees = esc_ins_callees(caller->ir->values[id]);
+        for (uint32_t i = 0; i < callees.count; i++) {
+            esc_function *callee = callees.at[i];
+            if (callee->visit == visit || callee->tier.code ||
+                !reaches(runtime, callee->tier.counted_calls, model->tiers.calls))
+                continue;
+            callee->visit = visit;
+            find_due_callees(runtime, callee, visit, due);
+            if (!callee->selector && callee->traits.bytecode_bytes > model->inlining.cool_bytes &&
+                callee->traits.mark == ESC_INLINE_AS_USUAL)
+                ESC_PUSH(&runtime->program->arena, *due, callee);
+        }
+    }
+}
+
+static void optimise_callees_first(esc_runtime *runtime, esc_function *caller) {
+    if (!runtime->program->model.inlining.compiled_hot_bytes) return;
+    esc_functions due = {0};
+    caller->visit = ++runtime->program->visit;
+    find_due_callees(runtime, caller, caller->visit, &due);
+    for (uint32_t i = 0; i < due.count; i++) optimise(due.at[i]);
+}
+
+/* HotSpot's interpreter keeps no profile, so what a function did while the program was starting counts for nothing. */
+static void start_profiling(esc_function *function) {
+    function->tier.unprofiled_calls = function->tier.calls;
+    ESC_EACH_BLOCK (block, function->ir) {
+        ESC_EACH_EDGE (edge, block)
+            if (edge->count) *edge->count = 0;
+        ESC_EACH_INS (ins, block)
+            if (esc_ins_is_call(ins) && ins->call.profile) *ins->call.profile = (esc_call_profile){0};
+    }
+}
+
+static bool is_due_for_profiling(const esc_runtime *runtime, const esc_tier_state *tier) {
+    const esc_tier_rules *rules = &runtime->program->model.tiers;
+    /* One that has looped for long has been profiled all along, and may have a replaced loop. */
+    return !tier->unprofiled_calls && reaches(runtime, tier->calls, rules->unprofiled_calls) &&
+           !reaches(runtime, tier->counted_turns, rules->with_turns);
+}
+
 static __attribute__((noinline)) void count_call(esc_runtime *runtime, esc_function *function) {
     function->tier.has_run = true;
     if (earns_compilation(runtime, function)) {
-        function->tier.code = compile(function->ir, NULL);
-        function->tier.is_hot = false;
-        if (function->tier.code->entry) function->entry = function->tier.code->entry;
+        optimise_callees_first(runtime, function);
+        optimise(function);
         return;
     }
+    if (is_due_for_profiling(runtime, &function->tier)) start_profiling(function);
     function->tier.calls++;
     runtime->tiers.last_profiled_operation = runtime->tiers.operations;
 

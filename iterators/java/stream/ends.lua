@@ -206,8 +206,7 @@ of_all.for_each_ordered = of_all.for_each
 of_all.to_array = sized(18, function(self) return parts["stream.buffers"].array_maker(vm.typeof(self).Element)(self) end)
 
 of_references.to_list = sized(13, function(self)
-  local T = vm.typeof(self).Element
-  return vm.as(parts.interfaces.List(T), parts.fixed_lists.ListN(T) { items = self:to_array(), allows_nil = true })
+  return parts.fixed_lists.adopt(self:to_array())
 end)
 
 return ends

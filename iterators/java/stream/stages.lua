@@ -99,7 +99,7 @@ local TakeWhile = vm.generic(function(T)
 end)
 
 local DropWhile = vm.generic(function(T)
-  local fields = { is_taking = bool, dropped = i64, counts_dropped = bool }
+  local fields = { is_taking = bool, dropped = i64, counts_dropped = bool, sink = any }
   return stage_with_function("dropWhile", T, T, Function(T, bool), fields, function(define)
     define("accept", 84, { T }, nil, function(self, item)
       self.is_taking = self.is_taking or not self.f(item)

@@ -229,6 +229,9 @@ static void visit_use(esc_graph *graph, const esc_ins *ins, const esc_ins *value
         break;
     case ESC_OP_OPAQUE: ESCAPE(graph, value, ESC_WHY_OPAQUE, ins, NULL, "passed to vm.opaque"); break;
     case ESC_OP_SHARE: ESCAPE(graph, value, ESC_WHY_THREAD, ins, NULL, "handed to another thread"); break;
+    case ESC_OP_HANDLER:
+        ESCAPE(graph, value, ESC_WHY_HANDLER, ins, NULL, "closed by the exception handler of this vm.using");
+        break;
     case ESC_OP_HOLD:
         ESCAPE(graph, value, ESC_WHY_HELD_BY_STRUCT, ins, NULL, "stored in a field of a local struct");
         break;

@@ -26,7 +26,29 @@ static bool may_overwrite(const esc_ins *ins, const esc_ins *load) {
 }
 
 const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load) {
+    if (load->args[0]->type->is_autobox && o->model->scalars.knows_autoboxes) return NULL;
     return find_between(o, load->args[0], load, may_overwrite);
+}
+
+static bool is_call(const esc_ins *ins, const esc_ins *use) {
+    (void)use;
+    return esc_ins_is_call(ins);
+}
+
+const esc_ins *esc_call_since(esc_optimiser *o, const esc_ins *value, const esc_ins *use) {
+    return find_between(o, value, use, is_call);
+}
+
+/* A real compiler needs no test for null or class on a box that it has just made. */
+static bool can_fail(const esc_ins *ins, const esc_ins *use) {
+    if (ins->op != ESC_OP_CHECK && ins->op != ESC_OP_CHECK_NULL) return is_call(ins, use);
+    const esc_ins *tested = ins->args[ins->arg_count - 1];
+    return !(tested->op == ESC_OP_CLASS_ID ? tested->args[0] : tested)->type->is_autobox;
+}
+
+bool esc_is_unboxed_at_once(esc_optimiser *o, const esc_ins *box, const esc_ins *use) {
+    return box->type->is_autobox && o->model->scalars.knows_autoboxes && !esc_block_is_exit(use->block) &&
+           !find_between(o, box, use, can_fail);
 }
 
 /* Whether a real compiler would have to describe the live objects there: a call, a check or a loop's turn. */

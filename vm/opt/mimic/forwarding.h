@@ -14,5 +14,10 @@
 const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load);
 /* Whether `use` is gone once loads have been given what was stored: it reads, or sets a field from the start. */
 bool esc_use_folds_away(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
+/* A call that can run after `value` is made and before `use`, or NULL. */
+const esc_ins *esc_call_since(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
+/* Whether `box` is a vm.autobox that reaches `use` past nothing that could deoptimise. HotSpot then needs only its
+ * value, whatever it was merged with. */
+bool esc_is_unboxed_at_once(esc_optimiser *o, const esc_ins *box, const esc_ins *use);
 
 #endif

@@ -25,11 +25,23 @@ static const esc_ins *pins_merge(esc_optimiser *o, const esc_web *web) {
     return web->identity_test;
 }
 
+/* Whether no merged member is needed as an object, so that the merges can be of the boxes' values. */
+static bool is_only_unboxed(esc_optimiser *o, const esc_web *web) {
+    if (!web->allocation->type->is_autobox || web->may_be_null || web->identity_test) return false;
+    for (uint32_t id = 0; id < o->ir->value_count; id++) {
+        const esc_ins *ins = o->ir->values[id];
+        ESC_EACH_USE (use, ins)
+            for (uint32_t i = 0; (*use)->op == ESC_OP_PARAM && i < web->members.count; i++)
+                if (web->members.at[i] == *use && !esc_is_unboxed_at_once(o, *use, ins)) return false;
+    }
+    return o->model->scalars.knows_autoboxes;
+}
+
 void esc_limit_merges(esc_optimiser *o, esc_web *web) {
     const esc_scalar_rules *rules = &o->model->scalars;
     if (!web->merge || web->is_refused) return;
     if (rules->one_object_a_field && where_held(web)) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, where_held(web));
-    if (rules->merges == ESC_MERGE_ANY) return;
+    if (rules->merges == ESC_MERGE_ANY || is_only_unboxed(o, web)) return;
 
     if (web->is_loop_carried) esc_web_refuse(web, ESC_WHY_LOOP_CARRIED, web->merge->pos);
     if (rules->merges == ESC_MERGE_NONE || web->allocation->type->kind == ESC_T_ARRAY)

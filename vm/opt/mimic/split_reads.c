@@ -12,19 +12,31 @@
 
 enum { MAX_READING_SIZE = 400 };
 
-/* Tests for null count as reads. What exits and other merges do with the value does not count. */
+/* Tests for null count as reads, as do those of a box's class. What exits do with the value does not count, but a model
+ * that reduces no other merges needs every use to be an unboxing. */
 static bool is_only_read(esc_optimiser *o, const esc_ins *param) {
     for (uint32_t id = param->id; id < o->ir->value_count; id++) {
         const esc_ins *ins = o->ir->values[id];
-        if (ins->op == ESC_OP_PARAM || esc_block_is_exit(ins->block)) continue;
         ESC_EACH_USE (use, ins) {
-            if (*use != param || ins->op == ESC_OP_CHECK_NULL) continue;
+            if (*use != param) continue;
+            if (o->model->scalars.merges != ESC_MERGE_READ_ONLY && !esc_is_unboxed_at_once(o, param, ins)) return false;
+            if (esc_block_is_exit(ins->block) || ins->op == ESC_OP_CHECK_NULL) continue;
+            if (ins->op == ESC_OP_CLASS_ID && param->type->is_autobox) continue;
             if (ins->op == ESC_OP_EQ ? !esc_ins_is_null(ins->args[1])
                                      : ins->op != ESC_OP_LOAD || esc_read_disturbance(o, ins))
                 return false;
         }
     }
     return true;
+}
+
+/* Whether the edge `fresh` has already met another, in the inlined function that both return from, when it meets the
+ * rest. Cleaning has made the two merges one, but HotSpot sees a merge of a merge, which it does not reduce. */
+static bool is_nested(const esc_block *merge, uint32_t fresh) {
+    uint32_t siblings = 0;
+    for (uint32_t p = 0; p < merge->preds.count; p++)
+        siblings += esc_pos_in_one_call(merge->preds.at[p]->from->last->pos, merge->preds.at[fresh]->from->last->pos);
+    return siblings > 1 && siblings < merge->preds.count;
 }
 
 /* The edges by which a fresh object reaches `param`, if others bring it one from elsewhere. */
@@ -35,6 +47,7 @@ static bool *fresh_among_others(esc_optimiser *o, const esc_ins *param) {
     for (uint32_t p = 0; p < merge->preds.count; p++) {
         const esc_ins *input = merge->preds.at[p]->args.at[esc_param_index(param)];
         is_fresh[p] = input->op == ESC_OP_NEW && input->site && input->type->kind != ESC_T_ARRAY;
+        if (is_fresh[p] && !param->type->is_autobox && is_nested(merge, p)) return NULL;
         has_fresh |= is_fresh[p];
         has_other |= input->op != ESC_OP_NEW && !esc_ins_is_null(input);
     }
@@ -42,11 +55,13 @@ static bool *fresh_among_others(esc_optimiser *o, const esc_ins *param) {
 }
 
 bool esc_split_reads(esc_optimiser *o) {
-    if (!o->model->scalars.enabled || o->model->scalars.merges != ESC_MERGE_READ_ONLY || o->copies >= ESC_MAX_COPIES)
-        return false;
+    const esc_scalar_rules *rules = &o->model->scalars;
+    bool reduces_merges = rules->merges == ESC_MERGE_READ_ONLY;
+    if (!rules->enabled || !(reduces_merges || rules->knows_autoboxes) || o->copies >= ESC_MAX_COPIES) return false;
     for (uint32_t id = 0; id < o->ir->value_count; id++) {
         const esc_ins *param = o->ir->values[id];
         if (param->op != ESC_OP_PARAM || !esc_ins_is_ref(param) || esc_block_is_exit(param->block)) continue;
+        if (!reduces_merges && !param->type->is_autobox) continue;
         const bool *is_fresh = fresh_among_others(o, param);
         if (is_fresh && is_only_read(o, param) &&
             esc_split_merge(o, param, is_fresh, MAX_READING_SIZE, esc_ir_liveness(o->ir, &o->scratch))) {

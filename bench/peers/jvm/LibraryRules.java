@@ -1,0 +1,226 @@
+import java.util.*;
+import java.util.stream.*;
+
+/** A few cases for each rule of C2 that the JDK's library meets. The twins are in tests/models/jdk_rules.lua. */
+public final class LibraryRules implements Harness.Suite {
+    abstract static class Shape extends Everyday.Shape {
+        final List<Everyday.Order> orders = Everyday.orders();
+        final Map<Integer, Everyday.Order> byId = Everyday.ordersById();
+        final Everyday.Repository repo = new Everyday.Repository();
+        final int[] table = new int[64];
+        final Everyday.Order[] slots = repo.slots;
+    }
+
+    static final Everyday.Line[] THREE = {new Everyday.Line(1, 1), new Everyday.Line(2, 1), new Everyday.Line(3, 1)};
+    static final int[] FOUR = {1, 2, 3, 4};
+    static long clock;
+
+    static long noiseNoInline(int i) { return i; }
+    static long total(int... values) { long sum = 0; for (int v : values) sum += v; return sum; }
+    static long prices(Everyday.Order... all) { long sum = 0; for (var o : all) sum += o.price; return sum; }
+
+    static final class Span implements AutoCloseable {
+        final long began = clock;
+        public void close() { clock += 1 + clock - began; }
+    }
+
+    public Harness.Case create(String name, int size) {
+        return switch (name) {
+            // ---- unrolling
+            case "largest_of_3" -> new Shape() { long op(int i) { return Everyday.largest(i, i & 7, 5); } };
+            case "largest_of_4" -> new Shape() { long op(int i) { return Everyday.largest(i, i & 7, 5, i & 3); } };
+            case "total_of_4" -> new Shape() { long op(int i) { return total(i, i & 7, 5, i & 3); } };
+            case "total_of_4_fields" -> new Shape() { long op(int i) { return total(slots[i & 7].qty, slots[1].qty, 5, i); } };
+            case "total_of_8" -> new Shape() { long op(int i) { return total(i, i & 7, 5, i & 3, i, 1, 2, 3); } };
+            case "literal_of_4" -> new Shape() { long op(int i) {
+                long sum = 0;
+                for (int v : new int[] {i, i & 7, 5, i & 3}) sum += v;
+                return sum;
+            } };
+            case "literal_of_4_as_indexes" -> new Shape() { long op(int i) {
+                long sum = 0;
+                for (int v : new int[] {i, i + 1, i + 2, i + 3}) sum += table[v & 63] + v;
+                return sum;
+            } };
+            case "prices_of_3" -> new Shape() { long op(int i) { return prices(slots[i & 7], slots[1], slots[2]); } };
+            case "prices_of_4" -> new Shape() { long op(int i) { return prices(slots[i & 7], slots[1], slots[2], slots[3]); } };
+            case "clone_of_3" -> new Shape() { long op(int i) {
+                long sum = i;
+                for (var l : THREE.clone()) sum += l.qty;
+                return sum;
+            } };
+            case "clone_of_4_ints" -> new Shape() { long op(int i) { return FOUR.clone()[2] + i; } };
+            case "list_of_3" -> new Shape() { long op(int i) {
+                long sum = 0;
+                for (var o : List.of(slots[i & 7], slots[1], slots[2])) sum += o.price;
+                return sum;
+            } };
+            case "list_of_2" -> new Shape() { long op(int i) {
+                long sum = 0;
+                for (var o : List.of(slots[i & 7], slots[1])) sum += o.price;
+                return sum;
+            } };
+            // ---- boxes
+            case "box_read_after_a_call" -> new Shape() { long op(int i) { Integer n = i; return noiseNoInline(i) + n; } };
+            case "long_box_read" -> new Shape() { long op(int i) { Long n = (long) i; return n + 1; } };
+            case "box_as_key" -> new Shape() { long op(int i) { return byId.containsKey(i) ? 1 : 0; } };
+            case "box_in_contains" -> new Shape() {
+                final List<Integer> ids = new ArrayList<>(List.of(5, 500, 1000));
+                long op(int i) { return ids.contains(i) ? 1 : 0; }
+            };
+            case "box_summed_over_a_list" -> new Shape() { long op(int i) {
+                Long sum = 1000L;
+                for (var o : orders) sum += o.price;
+                return sum;
+            } };
+            case "box_summed_by_index" -> new Shape() { long op(int i) {
+                Integer sum = i;
+                for (int k = 0; k < slots.length; k++) sum += k;
+                return sum;
+            } };
+            case "double_summed" -> new Shape() { long op(int i) {
+                Double sum = 0.0;
+                for (var o : orders) sum += o.price;
+                return (long) (double) sum;
+            } };
+            case "merge_counts" -> new Shape() {
+                final Map<Integer, Integer> counts = new HashMap<>();
+                long op(int i) { counts.merge(1000 + (i & 7), 1, (a, b) -> 200 + (a + b) % 50); return 8; }
+            };
+            case "get_or_default_box" -> new Shape() {
+                final Map<Integer, Integer> counts = new HashMap<>(Map.of(1000, 5, 1001, 500));
+                long op(int i) { return counts.getOrDefault(1000 + (i & 3), 0); }
+            };
+            // ---- Optional
+            case "optional_one_map" -> new Shape() { long op(int i) {
+                return repo.find(i % 10).map(o -> o.customer).orElse(slots[0].customer).tier;
+            } };
+            case "optional_two_maps" -> new Shape() { long op(int i) {
+                return repo.find(i % 10).map(o -> o.lines).map(l -> l.get(0)).orElse(THREE[0]).qty;
+            } };
+            case "optional_map_to_box" -> new Shape() { long op(int i) { return repo.find(i % 10).map(o -> o.qty).orElse(-1); } };
+            case "optional_or_else_call" -> new Shape() { long op(int i) {
+                return repo.find(i % 10).orElse(slots[(int) noiseNoInline(i) & 7]).qty;
+            } };
+            case "optional_filter" -> new Shape() { long op(int i) { return repo.find(i & 7).filter(o -> o.open).isPresent() ? 1 : 0; } };
+            case "optional_filter_map" -> new Shape() { long op(int i) {
+                return repo.find(i % 10).filter(o -> o.open).map(o -> o.customer).isPresent() ? 1 : 0;
+            } };
+            // ---- try
+            case "try_round_a_call" -> new Shape() { long op(int i) { try (Span s = new Span()) { return noiseNoInline(i); } } };
+            case "try_without_a_call" -> new Shape() { long op(int i) { try (Span s = new Span()) { return orders.get(i & 7).price; } } };
+            case "call_after_a_try" -> new Shape() { long op(int i) {
+                long price;
+                try (Span s = new Span()) { price = slots[i & 7].price; }
+                return price + noiseNoInline(i);
+            } };
+            // ---- fresh collections
+            case "fresh_list_of_two" -> new Shape() { long op(int i) {
+                List<Everyday.Order> list = new ArrayList<>();
+                list.add(slots[i & 7]);
+                list.add(slots[1]);
+                return list.get(0).price + list.size();
+            } };
+            case "fresh_list_with_capacity" -> new Shape() { long op(int i) {
+                List<Everyday.Order> list = new ArrayList<>(orders.size());
+                for (var o : orders) list.add(o);
+                return list.get(i & 7).price;
+            } };
+            case "fresh_list_grows" -> new Shape() { long op(int i) {
+                List<Everyday.Line> list = new ArrayList<>();
+                for (var o : orders) for (var l : o.lines) list.add(l);
+                return list.get(i & 7).price;
+            } };
+            case "fresh_list_add_all" -> new Shape() { long op(int i) {
+                List<Everyday.Line> list = new ArrayList<>();
+                for (var o : orders) list.addAll(o.lines);
+                return list.get(i & 7).price;
+            } };
+            case "fresh_copy_remove_if" -> new Shape() { long op(int i) {
+                List<Everyday.Order> list = new ArrayList<>(orders);
+                list.removeIf(o -> o.qty > (i & 7));
+                return list.size();
+            } };
+            case "fresh_copy_sorted" -> new Shape() { long op(int i) {
+                List<Everyday.Order> list = new ArrayList<>(orders);
+                list.sort((a, b) -> (a.qty ^ i & 3) - (b.qty ^ i & 3));
+                return list.get(0).price;
+            } };
+            case "fresh_linked_list" -> new Shape() { long op(int i) {
+                LinkedList<Everyday.Order> list = new LinkedList<>();
+                for (var o : orders) list.addFirst(o);
+                return list.getFirst().price;
+            } };
+            case "fresh_tree_map" -> new Shape() { long op(int i) {
+                TreeMap<Integer, Everyday.Order> map = new TreeMap<>();
+                for (var o : orders) map.put(o.qty, o);
+                return map.firstEntry().getValue().price;
+            } };
+            case "fresh_heap" -> new Shape() { long op(int i) {
+                PriorityQueue<Everyday.Order> heap = new PriorityQueue<>(Comparator.comparingInt(o -> o.qty));
+                for (var o : orders) heap.add(o);
+                return heap.poll().price;
+            } };
+            case "fresh_map_values" -> new Shape() { long op(int i) {
+                Map<Integer, Everyday.Order> map = new HashMap<>();
+                for (var o : orders) map.put(o.id, o);
+                long sum = 0;
+                for (var o : map.values()) sum += o.price;
+                return sum;
+            } };
+            case "map_for_each" -> new Shape() { long op(int i) {
+                long[] sum = {0};
+                byId.forEach((id, o) -> sum[0] += id + i);
+                return sum[0];
+            } };
+            case "copy_of_a_list" -> new Shape() { long op(int i) { return List.copyOf(orders).get(i & 7).price; } };
+            // ---- streams
+            case "stream_count" -> new Shape() { long op(int i) { return orders.stream().count(); } };
+            case "stream_filter_count" -> new Shape() { long op(int i) { return orders.stream().filter(o -> o.qty > (i & 7)).count(); } };
+            case "stream_int_sum" -> new Shape() { long op(int i) { return orders.stream().mapToInt(o -> o.qty).sum(); } };
+            case "stream_long_sum" -> new Shape() { long op(int i) { return orders.stream().mapToLong(o -> o.price).sum(); } };
+            case "stream_three_stages" -> new Shape() { long op(int i) {
+                return orders.stream().filter(o -> o.open).map(o -> o.customer).mapToInt(c -> c.tier).sum();
+            } };
+            case "stream_all_match" -> new Shape() { long op(int i) { return orders.stream().allMatch(o -> o.qty > (i & 3)) ? 1 : 0; } };
+            case "stream_map_any_match" -> new Shape() { long op(int i) {
+                return orders.stream().map(o -> o.customer).anyMatch(c -> c.tier == (i & 3)) ? 1 : 0;
+            } };
+            case "stream_for_each" -> new Shape() { long op(int i) { orders.stream().forEach(o -> table[o.qty] = i); return table[1]; } };
+            case "stream_filter_for_each" -> new Shape() { long op(int i) {
+                orders.stream().filter(o -> o.open).forEach(o -> table[o.qty] = i);
+                return table[1];
+            } };
+            case "stream_first" -> new Shape() { long op(int i) { return orders.stream().findFirst().get().price; } };
+            case "stream_filter_first" -> new Shape() { long op(int i) {
+                return orders.stream().filter(o -> o.qty > (i & 3)).findFirst().get().price;
+            } };
+            case "stream_max" -> new Shape() { long op(int i) { return orders.stream().max(Comparator.comparingInt(o -> o.qty)).get().price; } };
+            case "stream_filter_max" -> new Shape() { long op(int i) {
+                return orders.stream().filter(o -> o.open).max(Comparator.comparingInt(o -> o.qty)).get().price;
+            } };
+            case "stream_reduce" -> new Shape() { long op(int i) { return orders.stream().map(o -> o.price).reduce(0L, Long::sum); } };
+            case "stream_map_list" -> new Shape() { long op(int i) { return orders.stream().map(o -> o.customer).toList().size(); } };
+            case "stream_page" -> new Shape() { long op(int i) { return orders.stream().skip(2).limit(3).toList().get(0).price; } };
+            case "stream_limit_sum" -> new Shape() { long op(int i) { return orders.stream().limit(3).mapToLong(o -> o.price).sum(); } };
+            case "stream_sorted_first" -> new Shape() { long op(int i) {
+                return orders.stream().sorted(Comparator.comparingInt(o -> o.qty)).findFirst().get().price;
+            } };
+            case "stream_distinct_count" -> new Shape() { long op(int i) { return orders.stream().map(o -> o.customer.tier).distinct().count(); } };
+            case "stream_flat_map_sum" -> new Shape() { long op(int i) {
+                return orders.stream().flatMap(o -> o.lines.stream()).mapToLong(l -> l.price).sum();
+            } };
+            case "stream_grouping_by" -> new Shape() { long op(int i) {
+                return orders.stream().collect(Collectors.groupingBy(o -> o.customer.tier)).size();
+            } };
+            case "stream_collect_list" -> new Shape() { long op(int i) {
+                return orders.stream().filter(o -> o.open).collect(Collectors.toList()).size();
+            } };
+            case "stream_of_map_values" -> new Shape() { long op(int i) { return byId.values().stream().mapToInt(o -> o.qty).sum(); } };
+            case "range_sum" -> new Shape() { long op(int i) { return IntStream.range(0, 20 + (i & 3)).sum(); } };
+            case "range_filter_count" -> new Shape() { long op(int i) { return IntStream.range(0, 8).filter(k -> slots[k].open).count(); } };
+            case "range_boxed_list" -> new Shape() { long op(int i) { return IntStream.range(0, 8).boxed().toList().size(); } };
+            default -> null;
+        };
+    }
+}
