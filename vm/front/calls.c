@@ -64,6 +64,33 @@ esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *
     return callee;
 }
 
+static bool result_is_pending(const esc_function *function) {
+    return function->translation && (function->translation->is_open || function->translation->awaits_result);
+}
+
+static _Noreturn void abandon_at_call(esc_translator *t, const esc_function *callee) {
+    if (result_is_pending(callee)) t->function->translation->awaits_result = true;
+    esc_abandon(t);
+}
+
+/* In `size(tree)`, a lambda that calls `size` has no result until `size` has returned by another path. If a few rounds
+ * bring none, it really never returns, like a server that spawns another of itself. */
+esc_type *esc_first_result(esc_translator *t, esc_function *callee) {
+    enum { ROUNDS_OF_GRACE = 3 };
+    esc_front *front = t->program->front;
+    esc_translation *translation = callee->translation;
+    if (!callee->returns && translation && translation->error) esc_abandon(t);
+    if (!callee->returns && result_is_pending(callee)) {
+        if (!translation->result_wanted_since) translation->result_wanted_since = front->round;
+        if (front->round < translation->result_wanted_since + ROUNDS_OF_GRACE) {
+            front->is_unsettled = true;
+            abandon_at_call(t, callee);
+        }
+        front->without_result = callee;
+    }
+    return callee->results.count ? callee->results.at[0] : t->program->nil;
+}
+
 static esc_args typed_arguments(esc_translator *t, const esc_lambda *lambda, esc_args args) {
     esc_args converted = {0};
     for (uint32_t i = 0; i < lambda->signature->params.count; i++)
@@ -89,19 +116,22 @@ static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) 
     esc_ins *call = esc_emit(&t->b, ESC_OP_CALL, NULL, words.count, words.at);
     call->callee = callee;
     esc_args results = unpack_results(t, call, callee->results);
-    if (!callee->returns) esc_abandon(t);
+    if (!callee->returns) abandon_at_call(t, callee);
     return results;
+}
+
+static esc_arg selector_argument(esc_translator *t, const esc_selector *selector, uint32_t index, esc_arg value) {
+    const char *role =
+        esc_arena_format(t->scratch, "argument %u of %s:%s", index + 1, selector->owner->name, selector->name);
+    return esc_convert(t, value, selector->params.at[index], role);
 }
 
 static esc_args call_selector(esc_translator *t, esc_selector *selector, esc_arg receiver, esc_args args,
                               uint32_t first) {
     esc_values words = {0};
     add_words(t, &words, receiver);
-    for (uint32_t i = 0; i < selector->params.count; i++) {
-        const char *role =
-            esc_arena_format(t->scratch, "argument %u of %s:%s", i + 1, selector->owner->name, selector->name);
-        add_words(t, &words, esc_convert(t, esc_arg_at(t, args, first + i), selector->params.at[i], role));
-    }
+    for (uint32_t i = 0; i < selector->params.count; i++)
+        add_words(t, &words, selector_argument(t, selector, i, esc_arg_at(t, args, first + i)));
     esc_check_null(t, receiver,
                    selector->owner->kind == ESC_T_FUNC
                        ? "calling"
@@ -170,6 +200,22 @@ esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
     if (receiver->type->kind == ESC_T_STRUCT) return call_on_struct(t, method, args);
     esc_check_null(t, receiver, esc_arena_format(t->scratch, "calling method '%s' of", name));
     return call_closure(t, method, esc_class_pass_self(t, receiver->type, name, args));
+}
+
+/* `Base.name(self, ...)`. A virtual method keeps its declared types when it is called directly. */
+static esc_args call_named_method(esc_translator *t, esc_arg method, esc_args args) {
+    esc_type *class = method->method_of;
+    args = esc_class_pass_self(t, class, method->key, args);
+    const esc_selector *selector = class->kind == ESC_T_CLASS ? find_selector(t, class, method->key) : NULL;
+    if (!selector || method->type->lambda->signature) return call_closure(t, method, args);
+
+    esc_args converted = ESC_ARGS(t, esc_arg_at(t, args, 0));
+    for (uint32_t i = 0; i < selector->params.count; i++)
+        ESC_PUSH(t->scratch, converted, selector_argument(t, selector, i, esc_arg_at(t, args, i + 1)));
+    esc_args results = call_closure(t, method, converted);
+    if (selector->result == t->program->nil) return (esc_args){0};
+    const char *role = esc_arena_format(t->scratch, "the result of %s:%s", class->name, selector->name);
+    return ESC_ARGS(t, esc_convert_declared(t, esc_arg_at(t, results, 0), selector->result, role));
 }
 
 static bool is_vm_func(esc_translator *t, esc_arg callee) {
@@ -244,7 +290,7 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
     if (callee->form == ESC_METHOD) return esc_call_method(t, callee->key, args);
     esc_type *type = esc_plain(t, callee)->type, *made = esc_as_type(t, callee);
     if (made) return ESC_ARGS(t, esc_construct(t, made, args));
-    if (callee->method_of) args = esc_class_pass_self(t, callee->method_of, callee->key, args);
+    if (callee->method_of) return call_named_method(t, callee, args);
     if (type->intrinsic) return esc_call_intrinsic(t, type->intrinsic, args);
     if (type->kind == ESC_T_CLOSURE) return call_closure(t, callee, args);
     if (type->kind == ESC_T_FUNC) {

@@ -51,6 +51,9 @@ typedef struct esc_args esc_writer(struct esc_translator *t, struct esc_args arg
 typedef struct esc_translation {
     uint32_t round; /* the last that translated it */
     bool is_open, result_was_assumed;
+    bool awaits_result;           /* a path ended at a recursive call whose result is not known yet */
+    bool result_was_declared;     /* its signature has stood in for that result */
+    uint32_t result_wanted_since; /* the first round in which vm.result_type had to wait for it, or 0 */
     const char *error;
     int error_line;
     ESC_LIST(esc_warning) warnings;       /* like the error, they count only once types have settled */
@@ -77,6 +80,7 @@ typedef struct esc_front {
     esc_type *long_integer;
     uint32_t round, depth;
     bool is_unsettled;
+    const esc_function *without_result; /* one whose result this round gave up waiting for */
     esc_functions functions;
     esc_types dynamic_classes, cast_targets;
     esc_replacements replacements; /* see unify.c */
@@ -405,6 +409,8 @@ esc_args esc_call_method(esc_translator *t, const char *name, esc_args args);
 int esc_method_arity(esc_translator *t, esc_type *type, const char *name);
 bool esc_has_method(esc_translator *t, esc_type *type, const char *name);
 esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count);
+/* The type of the first result of `callee`. It may end this path until a later round knows. */
+esc_type *esc_first_result(esc_translator *t, esc_function *callee);
 esc_args esc_adapt(esc_translator *t, esc_args args);
 
 /* ---- vm/front/extensions.c ---- */

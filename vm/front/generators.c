@@ -103,8 +103,9 @@ esc_ins *esc_generator_state_is(esc_translator *t, esc_ins *state, int wanted) {
 esc_ins *esc_generator_idle_state(esc_translator *t, esc_ins *object, const char *done) {
     esc_ins *state = esc_generator_load(t, object, ESC_FIELD_STATE)->words[0];
     const char *message = esc_arena_format(&t->b.ir->arena,
-                                           "a generator was %s while it was running: its body must not use its own "
-                                           "cursor, so call the generator again for another",
+                                           "a generator was %s while it was running: its body has used its own "
+                                           "cursor, is waiting in another thread, or has trapped. Call the generator "
+                                           "again for another",
                                            done);
     esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, esc_generator_state_is(t, state, ESC_STATE_RUNNING), NULL), message,
               NULL, NULL);

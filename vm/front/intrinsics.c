@@ -118,10 +118,7 @@ static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args a
         params[i - 1] =
             esc_parameter_type(t, callee->lambda, i - 1, keeps_widths ? given : esc_type_widened(t->program, given));
     }
-    esc_function *function = esc_callee(t, callee, params, args.count - 1);
-    if (!function->returns && function->translation && (function->translation->is_open || function->translation->error))
-        esc_abandon(t);
-    esc_type *result = function->results.count ? function->results.at[0] : t->program->nil;
+    esc_type *result = esc_first_result(t, esc_callee(t, callee, params, args.count - 1));
     if (keeps_widths && result->is_text) return esc_string_type(t);
     return keeps_widths ? result : esc_type_widened(t->program, result);
 }

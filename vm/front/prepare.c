@@ -146,7 +146,7 @@ static void append_line(esc_error *err, const char *before, const esc_function *
 }
 
 /* An error in the library is the caller's mistake, so the script's line comes first. */
-static esc_status report(const reach *all, int failed, esc_error *err) {
+static esc_status report(const reach *all, int failed, const esc_function *without_result, esc_error *err) {
     const reached *entry = &all->at[failed], *blamed = entry;
     const esc_translation *translation = entry->function->translation;
     int line = translation->error_line, cited = 0;
@@ -156,12 +156,18 @@ static esc_status report(const reach *all, int failed, esc_error *err) {
     esc_error_append(err, ": %s", translation->error);
     if (blamed != entry) append_line(err, "\n  in the library, at ", entry->function, translation->error_line);
     for (; entry->from >= 0 && cited < MAX_CITED_CALLS; entry = &all->at[entry->from]) {
-        if (entry->line == 0) continue;
+        /* A generator's function needs its body at its own first line, which is no call in the script. */
+        const esc_translation *caller = all->at[entry->from].function->translation;
+        if (entry->line == 0 || (caller->writer && entry->function->translation->is_generator_body)) continue;
         append_line(err, entry->function->selector ? "\n  converted at " : "\n  called from ",
                     all->at[entry->from].function, entry->line);
         cited++;
     }
     if (entry->from >= 0) esc_error_append(err, "\n  ...");
+    if (without_result)
+        esc_error_append(err,
+                         "\n  every path of '%s' recurses, so its result was taken as nil: declare it with vm.typed",
+                         without_result->name);
     return ESC_E_INPUT;
 }
 
@@ -185,11 +191,12 @@ static esc_status settle(esc_program *program, esc_function *root, esc_functions
                             root->file, root->line, MAX_ROUNDS);
         front->round++;
         front->is_unsettled = false;
+        front->without_result = NULL;
         all.count = found.count = 0;
         failed = walk(program, root, &all, scratch);
         if (failed < 0) find_conformances(program, &all, &found, scratch);
     } while (front->is_unsettled);
-    if (failed >= 0) return report(&all, failed, err);
+    if (failed >= 0) return report(&all, failed, front->without_result, err);
 
     for (uint32_t i = 0; i < all.count; i++) {
         ESC_PUSH(scratch, *reached_functions, all.at[i].function);

@@ -158,6 +158,7 @@ static void attempt(esc_translator *t, esc_types *results) {
     esc_ir_free(function->ir);
     function->ir = esc_ir_new(t->program, function);
     function->translation->error = NULL;
+    function->translation->awaits_result = false;
     function->translation->needs.count = function->translation->warnings.count = 0;
     t->b = (esc_builder){function->ir, esc_block_new(function->ir)};
     t->returns.count = results->count = 0;
@@ -183,6 +184,17 @@ static void finish(esc_translator *t) {
         if (!block->last || !esc_ins_has(block->last, ESC_FX_ENDS)) esc_emit(&t->b, ESC_OP_UNREACHABLE, NULL, 0, NULL);
     }
     esc_ir_tidy(t->b.ir);
+}
+
+/* When every path of a typed function waits for its own result, the next round starts from the declared one. */
+static void assume_declared_result(esc_translator *t) {
+    esc_function *function = t->function;
+    esc_translation *translation = function->translation;
+    const esc_selector *signature = t->proto && !t->generator_body ? function->closure->lambda->signature : NULL;
+    if (!signature || function->returns || !translation->awaits_result || translation->result_was_declared) return;
+    translation->result_was_declared = function->returns = t->program->front->is_unsettled = true;
+    function->results = (esc_types){0};
+    if (signature->result != t->program->nil) ESC_PUSH(&t->program->arena, function->results, signature->result);
 }
 
 void esc_translate(esc_program *program, esc_function *function) {
@@ -214,6 +226,7 @@ void esc_translate(esc_program *program, esc_function *function) {
         function->returns = returns && !translation->error;
         function->results = results;
     }
+    assume_declared_result(&t);
     /* A virtual call expects its selector's result, even from a method that only traps. */
     if (function->selector && !returns && function->selector->result != program->nil)
         function->results = (esc_types){&function->selector->result, 1};

@@ -50,3 +50,7 @@ end)
 fails("bind_without_a_name", function()
   return vm.bind(Node(), Node.total)() -- error: name in quotes
 end)
+local function endless(n)
+  return vm.spawn(function() return endless(n) end):join() + 1 -- error: needs a number ... recurses ... vm.typed
+end
+fails("result_that_depends_on_itself", function(n) return endless(n) end)

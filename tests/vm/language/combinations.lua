@@ -33,6 +33,16 @@ end)
 
 check.holds("a base call reaches an inherited method called name", function() assert(Twin():name() == "twin node") end)
 
+local Gauge = vm.class("Gauge", {})
+vm.methods(Gauge, { doubled = vm.func({ vm.u8 }, vm.u8), halved = vm.func({ vm.u8 }, i32) })
+function Gauge:doubled(level) return 2 * level end
+function Gauge:halved(level) return vm.div(level, 2) end
+
+check.holds("a base call converts as the virtual call does", function()
+  check.equal(Gauge.doubled(Gauge(), 150), 44)
+  check.equal(Gauge.halved(Gauge(), 300), 22)
+end)
+
 check.returns("a call has the more exact result of its class's override", 78, function(n)
   return Leaf { value = n }:copy().value * 10 + vm.as(Leaf, Twin { value = n }):copy().value
 end)
@@ -78,6 +88,32 @@ check.returns("one variable holds threads of different functions", 8, function(n
   local thread = vm.spawn(function() return n end)
   if n > 1 then thread = vm.spawn(function() return n + 1 end) end
   return thread:join()
+end)
+
+local function depth(left)
+  if left == 0 then return 0 end
+  return vm.spawn(function() return depth(left - 1) + 1 end):join()
+end
+check.returns("a function recurses through a thread's result", 7, depth)
+
+local typed_depth
+typed_depth = vm.typed({ i32 }, i32, function(left)
+  local function deeper() return typed_depth(left - 1) + 1 end
+  local total = vm.zero(vm.result_type(deeper))
+  return left > 0 and total + vm.spawn(deeper):join() or total
+end)
+check.returns("a declared result serves when every path needs it", 7, function(n) return typed_depth(n) end)
+
+local function serve(replies, number)
+  replies:send(number)
+  vm.spawn(function() serve(replies, number + 1) end)
+  while true do vm.channel(i32).new(0):receive() end
+end
+
+check.returns("a function that never returns spawns itself", 123, function()
+  local replies = vm.channel(i32).new(0)
+  vm.spawn(function() serve(replies, 1) end)
+  return replies:receive() * 100 + replies:receive() * 10 + replies:receive()
 end)
 
 ---------------------------------------------------------------- Characters
