@@ -3,6 +3,7 @@
 local blame = require "escapement.blame"
 local core = require "escapement.core"
 local vm = require "escapement.language"
+local front = require "escapement.front"
 
 ---@class escapement.Runtime
 local Runtime = {}
@@ -178,8 +179,18 @@ local function has_method(handle, name)
   return false
 end
 
+-- Whether it applies to the handle's type is for the call to find out.
+local function may_be_extension(handle, name)
+  local fields = declaration_of(handle).__index.fields
+  if fields and fields[name] then return false end
+  for _, offer in ipairs(front.extensions) do
+    if offer.methods[name] then return true end
+  end
+  return false
+end
+
 function Handle:__index(key)
-  if type(key) == "string" and has_method(self, key) then return method(key) end
+  if type(key) == "string" and (has_method(self, key) or may_be_extension(self, key)) then return method(key) end
   local value = run(self, "return o[a1]", key)
   if is_a(Handle, value) and declaration_of(value).kind == "struct" then
     origins[value] = { holder = self, key = key }

@@ -60,3 +60,8 @@ fails("write a colon", rt.call, new_node)
 fails("takes a function, not a number", rt.call, rt, 42)
 fails("boom", rt.call, rt, function() error("boom") end)
 assert(head.value == 1)
+
+-- Extension methods, which a field of the same name hides.
+vm.extend({ "plus" }, { twice = function(valued) return 2 * valued:plus(0) end, value = function() return 0 end })
+assert(head:twice() == 2 and head.value == 1)
+fails("no method 'twice'", function() return nodes:twice() end)
