@@ -46,7 +46,7 @@ return vm.generic(function(K, V)
 
   ---@param from? integer|table entries to make room for, or a collection of pairs to copy
   function Map.new(from)
-    local map = Map()
+    local map = hash_table.new(Map, K)
     if interfaces.is_source(vm.typeof(from)) then
       fill(map, vm.as(protocols.Enumerable(Pair), from))
     elseif from then

@@ -64,7 +64,7 @@ return vm.generic(function(K, V)
     return low < map.size and not keys.before(K, key, map.key_array[low]), low
   end
 
-  local grow = vm.slow_path(function(map)
+  local grow = vm.inline(function(map)
     local capacity = growable.doubled(map.key_array)
     map.key_array = growable.resized(map.key_array, map.size, capacity)
     map.value_array = growable.resized(map.value_array, map.size, capacity)

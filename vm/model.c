@@ -33,11 +33,13 @@
     .scalars = {.enabled = true, .only_stack_objects = true, .merges = ESC_MERGE_ANY, .array_length = 16, \
                 .fields = 64, .drops_unboxed = true}
 
-#define DOTNET_INLINING .trivial_bytes = 16, .cool_bytes = 64, .hot_bytes = 1024, .hot_frequency = 0.25, \
-                        .total_bytes = 8000, .depth = 20, .loops_need_heat = true
+#define DOTNET_INLINING .trivial_bytes = 16, .cool_bytes = 64, .hot_frequency = 0.25, \
+                        .total_bytes = 8000, .depth = 20, .loops_need_heat = true, \
+                        .costs = {.call = 8, .struct_call = 14, .static_read = 16, .most_with_loop = 50, \
+                                  .most_bytes = 400}
 
-#define OLDER_DOTNET_INLINING DOTNET_INLINING, .rare_frequency = 0.01, .skips_straight_code = true, \
-                              .forgets_result_class = true
+#define OLDER_DOTNET_INLINING DOTNET_INLINING, .hot_bytes = 400, .rare_frequency = 0.01, \
+                              .skips_straight_code = true, .forgets_result_class = true
 
 #define DOTNET_GUESSING .likely_classes = 1, .interface_share = 0.25, .function_share = 0.3
 
@@ -64,7 +66,8 @@ static const esc_model models[] = {
     {"net8", DOTNET, .release = 8, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING}},
     {"net9", DOTNET, .release = 9, .inlining = {OLDER_DOTNET_INLINING}, .guessing = {DOTNET_GUESSING},
      .stack = {.objects = true, .object_bytes = 8192, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},
-    {"net10", DOTNET, .release = 10, .inlining = {DOTNET_INLINING, .rare_frequency = 0.001, .inlines_finally = true},
+    {"net10", DOTNET, .release = 10,
+     .inlining = {DOTNET_INLINING, .hot_bytes = 1024, .rare_frequency = 0.001, .inlines_finally = true},
      .guessing = {DOTNET_GUESSING, .split_size = 120, .splits_only_enumerators = true},
      .stack = {.objects = true, .arrays = true, .delegates = true, .held_by_structs = true,
                .structs_as_a_whole = true, .object_bytes = 528, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},

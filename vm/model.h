@@ -19,6 +19,13 @@ typedef struct {
     uint32_t instruction, call, allocation, reference_store;
 } esc_machine_sizes;
 
+/* How .NET weighs a callee at a site that is not in a loop. */
+typedef struct {
+    uint32_t call, struct_call, static_read; /* bytes of machine code for each */
+    uint32_t most_with_loop;                 /* of those, for a callee that has a loop */
+    uint32_t most_bytes;                     /* of IL, for any callee */
+} esc_inline_costs;
+
 typedef struct {
     /* Sizes are in bytes of JVM or IL bytecode, estimated from the length of LuaJIT's. */
     uint32_t trivial_bytes;         /* inlined however rarely it is called */
@@ -36,6 +43,7 @@ typedef struct {
     bool ignores_slow_paths;   /* the library's mark for what .NET never inlines */
     bool inlines_finally;      /* a callee with a loop that disposes of its cursor */
     bool forgets_result_class; /* of an inlined callee that returns an interface */
+    esc_inline_costs costs;
 } esc_inline_rules;
 
 /* The size, in IR instructions, that inlining may grow a function to, by what a call stands to gain. */

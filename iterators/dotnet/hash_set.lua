@@ -88,7 +88,7 @@ return vm.generic(function(T)
 
   ---@param from? integer|table elements to make room for, or a collection to copy
   function Set.new(from)
-    local set = Set()
+    local set = hash_table.new(Set, T)
     if interfaces.is_source(vm.typeof(from)) then
       fill(set, vm.as(protocols.Enumerable(T), from))
     elseif from and from ~= 0 then

@@ -38,24 +38,43 @@ function hash_table.capacity_for(least)
   return candidate
 end
 
-local function chain(table, index)
-  local bucket = table.entries[index].hash % #table.buckets
-  table.entries[index].link, table.buckets[bucket] = table.buckets[bucket], index + 1
+local function chain(buckets, entries, index)
+  local bucket = entries[index].hash % #buckets
+  entries[index].link, buckets[bucket] = buckets[bucket], index + 1
 end
 vm.inline(chain)
 
----Moves the entries to new arrays with room for `least`, and leaves out those that were removed.
-hash_table.resize = sized(254, function(table, least)
-  local old, used, capacity = table.entries, table.used, hash_table.capacity_for(least)
-  table.entries, table.buckets, table.used, table.free = vm.typeof(old)(capacity), Links(capacity), 0, 0
+-- It is given the arrays and not the table, because .NET inlines its counterpart, and so the table does not escape.
+local rebuilt = sized(254, function(old, used, least)
+  local capacity, kept = hash_table.capacity_for(least), 0
+  local buckets, entries = Links(capacity), vm.typeof(old)(capacity)
   for index = 0, used - 1 do
     if old[index].hash ~= REMOVED then
-      table.entries[table.used] = old[index]
-      chain(table, table.used)
-      table.used = table.used + 1
+      entries[kept] = old[index]
+      chain(buckets, entries, kept)
+      kept = kept + 1
     end
   end
+  return buckets, entries, kept
 end)
+
+---Moves the entries to new arrays with room for `least`, and leaves out those that were removed.
+function hash_table.resize(table, least)
+  table.buckets, table.entries, table.used = rebuilt(table.entries, table.used, least)
+  table.free = 0
+end
+vm.inline(hash_table.resize)
+
+-- For keys that are references, .NET's constructor looks for a comparer, and is too large to be inlined.
+local choose_comparer = vm.slow_path(function(table) table.comparer = nil end)
+
+---An empty table.
+function hash_table.new(Table, K)
+  local table = Table()
+  if vm.is_reference(K) then choose_comparer(table) end
+  return table
+end
+vm.inline(hash_table.new)
 
 -- The index of the key's entry and of the one before it in its chain; -1 for either that does not exist.
 local function search(K, table, key, hash)
@@ -89,7 +108,7 @@ hash_table.insert = sized(565, function(K, table, wanted)
     index, table.used = table.used, table.used + 1
   end
   table.entries[index].hash, table.entries[index].key = hash, key
-  chain(table, index)
+  chain(table.buckets, table.entries, index)
   table.size, table.version = table.size + 1, table.version + 1
   return index, true
 end)

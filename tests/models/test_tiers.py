@@ -14,6 +14,12 @@ class Tiers(CommandTest):
         self.assertEqual(row["allocation_change"], {"operation": 62, "from_bytes": 40, "to_bytes": 0})
         self.assertEqual((row["tier_changes"][0]["operation"], row["tier_changes"][-1]["operation"]), (1, 62))
 
+    def test_short_loops_do_not_add_up_to_a_replacement(self):
+        """The figures are .NET 10's, for bench/peers/dotnet/Tiers.cs."""
+        rows = self.rows(ROOT / "tests/models/tiers.lua", "--model", "net10", "--warmup", "0", "--ops", "28",
+                         "--rounds", "1", "--no-native")
+        self.assertEqual({row["params"]["turns"]: row["bytes_per_op"] for row in rows}, {500: 24, 900: 24, 20000: 0})
+
     def test_the_stack_limit_counts_no_header(self):
         for limit, expected in (("535", 544), ("536", 0)):
             [row] = self.rows(DOTNET, "--case", "int_array_129", "--model", "net10", "--stack-limit", limit)

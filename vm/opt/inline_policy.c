@@ -136,9 +136,11 @@ static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, con
     /* How often the site runs decides which limits hold. */
     bool is_favoured = is_fresh_call || (rules->favours_factories && call->callee->traits.returns_cursor);
     if (!is_favoured && frequency_of(call) < rules->rare_frequency) return "it runs too rarely there";
-    if (rules->skips_straight_code && is_straight(o->ir->function->ir) &&
-        (body->traits.bytecode_bytes > rules->cool_bytes || has_loop(body->ir)))
+    bool has_profile = !rules->skips_straight_code || !is_straight(o->ir->function->ir);
+    if (!has_profile && (body->traits.bytecode_bytes > rules->cool_bytes || has_loop(body->ir)))
         return "it is not small, and a caller without branches has no profile to show that it is hot";
+    const char *too_costly = esc_cost_refusal(o, call, body, has_loop(body->ir), has_profile);
+    if (too_costly) return too_costly;
     bool is_hot = is_favoured || frequency_of(call) >= rules->hot_frequency;
     if (!is_hot && rules->loops_need_heat && has_loop(body->ir)) return "it has a loop, and the call runs too seldom";
 

@@ -65,6 +65,9 @@ bool esc_inline_calls(esc_optimiser *o);
 const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint32_t size);
 /* Bytes, by the model's estimate, of the real JIT's code for this optimised IR. */
 uint32_t esc_machine_size(const esc_ir *ir);
+/* Why the model's esc_inline_costs rule out inlining `body` at `call`, or NULL. */
+const char *esc_cost_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body, bool has_loop,
+                             bool has_profile);
 /* Runs of the call for each entry to the function that is being compiled. */
 double esc_call_frequency(const esc_ins *call);
 /* Ends the call's block at the call, and returns the rest, whose parameters replace the call's results. */

@@ -96,8 +96,6 @@ local function best_or_nil(T, best)
   return existing(best)
 end
 
-local Keyed = vm.generic(function(T, K) return vm.struct("Keyed", { exists = vm.bool, item = T, key = K }) end)
-
 for name, sign in pairs { min = -1, max = 1 } do
   local function beats(K, key, exists, best_key)
     if vm.is_reference(K) and key == nil then return false end
@@ -121,16 +119,22 @@ for name, sign in pairs { min = -1, max = 1 } do
     return best_or_nil(T, best_value(T, items, Found(T)(), nil))
   end
 
-  local best_by_key = scan(330, NEVER, function(_, best, item, f)
-    local Best, key = vm.typeof(best), f(item)
-    if best.exists and not beats(Best.fields.key, key, true, best.key) then return best, false end
-    return Best { exists = true, item = item, key = key }, false
+  local best_by_key = vm.slow_path(function(T, K, source, key_of)
+    local best, best_key = Found(T)(), vm.zero(K)
+    for cursor in vm.using(shortcuts.open_on_the_heap(source)) do
+      while cursor:move_next() do
+        local item = cursor:current()
+        local key = key_of(item)
+        if not best.exists or beats(K, key, true, best_key) then best, best_key = found(T, item), key end
+      end
+    end
+    return best
   end)
 
   ends[name .. "_by"] = function(source, key_of)
     local items, T = sequence(source)
     local delegate, K = selector(T, key_of)
-    return best_or_nil(T, best_by_key(T, items, Keyed(T, K)(), delegate))
+    return best_or_nil(T, best_by_key(T, K, items, delegate))
   end
 end
 
@@ -197,7 +201,7 @@ local first_match = scan(158, SINCE_9, function(T, none, item, match)
   return none, false
 end)
 
-local last_match = vm.sized(204, function(T, source, match)
+local last_match = vm.slow_path(function(T, source, match)
   local ordering = part("linq.ordering")
   if vm.is(ordering.Ordering(T), source) then return ordering.extreme(T, vm.as(ordering.Ordering(T), source), true, match) end
   local last = Found(T)()
@@ -249,16 +253,19 @@ function ends.to_hash_set(source)
   return part("hash_set")(T).new(items)
 end
 
-local to_dictionary = vm.slow_path(function(T, Map, source, key_of, value_of)
+local dictionary_of_span = vm.sized(64, function(Map, items, count, key_of, value_of)
+  local map = Map.new(count)
+  for index = 0, count - 1 do map:add(key_of(items[index]), value_of(items[index])) end
+  return map
+end)
+
+local to_dictionary = vm.sized(161, function(T, Map, source, key_of, value_of)
   local count = vm.release() == 8 and interfaces.collection_count(T, source) or shortcuts.cheap_count(source)
-  local map = Map.new(math.max(0, count))
-  if count == 0 then return map end
+  if count == 0 then return Map.new() end
   local items = shortcuts.span(T, source)
-  if items then
-    for index = 0, count - 1 do map:add(key_of(items[index]), value_of(items[index])) end
-  else
-    for item in vm.each(source) do map:add(key_of(item), value_of(item)) end
-  end
+  if items then return dictionary_of_span(Map, items, count, key_of, value_of) end
+  local map = Map.new(math.max(0, count))
+  for item in vm.each(source) do map:add(key_of(item), value_of(item)) end
   return map
 end)
 

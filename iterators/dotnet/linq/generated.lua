@@ -8,10 +8,11 @@ local protocols = require "escapement.iterators.protocols"
 local Enumerable, Predicate = protocols.Enumerable, interfaces.Predicate
 
 -- Before .NET 10, the library was built by a compiler whose generators are copied for every traversal after the first.
-local function generator(release, params, T, body)
+-- A generator is named after the key by which it is reached, so each comes in a table, under its original's name.
+local function generator(name, release, params, T, body)
   local made = vm.generator(params, Enumerable(T), body)
   front.generators[made].is_single_use = release < 10
-  return made
+  return { [name] = made }
 end
 
 local generated = {}
@@ -25,7 +26,7 @@ generated.zip = vm.generic(function(A, B, T, release)
       end
     end
   end
-  return generator(release, params, T, ZipIterator)
+  return generator("ZipIterator", release, params, T, ZipIterator)
 end)
 
 local function TakeWhileIterator(source, holds)
@@ -44,8 +45,10 @@ local function SkipWhileIterator(source, holds)
   end
 end
 
-for name, body in pairs { take_while = TakeWhileIterator, skip_while = SkipWhileIterator } do
-  generated[name] = vm.generic(function(T, release) return generator(release, { Enumerable(T), Predicate(T) }, T, body) end)
+for name, body in pairs { TakeWhileIterator = TakeWhileIterator, SkipWhileIterator = SkipWhileIterator } do
+  generated[name] = vm.generic(function(T, release)
+    return generator(name, release, { Enumerable(T), Predicate(T) }, T, body)
+  end)
 end
 
 -- The comparer is always nil, and is here because it takes room.
@@ -68,9 +71,9 @@ local function IntersectIterator(source, other, comparer)
   end
 end
 
-for name, body in pairs { except = ExceptIterator, intersect = IntersectIterator } do
+for name, body in pairs { ExceptIterator = ExceptIterator, IntersectIterator = IntersectIterator } do
   generated[name] = vm.generic(function(T, release)
-    return generator(release, { Enumerable(T), Enumerable(T), vm.any }, T, body)
+    return generator(name, release, { Enumerable(T), Enumerable(T), vm.any }, T, body)
   end)
 end
 
@@ -82,7 +85,7 @@ generated.of_type = vm.generic(function(Source, T, test, cast)
       if is_it then vm.yield(cast(T, object)) end
     end
   end
-  return generator(8, { Source }, T, OfTypeIterator)
+  return generator("OfTypeIterator", 8, { Source }, T, OfTypeIterator)
 end)
 
 return generated

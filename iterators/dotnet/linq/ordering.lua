@@ -213,10 +213,13 @@ local Ordered = vm.generic(function(T, K, release)
   local function extreme(self, wants_last)
     if release == 8 or self.earlier then return ordering.extreme(T, vm.as(Ordering(T), self), wants_last, nil) end
     local best, best_key = Found(T)(), vm.zero(K)
-    for item in vm.each(self.source) do
-      local key = self.key_of(item)
-      if not best.exists or improves(in_direction(self, K, key, best_key), wants_last) then
-        best, best_key = found(T, item), key
+    for cursor in vm.using(shortcuts.open_on_the_heap(self.source)) do
+      while cursor:move_next() do
+        local item = cursor:current()
+        local key = self.key_of(item)
+        if not best.exists or improves(in_direction(self, K, key, best_key), wants_last) then
+          best, best_key = found(T, item), key
+        end
       end
     end
     return best

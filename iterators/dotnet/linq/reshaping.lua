@@ -173,9 +173,10 @@ local OfType = vm.generic(function(S, T, release)
 end)
 
 reshaping.of_type = sized(45, function(S, T, source)
-  if vm.release() == 8 then return generated.of_type(Untyped(S), T, test, cast)(Untyped(S) { items = source }) end
+  local objects = Untyped(S) { items = source }
+  if vm.release() == 8 then return generated.of_type(Untyped(S), T, test, cast).OfTypeIterator(objects) end
   if S == T and not vm.is_reference(T) then return source end
-  return vm.as(Enumerable(T), OfType(S, T, vm.release()) { source = Untyped(S) { items = source } })
+  return vm.as(Enumerable(T), OfType(S, T, vm.release()) { source = objects })
 end)
 
 return reshaping

@@ -59,6 +59,9 @@ function shortcuts.span(T, source)
 end
 vm.inline(shortcuts.span)
 
+---A cursor for an original that has several loops over it, which are too much for .NET 10 to copy for a guessed class.
+shortcuts.open_on_the_heap = vm.slow_path(function(source) return source:iterator() end)
+
 ---Whether a stage over `source` is spared. .NET 8 makes most stages regardless.
 function shortcuts.is_spared(T, source)
   return vm.release() > 8 and vm.is(vm.array(T), source) and #vm.as(vm.array(T), source) == 0

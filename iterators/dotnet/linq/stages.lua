@@ -38,7 +38,7 @@ function stages.zip(source, other, f)
   local left, A = sequence(source)
   local right, B = sequence(other)
   local T = vm.stored_result_type(f, A, B)
-  return part("generated").zip(A, B, T, vm.release())(left, right, vm.as(Func(T, A, B), f))
+  return part("generated").zip(A, B, T, vm.release()).ZipIterator(left, right, vm.as(Func(T, A, B), f))
 end
 
 function stages.of_type(source, T)
@@ -59,19 +59,19 @@ for _, name in ipairs { "skip", "take" } do
   end
 end
 
-for _, name in ipairs { "skip_while", "take_while" } do
+for name, original in pairs { skip_while = "SkipWhileIterator", take_while = "TakeWhileIterator" } do
   stages[name] = function(source, holds)
     local items, T = sequence(source)
     local delegate = vm.as(Predicate(T), holds)
     if shortcuts.is_spared(T, items) then return stage.empty(T) end
-    return part("generated")[name](T, vm.release())(items, delegate)
+    return part("generated")[original](T, vm.release())[original](items, delegate)
   end
 end
 
-for _, name in ipairs { "except", "intersect" } do
+for name, original in pairs { except = "ExceptIterator", intersect = "IntersectIterator" } do
   stages[name] = function(source, other)
     local items, T = sequence(source)
-    return part("generated")[name](T, vm.release())(items, interfaces.sequence_of(T, other), nil)
+    return part("generated")[original](T, vm.release())[original](items, interfaces.sequence_of(T, other), nil)
   end
 end
 
