@@ -5,9 +5,14 @@ test('hierarchy', escapement, args: ['run', files('hierarchy.lua'), '--ops', '2'
 test('closures', escapement, args: ['run', files('closures.lua'), '--rounds', '1', '--no-native'], suite: 'models')
 # The tables run for longest, and under the sanitizers the other suites already reach every pass.
 if not sanitized
-  foreach table : ['jvm', 'dotnet', 'rules', 'generators', 'everyday_jvm', 'jdk_rules']
+  foreach table : ['jvm', 'dotnet', 'rules', 'generators', 'everyday_jvm', 'jdk_rules', 'everyday_dotnet']
     test(table, python, args: [files('test_fidelity.py'), 'Fidelity.test_' + table], suite: 'models', env: command_env,
       depends: escapement, timeout: 300)
+  endforeach
+  foreach model : ['net8', 'net9', 'net10']
+    test('queries-' + model, luajit_program, args: [files('test_queries.lua', 'queries.tsv'), model], suite: 'models',
+      env: {'LUA_PATH': meson.current_source_dir() / '?.lua', 'LUA_CPATH': meson.project_build_root() / '?.so'},
+      depends: lua_module, timeout: 300)
   endforeach
   test('java-library', python, args: files('java/test_java_library.py'), suite: 'models', env: command_env,
     depends: escapement, timeout: 300)

@@ -3,7 +3,9 @@
 misses.tsv pins the cells that are known to differ, so that both a new miss and a mended one fail.
 """
 import csv
+import os
 import unittest
+from unittest import mock
 
 from command import ROOT, CommandTest
 
@@ -11,11 +13,15 @@ HERE = ROOT / "tests/models"
 WORKLOADS = {"jvm": ["scripts/twins/jvm.lua", "scripts/trees.lua", "scripts/lru_churn.lua"],
              "dotnet": ["scripts/twins/dotnet.lua"], "rules": ["tests/models/rules.lua"],
              "generators": ["tests/models/generators.lua"],
-             "everyday_jvm": ["scripts/twins/everyday_jvm.lua"], "jdk_rules": ["tests/models/jdk_rules.lua"]}
+             "everyday_jvm": ["scripts/twins/everyday_jvm.lua"], "jdk_rules": ["tests/models/jdk_rules.lua"],
+             "everyday_dotnet": ["scripts/twins/everyday_dotnet.lua"]}
 # Their cases go through the shop's harness, so their results are checksums, and they settle soon after 5,000 calls.
 SHOP_TABLES = ("everyday_jvm", "jdk_rules")
-# The language has no spliterators or threads. Any other row that is not run fails the test.
-WITHOUT_TWINS = {"adapter_returned", "adapter_inlined", "cross_thread"}
+# These settle soon after 2,000 calls, if tiers change ten times sooner. They end on the turn that gives the checksum.
+EAGER_TABLES = ("everyday_dotnet",)
+# The language has no spliterators, spans or async. Any other row that is not run fails the test.
+WITHOUT_TWINS = {"jvm": {"adapter_returned", "adapter_inlined", "cross_thread"},
+                 "everyday_dotnet": {"span_tokens", "async_cache_hit"}}
 SWITCHED = {"jdk25_compact_headers": "jdk25-compact",
             "jdk25_no_eliminate": "jdk25 --no-scalar-replacement", "jdk25_c1": "jdk25 --tier baseline",
             "net10_no_stack_alloc": "net10 --no-stack-alloc"}
@@ -34,8 +40,11 @@ class Fidelity(CommandTest):
         counts = ("--ops", "1024", "--no-native") if table in ("rules", "generators") else ("--ops", "2")
         if table in SHOP_TABLES:
             counts = ("--warmup", "6144", "--ops", "1024", "--no-native")
+        if table in EAGER_TABLES:
+            counts = ("--warmup", "2408", "--ops", "16", "--no-native")
         flags = (*counts, "--rounds", "1", "--model", *SWITCHED.get(column, column).split())
-        rows = [row for script in WORKLOADS[table] for row in self.rows(ROOT / script, *flags)]
+        with mock.patch.dict(os.environ, {"ESCAPEMENT_EAGER": "10"} if table in EAGER_TABLES else {}):
+            rows = [row for script in WORKLOADS[table] for row in self.rows(ROOT / script, *flags)]
         found, compared = {}, set()
         for row in rows:
             self.assertEqual(sum(site["bytes"] for site in row["sites"]), row["bytes"])
@@ -50,7 +59,7 @@ class Fidelity(CommandTest):
                     if abs(row["bytes_per_op"] - float(cell[column])) > 0.25:
                         found[row["case"] + ("" if size == "-" else f" size={size}")] = round(row["bytes_per_op"], 1)
         self.assertEqual(compared, {(cell["case"], cell.get("size", "-")) for cell in cells
-                                    if table != "jvm" or cell["case"] not in WITHOUT_TWINS})
+                                    if cell["case"] not in WITHOUT_TWINS.get(table, ())})
         return found
 
     def check(self, table):
@@ -71,6 +80,9 @@ class Fidelity(CommandTest):
 
     def test_everyday_jvm(self):
         self.check("everyday_jvm")
+
+    def test_everyday_dotnet(self):
+        self.check("everyday_dotnet")
 
     def test_jdk_rules(self):
         self.check("jdk_rules")

@@ -34,6 +34,12 @@ class Native(CommandTest):
         oracle = self.rows(script, *COUNTS, "--tier", "interpret", "--model", "net8")
         self.assertEqual([row["result"] for row in self.rows(script, *COUNTS)], [row["result"] for row in oracle])
 
+    def test_a_query_that_is_consumed_on_the_spot_allocates_nothing(self):
+        cases = ("where_select_sum", "where_foreach", "select_many", "range_select", "page", "zip_weighted", "top_three")
+        rows = self.rows(ROOT / "scripts/twins/everyday_dotnet.lua", *(f"--case=linq_{case}" for case in cases),
+                         "--warmup", "2008", "--ops", "16", "--rounds", "1")
+        self.assertEqual([row["bytes"] for row in rows], [0] * len(cases))
+
     def test_a_boxed_chain_allocates_nothing(self):
         [row] = self.rows(ROOT / "scripts/chain.lua", "--case", "boxed", "--ops", "10", "--rounds", "1")
         self.assertEqual(row["bytes"], 0)
