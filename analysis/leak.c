@@ -106,8 +106,9 @@ static int by_value(const void *left, const void *right) {
 }
 
 static double median(double *values, size_t count) {
+    if (!count) return 0;
     qsort(values, count, sizeof *values, by_value);
-    return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : 0;
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 typedef struct {
@@ -121,7 +122,7 @@ typedef struct {
 /* The Theil-Sen line, whose slope is the median of the slopes between all pairs of points. Time stops at `until_s`,
  * which makes it a line that rises and then holds level. */
 static line fit(const envelope *points, double until_s) {
-    double x[MOST_WINDOWS] = {0}, values[MOST_WINDOWS * MOST_WINDOWS / 2], mean_x = 0, spread = 0;
+    double x[MOST_WINDOWS] = {0}, values[MOST_WINDOWS * MOST_WINDOWS / 2] = {0}, mean_x = 0, spread = 0;
     size_t count = points->count, pairs = 0;
     line fitted = {points->at[0], points->at[count - 1], count};
     for (size_t i = 0; i < count; i++) {
