@@ -13,14 +13,17 @@
               .unprofiled_calls = 200}, \
     .inlining = {.trivial_bytes = 6, .cool_bytes = 35, .hot_bytes = 325, .hot_frequency = 0.25, \
                  .rare_frequency = 0.0085, .total_bytes = 8000, .depth = 16, .recursion = 1, \
-                 .compiled_cool_bytes = 625, .compiled_hot_bytes = 2500, .favours_factories = true, \
-                 .machine = {4, 16, 120, barrier_bytes}, .ignores_slow_paths = true, .inlines_finally = true}, \
+                 .compiled_bytes = 2500, .favours_factories = true, \
+                 .machine = {.instruction = 4, .call = 16, .allocation = 120, .reference_store = (barrier_bytes)}, \
+                 .ignores_slow_paths = true, .inlines_finally = true}, \
     .guessing = {.exhaustive_classes = 2, .likely_classes = 1, .interface_share = 0.9, .function_share = 0.9, \
                  .from_hierarchy = true}
 
+#define LOOP_WEIGHTS .call_weight = 250, .allocation_weight = 40, .barrier_weight = 20
+
 #define HOTSPOT_SCALARS .enabled = true, .array_length = 64, .fields = 512, .unrolled_turns = 65, \
-                        .unrolled_weight = 240, .checked_turns = 3, .one_object_a_field = true, \
-                        .drops_unused = true, .knows_autoboxes = true
+                        .unrolled_weight = 240, LOOP_WEIGHTS, .checked_turns = 3, \
+                        .one_object_a_field = true, .drops_unused = true, .knows_autoboxes = true
 
 #define JDK_25 HOTSPOT(90), .release = 25, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY}, \
                .stack = {.held_by_objects = true, .held_by_structs = true}
@@ -54,8 +57,8 @@ static const esc_model models[] = {
      .guessing = {.exhaustive_classes = 4, .likely_classes = 2, .interface_share = 0.3, .function_share = 0.3,
                   .from_hierarchy = true, .from_targets = true, .split_size = 600},
      .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .cycles = true,
-                 .merges = ESC_MERGE_ANY,
-                 .array_length = 64, .fields = 512, .unrolled_turns = 17, .unrolled_weight = 6000},
+                 .merges = ESC_MERGE_ANY, .array_length = 64, .fields = 512, .unrolled_turns = 17,
+                 .unrolled_weight = 6000, LOOP_WEIGHTS},
      .stack = {.objects = true, .arrays = true, .delegates = true, .variable_arrays = true, .in_loops = true,
                .held_by_objects = true, .held_by_structs = true, .summaries = true,
                .object_bytes = 4096, .uncounted_bytes = 16, .frame_bytes = 48 * 1024}},

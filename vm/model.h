@@ -34,7 +34,7 @@ typedef struct {
     double rare_frequency;          /* below it nothing is inlined */
     uint32_t total_bytes;           /* of all the callees of one compilation */
     uint32_t depth, recursion;
-    uint32_t compiled_cool_bytes, compiled_hot_bytes; /* a callee already compiled to more machine code is refused */
+    uint32_t compiled_bytes; /* a callee already compiled to more machine code is refused */
     esc_machine_sizes machine;
     bool favours_factories;                           /* a function that returns an iterator is always at a hot site */
     bool follows_fresh;        /* a call that is given, or returns, a fresh object is always at a hot site */
@@ -77,6 +77,7 @@ typedef struct {
     esc_merge_rule merges;
     uint32_t array_length, fields;
     uint32_t unrolled_turns, unrolled_weight; /* a loop within both is unrolled, if that can free an object */
+    uint32_t call_weight, allocation_weight, barrier_weight; /* what each adds to a turn, beyond one instruction */
     uint32_t checked_turns; /* a longer one only if nothing in it can fail; 0 is no limit */
     bool one_object_a_field; /* objects that take turns in one field stay, if paths with different ones meet */
     bool drops_unused;  /* an object, not a closure, that is only filled in and read back goes, whatever else holds */

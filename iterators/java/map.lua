@@ -216,6 +216,8 @@ local function define_changes(Map, K, V, bytes)
     if not only_if_absent or old == nil then node.value = value end
     return old
   end)
+  -- The JVM's own start has added keys to hash maps.
+  if not Map.layout.is_sorted then vm.warm(Map.put_value) end
   define("put", 13, { K, V }, V, function(self, key, value) return self:put_value(key, value, false) end)
   define("put_if_absent", 13, { K, V }, V, function(self, key, value) return self:put_value(key, value, true) end)
   define("remove", bytes.remove, { K }, V, function(self, key)

@@ -216,6 +216,54 @@ case("map_for_each", function(self, i)
 end)
 case("copy_of_a_list", function(self, i) return java.copy_of(self.orders):get(band(i, 7)).price end)
 
+---------------------------------------------------------------- what the JVM's own start has put in the profile
+case("put_of_a_present_key", function(self, i)
+  return self.by_id:put(Integer.of(1000 + band(i, 7)), self.slots[band(i, 7)]).qty
+end)
+case_with("add_of_a_present_key", { ids = java.Set(Integer) }, function(self)
+  self.ids = java.HashSet(Integer).new(shop.orders_by_id():key_set())
+end, function(self, i) return self.ids:add(Integer.of(1000 + band(i, 7))) and 1 or 0 end)
+case("builder_that_never_grows", function(self, _)
+  local text = java.StringBuilder.new()
+  for o in vm.each(self.orders) do text:append(o.qty) end
+  return #text:to_string()
+end)
+case("builder_with_capacity", function(self, _)
+  local text = java.StringBuilder.new(64)
+  for o in vm.each(self.orders) do text:append(o.id):append(",") end
+  return text:length()
+end)
+case("builder_chain", function(self, i)
+  return java.StringBuilder.new():append("id "):append(self.slots[band(i, 7)].id):to_string():char_at(band(i, 3))
+end)
+
+---------------------------------------------------------------- factories of iterators
+local Steps = vm.class("Steps", { slots = Orders, count = i32, first = i32, step = i32 })
+local Stepper = vm.class("Stepper", { slots = Orders, stop = i32, at = i32 })
+Steps.iterator = typed({ Steps }, java.Iterator(Order), function(self)
+  if self.count < 0 or self.first < 0 or self.step < 1 or self.first > self.count or self.step > self.count then
+    error("illegal state")
+  end
+  return Stepper { slots = self.slots, at = self.first, stop = self.count + self.first * self.step }
+end)
+function Stepper:has_next() return self.at < self.stop end
+function Stepper:next()
+  self.at = self.at + 1
+  return self.slots[band(self.at - 1, 7)]
+end
+
+for name, mask in pairs { factory_at_a_cool_site = 7, factory_at_a_rare_site = 127 } do
+  case_with(name, { steps = Steps }, function(self)
+    self.steps = Steps { slots = self.slots, count = 100, step = 1 }
+  end, function(self, i)
+    local sum = 0
+    if band(i, mask) == 0 then
+      for o in vm.each(self.steps) do sum = sum + o.price end
+    end
+    return sum
+  end)
+end
+
 ---------------------------------------------------------------- streams
 local function tier(o) return Integer.of(o.customer.tier) end
 

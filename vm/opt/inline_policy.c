@@ -148,9 +148,8 @@ static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, con
     if (body->traits.bytecode_bytes > most_bytes)
         return is_hot ? "it is too large" : "it is too large for a call that runs so seldom";
 
-    uint32_t most_compiled = is_hot ? rules->compiled_hot_bytes : rules->compiled_cool_bytes;
     const esc_code *code = call->callee->tier.code ? call->callee->tier.code : body->tier.code;
-    if (most_compiled && code && esc_machine_size(code->ir) > most_compiled)
+    if (rules->compiled_bytes && code && esc_machine_size(code->ir) > rules->compiled_bytes)
         return "it was already compiled to too much code";
     return NULL;
 }

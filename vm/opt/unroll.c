@@ -11,7 +11,6 @@
 #include "vm/opt/loops.h"
 
 enum { MAX_UNROLLED_SIZE = 1200 };
-enum { CALL_WEIGHT = 250, ALLOCATION_WEIGHT = 40, BARRIER_WEIGHT = 20 };
 
 static bool would_gain(const esc_optimiser *o, const esc_loop *l, const esc_ins *ins) {
     /* An object that is carried into the next turn, where the model cannot replace a merge. */
@@ -65,9 +64,9 @@ static bool run_turn(const esc_optimiser *o, const esc_loop *l, turn_values *t) 
 }
 
 /* What an instruction adds to a loop beyond its size, once it has been expanded. */
-static uint32_t extra_weight(const esc_ins *ins) {
-    if (ins->op == ESC_OP_STORE) return esc_ins_is_ref(ins->args[1]) ? BARRIER_WEIGHT : 0;
-    return esc_ins_is_call(ins) ? CALL_WEIGHT : ins->op == ESC_OP_NEW ? ALLOCATION_WEIGHT : 0;
+static uint32_t extra_weight(const esc_scalar_rules *rules, const esc_ins *ins) {
+    if (ins->op == ESC_OP_STORE) return esc_ins_is_ref(ins->args[1]) ? rules->barrier_weight : 0;
+    return esc_ins_is_call(ins) ? rules->call_weight : ins->op == ESC_OP_NEW ? rules->allocation_weight : 0;
 }
 
 static bool is_check(const esc_ins *ins) { return ins->op == ESC_OP_CHECK || ins->op == ESC_OP_CHECK_NULL; }
@@ -123,7 +122,7 @@ bool esc_unroll_loops(esc_optimiser *o) {
             size += esc_block_size(o->ir->blocks.at[id]);
             ESC_EACH_INS (ins, o->ir->blocks.at[id]) {
                 gains |= would_gain(o, &l, ins);
-                extra += extra_weight(ins);
+                extra += extra_weight(rules, ins);
             }
         }
         if (!gains) continue;

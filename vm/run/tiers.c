@@ -84,7 +84,7 @@ static void find_due_callees(esc_runtime *runtime, const esc_function *caller, u
 }
 
 static void optimise_callees_first(esc_runtime *runtime, esc_function *caller) {
-    if (!runtime->program->model.inlining.compiled_hot_bytes) return;
+    if (!runtime->program->model.inlining.compiled_bytes) return;
     esc_functions due = {0};
     caller->visit = ++runtime->program->visit;
     find_due_callees(runtime, caller, caller->visit, &due);

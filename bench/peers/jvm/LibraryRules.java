@@ -24,6 +24,27 @@ public final class LibraryRules implements Harness.Suite {
         public void close() { clock += 1 + clock - began; }
     }
 
+    /** Its iterator() is over 35 bytes. */
+    static final class Steps implements Iterable<Everyday.Order> {
+        final Everyday.Order[] slots = new Everyday.Repository().slots;
+        int count = 100, first, step = 1;
+        public Iterator<Everyday.Order> iterator() {
+            if (count < 0 || first < 0 || step < 1 || first > count || step > count) throw new IllegalStateException();
+            return new Stepper(slots, first, count + first * step);
+        }
+    }
+
+    static final class Stepper implements Iterator<Everyday.Order> {
+        final Everyday.Order[] slots; final int stop; int at;
+        Stepper(Everyday.Order[] slots, int at, int stop) { this.slots = slots; this.at = at; this.stop = stop; }
+        public boolean hasNext() { return at < stop; }
+        public Everyday.Order next() { return slots[at++ & 7]; }
+    }
+
+    abstract static class Stepping extends Shape {
+        final Steps steps = new Steps();
+    }
+
     public Harness.Case create(String name, int size) {
         return switch (name) {
             // ---- unrolling
@@ -174,6 +195,36 @@ public final class LibraryRules implements Harness.Suite {
                 return sum[0];
             } };
             case "copy_of_a_list" -> new Shape() { long op(int i) { return List.copyOf(orders).get(i & 7).price; } };
+            // ---- what the JVM's own start has put in the library's profile
+            case "put_of_a_present_key" -> new Shape() { long op(int i) { return byId.put(1000 + (i & 7), slots[i & 7]).qty; } };
+            case "add_of_a_present_key" -> new Shape() {
+                final Set<Integer> ids = new HashSet<>(byId.keySet());
+                long op(int i) { return ids.add(1000 + (i & 7)) ? 1 : 0; }
+            };
+            case "builder_that_never_grows" -> new Shape() { long op(int i) {
+                StringBuilder text = new StringBuilder();
+                for (var o : orders) text.append(o.qty);
+                return text.toString().length();
+            } };
+            case "builder_with_capacity" -> new Shape() { long op(int i) {
+                StringBuilder text = new StringBuilder(64);
+                for (var o : orders) text.append(o.id).append(",");
+                return text.length();
+            } };
+            case "builder_chain" -> new Shape() { long op(int i) {
+                return new StringBuilder().append("id ").append(slots[i & 7].id).toString().charAt(i & 3);
+            } };
+            // ---- factories of iterators
+            case "factory_at_a_cool_site" -> new Stepping() { long op(int i) {
+                long sum = 0;
+                if ((i & 7) == 0) for (var o : steps) sum += o.price;
+                return sum;
+            } };
+            case "factory_at_a_rare_site" -> new Stepping() { long op(int i) {
+                long sum = 0;
+                if ((i & 127) == 0) for (var o : steps) sum += o.price;
+                return sum;
+            } };
             // ---- streams
             case "stream_count" -> new Shape() { long op(int i) { return orders.stream().count(); } };
             case "stream_filter_count" -> new Shape() { long op(int i) { return orders.stream().filter(o -> o.qty > (i & 7)).count(); } };
