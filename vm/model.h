@@ -36,7 +36,7 @@ typedef struct {
     uint32_t depth, recursion;
     uint32_t compiled_bytes; /* a callee already compiled to more machine code is refused */
     esc_machine_sizes machine;
-    bool favours_factories;                           /* a function that returns an iterator is always at a hot site */
+    bool favours_factories;    /* a function that returns an iterator is always at a hot site */
     bool follows_fresh;        /* a call that is given, or returns, a fresh object is always at a hot site */
     bool skips_straight_code;  /* a function with no branch or virtual call is not profiled, so no site in it is hot */
     bool loops_need_heat;      /* a callee with a loop is inlined only at a hot site */
@@ -78,7 +78,7 @@ typedef struct {
     uint32_t array_length, fields;
     uint32_t unrolled_turns, unrolled_weight; /* a loop within both is unrolled, if that can free an object */
     uint32_t call_weight, allocation_weight, barrier_weight; /* what each adds to a turn, beyond one instruction */
-    uint32_t checked_turns; /* a longer one only if nothing in it can fail; 0 is no limit */
+    uint32_t checked_turns;  /* a longer one only if nothing in it can fail; 0 is no limit */
     bool one_object_a_field; /* objects that take turns in one field stay, if paths with different ones meet */
     bool drops_unused;  /* an object, not a closure, that is only filled in and read back goes, whatever else holds */
     bool drops_unboxed; /* the same for a box alone: in its own function, with one interface call at most */

@@ -20,7 +20,8 @@ local element_at = vm.inline(function(self, index) return self.items[slot_of(sel
 -- `size` is given because a ring that has just filled looks empty.
 local grow = sized(165, function(self, size, needed)
   local length = #self.items
-  local items = vm.typeof(self.items)(length + math.max(needed, length < DOUBLES_BELOW and length + 2 or vm.div(length, 2)))
+  local jump = length < DOUBLES_BELOW and length + 2 or vm.div(length, 2)
+  local items = vm.typeof(self.items)(length + math.max(needed, jump))
   for index = 0, size - 1 do items[index] = element_at(self, index) end
   self.items, self.head, self.tail = items, 0, size
 end)
@@ -124,7 +125,9 @@ local ArrayDeque = vm.generic(function(T)
   end
 
   collection.array_based(Deque, T, element_at)
-  return collection.complete(Deque, T, function(self) return Cursor { source = self, size = self:size(), last = -1 } end)
+  return collection.complete(Deque, T, function(self)
+    return Cursor { source = self, size = self:size(), last = -1 }
+  end)
 end)
 
 return { ArrayDeque = ArrayDeque }

@@ -54,7 +54,9 @@ end
 ImmutableSubList = vm.generic(function(T)
   local SubList = vm.class(type_name("ImmutableCollections.SubList", T), { root = List(T), offset = i32, length = i32 })
   local define = support.definer(SubList)
-  SubList.new = vm.inline(function(root, offset, length) return SubList { root = root, offset = offset, length = length } end)
+  SubList.new = vm.inline(function(root, offset, length)
+    return SubList { root = root, offset = offset, length = length }
+  end)
   define("size", 5, {}, i32, function(self) return self.length end)
   define("get", 23, { i32 }, T, function(self, index)
     support.check_index(index, self.length)
@@ -197,7 +199,8 @@ local ArrayView = vm.generic(function(T)
   local Class = vm.class(type_name("Arrays.ArrayList", T), { items = vm.array(T), version = i32 })
   local define = support.definer(Class)
   local function element_at(self, index) return self.items[index] end
-  local Cursor = list.cursor("Arrays.ArrayItr", T, { items = vm.array(T) }, function(self) return #self.items end, element_at)
+  local Cursor = list.cursor("Arrays.ArrayItr", T, { items = vm.array(T) },
+    function(self) return #self.items end, element_at)
 
   define("size", 6, {}, i32, function(self) return #self.items end)
   define("get", 7, { i32 }, T, element_at)

@@ -136,7 +136,9 @@ local function hash_map(name, K, V, is_linked)
   define_table(Map, Node, K, is_linked)
 
   ---An empty map that takes `count` keys without growing.
-  Map.with_room_for = inline(function(count) return Map { threshold = table_length(math.ceil(count / LOAD_FACTOR)) } end)
+  Map.with_room_for = inline(function(count)
+    return Map { threshold = table_length(math.ceil(count / LOAD_FACTOR)) }
+  end)
 
   Map.new = inline(function(source)
     local overload = support.overload(vm.typeof(source))

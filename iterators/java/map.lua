@@ -90,7 +90,9 @@ map.spliterator = vm.generic(function(Map, aspect)
     aspect == "Key" and layout.is_sorted and function(self)
       return self.source.order == nil and flags + spliterators.SORTED or flags
     end or flags, vm.inline(ASPECTS[aspect].element_of))
-  return vm.inline(function(source) return Spliterator { source = source, current = source:first(), version = source.version } end)
+  return vm.inline(function(source)
+    return Spliterator { source = source, current = source:first(), version = source.version }
+  end)
 end)
 
 ---Fills an array with one aspect of a map.
@@ -103,7 +105,8 @@ end)
 ---The class of a map's `key_set()`, `values()` or `entry_set()`.
 map.View = vm.generic(function(Map, aspect)
   local layout, T, element_of = Map.layout, element_type(Map, aspect), vm.inline(ASPECTS[aspect].element_of)
-  local View = vm.class(type_name(layout.name .. "." .. ASPECTS[aspect].view, T), with({ source = Map }, layout.view_fields))
+  local View = vm.class(type_name(layout.name .. "." .. ASPECTS[aspect].view, T),
+    with({ source = Map }, layout.view_fields))
   local define, Cursor = support.definer(View), cursor_class(Map, layout.name .. "." .. aspect, T, element_of)
 
   define("size", 8, {}, i32, function(self) return self.source.length end)

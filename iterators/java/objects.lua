@@ -17,7 +17,7 @@ objects.hash = vm.inline(function(T, item) return item == nil and 0 or bit.tobit
 local natural_order = vm.generic(function(T)
   if keys.has_method(T, "compare_to") then return vm.inline(function(a, b) return a:compare_to(b) end) end
   if keys.has_method(T, "compare") then return vm.inline(function(a, b) return a:compare(b) end) end
-  local message = T.name .. " has no natural order: give it compare_to(other), or pass a comparator"
+  local message = tostring(T) .. " has no natural order: give it compare_to(other), or pass a comparator"
   return function(a, b)
     if a ~= b then error(message) end
     return 0

@@ -53,7 +53,9 @@ local PriorityQueue = vm.generic(function(T)
   ---With nothing, a comparator, a capacity and perhaps a comparator, or a collection.
   Queue.new = vm.inline(function(first, order)
     local overload = support.overload(vm.typeof(first))
-    if overload == "absent" or overload == "function" then return Queue { items = Items(DEFAULT_CAPACITY), order = first } end
+    if overload == "absent" or overload == "function" then
+      return Queue { items = Items(DEFAULT_CAPACITY), order = first }
+    end
     if overload == "number" then
       if first < 1 then error("a PriorityQueue cannot have a capacity of %d", first) end
       return Queue { items = Items(first), order = order }
@@ -109,7 +111,8 @@ local PriorityQueue = vm.generic(function(T)
   define("spliterator", 12, {}, spliterators.Spliterator(T), function(self)
     return Spliterator { source = self, fence = self.length, version = self.version }
   end)
-  local Cursor = list.cursor("PriorityQueue.Itr", T, { source = Queue, version = i32, last = i32, moved = any, returned = any },
+  local Cursor = list.cursor("PriorityQueue.Itr", T,
+    { source = Queue, version = i32, last = i32, moved = any, returned = any },
     function(self) return self.source.length end, checked_element)
 
   collection.array_based(Queue, T, function(self, index) return self.items[index] end)

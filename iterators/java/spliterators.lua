@@ -39,7 +39,7 @@ spliterators.Spliterator = vm.generic(function(T)
   return vm.methods(Spliterator, { for_each = func({ func({ T }) }) })
 end)
 
----A spliterator class. `how.rest(self, target)` gives all that is left, and `how.next(self, sink)` one element if it can.
+---A spliterator class. `how.rest(self, target)` gives all that is left, and `how.next(self, sink)` the next, if any.
 function spliterators.class(name, T, fields, flags, how)
   local Class, Sink = vm.class(type_name(name, T), fields, spliterators.Spliterator(T)), spliterators.Sink(T)
   local define, rest, advance = support.definer(Class), vm.inline(how.rest), vm.inline(how.next)

@@ -19,7 +19,9 @@ StringBuilder.new = vm.inline(function(source)
 end)
 
 define("ensure_capacity", 26, { i32 }, nil, function(self, least)
-  if least > #self.chars then self.chars = support.copy(self.chars, 0, self.count, math.max(least, 2 * #self.chars + 2)) end
+  if least > #self.chars then
+    self.chars = support.copy(self.chars, 0, self.count, math.max(least, 2 * #self.chars + 2))
+  end
 end)
 
 StringBuilder.append = sized(72, function(self, piece)

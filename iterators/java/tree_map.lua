@@ -25,8 +25,8 @@ local function replace_child(self, old, new)
   if parent == nil then self.root = new elseif parent.left == old then parent.left = new else parent.right = new end
 end
 
--- Makes `node` its parent's parent, and keeps the order of the keys. The JDK rotates at several sites, each of which runs
--- too seldom to be inlined.
+-- Makes `node` its parent's parent, and keeps the order of the keys. The JDK rotates at several sites, each of which
+-- runs too seldom to be inlined.
 local rotate_up = vm.noinline(function(self, node)
   local parent = node.parent
   local moved = node.left
@@ -70,7 +70,9 @@ local function define_tree(Map, Node, K)
       node.parent, sign = below, objects.compare(K, self.order, key, below.key)
       if sign < 0 then below = below.left else below = below.right end
     end
-    if node.parent == nil then self.root = node elseif sign < 0 then node.parent.left = node else node.parent.right = node end
+    if node.parent == nil then self.root = node
+    elseif sign < 0 then node.parent.left = node
+    else node.parent.right = node end
     while node.parent ~= nil and node.parent.rank < node.rank do rotate_up(self, node) end
     self.length, self.version = self.length + 1, self.version + 1
   end)

@@ -12,10 +12,10 @@
 #include "vm/opt/passes.h"
 
 enum {
-    FRESH_MERGES = 3,                  /* how many merges a fresh object is looked for behind */
-    FRESH_RECURSION = 12,              /* the limit on recursion along a chain of fresh objects */
-    FRESH_SIZE_FACTOR = 3,             /* how much larger a callee may be if it can free one */
-    MAX_HEAT = 16,                     /* a site's frequency counts between this and its inverse */
+    FRESH_MERGES = 3,      /* how many merges a fresh object is looked for behind */
+    FRESH_RECURSION = 12,  /* the limit on recursion along a chain of fresh objects */
+    FRESH_SIZE_FACTOR = 3, /* how much larger a callee may be if it can free one */
+    MAX_HEAT = 16,         /* a site's frequency counts between this and its inverse */
 };
 
 /* Runs of the call for each entry to the function that contains it; 1 without a profile. */

@@ -38,7 +38,8 @@ buffers.SpinedBuffer = vm.generic(function(T)
       end
       last = last + 1
       if last == #self.spine then
-        self.spine, self.starts = support.copy(self.spine, 0, last, 2 * last), support.copy(self.starts, 0, last, 2 * last)
+        self.spine = support.copy(self.spine, 0, last, 2 * last)
+        self.starts = support.copy(self.starts, 0, last, 2 * last)
       end
       if self.spine[last] == nil then self.spine[last] = Chunk(shl(1, self.power + last - 1)) end
       self.starts[last], room = room, room + #self.spine[last]
@@ -134,7 +135,9 @@ end)
 
 buffers.spliterator_of = sized(124, function(stream)
   if stream.depth == 0 then return stream:take_source(0) end
-  local wrapping = Wrapping(vm.typeof(stream).Element) { stream = stream, supply = function() return stream:take_source(0) end }
+  local wrapping = Wrapping(vm.typeof(stream).Element) {
+    stream = stream, supply = function() return stream:take_source(0) end,
+  }
   return vm.as(spliterators.AnySpliterator, wrapping)
 end)
 

@@ -58,14 +58,18 @@ end)
 
 local list_collector = vm.inline(function(T) return into(parts.interfaces.List(T), parts.array_list.ArrayList(T)) end)
 
-of_references.collect_to_list = vm.inline(function(self) return collect(self, list_collector(vm.typeof(self).Element)) end)
+of_references.collect_to_list = vm.inline(function(self)
+  return collect(self, list_collector(vm.typeof(self).Element))
+end)
 
 of_references.to_set = vm.inline(function(self)
   local T = vm.typeof(self).Element
   return collect(self, into(parts.interfaces.Set(T), parts.sets.HashSet(T)))
 end)
 
-local as_function = vm.inline(function(user, T, f) return vm.as(Function(T, support.kept_as(user, vm.result_type(f, T))), f) end)
+local as_function = vm.inline(function(user, T, f)
+  return vm.as(Function(T, support.kept_as(user, vm.result_type(f, T))), f)
+end)
 
 of_references.to_map = vm.inline(function(self, key, value)
   local T = vm.typeof(self).Element
@@ -105,7 +109,9 @@ end)
 
 local collect_numbers = sized(25, function(self, supply, accumulate)
   local C = vm.result_type(supply)
-  local op = Collect(vm.typeof(self).Element, C) { supply = supply, accumulate = accumulate, combine = wrapping(supply) }
+  local op = Collect(vm.typeof(self).Element, C) {
+    supply = supply, accumulate = accumulate, combine = wrapping(supply),
+  }
   return vm.as(C, self:evaluate(op))
 end)
 

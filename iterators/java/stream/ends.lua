@@ -71,7 +71,9 @@ local Reduce = vm.generic(function(T)
   define("get", 21, {}, any, function(self)
     return self.has_state and OptionalOf(T).of(self.state) or OptionalOf(T).empty()
   end)
-  return op_class("ReduceOp", T, { operator = Operator(T) }, 0, function(op) return ReduceSink { operator = op.operator } end)
+  return op_class("ReduceOp", T, { operator = Operator(T) }, 0, function(op)
+    return ReduceSink { operator = op.operator }
+  end)
 end)
 
 ---`reduce(identity, f)` gives an element, and `reduce(f)` an Optional.
@@ -120,7 +122,8 @@ of_all.count = sized(14, function(self) return from_object(i64, self:evaluate(Co
 
 -- `Test` is a function type, or a class with `test(item)`.
 local Match = vm.generic(function(T, Test)
-  local MatchSink, define = sink_class("MatchSink", T, { predicate = Test, kind = Boolean, has_stopped = bool, value = bool })
+  local MatchSink, define = sink_class("MatchSink", T,
+    { predicate = Test, kind = Boolean, has_stopped = bool, value = bool })
   define("accept", 44, { T }, nil, function(self, item)
     if self.has_stopped then return end
     if support.overload(Test) == "function" then
@@ -203,7 +206,9 @@ of_all.for_each = vm.inline(function(self, action)
 end)
 of_all.for_each_ordered = of_all.for_each
 
-of_all.to_array = sized(18, function(self) return parts["stream.buffers"].array_maker(vm.typeof(self).Element)(self) end)
+of_all.to_array = sized(18, function(self)
+  return parts["stream.buffers"].array_maker(vm.typeof(self).Element)(self)
+end)
 
 of_references.to_list = sized(13, function(self)
   return parts.fixed_lists.adopt(self:to_array())

@@ -19,7 +19,8 @@ local Stream = vm.generic(function(T)
     pipeline.Pipeline)
   Class.Element, Class.family = T, (kind or "Reference") .. "Pipeline"
   for _, part in ipairs { stages, ends, collectors } do
-    for _, methods in ipairs { part.of_all or {}, (kind and part.of_numbers or not kind and part.of_references) or {} } do
+    local of_this_kind = part[kind and "of_numbers" or "of_references"]
+    for _, methods in ipairs { part.of_all or {}, of_this_kind or {} } do
       for name, method in pairs(methods) do Class[name] = method end
     end
   end

@@ -20,7 +20,8 @@ local Items, Collection, List, Map = vm.array(Item), java.Collection(Item), java
 local ArrayList, LinkedList, ArrayDeque = java.ArrayList(Item), java.LinkedList(Item), java.ArrayDeque(Item)
 local CopyOnWriteArrayList, PriorityQueue = java.CopyOnWriteArrayList(Item), java.PriorityQueue(Item)
 local HashSet, LinkedHashSet, TreeSet = java.HashSet(Item), java.LinkedHashSet(Item), java.TreeSet(Item)
-local HashMap, LinkedHashMap, TreeMap = java.HashMap(Item, Item), java.LinkedHashMap(Item, Item), java.TreeMap(Item, Item)
+local HashMap, LinkedHashMap = java.HashMap(Item, Item), java.LinkedHashMap(Item, Item)
+local TreeMap = java.TreeMap(Item, Item)
 local Integer, Long, Double, StringBuilder = java.Integer, java.Long, java.Double, java.StringBuilder
 
 local G = vm.statics({
