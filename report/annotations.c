@@ -2,6 +2,7 @@
 
 #include "report/document.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { CONTEXT_LINES = 2 };
@@ -43,6 +44,32 @@ static json_t *describe_site(const json_t *site) {
     return esc_text_jsonf("%s, %s B/op (%s)%s%s", esc_json_string_at(site, "type"),
                           esc_text_figure(bytes, ESC_UNIT_COUNT).text, esc_json_string_at(site, "placement"),
                           *reason ? ": " : "", reason);
+}
+
+json_t *esc_annotations_describe_fix(const json_t *fix) {
+    const char *text = esc_json_string_at(fix, "text");
+    if (!json_is_true(esc_json_at(fix, "tried"))) return esc_text_jsonf("untried: %s", text);
+    return esc_text_jsonf("tried, leaves %s B: %s",
+                          esc_text_figure(esc_json_number_at(fix, "bytes_per_op"), ESC_UNIT_COUNT).text, text);
+}
+
+/* Takes over `text` and `line`. */
+static json_t *add_line(json_t *text, json_t *line) {
+    json_t *both = esc_text_jsonf("%s\n%s", json_string_value(text), json_string_value(line));
+    json_decref(text);
+    json_decref(line);
+    return both;
+}
+
+static json_t *describe_with_path_and_fixes(const json_t *site) {
+    json_t *text = describe_site(site), *item;
+    size_t i;
+    json_array_foreach (esc_json_at(site, "path"), i, item) {
+        place at = place_of(item, "file", "line");
+        if (i) text = add_line(text, esc_text_jsonf("%s:%lld: %s", at.file, at.line, esc_json_string_at(item, "step")));
+    }
+    json_array_foreach (esc_json_at(site, "fixes"), i, item) text = add_line(text, esc_annotations_describe_fix(item));
+    return text;
 }
 
 void esc_annotations_print_escapes(json_t *document, esc_format format, FILE *out) {
@@ -87,7 +114,7 @@ static void annotate(json_t *by_line, json_int_t line, json_t *name, json_t *tex
 }
 
 /* { line number: { text: { names, on_heap } } } */
-static json_t *annotations_of(const json_t *rows, const char *file) {
+static json_t *annotations_of(const json_t *rows, const char *file, json_t *(*describe)(const json_t *site)) {
     json_t *by_line = json_object(), *row, *site;
     esc_varying varying = esc_rows_varying(rows);
     size_t r, s;
@@ -97,7 +124,7 @@ static json_t *annotations_of(const json_t *rows, const char *file) {
             place made = user_place(site), escaped = escape_place(site);
             if (strcmp(made.file, file) != 0) continue;
             bool on_heap = esc_json_number_at(site, "bytes_per_op") > 0;
-            annotate(by_line, made.line, name, describe_site(site), on_heap);
+            annotate(by_line, made.line, name, describe(site), on_heap);
             if (on_heap && escaped.line != made.line)
                 annotate(
                     by_line, escaped.line, name,
@@ -113,6 +140,15 @@ static json_t *annotations_at(const json_t *by_line, json_int_t line) {
     char key[24];
     key_of_line(line, key);
     return json_object_get(by_line, key);
+}
+
+static void write_lines(esc_page *page, const char *text) {
+    char *copy = esc_checked(strdup(text)), *rest = copy;
+    while (rest) {
+        esc_text_print_html(page->out, strsep(&rest, "\n"));
+        if (rest) fputs("<br>", page->out);
+    }
+    free(copy);
 }
 
 static void write_file(esc_page *page, const json_t *lines, const json_t *by_line) {
@@ -137,17 +173,18 @@ static void write_file(esc_page *page, const json_t *lines, const json_t *by_lin
                 esc_text_print_html(page->out, json_string_value(json_array_get(names, n)));
                 fputs(n + 1 < json_array_size(names) ? ", " : ": ", page->out);
             }
-            esc_text_print_html(page->out, text);
+            write_lines(page, text);
             fputs("</p>\n", page->out);
         }
     }
 }
 
-void esc_annotations_write_html(esc_page *page, const json_t *document) {
+void esc_annotations_write_html(esc_page *page, const json_t *document, bool with_paths_and_fixes) {
     json_t *sources = esc_json_at(document, "sources"), *lines;
     const char *file;
     json_object_foreach (sources, file, lines) {
-        json_t *by_line = annotations_of(esc_json_at(document, "results"), file);
+        json_t *by_line = annotations_of(esc_json_at(document, "results"), file,
+                                         with_paths_and_fixes ? describe_with_path_and_fixes : describe_site);
         if (json_object_size(by_line)) {
             json_t *heading = esc_text_jsonf("Allocation sites in %s", file);
             esc_page_heading(page, json_string_value(heading));

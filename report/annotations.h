@@ -5,7 +5,9 @@
 #include "report/page.h"
 
 /* Every file of the document's `sources` that has sites, with a little context around each. */
-void esc_annotations_write_html(esc_page *page, const json_t *document);
+void esc_annotations_write_html(esc_page *page, const json_t *document, bool with_paths_and_fixes);
+/* "tried, leaves 0 B: ..." or "untried: ..." */
+json_t *esc_annotations_describe_fix(const json_t *fix);
 /* For each row that allocates, the source line at which its objects escape. Prints nothing as JSON or CSV. */
 void esc_annotations_print_escapes(json_t *document, esc_format format, FILE *out);
 

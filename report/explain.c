@@ -1,19 +1,28 @@
 /* report/explain.c: a section for each case and its parameters, with a column for each model, tier or collector.
- * Sites that the columns share are shown once, in the order of the user's lines; so are verdicts that agree. */
+ * Sites that the columns share are shown once; so are verdicts that agree. In full, they come in the order of the
+ * user's lines. In short, only those on the heap do, the costliest first, until the section fills about half a screen.
+ */
 #include "report/explain.h"
 
+#include "report/annotations.h"
 #include "report/document.h"
 #include "report/page.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+enum { SHORT_TABLE_SITES = 8, SHORT_VERDICT_LINES = 14, SHORT_LEAST_VERDICTS = 2, SHORT_LIKEWISE = 3 };
 
 typedef struct {
     esc_page page;
     const json_t *sources;
     json_t *rows;   /* of this section */
     json_t *labels; /* one for each row */
+    json_t *said;   /* as keys, the lines of this section that are not to be repeated */
+    size_t line_count;
+    bool shows_all;
 } section;
 
 static const char *text_at(const json_t *object, const char *key) { return esc_json_string_at(object, key); }
@@ -30,7 +39,7 @@ static bool agree_on(const json_t *a, const json_t *b, const char *const *keys) 
     return !*keys;
 }
 
-__attribute__((format(printf, 3, 4))) static void print_line(const section *s, int indent, const char *format, ...) {
+__attribute__((format(printf, 3, 4))) static void print_line(section *s, int indent, const char *format, ...) {
     va_list args;
     va_start(args, format);
     char *line;
@@ -39,7 +48,15 @@ __attribute__((format(printf, 3, 4))) static void print_line(const section *s, i
     fprintf(s->page.out, "%*s", indent, "");
     esc_text_print(s->page.out, esc_checked(line));
     fputc('\n', s->page.out);
+    s->line_count++;
     free(line);
+}
+
+/* Whether the text is worth printing: in short, only the first time that a section has it. */
+static bool is_news(section *s, const char *text) {
+    bool is_new = s->shows_all || !json_object_get(s->said, text);
+    json_object_set_new_nocheck(s->said, text, json_true());
+    return is_new;
 }
 
 /* Without its indentation; "" if the file cannot be read. */
@@ -79,6 +96,38 @@ static json_t *distinct_sites(const section *s) {
     return distinct;
 }
 
+/* The most that the site costs in any one row. */
+static double cost_of(const section *s, const json_t *site) {
+    double most = 0;
+    size_t i, j;
+    json_t *row, *copy;
+    json_array_foreach (s->rows, i, row) {
+        double bytes = 0;
+        json_array_foreach (esc_json_at(row, "sites"), j, copy)
+            if (!compare_sites(copy, site)) bytes += esc_json_number_at(copy, "bytes_per_op");
+        most = MAX(most, bytes);
+    }
+    return most;
+}
+
+/* Keeps a list of { cost, ... } in order: the costliest first, and equals as they came. Takes over `entry`. */
+static void insert_by_cost(json_t *list, json_t *entry, double cost) {
+    size_t at = json_array_size(list);
+    while (at && esc_json_number_at(json_array_get(list, at - 1), "cost") < cost) at--;
+    json_object_set_new(entry, "cost", json_real(cost));
+    json_array_insert_new(list, at, entry);
+}
+
+static json_t *heap_sites(const section *s, const json_t *sites) {
+    json_t *costly = json_array(), *site;
+    size_t i;
+    json_array_foreach (sites, i, site) {
+        double cost = cost_of(s, site);
+        if (cost > 0) insert_by_cost(costly, json_copy(site), cost);
+    }
+    return costly;
+}
+
 /* ---- The table ---- */
 
 /* A site may have several copies in one row: inlined twice, or run in two tiers. */
@@ -115,6 +164,13 @@ static void print_table(section *s, const json_t *sites) {
         json_object_set_new(total, keys[j].text, total_for(row));
     }
     json_array_foreach (sites, i, site) {
+        if (!s->shows_all && i == SHORT_TABLE_SITES && i + 1 < json_array_size(sites)) {
+            json_t *rest = json_pack("{ss so}", "line", "", "allocation",
+                                     esc_text_jsonf("%zu smaller sites", json_array_size(sites) - i));
+            for (j = 0; j < width; j++) json_object_set_new(rest, keys[j].text, json_string("..."));
+            json_array_append_new(lines, rest);
+            break;
+        }
         json_t *line = json_pack("{so so}", "line", short_place(site, "user_file", "user_line"), "allocation",
                                  json_string(text_at(site, "type")));
         json_array_foreach (s->rows, j, row) json_object_set_new(line, keys[j].text, cell_for(row, site));
@@ -153,7 +209,7 @@ static json_t *variants_of(const section *s, const json_t *site, const char *con
     return variants;
 }
 
-static void print_size(const section *s, const json_t *site, const char *prefix) {
+static void print_size(section *s, const json_t *site, const char *prefix) {
     esc_error sum = {""};
     size_t i;
     json_t *part;
@@ -169,7 +225,7 @@ static void print_size(const section *s, const json_t *site, const char *prefix)
 }
 
 /* Leaves out what the lines above it have said. */
-static void print_step(const section *s, const json_t *site, const json_t *step) {
+static void print_step(section *s, const json_t *site, const json_t *step) {
     const char *source = source_line(s->sources, step, "file", "line");
     bool is_elsewhere = integer_at(step, "line") != integer_at(site, "user_line") ||
                         strcmp(text_at(step, "file"), text_at(site, "user_file")) != 0;
@@ -177,10 +233,28 @@ static void print_step(const section *s, const json_t *site, const json_t *step)
     if (is_elsewhere || !repeats_reason)
         print_line(s, 6, "%s:%d: %s", text_at(step, "file"), integer_at(step, "line"),
                    repeats_reason ? "here" : text_at(step, "step"));
-    if (is_elsewhere && *source) print_line(s, 8, "| %s", source);
+    if (is_elsewhere && *source && is_news(s, source)) print_line(s, 8, "| %s", source);
 }
 
-static void print_verdict(const section *s, const json_t *site, const char *prefix) {
+static void print_fixes(section *s, const json_t *site, const char *prefix) {
+    const json_t *fixes = esc_json_at(site, "fixes");
+    size_t i, printed = 0;
+    json_t *fix;
+    json_array_foreach (fixes, i, fix) {
+        json_t *text = esc_annotations_describe_fix(fix),
+               *key = esc_text_jsonf("%s%s", prefix, json_string_value(text));
+        if (is_news(s, json_string_value(key))) {
+            print_line(s, 6, "%s", json_string_value(text));
+            printed++;
+        }
+        json_decref(key);
+        json_decref(text);
+    }
+    if (json_array_size(fixes) && !printed) print_line(s, 6, "fixes as above");
+    if (!json_array_size(fixes) && *text_at(site, "advice")) print_line(s, 6, "%s", text_at(site, "advice"));
+}
+
+static void print_verdict(section *s, const json_t *site, const char *prefix) {
     esc_error cost = {""};
     double objects = esc_json_number_at(site, "objects_per_op");
     if (objects > 0) esc_error_append(&cost, ", %s B an operation", count_at(site, "bytes_per_op").text);
@@ -188,7 +262,7 @@ static void print_verdict(const section *s, const json_t *site, const char *pref
     print_line(s, 4, "%s%s%s: %s", prefix, text_at(site, "placement"), cost.message, text_at(site, "reason"));
     const json_t *path = esc_json_at(site, "path");
     for (size_t i = 1; i < json_array_size(path); i++) print_step(s, site, json_array_get(path, i)); /* 0 makes it */
-    if (*text_at(site, "advice")) print_line(s, 6, "to free it: %s", text_at(site, "advice"));
+    print_fixes(s, site, prefix);
 }
 
 /* What starts a line about these columns: nothing, if there is only one. */
@@ -196,8 +270,8 @@ static json_t *prefix_for(const section *s, const char *labels) {
     return json_array_size(s->rows) > 1 ? esc_text_jsonf("%s: ", labels) : json_string("");
 }
 
-static void print_variants(const section *s, const json_t *site, const char *const *keys,
-                           void (*print)(const section *, const json_t *site, const char *prefix)) {
+static void print_variants(section *s, const json_t *site, const char *const *keys,
+                           void (*print)(section *, const json_t *site, const char *prefix)) {
     json_t *variants = variants_of(s, site, keys), *variant;
     size_t i;
     json_array_foreach (variants, i, variant) {
@@ -208,30 +282,108 @@ static void print_variants(const section *s, const json_t *site, const char *con
     json_decref(variants);
 }
 
-static void print_site(const section *s, const json_t *site, const json_t *previous) {
-    if (!previous || !agree_on(site, previous, (const char *const[]){"user_file", "user_line", NULL})) {
-        fputc('\n', s->page.out);
-        print_line(s, 0, "%s:%d | %s", text_at(site, "user_file"), integer_at(site, "user_line"),
-                   source_line(s->sources, site, "user_file", "user_line"));
-    }
+static const char *const line_keys[] = {"user_file", "user_line", NULL};
+static const char *const size_keys[] = {"object_bytes", "parts", NULL};
+static const char *const verdict_keys[] = {"placement", "bytes_per_op", "reason", "path", "fixes", NULL};
+
+static void print_source(section *s, const json_t *site, const json_t *previous) {
+    if (previous && agree_on(site, previous, line_keys)) return;
+    print_line(s, 0, "%s", "");
+    print_line(s, 0, "%s:%d | %s", text_at(site, "user_file"), integer_at(site, "user_line"),
+               source_line(s->sources, site, "user_file", "user_line"));
+}
+
+static void print_site(section *s, const json_t *site, const json_t *previous) {
+    print_source(s, site, previous);
     if (strcmp(text_at(site, "file"), text_at(site, "user_file")) == 0 &&
         integer_at(site, "line") == integer_at(site, "user_line"))
-        print_line(s, 2, "%s", text_at(site, "type"));
+        print_line(s, 2, "%s", text_at(site, "description"));
     else
         print_line(s, 2, "%s, made in %s at %s:%d", text_at(site, "type"), text_at(site, "function"),
                    text_at(site, "file"), integer_at(site, "line"));
-    print_variants(s, site, (const char *const[]){"object_bytes", "parts", NULL}, print_size);
-    print_variants(s, site, (const char *const[]){"placement", "bytes_per_op", "reason", "path", NULL}, print_verdict);
+    print_variants(s, site, size_keys, print_size);
+    print_variants(s, site, verdict_keys, print_verdict);
+}
+
+/* ---- The costliest verdicts alone ---- */
+
+static const json_t *last_step(const json_t *site) {
+    const json_t *path = esc_json_at(site, "path");
+    return json_array_get(path, json_array_size(path) - 1);
+}
+
+/* Whether the one paragraph would only repeat the other: two objects leave by one way, or the library makes both for
+ * one line. */
+static bool repeats(const json_t *verdict, const json_t *earlier) {
+    const json_t *a = esc_json_at(verdict, "site"), *b = esc_json_at(earlier, "site");
+    if (!agree_on(verdict, earlier, (const char *const[]){"labels", NULL}) ||
+        !agree_on(a, b, (const char *const[]){"fixes", NULL}))
+        return false;
+    bool is_inside = strcmp(text_at(a, "file"), text_at(a, "user_file")) != 0;
+    return json_equal(last_step(a), last_step(b)) || (is_inside && agree_on(a, b, line_keys) && compare_sites(a, b));
+}
+
+/* [ { site, labels, likewise: [ SITE ] } ] */
+static json_t *heap_verdicts(const section *s, const json_t *sites) {
+    json_t *all = json_array(), *distinct = json_array(), *site, *verdict;
+    size_t i, j;
+    json_array_foreach (sites, i, site) {
+        json_t *variants = variants_of(s, site, verdict_keys);
+        json_array_foreach (variants, j, verdict) {
+            double cost = esc_json_number_at(verdict, "site.bytes_per_op");
+            if (cost > 0) insert_by_cost(all, json_incref(verdict), cost);
+        }
+        json_decref(variants);
+    }
+    json_array_foreach (all, i, verdict) {
+        for (j = 0; j < json_array_size(distinct) && !repeats(verdict, json_array_get(distinct, j));) j++;
+        if (j < json_array_size(distinct))
+            esc_json_push(json_array_get(distinct, j), "likewise", json_incref(esc_json_at(verdict, "site")));
+        else
+            json_array_append(distinct, verdict);
+    }
+    json_decref(all);
+    return distinct;
+}
+
+static void print_likewise(section *s, const json_t *sites) {
+    esc_error list = {""};
+    size_t count = json_array_size(sites);
+    for (size_t i = 0; i < MIN(count, SHORT_LIKEWISE); i++) {
+        const json_t *site = json_array_get(sites, i);
+        esc_error_append(&list, "%s%s (line %d, %s B)", i ? ", " : "", text_at(site, "type"),
+                         integer_at(site, "user_line"), count_at(site, "bytes_per_op").text);
+    }
+    if (count > SHORT_LIKEWISE) esc_error_append(&list, " and %zu more", count - SHORT_LIKEWISE);
+    if (count) print_line(s, 4, "likewise: %s", list.message);
+}
+
+static void print_costliest(section *s, const json_t *sites) {
+    json_t *verdicts = heap_verdicts(s, sites), *verdict;
+    size_t i, last_line = s->line_count + SHORT_VERDICT_LINES * json_array_size(s->rows);
+    const json_t *previous = NULL;
+    json_array_foreach (verdicts, i, verdict) {
+        if (i >= SHORT_LEAST_VERDICTS && s->line_count >= last_line) break;
+        const json_t *site = esc_json_at(verdict, "site");
+        print_source(s, site, previous);
+        if (!previous || compare_sites(site, previous)) {
+            print_line(s, 2, "%s", text_at(site, "description"));
+            json_t *name = esc_text_jsonf("size of %s", text_at(site, "type"));
+            if (is_news(s, json_string_value(name))) print_variants(s, site, size_keys, print_size);
+            json_decref(name);
+        }
+        json_t *prefix = prefix_for(s, text_at(verdict, "labels"));
+        print_verdict(s, site, json_string_value(prefix));
+        print_likewise(s, json_object_get(verdict, "likewise"));
+        json_decref(prefix);
+        previous = site;
+    }
+    size_t left = json_array_size(verdicts) - i;
+    if (left) print_line(s, 0, "--all has %zu smaller reason%s", left, left > 1 ? "s" : "");
+    json_decref(verdicts);
 }
 
 /* ---- Tiers and code ---- */
-
-/* The library's functions are optimised in every run, and would bury the script's. */
-static bool is_routine(const json_t *change) {
-    const char *what = text_at(change, "change");
-    return json_is_true(esc_json_at(change, "in_library")) &&
-           (strcmp(what, "optimised") == 0 || strcmp(what, "baseline") == 0);
-}
 
 static void print_tier_changes(section *s) {
     static const esc_column columns[] = {{"", "label", ESC_UNIT_TEXT, true},
@@ -246,7 +398,6 @@ static void print_tier_changes(section *s) {
     size_t i, j;
     json_array_foreach (s->rows, i, row) {
         json_array_foreach (esc_json_at(row, "tier_changes"), j, change) {
-            if (is_routine(change)) continue;
             json_object_set_new(change, "place", short_place(change, "file", "line"));
             if (json_array_size(s->rows) > 1) json_object_set(change, "label", json_array_get(s->labels, i));
             json_array_append(lines, change);
@@ -256,26 +407,42 @@ static void print_tier_changes(section *s) {
     json_decref(lines);
 }
 
+/* New code may first run in the operation after the one that made it. NULL if the bytes changed by themselves. */
+static const json_t *cause_of_shift(const json_t *row, const json_t *shift) {
+    json_t *change, *cause = NULL;
+    size_t i;
+    json_array_foreach (esc_json_at(row, "tier_changes"), i, change) {
+        double delay = esc_json_number_at(shift, "operation") - esc_json_number_at(change, "operation");
+        if ((delay == 0 || delay == 1) && (!cause || !json_is_true(esc_json_at(change, "in_library")))) cause = change;
+    }
+    return cause;
+}
+
 static void add_remarks(json_t *remarks, const json_t *row, const char *prefix) {
     json_t *shift = esc_json_at(row, "allocation_change"), *remark;
-    if (shift)
+    const json_t *cause = shift ? cause_of_shift(row, shift) : NULL;
+    if (cause)
         json_array_append_new(remarks,
-                              esc_text_jsonf("%sallocation %s at operation %s: %s B at first, %s B since", prefix,
-                                             esc_json_number_at(shift, "to_bytes") == 0 ? "stopped" : "settled",
+                              esc_text_jsonf("%sallocation %s at operation %s: %s B at first, %s B since (%s: %s)",
+                                             prefix, esc_json_number_at(shift, "to_bytes") == 0 ? "stopped" : "settled",
                                              count_at(shift, "operation").text, count_at(shift, "from_bytes").text,
-                                             count_at(shift, "to_bytes").text));
+                                             count_at(shift, "to_bytes").text, text_at(cause, "function"),
+                                             text_at(cause, "change")));
+    size_t i;
+    json_array_foreach (esc_json_at(row, "doubts"), i, remark)
+        json_array_append_new(remarks, esc_text_jsonf("%smay be wrong: %s, %s B an operation", prefix,
+                                                      text_at(remark, "text"), count_at(remark, "bytes_per_op").text));
     if (esc_json_at(row, "treated_as_hot"))
         json_array_append_new(remarks, esc_text_jsonf("%swarm-up ended after %s operations, and the code was optimised "
                                                       "before its calls had earned that",
                                                       prefix, count_at(row, "warmup").text));
     static const char *const lists[] = {"notes", "misses"};
-    size_t i;
     for (size_t list = 0; list < ESC_COUNT(lists); list++)
         json_array_foreach (esc_json_at(row, lists[list]), i, remark)
             json_array_append_new(remarks, esc_text_jsonf("%s%s", prefix, json_string_value(remark)));
 }
 
-static void print_remarks(const section *s) {
+static void print_remarks(section *s) {
     json_t *remarks = json_array(), *row, *remark;
     size_t i;
     json_array_foreach (s->rows, i, row) {
@@ -288,7 +455,7 @@ static void print_remarks(const section *s) {
     json_decref(remarks);
 }
 
-static void print_block(const section *s, const json_t *row, const char *label, const char *key, const char *title) {
+static void print_block(section *s, const json_t *row, const char *label, const char *key, const char *title) {
     if (!esc_json_at(row, key)) return;
     fputc('\n', s->page.out);
     print_line(s, 0, "%s: %s", label, title);
@@ -305,10 +472,17 @@ static void print_section(section *s) {
     json_t *first = json_array_get(s->rows, 0), *sites = distinct_sites(s), *site, *row;
     json_t *name = esc_row_name(first, (esc_varying){0});
     esc_page_heading(&s->page, json_string_value(name));
-    print_table(s, sites);
     size_t i;
-    json_array_foreach (sites, i, site) print_site(s, site, json_array_get(sites, i - 1));
-    print_tier_changes(s);
+    if (s->shows_all) {
+        print_table(s, sites);
+        json_array_foreach (sites, i, site) print_site(s, site, json_array_get(sites, i - 1));
+        print_tier_changes(s);
+    } else {
+        json_t *costly = heap_sites(s, sites);
+        print_table(s, costly);
+        print_costliest(s, costly);
+        json_decref(costly);
+    }
     print_remarks(s);
     json_array_foreach (s->rows, i, row) {
         print_block(s, row, label_of(s, i), "error", "trapped");
@@ -333,16 +507,19 @@ static void print_json(json_t *document, FILE *out) {
     json_array_foreach (esc_json_at(document, "results"), i, row)
         json_array_foreach (esc_json_at(row, "sites"), j, site)
             json_object_set_new(site, "source", json_string(source_line(sources, site, "user_file", "user_line")));
-    json_object_del(document, "sources");
-    esc_document_print(document, out);
+    json_t *without_sources = json_copy(document);
+    json_object_del(without_sources, "sources");
+    esc_document_print(without_sources, out);
+    json_decref(without_sources);
 }
 
-void esc_explain_print(json_t *document, esc_format format, FILE *out) {
+static void print_document(json_t *document, esc_format format, bool shows_all, FILE *out) {
     if (format == ESC_FORMAT_JSON) {
         print_json(document, out);
         return;
     }
-    section s = {esc_page_on(out, format), esc_json_at(document, "sources"), json_array(), json_array()};
+    section s = {esc_page_on(out, format), esc_json_at(document, "sources"), json_array(), json_array(), json_object(),
+                 .shows_all = shows_all};
     json_t *rows = esc_json_at(document, "results"), *row;
     esc_varying varying = esc_rows_varying(rows);
     size_t i;
@@ -353,7 +530,37 @@ void esc_explain_print(json_t *document, esc_format format, FILE *out) {
         print_section(&s);
         json_array_clear(s.rows);
         json_array_clear(s.labels);
+        json_object_clear(s.said);
     }
     json_decref(s.rows);
     json_decref(s.labels);
+    json_decref(s.said);
+}
+
+void esc_explain_print(json_t *document, esc_format format, FILE *out) { print_document(document, format, false, out); }
+
+void esc_explain_print_all(json_t *document, esc_format format, FILE *out) {
+    print_document(document, format, true, out);
+}
+
+esc_status esc_explain_write_html(const json_t *document, const char *path, esc_error *err) {
+    static const esc_column columns[] = {{"row", "name"}, {"B/op", "bytes_per_op", ESC_UNIT_COUNT}, {0}};
+    esc_page page;
+    esc_status status = esc_page_open_html(&page, path, "Escapement: what allocates, and why", err);
+    if (status != ESC_OK) return status;
+    json_t *rows = esc_json_at(document, "results"), *totals = json_array(), *remarks = json_array(), *row;
+    esc_varying varying = esc_rows_varying(rows);
+    size_t i;
+    json_array_foreach (rows, i, row) {
+        json_t *name = esc_row_name(row, varying), *prefix = esc_text_jsonf("%s: ", json_string_value(name));
+        json_array_append_new(totals, json_pack("{so so}", "name", name, "bytes_per_op", total_for(row)));
+        add_remarks(remarks, row, json_string_value(prefix));
+        json_decref(prefix);
+    }
+    esc_page_table(&page, columns, esc_rows_of(totals));
+    esc_page_list(&page, remarks);
+    esc_annotations_write_html(&page, document, true);
+    json_decref(totals);
+    json_decref(remarks);
+    return esc_page_close_html(&page, path, err);
 }

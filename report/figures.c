@@ -216,6 +216,7 @@ bool esc_figures_may_lack(const char *key) {
                                          "misses",
                                          "eager",
                                          "treated_as_hot",
+                                         "doubts",
                                          "tier_changes",
                                          "ir",
                                          "ir_after",

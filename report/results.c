@@ -206,7 +206,7 @@ esc_status esc_report_write_html(const json_t *document, const char *path, esc_e
     write_summary(&page, document, shown);
     esc_chart_costs(&page, shown, esc_rows_vary(rows, "model") ? "model" : "gc");
     esc_chart_curves(&page, shown);
-    esc_annotations_write_html(&page, document);
+    esc_annotations_write_html(&page, document, false);
     esc_page_heading(&page, "The heap");
     esc_page_table(&page, telemetry, esc_rows_of(shown));
     esc_chart_timelines(&page, shown, false);

@@ -38,6 +38,24 @@ typedef struct {
     uint64_t offset, bytes;
 } esc_size_part;
 
+/* One thing that a trial can change. It points only at what warm-up had made, so it holds in every fork of a process.
+ */
+typedef struct {
+    enum {
+        ESC_CHANGE_NONE,
+        ESC_CHANGE_INLINE,   /* the function is marked to be inlined */
+        ESC_CHANGE_UNMARK,   /* it loses its mark against that */
+        ESC_CHANGE_CONCRETE, /* the receiver of the call `ins` has its class as its type */
+        ESC_CHANGE_GUARD,    /* the call `ins` is skipped */
+        ESC_CHANGE_OUTLINE,  /* the loop around the line `amount` has its body in another function */
+        ESC_CHANGE_LENGTH,   /* the array `ins` has the length `amount` */
+        ESC_CHANGE_SIZE,     /* the function has `amount` bytes of bytecode */
+    } kind;
+    struct esc_function *function;
+    struct esc_ins *ins;
+    uint64_t amount;
+} esc_trial_change;
+
 typedef struct {
     esc_place place;      /* of the allocation itself */
     esc_place user_place; /* the nearest line outside the library that leads to it */
@@ -45,7 +63,11 @@ typedef struct {
     const char *what;      /* "object", "array", "box", "closure", "cell" or "delegate" */
     const char *placement; /* "heap", "stack", "scalar" or "partial" */
     const char *reason_code, *reason;
-    const char *advice; /* the change that would free it; NULL unless it is on the heap */
+    const char *description;     /* what the user wrote to get it */
+    const char *advice;          /* a rewrite that cannot be tried; may be NULL */
+    esc_trial_change changes[3]; /* that are worth a trial */
+    size_t change_count;
+    const void *origin; /* with the user's line, it tells which site of a trial this one became */
     const esc_path_step *path;
     size_t path_count;
     uint64_t object_bytes; /* 0 for an array whose length is known only at run time */

@@ -263,3 +263,18 @@ void esc_vm_reset_sites(esc_vm *vm) {
 void esc_vm_print_code(esc_function *root, esc_listing listing, FILE *out) { esc_explain_code(root, listing, out); }
 
 const esc_site_report *esc_vm_sites(esc_function *root, size_t *count) { return esc_explain_sites(root, count); }
+
+void esc_vm_make_changes(esc_vm *vm, const esc_trial_change *changes, size_t count) {
+    for (size_t i = 0; i < count; i++) esc_explain_make_change(&vm->program, &changes[i]);
+    esc_tiers_recompile_all(&vm->runtime);
+}
+
+const char *esc_vm_change_text(esc_vm *vm, const esc_trial_change *change) {
+    return esc_explain_change_text(&vm->program, change);
+}
+
+const esc_trial_change *esc_vm_close_estimates(esc_vm *vm, size_t *count) {
+    return esc_explain_estimates(&vm->program, count);
+}
+
+const char *esc_vm_latest_model(const esc_vm *vm) { return esc_model_latest(&vm->program.model); }

@@ -1,12 +1,19 @@
-/* driver/cli/explain.c: `escapement explain`. It shows no times, so its rows are brief and may trace callers. */
+/* driver/cli/explain.c: `escapement explain`. It shows no times, so its rows are brief, and may trace callers and try
+ * fixes. */
 #include "report/explain.h"
 #include "driver/cli/measuring.h"
 
 static int run(const esc_options *options, const char *const *scripts, size_t count) {
     esc_options tracing = *options;
     tracing.traces_callers = !options->assembly; /* it would show in the machine code */
-    esc_measuring job = {scripts, count, ESC_ROW_BUDGET_NS / 10, options->explain_format,
-                         .print_with_sources = esc_explain_print};
+    tracing.html = options->source_html;
+    tracing.tries_fixes = true;
+    esc_measuring job = {scripts,
+                         count,
+                         ESC_ROW_BUDGET_NS / 10,
+                         options->explain_format,
+                         .print_with_sources = options->all ? esc_explain_print_all : esc_explain_print,
+                         .write_html = esc_explain_write_html};
     return esc_measuring_run(&job, &tracing);
 }
 
@@ -17,7 +24,7 @@ const esc_command esc_command_explain = {
     SIZE_MAX,
     ESC_FOR_EXPLAIN,
     run,
-    "every allocation site: where it lives and why",
-    "Runs the cases briefly, then shows each allocation at its line: its size, whether it became variables,\n"
-    "lives on the stack or reaches the heap, the way by which it escapes and the change that would free it.\n",
+    "what allocates, why, and what would stop it",
+    "Runs the cases briefly, then shows what reaches the heap, the costliest first: its line, its size, the way by\n"
+    "which it escapes, and fixes. A fix that is marked as tried was made, and the bytes that it left were counted.\n",
     "escapement explain sum.lua --case boxed --model net8,net10,native"};

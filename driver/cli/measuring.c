@@ -74,7 +74,8 @@ static esc_status show(json_t *document, const esc_measuring *job, const char *h
     if (job->print_results) job->print_results(document, job->format, out);
     json_object_set_new(document, "sources", esc_sources_of(esc_json_at(document, "results"), !job->scripts));
     if (job->print_with_sources) job->print_with_sources(document, job->format, out);
-    if (html && esc_report_write_html(document, html, err) != ESC_OK) return ESC_E_INPUT;
+    if (html && (job->write_html ? job->write_html : esc_report_write_html)(document, html, err) != ESC_OK)
+        return ESC_E_INPUT;
     return esc_page_flush(out, err);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     /* Either may be NULL. The document gains its `sources` between the two, so that a result file holds no code. */
     void (*print_results)(const json_t *document, esc_format format, FILE *out);
     void (*print_with_sources)(json_t *document, esc_format format, FILE *out);
+    esc_status (*write_html)(const json_t *document, const char *path, esc_error *err); /* NULL for the usual page */
 } esc_measuring;
 
 /* Returns the exit status. */

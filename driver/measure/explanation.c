@@ -33,12 +33,28 @@ static json_t *parts_of(const esc_site_report *report) {
     return parts;
 }
 
-static void append_site(json_t *sites, const esc_site_report *report, uint64_t ops) {
+/* Takes over `fixes`, which have been tried. Advice that says the same as one of them is left out. */
+static void put_fixes(json_t *site, const esc_site_report *report, json_t *fixes) {
+    json_t *advice = esc_text_json(report->advice), *fix;
+    bool is_new = report->advice != NULL;
+    size_t i;
+    json_array_foreach (fixes, i, fix) is_new &= !json_equal(esc_json_at(fix, "text"), advice);
+    if (is_new) json_array_append_new(fixes, json_pack("{sO sb sn}", "text", advice, "tried", false, "bytes_per_op"));
+    json_decref(advice);
+    if (json_array_size(fixes))
+        json_object_set(site, "advice", esc_json_at(json_array_get(fixes, 0), "text"));
+    else
+        put_text(site, "advice", report->objects ? "we know of no change that would free it" : NULL);
+    json_object_set_new(site, "fixes", fixes);
+}
+
+static void append_site(json_t *sites, const esc_site_report *report, uint64_t ops, json_t *fixes) {
     json_t *site = append_place(sites, &report->place), *path = json_array();
     put_text(site, "user_file", report->user_place.file);
     put_number(site, "user_line", report->user_place.line);
     put_text(site, "type", report->type);
     put_text(site, "what", report->what);
+    put_text(site, "description", report->description);
     put_text(site, "placement", report->placement);
     put_number(site, "bytes", (double)report->bytes);
     put_number(site, "bytes_per_op", (double)report->bytes / (double)ops);
@@ -48,20 +64,23 @@ static void append_site(json_t *sites, const esc_site_report *report, uint64_t o
     json_object_set_new(site, "parts", report->part_count ? parts_of(report) : json_array());
     put_text(site, "reason_code", report->reason_code);
     put_text(site, "reason", report->reason);
-    put_text(site, "advice", report->advice);
+    put_fixes(site, report, fixes);
     for (size_t i = 0; i < report->path_count; i++)
         put_text(append_place(path, &report->path[i].place), "step", report->path[i].step);
     json_object_set_new(site, "path", path);
 }
 
-void esc_explanation_add_sites(esc_function *run, uint64_t ops, json_t *row) {
+void esc_explanation_add_sites(esc_function *run, uint64_t ops, const esc_trial_case *to_try, json_t *row) {
     size_t count;
     uint64_t objects = 0;
     const esc_site_report *reports = esc_vm_sites(run, &count);
+    json_t *tried = to_try ? esc_trials_run(to_try, reports, count, row) : NULL;
     for (size_t i = 0; i < count; i++) {
-        append_site(esc_json_at(row, "sites"), &reports[i], ops);
+        append_site(esc_json_at(row, "sites"), &reports[i], ops,
+                    tried ? json_incref(json_array_get(tried, i)) : json_array());
         objects += reports[i].objects;
     }
+    json_decref(tried);
     put_number(row, "objects_per_op", (double)objects / (double)ops);
 }
 

@@ -26,6 +26,9 @@ enum {
     SLOWEST_ROUNDS = 3,
     SLOWEST_AFTER_NS = 1000000000,
     LATENCY_MAX_OPS = 100000000,
+    TRIAL_MAX_OPS = 1024,
+    TRIAL_TICKS = 200000,
+    NATIVE_TRIAL_TICKS = 1000,  /* of an operation, from which a second warm-up is quicker with machine code */
     CHECK_HEAP_BYTES = 1 << 20, /* nothing runs in it */
 };
 
@@ -43,7 +46,9 @@ typedef struct {
     esc_function *setup, *run;
     esc_value *state, *p;
     esc_contents result;
-    uint64_t ops; /* warm-up included */
+    esc_contents first_result;
+    uint64_t first_ticks; /* of the first operation: a measure of its work that does not follow the clock */
+    uint64_t ops;         /* warm-up included */
     uint64_t allocated_bytes;
     allocation_trend trend;
     bool timing_each;
@@ -163,9 +168,14 @@ static esc_status operate(harness *h, uint64_t times, esc_error *err) {
         call.after_each = time_operation;
         h->op_started_ns = esc_monitor_clock_ns(&h->monitor);
     }
+    uint64_t ticks = esc_vm_progress(h->monitor.vm).ticks;
     esc_status status = esc_vm_call(h->monitor.vm, &call, err);
     if (status != ESC_OK) return status;
     h->result = call.result_count ? esc_value_contents(call.results[0]) : (esc_contents){ESC_IS_NIL};
+    if (!h->ops) {
+        h->first_result = h->result;
+        h->first_ticks = (esc_vm_progress(h->monitor.vm).ticks - ticks) / times;
+    }
     release_results(h, &call, 0);
 
     uint64_t allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
@@ -290,6 +300,41 @@ static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
     return status;
 }
 
+/* ---- Trials. Each runs in a fork, which ends with it. ---- */
+
+static bool operate_in_trial(void *context, esc_contents *result) {
+    harness *h = context;
+    h->timing_each = false;
+    bool succeeded = operate(h, 1, &(esc_error){0}) == ESC_OK;
+    *result = h->result;
+    return succeeded;
+}
+
+static bool restart_in_trial(void *context, const char *model, esc_vm **vm, esc_function **run) {
+    harness *h = context;
+    esc_contents expected = h->first_result;
+    esc_options options = h->row->options;
+    esc_options_choose_model(&options, model);
+    esc_options_choose_gc(&options, "gen");
+    options.no_native |= h->first_ticks < NATIVE_TRIAL_TICKS;
+    *h = (harness){.row = h->row};
+    esc_error err;
+    if (open_and_compile(h, &options, &err) != ESC_OK || set_up(h, &err) != ESC_OK || warm_up(h, &err) != ESC_OK)
+        return false;
+    *vm = h->monitor.vm;
+    *run = h->run;
+    return h->first_result.integer == expected.integer && h->first_result.number == expected.number;
+}
+
+/* A power of two, so that a case which cycles through its inputs is likely to end on a whole cycle. */
+static uint64_t trial_ops(const harness *h, uint64_t measured_ops) {
+    uint64_t most = MIN(TRIAL_MAX_OPS, TRIAL_TICKS / (h->first_ticks + 1)), ops = 1;
+    if (h->row->options.given.ops && (uint64_t)h->row->options.ops <= most) return (uint64_t)h->row->options.ops;
+    /* Without the profiling tier there are no ticks, and the rounds are the only measure of the work. */
+    while (ops * 2 <= (h->first_ticks ? most : MIN(most, measured_ops))) ops *= 2;
+    return ops;
+}
+
 /* ---- The result ---- */
 
 static double median_round_ns(const esc_measurement *measured) {
@@ -315,7 +360,9 @@ static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
 
     if (h->result.kind == ESC_IS_INTEGER) put(h, "result", json_integer(h->result.integer));
     if (h->result.kind == ESC_IS_FLOAT) put(h, "result", esc_json_exact(h->result.number));
-    esc_explanation_add_sites(h->run, ops, h->row->result);
+    esc_trial_case to_try = {h->monitor.vm, h->run, trial_ops(h, ops), h, operate_in_trial, restart_in_trial};
+    if (h->row->options.tries_fixes) h->watched->stage = "trying fixes";
+    esc_explanation_add_sites(h->run, ops, h->row->options.tries_fixes ? &to_try : NULL, h->row->result);
     esc_explanation_add_threads(h->monitor.vm, ops, h->row->result);
     esc_explanation_add_code(h->monitor.vm, h->run, &h->row->options, h->row->result);
 }

@@ -408,6 +408,10 @@ const char *esc_options_model(const esc_options *options) { return esc_model_nam
 const char *esc_options_gc(const esc_options *options) { return collector_name(options->gc.at[0]); }
 const char *esc_options_tier(const esc_options *options) { return tier_name(options->tier.at[0]); }
 
+void esc_options_choose_model(esc_options *options, const char *name) {
+    options->model = (esc_choices){1, {(uint8_t)ordinal_of(&(option_row){.choice = esc_model_name}, name)}};
+}
+
 void esc_options_choose_gc(esc_options *options, const char *name) {
     options->gc = (esc_choices){1, {(uint8_t)ordinal_of(&(option_row){.choice = collector_name}, name)}};
 }

@@ -47,6 +47,7 @@ typedef enum {
       "write a GC log; %case, %model, %gc and %tier give a file a row")                                                \
     X(gc_stress, "gc_stress", NULL, SWITCH, HEAPS, "collect at every allocation")                                      \
     X(gc_verify, "gc_verify", NULL, SWITCH, HEAPS, "check the heap at every collection")                               \
+    X(all, "all", NULL, SWITCH, ESC_FOR_EXPLAIN, "list every site and tier change, not only what reaches the heap")    \
     X(ir, "ir", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the optimised IR")                                           \
     X(ir_after, "ir_after", "PASS", ONE_OF(shown_pass_name), ESC_FOR_EXPLAIN, "also show what a pass did to the IR")   \
     X(assembly, "asm", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the machine code and its size")                       \
@@ -66,6 +67,7 @@ typedef enum {
     X(format, "format", "F", ONE_OF(format_name), REPORTS, "what to print")                                            \
     X(explain_format, "format", "F", ONE_OF(explain_format_name), ESC_FOR_EXPLAIN, "what to print")                    \
     X(html, "html", "FILE", TEXT, REPORTS, "also write a page with charts")                                            \
+    X(source_html, "html", "FILE", TEXT, ESC_FOR_EXPLAIN, "also write the source, with each line's bytes and fixes")   \
     X(help, "help", NULL, SWITCH, REPORTS | ESC_FOR_EXPLAIN, "show this text")
 
 #define ESC_MAX_OPS INT64_C(1000000000000)
@@ -109,6 +111,7 @@ typedef struct {
         ESC_OPTIONS(ESC_OPTION_GIVEN)
     } given;
     bool traces_callers; /* no flag: `explain` can afford it, as it shows no times */
+    bool tries_fixes;    /* likewise */
     esc_arena memory;
 } esc_options;
 
@@ -132,6 +135,7 @@ const char *esc_options_shown_pass(const esc_options *options);
 const char *esc_options_model(const esc_options *options);
 const char *esc_options_gc(const esc_options *options);
 const char *esc_options_tier(const esc_options *options);
+void esc_options_choose_model(esc_options *options, const char *name);
 void esc_options_choose_gc(esc_options *options, const char *name);
 
 #endif

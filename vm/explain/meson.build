@@ -1,1 +1,1 @@
-vm_sources += files('code.c', 'verdicts.c')
+vm_sources += files('advice.c', 'changes.c', 'code.c', 'guards.c', 'source.c', 'verdicts.c', 'words.c')

@@ -1,6 +1,7 @@
-/* vm/explain/verdicts.c: the report on sites. It merges the copies of one allocation, and puts what the passes recorded
- * into words: the size, the way out and the change that would free it. It decides nothing. */
+/* vm/explain/verdicts.c: the report on sites. It merges the copies of one allocation that share a line and a reason,
+ * and puts what the passes recorded into words: the size and the way out. It decides nothing. */
 #include "vm/explain/explain.h"
+#include "vm/explain/finding.h"
 #include "vm/run/tiers.h"
 
 #include <inttypes.h>
@@ -52,15 +53,10 @@ static void describe_size(esc_program *program, const esc_site *site, esc_site_r
     } else {
         add_fields(program, &parts, type, 0);
     }
-    add_part(program, &parts,
-             (esc_size_part){NULL, type->is_delegate ? "the runtime's own fields" : NULL, bytes});
+    add_part(program, &parts, (esc_size_part){NULL, type->is_delegate ? "the runtime's own fields" : NULL, bytes});
     report->object_bytes = site->length < 0 ? 0 : bytes;
     report->parts = parts.at;
     report->part_count = parts.count;
-}
-
-static const esc_pos *user_of(const esc_site *site) {
-    return site->user_pos ? site->user_pos : site->origin->user_pos ? site->origin->user_pos : site->pos;
 }
 
 static bool same_line(const esc_pos *a, const esc_pos *b) {
@@ -134,7 +130,7 @@ static const esc_ins *receiving_call(esc_functions running, const esc_site *site
             const esc_ins *call = code->ir->values[id];
             if (!may_call(call, outermost->function) || esc_block_is_exit(call->block)) continue;
             bool is_for_this_line =
-                esc_pos_in_script(site->pos) || same_line(esc_pos_in_script(call->pos), user_of(site));
+                esc_pos_in_script(site->pos) || same_line(esc_pos_in_script(call->pos), esc_source_line_of(site));
             if (is_for_this_line && (!found || found->call.guessed)) found = call;
         }
     }
@@ -146,8 +142,8 @@ static const char *why_not_inlined(esc_program *program, const esc_ins *call) {
                       : call->call.guessed         ? "the guess of the class was wrong"
                       : !call->call.profile->count ? "it is virtual, and never ran while this code was being profiled"
                                                    : "it is virtual, and no class was guessed";
-    return esc_arena_format(&program->arena, "this call is not inlined: %s",
-                            why ? why : "its target was found too late");
+    return esc_arena_format(&program->arena, "this call is not inlined: %s%s",
+                            why ? why : "its target was found too late", esc_words_receivers(program, call));
 }
 
 /* A step inside the library is shown at the script's line, if it was inlined there. */
@@ -155,56 +151,41 @@ static esc_path_step step_at(const esc_pos *pos, const char *text) {
     return (esc_path_step){esc_pos_place(esc_pos_in_script(pos) ? esc_pos_in_script(pos) : pos), text};
 }
 
-static void describe_path(esc_program *program, esc_functions running, const esc_site *site, esc_site_report *report) {
+static const esc_trail *last_step(const esc_site *site) {
+    const esc_trail *step = site->trail;
+    while (step && step->next) step = step->next;
+    return step;
+}
+
+static esc_finding finding_for(esc_program *program, esc_functions running, const esc_site *site) {
+    esc_finding finding = {program, site, esc_source_line_of(site), reason_of(program, site), last_step(site)};
+    if (finding.reason == ESC_WHY_RETURNED)
+        finding.call = receiving_call(running, site);
+    else if (finding.end && finding.end->ins && esc_ins_is_call(finding.end->ins))
+        finding.call = finding.end->ins;
+    return finding;
+}
+
+static void describe_path(const esc_finding *finding, esc_site_report *report) {
+    esc_program *program = finding->program;
     ESC_LIST(esc_path_step) path = {0};
     ESC_PUSH(&program->arena, path, (esc_path_step){report->place, "made here"});
-    esc_reason reason = reason_of(program, site);
-    const char *rule = rule_for(program, site, reason);
-    if (rule) ESC_PUSH(&program->arena, path, step_at(user_of(site), rule));
-    for (const esc_trail *trail = rule ? NULL : site->trail; trail; trail = trail->next)
-        ESC_PUSH(&program->arena, path, step_at(trail->pos, trail->step));
-    const esc_ins *call = reason == ESC_WHY_RETURNED ? receiving_call(running, site) : NULL;
-    if (call) ESC_PUSH(&program->arena, path, step_at(call->pos, why_not_inlined(program, call)));
+    const char *rule = rule_for(program, finding->site, finding->reason);
+    if (rule) ESC_PUSH(&program->arena, path, step_at(finding->line, rule));
+    for (const esc_trail *trail = rule ? NULL : finding->site->trail; trail; trail = trail->next) {
+        const char *receivers = esc_words_receivers(program, trail->ins);
+        ESC_PUSH(&program->arena, path,
+                 step_at(trail->pos, esc_arena_format(&program->arena, "%s%s", trail->step, receivers)));
+    }
+    if (finding->call && finding->reason == ESC_WHY_RETURNED)
+        ESC_PUSH(&program->arena, path, step_at(finding->call->pos, why_not_inlined(program, finding->call)));
     report->path = path.at;
     report->path_count = path.count;
 }
 
-/* ---- Advice ---- */
-
-/* How the code could do without the object, whatever the optimiser makes of it. */
-static const char *way_around(const esc_site *site) {
-    bool is_cursor = site->pos->function->traits.returns_cursor;
-    switch (site->type->kind) {
-    case ESC_T_ARRAY: return "make one array beforehand and reuse it";
-    case ESC_T_BOX:
-        return is_cursor ? "iterate a concrete type whose iterator() returns the struct itself, not an interface"
-                         : "keep the value in its own type, not in an interface or vm.any";
-    case ESC_T_CLASS:
-        return is_cursor ? "iterate an array, or a concrete type whose iterator() returns a struct"
-               : site->pos->function->in_library ? "make it once and reuse it"
-                                                 : "make it a struct";
-    default: return "pass what the function captures as arguments, since one that captures nothing is free";
-    }
-}
-
-static bool is_kept_by_library(const esc_site *site) {
-    const esc_trail *store = site->trail;
-    return site->pos->function->in_library && store && store->pos->function->in_library;
-}
-
-static const char *advice_for(esc_program *program, const esc_site *site, esc_reason reason) {
-    const char *advice = esc_reasons[reason].advice;
-    if (reason == ESC_WHY_HEAP_OBJECT && is_kept_by_library(site))
-        return "it is a collection's own storage: make the collection once, with room enough, and reuse it";
-    if (!esc_reasons[reason].is_limit) return advice;
-    /* A generator's methods are not the script's to mark, and its class cannot be declared a struct. */
-    if (site->type->generator) return "write the loop out where it is used, or give it a struct cursor written by hand";
-    return advice ? esc_arena_format(&program->arena, "%s; or %s", advice, way_around(site)) : way_around(site);
-}
-
 /* ---- The report ---- */
 
-/* The copies of one allocation that run for one line of the script. */
+/* The copies of one allocation that run for one line of the script, and reach the heap for one reason. */
 typedef struct {
     const esc_site *heap, *kept_off; /* the copy that allocated most; one that was optimised away */
     uint64_t bytes, objects;
@@ -216,17 +197,27 @@ static esc_site_report describe(esc_program *program, esc_functions running, con
     esc_reason reason = reason_of(program, site);
     bool is_partial = copies->heap && (copies->kept_off || site->placement != ESC_ON_HEAP);
     esc_site_report report = {esc_pos_place(site->pos),
-                              esc_pos_place(user_of(site)),
+                              esc_pos_place(esc_source_line_of(site)),
                               site->type->name,
                               kind_of(site),
                               is_partial ? "partial" : placements[site->placement],
                               esc_reasons[reason].code,
                               esc_reasons[reason].reason,
-                              advice_for(program, site, reason),
+                              esc_words_describe(program, site),
+                              .origin = site->origin,
                               .bytes = copies->bytes,
                               .objects = copies->objects};
     describe_size(program, site, &report);
-    if (copies->heap || site->placement == ESC_ON_HEAP) describe_path(program, running, site, &report);
+
+    /* A closure is made where its text ends, but is known by where that starts. */
+    const esc_function *code = site->type->kind == ESC_T_CLOSURE ? esc_source_code_of(program, site->type) : NULL;
+    if (code && !code->in_library && !report.place.in_library) report.place.line = report.user_place.line = code->line;
+    if (!copies->heap) return report;
+
+    esc_finding finding = finding_for(program, running, site);
+    describe_path(&finding, &report);
+    report.advice = esc_advice_for(&finding);
+    esc_changes_propose(&finding, &report);
     return report;
 }
 
@@ -234,9 +225,16 @@ static bool is_running(const esc_program *program, const esc_site *site) {
     return site->code && site->code == site->code->function->tier.code && site->code->function->visit == program->visit;
 }
 
-static bool belongs_with(const esc_site *site, const group *copies) {
+static bool ends_alike(const esc_trail *a, const esc_trail *b) {
+    if (!a || !b) return a == b;
+    return same_line(a->pos, b->pos) && strcmp(a->step, b->step) == 0;
+}
+
+static bool belongs_with(const esc_program *program, const esc_site *site, const group *copies) {
     const esc_site *other = copies->heap ? copies->heap : copies->kept_off;
-    return other->origin == site->origin && same_line(user_of(other), user_of(site));
+    if (other->origin != site->origin || !same_line(esc_source_line_of(other), esc_source_line_of(site))) return false;
+    if (!site->objects || !copies->heap) return true;
+    return reason_of(program, site) == reason_of(program, other) && ends_alike(last_step(site), last_step(other));
 }
 
 static int in_source_order(const void *left, const void *right) {
@@ -254,7 +252,7 @@ const esc_site_report *esc_explain_sites(esc_function *root, size_t *count) {
         const esc_site *site = program->sites.at[i];
         if (!site->objects && !(site->placement != ESC_ON_HEAP && is_running(program, site))) continue;
         uint32_t at = 0;
-        while (at < groups.count && !belongs_with(site, &groups.at[at])) at++;
+        while (at < groups.count && !belongs_with(program, site, &groups.at[at])) at++;
         if (at == groups.count) ESC_PUSH(&program->arena, groups, (group){0});
         group *copies = &groups.at[at];
         if (!site->objects)

@@ -8,48 +8,40 @@
 #include "vm/records.h"
 
 /* clang-format off */
-/* Why an object lives where it does: code, reason, and for the heap the change that would free it.
- * A LIMIT is the optimiser's and not the program's, so writing the code without the object is a way out too. */
+/* Why an object lives where it does: code, reason, and any advice that does not depend on the object.
+ * A LIMIT is the optimiser's and not the program's. */
 #define ESC_REASONS(X) \
     X(SCALAR, FACT, "scalar_replaced", "it does not escape, so its fields are plain variables", NULL) \
     X(UNUSED, FACT, "unused", "it is only written and read back on the spot, so it is never made", NULL) \
     X(STACK, FACT, "stack_allocated", "it does not escape, so it lives in the frame", NULL) \
-    X(PARTIAL, FACT, "escapes_on_a_branch", "it is allocated only on the branches where it escapes", \
-      "keep it from escaping on that branch too") \
+    X(PARTIAL, FACT, "escapes_on_a_branch", "it is allocated only on the branches where it escapes", NULL) \
     X(COLD_PATH, FACT, "cold_path", "optimised code took a path that it had left out, and finished in the interpreter", \
       "warm up for longer: the next compilation includes that path") \
     X(INTERPRETED, LIMIT, "interpreted", "the code was interpreted, and the interpreter makes every object", \
       "call it often enough to be optimised (--warmup, with --tier auto)") \
     X(BASELINE, LIMIT, "baseline", "baseline code has no escape analysis", "use --tier auto") \
     X(SWITCHED_OFF, FACT, "switched_off", "the optimisation that would remove it is switched off", "leave out that switch") \
-    X(STATIC, FACT, "stored_in_static", "it is reachable from a static", "keep it in a local variable, or store its contents instead") \
-    X(HEAP_OBJECT, FACT, "stored_in_heap", "it is reachable from an object that this function did not make, so it outlives the call", \
-      "keep it in a local variable, or make it a struct that is stored inline") \
+    X(STATIC, FACT, "stored_in_static", "it is reachable from a static", NULL) \
+    X(HEAP_OBJECT, FACT, "stored_in_heap", "it is reachable from an object that this function did not make, so it outlives the call", NULL) \
     X(HELD, LIMIT, "stored_in_object", "it is stored in another object, which this model treats as an escape", NULL) \
-    X(HELD_BY_STRUCT, LIMIT, "stored_in_struct", "it is stored in a struct, which this model treats as an escape", \
-      "hold it in a local variable") \
-    X(RETURNED, LIMIT, "returned", "it is returned by a call that was not inlined", "have that call inlined") \
-    X(PASSED, LIMIT, "passed_to_call", "it is passed to a call that was not inlined", "have that call inlined (vm.inline)") \
+    X(HELD_BY_STRUCT, LIMIT, "stored_in_struct", "it is stored in a struct, which this model treats as an escape", NULL) \
+    X(RETURNED, LIMIT, "returned", "it is returned by a call that was not inlined", NULL) \
+    X(PASSED, LIMIT, "passed_to_call", "it is passed to a call that was not inlined", NULL) \
     X(VIRTUAL, LIMIT, "virtual_call", "it is passed to a virtual call, which the optimiser cannot see into", NULL) \
     X(OPAQUE, FACT, "opaque", "it is passed to vm.opaque", "leave out vm.opaque") \
     X(THREAD, FACT, "other_thread", "it is handed to another thread", "use it on this thread, and hand over its results") \
     X(HANDLER, LIMIT, "closed_by_handler", "a call in its vm.using could throw, and the handler's close() is never inlined", \
       "close it with a plain call, if nothing there can throw") \
-    X(MERGED, LIMIT, "merged", "one variable holds either this object or something else", \
-      "use it before the branches meet, or make one object after they do") \
-    X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "after branches meet it is written to, compared, or read beyond a call", \
-      "finish with it before the branches meet") \
-    X(LOOP_CARRIED, LIMIT, "loop_carried", "it is carried into the next turn of a loop", "update one object in place") \
-    X(IN_LOOP, LIMIT, "in_loop", "it is made in a loop, where this model puts nothing on the stack", \
-      "move the loop's body to a vm.noinline function") \
-    X(CYCLE, FACT, "held_by_local", "it is held by a local object that stays on the heap", \
-      "free its holder first, or break the cycle if they hold each other") \
-    X(SHARED_FIELD, LIMIT, "shares_a_field", "it takes turns with another object in one field", "give each a variable of its own") \
-    X(VARIABLE_LENGTH, LIMIT, "variable_length", "its length is known only at run time", "give it a constant length") \
-    X(VARIABLE_INDEX, LIMIT, "variable_index", "it is indexed by a variable, and this model has no stack for arrays", \
-      "keep it short and index it by constants") \
-    X(TOO_LARGE, LIMIT, "too_large", "it is over this model's size limit", "make it smaller") \
-    X(FRAME_FULL, LIMIT, "frame_full", "the frame has no room for more objects", "split the function") \
+    X(MERGED, LIMIT, "merged", "one variable holds either this object or something else", NULL) \
+    X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "after branches meet it is written to, compared, or read beyond a call", NULL) \
+    X(LOOP_CARRIED, LIMIT, "loop_carried", "it is carried into the next turn of a loop", NULL) \
+    X(IN_LOOP, LIMIT, "in_loop", "it is made in a loop, where this model puts nothing on the stack", NULL) \
+    X(CYCLE, FACT, "held_by_local", "it is held by a local object that stays on the heap", NULL) \
+    X(SHARED_FIELD, LIMIT, "shares_a_field", "it takes turns with another object in one field", NULL) \
+    X(VARIABLE_LENGTH, LIMIT, "variable_length", "its length is known only at run time", NULL) \
+    X(VARIABLE_INDEX, LIMIT, "variable_index", "it is indexed by a variable, and this model has no stack for arrays", NULL) \
+    X(TOO_LARGE, LIMIT, "too_large", "it is over this model's size limit", NULL) \
+    X(FRAME_FULL, LIMIT, "frame_full", "the frame has no room for more objects", NULL) \
     X(KIND, LIMIT, "never_on_stack", "this model puts every such object on the heap, even one that does not escape", NULL)
 /* clang-format on */
 

@@ -1,0 +1,47 @@
+/* vm/explain/finding.h: a site on the heap with the reason for it, and the parts of `explain` that work from one. */
+#ifndef ESC_VM_EXPLAIN_FINDING_H
+#define ESC_VM_EXPLAIN_FINDING_H
+
+#include "vm/explain/source.h"
+
+typedef struct {
+    esc_program *program;
+    const esc_site *site;
+    const esc_pos *line; /* of the script */
+    esc_reason reason;
+    const esc_trail *end; /* the last step on its way out; may be NULL */
+    const esc_ins *call;  /* in optimised code, that it is passed to or returned by; may be NULL */
+} esc_finding;
+
+/* ---- words.c ---- */
+
+typedef enum { ESC_IN_LUA, ESC_IN_CSHARP, ESC_IN_JAVA } esc_language;
+
+esc_language esc_words_language(const esc_program *program);
+/* The wording for the model's language. Where the one for C# or Java is NULL, the first serves. */
+const char *esc_words_choose(const esc_program *program, const char *plain, const char *csharp, const char *java);
+/* What the user wrote to get the object: "the lambda at line 12, which captures `id`". */
+const char *esc_words_describe(esc_program *program, const esc_site *site);
+/* "`id` and `total`"; "" if it captures nothing. */
+const char *esc_words_captures(esc_program *program, const esc_type *closure);
+/* "; it has seen Circle (60%), Square (40%)"; "" unless the call has had several receivers. */
+const char *esc_words_receivers(esc_program *program, const esc_ins *call);
+
+/* ---- advice.c ---- */
+
+/* A rewrite that we cannot try, whose preconditions hold; or NULL. */
+const char *esc_advice_for(const esc_finding *finding);
+
+/* ---- changes.c ---- */
+
+/* Fills the report's list with the changes that are worth a trial. */
+void esc_changes_propose(const esc_finding *finding, esc_site_report *report);
+
+/* ---- guards.c ---- */
+
+/* A call that has done nothing so far, and whose arguments that line builds; or NULL. */
+esc_ins *esc_guard_find(esc_program *program, const esc_pos *line);
+/* Removes the call and its arguments, as a test in front of it would skip them. The IR then needs tidying. */
+void esc_guard_apply(esc_ir *ir, esc_ins *call);
+
+#endif

@@ -1,0 +1,38 @@
+/* vm/explain/source.h: questions about the code as the user wrote it, answered from unoptimised IR and its profiles. */
+#ifndef ESC_VM_EXPLAIN_SOURCE_H
+#define ESC_VM_EXPLAIN_SOURCE_H
+
+#include "vm/ir/program.h"
+
+#define ESC_EACH_VALUE(ins, ir)                                                                                        \
+    for (uint32_t ins##_id = 0; ins##_id < (ir)->value_count; ins##_id++)                                              \
+        for (esc_ins *ins = (ir)->values[ins##_id]; ins; (ins) = NULL)
+
+/* The nearest line of the script that leads to the site. */
+const esc_pos *esc_source_line_of(const esc_site *site);
+/* The instruction of which the site's is a copy, or NULL. */
+esc_ins *esc_source_allocation(const esc_site *site);
+/* Likewise for a call in optimised code. */
+esc_ins *esc_source_call(const esc_ins *copy);
+/* The first call that is given the value, or store that stores it; or NULL. */
+const esc_ins *esc_source_use(const esc_ir *ir, const esc_ins *value);
+
+/* The one class that a virtual call has seen, or NULL. */
+esc_type *esc_source_only_class(const esc_ins *call);
+/* The function that a call runs, behind any adapter. For a virtual call, the first that it ran. NULL if there is none.
+ */
+esc_function *esc_source_target(const esc_ins *call);
+/* Whether the function is the library's, and in a file whose path has `module` in it. */
+bool esc_source_is_in(const esc_function *function, const char *module);
+/* Whether the function is called `name`, whatever type it belongs to. */
+bool esc_source_is_named(const esc_function *function, const char *name);
+
+typedef bool esc_function_test(const esc_function *function, const char *text);
+/* A call on that line whose target passes the test, or NULL. With a `line` of 0, anywhere in the function. */
+const esc_ins *esc_source_find_call(const esc_function *function, int line, esc_function_test *test, const char *text);
+/* The code of a closure, or NULL if nothing calls it. */
+const esc_function *esc_source_code_of(const esc_program *program, const esc_type *closure);
+/* Whether the program would do the same if the class were a struct, and would box it nowhere. */
+bool esc_source_can_be_struct(const esc_program *program, const esc_type *class);
+
+#endif
