@@ -106,6 +106,8 @@ bool esc_holes_refill(esc_gen *gen, uint64_t bytes) {
     set_buffer(holes, gen->old.top, esc_min(room, esc_max(bytes, GROWTH_BYTES)));
     gen->old.top = holes->buffer.limit;
     gen->old.touched_bytes = esc_max(gen->old.touched_bytes, esc_space_used(&gen->old));
+    uint64_t expected_bytes = esc_min(inc->pacer.goal_bytes + inc->pacer.runway_bytes, gen->old.quota_bytes);
+    esc_pager_follow(&inc->pager, gen->old.start, gen->old.touched_bytes, expected_bytes);
     return true;
 }
 

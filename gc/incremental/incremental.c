@@ -60,7 +60,8 @@ static bool take_nursery(esc_incremental *inc, uint64_t bytes) {
 /* ---- Pauses ---- */
 
 static uint64_t footprint(const esc_incremental *inc) {
-    return esc_gen_with_tables(inc->gen.old.touched_bytes) + inc->remembered_capacity * sizeof(char *);
+    uint64_t held_bytes = esc_max(inc->gen.old.touched_bytes, inc->pager.wanted_bytes);
+    return esc_gen_with_tables(held_bytes) + inc->remembered_capacity * sizeof(char *);
 }
 
 static esc_gc_event start_event(const esc_incremental *inc, esc_gc_kind kind, const char *cause) {
@@ -122,6 +123,7 @@ static void compact(esc_incremental *inc, bool after_failed_scavenge, uint64_t w
     esc_pacer_enter_phase(inc, ESC_IDLE);
     gen->peak_footprint_bytes = esc_max(gen->peak_footprint_bytes, footprint(inc));
     esc_gen_trim(gen, &gen->old, inc->pacer.goal_bytes + inc->pacer.nursery_bytes);
+    esc_pager_stop(&inc->pager, gen->old.touched_bytes);
     esc_holes_forget(inc);
     reset_nursery(inc, gen->old.start, 0);
 
@@ -307,7 +309,6 @@ static esc_heap_stats incremental_measure(const esc_heap *heap) {
     return stats;
 }
 
-/* Old space keeps to small pages: under a hypervisor, the first touch of a huge one can take several milliseconds. */
 static esc_status incremental_open(esc_heap *heap, esc_error *err) {
     esc_incremental *inc = (esc_incremental *)heap;
     esc_gen *gen = &inc->gen;
@@ -332,7 +333,9 @@ static esc_status incremental_open(esc_heap *heap, esc_error *err) {
 }
 
 static void incremental_close(esc_heap *heap) {
-    free(((esc_incremental *)heap)->remembered);
+    esc_incremental *inc = (esc_incremental *)heap;
+    esc_pager_stop(&inc->pager, 0);
+    free(inc->remembered);
     esc_gen_close(heap);
 }
 

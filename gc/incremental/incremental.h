@@ -17,6 +17,7 @@
 #define ESC_GC_INCREMENTAL_INCREMENTAL_H
 
 #include "gc/gen/gen.h"
+#include "gc/incremental/pager.h"
 
 typedef struct esc_hole {
     struct esc_hole *next;
@@ -52,6 +53,7 @@ typedef struct {
     esc_phase phase;
     esc_holes holes;
     esc_pacer pacer;
+    esc_pager pager;
     esc_marker marker;
     char *swept_to; /* the sweep runs downward */
     char *free_to;  /* all from `swept_to` up to here is free, and not yet listed */

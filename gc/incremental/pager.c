@@ -1,0 +1,87 @@
+/* gc/incremental/pager.c: making huge pages ahead of old space. */
+#include "gc/incremental/pager.h"
+
+#include "gc/collector.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    FIRST_BYTES = 4 * ESC_MIB, /* a smaller heap fits the TLB, and gets no thread */
+    LEAST_LEAD_BYTES = 12 * ESC_MIB,
+    MOST_LEAD_BYTES = 64 * ESC_MIB,
+};
+
+static bool make_page(char *page) {
+    esc_pages_prefer_huge(page, ESC_HUGE_PAGE_BYTES);
+    if (madvise(page, ESC_HUGE_PAGE_BYTES, MADV_POPULATE_WRITE) == 0) return true;
+    madvise(page, ESC_HUGE_PAGE_BYTES, MADV_NOHUGEPAGE); /* or the program would be the first to touch it */
+    return false;
+}
+
+static void *make_pages(void *context) {
+    esc_pager *pager = context;
+    uint64_t next = 0;
+    pthread_mutex_lock(&pager->lock);
+    for (bool is_able = true; is_able && !pager->must_stop;) {
+        next = esc_max(next, esc_align(pager->touched_bytes + LEAST_LEAD_BYTES, ESC_HUGE_PAGE_BYTES));
+        if (next >= pager->wanted_bytes) {
+            pthread_cond_wait(&pager->has_news, &pager->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&pager->lock);
+        is_able = make_page(pager->start + next);
+        next += ESC_HUGE_PAGE_BYTES;
+        pthread_mutex_lock(&pager->lock);
+    }
+    pthread_mutex_unlock(&pager->lock);
+    return NULL;
+}
+
+/* With one processor the thread's time would be the program's. Signals are left to the threads that expect them. */
+static bool start_thread(esc_pager *pager) {
+    cpu_set_t processors;
+    if (sched_getaffinity(0, sizeof processors, &processors) == 0 && CPU_COUNT(&processors) < 2) return false;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool has_started = pthread_create(&pager->thread, NULL, make_pages, pager) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return has_started;
+}
+
+void esc_pager_follow(esc_pager *pager, char *start, uint64_t touched_bytes, uint64_t most_bytes) {
+    atomic_store_explicit(&pager->touched_bytes, touched_bytes, memory_order_relaxed);
+    uint64_t wanted = esc_min(touched_bytes + MOST_LEAD_BYTES, most_bytes) / ESC_HUGE_PAGE_BYTES * ESC_HUGE_PAGE_BYTES;
+    if (touched_bytes < FIRST_BYTES || wanted <= esc_max(pager->wanted_bytes, touched_bytes + LEAST_LEAD_BYTES)) return;
+    if (!pager->start) {
+        pager->start = start;
+        pthread_mutex_init(&pager->lock, NULL);
+        pthread_cond_init(&pager->has_news, NULL);
+        pager->is_running = start_thread(pager);
+    }
+    pthread_mutex_lock(&pager->lock);
+    pager->wanted_bytes = wanted;
+    pthread_mutex_unlock(&pager->lock);
+    pthread_cond_signal(&pager->has_news);
+}
+
+void esc_pager_stop(esc_pager *pager, uint64_t kept_bytes) {
+    if (!pager->start) return;
+    pthread_mutex_lock(&pager->lock);
+    pager->must_stop = true;
+    pthread_mutex_unlock(&pager->lock);
+    pthread_cond_signal(&pager->has_news);
+    if (pager->is_running) pthread_join(pager->thread, NULL);
+    pthread_cond_destroy(&pager->has_news);
+    pthread_mutex_destroy(&pager->lock);
+
+    uint64_t from = esc_align(kept_bytes, (uint64_t)sysconf(_SC_PAGESIZE));
+    if (from < pager->wanted_bytes) {
+        madvise(pager->start + from, pager->wanted_bytes - from, MADV_NOHUGEPAGE);
+        esc_pages_release(pager->start + from, pager->wanted_bytes - from);
+    }
+    *pager = (esc_pager){0};
+}
