@@ -140,8 +140,9 @@ static inline esc_object *esc_mutator_load(const esc_mutator *mutator, const voi
 
 /* `slot` may lie anywhere: in the heap, in a frame or among the statics. The barrier reads what it holds, so in
  * an old object it must have been filled by this function, or be null. */
-static inline void esc_mutator_store(const esc_mutator *mutator, void *slot, esc_object *value) {
-    esc_barrier_run(&mutator->barrier, slot, value);
+static inline void esc_mutator_store(esc_mutator *mutator, void *slot, esc_object *value) {
+    if (esc_barrier_watches(&mutator->barrier, slot))
+        esc_barrier_run(&mutator->barrier, slot, esc_mutator_load(mutator, slot), value);
     if (mutator->layout.ref_bytes == 8)
         *(esc_object **)slot = value;
     else

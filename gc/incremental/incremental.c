@@ -28,8 +28,10 @@ static uint64_t young_room(const esc_incremental *inc) {
 static uint64_t allocated(const esc_incremental *inc) { return inc->gen.retired_bytes + young_used(inc); }
 
 /* A young pause is asked for at this many remembered slots. The rest are for the stores that come before it. */
+static size_t enough_slots(const esc_incremental *inc) { return inc->remembered_capacity / 4 * 3; }
+
 static bool remembers_enough(const esc_incremental *inc) {
-    return inc->remembered_count >= inc->remembered_capacity / 4 * 3;
+    return esc_incremental_remembered_count(inc) >= enough_slots(inc);
 }
 
 /* The inline path stops at the next tick too. Under stress it never finds room. */
@@ -44,7 +46,7 @@ static void reset_nursery(esc_incremental *inc, char *start, uint64_t bytes) {
     inc->gen.retired_bytes += young_used(inc);
     inc->gen.heap.mutator.top = start;
     *esc_incremental_nursery(inc) = (esc_range){(uintptr_t)start, bytes};
-    inc->remembered_count = 0;
+    inc->gen.heap.mutator.barrier.remembered = (esc_barrier_log){inc->remembered, inc->remembered + enough_slots(inc)};
     esc_tenuring_forget(&inc->gen.heap.tenuring);
 }
 
@@ -151,8 +153,8 @@ static void collect_young(esc_incremental *inc, esc_gc_event *event) {
     esc_gen *gen = &inc->gen;
     esc_range nursery = *esc_incremental_nursery(inc);
     uint64_t placed_before = inc->placed_bytes, wanted = inc->pacer.nursery_bytes;
-    bool is_complete =
-        esc_gen_promote_all(gen, inc->remembered, inc->remembered_count, &inc->holes.buffer, esc_holes_refill);
+    bool is_complete = esc_gen_promote_all(gen, inc->remembered, esc_incremental_remembered_count(inc),
+                                           &inc->holes.buffer, esc_holes_refill);
     esc_holes_settle(inc);
     if (is_complete) {
         esc_tenuring_learn(&gen->heap, was_copied);
@@ -171,6 +173,13 @@ static void collect_young(esc_incremental *inc, esc_gc_event *event) {
     if (gen->heap.options.stress ? inc->phase == ESC_IDLE : esc_pacer_wants_cycle(inc)) start_cycle(inc);
 }
 
+/* In a batch, since a branch on each mark would make the program wait for one cache miss at a time. */
+static void shade_overwritten(esc_incremental *inc) {
+    esc_barrier_log *log = &inc->gen.heap.mutator.barrier.overwritten;
+    for (char **entry = inc->overwritten; entry < log->top; entry++) esc_marker_shade(&inc->marker, *entry);
+    log->top = inc->overwritten;
+}
+
 static esc_status verify(esc_incremental *inc, bool is_due, const char *when, esc_error *err) {
     const esc_heap_options *options = &inc->gen.heap.options;
     if (!options->verify) return ESC_OK;
@@ -183,6 +192,7 @@ static esc_status verify(esc_incremental *inc, bool is_due, const char *when, es
 /* A full pause without a cause is a fall-back, for lack of `wanted_bytes`. Verification is no part of a pause. */
 static esc_status pause_for(esc_incremental *inc, esc_gc_kind kind, const char *cause, uint64_t wanted_bytes,
                             esc_error *err) {
+    shade_overwritten(inc);
     if (verify(inc, kind == ESC_GC_FULL, "before", err) != ESC_OK) return ESC_E_TRAP;
     esc_phase phase = inc->phase;
     esc_gc_event event = start_event(inc, kind, cause);
@@ -209,18 +219,14 @@ static void promote_in_place(esc_incremental *inc) {
     end_event(inc, &event);
 }
 
-static void before_store(esc_heap *heap, void *slot, esc_object *value) {
+static void make_log_room(esc_heap *heap) {
     esc_incremental *inc = (esc_incremental *)heap;
-    const esc_barrier *barrier = &heap->mutator.barrier;
-    char *overwritten = (char *)esc_mutator_load(&heap->mutator, slot);
-    if (esc_range_holds(barrier->young, overwritten)) return; /* so the slot is remembered, and that object black */
-    if (barrier->is_marking) esc_marker_shade(&inc->marker, overwritten);
-    if (!esc_range_holds(barrier->young, value)) return;
-
-    inc->remembered[inc->remembered_count++] = slot;
+    shade_overwritten(inc);
     if (!remembers_enough(inc)) return;
+    esc_barrier_log *log = &heap->mutator.barrier.remembered;
+    log->limit = inc->remembered + inc->remembered_capacity;
     heap->mutator.limit = heap->mutator.top;
-    if (inc->remembered_count == inc->remembered_capacity) promote_in_place(inc);
+    if (log->top == log->limit) promote_in_place(inc);
 }
 
 /* ---- Allocation ---- */
@@ -321,10 +327,12 @@ static esc_status incremental_open(esc_heap *heap, esc_error *err) {
     gen->eden = gen->survivors[0] = gen->survivors[1] = (esc_space){gen->old.start, gen->old.start};
     inc->remembered = esc_checked(calloc(inc->remembered_capacity, sizeof *inc->remembered));
     esc_barrier *barrier = &heap->mutator.barrier;
-    barrier->kind = ESC_BARRIER_CALL;
+    barrier->kind = ESC_BARRIER_LOGS;
     barrier->old = (esc_range){(uintptr_t)gen->old.start, bytes};
-    barrier->before_store = before_store;
+    barrier->overwritten = (esc_barrier_log){inc->overwritten, inc->overwritten + ESC_OVERWRITTEN_REFS};
+    barrier->make_log_room = make_log_room;
     barrier->heap = heap;
+    reset_nursery(inc, NULL, 0);
     esc_holes_forget(inc);
     esc_pacer_set_goal(inc, 0);
     take_nursery(inc, inc->pacer.nursery_bytes);

@@ -9,8 +9,8 @@
  *
  * Invariants between pauses:
  * - Every old slot that refers to a young object is among the remembered slots.
- * - While marking, a reachable object is marked, or a grey object leads to it through white ones. The nursery, and
- *   whatever has been placed in old space since the snapshot, are black.
+ * - While marking, a reachable object is marked, or a grey or overwritten object leads to it through white ones.
+ *   The nursery, and whatever has been placed in old space since the snapshot, are black.
  * - While sweeping, every reachable object below the sweep is black, and every listed hole lies above it.
  * - Otherwise no mark is set. */
 #ifndef ESC_GC_INCREMENTAL_INCREMENTAL_H
@@ -24,7 +24,7 @@ typedef struct esc_hole {
     uint64_t bytes;
 } esc_hole;
 
-enum { ESC_HOLE_BINS = 129 };
+enum { ESC_HOLE_BINS = 129, ESC_OVERWRITTEN_REFS = 128 };
 
 typedef struct {
     esc_hole *bins[ESC_HOLE_BINS];
@@ -58,8 +58,9 @@ typedef struct {
     char *swept_to; /* the sweep runs downward */
     char *free_to;  /* all from `swept_to` up to here is free, and not yet listed */
 
-    char **remembered;
-    size_t remembered_count, remembered_capacity;
+    /* Where the barrier's logs start. */
+    char **remembered, *overwritten[ESC_OVERWRITTEN_REFS];
+    size_t remembered_capacity;
 
     uint64_t old_bytes;    /* of objects that are not known to be dead */
     uint64_t placed_bytes; /* ever, in old space */
@@ -68,6 +69,10 @@ typedef struct {
 } esc_incremental;
 
 ESC_INLINE esc_range *esc_incremental_nursery(esc_incremental *inc) { return &inc->gen.heap.mutator.barrier.young; }
+
+ESC_INLINE size_t esc_incremental_remembered_count(const esc_incremental *inc) {
+    return (size_t)(inc->gen.heap.mutator.barrier.remembered.top - inc->remembered);
+}
 
 /* ---- holes.c ---- */
 

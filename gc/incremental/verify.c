@@ -142,7 +142,7 @@ static void follow_roots(verifier *v) {
 esc_status esc_incremental_verify(esc_incremental *inc, const char *when, esc_error *err) {
     verifier v = {inc};
     v.facts = esc_checked(calloc(bit_of(&v, FREE, inc->gen.old.top) / 8 + 1, 1));
-    for (size_t i = 0; i < inc->remembered_count; i++) note(&v, REMEMBERED, inc->remembered[i]);
+    for (size_t i = 0; i < esc_incremental_remembered_count(inc); i++) note(&v, REMEMBERED, inc->remembered[i]);
     find_holes(&v);
     if (inc->phase == ESC_MARKING) follow_greys(&v);
     follow_roots(&v);

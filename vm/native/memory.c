@@ -98,15 +98,35 @@ static void mark_card(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value, LL
     esc_ll_store(l, dirty, card_at(l, barrier->card_groups, offset, ESC_CARD_GROUP_SHIFT), alias);
 }
 
-static void call_before_store(esc_lowering *l, LLVMValueRef slot, LLVMValueRef value, LLVMBasicBlockRef after) {
+static void append_if(esc_lowering *l, LLVMValueRef condition, const esc_barrier_log *log, LLVMValueRef address) {
+    const esc_barrier *barrier = &l->program->mutator->barrier;
+    uint32_t alias = esc_ll_region(l, ESC_IN_BARRIER);
+    LLVMBasicBlockRef after = esc_ll_if(l, condition, 0.5F);
+    LLVMValueRef entry = esc_ll_load(l, l->pointer, esc_ll_address(l, &log->top), alias);
+    LLVMValueRef top = esc_ll_offset(l, entry, sizeof *log->top);
+    esc_ll_store(l, address, entry, alias);
+    esc_ll_store(l, top, esc_ll_address(l, &log->top), alias);
+    LLVMValueRef limit = esc_ll_load(l, l->pointer, esc_ll_address(l, &log->limit), alias);
+    esc_ll_require(l, LLVMBuildICmp(l->b, LLVMIntEQ, top, limit, ""), 0.01F, after);
+    ESC_LL_CALL(l, barrier->make_log_room, NULL, esc_ll_address(l, barrier->heap));
+    esc_ll_join(l, after);
+}
+
+/* It is inline because a call's extra instructions and stores let the processor overlap fewer cache misses. */
+static void log_store(esc_lowering *l, const esc_ins *store, LLVMValueRef slot, LLVMBasicBlockRef after) {
     const esc_barrier *barrier = &l->program->mutator->barrier;
     uint32_t alias = esc_ll_region(l, ESC_IN_BARRIER);
     LLVMValueRef start = esc_ll_load(l, l->i64, esc_ll_address(l, &barrier->young.start), alias);
     LLVMValueRef bytes = esc_ll_load(l, l->i64, esc_ll_address(l, &barrier->young.bytes), alias);
     esc_ll_require(l, LLVMBuildNot(l->b, range_holds(l, start, bytes, slot), ""), 0.5F, after);
     LLVMValueRef is_marking = esc_ll_is_set(l, esc_ll_load(l, l->i8, esc_ll_address(l, &barrier->is_marking), alias));
-    esc_ll_require(l, LLVMBuildOr(l->b, is_marking, range_holds(l, start, bytes, value), ""), 0.3F, after);
-    ESC_LL_CALL(l, barrier->before_store, NULL, esc_ll_address(l, barrier->heap), slot, value);
+    LLVMValueRef is_young = range_holds(l, start, bytes, esc_ll_get(l, store->args[1]));
+    esc_ll_require(l, LLVMBuildOr(l->b, is_marking, is_young, ""), 0.5F, after);
+
+    LLVMValueRef overwritten = esc_ll_load_field(l, store);
+    esc_ll_require(l, LLVMBuildNot(l->b, range_holds(l, start, bytes, overwritten), ""), 0.7F, after);
+    append_if(l, is_marking, &barrier->overwritten, overwritten);
+    append_if(l, is_young, &barrier->remembered, slot);
 }
 
 /* The twin of esc_barrier_run. */
@@ -121,7 +141,10 @@ static void write_barrier(esc_lowering *l, const esc_ins *store, LLVMValueRef sl
 
     LLVMValueRef in_old = range_holds(l, esc_ll_int(l, barrier->old.start), esc_ll_int(l, barrier->old.bytes), slot);
     LLVMBasicBlockRef after = esc_ll_if(l, in_old, is_cards ? 0.2F : 0.9F);
-    (is_cards ? mark_card : call_before_store)(l, slot, esc_ll_get(l, stored), after);
+    if (is_cards)
+        mark_card(l, slot, esc_ll_get(l, stored), after);
+    else
+        log_store(l, store, slot, after);
     esc_ll_join(l, after);
 }
 

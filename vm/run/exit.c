@@ -69,7 +69,7 @@ static esc_object *forward(evacuation *e, esc_object *object) {
 
 static void forward_slot(void *context, char *slot) {
     evacuation *e = context;
-    const esc_mutator *mutator = e->runtime->program->mutator;
+    esc_mutator *mutator = e->runtime->program->mutator;
     esc_mutator_store(mutator, slot, forward(e, esc_mutator_load(mutator, slot)));
 }
 

@@ -62,7 +62,7 @@ static esc_word load(const esc_mutator *mutator, const char *address, esc_storag
     }
 }
 
-static void store(const esc_mutator *mutator, char *address, esc_storage storage, esc_word value) {
+static void store(esc_mutator *mutator, char *address, esc_storage storage, esc_word value) {
     switch (storage) {
     case ESC_BOOL:
     case ESC_I8:

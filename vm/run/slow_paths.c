@@ -130,7 +130,7 @@ esc_object *esc_runtime_allocate(esc_runtime *runtime, char *top, esc_site *site
 }
 
 typedef struct {
-    const esc_mutator *mutator;
+    esc_mutator *mutator;
     ptrdiff_t distance;
 } slot_copier;
 
