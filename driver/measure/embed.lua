@@ -1,4 +1,4 @@
--- driver/measure/embed.lua OUTPUT MODULE... FILE...: writes Lua files as the C table that driver/measure/sources.h declares.
+-- driver/measure/embed.lua OUTPUT MODULE... FILE...: writes Lua files as the C table that sources.h declares.
 -- They stay source text, because the front end needs the lines and local names that it gets from compiling them.
 local out = assert(io.open(arg[1], "w"))
 out:write('#include "driver/measure/sources.h"\n\nconst esc_source esc_embedded_sources[] = {\n')

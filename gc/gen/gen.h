@@ -171,6 +171,14 @@ uint64_t esc_gen_footprint(const esc_gen *gen);
 
 /* Checks the roots and the young objects; and, if `whole`, old space and its cards too. */
 esc_status esc_gen_verify(esc_gen *gen, bool whole, const char *when, esc_error *err);
-esc_status esc_gen_fail_verification(const char *when, const char *problem, const void *address, esc_error *err);
+
+typedef struct {
+    const char *problem; /* NULL if there is none */
+    const void *address;
+} esc_flaw;
+
+/* Returns `holds`. Only the first flaw is kept, since the others may follow from it. */
+bool esc_expect(esc_flaw *first, bool holds, const char *problem, const void *address);
+esc_status esc_flaw_report(esc_flaw flaw, const char *when, esc_error *err);
 
 #endif

@@ -5,17 +5,8 @@
 typedef struct {
     esc_gen *gen;
     bool whole;
-    const char *problem; /* the first one */
-    const void *address;
+    esc_flaw flaw;
 } verifier;
-
-static bool expect(verifier *v, bool holds, const char *problem, const void *address) {
-    if (!holds && !v->problem) {
-        v->problem = problem;
-        v->address = address;
-    }
-    return holds;
-}
 
 static bool contains(const esc_space *space, const char *address) {
     return address >= space->start && address < space->top;
@@ -34,7 +25,8 @@ static bool is_object(const verifier *v, esc_object *object) {
 static void find_objects(verifier *v, const esc_space *space) {
     esc_gen *gen = v->gen;
     for (char *object = space->start; object < space->top; object += esc_object_bytes(&gen->heap, object)) {
-        if (!expect(v, esc_heap_holds_object(&gen->heap, (esc_object *)object, space->top), "a bad header", object))
+        if (!esc_expect(&v->flaw, esc_heap_holds_object(&gen->heap, (esc_object *)object, space->top), "a bad header",
+                        object))
             return;
         esc_gen_set_mark(gen->blocks, esc_gen_word(gen, object));
     }
@@ -53,9 +45,10 @@ static void check_slots(verifier *v, const esc_space *space) {
         for (char *slot; (slot = esc_slots_next(&slots));) {
             esc_object *value = esc_mutator_load(&heap->mutator, slot);
             if (!value) continue;
-            expect(v, is_object(v, value), "a field that refers to no object", slot);
+            esc_expect(&v->flaw, is_object(v, value), "a field that refers to no object", slot);
             if (space == &v->gen->old && (uintptr_t)value >= heap->mutator.barrier.young.start)
-                expect(v, is_remembered(&heap->mutator, slot), "an old-to-young reference on a clean card", slot);
+                esc_expect(&v->flaw, is_remembered(&heap->mutator, slot), "an old-to-young reference on a clean card",
+                           slot);
         }
     }
 }
@@ -66,7 +59,8 @@ static void check_card_starts(verifier *v) {
     for (char *object = gen->old.start, *end; object < gen->old.top; object = end) {
         end = object + esc_object_bytes(&gen->heap, object);
         for (; gen->old.start + (card << ESC_CARD_SHIFT) < end; card++)
-            expect(v, esc_gen_card_object(gen, card) == object, "a card that does not lead to its object", object);
+            esc_expect(&v->flaw, esc_gen_card_object(gen, card) == object, "a card that does not lead to its object",
+                       object);
     }
 }
 
@@ -80,15 +74,22 @@ esc_status esc_gen_verify(esc_gen *gen, bool whole, const char *when, esc_error 
     const esc_space *const spaces[] = {&gen->eden, gen->survivor, &gen->old};
     int count = whole ? 3 : 2;
     for (int i = 0; i < count; i++) find_objects(&v, spaces[i]);
-    if (!v.problem) {
+    if (!v.flaw.problem) {
         gen->heap.roots(gen->heap.embedder, visit_root, &v);
         for (int i = 0; i < count; i++) check_slots(&v, spaces[i]);
         if (whole) check_card_starts(&v);
     }
     for (int i = 0; i < count; i++) esc_gen_clear_marks(gen, spaces[i]);
-    return v.problem ? esc_gen_fail_verification(when, v.problem, v.address, err) : ESC_OK;
+    return esc_flaw_report(v.flaw, when, err);
 }
 
-esc_status esc_gen_fail_verification(const char *when, const char *problem, const void *address, esc_error *err) {
-    return esc_fail(err, ESC_E_TRAP, "heap verification failed %s a collection: %s, at %p", when, problem, address);
+bool esc_expect(esc_flaw *first, bool holds, const char *problem, const void *address) {
+    if (!holds && !first->problem) *first = (esc_flaw){problem, address};
+    return holds;
+}
+
+esc_status esc_flaw_report(esc_flaw flaw, const char *when, esc_error *err) {
+    if (!flaw.problem) return ESC_OK;
+    return esc_fail(err, ESC_E_TRAP, "heap verification failed %s a collection: %s, at %p", when, flaw.problem,
+                    flaw.address);
 }

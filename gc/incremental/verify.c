@@ -15,17 +15,8 @@ typedef struct {
     uint8_t *facts; /* two places to a byte */
     char **work;
     size_t work_count, work_room;
-    const char *problem; /* the first one */
-    const void *address;
+    esc_flaw flaw;
 } verifier;
-
-static bool expect(verifier *v, bool holds, const char *problem, const void *address) {
-    if (!holds && !v->problem) {
-        v->problem = problem;
-        v->address = address;
-    }
-    return holds;
-}
 
 static uint64_t bit_of(const verifier *v, fact which, const char *address) {
     return (uint64_t)(address - v->inc->gen.old.start) / SLOT_BYTES * FACT_COUNT + which;
@@ -51,7 +42,8 @@ static bool is_young(const verifier *v, const char *address) {
 
 static void note_free(verifier *v, const char *start, const char *end) {
     for (const char *word = start; word < end; word += ESC_WORD_BYTES) {
-        expect(v, !knows(v, FREE, word) && !is_young(v, word), "a hole that overlaps another, or the nursery", word);
+        esc_expect(&v->flaw, !knows(v, FREE, word) && !is_young(v, word),
+                   "a hole that overlaps another, or the nursery", word);
         note(v, FREE, word);
     }
 }
@@ -61,10 +53,10 @@ static void find_holes(verifier *v) {
     const esc_space *old = &v->inc->gen.old;
     note_free(v, holes->buffer.top, holes->buffer.limit);
     for (size_t bin = 0; bin < ESC_HOLE_BINS; bin++)
-        for (const esc_hole *hole = holes->bins[bin]; hole && !v->problem; hole = hole->next) {
+        for (const esc_hole *hole = holes->bins[bin]; hole && !v->flaw.problem; hole = hole->next) {
             const char *start = (const char *)hole;
             bool is_inside = start >= old->start && start < old->top && hole->bytes <= (uint64_t)(old->top - start);
-            if (!expect(v, is_inside, "a hole outside old space", hole)) return;
+            if (!esc_expect(&v->flaw, is_inside, "a hole outside old space", hole)) return;
             note_free(v, start, start + hole->bytes);
         }
 }
@@ -77,7 +69,7 @@ static bool check_object(verifier *v, char *object) {
     bool is_object = object >= gen->old.start && esc_heap_holds_object(&gen->heap, (esc_object *)object, end) &&
                      !knows(v, FREE, object) &&
                      !knows(v, FREE, object + esc_object_bytes(&gen->heap, object) - ESC_WORD_BYTES);
-    return expect(v, is_object, "a reference to no object", object);
+    return esc_expect(&v->flaw, is_object, "a reference to no object", object);
 }
 
 static void push_once(verifier *v, fact which, char *object) {
@@ -117,11 +109,12 @@ static esc_object *reach(void *context, esc_object *reference) {
     bool is_black =
         is_marked(v, object) && is_marked(v, object + esc_object_bytes(&v->inc->gen.heap, object) - ESC_WORD_BYTES);
     if (v->inc->phase == ESC_MARKING)
-        expect(v, is_black || knows(v, PROMISED, object), "a reachable object that marking would miss", object);
+        esc_expect(&v->flaw, is_black || knows(v, PROMISED, object), "a reachable object that marking would miss",
+                   object);
     else if (v->inc->phase == ESC_SWEEPING && object < v->inc->swept_to)
-        expect(v, is_marked(v, object), "a reachable object that marking has missed", object);
+        esc_expect(&v->flaw, is_marked(v, object), "a reachable object that marking has missed", object);
     else
-        expect(v, !is_marked(v, object), "a mark that was left behind", object);
+        esc_expect(&v->flaw, !is_marked(v, object), "a mark that was left behind", object);
     push_once(v, SEEN, object);
     return reference;
 }
@@ -134,7 +127,8 @@ static void follow_roots(verifier *v) {
         for (char *slot; (slot = esc_slots_next(&slots));) {
             char *value = (char *)reach(v, esc_mutator_load(&heap->mutator, slot));
             if (is_young(v, value) && !is_young(v, slot))
-                expect(v, knows(v, REMEMBERED, slot), "an old-to-young reference that is not remembered", slot);
+                esc_expect(&v->flaw, knows(v, REMEMBERED, slot), "an old-to-young reference that is not remembered",
+                           slot);
         }
     }
 }
@@ -148,5 +142,5 @@ esc_status esc_incremental_verify(esc_incremental *inc, const char *when, esc_er
     follow_roots(&v);
     free(v.facts);
     free(v.work);
-    return v.problem ? esc_gen_fail_verification(when, v.problem, v.address, err) : ESC_OK;
+    return esc_flaw_report(v.flaw, when, err);
 }

@@ -184,8 +184,9 @@
 ---@field generic fun(make: function): function memoises a function that makes types
 ---@field is_reference fun(T: escapement.Type): boolean
 ---@field array_methods fun(extend: fun(A: escapement.Type)) gives methods to every array type, now and later
----@field explicit fun(T: escapement.Type, name: string, f: function) the typed function that calls through an interface reach
----@field extend fun(target: escapement.Type|string[], methods: table<string, function>) gives extension methods to a type, or to all that have the methods listed
+---@field explicit fun(T: escapement.Type, name: string, f: function) what a call through an interface reaches
+---Gives extension methods to a type, or to all that have the methods listed.
+---@field extend fun(target: escapement.Type|string[], methods: table<string, function>)
 ---@field enumerator fun(I: escapement.Type): escapement.Type marks an interface as .NET's IEnumerator<T>
 ---@field autobox fun(C: escapement.Type): escapement.Type marks a class as one of Java's boxes, such as Integer
 ---@field inline fun(f: function): function marks it to be inlined always
@@ -199,8 +200,10 @@
 ---@field box fun(T: escapement.Type, n: number): any VM code
 ---@field unbox fun(T: escapement.Type, box: any): number VM code
 ---@field each fun(source: any): fun(): any VM code: for x in vm.each(source)
----@field using fun(resource: any): fun(): any VM code: for x in vm.using(resource) runs once, and disposes of it on every way out
----@field generator fun(params: escapement.Type[], result: escapement.Type, body: function): function a typed function whose body may yield
+---VM code: `for x in vm.using(resource)` runs once, and disposes of it on every way out.
+---@field using fun(resource: any): fun(): any
+---A typed function whose body may yield.
+---@field generator fun(params: escapement.Type[], result: escapement.Type, body: function): function
 ---@field yield fun(x: any) VM code: gives out an element of the generator, and waits until the next is wanted
 ---@field cursor fun(source: any): any VM code: the cursor that vm.each would use
 ---@field advance fun(cursor: any): boolean VM code: move_next() or has_next()

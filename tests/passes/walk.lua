@@ -1,4 +1,4 @@
--- The loop follows links from a fresh node. Each turn that is peeled reads one known node, whose link is then known too.
+-- The loop follows links from a fresh node. Each peeled turn reads one known node, whose link is then known too.
 local vm = require "escapement"
 local Node = vm.class("Node")
 vm.fields(Node, { owner = Node, next = Node })
