@@ -65,7 +65,8 @@ static void check_card_starts(verifier *v) {
 }
 
 static esc_object *visit_root(void *context, esc_object *object) {
-    expect(context, is_object(context, object), "a root that refers to no object", object);
+    verifier *v = context;
+    esc_expect(&v->flaw, is_object(v, object), "a root that refers to no object", object);
     return object;
 }
 

@@ -1,4 +1,5 @@
 local vm = require "escapement"
-local Hen, Egg -- luacheck: ignore Egg
+-- luacheck: ignore Egg
+local Hen, Egg
 Hen = vm.class("Hen", {}, Egg) -- error: base of Hen is nil ... cycle
 Egg = vm.class("Egg", {}, Hen)
