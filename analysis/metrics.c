@@ -15,6 +15,7 @@
 #define MIB 1048576.0
 #define MAX_LENGTH_RATIO 1.1   /* past this, the totals of logs are shown as rates */
 #define NARROW_PERCENT 5.0     /* an interval that reaches no further than this, each way, can show "the same" */
+#define JITTER_MS 0.002        /* how much the shortest pauses of one program differ from process to process */
 #define RARE_EVENT_CHANCE 0.01 /* so that it takes seven events against none */
 
 typedef enum {
@@ -125,14 +126,27 @@ static esc_estimate estimate_by_proportion(double value, esc_numbers batches) {
     return estimate;
 }
 
-static esc_estimate estimate_by_sections(double value, const esc_measurement *run, const metric *m) {
+static esc_estimate estimate_by_sections(double value, const esc_measurement *run, const metric *m, bool is_log) {
     const esc_numbers *sections = member_at(&run->pauses.sections, m->batches);
     double whole = m->is_total ? run->pauses.paused_percent : value; /* the sections hold a total as a share of time */
     esc_estimate estimate = esc_estimate_from_batches(whole, sections->at, sections->count);
     estimate.value = value;
+    double batch_variance = estimate.variance * (double)sections->count;
     estimate.variance *=
         esc_batches_shortfall(run->pauses.sections.correlation, samples_in(run, m) / (double)sections->count);
+    if (is_log) estimate.variance += esc_drift_variance(batch_variance);
+    if (is_log && !m->is_total && m->unit == ESC_UNIT_MS && value > 0) estimate.variance += pow(JITTER_MS / value, 2);
     return estimate;
+}
+
+/* A random sum has the relative variance sum(x^2) / sum(x)^2, which is at most max(x) / sum(x). But delays come in
+ * spells, when the machine is busy, and the pauses show how uneven those were. */
+static esc_estimate estimate_by_longest(double value, const esc_measurement *run, const metric *m) {
+    const esc_numbers *shares = &run->pauses.sections.paused_percent;
+    double spells = esc_estimate_from_batches(run->pauses.paused_percent, shares->at, shares->count).variance;
+    double drift = run->pauses.all.count >= 30 ? esc_drift_variance(spells * (double)shares->count) : 0;
+    return (esc_estimate){value, figure_at(run, m->batches) / figure_at(run, m->figure) + drift,
+                          figure_at(run, m->events)};
 }
 
 static esc_estimate estimate_by_rounds(double value, const esc_measurement *run, const metric *m) {
@@ -144,7 +158,7 @@ static esc_estimate estimate_by_rounds(double value, const esc_measurement *run,
     return estimate;
 }
 
-static esc_estimate estimate_run(const esc_measurement *run, const metric *m, double divisor) {
+static esc_estimate estimate_run(const esc_measurement *run, const metric *m, double divisor, bool is_log) {
     const esc_history *history = &run->pauses.timeline;
     esc_numbers floors = esc_history_floors(history);
     double figure = m->method == BY_FLOORS ? round(mean_of(&floors)) : figure_at(run, m->figure);
@@ -154,14 +168,12 @@ static esc_estimate estimate_run(const esc_measurement *run, const metric *m, do
     if (samples_in(run, m) < m->needed || (m->events && isnan(run->pauses.elapsed_ms))) return alone;
     switch (m->method) {
     case BY_ROUNDS: return estimate_by_rounds(value, run, m);
-    case BY_SECTIONS: return estimate_by_sections(value, run, m);
+    case BY_SECTIONS: return estimate_by_sections(value, run, m, is_log);
     case BY_SPACING: return estimate_by_proportion(value, esc_history_collection_rates(history));
     case BY_GROWTH: return estimate_by_proportion(value, esc_history_allocation_rates(history));
     case BY_FLOORS: return estimate_by_proportion(value, floors);
-    case BY_POISSON:
-        return (esc_estimate){value, 1 / figure, 1000}; /* the variance is known, not estimated */
-    /* A random sum has the relative variance sum(x^2) / sum(x)^2, which is at most max(x) / sum(x). */
-    case BY_LONGEST: return (esc_estimate){value, figure_at(run, m->batches) / figure, figure_at(run, m->events)};
+    case BY_POISSON: return (esc_estimate){value, 1 / figure, 1000}; /* the variance is known, not estimated */
+    case BY_LONGEST: return estimate_by_longest(value, run, m);
     default: return alone;
     }
 }
@@ -191,7 +203,7 @@ static side measure(esc_repeats runs, const metric *m, esc_terms terms) {
     for (size_t i = 0; i < s.runs; i++) {
         const esc_measurement *run = &runs.at[i];
         double divisor = is_per_s(m, terms) ? run->pauses.elapsed_ms / 1000 : m->is_total && !m->events ? run->ops : 1;
-        estimates[i] = estimate_run(run, m, divisor);
+        estimates[i] = estimate_run(run, m, divisor, terms.are_logs);
         rounding += rounding_variance(run, m, estimates[i].value) / (double)(s.runs * s.runs);
         s.samples = fmin(s.samples, samples_in(run, m));
         s.steady &= estimates[i].value == estimates[0].value && (i == 0 || run->ops == s.ops) &&

@@ -41,6 +41,9 @@ double esc_batches_shortfall(double correlation, double samples_per_batch) {
     return 1 / (1 - 2 * r * (1 - pow(r, samples_per_batch)) / (samples_per_batch * (1 - r * r)));
 }
 
+/* A rule of thumb: chance alone scatters batches by up to 15%, and half of any further scatter never averages out. */
+double esc_drift_variance(double batch_variance) { return fmax(0, batch_variance - 0.15 * 0.15) / 4; }
+
 static int by_value(const void *left, const void *right) {
     double a = ((const esc_estimate *)left)->value, b = ((const esc_estimate *)right)->value;
     return (a > b) - (a < b);

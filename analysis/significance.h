@@ -25,6 +25,9 @@ esc_estimate esc_estimate_from_batches(double value, const double *batches, size
 /* Neighbouring batches still share a little, which makes them differ too little. This is the factor by which their
  * variance falls short, if each of a batch's samples has that correlation with the next. */
 double esc_batches_shortfall(double correlation, double samples_per_batch);
+/* Batches that differ widely are a sign of a changing load, which also sets one whole run apart from the next, however
+ * long each is. This is the variance to allow for that, from the variance of the batches' logarithms. */
+double esc_drift_variance(double batch_variance);
 /* The correlation of each sample with the next, from -1 to 1. */
 double esc_lag_one_correlation(const int64_t *samples, size_t count, int64_t median);
 /* Of repeated runs; `runs` is reordered. */

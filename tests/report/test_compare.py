@@ -104,6 +104,13 @@ class Results(CompareTest):
 
 
 class Logs(CompareTest):
+    def test_one_run_cannot_show_a_few_microseconds_or_a_busy_spell(self):
+        spells = [4 * (1 + i % 10 // 5) for i in range(10) for _ in range(30)]
+        for before, after, verdict in [([0.012] * 300, [0.015] * 300, "unknown"), ([12] * 300, [15] * 300, "worse"),
+                                       (spells, [2.2 * ms for ms in spells], "unknown")]:
+            rows = self.compare(self.write(unified(before), "a.log"), self.write(unified(after), "b.log"))
+            self.assertEqual(rows["pause_ms.p50"]["verdict"], verdict, before[0])
+
     def log(self, name, ms, count=70):
         return self.write(unified([ms * JITTER[i % 7] for i in range(count)]), name)
 
