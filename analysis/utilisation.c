@@ -12,6 +12,12 @@ static window worst_window(const esc_schedule *s, int64_t window_ns) {
     size_t next = 0;
     int64_t begun_ns = 0; /* the whole of every pause that begins in the window */
     for (size_t first = 0; first < s->count && next < s->count; first++) {
+        /* Only a window that reaches the pause which takes the sum past the worst can be worse, so skip to one. */
+        if (begun_ns <= worst.paused_ns) {
+            while (next < s->count && begun_ns + s->pause_ns[next] <= worst.paused_ns) begun_ns += s->pause_ns[next++];
+            if (next == s->count) break;
+            while (s->start_ns[first] + window_ns <= s->start_ns[next]) begun_ns -= s->pause_ns[first++];
+        }
         int64_t end_ns = s->start_ns[first] + window_ns;
         while (next < s->count && s->start_ns[next] < end_ns) begun_ns += s->pause_ns[next++];
         if (begun_ns > worst.paused_ns) {
