@@ -32,9 +32,11 @@ void esc_budget_hear(esc_budget *budget, const esc_log_event *told) {
     int64_t length_ns = told->event.pause_ns;
     if (told->type == ESC_LOG_PAUSE) hear_pause(budget, length_ns);
     if (told->type == ESC_LOG_SAFEPOINT) hear_safepoint(budget, length_ns, (double)told->inner_pause_ns);
-    if (told->type == ESC_LOG_STALL) count_if_over(budget, &budget->over, length_ns);
+    if (told->type == ESC_LOG_STALL || told->type == ESC_LOG_RELOCATION)
+        count_if_over(budget, &budget->over, length_ns);
+    if (told->type == ESC_LOG_CONCURRENT) count_if_over(budget, &budget->concurrent, length_ns);
 }
 
-esc_overrun esc_budget_overrun(const esc_budget *budget) {
-    return (esc_overrun){budget->over.count, budget->over.total_ns / 1e6, esc_ms(budget->budget_ns)};
+esc_overrun esc_budget_overrun(const esc_budget *budget, struct esc_stops over) {
+    return (esc_overrun){over.count, over.total_ns / 1e6, esc_ms(budget->budget_ns)};
 }

@@ -1,4 +1,5 @@
 /* analysis/budget.h: counts the stops that were longer than a budget: pauses, stalls and safepoints.
+ * Concurrent phases that were longer are counted apart, as the program ran on through them.
  *
  * A pause lies inside a safepoint, and a log may tell of both. That is one stop, and it is as long as the safepoint.
  *
@@ -15,7 +16,7 @@ typedef struct {
     int64_t budget_ns;
     struct esc_stops {
         double count, total_ns;
-    } over, over_since_safepoint;
+    } over, over_since_safepoint, concurrent;
     double paused_since_safepoint_ns;
     bool next_pause_is_counted; /* a pause is told late, so its safepoint may have come first */
 } esc_budget;
@@ -25,6 +26,7 @@ typedef struct {
 } esc_overrun;
 
 void esc_budget_hear(esc_budget *budget, const esc_log_event *event);
-esc_overrun esc_budget_overrun(const esc_budget *budget);
+/* Of its `over` or its `concurrent`. */
+esc_overrun esc_budget_overrun(const esc_budget *budget, struct esc_stops over);
 
 #endif

@@ -2,7 +2,8 @@
  *
  * A young collection leaves old garbage behind, so the sizes after those rise in a healthy program too. Only a trough
  * counts: the least size from one collection of the old generation to the next. A leak is a rise of the troughs that
- * is clear of their scatter, and still going on when the log ends.
+ * is clear of their scatter, and still going on when the log ends. Where a log tells how much its marking found alive,
+ * that stands in for the troughs.
  *
  *     troughs 23 27 30 32 35 38 40      a leak
  *     troughs 23 35 49 50 50 50 50      steady: a cache has filled
@@ -41,8 +42,11 @@ typedef struct {
 /* Follows one run. Start it with esc_leak_watch_new. */
 typedef struct {
     esc_readings sizes, troughs;
+    esc_readings marked;        /* the live heap itself, if the log gives it */
     esc_reading trough, latest; /* the trough is still open to later, smaller sizes */
-    bool has_trough, trough_is_settled, lacks_clock;
+    bool has_trough, trough_is_settled, lacks_clock, has_young, has_cycles;
+    size_t strained; /* how many of the latest collections, in a row, show a heap at its limit */
+    double streak_since_s, strained_since_s, strained_until_s; /* the latter two are of the last long streak */
     int64_t limit_bytes, capacity_bytes;
 } esc_leak_watch;
 

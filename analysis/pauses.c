@@ -86,8 +86,8 @@ static cause *find_cause(esc_pauses *pauses, esc_gc_kind kind, const char *name)
 static void add_sizes(esc_pauses *pauses, int64_t time_ns, const esc_gc_event *event) {
     time_ns = MAX(time_ns, pauses->last_after_ns); /* a pause may have begun before a concurrent cycle's stamp */
     esc_timeline_add(&pauses->timeline, time_ns, event);
-    if (event->before_bytes < 0 || event->after_bytes < 0) return;
-    if (pauses->last_after_bytes >= 0) {
+    if (event->after_bytes < 0) return;
+    if (event->before_bytes >= 0 && pauses->last_after_bytes >= 0) {
         pauses->grown_bytes += (double)MAX(0, event->before_bytes - pauses->last_after_bytes);
         pauses->growing_ns += (double)(time_ns - pauses->last_after_ns);
     }

@@ -45,7 +45,8 @@ static void chart(esc_review *review, const esc_log_event *told) {
     esc_reading where = {review->run_start_s + (double)event->start_ns / 1e9, 0, told->file, told->line};
     review->latest_s = fmax(review->latest_s, where.time_s + (double)event->pause_ns / 1e9);
     if (told->type == ESC_LOG_PAUSE) plot(review, event->kind, where, esc_ms(event->pause_ns));
-    if (told->type == ESC_LOG_STALL) plot(review, ESC_TRACK_STALLS, where, esc_ms(event->pause_ns));
+    if (told->type == ESC_LOG_STALL || told->type == ESC_LOG_RELOCATION)
+        plot(review, ESC_TRACK_STALLS, where, esc_ms(event->pause_ns));
     /* A safepoint that is little more than its pause would only hide that pause's dot. */
     if (told->type == ESC_LOG_SAFEPOINT && event->pause_ns - event->pause_ns / 10 > told->inner_pause_ns)
         plot(review, ESC_TRACK_SAFEPOINTS, where, esc_ms(event->pause_ns));

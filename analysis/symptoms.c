@@ -74,6 +74,9 @@ void esc_symptoms_hear(esc_symptoms *symptoms, const esc_log_event *told) {
     case ESC_LOG_CYCLE: hear_collection(symptoms, told); break;
     case ESC_LOG_SAFEPOINT: hear_safepoint(symptoms, told); break;
     case ESC_LOG_STALL: add(&symptoms->of[ESC_ALLOCATION_STALLS], told); break;
+    case ESC_LOG_PACING:
+        if (told->event.pause_ns >= 50 * ESC_NS_PER_MS) add(&symptoms->of[ESC_ALLOCATION_PACING], told);
+        break;
     case ESC_LOG_DROPPED: add(&symptoms->of[ESC_LINES_DROPPED], told); break;
     default: break;
     }

@@ -234,7 +234,8 @@ bool esc_figures_may_lack(const char *key) {
                                          "first_date",
                                          "chart",
                                          "max_capacity_bytes",
-                                         "over_budget"};
+                                         "over_budget",
+                                         "concurrent_over_budget"};
     for (size_t i = 0; i < ESC_COUNT(others); i++)
         if (strcmp(others[i], key) == 0) return true;
     for (size_t i = 0; i < ESC_COUNT(tables); i++)
@@ -325,15 +326,19 @@ static json_t *chart_of(const esc_review *review) {
     return tracks;
 }
 
+static void write_overrun(json_t *log, const char *key, const esc_budget *budget, struct esc_stops stops,
+                          bool is_known) {
+    esc_overrun over = esc_budget_overrun(budget, stops);
+    json_object_set_new(log, key, budget->budget_ns && is_known ? json_object() : json_null());
+    if (budget->budget_ns && is_known) esc_keys_write(overrun, &over, esc_json_at(log, key));
+}
+
 static void write_review(const esc_log_summary *summary, esc_review *review, json_t *log) {
     esc_review_conclude(review);
     esc_findings_write(summary, review, log);
-    json_object_set_new(log, "over_budget", json_null());
-    esc_overrun over = esc_budget_overrun(&review->budget);
-    if (review->options.budget_ns && (summary->pauses_logged || over.count)) {
-        json_object_set_new(log, "over_budget", json_object());
-        esc_keys_write(overrun, &over, esc_json_at(log, "over_budget"));
-    }
+    const esc_budget *budget = &review->budget;
+    write_overrun(log, "over_budget", budget, budget->over, summary->pauses_logged || budget->over.count);
+    write_overrun(log, "concurrent_over_budget", budget, budget->concurrent, summary->concurrent.count > 0);
     json_object_update_new(log, json_pack("{so so so s[]}", "max_capacity_bytes",
                                           esc_json_quantity(review->max_capacity_bytes), "first_date",
                                           date_of(review->first_date_ns), "last_date", date_of(review->last_date_ns),

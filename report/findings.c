@@ -91,8 +91,8 @@ static const advice for_long_pauses = {
 
 static const advice for_safepoints = {
     "if the time goes on reaching them, -XX:+SafepointTimeout -XX:SafepointTimeoutDelay=50 names the late threads; "
-    "long "
-    "counted loops, big array copies and swapping are the usual causes. Otherwise, find who asks for that operation."};
+    "long counted loops, big array copies and swapping are the usual causes. Otherwise, find who asks for that "
+    "operation."};
 
 static const advice for_stalls = {
     "give the collector more room with -Xmx or more threads with -XX:ConcGCThreads, or allocate less."};
@@ -138,6 +138,8 @@ static const struct {
                              "slow safepoint", "slow safepoints", &for_safepoints},
     [ESC_ALLOCATION_STALLS] = {"allocation_stalls", "Threads waited for memory, as the collector fell behind",
                                "allocation stall", "allocation stalls", &for_stalls},
+    [ESC_ALLOCATION_PACING] = {"allocation_pacing", "Threads were slowed down, so that the collector could keep up",
+                               "cycle's worth of pacing", "cycles' worth of pacing", &for_stalls},
     [ESC_EVACUATION_FAILURE] = {"evacuation_failure",
                                 "The collector ran out of room for the objects that it was moving",
                                 "evacuation failure", "evacuation failures", &for_evacuation},
@@ -276,6 +278,8 @@ void esc_findings_write(const esc_log_summary *summary, const esc_review *review
 static const char *opening_of(const json_t *log) {
     if (json_array_size(esc_json_at(log, "findings"))) return "";
     if (esc_json_number_at(log, "over_budget.count") > 0) return "Found nothing but the stops over the budget. ";
+    if (esc_json_number_at(log, "concurrent_over_budget.count") > 0)
+        return "Found nothing but concurrent work over the budget. ";
     bool saw_everything = strcmp(esc_json_string_at(log, "leak_check.verdict"), "steady") == 0 &&
                           json_is_true(esc_json_at(log, "pauses_logged")) &&
                           !esc_json_number_at(log, "unreadable_lines");

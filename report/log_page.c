@@ -43,6 +43,13 @@ static void add_total_fact(json_t *facts, const char *label, const json_t *total
                                 figure_at(total, "max_ms", ESC_UNIT_MS).text));
 }
 
+static void add_overrun_fact(json_t *facts, const char *label, const json_t *over, const char *remark) {
+    if (json_is_object(over))
+        add_fact(facts, label,
+                 esc_text_jsonf("%s longer than %s%s", figure_at(over, "count", ESC_UNIT_COUNT).text,
+                                figure_at(over, "budget_ms", ESC_UNIT_MS).text, remark));
+}
+
 static void write_facts(esc_page *page, const json_t *s) {
     json_t *facts = json_array();
     if (!has(s, "pause_ms.count"))
@@ -60,10 +67,8 @@ static void write_facts(esc_page *page, const json_t *s) {
     add_total_fact(facts, "stalls", esc_json_at(s, "stalls"));
     add_total_fact(facts, "safepoints", esc_json_at(s, "safepoints"));
     add_total_fact(facts, "concurrent", esc_json_at(s, "concurrent"));
-    if (has(s, "over_budget.count"))
-        add_fact(facts, "over budget",
-                 esc_text_jsonf("%s longer than %s", figure_at(s, "over_budget.count", ESC_UNIT_COUNT).text,
-                                figure_at(s, "over_budget.budget_ms", ESC_UNIT_MS).text));
+    add_overrun_fact(facts, "over budget", esc_json_at(s, "over_budget"), "");
+    add_overrun_fact(facts, "concurrent over it", esc_json_at(s, "concurrent_over_budget"), ", while the program ran");
     if (has(s, "worst_window.paused_ms"))
         add_fact(facts, "worst window",
                  esc_text_jsonf("%s paused in the %s from %.3f s",

@@ -18,7 +18,7 @@ enum { MAX_WAITING_EVENTS = 1 << 19, MAX_SUSPENSIONS = 64 };
 typedef struct {
     esc_dotnet_event event;
     uint32_t lost, number, generation, reason, type;
-    int64_t heap_bytes;
+    int64_t heap_bytes, survived_bytes;
 } decoded;
 
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
     bool has_collection;
     decoded collection;
     esc_sizes sizes;
+    int64_t survived_bytes;
 } suspension;
 
 struct esc_dotnet {
@@ -68,6 +69,10 @@ static int64_t size_after(esc_span stats) {
     return size_at(stats, 0) + size_at(stats, 16) + size_at(stats, 32) + size_at(stats, 48) + size_at(stats, 94);
 }
 
+static int64_t size_survived(esc_span stats) {
+    return size_at(stats, 8) + size_at(stats, 24) + size_at(stats, 40) + size_at(stats, 56) + size_at(stats, 102);
+}
+
 /* Seven pointers and 26 bytes come first, then a count, then ten pointers for each generation. */
 static int64_t size_before(esc_span history, uint64_t pointer_bytes) {
     enum { COUNT_AT = 82, FIRST_AT = 86, GENERATION_BYTES = 80, MAX_GENERATIONS = 8 };
@@ -87,7 +92,10 @@ void esc_dotnet_add(esc_dotnet *runtime, esc_dotnet_event event, esc_span payloa
         /* fall through */
     case GC_END: d.number = (uint32_t)esc_little_endian(payload, 0, 4); break;
     case SUSPEND_BEGIN: d.reason = (uint32_t)esc_little_endian(payload, 0, 4); break;
-    case HEAP_STATS: d.heap_bytes = size_after(payload); break;
+    case HEAP_STATS:
+        d.heap_bytes = size_after(payload);
+        d.survived_bytes = size_survived(payload);
+        break;
     case PER_HEAP_HISTORY: d.heap_bytes = size_before(payload, runtime->pointer_bytes); break;
     case SUSPEND_END:
     case RESTART_BEGIN:
@@ -170,6 +178,7 @@ static void end_suspension(esc_dotnet *runtime, suspension *s, int64_t now_ns) {
     if (pause) {
         pause->signs = s->has_collection ? reason_of(start).signs : 0;
         pause->reach_ns = s->reach_ns;
+        if (kind == ESC_GC_FULL && s->survived_bytes) pause->live_bytes = s->survived_bytes;
     }
     runtime->has_paused = true;
     forget(runtime, s);
@@ -179,6 +188,7 @@ static void end_suspension(esc_dotnet *runtime, suspension *s, int64_t now_ns) {
 static void start_collection(esc_dotnet *runtime, const decoded *d) {
     suspension *s = suspension_in_force(runtime);
     if (d->type == BACKGROUND) runtime->background = *d;
+    runtime->before_bytes = 0; /* server GC tells a background collection's only after its end */
     if (!s) {
         esc_log_unreadable(runtime->log);
     } else if (!s->has_collection || s->collection.type == BACKGROUND || d->generation > s->collection.generation) {
@@ -201,10 +211,13 @@ static void take_sizes(esc_dotnet *runtime, const decoded *d) {
     esc_sizes sizes = {runtime->before_bytes ? runtime->before_bytes : ESC_UNMEASURED, d->heap_bytes, ESC_UNMEASURED};
     suspension *s = suspension_in_force(runtime);
     runtime->before_bytes = 0;
-    if (runtime->background_ended)
-        esc_log_cycle(runtime->log, "background collection", d->event.now_ns, sizes);
-    else if (s)
+    if (runtime->background_ended) {
+        esc_log_cycle(runtime->log, "background collection", d->event.now_ns, sizes,
+                      d->survived_bytes ? d->survived_bytes : ESC_UNMEASURED);
+    } else if (s) {
         s->sizes = sizes;
+        s->survived_bytes = d->survived_bytes;
+    }
 }
 
 static void take(esc_dotnet *runtime, const decoded *d) {

@@ -8,6 +8,8 @@ typedef enum {
     ESC_LOG_PAUSE,
     ESC_LOG_CYCLE,      /* a collection ended while the program ran: it has sizes, and starts when it ended */
     ESC_LOG_STALL,      /* one thread waited for memory */
+    ESC_LOG_RELOCATION, /* one thread waited for ZGC to move an object */
+    ESC_LOG_PACING,     /* the sum of the short waits by which Shenandoah slowed every thread during one cycle */
     ESC_LOG_SAFEPOINT,  /* every thread stood still, for a pause or for some other reason */
     ESC_LOG_CONCURRENT, /* the collector worked while the program ran */
     ESC_LOG_DROPPED,    /* the runtime says that it lost part of its log */
@@ -33,6 +35,7 @@ typedef struct {
     int64_t line, run;                   /* both count from 1; a trace has no lines, so its events are numbered */
     int64_t date_ns;                     /* of the start, since 1970 */
     int64_t heap_limit_bytes;            /* the most that the heap may grow to */
+    int64_t live_bytes;                  /* of a collection that marked the whole heap: what it found alive */
     int64_t user_ns, system_ns, real_ns; /* of a pause; HotSpot gives them to 10 ms */
     int64_t reach_ns;                    /* of a safepoint, or a pause of .NET: how long the threads took to stop */
     int64_t inner_pause_ns;              /* of a safepoint: how much of it was also told as pauses */

@@ -67,8 +67,8 @@ esc_log_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, 
                              esc_sizes sizes);
 esc_log_event *esc_log_held_pause(esc_log *log); /* or NULL */
 void esc_log_drop_held_pause(esc_log *log);
-/* A collection ended while the program ran. */
-void esc_log_cycle(esc_log *log, const char *cause, int64_t end_ns, esc_sizes sizes);
+/* A collection ended while the program ran. `live_bytes` may be ESC_UNMEASURED. */
+void esc_log_cycle(esc_log *log, const char *cause, int64_t end_ns, esc_sizes sizes, int64_t live_bytes);
 /* A stall or a concurrent phase. */
 void esc_log_interval(esc_log *log, esc_log_event_type type, const char *cause, int64_t end_ns, int64_t length_ns);
 void esc_log_safepoint(esc_log *log, const char *operation, int64_t end_ns, int64_t length_ns, int64_t reach_ns);
@@ -78,6 +78,10 @@ void esc_log_heap_limit(esc_log *log, int64_t bytes);
 void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t bytes);
 /* Shows that there are collections, even if no pause is ever logged. */
 void esc_log_collection(esc_log *log, uint64_t number);
+/* One process's collections follow one another: this one lies between two of its numbers, or two of its times. */
+void esc_log_take_turn(esc_log *log, uint64_t from, uint64_t to);
+/* One process could not have written this line next. After a few of those, the clock is distrusted. */
+void esc_log_out_of_turn(esc_log *log);
 /* This line looks like a pause but cannot be read. */
 void esc_log_unreadable(esc_log *log);
 

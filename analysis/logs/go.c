@@ -47,9 +47,12 @@ static bool read_line(esc_log *log, void *state, const char *line) {
         esc_log_restart(log);
         esc_log_tick(log, (esc_stamp){0, ESC_UNMEASURED});
     }
+    esc_log_tick(log, (esc_stamp){start_ns, ESC_UNMEASURED});
+    esc_log_collection(log, number - 1);
+    esc_log_take_turn(log, number, number + 1);
     bool forced = strchr(at, '(') && strstr(at, "(forced)");
-    esc_log_pause(log, ESC_GC_STEP, forced ? "sweep termination (forced)" : "sweep termination",
-                  esc_log_tick(log, (esc_stamp){start_ns, ESC_UNMEASURED}), first_ns, ESC_NO_SIZES);
+    esc_log_pause(log, ESC_GC_STEP, forced ? "sweep termination (forced)" : "sweep termination", start_ns, first_ns,
+                  ESC_NO_SIZES);
     int64_t marked_ns = esc_log_tick(log, (esc_stamp){start_ns + first_ns + marking_ns, ESC_UNMEASURED});
     esc_log_interval(log, ESC_LOG_CONCURRENT, "mark", marked_ns, marking_ns);
     esc_log_event *last = esc_log_pause(log, ESC_GC_STEP, forced ? "mark termination (forced)" : "mark termination",

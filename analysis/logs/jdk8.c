@@ -10,10 +10,12 @@ typedef struct {
     esc_gc_kind kind;
     char cause[ESC_CAUSE_BYTES];
     int64_t start_ns;
+    bool is_stamped;
     esc_sizes heap, young;
     bool in_young; /* inside the young generation's own bracket */
     unsigned signs;
-    bool cpu_times_due; /* the next "[Times:" is about the held pause, not about a concurrent phase */
+    bool cpu_times_due;       /* the next "[Times:" is about the held pause, not about a concurrent phase */
+    int64_t latest_return_ns; /* of the times that the clock has jumped back to */
 } jdk8_state;
 
 /* If a pause opens at `at`, where its label starts. */
@@ -75,12 +77,26 @@ static void read_cause(jdk8_state *state, const char *label) {
     state->cause[length] = '\0';
 }
 
+/* After a restart the clock is back at about the same time as after the last. With two JVMs in one file, it is back at
+ * an ever later one. */
+static void check_jump(esc_log *log, jdk8_state *state, int64_t start_ns) {
+    if (start_ns >= state->start_ns - ESC_NS_PER_S || start_ns <= state->latest_return_ns + ESC_NS_PER_S / 10) return;
+    state->latest_return_ns = start_ns;
+    esc_log_out_of_turn(log);
+}
+
 static void open_pause(esc_log *log, jdk8_state *state, const char *line, const char *at, const char *label) {
     if (state->depth) esc_log_unreadable(log); /* the one before never closed */
     int64_t start_ns = esc_log_tick(log, read_stamp(line, at));
+    check_jump(log, state, start_ns);
+    state->is_stamped = start_ns >= 0;
     /* Concurrent threads now and then write over a stamp: then the last one has to do. */
-    if (start_ns < 0 && state->start_ns > 0) start_ns = state->start_ns;
-    *state = (jdk8_state){1, ESC_GC_YOUNG, "", start_ns, ESC_NO_SIZES, ESC_NO_SIZES};
+    if (state->is_stamped || state->start_ns <= 0) state->start_ns = start_ns;
+    state->depth = 1;
+    state->kind = ESC_GC_YOUNG;
+    state->heap = state->young = ESC_NO_SIZES;
+    state->in_young = state->cpu_times_due = false;
+    state->signs = 0;
     read_cause(state, label);
     if (esc_starts_with(at, "[GC--") || esc_find(label, "--[")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
     if (at[1] == 'F' || esc_starts_with(at, "[Pause Full"))
@@ -131,6 +147,8 @@ static void close_pause(esc_log *log, jdk8_state *state, const char *line, const
     esc_log_event *pause =
         esc_log_pause(log, is_mark ? ESC_GC_STEP : state->kind, state->cause, state->start_ns, pause_ns, state->heap);
     if (!pause) return;
+    uint64_t start_ns = (uint64_t)state->start_ns; /* the stamp is rounded, and taken a little after the start */
+    if (state->is_stamped) esc_log_take_turn(log, start_ns + 2 * ESC_NS_PER_MS, start_ns + (uint64_t)pause_ns / 2);
     pause->signs = state->signs | esc_hotspot_signs(state->cause);
     state->cpu_times_due = true;
     if (state->young.before_bytes >= 0) add_promotion(&pause->event, freed_bytes(state->young));

@@ -12,7 +12,7 @@
 #define MAX_SILENCE_NS (366 * DAY_NS)
 #define MAX_SPAN_NS (3660 * DAY_NS)
 
-enum { LINES_TO_GUESS_FROM = 500, STRAY_JUMPS_TO_DISTRUST = 4 };
+enum { LINES_TO_GUESS_FROM = 500, OUT_OF_TURN_TO_DISTRUST = 4 };
 
 static const esc_log_format *const formats[] = {&esc_unified_format, &esc_jdk8_format, &esc_go_format, &esc_v8_format};
 
@@ -205,7 +205,7 @@ static void start_event(const esc_log *log, esc_log_event *told, esc_log_event_t
     told->file = log->at.file;
     told->line = log->at.line;
     told->date_ns = dated ? MAX(ESC_UNMEASURED, log->run.date_of_zero_ns + start_ns) : ESC_UNMEASURED;
-    told->user_ns = told->system_ns = told->real_ns = ESC_UNMEASURED;
+    told->live_bytes = told->user_ns = told->system_ns = told->real_ns = ESC_UNMEASURED;
     told->reach_ns = told->inner_pause_ns = told->dropped_lines = ESC_UNMEASURED;
 }
 
@@ -242,12 +242,13 @@ void esc_log_drop_held_pause(esc_log *log) {
     log->paused_since_safepoint_ns = MAX(0, log->paused_since_safepoint_ns - log->held.event.pause_ns);
 }
 
-void esc_log_cycle(esc_log *log, const char *cause, int64_t end_ns, esc_sizes sizes) {
+void esc_log_cycle(esc_log *log, const char *cause, int64_t end_ns, esc_sizes sizes, int64_t live_bytes) {
     esc_log_release_pause(log);
     if (!admit(log, end_ns)) return;
     esc_log_event cycle;
     start_event(log, &cycle, ESC_LOG_CYCLE, cause, end_ns, 0);
     set_sizes(&cycle.event, &sizes);
+    cycle.live_bytes = live_bytes;
     cycle.signs = esc_hotspot_signs(cause);
     esc_pauses_add_concurrent(log->pauses, &cycle.event);
     tell(log, &cycle);
@@ -301,13 +302,22 @@ void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t byt
     log->counted_ns += (double)(to_ns - from_ns);
 }
 
+/* Rotated files joined in the wrong order do this a few times at most. */
+void esc_log_out_of_turn(esc_log *log) {
+    if (++log->out_of_turn == OUT_OF_TURN_TO_DISTRUST)
+        esc_log_distrust_clock(log, "has lines out of order, or mixes processes that it does not tell apart (-Xlog's "
+                                    "pid decorator would) and whose pauses are added up");
+}
+
+void esc_log_take_turn(esc_log *log, uint64_t from, uint64_t to) {
+    if (from < log->run.next_turn) esc_log_out_of_turn(log);
+    log->run.next_turn = to;
+}
+
 void esc_log_collection(esc_log *log, uint64_t number) {
     log->has_collections = true;
     log->run.next_number = MAX(log->run.next_number, (number & INT64_MAX) + 1);
-    /* A restart counts from 0 again. Rotated files joined in the wrong order jump a few times at most. */
-    if (log->run.by_jump && number > 0 && ++log->stray_jumps == STRAY_JUMPS_TO_DISTRUST)
-        esc_log_distrust_clock(log,
-                               "has lines out of order, or mixes JVMs that need the pid decorator to tell them apart");
+    if (log->run.by_jump && number > 0) esc_log_out_of_turn(log); /* a restart would count from 0 again */
     log->run.by_jump = false;
 }
 

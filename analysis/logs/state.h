@@ -32,7 +32,7 @@ struct esc_log {
     void *state;
     place at;
     const char *given_file; /* of which `at` has a copy */
-    int64_t skipped, runs, ended_runs, span_ns, zone_ns, stray_jumps;
+    int64_t skipped, runs, ended_runs, span_ns, zone_ns, out_of_turn;
     int64_t origin_ns;                  /* where the statistics' time 0 lies on the clock of the events */
     double allocated_bytes, counted_ns; /* as the runtime counted */
     tally unreadable, foreign, dropped, repeated;
@@ -50,6 +50,7 @@ struct esc_log {
         bool by_jump; /* it began because the clock went back, and no collection has come since */
         int64_t first_ns, from_ns, now_ns, date_of_zero_ns;
         uint64_t next_number; /* one more than the highest of its collections */
+        uint64_t next_turn;
     } run;
 
     bool holding;

@@ -36,6 +36,17 @@ static void note_lines(esc_log *log, tally lines, const char *one, const char *m
                  lines.count == 1 ? "" : "the first at ", lines.first.file, (long long)lines.first.line);
 }
 
+static void note_waits(esc_log *log) {
+    total relocation = log->totals[ESC_LOG_RELOCATION], pacing = log->totals[ESC_LOG_PACING];
+    if (relocation.count)
+        esc_log_note(log, "%lld relocation stall%s, %.3f ms in all, longest %.3f ms: not among the allocation stalls",
+                     (long long)relocation.count, relocation.count == 1 ? "" : "s", relocation.total_ns / 1e6,
+                     relocation.max_ns / 1e6);
+    if (pacing.count)
+        esc_log_note(log, "pacing held threads back for %.0f ms in all, in short waits that the log does not list",
+                     pacing.total_ns / 1e6);
+}
+
 static void add_notes(esc_log *log, bool logged) {
     note_lines(log, log->unreadable, "line looks like a pause but could not be read",
                "lines look like pauses but could not be read");
@@ -45,7 +56,9 @@ static void add_notes(esc_log *log, bool logged) {
                "messages dropped by the runtime, so the figures may be too low");
     note_lines(log, log->repeated, "repeated line of a collection was counted once",
                "repeated lines of collections were counted once");
-    if (log->runs > 1) esc_log_note(log, "holds %lld runs, which are counted together", (long long)log->runs);
+    note_waits(log);
+    if (log->runs > 1 && !log->distrusted)
+        esc_log_note(log, "holds %lld runs, which are counted together", (long long)log->runs);
     if (log->skipped && !esc_pauses_totals(log->pauses).count) {
         const esc_stretch *stretch = &log->options.stretch;
         esc_log_note(log, "%s%s left out every pause", esc_stretch_option(stretch),

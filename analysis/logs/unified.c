@@ -37,6 +37,15 @@ typedef struct {
     struct {
         int64_t start_bytes, end_bytes, last_end_bytes, last_ns;
     } z_cycle;
+    struct {
+        bool is_whole;
+        uint64_t id;
+        int64_t bytes;
+    } z_live;
+    struct {
+        uint64_t id;
+        double bytes; /* 0 once it has been used */
+    } garbage;        /* what Shenandoah's marking found */
 } unified_state;
 
 /* Finds "GC(n) ", and leaves *message after it. */
@@ -132,6 +141,7 @@ static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t e
                esc_starts_with(label->cause, "Remark")) { /* CMS may begin its remark with a young collection */
         esc_log_drop_held_pause(log);
     }
+    if (kind == ESC_GC_YOUNG) esc_log_take_turn(log, id, id + 1);
     int64_t start_ns = end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - pause_ns);
     esc_log_event *pause = esc_log_pause(log, kind, label->cause, start_ns, pause_ns, sizes);
     if (!pause) return;
@@ -232,6 +242,20 @@ static void read_z_table(esc_log *log, unified_state *state, int64_t now_ns, con
     }
 }
 
+/* A major collection has a row "Live:   -   20M (11%) ..." for the young generation ("Y: "), and then one for the old
+ * ("O: "). Their first figures were marked from one moment, so they add up. A minor one's ("y: ") is of only a part. */
+static void read_z_live(unified_state *state, uint64_t id, char generation, const char *at) {
+    int64_t bytes;
+    esc_scan_spaces(&at);
+    if (generation == 'y' || !esc_scan_text(&at, "Live: ")) return;
+    at += strspn(at, " -");
+    if (!esc_scan_size(&at, &bytes) || bytes < 0) return;
+    bool follows_young = generation == 'O' && id == state->z_live.id && !state->z_live.is_whole;
+    state->z_live.bytes = bytes + (follows_young ? state->z_live.bytes : 0);
+    state->z_live.is_whole = !generation || follows_young;
+    state->z_live.id = id;
+}
+
 static void read_heap_limit(esc_log *log, unified_state *state, const char *at) {
     int64_t bytes;
     esc_scan_text(&at, "Heap ");
@@ -254,7 +278,7 @@ static void infer_heap_limit(esc_log *log, unified_state *state, const char *at)
 }
 
 /* ZGC's "Major Collection (Warmup) 8M(25%)->2M(6%) 0.009s" */
-static void read_z_cycle(esc_log *log, unified_state *state, int64_t now_ns, const char *at) {
+static void read_z_cycle(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *at) {
     if (!esc_starts_with(at, "Garbage Collection") && !esc_starts_with(at, "Major Collection") &&
         !esc_starts_with(at, "Minor Collection"))
         return;
@@ -268,7 +292,8 @@ static void read_z_cycle(esc_log *log, unified_state *state, int64_t now_ns, con
     if (!state->has_phases && esc_scan_text(&figures, " ") && esc_scan_time(&figures, ESC_NS_PER_S, &length_ns) &&
         *figures == 's')
         esc_log_interval(log, ESC_LOG_CONCURRENT, cause, now_ns, length_ns);
-    esc_log_cycle(log, cause, now_ns, sizes);
+    bool has_live = state->z_live.is_whole && state->z_live.id == id;
+    esc_log_cycle(log, cause, now_ns, sizes, has_live ? state->z_live.bytes : ESC_UNMEASURED);
 }
 
 /* ZGC logs the parts of a phase in the same form as the whole, but with the thread that did each. */
@@ -288,8 +313,31 @@ static bool is_z_subphase(const char *label) {
     return false;
 }
 
+/* Shenandoah's "Collectable Garbage: 19439K (59%)", where the percentage is of all the garbage that marking found. */
+static void read_garbage(unified_state *state, uint64_t id, const char *at) {
+    enum { LEAST_PERCENT = 10 }; /* below that, the rounding matters too much */
+    int64_t bytes;
+    uint64_t percent;
+    if (!esc_scan_text(&at, "Collectable Garbage: ") || !esc_scan_size(&at, &bytes) || !esc_scan_text(&at, " (") ||
+        !esc_scan_integer(&at, &percent) || percent < LEAST_PERCENT)
+        return;
+    state->garbage.id = id;
+    state->garbage.bytes = (double)bytes * 100 / (double)percent;
+}
+
+/* Nothing is freed between marking and the first cleanup. A cleanup that names a generation is of only a part. */
+static void add_cleanup(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *name,
+                        esc_sizes sizes) {
+    double garbage_bytes = state->garbage.id == id ? state->garbage.bytes : 0;
+    bool is_whole = !strchr(name, '(') || esc_find(name, "cleanup (unload classes)");
+    bool has_live = is_whole && garbage_bytes > 0 && garbage_bytes < (double)sizes.before_bytes;
+    esc_log_cycle(log, name, now_ns, sizes, has_live ? sizes.before_bytes - (int64_t)garbage_bytes : ESC_UNMEASURED);
+    state->garbage.bytes = 0;
+}
+
 /* "Concurrent marking 8M->9M(32M) 1.382ms". Only the outermost phases count: for G1, that is the whole cycle. */
-static void read_concurrent(esc_log *log, unified_state *state, int64_t now_ns, const char *line, const char *label) {
+static void read_concurrent(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *line,
+                            const char *label) {
     const char *label_end = skip_label(label), *at = label_end;
     esc_sizes sizes = ESC_NO_SIZES;
     int64_t length_ns;
@@ -300,7 +348,8 @@ static void read_concurrent(esc_log *log, unified_state *state, int64_t now_ns, 
     bool is_g1 = strcmp(esc_log_collector(log), "G1") == 0 || esc_find(line, "[gc,marking");
     if (!is_g1 || esc_find(name, " Cycle")) esc_log_interval(log, ESC_LOG_CONCURRENT, name, now_ns, length_ns);
     state->has_phases = true;
-    if (esc_starts_with(name, "Concurrent cleanup") && sizes.after_bytes >= 0) esc_log_cycle(log, name, now_ns, sizes);
+    if (esc_starts_with(name, "Concurrent cleanup") && sizes.after_bytes >= 0)
+        add_cleanup(log, state, id, now_ns, name, sizes);
 }
 
 /* A line about a collection that is not its pause. */
@@ -308,8 +357,9 @@ static void read_detail(esc_log *log, unified_state *state, uint64_t id, int64_t
                         const char *message) {
     read_exact(state, id, message);
     read_promotion(state, id, message);
-    read_z_cycle(log, state, now_ns, message);
-    if (esc_starts_with(message, "Concurrent ")) read_concurrent(log, state, now_ns, line, message);
+    read_garbage(state, id, message);
+    read_z_cycle(log, state, id, now_ns, message);
+    if (esc_starts_with(message, "Concurrent ")) read_concurrent(log, state, id, now_ns, line, message);
     if (esc_starts_with(message, "To-space exhausted") || esc_starts_with(message, "Promotion failed"))
         state->signs |= ESC_SIGN_EVACUATION_FAILURE;
     if (esc_starts_with(message, "User=") && state->cpu_times_due && id == state->last_id)
@@ -318,7 +368,7 @@ static void read_detail(esc_log *log, unified_state *state, uint64_t id, int64_t
 }
 
 /* "Allocation Stall (main) 0.367ms", where the thread's name may hold anything. */
-static void read_stall(esc_log *log, int64_t now_ns, const char *thread) {
+static void read_stall(esc_log *log, esc_log_event_type type, int64_t now_ns, const char *thread) {
     const char *end = strrchr(thread, ')'), *at = end;
     int64_t length_ns;
     if (!end || !esc_scan_text(&at, ") ") || !esc_scan_time(&at, ESC_NS_PER_MS, &length_ns) ||
@@ -326,18 +376,19 @@ static void read_stall(esc_log *log, int64_t now_ns, const char *thread) {
         return; /* at debug level, its start is logged too */
     char name[ESC_CAUSE_BYTES];
     esc_copy_text(name, sizeof name, thread, end);
-    esc_log_interval(log, ESC_LOG_STALL, name, now_ns, length_ns);
+    esc_log_interval(log, type, name, now_ns, length_ns);
 }
 
 /* Stalls, safepoints and dropped messages, which are known by their words, as they may have no tags. */
 static bool read_incident(esc_log *log, const char *line) {
-    const char *stall = esc_find(line, "Allocation Stall ("), *safepoint = esc_hotspot_find_safepoint(line);
+    const char *allocation = esc_find(line, "Allocation Stall ("), *safepoint = esc_hotspot_find_safepoint(line);
+    const char *stall = allocation ? allocation : esc_find(line, "Relocation Stall (");
     const char *dropped = strstr(line, " messages dropped due to async logging");
     const char *message = stall ? stall : safepoint ? safepoint : dropped;
     if (!message) return false;
     int64_t now_ns = esc_log_tick(log, read_decorators(line, message, true));
     if (stall) {
-        read_stall(log, now_ns, strchr(stall, '(') + 1);
+        read_stall(log, allocation ? ESC_LOG_STALL : ESC_LOG_RELOCATION, now_ns, strchr(stall, '(') + 1);
     } else if (safepoint) {
         esc_hotspot_read_safepoint(log, now_ns, safepoint);
     } else {
@@ -346,6 +397,14 @@ static bool read_incident(esc_log *log, const char *line) {
         if (esc_scan_integer(&dropped, &count)) esc_log_dropped(log, now_ns, count);
     }
     return true;
+}
+
+/* Shenandoah's "39 of    43 ms ( 91.1%): <total>", under "Allocation pacing accrued:". */
+static void read_pacing(esc_log *log, int64_t now_ns, const char *at) {
+    int64_t length_ns;
+    if (esc_scan_time(&at, ESC_NS_PER_MS, &length_ns) && length_ns && esc_scan_text(&at, " of ") &&
+        esc_find(at, "%): <total>"))
+        esc_log_interval(log, ESC_LOG_PACING, "", now_ns, length_ns);
 }
 
 /* A line that is about no one collection: its tags, or NULL, and its message. */
@@ -400,6 +459,7 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
     /* By its date alone, a line that comes before the next run's "Using" would seem to prolong this one. */
     if (collector || stamp.uptime_ns >= 0 || memmem(tags, (size_t)(message - tags), "exit", 4))
         esc_log_tick(log, stamp);
+    if (esc_is_digit(*message)) read_pacing(log, esc_log_tick(log, stamp), message);
     read_exact_end(log, message);
     esc_log_guess_collector(log, line);
     return true;
@@ -467,6 +527,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         esc_log_guess_collector(log, marker);
         if (!is_pause) {
             read_detail(log, state, id, now_ns, line, message);
+            read_z_live(state, id, generation, message);
             if (generation != 'O') read_z_table(log, state, now_ns, message);
         }
         line = is_pause ? read_pause(log, state, id, now_ns, message) : message;

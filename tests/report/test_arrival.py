@@ -138,8 +138,25 @@ class Processes(ReportTest):
                                    for i in range(9) for start in (500, 20)))
         self.assertEqual((log["young"], log["paused_percent"]), (18, None))
 
+    def test_processes_that_cannot_be_told_apart_get_a_note(self):
+        lines = {"jdk8": "{s:.3f}: [GC (Allocation Failure) {n}9K->1K(20K), 0.0500000 secs]\n",
+                 "go": "gc {n} @{s:.3f}s 2%: 0.068+3.1+0.006 ms clock, 0.1+1.0/0.5/0+0.01 ms cpu, 3->4->0 MB, 4 MB goal, 2 P\n",
+                 "unified": "[{s:.3f}s][gc] GC({n}) Pause Young (x) 9M->1M(20M) 50.000ms\n"}
+        for name, line in lines.items():
+            with self.subTest(name):
+                for apart_s in (0.01, 0.4, 300):
+                    log = self.summary("".join(line.format(n=n, s=n + late) for n in range(2, 9) for late in (apart_s, 0)))
+                    self.assertEqual((log["paused_percent"], "mixes processes" in "".join(log["notes"])), (None, True))
+                restarts = "".join(line.format(n=n - (name == "unified"), s=n + run / 100) for run in range(9) for n in range(1, 9))
+                self.assertEqual(self.summary(restarts)["notes"], ["holds 9 runs, which are counted together"])
+
 
 class BesidePauses(ReportTest):
+    def test_relocation_stalls_and_pacing_get_notes(self):
+        stalled, paced = self.summaries(ARRIVING / "zgc-allocation-stalls.log.gz", LOGS / "jdk21-shenandoah-all.log.gz")
+        self.assertRegex(stalled["notes"][0], "14 relocation stalls, 8.090 ms in all, longest 2.102 ms")
+        self.assertRegex(paced["notes"][0], "pacing held threads back for 733 ms")
+
     def test_stalls_safepoints_and_dropped_lines(self):
         slow, stalled, dropped = self.summaries(*(ARRIVING / name for name in (
             "safepoint-slow-to-reach.log", "zgc-allocation-stalls.log.gz", "async-dropped.log.gz")))
@@ -164,6 +181,11 @@ class Traces(ReportTest):
         log = self.summary(self.TRACE)
         self.assertEqual((log["log_format"], log["concurrent"]["count"], log["heap_after_bytes"]["last"], log["notes"]),
                          ("nettrace", 6, 15882760, []))
+
+    def test_a_background_collection_of_server_gc_adds_nothing_to_the_next(self):
+        (log,) = self.summaries(LOGS.parent / "leaks/net10-server-leak.nettrace.gz")
+        self.assertEqual(log["heap_after_bytes"]["last"], 96507520)
+        self.assertAlmostEqual(log["allocation_bytes_per_s"] / 2**20, 70, delta=7)
 
     def test_a_cut_trace_is_read_as_far_as_it_goes(self):
         cut, whole = self.pauses(self.TRACE[:-300]), self.pauses(self.TRACE)

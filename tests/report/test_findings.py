@@ -40,6 +40,16 @@ class Leaks(ReportTest):
                 self.assertNotIn("leak", by_code(cache))
                 self.assertEqual(sessions["leak_check"]["verdict"], "steady")
 
+    def test_leaks_that_the_troughs_alone_hide(self):
+        for name, mib_per_s in {"zgc-leak-marked.log": 1.63, "shenandoah-leak-marked.log": 0.58,
+                                "parallel-old-full.log": 1.07, "net10-server-leak.nettrace": 2}.items():
+            with self.subTest(name):
+                leak = by_code(self.summaries(LEAKS / f"{name}.gz")[0])["leak"]
+                self.assertAlmostEqual(leak["bytes_per_s"] / MIB, mib_per_s, delta=mib_per_s / 10)
+
+    def test_a_few_more_of_zgcs_pages_are_no_leak(self):
+        self.assertEqual(self.summaries(LEAKS / "zgc-steady-drifting.log.gz")[0]["findings"], [])
+
     def test_a_leak_has_its_rate_its_line_and_the_time_left(self):
         leak = by_code(self.summary(collections(range(20, 81, 6))))["leak"]
         self.assertEqual((leak["bytes_per_s"], leak["seconds_left"], leak["line"]), (2097150, 60, 11))
@@ -90,6 +100,7 @@ class Symptoms(ReportTest):
             ("metaspace", pause(5, 7, "Full (Metadata GC Threshold)"), 2, "1 collection"),
             ("degenerated_gc", pause(5, 7, "Degenerated GC (Mark)"), 2, "1 degenerated collection"),
             ("allocation_stalls", "[5.000s][gc] Allocation Stall (main) 43.000ms\n", 2, "43.0 ms, in the thread main"),
+            ("allocation_pacing", "[5.000s][gc,stats]     68 of    74 ms ( 92.3%): <total>\n", 2, "68.0 ms"),
             ("slow_safepoints", pause(50, 2) + safepoint(50, 3000, 2990), 3, "2.99 s went on reaching it"),
             ("long_pauses", pause(50, 1500), 2, "It took 1.50 s"),
             ("cpu_starved", starved, 2, "90.0 ms, with 10.0 ms of CPU"),
@@ -117,9 +128,17 @@ class Budget(ReportTest):
         self.assertEqual(self.over(pause(1, 12) + pause(1.1, 20, "Full (x)") + safepoint(1.1, 35)), (1, 35))
         self.assertEqual(self.over(pause(1, 12) + safepoint(1, 13) + safepoint(2, 20) + pause(3, 30)), (3, 63))
 
-    def test_stalls_count_and_concurrent_work_does_not(self):
+    def test_stalls_of_both_kinds_count(self):
         self.assertEqual(self.over(pause(1, 1) + "[2.000s][gc] Allocation Stall (main) 43.000ms\n"
-                                   "[3.000s][gc] GC(1) Concurrent Mark Cycle 500.000ms\n"), (1, 43))
+                                   "[3.000s][gc] Relocation Stall (main) 11.000ms\n"), (2, 54))
+
+    def test_concurrent_work_is_counted_apart_and_fails_no_gate(self):
+        log = self.write(pause(1, 1) + "[3.000s][gc] GC(2) Concurrent Mark Cycle 500.000ms\n"
+                         "[4.000s][gc] GC(3) Concurrent Mark Cycle 9.000ms\n")
+        (summary,) = self.summaries(log, "--budget", "10ms", "--fail-over-budget")
+        self.assertEqual(summary["over_budget"]["count"], 0)
+        self.assertEqual(summary["concurrent_over_budget"], {"count": 1, "total_ms": 500, "budget_ms": 10})
+        self.assertIn("1 longer than 10.0 ms, while the program ran", self.command("log", log, "--budget", "10ms").stdout)
 
     def test_the_gate(self):
         log = self.write(pause(5, 2) + safepoint(5, 3000))
