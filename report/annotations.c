@@ -38,13 +38,15 @@ static place escape_place(const json_t *site) {
     return at;
 }
 
-static json_t *describe_site(const json_t *site) {
+static json_t *describe_as(const json_t *site, const char *name_key) {
     double bytes = esc_json_number_at(site, "bytes_per_op");
     const char *reason = esc_json_string_at(site, "reason");
-    return esc_text_jsonf("%s, %s B/op (%s)%s%s", esc_json_string_at(site, "type"),
+    return esc_text_jsonf("%s, %s B/op (%s)%s%s", esc_json_string_at(site, name_key),
                           esc_text_figure(bytes, ESC_UNIT_COUNT).text, esc_json_string_at(site, "placement"),
                           *reason ? ": " : "", reason);
 }
+
+static json_t *describe_site(const json_t *site) { return describe_as(site, "type"); }
 
 json_t *esc_annotations_describe_fix(const json_t *fix) {
     const char *text = esc_json_string_at(fix, "text");
@@ -62,7 +64,8 @@ static json_t *add_line(json_t *text, json_t *line) {
 }
 
 static json_t *describe_with_path_and_fixes(const json_t *site) {
-    json_t *text = describe_site(site), *item;
+    json_t *text = describe_as(site, "description"), *item;
+    if (json_is_true(esc_json_at(site, "true_escape"))) text = add_line(text, json_string("a true escape"));
     size_t i;
     json_array_foreach (esc_json_at(site, "path"), i, item) {
         place at = place_of(item, "file", "line");

@@ -1,7 +1,7 @@
 /* report/explain.c: a section for each case and its parameters, with a column for each model, tier or collector.
  * Sites that the columns share are shown once; so are verdicts that agree. In full, they come in the order of the
- * user's lines. In short, only those on the heap do, the costliest first, until the section fills about half a screen.
- */
+ * user's lines. In short, only those on the heap do, the costliest first, until the section has filled its share of a
+ * screen. */
 #include "report/explain.h"
 
 #include "report/annotations.h"
@@ -13,7 +13,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { SHORT_TABLE_SITES = 8, SHORT_VERDICT_LINES = 14, SHORT_LEAST_VERDICTS = 2, SHORT_LIKEWISE = 3 };
+enum { SCREEN_LINES = 60, SHORT_TABLE_SITES = 6, SHORT_OTHER_SITES = 3, SHORT_DOUBTS = 2 };
 
 typedef struct {
     esc_page page;
@@ -21,7 +21,7 @@ typedef struct {
     json_t *rows;   /* of this section */
     json_t *labels; /* one for each row */
     json_t *said;   /* as keys, the lines of this section that are not to be repeated */
-    size_t line_count;
+    size_t room;    /* in lines, for a short section of one column */
     bool shows_all;
 } section;
 
@@ -48,7 +48,6 @@ __attribute__((format(printf, 3, 4))) static void print_line(section *s, int ind
     fprintf(s->page.out, "%*s", indent, "");
     esc_text_print(s->page.out, esc_checked(line));
     fputc('\n', s->page.out);
-    s->line_count++;
     free(line);
 }
 
@@ -96,20 +95,6 @@ static json_t *distinct_sites(const section *s) {
     return distinct;
 }
 
-/* The most that the site costs in any one row. */
-static double cost_of(const section *s, const json_t *site) {
-    double most = 0;
-    size_t i, j;
-    json_t *row, *copy;
-    json_array_foreach (s->rows, i, row) {
-        double bytes = 0;
-        json_array_foreach (esc_json_at(row, "sites"), j, copy)
-            if (!compare_sites(copy, site)) bytes += esc_json_number_at(copy, "bytes_per_op");
-        most = MAX(most, bytes);
-    }
-    return most;
-}
-
 /* Keeps a list of { cost, ... } in order: the costliest first, and equals as they came. Takes over `entry`. */
 static void insert_by_cost(json_t *list, json_t *entry, double cost) {
     size_t at = json_array_size(list);
@@ -118,32 +103,100 @@ static void insert_by_cost(json_t *list, json_t *entry, double cost) {
     json_array_insert_new(list, at, entry);
 }
 
-static json_t *heap_sites(const section *s, const json_t *sites) {
-    json_t *costly = json_array(), *site;
+static const json_t *last_step(const json_t *site) {
+    const json_t *path = esc_json_at(site, "path");
+    return json_array_get(path, json_array_size(path) - 1);
+}
+
+/* The line of the site's own file at which it leaves. */
+static int leaving_line(const json_t *site) {
+    int line = integer_at(site, "user_line");
     size_t i;
-    json_array_foreach (sites, i, site) {
-        double cost = cost_of(s, site);
-        if (cost > 0) insert_by_cost(costly, json_copy(site), cost);
-    }
-    return costly;
+    json_t *step;
+    json_array_foreach (esc_json_at(site, "path"), i, step)
+        if (i && strcmp(text_at(step, "file"), text_at(site, "user_file")) == 0) line = integer_at(step, "line");
+    return line;
 }
 
 /* ---- The table ---- */
 
-/* A site may have several copies in one row: inlined twice, or run in two tiers. */
-static json_t *cell_for(const json_t *row, const json_t *site) {
-    esc_error cell = {""};
+static const char *const line_keys[] = {"user_file", "user_line", NULL};
+static const char *const type_keys[] = {"user_file", "user_line", "type", NULL};
+
+/* The line at which the entry's objects leave; 0 if it counts them wherever they do. */
+static int split_at(const json_t *entry) { return (int)json_integer_value(json_object_get(entry, "leaves_at")); }
+
+/* Whether the table's line for `entry` counts that site. A short one has no word of the library's own lines. */
+static bool counts_in(const section *s, const json_t *site, const json_t *entry) {
+    if (s->shows_all) return !compare_sites(site, entry);
+    int leaves_at = split_at(entry);
+    return agree_on(site, entry, type_keys) && (!leaves_at || leaves_at == leaving_line(site));
+}
+
+static double bytes_in(const section *s, const json_t *row, const json_t *entry) {
     double bytes = 0;
+    size_t i;
+    json_t *site;
+    json_array_foreach (esc_json_at(row, "sites"), i, site)
+        if (counts_in(s, site, entry)) bytes += esc_json_number_at(site, "bytes_per_op");
+    return bytes;
+}
+
+static bool leaves_elsewhere_too(const json_t *row, const json_t *site) {
+    size_t i;
+    json_t *other;
+    json_array_foreach (esc_json_at(row, "sites"), i, other)
+        if (agree_on(other, site, type_keys) && esc_json_number_at(other, "bytes_per_op") > 0 &&
+            leaving_line(other) != leaving_line(site))
+            return true;
+    return false;
+}
+
+/* The entries of a short table. Under one model, a factory has one for each line at which its objects leave. */
+static json_t *heap_entries(const section *s) {
+    json_t *entries = json_array(), *row, *site, *other;
+    size_t i, j, k;
+    json_array_foreach (s->rows, i, row) {
+        json_array_foreach (esc_json_at(row, "sites"), j, site) {
+            bool is_new = esc_json_number_at(site, "bytes_per_op") > 0;
+            json_array_foreach (entries, k, other) is_new = is_new && !counts_in(s, site, other);
+            if (!is_new) continue;
+            json_t *entry = json_copy(site);
+            if (json_array_size(s->rows) == 1 && leaves_elsewhere_too(row, site))
+                json_object_set_new(entry, "leaves_at", json_integer(leaving_line(site)));
+            double most = 0;
+            json_array_foreach (s->rows, k, other) most = MAX(most, bytes_in(s, other, entry));
+            insert_by_cost(entries, entry, most);
+        }
+    }
+    return entries;
+}
+
+/* A site may have several copies in one row: inlined twice, or run in two tiers. */
+static json_t *cell_for(const section *s, const json_t *row, const json_t *entry) {
+    esc_error cell = {""};
     size_t i;
     json_t *copy;
     json_array_foreach (esc_json_at(row, "sites"), i, copy) {
-        if (compare_sites(copy, site)) continue;
-        bytes += esc_json_number_at(copy, "bytes_per_op");
         const char *placement = text_at(copy, "placement");
-        if (!strstr(cell.message, placement)) esc_error_append(&cell, "%s%s", *cell.message ? "+" : "", placement);
+        if (counts_in(s, copy, entry) && !strstr(cell.message, placement))
+            esc_error_append(&cell, "%s%s", *cell.message ? "+" : "", placement);
     }
+    double bytes = bytes_in(s, row, entry);
     if (bytes > 0) esc_error_append(&cell, " %s B", esc_text_figure(bytes, ESC_UNIT_COUNT).text);
     return json_string(*cell.message ? cell.message : "-");
+}
+
+/* The entries from `first` on, as one line. */
+static json_t *rest_of_table(const section *s, const json_t *entries, size_t first, const esc_figure *keys) {
+    size_t count = json_array_size(entries), j;
+    json_t *line = json_pack("{ss so}", "line", "", "allocation", esc_text_jsonf("%zu more", count - first)), *row;
+    json_array_foreach (s->rows, j, row) {
+        double bytes = 0;
+        for (size_t i = first; i < count; i++) bytes += bytes_in(s, row, json_array_get(entries, i));
+        json_object_set_new(line, keys[j].text, esc_text_jsonf("%s B", esc_text_figure(bytes, ESC_UNIT_COUNT).text));
+    }
+    return line;
 }
 
 static json_t *total_for(const json_t *row) {
@@ -165,15 +218,14 @@ static void print_table(section *s, const json_t *sites) {
     }
     json_array_foreach (sites, i, site) {
         if (!s->shows_all && i == SHORT_TABLE_SITES && i + 1 < json_array_size(sites)) {
-            json_t *rest = json_pack("{ss so}", "line", "", "allocation",
-                                     esc_text_jsonf("%zu smaller sites", json_array_size(sites) - i));
-            for (j = 0; j < width; j++) json_object_set_new(rest, keys[j].text, json_string("..."));
-            json_array_append_new(lines, rest);
+            json_array_append_new(lines, rest_of_table(s, sites, i, keys));
             break;
         }
-        json_t *line = json_pack("{so so}", "line", short_place(site, "user_file", "user_line"), "allocation",
-                                 json_string(text_at(site, "type")));
-        json_array_foreach (s->rows, j, row) json_object_set_new(line, keys[j].text, cell_for(row, site));
+        json_t *line =
+            json_pack("{so so}", "line", short_place(site, "user_file", "user_line"), "allocation",
+                      split_at(site) ? esc_text_jsonf("%s, escaping at line %d", text_at(site, "type"), split_at(site))
+                                     : json_string(text_at(site, "type")));
+        json_array_foreach (s->rows, j, row) json_object_set_new(line, keys[j].text, cell_for(s, row, site));
         json_array_append_new(lines, line);
     }
     if (json_array_size(sites)) json_object_set_new(total, "line", json_string(""));
@@ -224,8 +276,16 @@ static void print_size(section *s, const json_t *site, const char *prefix) {
         print_line(s, 4, "%ssize %s B = %s", prefix, count_at(site, "object_bytes").text, sum.message);
 }
 
-/* Leaves out what the lines above it have said. */
+static bool is_in_library(const json_t *place) { return json_is_true(esc_json_at(place, "in_library")); }
+
+/* Leaves out what the lines above it have said. In short, of the library's steps there is only one that ends the path.
+ */
 static void print_step(section *s, const json_t *site, const json_t *step) {
+    if (!s->shows_all && is_in_library(step)) {
+        if (step == last_step(site) && strcmp(text_at(step, "step"), text_at(site, "reason")) != 0)
+            print_line(s, 6, "in the library: %s", text_at(step, "step"));
+        return;
+    }
     const char *source = source_line(s->sources, step, "file", "line");
     bool is_elsewhere = integer_at(step, "line") != integer_at(site, "user_line") ||
                         strcmp(text_at(step, "file"), text_at(site, "user_file")) != 0;
@@ -238,19 +298,18 @@ static void print_step(section *s, const json_t *site, const json_t *step) {
 
 static void print_fixes(section *s, const json_t *site, const char *prefix) {
     const json_t *fixes = esc_json_at(site, "fixes");
-    size_t i, printed = 0;
+    bool has_referred = false;
+    size_t i;
     json_t *fix;
     json_array_foreach (fixes, i, fix) {
         json_t *text = esc_annotations_describe_fix(fix),
                *key = esc_text_jsonf("%s%s", prefix, json_string_value(text));
-        if (is_news(s, json_string_value(key))) {
-            print_line(s, 6, "%s", json_string_value(text));
-            printed++;
-        }
+        bool is_new = is_news(s, json_string_value(key));
+        if (is_new || !has_referred) print_line(s, 6, "%s", is_new ? json_string_value(text) : "fixes as above");
+        has_referred |= !is_new;
         json_decref(key);
         json_decref(text);
     }
-    if (json_array_size(fixes) && !printed) print_line(s, 6, "fixes as above");
     if (!json_array_size(fixes) && *text_at(site, "advice")) print_line(s, 6, "%s", text_at(site, "advice"));
 }
 
@@ -259,7 +318,8 @@ static void print_verdict(section *s, const json_t *site, const char *prefix) {
     double objects = esc_json_number_at(site, "objects_per_op");
     if (objects > 0) esc_error_append(&cost, ", %s B an operation", count_at(site, "bytes_per_op").text);
     if (objects > 0 && objects != 1) esc_error_append(&cost, " in %s objects", count_at(site, "objects_per_op").text);
-    print_line(s, 4, "%s%s%s: %s", prefix, text_at(site, "placement"), cost.message, text_at(site, "reason"));
+    print_line(s, 4, "%s%s%s: %s%s", prefix, text_at(site, "placement"), cost.message,
+               json_is_true(esc_json_at(site, "true_escape")) ? "a true escape: " : "", text_at(site, "reason"));
     const json_t *path = esc_json_at(site, "path");
     for (size_t i = 1; i < json_array_size(path); i++) print_step(s, site, json_array_get(path, i)); /* 0 makes it */
     print_fixes(s, site, prefix);
@@ -282,7 +342,6 @@ static void print_variants(section *s, const json_t *site, const char *const *ke
     json_decref(variants);
 }
 
-static const char *const line_keys[] = {"user_file", "user_line", NULL};
 static const char *const size_keys[] = {"object_bytes", "parts", NULL};
 static const char *const verdict_keys[] = {"placement", "bytes_per_op", "reason", "path", "fixes", NULL};
 
@@ -295,35 +354,29 @@ static void print_source(section *s, const json_t *site, const json_t *previous)
 
 static void print_site(section *s, const json_t *site, const json_t *previous) {
     print_source(s, site, previous);
-    if (strcmp(text_at(site, "file"), text_at(site, "user_file")) == 0 &&
-        integer_at(site, "line") == integer_at(site, "user_line"))
-        print_line(s, 2, "%s", text_at(site, "description"));
-    else
-        print_line(s, 2, "%s, made in %s at %s:%d", text_at(site, "type"), text_at(site, "function"),
-                   text_at(site, "file"), integer_at(site, "line"));
+    print_line(s, 2, "%s", text_at(site, "description"));
+    if (is_in_library(site))
+        print_line(s, 4, "made in %s at %s:%d", text_at(site, "function"), text_at(site, "file"),
+                   integer_at(site, "line"));
     print_variants(s, site, size_keys, print_size);
     print_variants(s, site, verdict_keys, print_verdict);
 }
 
 /* ---- The costliest verdicts alone ---- */
 
-static const json_t *last_step(const json_t *site) {
-    const json_t *path = esc_json_at(site, "path");
-    return json_array_get(path, json_array_size(path) - 1);
-}
-
-/* Whether the one paragraph would only repeat the other: two objects leave by one way, or the library makes both for
- * one line. */
+/* Whether the one paragraph would add little to the other. They have the same fixes, and the objects leave by one way,
+ * or the library makes both for one line, or the one is a part of the other's lambda. */
 static bool repeats(const json_t *verdict, const json_t *earlier) {
     const json_t *a = esc_json_at(verdict, "site"), *b = esc_json_at(earlier, "site");
     if (!agree_on(verdict, earlier, (const char *const[]){"labels", NULL}) ||
-        !agree_on(a, b, (const char *const[]){"fixes", NULL}))
+        !agree_on(a, b, (const char *const[]){"fixes", "user_file", NULL}))
         return false;
-    bool is_inside = strcmp(text_at(a, "file"), text_at(a, "user_file")) != 0;
-    return json_equal(last_step(a), last_step(b)) || (is_inside && agree_on(a, b, line_keys) && compare_sites(a, b));
+    if (json_equal(last_step(a), last_step(b))) return true;
+    if (strcmp(text_at(a, "what"), "closure") == 0 && strcmp(text_at(b, "what"), "delegate") == 0) return true;
+    return is_in_library(a) && agree_on(a, b, line_keys) && compare_sites(a, b);
 }
 
-/* [ { site, labels, likewise: [ SITE ] } ] */
+/* [ { site, labels, others: [ SITE ] } ] */
 static json_t *heap_verdicts(const section *s, const json_t *sites) {
     json_t *all = json_array(), *distinct = json_array(), *site, *verdict;
     size_t i, j;
@@ -338,7 +391,7 @@ static json_t *heap_verdicts(const section *s, const json_t *sites) {
     json_array_foreach (all, i, verdict) {
         for (j = 0; j < json_array_size(distinct) && !repeats(verdict, json_array_get(distinct, j));) j++;
         if (j < json_array_size(distinct))
-            esc_json_push(json_array_get(distinct, j), "likewise", json_incref(esc_json_at(verdict, "site")));
+            esc_json_push(json_array_get(distinct, j), "others", json_incref(esc_json_at(verdict, "site")));
         else
             json_array_append(distinct, verdict);
     }
@@ -346,40 +399,62 @@ static json_t *heap_verdicts(const section *s, const json_t *sites) {
     return distinct;
 }
 
-static void print_likewise(section *s, const json_t *sites) {
+/* Those of one type and line are summed. */
+static void print_others(section *s, const json_t *sites) {
     esc_error list = {""};
-    size_t count = json_array_size(sites);
-    for (size_t i = 0; i < MIN(count, SHORT_LIKEWISE); i++) {
-        const json_t *site = json_array_get(sites, i);
-        esc_error_append(&list, "%s%s (line %d, %s B)", i ? ", " : "", text_at(site, "type"),
-                         integer_at(site, "user_line"), count_at(site, "bytes_per_op").text);
+    size_t i, j, count = 0;
+    json_t *site, *other;
+    json_array_foreach (sites, i, site) {
+        double bytes = 0;
+        bool is_first = true;
+        json_array_foreach (sites, j, other) {
+            if (!agree_on(site, other, type_keys)) continue;
+            is_first &= j >= i;
+            bytes += esc_json_number_at(other, "bytes_per_op");
+        }
+        if (is_first && count++ < SHORT_OTHER_SITES)
+            esc_error_append(&list, "%s%s (line %d, %s B)", i ? ", " : "", text_at(site, "type"),
+                             integer_at(site, "user_line"), esc_text_figure(bytes, ESC_UNIT_COUNT).text);
     }
-    if (count > SHORT_LIKEWISE) esc_error_append(&list, " and %zu more", count - SHORT_LIKEWISE);
-    if (count) print_line(s, 4, "likewise: %s", list.message);
+    if (count > SHORT_OTHER_SITES) esc_error_append(&list, " and %zu more", count - SHORT_OTHER_SITES);
+    if (count) print_line(s, 4, "also: %s", list.message);
 }
 
-static void print_costliest(section *s, const json_t *sites) {
-    json_t *verdicts = heap_verdicts(s, sites), *verdict;
-    size_t i, last_line = s->line_count + SHORT_VERDICT_LINES * json_array_size(s->rows);
-    const json_t *previous = NULL;
-    json_array_foreach (verdicts, i, verdict) {
-        if (i >= SHORT_LEAST_VERDICTS && s->line_count >= last_line) break;
-        const json_t *site = esc_json_at(verdict, "site");
-        print_source(s, site, previous);
-        if (!previous || compare_sites(site, previous)) {
-            print_line(s, 2, "%s", text_at(site, "description"));
-            json_t *name = esc_text_jsonf("size of %s", text_at(site, "type"));
-            if (is_news(s, json_string_value(name))) print_variants(s, site, size_keys, print_size);
-            json_decref(name);
-        }
-        json_t *prefix = prefix_for(s, text_at(verdict, "labels"));
-        print_verdict(s, site, json_string_value(prefix));
-        print_likewise(s, json_object_get(verdict, "likewise"));
-        json_decref(prefix);
-        previous = site;
+static void print_paragraph(section *s, const json_t *verdict, const json_t *previous) {
+    const json_t *site = esc_json_at(verdict, "site");
+    print_source(s, site, previous);
+    if (!previous || compare_sites(site, previous)) {
+        print_line(s, 2, "%s", text_at(site, "description"));
+        json_t *name = esc_text_jsonf("size of %s", text_at(site, "type"));
+        if (!is_in_library(site) && is_news(s, json_string_value(name))) print_variants(s, site, size_keys, print_size);
+        json_decref(name);
     }
+    json_t *prefix = prefix_for(s, text_at(verdict, "labels"));
+    print_verdict(s, site, json_string_value(prefix));
+    print_others(s, json_object_get(verdict, "others"));
+    json_decref(prefix);
+}
+
+/* The first, and then as many as fit in that many lines. */
+static void print_costliest(section *s, const json_t *sites, long room) {
+    json_t *verdicts = heap_verdicts(s, sites), *verdict;
+    FILE *out = s->page.out;
+    size_t i;
+    json_array_foreach (verdicts, i, verdict) {
+        char *text;
+        size_t length;
+        s->page.out = esc_checked(open_memstream(&text, &length));
+        print_paragraph(s, verdict, i ? esc_json_at(json_array_get(verdicts, i - 1), "site") : NULL);
+        fclose(s->page.out);
+        for (size_t at = 0; at < length; at++) room -= text[at] == '\n';
+        bool fits = !i || room >= (i + 1 < json_array_size(verdicts));
+        if (fits) fputs(text, out);
+        free(text);
+        if (!fits) break;
+    }
+    s->page.out = out;
     size_t left = json_array_size(verdicts) - i;
-    if (left) print_line(s, 0, "--all has %zu smaller reason%s", left, left > 1 ? "s" : "");
+    if (left) print_line(s, 0, "--all has %zu more reason%s", left, left > 1 ? "s" : "");
     json_decref(verdicts);
 }
 
@@ -418,7 +493,7 @@ static const json_t *cause_of_shift(const json_t *row, const json_t *shift) {
     return cause;
 }
 
-static void add_remarks(json_t *remarks, const json_t *row, const char *prefix) {
+static void add_remarks(json_t *remarks, const json_t *row, const char *prefix, bool shows_all) {
     json_t *shift = esc_json_at(row, "allocation_change"), *remark;
     const json_t *cause = shift ? cause_of_shift(row, shift) : NULL;
     if (cause)
@@ -429,9 +504,16 @@ static void add_remarks(json_t *remarks, const json_t *row, const char *prefix) 
                                              count_at(shift, "to_bytes").text, text_at(cause, "function"),
                                              text_at(cause, "change")));
     size_t i;
-    json_array_foreach (esc_json_at(row, "doubts"), i, remark)
-        json_array_append_new(remarks, esc_text_jsonf("%smay be wrong: %s, %s B an operation", prefix,
+    const json_t *doubts = esc_json_at(row, "doubts");
+    json_array_foreach (doubts, i, remark) {
+        if (!shows_all && i == SHORT_DOUBTS && i + 1 < json_array_size(doubts)) {
+            json_array_append_new(remarks, esc_text_jsonf("%smay be wrong: --all has %zu more estimates near a limit",
+                                                          prefix, json_array_size(doubts) - i));
+            break;
+        }
+        json_array_append_new(remarks, esc_text_jsonf("%smay be wrong: %s, the case takes %s B", prefix,
                                                       text_at(remark, "text"), count_at(remark, "bytes_per_op").text));
+    }
     if (esc_json_at(row, "treated_as_hot"))
         json_array_append_new(remarks, esc_text_jsonf("%swarm-up ended after %s operations, and the code was optimised "
                                                       "before its calls had earned that",
@@ -442,17 +524,15 @@ static void add_remarks(json_t *remarks, const json_t *row, const char *prefix) 
             json_array_append_new(remarks, esc_text_jsonf("%s%s", prefix, json_string_value(remark)));
 }
 
-static void print_remarks(section *s) {
-    json_t *remarks = json_array(), *row, *remark;
+static json_t *remarks_of(const section *s) {
+    json_t *remarks = json_array(), *row;
     size_t i;
     json_array_foreach (s->rows, i, row) {
         json_t *prefix = prefix_for(s, label_of(s, i));
-        add_remarks(remarks, row, json_string_value(prefix));
+        add_remarks(remarks, row, json_string_value(prefix), s->shows_all);
         json_decref(prefix);
     }
-    if (json_array_size(remarks)) fputc('\n', s->page.out);
-    json_array_foreach (remarks, i, remark) print_line(s, 0, "%s", json_string_value(remark));
-    json_decref(remarks);
+    return remarks;
 }
 
 static void print_block(section *s, const json_t *row, const char *label, const char *key, const char *title) {
@@ -471,6 +551,7 @@ static void print_block(section *s, const json_t *row, const char *label, const 
 static void print_section(section *s) {
     json_t *first = json_array_get(s->rows, 0), *sites = distinct_sites(s), *site, *row;
     json_t *name = esc_row_name(first, (esc_varying){0});
+    json_t *remarks = remarks_of(s), *remark;
     esc_page_heading(&s->page, json_string_value(name));
     size_t i;
     if (s->shows_all) {
@@ -478,12 +559,16 @@ static void print_section(section *s) {
         json_array_foreach (sites, i, site) print_site(s, site, json_array_get(sites, i - 1));
         print_tier_changes(s);
     } else {
-        json_t *costly = heap_sites(s, sites);
-        print_table(s, costly);
-        print_costliest(s, costly);
-        json_decref(costly);
+        json_t *entries = heap_entries(s);
+        print_table(s, entries);
+        /* Six lines go to the heading, the table's first and last, and the gaps. */
+        size_t used = 6 + MIN(json_array_size(entries), SHORT_TABLE_SITES + 1) + json_array_size(remarks);
+        print_costliest(s, sites, (long)(s->room * json_array_size(s->rows)) - (long)used);
+        json_decref(entries);
     }
-    print_remarks(s);
+    if (json_array_size(remarks)) fputc('\n', s->page.out);
+    json_array_foreach (remarks, i, remark) print_line(s, 0, "%s", json_string_value(remark));
+    json_decref(remarks);
     json_array_foreach (s->rows, i, row) {
         print_block(s, row, label_of(s, i), "error", "trapped");
         print_block(s, row, label_of(s, i), "ir_after", "IR, pass by pass");
@@ -522,6 +607,7 @@ static void print_document(json_t *document, esc_format format, bool shows_all, 
                  .shows_all = shows_all};
     json_t *rows = esc_json_at(document, "results"), *row;
     esc_varying varying = esc_rows_varying(rows);
+    s.room = json_array_size(rows) > 1 ? SCREEN_LINES / 2 : SCREEN_LINES;
     size_t i;
     json_array_foreach (rows, i, row) {
         json_array_append(s.rows, row);
@@ -554,7 +640,9 @@ esc_status esc_explain_write_html(const json_t *document, const char *path, esc_
     json_array_foreach (rows, i, row) {
         json_t *name = esc_row_name(row, varying), *prefix = esc_text_jsonf("%s: ", json_string_value(name));
         json_array_append_new(totals, json_pack("{so so}", "name", name, "bytes_per_op", total_for(row)));
-        add_remarks(remarks, row, json_string_value(prefix));
+        add_remarks(remarks, row, json_string_value(prefix), true);
+        if (esc_json_at(row, "error"))
+            json_array_append_new(remarks, esc_text_jsonf("%s%s", json_string_value(prefix), text_at(row, "error")));
         json_decref(prefix);
     }
     esc_page_table(&page, columns, esc_rows_of(totals));

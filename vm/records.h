@@ -33,6 +33,11 @@ typedef struct {
 } esc_path_step;
 
 typedef struct {
+    const char *kind; /* a code for scripts to go by, such as "index_loop" */
+    const char *text;
+} esc_advice;
+
+typedef struct {
     const char *name; /* a field, "header", "length", "elements" or "padding" */
     const char *type; /* NULL unless a field or the elements */
     uint64_t offset, bytes;
@@ -43,13 +48,15 @@ typedef struct {
 typedef struct {
     enum {
         ESC_CHANGE_NONE,
-        ESC_CHANGE_INLINE,   /* the function is marked to be inlined */
-        ESC_CHANGE_UNMARK,   /* it loses its mark against that */
-        ESC_CHANGE_CONCRETE, /* the receiver of the call `ins` has its class as its type */
-        ESC_CHANGE_GUARD,    /* the call `ins` is skipped */
-        ESC_CHANGE_OUTLINE,  /* the loop around the line `amount` has its body in another function */
-        ESC_CHANGE_LENGTH,   /* the array `ins` has the length `amount` */
-        ESC_CHANGE_SIZE,     /* the function has `amount` bytes of bytecode */
+        ESC_CHANGE_INLINE,    /* the function is marked to be inlined */
+        ESC_CHANGE_UNMARK,    /* it loses its mark against that */
+        ESC_CHANGE_CONCRETE,  /* the receiver of the call `ins` has its class as its type */
+        ESC_CHANGE_GUARD,     /* the call `ins` is skipped */
+        ESC_CHANGE_BRANCH,    /* the branch `ins` never takes its edge `amount` */
+        ESC_CHANGE_OUTLINE,   /* the loop whose header ends with `ins` has its body in another function */
+        ESC_CHANGE_LENGTH,    /* the array `ins` has the length `amount` */
+        ESC_CHANGE_SIZE,      /* the function has `amount` bytes of bytecode */
+        ESC_CHANGE_CODE_SIZE, /* all machine code is `amount` percent of its estimate */
     } kind;
     struct esc_function *function;
     struct esc_ins *ins;
@@ -63,9 +70,10 @@ typedef struct {
     const char *what;      /* "object", "array", "box", "closure", "cell" or "delegate" */
     const char *placement; /* "heap", "stack", "scalar" or "partial" */
     const char *reason_code, *reason;
+    bool is_true_escape;         /* it outlives the operation */
     const char *description;     /* what the user wrote to get it */
-    const char *advice;          /* a rewrite that cannot be tried; may be NULL */
-    esc_trial_change changes[3]; /* that are worth a trial */
+    esc_advice advice;           /* a rewrite that cannot be tried; its text may be NULL */
+    esc_trial_change changes[4]; /* that are worth a trial */
     size_t change_count;
     const void *origin; /* with the user's line, it tells which site of a trial this one became */
     const esc_path_step *path;

@@ -269,8 +269,8 @@ void esc_vm_make_changes(esc_vm *vm, const esc_trial_change *changes, size_t cou
     esc_tiers_recompile_all(&vm->runtime);
 }
 
-const char *esc_vm_change_text(esc_vm *vm, const esc_trial_change *change) {
-    return esc_explain_change_text(&vm->program, change);
+esc_advice esc_vm_describe_change(esc_vm *vm, const esc_trial_change *change) {
+    return esc_explain_describe_change(&vm->program, change);
 }
 
 const esc_trial_change *esc_vm_close_estimates(esc_vm *vm, size_t *count) {

@@ -101,7 +101,7 @@ const esc_site_report *esc_vm_sites(esc_function *root, size_t *count);
 /* Makes the changes, and optimises all hot code again, without machine code. There is no way back, so fork first. */
 void esc_vm_make_changes(esc_vm *vm, const esc_trial_change *changes, size_t count);
 /* How the user would make the change, in the model's language. */
-const char *esc_vm_change_text(esc_vm *vm, const esc_trial_change *change);
+esc_advice esc_vm_describe_change(esc_vm *vm, const esc_trial_change *change);
 /* For each estimate that is near a limit of the model, the change that puts it on the other side. */
 const esc_trial_change *esc_vm_close_estimates(esc_vm *vm, size_t *count);
 const char *esc_vm_latest_model(const esc_vm *vm); /* of the same runtime; NULL if there is no later one */

@@ -1,4 +1,4 @@
-/* driver/measure/explanation.c: the VM's reports, key for key. Nothing is decided here. */
+/* driver/measure/explanation.c: the VM's reports, key for key. */
 #include "driver/measure/explanation.h"
 
 #include "report/document.h"
@@ -14,12 +14,13 @@ static void put_number(json_t *object, const char *key, double number) {
     json_object_set_new(object, key, esc_json_exact(number));
 }
 
-/* Appends { file, line, function } to the list, for the caller to add to. */
+/* Appends { file, line, function, in_library } to the list, for the caller to add to. */
 static json_t *append_place(json_t *list, const esc_place *place) {
     json_t *object = json_object();
     put_text(object, "file", place->file);
     put_number(object, "line", place->line);
     put_text(object, "function", place->function);
+    json_object_set_new(object, "in_library", json_boolean(place->in_library));
     json_array_append_new(list, object);
     return object;
 }
@@ -35,11 +36,13 @@ static json_t *parts_of(const esc_site_report *report) {
 
 /* Takes over `fixes`, which have been tried. Advice that says the same as one of them is left out. */
 static void put_fixes(json_t *site, const esc_site_report *report, json_t *fixes) {
-    json_t *advice = esc_text_json(report->advice), *fix;
-    bool is_new = report->advice != NULL;
+    json_t *advice = esc_text_json(report->advice.text), *fix;
+    bool is_new = report->advice.text != NULL;
     size_t i;
     json_array_foreach (fixes, i, fix) is_new &= !json_equal(esc_json_at(fix, "text"), advice);
-    if (is_new) json_array_append_new(fixes, json_pack("{sO sb sn}", "text", advice, "tried", false, "bytes_per_op"));
+    if (is_new)
+        json_array_append_new(fixes, json_pack("{ss sO sb sn}", "kind", report->advice.kind, "text", advice, "tried",
+                                               false, "bytes_per_op"));
     json_decref(advice);
     if (json_array_size(fixes))
         json_object_set(site, "advice", esc_json_at(json_array_get(fixes, 0), "text"));
@@ -64,6 +67,7 @@ static void append_site(json_t *sites, const esc_site_report *report, uint64_t o
     json_object_set_new(site, "parts", report->part_count ? parts_of(report) : json_array());
     put_text(site, "reason_code", report->reason_code);
     put_text(site, "reason", report->reason);
+    json_object_set_new(site, "true_escape", json_boolean(report->is_true_escape));
     put_fixes(site, report, fixes);
     for (size_t i = 0; i < report->path_count; i++)
         put_text(append_place(path, &report->path[i].place), "step", report->path[i].step);
@@ -113,7 +117,6 @@ void esc_explanation_add_code(esc_vm *vm, esc_function *run, const esc_options *
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
         json_t *change = append_place(list, &changes[i].place);
-        json_object_set_new(change, "in_library", json_boolean(changes[i].place.in_library));
         put_text(change, "change", changes[i].change);
         put_number(change, "operation", (double)changes[i].operation);
         put_number(change, "calls", (double)changes[i].calls);

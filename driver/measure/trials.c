@@ -37,7 +37,8 @@ typedef struct {
 } chain;
 
 typedef struct {
-    uint64_t bytes;
+    uint64_t bytes;           /* of its allocation, wherever that goes now */
+    uint64_t unchanged_bytes; /* that still go the same way */
     esc_trial_change next;
 } site_outcome;
 
@@ -72,6 +73,19 @@ static bool is_same_site(const esc_site_report *a, const esc_site_report *b, boo
     return is_same_program ? a->origin == b->origin : strcmp(a->what, b->what) == 0;
 }
 
+static bool ends_alike(const esc_site_report *a, const esc_site_report *b) {
+    if (!a->path_count || !b->path_count || strcmp(a->reason_code, b->reason_code) != 0) return false;
+    return a->path[a->path_count - 1].place.line == b->path[b->path_count - 1].place.line;
+}
+
+/* Whether a site of the trial is one that the case had anyway, for another of the same factory's reasons. */
+static bool is_sibling(const search *s, const esc_site_report *site, size_t of) {
+    for (size_t i = 0; i < s->site_count; i++)
+        if (is_same_site(site, &s->sites[i], true) && ends_alike(site, &s->sites[i]))
+            return !ends_alike(site, &s->sites[of]);
+    return false;
+}
+
 static void follow_sites(const search *s, esc_function *run, outcome *out) {
     size_t count;
     const esc_site_report *now = esc_vm_sites(run, &count);
@@ -80,7 +94,8 @@ static void follow_sites(const search *s, esc_function *run, outcome *out) {
         for (const esc_site_report *site = now; site < now + count; site++) {
             if (!is_same_site(site, &s->sites[i], run == s->subject->run)) continue;
             out->sites[i].bytes += site->bytes;
-            if (!site->change_count || site->bytes <= most_bytes) continue;
+            if (ends_alike(site, &s->sites[i])) out->sites[i].unchanged_bytes += site->bytes;
+            if (!site->change_count || site->bytes <= most_bytes || is_sibling(s, site, i)) continue;
             most_bytes = site->bytes;
             out->sites[i].next = site->changes[site->change_count - 1];
         }
@@ -161,21 +176,45 @@ static const outcome *try_chain(search *s, const chain *changes) {
     return out;
 }
 
-/* After those that leave no more bytes. */
-static void add_fix(json_t *fixes, const char *text, double bytes) {
+/* After those that leave no more bytes. Two chains may have been shortened to the same one. */
+static void add_fix(json_t *fixes, esc_advice fix, double bytes) {
     size_t at = 0;
-    while (at < json_array_size(fixes) && esc_json_number_at(json_array_get(fixes, at), "bytes_per_op") <= bytes) at++;
-    json_array_insert_new(
-        fixes, at,
-        json_pack("{so sb so}", "text", esc_text_json(text), "tried", true, "bytes_per_op", esc_json_exact(bytes)));
+    for (; at < json_array_size(fixes) && esc_json_number_at(json_array_get(fixes, at), "bytes_per_op") <= bytes; at++)
+        if (strcmp(esc_json_string_at(json_array_get(fixes, at), "text"), fix.text) == 0) return;
+    json_array_insert_new(fixes, at,
+                          json_pack("{ss so sb so}", "kind", fix.kind, "text", esc_text_json(fix.text), "tried", true,
+                                    "bytes_per_op", esc_json_exact(bytes)));
 }
 
-static const char *chain_text(search *s, const chain *changes) {
-    const char *text = "";
-    for (size_t i = 0; i < changes->count; i++)
-        text = esc_arena_format(&s->memory, "%s%s%s", text, i ? "; and " : "",
-                                esc_vm_change_text(s->subject->vm, &changes->at[i]));
-    return text;
+static esc_advice describe_chain(search *s, const chain *changes) {
+    esc_advice all = esc_vm_describe_change(s->subject->vm, &changes->at[0]);
+    for (size_t i = 1; i < changes->count; i++) {
+        esc_advice next = esc_vm_describe_change(s->subject->vm, &changes->at[i]);
+        all = (esc_advice){esc_arena_format(&s->memory, "%s+%s", all.kind, next.kind),
+                           esc_arena_format(&s->memory, "%s; and %s", all.text, next.text)};
+    }
+    return all;
+}
+
+static bool helps(const search *s, size_t site, const outcome *out) {
+    if (!is_sound(s, out) || !saves_bytes(s, out)) return false;
+    const site_outcome *after = &out->sites[site], *before = &s->control->sites[site];
+    return after->bytes < before->bytes &&
+           (!before->unchanged_bytes || after->unchanged_bytes < before->unchanged_bytes);
+}
+
+/* The last change may have made an earlier one needless. */
+static const outcome *shorten_chain(search *s, size_t site, chain *changes, const outcome *best) {
+    for (size_t left_out = changes->count - 1; left_out-- > 0;) {
+        chain shorter = {0};
+        for (size_t i = 0; i < changes->count; i++)
+            if (i != left_out) shorter.at[shorter.count++] = changes->at[i];
+        const outcome *out = try_chain(s, &shorter);
+        if (!helps(s, site, out) || out->bytes > best->bytes) continue;
+        *changes = shorter;
+        best = out;
+    }
+    return best;
 }
 
 static void grow_chain(search *s, size_t site, esc_trial_change change, json_t *fixes) {
@@ -184,8 +223,9 @@ static void grow_chain(search *s, size_t site, esc_trial_change change, json_t *
         changes.at[changes.count++] = change;
         const outcome *out = try_chain(s, &changes);
         if (!is_sound(s, out)) return;
-        if (saves_bytes(s, out) && out->sites[site].bytes < s->control->sites[site].bytes) {
-            add_fix(fixes, chain_text(s, &changes), bytes_per_op(s, out));
+        if (helps(s, site, out)) {
+            out = shorten_chain(s, site, &changes, out);
+            add_fix(fixes, describe_chain(s, &changes), bytes_per_op(s, out));
             return;
         }
         change = out->sites[site].next;
@@ -215,7 +255,7 @@ static void try_latest_release(search *s, json_t *fixes) {
     const char *text = esc_arena_format(&s->memory, "move to a newer runtime (--model %s)", model);
     for (size_t i = 0; i < s->site_count; i++)
         if (s->sites[i].bytes && out->sites[i].bytes < s->control->sites[i].bytes)
-            add_fix(json_array_get(fixes, i), text, bytes_per_op(s, out));
+            add_fix(json_array_get(fixes, i), (esc_advice){"newer_runtime", text}, bytes_per_op(s, out));
 }
 
 /* ---- Doubts ---- */
@@ -230,9 +270,27 @@ static void find_doubts(search *s, const esc_trial_change *estimates, size_t cou
         find_doubts(s, estimates + count / 2, count - count / 2, trials_left, row);
         return;
     }
-    esc_json_push(row, "doubts",
-                  json_pack("{so so}", "text", esc_text_json(esc_vm_change_text(s->subject->vm, estimates)),
-                            "bytes_per_op", esc_json_exact(bytes_per_op(s, out))));
+    /* The one that would change the most comes first. */
+    if (!json_object_get(row, "doubts")) json_object_set_new(row, "doubts", json_array());
+    json_t *doubts = json_object_get(row, "doubts");
+    double bytes = bytes_per_op(s, out), change = fabs(bytes - s->measured_bytes);
+    size_t at = 0;
+    while (at < json_array_size(doubts) &&
+           fabs(esc_json_number_at(json_array_get(doubts, at), "bytes_per_op") - s->measured_bytes) >= change)
+        at++;
+    const char *text = esc_vm_describe_change(s->subject->vm, estimates).text;
+    json_array_insert_new(doubts, at,
+                          json_pack("{so so}", "text", esc_text_json(text), "bytes_per_op", esc_json_exact(bytes)));
+}
+
+/* Those of the machine code come last, and would undo each other. */
+static void try_estimates(search *s, const esc_trial_change *estimates, size_t count, json_t *row) {
+    size_t sizes = 0;
+    while (sizes < count && estimates[sizes].kind == ESC_CHANGE_SIZE) sizes++;
+    int trials_left = MAX_DOUBT_TRIALS;
+    find_doubts(s, estimates, sizes, &trials_left, row);
+    if (trials_left < 0) esc_json_push(row, "notes", json_string("not every estimate near a limit was tried"));
+    for (size_t i = sizes; i < count; i++) find_doubts(s, &estimates[i], 1, &(int){1}, row);
 }
 
 json_t *esc_trials_run(const esc_trial_case *subject, const esc_site_report *sites, size_t count, json_t *row) {
@@ -243,15 +301,15 @@ json_t *esc_trials_run(const esc_trial_case *subject, const esc_site_report *sit
     const esc_trial_change *estimates = esc_vm_close_estimates(subject->vm, &estimate_count);
     if (!estimate_count && s.measured_bytes == 0) return fixes;
 
-    const char *note = "no fix was tried: an operation takes too long";
+    const char *note = "no fix or estimate was tried: an operation takes too long";
     if (esc_json_number_at(row, "ns_per_op") <= MAX_OP_NS) {
         s.control = run_trial(&s, NULL, 0, NULL);
-        note = s.control->has_finished ? NULL : "no fix was tried: the case fails if it runs for longer";
+        note = s.control->has_finished ? NULL : "no fix or estimate was tried: the case fails if it runs for longer";
     }
     if (!note) {
         try_changes(&s, fixes);
         try_latest_release(&s, fixes);
-        find_doubts(&s, estimates, estimate_count, &(int){MAX_DOUBT_TRIALS}, row);
+        try_estimates(&s, estimates, estimate_count, row);
         if (s.ran_out) note = "fixes were tried for the costliest sites only";
     }
     if (note) esc_json_push(row, "notes", json_string(note));

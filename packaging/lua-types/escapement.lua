@@ -108,7 +108,10 @@
 ---@field object_bytes? integer
 ---@field reason_code string
 ---@field reason string
----@field advice? string
+---@field true_escape boolean
+---@field description string what was written to get it, in the model's language
+---@field advice? string the text of the first fix
+---@field fixes { kind: string, text: string, tried: boolean, bytes_per_op?: number }[] only `explain` tries them
 ---@field path { file: string, line: integer, step: string }[]
 
 ---@class escapement.Row: escapement.Stats

@@ -8,3 +8,6 @@ foreach topic : topics
     env: command_env + {'LUAJIT': luajit_program.full_path(), 'BUILD': meson.project_build_root()},
     depends: [escapement, lua_module])
 endforeach
+# Whole programs run for long, and the sanitizers see the same code in the short tests.
+test('fixes', python, args: [files('test_fixes.py'), sanitized ? ['Trials', 'Advice', 'Output'] : []], suite: 'driver',
+  timeout: 300, env: command_env, depends: escapement)

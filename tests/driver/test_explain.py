@@ -25,7 +25,7 @@ class Explain(CommandTest):
         self.assertIn("work.lua:8 | local point = Point { x = 1 }", text)
         self.assertIn("size 16 B = header (8) + x: i64 (8)", text)
         self.assertRegex(text, r"heap, 16 B an operation: .*static\n(.*\n)* +work.lua:9: .*kept.*\n +\| G.kept = point")
-        self.assertIn("untried: it really escapes", text)
+        self.assertIn("untried: if nothing else holds the Point", text)
 
     def test_several_models_give_a_column_each(self):
         text = self.explain("--case", "escaping", "--model", "native,jdk25,net8")

@@ -1,41 +1,87 @@
 /* vm/explain/advice.c: rewrites that no trial can make, since they change what the program says.
  *
  * Each rule recognises one way of coming by an object, and checks what it can of the rewrite's preconditions. Its text
- * states the rest. The first rule that applies decides, and it may decide that there is nothing to offer. The rules
- * know the library by its files, as a user knows it by its packages. */
+ * states the rest, after an "if". The first rule that applies decides, and it may decide that there is nothing to
+ * offer. The rules know the library by its files, as a user knows it by its packages. */
 #include "vm/explain/finding.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define SAY(...) esc_arena_format(&f->program->arena, __VA_ARGS__)
+#define ADVISE(kind, ...) ((esc_advice){kind, SAY(__VA_ARGS__)})
 #define CHOOSE(plain, csharp, java) esc_words_choose(f->program, plain, csharp, java)
 
-static const char nothing[] = "";
+enum { MAX_OVERLOAD_PARAMS = 8, MAX_STACKALLOC_BYTES = 1024 };
+
+static const esc_advice does_not_apply = {0}, nothing_to_offer = {"none"};
+
+/* ---- Questions ---- */
 
 static bool is_the_librarys(const esc_finding *f) { return f->site->pos->function->in_library; }
 static bool is_made_in(const esc_finding *f, const char *module) {
     return esc_source_is_in(f->site->pos->function, module);
 }
 static bool is_closure(const esc_type *type) { return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_CELL; }
-static bool is_java(const esc_finding *f) { return esc_words_language(f->program) == ESC_IN_JAVA; }
+static bool is_in(const esc_finding *f, esc_language language) { return esc_words_language(f->program) == language; }
+static const char *type_name(const esc_finding *f, const esc_type *type) { return esc_words_type(f->program, type); }
 
-/* Whether the program itself keeps the object, so that no optimiser could remove it. */
-static bool is_kept(const esc_finding *f) {
-    return f->end && (f->end->reason == ESC_WHY_STATIC || f->end->reason == ESC_WHY_HEAP_OBJECT);
+static bool ends_in_a_store(const esc_trail *trail) {
+    while (trail && trail->next) trail = trail->next;
+    return trail && (trail->reason == ESC_WHY_STATIC || trail->reason == ESC_WHY_HEAP_OBJECT);
+}
+
+static bool points_at(const esc_type *closure, const esc_type *variables) {
+    for (const esc_leaf *leaf = closure->leaves.at; leaf < closure->leaves.at + closure->leaves.count; leaf++)
+        if (leaf->type == variables) return true;
+    return false;
+}
+
+/* Whether it is put in a static or an older object. Captured variables go wherever a lambda over them does. */
+static bool is_stored(const esc_finding *f) {
+    const esc_type *type = f->site->type;
+    for (uint32_t i = 0; type->kind == ESC_T_CELL && i < f->program->sites.count; i++) {
+        const esc_site *holder = f->program->sites.at[i];
+        if (holder->objects && is_closure(holder->type) && holder->type != type && points_at(holder->type, type) &&
+            (ends_in_a_store(holder->trail) ||
+             (holder->type->kind == ESC_T_CELL && is_stored(&(esc_finding){f->program, holder}))))
+            return true;
+    }
+    return ends_in_a_store(f->site->trail);
+}
+
+/* The store with which its way out starts, or NULL. */
+static const esc_ins *first_store(const esc_finding *f) {
+    const esc_ins *first = f->site->trail ? f->site->trail->ins : NULL;
+    return first && first->op == ESC_OP_STORE ? first : NULL;
 }
 
 static const esc_ins *call_into(const esc_finding *f, const char *module) {
-    return esc_source_find_call(f->line->function, f->line->line, esc_source_is_in, module);
+    return esc_source_find_call(f->line, esc_source_is_in, module);
 }
 
 static const esc_ins *call_of(const esc_finding *f, const char *name) {
-    return esc_source_find_call(f->line->function, f->line->line, esc_source_is_named, name);
+    return esc_source_find_call(f->line, esc_source_is_named, name);
+}
+
+static bool calls_one_of(const esc_finding *f, const char *const *names) {
+    while (*names && !call_of(f, *names)) names++;
+    return *names;
+}
+
+/* Whether the library makes the object for a call into the module. Unless that call was inlined, only its line is
+ * known. */
+static bool is_made_for(const esc_finding *f, const char *module) {
+    if (!is_the_librarys(f)) return false;
+    const esc_function *entry = esc_source_entry(f->site->pos);
+    if (is_made_in(f, module) || entry) return is_made_in(f, module) || esc_source_is_in(entry, module);
+    return call_into(f, module) && !call_into(f, f->site->pos->function->file);
 }
 
 /* The instruction that takes the lambda for which the site makes a closure, a delegate or a variable; or NULL. */
 static const esc_ins *use_of_lambda(const esc_finding *f) {
     const esc_ir *ir = f->site->pos->function->ir;
-    const esc_ins *made = esc_source_allocation(f->site), *use = made ? esc_source_use(ir, made) : NULL;
+    const esc_ins *made = esc_site_source(f->site), *use = made ? esc_source_use(ir, made) : NULL;
     while (use && use->op == ESC_OP_STORE && is_closure(use->args[0]->type) && use->args[0]->id > made->id) {
         made = use->args[0];
         use = esc_source_use(ir, made);
@@ -43,190 +89,318 @@ static const esc_ins *use_of_lambda(const esc_finding *f) {
     return use;
 }
 
-/* ---- The rules. Each returns NULL if it does not apply. ---- */
-
-static const char *for_how_it_ran(const esc_finding *f) {
-    switch (f->reason) {
-    case ESC_WHY_COLD_PATH:
-    case ESC_WHY_INTERPRETED:
-    case ESC_WHY_BASELINE:
-    case ESC_WHY_SWITCHED_OFF:
-    case ESC_WHY_HANDLER:
-    case ESC_WHY_OPAQUE:
-    case ESC_WHY_THREAD: return esc_reasons[f->reason].advice;
-    default: return NULL;
-    }
+/* One object cannot stand in for those of several calls that are running at once. */
+static bool is_made_in_recursion(const esc_finding *f) {
+    for (const esc_pos *pos = f->site->pos; pos; pos = pos->caller)
+        if (!pos->function->in_library && esc_source_is_recursive(pos->function)) return true;
+    return esc_source_is_recursive(f->line->function);
 }
 
-static const char *for_query(const esc_finding *f) {
-    static const struct {
-        const char *module, *advice;
-    } queries[] = {
-        {"/linq/", "replace the LINQ query with loops over the collection itself"},
-        {"/stream/", "replace the stream with a loop over the collection itself"},
-        {"/optional", "test for null in place of the Optional"},
-    };
+/* ---- The rules ---- */
+
+static esc_advice for_how_it_ran(const esc_finding *f) {
+    const esc_reason_info *reason = &esc_reasons[f->reason];
+    if (f->reason == ESC_WHY_HANDLER)
+        return ADVISE(reason->code, "if nothing inside it can throw, replace the %s with a plain call of close()",
+                      CHOOSE("vm.using", NULL, "try-with-resources"));
+    /* A collection grows too seldom for that code to be optimised, and its storage would be on the heap anyway. */
+    if (f->reason == ESC_WHY_INTERPRETED && is_the_librarys(f) && f->site->type->kind == ESC_T_ARRAY)
+        return does_not_apply;
+    return reason->advice ? (esc_advice){reason->code, reason->advice} : does_not_apply;
+}
+
+static esc_advice for_query(const esc_finding *f) {
+    static const char *const modules[] = {"/linq/", "/stream/", "/optional"};
+    static const char *const collecting[] = {"to_list",
+                                             "to_array",
+                                             "to_dictionary",
+                                             "to_hash_set",
+                                             "collect",
+                                             "order_by",
+                                             "sorted",
+                                             "group_by",
+                                             "grouping_by",
+                                             "distinct",
+                                             "except",
+                                             "reverse",
+                                             "order_by_descending",
+                                             NULL};
+    if (f->site->type->is_string || is_made_in(f, "/strings")) return does_not_apply;
     const esc_ins *use = is_closure(f->site->type) && !is_the_librarys(f) ? use_of_lambda(f) : NULL;
-    bool is_element = f->site->type->is_string || is_made_in(f, "/strings");
-    for (size_t i = 0; i < ESC_COUNT(queries); i++) {
-        const char *module = queries[i].module;
-        if (use ? esc_source_is_in(esc_source_target(use), module)
-                : is_the_librarys(f) && !is_element && (is_made_in(f, module) || call_into(f, module)))
-            return queries[i].advice;
+    size_t at = 0;
+    while (at < ESC_COUNT(modules) &&
+           !(use ? esc_source_is_in(esc_source_target(use), modules[at]) : is_made_for(f, modules[at])))
+        at++;
+    if (at == ESC_COUNT(modules)) return does_not_apply;
+    if (at == 2) return ADVISE("null_test", "test for null in place of the Optional");
+
+    /* A loop that fills a new collection can cost more than the query, which often knows the final size. */
+    const char *query = at ? "stream" : "LINQ query";
+    if (!calls_one_of(&(esc_finding){.line = use ? use->pos : f->line}, collecting))
+        return ADVISE("loop", "replace the %s with a plain loop", query);
+    if (f->is_kept || is_made_in_recursion(f)) return nothing_to_offer;
+    return ADVISE("loop_and_reuse",
+                  "if what the %s collects is not needed after the call, have a plain loop fill a collection that is "
+                  "kept in a field, and cleared before each use",
+                  query);
+}
+
+static esc_advice for_generator(const esc_finding *f) {
+    if (!f->site->type->generator || is_the_librarys(f)) return does_not_apply;
+    if (f->is_kept) return nothing_to_offer;
+    return ADVISE("loop", "do the caller's work where %s yields, in a plain loop or a plain recursive %s",
+                  f->site->pos->function->name, CHOOSE("function", "method", "method"));
+}
+
+static bool is_named_like(const esc_type *type, const char *part) {
+    const char *found = strstr(type->name, part);
+    return found && found < type->name + strcspn(type->name, "(");
+}
+
+/* An index is no way through a set, a map or a linked list. */
+static bool has_index(const esc_type *class) {
+    if (class->kind == ESC_T_ARRAY) return true;
+    return (is_named_like(class, "List") || is_named_like(class, "ImmutableArray") ||
+            is_named_like(class, "ReadOnlyCollection")) &&
+           !is_named_like(class, "Linked");
+}
+
+static esc_advice index_loop(const esc_finding *f, const esc_ins *opening) {
+    const esc_type *declared = opening->args[0]->type;
+    const esc_call_profile *profile = opening->call.profile;
+    if (opening->op == ESC_OP_CALL ? !has_index(declared) : profile->other_count) return nothing_to_offer;
+    for (uint32_t i = 0; opening->op == ESC_OP_CALL_VIRTUAL && i < ESC_PROFILED_CLASSES; i++)
+        if (profile->classes[i].type && !has_index(profile->classes[i].type)) return nothing_to_offer;
+    if (is_named_like(declared, "SortedList"))
+        return ADVISE("index_loop", "use a `for` loop with GetKeyAtIndex and GetValueAtIndex, not foreach");
+    return ADVISE("index_loop", "%s%s",
+                  has_index(declared) ? ""
+                                      : CHOOSE("declare it as a list, and ", "declare it as an IReadOnlyList, and ",
+                                               "declare it as a List, and "),
+                  CHOOSE("loop by index, which needs no cursor",
+                         "use a `for` loop with Count and an index, not foreach",
+                         "use an index loop, with size() and get(i), which needs no iterator"));
+}
+
+static esc_advice for_cursor(const esc_finding *f) {
+    const esc_function *opener = esc_source_opener(f->site);
+    if (!opener) return does_not_apply;
+    if (f->is_kept) return nothing_to_offer;
+    if (!opener->in_library) {
+        const esc_type *type = f->site->type;
+        if (is_in(f, ESC_IN_JAVA) || !(type->kind == ESC_T_BOX || opener->results.at[0]->kind == ESC_T_INTERFACE))
+            return does_not_apply;
+        return ADVISE("struct_cursor",
+                      "have %s return %s as a struct of its own type, not as an interface, and loop over the "
+                      "collection's own type",
+                      opener->name, type_name(f, type->kind == ESC_T_BOX ? type->inner : type));
     }
-    return NULL;
-}
-
-static const char *for_generator(const esc_finding *f) {
-    if (!f->site->type->generator || is_the_librarys(f) || is_kept(f)) return NULL;
-    return SAY("do the work where %s yields, in a plain loop or a plain recursive %s", f->site->pos->function->name,
-               CHOOSE("function", "method", "method"));
-}
-
-static bool is_cursor(const esc_finding *f) {
-    for (const esc_pos *pos = f->site->pos; pos; pos = pos->function->in_library ? pos->caller : NULL)
-        if (pos->function->traits.returns_cursor) return !is_closure(f->site->type);
-    return false;
-}
-
-static const char *for_cursor(const esc_finding *f) {
-    if (!is_cursor(f) || is_kept(f)) return NULL;
     const esc_ins *opening = call_of(f, "iterator");
-    if (!is_the_librarys(f) && !is_java(f))
-        return SAY("have %s return a struct, declared as its own type and not as an interface, and loop over the "
-                   "collection's own type",
-                   f->site->pos->function->name);
-    const esc_type *class = opening ? esc_source_only_class(opening) : NULL;
-    if (class && !is_java(f) && (class->kind == ESC_T_ARRAY || strstr(esc_source_target(opening)->name, "explicit ")))
-        return SAY("declare what the loop at line %d runs over as %s, not as an interface", f->line->line,
-                   class->kind == ESC_T_BOX ? class->inner->name : class->name);
-
-    /* An index is no way through a set, a map or a linked list. */
-    const char *file = f->site->pos->function->file;
-    bool is_indexed = (strstr(file, "list") || strstr(file, "array")) && !strstr(file, "linked");
-    if (!is_indexed) return nothing;
-    return CHOOSE("loop by index, which needs no cursor", "use a `for` loop with Count and an index, not foreach",
-                  "use an index loop, with size() and get(i), which needs no iterator");
+    if (!opening || !opening->arg_count) return nothing_to_offer;
+    const char *concrete = esc_changes_loop_text(f->program, opening);
+    return concrete ? (esc_advice){"concrete_type", concrete} : index_loop(f, opening);
 }
 
 /* Whether the block's variables were given their object more often than any lambda was made to use them. */
 static bool outnumbers_its_lambdas(const esc_finding *f) {
-    const esc_ins *made = esc_source_allocation(f->site);
+    const esc_ins *made = esc_site_source(f->site);
     const esc_ins *use = made ? esc_source_use(f->site->pos->function->ir, made) : NULL;
-    if (f->site->type->kind != ESC_T_CELL || f->site->type->inner || !use) return false;
-    for (const esc_block *block = use->block; block && block != made->block; block = block->dominator) {
-        const esc_edge *edge = block->preds.count == 1 ? block->preds.at[0] : NULL;
-        const esc_edge *other = edge && edge->count ? &edge->from->edges[edge == edge->from->edges] : NULL;
-        if (other && other->count && *other->count > *edge->count) return true;
+    if (!esc_source_is_environment(f->site->type) || !use) return false;
+    for (const esc_block *block = use->block; block && block != made->block; block = block->dominator)
+        if (esc_source_rarer_edge(block)) return true;
+    return false;
+}
+
+static esc_advice for_lambda(const esc_finding *f) {
+    const esc_type *type = f->site->type;
+    if (!is_closure(type)) return does_not_apply;
+    const char *captures = esc_words_captures(f->program, type);
+    const char *function = CHOOSE("function", "delegate", "method reference");
+    if (is_made_in(f, "/bind/") && !call_into(f, "/bind/"))
+        return ADVISE("cache_lambda",
+                      "call the overload that takes a %s, with one that is made once and kept in a field", function);
+    if (is_made_in(f, "/bind/") || (type->is_delegate && strcmp(captures, "`this`") == 0))
+        return ADVISE("cache_lambda", "make the %s once for each receiver, and keep it in a field", function);
+    if (is_the_librarys(f) || !*captures) return nothing_to_offer;
+    if (outnumbers_its_lambdas(f))
+        return ADVISE(
+            "move_lambda",
+            "it is made on entry to the block, even when the lambda is not: if those variables are not assigned later, "
+            "move the lambda to a method of its own, and pass them to that");
+
+    const char *lambda =
+        CHOOSE("a function that captures nothing", "a static lambda", "a lambda that captures nothing");
+    if (is_stored(f))
+        return ADVISE("store_state", "it is kept for later: store %s in slots that are reused, for %s to read",
+                      captures, lambda);
+    const esc_ins *use = use_of_lambda(f);
+    const esc_function *taker = use ? esc_source_target(use) : NULL;
+    if (taker && esc_source_is_named(taker, "compute_if_absent"))
+        return ADVISE("get_first", "call get first, and computeIfAbsent only if that finds nothing");
+    if (taker && taker->in_library && esc_source_is_named(taker, "sort"))
+        return ADVISE("cache_lambda", "make one comparer that has %s in fields, and reuse it", captures);
+    if (taker && taker->in_library)
+        return ADVISE("loop", "write a loop in place of %s and its lambda", esc_words_function(f->program, taker));
+    if (!taker) return nothing_to_offer;
+    return ADVISE("static_lambda", "use %s, and pass it %s through %s%s", lambda, captures, taker->name,
+                  CHOOSE("", " (by ref, if it assigns to them)", NULL));
+}
+
+static esc_advice for_box(const esc_finding *f) {
+    const esc_type *type = f->site->type;
+    if (esc_source_is_number_box(f->site) && is_stored(f))
+        return ADVISE("primitive",
+                      "keep the primitive in a mutable counter or a primitive array, and update it in place");
+    if (esc_source_is_number_box(f->site))
+        return ADVISE("primitive", "declare the variable, parameter or result as the primitive, not as %s", type->name);
+    if (type->kind != ESC_T_BOX) return does_not_apply;
+    if (is_made_in(f, "/equality"))
+        return ADVISE("equatable",
+                      "implement IEquatable<%s> and GetHashCode (`equals` and `hash` here), so that keys are not boxed",
+                      type_name(f, type->inner));
+    if (is_the_librarys(f)) return nothing_to_offer;
+    return ADVISE("unboxed", "keep the value as %s, in a typed%s parameter, result or field, not as %s",
+                  type_name(f, type->inner), CHOOSE("", " or generic", NULL),
+                  CHOOSE("an interface or vm.any", "an interface or object", "an interface or Object"));
+}
+
+static esc_advice for_text(const esc_finding *f) {
+    bool is_text = f->site->type->is_string || is_made_in(f, "/strings");
+    if (is_made_for(f, "/string_builder")) {
+        const esc_ins *call = call_into(f, "/string_builder");
+        if (is_text || is_made_in_recursion(f)) return nothing_to_offer;
+        if (call && call->arg_count && esc_ins_is_ref(call->args[0]) &&
+            is_named_like(call->args[0]->type, "StringBuilder") && !esc_source_is_made(f->program, call->args[0]->type))
+            return nothing_to_offer; /* it is reused already */
+        return ADVISE("reuse", "keep one StringBuilder in a field, and empty it before each use");
+    }
+    if (!is_text) return does_not_apply;
+    if (is_stored(f) || f->reason == ESC_WHY_RETURNED) {
+        const esc_pos *last = f->end ? f->end->pos : NULL;
+        if (f->is_kept || (last && !last->function->in_library)) return nothing_to_offer;
+    }
+    if (call_of(f, "lower") || call_of(f, "upper"))
+        return ADVISE("ignore_case", "if it is only compared or looked up, %s",
+                      CHOOSE("do that without regard to case", "use StringComparer.OrdinalIgnoreCase on the original",
+                             "use equalsIgnoreCase or CASE_INSENSITIVE_ORDER on the original"));
+    if (calls_one_of(f, (const char *const[]){"split", "substring", "trim", NULL}))
+        return ADVISE("slice", "if the parts are only read, %s",
+                      CHOOSE("work with indexes into the string", "slice a ReadOnlySpan<char> of the string",
+                             "work with indexOf and regionMatches on the string"));
+    return ADVISE("no_join", "if it is only a key or an argument, use its parts as they are, and do not join them");
+}
+
+static bool links_to_its_like(const esc_type *type) {
+    for (uint32_t i = 0; type->kind == ESC_T_CLASS && i < type->leaves.count; i++)
+        if (esc_type_is_object(type->leaves.at[i].type) && esc_type_extends(type, type->leaves.at[i].type)) return true;
+    return false;
+}
+
+/* Whether a collection that the line calls, or gets as a result, is made anew by the operation. */
+static bool uses_fresh_collection(const esc_finding *f) {
+    ESC_EACH_VALUE (call, f->line->function->ir) {
+        const esc_function *target = esc_source_target(call);
+        if (!target || !target->in_library || call->pos->line != f->line->line) continue;
+        if (call->type == f->site->type || esc_source_is_named(target, "new")) return true;
+        const esc_type *receiver = esc_source_only_class(call) ? esc_source_only_class(call)
+                                   : call->arg_count           ? call->args[0]->type
+                                                               : NULL;
+        if (receiver && esc_source_is_made(f->program, receiver)) return true;
+        if (call->type && strchr(call->type->name, '(') && esc_source_is_made(f->program, call->type)) return true;
     }
     return false;
 }
 
-static const char *for_lambda(const esc_finding *f) {
-    const esc_type *type = f->site->type;
-    if (!is_closure(type)) return NULL;
-    if (is_made_in(f, "/bind/") && !esc_source_find_call(f->line->function, f->line->line, esc_source_is_in, "/bind/"))
-        return CHOOSE("call the overload that takes a function, with one that is made once",
-                      "call the overload that takes a delegate, with one that is made once and kept in a field", NULL);
-    const char *captures = esc_words_captures(f->program, type);
-    if (is_made_in(f, "/bind/") || (!is_kept(f) && type->is_delegate && strcmp(captures, "`this`") == 0))
-        return SAY("make the %s once, and keep it in a field", CHOOSE("function", "delegate", "method reference"));
-    if (is_the_librarys(f)) return nothing;
-    if (outnumbers_its_lambdas(f))
-        return SAY("it is made on entry to the block, even when the lambda is not: move the lambda to a method of its "
-                   "own, which is given %s",
-                   captures);
-    if (is_kept(f))
-        return SAY("it really is kept for later: keep %s in storage that is reused, and one %s that reads them there",
-                   captures, CHOOSE("function", "static lambda", "lambda"));
+static esc_advice for_collection(const esc_finding *f) {
+    if (!is_the_librarys(f)) return does_not_apply;
+    if (call_of(f, "clone")) return ADVISE("reuse", "if nothing writes to the copy, make it once and keep it");
+    if (links_to_its_like(f->site->type) && is_made_in(f, "linked_list"))
+        return ADVISE("no_nodes", "a linked list makes a node for each element, even when it is reused: use %s",
+                      CHOOSE("an array", "a List, a Queue or a ring in an array", "an ArrayDeque or an ArrayList"));
+    if (links_to_its_like(f->site->type))
+        return ADVISE("no_nodes",
+                      "this collection makes a node for each key, even when it is reused: if the keys are small "
+                      "integers, index an array%s by them",
+                      CHOOSE("", NULL, " or a BitSet"));
+    if (f->is_kept || !uses_fresh_collection(f) || is_made_in_recursion(f)) return nothing_to_offer;
+    return ADVISE("reuse",
+                  "if the collection is not needed after the call, keep one in a field, and clear it before each use");
+}
 
-    const esc_ins *use = use_of_lambda(f);
+/* The script's function to which an array is passed as soon as it has been filled, as params or varargs are; or NULL.
+ */
+static const esc_function *taker_of_literal(const esc_finding *f) {
+    const esc_ins *made = esc_site_source(f->site);
+    const esc_ins *use = made ? esc_source_use(f->site->pos->function->ir, made) : NULL;
     const esc_function *taker = use ? esc_source_target(use) : NULL;
-    if (taker && esc_source_is_named(taker, "compute_if_absent"))
-        return "call get first, and computeIfAbsent only if that finds nothing";
-    if (taker && taker->in_library) return SAY("write a loop in place of %s and its lambda", taker->name);
-    return SAY("pass %s as arguments to %s, which costs nothing", captures,
-               CHOOSE("a function that captures nothing", "a static lambda (by ref, any that it assigns)",
-                      "a lambda that captures nothing"));
+    if (!taker || taker->in_library || use->block != made->block) return NULL;
+    int64_t filled = 0;
+    for (const esc_ins *ins = made; ins && ins != use; ins = ins->next) filled += esc_source_initialises(ins, made);
+    return filled > 0 && filled == f->site->length && filled <= MAX_OVERLOAD_PARAMS ? taker : NULL;
 }
 
-static const char *for_box(const esc_finding *f) {
-    const esc_type *type = f->site->type;
-    if (is_made_in(f, "/boxes") || is_made_in(f, "/integer"))
-        return SAY("%s is a box%s: %s", type->name,
-                   type->leaves.at[0].type->kind == ESC_T_INTEGER ? ", and only -128 to 127 are cached" : "",
-                   is_kept(f) ? "keep the primitive in a mutable counter or a primitive array, and update it in place"
-                              : "declare the variable, parameter or result as the primitive");
-    if (type->kind != ESC_T_BOX) return NULL;
-    if (is_made_in(f, "/equality"))
-        return SAY("implement IEquatable<%s> and GetHashCode (`equals` and `hash` here), so that keys are not boxed",
-                   type->inner->name);
-    if (is_the_librarys(f)) return nothing;
-    return SAY("keep the value as %s, with a typed or generic parameter, result or field, not as %s", type->inner->name,
-               CHOOSE("an interface or vm.any", "an interface or object", "an interface or Object"));
+static esc_advice for_array(const esc_finding *f) {
+    const esc_site *site = f->site;
+    if (site->type->kind != ESC_T_ARRAY) return does_not_apply;
+    if (f->is_kept && !site->trail->next)
+        return ADVISE("reuse", "if the array that it replaces is long enough and not shared, fill that one again");
+    if (first_store(f) && !f->untaken) return nothing_to_offer;
+    const esc_function *taker = taker_of_literal(f);
+    if (taker)
+        return ADVISE("overload", "give %s an overload that takes the %" PRId64 " values themselves, not an array",
+                      taker->name, site->length);
+    bool stays_here = f->end && !f->end->ins && f->end->reason != ESC_WHY_RETURNED;
+    if (is_in(f, ESC_IN_CSHARP) && stays_here && esc_type_is_number(site->type->inner) && !esc_site_loop(site).header &&
+        esc_shape_bytes(&site->type->shape, site->origin->longest) <= MAX_STACKALLOC_BYTES)
+        return ADVISE("stackalloc",
+                      "if it is always short, make it a Span<%s> with stackalloc, in the method that uses it",
+                      type_name(f, site->type->inner));
+    if (is_made_in_recursion(f) || is_stored(f)) return nothing_to_offer;
+    return ADVISE("reuse", "if only one is in use at a time, make one array beforehand and reuse it");
 }
 
-static const char *for_text(const esc_finding *f) {
-    if (call_into(f, "/string_builder")) {
-        bool is_result = call_of(f, "to_string") && (f->site->type->is_string || is_made_in(f, "/strings"));
-        return is_result ? nothing : "keep one StringBuilder in a field, and empty it before each use";
-    }
-    if (!is_made_in(f, "/strings")) return NULL;
-    if (is_kept(f)) return nothing;
-    if (call_of(f, "lower") || call_of(f, "upper"))
-        return CHOOSE("compare without regard to case, and make no copy",
-                      "compare with StringComparer.OrdinalIgnoreCase, and make no copy",
-                      "compare with equalsIgnoreCase or CASE_INSENSITIVE_ORDER, and make no copy");
-    if (call_of(f, "split") || call_of(f, "substring") || call_of(f, "trim"))
-        return CHOOSE("work with indexes into the string, and copy no part of it",
-                      "slice a ReadOnlySpan<char> of the string, and copy no part of it",
-                      "work with indexOf and regionMatches on the string, and copy no part of it");
-    return "use the parts as they are, as a key or as arguments, and join them only where the text is needed";
+/* For an object that is put in a field or an element. Moving its fields there makes every such holder larger. */
+static esc_advice for_held_object(const esc_finding *f, const esc_ins *store) {
+    const esc_type *type = f->site->type, *holder = store->args[0]->type;
+    if (store->pos->function->in_library || links_to_its_like(type)) return nothing_to_offer;
+    uint64_t growth_bytes =
+        esc_source_objects_of(f->program, holder) * (type->shape.bytes - f->program->mutator->layout.header_bytes);
+    if (holder->kind == ESC_T_CLASS && store->leaf->type == type && growth_bytes < f->bytes &&
+        esc_source_can_be_struct(f->program, type))
+        return ADVISE("flatten", "keep the fields of the %s in %s itself, in place of `%s`", type_name(f, type),
+                      type_name(f, holder), store->leaf->name);
+    if (!f->is_kept || f->site->trail->next) return nothing_to_offer;
+    return ADVISE("reuse", "if nothing else holds the %s that it replaces, update that one in place",
+                  type_name(f, type));
 }
 
-static const char *for_collection(const esc_finding *f) {
-    if (!is_the_librarys(f)) return NULL;
-    if (call_of(f, "clone")) return "if nothing writes to the copy, make it once and keep it";
-    bool is_node = f->site->type->kind == ESC_T_CLASS && strstr(f->site->type->name, "Node");
-    if (is_node)
-        return SAY("this collection makes a node for each element, even when it is reused: keep the elements in %s",
-                   CHOOSE("an array", "an array, a List or a Queue", "an array, an ArrayDeque or a BitSet"));
-    const esc_ins *made = esc_source_find_call(f->line->function, 0, esc_source_is_named, "new");
-    if (!made || !esc_source_target(made)->in_library || (is_kept(f) && f->end->reason == ESC_WHY_STATIC))
-        return nothing;
-    return "if the collection is not needed after the call, make it once, keep it in a field, and clear it before each "
-           "use";
+static esc_advice for_object(const esc_finding *f) {
+    const char *name = type_name(f, f->site->type);
+    if (!is_in(f, ESC_IN_JAVA) && esc_source_can_be_struct(f->program, f->site->type))
+        return ADVISE("struct", "make %s a struct: nothing boxes it, compares it or changes it", name);
+    if (first_store(f)) return for_held_object(f, first_store(f));
+    if (is_stored(f)) return nothing_to_offer;
+    if (f->reason == ESC_WHY_LOOP_CARRIED)
+        return links_to_its_like(f->site->type)
+                   ? nothing_to_offer
+                   : ADVISE("locals", "carry the fields of %s round the loop in local variables", name);
+    if (f->reason == ESC_WHY_MERGED || f->reason == ESC_WHY_MERGED_AND_WRITTEN)
+        return ADVISE("unmerge", "use each %s on the branch that makes it, so that only plain values meet afterwards",
+                      name);
+    if (is_made_in_recursion(f) || links_to_its_like(f->site->type)) return nothing_to_offer;
+    if (f->reason == ESC_WHY_RETURNED)
+        return ADVISE("reuse",
+                      "if the caller is done with each %s before it asks for the next, have it pass in one to fill",
+                      name);
+    return ADVISE("reuse", "if nothing keeps it and only one is in use at a time, make one %s beforehand and refill it",
+                  name);
 }
 
-static const char *for_array(const esc_finding *f) {
-    if (f->site->type->kind != ESC_T_ARRAY) return NULL;
-    if (is_kept(f)) return "it really is kept: if its holder's old array is not shared, fill that one again";
-    return "if only one is in use at a time, make one array beforehand and reuse it";
-}
-
-static const char *for_object(const esc_finding *f) {
-    const char *name = f->site->type->name;
-    if (!is_java(f) && esc_source_can_be_struct(f->program, f->site->type))
-        return SAY("make %s a struct: nothing boxes it, compares it or changes it", name);
-    if (is_kept(f))
-        return SAY("it really escapes, so no optimiser can remove it: store its fields, or update one %s in place",
-                   name);
-    switch (f->reason) {
-    case ESC_WHY_LOOP_CARRIED: return SAY("carry the fields of %s round the loop in local variables", name);
-    case ESC_WHY_MERGED:
-    case ESC_WHY_MERGED_AND_WRITTEN:
-        return SAY("use each %s on the branch that makes it, so that only plain values meet afterwards", name);
-    case ESC_WHY_RETURNED: return SAY("have the caller pass in one %s to fill, and reuse that", name);
-    default:
-        return SAY("if nothing keeps it and only one is in use at a time, make one %s beforehand and reuse it", name);
-    }
-}
-
-const char *esc_advice_for(const esc_finding *finding) {
-    static const char *(*const rules[])(const esc_finding *) = {
-        for_how_it_ran, for_query, for_generator,  for_cursor, for_lambda,
-        for_box,        for_text,  for_collection, for_array,  for_object};
-    const char *advice = NULL;
-    for (size_t i = 0; !advice; i++) advice = rules[i](finding); /* the last always applies */
-    return *advice ? advice : NULL;
+esc_advice esc_advice_for(const esc_finding *finding) {
+    static esc_advice (*const rules[])(const esc_finding *) = {for_how_it_ran, for_query, for_generator, for_cursor,
+                                                               for_lambda,     for_box,   for_text,      for_collection,
+                                                               for_array,      for_object};
+    esc_advice advice = does_not_apply;
+    for (size_t i = 0; !advice.kind && i < ESC_COUNT(rules); i++) advice = rules[i](finding);
+    return advice;
 }

@@ -11,6 +11,6 @@ void esc_explain_code(esc_function *root, esc_listing listing, FILE *out);
 /* As their namesakes in vm/vm.h. */
 const esc_trial_change *esc_explain_estimates(esc_program *program, size_t *count);
 void esc_explain_make_change(esc_program *program, const esc_trial_change *change);
-const char *esc_explain_change_text(esc_program *program, const esc_trial_change *change);
+esc_advice esc_explain_describe_change(esc_program *program, const esc_trial_change *change);
 
 #endif

@@ -7,10 +7,13 @@
 typedef struct {
     esc_program *program;
     const esc_site *site;
+    uint64_t bytes;      /* that it and the copies like it have allocated */
     const esc_pos *line; /* of the script */
     esc_reason reason;
-    const esc_trail *end; /* the last step on its way out; may be NULL */
-    const esc_ins *call;  /* in optimised code, that it is passed to or returned by; may be NULL */
+    const esc_trail *end;    /* the last step on its way out; may be NULL */
+    const esc_ins *call;     /* in optimised code, that it is passed to or returned by; may be NULL */
+    bool is_kept;            /* it outlives the operation: a true escape */
+    const esc_edge *untaken; /* the branch on which the last step lies, if the profile has never seen it taken */
 } esc_finding;
 
 /* ---- words.c ---- */
@@ -20,26 +23,35 @@ typedef enum { ESC_IN_LUA, ESC_IN_CSHARP, ESC_IN_JAVA } esc_language;
 esc_language esc_words_language(const esc_program *program);
 /* The wording for the model's language. Where the one for C# or Java is NULL, the first serves. */
 const char *esc_words_choose(const esc_program *program, const char *plain, const char *csharp, const char *java);
+/* As that language spells it: "List<int>". */
+const char *esc_words_type(esc_program *program, const esc_type *type);
+/* The script's own name for it, or the original's if it is the library's: "TryGetValue". */
+const char *esc_words_function(esc_program *program, const esc_function *function);
 /* What the user wrote to get the object: "the lambda at line 12, which captures `id`". */
 const char *esc_words_describe(esc_program *program, const esc_site *site);
-/* "`id` and `total`"; "" if it captures nothing. */
+/* "`id`, `total`": of a lambda, or of a block whose lambdas share them. */
 const char *esc_words_captures(esc_program *program, const esc_type *closure);
-/* "; it has seen Circle (60%), Square (40%)"; "" unless the call has had several receivers. */
-const char *esc_words_receivers(esc_program *program, const esc_ins *call);
+const char *esc_words_step(esc_program *program, const esc_trail *step);
+const char *esc_words_not_inlined(esc_program *program, const esc_ins *call);
 
 /* ---- advice.c ---- */
 
-/* A rewrite that we cannot try, whose preconditions hold; or NULL. */
-const char *esc_advice_for(const esc_finding *finding);
+/* A rewrite that we cannot try, whose preconditions hold as far as we can check them. Its text may be NULL. */
+esc_advice esc_advice_for(const esc_finding *finding);
 
 /* ---- changes.c ---- */
 
 /* Fills the report's list with the changes that are worth a trial. */
 void esc_changes_propose(const esc_finding *finding, esc_site_report *report);
+/* How to give a loop its collection's own cursor, if the call that opens it has seen one class that has one; or NULL.
+ */
+const char *esc_changes_loop_text(esc_program *program, const esc_ins *opening);
 
 /* ---- guards.c ---- */
 
-/* A call that has done nothing so far, and whose arguments that line builds; or NULL. */
+/* Whether it calls a function of the script that has done nothing so far. */
+bool esc_guard_suits(const esc_ins *call);
+/* Such a call, whose arguments that line builds; or NULL. */
 esc_ins *esc_guard_find(esc_program *program, const esc_pos *line);
 /* Removes the call and its arguments, as a test in front of it would skip them. The IR then needs tidying. */
 void esc_guard_apply(esc_ir *ir, esc_ins *call);

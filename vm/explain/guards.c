@@ -26,9 +26,12 @@ static bool has_been_idle(const esc_ir *ir, esc_arena *scratch) {
     return has_untaken_path;
 }
 
+/* Of the library's calls, only those that make a string or a box: any other may have an effect that must stay. */
 static bool makes_object(const esc_ins *ins) {
     if (ins->op == ESC_OP_NEW || ins->op == ESC_OP_WIDEN) return true;
-    return ins->op == ESC_OP_CALL && ins->callee->in_library && esc_ins_is_ref(ins) && ins->next->op != ESC_OP_RESULT;
+    if (ins->op != ESC_OP_CALL || !esc_ins_is_ref(ins) || ins->next->op == ESC_OP_RESULT) return false;
+    return esc_source_is_in(ins->callee, "/strings") || esc_source_is_in(ins->callee, "/boxes") ||
+           esc_source_is_in(ins->callee, "/integer");
 }
 
 static bool fills_in(const esc_ins *use, const esc_ins *object) {
@@ -74,14 +77,16 @@ static bool builds_on_line(const esc_ir *ir, const esc_ins *call, int line, esc_
     return false;
 }
 
+bool esc_guard_suits(const esc_ins *call) {
+    const esc_function *callee = call->op == ESC_OP_CALL ? call->callee : NULL;
+    return callee && !callee->in_library && !call->type && callee->tier.calls &&
+           has_been_idle(callee->ir, &callee->ir->program->arena);
+}
+
 esc_ins *esc_guard_find(esc_program *program, const esc_pos *line) {
     const esc_ir *ir = line->function->ir;
-    ESC_EACH_VALUE (call, ir) {
-        const esc_function *callee = call->op == ESC_OP_CALL ? call->callee : NULL;
-        if (callee && !callee->in_library && !call->type && callee->tier.calls &&
-            has_been_idle(callee->ir, &program->arena) && builds_on_line(ir, call, line->line, &program->arena))
-            return call;
-    }
+    ESC_EACH_VALUE (call, ir)
+        if (esc_guard_suits(call) && builds_on_line(ir, call, line->line, &program->arena)) return call;
     return NULL;
 }
 

@@ -2,14 +2,10 @@
 
 #include <string.h>
 
+enum { FACTORY_DEPTH = 4 };
+
 const esc_pos *esc_source_line_of(const esc_site *site) {
     return site->user_pos ? site->user_pos : site->origin->user_pos ? site->origin->user_pos : site->pos;
-}
-
-esc_ins *esc_source_allocation(const esc_site *site) {
-    ESC_EACH_VALUE (ins, site->origin->pos->function->ir)
-        if (ins->op == ESC_OP_NEW && ins->site == site->origin) return ins;
-    return NULL;
 }
 
 esc_ins *esc_source_call(const esc_ins *copy) {
@@ -52,12 +48,31 @@ bool esc_source_is_named(const esc_function *function, const char *name) {
     return length == wanted || strchr(".: ", function->name[length - wanted - 1]);
 }
 
-const esc_ins *esc_source_find_call(const esc_function *function, int line, esc_function_test *test, const char *text) {
-    ESC_EACH_VALUE (ins, function->ir) {
+const esc_ins *esc_source_find_call(const esc_pos *line, esc_function_test *test, const char *text) {
+    ESC_EACH_VALUE (ins, line->function->ir) {
         const esc_function *target = esc_source_target(ins);
-        if (target && (!line || ins->pos->line == line) && test(target, text)) return ins;
+        if (target && ins->pos->line == line->line && test(target, text)) return ins;
     }
     return NULL;
+}
+
+const esc_function *esc_source_entry(const esc_pos *pos) {
+    const esc_function *entry = NULL;
+    for (; pos && (pos->function->in_library || pos->function->selector); pos = pos->caller)
+        if (!pos->function->selector) entry = pos->function;
+    return pos && entry && !strstr(entry->name, "function at ") ? entry : NULL;
+}
+
+const esc_function *esc_source_opener(const esc_site *site) {
+    const esc_function *opener = NULL;
+    if (site->type->kind != ESC_T_CLASS && site->type->kind != ESC_T_BOX) return NULL;
+    for (const esc_pos *pos = site->pos; pos; pos = pos->caller) {
+        const esc_function *function = pos->function->adapted ? pos->function->adapted : pos->function;
+        if (opener && !function->in_library) break;
+        if (function->traits.returns_cursor) opener = function;
+        if (!function->in_library) break;
+    }
+    return opener;
 }
 
 const esc_function *esc_source_code_of(const esc_program *program, const esc_type *closure) {
@@ -67,14 +82,79 @@ const esc_function *esc_source_code_of(const esc_program *program, const esc_typ
     return NULL;
 }
 
-/* A struct has no identity and no null, and a write to one copy of it does not reach the others. */
+bool esc_source_is_number_box(const esc_site *site) {
+    const esc_function *maker = site->pos->function;
+    return site->type->kind == ESC_T_CLASS && site->type->leaves.count == 1 &&
+           (esc_source_is_in(maker, "/boxes") || esc_source_is_in(maker, "/integer"));
+}
+
+const esc_edge *esc_source_rarer_edge(const esc_block *block) {
+    const esc_edge *edge = block->preds.count == 1 ? block->preds.at[0] : NULL;
+    const esc_edge *other = edge && edge->count ? &edge->from->edges[edge == edge->from->edges] : NULL;
+    return other && other->count && *other->count > *edge->count ? edge : NULL;
+}
+
+static void visit_callees(const esc_function *from, uint32_t visit) {
+    ESC_EACH_VALUE (ins, from->ir) {
+        esc_functions callees = esc_ins_callees(ins);
+        for (uint32_t i = 0; i < callees.count; i++) {
+            esc_function *callee = callees.at[i];
+            if (callee->visit == visit || !(callee->tier.has_run || callee->tier.calls)) continue;
+            callee->visit = visit;
+            visit_callees(callee, visit);
+        }
+    }
+}
+
+bool esc_source_is_recursive(const esc_function *function) {
+    uint32_t visit = ++function->ir->program->visit;
+    visit_callees(function, visit);
+    return function->visit == visit;
+}
+
+static bool makes_one_of(const esc_site *site, const esc_type *type) {
+    return site->type == type || (type->kind == ESC_T_CLASS && esc_type_extends(site->type, type));
+}
+
+uint64_t esc_source_objects_of(const esc_program *program, const esc_type *type) {
+    uint64_t objects = 0;
+    for (uint32_t i = 0; i < program->sites.count; i++)
+        if (makes_one_of(program->sites.at[i], type)) objects += program->sites.at[i]->objects;
+    return objects;
+}
+
+bool esc_source_is_made(const esc_program *program, const esc_type *type) {
+    for (uint32_t i = 0; i < program->sites.count; i++) {
+        const esc_site *site = program->sites.at[i];
+        bool is_kept_off =
+            site->placement != ESC_ON_HEAP && site->code && site->code == site->code->function->tier.code;
+        if (makes_one_of(site, type) && (site->objects || is_kept_off)) return true;
+    }
+    return false;
+}
+
+bool esc_source_initialises(const esc_ins *ins, const esc_ins *object) {
+    return ins->op == ESC_OP_STORE && ins->args[0] == object && object->op == ESC_OP_NEW &&
+           ins->block == object->block && ins->pos->line == object->pos->line;
+}
+
+static bool is_never_null(const esc_ins *value, int depth) {
+    if (value->op != ESC_OP_CALL || !depth) return value->op == ESC_OP_NEW;
+    ESC_EACH_VALUE (ins, value->callee->ir)
+        if (ins->op == ESC_OP_RETURN && !is_never_null(ins->args[0], depth - 1)) return false;
+    return true;
+}
+
+/* A struct has no identity and no null, and a write to one copy of it does not reach the others. In the library a null
+ * stands for a default value, and Lua's `a and b or c` tests an object that has just been made. */
 static bool needs_a_reference(const esc_ins *ins, const esc_type *class) {
-    if (ins->op == ESC_OP_STORE && ins->args[0]->type == class) return ins->args[0]->op != ESC_OP_NEW;
-    if (ins->op == ESC_OP_PARAM && ins->type == class)
-        for (uint32_t p = 0; p < ins->block->preds.count; p++)
-            if (esc_ins_is_null(ins->block->preds.at[p]->args.at[esc_param_index(ins)])) return true;
-    for (uint32_t i = 0; (ins->op == ESC_OP_EQ || ins->op == ESC_OP_BITS) && i < ins->arg_count; i++)
-        if (ins->args[i]->type == class) return true;
+    if (ins->op == ESC_OP_STORE && ins->args[0]->type == class) return !esc_source_initialises(ins, ins->args[0]);
+    if (ins->op == ESC_OP_BITS) return ins->args[0]->type == class;
+    if (ins->op == ESC_OP_EQ)
+        return (ins->args[0]->type == class || ins->args[1]->type == class) &&
+               !(esc_ins_is_null(ins->args[1]) && is_never_null(ins->args[0], FACTORY_DEPTH));
+    ESC_EACH_USE (use, ins)
+        if ((*use)->type == class && esc_ins_is_null(*use) && !ins->pos->function->in_library) return true;
     return false;
 }
 

@@ -10,9 +10,7 @@
 
 /* The nearest line of the script that leads to the site. */
 const esc_pos *esc_source_line_of(const esc_site *site);
-/* The instruction of which the site's is a copy, or NULL. */
-esc_ins *esc_source_allocation(const esc_site *site);
-/* Likewise for a call in optimised code. */
+/* The call of which one in optimised code is a copy, or NULL. */
 esc_ins *esc_source_call(const esc_ins *copy);
 /* The first call that is given the value, or store that stores it; or NULL. */
 const esc_ins *esc_source_use(const esc_ir *ir, const esc_ins *value);
@@ -28,10 +26,29 @@ bool esc_source_is_in(const esc_function *function, const char *module);
 bool esc_source_is_named(const esc_function *function, const char *name);
 
 typedef bool esc_function_test(const esc_function *function, const char *text);
-/* A call on that line whose target passes the test, or NULL. With a `line` of 0, anywhere in the function. */
-const esc_ins *esc_source_find_call(const esc_function *function, int line, esc_function_test *test, const char *text);
+/* A call on that line whose target passes the test, or NULL. */
+const esc_ins *esc_source_find_call(const esc_pos *line, esc_function_test *test, const char *text);
+/* The library's function that the script calls, if `pos` was inlined into the script through one; or NULL. */
+const esc_function *esc_source_entry(const esc_pos *pos);
+/* The function that returns the site's object as a cursor, or NULL. */
+const esc_function *esc_source_opener(const esc_site *site);
 /* The code of a closure, or NULL if nothing calls it. */
 const esc_function *esc_source_code_of(const esc_program *program, const esc_type *closure);
+
+/* C#'s one object for a block's captured variables. */
+static inline bool esc_source_is_environment(const esc_type *type) { return type->kind == ESC_T_CELL && !type->inner; }
+/* An Integer, a Long or the like. */
+bool esc_source_is_number_box(const esc_site *site);
+/* The edge into the block, if it is the only one and the profile has seen its branch go the other way more often. */
+const esc_edge *esc_source_rarer_edge(const esc_block *block);
+/* Whether calls that have run lead from the function back to it. */
+bool esc_source_is_recursive(const esc_function *function);
+/* How many of them the measured operations put on the heap. */
+uint64_t esc_source_objects_of(const esc_program *program, const esc_type *type);
+/* Whether the operations make such objects at all, be it only in the frame. */
+bool esc_source_is_made(const esc_program *program, const esc_type *type);
+/* Whether `ins` is a store that the expression which makes the object has in it. */
+bool esc_source_initialises(const esc_ins *ins, const esc_ins *object);
 /* Whether the program would do the same if the class were a struct, and would box it nowhere. */
 bool esc_source_can_be_struct(const esc_program *program, const esc_type *class);
 

@@ -72,6 +72,7 @@ static esc_reason reason_of(const esc_program *program, const esc_site *site) {
     /* Do not blame the optimiser for a real escape, nor one of its limits when it did not even try. */
     if (!esc_reasons[site->trail->reason].is_limit)
         return site->reason == ESC_WHY_KIND ? site->trail->reason : site->reason;
+    if (site->type->is_string && esc_words_language(program) == ESC_IN_CSHARP) return ESC_WHY_KIND;
     if (program->options.tier == ESC_TIER_BASELINE) return ESC_WHY_BASELINE;
     return program->options.no_escape_analysis ? ESC_WHY_SWITCHED_OFF : site->reason;
 }
@@ -101,7 +102,8 @@ static const char *rule_for(esc_program *program, const esc_site *site, esc_reas
     switch (reason) {
     case ESC_WHY_TOO_LARGE: return size_rule(program, site);
     case ESC_WHY_KIND:
-        return esc_arena_format(&program->arena, "%s puts no %s on the stack", program->model.name, kind_of(site));
+        return esc_arena_format(&program->arena, "%s puts no %s on the stack", program->model.name,
+                                site->type->is_string ? "string" : kind_of(site));
     case ESC_WHY_BASELINE: return "compiled with --tier baseline";
     case ESC_WHY_SWITCHED_OFF:
         return esc_arena_format(&program->arena, "compiled with%s%s%s",
@@ -119,7 +121,17 @@ static bool may_call(const esc_ins *call, const esc_function *function) {
     return false;
 }
 
-/* The optimised call that receives the site's object. One that only backs up a guess is the last choice. */
+/* How likely it is that the call has run the function. One that only backs up a guess may never have run at all. */
+static int likelihood_of(const esc_ins *call, const esc_function *function) {
+    const esc_call_profile *profile = call->call.profile;
+    bool has_seen = call->op == ESC_OP_CALL || profile->other_count;
+    for (uint32_t i = 0; !has_seen && i < ESC_PROFILED_CLASSES && profile->classes[i].type; i++)
+        has_seen = call->selector->by_class[profile->classes[i].type->shape.id] == function;
+    if (call->call.guessed) return has_seen && !esc_source_only_class(call) ? 2 : 0;
+    return has_seen ? 3 : 1;
+}
+
+/* The optimised call that receives the site's object. */
 static const esc_ins *receiving_call(esc_functions running, const esc_site *site) {
     const esc_pos *outermost = site->pos;
     while (outermost->caller) outermost = outermost->caller;
@@ -131,19 +143,12 @@ static const esc_ins *receiving_call(esc_functions running, const esc_site *site
             if (!may_call(call, outermost->function) || esc_block_is_exit(call->block)) continue;
             bool is_for_this_line =
                 esc_pos_in_script(site->pos) || same_line(esc_pos_in_script(call->pos), esc_source_line_of(site));
-            if (is_for_this_line && (!found || found->call.guessed)) found = call;
+            if (is_for_this_line &&
+                (!found || likelihood_of(call, outermost->function) > likelihood_of(found, outermost->function)))
+                found = call;
         }
     }
     return found;
-}
-
-static const char *why_not_inlined(esc_program *program, const esc_ins *call) {
-    const char *why = call->op == ESC_OP_CALL      ? call->call.refusal
-                      : call->call.guessed         ? "the guess of the class was wrong"
-                      : !call->call.profile->count ? "it is virtual, and never ran while this code was being profiled"
-                                                   : "it is virtual, and no class was guessed";
-    return esc_arena_format(&program->arena, "this call is not inlined: %s%s",
-                            why ? why : "its target was found too late", esc_words_receivers(program, call));
 }
 
 /* A step inside the library is shown at the script's line, if it was inlined there. */
@@ -157,12 +162,31 @@ static const esc_trail *last_step(const esc_site *site) {
     return step;
 }
 
-static esc_finding finding_for(esc_program *program, esc_functions running, const esc_site *site) {
-    esc_finding finding = {program, site, esc_source_line_of(site), reason_of(program, site), last_step(site)};
+/* A holder of a type that the operations never make was there before them. */
+static bool outlives_operation(const esc_program *program, const esc_trail *end) {
+    if (end->reason != ESC_WHY_HEAP_OBJECT) return end->reason == ESC_WHY_STATIC || end->reason == ESC_WHY_THREAD;
+    const esc_type *holder = end->ins && end->ins->op == ESC_OP_STORE ? end->ins->args[0]->type : NULL;
+    return holder && esc_type_is_object(holder) && !esc_source_is_made(program, holder);
+}
+
+static const esc_edge *untaken_branch_to(const esc_ins *ins) {
+    if (!ins || ins->call.guessed || ins->pos->function->in_library) return NULL;
+    for (const esc_block *block = ins->block; block; block = block->dominator) {
+        const esc_edge *edge = esc_source_rarer_edge(block);
+        if (edge && !*edge->count) return edge;
+    }
+    return NULL;
+}
+
+static esc_finding finding_for(esc_program *program, esc_functions running, const esc_site *site, uint64_t bytes) {
+    const esc_trail *end = last_step(site);
+    esc_finding finding = {program, site, bytes, esc_source_line_of(site), reason_of(program, site), end};
     if (finding.reason == ESC_WHY_RETURNED)
         finding.call = receiving_call(running, site);
-    else if (finding.end && finding.end->ins && esc_ins_is_call(finding.end->ins))
-        finding.call = finding.end->ins;
+    else if (end && end->ins && esc_ins_is_call(end->ins))
+        finding.call = end->ins;
+    finding.untaken = end ? untaken_branch_to(end->ins) : NULL;
+    finding.is_kept = end && !finding.untaken && outlives_operation(program, end);
     return finding;
 }
 
@@ -173,12 +197,16 @@ static void describe_path(const esc_finding *finding, esc_site_report *report) {
     const char *rule = rule_for(program, finding->site, finding->reason);
     if (rule) ESC_PUSH(&program->arena, path, step_at(finding->line, rule));
     for (const esc_trail *trail = rule ? NULL : finding->site->trail; trail; trail = trail->next) {
-        const char *receivers = esc_words_receivers(program, trail->ins);
-        ESC_PUSH(&program->arena, path,
-                 step_at(trail->pos, esc_arena_format(&program->arena, "%s%s", trail->step, receivers)));
+        const char *text = esc_words_step(program, trail);
+        if (!trail->next && finding->untaken)
+            text = esc_arena_format(&program->arena, "on a branch that has not been taken, %s", text);
+        ESC_PUSH(&program->arena, path, step_at(trail->pos, text));
     }
+    const esc_pos *in_loop = finding->reason == ESC_WHY_IN_LOOP ? esc_site_loop(finding->site).at : NULL;
+    if (in_loop && !same_line(in_loop, finding->line))
+        ESC_PUSH(&program->arena, path, step_at(in_loop, "this call is inlined in a loop"));
     if (finding->call && finding->reason == ESC_WHY_RETURNED)
-        ESC_PUSH(&program->arena, path, step_at(finding->call->pos, why_not_inlined(program, finding->call)));
+        ESC_PUSH(&program->arena, path, step_at(finding->call->pos, esc_words_not_inlined(program, finding->call)));
     report->path = path.at;
     report->path_count = path.count;
 }
@@ -203,7 +231,7 @@ static esc_site_report describe(esc_program *program, esc_functions running, con
                               is_partial ? "partial" : placements[site->placement],
                               esc_reasons[reason].code,
                               esc_reasons[reason].reason,
-                              esc_words_describe(program, site),
+                              .description = esc_words_describe(program, site),
                               .origin = site->origin,
                               .bytes = copies->bytes,
                               .objects = copies->objects};
@@ -214,8 +242,9 @@ static esc_site_report describe(esc_program *program, esc_functions running, con
     if (code && !code->in_library && !report.place.in_library) report.place.line = report.user_place.line = code->line;
     if (!copies->heap) return report;
 
-    esc_finding finding = finding_for(program, running, site);
+    esc_finding finding = finding_for(program, running, site, copies->bytes);
     describe_path(&finding, &report);
+    report.is_true_escape = finding.is_kept;
     report.advice = esc_advice_for(&finding);
     esc_changes_propose(&finding, &report);
     return report;
@@ -227,14 +256,16 @@ static bool is_running(const esc_program *program, const esc_site *site) {
 
 static bool ends_alike(const esc_trail *a, const esc_trail *b) {
     if (!a || !b) return a == b;
-    return same_line(a->pos, b->pos) && strcmp(a->step, b->step) == 0;
+    return (a->reason == ESC_WHY_RETURNED || same_line(a->pos, b->pos)) && strcmp(a->step, b->step) == 0;
 }
 
 static bool belongs_with(const esc_program *program, const esc_site *site, const group *copies) {
     const esc_site *other = copies->heap ? copies->heap : copies->kept_off;
     if (other->origin != site->origin || !same_line(esc_source_line_of(other), esc_source_line_of(site))) return false;
     if (!site->objects || !copies->heap) return true;
-    return reason_of(program, site) == reason_of(program, other) && ends_alike(last_step(site), last_step(other));
+    esc_reason reason = reason_of(program, site);
+    if (reason != reason_of(program, other) || !ends_alike(last_step(site), last_step(other))) return false;
+    return reason != ESC_WHY_IN_LOOP || esc_site_loop(site).header == esc_site_loop(other).header;
 }
 
 static int in_source_order(const void *left, const void *right) {

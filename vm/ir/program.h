@@ -31,7 +31,7 @@ struct esc_program {
     ESC_LIST(esc_site *) sites;
     ESC_LIST(const char *) caveats; /* what it uses that the modelled runtime lacks */
     ESC_LIST(esc_rewrite) rewrites; /* those that options.ir_after asks for */
-    ESC_LIST(esc_pos) outlined;     /* in a trial: lines whose allocations count as outside their loops */
+    esc_blocks outlined;            /* in a trial: the headers of loops whose bodies count as functions of their own */
     bool summaries_are_current;
     uint32_t visit; /* the mark of the latest walk over the call graph */
 };

@@ -39,10 +39,38 @@ esc_site *esc_site_copy(esc_program *program, const esc_site *site, const esc_po
     return copy;
 }
 
+esc_ins *esc_site_source(const esc_site *site) {
+    const esc_ir *ir = site->origin->pos->function->ir;
+    for (uint32_t id = 0; id < ir->value_count; id++)
+        if (ir->values[id]->op == ESC_OP_NEW && ir->values[id]->site == site->origin) return ir->values[id];
+    return NULL;
+}
+
+/* The call, in unoptimised code, through which `pos` was inlined; or NULL. */
+static const esc_ins *inlined_call(const esc_pos *pos) {
+    const esc_ir *ir = pos->caller->function->ir;
+    for (uint32_t id = 0; id < ir->value_count; id++) {
+        esc_functions callees = esc_ins_callees(ir->values[id]);
+        for (uint32_t i = 0; i < callees.count; i++)
+            if (callees.at[i] == pos->function && ir->values[id]->pos->line == pos->caller->line) return ir->values[id];
+    }
+    return NULL;
+}
+
+esc_source_loop esc_site_loop(const esc_site *site) {
+    const esc_ins *ins = esc_site_source(site);
+    for (const esc_pos *pos = site->pos; ins; pos = pos->caller) {
+        for (esc_block *above = ins->block; above; above = above->dominator)
+            if (esc_block_is_loop_header(above) && esc_loop_spans(above, ins->block))
+                return (esc_source_loop){above, ins->pos};
+        ins = pos->caller ? inlined_call(pos) : NULL;
+    }
+    return (esc_source_loop){0};
+}
+
 bool esc_site_is_outlined(const esc_program *program, const esc_site *site) {
-    const esc_pos *pos = esc_pos_in_script(site->pos);
-    for (uint32_t i = 0; pos && i < program->outlined.count; i++)
-        if (program->outlined.at[i].function == pos->function && program->outlined.at[i].line == pos->line) return true;
+    for (uint32_t i = 0; i < program->outlined.count; i++)
+        if (program->outlined.at[i] == esc_site_loop(site).header) return true;
     return false;
 }
 

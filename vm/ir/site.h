@@ -22,7 +22,7 @@
     X(BASELINE, LIMIT, "baseline", "baseline code has no escape analysis", "use --tier auto") \
     X(SWITCHED_OFF, FACT, "switched_off", "the optimisation that would remove it is switched off", "leave out that switch") \
     X(STATIC, FACT, "stored_in_static", "it is reachable from a static", NULL) \
-    X(HEAP_OBJECT, FACT, "stored_in_heap", "it is reachable from an object that this function did not make, so it outlives the call", NULL) \
+    X(HEAP_OBJECT, FACT, "stored_in_heap", "it is reachable from an object that this function did not make", NULL) \
     X(HELD, LIMIT, "stored_in_object", "it is stored in another object, which this model treats as an escape", NULL) \
     X(HELD_BY_STRUCT, LIMIT, "stored_in_struct", "it is stored in a struct, which this model treats as an escape", NULL) \
     X(RETURNED, LIMIT, "returned", "it is returned by a call that was not inlined", NULL) \
@@ -30,8 +30,7 @@
     X(VIRTUAL, LIMIT, "virtual_call", "it is passed to a virtual call, which the optimiser cannot see into", NULL) \
     X(OPAQUE, FACT, "opaque", "it is passed to vm.opaque", "leave out vm.opaque") \
     X(THREAD, FACT, "other_thread", "it is handed to another thread", "use it on this thread, and hand over its results") \
-    X(HANDLER, LIMIT, "closed_by_handler", "a call in its vm.using could throw, and the handler's close() is never inlined", \
-      "close it with a plain call, if nothing there can throw") \
+    X(HANDLER, LIMIT, "closed_by_handler", "a call in its vm.using could throw, and the handler's close() is never inlined", NULL) \
     X(MERGED, LIMIT, "merged", "one variable holds either this object or something else", NULL) \
     X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "after branches meet it is written to, compared, or read beyond a call", NULL) \
     X(LOOP_CARRIED, LIMIT, "loop_carried", "it is carried into the next turn of a loop", NULL) \
@@ -86,6 +85,11 @@ struct esc_site {
     bool is_sunk;              /* it stands on a branch where its object escapes */
 };
 
+/* In reverse postorder, a loop lies between its header and its last jump. */
+static inline bool esc_loop_spans(const esc_block *header, const esc_block *block) {
+    return header->id <= block->id && block->id <= header->preds.at[header->preds.count - 1]->from->id;
+}
+
 static inline void esc_site_count(esc_site *site, uint64_t bytes) {
     site->objects++;
     if (site->length < 0) site->array_bytes += bytes;
@@ -97,6 +101,16 @@ esc_place esc_pos_place(const esc_pos *pos);
 const esc_pos *esc_pos_in_script(const esc_pos *pos);
 esc_site *esc_site_new(esc_program *program, esc_type *type, const esc_pos *pos);
 esc_site *esc_site_copy(esc_program *program, const esc_site *site, const esc_pos *pos);
+/* The instruction of which the site's is a copy, or NULL. */
+esc_ins *esc_site_source(const esc_site *site);
+
+typedef struct {
+    esc_block *header; /* NULL if there is no loop */
+    const esc_pos *at; /* of the allocation or call inside it */
+} esc_source_loop;
+
+/* The innermost loop of the unoptimised code around the site, or around a call through which it was inlined. */
+esc_source_loop esc_site_loop(const esc_site *site);
 /* Whether a trial has moved the body of the site's loop to a function of its own. */
 bool esc_site_is_outlined(const esc_program *program, const esc_site *site);
 esc_trail *esc_trail_new(esc_program *program, esc_reason reason, const esc_pos *pos, const esc_trail *next,
