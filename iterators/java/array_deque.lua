@@ -101,6 +101,7 @@ local ArrayDeque = vm.generic(function(T)
     self.tail = slot_of(self, left)
     return left < size
   end)
+  collection.sifted(Deque, T, collection.sift_by_remove_if)
   define("clear", 26, {}, nil, function(self)
     while self:poll_last() ~= nil do end -- luacheck: ignore 563
   end)

@@ -78,6 +78,16 @@ local ArrayList = vm.generic(function(T)
   define("remove_if", 11, { func({ T }, bool) }, bool, function(self, is_doomed)
     return self:remove_range_if(0, self.size, is_doomed) > 0
   end)
+  define("sift_range", 175, { i32, i32, interfaces.Collection(T), bool }, i32, function(self, from, to, other, doomed)
+    local items, size, kept = self.items, self.size, from
+    for index = from, size - 1 do
+      if index >= to or other:contains(items[index]) ~= doomed then items[kept], kept = items[index], kept + 1 end
+    end
+    for index = kept, size - 1 do items[index] = nil end
+    self.size, self.version = kept, self.version + size - kept
+    return size - kept
+  end)
+  collection.sifted(List, T, function(self, other, doomed) return self:sift_range(0, self.size, other, doomed) > 0 end)
   define("for_each", 74, { func({ T }) }, nil, function(self, action)
     local items, version = self.items, self.version
     for index = 0, self.size - 1 do

@@ -21,7 +21,8 @@ end
 
 ---The methods that change a collection or a list.
 collection.CHANGES = {
-  "add", "add_all", "remove", "remove_if", "clear", "append", "insert", "set", "remove_at", "remove_item", "sort",
+  "add", "add_all", "remove", "remove_all", "retain_all", "remove_if", "clear",
+  "append", "insert", "set", "remove_at", "remove_item", "sort",
 }
 
 ---The array for `to_array` to fill: `given`, with a nil after the elements, or a new one if that is too short.
@@ -47,6 +48,22 @@ collection.to_array_by_cursor = vm.sized(70, function(self, given)
   for item in vm.each(self) do items[index], index = item, index + 1 end
   return items
 end)
+
+---Defines `remove_all` and `retain_all` by `sift(self, other, doomed)`, which removes the elements for which
+---`other:contains` gives `doomed`, and says whether there were any.
+function collection.sifted(Class, T, sift)
+  vm.inline(sift)
+  for name, doomed in pairs { remove_all = true, retain_all = false } do
+    support.definer(Class, true)(name, 52, { interfaces.Collection(T) }, bool, function(self, other)
+      return sift(self, other, doomed)
+    end)
+  end
+end
+
+function collection.sift_by_remove_if(self, other, doomed)
+  if doomed then return self:remove_if(function(item) return other:contains(item) end) end
+  return self:remove_if(function(item) return not other:contains(item) end)
+end
 
 ---Everything, from `size()` and a cursor. `open(self)` makes one, which has `remove()` unless changes are refused.
 function collection.complete(Class, T, open, flags)
@@ -78,6 +95,13 @@ function collection.complete(Class, T, open, flags)
     local cursor, size = open(self), self:size()
     while cursor:has_next() do
       if is_doomed(cursor:next()) then cursor:remove() end
+    end
+    return self:size() ~= size
+  end)
+  collection.sifted(Class, T, function(self, other, doomed)
+    local cursor, size = open(self), self:size()
+    while cursor:has_next() do
+      if other:contains(cursor:next()) == doomed then cursor:remove() end
     end
     return self:size() ~= size
   end)

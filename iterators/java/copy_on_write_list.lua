@@ -79,6 +79,7 @@ local CopyOnWriteArrayList = vm.generic(function(T)
     self.items = collection.sieve(old, 0, #old, is_doomed, true)
     return self.items ~= old
   end)
+  collection.sifted(List, T, collection.sift_by_remove_if)
   define("clear", 25, {}, nil, function(self) self.items = no_items() end)
   define("sort", 29, { parts.comparator.Comparator(T) }, nil, function(self, order)
     local items = self.items:clone()

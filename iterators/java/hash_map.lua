@@ -58,6 +58,23 @@ local first_from = inline(function(buckets, bucket)
   return nil
 end)
 
+local link_last = inline(function(self, node)
+  if self.tail == nil then self.head = node else self.tail.later = node end
+  node.earlier, self.tail = self.tail, node
+end)
+
+local unlink = inline(function(self, node)
+  if node.earlier == nil then self.head = node.later else node.earlier.later = node.later end
+  if node.later == nil then self.tail = node.earlier else node.later.earlier = node.earlier end
+end)
+
+local move_to_end = sized(217, function(self, node)
+  if self.tail == node then return end
+  unlink(self, node)
+  link_last(self, node)
+  node.later, self.version = nil, self.version + 1
+end)
+
 local function define_table(Map, Node, K, is_linked)
   Map.find = inline(function(self, key)
     local hash, buckets = spread(K, key), self.buckets
@@ -83,10 +100,7 @@ local function define_table(Map, Node, K, is_linked)
     else
       append(buckets, node)
     end
-    if is_linked then
-      if self.tail == nil then self.head = node else self.tail.later = node end
-      node.earlier, self.tail = self.tail, node
-    end
+    if is_linked then link_last(self, node) end
     self.length, self.version = self.length + 1, self.version + 1
     if not is_computed and self.length > self.threshold then resize(self) end
   end)
@@ -100,11 +114,12 @@ local function define_table(Map, Node, K, is_linked)
       while previous.link ~= node do previous = previous.link end
       previous.link = node.link
     end
-    if is_linked then
-      if node.earlier == nil then self.head = node.later else node.earlier.later = node.later end
-      if node.later == nil then self.tail = node.earlier else node.later.earlier = node.earlier end
-    end
+    if is_linked then unlink(self, node) end
     self.length, self.version = self.length - 1, self.version + 1
+  end)
+
+  Map.touch = inline(function(self, node)
+    if is_linked and node ~= nil and self.access_order then move_to_end(self, node) end
   end)
 
   Map.first = inline(function(self)
@@ -140,11 +155,15 @@ local function hash_map(name, K, V, is_linked)
     return Map { threshold = table_length(math.ceil(count / LOAD_FACTOR)) }
   end)
 
-  Map.new = inline(function(source)
+  ---With nothing, a map to copy, or a capacity. A load factor and `access_order` may follow that.
+  Map.new = inline(function(source, load_factor, access_order)
     local overload = support.overload(vm.typeof(source))
     if overload == "absent" then return Map() end
     if overload == "number" then
       support.check_capacity(source)
+      if load_factor and load_factor ~= LOAD_FACTOR then error("a map's load factor can only be 0.75") end
+      if is_linked and access_order then return Map { threshold = table_length(source), access_order = true } end
+      if access_order then error("only a LinkedHashMap has an access order") end
       return Map { threshold = table_length(source) }
     end
     if source:size() == 0 then return Map() end

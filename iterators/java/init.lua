@@ -29,7 +29,7 @@ local OTHERS = {
   string_builder = { "StringBuilder" },
   fixed_lists = { "list_of", "copy_of", "as_list", "empty_list", "singleton_list" },
   unmodifiable = { "unmodifiable_collection", "unmodifiable_list", "unmodifiable_set", "unmodifiable_map" },
-  ["stream.sources"] = { "IntStream", "LongStream", "DoubleStream", "int_range", "stream_of" },
+  ["stream.sources"] = { "IntStream", "LongStream", "DoubleStream", "int_range", "int_range_closed", "stream_of" },
 }
 
 local function each_name(homes, visit)

@@ -7,6 +7,8 @@ local support = require "escapement.java.support"
 local bool, i32, func, sized, parts = vm.bool, vm.i32, vm.func, vm.sized, support.parts
 local interfaces = { Iterable = protocols.Iterable, Iterator = protocols.Iterator }
 
+local stream = sized(11, function(collection) return parts["stream.sources"].from(collection:spliterator()) end)
+
 local function collection_methods(T, Collection)
   return {
     iterator = func({}, protocols.Iterator(T)),
@@ -16,6 +18,8 @@ local function collection_methods(T, Collection)
     add = func({ T }, bool),
     add_all = func({ Collection }, bool),
     remove = func({ T }, bool),
+    remove_all = func({ Collection }, bool),
+    retain_all = func({ Collection }, bool),
     remove_if = func({ func({ T }, bool) }, bool),
     clear = func({}),
     for_each = func({ func({ T }) }),
@@ -26,7 +30,7 @@ end
 for _, name in ipairs { "Collection", "Set" } do
   interfaces[name] = vm.generic(function(T)
     local Interface = vm.interface(type_name(name, T))
-    Interface.Element = T
+    Interface.Element, Interface.stream, Interface.is_set = T, stream, name == "Set" or nil
     return vm.methods(Interface, collection_methods(T, name == "Set" and interfaces.Collection(T) or Interface))
   end)
 end
@@ -51,14 +55,18 @@ interfaces.List = vm.generic(function(T)
   methods.index_of = func({ T }, i32)
   methods.sort = func({ parts.comparator.Comparator(T) })
   methods.sub_list = func({ i32, i32 }, List)
-  List.Element = T
+  List.Element, List.stream = T, stream
   return vm.methods(List, methods)
 end)
 
 interfaces.Entry = vm.generic(function(K, V)
-  return vm.interface(type_name("Entry", K, V), {
+  local Entry = vm.interface(type_name("Entry", K, V), {
     get_key = func({}, K), get_value = func({}, V), set_value = func({ V }, V),
   })
+  -- For `Map.Entry::getKey` and `getValue`.
+  function Entry.get_key(entry) return entry:get_key() end
+  function Entry.get_value(entry) return entry:get_value() end
+  return Entry
 end)
 
 interfaces.Map = vm.generic(function(K, V)
@@ -77,6 +85,7 @@ interfaces.Map = vm.generic(function(K, V)
     compute_if_absent = func({ K, func({ K }, V) }, V),
     compute_if_present = func({ K, func({ K, V }, V) }, V),
     for_each = func({ func({ K, V }) }),
+    replace_all = func({ func({ K, V }, V) }),
     key_set = func({}, interfaces.Set(K)),
     values = func({}, interfaces.Collection(V)),
     entry_set = func({}, interfaces.Set(interfaces.Entry(K, V))),
@@ -95,7 +104,7 @@ vm.extend({ "iterator" }, {
 
 vm.extend({ "iterator", "spliterator", "size" }, {
   is_empty = is_empty,
-  stream = sized(11, function(collection) return parts["stream.sources"].from(collection:spliterator()) end),
+  stream = stream,
   contains_all = sized(38, function(collection, source)
     for item in vm.each(source) do
       if not collection:contains(item) then return false end
@@ -107,6 +116,12 @@ vm.extend({ "iterator", "spliterator", "size" }, {
 vm.extend({ "append", "insert", "remove_at", "remove_item" }, interfaces.list_overloads)
 
 vm.extend({ "iterator", "spliterator", "size", "sub_list" }, {
+  equals = sized(68, function(list, other) return parts.objects.equal(vm.typeof(list), list, other) end),
+  last_index_of = sized(67, function(list, wanted)
+    local T, index = vm.typeof(list).Element, list:size() - 1
+    while index >= 0 and not parts.objects.equal(T, vm.as(T, wanted), list:get(index)) do index = index - 1 end
+    return index
+  end),
   get_first = sized(21, function(list) return list:get(0) end),
   get_last = sized(25, function(list) return list:get(list:size() - 1) end),
   add_first = sized(7, function(list, item) list:insert(0, item) end),
@@ -120,6 +135,7 @@ vm.extend({ "iterator", "spliterator", "size", "sub_list" }, {
 
 vm.extend({ "entry_set", "put", "size" }, {
   is_empty = is_empty,
+  replace = sized(33, function(map, key, value) return map:contains_key(key) and map:put(key, value) or nil end),
   put_all = sized(52, function(map, source)
     for entry in vm.each(source:entry_set()) do map:put(entry:get_key(), entry:get_value()) end
   end),

@@ -100,6 +100,11 @@ local function define_ranges(SubList, T, resize, open)
     resize(self, -removed)
     return removed > 0
   end)
+  collection.sifted(SubList, T, function(self, other, doomed)
+    local removed = self.root:sift_range(self.offset, self.offset + self.length, other, doomed)
+    resize(self, -removed)
+    return removed > 0
+  end)
   define("sort", 31, { parts.comparator.Comparator(T) }, nil, function(self, order)
     if vm.release() < 25 then return sort_a_copy(self, open, order) end
     parts.sorting.sort(self.root.items, self.offset, self.offset + self.length, order)

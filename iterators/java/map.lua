@@ -7,6 +7,7 @@
 --     map:attach(key, value, is_computed)  adds a node for a key that has none
 --     map:detach(node)
 --     map:first(), map:after(node)         the order of iteration
+--     map:touch(node)                      notes that a node, or nil, was read or changed
 --     map:make_room()                      what merge and the compute methods do before anything else
 local vm = require "escapement.language"
 local collection = require "escapement.java.collection"
@@ -164,11 +165,13 @@ local function define_reads(Map, K, V, bytes)
   define("size", 5, {}, i32, function(self) return self.length end)
   define("get", 19, { K }, V, function(self, key)
     local node = self:get_node(key)
+    self:touch(node)
     return node and node.value or nil
   end)
   define("get_or_default", 19, { K, V }, V, function(self, key, default)
     local node = self:get_node(key)
     if node == nil then return default end
+    self:touch(node)
     return node.value
   end)
   define("contains_key", 14, { K }, bool, function(self, key) return self:get_node(key) ~= nil end)
@@ -203,6 +206,7 @@ local settle = vm.inline(function(self, node, key, value, version)
     self:attach(key, value, true)
   else
     node.value = value
+    self:touch(node)
   end
   return value
 end)
@@ -217,6 +221,7 @@ local function define_changes(Map, K, V, bytes)
     end
     local old = node.value
     if not only_if_absent or old == nil then node.value = value end
+    self:touch(node)
     return old
   end)
   -- The JVM's own start has added keys to hash maps.
@@ -230,10 +235,16 @@ local function define_changes(Map, K, V, bytes)
     return node.value
   end)
 
+  local replace = vm.inline(function(node, change) node.value = change(node.key, node.value) end)
+  define("replace_all", 116, { func({ K, V }, V) }, nil, function(self, change) each_node(self, replace, change) end)
+
   define("compute_if_absent", bytes.compute_if_absent, { K, func({ K }, V) }, V, function(self, key, make)
     self:make_room()
     local node, version = self:find_to_change(key), self.version
-    if node ~= nil and node.value ~= nil then return node.value end
+    if node ~= nil and node.value ~= nil then
+      self:touch(node)
+      return node.value
+    end
     local value = make(key)
     return value and settle(self, node, key, value, version) or nil
   end)

@@ -97,6 +97,7 @@ local PriorityQueue = vm.generic(function(T)
     heapify(self)
     return true
   end)
+  collection.sifted(Queue, T, collection.sift_by_remove_if)
   define("clear", 43, {}, nil, function(self)
     for place = 0, self.length - 1 do self.items[place] = nil end
     self.length, self.version = 0, self.version + 1

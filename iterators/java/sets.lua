@@ -16,6 +16,7 @@ local present = support.singleton(Present, Present)
 local function set_class(name, T, Map)
   local Set = vm.class(type_name(name, T), { map = Map })
   local define, layout = support.definer(Set), Map.layout
+  Set.is_set = true
 
   Set.new = vm.inline(function(source)
     if support.overload(vm.typeof(source)) ~= "object" then return Set { map = Map.new(source) } end
@@ -30,6 +31,13 @@ local function set_class(name, T, Map)
   define("remove", 20, { T }, bool, function(self, item) return self.map:remove(item) ~= nil end)
   define("remove_if", 51, { vm.func({ T }, bool) }, bool, function(self, is_doomed)
     return self.map:key_set():remove_if(is_doomed)
+  end)
+  collection.sifted(Set, T, function(self, other, doomed)
+    local size = self:size()
+    if not doomed then return self.map:key_set():retain_all(other) end
+    if size <= other:size() then return self.map:key_set():remove_all(other) end
+    for item in vm.each(other) do self:remove(item) end
+    return self:size() < size
   end)
   define("clear", 8, {}, nil, function(self) self.map:clear() end)
   define("iterator", 13, {}, interfaces.Iterator(T), function(self) return self.map:key_set():iterator() end)

@@ -5,7 +5,7 @@ local support = require "escapement.java.support"
 
 local i32, sized = vm.i32, vm.sized
 local Bytes = vm.array(vm.u8)
-local DEFAULT_CAPACITY = 16
+local DEFAULT_CAPACITY, LAST_CHARACTER = 16, 255
 
 local StringBuilder = vm.class("StringBuilder", { chars = Bytes, count = i32, coder = vm.u8, maybe_latin_1 = vm.bool })
 local define = support.definer(StringBuilder)
@@ -30,10 +30,41 @@ StringBuilder.append = sized(72, function(self, piece)
   return self
 end)
 
+define("append_char", 8, { vm.u16 }, StringBuilder, function(self, char)
+  if char > LAST_CHARACTER then error("character %d is beyond Latin-1, which is all that a string can hold", char) end
+  self:ensure_capacity(self.count + 1)
+  self.chars[self.count], self.count = char, self.count + 1
+  return self
+end)
+
+local check_index = vm.inline(function(index, count)
+  if index < 0 or index >= count then error("index %d is outside a text of %d characters", index, count) end
+end)
+
+define("insert", 9, { i32, vm.string }, StringBuilder, function(self, at, text)
+  check_index(at, self.count + 1)
+  self:ensure_capacity(self.count + #text)
+  for from = self.count - 1, at, -1 do self.chars[from + #text] = self.chars[from] end
+  strings.write(self.chars, at, text)
+  self.count = self.count + #text
+  return self
+end)
+define("delete_char_at", 8, { i32 }, StringBuilder, function(self, at)
+  check_index(at, self.count)
+  self.count = self.count - 1
+  for to = at, self.count - 1 do self.chars[to] = self.chars[to + 1] end
+  return self
+end)
+define("reverse", 7, {}, StringBuilder, function(self)
+  local chars, last = self.chars, self.count - 1
+  for index = 0, vm.div(self.count, 2) - 1 do chars[index], chars[last - index] = chars[last - index], chars[index] end
+  return self
+end)
+
 define("length", 5, {}, i32, function(self) return self.count end)
 define("is_empty", 13, {}, vm.bool, function(self) return self.count == 0 end)
 define("char_at", 32, { i32 }, vm.u16, function(self, index)
-  if index < 0 or index >= self.count then error("index %d is outside a text of %d characters", index, self.count) end
+  check_index(index, self.count)
   return self.chars[index]
 end)
 define("set_length", 76, { i32 }, nil, function(self, length)

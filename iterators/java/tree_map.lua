@@ -62,7 +62,7 @@ local function define_tree(Map, Node, K)
     return node
   end)
 
-  Map.make_room = inline(function() end)
+  Map.make_room, Map.touch = inline(function(_) end), inline(function(_, _) end)
 
   Map.attach = inline(function(self, key, value)
     local node, below, sign = Node { key = key, value = value, rank = scrambled(self.version) }, self.root, 0

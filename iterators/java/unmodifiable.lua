@@ -121,6 +121,7 @@ views.Map = vm.generic(function(K, V)
   end)
   collection.refuse_changes(View, Map, {
     "put", "put_if_absent", "remove", "clear", "merge", "compute", "compute_if_absent", "compute_if_present",
+    "replace_all",
   })
   return View
 end)

@@ -2,6 +2,7 @@
 -- VM code cannot say, so each is a method of the stream: `stream:to_set()` is `stream.collect(Collectors.toSet())`.
 local vm = require "escapement.language"
 local ends = require "escapement.java.stream.ends"
+local strings = require "escapement.strings"
 local support = require "escapement.java.support"
 local type_name = require "escapement.iterators.type_name"
 
@@ -103,6 +104,43 @@ of_references.grouping_by = vm.inline(function(self, key)
   local key_of = as_function("groupingBy", T, key)
   local groups = collect(self, grouping(T, key_of, list_collector(T)))
   return vm.as(parts.interfaces.Map(vm.result_type(key_of, T), parts.interfaces.List(T)), groups)
+end)
+
+---------------------------------------------------------------- text
+
+local Strings = vm.array(vm.string)
+local FIRST_PARTS = 8
+
+local Joiner = vm.class("StringJoiner", {
+  separator = vm.string, parts = Strings, count = vm.i32, length = vm.i32, prefix = any, suffix = any, if_empty = any,
+})
+
+local add_part = sized(99, function(self, part)
+  if self.parts == nil then self.parts = Strings(FIRST_PARTS) end
+  if self.count == #self.parts then self.parts = support.copy(self.parts, 0, self.count, 2 * self.count) end
+  self.length = self.length + #part + (self.count > 0 and #self.separator or 0)
+  self.parts[self.count], self.count = part, self.count + 1
+end)
+
+local joined = sized(110, function(self)
+  local chars, at = strings.open(self.length), 0
+  for index = 0, self.count - 1 do
+    if index > 0 then at = strings.write(chars, at, self.separator) end
+    at = strings.write(chars, at, self.parts[index])
+  end
+  return strings.close(chars)
+end)
+
+local joining = sized(33, vm.typed({ vm.string, vm.string, vm.string }, Collector(vm.string, Joiner),
+  function(separator, prefix, suffix)
+    return Collector(vm.string, Joiner) {
+      supply = function() return Joiner { separator = separator, prefix = prefix, suffix = suffix } end,
+      accumulate = add_part,
+    }
+  end))
+
+of_references.joining = vm.inline(function(self, separator)
+  return joined(collect(self, joining(separator, "", "")))
 end)
 
 ---------------------------------------------------------------- numbers

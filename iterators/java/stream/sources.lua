@@ -52,6 +52,8 @@ sources.int_range = sized(24, function(from, to)
   return from_any(i32, Range { index = from, fence = to })
 end)
 
+sources.int_range_closed = vm.inline(function(from, to) return sources.int_range(from, to + 1) end)
+
 ---`Arrays.stream`
 sources.stream_of = sized(8, function(array)
   local T = vm.typeof(array).element

@@ -78,6 +78,12 @@ local Map = vm.generic(function(operator, T, U)
   end)
 end)
 
+local Widen = vm.generic(function(T, U)
+  local WidenSink, define = sink_class("Sink.Widening", T, U, {})
+  define("accept", 12, { T }, nil, function(self, number) self.downstream:accept(number) end)
+  return stage_class("widen", T, U, {}, function(_, downstream) return WidenSink { downstream = downstream } end)
+end)
+
 local Peek = vm.generic(function(T)
   return stage_with_function("peek", T, T, func({ T }), {}, function(define)
     define("accept", 21, { T }, nil, function(self, item)
@@ -309,6 +315,11 @@ of_numbers.map = sized(26, function(self, f) return mapped(self, "map", vm.typeo
 of_numbers.map_to_obj = sized(18, function(self, f)
   return mapped(self, "mapToObj", support.kept_as("Stream", vm.result_type(f, vm.typeof(self).Element)), f)
 end)
+for name, U in pairs { Long = i64, Double = f64 } do
+  of_numbers["as_" .. name:lower() .. "_stream"] = sized(13, function(self)
+    return after(self, Widen(vm.typeof(self).Element, U)(), 0, 0)
+  end)
+end
 of_numbers.boxed = sized(11, function(self)
   local T = vm.typeof(self).Element
   local Box = parts.boxes.of[T]

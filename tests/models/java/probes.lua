@@ -76,6 +76,11 @@ local function NOTE_BOTH(key, value) note(key.id + 2 * value.id) end
 local function GIVE_X() return G.X end
 local function ID(each) return each.id end
 local function ID_AS_DOUBLE(each) return each.id / 10 end
+local function NAME(each) return "item " .. each.id end
+local function INTEGER(each) return Integer.of(each.id * 9) end
+local function LONG(each) return Long.of(each.id * 1000000007) end
+local function DOUBLE(each) return Double.of(each.id / 4) end
+local function OBJECT(each) return IS_ODD(each) and vm.as(vm.any, NAME(each)) or vm.as(vm.any, INTEGER(each)) end
 local function ODD(n) return n % 2 == 1 end
 local function TRIPLE(n) return 3 * n end
 local function PLUS(a, b) return a + b end

@@ -22,7 +22,8 @@ READS = ["c", "c.size()", "c.isEmpty()", "c.contains(X)", "c.toArray(new Item[n]
          "new LinkedHashSet<>(c)", "new ArrayDeque<>(c)", "new CopyOnWriteArrayList<>(c)",
          "c.stream().count()", "c.stream().forEach(NOTE)", "c.stream().anyMatch(IS_RARE)",
          "c.stream().filter(IS_ODD).toList()", "c.stream().distinct().sorted().toList()"]
-CHANGES = ["c.add(X)", "c.addAll(FEW)", "c.remove(X)", "c.removeIf(IS_ODD)", "c.removeIf(IS_RARE)", "c.clear()"]
+CHANGES = ["c.add(X)", "c.addAll(FEW)", "c.remove(X)", "c.removeIf(IS_ODD)", "c.removeIf(IS_RARE)", "c.clear()",
+           "c.removeAll(FEW)", "c.retainAll(FEW)"]
 LIST_READS = ["c.indexOf(X)", "c.subList(0, c.size())", "Collections.unmodifiableList(c)"]
 LIST_CHANGES = ["c.add(0, X)", "c.sort(BY_ID)", "c.sort(null)", "c.sort(BY_ID.reversed())", "c.addFirst(X)"]
 NON_EMPTY_LIST_CHANGES = ["c.get(0)", "c.set(0, X)", "c.remove(0)", "c.getLast()", "c.removeLast()"]
@@ -31,7 +32,8 @@ MAP_READS = ["c", "c.get(X)", "c.getOrDefault(X, X)", "c.containsKey(X)", "c.con
              "c.entrySet().stream().map(VALUE_OF).toList()", "c.entrySet().stream().map(VALUE_OF).findFirst()",
              "new HashMap<>(c)"]
 MAP_CHANGES = ["c.put(X, X)", "c.putIfAbsent(X, X)", "c.remove(X)", "c.merge(X, X, GREATER)", "c.compute(X, FIRST)",
-               "c.computeIfAbsent(X, TWIN)", "c.computeIfPresent(X, FIRST)", "c.clear()", "c.keySet().removeIf(IS_ODD)"]
+               "c.computeIfAbsent(X, TWIN)", "c.computeIfPresent(X, FIRST)", "c.clear()", "c.keySet().removeIf(IS_ODD)",
+               "c.replace(X, X)", "c.replaceAll(FIRST)"]
 SEARCHES = [f"c.{side}{what}(X)" for side in ("floor", "ceiling", "lower", "higher") for what in ("Entry", "Key")]
 
 STAGES = ["filter(IS_ODD)", "map(TWIN)", "peek(NOTE)", "flatMap(FEW_OF)", "flatMap(ODD_FEW_OF)", "limit(20)", "skip(1)",
@@ -54,6 +56,14 @@ OTHERS = [*MAPS, "filled(new HashMap<>(100), A)", "merged(new HashMap<>(), A)", 
           "List.of(A)", "Arrays.stream(A).toList()", "Integer.valueOf(n * 4)", "Long.valueOf(n * 4)", "Double.valueOf(n)",
           "c.stream().mapToDouble(ID_AS_DOUBLE).sum()", "c.stream().mapToDouble(ID_AS_DOUBLE).average()",
           "appended(new StringBuilder(), A).toString()", "appended(new StringBuilder(3), A).length()"]
+OTHERS += ["c.lastIndexOf(X)", "c.equals(FEW)", "c.stream().mapToInt(ID).asLongStream().sum()",
+           "IntStream.rangeClosed(1, n).asDoubleStream().sum()", 'c.stream().map(NAME).collect(Collectors.joining(", "))',
+           'appended(new StringBuilder("x"), A).insert(1, "a longer text").reverse().deleteCharAt(0).toString()']
+# Elements of the JDK's own classes, which hash and compare by their values.
+OTHERS += [f"c.stream().map({change}).{rest}" for change in ("NAME", "INTEGER", "LONG", "DOUBLE")
+           for rest in ("distinct().toList()", "sorted().limit(20).findFirst()")]
+OTHERS += [f"c.stream().collect(Collectors.groupingBy({key}))" for key in ("NAME", "INTEGER", "LONG")]
+OTHERS += ["c.stream().map(OBJECT).distinct().count()", "c.stream().map(INTEGER).reduce(Integer::sum)"]
 OPTIONALS = ["map(TWIN)", "filter(IS_ODD)", "isPresent()", "orElse(X)", "orElseGet(GIVE_X)", "ifPresent(NOTE)"]
 
 
@@ -74,6 +84,7 @@ def all_probes():
         ("Queue", [HEAP], ["c.poll()", "c.peek()", "c.offer(X)"]),
         ("Map", [*MAPS, MAP_VIEW], MAP_READS),
         ("Map", MAPS, MAP_CHANGES),
+        ("Map", ["filled(new LinkedHashMap<>(16, 0.75f, true), A)"], MAP_READS[1:4] + MAP_CHANGES[:7]),
         ("TreeMap", MAPS[2:], [*SEARCHES, "c.firstEntry()", "c.pollLastEntry()"]),
         ("Optional", ["Arrays.stream(A).findFirst()"], [f"c.{method}" for method in OPTIONALS]),
         ("List", LISTS[:1], GROWTH + OTHERS + streams),
@@ -91,7 +102,7 @@ LUA_SPELLINGS = [
     (r"collect\(Collectors\.toList\(\)\)", "collectToList()"), (r"collect\(Collectors\.(\w+\([^)]*\))\)", r"\1"),
     (r"new Item\[n\]", "Items(n)"), (r"new (\w+)(?:<>)?\(", r"\1#new("), (r"\.valueOf", "#of"), ("null", "nil"),
     (r"Collections\.|Arrays\.(?=asList)", "java#"), (r"Arrays\.stream", "java#streamOf"), (r"List\.of", "java#listOf"),
-    (r"List\.copyOf", "java#copyOf"), (r"IntStream\.range", "java#intRange"),
+    (r"List\.copyOf", "java#copyOf"), (r"IntStream\.range", "java#intRange"), ("0.75f", "0#75"), ("::", "#"),
     (r"\b(X|FEW|TWO|NO_ITEMS|BY_ID)\b", r"G#\1"), (r"\.", ":"),
     (r"(?<=[:#])[a-z]\w+", lambda name: re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), name[0])), ("#", "."),
 ]
@@ -104,4 +115,4 @@ def as_lua(java):
 
 
 def has_result(operation):
-    return not re.search(r"(forEach|ifPresent|clear|\.sort|push|addFirst)\([^.]*\)$|add\(0|\.sort\(", operation)
+    return not re.search(r"(forEach|replaceAll|ifPresent|clear|\.sort|push|addFirst)\([^.]*\)$|add\(0|\.sort\(", operation)
