@@ -42,6 +42,11 @@ local function is_open(o) return o.open end
 local function customer(o) return o.customer end
 
 ---------------------------------------------------------------- unrolling
+case("four_lines_stored_by_a_loop", function(_, i)
+  local lines = Lines(4)
+  for k = 0, 3 do lines[k] = Line { qty = k, price = i } end
+  return lines[3].price + lines[1].qty
+end)
 local largest = typed({ Ints }, i32, function(values)
   local best = var(i32, -2147483648)
   for v in vm.each(values) do best = math.max(best, v) end
@@ -168,6 +173,11 @@ case("fresh_list_with_capacity", function(self, i)
   for o in vm.each(self.orders) do list:add(o) end
   return list:get(band(i, 7)).price
 end)
+case("fresh_list_with_room_to_spare", function(self, i)
+  local list = var(List(Line), ArrayList(Line).new(20))
+  for l in vm.each(self.slots[band(i, 7)].lines) do list:add(l) end
+  return list:get(1).price
+end)
 case("fresh_list_grows", function(self, i)
   local list = var(List(Line), ArrayList(Line).new())
   for o in vm.each(self.orders) do
@@ -238,9 +248,19 @@ case("builder_chain", function(self, i)
   return java.StringBuilder.new():append("id "):append(self.slots[band(i, 7)].id):to_string():char_at(band(i, 3))
 end)
 
+---------------------------------------------------------------- the class hierarchy
+local Fee = vm.class("Fee", { cents = i32 })
+vm.methods(Fee, { on = vm.func({ Line }, i64) })
+function Fee:on(line) return self.cents + line.price end
+local Postage, Duty, Levy = vm.class("Postage", {}, Fee), vm.class("Duty", {}, Fee), vm.class("Levy", {}, Fee)
+
+case_with("one_body_for_three_classes", { fees = vm.array(Fee) }, function(self)
+  self.fees = vm.array(Fee) { Postage(), Duty(), Levy() }
+end, function(self, i) return self.fees[rem(i, 3)]:on(Line { qty = 1, price = i }) end)
+
 ---------------------------------------------------------------- factories of iterators
 local Steps = vm.class("Steps", { slots = Orders, count = i32, first = i32, step = i32 })
-local Stepper = vm.class("Stepper", { slots = Orders, stop = i32, at = i32 })
+local Stepper = vm.class("Stepper", { slots = Orders, stop = i32, at = i32, padding = i64, more = i64 })
 Steps.iterator = typed({ Steps }, java.Iterator(Order), function(self)
   if self.count < 0 or self.first < 0 or self.step < 1 or self.first > self.count or self.step > self.count then
     error("illegal state")

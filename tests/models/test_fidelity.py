@@ -12,15 +12,15 @@ from command import ROOT, CommandTest
 HERE = ROOT / "tests/models"
 WORKLOADS = {"jvm": ["scripts/twins/jvm.lua", "scripts/trees.lua", "scripts/lru_churn.lua"],
              "dotnet": ["scripts/twins/dotnet.lua"], "rules": ["tests/models/rules.lua"],
-             "generators": ["tests/models/generators.lua"],
+             "generators": ["tests/models/generators.lua"], "switches": ["tests/models/switches.lua"],
              "everyday_jvm": ["scripts/twins/everyday_jvm.lua"], "jdk_rules": ["tests/models/jdk_rules.lua"],
              "everyday_dotnet": ["scripts/twins/everyday_dotnet.lua"]}
 # Their cases go through the shop's harness, so their results are checksums, and they settle soon after 5,000 calls.
 SHOP_TABLES = ("everyday_jvm", "jdk_rules")
 # These settle soon after 2,000 calls, if tiers change ten times sooner. They end on the turn that gives the checksum.
 EAGER_TABLES = ("everyday_dotnet",)
-# The language has no spliterators, spans or async. Any other row that is not run fails the test.
-WITHOUT_TWINS = {"jvm": {"adapter_returned", "adapter_inlined", "cross_thread"},
+# The language has no public spliterators, spans or async. Any other row that is not run fails the test.
+WITHOUT_TWINS = {"jvm": {"adapter_returned", "adapter_inlined"},
                  "everyday_dotnet": {"span_tokens", "async_cache_hit"}}
 SWITCHED = {"jdk25_compact_headers": "jdk25-compact",
             "jdk25_no_eliminate": "jdk25 --no-scalar-replacement", "jdk25_c1": "jdk25 --tier baseline",
@@ -37,7 +37,7 @@ class Fidelity(CommandTest):
     def differences(self, table, column):
         cells = [cell for cell in read_table(table) if cell[column].replace(".", "").isdigit()]
         # The bytes are the same without LLVM, which only pays its way on the twins' long loops.
-        counts = ("--ops", "1024", "--no-native") if table in ("rules", "generators") else ("--ops", "2")
+        counts = ("--ops", "1024", "--no-native") if table in ("rules", "switches", "generators") else ("--ops", "2")
         if table in SHOP_TABLES:
             counts = ("--warmup", "6144", "--ops", "1024", "--no-native")
         if table in EAGER_TABLES:
@@ -45,6 +45,8 @@ class Fidelity(CommandTest):
         flags = (*counts, "--rounds", "1", "--model", *SWITCHED.get(column, column).split())
         with mock.patch.dict(os.environ, {"ESCAPEMENT_EAGER": "10"} if table in EAGER_TABLES else {}):
             rows = [row for script in WORKLOADS[table] for row in self.rows(ROOT / script, *flags)]
+        if table == "jvm":  # its twin needs escapement.java, so it is with the everyday ones
+            rows += self.rows(ROOT / WORKLOADS["everyday_jvm"][0], "--case", "cross_thread", "--no-native", *flags)
         found, compared = {}, set()
         for row in rows:
             self.assertEqual(sum(site["bytes"] for site in row["sites"]), row["bytes"])
@@ -86,6 +88,9 @@ class Fidelity(CommandTest):
 
     def test_jdk_rules(self):
         self.check("jdk_rules")
+
+    def test_switches(self):
+        self.check("switches")
 
     def test_rules(self):
         self.check("rules")

@@ -35,11 +35,16 @@ public final class LibraryRules implements Harness.Suite {
     }
 
     static final class Stepper implements Iterator<Everyday.Order> {
-        final Everyday.Order[] slots; final int stop; int at;
+        final Everyday.Order[] slots; final int stop; int at; long padding, more;
         Stepper(Everyday.Order[] slots, int at, int stop) { this.slots = slots; this.at = at; this.stop = stop; }
         public boolean hasNext() { return at < stop; }
         public Everyday.Order next() { return slots[at++ & 7]; }
     }
+
+    abstract static class Fee { int cents; long on(Everyday.Line line) { return cents + line.price; } }
+    static final class Postage extends Fee {}
+    static final class Duty extends Fee {}
+    static final class Levy extends Fee {}
 
     abstract static class Stepping extends Shape {
         final Steps steps = new Steps();
@@ -48,6 +53,11 @@ public final class LibraryRules implements Harness.Suite {
     public Harness.Case create(String name, int size) {
         return switch (name) {
             // ---- unrolling
+            case "four_lines_stored_by_a_loop" -> new Shape() { long op(int i) {
+                var lines = new Everyday.Line[4];
+                for (int k = 0; k < 4; k++) lines[k] = new Everyday.Line(k, i);
+                return lines[3].price + lines[1].qty;
+            } };
             case "largest_of_3" -> new Shape() { long op(int i) { return Everyday.largest(i, i & 7, 5); } };
             case "largest_of_4" -> new Shape() { long op(int i) { return Everyday.largest(i, i & 7, 5, i & 3); } };
             case "total_of_4" -> new Shape() { long op(int i) { return total(i, i & 7, 5, i & 3); } };
@@ -147,6 +157,11 @@ public final class LibraryRules implements Harness.Suite {
                 for (var o : orders) list.add(o);
                 return list.get(i & 7).price;
             } };
+            case "fresh_list_with_room_to_spare" -> new Shape() { long op(int i) {
+                List<Everyday.Line> list = new ArrayList<>(20);
+                for (var l : slots[i & 7].lines) list.add(l);
+                return list.get(1).price;
+            } };
             case "fresh_list_grows" -> new Shape() { long op(int i) {
                 List<Everyday.Line> list = new ArrayList<>();
                 for (var o : orders) for (var l : o.lines) list.add(l);
@@ -214,6 +229,11 @@ public final class LibraryRules implements Harness.Suite {
             case "builder_chain" -> new Shape() { long op(int i) {
                 return new StringBuilder().append("id ").append(slots[i & 7].id).toString().charAt(i & 3);
             } };
+            // ---- the class hierarchy
+            case "one_body_for_three_classes" -> new Shape() {
+                final Fee[] fees = {new Postage(), new Duty(), new Levy()};
+                long op(int i) { return fees[i % 3].on(new Everyday.Line(1, i)); }
+            };
             // ---- factories of iterators
             case "factory_at_a_cool_site" -> new Stepping() { long op(int i) {
                 long sum = 0;
