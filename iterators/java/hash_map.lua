@@ -24,6 +24,9 @@ end)
 
 local bucket_of = inline(function(buckets, hash) return bit.band(hash, #buckets - 1) end)
 
+local is_same = inline(function(a, b) return vm.as(vm.any, a) == vm.as(vm.any, b) end)
+local are_objects = inline(function(a, b) return a ~= nil and b ~= nil end)
+
 local append = inline(function(buckets, node)
   local last = buckets[bucket_of(buckets, node.hash)]
   if last == nil then
@@ -76,14 +79,20 @@ local move_to_end = sized(217, function(self, node)
 end)
 
 local function define_table(Map, Node, K, is_linked)
+  -- As in the JDK, the first node of a chain has a call of `equals` to itself. Where either call runs seldom, it is not
+  -- inlined, and the key escapes.
   Map.find = inline(function(self, key)
-    local hash, buckets = spread(K, key), self.buckets
+    local hash, buckets, equals = spread(K, key), self.buckets, objects.equals_of(K)
     if buckets == nil then return vm.zero(Node) end
     local node = buckets[bucket_of(buckets, hash)]
-    while node ~= nil do
-      if node.hash == hash and (node.key == key or objects.equal(K, key, node.key)) then break end
-      node = node.link
+    if node == nil then return node end
+    if node.hash == hash and (is_same(key, node.key) or are_objects(key, node.key) and equals(key, node.key)) then
+      return node
     end
+    repeat
+      node = node.link
+    until node == nil
+      or node.hash == hash and (is_same(key, node.key) or are_objects(key, node.key) and equals(key, node.key))
     return node
   end)
 

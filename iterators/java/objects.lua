@@ -75,6 +75,16 @@ objects.rules = vm.generic(function(T)
   return (declared.kind == "interface" or next(declared.subclasses or {})) and by_class(T, {}) or keys.rules(T)
 end)
 
+local strings_equal = vm.sized(56, function(a, b) return a:equals(b) end)
+
+---The function that is an element's `equals`, with nothing round it, so that a call is inlined by that method's size.
+objects.equals_of = vm.generic(function(T)
+  if T == vm.string then return strings_equal end
+  local declared = getmetatable(T)
+  local is_final = declared.kind == "class" and not next(declared.subclasses or {})
+  return is_final and T.equals or objects.rules(T).equal
+end)
+
 ---`Objects.equals`, without its test of identity, which would keep a box that a list is only asked about.
 objects.equal = vm.inline(function(T, wanted, item)
   if wanted == nil or item == nil then return wanted == nil and item == nil end

@@ -18,11 +18,17 @@ StringBuilder.new = vm.inline(function(source)
   return StringBuilder { chars = Bytes(strings.width(source) + DEFAULT_CAPACITY) }:append(source)
 end)
 
-define("ensure_capacity", 26, { i32 }, nil, function(self, least)
-  if least > #self.chars then
-    self.chars = support.copy(self.chars, 0, self.count, math.max(least, 2 * #self.chars + 2))
-  end
+local grown = vm.inline(function(capacity, least) return math.max(least, 2 * capacity + 2) end)
+
+-- JDK 21 asks the builder itself, by a call that is too large to inline where it runs seldom. So the builder escapes.
+local new_capacity = sized(59, function(self, least) return grown(#self.chars, least) end)
+
+define("ensure_capacity", 39, { i32 }, nil, function(self, least)
+  if least <= #self.chars then return end
+  local capacity = vm.release() < 25 and new_capacity(self, least) or grown(#self.chars, least)
+  self.chars = support.copy(self.chars, 0, self.count, capacity)
 end)
+vm.warm(StringBuilder.ensure_capacity) -- the JVM's own start has made builders grow
 
 StringBuilder.append = sized(72, function(self, piece)
   self:ensure_capacity(self.count + strings.width(piece))

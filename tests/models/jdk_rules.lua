@@ -248,6 +248,27 @@ case("builder_chain", function(self, i)
   return java.StringBuilder.new():append("id "):append(self.slots[band(i, 7)].id):to_string():char_at(band(i, 3))
 end)
 
+---------------------------------------------------------------- the two calls of equals in a hash lookup
+local LOOKUPS = {
+  first_in_its_bucket = function(i) return band(i, 7) end,
+  seldom_second = function(i) return band(i, 7) == 0 and 16 or band(i, 7) end,
+  often_second = function(i) return band(i, 1) == 0 and 16 or band(i, 7) end,
+  seldom_there = function(i) return band(i, 7) == 0 and 1 or 8 + band(i, 7) end,
+}
+
+for _, kind in ipairs { "record", "key" } do
+  local Key = vm.class(kind, { x = i32, y = i32 })
+  function Key:hash() return 31 * self.x + self.y end
+  function Key:equals(other) return self.x == other.x and self.y == other.y end
+  if kind == "record" then vm.sized(8, Key.equals) end
+  for name, y_of in pairs(LOOKUPS) do
+    case_with(kind .. "_" .. name, { keys = java.Set(Key) }, function(self)
+      self.keys = java.HashSet(Key).new()
+      for y in vm.each(Ints { 0, 1, 2, 3, 4, 5, 6, 7, 16 }) do self.keys:add(Key { y = y }) end
+    end, function(self, i) return self.keys:contains(Key { y = y_of(i) }) and 1 or 0 end)
+  end
+end
+
 ---------------------------------------------------------------- the class hierarchy
 local Fee = vm.class("Fee", { cents = i32 })
 vm.methods(Fee, { on = vm.func({ Line }, i64) })

@@ -41,6 +41,24 @@ public final class LibraryRules implements Harness.Suite {
         public Everyday.Order next() { return slots[at++ & 7]; }
     }
 
+    record Cell(int x, int y) { @Override public int hashCode() { return 31 * x + y; } }
+
+    static final class Spot {
+        final int x, y;
+        Spot(int x, int y) { this.x = x; this.y = y; }
+        @Override public int hashCode() { return 31 * x + y; }
+        @Override public boolean equals(Object o) { return o instanceof Spot other && x == other.x && y == other.y; }
+    }
+
+    /** Eight keys with a bucket each, and one that is second in its bucket. */
+    abstract static class Keyed extends Shape {
+        final Set<Cell> cells = new HashSet<>();
+        final Set<Spot> spots = new HashSet<>();
+        {
+            for (int y : new int[] {0, 1, 2, 3, 4, 5, 6, 7, 16}) { cells.add(new Cell(0, y)); spots.add(new Spot(0, y)); }
+        }
+    }
+
     abstract static class Fee { int cents; long on(Everyday.Line line) { return cents + line.price; } }
     static final class Postage extends Fee {}
     static final class Duty extends Fee {}
@@ -229,6 +247,15 @@ public final class LibraryRules implements Harness.Suite {
             case "builder_chain" -> new Shape() { long op(int i) {
                 return new StringBuilder().append("id ").append(slots[i & 7].id).toString().charAt(i & 3);
             } };
+            // ---- the two calls of equals in a hash lookup
+            case "record_first_in_its_bucket" -> new Keyed() { long op(int i) { return cells.contains(new Cell(0, i & 7)) ? 1 : 0; } };
+            case "record_seldom_second" -> new Keyed() { long op(int i) { return cells.contains(new Cell(0, (i & 7) == 0 ? 16 : i & 7)) ? 1 : 0; } };
+            case "record_often_second" -> new Keyed() { long op(int i) { return cells.contains(new Cell(0, (i & 1) == 0 ? 16 : i & 7)) ? 1 : 0; } };
+            case "record_seldom_there" -> new Keyed() { long op(int i) { return cells.contains(new Cell(0, (i & 7) == 0 ? 1 : 8 + (i & 7))) ? 1 : 0; } };
+            case "key_first_in_its_bucket" -> new Keyed() { long op(int i) { return spots.contains(new Spot(0, i & 7)) ? 1 : 0; } };
+            case "key_seldom_second" -> new Keyed() { long op(int i) { return spots.contains(new Spot(0, (i & 7) == 0 ? 16 : i & 7)) ? 1 : 0; } };
+            case "key_often_second" -> new Keyed() { long op(int i) { return spots.contains(new Spot(0, (i & 1) == 0 ? 16 : i & 7)) ? 1 : 0; } };
+            case "key_seldom_there" -> new Keyed() { long op(int i) { return spots.contains(new Spot(0, (i & 7) == 0 ? 1 : 8 + (i & 7))) ? 1 : 0; } };
             // ---- the class hierarchy
             case "one_body_for_three_classes" -> new Shape() {
                 final Fee[] fees = {new Postage(), new Duty(), new Levy()};
