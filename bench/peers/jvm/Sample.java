@@ -1,4 +1,5 @@
 import java.util.*;
+import java.util.concurrent.*;
 import java.util.function.*;
 import java.util.stream.*;
 
@@ -7,217 +8,246 @@ import java.util.stream.*;
  * scripts/twins/sample_jvm.lua is its literal port. Nothing may be fitted to it without drawing a new sample.
  */
 public final class Sample implements Harness.Suite {
-    static final class Ticket {
-        final int id, priority, owner; final long opened; final String title; final List<String> labels = new ArrayList<>();
-        Ticket(int k) {
-            id = 5000 + k; priority = k * 7 % 5; owner = k % 4; opened = 100000L + k * 37 % 12 * 1000; title = "ticket " + k;
-            for (int n = 0; n < 1 + k % 3; n++) labels.add("label" + (k + n) % 5);
+    static final class Track {
+        final int id, seconds, album; final long plays; final double rating; final String artist;
+        Track(int k) {
+            id = 300 + k; seconds = 120 + k * 47 % 200; album = k % 5; plays = k * 7919L % 1000; rating = k * 3 % 10 / 2.0;
+            artist = "artist " + k % 6;
         }
-        int priority() { return priority; }
-        long opened() { return opened; }
-        String title() { return title; }
+        int seconds() { return seconds; }
+        long plays() { return plays; }
+        double rating() { return rating; }
+        String artist() { return artist; }
     }
 
-    record Span(long from, long to) {
-        Span widen(long by) { return new Span(from - by, to + by); }
-        boolean holds(long time) { return time >= from && time < to; }
+    static final class Playlist {
+        final List<Track> tracks = new ArrayList<>();
+        List<Track> tracks() { return Collections.unmodifiableList(tracks); }
     }
 
-    record Row(int id, String title) {}
-
-    record Cell(int x, int y) {
-        @Override public int hashCode() { return 31 * x + y; }
+    record Gain(double left, double right) {
+        Gain scaled(double by) { return new Gain(left * by, right * by); }
+        Gain plus(Gain other) { return new Gain(left + other.left, right + other.right); }
     }
 
-    static final class Tally { int count; long total; }
+    record Played(Track track, long at) {}
 
-    interface Rule { int score(Ticket t, Span window); }
-    static final class Urgent implements Rule { public int score(Ticket t, Span window) { return t.priority > 2 ? 5 : 0; } }
-    static final class Recent implements Rule { public int score(Ticket t, Span window) { return window.holds(t.opened) ? 3 : 0; } }
-
-    static final class Countdown implements Iterable<Integer> {
-        final int from;
-        Countdown(int from) { this.from = from; }
-        public Iterator<Integer> iterator() { return new Counter(from); }
+    static final class Slot {
+        final int album, position;
+        Slot(int album, int position) { this.album = album; this.position = position; }
+        @Override public int hashCode() { return 31 * album + position; }
+        @Override public boolean equals(Object o) { return o instanceof Slot s && s.album == album && s.position == position; }
     }
 
-    static final class Counter implements Iterator<Integer> {
-        int left;
-        Counter(int left) { this.left = left; }
-        public boolean hasNext() { return left > 0; }
-        public Integer next() { return left--; }
+    abstract static class Effect { abstract long apply(Gain gain); }
+    static final class Mute extends Effect { long apply(Gain gain) { return 0; } }
+    static final class Left extends Effect { long apply(Gain gain) { return gain.left > 1 ? 1 : 0; } }
+    static final class Right extends Effect { long apply(Gain gain) { return gain.right > 2 ? 2 : 0; } }
+
+    static final class Query {
+        int album = -1, longest = 1000;
+        Query onAlbum(int wanted) { album = wanted; return this; }
+        Query atMost(int seconds) { longest = seconds; return this; }
+        boolean matches(Track t) { return (album < 0 || t.album == album) && t.seconds <= longest; }
     }
 
-    abstract static class Desk extends Everyday.Shape {
-        final List<Ticket> tickets = new ArrayList<>();
-        final Map<String, Ticket> byTitle = new HashMap<>();
-        final int[] minutes = new int[20];
-        Desk() {
-            for (int k = 0; k < 12; k++) tickets.add(new Ticket(k));
-            for (Ticket t : tickets) byTitle.put(t.title, t);
-            for (int k = 0; k < 20; k++) minutes[k] = k * 53 % 400;
+    abstract static class Player extends Everyday.Shape {
+        final List<Track> tracks = new ArrayList<>();
+        final Set<Track> liked = new LinkedHashSet<>();
+        final Map<Integer, Track> byId = new HashMap<>();
+        final List<Playlist> playlists = new ArrayList<>();
+        Player() {
+            for (int k = 0; k < 16; k++) tracks.add(new Track(k));
+            for (int k = 0; k < 3; k++) playlists.add(new Playlist());
+            for (Track t : tracks) {
+                byId.put(t.id, t);
+                playlists.get(t.id % 3).tracks.add(t);
+                if (t.rating > 2) liked.add(t);
+            }
         }
-        Ticket pick(int i) { return tickets.get(i % 12); }
+        Track pick(int i) { return tracks.get(i & 15); }
     }
 
-    static Optional<String> labelAt(Ticket t, int index) {
-        return index < t.labels.size() ? Optional.of(t.labels.get(index)) : Optional.empty();
+    static long lengthOf(Collection<Track> tracks) {
+        long sum = 0;
+        for (Track t : tracks) sum += t.seconds;
+        return sum;
     }
 
-    static int countWhere(List<Ticket> tickets, Predicate<Ticket> test) {
-        int count = 0;
-        for (Ticket t : tickets) if (test.test(t)) count++;
-        return count;
+    static List<Track> onAlbum(List<Track> tracks, int album) {
+        List<Track> found = new ArrayList<>();
+        for (Track t : tracks) if (t.album == album) found.add(t);
+        return found;
     }
 
-    static long[] bounds(List<Ticket> tickets) {
-        long low = Long.MAX_VALUE, high = 0;
-        for (Ticket t : tickets) { low = Math.min(low, t.opened); high = Math.max(high, t.opened); }
-        return new long[] {low, high};
+    static Optional<Track> firstLongerThan(List<Track> tracks, int seconds) {
+        for (Track t : tracks) if (t.seconds > seconds) return Optional.of(t);
+        return Optional.empty();
     }
+
+    static IntUnaryOperator faded(int by) { return volume -> Math.max(0, volume - by); }
 
     public Harness.Case create(String name, int size) {
         return switch (name) {
             // ---- streams
-            case "open_rows" -> new Desk() { long op(int i) {
-                return tickets.stream().filter(t -> t.owner == (i & 3)).map(t -> new Row(t.id, t.title)).toList().size();
+            case "plays_of_album" -> new Player() { long op(int i) {
+                int album = i % 5;
+                return tracks.stream().filter(t -> t.album == album).mapToLong(Track::plays).sum();
             } };
-            case "oldest_three" -> new Desk() { long op(int i) {
-                return tickets.stream().sorted(Comparator.comparingLong(Ticket::opened)).limit(3).toList().get(i % 3).id;
+            case "mean_rating" -> new Player() { long op(int i) {
+                return (long) (100 * tracks.stream().mapToDouble(Track::rating).average().orElse(0));
             } };
-            case "distinct_labels" -> new Desk() { long op(int i) {
-                return tickets.stream().flatMap(t -> t.labels.stream()).distinct().count();
+            case "artists_sorted" -> new Player() { long op(int i) {
+                return tracks.stream().map(Track::artist).distinct().sorted().toList().get(i % 6).length();
             } };
-            case "all_assigned" -> new Desk() { long op(int i) { return byTitle.values().stream().allMatch(t -> t.owner >= 0) ? 1 : 0; } };
-            case "longest_wait" -> new Desk() { long op(int i) { return Arrays.stream(minutes).filter(m -> m > (i & 63)).max().orElse(0); } };
-            case "second_page" -> new Desk() { long op(int i) {
-                return tickets.stream().skip(4).limit(4).mapToInt(Ticket::priority).sum();
+            case "liked_short_one" -> new Player() { long op(int i) {
+                return liked.stream().filter(t -> t.seconds < 130 + (i & 127)).findFirst().isPresent() ? 1 : 0;
             } };
-            case "owners_board" -> new Desk() { long op(int i) {
-                return tickets.stream().collect(Collectors.groupingBy(t -> t.owner)).get(i & 3).size();
+            case "all_playlists_length" -> new Player() { long op(int i) {
+                return playlists.stream().flatMap(p -> p.tracks.stream()).mapToInt(Track::seconds).sum();
             } };
-            case "squares_boxed" -> new Desk() { long op(int i) {
-                return IntStream.range(0, 16).map(n -> n * n).boxed().toList().get(i & 15);
+            case "none_unplayed" -> new Player() { long op(int i) { return tracks.stream().noneMatch(t -> t.plays == i) ? 1 : 0; } };
+            case "albums_as_set" -> new Player() { long op(int i) {
+                return tracks.stream().map(t -> t.album).collect(Collectors.toSet()).size();
             } };
-            case "most_urgent_title" -> new Desk() { long op(int i) {
-                return tickets.stream().max(Comparator.comparingInt(Ticket::priority)).map(Ticket::title).orElse("").length();
+            case "every_other_track" -> new Player() { long op(int i) {
+                return IntStream.range(0, tracks.size()).filter(n -> n % 2 == 0).mapToObj(n -> tracks.get(n)).toList().size();
+            } };
+            case "most_played_by_reduce" -> new Player() { long op(int i) {
+                return byId.values().stream().reduce(pick(i), (a, b) -> a.plays >= b.plays ? a : b).id;
             } };
             // ---- collections
-            case "label_histogram" -> new Desk() { long op(int i) {
-                Map<String, Integer> counts = new HashMap<>();
-                for (Ticket t : tickets) for (String label : t.labels) counts.merge(label, 1, Integer::sum);
-                return counts.get("label2");
-            } };
-            case "seen_owners" -> new Desk() { long op(int i) {
-                Set<Integer> seen = new HashSet<>();
-                int repeats = 0;
-                for (Ticket t : tickets) if (!seen.add(t.owner)) repeats++;
-                return repeats;
-            } };
-            case "tally_by_priority" -> new Desk() {
-                final Map<Integer, Tally> tallies = new TreeMap<>();
-                long op(int i) {
-                    Ticket t = pick(i);
-                    Tally tally = tallies.computeIfAbsent(t.priority, p -> new Tally());
-                    tally.count++;
-                    tally.total += t.opened;
-                    return t.priority;
-                }
-            };
-            case "undo_stack" -> new Desk() { long op(int i) {
-                ArrayDeque<Ticket> undo = new ArrayDeque<>();
-                for (int k = 0; k < 5; k++) undo.push(pick(i + k));
+            case "album_then_length" -> new Player() { long op(int i) { return lengthOf(onAlbum(tracks, i % 5)); } };
+            case "length_of_two_kinds" -> new Player() { long op(int i) { return lengthOf(tracks) + lengthOf(liked); } };
+            case "playlists_by_getter" -> new Player() { long op(int i) {
                 long sum = 0;
-                while (!undo.isEmpty()) sum += undo.pop().priority;
+                for (Playlist p : playlists) for (Track t : p.tracks()) sum += t.plays;
                 return sum;
             } };
-            case "recently_viewed" -> new Desk() {
-                final Map<Integer, Ticket> recent = new LinkedHashMap<>();
+            case "history_of_ten" -> new Player() {
+                final ArrayDeque<Played> history = new ArrayDeque<>();
                 long op(int i) {
-                    Ticket t = tickets.get(i & 7);
-                    recent.remove(t.id);
-                    recent.put(t.id, t);
-                    if (recent.size() > 4) recent.remove(recent.keySet().iterator().next());
-                    return t.owner;
+                    history.addLast(new Played(pick(i), i));
+                    if (history.size() > 10) history.pollFirst();
+                    return history.peekLast().track.seconds;
                 }
             };
-            case "defensive_copy" -> new Desk() { long op(int i) {
-                List<String> labels = new ArrayList<>(pick(i).labels);
-                labels.add("triaged");
-                return labels.size();
+            case "top_three_by_heap" -> new Player() { long op(int i) {
+                PriorityQueue<Track> best = new PriorityQueue<>(Comparator.comparingLong(Track::plays));
+                for (Track t : tracks) {
+                    best.offer(t);
+                    if (best.size() > 3) best.poll();
+                }
+                return best.peek().plays;
             } };
-            case "visited_cells" -> new Desk() {
-                final Set<Cell> walls = new HashSet<>();
-                { for (int k = 0; k < 10; k++) walls.add(new Cell(k, k * 3 % 8)); }
+            case "seconds_by_artist" -> new Player() { long op(int i) {
+                Map<String, Long> totals = new LinkedHashMap<>();
+                for (Track t : tracks) totals.put(t.artist, totals.getOrDefault(t.artist, 0L) + t.seconds);
+                return totals.get(pick(i).artist);
+            } };
+            case "track_in_a_slot" -> new Player() {
+                final Map<Slot, Track> slots = new HashMap<>();
+                { for (int k = 0; k < 16; k++) slots.put(new Slot(k % 5, k / 5), tracks.get(k)); }
                 long op(int i) {
-                    int blocked = 0;
-                    for (int dx = -1; dx <= 1; dx++) if (walls.contains(new Cell((i & 7) + dx, i >> 3 & 7))) blocked++;
-                    return blocked;
+                    Track t = slots.get(new Slot(i % 5, i >> 3 & 3));
+                    return t == null ? 0 : t.id;
                 }
             };
-            case "titles_by_entry" -> new Desk() { long op(int i) {
-                long sum = 0;
-                for (var entry : byTitle.entrySet()) if (entry.getValue().owner == (i & 3)) sum += entry.getKey().length();
-                return sum;
-            } };
-            case "allowed_states" -> new Desk() { long op(int i) {
-                return List.of("label0", "label3", "label4").contains(pick(i).labels.get(0)) ? 1 : 0;
+            case "next_cue_point" -> new Player() {
+                final TreeMap<Long, Track> cues = new TreeMap<>();
+                { for (Track t : tracks) cues.put(t.plays, t); }
+                long op(int i) {
+                    Long next = cues.ceilingKey((long) i);
+                    return next == null ? -1 : next;
+                }
+            };
+            case "notify_observers" -> new Player() {
+                final List<Consumer<Played>> observers = new CopyOnWriteArrayList<>();
+                long heard;
+                { observers.add(p -> heard += p.at); observers.add(p -> heard += p.track.seconds); }
+                long op(int i) {
+                    heard = 0;
+                    Played played = new Played(pick(i), i);
+                    for (var observer : observers) observer.accept(played);
+                    return heard;
+                }
+            };
+            case "queue_without_album" -> new Player() { long op(int i) {
+                List<Track> queue = new LinkedList<>(tracks.subList(0, 6));
+                queue.removeIf(t -> t.album == (i & 3));
+                return queue.size();
             } };
             // ---- optionals, boxes and lambdas
-            case "second_label" -> new Desk() { long op(int i) { return labelAt(pick(i), 1).orElse("none").length(); } };
-            case "urgent_if_known" -> new Desk() { long op(int i) {
-                return Optional.ofNullable(byTitle.get(pick(i).title)).filter(t -> t.priority > 1).isPresent() ? 1 : 0;
+            case "long_track_artist" -> new Player() { long op(int i) {
+                return firstLongerThan(tracks, 200 + (i & 127)).map(Track::artist).orElse("nobody").length();
             } };
-            case "countdown_sum" -> new Desk() { long op(int i) {
-                long sum = 0;
-                for (int n : new Countdown(200 + (i & 3))) sum += n;
-                return sum;
-            } };
-            case "count_with_predicate" -> new Desk() { long op(int i) {
-                int least = i & 3;
-                return countWhere(tickets, t -> t.priority >= least) + countWhere(tickets, t -> t.owner == least);
-            } };
-            case "timestamps_boxed" -> new Desk() { long op(int i) {
-                List<Long> times = new ArrayList<>();
-                for (Ticket t : tickets) if (t.priority > 1) times.add(t.opened);
-                long sum = 0;
-                for (long time : times) sum += time;
-                return sum;
-            } };
-            // ---- strings
-            case "lookup_by_number" -> new Desk() { long op(int i) { return byTitle.get("ticket " + i % 12).id; } };
-            case "number_in_title" -> new Desk() { long op(int i) {
-                String title = pick(i).title;
-                return Integer.parseInt(title.substring(title.indexOf(" ") + 1));
-            } };
-            case "labels_line" -> new Desk() { long op(int i) {
-                StringBuilder line = new StringBuilder();
-                for (String label : pick(i).labels) line.append(label).append("; ");
-                Everyday.published = line.toString();
-                return line.length();
-            } };
-            case "shouted_prefix" -> new Desk() { long op(int i) { return pick(i).title.toUpperCase().startsWith("TICKET 1") ? 1 : 0; } };
-            // ---- small objects
-            case "window_rules" -> new Desk() {
-                final List<Rule> rules = List.of(new Urgent(), new Recent());
+            case "play_if_known" -> new Player() {
+                long total;
                 long op(int i) {
-                    Span window = new Span(102000, 106000).widen(i);
-                    int score = 0;
-                    for (Rule rule : rules) score += rule.score(pick(i), window);
-                    return score;
+                    total = 0;
+                    Optional.ofNullable(byId.get(300 + (i & 31))).ifPresent(t -> total += t.seconds);
+                    return total;
                 }
             };
-            case "two_results" -> new Desk() { long op(int i) {
-                long[] range = bounds(tickets);
-                return range[1] - range[0];
+            case "fade_out" -> new Player() { long op(int i) {
+                IntUnaryOperator step = faded(1 + (i & 7));
+                int volume = 100, steps = 0;
+                while (volume > 0) { volume = step.applyAsInt(volume); steps++; }
+                return steps;
             } };
-            case "covering_span" -> new Desk() { long op(int i) {
-                Span span = null;
-                for (Ticket t : tickets) {
-                    if (span == null) span = new Span(t.opened, t.opened + 1);
-                    else if (!span.holds(t.opened)) span = new Span(Math.min(span.from, t.opened), Math.max(span.to, t.opened + 1));
+            case "map_for_each_total" -> new Player() { long op(int i) {
+                long[] total = {0};
+                byId.forEach((id, t) -> total[0] += id + t.plays);
+                return total[0];
+            } };
+            // ---- strings
+            case "clock_label" -> new Player() { long op(int i) {
+                int seconds = pick(i).seconds;
+                String label = seconds / 60 + ":" + seconds % 60;
+                Everyday.published = label;
+                return label.length();
+            } };
+            case "search_lowered" -> new Player() {
+                final String[] typed = {" Artist 1", "artist 2 ", "ARTIST", "x"};
+                long op(int i) {
+                    String wanted = typed[i & 3].trim().toLowerCase();
+                    int hits = 0;
+                    for (Track t : tracks) if (t.artist.contains(wanted)) hits++;
+                    return hits;
                 }
-                return span.to - span.from;
+            };
+            case "ids_as_text" -> new Player() { long op(int i) {
+                StringBuilder text = new StringBuilder(32);
+                for (Track t : liked) {
+                    if (text.length() > 0) text.append(",");
+                    text.append(t.id);
+                }
+                return text.toString().length();
+            } };
+            // ---- small objects
+            case "mix_two_gains" -> new Player() { long op(int i) {
+                Gain mixed = new Gain(1, 0.5).scaled(pick(i).rating).plus(new Gain(0.25, 1).scaled(i & 3));
+                return (long) (4 * (mixed.left + mixed.right));
+            } };
+            case "three_effects" -> new Player() {
+                final Effect[] effects = {new Mute(), new Left(), new Right()};
+                long op(int i) {
+                    long sum = 0;
+                    for (Effect effect : effects) sum += effect.apply(new Gain(i & 3, i & 7));
+                    return sum;
+                }
+            };
+            case "fluent_query" -> new Player() { long op(int i) {
+                Query query = new Query().atMost(250);
+                if ((i & 1) == 0) query = query.onAlbum(i % 5);
+                int hits = 0;
+                for (Track t : tracks) if (query.matches(t)) hits++;
+                return hits;
+            } };
+            case "album_counts_array" -> new Player() { long op(int i) {
+                int[] counts = new int[5];
+                for (Track t : liked) counts[t.album]++;
+                return counts[i % 5];
             } };
             default -> null;
         };
