@@ -38,6 +38,8 @@ typedef struct {
     esc_machine_sizes machine;
     bool favours_factories;    /* a function that returns an iterator is always at a hot site */
     bool follows_fresh;        /* a call that is given, or returns, a fresh object is always at a hot site */
+    uint32_t fresh_factor;     /* and its callee may be this many times larger */
+    uint32_t fresh_recursion;  /* the limit on recursion along a chain of fresh receivers */
     bool skips_straight_code;  /* a function with no branch or virtual call is not profiled, so no site in it is hot */
     bool loops_need_heat;      /* a callee with a loop is inlined only at a hot site */
     bool ignores_slow_paths;   /* the library's mark for what .NET never inlines */
@@ -50,6 +52,7 @@ typedef struct {
 typedef struct {
     uint32_t freeing_size;   /* it is given, or returns, a fresh object */
     uint32_t plain_size;     /* it saves only the call, at a site that runs once for each entry to the function */
+    uint32_t most_heat;      /* that is scaled by the root of the frequency, taken between this and its inverse */
     uint32_t recursive_size; /* it leads back to the function, so the copy has more such calls in it */
     uint32_t discarded_size; /* once this much of a function's code has been thrown away, it keeps all its paths */
 } esc_compile_budget;

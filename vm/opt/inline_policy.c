@@ -11,12 +11,7 @@
  * `body` is always the method. An object is fresh if the function being compiled makes it. */
 #include "vm/opt/passes.h"
 
-enum {
-    FRESH_MERGES = 3,      /* how many merges a fresh object is looked for behind */
-    FRESH_RECURSION = 12,  /* the limit on recursion along a chain of fresh objects */
-    FRESH_SIZE_FACTOR = 3, /* how much larger a callee may be if it can free one */
-    MAX_HEAT = 16,         /* a site's frequency counts between this and its inverse */
-};
+enum { FRESH_MERGES = 3 }; /* how many merges a fresh object is looked for behind */
 
 /* Runs of the call for each entry to the function that contains it; 1 without a profile. */
 static double frequency_of(const esc_ins *call) {
@@ -118,7 +113,7 @@ static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, c
 
     /* Optimised code, where there is some, shows better what the callee grows to once its own calls are inlined. */
     const esc_code *code = call->callee->tier.code ? call->callee->tier.code : body->tier.code;
-    double heat = sqrt(fmin(fmax(esc_call_frequency(call), 1.0 / MAX_HEAT), MAX_HEAT));
+    double heat = sqrt(fmin(fmax(esc_call_frequency(call), 1.0 / budget->most_heat), budget->most_heat));
     size += esc_ir_size(code ? code->ir : body->ir);
     if (size > (is_fresh_call ? budget->freeing_size : budget->plain_size * heat) &&
         body->traits.bytecode_bytes > o->model->inlining.trivial_bytes)
@@ -144,7 +139,7 @@ static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, con
     bool is_hot = is_favoured || frequency_of(call) >= rules->hot_frequency;
     if (!is_hot && rules->loops_need_heat && has_loop(body->ir)) return "it has a loop, and the call runs too seldom";
 
-    uint32_t most_bytes = is_hot ? rules->hot_bytes * (is_fresh_call ? FRESH_SIZE_FACTOR : 1) : rules->cool_bytes;
+    uint32_t most_bytes = is_hot ? rules->hot_bytes * (is_fresh_call ? rules->fresh_factor : 1) : rules->cool_bytes;
     if (body->traits.bytecode_bytes > most_bytes)
         return is_hot ? "it is too large" : "it is too large for a call that runs so seldom";
 
@@ -170,7 +165,7 @@ const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint
     bool has_fresh_args = rules->follows_fresh && takes_fresh(call);
     /* Stages of one class that wrap each other are no recursion: the chain of fresh objects ends. */
     bool unwraps = has_fresh_args && call->callee->selector && is_fresh(call->args[0], FRESH_MERGES);
-    if (recursion > (unwraps ? FRESH_RECURSION : rules->recursion)) return "it is recursive";
+    if (recursion > (unwraps ? rules->fresh_recursion : rules->recursion)) return "it is recursive";
     /* It has no end if the method makes its own next receiver, as a recursive generator does. */
     if (unwraps && recursion && is_made_in(call->args[0], body, FRESH_MERGES)) return "it is recursive";
     if (depth > rules->depth) return "the calls are nested too deeply";
