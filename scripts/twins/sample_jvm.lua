@@ -3,7 +3,7 @@ local vm = require "escapement"
 local java = require "escapement.java"
 local shop = require "shop"
 
-local i32, i64, f64, bool, str = vm.i32, vm.i64, vm.f64, vm.bool, vm.string
+local i32, i64, f64, str = vm.i32, vm.i64, vm.f64, vm.string
 local typed, var, div, rem, band = vm.typed, vm.var, vm.div, vm.rem, bit.band
 local List, Map, Set, ArrayList, HashMap = java.List, java.Map, java.Set, java.ArrayList, java.HashMap
 local Optional, Integer, Long = java.Optional, java.Integer, java.Long
