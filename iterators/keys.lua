@@ -20,10 +20,11 @@ local scalars = {
 }
 
 local function has_method(T, name)
-  for _, method in ipairs(getmetatable(T).methods or {}) do
+  local declared = getmetatable(T)
+  for _, method in ipairs(declared.methods or {}) do
     if method.name == name then return true end
   end
-  return T[name] ~= nil
+  return T[name] ~= nil or declared.base ~= nil and has_method(declared.base, name)
 end
 
 local rules_of

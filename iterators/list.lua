@@ -30,7 +30,9 @@ local function add_searches(List, T)
     return -1
   end))
 
-  List.exists = sized(14, typed({ List, Predicate }, bool, function(self, match) return self:find_index(match) >= 0 end))
+  List.exists = sized(14, typed({ List, Predicate }, bool, function(self, match)
+    return self:find_index(match) >= 0
+  end))
 
   List.find = sized(70, typed({ List, Predicate }, T, function(self, match)
     for index = 0, self.size - 1 do

@@ -68,14 +68,18 @@ local function chunk_at(self, index)
 end
 
 function StringBuilder:get(index)
-  if index < 0 or index >= self:length() then error("index %d is outside a text of %d characters", index, self:length()) end
+  if index < 0 or index >= self:length() then
+    error("index %d is outside a text of %d characters", index, self:length())
+  end
   local chunk = chunk_at(self, index)
   return chunk.chars[index - chunk.offset]
 end
 
 ---Shortens the text. If that drops chunks, the one that is left is replaced by one with most of their room.
 StringBuilder.set_length = vm.slow_path(function(self, length)
-  if length < 0 or length > self:length() then error("a text of %d cannot be cut to %d characters", self:length(), length) end
+  if length < 0 or length > self:length() then
+    error("a text of %d cannot be cut to %d characters", self:length(), length)
+  end
   local chunk = chunk_at(self, length)
   if chunk ~= self then
     local capacity = math.min(self.offset + #self.chars, math.max(vm.div(self:length() * 6, 5), #self.chars))

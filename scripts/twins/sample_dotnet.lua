@@ -229,7 +229,9 @@ local delays = vm.generator({ i64 }, Enumerable(i64), function(first)
   end
 end)
 
-case("backoff_total", 1016, function(turn) return delays(turn + 1):take_while(function(d) return d < 1000 end):sum() end)
+case("backoff_total", 1016, function(turn)
+  return delays(turn + 1):take_while(function(d) return d < 1000 end):sum()
+end)
 
 case("parse_setting", 84, function(turn)
   local parts = G.lines[turn % 4]:split("=")

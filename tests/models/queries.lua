@@ -16,6 +16,9 @@ local function number_field(x) return x.number end
 local ELEMENTS = {
   i32 = { i32, itself, itself },
   i64 = { i64, itself, itself },
+  u8 = { vm.u8, itself, itself },
+  f64 = { vm.f64, function(n) return n + 0.5 end, function(x) return math.floor(x) end },
+  string = { vm.string, function(n) return tostring(n) end, function(text) return tonumber(text) end },
   class = { Item, function(n) return Item { number = n } end, number_field },
   struct = { Cell, function(n) return Cell { x = n, y = vm.div(n, 2) } end, function(cell) return cell.x end },
   mixed_struct = { Tagged, function(n) return Tagged { number = n, owner = shared.owner } end, number_field },
@@ -135,9 +138,9 @@ return function(element)
     foreach = digest,
     twice = function(s) return digest(s) + digest(s) end,
     count_then_foreach = function(s) return s:count() + digest(s) end,
-    sum = function(s) return s:sum() end,
-    min = function(s) return s:min() end,
-    max = function(s) return s:max() end,
+    sum = function(s) return math.floor(s:sum()) end,
+    min = function(s) return math.floor(s:min()) end,
+    max = function(s) return math.floor(s:max()) end,
     average = function(s) return math.floor(s:average()) end,
     sum_of = function(s) return s:sum(number) end,
     min_of = function(s) return s:min(number) end,
@@ -230,7 +233,7 @@ return function(element)
   }
 
   if T ~= i32 then lazy.range = nil end
-  if T.kind ~= "integer" then ends.sum, ends.min, ends.max, ends.average = nil end
+  if T ~= i32 and T ~= i64 and T ~= vm.f64 then ends.sum, ends.min, ends.max, ends.average = nil, nil, nil, nil end
 
   local chains = {
     collections = numbered(collections, Array, Items), lazy = numbered(lazy, Array, Items),

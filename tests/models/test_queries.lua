@@ -12,7 +12,9 @@ local function open(element)
   runtime:call(chains.compile_all, false)
 end
 
-local function apply(kind, name, argument) return runtime:call(kind.call, assert(kind.numbers[name], name), argument) end
+local function apply(kind, name, argument)
+  return runtime:call(kind.call, assert(kind.numbers[name], name), argument)
+end
 
 local function run(source, size, stages, ending)
   local items, is_lazy = runtime:call(chains.elements, tonumber(size)), chains.lazy.numbers[source]

@@ -114,10 +114,14 @@ sealed class Queries<T>
             case "foreach": return Digest(s);
             case "twice": return Digest(s) + Digest(s);
             case "count_then_foreach": return s.Count() + Digest(s);
-            case "sum": return s is IEnumerable<int> ints ? ints.Sum() : ((IEnumerable<long>)s).Sum();
-            case "min": return s is IEnumerable<int> least ? least.Min() : ((IEnumerable<long>)s).Min();
-            case "max": return s is IEnumerable<int> most ? most.Max() : ((IEnumerable<long>)s).Max();
-            case "average": return (long)(s is IEnumerable<int> mean ? mean.Average() : ((IEnumerable<long>)s).Average());
+            case "sum": return (long)(s switch
+                { IEnumerable<int> i => i.Sum(), IEnumerable<long> l => l.Sum(), _ => ((IEnumerable<double>)s).Sum() });
+            case "min": return (long)(s switch
+                { IEnumerable<int> i => i.Min(), IEnumerable<long> l => l.Min(), _ => ((IEnumerable<double>)s).Min() });
+            case "max": return (long)(s switch
+                { IEnumerable<int> i => i.Max(), IEnumerable<long> l => l.Max(), _ => ((IEnumerable<double>)s).Max() });
+            case "average": return (long)(s switch
+                { IEnumerable<int> i => i.Average(), IEnumerable<long> l => l.Average(), _ => ((IEnumerable<double>)s).Average() });
             case "sum_of": return s.Sum(x => number(x));
             case "min_of": return s.Min(x => number(x));
             case "max_of": return s.Max(x => (long)number(x));
@@ -205,6 +209,9 @@ static class Cases
         {
             ["i32"] = new Queries<int>(n => n, x => x).Measure,
             ["i64"] = new Queries<long>(n => n, x => (int)x).Measure,
+            ["u8"] = new Queries<byte>(n => (byte)n, x => x).Measure,
+            ["f64"] = new Queries<double>(n => n + 0.5, x => (int)x).Measure,
+            ["string"] = new Queries<string>(n => n.ToString(), x => int.Parse(x)).Measure,
             ["class"] = new Queries<Item>(n => new Item { Number = n }, x => x.Number).Measure,
             ["struct"] = new Queries<Cell>(n => new Cell { X = n, Y = n / 2 }, x => x.X).Measure,
             ["mixed_struct"] = new Queries<Tagged>(n => new Tagged { Number = n, Owner = owner }, x => (int)x.Number).Measure,

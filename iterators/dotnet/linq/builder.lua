@@ -141,7 +141,9 @@ builder.Sparse = vm.generic(function(T)
     items = builder.Chunked(T), gaps = Buffer(Gap), reserved = i32,
   })
 
-  function Builder.new() return Builder { items = builder.Chunked(T).new(builder.UNLIMITED), gaps = Buffer(Gap).new() } end
+  function Builder.new()
+    return Builder { items = builder.Chunked(T).new(builder.UNLIMITED), gaps = Buffer(Gap).new() }
+  end
 
   ---`count` is that of `source`, or -1. Returns whether it left a gap.
   function Builder:reserve_or_add(source, count)

@@ -18,7 +18,7 @@ local NO_ELEMENT = "the sequence has no such element"
 local function scan(bytes, spans, step)
   vm.inline(step)
   return vm.sized(bytes, function(T, source, start, f)
-    local total, stop = start, false
+    local total, stop = start, false -- luacheck: ignore 311
     if vm.release() >= spans then
       local items, count = shortcuts.span(T, source)
       if items then
@@ -148,7 +148,9 @@ end
 
 -- ---- Tests and counts ----
 
-local count_if = scan(141, SINCE_9, function(_, count, item, match) return match(item) and count + 1 or count, false end)
+local count_if = scan(141, SINCE_9, function(_, count, item, match)
+  return match(item) and count + 1 or count, false
+end)
 
 function ends.count_if(source, match)
   local items, T = sequence(source)
@@ -203,7 +205,9 @@ end)
 
 local last_match = vm.slow_path(function(T, source, match)
   local ordering = part("linq.ordering")
-  if vm.is(ordering.Ordering(T), source) then return ordering.extreme(T, vm.as(ordering.Ordering(T), source), true, match) end
+  if vm.is(ordering.Ordering(T), source) then
+    return ordering.extreme(T, vm.as(ordering.Ordering(T), source), true, match)
+  end
   local last = Found(T)()
   if vm.is(ReadOnlyList(T), source) then
     local list = vm.as(ReadOnlyList(T), source)

@@ -14,7 +14,8 @@ local FIRST_BUCKETS = 7
 
 local Group = vm.generic(function(K, T, release)
   local Class = vm.class(type_name("Grouping", K, T))
-  vm.fields(Class, { shared_key = K, hash = i32, items = vm.array(T), size = i32, in_bucket = Class, following = Class })
+  vm.fields(Class,
+    { shared_key = K, hash = i32, items = vm.array(T), size = i32, in_bucket = Class, following = Class })
   -- .NET 8's cursor is a generator, which also has room for the current element.
   local Cursor = vm.class(type_name(release == 8 and "Grouping.GetEnumerator" or "PartialArrayEnumerator", T), {
     items = vm.array(T), size = i32, index = i32, spare = release == 8 and T or nil,

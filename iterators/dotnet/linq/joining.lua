@@ -96,7 +96,9 @@ local function concatenation(name, T, release, settings)
       return count_parts(self, only_if_cheap)
     end,
     make_array = function(self)
-      if self:has_only_collections() and (release > 8 or self:part_count() > 2) then return array_of_collections(self, T) end
+      if self:has_only_collections() and (release > 8 or self:part_count() > 2) then
+        return array_of_collections(self, T)
+      end
       if release > 8 then return array_from_pool(self, T) end
       return array_with_gaps(self, T)
     end,

@@ -193,7 +193,9 @@ local Window = vm.generic(function(T, release)
     try_get_last = function(self)
       local items, count = reshaping.snapshot(T, self.source:unordered())
       if self.from >= count then return Found(T)() end
-      if self.from + self.limit < count then return element_at(T, self.source, items, count, self.from + self.limit - 1) end
+      if self.from + self.limit < count then
+        return element_at(T, self.source, items, count, self.from + self.limit - 1)
+      end
       local best, comparer = Found(T)(), self.source:comparer(nil)
       for index = 0, count - 1 do best = better_of(T, comparer, best, items[index], true) end
       return best
@@ -247,7 +249,9 @@ local Ordered = vm.generic(function(T, K, release)
     try_get_first = function(self) return extreme(self, false) end,
     try_get_last = function(self) return extreme(self, true) end,
     has_item = function(self, wanted) return shortcuts.contains(T, self.source, wanted) end,
-    then_skip = function(self, count) return Window(T, release) { source = self, from = count, limit = builder.UNLIMITED } end,
+    then_skip = function(self, count)
+      return Window(T, release) { source = self, from = count, limit = builder.UNLIMITED }
+    end,
     then_take = function(self, count) return Window(T, release) { source = self, limit = count } end,
   })
   return Stage

@@ -165,9 +165,15 @@ local OfType = vm.generic(function(S, T, release)
   if not (vm.is_reference(S) and vm.is_reference(T)) then return Stage end
   local function is_kept(item) return (test(T, item)) end
   stage.offer(Stage, { then_select = function(self, selector)
-    return streaming.WhereSelect("IEnumerable", S, T, vm.stored_result_type(selector, T), release) {
-      source = self.source.items, predicate = is_kept, selector = selector,
-    }
+    local items, R = self.source.items, vm.stored_result_type(selector, T)
+    if vm.is(vm.array(S), items) then
+      return vm.as(Enumerable(R), streaming.WhereSelect("Array", S, T, R, release) {
+        source = vm.as(vm.array(S), items), predicate = is_kept, selector = selector,
+      })
+    end
+    return vm.as(Enumerable(R), streaming.WhereSelect("IEnumerable", S, T, R, release) {
+      source = items, predicate = is_kept, selector = selector,
+    })
   end })
   return Stage
 end)

@@ -16,6 +16,7 @@ local type_name = require "escapement.iterators.type_name"
 
 local i32, Found, found = vm.i32, shortcuts.Found, shortcuts.found
 
+local NARROW = { [vm.bool] = true, [vm.u8] = true, [vm.i8] = true, [vm.u16] = true, [vm.i16] = true }
 local FRESH, OPENED, DONE = 0, 1, -1
 local stage = { OPENED = OPENED, DONE = DONE }
 
@@ -44,7 +45,11 @@ end
 ---`cursor` and `inner` are disposed of with it.
 function stage.class(name, T, release, settings, working)
   local fields = { thread = i32, state = i32, item = T } -- `thread` is only for .NET's size
-  for field, Type in pairs(settings) do fields[field] = Type end
+  for field, Type in pairs(settings) do
+    fields[field] = Type
+    -- The originals' base class ends with the element. If that is narrow, no int fills the gap before a reference.
+    if NARROW[T] and vm.is_reference(Type) then fields.gap = i32 end
+  end
   for field, Type in pairs(working) do fields[field] = Type end
   local Stage, Enumerator = vm.class(type_name(name, T), fields), protocols.Enumerator(T)
   local copy_of = copier(Stage, settings)
@@ -112,7 +117,9 @@ end
 function stage.folding(Stage, T, release, limit_of)
   stage.offer(Stage, {
     get_count = function(self, only_if_cheap) return only_if_cheap and -1 or stage.count_by_folding(self) end,
-    make_array = function(self) return stage.array_by_folding(self, T, limit_of and limit_of(self) or builder.UNLIMITED) end,
+    make_array = function(self)
+      return stage.array_by_folding(self, T, limit_of and limit_of(self) or builder.UNLIMITED)
+    end,
     make_list = function(self) return stage.list_by_folding(self, T, -1) end,
     has_item = function(self, wanted) return self:fold(is_equal, false, found(T, wanted)) end,
   })

@@ -229,7 +229,9 @@ streaming.where = sized(117, function(T, source, predicate)
 end)
 
 streaming.select = sized(162, function(S, T, source, selector)
-  if vm.is(shortcuts.Projects(S, T), source) then return vm.as(shortcuts.Projects(S, T), source):then_select(selector) end
+  if vm.is(shortcuts.Projects(S, T), source) then
+    return vm.as(shortcuts.Projects(S, T), source):then_select(selector)
+  end
   if vm.is(shortcuts.Partition, source) then return select_of("Iterator", S, T, source, selector) end
   if vm.is(List(S), source) then return select_of("List", S, T, source, selector) end
   if vm.is(vm.array(S), source) then

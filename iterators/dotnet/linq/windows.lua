@@ -32,7 +32,8 @@ function windows.length(window, count) return math.max(0, math.min(count - windo
 function windows.shifted(window, skipped) return math.min(window.from + skipped, UNLIMITED) end
 
 local function list_window(name, S, T, release, Selector)
-  local Stage = stage.class(name, T, release, { source = ReadOnlyList(S), selector = Selector, from = i32, limit = i32 }, {})
+  local Stage = stage.class(name, T, release,
+    { source = ReadOnlyList(S), selector = Selector, from = i32, limit = i32 }, {})
   function Stage:length() return windows.length(self, self.source:count()) end
   Stage.move_next = stage.move_by_index
   stage.indexed(Stage, T)
@@ -44,7 +45,8 @@ windows.ListSelect = vm.generic(function(S, T, release)
   local Stage = list_window(name, S, T, release, Func(T, S))
   function Stage:at(index) return self.selector(self.source:get(self.from + index)) end
   windows.narrowing(Stage, T, function(self, skipped, limit)
-    return Stage { source = self.source, selector = self.selector, from = windows.shifted(self, skipped), limit = limit }
+    local from = windows.shifted(self, skipped)
+    return Stage { source = self.source, selector = self.selector, from = from, limit = limit }
   end)
   stage.offer(Stage, { then_select = function(self, selector)
     return windows.ListSelect(S, vm.stored_result_type(selector, T), release) {
@@ -111,7 +113,9 @@ local CursorWindow = vm.generic(function(T, release)
       return stage.count_by_folding(self)
     end,
     try_get_first = function(self)
-      if release > 8 and vm.is(shortcuts.Stage, self.source) then return shortcuts.element_at(T, self.source, self.from) end
+      if release > 8 and vm.is(shortcuts.Stage, self.source) then
+        return shortcuts.element_at(T, self.source, self.from)
+      end
       return stage.first_by_folding(self, T)
     end,
     try_get_last = function(self)
@@ -171,7 +175,9 @@ local Range = vm.generic(function(release)
   Stage.length, Stage.move_next = own_limit, stage.move_by_index
   stage.indexed(Stage, i32)
   stage.as_list(Stage)
-  windows.narrowing(Stage, i32, function(self, skipped, limit) return Stage { from = self.from + skipped, limit = limit } end)
+  windows.narrowing(Stage, i32, function(self, skipped, limit)
+    return Stage { from = self.from + skipped, limit = limit }
+  end)
   stage.offer(Stage, { then_select = function(self, selector)
     return RangeSelect(vm.stored_result_type(selector, i32), release) {
       from = self.from, limit = self.limit, selector = selector,
@@ -181,7 +187,9 @@ local Range = vm.generic(function(release)
 end)
 
 windows.range = sized(47, function(first, count)
-  if count < 0 or first + count - 1 > UNLIMITED then error("a range of i32 cannot have %d elements from %d", count, first) end
+  if count < 0 or first + count - 1 > UNLIMITED then
+    error("a range of i32 cannot have %d elements from %d", count, first)
+  end
   if count == 0 then return stage.empty(i32) end
   return vm.as(Enumerable(i32), Range(vm.release()) { from = first, limit = count })
 end)

@@ -144,6 +144,18 @@ check.holds("queries_over_subclasses_boxes_and_strings", function(n)
   assert(net.repeated(0.5, n):sum() == 3.5 and net.empty(vm.string):max() == nil)
 end)
 
+local Key = vm.class("Key", {})
+vm.methods(Key, { hash = vm.func({}, i32), equals = vm.func({ Key }, vm.bool) })
+local AbstractKey = vm.class("AbstractKey", {}, Key)
+local NumberKey = vm.class("NumberKey", { number = i32 }, AbstractKey)
+function NumberKey:hash() return self.number end
+function NumberKey:equals(other) return self.number == vm.as(NumberKey, other).number end
+
+check.holds("a_key_may_inherit_abstract_methods", function(n)
+  local set = net.HashSet(AbstractKey).new()
+  assert(set:add(NumberKey { number = n }) and not set:add(NumberKey { number = 7 }) and set:add(NumberKey()))
+end)
+
 local Log = vm.statics { disposals = i32 }
 local Closing = vm.class("Closing", {})
 function Closing.dispose() Log.disposals = Log.disposals + 1 end

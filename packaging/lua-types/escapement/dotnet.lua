@@ -1,0 +1,215 @@
+---@meta escapement.dotnet
+-- Declarations for the Lua language server. Everything that these types offer is VM code.
+
+---LINQ's operators, which every array and sequence has. A type's own method of the same name wins.
+---@class escapement.dotnet.Query
+---@field where fun(self: any, f: function): escapement.dotnet.Query
+---@field select fun(self: any, f: function): escapement.dotnet.Query
+---@field select_many fun(self: any, f: function): escapement.dotnet.Query
+---@field skip_while fun(self: any, f: function): escapement.dotnet.Query
+---@field take_while fun(self: any, f: function): escapement.dotnet.Query
+---@field group_by fun(self: any, key: function): escapement.dotnet.Query
+---@field order_by fun(self: any, key: function): escapement.dotnet.Query
+---@field order_by_descending fun(self: any, key: function): escapement.dotnet.Query
+---@field then_by fun(self: any, key: function): escapement.dotnet.Query
+---@field then_by_descending fun(self: any, key: function): escapement.dotnet.Query
+---@field skip fun(self: any, count: integer): escapement.dotnet.Query
+---@field take fun(self: any, count: integer): escapement.dotnet.Query
+---@field concat fun(self: any, other: any): escapement.dotnet.Query
+---@field except fun(self: any, other: any): escapement.dotnet.Query
+---@field intersect fun(self: any, other: any): escapement.dotnet.Query
+---@field zip fun(self: any, other: any, f: function): escapement.dotnet.Query
+---@field of_type fun(self: any, T: escapement.Type): escapement.dotnet.Query
+---@field distinct fun(self: any): escapement.dotnet.Query
+---@field reverse fun(self: any): escapement.dotnet.Query
+---@field sum fun(self: any, selector?: function): number
+---@field average fun(self: any, selector?: function): number
+---@field min fun(self: any, selector?: function): any
+---@field max fun(self: any, selector?: function): any
+---@field min_by fun(self: any, key: function): any
+---@field max_by fun(self: any, key: function): any
+---@field aggregate fun(self: any, seed: any, f: function): any
+---@field count fun(self: any): integer
+---@field count_if fun(self: any, match: function): integer
+---@field any fun(self: any, match?: function): boolean
+---@field all fun(self: any, match: function): boolean
+---@field contains fun(self: any, x: any): boolean
+---@field first fun(self: any, match?: function): any
+---@field first_or_default fun(self: any, match?: function): any
+---@field last fun(self: any, match?: function): any
+---@field last_or_default fun(self: any, match?: function): any
+---@field to_array fun(self: any): any
+---@field to_list fun(self: any): escapement.dotnet.List
+---@field to_hash_set fun(self: any): escapement.dotnet.HashSet
+---@field to_dictionary fun(self: any, key: function, value?: function): escapement.dotnet.Dictionary
+---@field iterator fun(self: any): any
+
+---Indexed from 0.
+---@class escapement.dotnet.List: escapement.dotnet.Query, escapement.Type
+---@field new fun(from?: any): escapement.dotnet.List from a capacity, or a collection to copy
+---@field get fun(self: any, index: integer): any
+---@field set fun(self: any, index: integer, x: any)
+---@field add fun(self: any, x: any)
+---@field add_range fun(self: any, items: any)
+---@field insert fun(self: any, index: integer, x: any)
+---@field remove fun(self: any, x: any): boolean
+---@field remove_at fun(self: any, index: integer): any
+---@field remove_range fun(self: any, index: integer, count: integer)
+---@field remove_all fun(self: any, match: function): integer
+---@field clear fun(self: any)
+---@field index_of fun(self: any, x: any): integer
+---@field exists fun(self: any, match: function): boolean
+---@field true_for_all fun(self: any, match: function): boolean
+---@field find fun(self: any, match: function): any
+---@field find_index fun(self: any, match: function): integer
+---@field find_all fun(self: any, match: function): escapement.dotnet.List
+---@field for_each fun(self: any, f: function)
+---@field sort fun(self: any, how?: any) by a function or a Comparer
+---@field reverse fun(self: any) in place
+---@field get_range fun(self: any, index: integer, count: integer): escapement.dotnet.List
+---@field copy_to fun(self: any, array: any, at?: integer)
+---@field as_read_only fun(self: any): escapement.dotnet.ReadOnlyCollection
+---@field capacity fun(self: any): integer
+---@field ensure_capacity fun(self: any, capacity: integer)
+
+---@class escapement.dotnet.ReadOnlyDictionary: escapement.dotnet.Query, escapement.Type
+---@field of fun(map: any): escapement.dotnet.ReadOnlyDictionary wraps without copying
+---@field get fun(self: any, key: any): any traps if absent
+---@field try_get_value fun(self: any, key: any): boolean, any
+---@field contains_key fun(self: any, key: any): boolean
+---@field keys fun(self: any): escapement.dotnet.Query
+---@field values fun(self: any): escapement.dotnet.Query
+
+---What Dictionary and SortedList share.
+---@class escapement.dotnet.Map: escapement.dotnet.Query, escapement.Type
+---@field get fun(self: any, key: any): any traps if absent
+---@field set fun(self: any, key: any, value: any)
+---@field add fun(self: any, key: any, value: any) traps if present
+---@field try_get_value fun(self: any, key: any): boolean, any
+---@field contains_key fun(self: any, key: any): boolean
+---@field contains_value fun(self: any, value: any): boolean
+---@field remove fun(self: any, key: any): boolean
+---@field clear fun(self: any)
+---@field keys fun(self: any): escapement.dotnet.Query
+---@field values fun(self: any): escapement.dotnet.Query
+
+---@class escapement.dotnet.Dictionary: escapement.dotnet.Map
+---@field new fun(from?: any): escapement.dotnet.Dictionary from a capacity, or a collection to copy
+---@field try_add fun(self: any, key: any, value: any): boolean
+---@field get_value_or_default fun(self: any, key: any, default?: any): any
+---@field ensure_capacity fun(self: any, capacity: integer)
+
+---@class escapement.dotnet.SortedList: escapement.dotnet.Map
+---@field new fun(from?: any): escapement.dotnet.SortedList from a capacity, or a collection to copy
+---@field index_of_key fun(self: any, key: any): integer
+---@field remove_at fun(self: any, index: integer)
+
+---@class escapement.dotnet.HashSet: escapement.dotnet.Query, escapement.Type
+---@field new fun(from?: any): escapement.dotnet.HashSet from a capacity, or a collection to copy
+---@field add fun(self: any, x: any): boolean whether it is new
+---@field remove fun(self: any, x: any): boolean
+---@field remove_where fun(self: any, match: function): integer
+---@field clear fun(self: any)
+---@field union_with fun(self: any, items: any)
+---@field except_with fun(self: any, items: any)
+---@field intersect_with fun(self: any, set: escapement.dotnet.HashSet)
+---@field overlaps fun(self: any, items: any): boolean
+---@field is_superset_of fun(self: any, items: any): boolean
+---@field is_subset_of fun(self: any, set: escapement.dotnet.HashSet): boolean
+---@field copy_to fun(self: any, array: any, at?: integer)
+---@field ensure_capacity fun(self: any, capacity: integer)
+---@field trim_excess fun(self: any)
+
+---@class escapement.dotnet.Queue: escapement.dotnet.Query, escapement.Type
+---@field new fun(from?: any): escapement.dotnet.Queue from a capacity, or a collection to copy
+---@field enqueue fun(self: any, x: any)
+---@field dequeue fun(self: any): any
+---@field try_dequeue fun(self: any): boolean, any
+---@field peek fun(self: any): any
+---@field try_peek fun(self: any): boolean, any
+---@field clear fun(self: any)
+
+---@class escapement.dotnet.Stack: escapement.dotnet.Query, escapement.Type
+---@field new fun(from?: any): escapement.dotnet.Stack from a capacity, or a collection to copy
+---@field push fun(self: any, x: any)
+---@field pop fun(self: any): any
+---@field try_pop fun(self: any): boolean, any
+---@field peek fun(self: any): any
+---@field try_peek fun(self: any): boolean, any
+---@field clear fun(self: any)
+
+---@class escapement.dotnet.LinkedListNode: escapement.Type
+---@field new fun(x: any): escapement.dotnet.LinkedListNode
+---@field value fun(self: any): any
+---@field set_value fun(self: any, x: any)
+---@field next fun(self: any): escapement.dotnet.LinkedListNode?
+---@field previous fun(self: any): escapement.dotnet.LinkedListNode?
+
+---Its methods add or remove either a value or a node.
+---@class escapement.dotnet.LinkedList: escapement.dotnet.Query, escapement.Type
+---@field new fun(items?: any): escapement.dotnet.LinkedList
+---@field first fun(self: any): escapement.dotnet.LinkedListNode?
+---@field last fun(self: any): escapement.dotnet.LinkedListNode?
+---@field find fun(self: any, x: any): escapement.dotnet.LinkedListNode?
+---@field add_first fun(self: any, x: any): escapement.dotnet.LinkedListNode
+---@field add_last fun(self: any, x: any): escapement.dotnet.LinkedListNode
+---@field add_before fun(self: any, node: escapement.dotnet.LinkedListNode, x: any): escapement.dotnet.LinkedListNode
+---@field add_after fun(self: any, node: escapement.dotnet.LinkedListNode, x: any): escapement.dotnet.LinkedListNode
+---@field remove fun(self: any, x: any): boolean
+---@field remove_first fun(self: any)
+---@field remove_last fun(self: any)
+---@field clear fun(self: any)
+
+---@class escapement.dotnet.ReadOnlyCollection: escapement.dotnet.Query, escapement.Type
+---@field new fun(list: any): escapement.dotnet.ReadOnlyCollection wraps without copying
+---@field get fun(self: any, index: integer): any
+---@field index_of fun(self: any, x: any): integer
+
+---A struct around an array.
+---@class escapement.dotnet.ImmutableArray: escapement.dotnet.Query, escapement.Type
+---@field of fun(array: any): escapement.dotnet.ImmutableArray copies it
+---@field empty fun(): escapement.dotnet.ImmutableArray
+---@field get fun(self: any, index: integer): any
+---@field length fun(self: any): integer
+---@field is_empty fun(self: any): boolean
+---@field index_of fun(self: any, x: any): integer
+---@field add fun(self: any, x: any): escapement.dotnet.ImmutableArray
+---@field set_item fun(self: any, index: integer, x: any): escapement.dotnet.ImmutableArray
+
+---@class escapement.dotnet.StringBuilder: escapement.Type
+---@field new fun(from?: integer|string): escapement.dotnet.StringBuilder
+---@field append fun(self: any, piece: string|integer): escapement.dotnet.StringBuilder
+---@field append_line fun(self: any, text?: string): escapement.dotnet.StringBuilder
+---@field get fun(self: any, index: integer): integer
+---@field length fun(self: any): integer
+---@field set_length fun(self: any, length: integer)
+---@field clear fun(self: any): escapement.dotnet.StringBuilder
+---@field to_string fun(self: any): string
+
+---@class escapement.dotnet
+---@field Enumerable fun(T: escapement.Type): escapement.Type iterator
+---@field Enumerator fun(T: escapement.Type): escapement.Type move_next, current and dispose
+---@field ReadOnlyList fun(T: escapement.Type): escapement.Type count, get and iterator
+---@field Grouping fun(K: escapement.Type, T: escapement.Type): escapement.Type key and iterator
+---@field Comparer fun(T: escapement.Type): escapement.Type compare
+---@field Pair fun(K: escapement.Type, V: escapement.Type): escapement.Type a struct of key and value
+---@field Disposable escapement.Type dispose
+---@field List fun(T: escapement.Type): escapement.dotnet.List
+---@field Dictionary fun(K: escapement.Type, V: escapement.Type): escapement.dotnet.Dictionary
+---@field SortedList fun(K: escapement.Type, V: escapement.Type): escapement.dotnet.SortedList
+---@field ReadOnlyDictionary fun(K: escapement.Type, V: escapement.Type): escapement.dotnet.ReadOnlyDictionary
+---@field HashSet fun(T: escapement.Type): escapement.dotnet.HashSet
+---@field Queue fun(T: escapement.Type): escapement.dotnet.Queue
+---@field Stack fun(T: escapement.Type): escapement.dotnet.Stack
+---@field LinkedList fun(T: escapement.Type): escapement.dotnet.LinkedList
+---@field LinkedListNode fun(T: escapement.Type): escapement.dotnet.LinkedListNode
+---@field ReadOnlyCollection fun(T: escapement.Type): escapement.dotnet.ReadOnlyCollection
+---@field ImmutableArray fun(T: escapement.Type): escapement.dotnet.ImmutableArray
+---@field StringBuilder escapement.dotnet.StringBuilder
+---@field sort fun(array: any, how?: any) by a function or a Comparer
+---@field range fun(first: integer, count: integer): escapement.dotnet.Query of i32
+---@field repeated fun(x: any, count: integer): escapement.dotnet.Query
+---@field empty fun(T: escapement.Type): escapement.dotnet.Query
+local net = {}
+
+return net
