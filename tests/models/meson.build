@@ -5,10 +5,9 @@ test('hierarchy', escapement, args: ['run', files('hierarchy.lua'), '--ops', '2'
 test('closures', escapement, args: ['run', files('closures.lua'), '--rounds', '1', '--no-native'], suite: 'models')
 # The tables run for longest, and under the sanitizers the other suites already reach every pass.
 if not sanitized
-  foreach table : ['jvm', 'dotnet', 'rules', 'switches', 'generators', 'everyday_jvm', 'jdk_rules', 'everyday_dotnet']
   test('collection-bytes', escapement, suite: 'models',
     args: ['run', files('collection_bytes.lua'), '--ops', '2', '--rounds', '1', '--warmup', '0', '--no-native'])
-  foreach table : ['jvm', 'dotnet', 'rules', 'generators', 'everyday_jvm', 'jdk_rules', 'everyday_dotnet']
+  foreach table : ['jvm', 'dotnet', 'rules', 'switches', 'generators', 'everyday_jvm', 'jdk_rules', 'everyday_dotnet']
     test(table, python, args: [files('test_fidelity.py'), 'Fidelity.test_' + table], suite: 'models', env: command_env,
       depends: escapement, timeout: 300)
   endforeach
