@@ -49,7 +49,7 @@ static void write_two_sides(esc_page *page, const esc_comparison *c) {
         {"after", "after", ESC_UNIT_COUNT},
         {"change", "change_percent", ESC_UNIT_CHANGE},
         {"interval", "interval", ESC_UNIT_CHANGE, true},
-        {"verdict", "verdict"},
+        {"verdict", "verdict", .is_verdict = true},
         {"", "note", .optional = true},
         {0},
     };
@@ -108,7 +108,7 @@ static void write_many_sides(esc_page *page, const esc_comparison *c) {
         snprintf(names[side].verdict, sizeof names->verdict, "verdict %zu", side);
         columns[3 * side - 1] = (esc_column){names[side].heading, names[side].value, ESC_UNIT_COUNT};
         columns[3 * side] = (esc_column){"change", names[side].change, ESC_UNIT_CHANGE};
-        columns[3 * side + 1] = (esc_column){"verdict", names[side].verdict};
+        columns[3 * side + 1] = (esc_column){"verdict", names[side].verdict, .is_verdict = true};
     }
     json_t *tables = gather_sides(c, columns), *table, *line, *lines = json_array();
     const char *heading, *metric;

@@ -27,6 +27,7 @@ static const char style[] =
     "figure{display:inline-block;vertical-align:top;width:48%;max-width:680px;margin:12px 1% 8px 0}\n"
     "@media(max-width:900px){figure{width:99%}}\n"
     "figcaption{font-weight:600}svg{width:100%;font-size:12px}svg text{fill:var(--faint)}\n"
+    ".worse{color:var(--c1);font-weight:700}.better{color:var(--c2);font-weight:700}\n"
     ".grid{stroke:var(--rule)}.line{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}\n"
     ".thin{stroke-width:1}.mark{fill:currentColor}\n"
     ".legend{font-size:13px}.legend span{display:inline-block;margin-right:14px}.legend svg{width:26px;height:10px}\n"
@@ -206,6 +207,12 @@ static layout lay_out(const esc_page *page, const esc_column *columns, esc_rows 
     return table;
 }
 
+static const char *class_of(const esc_column *column, const char *cell) {
+    if (column->is_verdict && strcmp(cell, "worse") == 0) return " class=\"worse\"";
+    if (column->is_verdict && strcmp(cell, "better") == 0) return " class=\"better\"";
+    return column->unit != ESC_UNIT_TEXT ? " class=\"n\"" : "";
+}
+
 static void print_line(const esc_page *page, const layout *table, const char *const *cells, const char *tag) {
     print_markup(page, "", "|", "<tr>");
     int owed = 0; /* spaces, held back so that no line ends in them */
@@ -220,7 +227,7 @@ static void print_line(const esc_page *page, const layout *table, const char *co
             }
             owed += numeric ? 0 : padding;
         }
-        if (page->medium == ESC_HTML) fprintf(page->out, numeric ? "<%s class=\"n\">" : "<%s>", tag);
+        if (page->medium == ESC_HTML) fprintf(page->out, "<%s%s>", tag, class_of(table->columns[c], cells[c]));
         print_markup(page, "", " ", "");
         print_text(page, cells[c]);
         print_markup(page, "", " |", "");

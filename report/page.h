@@ -30,7 +30,8 @@ typedef struct {
     const char *heading; /* a line break sets it on two lines in a terminal */
     const char *path;    /* a string there is shown as it is, whatever the unit */
     esc_unit unit;
-    bool optional; /* left out if no row has it */
+    bool optional;   /* left out if no row has it */
+    bool is_verdict; /* so "worse" and "better" stand out on a page */
 } esc_column;
 
 /* Rows are made on demand, so that a million of them need not exist at once. */

@@ -52,16 +52,14 @@
     return `${(x + log.shift).toFixed(3)} s ${dateAt(log, x + log.shift)}${lines.join("")}`;
   }
 
-  function drawRule(canvas, area, y, label) {
+  function drawRule(canvas, area, y) {
     canvas.save();
-    canvas.strokeStyle = canvas.fillStyle = colour("c1");
-    canvas.font = "12px system-ui";
+    canvas.strokeStyle = colour("c1");
     canvas.setLineDash([6, 4]);
     canvas.beginPath();
     canvas.moveTo(area.x, y);
     canvas.lineTo(area.x + area.w, y);
     canvas.stroke();
-    canvas.fillText(label, area.x + 6, y - 4);
     canvas.restore();
   }
 
@@ -87,7 +85,6 @@
       axisLineColor: colour("faint"),
       axisLabelFontSize: 12,
       xAxisHeight: 36,
-      xRangePad: 6,
       dateWindow: group.span,
       legend: "follow",
       legendFollowOffsetY: -20,
@@ -96,7 +93,7 @@
         x: { axisLabelFormatter: (x, _unit, _options, graph) => timeLabel(log, x, graph), axisLabelWidth: 90, pixelsPerLabel: 110 },
         y: { axisLabelFormatter: format, axisLabelWidth: 64, pixelsPerLabel: 36 },
       },
-      underlayCallback: (canvas, area, graph) => rule && drawRule(canvas, area, graph.toDomYCoord(ruleAt), rule),
+      underlayCallback: (canvas, area, graph) => rule && drawRule(canvas, area, graph.toDomYCoord(ruleAt)),
       drawCallback: (graph, isFirst) => isFirst || follow(group, graph, options.valueRange),
       ...options,
     });
@@ -120,7 +117,8 @@
     const timesOf = log => valuesOf(log.tracks.slice(0, DATES), 0);
     for (const log of logs) log.shift = logs.length > 1 ? 10 * Math.floor(extent(timesOf(log))[0] / 10) : 0;
     const [first, last] = extent(logs.flatMap(log => timesOf(log).map(seconds => seconds - log.shift)));
-    const group = { graphs: [], span: [first, Math.max(last, first + 0.001)] };
+    const margin = Math.max(last - first, 0.001) / 200; // or the dots at each end would be cut in half
+    const group = { graphs: [], span: [first - margin, last + margin] };
     const [shortest, longest] = extent(logs.flatMap(log => [...valuesOf(stopsOf(log), 1), log.budget_ms ?? []].flat()));
     const largest = extent(logs.flatMap(log => [...valuesOf(sizesOf(log), 1), ceilingOf(log)]))[1];
     for (const log of logs) {

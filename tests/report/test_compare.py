@@ -104,6 +104,10 @@ class Results(CompareTest):
 
 
 class Logs(CompareTest):
+    def test_a_verdict_stands_out_on_the_page(self):
+        self.command("compare", self.write(unified([1] * 40), "a.log"), self.write(unified([9] * 40), "b.log"), "--html", "p.html")
+        self.assertIn('<td class="worse">worse', (self.folder / "p.html").read_text())
+
     def test_one_run_cannot_show_a_few_microseconds_or_a_busy_spell(self):
         spells = [4 * (1 + i % 10 // 5) for i in range(10) for _ in range(30)]
         for before, after, verdict in [([0.012] * 300, [0.015] * 300, "unknown"), ([12] * 300, [15] * 300, "worse"),
