@@ -1,6 +1,6 @@
 #include "analysis/leak.h"
 
-#include <string.h>
+#include "analysis/logs/scan.h"
 
 #define MIB 1048576.0
 
@@ -27,10 +27,11 @@ static reach reach_of(const esc_log_event *told) {
     if (told->event.kind == ESC_GC_FULL) return FREES_OLD_GARBAGE;
     /* Shenandoah's cleanups belong to the marking before them, which says what generation it was of. */
     if (told->type == ESC_LOG_CYCLE)
-        return strstr(cause, "Minor") || strstr(cause, "cleanup") ? LEAVES_OLD_GARBAGE : FREES_OLD_GARBAGE;
-    if (strstr(cause, "Young")) return LEAVES_OLD_GARBAGE;
-    if (strstr(cause, "mark termination") || strstr(cause, "Degenerated")) return FREES_OLD_GARBAGE;
-    return strcasestr(cause, "remark") || strstr(cause, "Final Mark") ? FINDS_OLD_GARBAGE : LEAVES_OLD_GARBAGE;
+        return esc_find(cause, "Minor") || esc_find(cause, "cleanup") ? LEAVES_OLD_GARBAGE : FREES_OLD_GARBAGE;
+    if (esc_find(cause, "Young")) return LEAVES_OLD_GARBAGE;
+    if (esc_starts_with(cause, "mark termination") || esc_find(cause, "Degenerated")) return FREES_OLD_GARBAGE;
+    bool ends_marking = esc_find(cause, "Remark") || esc_starts_with(cause, "remark") || esc_find(cause, "Final Mark");
+    return ends_marking ? FINDS_OLD_GARBAGE : LEAVES_OLD_GARBAGE;
 }
 
 static void close_trough(esc_leak_watch *watch) {
@@ -70,12 +71,12 @@ void esc_leak_hear(esc_leak_watch *watch, const esc_log_event *told) {
     watch->lacks_clock |= event->start_ns < 0;
     watch->limit_bytes = told->heap_limit_bytes;
     watch->capacity_bytes = MAX(watch->capacity_bytes, event->capacity_bytes);
-    watch->latest = (esc_reading){(double)event->start_ns / 1e9, (double)event->after_bytes, told->file, told->line};
-    esc_readings_add(&watch->sizes, watch->latest);
-    if (watch->latest.value < watch->trough.value) watch->trough = watch->latest;
-    if (told->live_bytes >= 0)
-        esc_readings_add(&watch->marked,
-                         (esc_reading){watch->latest.time_s, (double)told->live_bytes, told->file, told->line});
+    esc_reading reading = {(double)event->start_ns * 1e-9, (double)event->after_bytes, told->file, told->line};
+    watch->latest = reading;
+    esc_readings_add(&watch->sizes, reading);
+    if (reading.value < watch->trough.value) watch->trough = reading;
+    reading.value = (double)told->live_bytes;
+    if (told->live_bytes >= 0) esc_readings_add(&watch->marked, reading);
 }
 
 /* A trough that is far above one soon after it held garbage. So, most likely, does a leap that nothing follows. */
@@ -137,8 +138,9 @@ static int by_value(const void *left, const void *right) {
 }
 
 static double median(double *values, size_t count) {
+    if (!count) return 0;
     qsort(values, count, sizeof *values, by_value);
-    return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : 0;
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 typedef struct {
@@ -152,7 +154,7 @@ typedef struct {
 /* The Theil-Sen line, whose slope is the median of the slopes between all pairs of points. Time stops at `until_s`,
  * which makes it a line that rises and then holds level. */
 static line fit(const envelope *points, double until_s) {
-    double x[MOST_WINDOWS] = {0}, values[MOST_WINDOWS * MOST_WINDOWS / 2], mean_x = 0, spread = 0;
+    double x[MOST_WINDOWS] = {0}, values[MOST_WINDOWS * MOST_WINDOWS / 2] = {0}, mean_x = 0, spread = 0;
     size_t count = points->count, pairs = 0;
     line fitted = {points->at[0], points->at[count - 1], count};
     for (size_t i = 0; i < count; i++) {

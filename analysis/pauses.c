@@ -193,9 +193,10 @@ static void summarise_sections(const esc_pauses *pauses, bool has_clock, int64_t
 /* `scratch` has room for every pause. */
 static void summarise_lengths(const esc_pauses *pauses, bool has_clock, int64_t *scratch, esc_pause_stats *stats) {
     summarise_sections(pauses, has_clock, scratch, &stats->sections);
-    esc_samples_curve(scratch, pauses->count, &stats->percentiles);
-    stats->all = esc_samples_summarise(scratch, pauses->count);
-    for (size_t kind = 0; kind < ESC_PAUSE_KINDS; kind++) stats->by_kind[kind] = summarise_kind(pauses, kind, scratch);
+    stats->all = esc_samples_summarise_with_curve(scratch, pauses->count, &stats->percentiles);
+    for (size_t kind = 0; kind < ESC_PAUSE_KINDS; kind++)
+        stats->by_kind[kind] =
+            pauses->kind_counts[kind] == (int64_t)pauses->count ? stats->all : summarise_kind(pauses, kind, scratch);
     if (!pauses->count) return;
     stats->sections.correlation =
         esc_lag_one_correlation(pauses->pause_ns, pauses->count, llround(stats->all.p50 * 1e6));

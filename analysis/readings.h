@@ -25,7 +25,23 @@ typedef struct {
     unsigned halvings; /* a point stands for 2^halvings readings */
 } esc_readings;
 
-void esc_readings_add(esc_readings *readings, esc_reading reading);
+static inline bool esc_readings_prefer(const esc_readings *readings, double value, double other) {
+    return readings->keeps_least ? value < other : value > other;
+}
+
+/* For one more point. */
+void esc_readings_make_room(esc_readings *readings);
+
+/* Inline, because most readings of a long log are passed over, and need not be copied. */
+static inline void esc_readings_add(esc_readings *readings, esc_reading reading) {
+    if (readings->seen++ >> readings->halvings == readings->count) {
+        esc_readings_make_room(readings);
+        readings->at[readings->count++] = reading;
+    } else if (esc_readings_prefer(readings, reading.value, readings->at[readings->count - 1].value)) {
+        readings->at[readings->count - 1] = reading;
+    }
+}
+
 /* Leaves it empty, and fit to use again. */
 void esc_readings_clear(esc_readings *readings);
 

@@ -63,33 +63,47 @@ void esc_samples_select(int64_t *samples_ns, size_t count, const uint32_t *per_m
     select_between(&s, 0, count, 0, wanted);
 }
 
-esc_durations esc_samples_summarise(int64_t *samples_ns, size_t count) {
-    static const uint32_t per_million[] = {500000, 900000, 950000, 990000, 999000, 1000000};
-    if (!count) return (esc_durations){0, 0, NAN, NAN, NAN, NAN, 0, NAN};
-    int64_t found_ns[ESC_COUNT(per_million)] = {0}, total_ns = 0;
-    for (size_t i = 0; i < count; i++) total_ns += samples_ns[i];
-    esc_samples_select(samples_ns, count, per_million, ESC_COUNT(per_million), found_ns);
-    return (esc_durations){.count = (double)count,
-                           .total = esc_ms(total_ns),
-                           .p50 = esc_ms(found_ns[0]),
-                           .p90 = esc_ms(found_ns[1]),
-                           .p95 = esc_ms(found_ns[2]),
-                           .p99 = esc_ms(found_ns[3]),
-                           .p999 = esc_ms(found_ns[4]),
-                           .max = esc_ms(found_ns[5])};
+/* In parts per million. */
+enum { P50 = 500000, P90 = 900000, P95 = 950000, P99 = 990000, P999 = 999000, P100 = 1000000 };
+
+static int64_t found_at(uint32_t wanted, const uint32_t *per_million, const int64_t *found_ns) {
+    while (*per_million++ != wanted) found_ns++;
+    return *found_ns;
 }
 
-void esc_samples_curve(int64_t *samples_ns, size_t count, esc_percentile_curve *curve) {
-    static const uint32_t per_million[] = {0,      250000, 500000, 650000, 750000, 850000, 900000, 950000, 975000,
-                                           990000, 995000, 997500, 999000, 999500, 999900, 999990, 999999};
-    if (!count) return;
+static esc_durations summarise(int64_t *samples_ns, size_t count, const uint32_t *per_million, size_t wanted,
+                               int64_t *found_ns) {
+    if (!count) return (esc_durations){0, 0, NAN, NAN, NAN, NAN, 0, NAN};
+    int64_t total_ns = 0;
+    for (size_t i = 0; i < count; i++) total_ns += samples_ns[i];
+    esc_samples_select(samples_ns, count, per_million, wanted, found_ns);
+    return (esc_durations){.count = (double)count,
+                           .total = esc_ms(total_ns),
+                           .p50 = esc_ms(found_at(P50, per_million, found_ns)),
+                           .p90 = esc_ms(found_at(P90, per_million, found_ns)),
+                           .p95 = esc_ms(found_at(P95, per_million, found_ns)),
+                           .p99 = esc_ms(found_at(P99, per_million, found_ns)),
+                           .p999 = esc_ms(found_at(P999, per_million, found_ns)),
+                           .max = esc_ms(found_at(P100, per_million, found_ns))};
+}
+
+esc_durations esc_samples_summarise(int64_t *samples_ns, size_t count) {
+    static const uint32_t per_million[] = {P50, P90, P95, P99, P999, P100};
     int64_t found_ns[ESC_COUNT(per_million)] = {0};
-    esc_samples_select(samples_ns, count, per_million, ESC_COUNT(per_million), found_ns);
-    for (size_t i = 0; i < ESC_COUNT(per_million); i++) {
+    return summarise(samples_ns, count, per_million, ESC_COUNT(per_million), found_ns);
+}
+
+esc_durations esc_samples_summarise_with_curve(int64_t *samples_ns, size_t count, esc_percentile_curve *curve) {
+    static const uint32_t per_million[] = {0,   250000, P50,    650000, 750000, 850000, P90,    P95,    975000,
+                                           P99, 995000, 997500, P999,   999500, 999900, 999990, 999999, P100};
+    int64_t found_ns[ESC_COUNT(per_million)] = {0};
+    esc_durations summary = summarise(samples_ns, count, per_million, ESC_COUNT(per_million), found_ns);
+    for (size_t i = 0; count && per_million[i] < P100; i++) {
         esc_numbers_add(&curve->percentile, per_million[i] / 1e4);
         esc_numbers_add(&curve->ms, esc_ms(found_ns[i]));
-        if ((1000000 - per_million[i]) * (uint64_t)count < 1000000) break; /* that was the longest */
+        if ((P100 - per_million[i]) * (uint64_t)count < P100) break; /* that was the longest */
     }
+    return summary;
 }
 
 /* The next of 1, 2, 5, 10, 20..., or only of 1, 10, 100... */

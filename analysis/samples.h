@@ -23,8 +23,8 @@ typedef struct {
 
 /* These three reorder the samples. */
 esc_durations esc_samples_summarise(int64_t *samples_ns, size_t count);
-/* Adds points that lie ever closer towards the tail, as far as the longest sample. */
-void esc_samples_curve(int64_t *samples_ns, size_t count, esc_percentile_curve *curve);
+/* Also adds points to the curve that lie ever closer towards the tail, as far as the longest sample. */
+esc_durations esc_samples_summarise_with_curve(int64_t *samples_ns, size_t count, esc_percentile_curve *curve);
 /* The percentiles at `per_million` (ascending, 500000 for the median) of at least one sample. */
 void esc_samples_select(int64_t *samples_ns, size_t count, const uint32_t *per_million, size_t wanted,
                         int64_t *found_ns);

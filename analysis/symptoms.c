@@ -57,7 +57,7 @@ static void hear_collection(esc_symptoms *symptoms, const esc_log_event *told) {
     if (told->event.pause_ns >= ESC_NS_PER_S) add(&symptoms->of[ESC_LONG_PAUSES], told);
     if (is_starved(told)) add(&symptoms->of[ESC_CPU_STARVED], told);
     if (told->event.kind == ESC_GC_FULL) hear_full(symptoms, told);
-    if (told->event.kind == ESC_GC_STEP && strstr(told->event.cause, "Degenerated"))
+    if (told->event.kind == ESC_GC_STEP && esc_find(told->event.cause, "Degenerated"))
         add(&symptoms->of[ESC_DEGENERATED_GC], told);
 }
 

@@ -45,7 +45,7 @@ unsigned esc_hotspot_signs(const char *text) {
 }
 
 static bool scan_seconds_after_equals(const char **at, int64_t *ns) {
-    while (**at && **at != '=') ++*at;
+    *at = strchrnul(*at, '=');
     return esc_scan_text(at, "=") && esc_scan_time(at, ESC_NS_PER_S, ns);
 }
 
@@ -61,7 +61,7 @@ void esc_hotspot_read_cpu_times(esc_log *log, const char *at) {
 }
 
 const char *esc_hotspot_find_safepoint(const char *line) {
-    const char *at = esc_find(line, "Safepoint \"");
+    const char *at = esc_find(line, "Safepoint ");
     return at && esc_find(at, "\", Time since last: ") ? at : esc_find(line, STOPPED);
 }
 
@@ -73,13 +73,14 @@ static int64_t time_after(const char *line, const char *label, int64_t unit_ns, 
 }
 
 void esc_hotspot_read_safepoint(esc_log *log, int64_t now_ns, const char *at) {
-    if (!esc_scan_text(&at, "Safepoint \"")) { /* up to JDK 12 */
+    if (!esc_scan_text(&at, "Safepoint ")) { /* up to JDK 12 */
         esc_log_safepoint(log, "", now_ns, time_after(at, STOPPED, ESC_NS_PER_S, " seconds"),
                           time_after(at, "Stopping threads took: ", ESC_NS_PER_S, " seconds"));
         return;
     }
     char operation[ESC_CAUSE_BYTES];
-    esc_copy_text(operation, sizeof operation, at, strchrnul(at, '"'));
+    at += strspn(at, "\\\""); /* CSV and logfmt escape the quotes */
+    esc_copy_text(operation, sizeof operation, at, at + strcspn(at, "\\\""));
     esc_log_safepoint(log, operation, now_ns, time_after(at, "Total: ", 1, " ns"),
                       time_after(at, "Reaching safepoint: ", 1, " ns"));
 }

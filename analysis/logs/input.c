@@ -5,6 +5,7 @@
 #define NO_BREAK_SPACE "\xC2\xA0"
 
 enum { ESCAPE = 0x1B, BUFFER_BYTES = ESC_MAX_LINE_BYTES, KEPT_OF_LONG_LINE = 16 * 1024, LEAST_ROOM_BYTES = 512 };
+enum { MAX_CRI_STAMP_BYTES = 40 };
 
 struct esc_input {
     esc_bytes *bytes;
@@ -45,8 +46,11 @@ static char *clean(esc_input *input, char *from, char *end) {
     *end = '\0';
     char *to = from;
     while (from < end) {
-        if (*from == '\0' || (*from == '\n' && input->after_cr)) {
-            input->after_cr &= *from++ == '\0';
+        while (from < end && !*from) from++;
+        if (from == end) break;
+        if (*from == '\n' && input->after_cr) {
+            input->after_cr = false;
+            from++;
             continue;
         }
         size_t length = (size_t)(strchrnul(from, '\r') - from);
@@ -114,9 +118,43 @@ static size_t trim(char *line, char *end) {
 
 size_t esc_input_tidy(char *line) { return trim(line, strip_styling(line)); }
 
-const char *esc_input_line(esc_input *input, size_t *length) {
+/* The length of Kubernetes' "2026-03-02T10:00:00.123456789Z stdout P ", or 0. Its last letter is P for a piece of a
+ * line, and F for the final one. */
+static size_t cri_prefix_length(const char *line, const char *end) {
+    enum { SHORTEST = sizeof "2026-03-02T10:00:00Z" - 1 };
+    if (end - line < SHORTEST || line[10] != 'T' || !esc_is_digit(*line)) return 0;
+    const char *at = memchr(line, ' ', MIN((size_t)(end - line), MAX_CRI_STAMP_BYTES));
+    if (!at || (!esc_scan_text(&at, " stdout ") && !esc_scan_text(&at, " stderr "))) return 0;
+    return esc_scan_text(&at, "P ") || esc_scan_text(&at, "F ") ? (size_t)(at - line) : 0;
+}
+
+/* CRI-O writes a line in as many pieces as the program did. This moves the first into the next, behind its prefix. */
+static bool join_pieces(esc_input *input, size_t length) {
+    enum { LONGEST_PIECE = 4096, TAG_BYTES = sizeof "stdout P " - 1 };
+    size_t prefix = cri_prefix_length(input->at, input->at + length);
+    if (!prefix || input->at[prefix - 2] != 'P' || length > LONGEST_PIECE) return false;
+    while (!input->ended && (input->at + length == input->end || !strchr(input->at + length + 1, '\n')) &&
+           input->end - input->at < BUFFER_BYTES / 2)
+        refill(input);
+    if (input->at + length == input->end) return false;
+    char *next = input->at + length + 1, next_prefix[MAX_CRI_STAMP_BYTES + TAG_BYTES];
+    size_t next_length = cri_prefix_length(next, strchrnul(next, '\n'));
+    if (!next_length || next[next_length - 4] != input->at[prefix - 4]) return false; /* or of the other stream */
+    memcpy(next_prefix, next, next_length);
+    char *joined = memmove(next + next_length - (length - prefix), input->at + prefix, length - prefix);
+    input->at = memcpy(joined - next_length, next_prefix, next_length);
+    return true;
+}
+
+const char *esc_input_line(esc_input *input, size_t *length, int64_t *number) {
     char *line_end;
-    while ((line_end = strchrnul(input->at, '\n')) == input->end && !input->ended) refill(input);
+    size_t bytes;
+    do {
+        while ((line_end = strchrnul(input->at, '\n')) == input->end && !input->ended) refill(input);
+        bytes = (size_t)(line_end - input->at);
+        *number += input->at < input->end;
+    } while (join_pieces(input, bytes));
+    line_end = input->at + bytes;
     if (input->at == input->end) return NULL;
     char *line = input->at;
     input->at = line_end + (line_end < input->end);

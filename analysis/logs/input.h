@@ -28,8 +28,8 @@ const char *esc_input_peek(esc_input *input);
 /* The same, but with at least half a buffer unless the file ends first. */
 const char *esc_input_peek_far(esc_input *input);
 void esc_input_take(esc_input *input, size_t bytes);
-/* Valid until the next call; NULL at the end. */
-const char *esc_input_line(esc_input *input, size_t *length);
+/* Valid until the next call; NULL at the end. Adds to `number` the lines of the file that it was made of. */
+const char *esc_input_line(esc_input *input, size_t *length, int64_t *number);
 /* Whether what was lost of overlong lines looked like collections. */
 bool esc_input_lost_collections(const esc_input *input);
 

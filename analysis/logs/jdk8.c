@@ -8,7 +8,9 @@
 typedef struct {
     int depth; /* of brackets; 0 outside a pause */
     esc_gc_kind kind;
-    char cause[ESC_CAUSE_BYTES];
+    char cause[ESC_CAUSE_BYTES], label[ESC_CAUSE_BYTES]; /* the last label most often comes again */
+    size_t label_length;
+    unsigned cause_signs;
     int64_t start_ns;
     bool is_stamped;
     esc_sizes heap, young;
@@ -37,28 +39,38 @@ static const char *pause_label(const char *at) {
     return NULL;
 }
 
-static bool is_stamp_mark(char c) {
-    return c == '.' || c == ',' || c == ':' || c == '+' || c == '-' || c == 'T' || c == '#';
+static bool is_separator(const char *line, const char *at) { return at - line > 2 && at[-1] == ' ' && at[-2] == ':'; }
+
+static const char *back_over_digits(const char *line, const char *at) {
+    while (at > line && esc_is_digit(at[-1])) at--;
+    return at;
 }
 
-/* Reads backwards over "2014-05-07T00:40:00.123+0200: 10.498: #7: ". */
+/* Reads backwards over "2014-05-07T00:40:00.123+0200: 10.498: #7: ", since anything may stand before that. */
 static esc_stamp read_stamp(const char *line, const char *at) {
+    enum { DATE_BYTES = sizeof "2014-05-07T00:40:00.123+0200" - 1 };
     esc_stamp stamp = ESC_NO_STAMP;
-    while (at - line > 2 && at[-1] == ' ' && at[-2] == ':') {
-        const char *end = at - 2;
-        for (at = end; at > line && (esc_is_digit(at[-1]) || is_stamp_mark(at[-1]));) at--;
-        const char *p = at;
-        int64_t ns;
-        if (esc_scan_date(&p, &stamp.date_ns)) break;
-        if (end - at > 4 && !esc_is_digit(end[-4]) && esc_scan_time(&p, ESC_NS_PER_S, &ns) && p == end &&
-            stamp.uptime_ns < 0)
-            stamp.uptime_ns = ns;
+    while (is_separator(line, at)) {
+        const char *end = at - 2, *p;
+        at = back_over_digits(line, end);
+        if (at > line && (at[-1] == '+' || at[-1] == '-') && end - line >= DATE_BYTES) {
+            p = end - DATE_BYTES;
+            esc_scan_date(&p, &stamp.date_ns);
+            break;
+        }
+        if (at == line || (at[-1] != '#' && at[-1] != '.' && at[-1] != ',')) break;
+        bool is_uptime = end - at == 3 && at[-1] != '#' && stamp.uptime_ns < 0;
+        p = at = back_over_digits(line, at - 1);
+        if (is_uptime) esc_scan_time(&p, ESC_NS_PER_S, &stamp.uptime_ns);
     }
     return stamp;
 }
 
 static void read_cause(jdk8_state *state, const char *label) {
     esc_scan_text(&label, "pause ");
+    size_t kept = state->label_length;
+    if (kept && strncmp(label, state->label, kept) == 0 && label[kept] != '(') return;
+    const char *start = label;
     size_t length = 0;
     if (*label != '(' && label[-1] == ' ' && label[-2] == 'C' && !esc_starts_with(label, "remark") &&
         !esc_starts_with(label, "cleanup"))
@@ -75,6 +87,10 @@ static void read_cause(jdk8_state *state, const char *label) {
     }
     while (length && state->cause[length - 1] == ' ') length--;
     state->cause[length] = '\0';
+    state->cause_signs = esc_hotspot_signs(state->cause);
+    bool is_kept = *start == '(' && esc_scan_text(&label, ") ") && *label != '(' && label - start <= ESC_CAUSE_BYTES;
+    state->label_length = is_kept ? (size_t)(label - start) : 0;
+    memcpy(state->label, start, state->label_length);
 }
 
 /* After a restart the clock is back at about the same time as after the last. With two JVMs in one file, it is back at
@@ -149,14 +165,15 @@ static void close_pause(esc_log *log, jdk8_state *state, const char *line, const
     if (!pause) return;
     uint64_t start_ns = (uint64_t)state->start_ns; /* the stamp is rounded, and taken a little after the start */
     if (state->is_stamped) esc_log_take_turn(log, start_ns + 2 * ESC_NS_PER_MS, start_ns + (uint64_t)pause_ns / 2);
-    pause->signs = state->signs | esc_hotspot_signs(state->cause);
+    pause->signs = state->signs | state->cause_signs;
     state->cpu_times_due = true;
     if (state->young.before_bytes >= 0) add_promotion(&pause->event, freed_bytes(state->young));
 }
 
 static void read_sizes(jdk8_state *state, const char *line, const char *arrow) {
+    if (!state->in_young && state->depth != 1) return;
     while (arrow > line && arrow[-1] != ' ' && arrow[-1] != '>') arrow--;
-    if (state->in_young || state->depth == 1) esc_scan_sizes(&arrow, state->in_young ? &state->young : &state->heap);
+    esc_scan_sizes(&arrow, state->in_young ? &state->young : &state->heap);
 }
 
 /* With details, G1 gives the sizes on a line after the pause. */
@@ -189,28 +206,33 @@ static void read_concurrent(esc_log *log, jdk8_state *state, const char *line, c
     esc_log_interval(log, ESC_LOG_CONCURRENT, name, now_ns, length_ns);
 }
 
-/* What a line may hold besides pauses. Returns whether it was a safepoint. */
-static bool read_remarks(esc_log *log, jdk8_state *state, const char *line) {
-    const char *at = esc_starts_with(line, "CommandLine flags:") ? esc_find(line, "-XX:MaxHeapSize=") : NULL;
-    uint64_t bytes;
-    if (at && esc_scan_text(&at, "-XX:MaxHeapSize=") && esc_scan_integer(&at, &bytes))
-        esc_log_heap_limit(log, (int64_t)(bytes & INT64_MAX));
-    if (strchr(line, '[') || !(at = esc_hotspot_find_safepoint(line))) return false;
-    esc_stamp stamp = read_stamp(line, at);
-    esc_hotspot_read_safepoint(log, state->depth ? state->start_ns : esc_log_tick(log, stamp), at);
-    return true;
+static bool read_safepoint(esc_log *log, const jdk8_state *state, const char *line) {
+    const char *at = esc_hotspot_find_safepoint(line);
+    if (at)
+        esc_hotspot_read_safepoint(log, state->depth ? state->start_ns : esc_log_tick(log, read_stamp(line, at)), at);
+    return at;
 }
 
 /* These words may stand on any line of a pause. */
 static void read_failure(esc_log *log, jdk8_state *state, const char *line) {
+    if (!strchr(line, 'f') && !strchr(line, 'x')) return; /* "failed", "overflow" or "exhausted" */
     if (!esc_find(line, "failed)") && !esc_find(line, "(to-space ")) return;
     state->signs = ESC_SIGN_EVACUATION_FAILURE;
     if (!state->depth && esc_log_held_pause(log)) esc_log_held_pause(log)->signs |= state->signs;
 }
 
 static bool is_banner(const char *line) {
-    return esc_starts_with(line, "CommandLine flags: -") ||
+    return esc_find(line, "CommandLine flags: -") ||
            ((esc_starts_with(line, "Java HotSpot") || esc_starts_with(line, "OpenJDK")) && esc_find(line, " JRE ("));
+}
+
+static bool read_banner(esc_log *log, const char *line) {
+    if (!is_banner(line)) return false;
+    const char *at = esc_find(line, "-XX:MaxHeapSize=");
+    uint64_t bytes;
+    if (at && esc_scan_text(&at, "-XX:MaxHeapSize=") && esc_scan_integer(&at, &bytes))
+        esc_log_heap_limit(log, (int64_t)(bytes & INT64_MAX));
+    return true;
 }
 
 /* "1:   90041   19260968  [B", whose brackets stand for arrays */
@@ -222,9 +244,9 @@ static bool is_class_histogram_row(const char *line) {
 static bool read_line(esc_log *log, void *opaque, const char *line) {
     jdk8_state *state = opaque;
     if (is_class_histogram_row(line)) return state->depth;
-    if (read_remarks(log, state, line)) return true;
+    if (!strchr(line, '[') && read_safepoint(log, state, line)) return true;
     bool in_pause = state->depth;
-    bool ours = state->depth || (line[0] == '[' && line[1] >= 'A' && line[1] <= 'Z') || is_banner(line);
+    bool ours = state->depth || (line[0] == '[' && line[1] >= 'A' && line[1] <= 'Z');
     for (const char *at = line; (at = state->depth ? strpbrk(at, "[]>") : strchr(at, '[')); at++) {
         const char *label = *at == '[' ? pause_label(at) : NULL;
         if (*at == '[' && !label) read_concurrent(log, state, line, at);
@@ -246,6 +268,8 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
             if (!state->depth) close_pause(log, state, line, at);
         }
     }
+    if (!in_pause && !ours && strchr(line, '[') && read_safepoint(log, state, line)) return true; /* behind a prefix */
+    ours |= !in_pause && read_banner(log, line);
     /* The end of a pause whose start was not understood */
     if (!in_pause && (*line == ',' || esc_find(line, "K->")) && esc_find(line, " secs]") &&
         !esc_find(line, "concurrent-")) {

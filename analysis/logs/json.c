@@ -48,10 +48,20 @@ static bool name_source(const json_t *object, char source[SOURCE_BYTES]) {
 
 static esc_status unwrap_value(unwrapping *u, json_t *value, const char *source);
 
+/* Fluentd and Fluent Bit write a time and a tag before the record. */
+static const char *find_record(const char *text, size_t length) {
+    if (length < 2 || (text[length - 1] != '}' && text[length - 2] != '}')) return NULL;
+    const char *record = esc_find(text + 1, "{\""), *bracket = strchr(text + 1, '[');
+    bool is_first = record && (!bracket || bracket > record) && *text != '{';
+    return is_first && !esc_starts_with(text, "[pod/") && esc_find(record, "\"log\":") ? record : NULL;
+}
+
 /* What is not JSON after all, such as a cut last line, is passed on as it is. */
 static esc_status unwrap_line(unwrapping *u, const char *text, size_t length, const char *source) {
-    json_t *value = u->wrappings < MAX_WRAPPINGS && starts_like_json(text) && length < ESC_MAX_LINE_BYTES
-                        ? json_loadb(text, length, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL)
+    const char *json = starts_like_json(text) ? text : find_record(text, length);
+    size_t flags = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | (json == text ? 0 : JSON_DISABLE_EOF_CHECK);
+    json_t *value = json && u->wrappings < MAX_WRAPPINGS && length < ESC_MAX_LINE_BYTES
+                        ? json_loadb(json, length - (size_t)(json - text), flags, NULL)
                         : NULL;
     if (!value) {
         u->line.text = text;
@@ -80,8 +90,9 @@ static esc_status unwrap_message(unwrapping *u, const json_t *message, const cha
 static esc_status unwrap_value(unwrapping *u, json_t *value, const char *source) {
     static const char *const messages[] = {"log",  "message", "textPayload", "MESSAGE", "@message",
                                            "_raw", "line",    "msg",         NULL};
-    /* A string of one word is a name or a time stamp. */
-    if (json_is_string(value)) return strchr(json_string_value(value), ' ') ? unwrap_message(u, value, source) : ESC_OK;
+    /* A string of one word is a name or a time stamp. A no-break space, which ends with A0, parts words too. */
+    if (json_is_string(value))
+        return strpbrk(json_string_value(value), " \xA0") ? unwrap_message(u, value, source) : ESC_OK;
     esc_status status = ESC_OK;
     for (size_t i = 0; i < json_array_size(value) && status == ESC_OK; i++)
         status = unwrap_value(u, json_array_get(value, i), source);
@@ -170,8 +181,7 @@ esc_status esc_json_unwrap_lines(esc_input *input, bool look_ahead, esc_line_sin
     while (status == ESC_OK && look_ahead && starts_document(skip_blanks(&u, input)))
         status = unwrap_document(&u, input);
     size_t length;
-    for (const char *text; status == ESC_OK && (text = esc_input_line(input, &length));) {
-        u.line.number++;
+    for (const char *text; status == ESC_OK && (text = esc_input_line(input, &length, &u.line.number));) {
         for (; *text && (signed char)*text <= ' '; length--) text++; /* indentation, or a byte-order mark */
         if (length) status = unwrap_line(&u, text, length, "");
     }

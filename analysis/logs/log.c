@@ -225,8 +225,7 @@ esc_log_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, 
                              esc_sizes sizes) {
     if (!is_credible(log, pause_ns)) return NULL;
     esc_log_release_pause(log);
-    if (strcmp(log->held_cause, cause) != 0)
-        esc_copy_text(log->held_cause, sizeof log->held_cause, cause, strchr(cause, '\0'));
+    esc_copy_text(log->held_cause, sizeof log->held_cause, cause, strchr(cause, '\0'));
     log->holding = log->run.has_paused = true;
     start_event(log, &log->held, ESC_LOG_PAUSE, log->held_cause, start_ns, pause_ns);
     set_sizes(&log->held.event, &sizes);

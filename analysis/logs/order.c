@@ -9,6 +9,7 @@ enum { STEPS_TO_JUDGE_BY = 200, MAX_SURVEY_BYTES = 1 << 20, MAX_REVERSED_MIB = 2
 
 /* What the first lines of a file show. */
 typedef struct {
+    bool has_log;
     int lines, forwards, backwards;
     esc_line_facts last;
     esc_log_owner last_owner;
@@ -50,6 +51,7 @@ static void survey_line(survey *seen, const esc_line *line) {
     const char *text = esc_prefix_read(line, &owner);
     esc_line_facts facts;
     if (!esc_log_facts_of(text, &facts)) return;
+    seen->has_log = true;
     seen->splitting.by_owner |= text != line->text || *owner.source || owner.pid >= 0;
     bool has_owner = *owner.source || owner.pid >= 0;
     if (!has_owner) survey_birth(seen, facts.stamp);
@@ -109,7 +111,7 @@ static esc_status take(void *context, const esc_line *line, esc_error *err) {
     if (o->seen.forwards + o->seen.backwards < STEPS_TO_JUDGE_BY && o->held_bytes < MAX_SURVEY_BYTES) return ESC_OK;
     judge(o);
     if (o->order == NEWEST_FIRST) return ESC_OK;
-    if (!o->seen.lines) o->order = SURVEYING; /* so far there was only the application's own output */
+    if (!o->seen.has_log) o->order = SURVEYING; /* so far there was only the application's own output */
     return pass_on_held(o, err);
 }
 

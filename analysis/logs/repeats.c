@@ -5,21 +5,22 @@
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 #define ROOT_OF_TWO UINT64_C(0x6A09E667F3BCC909)
 
-/* A folded multiplication, of sixteen bytes at a time. */
-static uint64_t mix(uint64_t hash, const char *text) {
+/* A folded multiplication, of sixteen bytes and their place. */
+static uint64_t mix(uint64_t place, const char *text) {
     uint64_t words[2];
     memcpy(words, text, sizeof words);
     __extension__ unsigned __int128 product =
-        (unsigned __int128)(words[0] ^ GOLDEN_RATIO) * (words[1] ^ ROOT_OF_TWO ^ hash);
+        (unsigned __int128)(words[0] ^ GOLDEN_RATIO) * (words[1] ^ (place + 1) * ROOT_OF_TWO);
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+/* A sum, so that no multiplication waits for the one before. */
 static uint64_t hash_of(const char *text, size_t length) {
     char padded[16] = "";
     if (length < sizeof padded) return mix(length, memcpy(padded, text, length));
-    uint64_t hash = length;
-    for (size_t at = 0; at + 16 < length; at += 16) hash = mix(hash, text + at);
-    return mix(hash, text + length - 16);
+    uint64_t hash = mix(length, text + length - 16);
+    for (size_t at = 0; at + 16 < length; at += 16) hash += mix(at, text + at);
+    return hash;
 }
 
 static bool is_stamped(const char *text, bool adjacent) {

@@ -18,8 +18,10 @@ typedef struct {
 
 static inline bool esc_is_digit(char c) { return (unsigned char)(c - '0') < 10; }
 
+/* Most calls fail at once, and the compiler knows the first character even where it does not unroll the loop. */
 static inline bool esc_scan_text(const char **at, const char *text) {
-    size_t i = 0;
+    if (**at != *text) return false;
+    size_t i = 1;
     for (; text[i]; i++)
         if ((*at)[i] != text[i]) return false;
     *at += i;
@@ -46,22 +48,23 @@ static inline void esc_scan_spaces(const char **at) {
 static inline bool esc_scan_integer(const char **at, uint64_t *value) {
     const char *p = *at;
     uint64_t sum = 0;
-    for (; esc_is_digit(*p); p++) sum = sum * 10 + (uint64_t)(*p - '0');
-    if (p == *at || p - *at > 19) return false;
+    for (uint64_t digit; (digit = (uint64_t)(unsigned char)*p - '0') < 10; p++) sum = sum * 10 + digit;
+    if ((size_t)(p - *at) - 1 >= 19) return false;
     *value = sum;
     *at = p;
     return true;
 }
 
 static inline bool esc_scan_decimal(const char **at, esc_decimal *value) {
-    static const uint32_t places[] = {100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
+    static const uint32_t scale[] = {0, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
     if (!esc_scan_integer(at, &value->whole)) return false;
-    const char *p = *at;
-    uint64_t billionths = 0;
-    if ((*p == '.' || *p == ',') && esc_is_digit(p[1]))
-        for (size_t i = 0; esc_is_digit(*++p); i++)
-            if (i < 9) billionths += (uint64_t)(*p - '0') * places[i];
-    value->billionths = billionths;
+    value->billionths = 0;
+    if ((**at != '.' && **at != ',') || !esc_is_digit((*at)[1])) return true;
+    const char *first = *at + 1, *p = first;
+    uint64_t sum = 0;
+    for (uint64_t digit; p - first < 9 && (digit = (uint64_t)(unsigned char)*p - '0') < 10; p++) sum = sum * 10 + digit;
+    value->billionths = sum * scale[p - first];
+    while (esc_is_digit(*p)) p++;
     *at = p;
     return true;
 }
@@ -91,6 +94,13 @@ static inline int64_t esc_decimal_bytes(esc_decimal value, unsigned shift) {
 static inline bool esc_scan_size(const char **at, int64_t *bytes) {
     esc_decimal value;
     const char *p = *at;
+    if (!esc_scan_integer(&p, &value.whole)) return false;
+    if ((*p == 'M' || *p == 'K') && value.whole <= UINT32_MAX) { /* nearly all are */
+        *bytes = (int64_t)(value.whole << (*p == 'M' ? 20 : 10));
+        *at = p + 1;
+        return true;
+    }
+    p = *at;
     if (!esc_scan_decimal(&p, &value) || (*p != 'M' && *p != 'K' && *p != 'G' && *p != 'B')) return false;
     *bytes = esc_decimal_bytes(value, *p == 'M' ? 20 : *p == 'K' ? 10 : *p == 'G' ? 30 : 0);
     *at = p + 1;

@@ -355,11 +355,14 @@ static void read_concurrent(esc_log *log, unified_state *state, uint64_t id, int
 /* A line about a collection that is not its pause. */
 static void read_detail(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *line,
                         const char *message) {
+    if (esc_starts_with(message, "Concurrent ")) {
+        read_concurrent(log, state, id, now_ns, line, message);
+        return;
+    }
     read_exact(state, id, message);
     read_promotion(state, id, message);
     read_garbage(state, id, message);
     read_z_cycle(log, state, id, now_ns, message);
-    if (esc_starts_with(message, "Concurrent ")) read_concurrent(log, state, id, now_ns, line, message);
     if (esc_starts_with(message, "To-space exhausted") || esc_starts_with(message, "Promotion failed"))
         state->signs |= ESC_SIGN_EVACUATION_FAILURE;
     if (esc_starts_with(message, "User=") && state->cpu_times_due && id == state->last_id)
@@ -416,9 +419,10 @@ static const char *find_tags(const char *line, const char **message) {
         at = strchr(at, ']');
         if (!at) break;
         if (at[1] == '[' || (!tags && (*line != '[' || esc_starts_with(at + 1, " [")))) continue;
+        if (!tags && *message != line) continue;
         *message = at + 1;
         esc_scan_spaces(message);
-        return tags;
+        if (tags) return tags; /* or else these brackets may have been a prefix's */
     }
     return NULL;
 }

@@ -47,10 +47,20 @@ DELIVERIES = {
     "CloudWatch": lambda lines: json.dumps({"events": [{"timestamp": 1, "message": line} for line in lines]}),
     "Cloud Logging": lambda lines: json.dumps([{"textPayload": line} for line in lines[::-1]], indent=2),
     "Loki": lambda lines: json.dumps({"data": {"result": [{"values": [["17", line] for line in lines[::-1]]}]}}),
+    "no-break spaces": lambda lines: json.dumps([{"value": line.replace(" ", "\xa0")} for line in lines]),
     "JSON in JSON": lambda lines: "\n".join(json.dumps({"message": json.dumps({"log": line})}) for line in lines),
     "kubectl": prefixed("[pod/api-7d9f/api] 2026-03-02T10:00:00.123456789Z "),
     "a node's file": prefixed("2026-03-02T10:00:00.123456789+01:00 stdout F "),
+    "a node's file, in pieces": lambda lines: "".join(
+        f"2026-03-02T10:00:00.123456789Z stdout {'P' if at + 9 < len(line) else 'F'} {line[at:at + 9]}\n"
+        for line in lines for at in range(0, len(line), 9)),
     "syslog": prefixed("Mar  2 10:00:00 host java[812]: "),
+    "journald's monotonic time": prefixed("[ 1200.123456] host java[812]: "),
+    "Cloud Foundry": prefixed("2026-03-02T10:00:00.12+0000 [APP/PROC/WEB/0] OUT "),
+    "CSV": lambda lines: "\n".join(f"2026-03-02 10:00:00.123,{line}" for line in lines),
+    "Fluentd": lambda lines: "\n".join(f'2026-03-02T10:00:00Z\tapp\t{json.dumps({"log": line})}'.replace(">", "\\u003e")
+                                       for line in lines),
+    "Fluent Bit": lambda lines: "\n".join(json.dumps([1772445600.5, {"log": line}]) for line in lines),
     "newest first": lambda lines: "\n".join(lines[::-1]),
     "each line twice": lambda lines: "\n".join(line for line in lines for _ in range(2)),
     "a batch twice": lambda lines: "\n".join(lines[:len(lines) * 3 // 4] + lines[len(lines) // 2:]),
@@ -61,7 +71,8 @@ DELIVERIES = {
 
 
 def figures(log):
-    return {key: log[key] for key in ("pause_ms", "young", "full", "runs", "paused_percent", "heap_after_bytes")}
+    return {key: log[key] for key in ("pause_ms", "young", "full", "runs", "paused_percent", "heap_after_bytes",
+                                      "heap_limit_bytes")}
 
 
 class Deliveries(ReportTest):
@@ -164,6 +175,10 @@ class BesidePauses(ReportTest):
         self.assertEqual(stalled["stalls"], {"count": 16, "total_ms": 158.768, "max_ms": 43.745})
         self.assertEqual((slow["stalls"], stalled["safepoints"], stalled["heap_limit_bytes"]), (None, None, 32 << 20))
         self.assertRegex(dropped["notes"][0], "3341 messages dropped")
+
+    def test_a_safepoint_may_have_its_quotes_escaped(self):
+        lines = (ARRIVING / "safepoint-slow-to-reach.log").read_text().splitlines()
+        self.assertEqual(self.summary("".join(f"msg={json.dumps(line)}\n" for line in lines))["safepoints"]["count"], 7)
 
     def test_only_the_outermost_concurrent_phase_counts(self):
         log = self.summary("[0.0s][gc] Using G1\n[1.0s][gc,marking] GC(1) Concurrent Mark 5.000ms\n"
