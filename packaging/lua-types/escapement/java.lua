@@ -1,0 +1,288 @@
+---@meta escapement.java
+-- Declarations for the Lua language server. Everything that these types offer is VM code.
+
+---@class escapement.java.Iterator: escapement.Type
+---@field has_next fun(self: self): boolean
+---@field next fun(self: self): any
+
+---@class escapement.java.Iterable: escapement.Type
+---@field iterator fun(self: self): escapement.java.Iterator
+---@field for_each fun(self: self, action: fun(x: any))
+
+---Holds references only.
+---@class escapement.java.Collection: escapement.java.Iterable
+---@field new fun(source?: integer|escapement.java.Collection): self of a class; a capacity, or a collection to copy
+---@field size fun(self: self): integer
+---@field is_empty fun(self: self): boolean
+---@field contains fun(self: self, x: any): boolean
+---@field contains_all fun(self: self, other: escapement.java.Collection): boolean
+---@field add fun(self: self, x: any): boolean
+---@field add_all fun(self: self, other: escapement.java.Collection): boolean
+---@field remove fun(self: self, x: any): boolean
+---@field remove_all fun(self: self, other: escapement.java.Collection): boolean
+---@field retain_all fun(self: self, other: escapement.java.Collection): boolean
+---@field remove_if fun(self: self, test: fun(x: any): boolean): boolean
+---@field clear fun(self: self)
+---@field to_array fun(self: self, array?: any): any
+---@field stream fun(self: self): escapement.java.Stream
+
+---Indexed from 0.
+---@class escapement.java.List: escapement.java.Collection
+---@field get fun(self: self, index: integer): any
+---@field set fun(self: self, index: integer, x: any): any
+---@field add fun(self: self, x_or_index: any, x?: any): boolean?
+---@field remove fun(self: self, x_or_index: any): any
+---@field index_of fun(self: self, x: any): integer
+---@field last_index_of fun(self: self, x: any): integer
+---@field get_first fun(self: self): any
+---@field get_last fun(self: self): any
+---@field add_first fun(self: self, x: any)
+---@field add_last fun(self: self, x: any)
+---@field remove_first fun(self: self): any
+---@field remove_last fun(self: self): any
+---@field sort fun(self: self, order: escapement.java.Order?)
+---@field replace_all fun(self: self, change: fun(x: any): any)
+---@field sub_list fun(self: self, from: integer, to: integer): escapement.java.List
+---@field equals fun(self: self, other: escapement.java.List): boolean
+
+---@class escapement.java.Queue: escapement.java.Collection
+---@field offer fun(self: self, x: any): boolean
+---@field poll fun(self: self): any nil if it is empty
+---@field peek fun(self: self): any nil if it is empty
+
+---@class escapement.java.PriorityQueue: escapement.java.Queue
+---@field new fun(source?: integer|escapement.java.Collection|escapement.java.Order, order?: escapement.java.Order): self
+
+---@class escapement.java.Deque: escapement.java.Queue
+---@field push fun(self: self, x: any)
+---@field pop fun(self: self): any
+---@field element fun(self: self): any
+---@field add_first fun(self: self, x: any)
+---@field add_last fun(self: self, x: any)
+---@field offer_first fun(self: self, x: any): boolean
+---@field offer_last fun(self: self, x: any): boolean
+---@field get_first fun(self: self): any
+---@field get_last fun(self: self): any
+---@field peek_first fun(self: self): any
+---@field peek_last fun(self: self): any
+---@field remove_first fun(self: self): any
+---@field remove_last fun(self: self): any
+---@field poll_first fun(self: self): any
+---@field poll_last fun(self: self): any
+
+---@class escapement.java.LinkedList: escapement.java.List, escapement.java.Deque
+
+---@class escapement.java.TreeSet: escapement.java.Collection
+---@field new fun(source?: escapement.java.Collection|escapement.java.Order): self
+---@field first fun(self: self): any
+---@field last fun(self: self): any
+---@field poll_first fun(self: self): any
+---@field poll_last fun(self: self): any
+---@field floor fun(self: self, x: any): any
+---@field ceiling fun(self: self, x: any): any
+---@field lower fun(self: self, x: any): any
+---@field higher fun(self: self, x: any): any
+
+---@class escapement.java.Entry: escapement.Type
+---@field get_key fun(self: self): any
+---@field get_value fun(self: self): any
+---@field set_value fun(self: self, value: any): any
+
+---@class escapement.java.Map: escapement.Type
+---@field new fun(source?: integer|escapement.java.Map, load_factor?: number, access_order?: boolean): self of a class
+---@field size fun(self: self): integer
+---@field is_empty fun(self: self): boolean
+---@field get fun(self: self, key: any): any nil if absent
+---@field get_or_default fun(self: self, key: any, default: any): any
+---@field contains_key fun(self: self, key: any): boolean
+---@field contains_value fun(self: self, value: any): boolean
+---@field put fun(self: self, key: any, value: any): any
+---@field put_if_absent fun(self: self, key: any, value: any): any
+---@field put_all fun(self: self, other: escapement.java.Map)
+---@field replace fun(self: self, key: any, value: any): any
+---@field replace_all fun(self: self, change: fun(key: any, value: any): any)
+---@field remove fun(self: self, key: any): any
+---@field clear fun(self: self)
+---@field merge fun(self: self, key: any, value: any, combine: fun(old: any, new: any): any): any
+---@field compute fun(self: self, key: any, change: fun(key: any, old: any): any): any
+---@field compute_if_absent fun(self: self, key: any, make: fun(key: any): any): any
+---@field compute_if_present fun(self: self, key: any, change: fun(key: any, old: any): any): any
+---@field for_each fun(self: self, action: fun(key: any, value: any))
+---@field key_set fun(self: self): escapement.java.Collection
+---@field values fun(self: self): escapement.java.Collection
+---@field entry_set fun(self: self): escapement.java.Collection
+
+---@class escapement.java.TreeMap: escapement.java.Map
+---@field new fun(source?: escapement.java.Map|escapement.java.Order): self
+---@field first_key fun(self: self): any
+---@field last_key fun(self: self): any
+---@field floor_key fun(self: self, key: any): any
+---@field ceiling_key fun(self: self, key: any): any
+---@field lower_key fun(self: self, key: any): any
+---@field higher_key fun(self: self, key: any): any
+---@field first_entry fun(self: self): escapement.java.Entry?
+---@field last_entry fun(self: self): escapement.java.Entry?
+---@field floor_entry fun(self: self, key: any): escapement.java.Entry?
+---@field ceiling_entry fun(self: self, key: any): escapement.java.Entry?
+---@field lower_entry fun(self: self, key: any): escapement.java.Entry?
+---@field higher_entry fun(self: self, key: any): escapement.java.Entry?
+---@field poll_first_entry fun(self: self): escapement.java.Entry?
+---@field poll_last_entry fun(self: self): escapement.java.Entry?
+
+---@alias escapement.java.Order escapement.java.Comparator|fun(a: any, b: any): integer
+
+---@class escapement.java.Comparator: escapement.Type
+---@field comparing fun(key: fun(x: any): any): self
+---@field comparing_int fun(key: fun(x: any): integer): self
+---@field comparing_long fun(key: fun(x: any): integer): self
+---@field comparing_double fun(key: fun(x: any): number): self
+---@field natural_order fun(): self
+---@field reverse_order fun(): self
+---@field compare fun(self: self, a: any, b: any): integer
+---@field reversed fun(self: self): self
+---@field then_comparing fun(self: self, order: escapement.java.Order): self
+---@field then_comparing_int fun(self: self, key: fun(x: any): integer): self
+---@field then_comparing_long fun(self: self, key: fun(x: any): integer): self
+---@field then_comparing_double fun(self: self, key: fun(x: any): number): self
+
+---@class escapement.java.Box: escapement.Type
+---@field of fun(value: any): self Java's valueOf
+---@field value any
+---@field equals fun(self: self, other: self): boolean
+---@field compare_to fun(self: self, other: self): integer
+
+---@class escapement.java.Number: escapement.java.Box
+---@field int_value fun(self: self): integer
+---@field long_value fun(self: self): integer
+---@field double_value fun(self: self): number
+---@field sum fun(a: self, b: self): self
+---@field min fun(a: self, b: self): self
+---@field max fun(a: self, b: self): self
+
+---@class escapement.java.OptionalValue: escapement.Type
+---@field of fun(value: any): self
+---@field empty fun(): self
+---@field is_present fun(self: self): boolean
+---@field is_empty fun(self: self): boolean
+---@field get fun(self: self): any traps if it is empty
+---@field or_else_throw fun(self: self): any
+---@field or_else fun(self: self, other: any): any
+---@field or_else_get fun(self: self, supply: fun(): any): any
+---@field if_present fun(self: self, action: fun(value: any))
+---@field if_present_or_else fun(self: self, action: fun(value: any), otherwise: fun())
+
+---@class escapement.java.Optional: escapement.java.OptionalValue
+---@field of_nullable fun(value: any): self
+---@field map fun(self: self, change: fun(value: any): any): self
+---@field flat_map fun(self: self, change: fun(value: any): self): self
+---@field filter fun(self: self, keep: fun(value: any): boolean): self
+
+---@class escapement.java.StringBuilder: escapement.Type
+---@field new fun(capacity_or_text?: integer|string): self
+---@field append fun(self: self, piece: string|integer): self
+---@field append_char fun(self: self, char: integer|string): self
+---@field insert fun(self: self, at: integer, text: string): self
+---@field delete_char_at fun(self: self, at: integer): self
+---@field reverse fun(self: self): self
+---@field char_at fun(self: self, at: integer): integer
+---@field length fun(self: self): integer
+---@field is_empty fun(self: self): boolean
+---@field set_length fun(self: self, length: integer)
+---@field ensure_capacity fun(self: self, capacity: integer)
+---@field to_string fun(self: self): string
+
+---Can be used once.
+---@class escapement.java.BaseStream: escapement.Type
+---@field filter fun(self: self, keep: fun(x: any): boolean): self
+---@field map fun(self: self, change: fun(x: any): any): self
+---@field map_to_int fun(self: self, change: fun(x: any): integer): escapement.java.NumberStream
+---@field map_to_long fun(self: self, change: fun(x: any): integer): escapement.java.NumberStream
+---@field map_to_double fun(self: self, change: fun(x: any): number): escapement.java.NumberStream
+---@field flat_map fun(self: self, expand: fun(x: any): self): self
+---@field peek fun(self: self, action: fun(x: any)): self
+---@field limit fun(self: self, count: integer): self
+---@field skip fun(self: self, count: integer): self
+---@field take_while fun(self: self, test: fun(x: any): boolean): self
+---@field drop_while fun(self: self, test: fun(x: any): boolean): self
+---@field distinct fun(self: self): self
+---@field count fun(self: self): integer
+---@field any_match fun(self: self, test: fun(x: any): boolean): boolean
+---@field all_match fun(self: self, test: fun(x: any): boolean): boolean
+---@field none_match fun(self: self, test: fun(x: any): boolean): boolean
+---@field find_first fun(self: self): escapement.java.Optional
+---@field find_any fun(self: self): escapement.java.Optional
+---@field reduce fun(self: self, identity_or_f: any, f?: fun(a: any, b: any): any): any an Optional without an identity
+---@field for_each fun(self: self, action: fun(x: any))
+---@field for_each_ordered fun(self: self, action: fun(x: any))
+---@field to_array fun(self: self): any
+
+---@class escapement.java.Stream: escapement.java.BaseStream
+---@field sorted fun(self: self, order?: escapement.java.Order): self
+---@field min fun(self: self, order: escapement.java.Order): escapement.java.Optional
+---@field max fun(self: self, order: escapement.java.Order): escapement.java.Optional
+---@field to_list fun(self: self): escapement.java.List
+---@field collect_to_list fun(self: self): escapement.java.List Collectors.toList
+---@field to_set fun(self: self): escapement.java.Collection
+---@field to_map fun(self: self, key: function, value: function): escapement.java.Map
+---@field grouping_by fun(self: self, key: fun(x: any): any): escapement.java.Map
+---@field joining fun(self: self, separator: string): string
+
+---@class escapement.java.NumberStream: escapement.java.BaseStream
+---@field sorted fun(self: self): self
+---@field boxed fun(self: self): escapement.java.Stream
+---@field map_to_obj fun(self: self, change: fun(x: number): any): escapement.java.Stream
+---@field as_long_stream fun(self: self): self
+---@field as_double_stream fun(self: self): self
+---@field sum fun(self: self): number
+---@field average fun(self: self): escapement.java.OptionalValue
+---@field min fun(self: self): escapement.java.OptionalValue
+---@field max fun(self: self): escapement.java.OptionalValue
+
+---@class escapement.java
+---@field Iterable fun(T: escapement.Type): escapement.java.Iterable
+---@field Iterator fun(T: escapement.Type): escapement.java.Iterator
+---@field Collection fun(T: escapement.Type): escapement.java.Collection
+---@field List fun(T: escapement.Type): escapement.java.List
+---@field Set fun(T: escapement.Type): escapement.java.Collection
+---@field Map fun(K: escapement.Type, V: escapement.Type): escapement.java.Map
+---@field Entry fun(K: escapement.Type, V: escapement.Type): escapement.java.Entry
+---@field Comparator fun(T: escapement.Type): escapement.java.Comparator
+---@field ArrayList fun(T: escapement.Type): escapement.java.List
+---@field LinkedList fun(T: escapement.Type): escapement.java.LinkedList
+---@field CopyOnWriteArrayList fun(T: escapement.Type): escapement.java.List
+---@field ArrayDeque fun(T: escapement.Type): escapement.java.Deque
+---@field PriorityQueue fun(T: escapement.Type): escapement.java.PriorityQueue
+---@field HashSet fun(T: escapement.Type): escapement.java.Collection
+---@field LinkedHashSet fun(T: escapement.Type): escapement.java.Collection
+---@field TreeSet fun(T: escapement.Type): escapement.java.TreeSet
+---@field HashMap fun(K: escapement.Type, V: escapement.Type): escapement.java.Map
+---@field LinkedHashMap fun(K: escapement.Type, V: escapement.Type): escapement.java.Map
+---@field TreeMap fun(K: escapement.Type, V: escapement.Type): escapement.java.TreeMap
+---@field list_of fun(array: any): escapement.java.List
+---@field copy_of fun(source: escapement.java.Collection): escapement.java.List
+---@field as_list fun(array: any): escapement.java.List
+---@field empty_list fun(T: escapement.Type): escapement.java.List
+---@field singleton_list fun(x: any): escapement.java.List
+---@field unmodifiable_collection fun(source: escapement.java.Collection): escapement.java.Collection
+---@field unmodifiable_list fun(list: escapement.java.List): escapement.java.List
+---@field unmodifiable_set fun(set: escapement.java.Collection): escapement.java.Collection
+---@field unmodifiable_map fun(map: escapement.java.Map): escapement.java.Map
+---@field Boolean escapement.java.Box
+---@field Integer escapement.java.Number
+---@field Long escapement.java.Number
+---@field Double escapement.java.Number
+---@field Optional fun(T: escapement.Type): escapement.java.Optional
+---@field OptionalInt escapement.java.OptionalValue
+---@field OptionalLong escapement.java.OptionalValue
+---@field OptionalDouble escapement.java.OptionalValue
+---@field StringBuilder escapement.java.StringBuilder
+---@field Stream fun(T: escapement.Type): escapement.java.Stream
+---@field IntStream escapement.java.NumberStream
+---@field LongStream escapement.java.NumberStream
+---@field DoubleStream escapement.java.NumberStream
+---@field stream_of fun(array: any): escapement.java.Stream|escapement.java.NumberStream
+---@field int_range fun(from: integer, to: integer): escapement.java.NumberStream
+---@field int_range_closed fun(from: integer, to: integer): escapement.java.NumberStream
+local java = {}
+
+return java
