@@ -51,7 +51,7 @@
 ---@field peek fun(self: self): any nil if it is empty
 
 ---@class escapement.java.PriorityQueue: escapement.java.Queue
----@field new fun(source?: integer|escapement.java.Collection|escapement.java.Order, order?: escapement.java.Order): self
+---@field new fun(source?: any, order?: escapement.java.Order): self a capacity, a collection to copy or a comparator
 
 ---@class escapement.java.Deque: escapement.java.Queue
 ---@field push fun(self: self, x: any)
