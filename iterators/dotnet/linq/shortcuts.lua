@@ -112,6 +112,12 @@ shortcuts.first = sized(113, function(T, source)
     local list = vm.as(ReadOnlyList(T), source)
     return list:count() > 0 and shortcuts.found(T, list:get(0)) or Found(T)()
   end
+  -- .NET 10 was measured to free this cursor only if the elements are values, whose code is not shared between types.
+  if vm.is_reference(T) then
+    for cursor in vm.using(shortcuts.open_on_the_heap(source)) do -- luacheck: ignore 512
+      return cursor:move_next() and shortcuts.found(T, cursor:current()) or Found(T)()
+    end
+  end
   for item in vm.each(source) do return shortcuts.found(T, item) end -- luacheck: ignore 512
   return Found(T)()
 end)
@@ -123,7 +129,9 @@ shortcuts.last = sized(131, function(T, source)
     return list:count() > 0 and shortcuts.found(T, list:get(list:count() - 1)) or Found(T)()
   end
   local last = Found(T)()
-  for item in vm.each(source) do last = shortcuts.found(T, item) end
+  for cursor in vm.using(shortcuts.open_on_the_heap(source)) do
+    while cursor:move_next() do last = shortcuts.found(T, cursor:current()) end
+  end
   return last
 end)
 
