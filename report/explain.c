@@ -372,7 +372,8 @@ static bool repeats(const json_t *verdict, const json_t *earlier) {
         !agree_on(a, b, (const char *const[]){"fixes", "user_file", NULL}))
         return false;
     if (json_equal(last_step(a), last_step(b))) return true;
-    if (strcmp(text_at(a, "what"), "closure") == 0 && strcmp(text_at(b, "what"), "delegate") == 0) return true;
+    if (strcmp(text_at(a, "what"), "closure") == 0 && strcmp(text_at(b, "what"), "delegate") == 0)
+        return json_array_size(esc_json_at(a, "fixes")) || leaving_line(a) == integer_at(b, "user_line");
     return is_in_library(a) && agree_on(a, b, line_keys) && compare_sites(a, b);
 }
 
@@ -453,8 +454,10 @@ static void print_costliest(section *s, const json_t *sites, long room) {
         if (!fits) break;
     }
     s->page.out = out;
-    size_t left = json_array_size(verdicts) - i;
-    if (left) print_line(s, 0, "--all has %zu more reason%s", left, left > 1 ? "s" : "");
+    size_t left = json_array_size(verdicts) - i, fixable = 0;
+    for (; i < json_array_size(verdicts); i++)
+        fixable += json_array_size(esc_json_at(json_array_get(verdicts, i), "site.fixes")) > 0;
+    if (left) print_line(s, 0, "--all has %zu more reason%s, %zu with a fix", left, left > 1 ? "s" : "", fixable);
     json_decref(verdicts);
 }
 

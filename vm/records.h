@@ -75,7 +75,6 @@ typedef struct {
     esc_advice advice;           /* a rewrite that cannot be tried; its text may be NULL */
     esc_trial_change changes[4]; /* that are worth a trial */
     size_t change_count;
-    const void *origin; /* with the user's line, it tells which site of a trial this one became */
     const esc_path_step *path;
     size_t path_count;
     uint64_t object_bytes; /* 0 for an array whose length is known only at run time */

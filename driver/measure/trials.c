@@ -27,8 +27,8 @@ enum {
     MAX_CHAIN = 4,
     MAX_FIX_TRIALS = 24,
     MAX_DOUBT_TRIALS = 8,
-    MAX_OP_NS = 50000000, /* trials are interpreted, and take some twenty times as long */
-    TRIAL_CPU_SECONDS = 10,
+    MAX_OP_NS = 50000000,   /* trials are interpreted, and take some twenty times as long */
+    TRIAL_CPU_SECONDS = 10, /* for one; once they have taken as much together, no search goes on */
 };
 
 typedef struct {
@@ -70,7 +70,8 @@ typedef struct {
 /* Another release has another library, and types with other names. There, a site is known by its line and its kind. */
 static bool is_same_site(const esc_site_report *a, const esc_site_report *b, bool is_same_program) {
     if (a->user_place.line != b->user_place.line) return false;
-    return is_same_program ? a->origin == b->origin : strcmp(a->what, b->what) == 0;
+    if (!is_same_program) return strcmp(a->what, b->what) == 0;
+    return a->place.line == b->place.line && strcmp(a->place.file, b->place.file) == 0 && strcmp(a->type, b->type) == 0;
 }
 
 static bool ends_alike(const esc_site_report *a, const esc_site_report *b) {
@@ -142,6 +143,11 @@ static const outcome *run_trial(search *s, const esc_trial_change *changes, size
     return out;
 }
 
+static bool is_out_of_time(void) {
+    struct rusage usage;
+    return getrusage(RUSAGE_CHILDREN, &usage) == 0 && usage.ru_utime.tv_sec >= TRIAL_CPU_SECONDS;
+}
+
 static bool is_sound(const search *s, const outcome *out) {
     return out && out->has_finished && out->digest == s->control->digest;
 }
@@ -169,7 +175,7 @@ static const outcome *try_chain(search *s, const chain *changes) {
         while (shared < changes->count && has_change(&known->changes, changes->at[shared])) shared++;
         if (shared == changes->count && shared == known->changes.count) return known->outcome;
     }
-    s->ran_out = s->trials.count == MAX_FIX_TRIALS;
+    s->ran_out = s->trials.count == MAX_FIX_TRIALS || is_out_of_time();
     if (s->ran_out) return NULL;
     const outcome *out = run_trial(s, changes->at, changes->count, NULL);
     ESC_PUSH(&s->memory, s->trials, (trial){*changes, out});
@@ -262,6 +268,7 @@ static void try_latest_release(search *s, json_t *fixes) {
 
 /* Bisection: most estimates decide nothing, and one trial clears them all. */
 static void find_doubts(search *s, const esc_trial_change *estimates, size_t count, int *trials_left, json_t *row) {
+    if (count && is_out_of_time()) *trials_left = 0;
     if (!count || (*trials_left)-- <= 0) return;
     const outcome *out = run_trial(s, estimates, count, NULL);
     if (!is_sound(s, out) || out->bytes == s->control->bytes) return;
@@ -289,8 +296,11 @@ static void try_estimates(search *s, const esc_trial_change *estimates, size_t c
     while (sizes < count && estimates[sizes].kind == ESC_CHANGE_SIZE) sizes++;
     int trials_left = MAX_DOUBT_TRIALS;
     find_doubts(s, estimates, sizes, &trials_left, row);
-    if (trials_left < 0) esc_json_push(row, "notes", json_string("not every estimate near a limit was tried"));
-    for (size_t i = sizes; i < count; i++) find_doubts(s, &estimates[i], 1, &(int){1}, row);
+    bool has_skipped = trials_left < 0;
+    trials_left = (int)(count - sizes);
+    for (size_t i = sizes; i < count; i++) find_doubts(s, &estimates[i], 1, &trials_left, row);
+    if (has_skipped || trials_left < 0)
+        esc_json_push(row, "notes", json_string("not every estimate near a limit was tried"));
 }
 
 json_t *esc_trials_run(const esc_trial_case *subject, const esc_site_report *sites, size_t count, json_t *row) {

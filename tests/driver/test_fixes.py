@@ -1,5 +1,7 @@
 """The fixes that `explain` offers. A tried one is checked by making it in the script, and running that."""
+import csv
 import os
+import re
 import unittest
 from html.parser import HTMLParser
 from unittest import mock
@@ -282,6 +284,25 @@ class Programs(FixTest):
                                 "--warmup", "3", "--ops", "1", "--rounds", "1").stdout
             self.assertRegex(text, "--all has .* more reasons")
             self.assertLessEqual(text.count("\n"), 60)
+
+    def test_the_first_fixes_are_those_that_were_measured_on_the_real_runtimes(self):
+        """If this fails, change the case's edit in bench/fixes, and run `measure` there for it."""
+        with open(ROOT / "bench/fixes/fixes.tsv", newline="") as file:
+            table = list(csv.DictReader(file, delimiter="\t"))
+        for model in sorted({line["model"] for line in table}):
+            measured = {}
+            for line in (line for line in table if line["model"] == model):
+                measured.setdefault(line["case"], []).append(line["kind"])
+            is_java = model.startswith("jdk")
+            script = ROOT / "scripts/twins" / ("everyday_jvm.lua" if is_java else "everyday_dotnet.lua")
+            counts = ("--warmup", "1024", "--ops", "1024") if is_java else ("--warmup", "2408", "--ops", "16")
+            with self.subTest(model), mock.patch.dict(os.environ, ESCAPEMENT_EAGER="10"):
+                rows = self.rows(script, "--case", ",".join(measured), "--model", model, *counts, "--rounds", "1",
+                                 "--no-native", subcommand="explain")
+                self.assertEqual({row["case"]: [fix["kind"] for fix in offered(row)][:len(measured[row["case"]])]
+                                  for row in rows}, measured)
+                for fix in (fix for row in rows for fix in offered(row) if is_java):
+                    self.assertIsNone(re.search(r"\bstruct", fix["text"]))
 
 
 if __name__ == "__main__":

@@ -78,6 +78,26 @@ static bool is_made_for(const esc_finding *f, const char *module) {
     return call_into(f, module) && !call_into(f, f->site->pos->function->file);
 }
 
+/* Whether a query on that line builds a collection. A loop that fills a new one can cost more, as the query often knows
+ * the final size or borrows its room. */
+static bool collects_at(const esc_pos *line) {
+    static const char *const collecting[] = {"to_list",
+                                             "to_array",
+                                             "to_dictionary",
+                                             "to_hash_set",
+                                             "collect",
+                                             "order_by",
+                                             "sorted",
+                                             "group_by",
+                                             "grouping_by",
+                                             "distinct",
+                                             "except",
+                                             "reverse",
+                                             "order_by_descending",
+                                             NULL};
+    return line && calls_one_of(&(esc_finding){.line = line}, collecting);
+}
+
 /* The instruction that takes the lambda for which the site makes a closure, a delegate or a variable; or NULL. */
 static const esc_ins *use_of_lambda(const esc_finding *f) {
     const esc_ir *ir = f->site->pos->function->ir;
@@ -110,34 +130,20 @@ static esc_advice for_how_it_ran(const esc_finding *f) {
 }
 
 static esc_advice for_query(const esc_finding *f) {
-    static const char *const modules[] = {"/linq/", "/stream/", "/optional"};
-    static const char *const collecting[] = {"to_list",
-                                             "to_array",
-                                             "to_dictionary",
-                                             "to_hash_set",
-                                             "collect",
-                                             "order_by",
-                                             "sorted",
-                                             "group_by",
-                                             "grouping_by",
-                                             "distinct",
-                                             "except",
-                                             "reverse",
-                                             "order_by_descending",
-                                             NULL};
+    enum { LINQ, STREAM, OPTIONAL };
+    static const char *const modules[] = {[LINQ] = "/linq/", [STREAM] = "/stream/", [OPTIONAL] = "/optional"};
     if (f->site->type->is_string || is_made_in(f, "/strings")) return does_not_apply;
     const esc_ins *use = is_closure(f->site->type) && !is_the_librarys(f) ? use_of_lambda(f) : NULL;
     size_t at = 0;
     while (at < ESC_COUNT(modules) &&
            !(use ? esc_source_is_in(esc_source_target(use), modules[at]) : is_made_for(f, modules[at])))
         at++;
+    if (is_made_in(f, "/spliterators")) at = STREAM;
     if (at == ESC_COUNT(modules)) return does_not_apply;
-    if (at == 2) return ADVISE("null_test", "test for null in place of the Optional");
+    if (at == OPTIONAL) return ADVISE("null_test", "test for null in place of the Optional");
 
-    /* A loop that fills a new collection can cost more than the query, which often knows the final size. */
-    const char *query = at ? "stream" : "LINQ query";
-    if (!calls_one_of(&(esc_finding){.line = use ? use->pos : f->line}, collecting))
-        return ADVISE("loop", "replace the %s with a plain loop", query);
+    const char *query = at == STREAM ? "stream" : "LINQ query";
+    if (!collects_at(use ? use->pos : f->line)) return ADVISE("loop", "replace the %s with a plain loop", query);
     if (f->is_kept || is_made_in_recursion(f)) return nothing_to_offer;
     return ADVISE("loop_and_reuse",
                   "if what the %s collects is not needed after the call, have a plain loop fill a collection that is "
@@ -148,6 +154,13 @@ static esc_advice for_query(const esc_finding *f) {
 static esc_advice for_generator(const esc_finding *f) {
     if (!f->site->type->generator || is_the_librarys(f)) return does_not_apply;
     if (f->is_kept) return nothing_to_offer;
+    if (f->end && collects_at(esc_pos_in_script(f->end->pos)))
+        return is_made_in_recursion(f)
+                   ? nothing_to_offer
+                   : ADVISE("loop_and_reuse",
+                            "if what is collected from %s is not needed after the call, have it add to a collection "
+                            "in place of yielding, and keep that in a field, cleared before each use",
+                            f->site->pos->function->name);
     return ADVISE("loop", "do the caller's work where %s yields, in a plain loop or a plain recursive %s",
                   f->site->pos->function->name, CHOOSE("function", "method", "method"));
 }
@@ -241,6 +254,9 @@ static esc_advice for_lambda(const esc_finding *f) {
         return ADVISE("cache_lambda", "make one comparer that has %s in fields, and reuse it", captures);
     if (taker && taker->in_library)
         return ADVISE("loop", "write a loop in place of %s and its lambda", esc_words_function(f->program, taker));
+    if (use && use->op == ESC_OP_STORE && use->args[0]->type->kind == ESC_T_CLASS)
+        return ADVISE("static_lambda", "if nothing assigns to %s later, keep that in %s too, and pass it to %s",
+                      captures, type_name(f, use->args[0]->type), lambda);
     if (!taker) return nothing_to_offer;
     return ADVISE("static_lambda", "use %s, and pass it %s through %s%s", lambda, captures, taker->name,
                   CHOOSE("", " (by ref, if it assigns to them)", NULL));
@@ -248,7 +264,8 @@ static esc_advice for_lambda(const esc_finding *f) {
 
 static esc_advice for_box(const esc_finding *f) {
     const esc_type *type = f->site->type;
-    if (esc_source_is_number_box(f->site) && is_stored(f))
+    const esc_function *taker = f->call && f->reason != ESC_WHY_RETURNED ? esc_source_target(f->call) : NULL;
+    if (esc_source_is_number_box(f->site) && (is_stored(f) || (taker && taker->in_library)))
         return ADVISE("primitive",
                       "keep the primitive in a mutable counter or a primitive array, and update it in place");
     if (esc_source_is_number_box(f->site))
@@ -323,8 +340,11 @@ static esc_advice for_collection(const esc_finding *f) {
                       "integers, index an array%s by them",
                       CHOOSE("", NULL, " or a BitSet"));
     if (f->is_kept || !uses_fresh_collection(f) || is_made_in_recursion(f)) return nothing_to_offer;
-    return ADVISE("reuse",
-                  "if the collection is not needed after the call, keep one in a field, and clear it before each use");
+    const esc_ins *made = call_of(f, "new");
+    bool copies = call_of(f, "add_all") || (made && made->arg_count && esc_ins_is_ref(made->args[made->arg_count - 1]));
+    return ADVISE(
+        "reuse", "if the collection is not needed after the call, keep one in a field, and clear it before each use%s",
+        copies && is_in(f, ESC_IN_JAVA) ? "; fill it with a loop, since addAll may copy through an array" : "");
 }
 
 /* The script's function to which an array is passed as soon as it has been filled, as params or varargs are; or NULL.

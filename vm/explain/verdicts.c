@@ -213,7 +213,8 @@ static void describe_path(const esc_finding *finding, esc_site_report *report) {
 
 /* ---- The report ---- */
 
-/* The copies of one allocation that run for one line of the script, and reach the heap for one reason. */
+/* The allocations of one type on one line, with their copies, that run for one line of the script and reach the heap
+ * for one reason. */
 typedef struct {
     const esc_site *heap, *kept_off; /* the copy that allocated most; one that was optimised away */
     uint64_t bytes, objects;
@@ -232,7 +233,6 @@ static esc_site_report describe(esc_program *program, esc_functions running, con
                               esc_reasons[reason].code,
                               esc_reasons[reason].reason,
                               .description = esc_words_describe(program, site),
-                              .origin = site->origin,
                               .bytes = copies->bytes,
                               .objects = copies->objects};
     describe_size(program, site, &report);
@@ -261,8 +261,10 @@ static bool ends_alike(const esc_trail *a, const esc_trail *b) {
 
 static bool belongs_with(const esc_program *program, const esc_site *site, const group *copies) {
     const esc_site *other = copies->heap ? copies->heap : copies->kept_off;
-    if (other->origin != site->origin || !same_line(esc_source_line_of(other), esc_source_line_of(site))) return false;
-    if (!site->objects || !copies->heap) return true;
+    if (!same_line(esc_source_line_of(other), esc_source_line_of(site))) return false;
+    if (!site->objects || !copies->heap) return other->origin == site->origin;
+    if (other->type != site->type || !same_line(other->pos, site->pos)) return false;
+    if (other->origin != site->origin && other->length != site->length) return false;
     esc_reason reason = reason_of(program, site);
     if (reason != reason_of(program, other) || !ends_alike(last_step(site), last_step(other))) return false;
     return reason != ESC_WHY_IN_LOOP || esc_site_loop(site).header == esc_site_loop(other).header;

@@ -120,7 +120,9 @@ static const char *describe_closure(esc_program *program, const esc_site *site) 
     if (esc_source_is_in(site->pos->function, "/bind/"))
         return CHOOSE("a bound method", "the delegate of a method group", "a method reference");
     const esc_function *code = esc_source_code_of(program, site->type);
-    if (!code || code->in_library) return site->type->name;
+    if (site->pos->function->in_library)
+        return SAY("a %s inside the library", CHOOSE("function", "delegate", "lambda"));
+    if (!code) return site->type->name;
     const char *captures = esc_words_captures(program, site->type);
     return SAY("the %s at line %d%s%s", CHOOSE("function", "delegate of the lambda", "lambda"), code->line,
                *captures ? ", which captures " : "", captures);
