@@ -59,7 +59,7 @@ end
 
 -- The script's methods are stored in the type's `methods`, where they cannot collide with the keys used here.
 local function record_type(fields, is_value)
-  local T = { fields = fields or {}, methods = {}, virtual = {} }
+  local T = { fields = fields or {}, methods = {}, virtual = {}, declared = {} }
   struct_types[T] = is_value
   function T.zero() return is_value and construct(T) or nil end
   function T.convert(x)
@@ -75,7 +75,8 @@ local function record_type(fields, is_value)
   function T.__newindex(object, key, value)
     object._values[key] = objects.refill(object._values[key], T.fields[key].convert(value))
   end
-  return setmetatable(T, { __call = construct, __index = T.methods, __newindex = T.methods })
+  local function method(_, key) return T.declared[key] and T.declared[key](T.methods[key]) or T.methods[key] end
+  return setmetatable(T, { __call = construct, __index = method, __newindex = T.methods })
 end
 
 function vm.class(_, fields, Base)
@@ -85,6 +86,7 @@ function vm.class(_, fields, Base)
   rawset(T, "base", Base)
   setmetatable(T.methods, { __index = Base.methods })
   setmetatable(T.virtual, { __index = Base.virtual })
+  setmetatable(T.declared, { __index = Base.declared })
   return T
 end
 
@@ -163,12 +165,13 @@ function vm.func(parameters, Result)
   return T
 end
 
--- A virtual call converts its arguments and its result. A base call, which asks the type for the method, does not.
+-- A virtual call converts its arguments and its result. So does a base call, which asks the type for the method.
 function vm.methods(Class, signatures)
   for name, signature in pairs(signatures) do
-    Class.virtual[name] = function(object, ...)
-      return signature.returned(getmetatable(object).methods[name](object, converted(signature.parameters, 1, ...)))
+    Class.declared[name] = function(body)
+      return function(object, ...) return signature.returned(body(object, converted(signature.parameters, 1, ...))) end
     end
+    Class.virtual[name] = function(object, ...) return getmetatable(object)[name](object, ...) end
   end
 end
 
