@@ -138,7 +138,8 @@ static esc_advice for_query(const esc_finding *f) {
     while (at < ESC_COUNT(modules) &&
            !(use ? esc_source_is_in(esc_source_target(use), modules[at]) : is_made_for(f, modules[at])))
         at++;
-    if (is_made_in(f, "/spliterators")) at = STREAM;
+    bool is_spliterator = is_the_librarys(f) && strstr(f->site->type->name, "Spliterator"); /* a collection makes it */
+    if (is_spliterator || is_made_in(f, "/spliterators")) at = STREAM;
     if (at == ESC_COUNT(modules)) return does_not_apply;
     if (at == OPTIONAL) return ADVISE("null_test", "test for null in place of the Optional");
 
