@@ -58,3 +58,11 @@ closed:close()
 vm.fields(Late, { x = vm.i32 }) -- warning: vm.fields comes too late ... Late
 vm.fields(Later, { x = vm.i32 })
 open:close()
+
+local Counter = vm.interface("Counter", { count = vm.func({}, vm.i32) })
+check.returns("unused_arguments_and_parameters", 1, function(n)
+  local first = vm.as(vm.func({ vm.i64 }, vm.bool), function(_, index) -- warning: parameter 'index' is always nil
+    return index == 0
+  end)
+  return first(n) and 0 or 1 + vm.as(Counter, List.new()):count(first) -- warning: count takes 0 arguments
+end)

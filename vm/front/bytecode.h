@@ -133,6 +133,8 @@ void esc_proto_analyse(esc_arena *arena, esc_proto *proto);
 esc_local *esc_proto_local(const esc_proto *proto, int slot, int pc);
 bool esc_bytecode_reads(const esc_proto *proto, const esc_bytecode *bc, int slot);
 bool esc_bytecode_writes(const esc_bytecode *bc, int slot);
+/* Whether the instruction at `pc` fetches a value for nothing but calling it. */
+bool esc_bytecode_fetches_callee(const esc_proto *proto, int pc);
 
 static inline bool esc_opcode_is_test(esc_opcode op) { return op <= BC_ISF; }
 static inline bool esc_opcode_returns(esc_opcode op) {

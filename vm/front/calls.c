@@ -309,12 +309,15 @@ void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint3
     bool is_method = callee->form == ESC_METHOD;
     esc_type *type =
         is_method ? esc_declared_method(t->program, esc_arg_at(t, args, 0)->type, callee->key) : callee->type;
-    if (!type) return;
+    const esc_selector *selector = is_method ? find_selector(t, esc_arg_at(t, args, 0)->type, callee->key) : NULL;
+    if (!type && !selector) return;
     const char *name = is_method ? callee->key : callee->name, *params = "";
     const esc_type *made = is_method ? NULL : esc_as_type(t, callee);
-    const esc_proto *proto = type->kind == ESC_T_CLOSURE ? type->lambda->proto : NULL;
+    const esc_proto *proto = type && type->kind == ESC_T_CLOSURE ? type->lambda->proto : NULL;
     uint32_t first = is_method, most;
-    if (made) {
+    if (selector) {
+        most = first + selector->params.count;
+    } else if (made) {
         name = made->name;
         params = made->kind == ESC_T_ARRAY ? "length" : "fields";
         most = 1;
@@ -334,6 +337,16 @@ void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint3
              most - first == 1 ? "" : "s", *params ? esc_arena_format(t->scratch, " (%s)", params) : "");
 }
 
+/* A port of `Where((x, i) => ...)` would otherwise compare a nil `i` and go on. */
+static void warn_of_unfilled_parameters(esc_translator *t, const esc_lambda *lambda, const esc_selector *selector) {
+    if (!lambda->proto || (uint32_t)lambda->proto->param_count <= selector->params.count) return;
+    const esc_pos *pos = t->b.pos;
+    esc_at_line(t, lambda->proto->line);
+    esc_warn(t, "this function is called as a %s, so its parameter '%s' is always nil", selector->owner->name,
+             lambda->proto->locals.at[selector->params.count].name);
+    t->b.pos = pos;
+}
+
 esc_args esc_adapt(esc_translator *t, esc_args args) {
     const esc_selector *selector = t->function->selector;
     esc_arg receiver = args.at[0];
@@ -341,10 +354,12 @@ esc_args esc_adapt(esc_translator *t, esc_args args) {
     esc_args results;
     if (class->kind == ESC_T_BOX) receiver = esc_load_field(t, receiver->words[0], class, class->fields.at);
     args.at[0] = receiver;
-    if (selector->owner->kind == ESC_T_FUNC)
+    if (selector->owner->kind == ESC_T_FUNC) {
+        warn_of_unfilled_parameters(t, receiver->type->lambda, selector);
         results = call_closure(t, receiver, (esc_args){args.at + 1, args.count - 1});
-    else
+    } else {
         results = esc_call_method(t, esc_implementation_name(t, class, selector), args);
+    }
     if (selector->result == t->program->nil) return (esc_args){0};
     const char *role =
         esc_arena_format(t->scratch, "as %s, the result of %s", selector->owner->name, t->function->name);

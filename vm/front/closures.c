@@ -116,6 +116,66 @@ static esc_capture shared_capture(const esc_proto *child, const esc_upvalue *upv
     return (esc_capture){is_itself ? ESC_CAPTURE_ITSELF : ESC_CAPTURE_SHARED};
 }
 
+/* Whether this instruction is in a block that declares a local, in the body of the while or repeat from `head` to
+ * `end`. */
+static bool is_among_locals(const esc_translator *t, int head, int end) {
+    for (int pc = t->pc; pc < end; pc++)
+        if (t->proto->code[pc].op == BC_LOOP && t->proto->code[pc].target == end + 1) return false;
+    for (uint32_t i = 0; i < t->proto->locals.count; i++) {
+        const esc_local *local = &t->proto->locals.at[i];
+        if (local->start > head && local->end > t->pc && (local->start <= t->pc || local->end == end)) return true;
+    }
+    return false;
+}
+
+/* C# keeps a lambda's delegate in its environment if a loop or another lambda lies between the two, and so does a block
+ * that declares a variable. A `for` is both, and the source of a `foreach` counts as inside it. */
+static bool is_cached(esc_translator *t, const esc_scope *scope) {
+    const esc_proto *proto = t->proto;
+    bool is_own = scope->proto == proto;
+    if (!is_own && !proto->is_only_called) return true;
+    for (int slot = 0; slot < proto->code[t->pc].a; slot++) {
+        const char *pending = t->slots[slot] && t->slots[slot]->type ? t->slots[slot]->type->intrinsic : NULL;
+        if (pending && strcmp(pending, "vm.each") == 0 && !esc_proto_local(proto, slot, t->pc)) return true;
+    }
+    for (int pc = t->pc; pc < (is_own ? MIN(scope->end, proto->length) : proto->length); pc++) {
+        const esc_bytecode *bc = &proto->code[pc];
+        bool jumps = bc->op == BC_JMP || bc->op == BC_FORL || bc->op == BC_ITERC;
+        if (!jumps || bc->target > t->pc || (is_own && bc->target < scope->start)) continue;
+        if (bc->op == BC_ITERC && esc_loop_is_using(t, (esc_each_loop){bc->target, pc})) continue;
+        if (bc->op != BC_JMP || is_among_locals(t, bc->target, pc)) return true;
+    }
+    return false;
+}
+
+typedef struct {
+    esc_proto *child;
+    const esc_capture *captures;
+    closure_fields fields;
+    esc_arg environment;
+    const esc_field *field;
+} delegate_cache;
+
+static void fill_cache(esc_translator *t, const void *context) {
+    const delegate_cache *cache = context;
+    esc_arg delegate = build(t, cache->child, cache->captures, cache->fields, false);
+    esc_store_field(t, cache->environment->words[0], cache->environment->type, cache->field, delegate);
+}
+
+/* The delegate is made at its first evaluation, and kept in a field of its environment for the others. */
+static esc_arg cached_delegate(esc_translator *t, esc_proto *child, const esc_capture *captures,
+                               closure_fields fields) {
+    esc_arg environment = fields.at[0].value;
+    esc_type *holder = environment->type, *type = esc_unified(t, closure_type(t, child, captures, fields));
+    const char *name = esc_arena_format(t->scratch, "(delegate %u)", child->order);
+    esc_field_retype(t, holder, name, type);
+    const esc_field *field = esc_type_field(holder, name);
+    esc_ins *is_set = esc_truth(t, esc_load_field(t, environment->words[0], holder, field));
+    esc_when(t, esc_emit_op(&t->b, ESC_OP_NOT, is_set, NULL), fill_cache,
+             &(delegate_cache){child, captures, fields, environment, field});
+    return esc_operand_loose(t, esc_load_field(t, environment->words[0], holder, field));
+}
+
 static esc_arg make_shared(esc_translator *t, esc_proto *child) {
     esc_capture *captures = ESC_NEW(t->scratch, esc_capture, child->upvalues.count);
     closure_fields fields = {0};
@@ -131,6 +191,9 @@ static esc_arg make_shared(esc_translator *t, esc_proto *child) {
     }
     if (child->is_only_called && !has_copies(child, captures)) return esc_operand_new(t, t->program->nil);
     if (uses_environment) add_environments(t, child, &fields);
+    bool has_only_target = fields.count == 1 && !has_copies(child, captures) && child->target;
+    if (has_only_target && !child->is_only_called && !esc_scope_is_this(child->target) && is_cached(t, child->target))
+        return cached_delegate(t, child, captures, fields);
     return build(t, child, captures, fields, !child->outlives_frame);
 }
 
@@ -205,6 +268,15 @@ esc_arg esc_closure_if_intrinsic(esc_translator *t, esc_arg value, uint32_t arit
     esc_declared_push_helper(t->program, "forwarder");
     esc_arg forwarder = esc_operand_from_lua(t, NULL);
     return esc_call_value(t, forwarder, ESC_ARGS(t, value, esc_operand_of(t, esc_emit_int(&t->b, arity)))).at[0];
+}
+
+esc_arg esc_unbound_method(esc_translator *t, const esc_selector *selector) {
+    lua_State *lua = t->program->front->lua;
+    esc_declared_push_helper(t->program, "dispatcher");
+    lua_pushstring(lua, selector->name);
+    lua_pushinteger(lua, selector->params.count);
+    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 2)) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    return esc_operand_from_lua(t, selector->name);
 }
 
 esc_arg esc_bind(esc_translator *t, esc_arg receiver, const char *name) {

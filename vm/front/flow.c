@@ -217,3 +217,12 @@ void esc_proto_analyse(esc_arena *arena, esc_proto *proto) {
     find_chosen_slots(arena, proto);
     order_leaders(arena, proto);
 }
+
+bool esc_bytecode_fetches_callee(const esc_proto *proto, int pc) {
+    int slot = proto->code[pc].a;
+    if (esc_proto_local(proto, slot, pc + 1)) return false;
+    for (const esc_bytecode *bc = proto->code + pc + 1; bc <= proto->code + proto->length; bc++)
+        if (esc_bytecode_reads(proto, bc, slot) || esc_bytecode_writes(bc, slot))
+            return bc->op >= BC_CALLM && bc->op <= BC_CALLT && bc->a == slot;
+    return false;
+}

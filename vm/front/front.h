@@ -27,7 +27,7 @@ typedef struct esc_lambda {
     esc_inline_mark mark;
     const esc_selector *signature; /* from vm.typed, or NULL */
     bool is_warm;
-    uint32_t stated_bytes;         /* by vm.sized, or 0 */
+    uint32_t stated_bytes; /* by vm.sized, or 0 */
     esc_functions instances;
     esc_types nested; /* the closure types made within a script's function */
 } esc_lambda;
@@ -371,6 +371,8 @@ void esc_check_capturable(esc_translator *t, esc_arg value, const char *name);
 esc_arg esc_local_function(esc_translator *t, const esc_local *local);
 /* For a built-in such as tostring, a function of `arity` parameters that calls it; any other value as it is. */
 esc_arg esc_closure_if_intrinsic(esc_translator *t, esc_arg value, uint32_t arity);
+/* A function that calls that method of its first argument. */
+esc_arg esc_unbound_method(esc_translator *t, const esc_selector *selector);
 esc_arg esc_bind(esc_translator *t, esc_arg receiver, const char *name);
 
 /* ---- vm/front/environments.c ---- */

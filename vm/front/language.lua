@@ -629,6 +629,14 @@ front.binder = vm.generic(function(method, arity, is_struct)
   return vm.inline(chunk())
 end)
 
+-- VM code for `Shape.area` as a value, where the method is virtual: like Java's Shape::area, it dispatches.
+front.dispatcher = vm.generic(function(method, arity)
+  local list = parameter_list(arity)
+  local text = ("return function(receiver%s%s) return receiver:%s(%s) end")
+    :format(arity > 0 and ", " or "", list, method, list)
+  return vm.inline(assert(loadstring(text, ("@escapement/dispatch/%s/%d"):format(method, arity)))())
+end)
+
 -- A method called `name` or `kind` hides the type's own, and so it must in the subclasses that inherit it.
 function front.index(container, key)
   local class = container

@@ -201,6 +201,12 @@ static bool takes_self(const esc_type *type) {
 static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, const char *name) {
     lua_State *lua = t->program->front->lua;
     esc_type *type = esc_as_type(t, base);
+    if (type && name && (type->kind == ESC_T_CLASS || type->kind == ESC_T_INTERFACE) &&
+        !esc_bytecode_fetches_callee(t->proto, t->pc)) {
+        esc_declared_complete(t->program, type);
+        const esc_selector *selector = esc_type_selector(type, name);
+        if (selector) return esc_unbound_method(t, selector);
+    }
     esc_declared_push_helper(t->program, "index");
     esc_declared_push(t->program, base->type);
     if (!lua_istable(lua, -1)) refuse_member(t, base, "field", name ? name : "[]");

@@ -31,15 +31,9 @@ static bool has_jump(const esc_proto *proto, int from, int to, int first, int la
 
 /* ---- Local functions ---- */
 
-/* Whether the instruction at `pc` fetches a value for nothing but calling it. */
+/* Whether the instruction at `pc` copies a variable for nothing but calling it. */
 static bool fetches_callee(const esc_proto *proto, int pc) {
-    int slot = proto->code[pc].a;
-    if (proto->code[pc].op != BC_MOV && proto->code[pc].op != BC_UGET) return false;
-    if (esc_proto_local(proto, slot, pc + 1)) return false;
-    for (const esc_bytecode *bc = proto->code + pc + 1; bc <= proto->code + proto->length; bc++)
-        if (esc_bytecode_reads(proto, bc, slot) || esc_bytecode_writes(bc, slot))
-            return bc->op >= BC_CALLM && bc->op <= BC_CALLT && bc->a == slot;
-    return false;
+    return (proto->code[pc].op == BC_MOV || proto->code[pc].op == BC_UGET) && esc_bytecode_fetches_callee(proto, pc);
 }
 
 /* The function that is the only value of `local`, if any. */

@@ -15,7 +15,7 @@ local ALWAYS, SINCE_9, NEVER = 8, 9, math.huge
 local NO_ELEMENT = "the sequence has no such element"
 
 -- A loop of `total, stop = step(T, total, element, f)`. From the release `spans` on, it indexes an array or a List.
-local function scan(bytes, spans, step)
+local function scan(bytes, spans, step, keeps_cursor)
   vm.inline(step)
   return vm.sized(bytes, function(T, source, start, f)
     local total, stop = start, false -- luacheck: ignore 311
@@ -26,6 +26,12 @@ local function scan(bytes, spans, step)
           total, stop = step(T, total, items[index], f)
           if stop then break end
         end
+        return total
+      end
+    end
+    if keeps_cursor then
+      for cursor in vm.using(shortcuts.open_on_the_heap(source)) do
+        while not stop and cursor:move_next() do total, stop = step(T, total, cursor:current(), f) end
         return total
       end
     end
@@ -107,7 +113,8 @@ for name, sign in pairs { min = -1, max = 1 } do
     local value = selected(item, f)
     return beats(R, value, best.exists, best.item) and found(R, value) or best, false
   end
-  local best_number, best_value = scan(851, ALWAYS, keep_best), scan(109, NEVER, keep_best)
+  -- .NET 10 frees the cursor here only where it does not use AVX-512, so the dearer outcome is the one predicted.
+  local best_number, best_value = scan(851, ALWAYS, keep_best, true), scan(109, NEVER, keep_best)
 
   ends[name] = function(source, f)
     local items, T = sequence(source)

@@ -128,3 +128,19 @@ holds("subclass_from_a_generic_after_its_base_was_tested_for", function(n)
   assert(is_plain(vm.opaque(vm.as(vm.any, Plain()))))
   assert(is_plain(vm.opaque(vm.as(vm.any, Fancy(i32) { extra = n }))))
 end)
+
+local Figure = vm.methods(vm.class("Figure", { side = i32 }), {
+  area = vm.func({}, i32), scaled = vm.func({ i32 }, i32),
+})
+local Tile, Sized = vm.class("Tile", {}, Figure), vm.interface("Sized", { area = vm.func({}, i32) })
+function Figure:scaled(by) return self.side * by end
+function Tile:area() return self.side * self.side end
+function Tile:scaled(by) return Figure.scaled(self, by > 0 and by or 1) + 1000 end
+
+holds("a_virtual_method_that_is_passed_dispatches", function(n)
+  local figure = vm.opaque(vm.as(Figure, Tile { side = n }))
+  equal(vm.as(vm.func({ Figure }, i32), Figure.area)(figure), 49)
+  equal(vm.as(vm.func({ Figure, i32 }, i32), Figure.scaled)(figure, 2), 1014)
+  equal(vm.as(vm.func({ Sized }, i32), Sized.area)(figure), 49)
+  equal(Figure.scaled(figure, 2), 14)
+end)
