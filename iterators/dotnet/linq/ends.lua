@@ -30,7 +30,7 @@ local function scan(bytes, spans, step, keeps_cursor)
       end
     end
     if keeps_cursor then
-      for cursor in vm.using(shortcuts.open_on_the_heap(source)) do
+      for cursor in vm.using(shortcuts.open_on_the_heap(source)) do -- luacheck: ignore 512
         while not stop and cursor:move_next() do total, stop = step(T, total, cursor:current(), f) end
         return total
       end

@@ -132,13 +132,13 @@ end)
 local Figure = vm.methods(vm.class("Figure", { side = i32 }), {
   area = vm.func({}, i32), scaled = vm.func({ i32 }, i32),
 })
-local Tile, Sized = vm.class("Tile", {}, Figure), vm.interface("Sized", { area = vm.func({}, i32) })
+local Paver, Sized = vm.class("Paver", {}, Figure), vm.interface("Sized", { area = vm.func({}, i32) })
 function Figure:scaled(by) return self.side * by end
-function Tile:area() return self.side * self.side end
-function Tile:scaled(by) return Figure.scaled(self, by > 0 and by or 1) + 1000 end
+function Paver:area() return self.side * self.side end
+function Paver:scaled(by) return Figure.scaled(self, by > 0 and by or 1) + 1000 end
 
 holds("a_virtual_method_that_is_passed_dispatches", function(n)
-  local figure = vm.opaque(vm.as(Figure, Tile { side = n }))
+  local figure = vm.opaque(vm.as(Figure, Paver { side = n }))
   equal(vm.as(vm.func({ Figure }, i32), Figure.area)(figure), 49)
   equal(vm.as(vm.func({ Figure, i32 }, i32), Figure.scaled)(figure, 2), 1014)
   equal(vm.as(vm.func({ Sized }, i32), Sized.area)(figure), 49)
