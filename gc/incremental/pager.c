@@ -44,40 +44,40 @@ static void *make_pages(void *context) {
 static bool start_thread(esc_pager *pager) {
     cpu_set_t processors;
     if (sched_getaffinity(0, sizeof processors, &processors) == 0 && CPU_COUNT(&processors) < 2) return false;
+    pager->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pager->has_news = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = pthread_create(&pager->thread, NULL, make_pages, pager) == 0;
+    if (pthread_create(&pager->thread, NULL, make_pages, pager) == 0) pager->owner = getpid();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return has_started;
+    return pager->owner == getpid();
+}
+
+static void tell_thread(esc_pager *pager, uint64_t wanted_bytes, bool must_stop) {
+    pthread_mutex_lock(&pager->lock);
+    pager->wanted_bytes = wanted_bytes;
+    pager->must_stop = must_stop;
+    pthread_mutex_unlock(&pager->lock);
+    pthread_cond_signal(&pager->has_news);
 }
 
 void esc_pager_follow(esc_pager *pager, char *start, uint64_t touched_bytes, uint64_t most_bytes) {
     atomic_store_explicit(&pager->touched_bytes, touched_bytes, memory_order_relaxed);
     uint64_t wanted = esc_min(touched_bytes + MOST_LEAD_BYTES, most_bytes) / ESC_HUGE_PAGE_BYTES * ESC_HUGE_PAGE_BYTES;
     if (touched_bytes < FIRST_BYTES || wanted <= esc_max(pager->wanted_bytes, touched_bytes + LEAST_LEAD_BYTES)) return;
-    if (!pager->start) {
-        pager->start = start;
-        pthread_mutex_init(&pager->lock, NULL);
-        pthread_cond_init(&pager->has_news, NULL);
-        pager->is_running = start_thread(pager);
-    }
-    pthread_mutex_lock(&pager->lock);
-    pager->wanted_bytes = wanted;
-    pthread_mutex_unlock(&pager->lock);
-    pthread_cond_signal(&pager->has_news);
+    if (!pager->start) pager->start = start;
+    if (pager->owner == getpid() || start_thread(pager))
+        tell_thread(pager, wanted, false);
+    else
+        pager->wanted_bytes = wanted; /* so that the footprint is the same on any machine */
 }
 
 void esc_pager_stop(esc_pager *pager, uint64_t kept_bytes) {
-    if (!pager->start) return;
-    pthread_mutex_lock(&pager->lock);
-    pager->must_stop = true;
-    pthread_mutex_unlock(&pager->lock);
-    pthread_cond_signal(&pager->has_news);
-    if (pager->is_running) pthread_join(pager->thread, NULL);
-    pthread_cond_destroy(&pager->has_news);
-    pthread_mutex_destroy(&pager->lock);
-
+    if (pager->owner && pager->owner == getpid()) {
+        tell_thread(pager, pager->wanted_bytes, true);
+        pthread_join(pager->thread, NULL);
+    }
     uint64_t from = esc_align(kept_bytes, (uint64_t)sysconf(_SC_PAGESIZE));
     if (from < pager->wanted_bytes) {
         madvise(pager->start + from, pager->wanted_bytes - from, MADV_NOHUGEPAGE);

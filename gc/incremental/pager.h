@@ -13,13 +13,15 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* All zero is a pager that has not started. Sizes are offsets from `start`. */
 typedef struct {
     char *start;
     _Atomic uint64_t touched_bytes;
     uint64_t wanted_bytes; /* no page beyond this is made */
-    bool is_running, must_stop;
+    pid_t owner;           /* the process that has the thread, or 0: a forked child has neither it nor a usable lock */
+    bool must_stop;
     pthread_t thread;
     pthread_mutex_t lock; /* guards `wanted_bytes` and `must_stop` */
     pthread_cond_t has_news;
