@@ -171,7 +171,7 @@ class Logs(CommandTest):
 class Demo(CommandTest):
     def test_only_escapes_and_the_switch_allocate(self):
         rows = self.rows("--ops", "1000", "--rounds", "1", subcommand="demo")
-        self.assertEqual([row["bytes_per_op"] > 0 for row in rows], [False, False, True, True, True, True])
+        self.assertEqual([row["bytes_per_op"] > 0 for row in rows], [False, False, True, True, True, True, False])
         self.assertEqual({row["result"] for row in rows}, {28})
 
     def test_it_ends_with_the_line_of_each_escape(self):

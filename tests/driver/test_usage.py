@@ -6,6 +6,21 @@ from command import ESCAPEMENT, ROOT, CommandTest
 
 SUBCOMMANDS = ("demo", "run", "explain", "log", "compare")
 
+# `pairs` does not see the members that are loaded on first use, so their names are caught as the module is published.
+MEMBERS = """
+    local front, loaders = require "escapement.front", nil
+    local publish = front.publish
+    function front.publish(name, module, lazy)
+      loaders = lazy
+      return publish(name, module, lazy)
+    end
+    local module = require "%s"
+    for _, members in ipairs { module, loaders } do
+      for name in pairs(members) do print(module[name] ~= nil and name) end
+    end
+    vm.runtime()
+"""
+
 
 class Usage(CommandTest):
     def flags(self, subcommand):
@@ -26,8 +41,8 @@ class Usage(CommandTest):
             self.assertEqual(set(re.findall(r"--[a-z][a-z-]+", text)), real, page)
 
     def test_the_annotations_have_the_real_members(self):
-        for module, table in (("escapement", "vm"), ("escapement.iterators", "it")):
-            script = self.script(f"for name in pairs({table}) do print(name) end; vm.runtime()")
+        for module in ("escapement", "escapement.iterators", "escapement.dotnet", "escapement.java"):
+            script = self.script(MEMBERS % module)
             text = (ROOT / "packaging/lua-types" / (module.replace(".", "/") + ".lua")).read_text(encoding="utf-8")
             declared = re.findall(r"^---@field (\w+)", text.partition(f"---@class {module}\n")[2], re.M)
             self.assertCountEqual(declared, self.command("run", script).stdout.split())
