@@ -7,38 +7,21 @@ local Enumerable, Enumerator, List = it.Enumerable, it.Enumerator, it.List
 local Longs, LongArray = Enumerable(i64), vm.array(i64)
 -- luacheck: ignore 512
 
-local Order = vm.class("Order", { customer = i32, cents = i32 })
-local Cell = vm.struct("Cell", { x = i32, y = i32 })
 local Bag = vm.class("Bag", { count = i64 })
 local Wide = vm.struct("Wide", { a = i64, b = i64 })
 local Latch = vm.class("Latch", { releases = i64 })
 function Latch:dispose() self.releases = self.releases + 1 end
-local Node = vm.class("Node")
-vm.fields(Node, { parent = Node, children = List(Node), value = i32 })
 
-local G = vm.statics {
-  turn = i32, orders = List(Order), numbers = List(i32), array = LongArray, bag = Bag, latch = Latch, root = Node,
-  leaf = Node, kept = Longs,
-}
-
-local function build(parent, depth, value)
-  local node = Node { children = List(Node).new(), parent = parent, value = value }
-  for i = 0, depth > 0 and 1 or -1 do node.children:add(build(node, depth - 1, value * 2 + i)) end
-  return node
-end
+local G = vm.statics { turn = i32, numbers = List(i32), array = LongArray, bag = Bag, latch = Latch, kept = Longs }
 
 local up = vm.generator({ i64 }, Longs, function(n)
   for i = 0, n - 1 do vm.yield(i) end
 end)
 
 local function setup()
-  G.orders, G.numbers, G.array = List(Order).new(), List(i32).new(), LongArray(10)
-  for i = 0, 11 do
-    G.orders:add(Order { customer = i % 4, cents = 100 + i })
-    G.numbers:add(i)
-  end
-  G.bag, G.latch, G.root, G.kept = Bag { count = 10 }, Latch(), build(nil, 2, 1), up(10)
-  G.leaf = G.root.children:get(1).children:get(1)
+  G.numbers, G.array = List(i32).new(), LongArray(10)
+  for i = 0, 11 do G.numbers:add(i) end
+  G.bag, G.latch, G.kept = Bag { count = 10 }, Latch(), up(10)
 end
 
 local function case(name, native_bytes, body)
@@ -52,54 +35,6 @@ local function case(name, native_bytes, body)
     expect = { bytes_per_op = { native = native_bytes } },
   })
 end
-
-local neighbours = vm.generator({ i32, i32 }, Enumerable(Cell), function(x, y)
-  if x > 0 then vm.yield(Cell { x = x - 1, y = y }) end
-  if x < 15 then vm.yield(Cell { x = x + 1, y = y }) end
-  if y > 0 then vm.yield(Cell { x = x, y = y - 1 }) end
-  if y < 15 then vm.yield(Cell { x = x, y = y + 1 }) end
-end)
-case("yield_neighbours", 0, function(turn)
-  local total = 0
-  for cell in vm.each(neighbours(turn, 3)) do total = total + cell.x * cell.y end
-  return total
-end)
-
-Node.ancestors = vm.generator({ Node }, Enumerable(Node), function(self)
-  local node = self.parent
-  while node ~= nil do
-    vm.yield(node)
-    node = node.parent
-  end
-end)
-case("yield_ancestors", 0, function(turn)
-  local total = turn
-  for node in vm.each(G.leaf:ancestors()) do total = total + node.value end
-  return total
-end)
-
-Node.self_and_descendants = vm.generator({ Node }, Enumerable(Node), function(self)
-  vm.yield(self)
-  for child in vm.each(self.children) do
-    for node in vm.each(child:self_and_descendants()) do vm.yield(node) end
-  end
-end)
-case("yield_descendants", nil, function(turn)
-  local total = turn
-  for node in vm.each(G.root:self_and_descendants()) do total = total + node.value end
-  return total
-end)
-
-local orders_of = vm.generator({ i32 }, Enumerable(Order), function(customer)
-  for order in vm.each(G.orders) do
-    if order.customer == customer then vm.yield(order) end
-  end
-end)
-case("yield_filter", 0, function(turn)
-  local total = 0
-  for order in vm.each(orders_of(turn % 4)) do total = total + order.cents end
-  return total
-end)
 
 -- Which fields there are.
 

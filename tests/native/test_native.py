@@ -34,9 +34,10 @@ class Native(CommandTest):
         oracle = self.rows(script, *COUNTS, "--tier", "interpret", "--model", "net8")
         self.assertEqual([row["result"] for row in self.rows(script, *COUNTS)], [row["result"] for row in oracle])
 
-    def test_a_query_that_is_consumed_on_the_spot_allocates_nothing(self):
-        cases = ("where_select_sum", "where_foreach", "select_many", "range_select", "page", "zip_weighted", "top_three")
-        rows = self.rows(ROOT / "scripts/twins/everyday_dotnet.lua", *(f"--case=linq_{case}" for case in cases),
+    def test_everyday_queries_and_generators_that_are_consumed_on_the_spot_allocate_nothing(self):
+        cases = ("linq_where_select_sum", "linq_where_foreach", "linq_select_many", "linq_range_select", "linq_page",
+                 "linq_zip_weighted", "linq_top_three", "yield_neighbours", "yield_ancestors", "yield_filter")
+        rows = self.rows(ROOT / "scripts/twins/everyday_dotnet.lua", *(f"--case={case}" for case in cases),
                          "--warmup", "2008", "--ops", "16", "--rounds", "1")
         self.assertEqual([row["bytes"] for row in rows], [0] * len(cases))
 

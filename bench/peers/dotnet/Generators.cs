@@ -7,39 +7,19 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 
 static class Cases
 {
-    static List<Order> orders;
     static List<int> numbers, many;
     static long[] array;
     static Bag bag;
     static Latch latch;
-    static Node root, leaf;
     static IEnumerable<long> kept;
 
     public static void Setup(int size)
     {
-        (orders, numbers, array) = (new(), new(), new long[10]);
-        for (int i = 0; i < 12; i++)
-        {
-            orders.Add(new Order { Customer = i % 4, Cents = 100 + i });
-            numbers.Add(i);
-        }
-        (bag, latch, root, kept) = (new Bag { Count = 10 }, new Latch(), Node.Build(null, 2, 1), Up(10));
+        (numbers, array) = (new(), new long[10]);
+        for (int i = 0; i < 12; i++) numbers.Add(i);
+        (bag, latch, kept) = (new Bag { Count = 10 }, new Latch(), Up(10));
         many = new();
         for (int i = 0; i < 1000; i++) many.Add(i % 16);
-        leaf = root.Children[1].Children[1];
-    }
-
-    static IEnumerable<Cell> Neighbours(int x, int y)
-    {
-        if (x > 0) yield return new Cell { X = x - 1, Y = y };
-        if (x < 15) yield return new Cell { X = x + 1, Y = y };
-        if (y > 0) yield return new Cell { X = x, Y = y - 1 };
-        if (y < 15) yield return new Cell { X = x, Y = y + 1 };
-    }
-
-    static IEnumerable<Order> OrdersOf(int customer)
-    {
-        foreach (Order order in orders) if (order.Customer == customer) yield return order;
     }
 
     static IEnumerable<long> Up(long n) { for (long i = 0; i < n; i++) yield return i; }
@@ -72,38 +52,6 @@ static class Cases
     {
         for (long i = 0; i < n; i++) yield return i;
         for (long j = 0; j < n; j++) yield return j;
-    }
-
-    [MethodImpl(NoInlining)]
-    public static long yield_neighbours(int turn)
-    {
-        long total = 0;
-        foreach (Cell cell in Neighbours(turn, 3)) total += cell.X * cell.Y;
-        return total;
-    }
-
-    [MethodImpl(NoInlining)]
-    public static long yield_ancestors(int turn)
-    {
-        long total = turn;
-        foreach (Node node in leaf.Ancestors()) total += node.Value;
-        return total;
-    }
-
-    [MethodImpl(NoInlining)]
-    public static long yield_descendants(int turn)
-    {
-        long total = turn;
-        foreach (Node node in root.SelfAndDescendants()) total += node.Value;
-        return total;
-    }
-
-    [MethodImpl(NoInlining)]
-    public static long yield_filter(int turn)
-    {
-        long total = 0;
-        foreach (Order order in OrdersOf(turn % 4)) total += order.Cents;
-        return total;
     }
 
     [MethodImpl(NoInlining)]
@@ -268,10 +216,6 @@ static class Cases
     }
 }
 
-sealed class Order { public int Customer, Cents; }
-
-struct Cell { public int X, Y; }
-
 struct Wide
 {
     public long A, B;
@@ -288,26 +232,4 @@ sealed class Latch : IDisposable
 {
     public long Releases;
     public void Dispose() => Releases++;
-}
-
-sealed class Node
-{
-    public Node Parent;
-    public List<Node> Children = new();
-    public int Value;
-
-    public static Node Build(Node parent, int depth, int value)
-    {
-        var node = new Node { Parent = parent, Value = value };
-        for (int i = 0; depth > 0 && i < 2; i++) node.Children.Add(Build(node, depth - 1, value * 2 + i));
-        return node;
-    }
-
-    public IEnumerable<Node> Ancestors() { for (Node node = Parent; node != null; node = node.Parent) yield return node; }
-
-    public IEnumerable<Node> SelfAndDescendants()
-    {
-        yield return this;
-        foreach (Node child in Children) foreach (Node node in child.SelfAndDescendants()) yield return node;
-    }
 }
