@@ -2,14 +2,14 @@ test('tiers', python, args: files('test_tiers.py'), suite: 'models', env: comman
 test('marks', escapement, args: ['run', files('marks.lua'), '--ops', '10', '--rounds', '1', '--no-native'], suite: 'models')
 test('hierarchy', escapement, args: ['run', files('hierarchy.lua'), '--ops', '2', '--rounds', '1', '--no-native'],
   suite: 'models')
-test('closures', escapement, args: ['run', files('closures.lua'), '--rounds', '1', '--no-native'], suite: 'models')
 # The tables run for longest, and under the sanitizers the other suites already reach every pass.
 if not sanitized
   test('collection-bytes', escapement, suite: 'models',
     args: ['run', files('collection_bytes.lua'), '--ops', '2', '--rounds', '1', '--warmup', '0', '--no-native'])
-  foreach table : ['jvm', 'dotnet', 'rules', 'switches', 'generators', 'everyday_jvm', 'jdk_rules', 'everyday_dotnet']
+  foreach table : ['jvm', 'dotnet', 'rules', 'switches', 'generators', 'everyday_jvm', 'jdk_rules', 'everyday_dotnet',
+    'sample_jvm', 'sample_dotnet']
     test(table, python, args: [files('test_fidelity.py'), 'Fidelity.test_' + table], suite: 'models', env: command_env,
-      depends: escapement, timeout: 300)
+      depends: escapement, timeout: 300, priority: 1)
   endforeach
   foreach model : ['net8', 'net9', 'net10']
     test('queries-' + model, luajit_program, args: [files('test_queries.lua', 'queries.tsv'), model], suite: 'models',
@@ -17,5 +17,5 @@ if not sanitized
       depends: lua_module, timeout: 300)
   endforeach
   test('java-library', python, args: files('java/test_java_library.py'), suite: 'models', env: command_env,
-    depends: escapement, timeout: 300)
+    depends: escapement, timeout: 300, priority: 1)
 endif

@@ -14,11 +14,12 @@ WORKLOADS = {"jvm": ["scripts/twins/jvm.lua", "scripts/trees.lua", "scripts/lru_
              "dotnet": ["scripts/twins/dotnet.lua"], "rules": ["tests/models/rules.lua"],
              "generators": ["tests/models/generators.lua"], "switches": ["tests/models/switches.lua"],
              "everyday_jvm": ["scripts/twins/everyday_jvm.lua"], "jdk_rules": ["tests/models/jdk_rules.lua"],
-             "everyday_dotnet": ["scripts/twins/everyday_dotnet.lua"]}
+             "everyday_dotnet": ["scripts/twins/everyday_dotnet.lua"],
+             "sample_jvm": ["scripts/twins/sample_jvm.lua"], "sample_dotnet": ["scripts/twins/sample_dotnet.lua"]}
 # Their cases go through the shop's harness, so their results are checksums, and they settle soon after 5,000 calls.
-SHOP_TABLES = ("everyday_jvm", "jdk_rules")
+SHOP_TABLES = ("everyday_jvm", "jdk_rules", "sample_jvm")
 # These settle soon after 2,000 calls, if tiers change ten times sooner. They end on the turn that gives the checksum.
-EAGER_TABLES = ("everyday_dotnet",)
+EAGER_TABLES = ("everyday_dotnet", "sample_dotnet")
 # The language has no public spliterators, spans or async. Any other row that is not run fails the test.
 WITHOUT_TWINS = {"jvm": {"adapter_returned", "adapter_inlined"},
                  "everyday_dotnet": {"span_tokens", "async_cache_hit"}}
@@ -34,19 +35,22 @@ def read_table(name):
 
 
 class Fidelity(CommandTest):
-    def differences(self, table, column):
-        cells = [cell for cell in read_table(table) if cell[column].replace(".", "").isdigit()]
+    def measure(self, table, models):
         # The bytes are the same without LLVM, which only pays its way on the twins' long loops.
         counts = ("--ops", "1024", "--no-native") if table in ("rules", "switches", "generators") else ("--ops", "2")
         if table in SHOP_TABLES:
             counts = ("--warmup", "6144", "--ops", "1024", "--no-native")
         if table in EAGER_TABLES:
             counts = ("--warmup", "2408", "--ops", "16", "--no-native")
-        flags = (*counts, "--rounds", "1", "--model", *SWITCHED.get(column, column).split())
+        flags = (*counts, "--rounds", "1", "--model", *models.split())
         with mock.patch.dict(os.environ, {"ESCAPEMENT_EAGER": "10"} if table in EAGER_TABLES else {}):
             rows = [row for script in WORKLOADS[table] for row in self.rows(ROOT / script, *flags)]
         if table == "jvm":  # its twin needs escapement.java, so it is with the everyday ones
             rows += self.rows(ROOT / WORKLOADS["everyday_jvm"][0], "--case", "cross_thread", "--no-native", *flags)
+        return rows
+
+    def differences(self, table, column, rows):
+        cells = [cell for cell in read_table(table) if cell[column].replace(".", "").isdigit()]
         found, compared = {}, set()
         for row in rows:
             self.assertEqual(sum(site["bytes"] for site in row["sites"]), row["bytes"])
@@ -65,11 +69,16 @@ class Fidelity(CommandTest):
         return found
 
     def check(self, table):
-        for column in (name for name in read_table(table)[0] if name in MODELS or name in SWITCHED):
+        columns = [name for name in read_table(table)[0] if name in MODELS or name in SWITCHED]
+        # A command compiles each case once before it runs any, so the models share one.
+        unswitched = self.measure(table, ",".join(name for name in columns if name in MODELS))
+        for column in columns:
             with self.subTest(column):
+                rows = (self.measure(table, SWITCHED[column]) if column in SWITCHED
+                        else [row for row in unswitched if row["model"] == column])
                 known = {miss["case"]: float(miss["ours"]) for miss in read_table("misses")
                          if miss["table"] == table and column in miss["columns"].split(",")}
-                self.assertEqual(self.differences(table, column), known)
+                self.assertEqual(self.differences(table, column, rows), known)
 
     def test_jvm(self):
         self.check("jvm")
@@ -85,6 +94,12 @@ class Fidelity(CommandTest):
 
     def test_everyday_dotnet(self):
         self.check("everyday_dotnet")
+
+    def test_sample_jvm(self):
+        self.check("sample_jvm")
+
+    def test_sample_dotnet(self):
+        self.check("sample_dotnet")
 
     def test_jdk_rules(self):
         self.check("jdk_rules")
