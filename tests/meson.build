@@ -1,8 +1,12 @@
 python = find_program('python3')
 sanitized = get_option('b_sanitize') != 'none'
 command_env = {'ESCAPEMENT': escapement.full_path(), 'PYTHONDONTWRITEBYTECODE': '1',
-  'PYTHONPATH': meson.current_source_dir() / 'driver'}
+  'PYTHONPATH': meson.current_source_dir() / 'driver', 'ESCAPEMENT_QUICK': sanitized ? '1' : '0'}
+# Each row is a fork, which takes a page fault for every page of ASan's quarantine that it uses again. That is 256 MB
+# by default, and cost more than all else.
+command_env += {'ASAN_OPTIONS': 'quarantine_size_mb=16'}
 
+# A test that takes more than ten seconds has a priority, so that none is left running alone at the end.
 test('layers', python, args: files('test_layers.py'), suite: 'driver')
 
 subdir('gc')

@@ -9,6 +9,7 @@ from pathlib import Path
 
 ESCAPEMENT = os.path.abspath(os.environ["ESCAPEMENT"])
 ROOT = Path(__file__).resolve().parents[2]
+QUICK = os.environ.get("ESCAPEMENT_QUICK") == "1"  # as under the sanitizers
 BRIEFLY = ("--warmup", "0", "--ops", "10", "--rounds", "1")
 
 # One line, so that line N of a test's own text is line N + 1 of the script.

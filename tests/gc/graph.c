@@ -9,7 +9,8 @@
 
 #include <cmocka.h>
 
-enum { KIB = 1024, ROOTS = 48, WIDE_REFS = 40, MAX_STEPS = 60000, CHECK_EVERY = 2000, LAYOUTS = 4, SEEDS = 2 };
+/* The build defines SEEDS, the number of runs in each layout. */
+enum { KIB = 1024, ROOTS = 48, WIDE_REFS = 40, MAX_STEPS = 60000, CHECK_EVERY = 2000, LAYOUTS = 4 };
 typedef enum { LEAF, EMPTY, PAIR, WIDE, REFS, STRUCTS, BYTES, SHAPE_COUNT } shape_kind;
 
 typedef struct shadow {
@@ -276,12 +277,13 @@ static void tiny_slices_keep_the_graph(void **state) {
     (void)state;
     tally seen =
         in_every_layout((esc_heap_options){"incremental", 0, 16 * KIB * KIB, .max_pause_ns = 2000}, MAX_STEPS / 6);
-    assert_true(seen.by_cause[MARK_END] > 30 && seen.by_cause[MARK] > 1000 && seen.by_cause[SWEEP] > 200);
-    assert_true(seen.moves_while_marking > 200 && seen.by_cause[IN_PLACE] > 0);
+    assert_true(seen.by_cause[MARK_END] > 15 * SEEDS && seen.by_cause[MARK] > 500 * SEEDS);
+    assert_true(seen.by_cause[SWEEP] > 100 * SEEDS);
+    assert_true(seen.moves_while_marking > 100 * SEEDS && seen.by_cause[IN_PLACE] > 0);
 
     seen =
         in_every_layout((esc_heap_options){"incremental", 0, 16 * KIB * KIB, .stress = true, .max_pause_ns = 1}, 1500);
-    assert_true(seen.by_cause[MARK_END] > LAYOUTS * SEEDS && seen.moves_while_marking > 20);
+    assert_true(seen.by_cause[MARK_END] > LAYOUTS * SEEDS && seen.moves_while_marking > 10 * SEEDS);
 }
 
 static void falling_back_loses_nothing(void **state) {

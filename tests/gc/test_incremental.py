@@ -3,7 +3,7 @@ import json
 import re
 import unittest
 
-from command import ROOT, CommandTest
+from command import QUICK, ROOT, CommandTest
 
 HIDING, PRESSURE = ROOT / "tests/gc/hiding.lua", ROOT / "tests/gc/pressure.lua"
 MIB = 1 << 20
@@ -20,9 +20,11 @@ class Incremental(CommandTest):
         return row, re.findall(r"Pause [\w ]+ \((.+?)\) \d+K", (self.folder / "gc.log").read_text())
 
     def test_no_reference_hides_from_marking(self):
-        for flags in ("--model native", "--model jdk25-compact --tier optimize", "--model net10 --tier interpret"):
+        cases = [f"--case={name}" for name in re.findall(r'^hiding\("(\w+)"', HIDING.read_text(), re.M)]
+        configurations = ("--model native", "--model jdk25-compact --tier optimize", "--model net10 --tier interpret")
+        for third, flags in enumerate(configurations):
             for row in self.rows(HIDING, "--gc", "incremental", "--max-pause", "3us", "--gc-verify", *once(1200),
-                                 *flags.split()):
+                                 *flags.split(), *(cases[third::3] if QUICK else ())):
                 with self.subTest(flags, case=row["case"]):
                     self.assertEqual((row["result"], row["full"]), (1, 0))
                     self.assertGreater(row["pause_ms"]["count"] - row["young"], 100)

@@ -1,4 +1,5 @@
 foreach topic : ['Language', 'Library', 'Optimiser', 'Sizes', 'Traps', 'Errors', 'Warnings']
-  test(topic.to_lower(), python, args: [files('test_corpus.py'), topic], suite: 'vm',
-    env: command_env + {'ESCAPEMENT_QUICK': sanitized ? '1' : '0'}, depends: escapement, timeout: 600)
+  # These fork hundreds of short rows.
+  test(topic.to_lower(), python, args: [files('test_corpus.py'), topic], suite: 'vm', depends: escapement, timeout: 600,
+    env: command_env + {'ASAN_OPTIONS': 'quarantine_size_mb=2'}, priority: 1)
 endforeach

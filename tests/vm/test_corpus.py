@@ -6,6 +6,9 @@ A case says what it expects through check.lua. A line that must be blamed carrie
     -- trap: text ... more text      the same for a trap
     -- warning: text ... more text   the same for a warning
     -- from                          a call that led to the fault, which the message must cite too
+
+With ESCAPEMENT_QUICK=1, as under the sanitizers, the scripts are dealt out among the configurations: each script and
+each configuration still runs, but not each pair of them.
 """
 import json
 import os
@@ -18,8 +21,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ESCAPEMENT = os.path.abspath(os.environ["ESCAPEMENT"])
 QUICK = os.environ.get("ESCAPEMENT_QUICK") == "1"
-LAYOUTS = "native,jdk25" if QUICK else "native,jdk25,net10"
-MODELS = LAYOUTS if QUICK else "native,jdk21,jdk25-compact,net8,net9,net10"
+LAYOUTS = "native,jdk25,net10"
+MODELS = "native,jdk21,jdk25-compact,net8,net9,net10"
 STRESS = "--gc-stress --gc-verify"
 
 
@@ -35,6 +38,19 @@ def scripts(folder):
     return found
 
 
+def one_for_each_model(options):
+    listed = re.search(r"--model (\S+)", options)
+    return [options.replace(listed[0], f"--model {model}") for model in listed[1].split(",")] if listed else [options]
+
+
+def deal(paths, configurations):
+    """Each configuration, with the scripts that it is to run."""
+    if not QUICK:
+        return [(options, paths) for options in configurations]
+    hands = [single for options in configurations for single in one_for_each_model(options)]
+    return [(options, paths[hand % len(paths)::len(hands)]) for hand, options in enumerate(hands)]
+
+
 class Corpus(unittest.TestCase):
     def rows(self, paths, options, ops=2, status=0):
         done = escapement("run", *paths, "--format", "json", "--warmup", 0, "--rounds", 1, "--ops", ops,
@@ -47,9 +63,9 @@ class Corpus(unittest.TestCase):
         return rows
 
     def passes(self, paths, *configurations, ops=2):
-        for options in configurations:
+        for options, dealt in deal(paths, configurations):
             with self.subTest(options):
-                self.rows(paths, options, ops)
+                self.rows(dealt, options, ops)
 
     def passes_natively(self, paths, options, ops=2):
         """Native code must also allocate exactly what the interpreter does when it runs the same optimised IR."""
@@ -63,20 +79,27 @@ class Corpus(unittest.TestCase):
 class Semantics:
     """Checks for a folder whose cases do the same in every operation."""
 
-    def test_interpreted(self):
-        self.passes(scripts(self.folder), "--tier interpret --gc none", f"--tier interpret --model {LAYOUTS} {STRESS}")
-
-    def test_optimised_without_a_profile(self):
-        self.passes(scripts(self.folder), f"--tier optimize --no-native --model {LAYOUTS} {STRESS}")
+    def share(self, fifth):
+        """In a quick run, every script goes through the tiers, and through one of the five other checks."""
+        return scripts(self.folder)[fifth::5] if QUICK else scripts(self.folder)
 
     def test_through_the_tiers(self):
         self.passes(scripts(self.folder), f"--no-native --model {LAYOUTS}", ops=300)
 
+    def test_interpreted(self):
+        self.passes(self.share(0), "--tier interpret --gc none")
+
+    def test_interpreted_under_stress(self):
+        self.passes(self.share(1), f"--tier interpret --model {LAYOUTS} {STRESS}")
+
+    def test_optimised_without_a_profile(self):
+        self.passes(self.share(2), f"--tier optimize --no-native --model {LAYOUTS} {STRESS}")
+
     def test_native_code(self):
-        self.passes_natively(scripts(self.folder), f"--tier optimize {STRESS}")
+        self.passes_natively(self.share(3), f"--tier optimize {STRESS}")
 
     def test_while_marking(self):
-        self.passes(scripts(self.folder), f"--tier optimize --no-native --gc incremental --max-pause 10ns {STRESS}")
+        self.passes(self.share(4), f"--tier optimize --no-native --gc incremental --max-pause 10ns {STRESS}")
 
 
 class Language(Semantics, Corpus):
@@ -97,8 +120,9 @@ class Library(Semantics, Corpus):
     folder = "library"
 
     def test_random_edits_against_plain_lua(self):
-        self.passes([HERE / "properties.lua"], "--tier interpret --gc gen,boehm --gc-verify",
-                    f"--no-native --model {LAYOUTS} --gc-verify", "--param seed=3 --tier optimize", ops=1)
+        checked = "--gc-verify --param seed=1" if QUICK else "--gc-verify"
+        self.passes([HERE / "properties.lua"], f"--tier interpret --gc gen,boehm {checked}",
+                    f"--no-native --model {LAYOUTS} {checked}", "--param seed=3 --tier optimize", ops=1)
 
 
 class Optimiser(Corpus):
