@@ -63,6 +63,31 @@ class Incremental(CommandTest):
         self.assertGreater(row["bytes"], 250 * MIB)
         self.assertLess(row["peak_footprint_bytes"], 32 * MIB)
 
+    def test_a_heap_that_has_a_pager_survives_compaction_and_the_forks_of_trials(self):
+        script = self.script("""local Bytes = vm.array(vm.u8)
+            local Kept, Pair = vm.array(Bytes), vm.class("Pair", { first = vm.i64 })
+            local first_of = vm.noinline(function(pair) return pair.first end)
+            vm.case("grows", {
+              setup = function()
+                local kept = Kept(24)
+                for i = 0, #kept - 1 do
+                  kept[i] = Bytes(1000000)
+                  kept[i][999999] = i
+                  if i == 12 then vm.collect("full") end
+                end
+                return kept
+              end,
+              run = function(kept)
+                local sum = #vm.opaque(Bytes(3000000))
+                for bytes in vm.each(kept) do sum = sum + first_of(Pair { first = bytes[999999] + bytes[0] }) end
+                return sum
+              end })""")
+        [row] = self.rows(script, "--gc", "incremental", "--model", "jdk25", "--tier", "optimize", "--heap", "256M",
+                          "--no-native", *once(2), subcommand="explain")
+        self.assertEqual(row["result"], 3000000 + sum(range(24)))
+        self.assertTrue(any(fix["tried"] for site in row["sites"] for fix in site["fixes"]))
+        self.assertLessEqual(row["peak_footprint_bytes"], 256 * MIB)
+
     def test_a_fall_back_says_why(self):
         row, causes = self.logged(PRESSURE, "outruns", 20, "--heap", "16M", "--max-pause", "100us")
         self.assertEqual((row["result"], causes.count("Outrun")), (20, row["full"]))

@@ -18,7 +18,7 @@ typedef struct {
     esc_inline_mark mark;
     bool has_finally;       /* it has a vm.using, or a loop that disposes of its cursor */
     bool has_fault_handler; /* C# gives one to a generator that yields where there is something to dispose of */
-    bool is_warm; /* by vm.warm */
+    bool is_warm;           /* by vm.warm */
     bool returns_cursor;
     bool may_collect;
 } esc_traits;

@@ -35,7 +35,9 @@ static void print_detail(const esc_ins *ins, FILE *out) {
     case ESC_OP_TO_I32: fputs(ins->is_lossless ? " lossless" : "", out); break;
     case ESC_OP_RESULT: fprintf(out, " #%" PRIu64, ins->result_index); break;
     case ESC_OP_COLLECT: fprintf(out, " #%" PRIu64, ins->gc_kind); break;
-    case ESC_OP_THREAD: fputs((const char *[]){" spawn", " new_queue", " wait", " wake", " number"}[ins->request], out); break;
+    case ESC_OP_THREAD:
+        fputs((const char *[]){" spawn", " new_queue", " wait", " wake", " number"}[ins->request], out);
+        break;
     case ESC_OP_GET:
     case ESC_OP_SET: fprintf(out, " #%" PRIu64, ins->variable); break;
     default: break;

@@ -24,7 +24,8 @@ static esc_bounds bounds_of(const esc_ins *value, int depth) {
     case ESC_OP_REM: return b.low > 0 ? (esc_bounds){a.low >= 0 ? 0 : 1 - b.high, b.high - 1} : unknown;
     case ESC_OP_ADD: return are_known ? (esc_bounds){a.low + b.low, a.high + b.high} : unknown;
     case ESC_OP_SUB: return are_known ? (esc_bounds){a.low - b.high, a.high - b.low} : unknown;
-    case ESC_OP_MUL: return are_known && a.low >= 0 && b.low >= 0 ? (esc_bounds){a.low * b.low, a.high * b.high} : unknown;
+    case ESC_OP_MUL:
+        return are_known && a.low >= 0 && b.low >= 0 ? (esc_bounds){a.low * b.low, a.high * b.high} : unknown;
     default: return unknown;
     }
 }

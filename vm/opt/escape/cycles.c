@@ -54,7 +54,8 @@ static bool *find_held(esc_optimiser *o) {
     for (uint32_t id = 0; id < o->ir->value_count; id++) {
         const esc_ins *store = o->ir->values[id];
         if (store->op == ESC_OP_STORE && is_fresh(store->args[0]) && is_fresh(store->args[1]))
-            is_held[store->args[1]->id] |= !esc_block_is_exit(store->block) && store->args[1]->type->kind != ESC_T_ARRAY;
+            is_held[store->args[1]->id] |=
+                !esc_block_is_exit(store->block) && store->args[1]->type->kind != ESC_T_ARRAY;
     }
     return is_held;
 }
@@ -112,7 +113,8 @@ static bool *find_read(esc_optimiser *o) {
     for (uint32_t id = 0; id < ir->value_count; id++) {
         esc_ins *ins = ir->values[id];
         is_read[id] |= !is_fresh(ins);
-        if (ins->op != ESC_OP_STORE) ESC_EACH_USE (use, ins) is_read[(*use)->id] = true;
+        if (ins->op != ESC_OP_STORE)
+            ESC_EACH_USE (use, ins) is_read[(*use)->id] = true;
     }
     for (bool changed = true; changed;) {
         changed = false;

@@ -12,12 +12,15 @@ static uint32_t bytes_of(const esc_machine_sizes *sizes, const esc_ins *ins) {
     return leaves ? sizes->call : sizes->instruction;
 }
 
-/* A loop counts twice, for the turn that is peeled. In reverse postorder it lies between its header and its last jump. */
+/* A loop counts twice, for the turn that is peeled. In reverse postorder it lies between its header and its last jump.
+ */
 uint32_t esc_machine_size(const esc_ir *ir) {
     uint32_t bytes = 0, loops_end = 0;
     ESC_EACH_BLOCK (block, ir) {
-        if (esc_block_is_loop_header(block)) loops_end = MAX(loops_end, block->preds.at[block->preds.count - 1]->from->id + 1);
-        ESC_EACH_INS (ins, block) bytes += bytes_of(&ir->program->model.inlining.machine, ins) * (block->id < loops_end ? 2 : 1);
+        if (esc_block_is_loop_header(block))
+            loops_end = MAX(loops_end, block->preds.at[block->preds.count - 1]->from->id + 1);
+        ESC_EACH_INS (ins, block)
+            bytes += bytes_of(&ir->program->model.inlining.machine, ins) * (block->id < loops_end ? 2 : 1);
     }
     return bytes;
 }
