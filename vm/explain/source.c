@@ -82,10 +82,13 @@ const esc_function *esc_source_code_of(const esc_program *program, const esc_typ
     return NULL;
 }
 
+bool esc_source_is_boxing_code(const esc_function *function) {
+    return esc_source_is_in(function, "/boxes") || esc_source_is_in(function, "/integer");
+}
+
 bool esc_source_is_number_box(const esc_site *site) {
-    const esc_function *maker = site->pos->function;
     return site->type->kind == ESC_T_CLASS && site->type->leaves.count == 1 &&
-           (esc_source_is_in(maker, "/boxes") || esc_source_is_in(maker, "/integer"));
+           esc_source_is_boxing_code(site->pos->function);
 }
 
 const esc_edge *esc_source_rarer_edge(const esc_block *block) {

@@ -39,6 +39,8 @@ const esc_function *esc_source_code_of(const esc_program *program, const esc_typ
 static inline bool esc_source_is_environment(const esc_type *type) { return type->kind == ESC_T_CELL && !type->inner; }
 /* An Integer, a Long or the like. */
 bool esc_source_is_number_box(const esc_site *site);
+/* Whether it belongs to one of the library's boxes, such as Integer. */
+bool esc_source_is_boxing_code(const esc_function *function);
 /* The edge into the block, if it is the only one and the profile has seen its branch go the other way more often. */
 const esc_edge *esc_source_rarer_edge(const esc_block *block);
 /* Whether calls that have run lead from the function back to it. */

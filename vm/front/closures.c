@@ -128,8 +128,8 @@ static bool is_among_locals(const esc_translator *t, int head, int end) {
     return false;
 }
 
-/* C# keeps a lambda's delegate in its environment if a loop or another lambda lies between the two, and so does a block
- * that declares a variable. A `for` is both, and the source of a `foreach` counts as inside it. */
+/* C# keeps a lambda's delegate in its environment when two things lie between them: a loop or another lambda, and a
+ * block that declares a variable. A `for` is both, and the source of a `foreach` counts as inside it. */
 static bool is_cached(esc_translator *t, const esc_scope *scope) {
     const esc_proto *proto = t->proto;
     bool is_own = scope->proto == proto;
