@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MAX_COLUMNS = 24, PROSE_COLUMNS = 100 };
 
@@ -46,18 +45,10 @@ esc_page esc_page_on(FILE *out, esc_format format) {
     return (esc_page){out, format == ESC_FORMAT_MARKDOWN ? ESC_MARKDOWN : ESC_TERMINAL};
 }
 
-esc_status esc_page_spare_inputs(const char *html, const char *const *inputs, size_t count, esc_error *err) {
-    struct stat output, input;
-    if (!html || stat(html, &output) != 0) return ESC_OK;
-    for (size_t i = 0; i < count; i++)
-        if (stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return esc_fail(err, ESC_E_INPUT, "--html would overwrite the input %s", inputs[i]);
-    return ESC_OK;
-}
-
 esc_status esc_page_open_html(esc_page *page, const char *path, const char *title, esc_error *err) {
-    *page = (esc_page){fopen(path, "w"), ESC_HTML};
-    if (!page->out) return esc_fail(err, ESC_E_INPUT, "cannot write %s: %s", path, strerror(errno));
+    esc_output output;
+    if (esc_output_open_page(path, &output, err) != ESC_OK) return ESC_E_INPUT;
+    *page = (esc_page){output.file, ESC_HTML, .output = output};
     fprintf(page->out,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
@@ -70,10 +61,7 @@ esc_status esc_page_open_html(esc_page *page, const char *path, const char *titl
 
 esc_status esc_page_close_html(esc_page *page, const char *path, esc_error *err) {
     fputs("</body>\n</html>\n", page->out);
-    bool failed = ferror(page->out);
-    if (fclose(page->out) != 0 || failed)
-        return esc_fail(err, ESC_E_INPUT, "cannot write %s: %s", path, strerror(errno));
-    return ESC_OK;
+    return esc_output_close_page(path, &page->output, err);
 }
 
 static void print_text(const esc_page *page, const char *text) {

@@ -3,6 +3,7 @@
 #ifndef ESC_REPORT_PAGE_H
 #define ESC_REPORT_PAGE_H
 
+#include "base/output.h"
 #include "report/report.h"
 #include "report/text.h"
 
@@ -11,11 +12,10 @@ typedef struct {
     enum { ESC_TERMINAL, ESC_MARKDOWN, ESC_HTML } medium;
     bool started; /* the next block needs a blank line before it */
     bool has_timeline;
+    esc_output output; /* of HTML */
 } esc_page;
 
 esc_page esc_page_on(FILE *out, esc_format format);
-/* Fails if writing to `html`, which may be NULL, would destroy one of the inputs. */
-esc_status esc_page_spare_inputs(const char *html, const char *const *inputs, size_t count, esc_error *err);
 esc_status esc_page_open_html(esc_page *page, const char *path, const char *title, esc_error *err);
 esc_status esc_page_close_html(esc_page *page, const char *path, esc_error *err);
 

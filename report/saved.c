@@ -4,6 +4,7 @@
 #include "analysis/logs/nettrace.h"
 #include "analysis/logs/scan.h"
 #include "base/arena.h"
+#include "base/output.h"
 #include "report/document.h"
 #include "report/figures.h"
 
@@ -174,6 +175,7 @@ esc_status esc_saved_load(const char *path, const esc_saved_options *options, es
     }
     free(entries);
 
+    esc_output_spare_inputs(files.at, files.count);
     esc_status status = ESC_OK;
     if (options->merge && files.count) {
         esc_loader loader = loader_into(runs->runs, options);

@@ -5,7 +5,8 @@
 
 static int run(const esc_options *options, const char *const *paths, size_t count) {
     esc_error err;
-    if (esc_page_spare_inputs(options->html, paths, count, &err) != ESC_OK) return esc_page_complain(&err);
+    esc_output_spare_inputs(paths, count);
+    if (esc_output_reserve_page(options->html, &err) != ESC_OK) return esc_page_complain(&err);
     esc_comparison_options wanted = {
         .paths = paths,
         .side_count = count,

@@ -100,7 +100,8 @@ static esc_status check_options(const esc_options *options, const char *const *f
     if (options->follow && count > 1)
         return esc_fail(err, ESC_E_INPUT, "--follow reads one file, but was given %zu", count);
     esc_status status = esc_stretch_check(&(esc_stretch){options->skip_ns, options->from, options->until}, err);
-    return status == ESC_OK ? esc_page_spare_inputs(options->html, files, count, err) : status;
+    esc_output_spare_inputs(files, count);
+    return status == ESC_OK ? esc_output_reserve_page(options->html, err) : status;
 }
 
 static int run(const esc_options *options, const char *const *files, size_t count) {

@@ -104,13 +104,6 @@ static int run_and_show(esc_matrix *matrix, const esc_measuring *job, FILE *out)
     return run.signal ? ESC_EXIT_SIGNAL + run.signal : status;
 }
 
-static esc_status spare_scripts(const esc_options *options, const char *const *paths, size_t count, esc_error *err) {
-    if (esc_page_spare_inputs(options->html, paths, count, err) != ESC_OK) return ESC_E_INPUT;
-    const char *log = options->gc_log;
-    if (esc_page_spare_inputs(log, paths, count, err) == ESC_OK) return ESC_OK;
-    return esc_fail(err, ESC_E_INPUT, "--gc-log would overwrite the script %s", log);
-}
-
 /* What a script prints must not end up inside a format that programs read, so it goes to standard error. */
 static FILE *take_standard_output(esc_format format) {
     FILE *out = format == ESC_FORMAT_TABLE ? NULL : fdopen(dup(STDOUT_FILENO), "w");
@@ -124,7 +117,9 @@ int esc_measuring_run(const esc_measuring *job, const esc_options *options) {
     lua_State **scripts = esc_checked(calloc(count, sizeof *scripts));
     esc_matrix matrix = {.options = options};
     esc_error err;
-    esc_status status = job->scripts ? spare_scripts(options, job->scripts, count, &err) : ESC_OK;
+    esc_output_spare_printed(fileno(out));
+    if (job->scripts) esc_output_spare_inputs(job->scripts, count);
+    esc_status status = esc_output_reserve_page(options->html, &err);
     for (size_t i = 0; status == ESC_OK && i < count; i++) {
         status = esc_script_run(job->scripts ? job->scripts[i] : NULL, &scripts[i], &err);
         if (status == ESC_OK) status = esc_matrix_add(&matrix, scripts[i], &err);
