@@ -5,8 +5,9 @@ A page's fenced blocks are taken in order, in a scratch folder that has `scripts
   ```lua      If the first line is `-- NAME.lua`, the block is saved under that name for later commands. Otherwise, if it
               has `require "escapement"`, it is run with `escapement run`, and must pass. Any other is a fragment.
   ```console  Each line that starts with `$ ` is run by bash, and must succeed. The lines under it must be in its output,
-              in that order, though others may come between. Spacing does not count, `...` stands for any text, and a
-              line is compared only up to its first time (such as `6.2 ns`), since that and what follows it vary.
+              in that order, though others may come between. Spacing does not count, and `...` stands for any text.
+              What follows the clock stands for any figure of its kind: a time (`6.2 ns`), a rate (`222M/s`), a share
+              in a line that has a time, and, unless the command gives `--ops`, a count under the heading `young`.
   others      Are not run: use ```sh for commands that are slow or need files, and ```text for output to leave unchecked.
 
 A relative link must lead to a file and, if it has a #fragment, to a heading there.
@@ -22,7 +23,9 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 PATH = os.path.dirname(os.path.abspath(os.environ["ESCAPEMENT"])) + os.pathsep + os.environ["PATH"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
-FROM_A_TIME = re.compile(r"\d[\d.,]* (ns|µs|ms|s)\b.*")
+NUMBER = r"\d[\d.,]*"
+TIME, RATE, SHARE = NUMBER + r" (?:ns|µs|ms|s)\b", NUMBER + r" ?[A-Za-z]*/s\b", f"[-+]?{NUMBER}%"
+ANY_COUNT = "<count>"
 
 
 def prose(page):
@@ -35,8 +38,21 @@ def anchors(page):
 
 
 def pattern_of(shown):
-    pieces = FROM_A_TIME.sub("...", shown).split("...")
-    return ".*".join(re.escape(" ".join(piece.split())) for piece in pieces)
+    varying = [TIME, RATE, SHARE] if re.search(TIME, shown) else [RATE]
+    marks = {r" ?\.\.\. ?": ".*", ANY_COUNT: NUMBER} | {kind: kind for kind in varying}
+    pieces = re.split(f"({'|'.join(marks)})", " ".join(shown.split()))
+    pieces[::2] = map(re.escape, pieces[::2])
+    pieces[1::2] = (next(marks[mark] for mark in marks if re.fullmatch(mark, piece)) for piece in pieces[1::2])
+    return "".join(pieces)
+
+
+def with_any_young_count(shown):
+    """A table's figures end in the same column as their heading."""
+    end = 0
+    for line in shown:
+        heading = re.search(r"  young(?=  )", line)
+        end = heading.end() if heading else end if line.strip() else 0
+        yield re.sub(r"(?<= )[1-9][\d,]*$", ANY_COUNT, line[:end]) + line[end:]
 
 
 class Manual(unittest.TestCase):
@@ -58,7 +74,7 @@ class Manual(unittest.TestCase):
             command, *shown = step.splitlines()
             output = self.shell(command, folder)
             unread = (" ".join(line.split()) for line in output.splitlines())
-            for line in filter(str.strip, shown):
+            for line in filter(str.strip, shown if "--ops" in command else with_any_young_count(shown)):
                 found = any(re.fullmatch(pattern_of(line), printed) for printed in unread)
                 self.assertTrue(found, f"`{command}` does not print, at this point:\n{line}\nIt prints:\n{output}")
 
@@ -69,6 +85,12 @@ class Manual(unittest.TestCase):
             for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
                 if language in checks:
                     checks[language](text, Path(scratch))
+
+    def test_only_what_follows_the_clock_may_differ(self):
+        pattern = pattern_of("a  4.41 ns  32 ... 0.20%  222M/s")
+        self.assertRegex("a 1.2 µs 32 7 1% 5.26k/s", pattern)
+        for printed in ("a 4.41 ns 48 7 0.20% 222M/s", "a trapped 32 7 0.20% 222M/s", "a 4.41 ns 32 7 - 222M/s"):
+            self.assertNotRegex(printed, pattern)
 
     def test_links(self):
         broken = []
