@@ -99,6 +99,8 @@ static esc_args typed_arguments(esc_translator *t, const esc_lambda *lambda, esc
 }
 
 static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) {
+    esc_type *overload = esc_overload(closure->type, args.count);
+    if (overload != closure->type) closure = esc_operand_of(t, esc_instance(t, overload));
     const esc_lambda *lambda = closure->type->lambda;
     if (lambda->signature && lambda->proto) args = typed_arguments(t, lambda, args);
     esc_type **types = ESC_NEW(t->scratch, esc_type *, args.count);
@@ -142,22 +144,22 @@ static esc_args call_selector(esc_translator *t, esc_selector *selector, esc_arg
     return unpack_results(t, call, (esc_types){&selector->result, selector->result != t->program->nil});
 }
 
-static esc_selector *find_selector(esc_translator *t, esc_type *type, const char *name) {
+esc_selector *esc_find_selector(esc_translator *t, esc_type *type, const char *name) {
     esc_declared_complete(t->program, type);
     return esc_type_selector(type, name);
 }
 
 bool esc_has_method(esc_translator *t, esc_type *type, const char *name) {
-    return find_selector(t, type, name) || esc_declared_method(t->program, type, name);
+    return esc_find_selector(t, type, name) || esc_declared_method(t->program, type, name);
 }
 
 int esc_method_arity(esc_translator *t, esc_type *type, const char *name) {
-    const esc_selector *selector = find_selector(t, type, name);
+    const esc_selector *selector = esc_find_selector(t, type, name);
     if (selector) return (int)selector->params.count;
-    const esc_type *method = esc_declared_method(t->program, type, name);
+    esc_type *method = esc_declared_method(t->program, type, name);
     esc_arg extension = method || esc_type_field(type, name) ? NULL : esc_extension(t, type, name);
     if (extension && extension->type->kind == ESC_T_CLOSURE) method = extension->type;
-    return method && method->lambda->proto ? MAX(method->lambda->proto->param_count - 1, 0) : -1;
+    return method && method->lambda->proto ? (int)esc_usual_arity(method, 1) : -1;
 }
 
 static esc_arg self_at(esc_translator *t, esc_arg value) {
@@ -188,7 +190,7 @@ static esc_args call_on_struct(esc_translator *t, esc_arg method, esc_args args)
 esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
     esc_arg receiver = esc_string_if_text(t, esc_arg_at(t, args, 0));
     if (receiver->type->is_string) args.at[0] = receiver;
-    esc_selector *selector = find_selector(t, receiver->type, name);
+    esc_selector *selector = esc_find_selector(t, receiver->type, name);
     /* An adapter is where a virtual call ends up, so its own call is direct. */
     if (selector && !t->function->selector) {
         if (receiver->type->kind == ESC_T_CLASS) esc_class_dispatch(t, receiver->type, selector);
@@ -206,7 +208,7 @@ esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
 static esc_args call_named_method(esc_translator *t, esc_arg method, esc_args args) {
     esc_type *class = method->method_of;
     args = esc_class_pass_self(t, class, method->key, args);
-    const esc_selector *selector = class->kind == ESC_T_CLASS ? find_selector(t, class, method->key) : NULL;
+    const esc_selector *selector = class->kind == ESC_T_CLASS ? esc_find_selector(t, class, method->key) : NULL;
     if (!selector || method->type->lambda->signature) return call_closure(t, method, args);
 
     esc_args converted = ESC_ARGS(t, esc_arg_at(t, args, 0));
@@ -292,7 +294,10 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
     if (made) return ESC_ARGS(t, esc_construct(t, made, args));
     if (callee->method_of) return call_named_method(t, callee, args);
     if (type->intrinsic) return esc_call_intrinsic(t, type->intrinsic, args);
-    if (type->kind == ESC_T_CLOSURE) return call_closure(t, callee, args);
+    if (type->kind == ESC_T_CLOSURE) {
+        if (t->function->in_library && !callee->is_extension) esc_check_callback(t, type, args.count);
+        return call_closure(t, callee, args);
+    }
     if (type->kind == ESC_T_FUNC) {
         esc_declared_complete(t->program, type);
         return call_selector(t, type->selectors.at, callee, args, 0);
@@ -305,48 +310,6 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
                                        : "only functions and types can");
 }
 
-void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint32_t written) {
-    bool is_method = callee->form == ESC_METHOD;
-    esc_type *type =
-        is_method ? esc_declared_method(t->program, esc_arg_at(t, args, 0)->type, callee->key) : callee->type;
-    const esc_selector *selector = is_method ? find_selector(t, esc_arg_at(t, args, 0)->type, callee->key) : NULL;
-    if (!type && !selector) return;
-    const char *name = is_method ? callee->key : callee->name, *params = "";
-    const esc_type *made = is_method ? NULL : esc_as_type(t, callee);
-    const esc_proto *proto = type && type->kind == ESC_T_CLOSURE ? type->lambda->proto : NULL;
-    uint32_t first = is_method, most;
-    if (selector) {
-        most = first + selector->params.count;
-    } else if (made) {
-        name = made->name;
-        params = made->kind == ESC_T_ARRAY ? "length" : "fields";
-        most = 1;
-    } else if (type->intrinsic) {
-        name = type->intrinsic;
-        most = esc_intrinsic_most_args(name);
-    } else if (proto && (type->lambda->signature || esc_source_is_library(type->lambda->source))) {
-        most = MAX((uint32_t)proto->param_count, first);
-        for (uint32_t i = first; i < most; i++)
-            params = esc_arena_format(t->scratch, "%s%s%s", params, *params ? ", " : "", proto->locals.at[i].name);
-    } else {
-        return;
-    }
-    while (written > most && args.at[written - 1]->type == t->program->nil) written--;
-    if (written <= most) return;
-    esc_warn(t, "%s takes %u argument%s%s, and ignores the rest", name ? name : "this function", most - first,
-             most - first == 1 ? "" : "s", *params ? esc_arena_format(t->scratch, " (%s)", params) : "");
-}
-
-/* A port of `Where((x, i) => ...)` would otherwise compare a nil `i` and go on. */
-static void warn_of_unfilled_parameters(esc_translator *t, const esc_lambda *lambda, const esc_selector *selector) {
-    if (!lambda->proto || (uint32_t)lambda->proto->param_count <= selector->params.count) return;
-    const esc_pos *pos = t->b.pos;
-    esc_at_line(t, lambda->proto->line);
-    esc_warn(t, "this function is called as a %s, so its parameter '%s' is always nil", selector->owner->name,
-             lambda->proto->locals.at[selector->params.count].name);
-    t->b.pos = pos;
-}
-
 esc_args esc_adapt(esc_translator *t, esc_args args) {
     const esc_selector *selector = t->function->selector;
     esc_arg receiver = args.at[0];
@@ -355,10 +318,13 @@ esc_args esc_adapt(esc_translator *t, esc_args args) {
     if (class->kind == ESC_T_BOX) receiver = esc_load_field(t, receiver->words[0], class, class->fields.at);
     args.at[0] = receiver;
     if (selector->owner->kind == ESC_T_FUNC) {
-        warn_of_unfilled_parameters(t, receiver->type->lambda, selector);
+        esc_check_callback(t, receiver->type, args.count - 1);
         results = call_closure(t, receiver, (esc_args){args.at + 1, args.count - 1});
     } else {
-        results = esc_call_method(t, esc_implementation_name(t, class, selector), args);
+        const char *name = esc_implementation_name(t, class, selector);
+        esc_type *method = esc_declared_method(t->program, class, name);
+        if (esc_source_is_library(method->lambda->source)) esc_check_callback(t, method, args.count);
+        results = esc_call_method(t, name, args);
     }
     if (selector->result == t->program->nil) return (esc_args){0};
     const char *role =

@@ -266,6 +266,13 @@ static int append_dump(lua_State *lua, const void *bytes, size_t count, void *st
     return fwrite(bytes, 1, count, stream) != count;
 }
 
+static void read_overload(esc_program *program, void *into) {
+    esc_lambda *lambda = into;
+    lua_pushvalue(program->front->lua, -1);
+    esc_type *overload = esc_declared_value(program, lambda->name, &(esc_word){0});
+    ESC_PUSH(&program->arena, lambda->overloads, overload);
+}
+
 static esc_type *new_script_function(esc_program *program, const char *source, const char *name) {
     char *dump = NULL;
     size_t dump_bytes = 0;
@@ -293,6 +300,12 @@ static esc_type *new_script_function(esc_program *program, const char *source, c
     type->lambda->is_warm = pop_flag(program);
     push_listed(program, "sizes");
     type->lambda->stated_bytes = (uint32_t)lua_tointeger(program->front->lua, -1);
+    lua_pop(program->front->lua, 1);
+    push_listed(program, "optional_counts");
+    type->lambda->optional_count = (uint32_t)lua_tointeger(program->front->lua, -1);
+    lua_pop(program->front->lua, 1);
+    push_listed(program, "overloaded");
+    if (lua_istable(program->front->lua, -1)) each_item(program, "overloads", read_overload, type->lambda);
     lua_pop(program->front->lua, 1);
     esc_type_lay_out(program, type);
     return type;
@@ -382,8 +395,13 @@ esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *
     char full_name[512];
     snprintf(full_name, sizeof full_name, "%s:%s", type->name, name);
     esc_declared_push(program, type);
-    lua_pushstring(lua, name);
-    lua_rawget(lua, -2);
+    /* No script can write such a name. The library derives these methods: front[name](T) gives one, or nil. */
+    if (*name == '@') {
+        push_applied(program, name);
+    } else {
+        lua_pushstring(lua, name);
+        lua_rawget(lua, -2);
+    }
     lua_remove(lua, -2);
     esc_type *method = esc_declared_value(program, full_name, &(esc_word){0});
     if (method->kind == ESC_T_NIL && type->base) return esc_declared_method(program, type->base, name);

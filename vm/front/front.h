@@ -27,7 +27,9 @@ typedef struct esc_lambda {
     esc_inline_mark mark;
     const esc_selector *signature; /* from vm.typed, or NULL */
     bool is_warm;
-    uint32_t stated_bytes; /* by vm.sized, or 0 */
+    uint32_t stated_bytes;   /* by vm.sized, or 0 */
+    uint32_t optional_count; /* of its last parameters, by vm.optional */
+    esc_types overloads;     /* by vm.overloads, from the fewest parameters to the most */
     esc_functions instances;
     esc_types nested; /* the closure types made within a script's function */
 } esc_lambda;
@@ -142,7 +144,10 @@ typedef struct esc_operand {
     const struct esc_operand *value, *rest; /* that field's value, and the table before it */
     esc_type *method_of;                    /* of a function with a `self`: the class that has it under `key` */
     const struct esc_operand *lacked_by;    /* of a nil: the script's table that has no `key` */
-    const char *name;                       /* what the script calls it, for messages */
+    esc_type *needs_receiver; /* of a method that was read from an object with a dot: that object's type */
+    bool has_needless_colon;  /* of a function of the library that was read from a table with a colon */
+    bool is_extension;        /* of a function that stands for a method */
+    const char *name;         /* what the script calls it, for messages */
 } esc_operand;
 
 typedef const esc_operand *esc_arg;
@@ -399,16 +404,38 @@ void esc_unify_closures(esc_translator *t, esc_type *a, esc_type *b);
 /* The type that has replaced that of a closure or an environment, or else the type itself. */
 esc_type *esc_unified(esc_translator *t, esc_type *type);
 
+/* ---- vm/front/arity.c ---- */
+
+#define ESC_PENDING esc_warn
+/* How the source of every function that vm.bind makes starts. */
+#define ESC_BOUND_SOURCE "@escapement/bind/"
+
+enum { ESC_ANY_COUNT = ESC_MAX_SLOTS };
+
+typedef struct {
+    uint32_t least, most;
+} esc_arity;
+
+/* The overload that a call with `count` arguments reaches, or the nearest to it; a closure without any as it is. */
+esc_type *esc_overload(esc_type *closure, uint32_t count);
+/* How many arguments, after the `receivers`, a function takes when it is passed on: one if it can, or else its fewest.
+ */
+uint32_t esc_usual_arity(esc_type *closure, uint32_t receivers);
+/* Refuses a surplus or missing argument, and gives the arguments to pass. A call in last place counts as one of the
+ * `written`, since dropping its other results is everyday Lua, and gives more only where they are needed. */
+esc_args esc_check_arguments(esc_translator *t, esc_arg callee, esc_args args, uint32_t written);
+/* Refuses a function that was passed on, and is now called with too few arguments for it. */
+void esc_check_callback(esc_translator *t, esc_type *closure, uint32_t count);
+
 /* ---- vm/front/calls.c ---- */
 
 /* Refuses a table constructor as the first argument of `callee`, unless that is a type or vm.func. */
 void esc_check_takes_table(esc_translator *t, esc_arg callee);
 esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args);
-/* Warns if the library would drop any of the first `written` arguments. */
-void esc_warn_of_surplus(esc_translator *t, esc_arg callee, esc_args args, uint32_t written);
 esc_args esc_call_method(esc_translator *t, const char *name, esc_args args);
 /* How many arguments a method takes after its receiver, or -1 if there is no such method. */
 int esc_method_arity(esc_translator *t, esc_type *type, const char *name);
+esc_selector *esc_find_selector(esc_translator *t, esc_type *type, const char *name);
 bool esc_has_method(esc_translator *t, esc_type *type, const char *name);
 esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count);
 /* The type of the first result of `callee`. It may end this path until a later round knows. */
@@ -435,7 +462,7 @@ esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b);
 /* `op` is DIV or REM. */
 esc_arg esc_divide(esc_translator *t, esc_op op, esc_arg a, esc_arg b);
 esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args);
-uint32_t esc_intrinsic_most_args(const char *name);
+esc_arity esc_intrinsic_arity(const char *name);
 /* The cursor protocols, for loops and for the intrinsics that spell them out. */
 const char *const *esc_cursor_protocol(esc_translator *t, esc_type *type); /* two names, or NULL */
 esc_arg esc_cursor_open(esc_translator *t, esc_arg source);

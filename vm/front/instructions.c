@@ -186,8 +186,7 @@ static esc_args gather(esc_translator *t, int first, int count, bool with_multip
 static esc_args call(esc_translator *t, const esc_bytecode *bc) {
     bool is_open = bc->op == BC_CALLM || bc->op == BC_CALLMT;
     esc_args args = gather(t, bc->a + t->proto->call_gap, bc->c - !is_open, is_open);
-    /* A call in last place counts as one argument, since dropping its other results is everyday Lua. */
-    esc_warn_of_surplus(t, t->slots[bc->a], args, MIN(args.count, (uint32_t)(is_open ? bc->c + 1 : bc->c - 1)));
+    args = esc_check_arguments(t, t->slots[bc->a], args, MIN(args.count, (uint32_t)(is_open ? bc->c + 1 : bc->c - 1)));
     return esc_call_value(t, t->slots[bc->a], args);
 }
 

@@ -4,11 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ANY = ESC_MAX_SLOTS };
-
 typedef struct intrinsic {
     const char *name;
-    uint32_t most_args;
+    esc_arity arity;
     esc_args (*translate)(esc_translator *t, const struct intrinsic *which, esc_args args);
     esc_op op;
 } intrinsic;
@@ -54,6 +52,16 @@ INTRINSIC(bind) {
     const char *name = esc_declared_text(t->program, esc_arg_at(t, args, 1)->type);
     if (!name) esc_refuse(t, "vm.bind needs a method's name in quotes: write vm.bind(object, \"name\")");
     return ESC_ARGS(t, esc_bind(t, esc_arg_at(t, args, 0), name));
+}
+INTRINSIC(arity) {
+    esc_type *type = esc_arg_at(t, args, 0)->type;
+    esc_declared_complete(t->program, type);
+    if (type->kind != ESC_T_FUNC && type->kind != ESC_T_CLOSURE && !type->intrinsic)
+        esc_refuse(t, "a function is needed here, not %s", esc_describe(t, args.at[0]));
+    uint32_t count = type->intrinsic            ? esc_intrinsic_arity(type->intrinsic).least
+                     : type->kind == ESC_T_FUNC ? type->selectors.at[0].params.count
+                                                : esc_usual_arity(type, 0);
+    return word_result(t, esc_emit_int(&t->b, count));
 }
 INTRINSIC(to_string) { return ESC_ARGS(t, esc_to_string(t, esc_arg_at(t, args, 0))); }
 INTRINSIC(to_number) {
@@ -112,6 +120,7 @@ static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args a
     if (callee->kind == ESC_T_FUNC) return callee->selectors.at[0].result;
     if (callee->kind != ESC_T_CLOSURE)
         esc_refuse(t, "a function is needed here, not %s", esc_describe(t, esc_arg_at(t, args, 0)));
+    callee = esc_overload(callee, args.count - 1);
     if (callee->lambda->signature) return callee->lambda->signature->result;
     for (uint32_t i = 1; i < args.count; i++) {
         esc_type *given = type_arg(t, which, args, i);
@@ -333,57 +342,58 @@ INTRINSIC(swap_bytes) {
 INTRINSIC(thread_primitive) { return esc_thread_primitive(t, which->name, args); }
 
 static const intrinsic intrinsics[] = {
-    {"vm.as", 2, as},
-    {"vm.is", 2, is},
-    {"vm.box", 2, box},
-    {"vm.unbox", 2, unbox},
-    {"vm.each", 1, each},
-    {"vm.using", 1, using},
-    {"vm.yield", 1, yield},
-    {"vm.opaque", 1, opaque},
-    {"vm.collect", 1, collect},
-    {"vm.typeof", 1, type_of},
-    {"vm.result_type", ANY, result_type},
-    {"vm.stored_type", 1, stored_type},
-    {"vm.stored_result_type", ANY, stored_result_type},
-    {"vm.bind", 2, bind},
-    {"vm.var", 2, variable},
-    {"vm.zero", 1, zero},
-    {"vm.cursor", 1, cursor},
-    {"vm.advance", 1, advance},
-    {"vm.element", 1, element},
-    {"vm.dispose", 1, dispose},
-    {"vm.hash", 1, hash},
-    {"vm.release", 0, release},
-    {"vm.div", 2, divide, ESC_OP_DIV},
-    {"vm.rem", 2, divide, ESC_OP_REM},
-    {"threads.share", 1, thread_primitive},
-    {"threads.start", 2, thread_primitive},
-    {"threads.new_queue", 0, thread_primitive},
-    {"threads.wait", 1, thread_primitive},
-    {"threads.wake", 1, thread_primitive},
-    {"tostring", 1, to_string},
-    {"tonumber", 2, to_number},
-    {"string_is_wrapped", 0, string_is_wrapped},
-    {"error", ANY, raise_error},
-    {"assert", ANY, insist},
-    {"math.floor", 1, round_to_integer, ESC_OP_FFLOOR},
-    {"math.ceil", 1, round_to_integer, ESC_OP_FCEIL},
-    {"math.abs", 1, absolute},
-    {"math.min", ANY, extreme, ESC_OP_LT},
-    {"math.max", ANY, extreme},
-    {"math.sqrt", 1, square_root},
-    {"bit.tobit", 1, to_bits},
-    {"bit.bnot", 1, invert},
-    {"bit.band", ANY, combine_bits, ESC_OP_AND},
-    {"bit.bor", ANY, combine_bits, ESC_OP_OR},
-    {"bit.bxor", ANY, combine_bits, ESC_OP_XOR},
-    {"bit.lshift", 2, shift, ESC_OP_SHL},
-    {"bit.rshift", 2, shift_unsigned},
-    {"bit.arshift", 2, shift, ESC_OP_SAR},
-    {"bit.rol", 2, rotate, ESC_OP_SHL},
-    {"bit.ror", 2, rotate, ESC_OP_SAR},
-    {"bit.bswap", 1, swap_bytes},
+    {"vm.as", {2, 2}, as},
+    {"vm.is", {2, 2}, is},
+    {"vm.box", {2, 2}, box},
+    {"vm.unbox", {2, 2}, unbox},
+    {"vm.each", {1, 1}, each},
+    {"vm.using", {1, 1}, using},
+    {"vm.yield", {1, 1}, yield},
+    {"vm.opaque", {1, 1}, opaque},
+    {"vm.collect", {0, 1}, collect},
+    {"vm.typeof", {1, 1}, type_of},
+    {"vm.result_type", {1, ESC_ANY_COUNT}, result_type},
+    {"vm.stored_type", {1, 1}, stored_type},
+    {"vm.stored_result_type", {1, ESC_ANY_COUNT}, stored_result_type},
+    {"vm.arity", {1, 1}, arity},
+    {"vm.bind", {2, 2}, bind},
+    {"vm.var", {1, 2}, variable},
+    {"vm.zero", {1, 1}, zero},
+    {"vm.cursor", {1, 1}, cursor},
+    {"vm.advance", {1, 1}, advance},
+    {"vm.element", {1, 1}, element},
+    {"vm.dispose", {1, 1}, dispose},
+    {"vm.hash", {1, 1}, hash},
+    {"vm.release", {0, 0}, release},
+    {"vm.div", {2, 2}, divide, ESC_OP_DIV},
+    {"vm.rem", {2, 2}, divide, ESC_OP_REM},
+    {"threads.share", {1, 1}, thread_primitive},
+    {"threads.start", {2, 2}, thread_primitive},
+    {"threads.new_queue", {0, 0}, thread_primitive},
+    {"threads.wait", {1, 1}, thread_primitive},
+    {"threads.wake", {1, 1}, thread_primitive},
+    {"tostring", {1, 1}, to_string},
+    {"tonumber", {1, 2}, to_number},
+    {"string_is_wrapped", {0, 0}, string_is_wrapped},
+    {"error", {0, ESC_ANY_COUNT}, raise_error},
+    {"assert", {1, ESC_ANY_COUNT}, insist},
+    {"math.floor", {1, 1}, round_to_integer, ESC_OP_FFLOOR},
+    {"math.ceil", {1, 1}, round_to_integer, ESC_OP_FCEIL},
+    {"math.abs", {1, 1}, absolute},
+    {"math.min", {1, ESC_ANY_COUNT}, extreme, ESC_OP_LT},
+    {"math.max", {1, ESC_ANY_COUNT}, extreme},
+    {"math.sqrt", {1, 1}, square_root},
+    {"bit.tobit", {1, 1}, to_bits},
+    {"bit.bnot", {1, 1}, invert},
+    {"bit.band", {1, ESC_ANY_COUNT}, combine_bits, ESC_OP_AND},
+    {"bit.bor", {1, ESC_ANY_COUNT}, combine_bits, ESC_OP_OR},
+    {"bit.bxor", {1, ESC_ANY_COUNT}, combine_bits, ESC_OP_XOR},
+    {"bit.lshift", {2, 2}, shift, ESC_OP_SHL},
+    {"bit.rshift", {2, 2}, shift_unsigned},
+    {"bit.arshift", {2, 2}, shift, ESC_OP_SAR},
+    {"bit.rol", {2, 2}, rotate, ESC_OP_SHL},
+    {"bit.ror", {2, 2}, rotate, ESC_OP_SAR},
+    {"bit.bswap", {1, 1}, swap_bytes},
 };
 
 static const intrinsic *find_intrinsic(const char *name) {
@@ -392,7 +402,7 @@ static const intrinsic *find_intrinsic(const char *name) {
     abort();
 }
 
-uint32_t esc_intrinsic_most_args(const char *name) { return find_intrinsic(name)->most_args; }
+esc_arity esc_intrinsic_arity(const char *name) { return find_intrinsic(name)->arity; }
 
 esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args) {
     const intrinsic *which = find_intrinsic(name);

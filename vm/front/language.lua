@@ -14,6 +14,9 @@ local front = {
   warm = setmetatable({}, { __mode = "k" }),
   sizes = setmetatable({}, { __mode = "k" }),
   signatures = setmetatable({}, { __mode = "k" }),
+  optional_counts = setmetatable({}, { __mode = "k" }),
+  overloaded = setmetatable({}, { __mode = "k" }),
+  warnings = warnings.given,
   builtins = { types = {} },
   each_mark = {},
   using_mark = {},
@@ -365,7 +368,51 @@ local function copy_of(f)
   local copy = setfenv(assert(loadstring(string.dump(f))), getfenv(f))
   for i = 1, debug.getinfo(f, "u").nups do debug.upvaluejoin(copy, i, f, i) end
   front.marks[copy], front.sizes[copy], front.warm[copy] = front.marks[f], front.sizes[f], front.warm[f]
+  front.optional_counts[copy] = front.optional_counts[f]
   return copy
+end
+
+-- A mark or a signature belongs to one body, which a set of overloads does not have.
+local function expect_function(f, role)
+  if front.overloaded[f] then refuse("%s is a set of overloads: apply this to each of them", role) end
+  return expect(f, "function", role)
+end
+
+---Marks the last `count` parameters of `f` as ones that a call may leave out. They are then nil.
+---@param count integer
+---@param f function
+---@return function f
+function vm.optional(count, f)
+  local most = debug.getinfo(expect_function(f, "the second argument of vm.optional"), "u").nparams
+  if type(count) ~= "number" or count % 1 ~= 0 or count < 0 or count > most then
+    refuse("the count for vm.optional must be a whole number from 0 to %d, not %s", most, tostring(count))
+  end
+  front.optional_counts[f] = count
+  return f
+end
+
+---A function that stands for whichever of these takes as many arguments as a call has.
+---@param ... function
+---@return function
+function vm.overloads(...)
+  local overloads, most = { ... }, {}
+  for i = 1, math.max(select("#", ...), 2) do
+    local f = expect_function(overloads[i], ("argument %d of vm.overloads"):format(i))
+    local info = debug.getinfo(f, "Su")
+    if info.linedefined < 0 or front.intrinsics[f] or front.generics[f] or front.body_only[f] then
+      refuse("vm.overloads needs functions that can be VM code: wrap argument %d in a function of your own", i)
+    end
+    most[f] = info.nparams
+  end
+  table.sort(overloads, function(a, b) return most[a] < most[b] end)
+  for i = 2, #overloads do
+    if most[overloads[i]] - (front.optional_counts[overloads[i]] or 0) <= most[overloads[i - 1]] then
+      refuse("two of these overloads take %d arguments, and only their number tells them apart", most[overloads[i - 1]])
+    end
+  end
+  local set = copy_of(overloads[1])
+  front.overloaded[set] = { overloads = overloads }
+  return set
 end
 
 ---`f` with a signature, for the function `name` that a script called.
@@ -373,7 +420,7 @@ function front.typed(name, params, result, f)
   local count = table.maxn(expect(params, "table", "the parameter list of " .. name))
   for i = 1, count do expect_type(params[i], ("parameter %d of %s"):format(i, name)) end
   if result ~= nil then expect_type(result, "the result of " .. name) end
-  local info = debug.getinfo(expect(f, "function", "the third argument of " .. name), "Su")
+  local info = debug.getinfo(expect_function(f, "the third argument of " .. name), "Su")
   if info.linedefined < 0 or front.intrinsics[f] or front.generics[f] or front.body_only[f] then
     refuse("%s needs a function that can be VM code: wrap this one in a function of your own", name)
   end
@@ -543,7 +590,7 @@ end)
 
 local function directive(name)
   return function(f)
-    front.marks[expect(f, "function", "the argument of vm." .. name)] = name
+    front.marks[expect_function(f, "the argument of vm." .. name)] = name
     return f
   end
 end
@@ -560,7 +607,7 @@ vm.slow_path = directive "slow_path"
 ---@param f function
 ---@return function f
 function vm.warm(f)
-  front.warm[expect(f, "function", "the argument of vm.warm")] = true
+  front.warm[expect_function(f, "the argument of vm.warm")] = true
   return f
 end
 
@@ -572,12 +619,12 @@ function vm.sized(bytes, f)
   if type(bytes) ~= "number" or bytes % 1 ~= 0 or bytes < 1 or bytes > MAX_METHOD_BYTES then
     refuse("the size for vm.sized must be a whole number from 1 to %d, not %s", MAX_METHOD_BYTES, tostring(bytes))
   end
-  front.sizes[expect(f, "function", "the second argument of vm.sized")] = bytes
+  front.sizes[expect_function(f, "the second argument of vm.sized")] = bytes
   return f
 end
 
 local INTRINSICS = "as is box unbox each using opaque collect typeof result_type zero cursor advance element dispose"
-  .. " hash div rem"
+  .. " hash div rem arity"
   .. " bind yield var stored_type stored_result_type"
 for name in INTRINSICS:gmatch "%S+" do
   vm[name] = only_in_vm_code("vm." .. name)

@@ -198,7 +198,7 @@ static bool takes_self(const esc_type *type) {
     return proto && proto->param_count && strcmp(proto->locals.at[0].name, "self") == 0;
 }
 
-static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, const char *name) {
+static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, const char *name, bool has_colon) {
     lua_State *lua = t->program->front->lua;
     esc_type *type = esc_as_type(t, base);
     if (type && name && (type->kind == ESC_T_CLASS || type->kind == ESC_T_INTERFACE) &&
@@ -234,28 +234,41 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
         member->method_of = type;
         member->key = name;
     }
+    member->has_needless_colon = has_colon && !t->function->in_library && member->type->kind == ESC_T_CLOSURE &&
+                                 !takes_self(member->type) && esc_source_is_library(member->type->lambda->source);
     return member;
 }
 
 esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_method_call) {
     if (is_method_call) base = esc_string_if_text(t, base);
     esc_type *type = esc_plain(t, base)->type;
-    if (type->kind == ESC_T_CONSTANT) return constant_member(t, base, NULL, name);
+    if (type->kind == ESC_T_CONSTANT) return constant_member(t, base, NULL, name, is_method_call);
     const char *doing =
         esc_arena_format(t->scratch, "%s '%s' of", is_method_call ? "calling method" : "reading field", name);
     trap_if_nil(t, base, doing);
     esc_declared_complete(t->program, type);
     const esc_field *field = has_fields(t, type) ? esc_type_field(type, name) : NULL;
     if (esc_has_method(t, type, name) && (is_method_call || !field)) {
-        esc_operand *method = esc_operand_new(t, NULL);
-        method->form = ESC_METHOD;
-        method->key = name;
-        if (is_method_call || esc_type_selector(type, name)) return method;
-        esc_type *function = esc_declared_method(t->program, type, name);
-        return named(t, esc_operand_of(t, esc_instance(t, function)), name);
+        bool is_call = is_method_call || esc_type_selector(type, name);
+        esc_type *function = is_call ? NULL : esc_declared_method(t->program, type, name);
+        esc_operand *method = esc_operand_new(t, function);
+        method->key = method->name = name;
+        if (is_call)
+            method->form = ESC_METHOD;
+        else
+            method->words[0] = esc_instance(t, function);
+        if (!is_method_call && (is_call || takes_self(function)) && esc_bytecode_fetches_callee(t->proto, t->pc))
+            method->needs_receiver = type;
+        return method;
     }
-    esc_arg extension = is_method_call && !field ? esc_extension(t, type, name) : NULL;
-    if (extension) return extension;
+    esc_arg extension = field ? NULL : esc_extension(t, type, name);
+    if (extension && !is_method_call)
+        esc_refuse(t, "'%s' is a method: call it with a colon, as in x:%s(...)", name, name);
+    if (extension) {
+        esc_operand *method = esc_operand_copy(t, extension);
+        method->is_extension = true;
+        return method;
+    }
     if (!field) refuse_member(t, base, is_method_call ? "method" : "field", name);
     if (type->kind == ESC_T_STRUCT) return named(t, struct_field(t, base, field), name);
     return named(t, esc_load_field(t, holder(t, base, doing), type, field), name);
@@ -270,7 +283,7 @@ static _Noreturn void refuse_index(esc_translator *t, esc_arg base) {
 
 esc_arg esc_index(esc_translator *t, esc_arg base, esc_arg key) {
     if (esc_plain(t, base)->type->is_text) refuse_index(t, base);
-    if (base->type->kind == ESC_T_CONSTANT) return constant_member(t, base, key, NULL);
+    if (base->type->kind == ESC_T_CONSTANT) return constant_member(t, base, key, NULL, false);
     trap_if_nil(t, base, "indexing");
     if (base->type->kind != ESC_T_ARRAY || is_opaque(t, base->type)) refuse_index(t, base);
     return esc_load_element(t, base, checked_index(t, base, key));

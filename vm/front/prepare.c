@@ -45,6 +45,7 @@ esc_function *esc_front_initialiser(esc_program *program, esc_type *closure, esc
 }
 
 esc_function *esc_front_instance(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count) {
+    closure = esc_overload(closure, count);
     esc_lambda *lambda = closure->lambda;
     uint32_t param_count = (uint32_t)lambda->proto->param_count;
     esc_type *params[ESC_MAX_SLOTS];
@@ -61,6 +62,7 @@ esc_function *esc_front_adapter(esc_program *program, esc_type *class, esc_selec
     esc_function **adapter = &selector->by_class[class->shape.id];
     if (*adapter) return *adapter;
     esc_type *target = class->kind == ESC_T_CLOSURE ? class : esc_declared_method(program, class, selector->name);
+    target = esc_overload(target, selector->params.count + (target != class));
     esc_types params = {0};
     ESC_PUSH(&program->arena, params, class);
     for (uint32_t i = 0; i < selector->params.count; i++) ESC_PUSH(&program->arena, params, selector->params.at[i]);

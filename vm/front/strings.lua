@@ -238,6 +238,7 @@ function String:index_of(text, from)
   local wanted = is_integer(vm.typeof(text)) and text or chars_of(vm.as(String, text))
   return vm.as(i32, find(chars_of(self), wanted, start))
 end
+vm.optional(1, String.index_of)
 
 function String:contains(text) return self:index_of(text) >= 0 end
 
@@ -266,6 +267,7 @@ function String:substring(from, to)
   if stop < start then error("a substring from %d to %d is backwards: give its end, not its length", start, stop) end
   return part(self, start, stop)
 end
+vm.optional(1, String.substring)
 
 function String:trim() return part(self, unpadded(chars_of(self))) end
 

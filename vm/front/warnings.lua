@@ -5,6 +5,10 @@ local warnings = {}
 local MOST_NAMES = 60
 local said = {}
 
+---Every warning so far, as "file:line: message".
+---@type string[]
+warnings.given = {}
+
 ---Calls `f` on behalf of a line of VM code, which has no frame on Lua's stack.
 ---@param place string "file:line"
 function warnings.call_at(place, f, ...) -- luacheck: ignore 212
@@ -29,9 +33,11 @@ end
 ---@param message string
 function warnings.warn(message)
   local place = warnings.place()
-  local text = ("escapement: %swarning: %s\n"):format(place and place .. ": " or "", message)
-  if not said[text] then io.stderr:write(text) end
-  said[text] = true
+  local prefix = place and place .. ": " or ""
+  if said[prefix .. message] then return end
+  said[prefix .. message] = true
+  table.insert(warnings.given, prefix .. message)
+  io.stderr:write(("escapement: %swarning: %s\n"):format(prefix, message))
 end
 
 ---"a, b, c": the names in a table.
