@@ -168,7 +168,7 @@ esc_ins *esc_emit_int(esc_builder *b, int64_t value) {
 }
 
 esc_ins *esc_emit_zero(esc_builder *b, esc_type *type) {
-    return esc_emit_const(b, esc_type_widened(b->ir->program, type), (esc_word){0});
+    return esc_emit_const(b, esc_type_word(b->ir->program, type, 0), (esc_word){0});
 }
 
 esc_ins *esc_emit_op(esc_builder *b, esc_op op, esc_ins *left, esc_ins *right) {
@@ -191,7 +191,7 @@ esc_ins *esc_emit_narrow(esc_builder *b, esc_ins *value, const esc_type *type) {
 }
 
 esc_ins *esc_emit_load(esc_builder *b, esc_ins *base, esc_ins *offset, int64_t displacement, const esc_leaf *leaf) {
-    esc_ins *load = esc_emit(b, ESC_OP_LOAD, esc_type_widened(b->ir->program, leaf->type), offset ? 2 : 1,
+    esc_ins *load = esc_emit(b, ESC_OP_LOAD, esc_type_word(b->ir->program, leaf->type, 0), offset ? 2 : 1,
                              (esc_ins *[]){base, offset});
     load->displacement = displacement + leaf->offset;
     load->leaf = leaf;

@@ -145,7 +145,7 @@ static bool replace(esc_optimiser *o, bool only_structs) {
         if (!r.webs[id]) continue;
         r.variables[id] = esc_variable_new(ir, o->program->scalars[ESC_BOOL]);
         for (uint32_t i = 0; i < r.webs[id]->fields.count; i++)
-            esc_variable_new(ir, esc_type_widened(o->program, r.webs[id]->fields.at[i].leaf->type));
+            esc_variable_new(ir, esc_type_word(o->program, r.webs[id]->fields.at[i].leaf->type, 0));
     }
     if (ir->variables.count == 0) return false;
 
