@@ -34,7 +34,7 @@ local net = {
   StringBuilder = part "dotnet.string_builder",
 }
 
-net.sort = vm.inline(function(array, how) part("dotnet.sorting").sort_by(array, #array, how) end)
+net.sort = vm.optional(1, vm.inline(function(array, how) part("dotnet.sorting").sort_by(array, #array, how) end))
 net.empty = vm.inline(function(T) return part("dotnet.linq.stage").empty(T) end)
 
 net.range = vm.inline(function(first, count)

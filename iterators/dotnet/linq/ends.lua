@@ -295,6 +295,9 @@ function ends.to_dictionary(source, key_of, value_of)
 end
 
 for _, helper in ipairs { existing, selected, checked, mean, best_or_nil, try_first, try_last } do vm.inline(helper) end
+for name in ("sum average min max count any first last first_or_default last_or_default to_dictionary"):gmatch "%S+" do
+  vm.optional(1, ends[name])
+end
 for _, operator in pairs(ends) do vm.inline(operator) end
 
 return ends
