@@ -38,10 +38,6 @@ INTRINSIC(is) {
     return ESC_ARGS(t, esc_operand_word(t, t->program->scalars[ESC_BOOL],
                                         esc_is(t, esc_arg_at(t, args, 1), type_arg(t, which, args, 0))));
 }
-/* For the library alone: gives a reference back a static type that it is known to have had, with no check. */
-INTRINSIC(restore) {
-    return ESC_ARGS(t, esc_operand_word(t, type_arg(t, which, args, 0), esc_arg_at(t, args, 1)->words[0]));
-}
 INTRINSIC(zero) { return ESC_ARGS(t, esc_operand_zero(t, type_arg(t, which, args, 0))); }
 INTRINSIC(type_of) { return type_result(t, esc_arg_at(t, args, 0)->type); }
 INTRINSIC(release) {
@@ -346,7 +342,6 @@ INTRINSIC(swap_bytes) {
 INTRINSIC(thread_primitive) { return esc_thread_primitive(t, which->name, args); }
 
 static const intrinsic intrinsics[] = {
-<<<<<<< HEAD
     {"vm.as", {2, 2}, as},
     {"vm.is", {2, 2}, is},
     {"vm.box", {2, 2}, box},
@@ -399,60 +394,6 @@ static const intrinsic intrinsics[] = {
     {"bit.rol", {2, 2}, rotate, ESC_OP_SHL},
     {"bit.ror", {2, 2}, rotate, ESC_OP_SAR},
     {"bit.bswap", {1, 1}, swap_bytes},
-=======
-    {"vm.as", 2, as},
-    {"vm.is", 2, is},
-    {"vm.box", 2, box},
-    {"vm.unbox", 2, unbox},
-    {"vm.each", 1, each},
-    {"vm.using", 1, using},
-    {"vm.yield", 1, yield},
-    {"vm.opaque", 1, opaque},
-    {"vm.collect", 1, collect},
-    {"vm.typeof", 1, type_of},
-    {"vm.result_type", ANY, result_type},
-    {"vm.stored_type", 1, stored_type},
-    {"vm.stored_result_type", ANY, stored_result_type},
-    {"vm.bind", 2, bind},
-    {"vm.var", 2, variable},
-    {"vm.zero", 1, zero},
-    {"vm.cursor", 1, cursor},
-    {"vm.advance", 1, advance},
-    {"vm.element", 1, element},
-    {"vm.dispose", 1, dispose},
-    {"vm.hash", 1, hash},
-    {"vm.release", 0, release},
-    {"vm.div", 2, divide, ESC_OP_DIV},
-    {"vm.rem", 2, divide, ESC_OP_REM},
-    {"restore", 2, restore},
-    {"threads.share", 1, thread_primitive},
-    {"threads.start", 2, thread_primitive},
-    {"threads.new_queue", 0, thread_primitive},
-    {"threads.wait", 1, thread_primitive},
-    {"threads.wake", 1, thread_primitive},
-    {"tostring", 1, to_string},
-    {"tonumber", 2, to_number},
-    {"string_is_wrapped", 0, string_is_wrapped},
-    {"error", ANY, raise_error},
-    {"assert", ANY, insist},
-    {"math.floor", 1, round_to_integer, ESC_OP_FFLOOR},
-    {"math.ceil", 1, round_to_integer, ESC_OP_FCEIL},
-    {"math.abs", 1, absolute},
-    {"math.min", ANY, extreme, ESC_OP_LT},
-    {"math.max", ANY, extreme},
-    {"math.sqrt", 1, square_root},
-    {"bit.tobit", 1, to_bits},
-    {"bit.bnot", 1, invert},
-    {"bit.band", ANY, combine_bits, ESC_OP_AND},
-    {"bit.bor", ANY, combine_bits, ESC_OP_OR},
-    {"bit.bxor", ANY, combine_bits, ESC_OP_XOR},
-    {"bit.lshift", 2, shift, ESC_OP_SHL},
-    {"bit.rshift", 2, shift_unsigned},
-    {"bit.arshift", 2, shift, ESC_OP_SAR},
-    {"bit.rol", 2, rotate, ESC_OP_SHL},
-    {"bit.ror", 2, rotate, ESC_OP_SAR},
-    {"bit.bswap", 1, swap_bytes},
->>>>>>> d3527db (Try a class only at the casts that it can reach)
 };
 
 static const intrinsic *find_intrinsic(const char *name) {

@@ -1,8 +1,4 @@
-<<<<<<< HEAD
 vm_sources += files('arity.c', 'extensions.c', 'inheritance.c', 'strings.c')
-=======
-vm_sources += files('casts.c', 'extensions.c', 'inheritance.c', 'strings.c')
->>>>>>> d3527db (Try a class only at the casts that it can reach)
 vm_sources += files('environments.c', 'scopes.c', 'typed.c', 'unify.c')
 vm_sources += files('generators.c', 'yields.c')
 vm_sources += files('bytecode.c', 'calls.c', 'closures.c', 'convert.c', 'declared.c', 'flow.c', 'instructions.c',

@@ -89,8 +89,7 @@ struct esc_type {
 
     esc_type *base;
     bool is_extended;            /* it has a subclass, or declares virtual methods for one */
-    struct esc_lineage *lineage; /* the front end's, */
-    struct esc_holder *holder;   /* as is this */
+    struct esc_lineage *lineage; /* the front end's */
 
     ESC_LIST(esc_selector) selectors;
     uint8_t *implemented_by; /* by shape id: of an extended class, or an interface that something is cast to */
