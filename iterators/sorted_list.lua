@@ -59,9 +59,9 @@ return vm.generic(function(K, V)
     local key, low, high = keys.normal(K, wanted), 0, map.size
     while low < high do
       local middle = bit.rshift(low + high, 1)
-      if keys.before(K, map.key_array[middle], key) then low = middle + 1 else high = middle end
+      if equality.compare(K, map.key_array[middle], key) < 0 then low = middle + 1 else high = middle end
     end
-    return low < map.size and not keys.before(K, key, map.key_array[low]), low
+    return low < map.size and equality.compare(K, map.key_array[low], key) == 0, low
   end
 
   local grow = vm.inline(function(map)

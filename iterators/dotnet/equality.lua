@@ -4,14 +4,16 @@ local vm = require "escapement.language"
 local keys = require "escapement.iterators.keys"
 
 local any = vm.any
-local WIDTHS = { bool = 1, u8 = 1, i8 = 1, i16 = 2, u16 = 2, i32 = 4, i64 = 8 }
+local WIDTHS = { bool = 1, u8 = 1, i8 = 1, i16 = 2, u16 = 2, char = 2, i32 = 4, i64 = 8 }
 
 local function fields_of(Struct) return getmetatable(Struct).fields or {} end
 local function is_struct(T) return getmetatable(T).kind == "struct" end
 
--- The size and alignment of a value that can be compared as memory: it has only integers, and no padding.
+-- The size and alignment of a value that can be compared as memory: it has only integers, no padding and no methods
+-- to compare it by.
 local function plain_size(T)
   if not is_struct(T) then return WIDTHS[tostring(T)], WIDTHS[tostring(T)] end
+  if rawget(T, "equals") or rawget(T, "hash") then return nil end
   local bytes, align = 0, 1
   for _, field in ipairs(fields_of(T)) do
     local field_bytes, field_align = plain_size(field.type)
@@ -51,8 +53,11 @@ local hash_of_box = vm.slow_path(function(Struct, box)
   return keys.hash(Struct, value)
 end)
 
+local boxes_match
+
 local fields_match = vm.slow_path(function(Field, _, a, b)
   if vm.is_reference(Field) then return equality.equal(Field, a, b) end
+  if lacks(Field, "equals") then return boxes_match(Field, a, b) end
   return keys.equal(Field, vm.unbox(Field, a), vm.unbox(Field, b))
 end)
 
@@ -67,28 +72,57 @@ local equal_by_reflection = vm.generic(function(Struct)
   return function(a, b) return all_match(vm.array(any)(count), a, b) end
 end)
 
-local boxes_match = vm.slow_path(function(Struct, a, b)
+boxes_match = vm.slow_path(function(Struct, a, b)
   if is_plain(Struct) then return keys.equal(Struct, vm.unbox(Struct, a), vm.unbox(Struct, b)) end
   return equal_by_reflection(Struct)(vm.unbox(Struct, a), vm.unbox(Struct, b))
+end)
+
+-- Such a struct is compared in the same way when it is in a box already.
+keys.derive("@value equal", function(T)
+  if not lacks(T, "equals") or is_plain(T) then return nil end
+  return function(self, other) return vm.is(T, other) and equal_by_reflection(T)(self, vm.as(T, other)) end
+end)
+
+local equal_if_boxed = vm.generic(function(T)
+  local kind = getmetatable(T).kind
+  if kind ~= "any" and kind ~= "interface" then return false end
+  return keys.dispatcher("@value equal", vm.bool, any, keys.rules(T).equal)
 end)
 
 ---From 0 to 2^31 - 1.
 function equality.hash(T, value)
   if lacks(T, "hash") then return hash_of_box(T, vm.box(T, value)) end
-  if vm.is_reference(T) and value == nil then return 0 end
   return keys.hash(T, value)
 end
 
 function equality.equal(T, a, b)
   if lacks(T, "equals") then return boxes_match(T, vm.box(T, a), vm.box(T, b)) end
-  if vm.is_reference(T) and (a == nil or b == nil) then return a == b end
+  if equal_if_boxed(T) and a ~= nil and b ~= nil then return equal_if_boxed(T)(a, b) end
   return keys.equal(T, a, b)
 end
 
----Negative, zero or positive. Nil comes first.
+---Negative, zero or positive. Nil comes first, and then NaN.
 function equality.compare(T, a, b)
-  if vm.is_reference(T) and (a == nil or b == nil) then return (a == nil and 0 or 1) - (b == nil and 0 or 1) end
-  return keys.before(T, a, b) and -1 or keys.before(T, b, a) and 1 or 0
+  keys.expect_order(T)
+  return keys.compare(T, a, b)
+end
+
+-- The same three by an EqualityComparer(T) or a Comparer(T), for which nil is the default one.
+
+function equality.hash_by(T, comparer, value)
+  if comparer == nil then return equality.hash(T, value) end
+  if vm.is_reference(T) and value == nil then return 0 end
+  return bit.band(comparer:hash(value), 0x7fffffff)
+end
+
+function equality.equal_by(T, comparer, a, b)
+  if comparer == nil then return equality.equal(T, a, b) end
+  return comparer:equals(a, b)
+end
+
+function equality.compare_by(T, comparer, a, b)
+  if comparer == nil then return keys.compare(T, a, b) end
+  return comparer:compare(a, b)
 end
 
 local fits_a_register = vm.generic(function(T)
@@ -112,6 +146,9 @@ function equality.index_of(T, items, count, wanted)
 end
 
 -- .NET's compiler knows the default comparers, so these are no calls there.
-for _, name in ipairs { "hash", "equal", "compare" } do vm.inline(equality[name]) end
+for _, name in ipairs { "hash", "equal", "compare" } do
+  vm.inline(equality[name])
+  vm.inline(equality[name .. "_by"])
+end
 
 return equality

@@ -19,6 +19,10 @@ interfaces.Comparer = vm.generic(function(T)
   return vm.interface(type_name("Comparer", T), { compare = func({ T, T }, i32) })
 end)
 
+interfaces.EqualityComparer = vm.generic(function(T)
+  return vm.interface(type_name("EqualityComparer", T), { equals = func({ T, T }, bool), hash = func({ T }, i32) })
+end)
+
 ---IReadOnlyList<T> and IList<T>.
 interfaces.ReadOnlyList = vm.generic(function(T)
   return vm.interface(type_name("ReadOnlyList", T), {

@@ -78,12 +78,6 @@ end)
 fails("hash_map_lacks_the_key", function(n)
   return it.HashMap(it.Integer, i32).new():get(it.Integer.of(n)) -- trap: the map has no such key
 end)
-fails("nan_as_a_key", function(n)
-  it.Dictionary(vm.f64, i32).new():set((n - 7) / 0, n) -- trap: a key cannot be NaN
-end)
-fails("nan_as_the_first_sorted_key", function(n)
-  it.SortedList(vm.f64, i32).new():set((n - 7) / 0, n) -- trap: a key cannot be NaN
-end)
 fails("negative_capacity_of_a_map", function(n)
   it.HashMap(vm.i32, vm.i32).new(-n) -- trap: a map cannot have a capacity of -7
 end)
