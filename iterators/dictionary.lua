@@ -9,7 +9,7 @@ local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32, sized = vm.i32, vm.sized
-local find, insert = hash_table.find, hash_table.insert
+local find, insert, never_nil = hash_table.find, hash_table.insert, keys.never_nil
 
 local function value_of(entry) return entry.value end
 
@@ -33,10 +33,10 @@ return vm.generic(function(K, V)
     return Pair { key = entry.key, value = entry.value }
   end, { kind_of_item = i32 }) -- only for .NET's size
 
-  -- Another dictionary's entries are taken with their hashes.
+  -- Another dictionary's entries are taken with their hashes, if it has the same comparer.
   local fill = vm.slow_path(function(map, source)
     local count = interfaces.collection_count(Pair, source)
-    if vm.is(Map, source) and count > 0 then
+    if vm.is(Map, source) and count > 0 and vm.as(Map, source).comparer == map.comparer then
       map.entries, map.used, map.size = vm.as(Map, source).entries, vm.as(Map, source).used, count
       return hash_table.resize(map, count)
     end
@@ -44,20 +44,19 @@ return vm.generic(function(K, V)
     for pair in vm.each(source) do map:add(pair.key, pair.value) end
   end)
 
-  ---@param from? integer|table entries to make room for, or a collection of pairs to copy
-  function Map.new(from)
-    local map = hash_table.new(Map, K)
+  -- `from` is the entries to make room for, or a collection of pairs to copy. As in .NET, its comparer is not copied.
+  Map.new = interfaces.constructors(function(from, comparer)
+    local map = hash_table.new(Map, K, comparer)
     if interfaces.is_source(vm.typeof(from)) then
       fill(map, vm.as(protocols.Enumerable(Pair), from))
     elseif from then
-      local capacity = growable.requested(from, 0)
+      local capacity = growable.requested(from)
       if capacity > 0 then hash_table.resize(map, capacity) end
     end
     return map
-  end
-  vm.inline(Map.new) -- it stands for three constructors
+  end)
 
-  Map.contains_key = sized(16, function(self, key) return find(K, self, key) >= 0 end)
+  Map.contains_key = sized(16, function(self, key) return find(K, self, never_nil(K, key)) >= 0 end)
   Map.contains = Map.contains_key
 
   function Map:contains_value(wanted)
@@ -69,14 +68,14 @@ return vm.generic(function(K, V)
 
   ---Traps if the key is absent.
   Map.get = sized(39, function(self, key)
-    local index = find(K, self, key)
+    local index = find(K, self, never_nil(K, key))
     if index < 0 then absent(key) end
     return self.entries[index].value
   end)
 
   ---Whether the key is there, and its value or else zero.
   Map.try_get_value = sized(39, function(self, key)
-    local index = find(K, self, key)
+    local index = find(K, self, never_nil(K, key))
     if index < 0 then return false, vm.zero(V) end
     return true, self.entries[index].value
   end)
@@ -86,27 +85,27 @@ return vm.generic(function(K, V)
     if found or default == nil then return value end
     return vm.as(V, default)
   end
+  vm.optional(1, Map.get_value_or_default)
 
   ---Adds the key, or replaces its value.
   Map.set = sized(11, function(self, key, value)
-    local index = insert(K, self, key)
-    self.entries[index].value, self.version = value, self.version + 1
+    local index = insert(K, self, never_nil(K, key))
+    self.entries[index].value = value
   end)
 
   ---Adds the key unless it is there, and returns whether it did.
   Map.try_add = sized(10, function(self, key, value)
-    local index, is_new = insert(K, self, key)
+    local index, is_new = insert(K, self, never_nil(K, key))
     if is_new then self.entries[index].value = value end
     return is_new
   end)
 
   Map.add = sized(11, function(self, key, value) assert(self:try_add(key, value), "the map has that key already") end)
 
-  ---@return boolean removed false if the key was absent
+  ---Whether the key was there, and its value or else zero.
   Map.remove = sized(11, function(self, key)
-    local was_there = hash_table.remove(K, self, key)
-    if was_there then self.version = self.version + 1 end
-    return was_there
+    local was_there, entry = hash_table.remove(K, self, never_nil(K, key))
+    return was_there, entry.value
   end)
 
   function Map:keys()

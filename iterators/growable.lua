@@ -36,10 +36,22 @@ function growable.clear(items, from, to)
   for index = from, to - 1 do items[index] = vm.zero(vm.typeof(items).element) end
 end
 
----Reverses the first `count` of `items`.
-function growable.reverse(items, count)
-  for low = 0, vm.div(count, 2) - 1 do items[low], items[count - 1 - low] = items[count - 1 - low], items[low] end
+---Reverses `count` of `items`, from the index `from` on, or from the start.
+function growable.reverse(items, count, from)
+  local low = from or 0
+  local high = low + count - 1
+  for step = 0, vm.div(count, 2) - 1 do
+    items[low + step], items[high - step] = items[high - step], items[low + step]
+  end
 end
+
+---Traps unless `count` elements from `index` on are among the first `size`.
+function growable.check_stretch(size, index, count)
+  if index < 0 or count < 0 or count > size - index then
+    error("there are no %d elements from index %d", count, index)
+  end
+end
+vm.inline(growable.check_stretch)
 
 ---Closes the gap at `index` among the first `count` of `items`, which are of type `T`.
 function growable.close_gap(T, items, count, index)
@@ -47,11 +59,8 @@ function growable.close_gap(T, items, count, index)
   items[count - 1] = vm.zero(T)
 end
 
-local is_constant = vm.generic(function(T) return T.kind == "constant" end)
-
----The capacity that a map's constructor was given, or `default`. `Map:new()` passes the type, which is none.
-function growable.requested(capacity, default)
-  if is_constant(vm.typeof(capacity)) then return default end
+---The capacity that a map's constructor was given.
+function growable.requested(capacity)
   if capacity < 0 then error("a map cannot have a capacity of %d", capacity) end
   return math.ceil(capacity)
 end

@@ -187,7 +187,8 @@ end
 local Unmet = vm.interface("Unmet", { ["no such method"] = vm.func {} })
 
 local function rule_for_class(role, Class, exact)
-  local declared, dynamic = getmetatable(Class), by_class[role](Class)
+  -- VM code would take the declaration itself for the class.
+  local declared, dynamic = setmetatable({}, { __index = getmetatable(Class) }), by_class[role](Class)
   if role == "hash" then
     return vm.inline(function(key)
       if declared.is_extended or vm.is(Unmet, key) then return dynamic(key) end

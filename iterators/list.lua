@@ -14,21 +14,47 @@ local reserve = vm.slow_path(function(list, capacity)
   list.items = growable.resized(list.items, list.size, math.max(capacity, growable.doubled(list.items)))
 end)
 
-local function check_stretch(list, index, count)
-  if index < 0 or count < 0 or index + count > list.size then
-    error("the list has no %d elements from index %d", count, index)
+local check_stretch = growable.check_stretch
+local function contents(list) return list.items, list.size end
+
+local function add_last_index_of(List, T)
+  local function within(self, item, index, count)
+    if self.size == 0 then return vm.as(i32, -1) end
+    if index < 0 then error("index %d is outside a list of %d elements", index, self.size) end
+    check_stretch(self.size, index + 1 - count, count)
+    return equality.search(T, self.items, index, count, -1, item)
   end
+
+  ---Searches backwards from `index`, through `count` elements.
+  List.last_index_of = vm.overloads(
+    function(self, item) return within(self, item, self.size - 1, self.size) end,
+    function(self, item, index)
+      if index >= self.size then error("index %d is outside a list of %d elements", index, self.size) end
+      return within(self, item, index, index + 1)
+    end,
+    within)
 end
 
 local function add_searches(List, T)
   local Predicate = interfaces.Predicate(T)
 
-  List.find_index = sized(84, typed({ List, Predicate }, i32, function(self, match)
-    for index = 0, self.size - 1 do
+  local find_within = sized(84, typed({ List, vm.i64, vm.i64, Predicate }, i32, function(self, start, count, match)
+    check_stretch(self.size, start, count)
+    for index = start, start + count - 1 do
       if match(self.items[index]) then return index end
     end
     return -1
   end))
+
+  List.find_index = vm.overloads(
+    sized(84, typed({ List, Predicate }, i32, function(self, match)
+      for index = 0, self.size - 1 do
+        if match(self.items[index]) then return index end
+      end
+      return -1
+    end)),
+    vm.inline(function(self, start, match) return find_within(self, start, self.size - start, match) end),
+    find_within)
 
   List.exists = sized(14, typed({ List, Predicate }, bool, function(self, match)
     return self:find_index(match) >= 0
@@ -70,7 +96,8 @@ local function add_searches(List, T)
     return size - kept
   end))
 
-  function List:index_of(item) return equality.index_of(T, self.items, self.size, item) end
+  List.index_of = vm.overloads(function(self, item) return equality.index_of(T, self.items, self.size, item) end,
+    equality.index_of_overloads(T, contents))
   function List:contains(item) return self:index_of(item) >= 0 end
 end
 
@@ -102,43 +129,54 @@ local function add_changes(List, T)
   end
 
   function List:remove_range(index, count)
-    check_stretch(self, index, count)
+    check_stretch(self.size, index, count)
+    if count == 0 then return end
     growable.copy(self.items, index + count, self.items, index, self.size - index - count)
     growable.clear(self.items, self.size - count, self.size)
     self.size, self.version = self.size - count, self.version + 1
   end
 
-  function List:reverse()
-    growable.reverse(self.items, self.size)
+  local reverse = vm.inline(function(self, index, count)
+    check_stretch(self.size, index, count)
+    growable.reverse(self.items, count, index)
     self.version = self.version + 1
-  end
+  end)
+  List.reverse = vm.overloads(function(self) reverse(self, 0, self.size) end, reverse)
 
-  ---@param how? function|table a comparison or a Comparer
-  function List:sort(how)
-    part("escapement.dotnet.sorting").sort_by(self.items, self.size, how)
+  -- `how` is a comparison or a Comparer.
+  local sort = vm.inline(function(self, index, count, how)
+    check_stretch(self.size, index, count)
+    part("escapement.dotnet.sorting").sort_by(self.items, count, how, index)
     self.version = self.version + 1
-  end
-  vm.inline(List.sort)
+  end)
+  List.sort = vm.overloads(vm.inline(vm.optional(1, function(self, how) sort(self, 0, self.size, how) end)), sort)
 
   function List:capacity() return vm.as(i32, #self.items) end
 
   function List:ensure_capacity(capacity)
+    if capacity < 0 then error("a list cannot have a capacity of %d", capacity) end
     reserve(self, capacity)
     return self:capacity()
   end
 end
 
 local function add_copies(List, T)
-  function List:copy_to(target, at) growable.copy(self.items, 0, target, at or 0, self.size) end
+  local copy_stretch = vm.inline(function(self, index, target, at, count)
+    check_stretch(self.size, index, count)
+    check_stretch(#target, at, count)
+    growable.copy(self.items, index, target, at, count)
+  end)
+  List.copy_to = vm.overloads(
+    vm.optional(1, function(self, target, at) copy_stretch(self, 0, target, at or 0, self.size) end), copy_stretch)
 
   function List:to_array()
     local array = growable.array(T, self.size)
-    self:copy_to(array, 0)
+    growable.copy(self.items, 0, array, 0, self.size)
     return array
   end
 
   function List:get_range(index, count)
-    check_stretch(self, index, count)
+    check_stretch(self.size, index, count)
     local range = List { items = growable.array(T, count), size = count }
     growable.copy(self.items, index, range.items, 0, count)
     return range
@@ -168,7 +206,7 @@ return vm.generic(function(T)
     if interfaces.is_source(vm.typeof(capacity)) then return copy_of(capacity) end
     return List { items = growable.room(T, capacity or 0) }
   end
-  vm.inline(List.new) -- it stands for three constructors
+  vm.inline(vm.optional(1, List.new)) -- it stands for three constructors
 
   function List:iterator() return Cursor { list = self, version = self.version } end
   interfaces.share_empty_cursor(List, T)
@@ -186,6 +224,7 @@ return vm.generic(function(T)
 
   List.Cursor = Cursor
   add_searches(List, T)
+  add_last_index_of(List, T)
   add_changes(List, T)
   add_copies(List, T)
   return List

@@ -6,8 +6,11 @@ local type_name = require "escapement.iterators.type_name"
 
 local function wrapper(name, Item)
   local Wrapper = vm.class(name, { items = interfaces.Collection(Item) })
+  local Searchable = vm.interface(type_name("Searchable", Item), { contains = vm.func({ Item }, vm.bool) })
+  function Wrapper:contains(item) return vm.as(Searchable, self.items):contains(item) end
   function Wrapper:count() return self.items:count() end
   function Wrapper:copy_to(target, at) self.items:copy_to(target, at or 0) end
+  vm.optional(1, Wrapper.copy_to)
   function Wrapper:iterator() return self.items:iterator() end
   return Wrapper
 end
@@ -29,7 +32,7 @@ return vm.generic(function(K, V)
   local View = vm.class(name, { map = Readable, key_view = Keys, value_view = Values })
 
   ---A view of a Dictionary or SortedList, which shows its later changes too.
-  function View.of(map) return View { map = map } end
+  function View.of(map) return View { map = assert(map, "there is no map to wrap") } end
   View.new = View.of
   function View:count() return self.map:count() end
   function View:contains(key) return self.map:contains(key) end
@@ -46,6 +49,7 @@ return vm.generic(function(K, V)
   function View:copy_to(target, at)
     vm.as(interfaces.Collection(protocols.Pair(K, V)), self.map):copy_to(target, at or 0)
   end
+  vm.optional(1, View.copy_to)
 
   function View:keys()
     if self.key_view == nil then self.key_view = Keys { items = vm.as(Viewable, self.map):keys() } end

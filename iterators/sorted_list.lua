@@ -6,9 +6,11 @@ local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
 local keys = require "escapement.iterators.keys"
 local protocols = require "escapement.iterators.protocols"
+local sorting = require "escapement.dotnet.sorting"
 local type_name = require "escapement.iterators.type_name"
 
 local i32 = vm.i32
+local REPEATED_KEY = "the map has that key already"
 
 -- Makes `View` a list of the elements of the map's array `field`. Its cursor is a class.
 local function complete_view(View, Map, Item, field)
@@ -16,9 +18,11 @@ local function complete_view(View, Map, Item, field)
   local Cursor = vm.class(View.name .. " cursor", { map = Map, index = i32, version = i32, item = Item })
 
   function View:count() return self.map.size end
-  function View:contains(item) return equality.index_of(Item, self.map[field], self.map.size, item) >= 0 end
 
-  function View:copy_to(target, at) growable.copy(self.map[field], 0, target, at or 0, self.map.size) end
+  View.copy_to = vm.optional(1, function(self, target, at)
+    growable.check_stretch(#target, at or 0, self.map.size)
+    growable.copy(self.map[field], 0, target, at or 0, self.map.size)
+  end)
 
   function View:get(index)
     if index < 0 or index >= self.map.size then error("index %d is outside a map of %d keys", index, self.map.size) end
@@ -48,20 +52,25 @@ return vm.generic(function(K, V)
   local Keys, Values = vm.class(type_name("KeyList", K, V)), vm.class(type_name("ValueList", K, V))
   local Map = vm.class(name, {
     key_array = vm.array(K), value_array = vm.array(V), size = i32, version = i32, key_view = Keys, value_view = Values,
-    comparer = vm.any, -- only for .NET's size
+    comparer = interfaces.Comparer(K), -- nil for the default one
   })
   local Cursor = vm.struct(type_name("SortedListCursor", K, V), {
     map = Map, index = i32, stop = i32, version = i32, key = K, value = V,
   })
 
+  local function order(comparer, a, b) return equality.compare_by(K, comparer, a, b) end
+  vm.inline(order)
+
   -- Whether the key is there, and the index at which it is or belongs.
   local function search(map, wanted)
-    local key, low, high = keys.normal(K, wanted), 0, map.size
-    while low < high do
-      local middle = bit.rshift(low + high, 1)
-      if equality.compare(K, map.key_array[middle], key) < 0 then low = middle + 1 else high = middle end
+    local key, low, high = keys.never_nil(K, wanted), 0, map.size - 1
+    while low <= high do
+      local middle = vm.div(low + high, 2)
+      local side = order(map.comparer, map.key_array[middle], key)
+      if side == 0 then return true, middle end
+      if side < 0 then low = middle + 1 else high = middle - 1 end
     end
-    return low < map.size and equality.compare(K, map.key_array[low], key) == 0, low
+    return false, low
   end
 
   local grow = vm.inline(function(map)
@@ -70,17 +79,34 @@ return vm.generic(function(K, V)
     map.value_array = growable.resized(map.value_array, map.size, capacity)
   end)
 
-  ---@param from? integer|table entries to make room for, or a map to copy
-  function Map.new(from)
-    if interfaces.is_source(vm.typeof(from)) then
-      local map = Map.new(from:count())
-      for key in vm.each(from:keys()) do map:add(key, from:get(key)) end
-      return map
+  local fill = vm.slow_path(function(map, source)
+    map.size = #map.key_array
+    if map.size == 0 then return end
+    source:keys():copy_to(map.key_array, 0)
+    source:values():copy_to(map.value_array, 0)
+    sorting.heap_sort(map.key_array, map.value_array, 0, map.size, order, map.comparer)
+    for index = 1, map.size - 1 do
+      if order(map.comparer, map.key_array[index - 1], map.key_array[index]) == 0 then error(REPEATED_KEY) end
     end
-    local length = from and growable.requested(from, 0) or 0
-    return Map { key_array = growable.array(K, length), value_array = growable.array(V, length) }
-  end
-  vm.inline(Map.new) -- it stands for three constructors
+  end)
+
+  -- `from` is the entries to make room for, or a map to copy. As in .NET, its comparer is not copied.
+  Map.new = interfaces.constructors(function(from, comparer)
+    if not interfaces.is_given(vm.typeof(comparer)) then keys.expect_order(K) end
+    local length = 0
+    if interfaces.is_source(vm.typeof(from)) then
+      length = from:count()
+    elseif from then
+      length = growable.requested(from)
+    end
+    local map = Map {
+      key_array = growable.array(K, length), value_array = growable.array(V, length), comparer = comparer,
+    }
+    if interfaces.is_source(vm.typeof(from)) then fill(map, from) end
+    return map
+  end)
+
+  function Map:comparer() return self.comparer end
 
   ---@return integer
   function Map:count() return self.size end
@@ -124,7 +150,7 @@ return vm.generic(function(K, V)
   end
 
   function Map:add(key, value)
-    if self:contains_key(key) then error("the map has that key already") end
+    if self:contains_key(key) then error(REPEATED_KEY) end
     self:set(key, value)
   end
 
@@ -143,7 +169,9 @@ return vm.generic(function(K, V)
   end
 
   function Map:clear()
-    while self.size > 0 do self:remove_at(self.size - 1) end
+    growable.clear(self.key_array, 0, self.size)
+    growable.clear(self.value_array, 0, self.size)
+    self.size, self.version = 0, self.version + 1
   end
 
   function Map:keys()
@@ -157,15 +185,19 @@ return vm.generic(function(K, V)
   end
 
   function Map:copy_to(target, at)
+    growable.check_stretch(#target, at or 0, self.size)
     for index = 0, self.size - 1 do
       target[(at or 0) + index] = Pair { key = self.key_array[index], value = self.value_array[index] }
     end
   end
+  vm.optional(1, Map.copy_to)
 
   function Map:iterator() return vm.as(Enumerator, Cursor { map = self, stop = self.size, version = self.version }) end
   interfaces.share_empty_cursor(Map, Pair)
   complete_view(Keys, Map, K, "key_array")
   complete_view(Values, Map, V, "value_array")
+  function Keys:contains(key) return self.map:contains_key(key) end
+  function Values:contains(value) return self.map:contains_value(value) end
 
   function Cursor:move_next()
     local map, index = self.map, self.index

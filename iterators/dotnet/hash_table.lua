@@ -3,7 +3,7 @@
 local vm = require "escapement.language"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
-local keys = require "escapement.iterators.keys"
+local interfaces = require "escapement.dotnet.interfaces"
 
 local i32, Links, sized = vm.i32, vm.array(vm.i32), vm.sized
 local REMOVED = -1 -- in place of a hash, which is never negative
@@ -58,6 +58,16 @@ local rebuilt = sized(254, function(old, used, least)
   return buckets, entries, kept
 end)
 
+-- The same with every entry at its old index, so that later keys still fill the gaps.
+local extended = sized(254, function(old, used, least)
+  local capacity = hash_table.capacity_for(least)
+  local buckets, entries = Links(capacity), growable.resized(old, used, capacity)
+  for index = 0, used - 1 do
+    if entries[index].hash ~= REMOVED then chain(buckets, entries, index) end
+  end
+  return buckets, entries
+end)
+
 ---Moves the entries to new arrays with room for `least`, and leaves out those that were removed.
 function hash_table.resize(table, least)
   table.buckets, table.entries, table.used = rebuilt(table.entries, table.used, least)
@@ -66,12 +76,12 @@ end
 vm.inline(hash_table.resize)
 
 -- For keys that are references, .NET's constructor looks for a comparer, and is too large to be inlined.
-local choose_comparer = vm.slow_path(function(table) table.comparer = nil end)
+local choose_comparer = vm.slow_path(function(table, comparer) table.comparer = comparer end)
 
 ---An empty table.
-function hash_table.new(Table, K)
+function hash_table.new(Table, K, comparer)
   local table = Table()
-  if vm.is_reference(K) then choose_comparer(table) end
+  if vm.is_reference(K) then choose_comparer(table, comparer) else table.comparer = comparer end
   return table
 end
 vm.inline(hash_table.new)
@@ -79,7 +89,8 @@ vm.inline(hash_table.new)
 -- The index of the key's entry and of the one before it in its chain; -1 for either that does not exist.
 local function search(K, table, key, hash)
   local entries, index, previous = table.entries, table.buckets[hash % #table.buckets] - 1, -1
-  while index >= 0 and not (entries[index].hash == hash and equality.equal(K, entries[index].key, key)) do
+  while index >= 0 do
+    if entries[index].hash == hash and equality.equal_by(K, table.comparer, entries[index].key, key) then break end
     index, previous = entries[index].link - 1, index
   end
   return index, previous
@@ -88,16 +99,16 @@ vm.inline(search)
 
 ---The index of the key's entry, or -1.
 hash_table.find = sized(297, function(K, table, wanted)
-  local key = keys.normal(K, wanted)
+  local key = vm.as(K, wanted)
   if table.buckets == nil then return -1 end
-  return (search(K, table, key, equality.hash(K, key)))
+  return (search(K, table, key, equality.hash_by(K, table.comparer, key)))
 end)
 
 ---The index of the key's entry, and whether it is a new one.
 hash_table.insert = sized(565, function(K, table, wanted)
-  local key = keys.normal(K, wanted)
+  local key = vm.as(K, wanted)
   if table.buckets == nil then hash_table.resize(table, 0) end
-  local hash = equality.hash(K, key)
+  local hash = equality.hash_by(K, table.comparer, key)
   local index = search(K, table, key, hash)
   if index >= 0 then return index, false end
   if table.free > 0 then
@@ -113,28 +124,31 @@ hash_table.insert = sized(565, function(K, table, wanted)
   return index, true
 end)
 
----Returns whether the key was there. It leaves `version` to the caller.
+---Returns whether the key was there, and its entry or else zeros. It does not disturb a traversal.
 hash_table.remove = sized(345, function(K, table, wanted)
-  local key = keys.normal(K, wanted)
-  if table.buckets == nil then return false end
-  local hash = equality.hash(K, key)
+  local key, Entry = vm.as(K, wanted), vm.typeof(table.entries).element
+  if table.buckets == nil then return false, Entry() end
+  local hash = equality.hash_by(K, table.comparer, key)
   local index, previous = search(K, table, key, hash)
-  if index < 0 then return false end
-  local link = table.entries[index].link
+  if index < 0 then return false, Entry() end
+  local entry = table.entries[index]
+  local link = entry.link
   if previous < 0 then table.buckets[hash % #table.buckets] = link else table.entries[previous].link = link end
-  table.entries[index] = vm.typeof(table.entries).element { hash = REMOVED, link = table.free }
+  table.entries[index] = Entry { hash = REMOVED, link = table.free }
   table.free, table.size = index + 1, table.size - 1
-  return true
+  return true, entry
 end)
 
 ---A class of `Entry` structs, which have `hash`, `link` and `key`. It has `fields` besides those that all tables have.
 function hash_table.class(name, Entry, fields)
   fields.buckets, fields.entries = Links, vm.array(Entry)
   fields.used, fields.size, fields.free, fields.version = i32, i32, i32, i32
-  fields.comparer, fields.multiplier = vm.any, vm.i64 -- only for .NET's size
-  local Table = vm.class(name, fields)
+  fields.comparer = interfaces.EqualityComparer(Entry.fields.key) -- nil for the default one
+  fields.multiplier = vm.i64 -- only for .NET's size
+  local Table, is_map = vm.class(name, fields), Entry.fields.value ~= nil
 
   function Table:count() return self.size end
+  function Table:comparer() return self.comparer end
 
   ---Removes every entry and keeps the capacity.
   function Table:clear()
@@ -146,7 +160,13 @@ function hash_table.class(name, Entry, fields)
 
   function Table:ensure_capacity(capacity)
     if capacity < 0 then error("a map cannot have a capacity of %d", capacity) end
-    if self.buckets == nil or capacity > #self.buckets then hash_table.resize(self, capacity) end
+    if self.buckets == nil then
+      if capacity == 0 then return vm.as(i32, 0) end
+      hash_table.resize(self, capacity)
+    elseif capacity > #self.buckets then
+      self.buckets, self.entries = extended(self.entries, self.used, capacity)
+      if is_map then self.version = self.version + 1 end -- a set's traversal goes on, and a map's does not
+    end
     return vm.as(i32, #self.buckets)
   end
 
@@ -177,6 +197,8 @@ function hash_table.cursor(name, Table, Item, read, fields)
   vm.inline(read)
   return Cursor
 end
+
+function hash_table.is_removed(table, index) return table.entries[index].hash == REMOVED end
 
 function hash_table.key_of(entry) return entry.key end
 

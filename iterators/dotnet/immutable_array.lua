@@ -26,15 +26,32 @@ local index_where = vm.sized(60, function(array, match, wanted)
   return -1
 end)
 
+local is_value = vm.generic(function(Argument, Nil) return Argument ~= Nil and not interfaces.is_function(Argument) end)
+
 -- .NET overloads these operators, so that they neither box the struct nor open a cursor. The others do both.
 local function add_queries(Immutable, T)
   local Predicate = interfaces.Predicate(T)
 
-  function Immutable:where(keep) return self.array:where(keep) end
-  function Immutable:select(f) return self.array:select(f) end
-  function Immutable:last(match) return self.array:last(match) end
+  local boxed = vm.inline(function(immutable) return vm.as(protocols.Enumerable(T), immutable) end)
+
+  function Immutable:where(keep)
+    if vm.arity(keep) == 2 then return boxed(self):where(keep) end
+    return self.array:where(keep)
+  end
+
+  function Immutable:select(f)
+    if vm.arity(f) == 2 then return boxed(self):select(f) end
+    return self.array:select(f)
+  end
+
+  Immutable.last = vm.overloads(
+    function(self) return self.array:last() end,
+    function(self, match) return self.array:last(match) end)
+  Immutable.to_dictionary = vm.overloads(
+    function(self, key) return self.array:to_dictionary(key) end,
+    function(self, key, value) return self.array:to_dictionary(key, value) end,
+    function(self, key, value, comparer) return self.array:to_dictionary(key, value, comparer) end)
   function Immutable:to_array() return self.array:to_array() end
-  function Immutable:to_dictionary(key, value) return self.array:to_dictionary(key, value) end
   function Immutable:all(match) return index_where(self.array, vm.as(Predicate, match), false) < 0 end
 
   local function first_index(array, match)
@@ -43,27 +60,47 @@ local function add_queries(Immutable, T)
   end
   vm.inline(first_index)
 
-  function Immutable:any(match) return first_index(self.array, match) >= 0 end
+  Immutable.any = vm.optional(1, function(self, match) return first_index(self.array, match) >= 0 end)
 
-  function Immutable:first(match)
+  Immutable.first = vm.optional(1, function(self, match)
     local index = first_index(self.array, match)
     if index < 0 then error("the sequence has no such element") end
     return self.array[index]
-  end
+  end)
 
-  function Immutable:first_or_default(match)
-    local index = first_index(self.array, match)
-    if index < 0 then return vm.zero(T) end
-    return self.array[index]
-  end
+  Immutable.first_or_default = vm.overloads(
+    vm.optional(1, function(self, match)
+      if is_value(vm.typeof(match), vm.typeof(nil)) then return boxed(self):first_or_default(match) end
+      local index = first_index(self.array, match)
+      if index < 0 then return vm.zero(T) end
+      return self.array[index]
+    end),
+    function(self, match, default) return boxed(self):first_or_default(match, default) end)
 
-  function Immutable:aggregate(seed, f)
+  local function aggregate(self, seed, f)
     local Total = vm.stored_type(seed)
     local total, step = vm.var(Total, seed), vm.as(interfaces.Func(Total, Total, T), f)
     for item in vm.each(self.array) do total = step(total, item) end
     return total
   end
+
+  Immutable.aggregate = vm.overloads(
+    function(self, f) -- unlike LINQ's, it gives zero for no elements
+      local step = vm.as(interfaces.Func(T, T, T), f)
+      if #self.array == 0 then return vm.zero(T) end
+      local total = vm.var(T, self.array[0])
+      for index = 1, #self.array - 1 do total = step(total, self.array[index]) end
+      return total
+    end,
+    aggregate,
+    function(self, seed, f, finish)
+      local Total = vm.stored_type(seed)
+      local last_step = interfaces.selector(Total, finish)
+      return last_step(aggregate(self, vm.as(Total, seed), f))
+    end)
 end
+
+local function contents(immutable) return immutable.array, #immutable.array end
 
 ---@type fun(T: table): table
 return vm.generic(function(T)
@@ -83,8 +120,13 @@ return vm.generic(function(T)
   Immutable.count = Immutable.length
   function Immutable:is_empty() return #self.array == 0 end
   function Immutable:get(index) return self.array[index] end
-  function Immutable:index_of(item) return equality.index_of(T, self.array, #self.array, item) end
+  Immutable.index_of = vm.overloads(function(self, item) return equality.index_of(T, self.array, #self.array, item) end,
+    equality.index_of_overloads(T, contents))
   function Immutable:contains(item) return self:index_of(item) >= 0 end
+
+  ---Two are equal if they share their array.
+  function Immutable:equals(other) return self.array == other.array end
+  function Immutable:hash() return vm.hash(self.array) end
 
   function Immutable:add(item)
     local longer = growable.resized(self.array, #self.array, #self.array + 1)

@@ -1,6 +1,8 @@
 -- .NET's interfaces and delegate types, and the tests by which its library finds out what a sequence really is.
 local vm = require "escapement.language"
 local array_cursors = require "escapement.iterators.array_cursor"
+local growable = require "escapement.iterators.growable"
+local keys = require "escapement.iterators.keys"
 local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
@@ -80,6 +82,25 @@ interfaces.is_source = vm.generic(function(Argument)
   return kind ~= "constant" and kind ~= "integer" and kind ~= "float"
 end)
 
+local is_comparer = vm.generic(function(Argument)
+  return not keys.has_method(Argument, "iterator")
+    and (keys.has_method(Argument, "equals") or keys.has_method(Argument, "compare"))
+end)
+
+---The `new` of a collection that takes a comparer, alone or after a capacity or a source. `make` is given both, or nil.
+function interfaces.constructors(make)
+  return vm.overloads(vm.inline(vm.optional(1, function(only)
+    if is_comparer(vm.typeof(only)) then return make(nil, only) end
+    return make(only, nil)
+  end)), vm.inline(make))
+end
+
+---Whether an argument of this type is a function.
+interfaces.is_function = vm.generic(function(Argument)
+  local kind = getmetatable(Argument).kind
+  return kind == "closure" or kind == "func"
+end)
+
 ---The number of elements if `source` is an ICollection<T>, or else -1.
 function interfaces.collection_count(T, source)
   if vm.is(ReadOnlyList(T), source) then return vm.as(ReadOnlyList(T), source):count() end
@@ -97,11 +118,13 @@ end)
 ---`copy_to` for a collection whose own cursor is a struct.
 function interfaces.copy_by_cursor(collection, target, at)
   local index = at or 0
+  growable.check_stretch(#target, index, collection:count())
   for item in vm.each(collection) do
     target[index] = item
     index = index + 1
   end
 end
+vm.optional(1, interfaces.copy_by_cursor)
 
 ---The one Enumerator(T) that all empty collections hand out.
 function interfaces.empty_cursor(T) return vm.as(Enumerator(T), array_cursors(vm.array(T)).shared.empty) end

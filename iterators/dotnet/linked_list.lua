@@ -56,11 +56,12 @@ local types = vm.generic(function(T)
   ---@param source? table a collection to copy
   function List.new(source)
     local list = List()
-    if source then
+    if interfaces.is_given(vm.typeof(source)) then
       for item in vm.each(vm.as(protocols.Enumerable(T), source)) do list:add_last(item) end
     end
     return list
   end
+  vm.optional(1, List.new)
 
   function List:count() return self.size end
   function List:first() return self.head end

@@ -29,7 +29,7 @@ local function class(name, T, fields, slot)
     if from < 0 then error(bad_capacity, from) end
     return Class { items = vm.array(T)(from) }
   end
-  vm.inline(Class.new) -- it stands for three constructors
+  vm.inline(vm.optional(1, Class.new)) -- it stands for three constructors
 
   function Class:count() return self.size end
 

@@ -6,6 +6,7 @@ local strings = require "escapement.strings"
 
 local i32, Chars = vm.i32, vm.array(vm.u16)
 local DEFAULT_CAPACITY, LARGEST_CHUNK = 16, 8000
+local TO_STRING_BYTES = 128 -- more than .NET inlines
 
 local StringBuilder = vm.class("StringBuilder")
 vm.fields(StringBuilder, {
@@ -27,26 +28,42 @@ local function append_char(self, char, to_come)
   self.chars[self.used], self.used = char, self.used + 1
 end
 
+local function append_part(self, text, from, to)
+  for index = from, to - 1 do append_char(self, text:char_at(index), to - index) end
+end
+
 local function append_text(self, text)
   for index = 0, #text - 1 do append_char(self, text:char_at(index), #text - index) end
 end
 
----@param from? integer|string a capacity, or the first text
-function StringBuilder.new(from)
-  if not from then return StringBuilder { chars = Chars(DEFAULT_CAPACITY) } end
-  if is_integer(vm.typeof(from)) then
-    if from < 0 then error("a StringBuilder cannot have a capacity of %d", from) end
-    return StringBuilder { chars = Chars(from == 0 and DEFAULT_CAPACITY or from) }
-  end
-  local text = vm.as(vm.string, from)
-  return StringBuilder { chars = Chars(math.max(DEFAULT_CAPACITY, #text)) }:append(text)
+local function append_copies(self, char, count)
+  if count < 0 then error("a character cannot be appended %d times", count) end
+  for to_come = count, 1, -1 do append_char(self, vm.as(vm.u16, char), to_come) end
+  return self
 end
-vm.inline(StringBuilder.new) -- it stands for three constructors
 
----Appends a string, an integer in decimal, or a `u16` as a character.
-function StringBuilder:append(piece)
+local with_room = vm.inline(function(capacity, least)
+  if capacity < 0 then error("a StringBuilder cannot have a capacity of %d", capacity) end
+  return StringBuilder { chars = Chars(math.max(capacity == 0 and DEFAULT_CAPACITY or capacity, least)) }
+end)
+
+local starting_with = vm.inline(function(first, capacity)
+  local text = vm.as(vm.string, first)
+  return with_room(capacity, text and #text or 0):append(text)
+end)
+
+---It takes nothing, a capacity, the first text, or that text and a capacity.
+StringBuilder.new = vm.overloads(vm.inline(vm.optional(1, function(from)
+  if is_integer(vm.typeof(from)) then return with_room(from, 0) end
+  if from == nil then return StringBuilder { chars = Chars(DEFAULT_CAPACITY) } end
+  return starting_with(from, DEFAULT_CAPACITY)
+end)), starting_with)
+
+local function append(self, piece)
   if vm.stored_type(piece) == vm.u16 then
     append_char(self, piece, 1)
+  elseif vm.typeof(piece) == vm.bool then
+    append_text(self, vm.as(vm.string, piece and "True" or "False"))
   elseif not is_integer(vm.typeof(piece)) then
     local text = vm.as(vm.string, piece)
     if text then append_text(self, text) end
@@ -58,7 +75,15 @@ function StringBuilder:append(piece)
   return self
 end
 
-function StringBuilder:append_line(text) return self:append(text):append("\n") end
+---Appends a string, a character, a boolean or an integer in decimal; so many of a character; or a part of a string.
+StringBuilder.append = vm.overloads(append, append_copies, function(self, whole, start, count)
+  local text = vm.as(vm.string, whole)
+  if count ~= 0 or start < 0 or text == nil then growable.check_stretch(text and #text or 0, start, count) end
+  append_part(self, text, start, start + count)
+  return self
+end)
+
+StringBuilder.append_line = vm.optional(1, function(self, text) return self:append(text):append("\n") end)
 
 -- The chunk that has the character at `index`.
 local function chunk_at(self, index)
@@ -75,10 +100,13 @@ function StringBuilder:get(index)
   return chunk.chars[index - chunk.offset]
 end
 
----Shortens the text. If that drops chunks, the one that is left is replaced by one with most of their room.
+---Pads the text with zeros, or shortens it. If that drops chunks, the one that is left is replaced by one with most of
+---their room.
 StringBuilder.set_length = vm.slow_path(function(self, length)
-  if length < 0 or length > self:length() then
-    error("a text of %d cannot be cut to %d characters", self:length(), length)
+  if length < 0 then error("a text cannot have %d characters", length) end
+  if length > self:length() then
+    append_copies(self, 0, length - self:length())
+    return
   end
   local chunk = chunk_at(self, length)
   if chunk ~= self then
@@ -95,17 +123,25 @@ function StringBuilder:clear()
   return self
 end
 
-function StringBuilder:to_string()
-  if self:length() == 0 then return vm.as(vm.string, "") end
-  local text, chunk = strings.open(self:length()), self
-  while chunk do
-    for index = 0, chunk.used - 1 do
+local function text_between(self, from, to)
+  if from == to then return vm.as(vm.string, "") end
+  local text, chunk = strings.open(to - from), self
+  while chunk and chunk.offset + chunk.used > from do
+    for index = math.max(0, from - chunk.offset), math.min(chunk.used, to - chunk.offset) - 1 do
       if chunk.chars[index] > 255 then error("character %d is beyond Latin-1", chunk.chars[index]) end
-      text[chunk.offset + index] = chunk.chars[index]
+      text[chunk.offset + index - from] = chunk.chars[index]
     end
     chunk = chunk.earlier
   end
   return strings.close(text)
 end
+vm.inline(text_between)
+
+StringBuilder.to_string = vm.overloads(
+  vm.sized(TO_STRING_BYTES, function(self) return text_between(self, 0, self:length()) end),
+  vm.sized(TO_STRING_BYTES, function(self, start, count)
+    growable.check_stretch(self:length(), start, count)
+    return text_between(self, start, start + count)
+  end))
 
 return StringBuilder

@@ -57,7 +57,7 @@ fails("array_list_shrinks_to_the_cursor", function()
 end)
 fails("dictionary_changes_in_a_loop", function()
   local map = two_keys_in(Dictionary.new())
-  for pair in vm.each(map) do map:remove(pair.key) end -- trap: the map changed while it was being iterated
+  for pair in vm.each(map) do map:set(pair.key + 2, 0) end -- trap: the map changed while it was being iterated
 end)
 fails("sorted_list_changes_in_a_loop", function(n)
   local map = two_keys_in(SortedList.new())
