@@ -159,6 +159,7 @@ static void begin_suspension(esc_dotnet *runtime, const decoded *d, suspension *
     }
     /* The sampler and the debugger suspend the program too. */
     if (d->reason != SUSPEND_FOR_GC && d->reason != SUSPEND_FOR_GC_PREP) return;
+    esc_log_pause_begins(runtime->log, d->event.thread);
     runtime->open[runtime->open_count++] = (suspension){
         .thread = d->event.thread, .start_ns = d->event.now_ns, .reach_ns = ESC_UNMEASURED, .sizes = ESC_NO_SIZES};
 }
@@ -180,6 +181,7 @@ static void end_suspension(esc_dotnet *runtime, suspension *s, int64_t now_ns) {
         pause->reach_ns = s->reach_ns;
         if (kind == ESC_GC_FULL && s->survived_bytes) pause->live_bytes = s->survived_bytes;
     }
+    esc_log_pause_ends(runtime->log, s->thread);
     runtime->has_paused = true;
     forget(runtime, s);
 }

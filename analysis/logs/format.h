@@ -84,6 +84,14 @@ void esc_log_take_turn(esc_log *log, uint64_t from, uint64_t to);
 void esc_log_out_of_turn(esc_log *log);
 /* This line looks like a pause but cannot be read. */
 void esc_log_unreadable(esc_log *log);
+/* Pauses may be missing here. `what` is a static string that says why. */
+void esc_log_gap(esc_log *log, const char *what);
+/* A pause is announced, and a later line has to end it under the same key. */
+void esc_log_pause_begins(esc_log *log, uint64_t key);
+void esc_log_pause_ends(esc_log *log, uint64_t key);
+/* After esc_log_collection: this line has a pause of that collection, or shows it to be concurrent. Every number needs
+ * such a line. `is_latest` says that no later collection can have begun. */
+void esc_log_account_for(esc_log *log, uint64_t number, bool is_latest);
 
 void esc_log_name_collector(esc_log *log, const char *name);
 const char *esc_log_collector(const esc_log *log); /* of this run; empty if unknown */

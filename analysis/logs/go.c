@@ -49,6 +49,7 @@ static bool read_line(esc_log *log, void *state, const char *line) {
     }
     esc_log_tick(log, (esc_stamp){start_ns, ESC_UNMEASURED});
     esc_log_collection(log, number - 1);
+    esc_log_account_for(log, number - 1, true);
     esc_log_take_turn(log, number, number + 1);
     bool forced = strchr(at, '(') && strstr(at, "(forced)");
     esc_log_pause(log, ESC_GC_STEP, forced ? "sweep termination (forced)" : "sweep termination", start_ns, first_ns,

@@ -14,7 +14,7 @@ typedef struct {
     const esc_loader *loader;
     esc_processes *processes;
     esc_arena arena; /* for the names of members */
-    bool cut, lost_collections;
+    bool cut, lost_collections, has_unread_log;
     int64_t other_members;
     const char *first_other_member;
 } progress;
@@ -42,8 +42,10 @@ static esc_status close_input(progress *p, esc_input *input, esc_status status, 
     return esc_input_close(input, err) == ESC_OK ? status : ESC_E_INPUT;
 }
 
+static bool is_flight_recording(const esc_bytes *bytes) { return esc_bytes_start_with(bytes, "FLR", sizeof "FLR"); }
+
 static const char *unread_format(const esc_bytes *bytes) {
-    if (esc_bytes_start_with(bytes, "FLR", sizeof "FLR"))
+    if (is_flight_recording(bytes))
         return "a Java Flight Recorder (JFR) file, which is not read; run with -Xlog:gc*:file=gc.log";
     if (esc_bytes_start_with(bytes, "JAVA PROFILE", strlen("JAVA PROFILE"))) return "a heap dump, not a GC log";
     if (esc_bytes_start_with(bytes, "7z\xBC\xAF", 4)) return "a 7-Zip archive, which is not read; unpack it first";
@@ -74,17 +76,19 @@ static esc_status unpack(progress *p, esc_bytes *archive, int depth, parts *logs
     esc_status status = ESC_OK;
     const char *name;
     for (FILE *copy; status == ESC_OK && (copy = esc_bytes_unpack_member(archive, &name));) {
-        bool is_empty = ftell(copy) == 0, is_log = false;
+        bool is_empty = ftell(copy) == 0, is_log = false, has_strays = false;
         part member = {esc_arena_format(&p->arena, "%s/%s", esc_bytes_name(archive), name), set_of(p, name), copy};
         esc_bytes *bytes = esc_bytes_open_member(archive, copy, member.name);
         esc_input *input = esc_input_over(bytes);
+        bool is_recording = is_flight_recording(bytes);
         if (esc_bytes_are_archive(bytes))
             status = unpack(p, bytes, depth + 1, logs, err);
         else if (esc_nettrace_starts(bytes) ||
-                 (!unread_format(bytes) && esc_order_find_beginning(input, member.beginning)))
+                 (!unread_format(bytes) && esc_order_find_beginning(input, member.beginning, &has_strays)))
             is_log = true;
         else if (!is_empty && !p->other_members++)
             p->first_other_member = member.name;
+        p->has_unread_log |= !is_log && (has_strays || is_recording);
         status = close_input(p, input, status, err);
 
         if (is_log)
@@ -136,13 +140,21 @@ static esc_status read_input(progress *p, esc_input *input, esc_error *err) {
 }
 
 static void add_notes(const progress *p, esc_log *log) {
-    if (p->cut) esc_log_note(log, "the packed data stops early; what came before was read");
-    if (p->lost_collections)
+    if (p->cut) {
+        esc_log_note(log, "the packed data stops early; what came before was read");
+        esc_log_gap_somewhere(log, "the packed data stops early");
+    }
+    if (p->lost_collections) {
         esc_log_note(log, "a line over %d KiB holds what looks like collections, and only its end was read",
                      ESC_MAX_LINE_BYTES >> 10);
+        esc_log_gap_somewhere(log, "a line with collections is too long to read");
+    }
     if (p->other_members)
         esc_log_note(log, "%lld of the archive's files left out, as no GC log that is read (the first is %s)",
                      (long long)p->other_members, p->first_other_member);
+    if (p->has_unread_log) esc_log_gap_somewhere(log, "the archive has collections in a form that is not read");
+    if (esc_processes_have_strays(p->processes))
+        esc_log_gap_somewhere(log, "a line looks like a pause, but of no log that was read");
 }
 
 static esc_status deliver(progress *p, const char *path, esc_error *err) {
@@ -190,7 +202,7 @@ static esc_status find_beginning(part *file, struct stat *identity, esc_error *e
     esc_input *input;
     esc_status status = esc_input_open(file->name, &input, err);
     if (status != ESC_OK) return status;
-    esc_order_find_beginning(input, file->beginning);
+    esc_order_find_beginning(input, file->beginning, &(bool){false});
     return esc_input_close(input, err);
 }
 

@@ -133,6 +133,7 @@ void esc_log_end_run(esc_log *log) {
     if (log->span_ns <= MAX_SPAN_NS) esc_pauses_suspend(log->pauses, MAX(end_ns, log->run.from_ns));
     if (log->origin_ns < 0 && log->run.has_clock && end_ns >= log->run.from_ns)
         log->origin_ns = log->run.from_ns - (log->run.by_date ? log->run.first_ns : 0);
+    esc_gaps_end_run(log);
     log->ended_runs++;
     memset(&log->run, 0, sizeof log->run);
 }
@@ -225,6 +226,9 @@ esc_log_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, 
                              esc_sizes sizes) {
     if (!is_credible(log, pause_ns)) return NULL;
     esc_log_release_pause(log);
+    bool is_placed = log->narrowed && start_ns >= 0;
+    if (is_placed) resume(log, start_ns);
+    esc_gaps_hear_pause(log, is_placed && start_ns < wanted_from_ns(log), is_placed && start_ns > wanted_until_ns(log));
     esc_copy_text(log->held_cause, sizeof log->held_cause, cause, strchr(cause, '\0'));
     log->holding = log->run.has_paused = true;
     start_event(log, &log->held, ESC_LOG_PAUSE, log->held_cause, start_ns, pause_ns);
@@ -283,12 +287,13 @@ void esc_log_safepoint(esc_log *log, const char *operation, int64_t end_ns, int6
 }
 
 void esc_log_dropped(esc_log *log, int64_t now_ns, uint64_t lines) {
+    if (lines) esc_log_gap(log, "the runtime dropped messages");
     if (!lines || !is_wanted(log, now_ns)) return;
-    esc_log_event gap = interval_of(log, ESC_LOG_DROPPED, "", now_ns, 0);
-    gap.dropped_lines = (int64_t)MIN(lines, UINT32_MAX);
+    esc_log_event loss = interval_of(log, ESC_LOG_DROPPED, "", now_ns, 0);
+    loss.dropped_lines = (int64_t)MIN(lines, UINT32_MAX);
     if (!log->dropped.count) log->dropped.first = log->at;
-    log->dropped.count += gap.dropped_lines;
-    tell(log, &gap);
+    log->dropped.count += loss.dropped_lines;
+    tell(log, &loss);
 }
 
 void esc_log_heap_limit(esc_log *log, int64_t bytes) {
@@ -315,7 +320,9 @@ void esc_log_take_turn(esc_log *log, uint64_t from, uint64_t to) {
 
 void esc_log_collection(esc_log *log, uint64_t number) {
     log->has_collections = true;
-    log->run.next_number = MAX(log->run.next_number, (number & INT64_MAX) + 1);
+    uint64_t next_number = (number & INT64_MAX) + 1;
+    if (next_number > log->run.next_number) esc_gaps_hear_numbers(log, next_number - log->run.next_number);
+    log->run.next_number = MAX(log->run.next_number, next_number);
     if (log->run.by_jump && number > 0) esc_log_out_of_turn(log); /* a restart would count from 0 again */
     log->run.by_jump = false;
 }
@@ -324,7 +331,10 @@ static void add_to_tally(tally *lines, place at) {
     if (!lines->count++) lines->first = at;
 }
 
-void esc_log_unreadable(esc_log *log) { add_to_tally(&log->unreadable, log->at); }
+void esc_log_unreadable(esc_log *log) {
+    add_to_tally(&log->unreadable, log->at);
+    esc_log_gap(log, "a pause is garbled or cut short");
+}
 
 void esc_log_name_collector(esc_log *log, const char *name) {
     if (strcmp(log->last_collector, name) == 0) return;
@@ -375,6 +385,7 @@ static void read_stranger(esc_log *log, const char *line) {
         if (formats[i] == log->format || !formats[i]->recognises(line)) continue;
         if (log->runs || log->holding || log->has_collections) {
             add_to_tally(&log->foreign, log->at);
+            esc_log_gap(log, "a line of another log format was left out");
         } else { /* what came before only looked like a log */
             esc_log_adopt(log, formats[i]);
             log->format->read(log, log->state, line);

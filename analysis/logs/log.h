@@ -27,6 +27,8 @@ esc_status esc_log_read_line(esc_log *log, const esc_line *line, esc_error *err)
 /* Counts the pause that is held back in case later lines amend it. */
 void esc_log_release_pause(esc_log *log);
 void esc_log_note(esc_log *log, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Pauses may be missing, from no known place. `what` is a static string that says why. */
+void esc_log_gap_somewhere(esc_log *log, const char *what);
 /* It is the `ordinal`-th of `count` in its file. The name may be empty. */
 void esc_log_name_process(esc_log *log, const char *name, size_t ordinal, size_t count);
 
@@ -41,6 +43,7 @@ typedef struct {
 typedef struct {
     const char *file, *format, *collector; /* the collector may be NULL */
     const char *process;                   /* NULL unless its file has several */
+    const char *incomplete;                /* why pauses may be missing from the figures, or NULL */
     bool pauses_logged;
     double runs, unreadable_lines, skipped_pauses;
     struct {

@@ -222,8 +222,9 @@ static esc_status conclude(trace *t, esc_error *err) {
                         (unsigned long long)t->offset);
     if (t->runtime && esc_dotnet_flush(t->runtime)) {
         esc_log_tick(t->log, (esc_stamp){t->last_ns, ESC_UNMEASURED});
-        if (!t->finished)
-            esc_log_note(t->log, "the trace has no end, as when its process is killed; it was read as far as it goes");
+        if (t->finished) return ESC_OK;
+        esc_log_note(t->log, "the trace has no end, as when its process is killed; it was read as far as it goes");
+        esc_log_gap(t->log, "the trace has no end");
         return ESC_OK;
     }
     if (!t->finished && !t->events)

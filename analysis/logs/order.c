@@ -127,6 +127,7 @@ esc_status esc_order_read(esc_input *input, esc_processes *processes, esc_error 
 typedef struct {
     int64_t *beginning;
     int lines;
+    bool has_strays;
 } search;
 
 static esc_status take_beginning(void *context, const esc_line *line, esc_error *err) {
@@ -134,17 +135,22 @@ static esc_status take_beginning(void *context, const esc_line *line, esc_error 
     search *s = context;
     esc_log_owner owner;
     esc_line_facts facts;
-    if (!esc_log_facts_of(esc_prefix_read(line, &owner), &facts)) return ESC_OK;
+    if (!esc_log_facts_of(esc_prefix_read(line, &owner), &facts)) {
+        s->has_strays = s->has_strays || esc_looks_like_collection(line->text) || esc_is_openj9_line(line->text);
+        return ESC_OK;
+    }
     int64_t found[ESC_LOG_MEASURES] = {facts.stamp.date_ns, facts.stamp.uptime_ns, facts.number};
     for (size_t i = 0; i < ESC_LOG_MEASURES; i++)
         if (s->beginning[i] < 0) s->beginning[i] = found[i];
     return ++s->lines < LINES_TO_BEGIN_WITH ? ESC_OK : ESC_E_INPUT; /* which ends the reading */
 }
 
-bool esc_order_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES]) {
+bool esc_order_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES], bool *has_strays) {
     for (size_t i = 0; i < ESC_LOG_MEASURES; i++) beginning[i] = ESC_UNMEASURED;
     search s = {beginning, 0};
     esc_error unused;
     /* A document that fails here is left for the real reading to complain of. */
-    return esc_json_unwrap_lines(input, true, (esc_line_sink){take_beginning, &s}, &unused) != ESC_OK || s.lines > 0;
+    esc_status status = esc_json_unwrap_lines(input, true, (esc_line_sink){take_beginning, &s}, &unused);
+    *has_strays = s.has_strays;
+    return status != ESC_OK || s.lines > 0;
 }

@@ -12,7 +12,8 @@ esc_status esc_order_read(esc_input *input, esc_processes *processes, esc_error 
 /* What can tell where a file belongs in a rotated set; the best comes first. */
 enum { ESC_LOG_BY_DATE, ESC_LOG_BY_UPTIME, ESC_LOG_BY_NUMBER, ESC_LOG_MEASURES };
 
-/* Reads the start of the input. A measure that it lacks is ESC_UNMEASURED. Returns whether it is a log at all. */
-bool esc_order_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES]);
+/* Reads the start of the input. A measure that it lacks is ESC_UNMEASURED. Returns whether it is a log at all.
+ * Sets `*has_strays` if a line looks like a collection but is of no format that is read. */
+bool esc_order_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES], bool *has_strays);
 
 #endif

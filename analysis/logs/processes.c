@@ -27,6 +27,7 @@ struct esc_processes {
     ESC_LIST(route) routes; /* of the current set */
     uint32_t latest, threads;
     const char *set, *excuse;
+    bool has_strays;
 };
 
 static const char no_text[] = "empty, so it is not a GC log", no_log[] = "not a GC log";
@@ -104,10 +105,10 @@ static esc_log *log_of_thread(esc_processes *p, const esc_log_owner *owner, cons
 }
 
 static void note_stranger(esc_processes *p, const char *text) {
+    p->has_strays = p->has_strays || esc_looks_like_collection(text) || esc_is_openj9_line(text);
     if (p->excuse != no_text && p->excuse != no_log) return;
     p->excuse = no_log;
-    if (strstr(text, "<verbosegc") || strstr(text, "<gc-start ") || strstr(text, "<exclusive-start "))
-        p->excuse = "an OpenJ9 or IBM verbose GC log, which is not read";
+    if (esc_is_openj9_line(text)) p->excuse = "an OpenJ9 or IBM verbose GC log, which is not read";
     if (esc_is_android_collection(text)) p->excuse = "an Android log, which is not read";
 }
 
@@ -161,3 +162,5 @@ esc_log *esc_processes_release(esc_processes *processes, size_t index) {
 }
 
 const char *esc_processes_excuse(const esc_processes *processes) { return processes->excuse; }
+
+bool esc_processes_have_strays(const esc_processes *processes) { return processes->has_strays; }

@@ -33,5 +33,7 @@ esc_log *esc_processes_release(esc_processes *processes, size_t index);
 
 /* For when there is no process: what the lines were instead, such as "not a GC log". */
 const char *esc_processes_excuse(const esc_processes *processes);
+/* Whether a line that went to no log looks like a collection. */
+bool esc_processes_have_strays(const esc_processes *processes);
 
 #endif

@@ -77,6 +77,10 @@ bool esc_is_android_collection(const char *text) {
     return freed && esc_find(freed, "% free") && esc_find(freed, "paused ");
 }
 
+bool esc_is_openj9_line(const char *text) {
+    return strstr(text, "<verbosegc") || strstr(text, "<gc-start ") || strstr(text, "<exclusive-start ");
+}
+
 bool esc_looks_like_collection(const char *text) {
     /* Each starts with a rare character, which is quick to look for. */
     static const char *const pairs[][2] = {

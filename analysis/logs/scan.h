@@ -118,6 +118,7 @@ bool esc_scan_sizes(const char **at, esc_sizes *sizes);
 /* Whether the text has the figures of a collection in any runtime's words, whether or not they can be read. */
 bool esc_looks_like_collection(const char *text);
 bool esc_is_android_collection(const char *text);
+bool esc_is_openj9_line(const char *text);
 /* "2024-05-01T12:00:00.123+0200", as nanoseconds since 1970 */
 bool esc_scan_date(const char **at, int64_t *ns);
 /* How far the first date in the text is ahead of UTC. Returns false if there is none. */

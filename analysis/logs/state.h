@@ -21,6 +21,26 @@ typedef struct {
     double total_ns, max_ns;
 } total;
 
+typedef struct {
+    const char *what; /* a static string, or NULL if there is no gap */
+    place at;         /* without a file if it is not known */
+} gap;
+
+enum { ESC_MAX_OPEN_PAUSES = 64 }; /* of .NET's threads that wait to suspend the others; a JVM nests only two */
+
+typedef struct {
+    gap first;
+    bool is_past_stretch, is_numbered, has_number;
+    uint64_t number;  /* of the collection last accounted for */
+    uint64_t awaited; /* a bit for each recent collection that is not accounted for; the lowest is the latest's */
+    place awaited_at;
+    size_t open_count; /* of pauses that were announced and have not ended */
+    struct {
+        uint64_t key;
+        place at;
+    } open[ESC_MAX_OPEN_PAUSES];
+} run_gaps;
+
 struct esc_log {
     esc_log_options options;
     bool narrowed; /* not all of the log is wanted */
@@ -36,6 +56,7 @@ struct esc_log {
     int64_t origin_ns;                  /* where the statistics' time 0 lies on the clock of the events */
     double allocated_bytes, counted_ns; /* as the runtime counted */
     tally unreadable, foreign, dropped, repeated;
+    gap gap; /* the first, of the runs that have ended */
     esc_repeated_lines lines;
     bool has_collections, lacks_clock, lacks_dates;
     const char *distrusted; /* why the clock is, or NULL */
@@ -51,6 +72,7 @@ struct esc_log {
         int64_t first_ns, from_ns, now_ns, date_of_zero_ns;
         uint64_t next_number; /* one more than the highest of its collections */
         uint64_t next_turn;
+        run_gaps gaps;
     } run;
 
     bool holding;
@@ -67,5 +89,12 @@ struct esc_log {
 /* Counts the held pause, and stops the run's clock. */
 void esc_log_end_run(esc_log *log);
 esc_status esc_log_check_span(const esc_log *log, esc_error *err);
+
+/* gaps.c. A pause may start before the wanted stretch, or after it. */
+void esc_gaps_hear_pause(esc_log *log, bool is_early, bool is_late);
+/* The highest number of a collection has risen by `count`. */
+void esc_gaps_hear_numbers(esc_log *log, uint64_t count);
+void esc_gaps_end_run(esc_log *log);
+const char *esc_gaps_describe(esc_log *log); /* or NULL */
 
 #endif

@@ -93,6 +93,7 @@ void esc_log_summarise(esc_log *log, const char *file, esc_log_summary *summary)
         .process = log->process,
         .format = log->format->name,
         .collector = *log->collector ? log->collector : NULL,
+        .incomplete = esc_gaps_describe(log),
         .pauses_logged = logged,
         .runs = (double)MAX(1, log->runs),
         .unreadable_lines = (double)log->unreadable.count,
@@ -108,6 +109,8 @@ void esc_log_summarise(esc_log *log, const char *file, esc_log_summary *summary)
     /* ZGC logs sizes only around whole cycles, which hides what was allocated during them. */
     if (log->counted_ns > 0 || strstr(log->collector, "ZGC"))
         summary->pauses.allocation_bytes_per_s = log->allocated_bytes / (log->counted_ns / 1e9);
+    if (log->narrowed && log->skipped && !summary->pauses.all.count && !(summary->pauses.elapsed_ms > 0))
+        summary->incomplete = "the stretch that was asked for lies outside the log";
     summary->pauses.worst_window.start_ms += (double)log->origin_ns / 1e6; /* so that it can be found in the file */
     add_notes(log, logged);
     assert(log->notes.count <= ESC_MAX_NOTES);

@@ -15,6 +15,7 @@ typedef struct {
     size_t length; /* of the text; 0 if it is not kept */
     esc_gc_kind kind;
     unsigned signs;
+    bool starts_cycle;
 } pause_label;
 
 typedef struct {
@@ -26,7 +27,9 @@ typedef struct {
     bool has_phases;          /* so the length of a whole cycle would count its concurrent time twice */
     unsigned signs;           /* of the next pause */
     uint64_t fullest_percent; /* of ZGC's heap; above 100 once the log has stated the limit */
-    bool in_pause;
+    bool in_pause, announces_pauses;
+    bool cycle_is_due; /* G1 has started one, and it has not shown its number yet */
+    bool awaits_end;   /* of a log of our own */
     uint64_t begun_id;
     int64_t region_bytes;
     struct {
@@ -114,6 +117,7 @@ static void read_label(const char *at, const char *end, bool is_ours, pause_labe
             *to++ = *at++;
     *to = '\0';
     label->signs = esc_hotspot_signs(label->cause);
+    label->starts_cycle = esc_find(label->cause, "Concurrent Start") || esc_starts_with(name, "Initial Mark (G1");
 }
 
 static bool scan_figures(const char **at, esc_sizes *sizes, int64_t *pause_ns) {
@@ -141,6 +145,8 @@ static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t e
                esc_starts_with(label->cause, "Remark")) { /* CMS may begin its remark with a young collection */
         esc_log_drop_held_pause(log);
     }
+    esc_log_account_for(log, id, kind != ESC_GC_STEP);
+    state->cycle_is_due = label->starts_cycle || (state->cycle_is_due && kind != ESC_GC_STEP);
     if (kind == ESC_GC_YOUNG) esc_log_take_turn(log, id, id + 1);
     int64_t start_ns = end_ns < 0 ? ESC_UNMEASURED : MAX(0, end_ns - pause_ns);
     esc_log_event *pause = esc_log_pause(log, kind, label->cause, start_ns, pause_ns, sizes);
@@ -181,11 +187,13 @@ static void read_exact(unified_state *state, uint64_t id, const char *at) {
 }
 
 /* Our own "Elapsed 250113096ns Allocated 12582912B". */
-static void read_exact_end(esc_log *log, const char *at) {
+static void read_exact_end(esc_log *log, unified_state *state, const char *at) {
     int64_t elapsed_ns, bytes;
+    state->awaits_end |= esc_starts_with(at, "Pauses are written as by a JDK");
     if (!esc_scan_text(&at, "Elapsed ") || !esc_scan_time(&at, 1, &elapsed_ns) ||
         (bytes = scan_named_size(&at, "ns Allocated ")) < 0)
         return;
+    state->awaits_end = false;
     esc_log_allocated(log, 0, esc_log_tick(log, (esc_stamp){elapsed_ns, ESC_UNMEASURED}), bytes);
 }
 
@@ -282,6 +290,7 @@ static void read_z_cycle(esc_log *log, unified_state *state, uint64_t id, int64_
     if (!esc_starts_with(at, "Garbage Collection") && !esc_starts_with(at, "Major Collection") &&
         !esc_starts_with(at, "Minor Collection"))
         return;
+    esc_log_account_for(log, id, false);
     const char *figures = skip_label(at);
     char cause[ESC_CAUSE_BYTES];
     esc_copy_text(cause, sizeof cause, at, figures - 1);
@@ -352,13 +361,25 @@ static void read_concurrent(esc_log *log, unified_state *state, uint64_t id, int
         add_cleanup(log, state, id, now_ns, name, sizes);
 }
 
+/* It is cut inside the word "Pause", or other output stands before that. */
+static bool is_garbled_pause(const char *message) {
+    if (*message && esc_starts_with("Pause", message)) return true;
+    const char *label = strstr(message, "Pause ");
+    if (!label) return false;
+    const char *figures = skip_label(label);
+    return scan_figures(&figures, &(esc_sizes){0}, &(int64_t){0}) && !*figures && !esc_find(label, "GC(");
+}
+
 /* A line about a collection that is not its pause. */
 static void read_detail(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *line,
                         const char *message) {
     if (esc_starts_with(message, "Concurrent ")) {
+        esc_log_account_for(log, id, false);
+        state->cycle_is_due = false;
         read_concurrent(log, state, id, now_ns, line, message);
         return;
     }
+    if (is_garbled_pause(message)) esc_log_unreadable(log);
     read_exact(state, id, message);
     read_promotion(state, id, message);
     read_garbage(state, id, message);
@@ -374,9 +395,12 @@ static void read_detail(esc_log *log, unified_state *state, uint64_t id, int64_t
 static void read_stall(esc_log *log, esc_log_event_type type, int64_t now_ns, const char *thread) {
     const char *end = strrchr(thread, ')'), *at = end;
     int64_t length_ns;
+    if (end && (!end[1] || end[1] == '\\' || end[1] == '"')) return; /* at debug level, its start is logged too */
     if (!end || !esc_scan_text(&at, ") ") || !esc_scan_time(&at, ESC_NS_PER_MS, &length_ns) ||
-        !esc_scan_text(&at, "ms"))
-        return; /* at debug level, its start is logged too */
+        !esc_scan_text(&at, "ms")) {
+        esc_log_unreadable(log);
+        return;
+    }
     char name[ESC_CAUSE_BYTES];
     esc_copy_text(name, sizeof name, thread, end);
     esc_log_interval(log, type, name, now_ns, length_ns);
@@ -444,6 +468,10 @@ static const char *announced_collector(const char *tags, const char *message) {
     return tags && tags[2] != ',' && *message && !strchr(message, ' ') ? message : NULL;
 }
 
+static void check_end(esc_log *log, const unified_state *state) {
+    if (state->awaits_end) esc_log_gap(log, "the log has no end, as when its process is killed");
+}
+
 static bool read_other(esc_log *log, unified_state *state, const char *line) {
     if (read_incident(log, line)) return true;
     const char *message, *tags = find_tags(line, &message), *collector = announced_collector(tags, message);
@@ -456,6 +484,7 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
         esc_log_unreadable(log); /* it has lost its number */
     esc_stamp stamp = read_decorators(line, message, esc_log_wants_date(log));
     if (collector) {
+        check_end(log, state);
         esc_log_restart(log);
         esc_log_name_collector(log, collector);
         *state = (unified_state){.region_bytes = state->region_bytes};
@@ -464,7 +493,7 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
     if (collector || stamp.uptime_ns >= 0 || memmem(tags, (size_t)(message - tags), "exit", 4))
         esc_log_tick(log, stamp);
     if (esc_is_digit(*message)) read_pacing(log, esc_log_tick(log, stamp), message);
-    read_exact_end(log, message);
+    read_exact_end(log, state, message);
     esc_log_guess_collector(log, line);
     return true;
 }
@@ -480,6 +509,13 @@ static bool recall_label(unified_state *state, const char *at) {
     return false;
 }
 
+/* Of the number and the letters of the name. The remarks after the name may grow while the pause lasts. */
+static uint64_t key_of(uint64_t id, const char *label) {
+    for (; *label == ' ' || *label >= 'a' || (*label >= 'A' && *label <= 'Z'); label++)
+        if (*label != ' ') id = id * 131 + (uint64_t)*label;
+    return id;
+}
+
 /* Returns where to look for another message: a file cut in mid-line may have been joined to the next. */
 static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *label) {
     bool repeated = recall_label(state, label);
@@ -487,8 +523,12 @@ static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, i
     const char *label_end = repeated ? label + known : skip_label(label), *at = label_end;
     state->in_pause = !*at || *at == '\\' || *at == '"'; /* the line only announces it */
     state->begun_id = id;
-    if (state->in_pause) return at;
     if (!repeated && names_thread(label)) return strchr(at, '\0');
+    if (state->in_pause) {
+        state->announces_pauses = true;
+        esc_log_pause_begins(log, key_of(id, label));
+        return at;
+    }
     esc_sizes sizes = ESC_NO_SIZES;
     int64_t pause_ns;
     if (!scan_figures(&at, &sizes, &pause_ns)) {
@@ -499,8 +539,16 @@ static const char *read_pause(esc_log *log, unified_state *state, uint64_t id, i
         state->current_label = state->labels_read++ % KEPT_LABELS;
         read_label(label, label_end, state->ahead.exact, &state->labels[state->current_label]);
     }
+    if (state->announces_pauses) esc_log_pause_ends(log, key_of(id, label));
     add_pause(log, state, id, now_ns, pause_ns, sizes);
     return at;
+}
+
+/* A cycle that G1 abandons has no pause, so a log that was filtered down to its pauses lacks that cycle's number. */
+static void pass_over_cycle(esc_log *log, unified_state *state) {
+    esc_log_collection(log, state->last_id + 1);
+    esc_log_account_for(log, state->last_id + 1, false);
+    state->cycle_is_due = false;
 }
 
 static bool read_line(esc_log *log, void *opaque, const char *line) {
@@ -527,6 +575,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
             state->last_id = 0;
         }
         int64_t now_ns = esc_log_tick(log, read_decorators(line, marker, is_pause || esc_log_wants_date(log)));
+        if (state->cycle_is_due && id == state->last_id + 2) pass_over_cycle(log, state);
         esc_log_collection(log, id);
         esc_log_guess_collector(log, marker);
         if (!is_pause) {
@@ -567,6 +616,7 @@ static void describe(const char *line, esc_line_facts *facts) {
 /* The last pause is often the one that matters, if the process was killed in it. */
 static void finish(esc_log *log, void *opaque) {
     const unified_state *state = opaque;
+    check_end(log, state);
     if (state->in_pause)
         esc_log_note(log, "ends inside the pause of GC(%llu), which is not counted",
                      (unsigned long long)state->begun_id);

@@ -43,6 +43,9 @@ static bool read_kind(const char *message, esc_gc_kind *kind) {
         word = strchrnul(word, ' ');
     }
     *kind = ESC_GC_STEP;
+    static const char *const names[] = {"Scavenge", "Minor Mark", "Mark-", "Incremental Mark"};
+    for (size_t i = 0; i < ESC_COUNT(names); i++)
+        if (esc_starts_with(names[i], message)) return true; /* the line was cut */
     return esc_find(message, ") -> ") && esc_find(message, ") MB, ");
 }
 
