@@ -34,6 +34,8 @@ typedef struct {
     esc_gc_event pause; /* `start_ns` is 0 between pauses */
     bool wants_slices, is_full, has_marked;
     uint64_t collections, peak_footprint_bytes;
+    uint64_t full_collections, partial_collections; /* the latter since the last of the former */
+    uint64_t collected_at_bytes;                    /* ever allocated, at the last collection */
 } boehm_heap;
 
 static boehm_heap *current;
@@ -147,6 +149,9 @@ static void on_event(GC_EventType event) {
         /* Nothing marked our free lists, so their memory is Boehm's again. */
         memset(boehm->heap.mutator.free_lists, 0, sizeof boehm->heap.mutator.free_lists);
         boehm->collections++;
+        boehm->full_collections += boehm->is_full;
+        boehm->partial_collections = boehm->is_full ? 0 : boehm->partial_collections + 1;
+        boehm->collected_at_bytes = boehm->heap.mutator.free_list_bytes;
         end_pause(boehm, boehm->is_full ? ESC_GC_FULL : ESC_GC_YOUNG);
         boehm->is_full = false;
         break;
@@ -174,13 +179,16 @@ static void start_boehm(void) {
     GC_set_on_collection_event(on_event);
 }
 
+static uint64_t least_bytes_between_collections(const esc_heap *heap) {
+    return heap->options.nursery_bytes ? heap->options.nursery_bytes : LEAST_BYTES_BETWEEN_COLLECTIONS;
+}
+
 /* Incremental mode cannot be left. A later heap that does not want it gets only full collections, each in one go. */
 static esc_status take_over(boehm_heap *boehm, void *context, esc_error *err) {
     (void)context, (void)err;
     current = NULL;
     start_boehm();
-    uint64_t nursery_bytes = boehm->heap.options.nursery_bytes;
-    GC_set_min_bytes_allocd(nursery_bytes ? nursery_bytes : LEAST_BYTES_BETWEEN_COLLECTIONS);
+    GC_set_min_bytes_allocd(least_bytes_between_collections(&boehm->heap));
     /* An earlier heap may have left more pages than can be protected. */
     if (boehm->wants_slices && mapped_bytes() <= protectable_bytes) GC_enable_incremental();
     GC_set_time_limit(boehm->wants_slices ? SLICE_MS : GC_TIME_UNLIMITED);
@@ -233,6 +241,22 @@ static esc_status boehm_collect(esc_heap *heap, esc_gc_kind kind, esc_error *err
     return guarded(collect, heap, "Requested", err);
 }
 
+/* Boehm works in slices only as it allocates, so it is fed garbage, which is not counted. */
+static esc_status feed_until_collected(boehm_heap *boehm, void *context, esc_error *err) {
+    (void)context, (void)err;
+    enum { PIECE_BYTES = 2 * ESC_KIB };
+    uint64_t wanted = boehm->full_collections + boehm->is_full + 1;
+    boehm->cause = "Requested";
+    GC_set_full_freq(0);
+    for (bool has_room = true; has_room && boehm->full_collections < wanted;) has_room = GC_malloc_atomic(PIECE_BYTES);
+    GC_set_full_freq(PARTIAL_COLLECTIONS);
+    return ESC_OK;
+}
+
+static esc_status collect_in_slices(esc_heap *heap, esc_error *err) {
+    return guarded(feed_until_collected, heap, NULL, err);
+}
+
 static void *take(esc_heap *heap, uint64_t bytes, bool has_refs) {
     int kind = has_refs ? GC_I_NORMAL : GC_I_PTRFREE;
     esc_mutator *mutator = &heap->mutator;
@@ -255,6 +279,14 @@ static esc_status refuse_to_grow(esc_error *err) {
         "out of memory: once a process has used boehm-incremental, Boehm protects its heap page by page, and "
         "vm.max_map_count allows that for less than %" PRIu64 " MiB; raise it, or use only `boehm`",
         protectable_bytes / ESC_MIB);
+}
+
+/* Boehm knows only how many blocks are in use. Their size can be any multiple of what is live in them. */
+static esc_status refuse_for_lack_of_room(const esc_heap *heap, uint64_t wanted_bytes, esc_error *err) {
+    esc_heap_exhausted(heap, wanted_bytes, esc_heap_live_bytes(heap), err);
+    esc_error_append(err, ". Boehm moves nothing, and the blocks that it could not free take %.1f MiB",
+                     (double)used_bytes() / ESC_MIB);
+    return ESC_E_TRAP;
 }
 
 typedef struct {
@@ -288,7 +320,7 @@ static esc_status allocate(boehm_heap *boehm, void *context, esc_error *err) {
     bool is_cramped = !memory || (has_grown && mapped_bytes() > protectable_bytes - protectable_bytes / 8);
     if (is_cramped && is_bound_by_mappings(heap)) return refuse_to_grow(err);
     *wanted->memory = memory;
-    return memory ? ESC_OK : esc_heap_exhausted(heap, wanted->bytes, used_bytes(), err);
+    return memory ? ESC_OK : refuse_for_lack_of_room(heap, wanted->bytes, err);
 }
 
 static esc_status boehm_allocate(esc_heap *heap, uint64_t bytes, bool has_refs, void **memory, esc_error *err) {
@@ -298,16 +330,24 @@ static esc_status boehm_allocate(esc_heap *heap, uint64_t bytes, bool has_refs, 
 static esc_heap_stats boehm_measure(const esc_heap *heap) {
     const boehm_heap *boehm = (const boehm_heap *)heap;
     uint64_t footprint = GC_get_heap_size();
+    bool is_incremental = boehm->wants_slices && GC_is_incremental_mode();
+    uint64_t between = least_bytes_between_collections(heap);
+    uint64_t until_next = esc_less(between, heap->mutator.free_list_bytes - boehm->collected_at_bytes);
+    uint64_t partial_left = is_incremental ? esc_less(PARTIAL_COLLECTIONS, boehm->partial_collections) : 0;
     return (esc_heap_stats){
         .allocated_bytes = heap->mutator.free_list_bytes,
         .used_bytes = used_bytes(),
         .footprint_bytes = footprint,
         .peak_footprint_bytes = esc_max(footprint, boehm->peak_footprint_bytes),
-        .is_incremental = boehm->wants_slices && GC_is_incremental_mode(),
+        .is_incremental = is_incremental,
+        .until_collection_bytes = until_next,
+        .old = {heap->mutator.free_list_bytes, until_next + partial_left * between,
+                boehm->full_collections + boehm->is_full, boehm->full_collections},
     };
 }
 
 const esc_collector esc_collector_boehm = {sizeof(boehm_heap), open_stopping, boehm_close,
                                            boehm_allocate,     boehm_collect, boehm_measure};
-const esc_collector esc_collector_boehm_incremental = {sizeof(boehm_heap), open_incremental, boehm_close,
-                                                       boehm_allocate,     boehm_collect,    boehm_measure};
+const esc_collector esc_collector_boehm_incremental = {
+    sizeof(boehm_heap), open_incremental, boehm_close, boehm_allocate,
+    boehm_collect,      boehm_measure,    NULL,        collect_in_slices};

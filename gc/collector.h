@@ -19,6 +19,8 @@ typedef struct {
     esc_heap_stats (*measure)(const esc_heap *heap);
     /* Zeroed memory in old space. Only a collector that calls esc_tenuring_learn needs it. */
     esc_status (*allocate_old)(esc_heap *heap, uint64_t bytes, void **memory, esc_error *err);
+    /* Only for a collector that collects old space otherwise than by a full pause. */
+    esc_status (*collect_in_slices)(esc_heap *heap, esc_error *err);
 } esc_collector;
 
 extern const esc_collector esc_collector_gen, esc_collector_incremental, esc_collector_boehm,

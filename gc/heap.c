@@ -199,6 +199,11 @@ esc_status esc_heap_collect(esc_heap *heap, esc_gc_kind kind, esc_error *err) {
     return heap->collector->collect(heap, kind, err);
 }
 
+esc_status esc_heap_collect_old(esc_heap *heap, esc_error *err) {
+    if (heap->collector->collect_in_slices) return heap->collector->collect_in_slices(heap, err);
+    return esc_heap_collect(heap, ESC_GC_FULL, err);
+}
+
 esc_heap_stats esc_heap_measure(const esc_heap *heap) { return heap->collector->measure(heap); }
 
 esc_status esc_heap_exhausted(const esc_heap *heap, uint64_t wanted_bytes, uint64_t live_bytes, esc_error *err) {

@@ -95,6 +95,11 @@ esc_status esc_heap_allocate_at(esc_heap *heap, esc_survival *site, const esc_sh
 esc_object *esc_heap_allocate_immortal(esc_heap *heap, const esc_shape *shape, uint32_t length);
 
 esc_status esc_heap_collect(esc_heap *heap, esc_gc_kind kind, esc_error *err);
+/* Collects old space now, in the pauses that the collector would take for that by itself. */
+esc_status esc_heap_collect_old(esc_heap *heap, esc_error *err);
+
+/* The layout size of all that the roots lead to. It collects nothing, and changes no later collection. */
+uint64_t esc_heap_live_bytes(const esc_heap *heap);
 
 /* Why `incremental` took a full pause that nobody asked for. */
 typedef enum { ESC_FALLBACK_OUTRUN, ESC_FALLBACK_FRAGMENTED, ESC_FALLBACK_COUNT } esc_fallback;
@@ -106,12 +111,23 @@ typedef struct {
 
 extern const esc_fallback_info esc_fallbacks[ESC_FALLBACK_COUNT];
 
+#define ESC_NEVER UINT64_MAX
+
+/* The way to the next collection of old space. To Boehm, every object is old. */
+typedef struct {
+    uint64_t placed_bytes;      /* ever, by promotion or directly */
+    uint64_t room_bytes;        /* about how many more it takes before that collection is over */
+    uint64_t started, finished; /* such collections so far */
+} esc_old_space_stats;
+
 typedef struct {
     uint64_t allocated_bytes; /* ever, at layout size */
     uint64_t used_bytes, footprint_bytes, peak_footprint_bytes;
     uint64_t nursery_bytes; /* now; 0 without a nursery */
     bool is_incremental;    /* marking is done in slices, and has been since the heap was opened */
     uint64_t fallbacks[ESC_FALLBACK_COUNT];
+    uint64_t until_collection_bytes; /* of small objects, at least; or ESC_NEVER */
+    esc_old_space_stats old;
 } esc_heap_stats;
 
 esc_heap_stats esc_heap_measure(const esc_heap *heap);

@@ -2,6 +2,8 @@
  * Numbers are printed as integers, so that no locale can turn the decimal point into a comma. */
 #include "gc/log.h"
 
+#include "base/output.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -34,21 +36,21 @@ static void free_log(esc_gc_log *log) {
 }
 
 esc_status esc_gc_log_open(const char *path, const char *collector, esc_gc_log **log, esc_error *err) {
+    FILE *file;
+    if (esc_output_open_log(path, &file, err) != ESC_OK) return ESC_E_INPUT;
     esc_gc_log *opened = esc_checked(calloc(1, sizeof *opened));
     opened->path = esc_checked(strdup(path));
-    opened->file = fopen(path, "we");
-    if (opened->file) {
-        start_line(opened, 0, "gc");
-        fprintf(opened->file, "Using %s\n", collector);
-        start_line(opened, 0, "gc,init");
-        fputs("Pauses are written as by a JDK that is Using Serial\n", opened->file);
-    }
-    esc_status status = check(opened, !opened->file || fflush(opened->file) != 0, err);
+    opened->file = file;
+    start_line(opened, 0, "gc");
+    fprintf(file, "Using %s\n", collector);
+    start_line(opened, 0, "gc,init");
+    fputs("Pauses are written as by a JDK that is Using Serial\n", file);
+    esc_status status = check(opened, fflush(file) != 0, err);
     if (status == ESC_OK) {
         *log = opened;
         return ESC_OK;
     }
-    if (opened->file) fclose(opened->file);
+    fclose(file);
     free_log(opened);
     return status;
 }
@@ -78,6 +80,8 @@ esc_status esc_gc_log_write(esc_gc_log *log, const esc_gc_event *event, esc_erro
     fprintf(log->file, "%" PRId64 ".%06" PRId64 "ms\n", event->pause_ns / NS_PER_MS, event->pause_ns % NS_PER_MS);
     return check(log, ferror(log->file), err);
 }
+
+esc_status esc_gc_log_flush(esc_gc_log *log, esc_error *err) { return check(log, fflush(log->file) != 0, err); }
 
 esc_status esc_gc_log_close(esc_gc_log *log, int64_t elapsed_ns, int64_t allocated_bytes, esc_error *err) {
     start_line(log, elapsed_ns, "gc,exit");

@@ -20,6 +20,8 @@ typedef struct esc_gc_log esc_gc_log;
 /* Each fails with ESC_E_INPUT, the path and the system's reason. */
 esc_status esc_gc_log_open(const char *path, const char *collector, esc_gc_log **log, esc_error *err);
 esc_status esc_gc_log_write(esc_gc_log *log, const esc_gc_event *event, esc_error *err);
+/* Hands what has been written to the system. It allocates nothing, and neither does a write. */
+esc_status esc_gc_log_flush(esc_gc_log *log, esc_error *err);
 /* Frees the log in any case, and also fails if an earlier write did. */
 esc_status esc_gc_log_close(esc_gc_log *log, int64_t elapsed_ns, int64_t allocated_bytes, esc_error *err);
 

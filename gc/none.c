@@ -24,8 +24,11 @@ static void none_close(esc_heap *heap) { (void)heap; }
 
 static esc_heap_stats none_measure(const esc_heap *heap) {
     uint64_t used = (uint64_t)(heap->mutator.top - ((const none_heap *)heap)->start);
-    return (esc_heap_stats){
-        .allocated_bytes = used, .used_bytes = used, .footprint_bytes = used, .peak_footprint_bytes = used};
+    return (esc_heap_stats){.allocated_bytes = used,
+                            .used_bytes = used,
+                            .footprint_bytes = used,
+                            .peak_footprint_bytes = used,
+                            .until_collection_bytes = ESC_NEVER};
 }
 
 static esc_status none_allocate(esc_heap *heap, uint64_t bytes, bool has_refs, void **memory, esc_error *err) {

@@ -109,6 +109,8 @@ static esc_status pause_for(esc_gen *gen, esc_gc_kind kind, const char *cause, u
     }
     esc_gen_share_out(gen, large_bytes);
     if (event.kind == ESC_GC_FULL) esc_gen_size_after_full(gen, large_bytes);
+    gen->full_collections += event.kind == ESC_GC_FULL;
+    gen->placed_bytes += (uint64_t)event.promoted_bytes;
     set_limit(gen);
     event.after_bytes = (int64_t)(esc_space_used(&gen->old) + young_used(gen));
     event.capacity_bytes = (int64_t)esc_gen_footprint(gen);
@@ -148,6 +150,7 @@ static void *take_old(esc_gen *gen, uint64_t bytes) {
     gen->old.top += bytes;
     gen->old.touched_bytes = esc_max(gen->old.touched_bytes, esc_space_used(&gen->old));
     gen->retired_bytes += bytes;
+    gen->placed_bytes += bytes;
     return memory;
 }
 
@@ -194,6 +197,9 @@ static esc_heap_stats gen_measure(const esc_heap *heap) {
         .footprint_bytes = footprint,
         .peak_footprint_bytes = esc_max(footprint, gen->peak_footprint_bytes),
         .nursery_bytes = gen->eden.quota_bytes,
+        .until_collection_bytes = eden_room(gen),
+        .old = {gen->placed_bytes, esc_less(gen->full_at_bytes, esc_space_used(&gen->old)), gen->full_collections,
+                gen->full_collections},
     };
 }
 

@@ -48,6 +48,8 @@ typedef struct {
     /* Sizing: see gc/gen/sizing.c. */
     uint64_t usable_bytes, min_nursery_bytes, max_nursery_bytes, wanted_nursery_bytes;
     uint64_t full_at_bytes;
+    uint64_t placed_bytes; /* ever, in old space */
+    uint64_t full_collections;
     uint64_t window_allocated_bytes, window_survived_bytes;
 
     uint64_t retired_bytes; /* allocated, and no longer counted by eden's top */

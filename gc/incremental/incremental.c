@@ -89,6 +89,7 @@ static void end_event(esc_incremental *inc, esc_gc_event *event) {
 /* The nursery is empty, so the roots lead to all that is live. */
 static void start_cycle(esc_incremental *inc) {
     if (young_room(inc)) esc_gen_mark_words(&inc->gen, inc->gen.heap.mutator.top, young_room(inc));
+    inc->cycles_started++;
     esc_pacer_enter_phase(inc, ESC_MARKING);
     esc_marker_start(&inc->marker, &inc->gen, false);
 }
@@ -105,6 +106,7 @@ static void run_slice(esc_incremental *inc, esc_gc_event *event) {
         work = MAX(work, inc->pacer.slice_work / 4); /* the next young pause needs some holes */
     }
     if (!esc_holes_sweep(inc, work)) return;
+    inc->cycles_finished = inc->cycles_started;
     esc_pacer_set_goal(inc, inc->marker.marked_bytes);
     esc_pacer_enter_phase(inc, ESC_IDLE);
 }
@@ -116,6 +118,7 @@ static void compact(esc_incremental *inc, bool after_failed_scavenge, uint64_t w
     if (inc->phase != ESC_IDLE) esc_gen_clear_marks(gen, &gen->old);
     esc_gen_mark(gen, after_failed_scavenge);
     esc_gen_compact(gen);
+    inc->cycles_finished = ++inc->cycles_started;
     if (gen->heap.options.verify) memset(gen->old.top, ESC_POISON, (size_t)(top - gen->old.top));
 
     inc->old_bytes = esc_space_used(&gen->old);
@@ -301,6 +304,17 @@ static esc_status incremental_collect(esc_heap *heap, esc_gc_kind kind, esc_erro
     return pause_for((esc_incremental *)heap, kind == ESC_GC_FULL ? ESC_GC_FULL : ESC_GC_YOUNG, "Requested", 0, err);
 }
 
+static esc_status collect_in_slices(esc_heap *heap, esc_error *err) {
+    esc_incremental *inc = (esc_incremental *)heap;
+    esc_status status = ESC_OK;
+    for (uint64_t earlier = inc->cycles_started; status == ESC_OK && inc->cycles_finished <= earlier;) {
+        bool was_idle = inc->phase == ESC_IDLE;
+        status = pause_for(inc, was_idle ? ESC_GC_YOUNG : ESC_GC_STEP, "Requested", 0, err);
+        if (was_idle && inc->cycles_started == earlier) start_cycle(inc);
+    }
+    return status;
+}
+
 static esc_heap_stats incremental_measure(const esc_heap *heap) {
     const esc_incremental *inc = (const esc_incremental *)heap;
     esc_heap_stats stats = {
@@ -310,6 +324,9 @@ static esc_heap_stats incremental_measure(const esc_heap *heap) {
         .peak_footprint_bytes = esc_max(footprint(inc), inc->gen.peak_footprint_bytes),
         .nursery_bytes = inc->pacer.nursery_bytes,
         .is_incremental = true,
+        .until_collection_bytes = young_room(inc),
+        .old = {inc->placed_bytes, esc_less(inc->pacer.goal_bytes, inc->old_bytes), inc->cycles_started,
+                inc->cycles_finished},
     };
     memcpy(stats.fallbacks, inc->fallbacks, sizeof stats.fallbacks);
     return stats;
@@ -349,4 +366,4 @@ static void incremental_close(esc_heap *heap) {
 
 const esc_collector esc_collector_incremental = {
     sizeof(esc_incremental), incremental_open,    incremental_close, incremental_allocate,
-    incremental_collect,     incremental_measure, allocate_old};
+    incremental_collect,     incremental_measure, allocate_old,      collect_in_slices};

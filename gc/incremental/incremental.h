@@ -62,8 +62,9 @@ typedef struct {
     char **remembered, *overwritten[ESC_OVERWRITTEN_REFS];
     size_t remembered_capacity;
 
-    uint64_t old_bytes;    /* of objects that are not known to be dead */
-    uint64_t placed_bytes; /* ever, in old space */
+    uint64_t old_bytes;                       /* of objects that are not known to be dead */
+    uint64_t placed_bytes;                    /* ever, in old space */
+    uint64_t cycles_started, cycles_finished; /* a compaction counts as a cycle */
     uint64_t fallbacks[ESC_FALLBACK_COUNT];
     uint64_t verify_credit_bytes;
 } esc_incremental;
