@@ -19,7 +19,7 @@ driver_deps = [vm_dep, report_dep, gc_dep, jansson, libm, librt,
 driver_lib = static_library('driver', embedded_c,
   'measure/explanation.c', 'measure/harness.c', 'measure/lua_json.c', 'measure/matrix.c', 'measure/monitor.c',
   'measure/options.c', 'measure/progress.c', 'measure/runner.c', 'measure/shelf.c', 'measure/sources.c',
-  'measure/trials.c',
+  'measure/sightings.c', 'measure/trial.c', 'measure/trials.c', 'measure/watchdog.c',
   'lua/handles.c', 'lua/interrupt.c', 'lua/module.c',
   dependencies: driver_deps, pic: true)
 command_sources = files('cli/compare.c', 'cli/demo.c', 'cli/explain.c', 'cli/log.c', 'cli/main.c', 'cli/measuring.c',

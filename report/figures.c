@@ -156,6 +156,8 @@ static const esc_key operations[] = {
 static const esc_key footprint[] = {
     KEY("peak_footprint_bytes", esc_measurement, peak_footprint_bytes, WHOLE),
     KEY("final_nursery_bytes", esc_measurement, final_nursery_bytes, WHOLE),
+    KEY("live_bytes", esc_measurement, live_bytes, WHOLE),
+    KEY("coming_pause_ms", esc_measurement, coming_pause_ms, REAL),
     {0},
 };
 
@@ -194,6 +196,7 @@ static const esc_key log_summary[] = {
     NESTED("concurrent", esc_log_summary, concurrent, OBJECT_OR_NULL, log_total),
     KEY("dropped_lines", esc_log_summary, dropped_lines, WHOLE),
     KEY("heap_limit_bytes", esc_log_summary, heap_limit_bytes, WHOLE),
+    KEY("incomplete", esc_log_summary, incomplete, TEXT),
     {0},
 };
 /* clang-format on */
@@ -214,6 +217,9 @@ bool esc_figures_may_lack(const char *key) {
                                          "rounds",
                                          "error",
                                          "misses",
+                                         "warnings",
+                                         "checkpoints",
+                                         "pauses_seen",
                                          "eager",
                                          "treated_as_hot",
                                          "doubts",
@@ -246,9 +252,9 @@ bool esc_figures_may_lack(const char *key) {
 /* ---- A row of results ---- */
 
 void esc_figures_write_blanks(json_t *row) {
-    static const char *const figures[] = {"warmup",         "ops",        "result",     "bytes", "bytes_per_op",
-                                          "objects_per_op", "ns_per_op",  "young",      "full",  "promoted_bytes",
-                                          "pause_ms",       "compile_ms", "incremental"};
+    static const char *const figures[] = {"warmup",         "ops",        "result",      "bytes",     "bytes_per_op",
+                                          "objects_per_op", "ns_per_op",  "young",       "full",      "promoted_bytes",
+                                          "pause_ms",       "compile_ms", "incremental", "live_bytes"};
     for (size_t i = 0; i < ESC_COUNT(figures); i++) json_object_set_new(row, figures[i], json_null());
     json_object_set_new(row, "rounds", json_array());
     json_object_set_new(row, "sites", json_array());

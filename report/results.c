@@ -38,7 +38,7 @@ static void add_gc_costs(const json_t *rivals) {
     json_t *row;
     json_array_foreach (rivals, i, row) cheapest_ns = fmin(cheapest_ns, pause_free_ns_per_op(row));
     json_array_foreach (rivals, i, row) {
-        double cost_ns = mean_ns_per_op(row) - cheapest_ns;
+        double cost_ns = isnan(pause_free_ns_per_op(row)) ? NAN : mean_ns_per_op(row) - cheapest_ns;
         json_object_set_new(row, "gc_cost_ns_per_op", esc_json_rounded(cost_ns));
         json_object_set_new(row, "gc_cost_percent", esc_json_rounded(100 * cost_ns / cheapest_ns));
     }
@@ -67,6 +67,8 @@ static json_t *rows_to_show(const json_t *rows) {
         json_object_set_new(copy, "label", esc_row_name(row, (esc_varying){0}));
         if (has_trapped(row)) json_object_set_new(copy, "ns_per_op", json_string("trapped"));
         if (esc_json_number_at(row, "pause_ms.count") == 0) json_object_del(copy, "pause_ms");
+        if (esc_json_number_at(row, "coming_pause_ms") <= esc_json_number_at(row, "pause_ms.max"))
+            json_object_del(copy, "coming_pause_ms");
         if (!varying.model) json_object_del(copy, "model");
         if (!varying.gc) json_object_del(copy, "gc");
         if (!varying.tier) json_object_del(copy, "tier");
@@ -137,6 +139,7 @@ static void write_summary(esc_page *page, const json_t *document, const json_t *
         {"pause\np50", "pause_ms.p50", ESC_UNIT_MS},
         {"pause\np99", "pause_ms.p99", ESC_UNIT_MS},
         {"pause\nmax", "pause_ms.max", ESC_UNIT_MS},
+        {"coming\npause", "coming_pause_ms", ESC_UNIT_MS, true},
         {"paused", "paused_percent", ESC_UNIT_PERCENT},
         {"ops", "ops_per_s", ESC_UNIT_PER_S, true},
         {"worst\nop", "op_ms.max", ESC_UNIT_MS, true},
@@ -153,34 +156,42 @@ static void write_summary(esc_page *page, const json_t *document, const json_t *
     write_remarks(page, document, shown);
 }
 
-static json_t *csv_row(const void *rows, size_t index) {
-    json_t *row = json_copy(json_array_get(rows, index));
+static json_t *csv_row(const void *document, size_t index) {
+    json_t *row = json_copy(json_array_get(esc_json_at(document, "results"), index)), *name;
     json_object_set_new(row, "params", esc_row_params(row));
+    json_object_set(row, "version", esc_json_at(document, "version"));
+    json_object_set(row, "machine", esc_json_at(document, "machine"));
+    esc_error switches = {""};
+    size_t i;
+    json_array_foreach (esc_json_at(row, "switches"), i, name)
+        esc_error_append(&switches, "%s%s", i ? " " : "", json_string_value(name));
+    json_object_set_new(row, "switches", json_string(switches.message));
     return row;
 }
 
-static void print_csv(const json_t *rows, FILE *out) {
+static void print_csv(const json_t *document, FILE *out) {
     /* clang-format off */
     static const char *const paths[] = {
         "case", "params", "model", "gc", "tier", "ops", "result", "ns_per_op", "ops_per_s", "bytes", "bytes_per_op",
         "objects_per_op", "young", "full", "promoted_bytes", "pause_ms.count", "pause_ms.total", "pause_ms.p50",
         "pause_ms.p90", "pause_ms.p99", "pause_ms.p999", "pause_ms.max", "paused_percent", "allocation_bytes_per_s",
         "promotion_bytes_per_s", "survival_percent", "op_ms.p50", "op_ms.p99", "op_ms.max", "gc_cost_percent", "error",
-        "compile_ms", "incremental", "eager", NULL};
+        "compile_ms", "incremental", "eager", "live_bytes", "coming_pause_ms", "warmup", "heap",
+        "nursery", "max_pause_ms", "stack_limit", "switches", "version", "machine.os", "machine.arch", "machine.cpu",
+        "machine.cores", NULL};
     /* clang-format on */
     esc_csv_heading(out, paths);
-    esc_csv_rows(out, paths, (esc_rows){json_array_size(rows), csv_row, rows});
+    esc_csv_rows(out, paths, (esc_rows){json_array_size(esc_json_at(document, "results")), csv_row, document});
 }
 
 void esc_report_print(const json_t *document, esc_format format, FILE *out) {
-    const json_t *rows = esc_json_at(document, "results");
     if (format == ESC_FORMAT_JSON) {
         esc_document_print(document, out);
     } else if (format == ESC_FORMAT_CSV) {
-        print_csv(rows, out);
+        print_csv(document, out);
     } else {
         esc_page page = esc_page_on(out, format);
-        json_t *shown = rows_to_show(rows);
+        json_t *shown = rows_to_show(esc_json_at(document, "results"));
         write_summary(&page, document, shown);
         json_decref(shown);
     }

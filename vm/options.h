@@ -23,7 +23,6 @@ typedef struct {
     int64_t stack_limit_bytes; /* negative: the model's own */
     bool keep_assembly;        /* for esc_vm_print_code */
     const char *ir_after;      /* likewise, keep what the pass of this name rewrites, or "all"; may be NULL */
-    bool traces_callers;       /* count the library's allocations for each calling line; slower */
     esc_heap_options heap;
 } esc_vm_options;
 

@@ -63,6 +63,8 @@ typedef struct {
     uint64_t amount;
 } esc_trial_change;
 
+enum { ESC_MAX_SITE_CHANGES = 4 };
+
 typedef struct {
     esc_place place;      /* of the allocation itself */
     esc_place user_place; /* the nearest line outside the library that leads to it */
@@ -70,10 +72,10 @@ typedef struct {
     const char *what;      /* "object", "array", "box", "closure", "cell" or "delegate" */
     const char *placement; /* "heap", "stack", "scalar" or "partial" */
     const char *reason_code, *reason;
-    bool is_true_escape;         /* it outlives the operation */
-    const char *description;     /* what the user wrote to get it */
-    esc_advice advice;           /* a rewrite that cannot be tried; its text may be NULL */
-    esc_trial_change changes[4]; /* that are worth a trial */
+    bool is_true_escape;                            /* it outlives the operation */
+    const char *description;                        /* what the user wrote to get it */
+    esc_advice advice;                              /* a rewrite that cannot be tried; its text may be NULL */
+    esc_trial_change changes[ESC_MAX_SITE_CHANGES]; /* that are worth a trial */
     size_t change_count;
     const esc_path_step *path;
     size_t path_count;

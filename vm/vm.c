@@ -159,11 +159,17 @@ static void load_arguments(esc_vm *vm, const esc_call *call, uint32_t count) {
             *word++ = call->args[i]->words[k];
 }
 
+/* Threads that no operation joins must not pile up. */
+static void start_new_threads(esc_vm *vm) {
+    if (__builtin_expect(vm->runtime.scheduler.unstarted_count != 0, 0)) esc_scheduler_give_way(&vm->runtime);
+}
+
 /* The harness's loop. An operation takes one word or none, and its cost is part of every time that we report. */
 static uint64_t repeat_simply(esc_vm *vm, esc_function *function, const esc_word *arg, uint64_t times) {
     char *frame = vm->runtime.thread.frames_start;
     uint64_t result = 0;
     for (uint64_t done = vm->runtime.tiers.operations, last = done + times; done < last;) {
+        start_new_threads(vm);
         vm->runtime.tiers.operations = ++done;
         result = function->entry(frame, function, arg->u, 0, 0, 0);
     }
@@ -180,6 +186,7 @@ static uint64_t repeat(esc_vm *vm, const esc_call *call) {
     }
     uint64_t result = 0;
     for (uint64_t i = 0; i < call->times; i++) {
+        start_new_threads(vm);
         vm->runtime.tiers.operations++;
         load_arguments(vm, call, function->param_words);
         result = function->entry(vm->runtime.thread.frames_start, function, w[0].u, w[1].u, w[2].u, w[3].u);
@@ -193,13 +200,8 @@ typedef struct {
     esc_call *call;
 } request;
 
-static void run(void *context) {
-    esc_vm *vm = ((request *)context)->vm;
-    esc_call *call = ((request *)context)->call;
-    esc_function *function = call->function;
-    esc_link_initialise_statics(&vm->runtime, function);
-    if (!call->times) return;
-    uint64_t first = repeat(vm, call);
+static void keep_results(esc_vm *vm, esc_call *call, uint64_t first) {
+    const esc_function *function = call->function;
     vm->runtime.thread.words[0].u = first;
     const esc_word *word = vm->runtime.thread.words;
     for (; call->result_count < function->results.count; call->result_count++) {
@@ -209,13 +211,29 @@ static void run(void *context) {
     }
 }
 
+static void run(void *context) {
+    esc_vm *vm = ((request *)context)->vm;
+    esc_call *call = ((request *)context)->call;
+    esc_link_initialise_statics(&vm->runtime, call->function);
+    if (call->times) keep_results(vm, call, repeat(vm, call));
+    esc_scheduler_give_way(&vm->runtime);
+}
+
 esc_status esc_vm_call(esc_vm *vm, esc_call *call, esc_error *err) {
     call->result_count = 0;
     if (vm->is_running) return esc_fail(err, ESC_E_INPUT, "this runtime is already running a call");
     vm->is_running = true;
     esc_status status = esc_scheduler_run(&vm->runtime, run, &(request){vm, call}, err);
     vm->is_running = false;
+    while (status != ESC_OK && call->result_count) esc_value_release(vm, call->results[--call->result_count]);
     return status;
+}
+
+uint64_t esc_vm_unjoined_stretch(const esc_vm *vm, esc_place *spawned_at) {
+    const esc_scheduler *scheduler = &vm->runtime.scheduler;
+    const esc_task *running = scheduler->running;
+    *spawned_at = running && running->account ? scheduler->accounts.at[running->account].spawned_at : (esc_place){0};
+    return scheduler->is_giving_way ? scheduler->stretches : 0;
 }
 
 esc_progress esc_vm_progress(const esc_vm *vm) { return vm->runtime.tiers.progress; }
@@ -264,10 +282,13 @@ void esc_vm_print_code(esc_function *root, esc_listing listing, FILE *out) { esc
 
 const esc_site_report *esc_vm_sites(esc_function *root, size_t *count) { return esc_explain_sites(root, count); }
 
-void esc_vm_make_changes(esc_vm *vm, const esc_trial_change *changes, size_t count) {
+void esc_vm_make_changes(esc_vm *vm, const esc_trial_change *changes, size_t count, bool wants_machine_code) {
     for (size_t i = 0; i < count; i++) esc_explain_make_change(&vm->program, &changes[i]);
+    if (!wants_machine_code) vm->runtime.tiers.back_end = (esc_back_end){0};
     esc_tiers_recompile_all(&vm->runtime);
 }
+
+uint64_t esc_vm_branches(const esc_vm *vm) { return esc_explain_branches(&vm->program); }
 
 esc_advice esc_vm_describe_change(esc_vm *vm, const esc_trial_change *change) {
     return esc_explain_describe_change(&vm->program, change);

@@ -68,8 +68,12 @@ typedef struct {
     esc_value *results[ESC_MAX_RESULTS];
 } esc_call;
 
-/* Fails with ESC_E_TRAP, the cause and a backtrace of script lines; the runtime stays usable. Not re-entrant. */
+/* Threads that are ready run before it returns, and also after each of the `times` that left one not yet started.
+ * Fails with ESC_E_TRAP, the cause and a backtrace of script lines; the runtime stays usable. Not re-entrant. */
 esc_status esc_vm_call(esc_vm *vm, esc_call *call, esc_error *err);
+/* For a signal handler: while such threads run, a number for that stretch, and where the running one (if any) is from.
+ * Otherwise 0. */
+uint64_t esc_vm_unjoined_stretch(const esc_vm *vm, esc_place *spawned_at);
 
 /* ---- Tiers ---- */
 
@@ -98,8 +102,10 @@ const esc_site_report *esc_vm_sites(esc_function *root, size_t *count);
 
 /* ---- Trials ---- */
 
-/* Makes the changes, and optimises all hot code again, without machine code. There is no way back, so fork first. */
-void esc_vm_make_changes(esc_vm *vm, const esc_trial_change *changes, size_t count);
+/* Makes the changes, and optimises all hot code again. There is no way back, so fork first. */
+void esc_vm_make_changes(esc_vm *vm, const esc_trial_change *changes, size_t count, bool wants_machine_code);
+/* The branches that have been interpreted, in any tier: a measure of work that does not follow the clock. */
+uint64_t esc_vm_branches(const esc_vm *vm);
 /* How the user would make the change, in the model's language. */
 esc_advice esc_vm_describe_change(esc_vm *vm, const esc_trial_change *change);
 /* For each estimate that is near a limit of the model, the change that puts it on the other side. */

@@ -1,20 +1,18 @@
-/* driver/cli/explain.c: `escapement explain`. It shows no times, so its rows are brief, and may trace callers and try
- * fixes. */
+/* driver/cli/explain.c: `escapement explain`. It shows no times, so its rows are brief, and may try fixes. */
 #include "report/explain.h"
 #include "driver/cli/measuring.h"
 
 static int run(const esc_options *options, const char *const *scripts, size_t count) {
-    esc_options tracing = *options;
-    tracing.traces_callers = !options->assembly; /* it would show in the machine code */
-    tracing.html = options->source_html;
-    tracing.tries_fixes = true;
+    esc_options trying = *options;
+    trying.html = options->source_html;
+    trying.tries_fixes = true;
     esc_measuring job = {scripts,
                          count,
                          ESC_ROW_BUDGET_NS / 10,
                          options->explain_format,
                          .print_with_sources = options->all ? esc_explain_print_all : esc_explain_print,
                          .write_html = esc_explain_write_html};
-    return esc_measuring_run(&job, &tracing);
+    return esc_measuring_run(&job, &trying);
 }
 
 const esc_command esc_command_explain = {

@@ -67,6 +67,10 @@ function cases.new(name, spec)
     if type(key) ~= "string" then blame.raise("`params` go by name, as in { size = { 8, 1024 } }") end
     params[key] = {}
     for i, value in ipairs(values_of(param)) do params[key][i] = value end
+    if #params[key] < #sorted_keys(values_of(param)) then
+      blame.raise("the list for parameter `%s` of case `%s` has a nil or a named entry; to pass one table of "
+        .. "settings, put it in a list of its own", key, name)
+    end
     if #params[key] == 0 then blame.raise("parameter `%s` of case `%s` has no values", key, name) end
   end
   return {
@@ -146,7 +150,7 @@ local function show(value)
   return tonumber(short) == value and short or ("%.17g"):format(value)
 end
 
---- A sentence for each expectation that the measured row misses.
+--- A sentence for each expectation that the measured row misses, and whether one of them needs a longer run.
 function cases.misses(combination, row)
   local case, misses = combination.case, {}
   local expect = case.expect or {}
@@ -165,10 +169,16 @@ function cases.misses(combination, row)
   if bytes and row.bytes_per_op ~= bytes then
     miss("expected %s bytes an operation, got %s", bytes, row.bytes_per_op)
   end
-  if expect.max_pause_ms and row.pause_ms.max > expect.max_pause_ms then
-    miss("expected no pause over %s ms, got %s ms", expect.max_pause_ms, row.pause_ms.max)
+  local limit, lacks_pauses = expect.max_pause_ms, row.pauses_seen == false
+  if limit and lacks_pauses then
+    miss("expected no pause over %s ms, but the case allocates and its collections were not seen", limit)
+  elseif limit and (row.pause_ms.max or 0) > limit then
+    miss("expected no pause over %s ms, got %s ms", limit, row.pause_ms.max)
+  elseif limit and (row.coming_pause_ms or 0) > limit then
+    miss("expected no pause over %s ms, but old space is filling, and collecting it took %s ms", limit,
+      row.coming_pause_ms)
   end
-  return misses
+  return misses, limit and lacks_pauses
 end
 
 return cases

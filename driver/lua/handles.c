@@ -10,6 +10,7 @@
 
 #include <lauxlib.h>
 #include <limits.h>
+#include <string.h>
 
 #define RUNTIME "escapement.Runtime"
 #define HANDLE "escapement.Handle"
@@ -249,6 +250,32 @@ static int exchange(lua_State *lua) {
     return 0;
 }
 
+/* ---- Loops ---- */
+
+/* () -> the coroutine that is running, which may be the main one */
+static int running(lua_State *lua) {
+    lua_pushthread(lua);
+    return 1;
+}
+
+/* (coroutine, iterator) -> whether it is inside a `for` over that iterator, which Lua keeps in a hidden variable */
+static int is_in_loop(lua_State *lua) {
+    luaL_checktype(lua, 1, LUA_TTHREAD);
+    lua_State *thread = lua_tothread(lua, 1);
+    const void *iterator = lua_topointer(lua, 2);
+    bool found = false, has_failed = lua_status(thread) > LUA_YIELD; /* and has kept its stack */
+    lua_Debug frame;
+    for (int level = 0; !has_failed && !found && lua_getstack(thread, level, &frame); level++) {
+        const char *name;
+        for (int i = 1; !found && (name = lua_getlocal(thread, &frame, i)); i++) {
+            found = lua_topointer(thread, -1) == iterator && strcmp(name, "(for generator)") == 0;
+            lua_pop(thread, 1);
+        }
+    }
+    lua_pushboolean(lua, found);
+    return 1;
+}
+
 static void add_metatable(lua_State *lua, const char *name, lua_CFunction finalise, const char *field) {
     luaL_newmetatable(lua, name);
     lua_pushcfunction(lua, finalise);
@@ -257,13 +284,9 @@ static void add_metatable(lua_State *lua, const char *name, lua_CFunction finali
 }
 
 void esc_handles_register(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"close", close_runtime},
-                                         {"collect", collect},
-                                         {"stats", stats},
-                                         {"call", call},
-                                         {"declaration", declaration},
-                                         {"exchange", exchange},
-                                         {0}};
+    static const luaL_Reg functions[] = {{"close", close_runtime}, {"collect", collect},         {"stats", stats},
+                                         {"call", call},           {"declaration", declaration}, {"exchange", exchange},
+                                         {"running", running},     {"is_in_loop", is_in_loop},   {0}};
     luaL_setfuncs(lua, functions, 0);
     add_metatable(lua, RUNTIME, close_runtime, "Runtime");
     add_metatable(lua, HANDLE, release_handle, "Handle");

@@ -3,7 +3,6 @@ local blame = require "escapement.blame"
 local cases = require "escapement.cases"
 local core = require "escapement.core"
 local runtime = require "escapement.runtime"
-local warnings = require "escapement.warnings"
 
 require "escapement.generators" -- adds vm.generator
 require "escapement.strings" -- gives vm.string its methods
@@ -42,6 +41,9 @@ end
 ---@return escapement.Runtime
 function vm.runtime(options) return runtime.open(options) end
 
+vm.optional(1, vm.measure)
+vm.optional(1, vm.runtime)
+
 local front = require "escapement.front"
 for name, value in pairs(vm) do
   if type(value) == "function" then vm[name] = front.publish_function(name, value) end
@@ -54,7 +56,7 @@ vm.spawn, vm.channel = threads.spawn, front.publish_function("channel", threads.
 -- As nil, a misspelt type would silently drop its field from a declaration.
 return setmetatable(vm, {
   __index = function(_, name)
-    blame.raise("there is no vm.%s; check its spelling (the numbers are u8, i8, u16, i16, i32, i64, f32 and f64)"
-      .. "\n  vm has: %s", tostring(name), warnings.names_in(vm))
+    blame.raise("there is no vm.%s; check its spelling (the numbers are u8, i8, u16, i16, i32, i64, u64, f32 and f64)"
+      .. "\n  vm has: %s", tostring(name), front.names_in(vm))
   end,
 })

@@ -1,6 +1,6 @@
 #include "driver/lua/interrupt.h"
 
-#include "gc/heap.h"
+#include "driver/measure/monitor.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -24,6 +24,7 @@ static void pass_on(int signal) {
     sigaction(signal, NULL, &now);
     if (!is_watching || now.sa_handler != SIG_DFL) return;
     fflush(stdout); /* safe here, because VM code never uses it */
+    esc_monitor_save_log();
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal};
     has_timer = timer_create(CLOCK_MONOTONIC, &event, &second_interrupt) == 0;
     if (has_timer) timer_settime(second_interrupt, 0, &(struct itimerspec){.it_value.tv_nsec = GRACE_NS}, NULL);

@@ -74,11 +74,11 @@ static void append_site(json_t *sites, const esc_site_report *report, uint64_t o
     json_object_set_new(site, "path", path);
 }
 
-void esc_explanation_add_sites(esc_function *run, uint64_t ops, const esc_trial_case *to_try, json_t *row) {
+void esc_explanation_add_sites(esc_function *run, uint64_t ops, const esc_trials *trials, json_t *row) {
     size_t count;
     uint64_t objects = 0;
     const esc_site_report *reports = esc_vm_sites(run, &count);
-    json_t *tried = to_try ? esc_trials_run(to_try, reports, count, row) : NULL;
+    json_t *tried = trials ? esc_trials_fixes(trials, reports, count, ops) : NULL;
     for (size_t i = 0; i < count; i++) {
         append_site(esc_json_at(row, "sites"), &reports[i], ops,
                     tried ? json_incref(json_array_get(tried, i)) : json_array());

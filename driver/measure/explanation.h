@@ -8,9 +8,8 @@
 
 #include <jansson.h>
 
-/* Sets `sites` and `objects_per_op`, for the `ops` operations since the sites were reset. Fixes are tried only if
- * there is a case `to_try`. */
-void esc_explanation_add_sites(esc_function *run, uint64_t ops, const esc_trial_case *to_try, json_t *row);
+/* Sets `sites` and `objects_per_op`, for the `ops` operations since the sites were reset. `trials` may be NULL. */
+void esc_explanation_add_sites(esc_function *run, uint64_t ops, const esc_trials *trials, json_t *row);
 void esc_explanation_add_threads(esc_vm *vm, uint64_t ops, json_t *row);
 /* Sets `tier_changes`, and `ir`, `ir_after` and `asm` if the options ask for them. */
 void esc_explanation_add_code(esc_vm *vm, esc_function *run, const esc_options *options, json_t *row);

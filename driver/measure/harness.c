@@ -4,7 +4,9 @@
 #include "driver/measure/harness.h"
 
 #include "driver/measure/explanation.h"
-#include "driver/measure/monitor.h"
+#include "driver/measure/lua_json.h"
+#include "driver/measure/sightings.h"
+#include "driver/measure/watchdog.h"
 #include "report/document.h"
 #include "report/figures.h"
 
@@ -26,11 +28,11 @@ enum {
     SLOWEST_ROUNDS = 3,
     SLOWEST_AFTER_NS = 1000000000,
     LATENCY_MAX_OPS = 100000000,
-    TRIAL_MAX_OPS = 1024,
-    TRIAL_TICKS = 200000,
-    NATIVE_TRIAL_TICKS = 1000,  /* of an operation, from which a second warm-up is quicker with machine code */
     CHECK_HEAP_BYTES = 1 << 20, /* nothing runs in it */
 };
+
+/* How long the rounds may take, when their counts are ours and they await collections. */
+#define AWAITING_MAX_NS INT64_C(5000000000)
 
 /* What an operation allocates now, and since when. */
 typedef struct {
@@ -46,15 +48,17 @@ typedef struct {
     esc_function *setup, *run;
     esc_value *state, *p;
     esc_contents result;
-    esc_contents first_result;
-    uint64_t first_ticks; /* of the first operation: a measure of its work that does not follow the clock */
-    uint64_t ops;         /* warm-up included */
+    uint64_t ops; /* warm-up included */
     uint64_t allocated_bytes;
     allocation_trend trend;
     bool timing_each;
     int64_t *op_ns, op_started_ns;
     size_t op_count;
     esc_measurement measured;
+    esc_sightings seen;
+    esc_trials *trials;
+    json_t *checkpoints; /* NULL in a trial */
+    uint64_t walk_due_bytes;
 } harness;
 
 static void put(const harness *h, const char *key, json_t *value) { json_object_set_new(h->row->result, key, value); }
@@ -159,7 +163,7 @@ static void follow_trend(allocation_trend *trend, uint64_t first_op, double byte
     trend->bytes = bytes_per_op;
 }
 
-static esc_status operate(harness *h, uint64_t times, esc_error *err) {
+static esc_status call_run(harness *h, uint64_t times, esc_error *err) {
     esc_value *args[] = {h->state, h->p};
     esc_call call = {.function = h->run, .args = args, .times = times, .context = h};
     if (h->timing_each) {
@@ -168,20 +172,44 @@ static esc_status operate(harness *h, uint64_t times, esc_error *err) {
         call.after_each = time_operation;
         h->op_started_ns = esc_monitor_clock_ns(&h->monitor);
     }
-    uint64_t ticks = esc_vm_progress(h->monitor.vm).ticks;
     esc_status status = esc_vm_call(h->monitor.vm, &call, err);
     if (status != ESC_OK) return status;
     h->result = call.result_count ? esc_value_contents(call.results[0]) : (esc_contents){ESC_IS_NIL};
-    if (!h->ops) {
-        h->first_result = h->result;
-        h->first_ticks = (esc_vm_progress(h->monitor.vm).ticks - ticks) / times;
-    }
     release_results(h, &call, 0);
-
-    uint64_t allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
-    follow_trend(&h->trend, h->ops + 1, (double)(allocated_bytes - h->allocated_bytes) / (double)times);
-    h->allocated_bytes = allocated_bytes;
     h->ops += times;
+    return ESC_OK;
+}
+
+static json_t *result_of(const harness *h) {
+    if (h->result.kind == ESC_IS_INTEGER) return json_integer(h->result.integer);
+    return h->result.kind == ESC_IS_FLOAT ? esc_json_exact(h->result.number) : json_null();
+}
+
+/* Runs of different lengths can be compared at these. A walk of the heap waits until as much has been allocated as it
+ * is likely to find, so that walking never costs much more than the operations did. */
+static void add_checkpoint(harness *h) {
+    json_t *live = json_null();
+    uint64_t allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
+    if (allocated_bytes > h->walk_due_bytes) {
+        uint64_t live_bytes = esc_monitor_live_bytes(&h->monitor);
+        h->walk_due_bytes = allocated_bytes + live_bytes;
+        live = json_integer((json_int_t)live_bytes);
+    }
+    json_array_append_new(h->checkpoints, json_pack("{sI so so}", "operation", (json_int_t)h->ops, "result",
+                                                    result_of(h), "live_bytes", live));
+}
+
+static esc_status operate(harness *h, uint64_t times, esc_error *err) {
+    uint64_t first_op = h->ops + 1;
+    for (uint64_t last_op = h->ops + times; h->ops < last_op;) {
+        uint64_t checkpoint = h->checkpoints ? UINT64_C(1) << json_array_size(h->checkpoints) : UINT64_MAX;
+        esc_status status = call_run(h, MIN(last_op, checkpoint) - h->ops, err);
+        if (status != ESC_OK) return status;
+        if (h->ops == checkpoint) add_checkpoint(h);
+    }
+    uint64_t allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
+    follow_trend(&h->trend, first_op, (double)(allocated_bytes - h->allocated_bytes) / (double)times);
+    h->allocated_bytes = allocated_bytes;
     return ESC_OK;
 }
 
@@ -259,6 +287,7 @@ static esc_status run_round(harness *h, plan *chosen, esc_error *err) {
     if (esc_monitor_suspend(monitor, err) != ESC_OK) return ESC_E_INPUT;
     if (status != ESC_OK) return status;
 
+    esc_sightings_add(&h->seen, monitor);
     esc_pause_totals after = esc_pauses_totals(monitor->pauses);
     esc_measurement *measured = &h->measured;
     measured->rounds = esc_checked(realloc(measured->rounds, (measured->round_count + 1) * sizeof *measured->rounds));
@@ -284,6 +313,35 @@ static bool is_enough(const harness *h, const plan *chosen, int64_t rounds) {
            (double)room_bytes(h) < 2 * h->trend.bytes * (double)chosen->ops;
 }
 
+static void join_rounds_in_pairs(esc_measurement *measured) {
+    measured->round_count /= 2;
+    for (size_t i = 0; i < measured->round_count; i++) {
+        esc_round a = measured->rounds[2 * i], b = measured->rounds[2 * i + 1];
+        measured->rounds[i] = (esc_round){a.ops + b.ops,     a.bytes + b.bytes, a.ns + b.ns,
+                                          a.young + b.young, a.full + b.full,   a.pause_ms + b.pause_ms};
+    }
+}
+
+/* Whenever the rounds have doubled in number they are joined in pairs, so they stay few and of one length. Where their
+ * number was given, only such a moment can be the last. */
+static esc_status await_collections(harness *h, plan *chosen, uint64_t all_ops, esc_error *err) {
+    esc_measurement *measured = &h->measured;
+    size_t usual = measured->round_count, step = h->row->options.given.rounds ? usual : 1;
+    for (;;) {
+        int64_t left_ns = AWAITING_MAX_NS - h->monitor.elapsed_ns;
+        bool fits = h->monitor.elapsed_ns / (int64_t)measured->round_count * (int64_t)step < left_ns &&
+                    (measured->round_count + step) * chosen->ops <= all_ops;
+        if (!fits || !esc_sightings_expect_more(&h->seen, left_ns)) return ESC_OK;
+        for (size_t i = 0; i < step; i++) {
+            esc_status status = run_round(h, chosen, err);
+            if (status != ESC_OK) return status;
+        }
+        if (measured->round_count < 2 * usual) continue;
+        join_rounds_in_pairs(measured);
+        chosen->ops *= 2;
+    }
+}
+
 static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
     plan chosen = {.ops = (uint64_t)h->row->options.ops,
                    .rounds = h->row->options.given.rounds ? h->row->options.rounds : USUAL_ROUNDS};
@@ -297,7 +355,8 @@ static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
     esc_status status = ESC_OK;
     for (int64_t done = 0; status == ESC_OK && !is_enough(h, &chosen, done); done++)
         status = run_round(h, &chosen, err);
-    return status;
+    bool awaits = h->row->awaits_collections && !h->row->options.given.ops;
+    return status == ESC_OK && awaits ? await_collections(h, &chosen, all_ops, err) : status;
 }
 
 /* ---- Trials. Each runs in a fork, which ends with it. ---- */
@@ -305,34 +364,42 @@ static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
 static bool operate_in_trial(void *context, esc_contents *result) {
     harness *h = context;
     h->timing_each = false;
+    h->checkpoints = NULL;
     bool succeeded = operate(h, 1, &(esc_error){0}) == ESC_OK;
     *result = h->result;
     return succeeded;
 }
 
-static bool restart_in_trial(void *context, const char *model, esc_vm **vm, esc_function **run) {
-    harness *h = context;
-    esc_contents expected = h->first_result;
+static bool restart_in_trial(esc_trial_case *subject, const char *model, bool wants_machine_code) {
+    harness *h = subject->context;
     esc_options options = h->row->options;
     esc_options_choose_model(&options, model);
     esc_options_choose_gc(&options, "gen");
-    options.no_native |= h->first_ticks < NATIVE_TRIAL_TICKS;
+    options.no_native |= !wants_machine_code;
     *h = (harness){.row = h->row};
     esc_error err;
     if (open_and_compile(h, &options, &err) != ESC_OK || set_up(h, &err) != ESC_OK || warm_up(h, &err) != ESC_OK)
         return false;
-    *vm = h->monitor.vm;
-    *run = h->run;
-    return h->first_result.integer == expected.integer && h->first_result.number == expected.number;
+    subject->vm = h->monitor.vm;
+    subject->run = h->run;
+    subject->done_ops = h->ops;
+    return true;
 }
 
-/* A power of two, so that a case which cycles through its inputs is likely to end on a whole cycle. */
-static uint64_t trial_ops(const harness *h, uint64_t measured_ops) {
-    uint64_t most = MIN(TRIAL_MAX_OPS, TRIAL_TICKS / (h->first_ticks + 1)), ops = 1;
-    if (h->row->options.given.ops && (uint64_t)h->row->options.ops <= most) return (uint64_t)h->row->options.ops;
-    /* Without the profiling tier there are no ticks, and the rounds are the only measure of the work. */
-    while (ops * 2 <= (h->first_ticks ? most : MIN(most, measured_ops))) ops *= 2;
-    return ops;
+/* Before the rounds, so that a trial covers the operations that `run` would measure with its change made. */
+static void try_fixes(harness *h) {
+    const esc_options *options = &h->row->options;
+    uint64_t rounds = options->given.rounds ? (uint64_t)options->rounds : USUAL_ROUNDS;
+    esc_trial_case subject = {h->monitor.vm,
+                              h->run,
+                              h->ops,
+                              (uint64_t)options->ops * rounds,
+                              !options->no_native && esc_vm_has_native_code(),
+                              h,
+                              operate_in_trial,
+                              restart_in_trial};
+    h->watched->stage = "trying fixes";
+    h->trials = esc_trials_run(&subject, h->row->result);
 }
 
 /* ---- The result ---- */
@@ -358,21 +425,63 @@ static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
         (esc_allocation_change){changed ? (double)h->trend.since_op : NAN, h->trend.first_bytes, h->trend.bytes};
     esc_figures_write_operations(measured, h->row->result);
 
-    if (h->result.kind == ESC_IS_INTEGER) put(h, "result", json_integer(h->result.integer));
-    if (h->result.kind == ESC_IS_FLOAT) put(h, "result", esc_json_exact(h->result.number));
-    esc_trial_case to_try = {h->monitor.vm, h->run, trial_ops(h, ops), h, operate_in_trial, restart_in_trial};
-    if (h->row->options.tries_fixes) h->watched->stage = "trying fixes";
-    esc_explanation_add_sites(h->run, ops, h->row->options.tries_fixes ? &to_try : NULL, h->row->result);
+    put(h, "result", result_of(h));
+    esc_explanation_add_sites(h->run, ops, h->trials, h->row->result);
     esc_explanation_add_threads(h->monitor.vm, ops, h->row->result);
     esc_explanation_add_code(h->monitor.vm, h->run, &h->row->options, h->row->result);
 }
 
-static void describe_heap(harness *h, uint64_t bytes) {
+static void note_coming_pause(void *context, const esc_gc_event *event) {
+    esc_measurement *measured = context;
+    measured->coming_pause_ms = fmax(measured->coming_pause_ms, esc_ms(event->pause_ns));
+    if (event->kind == ESC_GC_FULL) measured->pauses.full = NAN; /* 0 would say that the case has none */
+}
+
+/* The longest pauses are often those of old space. If the rounds could not reach its collection, it is made now. */
+static esc_status measure_coming_pause(harness *h, esc_error *err) {
+    esc_heap *heap = esc_vm_heap(h->monitor.vm);
+    esc_heap_listen(heap, note_coming_pause, &h->measured);
+    esc_status status = esc_heap_collect_old(heap, err);
+    esc_heap_listen(heap, NULL, NULL);
+    if (h->measured.coming_pause_ms > h->measured.pauses.all.max)
+        esc_json_push(h->row->result, "notes",
+                      json_string("old space is filling, too slowly to wait for; `coming pause` is from collecting it "
+                                  "after the rounds"));
+    return status;
+}
+
+static void withhold_pauses(harness *h) {
+    esc_measurement *measured = &h->measured;
+    esc_pause_stats known = measured->pauses;
+    esc_figures_read_pauses(NULL, &measured->pauses); /* which has no figures */
+    measured->pauses.elapsed_ms = known.elapsed_ms;
+    measured->pauses.allocation_bytes_per_s = known.allocation_bytes_per_s;
+    for (esc_round *round = measured->rounds; round < measured->rounds + measured->round_count; round++)
+        round->young = round->full = round->pause_ms = NAN;
+    put(h, "pauses_seen", json_false());
+    if (h->row->awaits_collections)
+        esc_json_push(h->row->result, "notes",
+                      json_string("it allocates, but too slowly for its collections to be seen in a few seconds, so "
+                                  "its pauses are unknown; give more --ops, or a smaller --nursery"));
+}
+
+/* With --ops, the operations that were asked for are the workload, whatever it meets. */
+static esc_status allow_for_unseen_collections(harness *h, esc_error *err) {
+    if (h->row->options.given.ops) return ESC_OK;
+    bool lacks_old = esc_sightings_lack_old(&h->seen);
+    if (!esc_sightings_show_pauses(&h->seen) || (lacks_old && !h->row->awaits_collections))
+        withhold_pauses(h);
+    else if (lacks_old)
+        return measure_coming_pause(h, err);
+    return ESC_OK;
+}
+
+static void measure_heap(harness *h, uint64_t bytes) {
     esc_heap_stats heap = esc_monitor_heap(&h->monitor);
     esc_pauses_summarise(h->monitor.pauses, (int64_t)bytes, &h->measured.pauses);
     h->measured.peak_footprint_bytes = (double)heap.peak_footprint_bytes;
     h->measured.final_nursery_bytes = heap.nursery_bytes ? (double)heap.nursery_bytes : NAN;
-    esc_figures_write_heap(&h->measured, h->row->result);
+    h->measured.live_bytes = h->measured.coming_pause_ms = NAN;
 
     if (esc_vm_has_wider_references(h->monitor.vm))
         esc_json_push(
@@ -421,6 +530,18 @@ static void describe_conditions(harness *h) {
                                   "usual cause is a heap too large for Boehm to protect page by page"));
 }
 
+/* Of the whole script, up to the end of this row. */
+static void describe_warnings(const harness *h) {
+    lua_State *lua = h->row->lua;
+    esc_lua_push_member(lua, "escapement.front", "warnings");
+    for (int i = 1; i <= (int)lua_objlen(lua, -1); i++) {
+        lua_rawgeti(lua, -1, i);
+        esc_json_push(h->row->result, "warnings", esc_lua_to_json(lua, -1));
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+}
+
 _Noreturn static void abandon_slices(void *state) {
     ((esc_row_state *)state)->outgrew_slices = true;
     _exit(ESC_E_TRAP);
@@ -432,9 +553,13 @@ static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
     if (status != ESC_OK) return status;
     if (esc_monitor_heap(&h->monitor).is_incremental)
         esc_heap_on_breakdown(esc_vm_heap(h->monitor.vm), abandon_slices, h->watched);
+    esc_watchdog_start(h->monitor.vm, &h->watched->last_words);
     status = set_up(h, err);
+    put(h, "checkpoints", h->checkpoints = json_array());
+    h->walk_due_bytes = 2 * h->allocated_bytes;
     h->watched->stage = "warming up and compiling";
     if (status == ESC_OK) status = warm_up(h, err);
+    if (status == ESC_OK && h->row->options.tries_fixes) try_fixes(h);
     h->watched->stage = "measuring";
     if (status == ESC_OK) status = esc_monitor_start_log(&h->monitor, &h->row->options, err);
     if (status != ESC_OK) return status;
@@ -442,12 +567,17 @@ static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
     uint64_t warmup_ops = h->ops, warmup_bytes = h->allocated_bytes;
     put(h, "warmup", json_integer((json_int_t)warmup_ops));
     esc_vm_reset_sites(h->monitor.vm);
-    esc_heap_stats warm = esc_monitor_heap(&h->monitor);
+    h->seen = esc_sightings_start(&h->monitor);
     status = run_rounds(h, budget_ns, err);
     if (esc_monitor_end_log(&h->monitor, err) != ESC_OK) status = ESC_E_INPUT;
     uint64_t bytes = esc_monitor_heap(&h->monitor).allocated_bytes - warmup_bytes;
-    describe_fallbacks(h, &warm);
-    describe_heap(h, bytes); /* after a trap too: the pauses that lead up to a full heap tell its story */
+    describe_fallbacks(h, &h->seen.first.heap);
+    measure_heap(h, bytes); /* after a trap too: the pauses that lead up to a full heap tell its story */
+    if (status == ESC_OK) {
+        h->measured.live_bytes = (double)esc_monitor_live_bytes(&h->monitor);
+        status = allow_for_unseen_collections(h, err);
+    }
+    esc_figures_write_heap(&h->measured, h->row->result);
     if (status == ESC_OK) describe_operations(h, h->ops - warmup_ops, bytes);
     return status;
 }
@@ -455,8 +585,11 @@ static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
 esc_status esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *state, esc_error *err) {
     harness h = {.row = row, .watched = state};
     esc_status status = measure(&h, budget_ns, err);
+    esc_watchdog_stop();
     if (h.monitor.vm) describe_conditions(&h);
+    describe_warnings(&h);
     esc_monitor_close(&h.monitor, row->lua);
+    esc_trials_free(h.trials);
     free(h.op_ns);
     free(h.measured.rounds);
     return status;

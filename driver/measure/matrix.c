@@ -1,6 +1,7 @@
 /* driver/measure/matrix.c: rows come in the order of cases, then parameters, models, tiers and collectors. */
 #include "driver/measure/matrix.h"
 
+#include "base/output.h"
 #include "driver/measure/lua_json.h"
 #include "report/document.h"
 #include "report/text.h"
@@ -267,9 +268,11 @@ static esc_status name_logs(esc_matrix *matrix, esc_error *err) {
         }
         const char *path = row->options.gc_log = log_name(&matrix->log_names, varying, row, pattern);
         json_object_set_new(row->result, "gc_log", esc_text_json(path));
-        const json_t *writer = json_object_get(writers, path);
+        esc_file_identity file = esc_output_identity(path);
+        const json_t *writer = json_object_get(writers, file.text);
+        status = esc_output_check(path, ESC_OUTPUT_GC_LOG, err);
         if (writer) status = refuse_shared_log(row, &matrix->rows[json_integer_value(writer)], path, err);
-        json_object_set_new_nocheck(writers, path, json_integer((json_int_t)i));
+        json_object_set_new_nocheck(writers, file.text, json_integer((json_int_t)i));
     }
     json_decref(varying);
     json_decref(writers);
@@ -284,7 +287,8 @@ esc_status esc_matrix_check(esc_matrix *matrix, esc_error *err) {
     if (status == ESC_OK) status = name_logs(matrix, err);
     for (size_t i = 0; status == ESC_OK && i < matrix->count; i++) {
         const esc_row *row = &matrix->rows[i];
-        bool compiled_already = i && agree(row, row - 1, "case") && agree(row, row - 1, "params");
+        bool compiled_already =
+            i && agree(row, row - 1, "case") && agree(row, row - 1, "params") && agree(row, row - 1, "model");
         if (!compiled_already) status = esc_harness_check(row, err);
     }
     return status;

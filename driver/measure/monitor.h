@@ -15,8 +15,8 @@ typedef struct {
     size_t event_count;
     int64_t elapsed_ns; /* over all finished stretches */
 
-    size_t event_capacity;
-    int64_t origin_ns;
+    size_t event_capacity, logged_count;
+    int64_t origin_ns, walking_ns;
     esc_gc_log *log;
     uint64_t unlogged_bytes; /* allocated before the log was started */
 } esc_monitor;
@@ -34,9 +34,16 @@ void esc_monitor_resume(esc_monitor *monitor);
 /* Counts and logs the stretch's pauses, which is why that work is in no measured time. */
 esc_status esc_monitor_suspend(esc_monitor *monitor, esc_error *err);
 
+/* Writes the pauses of the stretch that is running to its log, as the process is about to end. For a signal handler.
+ * While a log is open, a signal that asks the process to end does this itself, unless the host handles that signal. */
+void esc_monitor_save_log(void);
+
+/* Walks the heap, with the clock stopped. */
+uint64_t esc_monitor_live_bytes(esc_monitor *monitor);
+
 /* For differences only. It runs whether or not the monitor is suspended. */
 static inline int64_t esc_monitor_clock_ns(const esc_monitor *monitor) {
-    return esc_clock_ns() - esc_vm_progress(monitor->vm).compile_ns;
+    return esc_clock_ns() - esc_vm_progress(monitor->vm).compile_ns - monitor->walking_ns;
 }
 
 static inline esc_heap_stats esc_monitor_heap(const esc_monitor *monitor) {

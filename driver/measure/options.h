@@ -59,11 +59,13 @@ typedef enum {
     X(until, "until", "T", MOMENT, ESC_FOR_LOG | ESC_FOR_COMPARE, "stop at an uptime or a date")                       \
     X(budget_ns, "budget", "TIME", DURATION, ESC_FOR_LOG,                                                              \
       "count pauses, stalls and safepoints over this, as in 16.7ms")                                                   \
-    X(fail_over_budget, "fail_over_budget", NULL, SWITCH, ESC_FOR_LOG, "exit 1 if any of them is over --budget")       \
+    X(fail_over_budget, "fail_over_budget", NULL, SWITCH, ESC_FOR_LOG,                                                 \
+      "exit 1 if any is over --budget; 2 if some could not be read")                                                   \
     X(threshold_percent, "threshold", "PERCENT", PERCENT, ESC_FOR_COMPARE,                                             \
       "smallest change in a time that counts (5%)")                                                                    \
     X(ignore, "ignore", "KEY,KEY", WORDS, ESC_FOR_COMPARE, "pair rows whatever their model, gc, tier or a parameter")  \
-    X(fail_on_regression, "fail_on_regression", NULL, SWITCH, ESC_FOR_COMPARE, "exit 1 if anything is worse")          \
+    X(fail_on_regression, "fail_on_regression", NULL, SWITCH, ESC_FOR_COMPARE,                                         \
+      "exit 1 if anything is worse, missing or changed")                                                               \
     X(format, "format", "F", ONE_OF(format_name), REPORTS, "what to print")                                            \
     X(explain_format, "format", "F", ONE_OF(explain_format_name), ESC_FOR_EXPLAIN, "what to print")                    \
     X(html, "html", "FILE", TEXT, REPORTS, "also write a page with charts")                                            \
@@ -110,8 +112,7 @@ typedef struct {
     struct {
         ESC_OPTIONS(ESC_OPTION_GIVEN)
     } given;
-    bool traces_callers; /* no flag: `explain` can afford it, as it shows no times */
-    bool tries_fixes;    /* likewise */
+    bool tries_fixes; /* no flag: `explain` sets it */
     esc_arena memory;
 } esc_options;
 

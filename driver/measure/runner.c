@@ -31,16 +31,20 @@ typedef struct {
     esc_row_state *state; /* shared with the child */
 } runner;
 
+/* The child ends at once, but first writes out its GC log. */
 static void stop(int signal) {
     stopped_by = signal;
-    if (running_child) kill(running_child, SIGKILL);
+    if (running_child) kill(running_child, SIGTERM);
 }
 
 _Noreturn static void be_child(const runner *r, const esc_row *row, pid_t parent, int channel) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) _exit(ESC_E_TRAP);
     signal(SIGINT, SIG_IGN); /* the terminal sends it to the parent too, which decides */
     signal(SIGTERM, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (stopped_by || getppid() != parent) _exit(ESC_E_TRAP);
     esc_error err;
     esc_figures_write_blanks(row->result);
     esc_status status = esc_harness_measure(row, r->budget_ns, r->state, &err);
@@ -51,11 +55,12 @@ _Noreturn static void be_child(const runner *r, const esc_row *row, pid_t parent
     _exit((int)status);
 }
 
-static json_t *crashed(const esc_row *row, int wait_status) {
+static json_t *crashed(const esc_row *row, const char *last_words, int wait_status) {
     json_t *result = json_deep_copy(row->result);
     esc_figures_write_blanks(result);
     json_object_set_new(result, "error",
-                        WIFSIGNALED(wait_status)
+                        *last_words ? esc_text_json(last_words)
+                        : WIFSIGNALED(wait_status)
                             ? esc_text_jsonf("the process that ran this row was ended by signal %d (%s)",
                                              WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)))
                             : esc_text_jsonf("the process that ran this row exited with status %d and no result",
@@ -88,7 +93,7 @@ static esc_status run_in_child(const runner *r, const esc_row *row, json_t **res
         json_decref(sent);
         return ESC_E_INPUT;
     }
-    *result = sent || stopped_by ? sent : crashed(row, wait_status);
+    *result = sent || stopped_by ? sent : crashed(row, r->state->last_words.message, wait_status);
     return ESC_OK;
 }
 
@@ -107,12 +112,14 @@ static esc_status run_row(const runner *r, const esc_row *row, json_t **result, 
 }
 
 /* In the parent, because `expect` is the script's own Lua. */
-static esc_status judge(const esc_row *row, json_t *result, esc_error *err) {
+static esc_status judge(esc_row *row, json_t *result, esc_error *err) {
     lua_State *lua = row->lua;
     esc_lua_push_member(lua, "escapement.cases", "misses");
     lua_rawgeti(lua, LUA_REGISTRYINDEX, row->combination);
     esc_lua_push_json(lua, result);
-    if (esc_lua_call(lua, 2, 1, err) != ESC_OK) return ESC_E_INPUT;
+    if (esc_lua_call(lua, 2, 2, err) != ESC_OK) return ESC_E_INPUT;
+    row->awaits_collections |= lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
     for (int i = 1; i <= (int)lua_objlen(lua, -1); i++) {
         lua_rawgeti(lua, -1, i);
         esc_json_push(result, "misses", esc_lua_to_json(lua, -1));
@@ -120,6 +127,17 @@ static esc_status judge(const esc_row *row, json_t *result, esc_error *err) {
     }
     lua_pop(lua, 1);
     return ESC_OK;
+}
+
+/* A row that did not wait for its collections runs again if its `expect` turns out to ask about them. */
+static esc_status run_and_judge(const runner *r, esc_row *row, json_t **result, esc_error *err) {
+    bool has_awaited = row->awaits_collections;
+    esc_status status = run_row(r, row, result, err);
+    if (*result && !esc_json_at(*result, "error")) status = judge(row, *result, err);
+    if (status != ESC_OK || row->awaits_collections == has_awaited) return status;
+    json_decref(*result);
+    *result = NULL;
+    return run_and_judge(r, row, result, err);
 }
 
 /* Takes the rows' results away, until each row's turn comes. */
@@ -147,8 +165,8 @@ esc_status esc_runner_run(esc_matrix *matrix, esc_run *run, esc_error *err) {
         esc_row *row = &matrix->rows[r.index];
         json_t *result = NULL;
         row->result = esc_shelf_take(&waiting);
-        status = run_row(&r, row, &result, err);
-        if (result && !esc_json_at(result, "error")) status = judge(row, result, err);
+        row->awaits_collections = !row->options.tries_fixes; /* `explain` shows no pauses */
+        status = run_and_judge(&r, row, &result, err);
         if (result) esc_shelf_put(&finished, result);
         json_decref(row->result);
         row->result = NULL;

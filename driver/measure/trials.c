@@ -1,35 +1,45 @@
-/* driver/measure/trials.c: each trial is a fork of the warmed process. It makes its changes, optimises the code again
- * from the same profiles, runs a few operations, and counts what they allocate.
+/* driver/measure/trials.c: the search for fixes, and for estimates that the bytes depend on.
  *
- * A first trial changes nothing, and is the control. Every fork starts from the same state, so a change has helped if
- * its operations return what the control's did, and both the site and the whole case allocate less. If it has not, the
- * trial tells what stands in the site's way now, and the next one changes that too:
+ *     the gauge     interprets a few operations, and counts their work
+ *     the survey    runs the code as it is for many more, and finds the sites and the period of the bytes
+ *     the control   interprets a window of the survey's operations, with nothing changed
+ *
+ * A change has helped if the window's operations return what the control's did, and both the site and the whole case
+ * allocate less. If it has not, its trial tells what stands in the site's way now, and the next one changes that too:
  *
  *     inline draw                 the Point is now passed to `clip`
- *     inline draw, inline clip    0 B: a fix */
+ *     inline draw, inline clip    0 B: a fix
+ *
+ * The window gives a fix its figure if it is a whole number of periods. Otherwise, and for a change that rests on
+ * something never happening, the fix is run for all of the survey's operations. */
 #include "driver/measure/trials.h"
 
-#include "base/arena.h"
 #include "report/document.h"
 #include "report/text.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+/* Work is as driver/measure/trial.h counts it. A million of it is interpreted in some tens of milliseconds. */
 enum {
     MAX_CHAIN = 4,
     MAX_FIX_TRIALS = 24,
     MAX_DOUBT_TRIALS = 8,
-    MAX_OP_NS = 50000000,   /* trials are interpreted, and take some twenty times as long */
-    TRIAL_CPU_SECONDS = 10, /* for one; once they have taken as much together, no search goes on */
+    USUAL_WINDOW_OPS = 1024, /* a power of two, as the cycle of a case's inputs often is */
+    USUAL_WINDOW_WORK = 400000,
+    MAX_INTERPRETED_WORK = 4000000, /* of a window that is stretched; beyond it, machine code repays its making */
+    SURVEY_OPS = 1 << 17,
+    SURVEY_WORK = 64000000,
+    MAX_GIVEN_OPS = 1 << 22, /* over more than these, the long run is what `run` shows */
+    MAX_OP_WORK = 32000000,
+    SEARCH_WORK = 320000000,   /* for the fixes, and again for the doubts */
+    RUNAWAY_FACTOR = 4,        /* of the control's work, at which a changed program is given up */
+    NATIVE_WARMUP_WORK = 1000, /* of an operation, from which a second warm-up is quicker with machine code */
 };
+
+/* How far a figure may be off for bytes that only the rounds came to: a share of it, or too little to be printed. */
+static const double unseen_share = 0.02, unseen_least_bytes = 0.005;
 
 typedef struct {
     esc_trial_change at[MAX_CHAIN];
@@ -37,125 +47,123 @@ typedef struct {
 } chain;
 
 typedef struct {
-    uint64_t bytes;           /* of its allocation, wherever that goes now */
-    uint64_t unchanged_bytes; /* that still go the same way */
-    esc_trial_change next;
-} site_outcome;
-
-/* It lies in memory that the fork shares. */
-typedef struct {
-    bool has_finished;
-    uint64_t bytes, digest; /* of all the operations, and of their results */
-    site_outcome sites[];
-} outcome;
-
-typedef struct {
     chain changes;
-    const outcome *outcome;
-} trial;
+    uint64_t ops;
+    const esc_trial *trial;
+} known_trial;
 
 typedef struct {
+    esc_site_key site;
+    esc_advice advice;
+    double bytes; /* an operation; NAN if the change helped, but we have no figure for it */
+} fix;
+
+struct esc_trials {
     const esc_trial_case *subject;
-    const esc_site_report *sites;
-    size_t site_count;
-    double measured_bytes; /* an operation */
-    const outcome *control;
-    ESC_LIST(trial) trials;
-    bool ran_out;
+    bool is_given; /* the survey's operations are exactly those of the rounds */
+    uint64_t op_work;
+    const esc_trial *survey, *control;
+    ESC_LIST(known_trial) known;
+    size_t searches_left;
+    bool ran_out, lost_one;
+    ESC_LIST(fix) fixes;
     esc_arena memory;
-} search;
+};
 
-/* ---- One trial ---- */
+/* ---- Running and reading trials ---- */
 
-/* Another release has another library, and types with other names. There, a site is known by its line and its kind. */
-static bool is_same_site(const esc_site_report *a, const esc_site_report *b, bool is_same_program) {
-    if (a->user_place.line != b->user_place.line) return false;
-    if (!is_same_program) return strcmp(a->what, b->what) == 0;
-    return a->place.line == b->place.line && strcmp(a->place.file, b->place.file) == 0 && strcmp(a->type, b->type) == 0;
+static const esc_trial *run(esc_trials *s, esc_trial_plan plan) {
+    const esc_trial *trial = esc_trial_run(s->subject, plan, &s->memory);
+    s->lost_one |= trial->end == ESC_TRIAL_LOST;
+    return trial;
 }
 
-static bool ends_alike(const esc_site_report *a, const esc_site_report *b) {
-    if (!a->path_count || !b->path_count || strcmp(a->reason_code, b->reason_code) != 0) return false;
-    return a->path[a->path_count - 1].place.line == b->path[b->path_count - 1].place.line;
+static bool is_long(const esc_trials *s, uint64_t ops) {
+    return ops > s->control->ops && ops * s->op_work > MAX_INTERPRETED_WORK;
 }
 
-/* Whether a site of the trial is one that the case had anyway, for another of the same factory's reasons. */
-static bool is_sibling(const search *s, const esc_site_report *site, size_t of) {
-    for (size_t i = 0; i < s->site_count; i++)
-        if (is_same_site(site, &s->sites[i], true) && ends_alike(site, &s->sites[i]))
-            return !ends_alike(site, &s->sites[of]);
-    return false;
+static const esc_trial *run_changes(esc_trials *s, const esc_trial_change *changes, size_t count, uint64_t ops) {
+    uint64_t most_work = ops == s->control->ops ? RUNAWAY_FACTOR * s->control->work + MAX_INTERPRETED_WORK : 0;
+    return run(
+        s, (esc_trial_plan){changes, count, .wants_machine_code = is_long(s, ops), .ops = ops, .most_work = most_work});
 }
 
-static void follow_sites(const search *s, esc_function *run, outcome *out) {
-    size_t count;
-    const esc_site_report *now = esc_vm_sites(run, &count);
-    for (size_t i = 0; i < s->site_count; i++) {
-        uint64_t most_bytes = 0;
-        for (const esc_site_report *site = now; site < now + count; site++) {
-            if (!is_same_site(site, &s->sites[i], run == s->subject->run)) continue;
-            out->sites[i].bytes += site->bytes;
-            if (ends_alike(site, &s->sites[i])) out->sites[i].unchanged_bytes += site->bytes;
-            if (!site->change_count || site->bytes <= most_bytes || is_sibling(s, site, i)) continue;
-            most_bytes = site->bytes;
-            out->sites[i].next = site->changes[site->change_count - 1];
-        }
+static bool is_sound(const esc_trial *trial, const esc_trial *control) {
+    return trial && trial->end == ESC_TRIAL_FINISHED && control->end == ESC_TRIAL_FINISHED &&
+           trial->digest == control->digest;
+}
+
+/* Whether the window's bytes an operation are the survey's. */
+static bool is_window_typical(const esc_trials *s) {
+    uint64_t period = s->survey->period;
+    return s->control->ops == s->survey->ops ||
+           (period && s->control->ops % period == 0 && (!s->is_given || s->survey->ops % period == 0));
+}
+
+static bool is_plain_mean(const esc_trials *s, const esc_trial *trial) {
+    return s->is_given || trial->ops < s->survey->ops;
+}
+
+static double bytes_per_op(const esc_trials *s, const esc_trial *trial) {
+    return is_plain_mean(s, trial) ? (double)trial->bytes / (double)trial->ops : trial->bytes_per_op;
+}
+
+static double figure_of(const esc_trials *s, const esc_trial *trial) {
+    return is_plain_mean(s, trial) || trial->is_steady ? bytes_per_op(s, trial) : NAN;
+}
+
+/* Of the sites that agree with `key` in those of its parts that are not 0. */
+static uint64_t bytes_at(const esc_trial *trial, esc_site_key key) {
+    uint64_t bytes = 0;
+    for (const esc_trial_site *site = trial->sites; site < trial->sites + trial->site_count; site++)
+        if ((!key.place || key.place == site->key.place) && (!key.kind || key.kind == site->key.kind) &&
+            (!key.end || key.end == site->key.end))
+            bytes += site->bytes;
+    return bytes;
+}
+
+/* ---- Choosing the operations ---- */
+
+static const esc_trial *run_survey(esc_trials *s, const esc_trial *gauge) {
+    uint64_t work = s->subject->has_machine_code ? SURVEY_WORK : MAX_INTERPRETED_WORK;
+    uint64_t ops = s->is_given ? s->subject->given_ops : esc_max(gauge->ops, esc_min(SURVEY_OPS, work / s->op_work));
+    if (ops == gauge->ops) return gauge;
+    const esc_trial *survey = run(s, (esc_trial_plan){.wants_machine_code = true, .ops = ops});
+    /* The rounds stop short of filling a heap that is never collected, and so do we. */
+    if (survey->end != ESC_TRIAL_TRAPPED || s->is_given) return survey;
+    return run(s, (esc_trial_plan){.wants_machine_code = true, .ops = esc_max(gauge->ops, survey->ops / 2)});
+}
+
+/* Whole periods, or else enough for the rarest site to allocate, as far as that can be interpreted. */
+static uint64_t window_ops(const esc_trials *s, uint64_t usual_ops) {
+    const esc_trial *survey = s->survey;
+    uint64_t ops = usual_ops, period = survey->period;
+    for (size_t i = 0; !period && i < survey->site_count; i++)
+        if (survey->sites[i].change_count) ops = esc_max(ops, 2 * survey->ops / survey->sites[i].objects);
+    if (period) ops = (ops + period - 1) / period * period;
+    return esc_max(usual_ops, esc_min(ops, esc_min(survey->ops, MAX_INTERPRETED_WORK / s->op_work)));
+}
+
+/* Returns why nothing can be tried, or NULL. */
+static const char *prepare(esc_trials *s) {
+    uint64_t given_ops = s->subject->given_ops;
+    s->is_given = given_ops && given_ops <= MAX_GIVEN_OPS;
+    const esc_trial *last =
+        run(s, (esc_trial_plan){.ops = esc_min(USUAL_WINDOW_OPS, given_ops ? given_ops : SURVEY_OPS),
+                                .enough_work = USUAL_WINDOW_WORK,
+                                .most_work = MAX_OP_WORK});
+    if (last->end == ESC_TRIAL_FINISHED) {
+        s->control = last;
+        s->op_work = last->work / last->ops;
+        last = s->survey = run_survey(s, last);
     }
-}
-
-static void be_trial(const search *s, const esc_trial_change *changes, size_t count, const char *model, outcome *out) {
-    const esc_trial_case *subject = s->subject;
-    esc_vm *vm = subject->vm;
-    esc_function *run = subject->run;
-    if (model && !subject->restart(subject->context, model, &vm, &run)) return;
-    if (!model) esc_vm_make_changes(vm, changes, count);
-    esc_vm_reset_sites(vm);
-    uint64_t before = esc_heap_measure(esc_vm_heap(vm)).allocated_bytes;
-    for (uint64_t op = 0; op < subject->ops; op++) {
-        esc_contents result;
-        if (!subject->operate(subject->context, &result)) return;
-        uint64_t bits;
-        memcpy(&bits, &result.number, sizeof bits);
-        out->digest =
-            out->digest * UINT64_C(0x100000001b3) + (result.kind == ESC_IS_FLOAT ? bits : (uint64_t)result.integer);
-    }
-    out->bytes = esc_heap_measure(esc_vm_heap(vm)).allocated_bytes - before;
-    follow_sites(s, run, out);
-    out->has_finished = true;
-}
-
-/* A trial that traps, crashes or runs on without end has not finished, and shows nothing. */
-static const outcome *run_trial(search *s, const esc_trial_change *changes, size_t count, const char *model) {
-    size_t bytes = sizeof(outcome) + s->site_count * sizeof(site_outcome);
-    void *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    esc_checked(shared == MAP_FAILED ? NULL : shared);
-    fflush(NULL);
-    pid_t child = fork();
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        setrlimit(RLIMIT_CPU, &(struct rlimit){TRIAL_CPU_SECONDS, TRIAL_CPU_SECONDS});
-        be_trial(s, changes, count, model, shared);
-        _exit(0);
-    }
-    if (child > 0) waitpid(child, NULL, 0);
-    const outcome *out = esc_arena_copy(&s->memory, shared, bytes);
-    munmap(shared, bytes);
-    return out;
-}
-
-static bool is_out_of_time(void) {
-    struct rusage usage;
-    return getrusage(RUSAGE_CHILDREN, &usage) == 0 && usage.ru_utime.tv_sec >= TRIAL_CPU_SECONDS;
-}
-
-static bool is_sound(const search *s, const outcome *out) {
-    return out && out->has_finished && out->digest == s->control->digest;
-}
-
-static double bytes_per_op(const search *s, const outcome *out) { return (double)out->bytes / (double)s->subject->ops; }
-
-static bool saves_bytes(const search *s, const outcome *out) {
-    return out->bytes < s->control->bytes && bytes_per_op(s, out) < s->measured_bytes;
+    if (last->end == ESC_TRIAL_FINISHED && window_ops(s, s->control->ops) != s->control->ops)
+        last = s->control = run(s, (esc_trial_plan){.ops = window_ops(s, s->control->ops)});
+    if (last->end == ESC_TRIAL_FINISHED) return NULL;
+    s->survey = NULL;
+    return last->end == ESC_TRIAL_LOST      ? "no fix or estimate was tried: a trial's process could not be run"
+           : last->end == ESC_TRIAL_TRAPPED ? "no fix or estimate was tried: the case traps after its warm-up"
+                                            : "no fix or estimate was tried: an operation does too much work";
 }
 
 /* ---- Fixes ---- */
@@ -168,31 +176,56 @@ static bool has_change(const chain *changes, esc_trial_change change) {
     return false;
 }
 
-/* Sites often share an obstacle, so no chain is tried twice. NULL once the trials are used up. */
-static const outcome *try_chain(search *s, const chain *changes) {
-    for (const trial *known = s->trials.at; known < s->trials.at + s->trials.count; known++) {
+/* Sites often share an obstacle, so no chain is tried twice. NULL once the search has used up its trials. */
+static const esc_trial *try_chain(esc_trials *s, const chain *changes, uint64_t ops) {
+    for (const known_trial *known = s->known.at; known < s->known.at + s->known.count; known++) {
         size_t shared = 0;
         while (shared < changes->count && has_change(&known->changes, changes->at[shared])) shared++;
-        if (shared == changes->count && shared == known->changes.count) return known->outcome;
+        if (known->ops == ops && shared == changes->count && shared == known->changes.count) return known->trial;
     }
-    s->ran_out = s->trials.count == MAX_FIX_TRIALS || is_out_of_time();
-    if (s->ran_out) return NULL;
-    const outcome *out = run_trial(s, changes->at, changes->count, NULL);
-    ESC_PUSH(&s->memory, s->trials, (trial){*changes, out});
-    return out;
+    if (ops == s->control->ops) {
+        s->ran_out = !s->searches_left;
+        if (s->ran_out) return NULL;
+        s->searches_left--;
+    }
+    const esc_trial *trial = run_changes(s, changes->at, changes->count, ops);
+    ESC_PUSH(&s->memory, s->known, (known_trial){*changes, ops, trial});
+    return trial;
 }
 
-/* After those that leave no more bytes. Two chains may have been shortened to the same one. */
-static void add_fix(json_t *fixes, esc_advice fix, double bytes) {
-    size_t at = 0;
-    for (; at < json_array_size(fixes) && esc_json_number_at(json_array_get(fixes, at), "bytes_per_op") <= bytes; at++)
-        if (strcmp(esc_json_string_at(json_array_get(fixes, at), "text"), fix.text) == 0) return;
-    json_array_insert_new(fixes, at,
-                          json_pack("{ss so sb so}", "kind", fix.kind, "text", esc_text_json(fix.text), "tried", true,
-                                    "bytes_per_op", esc_json_exact(bytes)));
+static bool helps(const esc_trial *trial, const esc_trial *control, esc_site_key site) {
+    if (!is_sound(trial, control) || trial->bytes >= control->bytes) return false;
+    esc_site_key anywhere = {.place = site.place};
+    return bytes_at(trial, anywhere) < bytes_at(control, anywhere) &&
+           (!bytes_at(control, site) || bytes_at(trial, site) < bytes_at(control, site));
 }
 
-static esc_advice describe_chain(search *s, const chain *changes) {
+/* What stands in the site's way in a trial. The same factory's other objects have obstacles of their own. */
+static esc_trial_change next_change(const esc_trials *s, const esc_trial *trial, esc_site_key site) {
+    const esc_trial_site *most = NULL;
+    for (const esc_trial_site *now = trial->sites; now < trial->sites + trial->site_count; now++) {
+        bool is_sibling = now->key.end != site.end && bytes_at(s->survey, now->key);
+        if (now->key.place == site.place && now->change_count && !is_sibling && (!most || now->bytes > most->bytes))
+            most = now;
+    }
+    return most ? most->changes[most->change_count - 1] : (esc_trial_change){0};
+}
+
+/* The last change may have made an earlier one needless. */
+static const esc_trial *shorten_chain(esc_trials *s, esc_site_key site, chain *changes, const esc_trial *best) {
+    for (size_t left_out = changes->count - 1; left_out-- > 0;) {
+        chain shorter = {0};
+        for (size_t i = 0; i < changes->count; i++)
+            if (i != left_out) shorter.at[shorter.count++] = changes->at[i];
+        const esc_trial *trial = try_chain(s, &shorter, s->control->ops);
+        if (!helps(trial, s->control, site) || trial->bytes > best->bytes) continue;
+        *changes = shorter;
+        best = trial;
+    }
+    return best;
+}
+
+static esc_advice describe_chain(esc_trials *s, const chain *changes) {
     esc_advice all = esc_vm_describe_change(s->subject->vm, &changes->at[0]);
     for (size_t i = 1; i < changes->count; i++) {
         esc_advice next = esc_vm_describe_change(s->subject->vm, &changes->at[i]);
@@ -202,127 +235,184 @@ static esc_advice describe_chain(search *s, const chain *changes) {
     return all;
 }
 
-static bool helps(const search *s, size_t site, const outcome *out) {
-    if (!is_sound(s, out) || !saves_bytes(s, out)) return false;
-    const site_outcome *after = &out->sites[site], *before = &s->control->sites[site];
-    return after->bytes < before->bytes &&
-           (!before->unchanged_bytes || after->unchanged_bytes < before->unchanged_bytes);
+/* Whether the change is right only while the case does no more than its profile has seen. */
+static bool is_a_bet(const esc_trial_change *change) {
+    return change->kind != ESC_CHANGE_INLINE && change->kind != ESC_CHANGE_UNMARK && change->kind != ESC_CHANGE_OUTLINE;
 }
 
-/* The last change may have made an earlier one needless. */
-static const outcome *shorten_chain(search *s, size_t site, chain *changes, const outcome *best) {
-    for (size_t left_out = changes->count - 1; left_out-- > 0;) {
-        chain shorter = {0};
-        for (size_t i = 0; i < changes->count; i++)
-            if (i != left_out) shorter.at[shorter.count++] = changes->at[i];
-        const outcome *out = try_chain(s, &shorter);
-        if (!helps(s, site, out) || out->bytes > best->bytes) continue;
-        *changes = shorter;
-        best = out;
+/* Whether, made by hand, it is still right when its bet is lost: the rare operations then allocate as before. */
+static bool survives_losing(const esc_trial_change *change) {
+    return change->kind == ESC_CHANGE_GUARD || change->kind == ESC_CHANGE_BRANCH;
+}
+
+static void offer_chain(esc_trials *s, esc_site_key site, const chain *changes, const esc_trial *trial) {
+    bool has_bet = false, may_lose = true;
+    for (const esc_trial_change *change = changes->at; change < changes->at + changes->count; change++) {
+        has_bet |= is_a_bet(change);
+        may_lose &= !is_a_bet(change) || survives_losing(change);
     }
-    return best;
+    if (has_bet || !is_window_typical(s)) trial = try_chain(s, changes, s->survey->ops);
+    bool has_lost = has_bet && may_lose && trial->end == ESC_TRIAL_TRAPPED;
+    if (!has_lost && trial->ops != s->control->ops && !helps(trial, s->survey, site)) return;
+    if (!has_lost && trial->end != ESC_TRIAL_FINISHED) return;
+    /* Code that is optimised again can come out better than the warm-up's, with no change at all. */
+    if (!has_lost && bytes_per_op(s, trial) >= bytes_per_op(s, s->survey)) return;
+    ESC_PUSH(&s->memory, s->fixes, (fix){site, describe_chain(s, changes), has_lost ? NAN : figure_of(s, trial)});
 }
 
-static void grow_chain(search *s, size_t site, esc_trial_change change, json_t *fixes) {
+static void grow_chain(esc_trials *s, esc_site_key site, esc_trial_change change) {
     chain changes = {0};
     while (change.kind && changes.count < MAX_CHAIN && !has_change(&changes, change)) {
         changes.at[changes.count++] = change;
-        const outcome *out = try_chain(s, &changes);
-        if (!is_sound(s, out)) return;
-        if (helps(s, site, out)) {
-            out = shorten_chain(s, site, &changes, out);
-            add_fix(fixes, describe_chain(s, &changes), bytes_per_op(s, out));
+        const esc_trial *trial = try_chain(s, &changes, s->control->ops);
+        if (!is_sound(trial, s->control)) return;
+        if (helps(trial, s->control, site)) {
+            trial = shorten_chain(s, site, &changes, trial);
+            offer_chain(s, site, &changes, trial);
             return;
         }
-        change = out->sites[site].next;
+        change = next_change(s, trial, site);
     }
 }
 
 static int costliest_first(const void *left, const void *right) {
-    const esc_site_report *a = *(const esc_site_report *const *)left, *b = *(const esc_site_report *const *)right;
+    const esc_trial_site *a = *(const esc_trial_site *const *)left, *b = *(const esc_trial_site *const *)right;
     return a->bytes != b->bytes ? (a->bytes < b->bytes ? 1 : -1) : a < b ? -1 : 1;
 }
 
-static void try_changes(search *s, json_t *fixes) {
-    const esc_site_report **order = ESC_NEW(&s->memory, const esc_site_report *, s->site_count);
-    for (size_t i = 0; i < s->site_count; i++) order[i] = &s->sites[i];
-    qsort(order, s->site_count, sizeof *order, costliest_first);
-    for (size_t i = 0; i < s->site_count; i++) {
-        size_t site = (size_t)(order[i] - s->sites);
-        for (size_t k = 0; k < order[i]->change_count; k++)
-            grow_chain(s, site, order[i]->changes[k], json_array_get(fixes, site));
-    }
+static size_t affordable(const esc_trials *s, size_t trials) { return esc_min(trials, SEARCH_WORK / s->control->work); }
+
+static void try_changes(esc_trials *s) {
+    size_t count = s->survey->site_count;
+    const esc_trial_site **order = ESC_NEW(&s->memory, const esc_trial_site *, count);
+    for (size_t i = 0; i < count; i++) order[i] = &s->survey->sites[i];
+    qsort(order, count, sizeof *order, costliest_first);
+    s->searches_left = affordable(s, MAX_FIX_TRIALS);
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < order[i]->change_count; k++) grow_chain(s, order[i]->key, order[i]->changes[k]);
 }
 
-static void try_latest_release(search *s, json_t *fixes) {
+static void try_latest_release(esc_trials *s) {
     const char *model = esc_vm_latest_model(s->subject->vm);
-    const outcome *out = model && s->measured_bytes > 0 ? run_trial(s, NULL, 0, model) : NULL;
-    if (!out || !out->has_finished || !saves_bytes(s, out)) return;
-    const char *text = esc_arena_format(&s->memory, "move to a newer runtime (--model %s)", model);
-    for (size_t i = 0; i < s->site_count; i++)
-        if (s->sites[i].bytes && out->sites[i].bytes < s->control->sites[i].bytes)
-            add_fix(json_array_get(fixes, i), (esc_advice){"newer_runtime", text}, bytes_per_op(s, out));
+    /* A second runtime cannot share the collector that needs wider references, and would look better for that alone. */
+    if (!model || !s->survey->bytes || esc_vm_has_wider_references(s->subject->vm)) return;
+    const esc_trial *control = is_window_typical(s) ? s->control : s->survey;
+    esc_trial_plan plan = {.model = model,
+                           .wants_machine_code = s->op_work >= NATIVE_WARMUP_WORK || is_long(s, control->ops),
+                           .first_op = control->first_op,
+                           .ops = control->ops};
+    const esc_trial *trial = run(s, plan);
+    if (trial->end != ESC_TRIAL_FINISHED) return;
+    if (trial->first_op != control->first_op) /* its warm-up was longer */
+        control = run(s, (esc_trial_plan){.wants_machine_code = true, .first_op = trial->first_op, .ops = plan.ops});
+    if (!is_sound(trial, control) || trial->bytes >= control->bytes) return;
+    esc_advice advice = {"newer_runtime", esc_arena_format(&s->memory, "move to a newer runtime (--model %s)", model)};
+    for (const esc_trial_site *site = s->survey->sites; site < s->survey->sites + s->survey->site_count; site++) {
+        esc_site_key kind = {.kind = site->key.kind};
+        if (bytes_at(trial, kind) < bytes_at(control, kind))
+            ESC_PUSH(&s->memory, s->fixes, (fix){site->key, advice, figure_of(s, trial)});
+    }
 }
 
 /* ---- Doubts ---- */
 
+/* The one that would change the most comes first. */
+static void add_doubt(esc_trials *s, const esc_trial_change *estimate, double bytes, json_t *row) {
+    if (!json_object_get(row, "doubts")) json_object_set_new(row, "doubts", json_array());
+    json_t *doubts = json_object_get(row, "doubts");
+    double now = bytes_per_op(s, s->survey);
+    size_t at = 0;
+    while (at < json_array_size(doubts) &&
+           fabs(esc_json_number_at(json_array_get(doubts, at), "bytes_per_op") - now) >= fabs(bytes - now))
+        at++;
+    const char *text = esc_vm_describe_change(s->subject->vm, estimate).text;
+    json_array_insert_new(doubts, at,
+                          json_pack("{so so}", "text", esc_text_json(text), "bytes_per_op", esc_json_exact(bytes)));
+}
+
 /* Bisection: most estimates decide nothing, and one trial clears them all. */
-static void find_doubts(search *s, const esc_trial_change *estimates, size_t count, int *trials_left, json_t *row) {
-    if (count && is_out_of_time()) *trials_left = 0;
+static void find_doubts(esc_trials *s, const esc_trial_change *estimates, size_t count, int *trials_left, json_t *row) {
     if (!count || (*trials_left)-- <= 0) return;
-    const outcome *out = run_trial(s, estimates, count, NULL);
-    if (!is_sound(s, out) || out->bytes == s->control->bytes) return;
+    const esc_trial *trial = run_changes(s, estimates, count, s->control->ops);
+    if (!is_sound(trial, s->control) || trial->bytes == s->control->bytes) return;
     if (count > 1) {
         find_doubts(s, estimates, count / 2, trials_left, row);
         find_doubts(s, estimates + count / 2, count - count / 2, trials_left, row);
         return;
     }
-    /* The one that would change the most comes first. */
-    if (!json_object_get(row, "doubts")) json_object_set_new(row, "doubts", json_array());
-    json_t *doubts = json_object_get(row, "doubts");
-    double bytes = bytes_per_op(s, out), change = fabs(bytes - s->measured_bytes);
-    size_t at = 0;
-    while (at < json_array_size(doubts) &&
-           fabs(esc_json_number_at(json_array_get(doubts, at), "bytes_per_op") - s->measured_bytes) >= change)
-        at++;
-    const char *text = esc_vm_describe_change(s->subject->vm, estimates).text;
-    json_array_insert_new(doubts, at,
-                          json_pack("{so so}", "text", esc_text_json(text), "bytes_per_op", esc_json_exact(bytes)));
+    if (!is_window_typical(s)) trial = run_changes(s, estimates, 1, s->survey->ops);
+    if (trial->end == ESC_TRIAL_FINISHED) add_doubt(s, estimates, bytes_per_op(s, trial), row);
 }
 
 /* Those of the machine code come last, and would undo each other. */
-static void try_estimates(search *s, const esc_trial_change *estimates, size_t count, json_t *row) {
-    size_t sizes = 0;
+static void try_estimates(esc_trials *s, json_t *row) {
+    size_t count, sizes = 0;
+    const esc_trial_change *estimates = esc_vm_close_estimates(s->subject->vm, &count);
     while (sizes < count && estimates[sizes].kind == ESC_CHANGE_SIZE) sizes++;
-    int trials_left = MAX_DOUBT_TRIALS;
+    int trials_left = (int)affordable(s, MAX_DOUBT_TRIALS);
     find_doubts(s, estimates, sizes, &trials_left, row);
     bool has_skipped = trials_left < 0;
-    trials_left = (int)(count - sizes);
+    trials_left = (int)affordable(s, count - sizes);
     for (size_t i = sizes; i < count; i++) find_doubts(s, &estimates[i], 1, &trials_left, row);
     if (has_skipped || trials_left < 0)
         esc_json_push(row, "notes", json_string("not every estimate near a limit was tried"));
 }
 
-json_t *esc_trials_run(const esc_trial_case *subject, const esc_site_report *sites, size_t count, json_t *row) {
-    search s = {subject, sites, count, esc_json_number_at(row, "bytes_per_op")};
-    json_t *fixes = json_array();
-    for (size_t i = 0; i < count; i++) json_array_append_new(fixes, json_array());
-    size_t estimate_count;
-    const esc_trial_change *estimates = esc_vm_close_estimates(subject->vm, &estimate_count);
-    if (!estimate_count && s.measured_bytes == 0) return fixes;
-
-    const char *note = "no fix or estimate was tried: an operation takes too long";
-    if (esc_json_number_at(row, "ns_per_op") <= MAX_OP_NS) {
-        s.control = run_trial(&s, NULL, 0, NULL);
-        note = s.control->has_finished ? NULL : "no fix or estimate was tried: the case fails if it runs for longer";
-    }
+esc_trials *esc_trials_run(const esc_trial_case *subject, json_t *row) {
+    esc_trials *s = esc_checked(calloc(1, sizeof *s));
+    s->subject = subject;
+    const char *note = prepare(s);
     if (!note) {
-        try_changes(&s, fixes);
-        try_latest_release(&s, fixes);
-        try_estimates(&s, estimates, estimate_count, row);
-        if (s.ran_out) note = "fixes were tried for the costliest sites only";
+        try_changes(s);
+        try_latest_release(s);
+        try_estimates(s, row);
+        if (s->ran_out) note = "fixes were tried for the costliest sites only";
+        if (s->lost_one) note = "not every fix and estimate was tried: a trial's process could not be run";
     }
     if (note) esc_json_push(row, "notes", json_string(note));
-    esc_arena_release(&s.memory);
-    return fixes;
+    s->subject = NULL;
+    return s;
+}
+
+/* ---- The fixes of the rounds' sites ---- */
+
+/* After those that leave no more bytes, and last if it has no figure. Two chains may have been shortened to one. */
+static void add_fix(json_t *fixes, esc_advice advice, double bytes) {
+    size_t at = 0, i;
+    json_t *other;
+    json_array_foreach (fixes, i, other) {
+        if (strcmp(esc_json_string_at(other, "text"), advice.text) == 0) return;
+        if (isnan(bytes) ||
+            (json_is_true(esc_json_at(other, "tried")) && esc_json_number_at(other, "bytes_per_op") <= bytes))
+            at = i + 1;
+    }
+    json_array_insert_new(fixes, at,
+                          json_pack("{ss so sb so}", "kind", advice.kind, "text", esc_text_json(advice.text), "tried",
+                                    !isnan(bytes), "bytes_per_op", isnan(bytes) ? json_null() : esc_json_exact(bytes)));
+}
+
+json_t *esc_trials_fixes(const esc_trials *trials, const esc_site_report *sites, size_t count, uint64_t ops) {
+    /* The rounds may have gone on for longer than any trial, and come to bytes that no figure has in it. */
+    double unseen_bytes = 0;
+    for (size_t i = 0; trials->survey && i < count; i++)
+        if (!bytes_at(trials->survey, (esc_site_key){.place = esc_site_key_of(&sites[i]).place}))
+            unseen_bytes += (double)sites[i].bytes / (double)ops;
+
+    json_t *lists = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_t *fixes = json_array();
+        esc_site_key key = esc_site_key_of(&sites[i]);
+        for (const fix *found = trials->fixes.at; found < trials->fixes.at + trials->fixes.count; found++) {
+            if (!sites[i].bytes || found->site.place != key.place || found->site.end != key.end) continue;
+            bool is_off = unseen_bytes > fmax(unseen_least_bytes, unseen_share * found->bytes);
+            add_fix(fixes, found->advice, is_off ? NAN : found->bytes);
+        }
+        json_array_append_new(lists, fixes);
+    }
+    return lists;
+}
+
+void esc_trials_free(esc_trials *trials) {
+    if (trials) esc_arena_release(&trials->memory);
+    free(trials);
 }

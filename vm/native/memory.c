@@ -19,7 +19,8 @@ LLVMValueRef esc_ll_enter_safepoint(esc_lowering *l, const esc_ins *ins) {
         esc_ll_store(l, esc_ll_get(l, roots.at[i]), esc_ll_offset(l, l->frame, offsets[i]), alias);
     }
     esc_safepoint *safepoint = ESC_NEW(&l->ir->arena, esc_safepoint, 1);
-    *safepoint = (esc_safepoint){ins->pos, root_offset(l, roots.count + 1), roots.count, offsets};
+    *safepoint = (esc_safepoint){ins->pos, root_offset(l, roots.count + 1), roots.count, offsets,
+                                 esc_pos_in_script(ins->pos) != NULL};
     esc_ll_store(l, esc_ll_address(l, safepoint), esc_ll_offset(l, l->frame, root_offset(l, roots.count)), alias);
     return esc_ll_offset(l, l->frame, safepoint->frame_bytes);
 }
@@ -176,8 +177,7 @@ static bool is_set_at_once(const esc_ins *allocation, uint32_t offset) {
     return false;
 }
 
-static void add_to(esc_lowering *l, uint64_t *counter, LLVMValueRef amount) {
-    LLVMValueRef address = esc_ll_address(l, counter);
+static void add_to(esc_lowering *l, LLVMValueRef address, LLVMValueRef amount) {
     uint32_t alias = esc_ll_region(l, ESC_IN_COUNTERS);
     esc_ll_store(l, LLVMBuildAdd(l->b, esc_ll_load(l, l->i64, address, alias), amount, ""), address, alias);
 }
@@ -228,7 +228,7 @@ static LLVMValueRef take_heap_memory(esc_lowering *l, const esc_shape *shape, LL
         object = esc_ll_load(l, l->pointer, head, alias);
         esc_ll_require(l, esc_ll_is_set(l, object), 1, slow);
         next = esc_ll_load(l, l->pointer, object, esc_ll_region(l, ESC_IN_HEADER));
-        add_to(l, &mutator->free_list_bytes, bytes);
+        add_to(l, esc_ll_address(l, &mutator->free_list_bytes), bytes);
     } else {
         head = esc_ll_address(l, &mutator->top);
         object = esc_ll_load(l, l->pointer, head, alias);
@@ -271,17 +271,55 @@ static LLVMValueRef allocate_slowly(esc_lowering *l, const esc_ins *allocation) 
     return esc_ll_load(l, l->pointer, args[0], esc_ll_region(l, ESC_IN_FRAME));
 }
 
+/* Starts a loop with one variable. */
+static LLVMValueRef start_loop(esc_lowering *l, LLVMValueRef first) {
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(l->b), header = esc_ll_block(l);
+    LLVMBuildBr(l->b, header);
+    LLVMPositionBuilderAtEnd(l->b, header);
+    LLVMValueRef variable = LLVMBuildPhi(l->b, LLVMTypeOf(first), "");
+    LLVMAddIncoming(variable, &first, &before, 1);
+    return variable;
+}
+
+static void repeat_unless(esc_lowering *l, LLVMValueRef is_done, LLVMValueRef variable, LLVMValueRef next) {
+    LLVMBasicBlockRef latch = LLVMGetInsertBlock(l->b), after = esc_ll_block(l);
+    LLVMAddIncoming(variable, &next, &latch, 1);
+    esc_ll_branch(l, is_done, 0.75F, after, LLVMGetInstructionParent(variable));
+    LLVMPositionBuilderAtEnd(l->b, after);
+}
+
+#define MEMBER(l, as, base, type, member)                                                                              \
+    esc_ll_load(l, as, esc_ll_offset(l, base, offsetof(type, member)), esc_ll_region(l, ESC_IN_RUNTIME))
+
+/* What esc_runtime_share_site has remembered for the nearest call from the script. Leaves for `slow` if nothing. */
+static LLVMValueRef find_share(esc_lowering *l, const esc_site *site, LLVMBasicBlockRef slow) {
+    LLVMValueRef top = start_loop(l, l->frame), bottom = esc_ll_address(l, l->runtime->thread.frames_start);
+    esc_ll_require(l, LLVMBuildICmp(l->b, LLVMIntNE, top, bottom, ""), 1, slow);
+    LLVMValueRef safepoint =
+        esc_ll_load(l, l->pointer, esc_ll_offset(l, top, -sizeof(void *)), esc_ll_region(l, ESC_IN_FRAME));
+    LLVMValueRef bytes = LLVMBuildZExt(l->b, MEMBER(l, l->i32, safepoint, esc_safepoint, frame_bytes), l->i64, "");
+    LLVMValueRef down = LLVMBuildNeg(l->b, bytes, ""), below = LLVMBuildGEP2(l->b, l->i8, top, &down, 1, "");
+    repeat_unless(l, esc_ll_is_set(l, MEMBER(l, l->i8, safepoint, esc_safepoint, is_in_script)), top, below);
+
+    LLVMValueRef share = start_loop(l, MEMBER(l, l->pointer, safepoint, esc_safepoint, shares));
+    esc_ll_require(l, esc_ll_is_set(l, share), 1, slow);
+    LLVMValueRef shared = MEMBER(l, l->pointer, share, esc_share, shared);
+    LLVMValueRef next = MEMBER(l, l->pointer, share, esc_share, next);
+    repeat_unless(l, LLVMBuildICmp(l->b, LLVMIntEQ, shared, esc_ll_address(l, site), ""), share, next);
+    return MEMBER(l, l->pointer, share, esc_share, counted);
+}
+
 static LLVMValueRef allocate_quickly(esc_lowering *l, const esc_ins *allocation, LLVMValueRef bytes,
                                      LLVMBasicBlockRef slow) {
     const esc_shape *shape = &allocation->type->shape;
-    bool needs_caller = allocation->site->is_shared && l->program->options.traces_callers; /* the slow path finds it */
-    uint64_t most_inline = needs_caller ? 0 : ESC_INLINE_MAX_BYTES;
-    LLVMValueRef most = esc_ll_int(l, allocation->in_frame ? allocation->frame.bytes : most_inline);
+    LLVMValueRef most = esc_ll_int(l, allocation->in_frame ? allocation->frame.bytes : ESC_INLINE_MAX_BYTES);
     esc_ll_require(l, LLVMBuildICmp(l->b, LLVMIntULE, bytes, most, ""), 0.999F, slow);
     if (allocation->in_frame) return take_frame_slot(l, allocation, bytes);
+    const esc_site *site = allocation->site;
+    LLVMValueRef counted = site->is_shared ? find_share(l, site, slow) : esc_ll_address(l, site);
     LLVMValueRef object = take_heap_memory(l, shape, bytes, slow);
-    add_to(l, &allocation->site->objects, esc_ll_int(l, 1));
-    if (allocation->site->length < 0) add_to(l, &allocation->site->array_bytes, bytes);
+    add_to(l, esc_ll_offset(l, counted, offsetof(esc_site, objects)), esc_ll_int(l, 1));
+    if (site->length < 0) add_to(l, esc_ll_offset(l, counted, offsetof(esc_site, array_bytes)), bytes);
     start_object(l, allocation, object, shape->header, bytes);
     return object;
 }

@@ -17,12 +17,12 @@ static void save(esc_stack_copy *saved, char *start, size_t bytes) {
     saved->start = start;
     saved->bytes = bytes;
     ASAN_UNPOISON_MEMORY_REGION(start, bytes);
-    memcpy(saved->copy, start, bytes);
+    if (bytes) memcpy(saved->copy, start, bytes);
 }
 
 static void restore(esc_stack_copy *saved) {
     ASAN_UNPOISON_MEMORY_REGION(saved->start, saved->bytes);
-    memcpy(saved->start, saved->copy, saved->bytes);
+    if (saved->bytes) memcpy(saved->start, saved->copy, saved->bytes);
     saved->bytes = 0;
 }
 

@@ -33,7 +33,9 @@ static OUT_OF_LINE void prepare(esc_ir *ir) {
         for (uint32_t i = 0; i < roots[id].count; i++)
             offsets[i] = ir->object_bytes + roots[id].at[i]->id * (uint32_t)sizeof(esc_word);
         ins->safepoint = esc_arena_copy(
-            &ir->arena, &(esc_safepoint){ins->pos, ir->frame_bytes, roots[id].count, offsets}, sizeof(esc_safepoint));
+            &ir->arena,
+            &(esc_safepoint){ins->pos, ir->frame_bytes, roots[id].count, offsets, esc_pos_in_script(ins->pos) != NULL},
+            sizeof(esc_safepoint));
     }
     ir->handed_over =
         esc_arena_copy(&ir->arena, &(esc_safepoint){.frame_bytes = ir->frame_bytes}, sizeof(esc_safepoint));

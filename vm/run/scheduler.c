@@ -6,6 +6,8 @@
 /* A spawned thread can outlive a call from outside, and the next may come from deeper in the C stack. So its part of
  * that stack starts this far down, and has to stay clear of the dispatcher's own frames. */
 enum { HEADROOM_BYTES = 32 * 1024, DISPATCH_BYTES = 4096, MAX_CITED_LINES = 20 };
+/* Threads that have woken each other this often, with nobody waiting for them, are taken to go on for ever. */
+enum { MAX_UNJOINED_TURNS = 10000000 };
 
 /* ---- Lines of tasks, first in and first out ---- */
 
@@ -144,6 +146,7 @@ static void spawn(esc_runtime *runtime, char *top, esc_function *entry, esc_obje
     if (task->next) task->next->link = &task->next;
     scheduler->spawned = task;
     scheduler->spawned_count++;
+    scheduler->unstarted_count++;
     append(&scheduler->ready, task);
 }
 
@@ -151,6 +154,7 @@ static void drop(esc_scheduler *scheduler, esc_task *task) {
     *task->link = task->next;
     if (task->next) task->next->link = task->link;
     scheduler->spawned_count--;
+    scheduler->unstarted_count -= task->entry != NULL;
     esc_coroutine_release(&task->coroutine);
     free(task);
 }
@@ -162,10 +166,12 @@ static void run_spawned(void *context) {
     esc_function *entry = task->entry;
     esc_word argument = {.ref = task->argument};
     task->entry = NULL;
+    scheduler->unstarted_count--;
     task->argument = NULL;
     entry->entry(runtime->thread.frames_start, entry, argument.u, 0, 0, 0);
 
     esc_scheduler_charge(runtime);
+    scheduler->running = NULL;
     drop(scheduler, task);
     longjmp(scheduler->dispatch, 1);
 }
@@ -203,6 +209,7 @@ static _Noreturn void dispatch(esc_runtime *runtime) {
     esc_scheduler *scheduler = &runtime->scheduler;
     esc_task *task = scheduler->running = take(&scheduler->ready, 0, NULL);
     if (!task) trap_on_deadlock(runtime);
+    scheduler->turns++;
 
     if (task->entry) {
         task->coroutine.c_stack_base = scheduler->stack_base - HEADROOM_BYTES;
@@ -214,6 +221,31 @@ static _Noreturn void dispatch(esc_runtime *runtime) {
              "this call is made from over %d KiB deeper in the C stack than the one that started the thread",
              (HEADROOM_BYTES - DISPATCH_BYTES) / 1024);
     longjmp(runtime->thread.on_trap, 1);
+}
+
+/* They are dropped, or every later call would trap too. */
+static _Noreturn void trap_on_endless_turns(esc_runtime *runtime) {
+    esc_scheduler *scheduler = &runtime->scheduler;
+    esc_place place = scheduler->accounts.at[scheduler->ready.first->account].spawned_at;
+    esc_fail(runtime->thread.err, ESC_E_TRAP,
+             "threads were still waking each other %d turns after the operation had returned, so their bytes cannot be "
+             "counted. Join them if they end, or else have them wait in `receive` for each piece of work"
+             "\n  one of them was spawned at %s:%d",
+             MAX_UNJOINED_TURNS, place.file, place.line);
+    for (esc_task *task; (task = take(&scheduler->ready, 0, NULL));) drop(scheduler, task);
+    longjmp(runtime->thread.on_trap, 1);
+}
+
+void esc_scheduler_give_way(esc_runtime *runtime) {
+    esc_scheduler *scheduler = &runtime->scheduler;
+    scheduler->stretches++;
+    scheduler->is_giving_way = true;
+    /* The caller's own turns do not count. */
+    for (uint64_t limit = scheduler->turns + MAX_UNJOINED_TURNS; scheduler->ready.first; limit++) {
+        if (scheduler->turns > limit) trap_on_endless_turns(runtime);
+        wait_on(runtime, runtime->thread.frames_start, 0);
+    }
+    scheduler->is_giving_way = false;
 }
 
 /* The thread that trapped is gone, and the caller's wait is over. The others can go on in a later call. */
@@ -246,6 +278,7 @@ esc_status esc_scheduler_run(esc_runtime *runtime, void (*body)(void *context), 
         status = ESC_OK;
     }
     scheduler->running = NULL;
+    scheduler->is_giving_way = false;
     runtime->thread.top = runtime->thread.frames_start;
     return status;
 }

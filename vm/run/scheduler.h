@@ -1,6 +1,8 @@
 /* vm/run/scheduler.h: threads that take turns. One runs until it has to wait or ends, and then the one that has been
  * ready for longest does. Nothing depends on the clock, so a program switches at the same points in every run.
  *
+ * The caller also gives way to those that are ready before its call from outside returns, so none is left undone.
+ *
  * A thread waits on a queue, which is just a number, until another wakes that queue. Channels and `join` are built from
  * that in vm/front/threads.lua. */
 #ifndef ESC_VM_RUN_SCHEDULER_H
@@ -31,9 +33,11 @@ typedef struct {
 typedef struct {
     esc_task caller; /* runs the call from outside */
     esc_task *running, *spawned;
-    uint32_t spawned_count, last_number;
+    uint32_t spawned_count, unstarted_count, last_number;
     esc_task_line ready, waiting[ESC_WAIT_LISTS]; /* those that wait, hashed by queue */
-    uint64_t queue_count;
+    uint64_t queue_count, turns;
+    uint64_t stretches; /* for which the caller has given way, */
+    bool is_giving_way; /* and whether one is under way */
 
     ESC_LIST(esc_thread_report) accounts; /* the caller's, then one for each line that spawns */
     uint64_t charged_bytes;               /* what the heap had allocated when the last was brought up to date */
@@ -44,6 +48,8 @@ typedef struct {
 
 /* Runs `body` on the caller's thread, and the others whenever that waits. A trap on any of them ends it. */
 esc_status esc_scheduler_run(esc_runtime *runtime, void (*body)(void *context), void *context, esc_error *err);
+/* For `body`, while it has no frames: runs the other threads until none is ready. It traps if that never comes. */
+void esc_scheduler_give_way(esc_runtime *runtime);
 void esc_scheduler_release(esc_scheduler *scheduler);
 
 /* The slow path of ESC_OP_THREAD. */

@@ -94,16 +94,7 @@ static void limit_stressed_depth(esc_runtime *runtime, char *top) {
             esc_runtime_overflow(runtime, top);
 }
 
-static const esc_pos *calling_line(const esc_runtime *runtime, const esc_site *site, const char *top) {
-    const esc_pos *pos = NULL;
-    for (; !pos && top > runtime->thread.frames_start; top -= esc_frame_below(top)->frame_bytes)
-        pos = esc_pos_in_script(esc_frame_below(top)->pos);
-    return pos ? pos : site->pos;
-}
-
-esc_site *esc_runtime_share_site(esc_runtime *runtime, esc_site *site, const char *top) {
-    if (site->user_pos && !runtime->program->options.traces_callers) return site;
-    const esc_pos *caller = calling_line(runtime, site, top);
+static esc_site *share_for(esc_runtime *runtime, esc_site *site, const esc_pos *caller) {
     if (!site->user_pos) site->user_pos = caller;
     for (esc_site *share = site; share; share = share->next_share)
         if (share->user_pos == caller) return share;
@@ -116,6 +107,21 @@ esc_site *esc_runtime_share_site(esc_runtime *runtime, esc_site *site, const cha
     return site->next_share = share;
 }
 
+esc_site *esc_runtime_share_site(esc_runtime *runtime, esc_site *site, const char *top) {
+    while (top > runtime->thread.frames_start && !esc_pos_in_script(esc_frame_below(top)->pos))
+        top -= esc_frame_below(top)->frame_bytes;
+    if (top == runtime->thread.frames_start) return share_for(runtime, site, site->pos);
+
+    esc_safepoint *call = (esc_safepoint *)esc_frame_below(top);
+    for (const esc_share *share = call->shares; share; share = share->next)
+        if (share->shared == site) return share->counted;
+    esc_site *counted = share_for(runtime, site, esc_pos_in_script(call->pos));
+    if (call->is_in_script)
+        call->shares =
+            esc_arena_copy(&runtime->program->arena, &(esc_share){site, counted, call->shares}, sizeof(esc_share));
+    return counted;
+}
+
 esc_object *esc_runtime_allocate(esc_runtime *runtime, char *top, esc_site *site, uint64_t length) {
     if (runtime->program->options.heap.stress) limit_stressed_depth(runtime, top);
     runtime->thread.top = top;
@@ -124,7 +130,7 @@ esc_object *esc_runtime_allocate(esc_runtime *runtime, char *top, esc_site *site
     if (esc_heap_allocate_at(runtime->program->heap, &site->survival, shape, (uint32_t)length, &object,
                              runtime->thread.err) != ESC_OK)
         esc_runtime_unwind(runtime, top, NULL);
-    if (site->is_shared && runtime->program->options.traces_callers) site = esc_runtime_share_site(runtime, site, top);
+    if (site->is_shared) site = esc_runtime_share_site(runtime, site, top);
     esc_site_count(site, esc_shape_bytes(shape, length));
     return object;
 }

@@ -16,7 +16,7 @@ _Noreturn void esc_runtime_unwind(esc_runtime *runtime, char *top, const esc_pos
 /* From a stack object to a new one on the heap. */
 void esc_runtime_copy(esc_runtime *runtime, esc_object *to, esc_object *from);
 /* The site that counts for the script's line which is now running a shared one, found from the frames below `top`.
- * Unless the runtime traces callers, that is `site` itself, and stands at the first line to have come. */
+ * That line's safepoint remembers it, for native code to look up. */
 esc_site *esc_runtime_share_site(esc_runtime *runtime, esc_site *site, const char *top);
 
 #endif

@@ -11,10 +11,19 @@
 
 #include <setjmp.h>
 
+/* The site that counts what a shared site of the library allocates during one call from the script. */
+typedef struct esc_share {
+    const struct esc_site *shared;
+    struct esc_site *counted;
+    const struct esc_share *next;
+} esc_share;
+
 typedef struct esc_safepoint {
     const esc_pos *pos; /* NULL when the frame above has taken over this call */
     uint32_t frame_bytes, root_count;
     const uint32_t *root_offsets;
+    bool is_in_script; /* and lasts, so it remembers its shares */
+    const esc_share *shares;
 } esc_safepoint;
 
 typedef struct {

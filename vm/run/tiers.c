@@ -181,8 +181,7 @@ void esc_tiers_recompile_all(esc_runtime *runtime) {
         if (code && code->function->tier.code == code) ESC_PUSH(&program->arena, compiled, code->function);
     }
     esc_tiers_discard_all(program);
-    runtime->tiers.back_end = (esc_back_end){0};
-    for (uint32_t i = 0; i < compiled.count; i++) compiled.at[i]->tier.code = compile(compiled.at[i]->ir, NULL);
+    for (uint32_t i = 0; i < compiled.count; i++) optimise(compiled.at[i]);
 }
 
 esc_functions esc_tiers_running(esc_function *root) {

@@ -27,8 +27,7 @@ esc_entry esc_tiers_enter;
 esc_code *esc_tiers_loop_turn(esc_ir *ir, esc_block *header, uint64_t turns);
 void esc_tiers_discard(esc_code *code, const esc_pos *cause);
 void esc_tiers_discard_all(esc_program *program);
-/* For a trial: optimises anew, in the same order and from the same profiles, all that is optimised. From then on no
- * machine code is made. */
+/* For a trial: optimises anew, in the same order and from the same profiles, all that is optimised. */
 void esc_tiers_recompile_all(esc_runtime *runtime);
 /* `root` and the functions that its present code has called, directly or not. */
 esc_functions esc_tiers_running(esc_function *root);
