@@ -35,6 +35,7 @@ vm_lua = {
   'escapement.language': files('front/language.lua'),
   'escapement.generators': files('front/generators.lua'),
   'escapement.literals': files('front/literals.lua'),
+  'escapement.names': files('front/names.lua'),
   'escapement.sources': files('front/sources.lua'),
   'escapement.threads': files('front/threads.lua'),
   'escapement.strings': files('front/strings.lua'),

@@ -127,6 +127,11 @@
 ---@field switches string[]
 ---@field error? string if it trapped; the figures are then nil
 ---@field misses? string[] of its `expect`
+---@field warnings? string[] of the script, each with its file and line
+---@field live_bytes? integer reachable after the last round
+---@field checkpoints? { operation: integer, result?: number, live_bytes?: integer }[]
+---@field pauses_seen? false if it allocates and no collection was seen; the figures of pauses are then nil
+---@field coming_pause_ms? number
 ---@field warmup integer
 ---@field ops integer
 ---@field result? number
@@ -172,6 +177,8 @@
 ---@field i16 escapement.Type
 ---@field i32 escapement.Type
 ---@field i64 escapement.Type
+---@field u64 escapement.Type
+---@field char escapement.Type a character, stored in 2 bytes
 ---@field f32 escapement.Type
 ---@field f64 escapement.Type
 ---@field any escapement.Type any reference
@@ -183,6 +190,8 @@
 ---@field array fun(T: escapement.Type): escapement.Type of fixed length, indexed from 0
 ---@field func fun(params: escapement.Type[], result?: escapement.Type): escapement.Type
 ---@field typed fun(params: escapement.Type[], result: escapement.Type?, f: function): function f with a signature
+---@field optional fun(count: integer, f: function): function a call may leave out its last `count` parameters
+---@field overloads fun(...: function): function stands for the one that takes as many arguments as a call has
 ---@field statics fun(fields: escapement.Members, initialise?: fun(record: table)): table zero at the start of each case
 ---@field generic fun(make: function): function memoises a function that makes types
 ---@field is_reference fun(T: escapement.Type): boolean
@@ -218,6 +227,7 @@
 ---@field stored_result_type fun(f: function, ...: escapement.Type): escapement.Type VM code: likewise for result_type
 ---@field var fun(T: escapement.Type, value?: any): any VM code: local n = vm.var(T, value) declares a local's type
 ---@field bind fun(object: any, name: string): function VM code: a method with its receiver
+---@field arity fun(f: function): integer VM code: how many parameters it has, as a constant
 ---@field zero fun(T: escapement.Type): any VM code: 0, false or nil
 ---@field div fun(a: integer, b: integer): integer VM code: rounds towards zero, as C# and Java do
 ---@field rem fun(a: integer, b: integer): integer VM code: what vm.div leaves, with the sign of a

@@ -34,6 +34,7 @@ uint32_t esc_usual_arity(esc_type *closure, uint32_t receivers) {
 static const char *count_in_words(esc_translator *t, esc_arity arity, uint32_t receivers) {
     uint32_t least = MAX(arity.least, receivers) - receivers, most = MAX(arity.most, receivers) - receivers;
     if (most >= ESC_ANY_COUNT) return esc_arena_format(t->scratch, "%u or more arguments", least);
+    if (least == 0 && most == 1) return "at most 1 argument";
     if (least != most) return esc_arena_format(t->scratch, "%u to %u arguments", least, most);
     return esc_arena_format(t->scratch, "%u argument%s", most, most == 1 ? "" : "s");
 }
@@ -53,9 +54,10 @@ static const char *parameters_in_words(esc_translator *t, esc_type *closure, uin
     return text;
 }
 
-static void refuse_count(esc_translator *t, const char *name, const char *takes, uint32_t given, bool is_surplus) {
-    ESC_PENDING(t, "%s takes %s, and is given %u: %s", name ? name : "this function", takes, given,
-                is_surplus ? "take out the rest, or do their work in your own code" : "add what is missing");
+static _Noreturn void refuse_count(esc_translator *t, const char *name, const char *takes, uint32_t given,
+                                   bool is_surplus) {
+    esc_refuse(t, "%s takes %s, and is given %u: %s", name ? name : "this function", takes, given,
+               is_surplus ? "take out the rest, or do their work in your own code" : "add what is missing");
 }
 
 /* `list.add(1)` and `List:new(4)` both shift the arguments by one, and only the second can be put right. */
@@ -135,10 +137,9 @@ void esc_check_callback(esc_translator *t, esc_type *closure, uint32_t count) {
     esc_arity arity = arity_of_one(lambda);
     bool is_bound = strncmp(lambda->source, ESC_BOUND_SOURCE, strlen(ESC_BOUND_SOURCE)) == 0;
     if (is_bound && count != arity.most)
-        ESC_PENDING(t,
-                    "vm.bind made a function of %s, and it is called with %u: write a function that calls the method",
-                    count_in_words(t, arity, 0), count);
+        esc_refuse(t, "vm.bind made a function of %s, and it is called with %u: write a function that calls the method",
+                   count_in_words(t, arity, 0), count);
     if (is_bound || count >= arity.least || (esc_source_is_library(lambda->source) && !t->function->selector)) return;
-    ESC_PENDING(t, "%s is called with %s, so its parameter '%s' would be nil: take that parameter out", lambda->name,
-                count_in_words(t, (esc_arity){count, count}, 0), lambda->proto->locals.at[count].name);
+    esc_refuse(t, "%s is called with %s, so its parameter '%s' would be nil: take that parameter out", lambda->name,
+               count_in_words(t, (esc_arity){count, count}, 0), lambda->proto->locals.at[count].name);
 }

@@ -89,7 +89,9 @@ static esc_constant read_object(reader *r) {
         return (esc_constant){ESC_K_FUNCTION, .proto = r->finished.at[--r->finished.count]};
     case 1: return read_table(r);
     case 2:
-    case 3: return (esc_constant){ESC_K_INTEGER, .integer = (int64_t)read_high_half(r, read_varint(r))};
+    case 3:
+        return (esc_constant){ESC_K_INTEGER, .integer = (int64_t)read_high_half(r, read_varint(r)),
+                              .is_unsigned = tag == 3};
     case 4: /* a complex number */
         for (int i = 0; i < 4; i++) read_varint(r);
         return (esc_constant){ESC_K_OTHER};

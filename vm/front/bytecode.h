@@ -65,6 +65,7 @@ typedef struct esc_constant {
     } kind;
     double number;
     int64_t integer;
+    bool is_unsigned;
     const char *text;
     uint32_t length;              /* of a string, or a table's keys and values */
     struct esc_constant *entries; /* key, value, key, ...; a list has a key that is no string */
@@ -74,12 +75,13 @@ typedef struct esc_constant {
 typedef struct {
     const char *name;
     int slot, start, end; /* it is in scope from `start` up to `end` */
-    bool is_reassigned;
-    bool is_shared;       /* reassigned and captured, so it lives in a cell */
-    bool captures_itself; /* a shared `local function`, whose scope starts at the FNEW that needs its cell */
+    bool is_reassigned, is_captured;
+    bool is_shared;           /* reassigned and captured, so it lives in a cell */
+    bool may_change_in_place; /* it is captured, and if it is a struct, some function may change it without assigning it
+                               */
+    bool captures_itself;     /* a shared `local function`, whose scope starts at the FNEW that needs its cell */
 
     /* From esc_scopes_analyse, under a model that shares environments. */
-    bool is_captured;
     struct esc_proto *function; /* its only value, if it is only ever called; it then needs no field */
     struct esc_scope *scope;    /* of a captured variable, */
     const char *field;          /* and its name in that environment */
@@ -133,6 +135,8 @@ void esc_proto_analyse(esc_arena *arena, esc_proto *proto);
 esc_local *esc_proto_local(const esc_proto *proto, int slot, int pc);
 bool esc_bytecode_reads(const esc_proto *proto, const esc_bytecode *bc, int slot);
 bool esc_bytecode_writes(const esc_bytecode *bc, int slot);
+/* Whether the instruction at `pc` looks up the `m` of `o:m()`. */
+bool esc_bytecode_fetches_method(const esc_proto *proto, int pc);
 /* Whether the instruction at `pc` fetches a value for nothing but calling it. */
 bool esc_bytecode_fetches_callee(const esc_proto *proto, int pc);
 

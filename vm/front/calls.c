@@ -30,7 +30,7 @@ static void add_words(esc_translator *t, esc_values *words, esc_arg value) {
 
 /* A function that keeps calling itself with new types meets the same limits as a program that is just too large. */
 static void check_program_size(esc_translator *t, const esc_lambda *callee) {
-    enum { MAX_FUNCTIONS = 20000, MAX_NESTING = 200, RUNAWAY_INSTANCES = 16 };
+    enum { MAX_FUNCTIONS = 100000, MAX_NESTING = 200, RUNAWAY_INSTANCES = 16 };
     const esc_front *front = t->program->front;
     if (front->depth < MAX_NESTING && front->functions.count <= MAX_FUNCTIONS) return;
     uint32_t nested = 0;

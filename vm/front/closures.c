@@ -1,11 +1,11 @@
 /* vm/front/closures.c: function expressions and their captures, in one of two layouts.
  *
- * A flat closure has a field for each capture, and a variable that is ever reassigned is captured by its cell.
+ * A flat closure has a field for each capture, and a variable that is ever reassigned is captured by its cell. So is a
+ * struct that may be changed in place.
  *
  * Under a model with delegates, variables live in shared environments (scopes.h), and the closure is the delegate that
- * points at one. A local function that is only called is put together in the frame at each call. Two kinds of value
- * are still fields of the closure, so that a script means the same under every model: constants, which take no room,
- * and structs, of which each closure has its own copy. */
+ * points at one. A local function that is only called is put together in the frame at each call. Constants take no
+ * room, and are still fields of the closure, so that they are constants under every model. */
 #include "vm/front/front.h"
 #include "vm/front/scopes.h"
 
@@ -99,7 +99,7 @@ static esc_arg copy_for(esc_translator *t, const esc_upvalue *upvalue) {
     esc_arg value = t->slots[upvalue->index];
     if (!value || upvalue->local->is_shared || upvalue->local->start > t->pc) return NULL;
     if (upvalue->local->function) return value->type->kind == ESC_T_CLOSURE ? value : NULL;
-    return value->type->kind == ESC_T_STRUCT || esc_type_width(value->type) == 0 ? value : NULL;
+    return esc_type_width(value->type) == 0 ? value : NULL;
 }
 
 static void add_environments(esc_translator *t, const esc_proto *child, closure_fields *fields) {
@@ -184,7 +184,7 @@ static esc_arg make_shared(esc_translator *t, esc_proto *child) {
         captures[i] = shared_capture(child, &child->upvalues.at[i]);
         if (captures[i].kind != ESC_CAPTURE_SHARED) continue;
         esc_arg copy = copy_for(t, &child->upvalues.at[i]);
-        uses_environment |= !copy || copy->type->kind == ESC_T_STRUCT;
+        uses_environment |= !copy;
         if (!copy) continue;
         captures[i].kind = ESC_CAPTURE_FIELD;
         ESC_PUSH(t->scratch, fields, (closure_field){child->upvalues.at[i].name, copy});

@@ -128,8 +128,10 @@ esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type) {
 }
 
 esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *role) {
-    if (to == t->program->scalars[ESC_U16]) value = esc_character_if_text(t, value);
+    if (to->storage == ESC_U16) value = esc_character_if_text(t, value);
     esc_type *from = esc_plain(t, value)->type;
+    if (from->is_character && to == t->program->scalars[ESC_U16]) esc_note_character_in_u16(t);
+    if (from->storage == ESC_U16 && to->storage == ESC_U16) return esc_operand_word(t, to, value->words[0]);
     if (esc_type_is_number(from) && esc_type_is_number(to) && (from->kind == ESC_T_INTEGER || to->kind == ESC_T_FLOAT))
         return esc_operand_word(
             t, to, esc_emit_narrow(&t->b, to->kind == ESC_T_FLOAT ? esc_float(t, value) : value->words[0], to));
@@ -171,8 +173,13 @@ esc_arg esc_cast(esc_translator *t, esc_arg value, esc_type *to) {
 esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type) {
     esc_type *from = value->type;
     if (from->is_text && (type->is_string || is_open(type))) return esc_is(t, esc_string_if_text(t, value), type);
-    if (from->is_long) from = t->program->scalars[ESC_I64];
-    bool holds = esc_type_extends(from, esc_type_widened(t->program, type)) ||
+    esc_declared_complete(t->program, type);
+    if (type->kind == ESC_T_INTERFACE && !type->selectors.count && !t->function->in_library)
+        esc_refuse(t,
+                   "%s has no methods, so every object satisfies it: give it a method that only its classes have, or "
+                   "make it their base class",
+                   type->name);
+    bool holds = (esc_type_is_number(from) && from->kind == type->kind) || esc_type_extends(from, type) ||
                  (type->kind == ESC_T_ANY && esc_type_is_reference(from));
     if (holds) return from->kind == ESC_T_BOOL ? esc_emit_const(&t->b, from, (esc_word){.i = 1}) : esc_truth(t, value);
     if (is_open(from) || subclass_may_fit(t, from, type))

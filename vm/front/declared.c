@@ -121,6 +121,9 @@ static esc_type *new_declared(esc_program *program) {
     }
     for (size_t i = 0; i < ESC_COUNT(kinds); i++)
         if (strcmp(kinds[i].name, kind) == 0) return esc_type_new(program, kinds[i].kind, name);
+    esc_type *marked[] = {program->front->long_integer, program->front->unsigned_integer, program->front->character};
+    for (size_t i = 0; i < ESC_COUNT(marked); i++)
+        if (strcmp(marked[i]->name, name) == 0) return marked[i];
     for (size_t i = 0; i < ESC_COUNT(program->scalars); i++)
         if (strcmp(program->scalars[i]->name, name) == 0) return program->scalars[i];
     return NULL; /* a closure's type, from another runtime */
@@ -147,7 +150,7 @@ esc_type *esc_declared_type(esc_program *program) {
 void esc_declared_push_type(esc_program *program, esc_type *type) {
     lua_State *lua = program->front->lua;
     if (type->kind == ESC_T_SELF) type = type->inner;
-    if (type->is_long) type = program->scalars[ESC_I64];
+    if (type == program->scalars[ESC_I64]) type = program->front->long_integer;
     if (type->kind != ESC_T_CLOSURE && type->kind != ESC_T_CONSTANT && type->anchor) {
         esc_declared_push(program, type);
         return;
@@ -345,11 +348,13 @@ static esc_type *value_on_top(esc_program *program, const char *name, esc_word *
     case LUA_TNIL: return program->nil;
     case LUA_TBOOLEAN: word->i = lua_toboolean(lua, -1); return program->scalars[ESC_BOOL];
     case LUA_TNUMBER: return number_value(program, lua_tonumber(lua, -1), word);
-    case LUA_TYPE_CDATA:
-        push_applied(program, "is_integer_cdata");
-        if (!pop_flag(program)) break;
+    case LUA_TYPE_CDATA: {
+        push_applied(program, "type_of_cdata");
+        esc_type *integer = esc_declared_type(program);
+        if (!integer) break;
         memcpy(word, lua_topointer(lua, -1), sizeof *word);
-        return program->front->long_integer;
+        return integer;
+    }
     case LUA_TTABLE: {
         lua_pushvalue(lua, -1);
         esc_type *declared = esc_declared_type(program);
@@ -384,13 +389,13 @@ const char *esc_declared_text(esc_program *program, const esc_type *type) {
     return text;
 }
 
-static bool has_method_table(const esc_type *type) {
+bool esc_has_method_table(const esc_type *type) {
     return type->kind == ESC_T_CLASS || type->kind == ESC_T_STRUCT || type->kind == ESC_T_ARRAY;
 }
 
 esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *name) {
     if (type->kind == ESC_T_BOX) type = type->inner;
-    if (!has_method_table(type)) return NULL;
+    if (!esc_has_method_table(type)) return NULL;
     lua_State *lua = program->front->lua;
     char full_name[512];
     snprintf(full_name, sizeof full_name, "%s:%s", type->name, name);
@@ -408,29 +413,11 @@ esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *
     return method->kind == ESC_T_CLOSURE ? method : NULL;
 }
 
-static int by_name(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
-
-const char *esc_declared_members(esc_program *program, esc_type *type) {
-    enum { MOST_SHOWN = 24 };
-    lua_State *lua = program->front->lua;
-    ESC_LIST(const char *) names = {0};
-    for (uint32_t i = 0; type->kind != ESC_T_ARRAY && !type->is_string && i < type->fields.count; i++)
-        ESC_PUSH(&program->arena, names, type->fields.at[i].name);
-    for (uint32_t i = 0; i < type->selectors.count; i++) ESC_PUSH(&program->arena, names, type->selectors.at[i].name);
-    for (; type && has_method_table(type); type = type->base) {
-        esc_declared_push(program, type);
-        for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
-            if (lua_type(lua, -2) == LUA_TSTRING)
-                ESC_PUSH(&program->arena, names, esc_arena_format(&program->arena, "%s", lua_tostring(lua, -2)));
-        lua_pop(lua, 1);
-    }
-    if (names.count == 0) return "none";
-    qsort(names.at, names.count, sizeof(const char *), by_name);
-    const char *text = names.at[0];
-    for (uint32_t i = 1, shown = 1; i < names.count && shown <= MOST_SHOWN; i++)
-        if (strcmp(names.at[i], names.at[i - 1]) != 0)
-            text = esc_arena_format(&program->arena, "%s, %s", text, shown++ == MOST_SHOWN ? "..." : names.at[i]);
-    return text;
+static esc_type *new_integer(esc_program *program, const char *name, esc_storage storage) {
+    esc_type *type = esc_type_new(program, ESC_T_INTEGER, name);
+    type->storage = storage;
+    type->is_long = storage == ESC_I64;
+    return type;
 }
 
 esc_status esc_front_open(esc_program *program, lua_State *lua, esc_error *err) {
@@ -441,9 +428,11 @@ esc_status esc_front_open(esc_program *program, lua_State *lua, esc_error *err) 
     if (is_loaded) {
         program->front = ESC_NEW(&program->arena, esc_front, 1);
         program->front->lua = lua;
-        program->front->long_integer = esc_type_new(program, ESC_T_INTEGER, "i64");
-        program->front->long_integer->storage = ESC_I64;
-        program->front->long_integer->is_long = true;
+        program->front->long_integer = new_integer(program, "i64", ESC_I64);
+        program->front->unsigned_integer = new_integer(program, "u64", ESC_I64);
+        program->front->unsigned_integer->is_unsigned = true;
+        program->front->character = new_integer(program, "char", ESC_U16);
+        program->front->character->is_character = true;
         program->front->helpers = luaL_ref(lua, LUA_REGISTRYINDEX);
         lua_newtable(lua);
         program->front->anchors = luaL_ref(lua, LUA_REGISTRYINDEX);

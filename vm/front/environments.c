@@ -1,7 +1,7 @@
 /* vm/front/environments.c: the objects in which a block's captured variables live, as scopes.h lays them out.
  * An environment is made before its variables are declared, so its type learns its fields as translation meets them,
  * and the program is translated again until none changes. A variable that is never reassigned also stays in its slot,
- * where its own function goes on reading it: it may be a constant there. */
+ * where its own function goes on reading it, unless it is a struct: it may be a constant there. */
 #include "vm/front/front.h"
 #include "vm/front/scopes.h"
 
@@ -109,6 +109,8 @@ static void declare(esc_translator *t, esc_local *local, esc_arg value) {
     value = value ? esc_plain(t, value) : esc_operand_new(t, t->program->nil);
     esc_check_capturable(t, value, local->name);
     if (esc_scope_is_this(scope)) {
+        if (local->may_change_in_place && value->type->kind == ESC_T_STRUCT)
+            esc_refuse(t, "a closure cannot share a struct that is called 'self': give it another name");
         t->slots[scope->slot] = value;
         return;
     }
@@ -154,10 +156,11 @@ void esc_environments_enter(esc_translator *t, int pc) {
 
 bool esc_environment_holds(const esc_translator *t, const esc_local *local) {
     if (!local->scope || local->is_shared) return local->scope != NULL;
-    /* A generator would otherwise keep the variable twice across a yield. */
     esc_arg held = t->slots[local->slot];
-    return t->proto->outlives_calls && held && held->type->kind != ESC_T_STRUCT && esc_type_width(held->type) &&
-           !esc_ins_is_constant(held->words[0]);
+    if (!held || !esc_type_width(held->type)) return false;
+    /* A struct changes in place, and a generator would otherwise keep a variable twice across a yield. */
+    if (held->type->kind == ESC_T_STRUCT) return !esc_scope_is_this(local->scope);
+    return t->proto->outlives_calls && !esc_ins_is_constant(held->words[0]);
 }
 
 esc_arg esc_environment_read(esc_translator *t, const esc_local *local) {

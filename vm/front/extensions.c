@@ -53,6 +53,22 @@ esc_arg esc_extension(esc_translator *t, esc_type *type, const char *name) {
     return method;
 }
 
+void esc_push_extensions(esc_translator *t, esc_type *type) {
+    lua_State *lua = t->program->front->lua;
+    lua_newtable(lua);
+    esc_declared_push_helper(t->program, "extensions");
+    for (int i = 1; i <= (int)lua_objlen(lua, -1); i++) {
+        lua_rawgeti(lua, -1, i);
+        for (const esc_type *view = type; view; view = view->base) {
+            if (!is_offered_to(t, type, view)) continue;
+            lua_getfield(lua, -1, "methods");
+            lua_rawseti(lua, -4, (int)lua_objlen(lua, -4) + 1);
+        }
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+}
+
 const char *esc_implementation_name(esc_translator *t, esc_type *class, const esc_selector *selector) {
     const char *name = esc_arena_format(t->scratch, "explicit %s", selector->name);
     const esc_type *method = esc_declared_method(t->program, class, name);

@@ -89,13 +89,56 @@ bool esc_bytecode_reads(const esc_proto *proto, const esc_bytecode *bc, int slot
     return slot >= read.first && slot < read.first + read.count;
 }
 
+/* `o:m()` first copies o to the slot of the first argument. A key past the 256th constant takes one instruction more.
+ */
+bool esc_bytecode_fetches_method(const esc_proto *proto, int pc) {
+    const esc_bytecode *bc = &proto->code[pc];
+    int copy_pc = pc - (bc->op == BC_TGETV && bc[-1].op == BC_KSTR ? 2 : 1), receiver = bc->a + proto->call_gap;
+    const esc_bytecode *copy = &proto->code[copy_pc];
+    return copy->op == BC_MOV && copy->a == receiver && copy->d == bc->b &&
+           !esc_proto_local(proto, receiver, copy_pc + 1);
+}
+
+/* Whether the code from `start` to `end`, or a function inside it, may act in place on `variable` or on a field of it:
+ * by setting a field, by calling a method, or by passing it alone, as to vm.advance. Types are not known yet, so this
+ * errs towards yes. */
+static bool may_change_in_place(const esc_proto *proto, esc_upvalue variable, int start, int end) {
+    bool reaches[ESC_MAX_SLOTS] = {0};
+    if (variable.from_slot) reaches[variable.index] = true;
+    for (int pc = start; pc < end; pc++) {
+        const esc_bytecode *bc = &proto->code[pc];
+        bool gets = bc->op == BC_TGETV || bc->op == BC_TGETS, sets = bc->op == BC_TSETV || bc->op == BC_TSETS;
+        if ((sets || (gets && esc_bytecode_fetches_method(proto, pc))) && reaches[bc->b]) return true;
+        if ((bc->op == BC_CALL || bc->op == BC_CALLT) && bc->c == 2 && reaches[bc->a + proto->call_gap]) return true;
+
+        const esc_proto *child = bc->op == BC_FNEW ? proto->objects[bc->d].proto : NULL;
+        for (uint32_t i = 0; child && i < child->upvalues.count; i++)
+            if (child->upvalues.at[i].from_slot == variable.from_slot &&
+                child->upvalues.at[i].index == variable.index &&
+                may_change_in_place(child, (esc_upvalue){.index = (int)i}, 1, child->length + 1))
+                return true;
+        if (slot_use[bc->op] & ESC_WRITES_A && !esc_proto_local(proto, bc->a, pc))
+            reaches[bc->a] = gets               ? reaches[bc->b]
+                             : bc->op == BC_MOV ? reaches[bc->d]
+                                                : bc->op == BC_UGET && !variable.from_slot && bc->d == variable.index;
+    }
+    return false;
+}
+
 static void mark_shared_locals(esc_proto *proto, int pc) {
     const esc_bytecode *bc = &proto->code[pc];
     const esc_proto *child = proto->objects[bc->d].proto;
     for (uint32_t i = 0; i < child->upvalues.count; i++) {
         const esc_upvalue *upvalue = &child->upvalues.at[i];
-        if (!upvalue->from_slot || upvalue->is_immutable) continue;
+        if (!upvalue->from_slot) continue;
         esc_local *local = esc_proto_local(proto, upvalue->index, pc);
+        if (upvalue->is_immutable) {
+            if (local && !local->is_captured)
+                local->may_change_in_place =
+                    may_change_in_place(proto, *upvalue, local->start, MIN(local->end, proto->length + 1));
+            if (local) local->is_captured = true;
+            continue;
+        }
         if (!local) { /* `local function f` captures f just before its scope starts */
             local = esc_proto_local(proto, upvalue->index, pc + 1);
             if (!local) continue; /* its scope is empty, so nothing can call it */

@@ -39,11 +39,6 @@ typedef struct {
     int line;
 } esc_need;
 
-typedef struct {
-    const char *message;
-    int line;
-} esc_warning;
-
 struct esc_translator;
 struct esc_args;
 /* Emits the code of a function that has no bytecode, and gives its results. */
@@ -58,7 +53,6 @@ typedef struct esc_translation {
     uint32_t result_wanted_since; /* the first round in which vm.result_type had to wait for it, or 0 */
     const char *error;
     int error_line;
-    ESC_LIST(esc_warning) warnings;       /* like the error, they count only once types have settled */
     ESC_LIST(esc_need) needs;             /* callees, adapters and initialisers */
     esc_type **cells;                     /* by local */
     esc_type **local_types;               /* by local: what vm.var declared */
@@ -79,7 +73,9 @@ typedef struct esc_front {
     lua_State *lua;       /* of the request that is being served */
     int anchors, helpers; /* registry references: Lua values by number and types by Lua value; language.lua's table */
     int anchor_count;
-    esc_type *long_integer;
+    esc_type *long_integer, *unsigned_integer,
+        *character;                           /* vm.i64, vm.u64 and vm.char; scalars has the plain integer */
+    bool u16_holds_characters, u16_is_joined; /* see joined_integer in strings.c */
     uint32_t round, depth;
     bool is_unsettled;
     const esc_function *without_result; /* one whose result this round gave up waiting for */
@@ -110,8 +106,7 @@ void esc_declared_push_type(esc_program *program, esc_type *type);
 void esc_declared_complete(esc_program *program, esc_type *type);
 /* What `type` has under `name`, or NULL. A box has its struct's methods, and a class its base's. */
 esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *name);
-/* "a, b and c": the fields and methods that `type` does have. */
-const char *esc_declared_members(esc_program *program, esc_type *type);
+bool esc_has_method_table(const esc_type *type);
 void esc_declared_push_helper(esc_program *program, const char *name);
 /* Calls the function under `count` arguments for a line of VM code, which its warnings name. It leaves one result, or
  * an error if it returns false. */
@@ -198,7 +193,6 @@ void esc_translate(esc_program *program, esc_function *function);
 _Noreturn void esc_refuse(esc_translator *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Ends this path with a trap. `numbers` fill the message's "%d". */
 _Noreturn void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers);
-void esc_warn(esc_translator *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 _Noreturn void esc_abandon(esc_translator *t);
 void esc_need_function(esc_translator *t, esc_function *function);
 void esc_at_line(esc_translator *t, int line);
@@ -357,7 +351,9 @@ bool esc_is_text(const esc_type *type);
 esc_type *esc_string_type(esc_translator *t);
 /* The literal for constant text; any other value as it is. */
 esc_arg esc_string_if_text(esc_translator *t, esc_arg value);
-/* The u16 that constant text of one character stands for; any other value as it is. */
+bool esc_is_one_character(esc_translator *t, const esc_type *type); /* constant text of length 1 */
+void esc_note_character_in_u16(esc_translator *t);
+/* The character that constant text of length 1 stands for; any other value as it is. */
 esc_arg esc_character_if_text(esc_translator *t, esc_arg value);
 esc_arg esc_string_length(esc_translator *t, esc_arg text);
 /* NULL unless `==` has to compare characters. */
@@ -406,7 +402,6 @@ esc_type *esc_unified(esc_translator *t, esc_type *type);
 
 /* ---- vm/front/arity.c ---- */
 
-#define ESC_PENDING esc_warn
 /* How the source of every function that vm.bind makes starts. */
 #define ESC_BOUND_SOURCE "@escapement/bind/"
 
@@ -446,8 +441,17 @@ esc_args esc_adapt(esc_translator *t, esc_args args);
 
 /* The function that vm.extend offers to `type` under `name`, or NULL. */
 esc_arg esc_extension(esc_translator *t, esc_type *type, const char *name);
+/* Pushes a list of the method tables of every vm.extend that is offered to `type`. */
+void esc_push_extensions(esc_translator *t, esc_type *type);
 /* The name of the method of `class` that a call of `selector` reaches: one from vm.explicit, or else its own. */
 const char *esc_implementation_name(esc_translator *t, esc_type *class, const esc_selector *selector);
+
+/* ---- vm/front/members.c ---- */
+
+/* "a, b, c": what a script may write after `x.`, `x:` and `T.`. */
+const char *esc_field_names(esc_translator *t, const esc_type *type);
+const char *esc_method_names(esc_translator *t, esc_type *type);
+const char *esc_function_names(esc_translator *t, esc_type *type);
 
 /* ---- vm/front/operators.c, intrinsics.c ---- */
 
@@ -457,6 +461,10 @@ esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b);
 esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal);
 esc_arg esc_number(esc_translator *t, esc_arg value, const char *use);
 esc_ins *esc_float(esc_translator *t, esc_arg number);
+/* The type of the sum of two numbers. */
+esc_type *esc_promoted(esc_translator *t, esc_type *a, esc_type *b);
+/* `left op right`. */
+esc_ins *esc_with_int(esc_translator *t, esc_op op, esc_ins *left, int64_t right);
 /* `symbol` is one of + - * / % ^ */
 esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b);
 /* `op` is DIV or REM. */

@@ -145,20 +145,11 @@ static esc_arg key_of(esc_translator *t, const esc_bytecode *bc, int form) {
     return form == 0 ? esc_slot_read(t, bc->c) : form == 1 ? object(t, bc->c) : literal(t, bc->c);
 }
 
-/* `o:m()` first copies o to the slot of the first argument. A key past the 256th constant takes one instruction more.
- */
-static bool is_method_call(esc_translator *t, const esc_bytecode *bc) {
-    int copy_pc = t->pc - (bc->op == BC_TGETV && bc[-1].op == BC_KSTR ? 2 : 1), receiver = bc->a + t->proto->call_gap;
-    const esc_bytecode *copy = &t->proto->code[copy_pc];
-    return copy->op == BC_MOV && copy->a == receiver && copy->d == bc->b &&
-           !esc_proto_local(t->proto, receiver, copy_pc + 1);
-}
-
 static esc_arg get(esc_translator *t, const esc_bytecode *bc) {
     esc_arg base = esc_slot_read(t, bc->b), key = esc_plain(t, key_of(t, bc, (int)(bc->op - BC_TGETV)));
     const char *name = esc_declared_text(t->program, key->type);
     if (bc->op == BC_TGETV) base = esc_struct_current(t, base); /* computing the key may have changed it */
-    return name ? esc_member(t, base, name, is_method_call(t, bc)) : esc_index(t, base, key);
+    return name ? esc_member(t, base, name, esc_bytecode_fetches_method(t->proto, t->pc)) : esc_index(t, base, key);
 }
 
 static void set(esc_translator *t, const esc_bytecode *bc) {

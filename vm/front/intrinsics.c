@@ -16,10 +16,6 @@ typedef struct intrinsic {
 
 static esc_args word_result(esc_translator *t, esc_ins *word) { return ESC_ARGS(t, esc_operand_of(t, word)); }
 
-static esc_ins *with_int(esc_translator *t, esc_op op, esc_ins *left, int64_t right) {
-    return esc_emit_op(&t->b, op, left, esc_emit_int(&t->b, right));
-}
-
 static esc_type *type_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index) {
     esc_type *type = esc_as_type(t, esc_arg_at(t, args, index));
     if (!type)
@@ -39,7 +35,10 @@ INTRINSIC(is) {
                                         esc_is(t, esc_arg_at(t, args, 1), type_arg(t, which, args, 0))));
 }
 INTRINSIC(zero) { return ESC_ARGS(t, esc_operand_zero(t, type_arg(t, which, args, 0))); }
-INTRINSIC(type_of) { return type_result(t, esc_arg_at(t, args, 0)->type); }
+INTRINSIC(type_of) {
+    esc_type *type = esc_arg_at(t, args, 0)->type;
+    return type_result(t, type == t->program->scalars[ESC_U16] ? t->program->scalars[ESC_I64] : type);
+}
 INTRINSIC(release) {
     (void)args;
     return word_result(t, esc_emit_int(&t->b, t->program->model.release));
@@ -156,19 +155,23 @@ INTRINSIC(collect) {
     return (esc_args){0};
 }
 
+/* An integer as arithmetic would give it: neither narrow nor a character. */
+static esc_args promoted_result(esc_translator *t, esc_arg integer) {
+    return ESC_ARGS(t, esc_operand_word(t, esc_promoted(t, integer->type, integer->type), integer->words[0]));
+}
+
 INTRINSIC(hash) {
     esc_arg value = esc_arg_at(t, args, 0);
     esc_type *integer = t->program->scalars[ESC_I64];
     if (esc_is_text(value->type)) return esc_call_method(t, "hash", ESC_ARGS(t, value));
     if (esc_type_is_reference(value->type))
         return word_result(t, ESC_EMIT(&t->b, ESC_OP_CLASS_ID, integer, value->words[0]));
-    if (value->type->kind == ESC_T_BOOL) return word_result(t, with_int(t, ESC_OP_AND, value->words[0], 1));
-    if (esc_number(t, value, which->name)->type->kind == ESC_T_INTEGER)
-        return ESC_ARGS(t, esc_with_width(t, value, NULL));
+    if (value->type->kind == ESC_T_BOOL) return word_result(t, esc_with_int(t, ESC_OP_AND, value->words[0], 1));
+    if (esc_number(t, value, which->name)->type->kind == ESC_T_INTEGER) return word_result(t, value->words[0]);
     /* Adding zero makes the two zeros, which are equal, one. */
     esc_ins *number = esc_emit_op(&t->b, ESC_OP_FADD, value->words[0], esc_emit_zero(&t->b, value->type));
     esc_ins *bits = esc_emit_op(&t->b, ESC_OP_BITS, number, NULL);
-    return word_result(t, esc_emit_op(&t->b, ESC_OP_XOR, bits, with_int(t, ESC_OP_SAR, bits, 32)));
+    return word_result(t, esc_emit_op(&t->b, ESC_OP_XOR, bits, esc_with_int(t, ESC_OP_SAR, bits, 32)));
 }
 
 /* The text as a trap's message, where only the numbers that follow it may be filled in. */
@@ -214,7 +217,7 @@ static esc_arg number_arg(esc_translator *t, const intrinsic *which, esc_args ar
 
 INTRINSIC(round_to_integer) {
     esc_arg number = number_arg(t, which, args, 0);
-    if (number->type->kind == ESC_T_INTEGER) return ESC_ARGS(t, esc_with_width(t, number, NULL));
+    if (number->type->kind == ESC_T_INTEGER) return promoted_result(t, number);
     esc_ins *whole = esc_emit_op(&t->b, which->op, number->words[0], NULL),
             *integer = esc_emit_op(&t->b, ESC_OP_TO_INT, whole, NULL);
     esc_ins *fits = esc_emit_op(&t->b, ESC_OP_FEQ, esc_emit_op(&t->b, ESC_OP_TO_FLOAT, integer, NULL), whole);
@@ -233,15 +236,16 @@ INTRINSIC(square_root) {
 INTRINSIC(absolute) {
     esc_ins *number = number_arg(t, which, args, 0)->words[0];
     if (number->type->kind == ESC_T_FLOAT) return word_result(t, esc_emit_op(&t->b, ESC_OP_FABS, number, NULL));
+    if (args.at[0]->type->is_unsigned || args.at[0]->type->storage == ESC_U16) return promoted_result(t, args.at[0]);
     esc_ins *negated = esc_emit_op(&t->b, ESC_OP_SUB, esc_emit_int(&t->b, 0), number);
-    esc_ins *size = esc_choose(t, with_int(t, ESC_OP_LT, number, 0), negated, number);
+    esc_ins *size = esc_choose(t, esc_with_int(t, ESC_OP_LT, number, 0), negated, number);
     return ESC_ARGS(t, esc_operand_word(t, args.at[0]->type, size));
 }
 
 INTRINSIC(extreme) {
     esc_arg best = number_arg(t, which, args, 0);
     for (uint32_t i = 1; i < args.count; i++) {
-        esc_type *type = esc_join(t, best->type, number_arg(t, which, args, i)->type, which->name);
+        esc_type *type = esc_promoted(t, best->type, number_arg(t, which, args, i)->type);
         esc_arg next = esc_convert(t, args.at[i], type, which->name);
         best = esc_convert(t, best, type, which->name);
         esc_ins *is_better = which->op == ESC_OP_LT ? esc_order(t, next, best, false) : esc_order(t, best, next, false);
@@ -250,7 +254,7 @@ INTRINSIC(extreme) {
     return ESC_ARGS(t, best);
 }
 
-/* As in LuaJIT, a bit operation is 64 bits wide if one of its first `count` arguments is LL, and otherwise 32. */
+/* As in LuaJIT, a bit operation is 64 bits wide if one of its first `count` arguments is long, and otherwise 32. */
 static int64_t width_of(esc_translator *t, esc_args args, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         if (esc_arg_at(t, args, i)->type->is_long) return 64;
@@ -269,12 +273,16 @@ static esc_ins *bits_arg(esc_translator *t, const intrinsic *which, esc_args arg
     return to_32(t, esc_emit_op(&t->b, ESC_OP_BITS, shifted, NULL));
 }
 
-static esc_args bits_result(esc_translator *t, esc_ins *bits, int64_t width) {
-    return ESC_ARGS(t, esc_operand_word(t, width == 64 ? t->program->front->long_integer : bits->type, bits));
+/* A result of 64 bits is unsigned if the first argument, or any that is combined with it, is. */
+static esc_args bits_result(esc_translator *t, esc_ins *bits, int64_t width, esc_args args, uint32_t count) {
+    esc_type *type = width == 64 ? t->program->front->long_integer : t->program->scalars[ESC_I64];
+    for (uint32_t i = 0; width == 64 && i < count; i++)
+        if (args.at[i]->type->is_unsigned) type = args.at[i]->type;
+    return ESC_ARGS(t, esc_operand_word(t, type, bits));
 }
 
-static esc_args wrapped_result(esc_translator *t, esc_ins *bits, int64_t width) {
-    return bits_result(t, width == 64 ? bits : to_32(t, bits), width);
+static esc_args wrapped_result(esc_translator *t, esc_ins *bits, int64_t width, esc_args args) {
+    return bits_result(t, width == 64 ? bits : to_32(t, bits), width, args, 1);
 }
 
 INTRINSIC(combine_bits) {
@@ -282,61 +290,63 @@ INTRINSIC(combine_bits) {
     esc_ins *bits = bits_arg(t, which, args, 0, width);
     for (uint32_t i = 1; i < args.count; i++)
         bits = esc_emit_op(&t->b, which->op, bits, bits_arg(t, which, args, i, width));
-    return bits_result(t, bits, width);
+    return bits_result(t, bits, width, args, args.count);
 }
 
-INTRINSIC(to_bits) { return bits_result(t, bits_arg(t, which, args, 0, 32), 32); }
+INTRINSIC(to_bits) { return bits_result(t, bits_arg(t, which, args, 0, 32), 32, args, 1); }
 
 INTRINSIC(invert) {
     int64_t width = width_of(t, args, 1);
-    return bits_result(t, with_int(t, ESC_OP_XOR, bits_arg(t, which, args, 0, width), -1), width);
+    return bits_result(t, esc_with_int(t, ESC_OP_XOR, bits_arg(t, which, args, 0, width), -1), width, args, 1);
 }
 
 static esc_ins *shift_count(esc_translator *t, const intrinsic *which, esc_args args, int64_t width) {
     esc_ins *count = bits_arg(t, which, args, 1, width);
-    if (width == 32 && count->op == ESC_OP_CONST && count->imm.i >= 32)
-        esc_warn(t, "%s is 32 bits wide here, so a count of %d acts as %d: add 0LL to its first argument for 64 bits",
-                 which->name, (int)count->imm.i, (int)count->imm.i % 32);
-    return with_int(t, ESC_OP_AND, count, width - 1);
+    if (width == 32 && count->op == ESC_OP_CONST && count->imm.i >= 32 && !t->function->in_library)
+        esc_refuse(
+            t, "%s is 32 bits wide here, so a count of %d would act as %d: add 0LL to its first argument for 64 bits",
+            which->name, (int)count->imm.i, (int)count->imm.i % 32);
+    return esc_with_int(t, ESC_OP_AND, count, width - 1);
 }
 
 /* The IR's only right shift is arithmetic, so the copies of the sign are masked away. `count` is below `width`. */
 static esc_ins *shift_in_zeros(esc_translator *t, esc_ins *bits, esc_ins *count, int64_t width) {
-    if (width == 32) return esc_emit_op(&t->b, ESC_OP_SAR, with_int(t, ESC_OP_AND, bits, UINT32_MAX), count);
+    if (width == 32) return esc_emit_op(&t->b, ESC_OP_SAR, esc_with_int(t, ESC_OP_AND, bits, UINT32_MAX), count);
     esc_ins *sign_and_copies = esc_emit_op(&t->b, ESC_OP_SAR, esc_emit_int(&t->b, INT64_MIN), count);
-    esc_ins *kept = with_int(t, ESC_OP_XOR, with_int(t, ESC_OP_SHL, sign_and_copies, 1), -1);
+    esc_ins *kept = esc_with_int(t, ESC_OP_XOR, esc_with_int(t, ESC_OP_SHL, sign_and_copies, 1), -1);
     return esc_emit_op(&t->b, ESC_OP_AND, esc_emit_op(&t->b, ESC_OP_SAR, bits, count), kept);
 }
 
 INTRINSIC(shift) {
     int64_t width = width_of(t, args, 1);
     esc_ins *bits = bits_arg(t, which, args, 0, width);
-    return wrapped_result(t, esc_emit_op(&t->b, which->op, bits, shift_count(t, which, args, width)), width);
+    return wrapped_result(t, esc_emit_op(&t->b, which->op, bits, shift_count(t, which, args, width)), width, args);
 }
 
 INTRINSIC(shift_unsigned) {
     int64_t width = width_of(t, args, 1);
     esc_ins *bits = bits_arg(t, which, args, 0, width);
-    return wrapped_result(t, shift_in_zeros(t, bits, shift_count(t, which, args, width), width), width);
+    return wrapped_result(t, shift_in_zeros(t, bits, shift_count(t, which, args, width), width), width, args);
 }
 
 INTRINSIC(rotate) {
     int64_t width = width_of(t, args, 1);
     esc_ins *bits = bits_arg(t, which, args, 0, width), *count = shift_count(t, which, args, width);
-    esc_ins *rest = with_int(t, ESC_OP_AND, esc_emit_op(&t->b, ESC_OP_SUB, esc_emit_int(&t->b, 0), count), width - 1);
+    esc_ins *rest =
+        esc_with_int(t, ESC_OP_AND, esc_emit_op(&t->b, ESC_OP_SUB, esc_emit_int(&t->b, 0), count), width - 1);
     esc_ins *up = esc_emit_op(&t->b, ESC_OP_SHL, bits, which->op == ESC_OP_SHL ? count : rest);
     esc_ins *down = shift_in_zeros(t, bits, which->op == ESC_OP_SHL ? rest : count, width);
-    return wrapped_result(t, esc_emit_op(&t->b, ESC_OP_OR, up, down), width);
+    return wrapped_result(t, esc_emit_op(&t->b, ESC_OP_OR, up, down), width, args);
 }
 
 INTRINSIC(swap_bytes) {
     int64_t width = width_of(t, args, 1);
     esc_ins *bits = bits_arg(t, which, args, 0, width), *swapped = esc_emit_int(&t->b, 0);
     for (int64_t from = 0; from < width; from += 8) {
-        esc_ins *byte = with_int(t, ESC_OP_AND, with_int(t, ESC_OP_SAR, bits, from), 0xff);
-        swapped = esc_emit_op(&t->b, ESC_OP_OR, swapped, with_int(t, ESC_OP_SHL, byte, width - 8 - from));
+        esc_ins *byte = esc_with_int(t, ESC_OP_AND, esc_with_int(t, ESC_OP_SAR, bits, from), 0xff);
+        swapped = esc_emit_op(&t->b, ESC_OP_OR, swapped, esc_with_int(t, ESC_OP_SHL, byte, width - 8 - from));
     }
-    return wrapped_result(t, swapped, width);
+    return wrapped_result(t, swapped, width, args);
 }
 
 INTRINSIC(thread_primitive) { return esc_thread_primitive(t, which->name, args); }

@@ -1,6 +1,7 @@
 -- The declarations that a script's body makes: types, generics and directives.
 -- A type is an empty table for its methods. What it declares is in its metatable, where the front end reads it.
 local literals = require "escapement.literals"
+local names = require "escapement.names"
 local sources = require "escapement.sources"
 local warnings = require "escapement.warnings"
 
@@ -23,6 +24,9 @@ local front = {
   body_only = {},
   call_at = warnings.call_at,
   warn = warnings.warn,
+  names_in = names.in_table,
+  callable_names = names.callable,
+  describe_missing = names.missing,
 }
 package.loaded["escapement.front"] = front
 
@@ -86,14 +90,47 @@ end
 front.declare = declare
 
 for name, kind in pairs { bool = "bool", u8 = "integer", i8 = "integer", u16 = "integer", i16 = "integer",
-  i32 = "integer", i64 = "integer", f32 = "float", f64 = "float", any = "any" } do
+  i32 = "integer", i64 = "integer", u64 = "integer", char = "integer", f32 = "float", f64 = "float", any = "any" } do
   vm[name] = declare(kind, name)
   table.insert(front.builtins.types, vm[name])
 end
 
+local function parameters_in_words(f, receivers)
+  local written, most = {}, math.max(debug.getinfo(f, "u").nparams - receivers, 0)
+  local least = most - (front.optional_counts[f] or 0)
+  for i = 1, most do written[i] = debug.getlocal(f, receivers + i) end
+  local count = least < most and least .. " to " .. most or tostring(most)
+  return ("%s argument%s%s"):format(count, count == "1" and "" or "s",
+    most > 0 and " (" .. table.concat(written, ", ") .. ")" or "")
+end
+
+---Refuses a call from Lua that gives `f` too many or too few arguments. vm/front/arity.c does this for VM code.
+---@param name string
+---@param f function
+---@param count integer how many it is given,
+---@param receivers? integer of which so many stand before the colon
+function front.check_arguments(name, f, count, receivers)
+  local takes = {}
+  for i, overload in ipairs(front.overloaded[f] and front.overloaded[f].overloads or { f }) do
+    local info = debug.getinfo(overload, "u")
+    local fits = count <= math.max(info.nparams, receivers or 0) or info.isvararg
+    if fits and count >= info.nparams - (front.optional_counts[overload] or 0) then return end
+    takes[i] = parameters_in_words(overload, receivers or 0)
+  end
+  refuse("%s takes %s, and is given %d", name, table.concat(takes, ", or "), count - (receivers or 0))
+end
+
+-- How many of the arguments count. A nil that would be dropped does not.
+local function checked_count(name, f, ...)
+  local count, info = select("#", ...), debug.getinfo(f, "u")
+  while count > info.nparams and not info.isvararg and select(count, ...) == nil do count = count - 1 end
+  front.check_arguments(name, f, count)
+  return count
+end
+
 local NIL, RESULT, ENTRIES = {}, {}, {}
 local CYCLIC_DEPTH = 50
-local public_names = {} -- of the library's modules and generics
+local public_names = {} -- of the library's generics
 
 ---Memoises `make` on its arguments. VM code may call the result with constants: it then runs at compile time.
 ---@generic F: function
@@ -131,42 +168,36 @@ function vm.generic(make)
   end
   local function generic(...)
     if not public_names[generic] then return memoised(...) end
-    -- A surplus argument would be a key of the memo, and so make a second type of the same name.
-    return memoised(unpack({ ... }, 1, warnings.surplus(public_names[generic], make, ...)))
+    -- A surplus nil would be a key of the memo, and so make a second type of the same name.
+    return memoised(unpack({ ... }, 1, checked_count(public_names[generic], make, ...)))
   end
   front.generics[generic] = true
   return generic
 end
 
----Makes a module of the library warn of a name that it lacks, and its generics of surplus arguments.
+---Makes a module of the library refuse a name that it lacks, and its generics the wrong number of arguments.
 ---`loaders` has a function for each further member, which makes it when it is first asked for.
 function front.publish(name, module, loaders)
   for key, member in pairs(module) do
     if front.generics[member] then public_names[member] = key end
   end
-  public_names[module] = name
   local function absent(_, key)
     if loaders and loaders[key] then return loaders[key]() end
-    local names = {}
+    local all = {}
     for _, members in ipairs { module, loaders } do
-      for member in pairs(members) do names[member] = true end
+      for member in pairs(members) do all[member] = true end
     end
-    warnings.warn(warnings.missing(names, key, name))
+    refuse("%s", names.missing(all, key, name))
   end
   return setmetatable(module, { __index = absent })
 end
 
--- Nothing for the library's own modules, which have warned already.
-function front.describe_missing(module, key, name)
-  return not public_names[module] and warnings.missing(module, key, name)
-end
-
----`f` as the function vm.`name` that a script sees, which warns of surplus arguments.
+---`f` as the function vm.`name` that a script sees, which refuses the wrong number of arguments.
 function front.publish_function(name, f)
   if front.generics[f] then public_names[f] = "vm." .. name end
   if front.generics[f] or front.intrinsics[f] then return f end
   local function checked(...)
-    warnings.surplus("vm." .. name, f, ...)
+    checked_count("vm." .. name, f, ...)
     return f(...)
   end
   front.body_only[checked] = true
@@ -175,23 +206,22 @@ function front.publish_function(name, f)
 end
 
 -- A runtime reads a declaration once, when it first needs it.
-local function warn_if_read(owner, what)
+local function refuse_if_read(owner, what)
   for anchors in pairs(owner.read_by) do
     if not anchors[0] then
-      return warnings.warn(("%s comes too late for a runtime that has already used %s: move it before the first use")
-        :format(what, owner.name))
+      refuse("%s comes too late for a runtime that has already used %s: move it before the first use", what, owner.name)
     end
   end
 end
 
 local function sorted_names(members, role)
-  local names = {}
+  local sorted = {}
   for name in pairs(expect(members, "table", role)) do
     if type(name) ~= "string" then refuse("%s must have names: write { name = ... }", role) end
-    names[#names + 1] = name
+    sorted[#sorted + 1] = name
   end
-  table.sort(names)
-  return names
+  table.sort(sorted)
+  return sorted
 end
 
 -- The words that a value takes, which also finds a struct that contains itself.
@@ -257,7 +287,7 @@ function vm.fields(T, fields)
       end
     end
   end
-  warn_if_read(owner, "vm.fields")
+  refuse_if_read(owner, "vm.fields")
   owner.fields = list
   publish_fields(owner)
   return T
@@ -346,9 +376,9 @@ function vm.statics(fields, initialise)
 end
 
 local func = vm.generic(function(result, ...)
-  local names = {}
-  for i, param in ipairs { ... } do names[i] = tostring(param) end
-  local name = ("func(%s)%s"):format(table.concat(names, ", "), result and ": " .. tostring(result) or "")
+  local written = {}
+  for i, param in ipairs { ... } do written[i] = tostring(param) end
+  local name = ("func(%s)%s"):format(table.concat(written, ", "), result and ": " .. tostring(result) or "")
   return declare("func", name, { params = { ... }, result = result })
 end)
 
@@ -470,7 +500,7 @@ function vm.methods(I, methods)
     list[i] = { name = name, params = signature.params, result = signature.result, signature = methods[name] }
   end
   refuse_other_signatures(owner, methods)
-  warn_if_read(owner, "vm.methods")
+  refuse_if_read(owner, "vm.methods")
   owner.methods = list
   if owner.kind == "class" then
     owner.is_extended = true
@@ -494,7 +524,7 @@ end
 ---@return escapement.Type I
 function vm.enumerator(I)
   local owner = expect_type(I, "the argument of vm.enumerator")
-  warn_if_read(owner, "vm.enumerator")
+  refuse_if_read(owner, "vm.enumerator")
   owner.is_enumerator = true
   return I
 end
@@ -505,9 +535,13 @@ end
 function vm.autobox(C)
   local owner = expect_type(C, "the argument of vm.autobox")
   if owner.kind ~= "class" then refuse("vm.autobox marks a class, and %s is not one", owner.name) end
-  warn_if_read(owner, "vm.autobox")
+  refuse_if_read(owner, "vm.autobox")
   owner.is_autobox = true
   return C
+end
+
+for f, count in pairs { [vm.class] = 2, [vm.struct] = 1, [vm.interface] = 1, [vm.statics] = 1, [vm.func] = 1 } do
+  vm.optional(count, f)
 end
 
 local array_types, array_extensions = setmetatable({}, { __mode = "k" }), {}
@@ -691,7 +725,8 @@ function front.index(container, key)
   return declaration(class) and rawget(class, key) or container[key]
 end
 
-function front.is_integer_cdata(value) return tostring(value):find "^%-?%d+U?LL$" ~= nil end
+local TYPE_BY_SUFFIX = { LL = vm.i64, ULL = vm.u64 }
+function front.type_of_cdata(value) return TYPE_BY_SUFFIX[tostring(value):match "^%-?%d+(U?LL)$"] end
 
 function front.unfold(folded, source, first_line, last_line)
   return sources.derived(source, literals.read)(folded, first_line, last_line)

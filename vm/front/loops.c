@@ -185,7 +185,7 @@ static esc_ins *within(esc_translator *t, esc_arg *loop, esc_arg index, bool or_
 
 static esc_ins *start_for(esc_translator *t, esc_arg *loop) {
     for (int i = INDEX; i <= STEP; i++) esc_number(t, loop[i], "a numeric for");
-    esc_type *type = esc_join(t, loop[INDEX]->type, loop[STEP]->type, "a numeric for");
+    esc_type *type = esc_promoted(t, loop[INDEX]->type, loop[STEP]->type);
     loop[INDEX] = esc_convert(t, loop[INDEX], type, "a numeric for");
     esc_ins *is_stuck = esc_equal(t, loop[STEP], esc_operand_zero(t, loop[STEP]->type));
     esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, is_stuck, NULL), "'for' step is zero", NULL, NULL);

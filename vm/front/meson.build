@@ -1,4 +1,4 @@
-vm_sources += files('arity.c', 'extensions.c', 'inheritance.c', 'strings.c')
+vm_sources += files('arity.c', 'extensions.c', 'inheritance.c', 'members.c', 'strings.c')
 vm_sources += files('environments.c', 'scopes.c', 'typed.c', 'unify.c')
 vm_sources += files('generators.c', 'yields.c')
 vm_sources += files('bytecode.c', 'calls.c', 'closures.c', 'convert.c', 'declared.c', 'flow.c', 'instructions.c',

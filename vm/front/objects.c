@@ -174,22 +174,27 @@ static _Noreturn void refuse_member(esc_translator *t, esc_arg base, const char 
     if (type->is_text) type = esc_string_type(t);
     if (!has_fields(t, type) && !type->is_string && type->kind != ESC_T_INTERFACE && type->kind != ESC_T_ARRAY)
         esc_refuse(t, "%s has no %s '%s'", esc_describe(t, base), what, name);
-    esc_refuse(t, "%s has no %s '%s'; it has: %s", type->name, what, name, esc_declared_members(t->program, type));
+    bool lists_fields = strcmp(what, "field") == 0 && has_fields(t, type);
+    esc_refuse(t, "%s has no %s '%s'; it has: %s", type->name, what, name,
+               lists_fields ? esc_field_names(t, type) : esc_method_names(t, type));
 }
 
-static void warn_of_missing(esc_translator *t, esc_arg table, const char *key) {
+/* A name that a table of the script lacks reads as nil, which a branch may test. To use it as more is to misspell it.
+ */
+static void refuse_if_lacked(esc_translator *t, esc_arg value) {
     lua_State *lua = t->program->front->lua;
+    if (!value->lacked_by || t->function->in_library) return;
     esc_declared_push_helper(t->program, "describe_missing");
-    esc_declared_push(t->program, table->type);
-    lua_pushstring(lua, key);
-    lua_pushstring(lua, table->name);
-    if (lua_pcall(lua, 3, 1, 0) == 0 && lua_isstring(lua, -1)) esc_warn(t, "%s", lua_tostring(lua, -1));
-    lua_pop(lua, 1);
+    esc_declared_push(t->program, value->lacked_by->type);
+    lua_pushstring(lua, value->key);
+    lua_pushstring(lua, value->lacked_by->name);
+    lua_call(lua, 3, 1);
+    esc_refuse(t, "%s", lua_tostring(lua, -1));
 }
 
 static void trap_if_nil(esc_translator *t, esc_arg base, const char *doing) {
     if (base->type->kind != ESC_T_NIL) return;
-    if (base->lacked_by) warn_of_missing(t, base->lacked_by, base->key);
+    refuse_if_lacked(t, base);
     esc_trap(t, esc_arena_format(&t->b.ir->arena, "nil reference: %s %s", doing, esc_describe(t, base)), 0, NULL);
 }
 
@@ -221,7 +226,7 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
         if (type->kind == ESC_T_CLASS && esc_type_selector(type, name))
             esc_refuse(t, "%s.%s is abstract, so there is nothing to call: drop this call, or write function %s:%s()",
                        type->name, name, type->name, name);
-        esc_refuse(t, "%s has no function '%s'; it has: %s", type->name, name, esc_declared_members(t->program, type));
+        esc_refuse(t, "%s has no function '%s'; it has: %s", type->name, name, esc_function_names(t, type));
     }
     const char *owner = type ? type->name : base->name;
     esc_operand *member = esc_operand_copy(
@@ -314,9 +319,10 @@ void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value) {
     value = esc_convert(t, value, field->type, field_role(t, type, field));
     if (type->kind == ESC_T_STRUCT) {
         if (base->home == ESC_LOOSE)
-            esc_warn(t,
-                     "this sets '%s' of a copy of a %s, which is then dropped: set it on a variable, field or element",
-                     name, type->name);
+            esc_refuse(
+                t,
+                "this would set '%s' of a copy of a %s, which is then dropped: set it on a variable, field or element",
+                name, type->name);
         hold_references(t, value);
         esc_struct_update(t, base, field->first_leaf, value);
         return;
@@ -411,8 +417,9 @@ esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args) {
     }
     /* Boxes come first, so that nothing can collect between making the object and filling it. */
     for (uint32_t i = 0; i < type->fields.count; i++) {
-        if (given[i] && given[i]->type->kind == ESC_T_NIL && type->fields.at[i].type->kind != ESC_T_NIL)
-            given[i] = NULL;
+        bool is_nil = given[i] && given[i]->type->kind == ESC_T_NIL;
+        if (is_nil && !esc_type_is_reference(type->fields.at[i].type)) refuse_if_lacked(t, given[i]);
+        if (is_nil && type->fields.at[i].type->kind != ESC_T_NIL) given[i] = NULL;
         if (given[i])
             given[i] = esc_convert(t, given[i], type->fields.at[i].type, field_role(t, type, &type->fields.at[i]));
     }

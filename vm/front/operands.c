@@ -78,7 +78,9 @@ esc_arg esc_operand_constant(esc_translator *t, const esc_constant *constant) {
     case ESC_K_NUMBER: lua_pushnumber(lua, constant->number); break;
     case ESC_K_STRING: lua_pushlstring(lua, constant->text, constant->length); break;
     case ESC_K_INTEGER:
-        return esc_operand_word(t, t->program->front->long_integer, esc_emit_int(&t->b, constant->integer));
+        return esc_operand_word(
+            t, constant->is_unsigned ? t->program->front->unsigned_integer : t->program->front->long_integer,
+            esc_emit_int(&t->b, constant->integer));
     default: esc_refuse(t, "complex numbers are not supported in VM code: use a struct of two floats");
     }
     return esc_operand_from_lua(t, NULL);
@@ -97,9 +99,10 @@ const char esc_no_tables[] = "Lua tables cannot be made in VM code: declare a ty
 const char *esc_describe(esc_translator *t, esc_arg value) {
     const esc_type *type = esc_plain(t, value)->type;
     const char *what =
-        type->kind == ESC_T_INTEGER ? "an integer"
-        : type->kind == ESC_T_FLOAT ? "a float"
-        : type->kind == ESC_T_NIL   ? "nil"
+        type->is_character            ? "a character"
+        : type->kind == ESC_T_INTEGER ? "an integer"
+        : type->kind == ESC_T_FLOAT   ? "a float"
+        : type->kind == ESC_T_NIL     ? "nil"
         : type->kind == ESC_T_ANY
             ? "a vm.any"
             : esc_arena_format(t->scratch, "%s %s", strchr("AEIOaeio", *type->name) ? "an" : "a", type->name);

@@ -31,14 +31,62 @@ esc_arg esc_number(esc_translator *t, esc_arg value, const char *use) {
     esc_refuse(t, "%s needs a number, not %s%s", use, esc_describe(t, value), hint);
 }
 
+esc_ins *esc_with_int(esc_translator *t, esc_op op, esc_ins *left, int64_t right) {
+    return esc_emit_op(&t->b, op, left, esc_emit_int(&t->b, right));
+}
+
+static esc_ins *unsigned_half(esc_translator *t, esc_ins *word) {
+    return esc_with_int(t, ESC_OP_AND, esc_with_int(t, ESC_OP_SAR, word, 1), INT64_MAX);
+}
+
 esc_ins *esc_float(esc_translator *t, esc_arg number) {
-    return number->type->kind == ESC_T_FLOAT ? number->words[0]
-                                             : esc_emit_op(&t->b, ESC_OP_TO_FLOAT, number->words[0], NULL);
+    esc_ins *word = number->words[0];
+    if (number->type->kind == ESC_T_FLOAT) return word;
+    esc_ins *as_signed = esc_emit_op(&t->b, ESC_OP_TO_FLOAT, word, NULL);
+    if (!number->type->is_unsigned) return as_signed;
+    /* From 2^63 on, it is twice its half. The half keeps the lowest bit, which decides a tie in rounding. */
+    esc_ins *half = esc_emit_op(&t->b, ESC_OP_OR, unsigned_half(t, word), esc_with_int(t, ESC_OP_AND, word, 1));
+    half = esc_emit_op(&t->b, ESC_OP_TO_FLOAT, half, NULL);
+    return esc_choose(t, esc_with_int(t, ESC_OP_LT, word, 0), esc_emit_op(&t->b, ESC_OP_FADD, half, half), as_signed);
+}
+
+esc_type *esc_promoted(esc_translator *t, esc_type *a, esc_type *b) {
+    esc_type *type = esc_common_type(t, a, b);
+    return type->storage == ESC_U16 ? t->program->scalars[ESC_I64] : type;
+}
+
+static bool are_unsigned(esc_translator *t, esc_arg a, esc_arg b) {
+    return esc_promoted(t, a->type, b->type)->is_unsigned;
+}
+
+/* The IR divides only signed numbers. Twice the quotient of half of `a` is at most 1 too small, and for a divisor of
+ * 2^63 or more so is 0. */
+static esc_ins *divide_unsigned(esc_translator *t, esc_op op, esc_ins *a, esc_ins *b) {
+    esc_ins *zero = esc_emit_int(&t->b, 0),
+            *estimate = esc_with_int(t, ESC_OP_SHL, esc_emit_op(&t->b, ESC_OP_DIV, unsigned_half(t, a), b), 1);
+    estimate = esc_choose(t, esc_with_int(t, ESC_OP_LT, b, 0), zero, estimate);
+    esc_ins *rest = esc_emit_op(&t->b, ESC_OP_SUB, a, esc_emit_op(&t->b, ESC_OP_MUL, estimate, b)),
+            *is_exact = esc_emit_op(&t->b, ESC_OP_BELOW, rest, b);
+    if (op == ESC_OP_DIV) return esc_choose(t, is_exact, estimate, esc_with_int(t, ESC_OP_ADD, estimate, 1));
+    return esc_choose(t, is_exact, rest, esc_emit_op(&t->b, ESC_OP_SUB, rest, b));
+}
+
+static esc_ins *on_integers(esc_translator *t, esc_op op, esc_arg a, esc_arg b) {
+    esc_ins *left = a->words[0], *right = b->words[0];
+    if (!are_unsigned(t, a, b)) return esc_emit_op(&t->b, op, left, right);
+    switch (op) {
+    case ESC_OP_LT: return esc_emit_op(&t->b, ESC_OP_BELOW, left, right);
+    case ESC_OP_LE: return esc_emit_op(&t->b, ESC_OP_NOT, esc_emit_op(&t->b, ESC_OP_BELOW, right, left), NULL);
+    case ESC_OP_DIV:
+    case ESC_OP_REM:
+    case ESC_OP_MOD: return divide_unsigned(t, op, left, right);
+    default: return esc_emit_op(&t->b, op, left, right);
+    }
 }
 
 static esc_ins *on_numbers(esc_translator *t, esc_op integer_op, esc_op float_op, esc_arg a, esc_arg b) {
     if (integer_op != float_op && a->type->kind == ESC_T_INTEGER && b->type->kind == ESC_T_INTEGER)
-        return esc_emit_op(&t->b, integer_op, a->words[0], b->words[0]);
+        return on_integers(t, integer_op, a, b);
     esc_ins *left = esc_float(t, a);
     return esc_emit_op(&t->b, float_op, left, esc_float(t, b));
 }
@@ -52,7 +100,8 @@ static bool is_small_constant(esc_arg number) {
 /* `op` is EQ, LT or LE. Rounding an integer to a float keeps its order with any float but the one that it rounds to.
  * That float is whole, so such a tie is settled in integers, unless it is 2^63, which is above them all. */
 static esc_ins *compare(esc_translator *t, esc_op op, esc_op float_op, esc_arg a, esc_arg b) {
-    if (a->type->kind == b->type->kind || is_small_constant(a) || is_small_constant(b))
+    if (a->type->kind == b->type->kind || is_small_constant(a) || is_small_constant(b) || a->type->is_unsigned ||
+        b->type->is_unsigned)
         return on_numbers(t, op, float_op, a, b);
     bool float_is_left = a->type->kind == ESC_T_FLOAT;
     esc_ins *left = esc_float(t, a), *right = esc_float(t, b), *real = float_is_left ? left : right;
@@ -106,7 +155,7 @@ esc_arg esc_divide(esc_translator *t, esc_op op, esc_arg a, esc_arg b) {
         esc_refuse(t, "%s is for integers, not %s: use %s, or round it with math.floor", name,
                    esc_describe(t, a->type->kind == ESC_T_FLOAT ? a : b), op == ESC_OP_DIV ? "/" : "%");
     check_divisor(t, a, b, op == ESC_OP_DIV ? "division by zero: vm.div(%d, 0)" : "division by zero: vm.rem(%d, 0)");
-    return esc_operand_word(t, esc_join(t, a->type, b->type, name), esc_emit_op(&t->b, op, a->words[0], b->words[0]));
+    return esc_operand_word(t, esc_promoted(t, a->type, b->type), on_integers(t, op, a, b));
 }
 
 esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b) {
@@ -124,6 +173,6 @@ esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b) {
     size_t i = 0;
     while (operators[i].symbol != symbol) i++;
     esc_ins *result = on_numbers(t, operators[i].integer_op, operators[i].float_op, a, b);
-    return esc_operand_word(t, result->type->kind == ESC_T_FLOAT ? result->type : esc_join(t, a->type, b->type, use),
+    return esc_operand_word(t, result->type->kind == ESC_T_FLOAT ? result->type : esc_promoted(t, a->type, b->type),
                             result);
 }

@@ -43,21 +43,41 @@ esc_arg esc_slot_read(esc_translator *t, int slot) {
 esc_type *esc_common_type(esc_translator *t, esc_type *a, esc_type *b) {
     if (a == b || (b->kind == ESC_T_NIL && esc_type_is_reference(a))) return a;
     if (a->kind == ESC_T_NIL && esc_type_is_reference(b)) return b;
-    if (a->kind == ESC_T_INTEGER && b->kind == ESC_T_INTEGER) return a->is_long ? a : b;
+    if (a->kind == ESC_T_INTEGER && b->kind == ESC_T_INTEGER) {
+        if (a->is_long || b->is_long) return a->is_unsigned || !b->is_long ? a : b;
+        return t->program->scalars[a->storage == ESC_U16 && b->storage == ESC_U16 ? ESC_U16 : ESC_I64];
+    }
+    if ((a->is_character && esc_is_one_character(t, b)) || (b->is_character && esc_is_one_character(t, a)))
+        return t->program->front->character;
     if (esc_type_is_number(a) && esc_type_is_number(b)) return t->program->scalars[ESC_F64];
     if ((esc_is_text(a) || a->kind == ESC_T_NIL) && (esc_is_text(b) || b->kind == ESC_T_NIL)) return esc_string_type(t);
     return esc_type_common_base(a, b);
+}
+
+/* How to give one type to a value of type `a` and one of type `b`, or NULL if the advice for `b` and `a` serves. */
+static const char *join_advice(const esc_type *a, const esc_type *b) {
+    if (a->kind == ESC_T_NIL) return "only references can be nil, so give it a value on every path, such as vm.zero(T)";
+    if (b->kind == ESC_T_NIL) return NULL;
+    if (esc_is_text(a) && b->kind == ESC_T_INTEGER) return "make text of the number with tostring(n)";
+    if (esc_is_text(a) && b->kind == ESC_T_FLOAT) return "make text of the number with tostring(math.floor(x))";
+    if (a->kind == ESC_T_BOOL && esc_type_is_number(b)) return "make a number of the boolean with 'x and 1 or 0'";
+    if (a->kind == ESC_T_BOOL && (esc_type_is_reference(b) || b->is_text))
+        return "write nil in place of false, or 'x ~= nil' in place of the reference";
+    if (esc_type_is_number(a) && !esc_is_text(b) && b->kind != ESC_T_BOOL && b->kind != ESC_T_CONSTANT)
+        return "box the number with vm.box(T, n), and convert the other with vm.as(vm.any, x)";
+    return NULL;
 }
 
 esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *where) {
     esc_type *common = esc_common_type(t, a, b);
     if (common) return common;
     esc_unify_closures(t, a, b);
-    bool has_nil = a->kind == ESC_T_NIL || b->kind == ESC_T_NIL;
+    const char *advice = join_advice(a, b) ? join_advice(a, b) : join_advice(b, a);
+    if (!advice && ((a->kind == ESC_T_CONSTANT && !a->is_text && !a->intrinsic) ||
+                    (b->kind == ESC_T_CONSTANT && !b->is_text && !b->intrinsic)))
+        advice = "a type or a table is a constant, so use each in a branch of its own";
     esc_refuse(t, "%s is %s on one path and %s on another: %s", where, esc_describe(t, esc_operand_new(t, a)),
-               esc_describe(t, esc_operand_new(t, b)),
-               has_nil ? "only references can be nil, so give it a value of one type (see vm.as) on every path"
-                       : "give both one type with vm.as");
+               esc_describe(t, esc_operand_new(t, b)), advice ? advice : "give both one type with vm.as");
 }
 
 void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *name) {
@@ -123,7 +143,8 @@ static void enter_scopes(esc_translator *t, int pc) {
         /* VM code converts arguments before it calls, but the host does not. */
         if (i < (uint32_t)t->proto->param_count && esc_local_type(t, local))
             t->slots[i] = esc_typed_argument(t, t->function->closure->lambda, i, t->slots[i]);
-        if (local->is_shared && !local->scope)
+        bool is_changing_struct = local->may_change_in_place && has_kind(t->slots[local->slot], ESC_T_STRUCT);
+        if ((local->is_shared || is_changing_struct) && !local->scope)
             open_cell(t, local);
         else if (t->slots[local->slot] && esc_bits_has(t->proto->live[pc], (uint32_t)local->slot))
             esc_plain(t, t->slots[local->slot]);

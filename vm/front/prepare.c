@@ -173,12 +173,6 @@ static esc_status report(const reach *all, int failed, const esc_function *witho
     return ESC_E_INPUT;
 }
 
-static void print_warnings(esc_program *program, const esc_function *function) {
-    const esc_translation *translation = function->translation;
-    for (uint32_t i = 0; i < translation->warnings.count; i++)
-        esc_declared_warn(program, function, translation->warnings.at[i].line, translation->warnings.at[i].message);
-}
-
 static esc_status settle(esc_program *program, esc_function *root, esc_functions *reached_functions, esc_arena *scratch,
                          esc_error *err) {
     esc_front *front = program->front;
@@ -200,10 +194,7 @@ static esc_status settle(esc_program *program, esc_function *root, esc_functions
     } while (front->is_unsettled);
     if (failed >= 0) return report(&all, failed, front->without_result, err);
 
-    for (uint32_t i = 0; i < all.count; i++) {
-        ESC_PUSH(scratch, *reached_functions, all.at[i].function);
-        print_warnings(program, all.at[i].function);
-    }
+    for (uint32_t i = 0; i < all.count; i++) ESC_PUSH(scratch, *reached_functions, all.at[i].function);
     for (uint32_t i = 0; i < found.count; i++)
         found.at[i].interface->implemented_by[found.at[i].class->shape.id] = true;
     return ESC_OK;

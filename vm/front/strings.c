@@ -47,14 +47,47 @@ esc_arg esc_string_if_text(esc_translator *t, esc_arg value) {
     return literal;
 }
 
-esc_arg esc_character_if_text(esc_translator *t, esc_arg value) {
-    if (!esc_plain(t, value)->type->is_text) return value;
-    esc_declared_push(t->program, value->type);
+bool esc_is_one_character(esc_translator *t, const esc_type *type) {
+    if (!type->is_text) return false;
+    esc_declared_push(t->program, type);
     size_t bytes;
     const char *text = lua_tolstring(t->program->front->lua, -1, &bytes); /* the anchor keeps it */
     lua_pop(t->program->front->lua, 1);
-    if (esc_text_length(text, bytes) != 1) return value;
-    return esc_operand_word(t, t->program->scalars[ESC_U16], esc_emit_int(&t->b, esc_text_first_character(text)));
+    return esc_text_length(text, bytes) == 1;
+}
+
+esc_arg esc_character_if_text(esc_translator *t, esc_arg value) {
+    if (!esc_is_one_character(t, esc_plain(t, value)->type)) return value;
+    esc_ins *code = esc_emit_int(&t->b, esc_text_first_character(esc_declared_text(t->program, value->type)));
+    return esc_operand_word(t, t->program->front->character, code);
+}
+
+void esc_note_character_in_u16(esc_translator *t) {
+    esc_front *front = t->program->front;
+    front->is_unsettled |= front->u16_is_joined && !front->u16_holds_characters;
+    front->u16_holds_characters = true;
+}
+
+/* A u16 may be the port of a char or of a ushort. It is a number in a program that never puts a character in one. */
+static esc_arg joined_integer(esc_translator *t, esc_arg integer) {
+    if (integer->type != t->program->scalars[ESC_U16]) return integer;
+    if (t->program->front->u16_holds_characters)
+        esc_refuse(t,
+                   "%s is a vm.u16, and this program keeps characters in those: declare it vm.char for its character, "
+                   "or add 0 for its number",
+                   esc_describe(t, integer));
+    t->program->front->u16_is_joined = true;
+    return esc_operand_word(t, t->program->scalars[ESC_I64], integer->words[0]);
+}
+
+static _Noreturn void refuse_as_text(esc_translator *t, const char *use, esc_arg value) {
+    esc_type_kind kind = value->type->kind;
+    esc_refuse(t, "%s takes strings, characters and integers, not %s: %s", use, esc_describe(t, value),
+               kind == ESC_T_FLOAT  ? "round it with math.floor"
+               : kind == ESC_T_BOOL ? "write x and \"true\" or \"false\""
+               : kind == ESC_T_NIL  ? "give it a value"
+               : kind == ESC_T_ANY  ? "take its text with vm.as(vm.string, x), or its number with vm.unbox(T, x)"
+                                    : "give it the fields that you want to see");
 }
 
 static esc_arg call_helper(esc_translator *t, const char *name, esc_args args) {
@@ -79,9 +112,11 @@ static bool may_be_string(const esc_type *type) {
 
 esc_ins *esc_string_equal(esc_translator *t, esc_arg a, esc_arg b) {
     if (!esc_is_text(a->type)) return esc_is_text(b->type) ? esc_string_equal(t, b, a) : NULL;
-    if (a->type->is_string && esc_type_is_number(b->type))
-        esc_warn(t, "%s never equals %s: take s:char_at(0) for a character, or tonumber(s) for a number",
-                 esc_describe(t, a), esc_describe(t, b));
+    if (a->type->is_string && b->type->storage == ESC_U16)
+        return call_helper(t, "string_is_character", ESC_ARGS(t, a, b))->words[0];
+    if (a->type->is_string && esc_type_is_number(b->type) && !t->function->in_library)
+        esc_refuse(t, "%s never equals %s: take s:char_at(0) for a character, or tonumber(s) for a number",
+                   esc_describe(t, a), esc_describe(t, b));
     if (!may_be_string(b->type) || (a->type->is_text && b->type->is_text)) return NULL;
     return call_helper(t, "strings_are_equal", ESC_ARGS(t, esc_string_if_text(t, a), esc_string_if_text(t, b)))
         ->words[0];
@@ -108,12 +143,10 @@ esc_arg esc_string_join(esc_translator *t, esc_args pieces) {
     bool has_integers = false;
     for (uint32_t i = 0; i < pieces.count; i++) {
         const esc_type *type = pieces.at[i]->type;
-        if (esc_is_text(type))
-            pieces.at[i] = existing_string(t, pieces.at[i], "joining");
-        else if (type->kind == ESC_T_INTEGER)
-            has_integers = true;
-        else
-            esc_refuse(t, "'..' joins strings and integers, not %s: convert it first", esc_describe(t, pieces.at[i]));
+        if (!esc_is_text(type) && type->kind != ESC_T_INTEGER) refuse_as_text(t, "'..'", pieces.at[i]);
+        has_integers |= type->kind == ESC_T_INTEGER;
+        pieces.at[i] =
+            esc_is_text(type) ? existing_string(t, pieces.at[i], "joining") : joined_integer(t, pieces.at[i]);
     }
     esc_ins *flag = esc_emit_const(&t->b, t->program->scalars[ESC_BOOL], (esc_word){.i = has_integers});
     esc_args shape = ESC_ARGS(t, esc_operand_of(t, esc_emit_int(&t->b, pieces.count)), esc_operand_of(t, flag));
@@ -122,12 +155,13 @@ esc_arg esc_string_join(esc_translator *t, esc_args pieces) {
 
 esc_arg esc_to_string(esc_translator *t, esc_arg value) {
     if (esc_is_text(value->type)) return value;
-    if (value->type->kind != ESC_T_INTEGER)
-        esc_refuse(t, "tostring takes an integer in VM code, not %s: convert it first", esc_describe(t, value));
-    return call_helper(t, "tostring", ESC_ARGS(t, value));
+    if (value->type->kind != ESC_T_INTEGER) refuse_as_text(t, "tostring", value);
+    if (value->type->is_character || value->type->is_unsigned) return esc_string_join(t, ESC_ARGS(t, value));
+    return call_helper(t, "tostring", ESC_ARGS(t, joined_integer(t, value)));
 }
 
 esc_arg esc_to_number(esc_translator *t, esc_arg value) {
+    if (value->type->is_character) value = esc_to_string(t, value);
     if (esc_type_is_number(value->type)) return value;
     if (!esc_is_text(value->type)) esc_refuse(t, "tonumber takes a string, not %s", esc_describe(t, value));
     return call_helper(t, "tonumber", ESC_ARGS(t, existing_string(t, value, "taking the number in")));

@@ -2,7 +2,7 @@
 -- holds such an array, and under the other models it is the array itself. vm/front/strings.c calls what is in `front`.
 --
 -- A library that builds strings, as a StringBuilder does, requires this module. A buffer is any array of integers, and
--- a piece is a string or an integer.
+-- a piece is a string, a character (which a u16 is taken for) or an integer.
 --
 --     strings.width(piece)                      how many characters it takes
 --     strings.write(buffer, at, piece)          puts them in the buffer, and returns the next position
@@ -18,6 +18,8 @@ local is_wrapped = front.string_is_wrapped
 
 local MINUS, PLUS, ZERO, SPACE, TAB, RETURN = ("-+0 \t\r"):byte(1, -1)
 local CASE_DISTANCE, LAST_CHARACTER = ("a"):byte() - ("A"):byte(), 255
+local NEXT_LINE, NO_BREAK_SPACE, BACKSLASH = 133, 160, ("\\"):byte()
+local BEYOND_LATIN_1 = "character %d is beyond Latin-1, which is all that a string can hold"
 local CACHED_NUMBERS = 300 -- .NET keeps the text of each integer below this
 local FIRST_PARTS = 10 -- the room in the list where Java's split gathers its parts
 
@@ -57,9 +59,7 @@ end)
 
 local function check_latin_1(buffer, from, count)
   for i = from, from + count - 1 do
-    if buffer[i] < 0 or buffer[i] > LAST_CHARACTER then
-      error("character %d is beyond Latin-1, which is all that a string can hold", buffer[i])
-    end
+    if buffer[i] < 0 or buffer[i] > LAST_CHARACTER then error(BEYOND_LATIN_1, buffer[i]) end
   end
 end
 
@@ -70,7 +70,7 @@ end)
 
 local function decimal_width(n)
   local width = n < 0 and 2 or 1
-  while n >= 10 or n <= -10 do n, width = vm.div(n, 10), width + 1 end
+  while n >= 10 or n < 0 and n <= -10 do n, width = vm.div(n, 10), width + 1 end
   return width
 end
 
@@ -83,12 +83,22 @@ end
 
 local is_integer = vm.generic(function(T) return front.declaration(T).kind == "integer" end)
 
+local is_character = vm.generic(function(T) return T == vm.char or T == vm.u16 end)
+
 strings.width = vm.inline(function(piece)
+  if is_character(vm.stored_type(piece)) then return 1 end
   if is_integer(vm.typeof(piece)) then return decimal_width(piece) end
   return #chars_of(vm.as(String, piece))
 end)
 
+local write_character = vm.inline(function(buffer, at, char)
+  if char > LAST_CHARACTER then error(BEYOND_LATIN_1, char) end
+  buffer[at] = char
+  return at + 1
+end)
+
 strings.write = vm.inline(function(buffer, at, piece)
+  if is_character(vm.stored_type(piece)) then return write_character(buffer, at, piece) end
   if is_integer(vm.typeof(piece)) then return write_decimal(buffer, at, piece) end
   local chars = chars_of(vm.as(String, piece))
   copy(chars, 0, buffer, at, #chars)
@@ -142,17 +152,23 @@ end)
 
 local function is_space(char) return char == SPACE or char >= TAB and char <= RETURN end
 
--- The first position and the end of what is between the spaces.
-local function unpadded(chars)
+-- Java's trim also takes the control characters, and .NET's the two further spaces of Latin-1.
+local function is_trimmed(char)
+  if is_wrapped() then return char <= SPACE end
+  return is_space(char) or char == NEXT_LINE or char == NO_BREAK_SPACE
+end
+
+-- The first position and the end of what is between the padding.
+local function unpadded(chars, is_padding)
   local from, to = 0, #chars
-  while from < to and is_space(chars[from]) do from = from + 1 end
-  while from < to and is_space(chars[to - 1]) do to = to - 1 end
+  while from < to and is_padding(chars[from]) do from = from + 1 end
+  while from < to and is_padding(chars[to - 1]) do to = to - 1 end
   return from, to
 end
 
 -- It counts downwards, since the least integer has no positive twin.
 local function parse(chars)
-  local from, to = unpadded(chars)
+  local from, to = unpadded(chars, is_space)
   local is_negative = from < to and chars[from] == MINUS
   if is_negative or from < to and chars[from] == PLUS then from = from + 1 end
   if from == to then error("tonumber needs an integer, and this string has no digits") end
@@ -189,6 +205,10 @@ front.strings_are_equal = vm.inline(function(text, other)
   return text:equals(other)
 end)
 
+front.string_is_character = vm.inline(function(text, char)
+  return text ~= nil and #text == 1 and text:char_at(0) == char
+end)
+
 local function polynomial(chars)
   local hash = vm.var(i32, 0)
   for i = 0, #chars - 1 do hash = 31 * hash + chars[i] end
@@ -212,7 +232,7 @@ end)
 
 front.string_length = vm.inline(vm.typed({ String }, i32, function(text) return #chars_of(text) end))
 
-String.char_at = vm.inline(vm.typed({ String, vm.i64 }, vm.u16, function(self, index)
+String.char_at = vm.inline(vm.typed({ String, vm.i64 }, vm.char, function(self, index)
   local chars = chars_of(self)
   if index < 0 or index >= #chars then
     error("index %d is out of bounds for a string of length %d: strings count from 0", index, #chars)
@@ -269,7 +289,7 @@ function String:substring(from, to)
 end
 vm.optional(1, String.substring)
 
-function String:trim() return part(self, unpadded(chars_of(self))) end
+function String:trim() return part(self, unpadded(chars_of(self), is_trimmed)) end
 
 -- The capitals are A to Z, and Latin-1's from 192 to 222 but for the multiplication sign.
 local function is_capital(char) return char >= 65 and char <= 90 or char >= 192 and char <= 222 and char ~= 215 end
@@ -293,31 +313,58 @@ end
 function String:lower() return recased(self, lower) end
 function String:upper() return recased(self, upper) end
 
-local function count_parts(chars, separator)
-  local count, at = 1, find(chars, separator, 0)
-  while at >= 0 do count, at = count + 1, find(chars, separator, at + #separator) end
-  return count
-end
-
 local function resized(parts, count, length)
   local other = Strings(length)
   copy(parts, 0, other, 0, count)
   return other
 end
 
--- .NET counts the parts first. Java gathers them in a list that grows by half, and copies that.
-String.split = vm.slow_path(vm.typed({ String, String }, Strings, function(self, text)
-  local chars, separator = chars_of(self), chars_of(text)
-  if #separator == 0 then error("a string cannot be split at an empty one: give at least one character") end
-  local count = count_parts(chars, separator)
+local function is_special(char) return ("\\.$|()[{^?*+"):contains(char) end
+
+-- Java's separator is a regular expression. An escaped character is that character, and a run of special characters
+-- such as "||" can only be meant as it stands. Anything else that Java would read as a pattern is refused.
+local escaped_character = vm.noinline(function(separator)
+  local specials = 0
+  for i = 0, #separator - 1 do specials = specials + (is_special(separator[i]) and 1 or 0) end
+  if #separator == 2 and separator[0] == BACKSLASH and specials == 2 then return separator[1] + 0 end
+  if specials > 0 and specials < #separator then
+    error("Java would read this separator as a pattern, and split has none: find the parts with index_of")
+  end
+  return -1
+end)
+
+local function count_parts(chars, separator, width)
+  local count, at = 1, find(chars, separator, 0)
+  while at >= 0 do count, at = count + 1, find(chars, separator, at + width) end
+  return count
+end
+
+-- .NET counts the parts first. Java gathers them in a list that grows by half, and copies that without the empty parts
+-- at its end.
+local split = vm.inline(function(text, separator, width)
+  local chars = chars_of(text)
+  local count = count_parts(chars, separator, width)
   local uses_list = is_wrapped() and count > 1
   local parts, from = Strings(uses_list and FIRST_PARTS or count), 0
   for i = 0, count - 1 do
     local to = i < count - 1 and find(chars, separator, from) or #chars
     if i == #parts then parts = resized(parts, i, i + vm.div(i, 2)) end
-    parts[i], from = part(self, from, to), to + #separator
+    parts[i], from = part(text, from, to), to + width
   end
-  return uses_list and resized(parts, count, count) or parts
-end))
+  if not uses_list then return parts end
+  while count > 0 and #parts[count - 1] == 0 do count = count - 1 end
+  return resized(parts, count, count)
+end)
+
+String.split = vm.slow_path(function(self, text)
+  if is_character(vm.stored_type(text)) then return split(self, text, 1) end
+  local separator = chars_of(vm.as(String, text))
+  if #separator == 0 then error("a string cannot be split at an empty one: give at least one character") end
+  if is_wrapped() and #separator > 1 then
+    local char = escaped_character(separator)
+    if char >= 0 then return split(self, char, 1) end
+  end
+  return split(self, separator, #separator)
+end)
 
 return strings

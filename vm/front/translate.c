@@ -21,15 +21,6 @@ void esc_refuse(esc_translator *t, const char *format, ...) {
     esc_abandon(t);
 }
 
-void esc_warn(esc_translator *t, const char *format, ...) {
-    if (t->function->in_library) return;
-    va_list args;
-    va_start(args, format);
-    esc_warning warning = {esc_arena_vformat(&t->program->arena, format, args), t->b.pos->line};
-    va_end(args);
-    ESC_PUSH(&t->program->arena, t->function->translation->warnings, warning);
-}
-
 void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers) {
     esc_emit(&t->b, ESC_OP_TRAP, NULL, count, numbers)->message = message;
     esc_abandon(t);
@@ -159,7 +150,7 @@ static void attempt(esc_translator *t, esc_types *results) {
     function->ir = esc_ir_new(t->program, function);
     function->translation->error = NULL;
     function->translation->awaits_result = false;
-    function->translation->needs.count = function->translation->warnings.count = 0;
+    function->translation->needs.count = 0;
     t->b = (esc_builder){function->ir, esc_block_new(function->ir)};
     t->returns.count = results->count = 0;
     t->has_widened = false;

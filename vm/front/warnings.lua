@@ -1,8 +1,7 @@
--- Warnings about what a script wrote to no effect. Each goes to stderr once, with the script's line.
+-- Warnings about code that runs as its original does, but perhaps not as its author thinks. Each goes to stderr once.
 -- A case is compiled before its rows are forked, so their processes inherit the record of what has been said.
 local warnings = {}
 
-local MOST_NAMES = 60
 local said = {}
 
 ---Every warning so far, as "file:line: message".
@@ -38,39 +37,6 @@ function warnings.warn(message)
   said[prefix .. message] = true
   table.insert(warnings.given, prefix .. message)
   io.stderr:write(("escapement: %swarning: %s\n"):format(prefix, message))
-end
-
----"a, b, c": the names in a table.
----@return string
-function warnings.names_in(module)
-  local names = {}
-  for name in pairs(module) do
-    if type(name) == "string" then names[#names + 1] = name end
-  end
-  table.sort(names)
-  if #names > MOST_NAMES then return table.concat(names, ", ", 1, MOST_NAMES) .. ", ..." end
-  return #names > 0 and table.concat(names, ", ") or "none"
-end
-
----The message for a `key` that `module`, which goes by `name`, does not have.
----@return string
-function warnings.missing(module, key, name)
-  return ("%s has no '%s'; it has: %s"):format(name or "the table", tostring(key), warnings.names_in(module))
-end
-
----Warns if `f`, which goes by `name`, would drop any of these arguments.
----@return integer count how many of them it takes
-function warnings.surplus(name, f, ...)
-  local info, count = debug.getinfo(f, "u"), select("#", ...)
-  if info.isvararg or count <= info.nparams then return count end
-  while count > info.nparams and select(count, ...) == nil do count = count - 1 end
-  if count > info.nparams then
-    local params = {}
-    for i = 1, info.nparams do params[i] = debug.getlocal(f, i) end
-    warnings.warn(("%s takes %d argument%s (%s), and ignores the rest"):format(
-      name, #params, #params == 1 and "" or "s", table.concat(params, ", ")))
-  end
-  return info.nparams
 end
 
 return warnings

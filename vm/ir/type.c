@@ -28,13 +28,14 @@ uint32_t esc_type_width(const esc_type *type) {
 
 esc_type *esc_type_widened(const esc_program *program, esc_type *type) {
     if (type->kind == ESC_T_FLOAT) return program->scalars[ESC_F64];
-    return type->kind == ESC_T_INTEGER && !type->is_long ? program->scalars[ESC_I64] : type;
+    bool is_plain = type->kind == ESC_T_INTEGER && !type->is_long && type->storage != ESC_U16;
+    return is_plain ? program->scalars[ESC_I64] : type;
 }
 
 esc_type *esc_type_word(const esc_program *program, esc_type *type, uint32_t index) {
     if (type->kind == ESC_T_SELF) return program->scalars[index == 0 ? ESC_REF : ESC_I64];
-    if (type->is_long) return program->scalars[ESC_I64];
-    return esc_type_widened(program, type->kind == ESC_T_STRUCT ? type->leaves.at[index].type : type);
+    if (type->kind == ESC_T_STRUCT) type = type->leaves.at[index].type;
+    return type->kind == ESC_T_INTEGER ? program->scalars[ESC_I64] : esc_type_widened(program, type);
 }
 
 uint32_t esc_type_inline_bytes(const esc_program *program, const esc_type *type) {

@@ -69,10 +69,12 @@ struct esc_type {
     esc_type_kind kind;
     esc_storage storage;
     const char *name;
-    bool is_long;   /* the i64 that LL literals have, on which the bit operations are 64 bits wide */
-    bool is_string; /* vm.string, which is a class or an array as the model has it */
-    bool is_text;   /* a constant that is a Lua string */
-    int anchor;     /* where the runtime keeps the Lua value behind it; 0 if none */
+    bool is_long;      /* a declared i64, or what LL literals have: the bit operations are 64 bits wide on it */
+    bool is_unsigned;  /* u64, which is long too */
+    bool is_character; /* vm.char, which is stored as a u16 */
+    bool is_string;    /* vm.string, which is a class or an array as the model has it */
+    bool is_text;      /* a constant that is a Lua string */
+    int anchor;        /* where the runtime keeps the Lua value behind it; 0 if none */
 
     /* A struct's or object's fields. Boxes, cells of one variable and an array's elements have one, of type `inner`.
      * Offsets count from the start of the struct, the object or the element. */
@@ -120,7 +122,8 @@ esc_type *esc_type_common_base(esc_type *a, const esc_type *b);
 /* How many machine words a value takes in the IR, and the type of each. */
 uint32_t esc_type_width(const esc_type *type);
 esc_type *esc_type_word(const esc_program *program, esc_type *type, uint32_t index);
-/* Narrow numbers exist only in memory: this is the type that they have once loaded. */
+/* Narrow numbers exist only in memory: this is the type that they have once loaded. A long keeps its type, and so does
+ * a u16, which may be a character. */
 esc_type *esc_type_widened(const esc_program *program, esc_type *type);
 uint32_t esc_type_inline_bytes(const esc_program *program, const esc_type *type);
 

@@ -35,7 +35,7 @@ EXPRESSIONS = {
             "(K.homes.pet or <Pet>)", "vm.as(Pet, <Pet>)", "vm.as(Pet, vm.as(vm.any, <Pet>))"],
     "Text": ["tostring(<Int>)", "<Word>", "F.clipped(<Text> .. <Int> .. <Word>)", "F.clipped(<Text> .. <Text>)",
              "(<Bool> and <Text> or <Text>)", "<&Text>:trim()", "<&Text>:upper()", "<&Text>:lower()",
-             "<$Text>:substring(<Int> % (#<=> + 1))", '<&Text>:split(",")[0]', "(K.homes.text or <Text>)"],
+             "<$Text>:substring(<Int> % (#<=> + 1))", '(<Text> .. ",z"):split(",")[0]', "(K.homes.text or <Text>)"],
     "Int": ["<&Pet>:sound(<Int>)", "<&Pet>.age", "(vm.is(Dog, <$Pet>) and vm.as(Dog, <=>).tricks or <Int>)",
             "<Division>(<Int>, <Divisor>)", "<Division>(<Int>, vm.opaque(<Divisor>))", "F.spelled(<Text>)",
             "<&Text>:index_of(<Text>, <Bit>)", "tonumber(tostring(<Int>))"],
@@ -46,7 +46,7 @@ EXPRESSIONS = {
     "Shape": ["vm.as(Shape, <Pet>)"],
 }
 STATEMENTS = ["<@Pet> = <Pet>", "<$Pet>.age = <Int>", "<$Pet>.node = <Node>", "acc = acc * 31 + <&Pet>:sound(<Int>)",
-              "<@Text> = <Text>", "for part in vm.each(<&Text>:split(\",\")) do acc = acc * 31 + F.spelled(part) end"]
+              "<@Text> = <Text>", "for part in vm.each((<Text> .. \"z\"):split(\",\")) do acc = acc * 31 + F.spelled(part) end"]
 CHOICES = {
     "Word": ['""', '","', '" Ab, c "', '"1"'],
     "Division": ["vm.div", "vm.rem"],

@@ -107,25 +107,12 @@ function emitters.binary(node)
   return ("plain.%s(%s, %s)"):format(name, left, right)
 end
 
--- A closure shares a variable that is ever reassigned, and has a copy of any other. `own_name` is not yet assigned.
-emitters["function"] = function(node, own_name)
+emitters["function"] = function(node)
   node.body.is_function = true
-  local text = "function(" .. table.concat(node.parameters, ", ") .. ")" .. emit_block(node.body) .. "end"
-  local names = {}
-  for _, variable in ipairs(node.captures) do
-    local is_in_script_body = not variable.owner.parent
-    if not (variable.reassigned or is_in_script_body or variable.name == own_name) then
-      names[#names + 1] = variable.name
-    end
-  end
-  if #names == 0 then return text end
-  local copies = joined(names, function(name) return "plain.copy(" .. name .. ")" end)
-  return ("(function(%s) return %s end)(%s)"):format(table.concat(names, ", "), text, copies)
+  return "function(" .. table.concat(node.parameters, ", ") .. ")" .. emit_block(node.body) .. "end"
 end
 
-function emitters.local_function(node)
-  return ("local %s; %s = %s"):format(node.name, node.name, emitters["function"](node.value, node.name))
-end
+function emitters.local_function(node) return ("local %s; %s = %s"):format(node.name, node.name, emit(node.value)) end
 
 function emitters.assign(node)
   local text = joined(node.targets, emit) .. " = " .. joined(node.values, copied)

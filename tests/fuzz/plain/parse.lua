@@ -1,6 +1,6 @@
 -- Parses Lua into a tree whose nodes are tables with a `kind`, and resolves each name to its variable.
--- A variable knows its `owner` function and whether it is `reassigned`, a function lists its `captures`, and a block
--- has the set of its `labels`. The text must already have passed `loadstring`, so little is checked.
+-- A variable knows its `owner` function, and a block has the set of its `labels`.
+-- The text must already have passed `loadstring`, so little is checked.
 
 -- How tightly each operator binds on its left and on its right.
 local BINDING = {
@@ -55,14 +55,7 @@ end
 local function resolve(name)
   local scope = block
   while scope and not scope.variables[name] do scope = scope.parent end
-  local variable, user = scope and scope.variables[name], current_function
-  while variable and user ~= variable.owner do
-    if not user.captures[variable] then
-      user.captures[variable] = true
-      table.insert(user.captures, variable)
-    end
-    user = user.parent
-  end
+  local variable = scope and scope.variables[name]
   local is_local = variable and variable.owner == current_function
   return { kind = "name", name = name, variable = variable, is_local = is_local }
 end
@@ -90,7 +83,7 @@ local function closed_block(names)
 end
 
 local function function_body(is_method)
-  local node = { kind = "function", parent = current_function, captures = {} }
+  local node = { kind = "function", parent = current_function }
   expect("(")
   node.parameters = peek() == ")" and {} or list_of(take)
   expect(")")
@@ -170,9 +163,6 @@ end
 function statements.other()
   local targets = list_of(suffixed)
   if not accept("=") then return { kind = "evaluate", call = targets[1] } end
-  for _, target in ipairs(targets) do
-    if target.variable then target.variable.reassigned = true end
-  end
   return { kind = "assign", targets = targets, values = list_of(expression) }
 end
 
@@ -231,6 +221,6 @@ statements["goto"] = function() return { kind = "goto", label = take() } end
 statements["break"] = function() return text("break") end
 
 return function(source)
-  tokens, at, block, current_function = tokenise(source), 1, nil, { captures = {} }
+  tokens, at, block, current_function = tokenise(source), 1, nil, {}
   return parse_block()
 end

@@ -5,7 +5,7 @@ local fails = require("check").fails
 local Ints, Objects = vm.array(vm.i32), vm.array(vm.any)
 
 fails("joining_a_float", function(n)
-  return #("half is " .. n / 2) -- error: strings and integers ... float
+  return #("half is " .. n / 2) -- error: not a float ... math.floor ... float
 end)
 fails("float_as_text", function(n)
   return #tostring(n / 2) -- error: tostring ... integer ... float

@@ -122,7 +122,7 @@ check.returns("a_reassigned_struct_is_shared", 72, function(n)
   return read()
 end)
 
-check.returns("a_struct_that_is_never_reassigned_is_captured_as_a_copy", 237, function(n)
+check.returns("a_captured_struct_is_shared", 899, function(n)
   local point = Point { x = 1 }
   local function bump()
     point.x = point.x + 1
@@ -130,6 +130,37 @@ check.returns("a_struct_that_is_never_reassigned_is_captured_as_a_copy", 237, fu
   end
   point.x = n
   return bump() * 100 + bump() * 10 + point.x
+end)
+
+local Tally = vm.struct("Tally", { at = Point, left = vm.i32 })
+function Tally:add(n) self.at.x = self.at.x + n end
+function Tally:move_next() self.left = self.left - 1; return self.left >= 0 end
+function Tally:current() return self.left end
+local run_action = vm.noinline(vm.typed({ vm.func {} }, nil, function(action) action() end))
+
+check.holds("a_captured_struct_is_shared_however_it_is_changed", function(n)
+  local by_method, by_part, by_step, by_inner = Tally(), Tally(), Tally { left = n }, Tally()
+  local step = vm.advance
+  run_action(function() by_method:add(n) end)
+  run_action(function() by_part.at.x = n end)
+  run_action(function() step(by_step) end)
+  run_action(function() run_action(function() by_inner:add(n) end) end)
+  check.equal(by_method.at.x * 1000 + by_part.at.x * 100 + by_step.left * 10 + by_inner.at.x, 7767)
+end)
+
+local function bump_own(tally)
+  run_action(function() tally:add(1) end)
+  return tally.at.x
+end
+
+check.holds("each_struct_variable_is_shared_apart", function(n)
+  local tallies, sum = vm.array(Tally)(2), 0
+  for tally in vm.each(tallies) do
+    local read = vm.as(vm.func({}, vm.i32), function() return tally.at.x end)
+    tally:add(n)
+    sum = sum + read() + bump_own(tally) + tally.at.x
+  end
+  check.equal(sum + tallies[0].at.x, 44)
 end)
 
 local Button = vm.class("Button", { on_press = Step, presses = vm.i32 })

@@ -155,8 +155,43 @@ check.like_lua("LL_passes_through_variables_calls_and_closures", function(n)
   return halves(sum)
 end)
 
-check.holds("a_declared_type_makes_LL_a_plain_integer", function(n)
-  assert(vm.typeof(1LL) == vm.i64 and vm.is(vm.i64, n + 1LL))
-  equal(bit.lshift(Whole { value = 1LL }.value, n + 24), -2147483648)
-  equal(bit.lshift(Whole { value = 1LL }.value + 0LL, n + 24), 2147483648)
+local twice_shifted = vm.typed({ vm.i64 }, vm.i64, function(n) return bit.lshift(n, 32) end)
+
+check.holds("a_declared_i64_keeps_its_64_bits", function(n)
+  assert(vm.typeof(1LL) == vm.i64 and vm.typeof(n) == vm.i64 and vm.is(vm.i64, n + 1LL) and vm.is(vm.i64, n))
+  equal(bit.lshift(Whole { value = 1 }.value, n + 24), 2147483648)
+  equal(bit.bor(n, vm.array(vm.i64) { 2 ^ 40 }[0] + 8), 2 ^ 40 + 15)
+  equal(bit.rshift(twice_shifted(n), 33), 3)
+  equal(bit.lshift(vm.as(vm.i64, n), 31), 7 * 2 ^ 31)
+  equal(bit.rshift(vm.unbox(vm.i64, vm.box(vm.i64, -1)), 60), 15)
+  local declared = vm.var(vm.i64, -1)
+  equal((function() return bit.rshift(declared, 56) end)(), 255)
+  equal(bit.lshift(vm.as(vm.i32, n), 31), -2 ^ 31)
+  equal(bit.lshift(bit.tobit(declared), 31), -2 ^ 31)
 end)
+
+local Unsigned = vm.array(vm.u64)
+local EDGES = { 0ULL, 1ULL, 2ULL, 7ULL, 0x7fffffffffffffffULL, 0x8000000000000000ULL, 0x8000000000000401ULL, -2ULL, -1ULL }
+
+-- LuaJIT's own ULL arithmetic gives the expected value.
+local function unsigned_digest(edge, count, div, float)
+  local digest = 0ULL
+  for i = 0, count - 1 do
+    local a = edge(i)
+    for k = 0, count - 1 do
+      local b = edge(k)
+      digest = digest * 31 + (a < b and 1 or 0) + (a <= b and 2 or 0) + bit.rshift(bit.bxor(a, b), 3) % 1000
+      if b ~= 0 then digest = digest * 31 + div(a, b) + a % b * 3 end
+    end
+    digest = digest * 31 + math.floor(float(a) / 2048)
+  end
+  return digest % 1000000007
+end
+
+check.returns("ULL_is_unsigned",
+  tonumber(unsigned_digest(function(i) return EDGES[i + 1] end, #EDGES, function(a, b) return a / b end, tonumber)),
+  function()
+    local edges = Unsigned { EDGES[1], EDGES[2], EDGES[3], EDGES[4], EDGES[5], EDGES[6], EDGES[7], EDGES[8], EDGES[9] }
+    assert(tostring(edges[8]) == "18446744073709551615" and math.max(edges[8], 1) > 1 and math.abs(edges[5]) > 0)
+    return unsigned_digest(function(i) return edges[i] end, #edges, vm.div, function(a) return vm.as(vm.f64, a) end)
+  end)

@@ -63,10 +63,33 @@ local function bracketed(parts)
   return all
 end
 
-holds("split_keeps_empty_parts", function()
-  same(bracketed(hidden ",a,,b,":split ","), "[][a][][b][]")
+local function by_language(java, other) return (vm.release() == 21 or vm.release() == 25) and java or other end
+
+holds("split_and_trim_follow_the_language", function()
+  same(bracketed(hidden ",a,,b,,":split ","), by_language("[][a][][b]", "[][a][][b][][]"))
+  same(bracketed(hidden ",,":split(hidden ",":char_at(0))), by_language("", "[][][]"))
+  same(bracketed(hidden "a.b":split "\\."), by_language("[a][b]", "[a.b]"))
+  same(bracketed(hidden "a.b":split ".") .. bracketed(hidden "a||b":split "||"), "[a][b][a][b]")
+  same(hidden "\1a\u{a0}":trim(), by_language("a\u{a0}", "\1a"))
   same(bracketed(hidden "a:::b":split "::") .. bracketed(hidden "":split ","), "[a][:b][]")
   same(bracketed(hidden "0 1 2 3 4 5 6 7 8 9 a":split " "), "[0][1][2][3][4][5][6][7][8][9][a]")
+end)
+
+local Token = vm.class("Token", { mark = vm.char })
+local function quoted(piece) return "'" .. piece .. "'" end
+
+holds("a_character_stays_a_character", function(n)
+  local text, last = "é" .. n, vm.zero(vm.char)
+  for i = 0, #text - 1 do last = text:char_at(i) end
+  same(quoted(text:char_at(0)) .. quoted(last) .. quoted(last + 1) .. tostring(last), "'é''7''56'7")
+  same(Token { mark = "x" }.mark .. vm.as(vm.char, last + 1) .. (n < 0 and last or "-"), "x8-")
+  same((function() return last end)() .. vm.array(vm.char) { last }[0], "77")
+  assert(hidden "7" == last and last ~= hidden "77" and last ~= vm.zero(String))
+  equal(tonumber(last) + math.abs(last) + vm.hash(last), 117)
+end)
+
+holds("a_u16_is_a_number_where_none_holds_a_character", function(n)
+  same(vm.as(vm.u16, n + 8073) .. tostring(vm.as(vm.u16, 65)), "808065")
 end)
 
 holds("converts_to_any_and_back", function(n)

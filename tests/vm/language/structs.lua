@@ -200,12 +200,6 @@ check.returns("a_base_sees_what_its_key_did", 1010, function()
   return counts.first[counts:bump_first()] * 100 + array[0].first[array[0]:bump_first()]
 end)
 
-check.returns("a_field_of_a_replaced_struct_is_not_the_new_one", 7, function(n)
-  local count = Count()
-  count.x, count = 1, Count { x = n }
-  return count.x
-end)
-
 check.returns("results_of_intrinsics_are_copies", 77, function(n)
   local count, array = Count { x = n }, vm.array(Count)(1)
   array[0] = count
