@@ -55,9 +55,7 @@ static _Noreturn void refuse_conversion(esc_translator *t, esc_arg value, const 
 /* Notes that a cast may meet an object of `class`. */
 static void lose_static_type(esc_translator *t, esc_type *class) {
     esc_class_id(t, class);
-    if (class->is_dynamic || esc_class_is_abstract(t->program, class)) return;
-    ESC_PUSH(&t->program->arena, t->program->front->dynamic_classes, class);
-    class->is_dynamic = true;
+    if (!class->is_dynamic && !esc_class_is_abstract(t->program, class)) esc_note_dynamic(t->program, class);
 }
 
 static void conform(esc_translator *t, esc_type *class, esc_type *to) {
@@ -69,6 +67,7 @@ static void conform(esc_translator *t, esc_type *class, esc_type *to) {
         esc_refuse(t, "%s does not satisfy %s: it has no method '%s'; write function %s:%s()", written->name, to->name,
                    missing->name, written->name, missing->name);
     lose_static_type(t, class);
+    esc_note_conversion(t->program, class, to, false);
     for (uint32_t i = 0; i < to->selectors.count; i++) {
         if (class->is_dynamic) esc_need_function(t, esc_front_adapter(t->program, class, &to->selectors.at[i]));
         if (class->kind == ESC_T_CLASS) esc_class_dispatch(t, class, &to->selectors.at[i]);
@@ -95,14 +94,12 @@ static esc_arg convert_up(esc_translator *t, esc_arg value, esc_type *to) {
     return esc_operand_word(t, to, class != value->type ? wrap(t, class, value) : value->words[0]);
 }
 
-static esc_ins *id_is(esc_translator *t, esc_ins *id, esc_type *type) {
+static esc_ins *id_is(esc_translator *t, esc_ins *id, esc_type *from, esc_type *type) {
     if (esc_type_is_object(type) && esc_class_is_leaf(t, type))
         return esc_emit_op(&t->b, ESC_OP_EQ, id, esc_class_id(t, type));
     esc_declared_complete(t->program, type);
-    if (!type->implemented_by) {
-        type->implemented_by = ESC_NEW(&t->program->arena, uint8_t, ESC_MAX_SHAPES);
-        ESC_PUSH(&t->program->arena, t->program->front->cast_targets, type);
-    }
+    if (!type->implemented_by) type->implemented_by = ESC_NEW(&t->program->arena, uint8_t, ESC_MAX_SHAPES);
+    if (is_open(type)) esc_note_conversion(t->program, from, type, true);
     esc_ins *test = ESC_EMIT(&t->b, ESC_OP_IMPLEMENTS, t->program->scalars[ESC_BOOL], id);
     test->interface = type;
     return test;
@@ -113,7 +110,7 @@ static esc_ins *class_of(esc_translator *t, esc_arg value) {
 }
 
 static void check_class(esc_translator *t, esc_arg value, esc_type *type, bool nil_passes) {
-    esc_ins *id = class_of(t, value), *fits = id_is(t, id, type);
+    esc_ins *id = class_of(t, value), *fits = id_is(t, id, value->type, type);
     if (nil_passes)
         fits = esc_emit_op(&t->b, ESC_OP_OR, fits, esc_emit_op(&t->b, ESC_OP_EQ, id, esc_emit_int(&t->b, 0)));
     esc_check(t, fits, esc_arena_format(&t->b.ir->arena, "bad cast: %%c is not %s", type->name), id, NULL);
@@ -147,7 +144,10 @@ esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *
         return esc_operand_word(t, to, value->words[0]);
     }
     if (is_open(to) && (from->kind == ESC_T_STRUCT || esc_type_is_object(from))) return convert_up(t, value, to);
-    if (to->kind == ESC_T_ANY && is_open(from)) return esc_operand_word(t, to, value->words[0]);
+    if (to->kind == ESC_T_ANY && is_open(from)) {
+        esc_note_conversion(t->program, from, to, false);
+        return esc_operand_word(t, to, value->words[0]);
+    }
     if (is_open(to) && from->kind == to->kind) return esc_cast(t, value, to);
     esc_unify_closures(t, from, to);
     refuse_conversion(t, value, to, role);
@@ -183,7 +183,7 @@ esc_ins *esc_is(esc_translator *t, esc_arg value, esc_type *type) {
                  (type->kind == ESC_T_ANY && esc_type_is_reference(from));
     if (holds) return from->kind == ESC_T_BOOL ? esc_emit_const(&t->b, from, (esc_word){.i = 1}) : esc_truth(t, value);
     if (is_open(from) || subclass_may_fit(t, from, type))
-        return id_is(t, class_of(t, value), esc_type_is_reference(type) ? type : esc_type_box(t->program, type));
+        return id_is(t, class_of(t, value), from, esc_type_is_reference(type) ? type : esc_type_box(t->program, type));
     holds = is_open(type) && (esc_type_is_object(from) || from->kind == ESC_T_STRUCT) &&
             esc_has_methods(t->program, from, type);
     return holds ? esc_truth(t, value) : esc_emit_zero(&t->b, t->program->scalars[ESC_BOOL]);

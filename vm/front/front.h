@@ -46,7 +46,8 @@ typedef struct esc_args esc_writer(struct esc_translator *t, struct esc_args arg
 
 /* A function's state until it is linked. */
 typedef struct esc_translation {
-    uint32_t round; /* the last that translated it */
+    uint32_t round;         /* the last that translated it */
+    uint32_t reached_round; /* the last that found the program to need it */
     bool is_open, result_was_assumed;
     bool awaits_result;           /* a path ended at a recursive call whose result is not known yet */
     bool result_was_declared;     /* its signature has stood in for that result */
@@ -80,8 +81,8 @@ typedef struct esc_front {
     bool is_unsettled;
     const esc_function *without_result; /* one whose result this round gave up waiting for */
     esc_functions functions;
-    esc_types dynamic_classes, cast_targets;
-    esc_replacements replacements; /* see unify.c */
+    ESC_LIST(struct esc_conversion *) conversions; /* see casts.c */
+    esc_replacements replacements;                 /* see unify.c */
 } esc_front;
 
 bool esc_source_is_library(const char *source);
@@ -283,6 +284,16 @@ esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type);
 /* Whether no value of the type `given` can be a `wanted`, going by the results that interfaces declare. */
 bool esc_cannot_be(esc_program *program, esc_type *given, esc_type *wanted);
 bool esc_has_methods(esc_program *program, esc_type *class, esc_type *interface);
+
+/* ---- vm/front/casts.c ---- */
+
+/* Notes that an object of `class` may have lost its static type. */
+void esc_note_dynamic(esc_program *program, esc_type *class);
+/* Notes that values of the static type `from` become a `to`: all of them, or those that pass a check. */
+void esc_note_conversion(esc_program *program, esc_type *from, esc_type *to, bool is_checked);
+typedef bool esc_trial(void *context, esc_type *class, esc_type *interface);
+/* Asks `passes` about each class that a check can meet. It may note further conversions, which are followed too. */
+void esc_follow_conversions(esc_program *program, esc_trial *passes, void *context);
 
 /* ---- vm/front/objects.c ---- */
 

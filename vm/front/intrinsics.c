@@ -34,6 +34,10 @@ INTRINSIC(is) {
     return ESC_ARGS(t, esc_operand_word(t, t->program->scalars[ESC_BOOL],
                                         esc_is(t, esc_arg_at(t, args, 1), type_arg(t, which, args, 0))));
 }
+/* For the library alone: gives a reference back a static type that it is known to have had, with no check. */
+INTRINSIC(restore) {
+    return ESC_ARGS(t, esc_operand_word(t, type_arg(t, which, args, 0), esc_arg_at(t, args, 1)->words[0]));
+}
 INTRINSIC(zero) { return ESC_ARGS(t, esc_operand_zero(t, type_arg(t, which, args, 0))); }
 INTRINSIC(type_of) {
     esc_type *type = esc_arg_at(t, args, 0)->type;
@@ -377,6 +381,7 @@ static const intrinsic intrinsics[] = {
     {"vm.release", {0, 0}, release},
     {"vm.div", {2, 2}, divide, ESC_OP_DIV},
     {"vm.rem", {2, 2}, divide, ESC_OP_REM},
+    {"restore", {2, 2}, restore},
     {"threads.share", {1, 1}, thread_primitive},
     {"threads.start", {2, 2}, thread_primitive},
     {"threads.new_queue", {0, 0}, thread_primitive},

@@ -90,21 +90,26 @@ typedef struct {
 
 typedef ESC_LIST(reached) reach;
 
-/* Appends what `root` needs, breadth first, translating as it goes. Returns the first entry with an error, or -1. */
+static void arrive(const esc_program *program, reached entry, reach *all, esc_arena *scratch) {
+    esc_translation *translation = entry.function->translation;
+    if (!translation || translation->reached_round == program->front->round) return;
+    translation->reached_round = program->front->round;
+    ESC_PUSH(scratch, *all, entry);
+}
+
+/* Appends what `root` needs and `all` lacks, breadth first, translating as it goes. Returns the first entry with an
+ * error, or -1. */
 static int walk(esc_program *program, esc_function *root, reach *all, esc_arena *scratch) {
     int failed = -1;
-    uint32_t visit = ++program->visit, next = all->count;
-    if (root->translation) ESC_PUSH(scratch, *all, (reached){root, -1});
-    for (root->visit = visit; next < all->count; next++) {
+    uint32_t next = all->count;
+    for (arrive(program, (reached){root, -1}, all, scratch); next < all->count; next++) {
         esc_function *function = all->at[next].function;
         esc_front_require(program, function);
         const esc_translation *translation = function->translation;
         if (translation->error && failed < 0) failed = (int)next;
         for (uint32_t i = 0; i < translation->needs.count; i++) {
             esc_need need = translation->needs.at[i];
-            if (need.function->visit == visit || !need.function->translation) continue;
-            need.function->visit = visit;
-            ESC_PUSH(scratch, *all, (reached){need.function, (int)next, need.line});
+            arrive(program, (reached){need.function, (int)next, need.line}, all, scratch);
         }
     }
     return failed;
@@ -116,31 +121,27 @@ typedef struct {
 
 typedef ESC_LIST(conformance) conformances;
 
-/* A cast may meet any class that has lost its static type. The class passes if its adapters compile. */
-static void try_conformance(esc_program *program, conformance pair, reach *all, conformances *found,
-                            esc_arena *scratch) {
-    if (pair.interface->implemented_by[pair.class->shape.id] || !esc_has_methods(program, pair.class, pair.interface))
-        return;
-    uint32_t before = all->count;
-    for (uint32_t i = 0; i < pair.interface->selectors.count; i++) {
-        if (walk(program, esc_front_adapter(program, pair.class, &pair.interface->selectors.at[i]), all, scratch) < 0)
-            continue;
-        all->count = before;
-        return;
-    }
-    ESC_PUSH(scratch, *found, pair);
-}
+typedef struct {
+    esc_program *program;
+    reach *all;
+    conformances *found;
+    esc_arena *scratch;
+} trials;
 
-static void find_conformances(esc_program *program, reach *all, conformances *found, esc_arena *scratch) {
-    const esc_types *classes = &program->front->dynamic_classes, *targets = &program->front->cast_targets;
-    for (uint32_t class_count = 0, target_count = 0; class_count < classes->count || target_count < targets->count;) {
-        bool is_class = class_count < classes->count;
-        uint32_t newest = is_class ? class_count++ : target_count++;
-        for (uint32_t i = 0; i < (is_class ? target_count : class_count); i++)
-            try_conformance(program,
-                            (conformance){classes->at[is_class ? newest : i], targets->at[is_class ? i : newest]}, all,
-                            found, scratch);
+/* A class passes a cast if its adapters compile. */
+static bool try_conformance(void *context, esc_type *class, esc_type *interface) {
+    const trials *in = context;
+    if (interface->implemented_by[class->shape.id]) return true;
+    if (!esc_has_methods(in->program, class, interface)) return false;
+    uint32_t before = in->all->count;
+    for (uint32_t i = 0; i < interface->selectors.count; i++) {
+        esc_function *adapter = esc_front_adapter(in->program, class, &interface->selectors.at[i]);
+        if (walk(in->program, adapter, in->all, in->scratch) < 0) continue;
+        while (in->all->count > before) in->all->at[--in->all->count].function->translation->reached_round = 0;
+        return false;
     }
+    ESC_PUSH(in->scratch, *in->found, (conformance){class, interface});
+    return true;
 }
 
 static void append_line(esc_error *err, const char *before, const esc_function *function, int line) {
@@ -190,7 +191,7 @@ static esc_status settle(esc_program *program, esc_function *root, esc_functions
         front->without_result = NULL;
         all.count = found.count = 0;
         failed = walk(program, root, &all, scratch);
-        if (failed < 0) find_conformances(program, &all, &found, scratch);
+        if (failed < 0) esc_follow_conversions(program, try_conformance, &(trials){program, &all, &found, scratch});
     } while (front->is_unsettled);
     if (failed >= 0) return report(&all, failed, front->without_result, err);
 

@@ -91,7 +91,8 @@ struct esc_type {
 
     esc_type *base;
     bool is_extended;            /* it has a subclass, or declares virtual methods for one */
-    struct esc_lineage *lineage; /* the front end's */
+    struct esc_lineage *lineage; /* the front end's, */
+    struct esc_holder *holder;   /* as is this */
 
     ESC_LIST(esc_selector) selectors;
     uint8_t *implemented_by; /* by shape id: of an extended class, or an interface that something is cast to */
