@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 16 * 1024 };
+/* Chunks start small and grow with the arena, because each function of a program has one, and most are short. */
+enum { LEAST_CHUNK_BYTES = 1024, CHUNK_BYTES = 16 * 1024 };
 
 struct esc_arena_chunk {
     struct esc_arena_chunk *next;
+    size_t bytes_so_far; /* in this chunk and the earlier ones */
     uint64_t memory[];
 };
 
@@ -17,12 +19,16 @@ void *esc_arena_take(esc_arena *arena, size_t bytes) {
     bytes = esc_align(bytes ? bytes : 1, sizeof(uint64_t));
     if (bytes > arena->room_bytes) {
         bool alone = bytes > CHUNK_BYTES / 4;
-        struct esc_arena_chunk *chunk = esc_checked(calloc(1, sizeof *chunk + (alone ? bytes : CHUNK_BYTES)));
+        size_t so_far = arena->chunks ? arena->chunks->bytes_so_far : 0;
+        size_t chunk_bytes =
+            alone ? bytes : MAX(bytes, MIN(MAX(so_far / 2, (size_t)LEAST_CHUNK_BYTES), (size_t)CHUNK_BYTES));
+        struct esc_arena_chunk *chunk = esc_checked(calloc(1, sizeof *chunk + chunk_bytes));
         chunk->next = arena->chunks;
+        chunk->bytes_so_far = so_far + chunk_bytes;
         arena->chunks = chunk;
         if (alone) return chunk->memory;
         arena->next = (char *)chunk->memory;
-        arena->room_bytes = CHUNK_BYTES;
+        arena->room_bytes = chunk_bytes;
     }
     arena->room_bytes -= bytes;
     arena->next += bytes;
