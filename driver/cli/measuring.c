@@ -53,7 +53,7 @@ static void complain_of(const json_t *row, esc_varying varying, const json_t *pr
     json_decref(name);
 }
 
-static int status_of(const json_t *rows, bool complain) {
+static int status_of(const json_t *rows, bool tell_traps, bool tell_misses) {
     int status = EXIT_SUCCESS;
     esc_varying varying = esc_rows_varying(rows);
     size_t i, j;
@@ -61,10 +61,10 @@ static int status_of(const json_t *rows, bool complain) {
     json_array_foreach (rows, i, row) {
         const json_t *error = esc_json_at(row, "error");
         if (error) status = ESC_EXIT_TRAP;
-        if (error && complain) complain_of(row, varying, error);
+        if (error && tell_traps) complain_of(row, varying, error);
         json_array_foreach (esc_json_at(row, "misses"), j, miss) {
             if (status == EXIT_SUCCESS) status = ESC_EXIT_MISS;
-            if (complain) complain_of(row, varying, miss);
+            if (tell_misses) complain_of(row, varying, miss);
         }
     }
     return status;
@@ -97,7 +97,10 @@ static int run_and_show(esc_matrix *matrix, const esc_measuring *job, FILE *out)
         shown = show(document, job, matrix->options->html, out, &show_err);
 
     bool seen_in_table = job->format == ESC_FORMAT_TABLE && same_file(fileno(out), STDERR_FILENO);
-    int status = status_of(run.results, !seen_in_table);
+    /* The tables of `run` and `demo` have the traps, so those are repeated only for a watcher who cannot see them. */
+    bool has_traps = job->format == ESC_FORMAT_TABLE && (job->print_results || !job->scripts);
+    bool is_watched = isatty(STDERR_FILENO) && !seen_in_table;
+    int status = status_of(run.results, !has_traps || is_watched, !seen_in_table);
     json_decref(document);
     if (ran != ESC_OK) status = esc_page_complain(&run_err);
     if (shown != ESC_OK) status = esc_page_complain(&show_err);
