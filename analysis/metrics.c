@@ -13,10 +13,12 @@
 #include <string.h>
 
 #define MIB 1048576.0
-#define MAX_LENGTH_RATIO 1.1   /* past this, the totals of logs are shown as rates */
-#define NARROW_PERCENT 5.0     /* an interval that reaches no further than this, each way, can show "the same" */
-#define JITTER_MS 0.002        /* how much the shortest pauses of one program differ from process to process */
-#define RARE_EVENT_CHANCE 0.01 /* so that it takes seven events against none */
+#define MAX_LENGTH_RATIO 1.1     /* past this, the totals of logs are shown as rates */
+#define NARROW_PERCENT 5.0       /* an interval that reaches no further than this, each way, can show "the same" */
+#define JITTER_MS 0.002          /* how much the shortest pauses of one program differ from process to process */
+#define WIDEST_INTERVAL 10.0     /* the ratio of its ends, past which an interval tells a reader nothing */
+#define LEAST_BYTES_CHANGE 0.001 /* that runs of different lengths can show, as a share of the bytes */
+#define RARE_EVENT_CHANCE 0.01   /* so that it takes seven events against none */
 
 typedef enum {
     BYTES,       /* exact */
@@ -56,9 +58,9 @@ typedef struct {
     }
 
 static const metric result_metrics[ESC_MAX_METRICS + 1] = {
-    {"bytes_per_op", ESC_UNIT_COUNT, BYTES, FIGURE(bytes_per_op)},
-    {"young", ESC_UNIT_COUNT, COLLECTIONS, FIGURE(pauses.young), true},
-    {"full", ESC_UNIT_COUNT, COLLECTIONS, FIGURE(pauses.full), true},
+    {"bytes_per_op", ESC_UNIT_COUNT, BYTES, FIGURE(bytes_per_op), .batches = ROUND(bytes)},
+    {"young", ESC_UNIT_COUNT, COLLECTIONS, FIGURE(pauses.young), true, .batches = ROUND(young)},
+    {"full", ESC_UNIT_COUNT, COLLECTIONS, FIGURE(pauses.full), true, .batches = ROUND(full)},
     {"promoted_bytes", ESC_UNIT_COUNT, PROMOTION, FIGURE(pauses.promoted_bytes), true},
     {"ns_per_op", ESC_UNIT_NS, BY_ROUNDS, FIGURE(ns_per_op), false, 0.98, ROUND(ns), 3},
     {"pause_ms.total", ESC_UNIT_MS, BY_ROUNDS, FIGURE(pauses.all.total), true, 0.995, ROUND(pause_ms), 3},
@@ -92,7 +94,7 @@ esc_unit esc_metric_unit(const char *name) {
     for (size_t t = 0; t < ESC_COUNT(tables); t++)
         for (const metric *m = tables[t]; m->name; m++)
             if (strcmp(m->name, name) == 0) return m->unit;
-    return ESC_UNIT_TEXT;
+    return strcmp(name, "live_bytes") == 0 ? ESC_UNIT_BYTES : ESC_UNIT_TEXT;
 }
 
 static const void *member_at(const void *record, size_t offset) { return (const char *)record + offset; }
@@ -162,6 +164,7 @@ static esc_estimate estimate_run(const esc_measurement *run, const metric *m, do
     const esc_history *history = &run->pauses.timeline;
     esc_numbers floors = esc_history_floors(history);
     double figure = m->method == BY_FLOORS ? round(mean_of(&floors)) : figure_at(run, m->figure);
+    if (m->figure == FIGURE(pauses.all.max) && run->coming_pause_ms > figure) figure = run->coming_pause_ms;
     double value = figure / divisor;
     if (!isfinite(value) || value < 0) value = NAN;
     esc_estimate alone = {value, NAN, 1};
@@ -187,6 +190,7 @@ static double rounding_variance(const esc_measurement *run, const metric *m, dou
 
 typedef struct {
     esc_estimate estimate;
+    const esc_measurement *first;
     double samples, ops; /* the fewest in any run */
     size_t runs;
     bool steady; /* every run has the same value, from the same number of operations, under a repeatable collector */
@@ -200,6 +204,7 @@ static side measure(esc_repeats runs, const metric *m, esc_terms terms) {
     side s = {.samples = INFINITY, .ops = NAN, .runs = runs.count, .steady = true, .least = NAN, .fewest_events = NAN};
     esc_estimate *estimates = esc_checked(calloc(s.runs, sizeof *estimates));
     double rounding = 0;
+    s.first = runs.at;
     for (size_t i = 0; i < s.runs; i++) {
         const esc_measurement *run = &runs.at[i];
         double divisor = is_per_s(m, terms) ? run->pauses.elapsed_ms / 1000 : m->is_total && !m->events ? run->ops : 1;
@@ -234,6 +239,37 @@ static bool is_past(side before, side after, double threshold_percent) {
     return fabs(after.estimate.value - before.estimate.value) > before.estimate.value * threshold_percent / 100;
 }
 
+static double count_in(const esc_round *round, const metric *m) {
+    return *(const double *)member_at(round, m->batches);
+}
+
+/* How far apart the rounds' counts for each operation lie; NaN if there are too few rounds to say. */
+static double spread_of(const esc_measurement *run, const metric *m) {
+    double least = INFINITY, most = 0;
+    for (const esc_round *round = run->rounds; round < run->rounds + run->round_count; round++) {
+        least = fmin(least, count_in(round, m) / round->ops);
+        most = fmax(most, count_in(round, m) / round->ops);
+    }
+    return run->round_count >= ESC_RUNS_NEEDED && least <= most ? most - least : NAN;
+}
+
+/* Counts may come unevenly, as when a list doubles or a nursery grows. Then two equal runs have different rates, but
+ * the longer had the shorter's count when it had come as far, which was within one of its rounds. */
+static bool passes_through(const esc_measurement *a, const esc_measurement *b, const metric *m,
+                           double threshold_percent) {
+    const esc_measurement *shorter = a->ops < b->ops ? a : b, *longer = a->ops < b->ops ? b : a;
+    double divisor = m->is_total ? longer->ops : 1, rate = figure_at(longer, m->figure) / divisor;
+    if (spread_of(longer, m) <= rate * threshold_percent / 100) return false;
+    double count = figure_at(shorter, m->figure) * (m->is_total ? 1 : shorter->ops), ops = 0, least = 0, most = 0;
+    for (const esc_round *round = longer->rounds; round < longer->rounds + longer->round_count; round++) {
+        if (ops >= shorter->ops) break;
+        ops += round->ops;
+        least = most + (ops == shorter->ops ? count_in(round, m) : 0);
+        most += count_in(round, m);
+    }
+    return ops >= shorter->ops && count >= least - 1 && count <= most + 1;
+}
+
 static esc_outcome judge_count(const metric *m, side before, side after, double threshold_percent, esc_change *change) {
     double a = before.estimate.value, b = after.estimate.value;
     if (fabs(a - b) <= 1e-13 * a) return ESC_SAME; /* but for the digits that a file keeps */
@@ -245,7 +281,11 @@ static esc_outcome judge_count(const metric *m, side before, side after, double 
         return ESC_SAME;
     }
     if (m->method == BYTES && a == floor(a) && b == floor(b)) return direction(before, after);
-    if (m->method != PROMOTION && is_past(before, after, threshold_percent)) return direction(before, after);
+    double spreads = m->method == BYTES ? spread_of(before.first, m) + spread_of(after.first, m) : NAN;
+    if (fabs(a - b) > 2 * spreads + LEAST_BYTES_CHANGE * a) return direction(before, after);
+    if (m->method != PROMOTION && is_past(before, after, threshold_percent) &&
+        !passes_through(before.first, after.first, m, threshold_percent))
+        return direction(before, after);
     note(change, "exact only with the same --ops and --rounds, under gen or none");
     return ESC_UNKNOWN;
 }
@@ -264,7 +304,7 @@ static void explain_shortage(const metric *m, side before, side after, esc_chang
 }
 
 static esc_outcome too_noisy(esc_change *change) {
-    note(change, "too noisy to tell: measure for longer, or more often");
+    note(change, ESC_TOO_NOISY);
     return ESC_UNKNOWN;
 }
 
@@ -288,9 +328,13 @@ static esc_outcome judge_interval(const metric *m, side before, side after, esc_
     change->confidence = 1 - (1 - m->confidence) / (double)MAX(1, terms.rivals);
     change->interval = esc_estimate_change(before.estimate, after.estimate, change->confidence);
     double low = change->interval.low_percent, high = change->interval.high_percent;
+    bool is_too_wide = 100 + high > WIDEST_INTERVAL * (100 + low);
+    if (is_too_wide) change->interval = (esc_interval){NAN, NAN};
     if (is_past(before, after, terms.threshold_percent + slack_percent) &&
-        (low > slack_percent || high < -slack_percent))
+        (low > slack_percent || high < -slack_percent)) {
+        if (is_too_wide) snprintf(change->note, sizeof change->note, "by at least %.0f%%", fmin(fabs(low), fabs(high)));
         return direction(before, after);
+    }
     bool is_inside = fmax(high, -low) <= terms.threshold_percent;
     return is_inside || (high - low) / 2 <= NARROW_PERCENT ? ESC_SAME : too_noisy(change);
 }
@@ -317,13 +361,21 @@ static esc_outcome judge_time(const metric *m, side before, side after, esc_term
     return clear && a != b ? direction(before, after) : too_noisy(change);
 }
 
-static esc_change blank_change(const char *name) {
-    return (esc_change){
-        name, .before = NAN, .after = NAN, .change_percent = NAN, .interval = {NAN, NAN}, .confidence = NAN};
+esc_change esc_metrics_verdict(const char *name, esc_outcome outcome, const char *reason) {
+    esc_change change = {name,
+                         .before = NAN,
+                         .after = NAN,
+                         .change_percent = NAN,
+                         .interval = {NAN, NAN},
+                         .confidence = NAN,
+                         .outcome = outcome,
+                         .is_regression = outcome == ESC_WORSE};
+    note(&change, reason);
+    return change;
 }
 
 static esc_change compare_metric(const metric *m, side before, side after, esc_terms terms) {
-    esc_change change = blank_change(m->name);
+    esc_change change = esc_metrics_verdict(m->name, ESC_UNKNOWN, "");
     double a = change.before = before.estimate.value, b = change.after = after.estimate.value;
     change.per_op = m->is_total && !m->events;
     change.per_s = is_per_s(m, terms);
@@ -339,6 +391,26 @@ static esc_change compare_metric(const metric *m, side before, side after, esc_t
     return change;
 }
 
+/* Whether there is a harmless reason for a run to lack a figure that the earlier one had. */
+static bool may_lack(const metric *m, const esc_measurement *earlier, const esc_measurement *run, bool is_log) {
+    if (!isnan(estimate_run(run, m, 1, is_log).value)) return true;
+    if (is_log) /* only ZGC has stalls, and the figures of a heap need some collections */
+        return run->pauses.all.count == 0 || m->events == FIGURE(stalls.count) ||
+               ((m->method == BY_FLOORS || m->method == BY_GROWTH) && run->pauses.all.count < m->needed);
+    if (m->figure < FIGURE(pauses) || m->figure >= FIGURE(pauses) + sizeof run->pauses) return false;
+    bool is_other_collector = earlier->gc && run->gc && strcmp(earlier->gc, run->gc) != 0;
+    return run->pauses.all.count == 0 || run->bytes_per_op < earlier->bytes_per_op ||
+           (m->figure == FIGURE(pauses.full) && !isnan(run->coming_pause_ms)) ||
+           (m->method == PROMOTION && is_other_collector);
+}
+
+static bool is_lost(const metric *m, const esc_change *change, esc_repeats before, esc_repeats after, bool is_log) {
+    bool lost = false;
+    for (size_t i = 0; i < after.count && !isnan(change->before) && isnan(change->after); i++)
+        lost |= !may_lack(m, before.at, &after.at[i], is_log);
+    return lost;
+}
+
 static const char *first_trap(esc_repeats runs) {
     for (size_t i = 0; i < runs.count; i++)
         if (runs.at[i].error) return runs.at[i].error;
@@ -347,11 +419,12 @@ static const char *first_trap(esc_repeats runs) {
 
 size_t esc_metrics_compare(esc_repeats before, esc_repeats after, esc_terms terms,
                            esc_change changes[ESC_MAX_METRICS]) {
-    esc_change trap = blank_change("error");
+    esc_change trap = esc_metrics_verdict("error", ESC_UNKNOWN, "");
     trap.trap_before = first_trap(before);
     trap.trap_after = first_trap(after);
     if (trap.trap_before || trap.trap_after) {
         trap.outcome = !trap.trap_before ? ESC_WORSE : !trap.trap_after ? ESC_BETTER : ESC_SAME;
+        trap.is_regression = trap.outcome == ESC_WORSE;
         changes[0] = trap;
         return 1;
     }
@@ -359,14 +432,9 @@ size_t esc_metrics_compare(esc_repeats before, esc_repeats after, esc_terms term
     size_t count = 0;
     for (const metric *m = terms.are_logs ? log_metrics : result_metrics; m->name; m++) {
         esc_change change = compare_metric(m, measure(before, m, terms), measure(after, m, terms), terms);
+        change.is_regression = change.outcome == ESC_WORSE || is_lost(m, &change, before, after, terms.are_logs);
         bool always_shown = m->figure == FIGURE(pauses.young); /* one row stays, to say that nothing was measured */
         if (always_shown || !isnan(change.before) || !isnan(change.after)) changes[count++] = change;
     }
     return count;
-}
-
-esc_change esc_metrics_unpaired(bool is_before) {
-    esc_change change = blank_change("row");
-    note(&change, is_before ? "only before" : "only after");
-    return change;
 }

@@ -6,6 +6,7 @@
 #include "analysis/significance.h"
 
 #define ESC_DEFAULT_THRESHOLD_PERCENT 5.0
+#define ESC_TOO_NOISY "too noisy to tell: measure for longer, or more often"
 
 typedef enum { ESC_UNKNOWN, ESC_SAME, ESC_BETTER, ESC_WORSE, ESC_OUTCOMES } esc_outcome;
 
@@ -23,6 +24,7 @@ typedef struct {
     esc_interval interval;
     double confidence; /* NaN if no interval was worked out */
     esc_outcome outcome;
+    bool is_regression; /* it is worse, or a figure that could have shown that has been lost */
     int samples_needed; /* 0 unless there were too few */
     char note[80];
 } esc_change;
@@ -38,8 +40,8 @@ typedef struct {
 
 /* Returns the number of changes. */
 size_t esc_metrics_compare(esc_repeats before, esc_repeats after, esc_terms terms, esc_change changes[ESC_MAX_METRICS]);
-/* For something that only one side has. */
-esc_change esc_metrics_unpaired(bool is_before);
+/* A change without figures. */
+esc_change esc_metrics_verdict(const char *name, esc_outcome outcome, const char *reason);
 
 esc_unit esc_metric_unit(const char *metric);
 

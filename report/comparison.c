@@ -4,6 +4,8 @@
 
 #include "report/document.h"
 #include "report/figures.h"
+#include "report/outcomes.h"
+#include "report/settings.h"
 
 #include <string.h>
 
@@ -13,17 +15,79 @@ static const char *side_name(const esc_comparison *c, size_t side) {
     return c->options->side_count > 2 ? c->options->paths[side] : side ? "after" : "before";
 }
 
-static void add_change(esc_comparison *c, size_t side, json_t *identity, const esc_change *change) {
+static json_t *add_change(esc_comparison *c, size_t side, json_t *identity, const esc_change *change) {
     json_t *row = json_copy(identity);
     esc_figures_write_change(change, row);
     json_object_set_new(row, "side", json_integer((json_int_t)side));
+    json_object_set_new(row, "regression", json_boolean(change->is_regression));
+    if (isnan(change->interval.low_percent)) json_object_set_new(row, "interval_percent", json_null());
     json_array_append_new(c->rows, row);
+    c->regressions += change->is_regression;
     c->outcomes[change->outcome]++;
     c->time_differs |= !isnan(change->confidence) && (change->outcome == ESC_BETTER || change->outcome == ESC_WORSE);
+    return row;
+}
+
+static bool has_trapped(const json_t *rows) {
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (json_is_string(esc_json_at(json_array_get(rows, i), "error"))) return true;
+    return false;
+}
+
+/* These follow counts, so repeated runs agree. If they do not, the first that is a regression stands for them. */
+static void add_outcomes(esc_comparison *c, size_t side, json_t *identity, const json_t *before, const json_t *after) {
+    esc_outcome_change found[ESC_MAX_OUTCOME_CHANGES];
+    size_t count = 0;
+    bool regressed = false;
+    for (size_t run = 0; run < json_array_size(after) && !regressed; run++) {
+        count = esc_outcomes_compare(json_array_get(before, 0), json_array_get(after, run), c->terms.threshold_percent,
+                                     found);
+        for (size_t i = 0; i < count; i++) regressed |= found[i].change.is_regression;
+    }
+    for (size_t i = 0; i < count; i++) {
+        json_t *row = add_change(c, side, identity, &found[i].change);
+        if (found[i].before) json_object_set_new(row, "before", json_deep_copy(found[i].before));
+        if (found[i].after) json_object_set_new(row, "after", json_deep_copy(found[i].after));
+    }
+}
+
+/* Sets the pair's `settings`, and files its name under the note that will tell of them. */
+static void add_settings(esc_comparison *c, size_t side, json_t *identity, const json_t *before, const json_t *after) {
+    json_t *differences = json_array();
+    if (!c->terms.are_logs) esc_settings_compare(c->sides[0].runs, c->sides[side].runs, differences);
+    esc_settings_compare(before, after, differences);
+    json_t *text = json_array_size(differences) ? esc_settings_join(differences, ", ") : json_null();
+    json_object_set_new(identity, "settings", text);
+    if (json_is_string(text)) {
+        json_t *note = c->options->side_count > 2
+                           ? esc_text_jsonf("Settings differ for %s: %s", side_name(c, side), json_string_value(text))
+                           : esc_text_jsonf("Settings differ: %s", json_string_value(text));
+        esc_json_push(c->settings, json_string_value(note), json_incref(esc_json_at(identity, "name")));
+        json_decref(note);
+    }
+    c->pairs += side == 1;
+    json_decref(differences);
+}
+
+static void note_settings(esc_comparison *c) {
+    enum { MOST_NAMES = 3 };
+    const char *text;
+    json_t *names;
+    json_object_foreach (c->settings, text, names) {
+        size_t count = json_array_size(names);
+        json_t *which = count > MOST_NAMES ? json_sprintf("%zu pairs of rows", count) : esc_settings_join(names, ", ");
+        esc_json_push(c->document, "notes",
+                      count == c->pairs ? json_string(text)
+                                        : esc_text_jsonf("%s (%s)", text, json_string_value(which)));
+        json_decref(which);
+    }
 }
 
 /* `before` and `after` have a row or a log's summary for each repeated run. */
 static void add_changes(esc_comparison *c, size_t side, json_t *identity, const json_t *before, const json_t *after) {
+    add_settings(c, side, identity, before, after);
+    if (!c->terms.are_logs && !has_trapped(before) && !has_trapped(after))
+        add_outcomes(c, side, identity, before, after);
     size_t split = json_array_size(before), count = split + json_array_size(after);
     esc_measurement *runs = esc_checked(calloc(count, sizeof *runs));
     for (size_t i = 0; i < count; i++)
@@ -86,6 +150,10 @@ static json_t *identity_of(const esc_comparison *c, const json_t *row, bool *use
     for (size_t k = 0; k < ESC_COUNT(pairing_keys); k++)
         json_object_set_new(identity, pairing_keys[k], json_deep_copy(json_object_get(row, pairing_keys[k])));
     if (!json_object_size(esc_json_at(identity, "params"))) json_object_set_new(identity, "params", json_object());
+    const char *param;
+    json_t *params = esc_json_at(identity, "params"), *value;
+    json_object_foreach (params, param, value) /* another program may have saved 8 as 8.0 */
+        if (json_is_real(value)) json_object_set_new(params, param, esc_json_exact(json_real_value(value)));
     for (size_t i = 0; i < c->options->ignore_count; i++) {
         const char *name = c->options->ignore[i];
         for (size_t k = 0; k < ESC_COUNT(pairing_keys); k++) used[i] |= strcmp(name, pairing_keys[k]) == 0;
@@ -135,6 +203,24 @@ static esc_status group_rows(const esc_comparison *c, json_t *pairs, esc_error *
     return status;
 }
 
+/* For a row that some runs lack. Returns false if that is not worth a line. */
+static bool judge_presence(const esc_comparison *c, size_t side, const json_t *before, const json_t *after,
+                           esc_change *change) {
+    size_t had = json_array_size(before), has = json_array_size(after);
+    bool fails = has_trapped(after);
+    for (size_t i = 0; i < has; i++) fails |= json_array_size(esc_json_at(json_array_get(after, i), "misses")) > 0;
+    if (had && !has)
+        *change = esc_metrics_verdict("row", ESC_WORSE, "only before");
+    else if (has && !had)
+        *change = esc_metrics_verdict("row", fails ? ESC_WORSE : ESC_UNKNOWN,
+                                      fails ? "only after, and it fails" : "only after");
+    else if (had == json_array_size(c->sides[0].runs) && has < json_array_size(c->sides[side].runs))
+        *change = esc_metrics_verdict("row", ESC_WORSE, "missing from some of the runs after");
+    else
+        return false;
+    return true;
+}
+
 /* Marks in `paired` the sides that had a row to set against the first's. */
 static void compare_pair(esc_comparison *c, const json_t *pair, esc_varying varying, bool *paired) {
     const json_t *sides = esc_json_at(pair, "sides"), *before = json_array_get(sides, 0);
@@ -143,15 +229,14 @@ static void compare_pair(esc_comparison *c, const json_t *pair, esc_varying vary
     bool drawn = false;
     for (size_t side = 1; side < c->options->side_count; side++) {
         const json_t *after = json_array_get(sides, side);
-        if (json_array_size(before) && json_array_size(after)) {
-            add_changes(c, side, identity, before, after);
-            if (!drawn) add_subject(c, 0, before, esc_json_string_at(identity, "name"));
-            add_subject(c, side, after, esc_json_string_at(identity, "name"));
-            drawn = paired[side] = true;
-        } else if (json_array_size(before) || json_array_size(after)) {
-            esc_change change = esc_metrics_unpaired(json_array_size(before));
-            add_change(c, side, identity, &change);
-        }
+        esc_change presence;
+        json_object_set_new(identity, "settings", json_null());
+        if (judge_presence(c, side, before, after, &presence)) add_change(c, side, identity, &presence);
+        if (!json_array_size(before) || !json_array_size(after)) continue;
+        add_changes(c, side, identity, before, after);
+        if (!drawn) add_subject(c, 0, before, esc_json_string_at(identity, "name"));
+        add_subject(c, side, after, esc_json_string_at(identity, "name"));
+        drawn = paired[side] = true;
     }
     json_decref(identity);
 }
@@ -212,12 +297,13 @@ static esc_status compare(esc_comparison *c, esc_error *err) {
 }
 
 esc_status esc_comparison_make(esc_comparison *c, const esc_comparison_options *options, esc_error *err) {
-    *c = (esc_comparison){options, .rows = json_array(), .subjects = json_array()};
+    *c = (esc_comparison){options, .rows = json_array(), .subjects = json_array(), .settings = json_object()};
     c->document = json_pack("{si sf so s[]}", "format", ESC_DOCUMENT_FORMAT, "threshold_percent",
                             options->threshold_percent, "rows", c->rows, "notes");
     for (size_t side = 0; side < options->side_count; side++)
         esc_json_push(c->document, "sides", esc_text_json(options->paths[side]));
     esc_status status = compare(c, err);
+    note_settings(c);
     warn_of_few_runs(c);
     return status;
 }
@@ -225,5 +311,6 @@ esc_status esc_comparison_make(esc_comparison *c, const esc_comparison_options *
 void esc_comparison_release(esc_comparison *c) {
     for (size_t side = 0; side < ESC_MAX_SIDES; side++) json_decref(c->sides[side].runs);
     json_decref(c->subjects);
+    json_decref(c->settings);
     json_decref(c->document);
 }

@@ -4,6 +4,8 @@
 #include "report/charts.h"
 #include "report/document.h"
 #include "report/findings.h"
+#include "report/log_page.h"
+#include "report/settings.h"
 #include "report/timeline.h"
 
 #include <string.h>
@@ -22,12 +24,17 @@ static json_t *row_to_show(const json_t *rows, size_t index) {
     bool per_op = json_is_true(esc_json_at(row, "per_op"));
     double larger = fmax(esc_json_number_at(row, "before"), esc_json_number_at(row, "after"));
     bool per_million = per_op && esc_metric_unit(metric) == ESC_UNIT_COUNT && larger > 0 && larger < 0.01;
+    bool is_result = strcmp(metric, "result") == 0, is_trap = strcmp(metric, "error") == 0;
     for (size_t end = 0; end < ESC_COUNT(ends); end++) {
         json_t *value = json_object_get(row, ends[end]);
-        const char *trap = json_string_value(value);
-        if (trap) json_object_set_new(row, "note", esc_text_jsonf("%.*s", (int)strcspn(trap, "\n"), trap));
+        const char *failure = is_result ? NULL : json_string_value(value);
+        if (failure) json_object_set_new(row, "note", esc_text_jsonf("%.*s", (int)strcspn(failure, "\n"), failure));
         esc_figure figure = esc_text_figure(esc_json_number(value) * (per_million ? 1e6 : 1), esc_metric_unit(metric));
-        json_object_set_new(row, ends[end], json_string(trap ? "trapped" : figure.text));
+        json_object_set_new(row, ends[end],
+                            is_result && !json_is_null(value) ? esc_json_as_text(value)
+                                                              : json_string(!failure  ? figure.text
+                                                                            : is_trap ? "trapped"
+                                                                                      : "missed"));
     }
     if (esc_json_at(row, "low_percent"))
         json_object_set_new(
@@ -35,11 +42,35 @@ static json_t *row_to_show(const json_t *rows, size_t index) {
             esc_text_jsonf("%s to %s", esc_text_figure(esc_json_number_at(row, "low_percent"), ESC_UNIT_CHANGE).text,
                            esc_text_figure(esc_json_number_at(row, "high_percent"), ESC_UNIT_CHANGE).text));
     if (!json_is_string(esc_json_at(row, "note"))) json_object_set_new(row, "note", json_string(""));
+    if (strcmp(esc_json_string_at(row, "note"), "only before") == 0)
+        json_object_set_new(row, "note", json_string("only before: the case has vanished"));
     if (per_op)
         json_object_set_new(row, "metric", esc_text_jsonf("%s %s", metric, per_million ? "/M ops" : "/op"));
     else if (json_is_true(esc_json_at(row, "per_s")))
         json_object_set_new(row, "metric", esc_text_jsonf("%s /s", metric));
     return row;
+}
+
+static bool is_noisy(const json_t *row) { return strcmp(esc_json_string_at(row, "note"), ESC_TOO_NOISY) == 0; }
+
+/* One line stands for all the rows that are too noisy. */
+static void write_noise(esc_page *page, const esc_comparison *c) {
+    json_t *by_metric = json_object(), *parts = json_array(), *row, *rows;
+    size_t i;
+    json_array_foreach (c->rows, i, row)
+        if (is_noisy(row)) esc_json_push(by_metric, esc_json_string_at(row, "metric"), json_incref(row));
+    const char *metric;
+    json_object_foreach (by_metric, metric, rows)
+        json_array_append_new(parts, json_array_size(rows) > 1
+                                         ? json_sprintf("%s (%zu rows)", metric, json_array_size(rows))
+                                         : json_string(metric));
+    json_t *list = esc_settings_join(parts, ", ");
+    json_t *line = json_sprintf("Too noisy to tell, so measure for longer or more often: %s.", json_string_value(list));
+    if (json_array_size(parts)) esc_page_paragraph(page, json_string_value(line));
+    json_decref(line);
+    json_decref(list);
+    json_decref(parts);
+    json_decref(by_metric);
 }
 
 static void write_two_sides(esc_page *page, const esc_comparison *c) {
@@ -56,7 +87,7 @@ static void write_two_sides(esc_page *page, const esc_comparison *c) {
     json_t *group = json_array();
     for (size_t i = 0; i < json_array_size(c->rows); i++) {
         const json_t *name = esc_json_at(json_array_get(c->rows, i), "name");
-        json_array_append_new(group, row_to_show(c->rows, i));
+        if (!is_noisy(json_array_get(c->rows, i))) json_array_append_new(group, row_to_show(c->rows, i));
         const json_t *next = json_array_get(c->rows, i + 1);
         if (next && json_equal(name, esc_json_at(next, "name"))) continue;
         esc_page_heading(page, json_string_value(name));
@@ -81,6 +112,7 @@ static json_t *gather_sides(const esc_comparison *c, const esc_column *columns) 
                 json_object_set_new(line, column->path, json_null());
         }
         json_object_update_existing(line, row);
+        if (!is_noisy(row)) json_object_set_new(line, "tells", json_true());
         const esc_column *cells = &columns[3 * (size_t)esc_json_number_at(row, "side") - 1];
         json_object_set(line, cells[0].path, esc_json_at(row, "after"));
         json_object_set(line, cells[1].path, esc_json_at(row, "change_percent"));
@@ -113,7 +145,8 @@ static void write_many_sides(esc_page *page, const esc_comparison *c) {
     json_t *tables = gather_sides(c, columns), *table, *line, *lines = json_array();
     const char *heading, *metric;
     json_object_foreach (tables, heading, table) {
-        json_object_foreach (table, metric, line) json_array_append(lines, line);
+        json_object_foreach (table, metric, line)
+            if (json_object_get(line, "tells")) json_array_append(lines, line);
         esc_page_heading(page, heading);
         esc_page_table(page, columns, esc_rows_of(lines));
         json_array_clear(lines);
@@ -128,6 +161,7 @@ static void write_many_sides(esc_page *page, const esc_comparison *c) {
 
 static void write_tables(esc_page *page, const esc_comparison *c) {
     (c->options->side_count > 2 ? write_many_sides : write_two_sides)(page, c);
+    write_noise(page, c);
     esc_page_list(page, esc_json_at(c->document, "notes"));
     char totals[160];
     snprintf(totals, sizeof totals, "%zu worse, %zu better, %zu same, %zu unknown (threshold %g%%)",
@@ -136,9 +170,35 @@ static void write_tables(esc_page *page, const esc_comparison *c) {
     esc_page_paragraph(page, totals);
 }
 
+static void complain_of(const esc_comparison *c, size_t index) {
+    json_t *row = row_to_show(c->rows, index);
+    const char *before = esc_json_string_at(row, "before"), *after = esc_json_string_at(row, "after");
+    esc_error line = {""};
+    esc_error_append(&line, "regression in %s", esc_json_string_at(row, "name"));
+    if (c->options->side_count > 2 && !c->terms.are_logs)
+        esc_error_append(&line, " of %s", c->options->paths[(size_t)esc_json_number_at(row, "side")]);
+    if (strcmp(before, "-") != 0 || strcmp(after, "-") != 0)
+        esc_error_append(&line, ": %s %s -> %s", esc_json_string_at(row, "metric"), before, after);
+    if (*esc_json_string_at(row, "note")) esc_error_append(&line, " (%s)", esc_json_string_at(row, "note"));
+    esc_page_complain(&line);
+    json_decref(row);
+}
+
+esc_status esc_comparison_check(const esc_comparison *c, esc_error *err) {
+    for (size_t i = 0; i < json_array_size(c->rows); i++)
+        if (json_is_true(esc_json_at(json_array_get(c->rows, i), "regression"))) complain_of(c, i);
+    /* What the first side lacks can only make the others look worse. */
+    for (size_t side = 1; side < c->options->side_count && c->terms.are_logs && !c->regressions; side++)
+        for (size_t i = 0; i < json_array_size(c->sides[side].runs); i++)
+            if (esc_log_page_check_whole(json_array_get(c->sides[side].runs, i), "--fail-on-regression", err) != ESC_OK)
+                return ESC_E_INPUT;
+    return ESC_OK;
+}
+
 void esc_comparison_print(const esc_comparison *c, esc_format format, FILE *out) {
-    static const char *const paths[] = {"name",         "metric",  "before", "after", "change_percent", "low_percent",
-                                        "high_percent", "verdict", "note",   "per_s", "side",           NULL};
+    static const char *const paths[] = {"name",        "metric",       "before",   "after", "change_percent",
+                                        "low_percent", "high_percent", "verdict",  "note",  "per_s",
+                                        "side",        "regression",   "settings", NULL};
     if (format == ESC_FORMAT_JSON) {
         esc_document_print(c->document, out);
     } else if (format == ESC_FORMAT_CSV) {

@@ -281,8 +281,7 @@ static const char *opening_of(const json_t *log) {
     if (esc_json_number_at(log, "concurrent_over_budget.count") > 0)
         return "Found nothing but concurrent work over the budget. ";
     bool saw_everything = strcmp(esc_json_string_at(log, "leak_check.verdict"), "steady") == 0 &&
-                          json_is_true(esc_json_at(log, "pauses_logged")) &&
-                          !esc_json_number_at(log, "unreadable_lines");
+                          json_is_true(esc_json_at(log, "pauses_logged")) && !*esc_json_string_at(log, "incomplete");
     return saw_everything ? "Found nothing wrong. " : "Found nothing, but this log cannot show everything.\n";
 }
 

@@ -60,6 +60,8 @@ static void write_facts(esc_page *page, const json_t *s) {
                                 figure_at(s, "pause_ms.count", ESC_UNIT_COUNT).text,
                                 figure_at(s, "young", ESC_UNIT_COUNT).text, figure_at(s, "full", ESC_UNIT_COUNT).text,
                                 figure_at(s, "pause_ms.total", ESC_UNIT_MS).text));
+    if (*esc_json_string_at(s, "incomplete"))
+        add_fact(facts, "incomplete", esc_text_json(esc_json_string_at(s, "incomplete")));
     if (has(s, "paused_percent") && has(s, "elapsed_ms"))
         add_fact(facts, "time paused",
                  esc_text_jsonf("%s of %s", figure_at(s, "paused_percent", ESC_UNIT_PERCENT).text,
@@ -209,7 +211,7 @@ static void print_csv(const esc_log_report *r, FILE *out) {
         "pause_ms.p99", "pause_ms.p999", "pause_ms.max", "elapsed_ms", "paused_percent", "over_budget.count",
         "allocation_bytes_per_s", "promotion_bytes_per_s", "heap_after_bytes.last", "heap_after_bytes.trend_per_s",
         "unreadable_lines", "pause_ms.p95", "stalls.count", "stalls.total_ms", "stalls.max_ms", "safepoints.count",
-        "safepoints.total_ms", "safepoints.max_ms", "concurrent.total_ms", NULL};
+        "safepoints.total_ms", "safepoints.max_ms", "concurrent.total_ms", "incomplete", NULL};
     static const char *const event_paths[] = {
         "file", "line", "run", "start_ms", "kind", "cause", "pause_ms", "before_bytes", "after_bytes", "capacity_bytes",
         "promoted_bytes", "date", NULL};
@@ -265,17 +267,25 @@ void esc_log_page_print(const esc_log_report *r, esc_format format, FILE *out) {
         print_pages(r, format, out);
 }
 
+esc_status esc_log_page_check_whole(const json_t *summary, const char *gate, esc_error *err) {
+    const char *file = esc_json_string_at(summary, "file"), *gap = esc_json_string_at(summary, "incomplete");
+    if (json_is_false(esc_json_at(summary, "pauses_logged")))
+        return esc_fail(err, ESC_E_INPUT, "%s cannot pass %s, which does not log its pauses", gate, file);
+    if (!*gap) return ESC_OK;
+    return esc_fail(err, ESC_E_INPUT,
+                    "%s cannot pass %s, as pauses may be missing: %s. Give a whole log, or choose a stretch of it with "
+                    "--from and --until",
+                    gate, file, gap);
+}
+
 esc_status esc_log_page_check_budget(const esc_log_report *r, bool *is_over, esc_error *err) {
-    const json_t *silent = NULL;
+    size_t i;
+    json_t *summary;
     *is_over = false;
-    for (size_t i = 0; i < json_array_size(r->summaries); i++) {
-        const json_t *summary = json_array_get(r->summaries, i);
-        *is_over |= esc_json_number_at(summary, "over_budget.count") > 0;
-        if (!has(summary, "over_budget.count")) silent = summary;
-    }
-    if (*is_over || !silent) return ESC_OK;
-    return esc_fail(err, ESC_E_INPUT, "--fail-over-budget cannot pass %s, which does not log its pauses",
-                    esc_json_string_at(silent, "file"));
+    json_array_foreach (r->summaries, i, summary) *is_over |= esc_json_number_at(summary, "over_budget.count") > 0;
+    json_array_foreach (r->summaries, i, summary)
+        if (!*is_over && esc_log_page_check_whole(summary, "--fail-over-budget", err) != ESC_OK) return ESC_E_INPUT;
+    return ESC_OK;
 }
 
 esc_status esc_log_page_write_html(const esc_log_report *r, const char *path, esc_error *err) {

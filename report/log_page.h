@@ -14,5 +14,7 @@ void esc_log_page_print(const esc_log_report *report, esc_format format, FILE *o
 /* Whether any stop was over the budget. Fails if none was, but a log would not have shown it. */
 esc_status esc_log_page_check_budget(const esc_log_report *report, bool *is_over, esc_error *err);
 esc_status esc_log_page_write_html(const esc_log_report *report, const char *path, esc_error *err);
+/* Fails, in the name of the option `gate`, if the log may have had pauses that its summary lacks. */
+esc_status esc_log_page_check_whole(const json_t *summary, const char *gate, esc_error *err);
 
 #endif

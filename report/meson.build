@@ -6,6 +6,7 @@ page_script_c = custom_target('page_script', output: 'page_script.c',
 
 report_lib = static_library('report', page_script_c,
   'annotations.c', 'charts.c', 'comparison.c', 'comparison_page.c', 'document.c', 'explain.c', 'figures.c',
-  'findings.c', 'keys.c', 'log_page.c', 'page.c', 'results.c', 'saved.c', 'svg.c', 'text.c', 'timeline.c',
+  'findings.c', 'keys.c', 'log_page.c', 'outcomes.c', 'page.c', 'results.c', 'saved.c', 'settings.c', 'svg.c',
+  'text.c', 'timeline.c',
   dependencies: [analysis_dep, jansson], pic: true)
 report_dep = declare_dependency(link_with: report_lib, dependencies: [analysis_dep, jansson])

@@ -61,7 +61,7 @@ static esc_status add_run(esc_saved *runs, bool is_log, json_t *run, const char 
 static esc_status check_row(const json_t *row, size_t index, bool is_log, const char *name, esc_error *err) {
     static const char *const figures[] = {"ops",          "bytes_per_op",   "ns_per_op",      "young",
                                           "full",         "promoted_bytes", "pause_ms.total", "pause_ms.p50",
-                                          "pause_ms.p90", "pause_ms.p99",   "pause_ms.max"};
+                                          "pause_ms.p90", "pause_ms.p99",   "pause_ms.max",   "live_bytes"};
     const char *key = is_log ? "file" : "case";
     if (!json_is_string(json_object_get(row, key)))
         return esc_fail(err, ESC_E_INPUT, "%s: row %zu has no \"%s\"", name, index + 1, key);
@@ -74,7 +74,7 @@ static esc_status check_row(const json_t *row, size_t index, bool is_log, const 
     return ESC_OK;
 }
 
-static esc_status add_document(esc_saved *runs, const json_t *document, const char *name, esc_error *err) {
+static esc_status add_document(esc_saved *runs, json_t *document, const char *name, esc_error *err) {
     double format = esc_json_number_at(document, "format");
     if (format > ESC_DOCUMENT_FORMAT)
         return esc_fail(err, ESC_E_INPUT, "%s has format %g, which is newer than the format %d that this release reads",
@@ -92,8 +92,9 @@ static esc_status add_document(esc_saved *runs, const json_t *document, const ch
         if (status == ESC_OK && logs) status = add_run(runs, true, json_incref(row), name, err);
         if (status != ESC_OK) return status;
     }
-    return logs ? ESC_OK
-                : add_run(runs, false, json_pack("{so sO}", "file", esc_text_json(name), "results", rows), name, err);
+    if (logs) return ESC_OK;
+    json_object_set_new(document, "file", esc_text_json(name));
+    return add_run(runs, false, json_incref(document), name, err);
 }
 
 static esc_status load_document(esc_input *input, esc_saved *runs, esc_error *err) {

@@ -8,7 +8,7 @@
 
 typedef struct {
     bool are_logs;
-    json_t *runs; /* each a log's summary, or { file, results } */
+    json_t *runs; /* each a log's summary, or a result file with its name as `file` */
 } esc_saved;
 
 typedef struct {

@@ -226,9 +226,10 @@ esc_log_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, 
                              esc_sizes sizes) {
     if (!is_credible(log, pause_ns)) return NULL;
     esc_log_release_pause(log);
-    bool is_placed = log->narrowed && start_ns >= 0;
-    if (is_placed) resume(log, start_ns);
-    esc_gaps_hear_pause(log, is_placed && start_ns < wanted_from_ns(log), is_placed && start_ns > wanted_until_ns(log));
+    if (log->narrowed && start_ns >= 0) {
+        resume(log, start_ns);
+        esc_gaps_hear_pause(log, start_ns < wanted_from_ns(log), wanted_until_ns(log) < start_ns);
+    }
     esc_copy_text(log->held_cause, sizeof log->held_cause, cause, strchr(cause, '\0'));
     log->holding = log->run.has_paused = true;
     start_event(log, &log->held, ESC_LOG_PAUSE, log->held_cause, start_ns, pause_ns);

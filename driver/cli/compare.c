@@ -20,7 +20,8 @@ static int run(const esc_options *options, const char *const *paths, size_t coun
     if (status == ESC_OK) esc_comparison_print(&comparison, options->format, stdout);
     if (status == ESC_OK) status = esc_page_flush(stdout, &err);
     if (status == ESC_OK && options->html) status = esc_comparison_write_html(&comparison, options->html, &err);
-    bool regressed = options->fail_on_regression && comparison.outcomes[ESC_WORSE];
+    if (status == ESC_OK && options->fail_on_regression) status = esc_comparison_check(&comparison, &err);
+    bool regressed = options->fail_on_regression && comparison.regressions;
     esc_comparison_release(&comparison);
     if (status != ESC_OK) return esc_page_complain(&err);
     return regressed ? ESC_EXIT_MISS : EXIT_SUCCESS;

@@ -19,6 +19,17 @@ CHURN = """
     })
 """
 CHURNING = ("--nursery", "64k", "--tier", "interpret", "--warmup", "2", "--ops", "12", "--rounds", "4")
+JITTER = [1, 1.01, 0.99, 1.02, 0.98, 1, 1.01]
+
+
+def row(ns=100, rounds=7, ops=1000, **changes):
+    return {"case": "a", "params": {}, "model": "native", "gc": "gen", "tier": "auto", "ops": ops * rounds,
+            "bytes_per_op": 32, "young": 0, "ns_per_op": ns,
+            "rounds": [{"ops": ops, "ns": ns * ops * jitter} for jitter in JITTER[:rounds]], **changes}
+
+
+def document(*rows):
+    return json.dumps({"format": 1, "results": rows})
 
 
 def sample(name):

@@ -3,19 +3,7 @@ import gzip
 import json
 import unittest
 
-from reporting import CHURN, CHURNING, ReportTest, unified
-
-JITTER = [1, 1.01, 0.99, 1.02, 0.98, 1, 1.01]
-
-
-def row(ns=100, rounds=7, ops=1000, **changes):
-    return {"case": "a", "params": {}, "model": "native", "gc": "gen", "tier": "auto", "ops": ops * rounds,
-            "bytes_per_op": 32, "young": 0, "ns_per_op": ns,
-            "rounds": [{"ops": ops, "ns": ns * ops * jitter} for jitter in JITTER[:rounds]], **changes}
-
-
-def document(*rows):
-    return json.dumps({"format": 1, "results": rows})
+from reporting import CHURN, CHURNING, JITTER, ReportTest, document, row, unified
 
 
 class CompareTest(ReportTest):
@@ -47,6 +35,32 @@ class Results(CompareTest):
         self.assertEqual((time["verdict"], time["change_percent"]), ("unknown", 1))
         self.assertIn("too noisy", time["note"])
 
+    def test_noise_takes_one_line_and_has_no_absurd_interval(self):
+        def wild(name, ns):
+            return row(ns, case=name) | {"rounds": [{"ops": 1000, "ns": ns * spell} for spell in (50, 1000, 30000)]}
+        self.write(document(wild("x", 100), wild("y", 100)), "a.json")
+        self.write(document(wild("x", 110), wild("y", 90)), "b.json")
+        for sides in (("a.json", "b.json"), ("a.json", "b.json", "b.json")):
+            shown = self.command("compare", *sides).stdout
+            self.assertRegex(shown, r"\nToo noisy to tell.*: ns_per_op \(\d rows\).\n")
+            self.assertEqual(shown.count("ns_per_op"), 1)
+        self.assertIsNone(self.compare("a.json", "b.json")["ns_per_op"]["interval_percent"])
+        self.assertRegex(self.results(wild("x", 1), wild("x", 1e9))["ns_per_op"]["note"], "by at least")
+
+    def test_settings_that_differ_are_named(self):
+        def saved(name, version, cores, **settings):
+            rows = [row(case="x", **settings), row(case="y", **settings | {"switches": []})]
+            return self.write(json.dumps({"format": 1, "version": version, "machine": {"cores": cores}, "results": rows}), name)
+        saved("a", "0.1.0", 2, heap=2**31, nursery=None, stack_limit=10**6, switches=[])
+        saved("b", "0.2.0", 8, heap=2**28, nursery=4096, stack_limit=10**6 + 1, switches=["no_inline"])
+        shared = ("version 0.1.0 -> 0.2.0, cores 2 -> 8, heap 2.00 GiB -> 256 MiB, nursery default -> 4.00 KiB, "
+                  "stack_limit 1000000 -> 1000001")
+        self.assertIn(f"differ: {shared}, switches none -> no_inline (x)\nSettings differ: {shared} (y)\n",
+                      self.command("compare", "a", "b").stdout)
+        self.assertIn(shared, self.command("compare", "a", "b", "--format", "csv").stdout)
+        self.assertNotIn("Settings", self.command("compare", "a", "a").stdout)
+        self.assertIsNone(self.results(row(), row(heap=64))["young"]["settings"])
+
     def test_three_sides_share_a_table(self):
         files = [self.write(document(row(ns)), name) for name, ns in (("a", 100), ("b", 130), ("c", 70))]
         shown = self.command("compare", *files, "--fail-on-regression", status=1).stdout
@@ -65,7 +79,7 @@ class Results(CompareTest):
     def test_what_was_not_measured_is_unknown(self):
         self.assertEqual(self.results(row(), row(bytes_per_op=None))["bytes_per_op"]["verdict"], "unknown")
 
-    def test_the_gate_fails_only_on_what_is_worse(self):
+    def test_the_gate_fails_on_what_is_worse(self):
         self.results(row(), row(130))
         self.results(row(), row(70), "--fail-on-regression")
         self.results(row(), row(130), "--fail-on-regression", status=1)
@@ -75,6 +89,7 @@ class Results(CompareTest):
     def test_rows_pair_on_their_settings(self):
         before = self.write(document(row(), row(params={"size": 8})), "a.json")
         self.assertEqual(self.compare(before, self.write(document(row()), "b.json"))["row"]["note"], "only before")
+        self.assertNotIn("row", self.compare(before, self.write(document(row(), row(params={"size": 8.0})), "c.json")))
         self.refused("compare", before, "b.json", "--ignore", "size", saying="several rows")
         self.refused("compare", before, "b.json", "--ignore", "colour", saying='not "colour"')
         self.assertEqual(self.results(row(), row(70, gc="boehm"), "--ignore", "gc")["ns_per_op"]["verdict"], "better")
