@@ -220,6 +220,7 @@ bool esc_figures_may_lack(const char *key) {
                                          "warnings",
                                          "checkpoints",
                                          "pauses_seen",
+                                         "max_pause_ms",
                                          "eager",
                                          "treated_as_hot",
                                          "doubts",

@@ -35,8 +35,10 @@ local function without_internals(message)
   return own and own:gsub("'[%w_]+' (%b())", function(described) return described:sub(2, -2) end) or message
 end
 
+local function state_of(runtime) return is_a(core.Runtime, runtime) and debug.getfenv(runtime) end
+
 local function finish(runtime, ok, ...)
-  local state = is_a(core.Runtime, runtime) and debug.getfenv(runtime)
+  local state = state_of(runtime)
   if state and state.events then deliver_events(state) end
   if ok then return ... end
   local message = without_internals((...))
@@ -44,13 +46,56 @@ local function finish(runtime, ok, ...)
   blame.raise("%s", message)
 end
 
+local function dispose(cursor) vm.dispose(cursor) end
+
+-- The cursor is taken first, so that it is disposed of once even if that traps.
+local function end_loop(runtime, loops, index)
+  local loop = table.remove(loops, index)
+  local cursor = loop.cursor
+  loop.cursor = nil
+  finish(runtime, core.call(runtime, dispose, cursor))
+end
+
+-- Lua tells nobody when `break`, `return` or an error leaves a loop. But what `dispose` does shows only through the
+-- runtime, so it is enough to look for such loops, the innermost first, whenever the runtime is about to be used.
+-- An iterator that no `for` calls directly has ended once Lua has collected it.
+local function end_left_loops(runtime)
+  local state = state_of(runtime)
+  local loops = state and state.loops
+  if not loops or not loops[1] then return end
+  local enclosing -- a coroutine with a loop that goes on, and whose earlier loops therefore do
+  for index = #loops, 1, -1 do
+    local weak = loops[index].weak
+    local iterator, thread = weak.iterator, weak.thread
+    local goes_on = iterator and (not loops[index].is_for
+      or thread and (thread == enclosing or core.is_in_loop(thread, iterator)))
+    if not goes_on then
+      end_loop(runtime, loops, index)
+      return end_left_loops(runtime) -- an `on_gc` callback may have changed the list
+    end
+    enclosing = thread or enclosing
+  end
+end
+
+local function call(runtime, f, ...)
+  end_left_loops(runtime)
+  return finish(runtime, core.call(runtime, f, ...))
+end
+
 --- Runs a function as VM code. Objects and structs come back as handles, and strings as Lua's.
 --- A trap is a Lua error.
 ---@param f function
 ---@param ... any numbers, booleans, nil, this runtime's handles, or constants such as types and functions
 ---@return any ...
-function Runtime:call(f, ...) return finish(self, core.call(self, f, ...)) end
-local call = Runtime.call
+function Runtime:call(f, ...)
+  if type(f) == "function" and state_of(self) then
+    -- As in VM code, a script's own function takes nil for what is missing, and the library's do not.
+    local info, count = debug.getinfo(f, "Su"), select("#", ...)
+    local is_own = not info.source:find "^@escapement/"
+    front.check_arguments("the function given to rt:call", f, is_own and math.max(count, info.nparams) or count)
+  end
+  return call(self, f, ...)
+end
 
 --- Collects now. A full collection first lets Lua free the handles that it has dropped.
 ---@param kind? "young"|"full" full if absent
@@ -59,12 +104,15 @@ function Runtime:collect(kind)
     blame.raise('rt:collect takes "young" or "full", not %s', tostring(kind))
   end
   if kind ~= "young" then collectgarbage() end
+  end_left_loops(self)
+  if kind ~= "young" and (state_of(self) or {}).loops then collectgarbage() end -- for the handles of their cursors
   finish(self, core.collect(self, kind ~= "young"))
 end
 
 --- Totals since the runtime was opened.
 ---@return escapement.RuntimeStats
 function Runtime:stats()
+  end_left_loops(self)
   local stats, problem = core.stats(self)
   return stats or blame.raise("%s", problem)
 end
@@ -78,13 +126,20 @@ function Runtime:on_gc(f)
   state.on_gc, state.events = f, f and (state.events or {})
 end
 
---- Frees the heap and every handle. Closing again does nothing.
-function Runtime:close() finish(self, core.close(self)) end
+--- Disposes of the cursors that are open, and frees the heap and every handle. Closing again does nothing.
+function Runtime:close()
+  local loops, ok, problem = (state_of(self) or {}).loops or {}, true, nil
+  while loops[1] do
+    local ended, trap = pcall(end_loop, self, loops, #loops)
+    ok, problem = ok and ended, problem or trap
+  end
+  finish(self, core.close(self))
+  if not ok then error(problem, 0) end
+end
 
 -- A struct is copied on its way into VM code, so each of these returns the copy that it may have changed.
 local function open_cursor(source) return vm.cursor(source) end
 local function open_cursor_as(source, Interface) return vm.cursor(vm.as(Interface, source)) end
-local function dispose(cursor) vm.dispose(cursor) end
 local function advance(cursor)
   local more = vm.advance(cursor)
   return cursor, more
@@ -94,25 +149,62 @@ local function take_element(cursor)
   return cursor, element
 end
 
+local WEAK_VALUES = { __mode = "v" }
+
+local function index_of(list, item)
+  for index = #list, 1, -1 do
+    if list[index] == item then return index end
+  end
+end
+
 --- Iterates as vm.each would. A null element comes as false, because nil would end the loop.
 ---@param source escapement.Handle
 ---@param Interface? escapement.Type to iterate through, which boxes a struct cursor
 ---@return fun(): any
 function Runtime:each(source, Interface)
   if not is_a(Handle, source) then blame.raise("rt:each takes a handle, not a %s", type(source)) end
-  local cursor = call(self, Interface and open_cursor_as or open_cursor, source, Interface)
-  return function()
-    if not cursor then return nil end
+  local loop = { weak = setmetatable({}, WEAK_VALUES) }
+  loop.cursor = Interface and call(self, open_cursor_as, source, Interface) or call(self, open_cursor, source)
+  local state = state_of(self)
+  state.loops = state.loops or {}
+  local loops = state.loops
+
+  local function iterator()
+    if loop.is_over then return nil end
+    end_left_loops(self)
+    if loop.is_for == nil then
+      loop.is_for = core.is_in_loop(core.running(), loop.weak.iterator)
+      loop.weak.thread = loop.is_for and core.running() or nil
+      if loop.cursor then table.insert(loops, table.remove(loops, index_of(loops, loop))) end -- it is the innermost
+    end
+    if not loop.cursor then
+      Runtime.stats(self) -- which says so if the runtime is closed
+      blame.raise("a `for` over this iterator was left, which disposed of its cursor; call rt:each again")
+    end
     local more, element
-    cursor, more = call(self, advance, cursor)
+    loop.cursor, more = finish(self, core.call(self, advance, loop.cursor))
     if more then
-      cursor, element = call(self, take_element, cursor)
+      loop.cursor, element = finish(self, core.call(self, take_element, loop.cursor))
       return element or false
     end
-    local finished = cursor
-    cursor = nil
-    call(self, dispose, finished)
+    loop.is_over = true
+    local index = index_of(loops, loop) -- an `on_gc` callback may have closed the runtime
+    if index then end_loop(self, loops, index) end
     return nil
+  end
+  loop.weak.iterator, loops[#loops + 1] = iterator, loop
+  return iterator
+end
+
+for _, name in ipairs { "collect", "stats", "on_gc", "close", "each" } do
+  local unchecked, most = Runtime[name], debug.getinfo(Runtime[name], "u").nparams
+  if name == "collect" or name == "each" then vm.optional(1, unchecked) end
+  Runtime[name] = function(self, ...)
+    if not state_of(self) then blame.raise("write a colon, as in rt:%s()", name) end
+    local count = 1 + select("#", ...)
+    while count > most and select(count - 1, ...) == nil do count = count - 1 end
+    if count ~= most then front.check_arguments("rt:" .. name, unchecked, count, 1) end
+    return unchecked(self, ...)
   end
 end
 

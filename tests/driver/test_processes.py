@@ -23,6 +23,12 @@ def is_running(pid):
         return False
 
 
+def ticks_of_tree(pid):
+    """The processor's time that a process and its children have taken."""
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return sum(int(Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split()[11]) for each in (pid, *children))
+
+
 class Processes(CommandTest):
     def start_endless_row(self):
         args = [ESCAPEMENT, "run", self.script(SECOND_NEVER_ENDS), "--format", "json", *BRIEFLY]
@@ -43,6 +49,24 @@ class Processes(CommandTest):
         self.assertEqual(([row["case"] for row in document["results"]], parent.returncode), (["first"], 130))
         self.assertIn("Interrupted after 1 of 3 rows.", document["notes"])
         self.assertFalse(is_running(child))
+
+    def test_a_signal_keeps_the_pauses_so_far(self):
+        endless = 'function() for _ = 1, 3 do vm.collect("young") end; while G.count >= 0 do keep() end end'
+        for text in (f'vm.case("row", {{ run = {endless} }})', f'vm.runtime {{ gc_log = "gc.log" }}:call({endless})'):
+            for ending in (signal.SIGINT, signal.SIGTERM):
+                log = self.folder / "gc.log"
+                log.unlink(missing_ok=True)
+                args = [ESCAPEMENT, "run", self.script(text), "--gc-log", "gc.log", *BRIEFLY]
+                with subprocess.Popen(args, cwd=self.folder, stdout=subprocess.DEVNULL, start_new_session=True,
+                                      preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+                    while process.poll() is None and not log.exists():
+                        time.sleep(0.01)
+                    started = ticks_of_tree(process.pid)
+                    while ticks_of_tree(process.pid) < started + 10:
+                        time.sleep(0.01)
+                    os.killpg(process.pid, ending)
+                self.assertIn(process.returncode, (128 + ending, -ending))
+                self.assertEqual(log.read_text().count("Pause Young (Requested)"), 3)
 
     def test_a_child_that_dies_is_that_rows_error(self):
         parent, child = self.start_endless_row()

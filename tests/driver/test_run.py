@@ -46,6 +46,11 @@ class Matrix(CommandTest):
         self.assertEqual((row["nursery"], row["switches"]), (1 << 20, ["no_inline"]))
         self.assertEqual(self.rows(script, "--nursery", "256KiB", *BRIEFLY)[0]["nursery"], 256 << 10)
 
+    def test_no_value_of_a_parameter_is_dropped(self):
+        for values in ("{ 1, nil, 3 }", "{ 1, more = 2 }"):
+            self.refused("run", self.script(f'vm.case("p", {{ params = {{ n = {values} }}, run = keep }})'),
+                         saying="work.lua:2: .*a nil or a named entry")
+
     def test_too_many_rows_are_refused(self):
         script = self.script("""
             local many = {}
@@ -94,6 +99,35 @@ class Counts(CommandTest):
             vm.case("infinite", { run = function() return 1 / G.count end, expect = { result = math.huge } })
             vm.case("nothing", { run = function() end })""")
         self.assertEqual([row["result"] for row in self.rows(script, *BRIEFLY)], [2**53 + 1, 0.5, "inf", None])
+
+
+class Lines(CommandTest):
+    def test_the_librarys_bytes_go_to_the_line_that_called_it(self):
+        script = self.script("""
+            local Box = vm.class("Box", { s = vm.string, n = vm.i64 })
+            vm.case("join", {
+              setup = function() local b = Box { n = 10 }; for i = 1, 20000 do b.s = "user" .. i end; return b end,
+              run = function(b)
+                b.s = "line" .. b.n
+                for _ = 1, 2 do b.s = "other" .. b.n end
+              end })""")
+        for args in (("--tier", "auto,interpret,baseline,optimize"), ("--no-inline",), ("--no-native",)):
+            for row in self.rows(script, "--ops", "1000", "--rounds", "1", *args):
+                objects = {}
+                for site in row["sites"]:
+                    objects[site["user_line"]] = objects.get(site["user_line"], 0) + site["objects_per_op"]
+                self.assertEqual({line: count for line, count in objects.items() if count}, {6: 1, 7: 2})
+
+    def test_warnings_are_in_the_rows(self):
+        script = self.script("""
+            local A, B
+            A = vm.statics({ n = vm.i64 }, function(a) a.n = B.n + 1 end)
+            B = vm.statics({ n = vm.i64 }, function(b) b.n = A.n + 1 end)
+            vm.case("cycle", { run = function() return A.n end })
+            assert(vm.measure("cycle", { ops = 1 })[1].warnings[1]:find "^work.lua:%d")""")
+        for subcommand in ("run", "explain"):
+            (row,) = self.rows(script, *BRIEFLY, subcommand=subcommand)
+            self.assertRegex(row["warnings"][0], r"^work.lua:\d: .*initialiser")
 
 
 class Expectations(CommandTest):
@@ -187,8 +221,8 @@ class Demo(CommandTest):
         self.assertNotIn("eager", optimised)
         eager = {**os.environ, "ESCAPEMENT_EAGER": "50"}
         heading, *lines = self.command(*args, "--format", "csv", env=eager).stdout.splitlines()
-        self.assertEqual(heading.split(",")[30:], ["error", "compile_ms", "incremental", "eager"])
-        self.assertEqual([line.split(",")[-1] for line in lines], ["50", "50"])
+        self.assertEqual(heading.split(",")[30:34], ["error", "compile_ms", "incremental", "eager"])
+        self.assertEqual([line.split(",")[33] for line in lines], ["50", "50"])
         self.assertIn("ESCAPEMENT_EAGER divided", self.command(*args, env=eager).stdout)
 
 

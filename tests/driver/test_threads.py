@@ -1,7 +1,7 @@
 """Threads as a row reports them: whose bytes, why they escape, and what goes wrong."""
 import unittest
 
-from command import BRIEFLY, CommandTest
+from command import BRIEFLY, QUICK, CommandTest
 
 WORKER = """
     local Points, Numbers = vm.channel(Point), vm.channel(vm.i64)
@@ -43,6 +43,33 @@ class Threads(CommandTest):
     def test_a_case_without_threads_has_its_own(self):
         [row] = self.rows(self.script('vm.case("alone", { run = keep })'), *BRIEFLY)
         self.assertEqual(row["threads"], [{"name": "main", "bytes": 160, "bytes_per_op": 16}])
+
+    def test_a_thread_that_nobody_joins_is_counted(self):
+        script = self.script("""
+            local Numbers = vm.channel(vm.i64)
+            vm.case("spawned", { run = function() vm.spawn(function() keep() end) end })
+            vm.case("woken", {
+              setup = function()
+                local inbox = Numbers.new(1000)
+                vm.spawn(function() keep(); while true do inbox:receive(); keep() end end)
+                return inbox
+              end,
+              run = function(inbox) inbox:send(1) end })""")
+        for ops in (1, 110000):  # more than may be alive at once
+            for row in self.rows(script, "--warmup", "0", "--ops", str(ops), "--rounds", "1", "--no-native"):
+                self.assertEqual(row["threads"][1]["bytes"], 16 * ops)
+
+    @unittest.skipIf(QUICK, "each takes seconds to give up")
+    def test_threads_that_never_rest_are_refused(self):
+        self.assertRegex(self.error_of("""
+            vm.case("spin", { run = function() vm.spawn(function() while true do keep() end end) end })"""),
+                         "^the thread spawned at work.lua:2 was still running.*Join it")
+        self.assertRegex(self.error_of("""
+            vm.case("rally", { run = function()
+              local ball = vm.channel(vm.i64).new(0)
+              vm.spawn(function() while true do ball:send(1) end end)
+              vm.spawn(function() while true do ball:receive() end end)
+            end })"""), r"(?s)still (waking each other|running).*Join")
 
     def test_a_deadlock_names_each_waiting_line(self):
         for tier in ("interpret", "optimize"):

@@ -15,7 +15,7 @@ assert(#rows == 2 and rows[2].result == 6 and rows[1].nursery == 65536 and #rows
 assert(vm.measure({ run = function() error("boom") end })[1].error:find("boom"))
 
 fails("%.lua:%d+: no case matches 'absent'; the cases are array", vm.measure, "absent")
-fails("takes the name of a case", vm.measure)
+fails("takes the name of a case", vm.measure, 1)
 fails("unknown option 'modle'.*model", vm.measure, "array", { modle = "net8" })
 fails("unknown option 'format'", vm.measure, "array", { format = "csv" })
 fails("ops takes a whole number", vm.measure, "array", { ops = 0.5 })
