@@ -5,7 +5,7 @@ local growable = require "escapement.iterators.growable"
 local keys = require "escapement.iterators.keys"
 
 local any = vm.any
-local WIDTHS = { bool = 1, u8 = 1, i8 = 1, i16 = 2, u16 = 2, char = 2, i32 = 4, i64 = 8 }
+local WIDTHS = { bool = 1, u8 = 1, i8 = 1, i16 = 2, u16 = 2, char = 2, i32 = 4, i64 = 8, u64 = 8 }
 
 local function fields_of(Struct) return getmetatable(Struct).fields or {} end
 local function is_struct(T) return getmetatable(T).kind == "struct" end

@@ -4,7 +4,7 @@ local vm = require "escapement.language"
 local growable = require "escapement.iterators.growable"
 local strings = require "escapement.strings"
 
-local i32, Chars = vm.i32, vm.array(vm.u16)
+local i32, Chars = vm.i32, vm.array(vm.char)
 local DEFAULT_CAPACITY, LARGEST_CHUNK = 16, 8000
 local TO_STRING_BYTES = 128 -- more than .NET inlines
 
@@ -14,6 +14,7 @@ vm.fields(StringBuilder, {
 })
 
 local is_integer = vm.generic(function(T) return getmetatable(T).kind == "integer" end)
+local is_character = vm.generic(function(T) return T == vm.char or T == vm.u16 end)
 
 function StringBuilder:length() return vm.as(i32, self.offset + self.used) end
 
@@ -38,7 +39,7 @@ end
 
 local function append_copies(self, char, count)
   if count < 0 then error("a character cannot be appended %d times", count) end
-  for to_come = count, 1, -1 do append_char(self, vm.as(vm.u16, char), to_come) end
+  for to_come = count, 1, -1 do append_char(self, vm.as(vm.char, char), to_come) end
   return self
 end
 
@@ -60,7 +61,7 @@ StringBuilder.new = vm.overloads(vm.inline(vm.optional(1, function(from)
 end)), starting_with)
 
 local function append(self, piece)
-  if vm.stored_type(piece) == vm.u16 then
+  if is_character(vm.stored_type(piece)) then
     append_char(self, piece, 1)
   elseif vm.typeof(piece) == vm.bool then
     append_text(self, vm.as(vm.string, piece and "True" or "False"))
