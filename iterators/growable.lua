@@ -48,7 +48,7 @@ end
 ---Traps unless `count` elements from `index` on are among the first `size`.
 function growable.check_stretch(size, index, count)
   if index < 0 or count < 0 or count > size - index then
-    error("there are no %d elements from index %d", count, index)
+    error("index %d with a count of %d is out of bounds", index, count)
   end
 end
 vm.inline(growable.check_stretch)

@@ -15,7 +15,6 @@ local reserve = vm.slow_path(function(list, capacity)
 end)
 
 local check_stretch = growable.check_stretch
-local function contents(list) return list.items, list.size end
 
 local function add_last_index_of(List, T)
   local function within(self, item, index, count)
@@ -96,8 +95,15 @@ local function add_searches(List, T)
     return size - kept
   end))
 
-  List.index_of = vm.overloads(function(self, item) return equality.index_of(T, self.items, self.size, item) end,
-    equality.index_of_overloads(T, contents))
+  local function index_within(self, item, start, count)
+    check_stretch(self.size, start, count)
+    return equality.search(T, self.items, start, count, 1, item)
+  end
+
+  List.index_of = vm.overloads(
+    function(self, item) return equality.index_of(T, self.items, self.size, item) end,
+    function(self, item, start) return index_within(self, item, start, self.size - start) end,
+    index_within)
   function List:contains(item) return self:index_of(item) >= 0 end
 end
 

@@ -5,6 +5,7 @@ local strings = require "escapement.strings"
 
 local String, Strings = vm.string, vm.array(vm.string)
 local MOST_OPERANDS, MOST_WITHOUT_ARRAY = 16, 4
+local AS_TEXT = "text_of(vm.stored_type($), $)"
 
 local is_integer = vm.generic(function(T) return getmetatable(T).kind == "integer" end)
 local is_char = vm.generic(function(T) return T == vm.char or T == vm.u16 end)
@@ -25,8 +26,15 @@ local text_of = vm.inline(function(T, operand)
   return or_empty(vm.as(String, operand))
 end)
 
--- As a piece for `..`. Among few operands, all of them text, the compiler passes a character as a span of one.
-local piece_of = vm.inline(function(T, operand)
+-- If its few operands are all text, the compiler passes a character as a span, and makes no string of it.
+local are_text = vm.generic(function(...)
+  for _, T in ipairs { ... } do
+    if T ~= String and not is_char(T) then return false end
+  end
+  return true
+end)
+
+local as_span = vm.inline(function(T, operand)
   if is_char(T) then return vm.as(vm.char, operand) end
   return text_of(T, operand)
 end)
@@ -47,11 +55,15 @@ local function for_operands(count)
     for i = 1, count do parts[i] = template:gsub("%$", "operand" .. i) end
     return table.concat(parts, separator)
   end
-  local result = count <= MOST_WITHOUT_ARRAY and each("piece_of(vm.stored_type($), $)", " .. ")
-    or ("join(Strings { %s })"):format(each("text_of(vm.stored_type($), $)", ", "))
-  local text = ("local vm, Strings, text_of, piece_of, join = ...\nreturn function(%s) return %s end")
-    :format(each("$", ", "), result)
-  return vm.inline(assert(loadstring(text, "@escapement/dotnet/concat.lua (+)"))(vm, Strings, text_of, piece_of, join))
+  local body = ("return join(Strings { %s })"):format(each(AS_TEXT, ", "))
+  if count <= MOST_WITHOUT_ARRAY then
+    body = ("if are_text(%s) then return %s end return %s")
+      :format(each("vm.stored_type($)", ", "), each("as_span(vm.stored_type($), $)", " .. "), each(AS_TEXT, " .. "))
+  end
+  local text = ("local vm, Strings, text_of, are_text, as_span, join = ... return function(%s) %s end")
+    :format(each("$", ", "), body)
+  local make = assert(loadstring(text, "@escapement/dotnet/concat.lua (+)"))
+  return vm.inline(make(vm, Strings, text_of, are_text, as_span, join))
 end
 
 local overloads = {}

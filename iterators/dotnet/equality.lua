@@ -1,7 +1,6 @@
 -- .NET's default comparers: how its collections and queries hash, match and order values.
 -- A struct without `hash` or `equals` falls back on System.ValueType's, which take boxes.
 local vm = require "escapement.language"
-local growable = require "escapement.iterators.growable"
 local keys = require "escapement.iterators.keys"
 
 local any = vm.any
@@ -154,19 +153,6 @@ function equality.search(T, items, first, count, step, wanted)
     if equality.equal_in_array(T, items[index], value) then return vm.as(vm.i32, index) end
   end
   return vm.as(vm.i32, -1)
-end
-
----`index_of` with its start and count, for a collection whose array and size `contents(self)` gives.
-function equality.index_of_overloads(T, contents)
-  local function within(self, item, index, count)
-    local items, size = contents(self)
-    growable.check_stretch(size, index, count)
-    return equality.search(T, items, index, count, 1, item)
-  end
-  return function(self, item, index)
-    local _, size = contents(self)
-    return within(self, item, index, size - index)
-  end, within
 end
 
 -- .NET's compiler knows the default comparers, so these are no calls there.

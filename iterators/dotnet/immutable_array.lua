@@ -100,8 +100,6 @@ local function add_queries(Immutable, T)
     end)
 end
 
-local function contents(immutable) return immutable.array, #immutable.array end
-
 ---@type fun(T: table): table
 return vm.generic(function(T)
   local Immutable = vm.struct(type_name("ImmutableArray", T), { array = vm.array(T) })
@@ -120,8 +118,17 @@ return vm.generic(function(T)
   Immutable.count = Immutable.length
   function Immutable:is_empty() return #self.array == 0 end
   function Immutable:get(index) return self.array[index] end
-  Immutable.index_of = vm.overloads(function(self, item) return equality.index_of(T, self.array, #self.array, item) end,
-    equality.index_of_overloads(T, contents))
+
+  -- Unlike a list, it does not start a search at its end.
+  local function index_within(self, item, start, count)
+    growable.check_stretch(#self.array, start, start > 0 and count == 0 and 1 or count)
+    return equality.search(T, self.array, start, count, 1, item)
+  end
+
+  Immutable.index_of = vm.overloads(
+    function(self, item) return equality.index_of(T, self.array, #self.array, item) end,
+    function(self, item, start) return index_within(self, item, start, #self.array - start) end,
+    index_within)
   function Immutable:contains(item) return self:index_of(item) >= 0 end
 
   ---Two are equal if they share their array.
