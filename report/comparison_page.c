@@ -60,10 +60,12 @@ static void write_noise(esc_page *page, const esc_comparison *c) {
     json_array_foreach (c->rows, i, row)
         if (is_noisy(row)) esc_json_push(by_metric, esc_json_string_at(row, "metric"), json_incref(row));
     const char *metric;
-    json_object_foreach (by_metric, metric, rows)
-        json_array_append_new(parts, json_array_size(rows) > 1
-                                         ? json_sprintf("%s (%zu rows)", metric, json_array_size(rows))
-                                         : json_string(metric));
+    json_object_foreach (by_metric, metric, rows) {
+        esc_figure detail =
+            esc_text_figure(esc_json_number_at(json_array_get(rows, 0), "change_percent"), ESC_UNIT_CHANGE);
+        if (json_array_size(rows) > 1) snprintf(detail.text, sizeof detail.text, "%zu rows", json_array_size(rows));
+        json_array_append_new(parts, json_sprintf("%s (%s)", metric, detail.text));
+    }
     json_t *list = esc_settings_join(parts, ", ");
     json_t *line = json_sprintf("Too noisy to tell, so measure for longer or more often: %s.", json_string_value(list));
     if (json_array_size(parts)) esc_page_paragraph(page, json_string_value(line));

@@ -104,10 +104,22 @@ static esc_change compare_ends(const json_t *before, const json_t *after, double
     return change;
 }
 
+/* Without `live_bytes`, what the last full collection left is the next best, if the runs are of one length. */
+static bool compare_full_collections(const json_t *before, const json_t *after, double threshold_percent,
+                                     esc_change *change) {
+    double a = esc_json_number_at(before, "heap_after_full_bytes.last"),
+           b = esc_json_number_at(after, "heap_after_full_bytes.last");
+    if (last_operation(before) != last_operation(after) || !(b > a * (1 + threshold_percent / 100))) return false;
+    *change = esc_metrics_verdict("live_bytes", ESC_WORSE, "the live heap has grown, by the last full collection");
+    set_figures(change, a, b);
+    return true;
+}
+
 static bool compare_live_heaps(const json_t *before, const json_t *after, double threshold_percent,
                                esc_change *change) {
     enum { LATE_ENOUGH = 4 }; /* a checkpoint counts if the shorter run is at most this many times as long */
     if (isnan(live_bytes(before)) || isnan(live_bytes(after))) {
+        if (compare_full_collections(before, after, threshold_percent, change)) return true;
         bool had_it = !isnan(live_bytes(before));
         *change = esc_metrics_verdict("live_bytes", ESC_UNKNOWN, had_it ? "not measured after" : "not measured before");
         set_figures(change, live_bytes(before), live_bytes(after));

@@ -150,6 +150,12 @@ class Regression(ReportTest):
         self.gate([row(live_bytes=1e6)], [row(live_bytes=2e6, ops=2000)])
         self.gate([row(live_bytes=1e6)], [row(live_bytes=1.2e6, ops=2000)], status=0)
 
+    def test_a_file_without_live_bytes_goes_by_its_full_collections(self):
+        old = row(heap_after_full_bytes={"min": 1, "last": 1000})
+        self.gate([old], [row(live_bytes=3000, heap_after_full_bytes={"min": 1, "last": 2000})])
+        self.gate([old], [old | {"live_bytes": 3000}], status=0)
+        self.gate([old | {"live_bytes": 3000}], [old], status=0)
+
     def test_results_are_compared_exactly(self):
         for before, after in [(2**60, 2**60 + 1), (1.5, 1.500001), (0, "nan"), (7, None), (7, 6)]:
             self.gate([row(result=before)], [row(result=after)])
