@@ -97,7 +97,9 @@ static esc_arg copy_for(esc_translator *t, const esc_upvalue *upvalue) {
         return is_copy ? captured(t, upvalue->index) : NULL;
     }
     esc_arg value = t->slots[upvalue->index];
-    if (!value || upvalue->local->is_shared || upvalue->local->start > t->pc) return NULL;
+    if (!value || upvalue->local->is_shared || upvalue->local->start > t->pc ||
+        esc_environment_holds_struct(t, upvalue->local))
+        return NULL;
     if (upvalue->local->function) return value->type->kind == ESC_T_CLOSURE ? value : NULL;
     return esc_type_width(value->type) == 0 ? value : NULL;
 }

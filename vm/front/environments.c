@@ -132,7 +132,7 @@ static void declare(esc_translator *t, esc_local *local, esc_arg value) {
     else
         widen(t, environment->type, local, type);
     store(t, t->slots[scope->slot], local->field, value);
-    if (local->is_shared) t->slots[local->slot] = NULL;
+    if (local->is_shared || value->type->kind == ESC_T_STRUCT) t->slots[local->slot] = NULL;
 }
 
 static bool enters(const esc_translator *t, int pc, int start, int end) {
@@ -154,13 +154,19 @@ void esc_environments_enter(esc_translator *t, int pc) {
     }
 }
 
+bool esc_environment_holds_struct(const esc_translator *t, const esc_local *local) {
+    const esc_type *type = local->scope ? t->function->translation->environments[local->scope->index].type : NULL;
+    const esc_field *field = type ? esc_type_field(type, local->field) : NULL;
+    return field && field->type->kind == ESC_T_STRUCT;
+}
+
 bool esc_environment_holds(const esc_translator *t, const esc_local *local) {
     if (!local->scope || local->is_shared) return local->scope != NULL;
+    if (esc_environment_holds_struct(t, local)) return true;
+    /* A generator would otherwise keep the variable twice across a yield. */
     esc_arg held = t->slots[local->slot];
-    if (!held || !esc_type_width(held->type)) return false;
-    /* A struct changes in place, and a generator would otherwise keep a variable twice across a yield. */
-    if (held->type->kind == ESC_T_STRUCT) return !esc_scope_is_this(local->scope);
-    return t->proto->outlives_calls && !esc_ins_is_constant(held->words[0]);
+    return t->proto->outlives_calls && held && held->type->kind != ESC_T_STRUCT && esc_type_width(held->type) &&
+           !esc_ins_is_constant(held->words[0]);
 }
 
 esc_arg esc_environment_read(esc_translator *t, const esc_local *local) {

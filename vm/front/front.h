@@ -401,6 +401,7 @@ esc_arg esc_environment_find(esc_translator *t, const struct esc_scope *scope);
 const char *esc_environment_field(esc_translator *t, const struct esc_scope *scope);
 /* Whether the function that declares `local` reads it from its environment, and not from its slot. */
 bool esc_environment_holds(const esc_translator *t, const esc_local *local);
+bool esc_environment_holds_struct(const esc_translator *t, const esc_local *local);
 esc_arg esc_environment_read(esc_translator *t, const esc_local *local);
 void esc_environment_write(esc_translator *t, const esc_local *local, esc_arg value);
 

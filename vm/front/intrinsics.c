@@ -39,10 +39,13 @@ INTRINSIC(restore) {
     return ESC_ARGS(t, esc_operand_word(t, type_arg(t, which, args, 0), esc_arg_at(t, args, 1)->words[0]));
 }
 INTRINSIC(zero) { return ESC_ARGS(t, esc_operand_zero(t, type_arg(t, which, args, 0))); }
-INTRINSIC(type_of) {
-    esc_type *type = esc_arg_at(t, args, 0)->type;
-    return type_result(t, type == t->program->scalars[ESC_U16] ? t->program->scalars[ESC_I64] : type);
+
+/* As vm.typeof has it: every number but a character is 8 bytes wide. */
+static esc_type *without_width(esc_translator *t, esc_type *type) {
+    return type == t->program->scalars[ESC_U16] ? t->program->scalars[ESC_I64] : esc_type_widened(t->program, type);
 }
+
+INTRINSIC(type_of) { return type_result(t, without_width(t, esc_arg_at(t, args, 0)->type)); }
 INTRINSIC(release) {
     (void)args;
     return word_result(t, esc_emit_int(&t->b, t->program->model.release));
@@ -132,7 +135,7 @@ static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args a
     }
     esc_type *result = esc_first_result(t, esc_callee(t, callee, params, args.count - 1));
     if (keeps_widths && result->is_text) return esc_string_type(t);
-    return keeps_widths ? result : esc_type_widened(t->program, result);
+    return keeps_widths ? result : without_width(t, result);
 }
 
 INTRINSIC(yield) {

@@ -84,6 +84,11 @@ int esc_skip_using_test(esc_translator *t, int pc) {
     if (test->op != BC_ITERC || !has_mark(t, test, "using_mark")) return pc;
     if (t->pc >= test->target) return esc_skip_using_test(t, pc + 2);
     t->slots[test->a] = t->slots[state_slot(test)];
+    const esc_local *variable = esc_proto_local(t->proto, test->a, test->target);
+    if (t->generator_body && variable && variable->is_captured && t->slots[test->a]->type->kind == ESC_T_STRUCT)
+        esc_refuse(t,
+                   "in a generator, a closure cannot capture the struct '%s' that vm.using disposes of: capture a copy",
+                   variable->name);
     if (resource_slot(t, (esc_each_loop){test->target, pc}) == test->a) {
         t->slots[state_slot(test)] = NULL;
         for (int at = test->target; at < pc; at++) esc_bits_add(t->proto->live[at], (uint32_t)test->a);

@@ -239,3 +239,18 @@ local nothing = vm.generator({}, Longs, function() end)
 check.holds("a_generator_may_be_the_cursor_of_a_class", function(n)
   equal(digits(Bag { count = n }) + digits(nothing()), 1234567)
 end)
+
+local Counter = vm.struct("Counter", { n = i32 })
+local counted = vm.generator({ Counter }, Longs, function(given)
+  local own = Counter()
+  local step = vm.as(vm.func {}, function() given.n, own.n = given.n + 1, own.n + 2 end)
+  for _ = 1, 2 do
+    step()
+    vm.yield(given.n)
+    vm.yield(own.n)
+  end
+end)
+
+check.returns("a_captured_struct_is_shared_across_yields", 8294, function(n)
+  return digits(counted(Counter { n = n }))
+end)
