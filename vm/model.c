@@ -22,7 +22,7 @@
 #define LOOP_WEIGHTS .call_weight = 250, .allocation_weight = 40, .barrier_weight = 20
 
 #define HOTSPOT_SCALARS .enabled = true, .array_length = 64, .fields = 512, .unrolled_turns = 65, \
-                        .unrolled_weight = 240, LOOP_WEIGHTS, .checked_turns = 3, \
+                        .unrolled_weight = 240, LOOP_WEIGHTS, .checked_turns = 3, .copied_elements = 8, \
                         .one_object_a_field = true, .drops_unused = true, .knows_autoboxes = true
 
 #define JDK_25 HOTSPOT(90), .release = 25, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY}, \
@@ -30,15 +30,16 @@
 
 #define DOTNET \
     .layout = &esc_layout_net, .language = "C#", .delegate_bytes = 64, \
-    .keeps_gaps_in_bases = true, .strings = {22, 2}, \
-    .has_csharp_generators = true, \
+    .keeps_gaps_in_bases = true, .keeps_struct_order = true, .strings = {22, 2}, \
+    .has_csharp_generators = true, .has_interpolation = true, \
     .tiers = {.calls = 60, .delay_ticks = 20000, .loop_turns = 10000, .turns_per_call = true}, \
     .scalars = {.enabled = true, .only_stack_objects = true, .merges = ESC_MERGE_ANY, .array_length = 16, \
                 .fields = 64, .drops_unboxed = true}
 
 #define DOTNET_INLINING .trivial_bytes = 16, .cool_bytes = 64, .hot_frequency = 0.25, \
-                        .total_bytes = 8000, .depth = 20, .loops_need_heat = true, \
-                        .costs = {.call = 8, .struct_call = 14, .static_read = 16, .most_with_loop = 50, \
+                        .total_bytes = 8000, .depth = 20, .loops_need_heat = true, .refuses_static_structs = true, \
+                        .costs = {.call = 8, .struct_call = 14, .static_read = 16, .static_write = 12, \
+                                  .new_array = 15, .element_store = 9, .array_walk = 51, .most_with_loop = 50, \
                                   .most_bytes = 400}
 
 #define OLDER_DOTNET_INLINING DOTNET_INLINING, .hot_bytes = 400, .rare_frequency = 0.01, \
@@ -73,7 +74,7 @@ static const esc_model models[] = {
      .stack = {.objects = true, .object_bytes = 8192, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},
     {"net10", DOTNET, .release = 10,
      .inlining = {DOTNET_INLINING, .hot_bytes = 1024, .rare_frequency = 0.001, .inlines_finally = true},
-     .guessing = {DOTNET_GUESSING, .split_size = 120, .splits_only_enumerators = true},
+     .guessing = {DOTNET_GUESSING, .split_size = 120, .splits_only_enumerators = true, .split_frequency = 0.375},
      .stack = {.objects = true, .arrays = true, .delegates = true, .held_by_structs = true,
                .structs_as_a_whole = true, .object_bytes = 528, .uncounted_bytes = 8, .frame_bytes = 1 << 20}},
 };

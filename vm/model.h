@@ -21,9 +21,11 @@ typedef struct {
 
 /* How .NET weighs a callee at a site that is not in a loop. */
 typedef struct {
-    uint32_t call, struct_call, static_read; /* bytes of machine code for each */
-    uint32_t most_with_loop;                 /* of those, for a callee that has a loop */
-    uint32_t most_bytes;                     /* of IL, for any callee */
+    uint32_t call, struct_call, static_read;         /* bytes of machine code for each, */
+    uint32_t static_write, new_array, element_store; /* the last of a reference */
+    uint32_t array_walk; /* a foreach over an argument, which loses the allowance for one that feeds a range check */
+    uint32_t most_with_loop; /* of those, for a callee that has a loop */
+    uint32_t most_bytes;     /* of IL, for any callee */
 } esc_inline_costs;
 
 typedef struct {
@@ -36,15 +38,16 @@ typedef struct {
     uint32_t depth, recursion;
     uint32_t compiled_bytes; /* a callee already compiled to more machine code is refused */
     esc_machine_sizes machine;
-    bool favours_factories;    /* a function that returns an iterator is always at a hot site */
-    bool follows_fresh;        /* a call that is given, or returns, a fresh object is always at a hot site */
-    uint32_t fresh_factor;     /* and its callee may be this many times larger */
-    uint32_t fresh_recursion;  /* the limit on recursion along a chain of fresh receivers */
-    bool skips_straight_code;  /* a function with no branch or virtual call is not profiled, so no site in it is hot */
-    bool loops_need_heat;      /* a callee with a loop is inlined only at a hot site */
-    bool ignores_slow_paths;   /* the library's mark for what .NET never inlines */
-    bool inlines_finally;      /* a callee with a loop that disposes of its cursor */
-    bool forgets_result_class; /* of an inlined callee that returns an interface */
+    bool favours_factories;   /* a function that returns an iterator is always at a hot site */
+    bool follows_fresh;       /* a call that is given, or returns, a fresh object is always at a hot site */
+    uint32_t fresh_factor;    /* and its callee may be this many times larger */
+    uint32_t fresh_recursion; /* the limit on recursion along a chain of fresh receivers */
+    bool skips_straight_code; /* a function with no branch or virtual call is not profiled, so no site in it is hot */
+    bool loops_need_heat;     /* a callee with a loop is inlined only at a hot site */
+    bool ignores_slow_paths;  /* the library's mark for what .NET never inlines */
+    bool inlines_finally;     /* a callee with a loop that disposes of its cursor */
+    bool refuses_static_structs; /* a callee that reads the whole of a static struct */
+    bool forgets_result_class;   /* of an inlined callee that returns an interface */
     esc_inline_costs costs;
 } esc_inline_rules;
 
@@ -65,6 +68,7 @@ typedef struct {
     bool from_targets;                      /* without a profile, guess among the classes that exist */
     uint32_t split_size;                    /* code this large is copied for each class that a variable may hold */
     bool splits_only_enumerators;           /* and only after a guess, outside a replaced loop */
+    double split_frequency;                 /* where the enumerator is asked for this often in each call */
 } esc_guess_rules;
 
 /* READ_ONLY: each read must be one that could have been made at the merge itself. */
@@ -81,10 +85,11 @@ typedef struct {
     uint32_t array_length, fields;
     uint32_t unrolled_turns, unrolled_weight; /* a loop within both is unrolled, if that can free an object */
     uint32_t call_weight, allocation_weight, barrier_weight; /* what each adds to a turn, beyond one instruction */
-    uint32_t checked_turns;  /* a longer one only if nothing in it can fail; 0 is no limit */
-    bool one_object_a_field; /* objects that take turns in one field stay, if paths with different ones meet */
+    uint32_t checked_turns;   /* a longer one only if nothing in it can fail; 0 is no limit */
+    uint32_t copied_elements; /* but a copy of this many is loads and stores from the start */
+    bool one_object_a_field;  /* objects that take turns in one field stay, if paths with different ones meet */
     bool drops_unused;  /* an object, not a closure, that is only filled in and read back goes, whatever else holds */
-    bool drops_unboxed; /* the same for a box alone: in its own function, with one interface call at most */
+    bool drops_unboxed; /* a box that is at once unboxed, or called through an interface, is never made */
 } esc_scalar_rules;
 
 typedef struct {
@@ -111,6 +116,8 @@ typedef struct {
     const char *language;       /* in which the real runtime is programmed; NULL if there is none */
     uint32_t delegate_bytes;    /* closures are C#'s: a block's lambdas share one object, and each is this large */
     bool keeps_gaps_in_bases;   /* a subclass fills only the padding after its base's last field */
+    bool keeps_struct_order;    /* of one without references; a script cannot say it, so ours are packed */
+    bool has_interpolation;     /* which `..` stands for, and which costs less than + */
     bool has_csharp_generators; /* they note their thread, and have the methods that .NET cannot see through */
     bool is_switched_off;       /* an option has turned off some way of removing allocations */
     bool leaves_out_cold_paths; /* and deoptimises when one is taken */

@@ -45,7 +45,8 @@ struct esc_function {
     bool returns;
     esc_selector *selector; /* of an adapter, whose first parameter is the receiver */
     esc_function *adapted;
-    esc_ir *ir; /* unoptimised */
+    esc_ir *ir;                   /* unoptimised */
+    ESC_LIST(int) interpolations; /* lines with a `..` that would cost more as C#'s + */
 
     struct esc_translation *translation; /* the front end's, until it is linked */
     esc_traits traits;

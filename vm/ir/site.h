@@ -42,7 +42,22 @@
     X(TOO_LARGE, LIMIT, "too_large", "it is over this model's size limit", NULL) \
     X(FRAME_FULL, LIMIT, "frame_full", "the frame has no room for more objects", NULL) \
     X(KIND, LIMIT, "never_on_stack", "this model puts every such object on the heap, even one that does not escape", NULL)
+
+/* Shapes on which a model is known to miss. docs/models.md has the measured cases behind each. */
+#define ESC_DOUBTS(X) \
+    X(INCREMENT, "adding 1 to a box is taken as Java's x++, which allocates in a loop where x += 1 need not") \
+    X(CACHED_SUM, "a box that a loop carries is sometimes a cached one, and HotSpot may then free some or all of the others") \
+    X(FIRST_BOX, "a loop carries this box, and HotSpot may free the one that it starts with") \
+    X(UNREAD, "only a path that was never taken reads this array or string, and HotSpot may never make it") \
+    X(READ_IN_NEW, "a merged object is taken to be read among the arguments of Java's new; read into a variable first, it may be freed") \
+    X(NULL_MERGE, "this object meets nil, and HotSpot may free it if the test for nil follows at once") \
+    X(TESTED_BOX, "a caller without branches has no profile, and .NET may not inline the callee that tests this box") \
+    X(FIELD_ORDER, "C# keeps this struct's fields in their declared order, which may need more padding than ours") \
+    X(INTERPOLATION, "`..` is taken as C#'s interpolation, and its + allocates more: see the guide to porting C#")
 /* clang-format on */
+
+#define ESC_DOUBT_ENUM(name, text) ESC_DOUBT_##name,
+typedef enum { ESC_NO_DOUBT, ESC_DOUBTS(ESC_DOUBT_ENUM) } esc_doubt;
 
 #define ESC_REASON_ENUM(name, ...) ESC_WHY_##name,
 typedef enum { ESC_WHY_UNDECIDED, ESC_REASONS(ESC_REASON_ENUM) } esc_reason;
@@ -82,7 +97,10 @@ struct esc_site {
     const esc_trail *obstacle; /* to the copy of its loop in which it would not have escaped */
     const esc_pos *blocked_at; /* where scalar replacement met its reason */
     const esc_pos *held_at;    /* where it was stored in an object that has since been replaced */
-    bool is_sunk;              /* it stands on a branch where its object escapes */
+    const esc_pos *merged_at;  /* where an object that holds it met another */
+    esc_doubt doubt;
+    uint32_t variable_reads; /* of a box in unoptimised code: how often the script names a variable that holds it */
+    bool is_sunk;            /* it stands on a branch where its object escapes */
 };
 
 /* In reverse postorder, a loop lies between its header and its last jump. */

@@ -14,5 +14,7 @@ typedef struct {
 bool esc_loop_find(esc_optimiser *o, esc_block *header, esc_loop *found);
 /* The first turn then runs a copy of `region`, which is part of the loop and includes its header. */
 void esc_loop_peel(esc_optimiser *o, esc_block *header, esc_bits region);
+/* The most turns that the model's compiler unrolls soon enough to free an array: vm/opt/mimic/late_unrolling.c. */
+uint32_t esc_turns_unrolled_in_time(esc_optimiser *o, const esc_loop *l);
 
 #endif

@@ -60,6 +60,7 @@ void esc_weigh_branches(esc_ir *ir);
 bool esc_prune_cold_paths(esc_optimiser *o);
 /* Moves what exits do on their way out to the interpreter too. */
 bool esc_prune_exits(esc_optimiser *o);
+bool esc_drop_boxes(esc_optimiser *o);
 bool esc_inline_calls(esc_optimiser *o);
 /* Why `call` is not to be inlined into a function that has grown to `size`, or NULL. */
 const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint32_t size);

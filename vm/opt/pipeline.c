@@ -11,6 +11,7 @@ static bool simplify(esc_optimiser *o) { return esc_simplify(o->ir); }
 #define PASSES(X) \
     X(SIMPLIFY,    "simplify",    simplify) \
     X(PRUNE,       "prune",       esc_prune_cold_paths) \
+    X(BOXES,       "boxes",       esc_drop_boxes) \
     X(INLINE,      "inline",      esc_inline_calls) \
     X(SPLIT,       "split",       esc_split_by_class) \
     X(STRUCTS,     "structs",     esc_replace_structs) \
@@ -110,6 +111,7 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
     /* Bring each object's whole life into this function. What can be proved comes before what has to be guessed, and
      * replacing a holder by scalars proves the class of what it held. */
     const step expose[] = {{PRUNE},
+                           {BOXES},
                            {INLINE},
                            {SPLIT},
                            {STRUCTS},

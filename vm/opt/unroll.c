@@ -69,31 +69,6 @@ static uint32_t extra_weight(const esc_scalar_rules *rules, const esc_ins *ins) 
     return esc_ins_is_call(ins) ? rules->call_weight : ins->op == ESC_OP_NEW ? rules->allocation_weight : 0;
 }
 
-static bool is_check(const esc_ins *ins) { return ins->op == ESC_OP_CHECK || ins->op == ESC_OP_CHECK_NULL; }
-
-/* Java makes an array literal before its elements, so their checks find it alive. Ours are evaluated first. */
-static bool has_checked_elements(const esc_ins *array) {
-    for (const esc_ins *ins = array->previous; ins; ins = ins->previous)
-        if (is_check(ins) && esc_pos_in_one_call(ins->pos, array->pos) && ins->pos->line >= array->pos->line)
-            return true;
-    return false;
-}
-
-/* HotSpot unrolls all but the shortest loops after its escape analysis. The object can then go only if no check needs
- * it for deoptimising. Those of an index against a constant length fold away. */
-static bool can_fail(const esc_optimiser *o, const esc_loop *l) {
-    ESC_EACH_BIT (id, l->body) {
-        ESC_EACH_EDGE (edge, o->ir->blocks.at[id])
-            if (esc_block_is_dead_end(edge->to)) return true;
-        ESC_EACH_INS (ins, o->ir->blocks.at[id]) {
-            const esc_ins *first = ins->arg_count ? ins->args[0] : ins;
-            if (is_check(ins) && !(first->op == ESC_OP_BELOW && first->args[1]->op == ESC_OP_CONST)) return true;
-            if (ins->op == ESC_OP_LOAD && first->op == ESC_OP_NEW && has_checked_elements(first)) return true;
-        }
-    }
-    return false;
-}
-
 static bool ends_within(esc_optimiser *o, const esc_loop *l, uint32_t most_turns) {
     /* This turn's and the last one's, since a header's parameters are all set at once. */
     turn_values turns[2];
@@ -106,6 +81,12 @@ static bool ends_within(esc_optimiser *o, const esc_loop *l, uint32_t most_turns
             copy_value(&turns[turn % 2], l->header->params.at[i], edge->args.at[i], &turns[!(turn % 2)]);
         if (run_turn(o, l, &turns[turn % 2])) return true;
     }
+    return false;
+}
+
+static bool is_tested_at_end(const esc_loop *l) {
+    ESC_EACH_EDGE (edge, l->back->from)
+        if (!esc_bits_has(l->body, edge->to->id) && !esc_block_is_dead_end(edge->to)) return true;
     return false;
 }
 
@@ -128,8 +109,9 @@ bool esc_unroll_loops(esc_optimiser *o) {
         if (!gains) continue;
 
         uint32_t turns = MIN(MAX_UNROLLED_SIZE / size, rules->unrolled_weight / (size + extra));
-        /* The test that ends a loop counts as one more turn. */
-        if (rules->checked_turns && can_fail(o, &l)) turns = MIN(turns, rules->checked_turns + 1);
+        /* A test at the top counts as one more turn. A loop of one turn is no loop, whatever it weighs. */
+        uint32_t last_test = !is_tested_at_end(&l);
+        turns = MAX(MIN(turns, esc_turns_unrolled_in_time(o, &l) + last_test), 1 + last_test);
         if (!ends_within(o, &l, MIN(turns, rules->unrolled_turns))) continue;
         esc_loop_peel(o, header, l.body);
         return true;

@@ -120,6 +120,7 @@ static void place(const placer *p, esc_ins *allocation, const plan *planned) {
                        .user_pos = site->user_pos,
                        .code = ir->code,
                        .length = site->length,
+                       .doubt = site->doubt,
                        .placement = ESC_ON_STACK,
                        .reason = ESC_WHY_STACK};
 }

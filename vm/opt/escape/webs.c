@@ -165,7 +165,8 @@ static void judge(esc_optimiser *o, esc_web *web, bool only_structs) {
     if (web->reason == ESC_WHY_SCALAR) esc_limit_objects(o, web);
 }
 
-static void record_refusal(const esc_web *web) {
+static void record_refusal(const esc_optimiser *o, const esc_web *web) {
+    esc_doubt_unread(o, web);
     for (uint32_t i = 0; i < web->members.count; i++) {
         const esc_ins *member = web->members.at[i];
         if (member->op != ESC_OP_NEW || !member->site) continue;
@@ -199,7 +200,7 @@ esc_web **esc_find_replaceable_webs(esc_optimiser *o, bool only_structs) {
         if (!web->is_refused)
             variables += web->fields.count * web->members.count;
         else if (!only_structs && !o->has_placed_stack_objects)
-            record_refusal(web);
+            record_refusal(o, web);
     }
 
     for (uint32_t id = 0; id < ir->value_count; id++)

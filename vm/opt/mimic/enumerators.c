@@ -83,6 +83,10 @@ void esc_bar_enumerator(esc_optimiser *o, const esc_ins *input, const esc_pos *w
 bool esc_enumerator_is_split(esc_optimiser *o, const esc_ins *use, const esc_ins *input, const esc_bits *live_in) {
     const esc_ins *opening = opening_call(use), *allocation = allocation_of(input);
     if (!allocation || !is_likeliest(o->ir, use->args[0], allocation->type) || o->ir->code->replaces_loop) return false;
+    if (opening && esc_call_frequency(opening) < o->model->guessing.split_frequency) {
+        esc_bar_enumerator(o, input, use->pos, "this loop runs too seldom to be copied for the guessed class");
+        return false;
+    }
     if (!opening) return comes_from_known_class(allocation, use);
     if (!opening->type->is_enumerator) return false;
     if (allocation->guess_depth > opening->guess_depth + 1) return false; /* its source forwards to another */

@@ -10,12 +10,19 @@
 
 #include "vm/opt/passes.h"
 
-/* A call, or a store to the same field, that can run between the merge that `load` reads from and the load. */
+/* What keeps `load` from moving up to the merge that it reads from: a call, a store to the same field, or the making of
+ * an object. */
 const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load);
 /* Whether `use` is gone once loads have been given what was stored: it reads, or sets a field from the start. */
 bool esc_use_folds_away(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
 /* A call that can run after `value` is made and before `use`, or NULL. */
 const esc_ins *esc_call_since(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
+/* The same, or an allocation that is sure to stay. */
+const esc_ins *esc_collection_point_since(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
+/* The same for an access by a variable index, which Java checks even where our loop over an array need not. */
+const esc_ins *esc_index_since(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
+/* Whether the object is stored, passed, returned or merged, other than by an exit. */
+bool esc_is_handed_on(const esc_optimiser *o, const esc_ins *object);
 /* Whether `box` is a vm.autobox that reaches `use` past nothing that could deoptimise. HotSpot then needs only its
  * value, whatever it was merged with. */
 bool esc_is_unboxed_at_once(esc_optimiser *o, const esc_ins *box, const esc_ins *use);

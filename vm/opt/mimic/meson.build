@@ -1,3 +1,2 @@
-vm_sources += files('inline_costs.c')
-vm_sources += files('enumerators.c', 'forwarding.c', 'reveal.c', 'scalar_limits.c', 'split_reads.c')
-vm_sources += files('handlers.c', 'machine_size.c')
+vm_sources += files('boxes.c', 'doubts.c', 'enumerators.c', 'forwarding.c', 'handlers.c', 'inline_costs.c',
+  'late_unrolling.c', 'machine_size.c', 'reveal.c', 'scalar_limits.c', 'split_reads.c')

@@ -25,6 +25,52 @@ static const esc_ins *pins_merge(esc_optimiser *o, const esc_web *web) {
     return web->identity_test;
 }
 
+static void doubt(const esc_web *web, esc_doubt why) {
+    for (uint32_t i = 0; i < web->members.count; i++)
+        if (web->members.at[i]->op == ESC_OP_NEW && web->members.at[i]->site) web->members.at[i]->site->doubt = why;
+}
+
+static bool is_one(const esc_ins *value) {
+    return value->op == ESC_OP_CONST && (value->type->kind == ESC_T_FLOAT ? value->imm.f == 1 : value->imm.i == 1);
+}
+
+/* Whether `store` fills a box with a merged one's value plus or minus 1, on the line that boxes it. That is Java's
+ * x++, for which javac keeps the old box in a temporary while the new one is allocated. */
+static bool increments(const esc_ins *store) {
+    const esc_ins *sum = store->args[1]->op == ESC_OP_TO_I32 ? store->args[1]->args[0] : store->args[1];
+    if (sum->op != ESC_OP_ADD && sum->op != ESC_OP_SUB && sum->op != ESC_OP_FADD && sum->op != ESC_OP_FSUB)
+        return false;
+    const esc_ins *old = sum->args[0];
+    if (!is_one(sum->args[1]) || old->op != ESC_OP_LOAD || old->args[0]->op != ESC_OP_PARAM) return false;
+    const esc_pos *boxed_at = store->pos->caller;
+    return old->args[0]->type == store->args[0]->type && boxed_at && esc_pos_in_one_call(boxed_at, sum->pos) &&
+           boxed_at->line == sum->pos->line;
+}
+
+/* The safepoint that ends a turn can describe a fresh box by its value, but not a merged one. */
+static bool ends_turn_merged(const esc_ins *member) {
+    for (uint32_t p = 0; member->op == ESC_OP_PARAM && p < member->block->preds.count; p++) {
+        const esc_edge *edge = member->block->preds.at[p];
+        if (esc_edge_is_backward(edge) && edge->args.at[esc_param_index(member)]->op == ESC_OP_PARAM) return true;
+    }
+    return false;
+}
+
+/* Why a box that a loop carries stays although it is only unboxed. Each reason leaves a doubt. */
+static esc_doubt keeps_carried_box(esc_optimiser *o, const esc_web *web) {
+    for (uint32_t i = 0; i < web->uses.count; i++)
+        if (web->uses.at[i].user->op == ESC_OP_STORE && increments(web->uses.at[i].user)) return ESC_DOUBT_INCREMENT;
+    for (uint32_t i = 0; i < web->members.count; i++)
+        if (ends_turn_merged(web->members.at[i])) return ESC_DOUBT_FIRST_BOX;
+    for (uint32_t i = 0; i < web->uses.count; i++) {
+        esc_web_use use = web->uses.at[i];
+        if (use.value->op == ESC_OP_PARAM && esc_block_is_loop_header(use.value->block) &&
+            esc_index_since(o, use.value, use.user))
+            return ESC_DOUBT_FIRST_BOX;
+    }
+    return ESC_NO_DOUBT;
+}
+
 /* Whether no merged member is needed as an object, so that the merges can be of the boxes' values. */
 static bool is_only_unboxed(esc_optimiser *o, const esc_web *web) {
     if (!web->allocation->type->is_autobox || web->may_be_null || web->identity_test) return false;
@@ -37,11 +83,32 @@ static bool is_only_unboxed(esc_optimiser *o, const esc_web *web) {
     return o->model->scalars.knows_autoboxes;
 }
 
+/* HotSpot may then take each path straight to its side of the test, which undoes the merge. */
+static bool is_tested_at_merge(const esc_web *web) {
+    return web->may_be_null && !web->is_loop_carried && web->merge->op == ESC_OP_EQ &&
+           esc_ins_is_null(web->merge->args[1]);
+}
+
 void esc_limit_merges(esc_optimiser *o, esc_web *web) {
     const esc_scalar_rules *rules = &o->model->scalars;
-    if (!web->merge || web->is_refused) return;
+    for (uint32_t i = 0; i < web->members.count; i++) {
+        const esc_site *site = web->members.at[i]->op == ESC_OP_NEW ? web->members.at[i]->site : NULL;
+        if (site && site->merged_at) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, site->merged_at);
+    }
+    if (!web->merge || rules->merges == ESC_MERGE_ANY) return;
+    bool is_unboxed = is_only_unboxed(o, web);
+    if (web->is_refused) {
+        if (is_unboxed && web->is_loop_carried && web->reason == ESC_WHY_MERGED) doubt(web, ESC_DOUBT_CACHED_SUM);
+        return;
+    }
     if (rules->one_object_a_field && where_held(web)) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, where_held(web));
-    if (rules->merges == ESC_MERGE_ANY || is_only_unboxed(o, web)) return;
+    if (is_unboxed) {
+        esc_doubt kept = web->is_loop_carried ? keeps_carried_box(o, web) : ESC_NO_DOUBT;
+        if (!kept) return;
+        doubt(web, kept);
+    }
+    if (web->is_refused ? web->may_be_null : rules->merges == ESC_MERGE_NONE && is_tested_at_merge(web))
+        doubt(web, ESC_DOUBT_NULL_MERGE);
 
     if (web->is_loop_carried) esc_web_refuse(web, ESC_WHY_LOOP_CARRIED, web->merge->pos);
     if (rules->merges == ESC_MERGE_NONE || web->allocation->type->kind == ESC_T_ARRAY)
@@ -80,36 +147,18 @@ void esc_limit_objects(const esc_optimiser *o, esc_web *web) {
 
 /* ---- Objects that go without escape analysis ---- */
 
-/* The inlined interface call that `ins` is part of, if any. */
-static const esc_pos *interface_call_around(const esc_ins *ins) {
-    const esc_pos *pos = ins->pos;
-    while (pos && !pos->function->selector) pos = pos->caller;
-    return pos;
-}
-
-/* .NET removes a box by pattern, as it reads one method. So the box must be used in the function that makes it, and
- * by one interface call at most. */
-static bool is_used_on_the_spot(const esc_web *web) {
-    const esc_pos *made_in = interface_call_around(web->allocation), *only_call = NULL;
+void esc_doubt_unread(const esc_optimiser *o, const esc_web *web) {
+    if (!o->model->scalars.drops_unused || web->allocation->type->kind != ESC_T_ARRAY || web->merge) return;
     for (uint32_t i = 0; i < web->uses.count; i++) {
-        const esc_ins *user = web->uses.at[i].user;
-        const esc_pos *call = interface_call_around(user), *pos = user->pos;
-        if (call && call != made_in) {
-            if (only_call && only_call != call) return false;
-            only_call = call;
-            pos = call->caller;
-        }
-        if (!pos || !esc_pos_in_one_call(pos, web->allocation->pos)) return false;
+        esc_web_use use = web->uses.at[i];
+        bool fills = use.user->op == ESC_OP_STORE && use.user->args[1] != use.value;
+        if (!fills && !esc_block_is_exit(use.user->block)) return;
     }
-    return true;
+    doubt(web, ESC_DOUBT_UNREAD);
 }
 
 bool esc_is_dropped_unused(esc_optimiser *o, const esc_web *web) {
-    const esc_scalar_rules *rules = &o->model->scalars;
-    esc_type_kind kind = web->allocation->type->kind;
-    bool may_go = (rules->drops_unused && kind != ESC_T_CLOSURE) ||
-                  (rules->drops_unboxed && kind == ESC_T_BOX && is_used_on_the_spot(web));
-    if (!may_go || web->merge) return false;
+    if (!o->model->scalars.drops_unused || web->allocation->type->kind == ESC_T_CLOSURE || web->merge) return false;
     for (uint32_t i = 0; i < web->uses.count; i++)
         if (!esc_use_folds_away(o, web->uses.at[i].value, web->uses.at[i].user)) return false;
     return true;

@@ -48,10 +48,32 @@ static bool *fresh_among_others(esc_optimiser *o, const esc_ins *param) {
         const esc_ins *input = merge->preds.at[p]->args.at[esc_param_index(param)];
         is_fresh[p] = input->op == ESC_OP_NEW && input->site && input->type->kind != ESC_T_ARRAY;
         if (is_fresh[p] && !param->type->is_autobox && is_nested(merge, p)) return NULL;
+        if (is_fresh[p] && input->site->held_at && !param->type->is_autobox) return NULL; /* its holder was merged */
         has_fresh |= is_fresh[p];
         has_other |= input->op != ESC_OP_NEW && !esc_ins_is_null(input);
     }
     return has_fresh && has_other ? is_fresh : NULL;
+}
+
+static bool is_read_through(const esc_ir *ir, const esc_ins *param, const esc_leaf *field) {
+    for (uint32_t id = param->id; id < ir->value_count; id++) {
+        const esc_ins *load = ir->values[id];
+        if (load->op == ESC_OP_LOAD && load->args[0] == param && load->leaf->alias == field->alias) return true;
+    }
+    return false;
+}
+
+/* Moving a load of a reference up merges what the objects held, and HotSpot reduces no merge that it has made itself.
+ * Our copy has no such merge, so the held objects are marked instead. */
+static void pin_held_objects(const esc_ir *ir, const esc_ins *param, const bool *is_fresh) {
+    for (uint32_t id = 0; id < param->id; id++) {
+        const esc_ins *store = ir->values[id];
+        if (store->op != ESC_OP_STORE || store->args[1]->op != ESC_OP_NEW || !store->args[1]->site) continue;
+        for (uint32_t p = 0; p < param->block->preds.count; p++)
+            if (is_fresh[p] && param->block->preds.at[p]->args.at[esc_param_index(param)] == store->args[0] &&
+                is_read_through(ir, param, store->leaf))
+                store->args[1]->site->merged_at = store->pos;
+    }
 }
 
 bool esc_split_reads(esc_optimiser *o) {
@@ -63,8 +85,9 @@ bool esc_split_reads(esc_optimiser *o) {
         if (param->op != ESC_OP_PARAM || !esc_ins_is_ref(param) || esc_block_is_exit(param->block)) continue;
         if (!reduces_merges && !param->type->is_autobox) continue;
         const bool *is_fresh = fresh_among_others(o, param);
-        if (is_fresh && is_only_read(o, param) &&
-            esc_split_merge(o, param, is_fresh, MAX_READING_SIZE, esc_ir_liveness(o->ir, &o->scratch))) {
+        if (!is_fresh || !is_only_read(o, param)) continue;
+        pin_held_objects(o->ir, param, is_fresh);
+        if (esc_split_merge(o, param, is_fresh, MAX_READING_SIZE, esc_ir_liveness(o->ir, &o->scratch))) {
             o->copies++;
             return true;
         }
