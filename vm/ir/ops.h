@@ -88,6 +88,7 @@ enum {
     X(INSTANCE,     ESC_FX_PURE)                    /* type->instance, or in imm a string's literal */ \
     X(SELECT,       ESC_FX_PURE)                    /* condition, if true, if false */ \
     X(CLASS_ID,     ESC_FX_PURE)                    /* reference; 0 for null, unless is_of_non_null */ \
+    X(IDENTITY,     ESC_FX_EFFECT)                  /* reference that has escaped; its identity hash, or 0 for null */ \
     X(IMPLEMENTS,   ESC_FX_PURE)                    /* class id; interface */ \
     X(LENGTH,       ESC_FX_PURE)                    /* array */ \
     X(LOAD,         0)                              /* base [offset]; displacement, leaf */ \

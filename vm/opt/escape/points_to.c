@@ -227,7 +227,10 @@ static void visit_use(esc_graph *graph, const esc_ins *ins, const esc_ins *value
     case ESC_OP_CLONE: /* the copy is on the heap, and holds what the original does */
         ESC_EACH_BIT (node, objects) set_trail(graph, &graph->nodes.at[node].contents_escape, ins->site->trail);
         break;
-    case ESC_OP_OPAQUE: ESCAPE(graph, value, ESC_WHY_OPAQUE, ins, NULL, "passed to vm.opaque"); break;
+    case ESC_OP_OPAQUE:
+        ESCAPE(graph, value, ESC_WHY_OPAQUE, ins, NULL, "%s",
+               ins->next->op == ESC_OP_IDENTITY ? "asked for its identity hash" : "passed to vm.opaque");
+        break;
     case ESC_OP_SHARE: ESCAPE(graph, value, ESC_WHY_THREAD, ins, NULL, "handed to another thread"); break;
     case ESC_OP_HANDLER:
         ESCAPE(graph, value, ESC_WHY_HANDLER, ins, NULL, "closed by the exception handler of this vm.using");
