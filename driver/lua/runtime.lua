@@ -30,6 +30,7 @@ end
 
 -- The VM code in this file is not the user's, so its lines and the names of its variables mean nothing to them.
 local function without_internals(message)
+  message = message:gsub("%(handle code %d+%):", "escapement/runtime.lua:")
   message = message:gsub("\n  [%a ]+ escapement/runtime%.lua:[^\n]*", "")
   local own = message:match("^escapement/runtime%.lua:%d+: (.*)")
   return own and own:gsub("'[%w_]+' (%b())", function(described) return described:sub(2, -2) end) or message
@@ -82,18 +83,22 @@ local function call(runtime, f, ...)
   return finish(runtime, core.call(runtime, f, ...))
 end
 
+-- As in VM code, a script's own function takes nil for what is missing, and a surplus nil loses nothing.
+local function check_count(name, f, receivers, ...)
+  local info, count = debug.getinfo(f, "Su"), select("#", ...)
+  if front.overloaded[f] then return front.check_arguments(name, f, count, receivers) end
+  while count > info.nparams and select(count, ...) == nil do count = count - 1 end
+  if count < info.nparams and not info.source:find "^@escapement/" then return end
+  if count ~= info.nparams then front.check_arguments(name, f, count, receivers) end
+end
+
 --- Runs a function as VM code. Objects and structs come back as handles, and strings as Lua's.
 --- A trap is a Lua error.
 ---@param f function
 ---@param ... any numbers, booleans, nil, this runtime's handles, or constants such as types and functions
 ---@return any ...
 function Runtime:call(f, ...)
-  if type(f) == "function" and state_of(self) then
-    -- As in VM code, a script's own function takes nil for what is missing, and the library's do not.
-    local info, count = debug.getinfo(f, "Su"), select("#", ...)
-    local is_own = not info.source:find "^@escapement/"
-    front.check_arguments("the function given to rt:call", f, is_own and math.max(count, info.nparams) or count)
-  end
+  if type(f) == "function" and state_of(self) then check_count("the function given to rt:call", f, 0, ...) end
   return call(self, f, ...)
 end
 
@@ -197,13 +202,11 @@ function Runtime:each(source, Interface)
 end
 
 for _, name in ipairs { "collect", "stats", "on_gc", "close", "each" } do
-  local unchecked, most = Runtime[name], debug.getinfo(Runtime[name], "u").nparams
+  local unchecked, written = Runtime[name], "rt:" .. name
   if name == "collect" or name == "each" then vm.optional(1, unchecked) end
   Runtime[name] = function(self, ...)
     if not state_of(self) then blame.raise("write a colon, as in rt:%s()", name) end
-    local count = 1 + select("#", ...)
-    while count > most and select(count - 1, ...) == nil do count = count - 1 end
-    if count ~= most then front.check_arguments("rt:" .. name, unchecked, count, 1) end
+    check_count(written, unchecked, 1, self, ...)
     return unchecked(self, ...)
   end
 end
@@ -222,11 +225,15 @@ local function names(prefix, count)
   return table.concat(list, ", ")
 end
 
--- The same text gives the same function, which a runtime therefore compiles once.
-local compiled = {}
+-- The same text gives the same function, which a runtime therefore compiles once. It stands for what the user wrote,
+-- so it is not named as a part of the library, whose calls are checked less.
+local compiled, compiled_count = {}, 0
 local function vm_code(body, arg_count)
   local text = ("return function(o%s%s) %s end"):format(arg_count > 0 and ", " or "", names("a", arg_count), body)
-  compiled[text] = compiled[text] or assert(loadstring(text, "@escapement/runtime.lua"))()
+  if not compiled[text] then
+    compiled_count = compiled_count + 1
+    compiled[text] = assert(loadstring(text, ("=(handle code %d)"):format(compiled_count)))()
+  end
   return compiled[text]
 end
 
@@ -250,9 +257,11 @@ end
 
 local STRUCT_RESULTS = names("r", 16)
 
-local function method(name)
+-- `body` is the Lua function behind it, if the handle's type has one.
+local function method(name, body)
   return function(handle, ...)
     if not is_a(Handle, handle) then blame.raise("write a colon, as in handle:%s()", name) end
+    if body then check_count(name, body, 1, handle, ...) end
     local invocation = ("o:%s(%s)"):format(name, names("a", select("#", ...)))
     if declaration_of(handle).kind ~= "struct" then return run(handle, "return " .. invocation, ...) end
     return change_struct(handle, ("local %s = %s return o, %s"):format(STRUCT_RESULTS, invocation, STRUCT_RESULTS), ...)
@@ -265,7 +274,7 @@ local function has_method(handle, name)
     for _, declared in ipairs(declaration.methods or {}) do
       if declared.name == name then return true end
     end
-    if type(rawget(T, name)) == "function" then return true end
+    if type(rawget(T, name)) == "function" then return true, rawget(T, name) end
     T, declaration = declaration.base, getmetatable(declaration.base)
   end
   return false
@@ -282,7 +291,10 @@ local function may_be_extension(handle, name)
 end
 
 function Handle:__index(key)
-  if type(key) == "string" and (has_method(self, key) or may_be_extension(self, key)) then return method(key) end
+  if type(key) == "string" then
+    local is_method, body = has_method(self, key)
+    if is_method or may_be_extension(self, key) then return method(key, body) end
+  end
   local value = run(self, "return o[a1]", key)
   if is_a(Handle, value) and declaration_of(value).kind == "struct" then
     origins[value] = { holder = self, key = key }

@@ -434,7 +434,7 @@ static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
 static void note_coming_pause(void *context, const esc_gc_event *event) {
     esc_measurement *measured = context;
     measured->coming_pause_ms = fmax(measured->coming_pause_ms, esc_ms(event->pause_ns));
-    if (event->kind == ESC_GC_FULL) measured->pauses.full = NAN; /* 0 would say that the case has none */
+    if (event->kind == ESC_GC_FULL && measured->pauses.full == 0) measured->pauses.full = NAN; /* 0 would say that the case has none */
 }
 
 /* The longest pauses are often those of old space. If the rounds could not reach its collection, it is made now. */

@@ -88,6 +88,8 @@ fails("rt:each takes.* given 3", rt.each, rt, list, it.Enumerable(vm.i32), 1)
 fails("write a colon", rt.close)
 fails("add.* takes.* given 3", function() list:add(1, 2, 3) end)
 fails("add.* takes.* given 0", function() list:add() end)
+require "escapement.dotnet"
+fails("sum.* takes.* given 3", function() list:sum(add, 2, 3) end)
 fails("move_next.* takes.* given 1", function() once:move_next(1) end)
 fails("vm.case takes.* given 3", vm.case, "c", { run = add }, {})
 fails("vm.measure takes.* given 3", vm.measure, "c", {}, {})
