@@ -14,13 +14,13 @@ return vm.generic(function(T)
   end
 
   local List, Iterator = growable.list(type_name("ArrayList", T), T, half_as_much_again), protocols.Iterator(T)
-  List.next_capacity = half_as_much_again
   local Cursor = vm.class(type_name("ArrayListCursor", T), {
     list = List, index = vm.i32, last = vm.i32, version = vm.i32,
   })
 
   ---@param capacity? integer elements to make room for
   function List.new(capacity) return List { items = capacity and growable.room(T, capacity) or unsized.array } end
+  vm.optional(1, List.new)
   vm.inline(List.new) -- it stands for two small constructors
 
   function List:iterator() return vm.as(Iterator, Cursor { list = self, last = -1, version = self.version }) end

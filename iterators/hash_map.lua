@@ -67,6 +67,7 @@ return vm.generic(function(K, V)
     if not capacity then return Map { buckets = no_buckets.array, threshold = FIRST_LENGTH } end
     return Map { buckets = no_buckets.array, threshold = table_length(growable.requested(capacity, FIRST_LENGTH)) }
   end
+  vm.optional(1, Map.new)
   vm.inline(Map.new) -- it stands for two small constructors
 
   ---@return integer

@@ -2,7 +2,6 @@
 local vm = require "escapement.language"
 local collection = require "escapement.java.collection"
 local interfaces = require "escapement.java.interfaces"
-local list = require "escapement.java.list"
 local spliterators = require "escapement.java.spliterators"
 local support = require "escapement.java.support"
 local type_name = require "escapement.iterators.type_name"
@@ -17,14 +16,79 @@ end)
 
 local element_at = vm.inline(function(self, index) return self.items[slot_of(self, index)] end)
 
--- `size` is given because a ring that has just filled looks empty.
+-- `size` is given because a ring that has just filled looks empty. As in the JDK, only the elements of a ring that
+-- wraps move, and only those from the head on, which a cursor that is under way can tell.
 local grow = sized(165, function(self, size, needed)
-  local length = #self.items
-  local jump = length < DOUBLES_BELOW and length + 2 or vm.div(length, 2)
-  local items = vm.typeof(self.items)(length + math.max(needed, jump))
-  for index = 0, size - 1 do items[index] = element_at(self, index) end
-  self.items, self.head, self.tail = items, 0, size
+  local old = self.items
+  local added = math.max(needed, #old < DOUBLES_BELOW and #old + 2 or vm.div(#old, 2))
+  local items = support.copy(old, 0, #old, #old + added)
+  if self.head + size >= #old then
+    for slot = #old - 1, self.head, -1 do items[slot + added], items[slot] = old[slot], nil end
+    self.head = self.head + added
+  end
+  self.items = items
 end)
+
+local after = vm.inline(function(items, slot) return slot + 1 == #items and 0 or slot + 1 end)
+
+-- Closes the gap at `index` from the nearer end, and says whether that was the tail.
+local remove_at = sized(191, function(self, index)
+  local size = self:size()
+  if 2 * index < size - 1 then
+    for to = index, 1, -1 do self.items[slot_of(self, to)] = element_at(self, to - 1) end
+    self:poll_first()
+    return false
+  end
+  for to = index, size - 2 do self.items[slot_of(self, to)] = element_at(self, to + 1) end
+  self:poll_last()
+  return true
+end)
+
+-- A deque has no version. It is known to have changed when a slot that should hold an element is empty.
+local present_at = vm.inline(function(items, slot)
+  local item = items[slot]
+  if item == nil then error(support.CHANGED) end
+  return item
+end)
+
+local function cursor_class(Deque, T)
+  local Cursor = vm.class(type_name("DeqIterator", T), { source = Deque, slot = i32, left = i32, last = i32 })
+  local define = support.definer(Cursor)
+  define("has_next", 13, {}, bool, function(self) return self.left > 0 end)
+  define("next", 66, {}, T, function(self)
+    if self.left <= 0 then error(support.EXHAUSTED) end
+    local items, slot = self.source.items, self.slot
+    self.last, self.slot, self.left = slot, after(items, slot), self.left - 1
+    return present_at(items, slot)
+  end)
+  define("remove", 36, {}, nil, function(self)
+    if self.last < 0 then error(support.NOTHING_TO_REMOVE) end
+    local source = self.source
+    present_at(source.items, self.last)
+    if remove_at(source, (self.last - source.head) % #source.items) then self.slot = self.last end
+    self.last = -1
+  end)
+  return Cursor
+end
+
+local function spliterator_class(Deque, T)
+  local advance = vm.inline(function(self, target)
+    local items, slot = self.source.items, self.slot
+    if slot == self.fence then return false end
+    self.slot = after(items, slot)
+    spliterators.give(target, present_at(items, slot))
+    return true
+  end)
+  return spliterators.class("DeqSpliterator", T, { source = Deque, slot = i32, fence = i32 }, spliterators.SIZED, {
+    bind = function(self) self.slot, self.fence = self.source.head, self.source.tail end,
+    size = function(self) return self.source:size() end,
+    rest = function(self, target)
+      while advance(self, target) do end -- luacheck: ignore 563
+      if self.source.tail ~= self.fence then error(support.CHANGED) end
+    end,
+    next = advance,
+  })
+end
 
 local function check_element(item)
   if item == nil then error("an ArrayDeque cannot hold nil") end
@@ -37,14 +101,14 @@ local ArrayDeque = vm.generic(function(T)
 
   local copy_from = sized(13, function(self, source) source:for_each(function(item) self:add_last(item) end) end)
 
-  Deque.new = vm.inline(function(source)
+  Deque.new = vm.optional(1, vm.inline(function(source)
     local overload = support.overload(vm.typeof(source))
     if overload == "absent" then return Deque { items = Items(DEFAULT_CAPACITY + 1) } end
     if overload == "number" then return Deque { items = Items(math.max(source, 0) + 1) } end
     local self = Deque { items = Items(source:size() + 1) }
     copy_from(self, source)
     return self
-  end)
+  end))
 
   define("size", 17, {}, i32, function(self)
     local size = self.tail - self.head
@@ -59,7 +123,7 @@ local ArrayDeque = vm.generic(function(T)
   define("add_last", 51, { T }, nil, function(self, item)
     check_element(item)
     self.items[self.tail] = item
-    self.tail = self.tail + 1 == #self.items and 0 or self.tail + 1
+    self.tail = after(self.items, self.tail)
     if self.head == self.tail then grow(self, #self.items, 1) end
   end)
   define("peek_first", 12, {}, T, function(self) return self.items[self.head] end)
@@ -86,18 +150,16 @@ local ArrayDeque = vm.generic(function(T)
     return self:size() > size
   end)
 
-  local remove_at = sized(191, function(self, index)
-    for to = index, self:size() - 2 do self.items[slot_of(self, to)] = element_at(self, to + 1) end
-    self:poll_last()
-  end)
   define("remove", 86, { T }, bool, function(self, item)
     local index = self:index_of(item)
     if index >= 0 then remove_at(self, index) end
     return index >= 0
   end)
+  Deque.remove = vm.overloads(Deque.remove_first, Deque.remove)
   define("remove_if", 99, { func({ T }, bool) }, bool, function(self, is_doomed)
-    local size = self:size()
+    local size, tail = self:size(), self.tail
     local _, left = collection.sieve(self.items, self.head, size, is_doomed, false)
+    if self.tail ~= tail then error(support.CHANGED) end
     self.tail = slot_of(self, left)
     return left < size
   end)
@@ -106,28 +168,21 @@ local ArrayDeque = vm.generic(function(T)
     while self:poll_last() ~= nil do end -- luacheck: ignore 563
   end)
 
-  local Spliterator = spliterators.indexed("DeqSpliterator", T, { source = Deque }, spliterators.SIZED,
-    function(self, index) return element_at(self.source, index) end)
-  define("spliterator", 9, {}, spliterators.Spliterator(T), function(self)
-    return Spliterator { source = self, fence = self:size() }
+  define("for_each", 88, { func({ T }) }, nil, function(self, action)
+    local items, slot, tail = self.items, self.head, self.tail
+    while slot ~= tail do
+      action(present_at(items, slot))
+      slot = after(items, slot)
+    end
+    if self.tail ~= tail then error(support.CHANGED) end
   end)
 
-  local Cursor = list.cursor("DeqIterator", T, { source = Deque, size = i32, last = i32 },
-    function(self) return self.size end,
-    function(self, index)
-      if self.size ~= self.source:size() then error(support.CHANGED) end
-      self.last = index
-      return element_at(self.source, index)
-    end)
-  function Cursor:remove()
-    if self.last < 0 then error(support.NOTHING_TO_REMOVE) end
-    remove_at(self.source, self.last)
-    self.index, self.last, self.size = self.last, -1, self.size - 1
-  end
+  local Spliterator, Cursor = spliterator_class(Deque, T), cursor_class(Deque, T)
+  define("spliterator", 9, {}, spliterators.Spliterator(T), function(self) return Spliterator { source = self } end)
 
-  collection.array_based(Deque, T, element_at)
+  collection.indexed(Deque, T, element_at)
   return collection.complete(Deque, T, function(self)
-    return Cursor { source = self, size = self:size(), last = -1 }
+    return Cursor { source = self, slot = self.head, left = self:size(), last = -1 }
   end)
 end)
 

@@ -1,10 +1,12 @@
 -- Boolean, Integer, Long and Double: a number as an object. `of` is Java's valueOf, which autoboxing calls.
 local vm = require "escapement.language"
+local doubles = require "escapement.java.doubles"
 local Integer = require "escapement.iterators.integer"
 local support = require "escapement.java.support"
 
 local bool, i32, i64, f64, sized, typed = vm.bool, vm.i32, vm.i64, vm.f64, vm.sized, vm.typed
 local LOWEST_CACHED, HIGHEST_CACHED = -128, 127
+local MOST_INT, MOST_LONG = 0x7fffffff, 0x7fffffffffffffffLL
 
 local Boolean = vm.class("Boolean", { value = bool })
 local truths = vm.statics({ yes = Boolean, no = Boolean }, function(record)
@@ -28,45 +30,37 @@ function Long:hash() return vm.as(i32, bit.bxor(self.value + 0LL, bit.rshift(sel
 
 local Double = vm.autobox(vm.class("Double", { value = f64 }))
 Double.of = sized(9, typed({ f64 }, Double, function(value) return Double { value = value } end))
-function Double:hash() return self.value == self.value and vm.as(i32, vm.hash(self.value)) or 0 end
+function Double:hash() return doubles.hash(self.value) end
 
 for _, Box in ipairs { Boolean, Long } do
-  support.definer(Box)("equals", 29, { Box }, bool, function(self, other)
-    return other ~= nil and self.value == other.value
-  end)
+  Box.equals = sized(29, function(self, other) return vm.is(Box, other) and self.value == vm.as(Box, other).value end)
 end
-support.definer(Long)("compare", 12, { Long }, i32, function(self, other)
+Double.equals = sized(32, function(self, other)
+  return vm.is(Double, other) and doubles.compare(self.value, vm.as(Double, other).value) == 0
+end)
+
+local define_long, define_double = support.definer(Long), support.definer(Double)
+define_long("compare", 12, { Long }, i32, function(self, other)
   return self.value < other.value and -1 or self.value > other.value and 1 or 0
 end)
-
--- The order is total: -0.0 comes before 0.0, and NaN comes last and equals itself.
-support.definer(Double)("compare", 12, { Double }, i32, function(self, other)
-  local a, b = self.value, other.value
-  if a == 0 and b == 0 then a, b = 1 / a, 1 / b end
-  return a < b and -1 or a > b and 1 or (a ~= a and 1 or 0) - (b ~= b and 1 or 0)
-end)
-support.definer(Double)("equals", 32, { Double }, bool, function(self, other)
-  return other ~= nil and self:compare(other) == 0
-end)
-
-local truncated = vm.inline(function(x) return x < 0 and math.ceil(x) or math.floor(x) end)
+define_double("compare", 12, { Double }, i32, function(self, other) return doubles.compare(self.value, other.value) end)
 
 Boolean.boolean_value = sized(5, function(self) return self.value end)
-for _, Box in ipairs { Integer, Long, Double } do
-  local define = support.definer(Box)
-  for name, T in pairs { int_value = i32, long_value = i64, double_value = f64 } do
-    local truncates = Box == Double and T ~= f64
-    define(name, 5, {}, T, function(self)
-      if truncates then return truncated(self.value) end
-      return self.value
-    end)
-  end
-  -- `Integer::sum` and the like, which the library is given as functions of two boxes.
-  define("sum", 16, { Box }, Box, function(a, b) return Box.of(a.value + b.value) end)
-  define("min", 16, { Box }, Box, function(a, b) return Box.of(math.min(a.value, b.value)) end)
-  define("max", 16, { Box }, Box, function(a, b) return Box.of(math.max(a.value, b.value)) end)
+for name, T in pairs { int_value = i32, long_value = i64, double_value = f64 } do
+  define_long(name, 5, {}, T, function(self) return self.value end)
 end
-for _, Box in ipairs { Boolean, Integer, Long, Double } do Box.compare_to, Box.hash_code = Box.compare, Box.hash end
+define_double("int_value", 6, {}, i32, function(self) return doubles.truncate(self.value, MOST_INT) end)
+define_double("long_value", 6, {}, i64, function(self) return doubles.truncate(self.value, MOST_LONG) end)
+define_double("double_value", 5, {}, f64, function(self) return self.value end)
+
+-- `Long::sum` and the like, which the library is given as functions of two boxes.
+for Box, extremes in pairs { [Long] = math, [Double] = doubles } do
+  local define = support.definer(Box)
+  define("sum", 16, { Box }, Box, function(a, b) return Box.of(a.value + b.value) end)
+  define("min", 16, { Box }, Box, function(a, b) return Box.of(extremes.min(a.value, b.value)) end)
+  define("max", 16, { Box }, Box, function(a, b) return Box.of(extremes.max(a.value, b.value)) end)
+end
+for _, Box in ipairs { Boolean, Long, Double } do Box.compare_to, Box.hash_code = Box.compare, Box.hash end
 
 return {
   Boolean = Boolean, Integer = Integer, Long = Long, Double = Double,

@@ -14,15 +14,25 @@ local collection = {}
 ---Makes every method of `Interface` that is named in `names` trap.
 function collection.refuse_changes(Class, Interface, names)
   local message = getmetatable(Class).name .. " does not support this change"
+  local stubs = {
+    function(_) error(message) end, function(_, _) error(message) end,
+    function(_, _, _) error(message) end, function(_, _, _, _) error(message) end,
+  }
   for _, name in ipairs(names) do
-    if not rawget(Class, name) and Interface[name] then Class[name] = vm.sized(8, function() error(message) end) end
+    local signature = not rawget(Class, name) and getmetatable(Interface[name])
+    if signature then Class[name] = vm.sized(8, stubs[#signature.params + 1]) end
   end
+end
+
+function collection.refuse_removal(Cursor)
+  local message = getmetatable(Cursor).name .. " does not support remove()"
+  support.definer(Cursor)("remove", 8, {}, nil, function(_) error(message) end)
 end
 
 ---The methods that change a collection or a list.
 collection.CHANGES = {
   "add", "add_all", "remove", "remove_all", "retain_all", "remove_if", "clear",
-  "append", "insert", "set", "remove_at", "remove_item", "sort",
+  "append", "insert", "insert_all", "set", "remove_at", "remove_item", "replace_all", "sort_by",
 }
 
 ---The array for `to_array` to fill: `given`, with a nil after the elements, or a new one if that is too short.
@@ -65,6 +75,16 @@ function collection.sift_by_remove_if(self, other, doomed)
   return self:remove_if(function(item) return not other:contains(item) end)
 end
 
+function collection.sift_by_cursor(open)
+  return function(self, other, doomed)
+    local cursor, size = open(self), self:size()
+    while cursor:has_next() do
+      if other:contains(cursor:next()) == doomed then cursor:remove() end
+    end
+    return self:size() ~= size
+  end
+end
+
 ---Everything, from `size()` and a cursor. `open(self)` makes one, which has `remove()` unless changes are refused.
 function collection.complete(Class, T, open, flags)
   local define = support.definer(Class, true)
@@ -84,7 +104,7 @@ function collection.complete(Class, T, open, flags)
     end
     return false
   end)
-  define("to_array", 70, { vm.array(T) }, vm.array(T), collection.to_array_by_cursor)
+  define("to_array_in", 70, { vm.array(T) }, vm.array(T), collection.to_array_by_cursor)
   define("add_all", 42, { interfaces.Collection(T) }, bool, function(self, source)
     local size = self:size()
     for item in vm.each(source) do self:add(item) end
@@ -98,13 +118,7 @@ function collection.complete(Class, T, open, flags)
     end
     return self:size() ~= size
   end)
-  collection.sifted(Class, T, function(self, other, doomed)
-    local cursor, size = open(self), self:size()
-    while cursor:has_next() do
-      if other:contains(cursor:next()) == doomed then cursor:remove() end
-    end
-    return self:size() ~= size
-  end)
+  collection.sifted(Class, T, collection.sift_by_cursor(open))
   return Class
 end
 
@@ -120,7 +134,7 @@ function collection.indexed(Class, T, element_at)
     return -1
   end)
   define("contains", 14, { T }, bool, function(self, wanted) return self:index_of(wanted) >= 0 end)
-  define("to_array", 12, { vm.array(T) }, vm.array(T), function(self, given)
+  define("to_array_in", 12, { vm.array(T) }, vm.array(T), function(self, given)
     local size = self:size()
     local items = collection.array_for(given, size)
     for index = 0, size - 1 do items[index] = element_at(self, index) end
@@ -128,17 +142,9 @@ function collection.indexed(Class, T, element_at)
   end)
 end
 
----The same, with a `for_each` that needs no cursor either.
-function collection.array_based(Class, T, element_at)
-  collection.indexed(Class, T, element_at)
-  support.definer(Class, true)("for_each", 74, { func({ T }) }, nil, function(self, action)
-    local size = self:size()
-    for index = 0, size - 1 do action(element_at(self, index)) end
-  end)
-end
-
 ---`remove_if` on the `size` elements of `items`, which start at `head` and may wrap round. Returns the array, which is
----a new one if `copies`, and how many are left. All are judged before any moves, so the verdicts need a bit set.
+---a new one if `copies`, and how many are left; a new one lacks what follows them.
+---All are judged before any moves, so the verdicts need a bit set.
 collection.sieve = vm.inline(function(items, head, size, is_doomed, copies)
   local length, first = #items, 0
   while first < size and not is_doomed(items[(head + first) % length]) do first = first + 1 end
@@ -151,7 +157,7 @@ collection.sieve = vm.inline(function(items, head, size, is_doomed, copies)
     end
   end
 
-  local kept, to = copies and support.copy(items, 0, first, left) or items, first
+  local kept, to = copies and support.copy(items, 0, head + first, length - (size - left)) or items, first
   for offset = 1, size - first - 1 do
     if bit.band(doomed[shr(offset, 6)] + 0LL, bit.lshift(1LL, offset)) == 0 then
       kept[(head + to) % length], to = items[(head + first + offset) % length], to + 1
@@ -179,6 +185,17 @@ function collection.deque(Class, T)
   end
   Class.offer, Class.peek, Class.poll = Class.offer_last, Class.peek_first, Class.poll_first
   Class.element, Class.push, Class.pop = Class.get_first, Class.add_first, Class.remove_first
+end
+
+---A set's `remove_all` walks the smaller of the two. `sift_own(self, other, doomed)` walks the set.
+function collection.sifted_as_set(Class, T, sift_own)
+  vm.inline(sift_own)
+  collection.sifted(Class, T, function(self, other, doomed)
+    local size = self:size()
+    if not doomed or size <= other:size() then return sift_own(self, other, doomed) end
+    for item in vm.each(other) do self:remove(item) end
+    return self:size() < size
+  end)
 end
 
 return collection

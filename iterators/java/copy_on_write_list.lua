@@ -26,10 +26,10 @@ local CopyOnWriteArrayList = vm.generic(function(T)
     return vm.is(parts.array_list.ArrayList(T), source) and items or items:clone()
   end)
 
-  List.new = vm.inline(function(source)
+  List.new = vm.optional(1, vm.inline(function(source)
     if support.overload(vm.typeof(source)) == "absent" then return List { lock = Lock(), items = no_items() } end
     return List { lock = Lock(), items = snapshot_of(source) }
-  end)
+  end))
 
   define("size", 6, {}, i32, function(self) return #self.items end)
   define("get", 9, { i32 }, T, function(self, index) return self.items[index] end)
@@ -55,16 +55,19 @@ local CopyOnWriteArrayList = vm.generic(function(T)
   define("add_if_absent", 31, { T }, bool, function(self, item)
     return not self:contains(item) and self:append(item)
   end)
-  define("add_all", 126, { interfaces.Collection(T) }, bool, function(self, source)
+  define("insert_all", 126, { i32, interfaces.Collection(T) }, bool, function(self, index, source)
     local old, is_kin = self.items, vm.is(List, source)
+    support.check_index(index, #old + 1)
     local added = is_kin and vm.as(List, source).items or source:to_array()
     if #added == 0 then return false end
     if #old == 0 and (is_kin or vm.is(parts.array_list.ArrayList(T), source)) then
       self.items = added
-    else
-      self.items = support.copy(old, 0, #old, #old + #added)
-      for index = 0, #added - 1 do self.items[#old + index] = added[index] end
+      return true
     end
+    local items = support.copy(old, 0, index, #old + #added)
+    for offset = 0, #added - 1 do items[index + offset] = added[offset] end
+    for from = index, #old - 1 do items[from + #added] = old[from] end
+    self.items = items
     return true
   end)
   define("remove_at", 111, { i32 }, T, function(self, index)
@@ -74,17 +77,42 @@ local CopyOnWriteArrayList = vm.generic(function(T)
     self.items = items
     return item
   end)
-  define("remove_if", 214, { func({ T }, bool) }, bool, function(self, is_doomed)
+  define("remove_range", 109, { i32, i32 }, nil, function(self, from, to)
     local old = self.items
-    self.items = collection.sieve(old, 0, #old, is_doomed, true)
-    return self.items ~= old
+    self.items = support.copy(old, 0, from, #old - (to - from))
+    for index = to, #old - 1 do self.items[index - (to - from)] = old[index] end
+  end)
+  define("remove_range_if", 214, { i32, i32, func({ T }, bool) }, i32, function(self, from, to, is_doomed)
+    local old = self.items
+    local items = collection.sieve(old, from, to - from, is_doomed, true)
+    if self.items ~= old then error(support.CHANGED) end
+    for index = to, #old - 1 do items[index - (#old - #items)] = old[index] end
+    self.items = items
+    return #old - #items
+  end)
+  List.sift_range = vm.inline(function(self, from, to, other, doomed)
+    return self:remove_range_if(from, to, function(item) return other:contains(item) == doomed end)
+  end)
+  define("replace_range", 53, { i32, i32, func({ T }, T) }, nil, function(self, from, to, change)
+    local items = self.items:clone()
+    for index = from, to - 1 do items[index] = change(items[index]) end
+    self.items = items
+  end)
+  List.sort_range = vm.inline(function(self, from, to, order)
+    local items = self.items:clone()
+    parts.sorting.sort(items, from, to, order)
+    self.items = items
+  end)
+  define("remove_if", 11, { func({ T }, bool) }, bool, function(self, is_doomed)
+    return self:remove_range_if(0, #self.items, is_doomed) > 0
+  end)
+  define("replace_all", 29, { func({ T }, T) }, nil, function(self, change)
+    self:replace_range(0, #self.items, change)
   end)
   collection.sifted(List, T, collection.sift_by_remove_if)
   define("clear", 25, {}, nil, function(self) self.items = no_items() end)
-  define("sort", 29, { parts.comparator.Comparator(T) }, nil, function(self, order)
-    local items = self.items:clone()
-    parts.sorting.sort(items, 0, #items, order)
-    self.items = items
+  define("sort_by", 29, { parts.comparator.Comparator(T) }, nil, function(self, order)
+    self:sort_range(0, #self.items, order)
   end)
   define("for_each", 47, { func({ T }) }, nil, function(self, action)
     for item in vm.each(self.items) do action(item) end
@@ -96,7 +124,7 @@ local CopyOnWriteArrayList = vm.generic(function(T)
   local Cursor = list.cursor("COWIterator", T, { items = Items },
     function(self) return #self.items end, function(self, index) return self.items[index] end)
 
-  collection.indexed(List, T, function(self, index) return self.items[index] end)
+  list.indexed(List, T, function(self, index) return self.items[index] end)
   return list.complete(List, T, function(self) return Cursor { items = self.items } end)
 end)
 

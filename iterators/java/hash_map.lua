@@ -16,6 +16,8 @@ local table_length = sized(32, function(capacity)
   return length
 end)
 
+local length_for = inline(function(count) return table_length(math.ceil(count / LOAD_FACTOR)) end)
+
 -- Folds the high bits in, since the mask alone would ignore them.
 local spread = inline(function(K, key)
   local hash = objects.hash(K, key)
@@ -100,6 +102,11 @@ local function define_table(Map, Node, K, is_linked)
     if self.buckets == nil or self.length > self.threshold then resize(self) end
   end)
 
+  Map.reserve = inline(function(self, count)
+    if self.buckets == nil then self.threshold = math.max(self.threshold, length_for(count)) end
+    while self.buckets ~= nil and count > self.threshold do resize(self) end
+  end)
+
   -- A computed key goes to the front of its chain, and leaves the table to grow at the next change.
   Map.attach = inline(function(self, key, value, is_computed)
     if self.buckets == nil then resize(self) end
@@ -131,7 +138,7 @@ local function define_table(Map, Node, K, is_linked)
     if is_linked and node ~= nil and self.access_order then move_to_end(self, node) end
   end)
 
-  Map.first = inline(function(self)
+  Map.first_node = inline(function(self)
     if is_linked then return self.head end
     return self.length > 0 and first_from(self.buckets, 0) or nil
   end)
@@ -142,9 +149,9 @@ local function define_table(Map, Node, K, is_linked)
   end)
 end
 
-local function hash_map(name, K, V, is_linked)
+local function hash_map(name, K, V, is_linked, Stored)
   local Node = vm.class(type_name(is_linked and "LinkedHashMap.Entry" or "HashMap.Node", K, V))
-  local node_fields = { hash = i32, key = K, value = V, link = Node }
+  local node_fields = { hash = i32, key = K, value = Stored or V, link = Node }
   local fields = map.fields(K, V, { buckets = vm.array(Node), threshold = i32, load_factor = vm.f32 })
   local layout = { name = name, Node = Node, bytes = BYTES }
   if is_linked then
@@ -152,7 +159,7 @@ local function hash_map(name, K, V, is_linked)
     fields.head, fields.tail, fields.access_order, fields.put_mode = Node, Node, bool, i32
     layout.cursor_fields, layout.view_fields = { reversed = bool }, { reversed = bool }
   else
-    layout.cursor_fields, layout.spliterator_fields = { index = i32 }, { index = i32, fence = i32, estimate = i32 }
+    layout.cursor_fields, layout.spliterator_fields = { index = i32 }, { index = i32, fence = i32 }
   end
   map.entry(vm.fields(Node, node_fields), K, V)
 
@@ -160,26 +167,29 @@ local function hash_map(name, K, V, is_linked)
   define_table(Map, Node, K, is_linked)
 
   ---An empty map that takes `count` keys without growing.
-  Map.with_room_for = inline(function(count)
-    return Map { threshold = table_length(math.ceil(count / LOAD_FACTOR)) }
+  Map.with_room_for = inline(function(count) return Map { threshold = length_for(count) } end)
+
+  local with_capacity = inline(function(capacity, load_factor)
+    if support.overload(vm.typeof(capacity)) ~= "number" then
+      support.refuse("a load factor follows a capacity: to copy a collection, pass only that")
+    end
+    support.check_capacity(capacity)
+    if load_factor ~= LOAD_FACTOR then error("a map's load factor can only be 0.75") end
+    return Map { threshold = table_length(capacity) }
   end)
 
   ---With nothing, a map to copy, or a capacity. A load factor and `access_order` may follow that.
-  Map.new = inline(function(source, load_factor, access_order)
-    local overload = support.overload(vm.typeof(source))
-    if overload == "absent" then return Map() end
-    if overload == "number" then
-      support.check_capacity(source)
-      if load_factor and load_factor ~= LOAD_FACTOR then error("a map's load factor can only be 0.75") end
-      if is_linked and access_order then return Map { threshold = table_length(source), access_order = true } end
-      if access_order then error("only a LinkedHashMap has an access order") end
-      return Map { threshold = table_length(source) }
-    end
-    if source:size() == 0 then return Map() end
-    local self = Map.with_room_for(source:size())
+  Map.new = vm.overloads(inline(function() return Map() end), inline(function(source)
+    if support.overload(vm.typeof(source)) == "number" then return with_capacity(source, LOAD_FACTOR) end
+    local self = Map()
     self:put_all(source)
     return self
-  end)
+  end), with_capacity, inline(function(capacity, load_factor, access_order)
+    if not is_linked then support.refuse("only a LinkedHashMap has an access order") end
+    local self = with_capacity(capacity, load_factor)
+    self.access_order = access_order
+    return self
+  end))
 
   support.definer(Map)("clear", 50, {}, nil, function(self)
     for bucket = 0, (self.length > 0 and #self.buckets or 0) - 1 do self.buckets[bucket] = nil end
@@ -189,7 +199,28 @@ local function hash_map(name, K, V, is_linked)
   return map.complete(Map, K, V, layout)
 end
 
+-- A HashMap that can hold other objects than values of V for a while, as Java's can because its types are erased.
+local ErasedHashMap = vm.generic(function(K, V)
+  local any = vm.any
+  local Map = hash_map("HashMap", K, V, false, any)
+  local define = support.definer(Map)
+  define("compute_erased", BYTES.compute_if_absent, { K, vm.func({}, any) }, any, function(self, key, make)
+    self:make_room()
+    local node = self:find_to_change(key)
+    if node ~= nil then return node.value end
+    local value = make()
+    self:attach(key, value, true)
+    return value
+  end)
+  define("replace_erased", 116, { vm.func({ any }, any) }, nil, function(self, change)
+    local node = self:first_node()
+    while node ~= nil do node.value, node = change(node.value), self:after(node) end
+  end)
+  return Map
+end)
+
 return {
+  ErasedHashMap = ErasedHashMap,
   HashMap = vm.generic(function(K, V) return hash_map("HashMap", K, V, false) end),
   LinkedHashMap = vm.generic(function(K, V) return hash_map("LinkedHashMap", K, V, true) end),
 }

@@ -26,6 +26,7 @@ local OF_TWO_TYPES = {
 local OTHERS = {
   boxes = { "Boolean", "Integer", "Long", "Double" },
   optional = { "OptionalInt", "OptionalLong", "OptionalDouble" },
+  ["stream.collectors"] = { "Collectors" },
   string_builder = { "StringBuilder" },
   fixed_lists = { "list_of", "copy_of", "as_list", "empty_list", "singleton_list" },
   unmodifiable = { "unmodifiable_collection", "unmodifiable_list", "unmodifiable_set", "unmodifiable_map" },
@@ -46,6 +47,13 @@ end)
 each_name(OF_TWO_TYPES, function(name, part)
   java[name] = vm.generic(function(K, V) return parts[part][name](references(name, K), references(name, V)) end)
 end)
+
+-- It is offered now, and not when a part is loaded, so that a script's own `for_each` always comes later and wins.
+vm.extend({ "iterator" }, {
+  for_each = vm.sized(39, function(source, action)
+    for item in vm.each(source) do action(item) end
+  end),
+})
 
 local loaders = {}
 each_name(OTHERS, function(name, part) loaders[name] = function() return parts[part][name] end end)

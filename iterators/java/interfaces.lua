@@ -23,37 +23,42 @@ local function collection_methods(T, Collection)
     remove_if = func({ func({ T }, bool) }, bool),
     clear = func({}),
     for_each = func({ func({ T }) }),
-    to_array = func({ vm.array(T) }, vm.array(T)),
+    to_array_in = func({ vm.array(T) }, vm.array(T)),
   }
 end
 
 for _, name in ipairs { "Collection", "Set" } do
   interfaces[name] = vm.generic(function(T)
     local Interface = vm.interface(type_name(name, T))
-    Interface.Element, Interface.stream, Interface.is_set = T, stream, name == "Set" or nil
+    Interface.Element, Interface.stream = T, stream
     return vm.methods(Interface, collection_methods(T, name == "Set" and interfaces.Collection(T) or Interface))
   end)
 end
 
--- A virtual method has one signature, so each overload of a list's `add` and `remove` has a name of its own.
-interfaces.list_overloads = {
-  add = sized(25, function(list, first, second)
-    if support.overload(vm.typeof(second)) == "absent" then return list:append(first) end
-    list:insert(first, second)
-  end),
+-- A virtual method has one signature, so each overload has a name of its own.
+local list_overloads = {
+  add = vm.overloads(
+    sized(25, function(list, item) return list:append(item) end),
+    sized(25, function(list, index, item) list:insert(index, item) end)),
+  add_all = vm.overloads(
+    sized(6, function(list, source) return list:insert_all(list:size(), source) end),
+    vm.inline(function(list, index, source) return list:insert_all(index, source) end)),
   remove = sized(26, function(list, which)
     if support.overload(vm.typeof(which)) == "number" then return list:remove_at(which) end
     return list:remove_item(which)
   end),
 }
+interfaces.list_overloads = list_overloads
 
 interfaces.List = vm.generic(function(T)
   local List, methods = vm.interface(type_name("List", T)), collection_methods(T, interfaces.Collection(T))
-  methods.append, methods.remove_item, methods.add, methods.remove = methods.add, methods.remove, nil, nil
+  methods.append, methods.remove_item = methods.add, methods.remove
+  for name in pairs(list_overloads) do methods[name] = nil end
+  methods.insert_all, methods.replace_all = func({ i32, interfaces.Collection(T) }, bool), func({ func({ T }, T) })
   methods.get, methods.set = func({ i32 }, T), func({ i32, T }, T)
   methods.insert, methods.remove_at = func({ i32, T }), func({ i32 }, T)
-  methods.index_of = func({ T }, i32)
-  methods.sort = func({ parts.comparator.Comparator(T) })
+  methods.index_of, methods.last_index_of = func({ T }, i32), func({ T }, i32)
+  methods.sort_by = func({ parts.comparator.Comparator(T) })
   methods.sub_list = func({ i32, i32 }, List)
   List.Element, List.stream = T, stream
   return vm.methods(List, methods)
@@ -69,6 +74,13 @@ interfaces.Entry = vm.generic(function(K, V)
   return Entry
 end)
 
+---All that `put_all` asks of its argument.
+interfaces.Mappings = vm.generic(function(K, V)
+  return vm.interface(type_name("Map", K, V), {
+    size = func({}, i32), entry_set = func({}, interfaces.Set(interfaces.Entry(K, V))),
+  })
+end)
+
 interfaces.Map = vm.generic(function(K, V)
   local Map = vm.interface(type_name("Map", K, V), {
     size = func({}, i32),
@@ -78,7 +90,10 @@ interfaces.Map = vm.generic(function(K, V)
     contains_value = func({ V }, bool),
     put = func({ K, V }, V),
     put_if_absent = func({ K, V }, V),
-    remove = func({ K }, V),
+    put_all = func({ interfaces.Mappings(K, V) }),
+    remove_key = func({ K }, V),
+    remove_mapping = func({ K, V }, bool),
+    replace_mapping = func({ K, V, V }, bool),
     clear = func({}),
     merge = func({ K, V, func({ V, V }, V) }, V),
     compute = func({ K, func({ K, V }, V) }, V),
@@ -96,15 +111,20 @@ end)
 
 local is_empty = sized(13, function(collection) return collection:size() == 0 end)
 
-vm.extend({ "iterator" }, {
-  for_each = sized(39, function(source, action)
-    for item in vm.each(source) do action(item) end
-  end),
-})
+-- Through an interface, these two reach the object's own class.
+local equals = vm.inline(function(self, other)
+  return parts.objects.equal(vm.any, vm.as(vm.any, assert(self)), vm.as(vm.any, other))
+end)
+local hash = vm.inline(function(self) return parts.objects.hash(vm.typeof(self), assert(self)) end)
+
+vm.extend({ "get_key", "get_value", "set_value" }, { equals = equals, hash = hash })
 
 vm.extend({ "iterator", "spliterator", "size" }, {
   is_empty = is_empty,
+  equals = equals,
+  hash = hash,
   stream = stream,
+  to_array = vm.optional(1, vm.inline(function(collection, given) return collection:to_array_in(given) end)),
   contains_all = sized(38, function(collection, source)
     for item in vm.each(source) do
       if not collection:contains(item) then return false end
@@ -113,32 +133,30 @@ vm.extend({ "iterator", "spliterator", "size" }, {
   end),
 })
 
-vm.extend({ "append", "insert", "remove_at", "remove_item" }, interfaces.list_overloads)
+vm.extend({ "append", "insert", "remove_at", "remove_item" }, list_overloads)
 
 vm.extend({ "iterator", "spliterator", "size", "sub_list" }, {
-  equals = sized(68, function(list, other) return parts.objects.equal(vm.typeof(list), list, other) end),
-  last_index_of = sized(67, function(list, wanted)
-    local T, index = vm.typeof(list).Element, list:size() - 1
-    while index >= 0 and not parts.objects.equal(T, vm.as(T, wanted), list:get(index)) do index = index - 1 end
-    return index
-  end),
+  sort = vm.optional(1, vm.inline(function(list, order)
+    list:sort_by(parts.comparator.given(vm.typeof(list).Element, order))
+  end)),
   get_first = sized(21, function(list) return list:get(0) end),
   get_last = sized(25, function(list) return list:get(list:size() - 1) end),
   add_first = sized(7, function(list, item) list:insert(0, item) end),
   add_last = sized(7, function(list, item) list:append(item) end),
   remove_first = sized(32, function(list) return list:remove_at(0) end),
   remove_last = sized(36, function(list) return list:remove_at(list:size() - 1) end),
-  replace_all = sized(71, function(list, change)
-    for index = 0, list:size() - 1 do list:set(index, change(list:get(index))) end
-  end),
 })
 
-vm.extend({ "entry_set", "put", "size" }, {
+vm.extend({ "entry_set", "put", "remove_key", "size" }, {
   is_empty = is_empty,
-  replace = sized(33, function(map, key, value) return map:contains_key(key) and map:put(key, value) or nil end),
-  put_all = sized(52, function(map, source)
-    for entry in vm.each(source:entry_set()) do map:put(entry:get_key(), entry:get_value()) end
-  end),
+  equals = equals,
+  hash = hash,
+  remove = vm.overloads(
+    vm.inline(function(map, key) return map:remove_key(key) end),
+    vm.inline(function(map, key, value) return map:remove_mapping(key, value) end)),
+  replace = vm.overloads(
+    sized(33, function(map, key, value) return map:contains_key(key) and map:put(key, value) or nil end),
+    vm.inline(function(map, key, old, value) return map:replace_mapping(key, old, value) end)),
 })
 
 return interfaces

@@ -43,19 +43,22 @@ local function cursor_class(List, Node, T)
   local define = support.definer(Cursor)
   define("has_next", 20, {}, bool, function(self) return self.index < self.source.length end)
   define("next", 56, {}, T, function(self)
-    if self.version ~= self.source.version then error(support.CHANGED) end
+    support.check_version(self.source, self.version)
     local node = self.upcoming
     if node == nil then error(support.EXHAUSTED) end
     self.returned, self.upcoming, self.index = node, node.next, self.index + 1
     return node.item
   end)
   define("remove", 84, {}, nil, function(self)
-    if self.version ~= self.source.version then error(support.CHANGED) end
+    support.check_version(self.source, self.version)
     if self.returned == nil then error(support.NOTHING_TO_REMOVE) end
     unlink(self.source, self.returned)
     self.returned, self.index, self.version = nil, self.index - 1, self.source.version
   end)
-  define("set", 28, { T }, nil, function(self, item) self.returned.item = item end)
+  define("set", 28, { T }, nil, function(self, item)
+    support.check_version(self.source, self.version)
+    self.returned.item = item
+  end)
   return Cursor
 end
 
@@ -65,11 +68,17 @@ local LinkedList = vm.generic(function(T)
   local List = vm.class(type_name("LinkedList", T), { first = Node, last = Node, length = i32, version = i32 })
   local define, Cursor = support.definer(List), cursor_class(List, Node, T)
 
-  List.new = vm.inline(function(source)
+  List.new = vm.optional(1, vm.inline(function(source)
     local self = List()
     if support.overload(vm.typeof(source)) ~= "absent" then self:add_all(source) end
     return self
+  end))
+  List.Cursor = Cursor
+  List.cursor_at = vm.inline(function(self, index)
+    local upcoming = index < self.length and node_at(self, index) or nil
+    return Cursor { source = self, upcoming = upcoming, index = index, version = self.version }
   end)
+  List.first_node = vm.inline(function(self) return self.first end)
   List.after = vm.inline(function(_, node) return node.next end)
 
   define("size", 5, {}, i32, function(self) return self.length end)
@@ -81,13 +90,13 @@ local LinkedList = vm.generic(function(T)
   define("poll_last", 19, {}, T, function(self) return self.last and unlink(self, self.last) or nil end)
   collection.deque(List, T)
 
-  List.append = List.offer_last
+  List.append, List.remove = List.offer_last, vm.overloads(List.remove_first, interfaces.list_overloads.remove)
   define("insert", 32, { i32, T }, nil, function(self, index, item)
     link_before(self, item, index ~= self.length and node_at(self, index) or nil)
   end)
-  define("add_all", 182, { interfaces.Collection(T) }, bool, function(self, source)
-    local added = source:to_array()
-    for item in vm.each(added) do self:add_last(item) end
+  define("insert_all", 182, { i32, interfaces.Collection(T) }, bool, function(self, index, source)
+    local following, added = index ~= self.length and node_at(self, index) or nil, source:to_array()
+    for item in vm.each(added) do link_before(self, item, following) end
     return #added > 0
   end)
   define("get", 14, { i32 }, T, function(self, index) return node_at(self, index).item end)
@@ -109,15 +118,20 @@ local LinkedList = vm.generic(function(T)
     end
     return -1
   end)
+  define("last_index_of", 76, { T }, i32, function(self, wanted)
+    local node, index = self.last, self.length - 1
+    while node ~= nil and not objects.equal(T, wanted, node.item) do node, index = node.previous, index - 1 end
+    return index
+  end)
   define("contains", 14, { T }, bool, function(self, wanted) return self:index_of(wanted) >= 0 end)
-  define("to_array", 39, { vm.array(T) }, vm.array(T), function(self, given)
+  define("to_array_in", 39, { vm.array(T) }, vm.array(T), function(self, given)
     local items, node = collection.array_for(given, self.length), self.first
     for index = 0, self.length - 1 do items[index], node = node.item, node.next end
     return items
   end)
 
   local Spliterator = spliterators.linked("LLSpliterator", T,
-    { source = List, current = Node, estimate = i32, batch = i32 }, spliterators.SIZED,
+    { source = List, current = Node, batch = i32 }, spliterators.SIZED,
     function(node) return node.item end)
   define("spliterator", 11, {}, spliterators.Spliterator(T), function(self)
     return Spliterator { source = self, current = self.first, version = self.version }

@@ -6,11 +6,13 @@
 --     map:find(key)                        the key's node, or nil
 --     map:attach(key, value, is_computed)  adds a node for a key that has none
 --     map:detach(node)
---     map:first(), map:after(node)         the order of iteration
+--     map:first_node(), map:after(node)    the order of iteration
 --     map:touch(node)                      notes that a node, or nil, was read or changed
 --     map:make_room()                      what merge and the compute methods do before anything else
+--     map:reserve(count)                   what put_all does first
 local vm = require "escapement.language"
 local collection = require "escapement.java.collection"
+local equality = require "escapement.java.equality"
 local interfaces = require "escapement.java.interfaces"
 local objects = require "escapement.java.objects"
 local spliterators = require "escapement.java.spliterators"
@@ -33,20 +35,25 @@ end
 function map.entry(Node, K, V)
   local define = support.definer(Node, true)
   define("get_key", 5, {}, K, function(self) return self.key end)
-  define("get_value", 5, {}, V, function(self) return self.value end)
+  define("get_value", 5, {}, V, function(self) return vm.as(V, self.value) end)
   define("set_value", 12, { V }, V, function(self, value)
-    local old = self.value
+    local old = vm.as(V, self.value)
     self.value = value
     return old
   end)
+  equality.of_entry(Node, K, V)
+  Node.Value = V
   return Node
 end
 
+-- The cast does something only in a map whose values are erased.
+local value_of = vm.inline(function(node) return vm.as(vm.typeof(node).Value, node.value) end)
+
 local each_node = vm.inline(function(source, visit, target)
-  local node, version = source:first(), source.version
+  local node, version = source:first_node(), source.version
   while node ~= nil do
     visit(node, target)
-    if source.version ~= version then error(support.CHANGED) end
+    support.check_version(source, version)
     node = source:after(node)
   end
 end)
@@ -59,13 +66,13 @@ local function cursor_class(Map, name, T, element_of)
   define("has_next", 13, {}, bool, function(self) return self.upcoming ~= nil end)
   define("next", 100, {}, T, function(self)
     local node = self.upcoming
-    if self.version ~= self.source.version then error(support.CHANGED) end
+    support.check_version(self.source, self.version)
     if node == nil then error(support.EXHAUSTED) end
     self.returned, self.upcoming = node, self.source:after(node)
     return element_of(node)
   end)
   define("remove", 75, {}, nil, function(self)
-    if self.version ~= self.source.version then error(support.CHANGED) end
+    support.check_version(self.source, self.version)
     if self.returned == nil then error(support.NOTHING_TO_REMOVE) end
     self.source:detach(self.returned)
     self.returned, self.version = nil, self.source.version
@@ -75,7 +82,7 @@ end
 
 local ASPECTS = {
   Key = { view = "KeySet", flags = spliterators.DISTINCT, element_of = function(node) return node.key end },
-  Value = { view = "Values", flags = 0, element_of = function(node) return node.value end },
+  Value = { view = "Values", flags = 0, element_of = value_of },
   Entry = { view = "EntrySet", flags = spliterators.DISTINCT, element_of = function(node) return node end },
 }
 
@@ -92,13 +99,13 @@ map.spliterator = vm.generic(function(Map, aspect)
       return self.source.order == nil and flags + spliterators.SORTED or flags
     end or flags, vm.inline(ASPECTS[aspect].element_of))
   return vm.inline(function(source)
-    return Spliterator { source = source, current = source:first(), version = source.version }
+    return Spliterator { source = source, current = source:first_node(), version = source.version }
   end)
 end)
 
 ---Fills an array with one aspect of a map.
 map.to_array = sized(81, function(source, aspect, given)
-  local items, node = collection.array_for(given, source.length), source:first()
+  local items, node = collection.array_for(given, source.length), source:first_node()
   for index = 0, source.length - 1 do items[index], node = ASPECTS[aspect].element_of(node), source:after(node) end
   return items
 end)
@@ -116,15 +123,21 @@ map.View = vm.generic(function(Map, aspect)
     define("contains", 9, { T }, bool, function(self, key) return self.source:contains_key(key) end)
     define("remove", 24, { T }, bool, function(self, key)
       local size = self.source.length
-      self.source:remove(key)
+      self.source:remove_key(key)
       return self.source.length < size
     end)
   elseif aspect == "Value" then
     define("contains", 9, { T }, bool, function(self, value) return self.source:contains_value(value) end)
   else
-    define("contains", 54, { T }, bool, function(self, entry)
-      local node = self.source:find(entry:get_key())
-      return node ~= nil and objects.equal(Map.Value, node.value, entry:get_value())
+    local node_of = vm.inline(function(self, entry)
+      local node = entry and self.source:get_node(entry:get_key()) or nil
+      return node and objects.equal(Map.Value, value_of(node), entry:get_value()) and node or nil
+    end)
+    define("contains", 54, { T }, bool, function(self, entry) return node_of(self, entry) ~= nil end)
+    define("remove", 60, { T }, bool, function(self, entry)
+      local node = node_of(self, entry)
+      if node ~= nil then self.source:detach(node) end
+      return node ~= nil
     end)
   end
 
@@ -134,7 +147,7 @@ map.View = vm.generic(function(Map, aspect)
     define("for_each", 119, { func({ T }) }, nil, function(self, action) each_node(self.source, visit, action) end)
   end
   if not layout.is_sorted and aspect ~= "Entry" then
-    define("to_array", 18, { vm.array(T) }, vm.array(T), function(self, given)
+    define("to_array_in", 18, { vm.array(T) }, vm.array(T), function(self, given)
       return map.to_array(self.source, aspect, given)
     end)
   end
@@ -144,11 +157,16 @@ map.View = vm.generic(function(Map, aspect)
     end)
   end
 
-  collection.refuse_changes(View, interfaces.Collection(T), { "add", "add_all" })
-  return collection.complete(View, T, function(self)
+  local open = vm.inline(function(self)
     local source = self.source
-    return Cursor { source = source, upcoming = source:first(), version = source.version }
-  end, spliterators.SIZED + ASPECTS[aspect].flags)
+    return Cursor { source = source, upcoming = source:first_node(), version = source.version }
+  end)
+  if aspect ~= "Value" then
+    equality.of_set(View, T)
+    collection.sifted_as_set(View, T, collection.sift_by_cursor(open))
+  end
+  collection.refuse_changes(View, interfaces.Collection(T), { "add" })
+  return collection.complete(View, T, open, spliterators.SIZED + ASPECTS[aspect].flags)
 end)
 
 ---The fields that every map has, and `more`.
@@ -166,21 +184,21 @@ local function define_reads(Map, K, V, bytes)
   define("get", 19, { K }, V, function(self, key)
     local node = self:get_node(key)
     self:touch(node)
-    return node and node.value or nil
+    return node and value_of(node) or nil
   end)
   define("get_or_default", 19, { K, V }, V, function(self, key, default)
     local node = self:get_node(key)
     if node == nil then return default end
     self:touch(node)
-    return node.value
+    return value_of(node)
   end)
   define("contains_key", 14, { K }, bool, function(self, key) return self:get_node(key) ~= nil end)
   define("contains_value", 89, { V }, bool, function(self, value)
-    local node = self:first()
-    while node ~= nil and not objects.equal(V, value, node.value) do node = self:after(node) end
+    local node = self:first_node()
+    while node ~= nil and not objects.equal(V, value, value_of(node)) do node = self:after(node) end
     return node ~= nil
   end)
-  local visit = vm.inline(function(node, action) action(node.key, node.value) end)
+  local visit = vm.inline(function(node, action) action(node.key, value_of(node)) end)
   define("for_each", 112, { func({ K, V }) }, nil, function(self, action) each_node(self, visit, action) end)
 
   define("key_set", 25, {}, interfaces.Set(K), function(self)
@@ -219,7 +237,7 @@ local function define_changes(Map, K, V, bytes)
       self:attach(key, value, false)
       return nil
     end
-    local old = node.value
+    local old = value_of(node)
     if not only_if_absent or old == nil then node.value = value end
     self:touch(node)
     return old
@@ -228,14 +246,33 @@ local function define_changes(Map, K, V, bytes)
   if not Map.layout.is_sorted then vm.warm(Map.put_value) end
   define("put", 13, { K, V }, V, function(self, key, value) return self:put_value(key, value, false) end)
   define("put_if_absent", 13, { K, V }, V, function(self, key, value) return self:put_value(key, value, true) end)
-  define("remove", bytes.remove, { K }, V, function(self, key)
+  define("remove_key", bytes.remove, { K }, V, function(self, key)
     local node = self:find_to_change(key)
     if node == nil then return nil end
     self:detach(node)
-    return node.value
+    return value_of(node)
+  end)
+  define("remove_mapping", 21, { K, V }, bool, function(self, key, value)
+    local node = self:get_node(key)
+    if node == nil or not objects.equal(V, value, value_of(node)) then return false end
+    self:detach(node)
+    return true
+  end)
+  define("replace_mapping", 59, { K, V, V }, bool, function(self, key, old, value)
+    local node = self:get_node(key)
+    if node == nil or not objects.equal(V, value_of(node), old) then return false end
+    node.value = value
+    self:touch(node)
+    return true
+  end)
+  define("put_all", 176, { interfaces.Mappings(K, V) }, nil, function(self, source)
+    local count = source:size()
+    if count == 0 then return end
+    self:reserve(count)
+    for entry in vm.each(source:entry_set()) do self:put(entry:get_key(), entry:get_value()) end
   end)
 
-  local replace = vm.inline(function(node, change) node.value = change(node.key, node.value) end)
+  local replace = vm.inline(function(node, change) node.value = change(node.key, value_of(node)) end)
   define("replace_all", 116, { func({ K, V }, V) }, nil, function(self, change) each_node(self, replace, change) end)
 
   define("compute_if_absent", bytes.compute_if_absent, { K, func({ K }, V) }, V, function(self, key, make)
@@ -243,27 +280,28 @@ local function define_changes(Map, K, V, bytes)
     local node, version = self:find_to_change(key), self.version
     if node ~= nil and node.value ~= nil then
       self:touch(node)
-      return node.value
+      return value_of(node)
     end
     local value = make(key)
-    return value and settle(self, node, key, value, version) or nil
+    if value == nil and self.version == version then return nil end
+    return settle(self, node, key, value, version)
   end)
   define("compute_if_present", 104, { K, func({ K, V }, V) }, V, function(self, key, change)
     local node, version = self:get_node(key), self.version
     if node == nil or node.value == nil then return nil end
-    return settle(self, node, key, change(key, node.value), version)
+    return settle(self, node, key, change(key, value_of(node)), version)
   end)
   define("compute", bytes.compute, { K, func({ K, V }, V) }, V, function(self, key, change)
     self:make_room()
     local node, version = self:find_to_change(key), self.version
-    return settle(self, node, key, change(key, node and node.value or nil), version)
+    return settle(self, node, key, change(key, node and value_of(node) or nil), version)
   end)
   define("merge", bytes.merge, { K, V, func({ V, V }, V) }, V, function(self, key, value, combine)
     if value == nil then error("nil reference: merge needs a value") end
     self:make_room()
     local node, version = self:find_to_change(key), self.version
     if node == nil or node.value == nil then return settle(self, node, key, value, version) end
-    return settle(self, node, key, combine(node.value, value), version)
+    return settle(self, node, key, combine(value_of(node), value), version)
   end)
 end
 
@@ -275,6 +313,7 @@ function map.complete(Map, K, V, layout)
   Map.find_to_change = vm.typed({ Map, K }, layout.Node, Map.find)
   define_reads(Map, K, V, layout.bytes)
   define_changes(Map, K, V, layout.bytes)
+  equality.of_map(Map, K, interfaces.Entry(K, V))
   return Map
 end
 

@@ -1,10 +1,11 @@
 -- Optional(T), and OptionalInt, OptionalLong and OptionalDouble, which a stream of numbers gives. Each type has one
 -- shared empty instance.
 local vm = require "escapement.language"
+local objects = require "escapement.java.objects"
 local support = require "escapement.java.support"
 local type_name = require "escapement.iterators.type_name"
 
-local any, bool, func, sized, typed = vm.any, vm.bool, vm.func, vm.sized, vm.typed
+local any, bool, i32, func, sized, typed = vm.any, vm.bool, vm.i32, vm.func, vm.sized, vm.typed
 
 local optional = {}
 
@@ -44,6 +45,9 @@ end))
 
 local Optional
 
+-- An Optional of any type, as `equals` sees the other.
+local AnyOptional = vm.interface("Optional", { erased_value = func({}, any) })
+
 -- `map` from T to U. The function has its declared type here, so that all calls share a profile, as in the JDK.
 local mapping = vm.generic(function(T, U)
   return sized(30, typed({ Optional(T), func({ T }, U) }, Optional(U), function(self, change)
@@ -72,7 +76,14 @@ Optional = vm.generic(function(T)
   end)
   Class.flat_map = sized(38, function(self, change)
     if self.value == nil then return vm.result_type(change, T).empty() end
-    return change(self.value)
+    return assert(change(self.value), "nil reference: the function of flat_map has to give an Optional")
+  end)
+  function Class:erased_value() return self.value end
+  define("hash", 8, {}, i32, function(self) return objects.hash(T, self.value) end)
+  define("equals", 39, { any }, bool, function(self, other)
+    if vm.is(Class, other) then return objects.equal(T, self.value, vm.as(Class, other).value) end
+    if not vm.is(AnyOptional, other) then return false end
+    return objects.equal(any, vm.as(any, self.value), vm.as(AnyOptional, other):erased_value())
   end)
   return complete(Class, T, function(self) return self.value ~= nil end)
 end)
@@ -84,6 +95,18 @@ for name, T in pairs { Int = vm.i32, Long = vm.i64, Double = vm.f64 } do
     local Class = vm.class("Optional" .. name, { value = T, is_set = bool })
     Class.of = sized(9, typed({ T }, Class, function(value) return Class { value = value, is_set = true } end))
     complete(Class, T, function(self) return self.is_set end)
+    -- An empty one holds 0, whose hash is 0.
+    support.definer(Class)("hash", 19, {}, i32, function(self)
+      if T == vm.f64 then return support.parts.doubles.hash(self.value) end
+      return T == i32 and self.value or bit.bxor(self.value + 0LL, bit.rshift(self.value + 0LL, 32))
+    end)
+    support.definer(Class)("equals", 68, { any }, bool, function(self, object)
+      if not vm.is(Class, object) then return false end
+      local other = vm.as(Class, object)
+      if self.is_set ~= other.is_set then return false end
+      if T == vm.f64 then return support.parts.doubles.compare(self.value, other.value) == 0 end
+      return self.value == other.value
+    end)
     Class["get_as_" .. name:lower()] = Class.get
     return Class
   end

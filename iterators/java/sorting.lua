@@ -4,6 +4,7 @@
 -- wait on a stack until a neighbour of about their length arrives. A merge moves the shorter of its two runs aside, so
 -- the spare array grows with the data's disorder. It does not gallop, which changes only the number of comparisons.
 local vm = require "escapement.language"
+local doubles = require "escapement.java.doubles"
 local objects = require "escapement.java.objects"
 local type_name = require "escapement.iterators.type_name"
 
@@ -131,12 +132,17 @@ sorting.sort = sized(229, function(items, start, stop, order)
   collapse(T, state, order, true)
 end)
 
+local is_less = vm.inline(function(a, b)
+  if vm.typeof(a) == vm.f64 then return doubles.compare(a, b) < 0 end
+  return a < b
+end)
+
 local function sift_down(numbers, root, count)
   local number = numbers[root]
   while 2 * root + 1 < count do
     local child = 2 * root + 1
-    if child + 1 < count and numbers[child] < numbers[child + 1] then child = child + 1 end
-    if numbers[child] <= number then break end
+    if child + 1 < count and is_less(numbers[child], numbers[child + 1]) then child = child + 1 end
+    if not is_less(number, numbers[child]) then break end
     numbers[root], root = numbers[child], child
   end
   numbers[root] = number

@@ -39,37 +39,64 @@ spliterators.Spliterator = vm.generic(function(T)
   return vm.methods(Spliterator, { for_each = func({ func({ T }) }) })
 end)
 
+local nothing = vm.inline(function(_) end)
+
 ---A spliterator class. `how.rest(self, target)` gives all that is left, and `how.next(self, sink)` the next, if any.
+---As in the JDK, a stream sees the changes to its collection up to the time that it runs: `how.bind(self)` looks at the
+---collection when `for_each` or `exact_size` is called, and one of those has to come before any push.
 function spliterators.class(name, T, fields, flags, how)
   local Class, Sink = vm.class(type_name(name, T), fields, spliterators.Spliterator(T)), spliterators.Sink(T)
   local define, rest, advance = support.definer(Class), vm.inline(how.rest), vm.inline(how.next)
   define("flags", 4, {}, i32, type(flags) == "function" and flags or function(_) return flags end)
-  define("exact_size", 25, {}, i64, how.size)
-  define("for_each", 127, { func({ T }) }, nil, function(self, action) rest(self, action) end)
+  local bind, size = vm.inline(how.bind or nothing), vm.inline(how.size)
+  define("exact_size", 25, {}, i64, function(self)
+    bind(self)
+    return size(self)
+  end)
+  define("for_each", 127, { func({ T }) }, nil, function(self, action)
+    bind(self)
+    rest(self, action)
+  end)
   define("push_rest", 127, { AnySink }, nil, function(self, sink) rest(self, vm.as(Sink, sink)) end)
   define("push_next", 79, { AnySink }, bool, function(self, sink) return advance(self, vm.as(Sink, sink)) end)
   return Class
 end
 
----One that counts from the field `index` up to `fence`, and gives `element_at(self, index)`.
-function spliterators.indexed(name, T, fields, flags, element_at)
-  fields.index, fields.fence = i32, i32
+---One that counts from the field `index` up to `fence`, and gives `element_at(self, index)`. `bind(self)`, if there is
+---one, sets the fence, and `check(self)` follows the elements.
+function spliterators.indexed(name, T, fields, flags, element_at, bind, check)
+  fields.index, fields.fence, check = i32, i32, vm.inline(check or nothing)
   vm.inline(element_at)
   return spliterators.class(name, T, fields, flags, {
+    bind = bind,
     size = function(self) return self.fence - self.index end,
     rest = function(self, target)
       local first, fence = self.index, self.fence
       self.index = fence
       for index = first, fence - 1 do give(target, element_at(self, index)) end
+      check(self)
     end,
     next = function(self, sink)
       local index = self.index
       if index >= self.fence then return false end
       self.index = index + 1
       sink:accept(element_at(self, index))
+      check(self)
       return true
     end,
   })
+end
+
+spliterators.bind_to_size = vm.inline(function(self) self.fence = self.source:size() end)
+
+local bind_to_version = vm.inline(function(self) self.fence, self.version = self.source.length, self.source.version end)
+local check_version = vm.inline(function(self) support.check_version(self.source, self.version) end)
+
+---One over the first `length` of its source's `items`, which traps if the source changes meanwhile.
+function spliterators.versioned(name, T, fields)
+  fields.version = i32
+  return spliterators.indexed(name, T, fields, spliterators.SIZED,
+    function(self, index) return self.source.items[index] end, bind_to_version, check_version)
 end
 
 ---One that follows the nodes of `source` from `current`, by `source:after(node)`, and gives `element_of(node)`.
@@ -79,11 +106,15 @@ function spliterators.linked(name, T, fields, flags, element_of)
     if node == nil then return false end
     self.current = self.source:after(node)
     give(target, element_of(node))
-    if self.source.version ~= self.version then error(support.CHANGED) end
+    check_version(self)
     return true
   end)
-  fields.version = i32
+  fields.estimate, fields.version = i32, i32
   return spliterators.class(name, T, fields, flags, {
+    bind = function(self)
+      local source = self.source
+      if self.version ~= source.version then self.current, self.version = source:first_node(), source.version end
+    end,
     size = function(self) return self.source:size() end,
     rest = function(self, target)
       while advance(self, target) do end -- luacheck: ignore 563
@@ -92,7 +123,7 @@ function spliterators.linked(name, T, fields, flags, element_of)
   })
 end
 
----Over the whole of an array, as `Arrays.stream` is.
+---Over an array, as `Arrays.stream` is.
 spliterators.OfArray = vm.generic(function(T)
   local fields = { items = vm.array(T), characteristics = i32, estimate = i64 }
   return spliterators.indexed("ArraySpliterator", T, fields, spliterators.SIZED, function(self, index)
@@ -103,7 +134,7 @@ end)
 ---A record whose `instance` is the one spliterator of `T` without elements.
 spliterators.empty = vm.generic(function(T)
   local Empty = spliterators.class("EmptySpliterator", T, {}, spliterators.SIZED, {
-    size = function(_) return 0 end, rest = function() end, next = function() return false end,
+    size = function(_) return 0 end, rest = function(_, _) end, next = function(_, _) return false end,
   })
   return support.singleton(Empty, Empty)
 end)

@@ -11,12 +11,12 @@ local StringBuilder = vm.class("StringBuilder", { chars = Bytes, count = i32, co
 local define = support.definer(StringBuilder)
 
 ---With nothing, a capacity, or the first text.
-StringBuilder.new = vm.inline(function(source)
+StringBuilder.new = vm.optional(1, vm.inline(function(source)
   local overload = support.overload(vm.typeof(source))
   if overload == "absent" then return StringBuilder { chars = Bytes(DEFAULT_CAPACITY) } end
   if overload == "number" then return StringBuilder { chars = Bytes(source) } end
   return StringBuilder { chars = Bytes(strings.width(source) + DEFAULT_CAPACITY) }:append(source)
-end)
+end))
 
 local grown = vm.inline(function(capacity, least) return math.max(least, 2 * capacity + 2) end)
 
@@ -30,7 +30,15 @@ define("ensure_capacity", 39, { i32 }, nil, function(self, least)
 end)
 vm.warm(StringBuilder.ensure_capacity) -- the JVM's own start has made builders grow
 
-StringBuilder.append = sized(72, function(self, piece)
+-- What `String.valueOf` would print, as something that the strings module can write.
+local printed = vm.inline(function(piece)
+  if vm.typeof(piece) == vm.bool then return vm.as(vm.string, piece and "true" or "false") end
+  if support.overload(vm.typeof(piece)) == "number" then return piece end
+  return vm.as(vm.string, piece) or "null"
+end)
+
+StringBuilder.append = sized(72, function(self, value)
+  local piece = printed(value)
   self:ensure_capacity(self.count + strings.width(piece))
   self.count = strings.write(self.chars, self.count, piece)
   return self
@@ -47,12 +55,14 @@ local check_index = vm.inline(function(index, count)
   if index < 0 or index >= count then error("index %d is outside a text of %d characters", index, count) end
 end)
 
-define("insert", 9, { i32, vm.string }, StringBuilder, function(self, at, text)
+StringBuilder.insert = sized(9, function(self, at, value)
+  local piece = printed(value)
+  local width = strings.width(piece)
   check_index(at, self.count + 1)
-  self:ensure_capacity(self.count + #text)
-  for from = self.count - 1, at, -1 do self.chars[from + #text] = self.chars[from] end
-  strings.write(self.chars, at, text)
-  self.count = self.count + #text
+  self:ensure_capacity(self.count + width)
+  for from = self.count - 1, at, -1 do self.chars[from + width] = self.chars[from] end
+  strings.write(self.chars, at, piece)
+  self.count = self.count + width
   return self
 end)
 define("delete_char_at", 8, { i32 }, StringBuilder, function(self, at)

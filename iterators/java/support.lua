@@ -36,6 +36,9 @@ support.overload = vm.generic(function(T)
   return (kind == "integer" or kind == "float") and "number" or "object"
 end)
 
+---Makes the VM code that calls it a compile error.
+support.refuse = vm.generic(function(message) front.refuse("%s", message) end)
+
 ---A function `define(name, bytes, params, result, f)` that gives `Class` a typed method. `params` leaves out `self`.
 ---With `as_defaults`, it leaves alone a method that the class has.
 function support.definer(Class, as_defaults)
@@ -48,6 +51,22 @@ end
 ---Function types, as generics so that VM code can name them.
 support.Function = vm.generic(function(T, R) return vm.func({ T }, R) end)
 support.Operator = vm.generic(function(T) return vm.func({ T, T }, T) end)
+
+local AUTOBOXED = { i32 = "Integer", f64 = "Double", bool = "Boolean" }
+local box_for = vm.generic(function(T)
+  local name = AUTOBOXED[getmetatable(T).name]
+  return name and support.parts.boxes[name] or false
+end)
+
+---`f`, of a `T`, as a function that gives an object. Java boxes a number there, and so does this if it can tell into
+---what: any computed integer is an i64, which may stand for an int or for a long.
+support.boxing = vm.inline(function(user, T, f)
+  local Box = box_for(vm.stored_result_type(f, T))
+  if Box then return vm.as(support.Function(T, Box), support.boxed(Box, f)) end
+  return vm.as(support.Function(T, support.kept_as(user, vm.result_type(f, T))), f)
+end)
+
+support.boxed = vm.inline(function(Box, f) return function(item) return Box.of(f(item)) end end)
 
 ---A record whose `instance` is made once, by `make()`.
 function support.singleton(T, make)
@@ -73,5 +92,9 @@ support.CHANGED = "the collection changed while it was being iterated"
 support.EXHAUSTED = "next() on an iterator with no elements left"
 support.NOTHING_TO_REMOVE = "remove() needs a call of next() before it"
 support.EMPTY = "the collection is empty"
+
+support.check_version = vm.inline(function(source, version)
+  if source.version ~= version then error(support.CHANGED) end
+end)
 
 return support

@@ -51,8 +51,13 @@ local rightmost = sized(26, function(node)
   return node
 end)
 
+local check_key = inline(function(self, key)
+  if key == nil and self.order == nil then error("nil reference: nil has no place in the natural order") end
+end)
+
 local function define_tree(Map, Node, K)
   Map.find = inline(function(self, key)
+    check_key(self, key)
     local node = self.root
     while node ~= nil do
       local sign = objects.compare(K, self.order, key, node.key)
@@ -63,6 +68,7 @@ local function define_tree(Map, Node, K)
   end)
 
   Map.make_room, Map.touch = inline(function(_) end), inline(function(_, _) end)
+  Map.reserve = Map.touch
 
   Map.attach = inline(function(self, key, value)
     local node, below, sign = Node { key = key, value = value, rank = scrambled(self.version) }, self.root, 0
@@ -70,6 +76,7 @@ local function define_tree(Map, Node, K)
       node.parent, sign = below, objects.compare(K, self.order, key, below.key)
       if sign < 0 then below = below.left else below = below.right end
     end
+    if node.parent == nil then objects.compare(K, self.order, key, key) end -- traps if it has no order
     if node.parent == nil then self.root = node
     elseif sign < 0 then node.parent.left = node
     else node.parent.right = node end
@@ -85,8 +92,8 @@ local function define_tree(Map, Node, K)
     self.length, self.version = self.length - 1, self.version + 1
   end)
 
-  Map.first = inline(function(self) return leftmost(self.root) end)
-  Map.last = inline(function(self) return rightmost(self.root) end)
+  Map.first_node = inline(function(self) return leftmost(self.root) end)
+  Map.last_node = inline(function(self) return rightmost(self.root) end)
   Map.after = sized(66, function(_, node)
     if node.right ~= nil then return leftmost(node.right) end
     while node.parent ~= nil and node.parent.right == node do node = node.parent end
@@ -128,7 +135,7 @@ local function define_navigation(Map, Node, K, V)
   end
 
   for _, side in ipairs { "first", "last" } do
-    local outermost = Map[side]
+    local outermost = Map[side .. "_node"]
     define(side .. "_entry", 8, {}, Entry, function(self) return export(outermost(self)) end)
     define(side .. "_key", 8, {}, K, function(self)
       if self.root == nil then error(support.EMPTY) end
@@ -150,23 +157,22 @@ local TreeMap = vm.generic(function(K, V)
   define_tree(Map, Node, K)
   define_navigation(Map, Node, K, V)
 
-  Map.with_room_for = inline(function(_) return Map() end)
-
-  ---With nothing, a comparator, or a map to copy.
-  Map.new = inline(function(source)
-    if support.overload(vm.typeof(source)) ~= "object" then return Map { order = source } end
+  ---With nothing, a comparator, or a map to copy. As in Java, the copy has the same order only if the static type of
+  ---what it copies is a sorted one.
+  Map.new = vm.optional(1, inline(function(source)
+    if support.overload(vm.typeof(source)) ~= "object" then return Map { order = comparator.given(K, source) } end
     local self = Map()
-    if vm.is(Map, source) then self.order = vm.as(Map, vm.as(any, source)).order end
+    if vm.typeof(source) == Map then self.order = source.order end
     self:put_all(source)
     return self
-  end)
+  end))
 
   support.definer(Map)("clear", 21, {}, nil, function(self)
     self.root, self.length, self.version = nil, 0, self.version + 1
   end)
   return map.complete(Map, K, V, {
     name = "TreeMap", Node = Node, bytes = BYTES, is_sorted = true,
-    spliterator_fields = { fence = any, side = i32, estimate = i32 },
+    spliterator_fields = { fence = any, side = i32 },
   })
 end)
 

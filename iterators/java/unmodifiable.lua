@@ -1,6 +1,7 @@
 -- Collections.unmodifiableList and its kin: live views that pass reads on, and wrap each cursor.
 local vm = require "escapement.language"
 local collection = require "escapement.java.collection"
+local equality = require "escapement.java.equality"
 local interfaces = require "escapement.java.interfaces"
 local spliterators = require "escapement.java.spliterators"
 local support = require "escapement.java.support"
@@ -13,6 +14,7 @@ local function cursor_class(T, View, guard)
   local define = support.definer(Cursor)
   define("has_next", 10, {}, bool, function(self) return self.cursor:has_next() end)
   define("next", 10, {}, T, function(self) return guard(self.cursor:next()) end)
+  collection.refuse_removal(Cursor)
   return Cursor
 end
 
@@ -25,7 +27,9 @@ local function complete(View, Source, guard)
   define("size", 10, {}, i32, function(self) return self.source:size() end)
   define("contains", 11, { T }, bool, function(self, item) return self.source:contains(item) end)
   define("for_each", 11, { func({ T }) }, nil, function(self, action) self.source:for_each(action) end)
-  define("to_array", 11, { vm.array(T) }, vm.array(T), function(self, given) return self.source:to_array(given) end)
+  define("to_array_in", 11, { vm.array(T) }, vm.array(T), function(self, given)
+    return self.source:to_array_in(given)
+  end)
   define("spliterator", 10, {}, spliterators.Spliterator(T), function(self) return self.source:spliterator() end)
   collection.refuse_changes(View, interfaces.Collection(T), collection.CHANGES)
   collection.refuse_changes(View, Source, collection.CHANGES)
@@ -37,7 +41,9 @@ local views = {}
 for _, name in ipairs { "Collection", "Set" } do
   views[name] = vm.generic(function(T)
     local Source = interfaces[name](T)
-    return complete(vm.class(type_name("Unmodifiable" .. name, T), { source = Source }), Source)
+    local View = vm.class(type_name("Unmodifiable" .. name, T), { source = Source })
+    if name == "Set" then equality.of_view(View, "is_set") end
+    return complete(View, Source)
   end)
 end
 
@@ -47,9 +53,12 @@ views.List = vm.generic(function(T)
   local define = support.definer(View)
   define("get", 11, { i32 }, T, function(self, index) return self.source:get(index) end)
   define("index_of", 11, { T }, i32, function(self, item) return self.source:index_of(item) end)
+  define("last_index_of", 11, { T }, i32, function(self, item) return self.source:last_index_of(item) end)
   define("sub_list", 19, { i32, i32 }, List, function(self, from, to)
     return View { source = self.source:sub_list(from, to) }
   end)
+  equality.of_view(View, "is_list")
+  for name, overloads in pairs(interfaces.list_overloads) do View[name] = overloads end
   return complete(View, List)
 end)
 
@@ -61,6 +70,7 @@ local EntrySet = vm.generic(function(K, V)
   define_in_entry("get_key", 10, {}, K, function(self) return self.entry:get_key() end)
   define_in_entry("get_value", 10, {}, V, function(self) return self.entry:get_value() end)
   collection.refuse_changes(Guarded, Entry, { "set_value" })
+  equality.of_entry(Guarded, K, V)
   local guard = vm.inline(function(entry) return Guarded { entry = entry } end)
 
   local Guard = vm.class(type_name("UnmodifiableEntry.Consumer", K, V), { sink = spliterators.Sink(Entry) },
@@ -80,14 +90,15 @@ local EntrySet = vm.generic(function(K, V)
   define("for_each", 19, { func({ Entry }) }, nil, function(self, action)
     self.source:for_each(function(entry) action(guard(entry)) end)
   end)
-  define("to_array", 42, { vm.array(Entry) }, vm.array(Entry), function(self, given)
-    local entries = self.source:to_array(given)
+  define("to_array_in", 42, { vm.array(Entry) }, vm.array(Entry), function(self, given)
+    local entries = self.source:to_array_in(given)
     for index = 0, self:size() - 1 do entries[index] = guard(entries[index]) end
     return entries
   end)
   define("spliterator", 17, {}, spliterators.Spliterator(Entry), function(self)
     return Spliterator { source = self.source:spliterator() }
   end)
+  equality.of_view(View, "is_set")
   return complete(View, interfaces.Set(Entry), guard)
 end)
 
@@ -120,9 +131,11 @@ views.Map = vm.generic(function(K, V)
     return self.entries
   end)
   collection.refuse_changes(View, Map, {
-    "put", "put_if_absent", "remove", "clear", "merge", "compute", "compute_if_absent", "compute_if_present",
-    "replace_all",
+    "put", "put_all", "put_if_absent", "remove_key", "remove_mapping", "replace_mapping", "clear", "merge", "compute",
+    "compute_if_absent", "compute_if_present", "replace_all",
   })
+  equality.of_map(View, K, interfaces.Entry(K, V))
+  equality.of_view(View)
   return View
 end)
 

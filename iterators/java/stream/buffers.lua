@@ -134,7 +134,7 @@ local Wrapping = vm.generic(function(T)
 end)
 
 buffers.spliterator_of = sized(124, function(stream)
-  if stream.depth == 0 then return stream:take_source(0) end
+  if stream.depth == 0 then return stream:take_bound_source() end
   local wrapping = Wrapping(vm.typeof(stream).Element) {
     stream = stream, supply = function() return stream:take_source(0) end,
   }

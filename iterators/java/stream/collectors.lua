@@ -1,53 +1,58 @@
--- collect, and the Collectors in everyday use. A collector is written before the stream's element type is known, which
--- VM code cannot say, so each is a method of the stream: `stream:to_set()` is `stream.collect(Collectors.toSet())`.
+-- java.Collectors. A collector is written before the stream's element type is known, so a script holds a recipe: a
+-- struct of the arguments, which allocates nothing. `recipe:build(T)` makes the JDK's collector of elements of T.
 local vm = require "escapement.language"
-local ends = require "escapement.java.stream.ends"
+local doubles = require "escapement.java.doubles"
+local front = require "escapement.front"
 local strings = require "escapement.strings"
 local support = require "escapement.java.support"
 local type_name = require "escapement.iterators.type_name"
 
-local any, i64, f64, func, sized = vm.any, vm.i64, vm.f64, vm.func, vm.sized
+local any, i32, i64, f64, func, sized, inline = vm.any, vm.i32, vm.i64, vm.f64, vm.func, vm.sized, vm.inline
 local parts, Function = support.parts, support.Function
-local Longs, Doubles = vm.array(i64), vm.array(f64)
 
-local of_references, of_numbers = {}, {}
-local collectors = { of_references = of_references, of_numbers = of_numbers }
+local collectors, Collectors = {}, {}
 
--- Of elements of T into a container of C.
-local function collecting_fields(T, C, more)
+---The fields of what gathers elements of T in a container of C, and `more`.
+function collectors.fields(T, C, more)
   more.supply, more.accumulate, more.combine = func({}, C), func({ C, T }), any
   return more
 end
 
-local Collector = vm.generic(function(T, C)
-  local Class = vm.class(type_name("CollectorImpl", T, C), collecting_fields(T, C, { finish = any, traits = any }))
-  Class.Container = C
+-- Without an `R`, the container is the result. Otherwise `finish` makes that from it.
+local Collector = vm.generic(function(T, C, R)
+  local fields = collectors.fields(T, C, { finish = R and Function(C, R) or any, traits = any })
+  local Class = vm.class(type_name("CollectorImpl", T, C), fields)
+  Class.Container, Class.Result, Class.finishes = C, R or C, R ~= nil
   return Class
 end)
 
-local Collect = vm.generic(function(T, C)
-  local CollectSink, define = ends.sink_class("ReducingSink", T, collecting_fields(T, C, { state = C }))
-  define("begin", 14, { i64 }, nil, function(self, _) self.state = self.supply() end)
-  define("accept", 15, { T }, nil, function(self, item) self.accumulate(self.state, item) end)
-  define("get", 5, {}, any, function(self) return self.state end)
-  local fields = collecting_fields(T, C, { collector = vm.is_reference(T) and any or nil })
-  return ends.op_class("ReduceOp", T, fields, 0, function(op)
-    return CollectSink { supply = op.supply, accumulate = op.accumulate, combine = op.combine }
-  end)
-end)
-
-local collect = sized(124, function(self, collector)
-  local C = vm.typeof(collector).Container
-  return vm.as(C, self:evaluate(Collect(vm.typeof(self).Element, C) {
-    supply = collector.supply, accumulate = collector.accumulate, combine = collector.combine, collector = collector,
-  }))
-end)
-
--- Only a parallel stream calls a combiner, but one that wraps another is an object all the same.
-local wrapping = vm.inline(function(inner)
+---Only a parallel stream calls a combiner, but one that wraps another is an object all the same.
+local wrapping = inline(function(inner)
   local wrapped = vm.as(any, inner)
   return function() return wrapped end
 end)
+collectors.wrapping = wrapping
+
+local Recipe = vm.generic(function(build, A, B, C)
+  local Struct = vm.struct("Collector", { a = A, b = B, c = C })
+  Struct.is_collector = true
+  Struct.build = inline(function(self, T) return build(T, self.a, self.b, self.c) end)
+  return Struct
+end)
+
+-- An argument that is left out is false.
+local recipe = inline(function(build, a, b, c)
+  return Recipe(build, vm.stored_type(a), vm.stored_type(b), vm.stored_type(c)) { a = a, b = b, c = c }
+end)
+
+local is_recipe = vm.generic(function(T) return front.declaration(T).kind == "struct" and T.is_collector == true end)
+
+---The collector that `given` stands for, of elements of `T`.
+local built = inline(function(T, given)
+  if not is_recipe(vm.typeof(given)) then support.refuse("this needs a collector, from java.Collectors") end
+  return given:build(T)
+end)
+collectors.built = built
 
 ---------------------------------------------------------------- collections
 
@@ -57,54 +62,101 @@ local into = sized(26, function(Interface, Class)
   }
 end)
 
-local list_collector = vm.inline(function(T) return into(parts.interfaces.List(T), parts.array_list.ArrayList(T)) end)
+local to_list = inline(function(T) return into(parts.interfaces.List(T), parts.array_list.ArrayList(T)) end)
+local to_set = inline(function(T) return into(parts.interfaces.Set(T), parts.sets.HashSet(T)) end)
+Collectors.to_list = inline(function() return recipe(to_list, false, false, false) end)
+Collectors.to_set = inline(function() return recipe(to_set, false, false, false) end)
 
-of_references.collect_to_list = vm.inline(function(self)
-  return collect(self, list_collector(vm.typeof(self).Element))
+local mapping = sized(44, function(T, f, given)
+  local change = support.boxing("mapping", T, f)
+  local downstream = built(vm.result_type(change, T), given)
+  local Downstream, accumulate = vm.typeof(downstream), downstream.accumulate
+  return Collector(T, Downstream.Container, Downstream.finishes and Downstream.Result or nil) {
+    supply = downstream.supply, finish = downstream.finish,
+    accumulate = function(container, item) accumulate(container, change(item)) end,
+  }
 end)
+Collectors.mapping = inline(function(f, downstream) return recipe(mapping, f, downstream, false) end)
 
-of_references.to_set = vm.inline(function(self)
-  local T = vm.typeof(self).Element
-  return collect(self, into(parts.interfaces.Set(T), parts.sets.HashSet(T)))
-end)
+---------------------------------------------------------------- maps
 
-local as_function = vm.inline(function(user, T, f)
-  return vm.as(Function(T, support.kept_as(user, vm.result_type(f, T))), f)
-end)
-
-of_references.to_map = vm.inline(function(self, key, value)
-  local T = vm.typeof(self).Element
-  local key_of, value_of = as_function("toMap", T, key), as_function("toMap", T, value)
+local unique_map = inline(function(T, key, value)
+  local key_of, value_of = support.boxing("toMap", T, key), support.boxing("toMap", T, value)
   local K, V = vm.result_type(key_of, T), vm.result_type(value_of, T)
   local Map = parts.hash_map.HashMap(K, V)
-  return vm.as(parts.interfaces.Map(K, V), collect(self, Collector(T, Map) {
+  return Collector(T, Map) {
     supply = function() return Map.new() end,
     accumulate = function(map, item)
-      if map:put_if_absent(key_of(item), value_of(item)) ~= nil then error("to_map was given a key twice") end
+      local made_key, made_value = key_of(item), value_of(item)
+      if made_value == nil then error("nil reference: to_map cannot take a value of nil") end
+      if map:put_if_absent(made_key, made_value) ~= nil then error("to_map was given a key twice") end
     end,
-  }))
+  }
 end)
 
-local grouping = sized(110, function(T, key_of, downstream)
-  local Map = parts.hash_map.HashMap(vm.result_type(key_of, T), vm.typeof(downstream).Container)
+local merged_map = inline(function(T, key, value, combine)
+  local key_of, value_of = support.boxing("toMap", T, key), support.boxing("toMap", T, value)
+  local K, V = vm.result_type(key_of, T), vm.result_type(value_of, T)
+  if vm.arity(combine) ~= 2 then support.refuse("the third argument of to_map merges two values, so it takes two") end
+  local Map, merge = parts.hash_map.HashMap(K, V), vm.as(support.Operator(V), combine)
+  return Collector(T, Map) {
+    supply = function() return Map.new() end,
+    accumulate = function(map, item) map:merge(key_of(item), value_of(item), merge) end,
+    combine = wrapping(merge),
+  }
+end)
+
+Collectors.to_map = vm.overloads(
+  inline(function(key, value) return recipe(unique_map, key, value, false) end),
+  inline(function(key, value, merge) return recipe(merged_map, key, value, merge) end))
+
+local key_for = inline(function(key_of, item)
+  local key = key_of(item)
+  if key == nil then error("nil reference: grouping_by cannot take a key of nil") end
+  return key
+end)
+
+-- The JDK keeps each group's container in the map, and at the end puts the group's result in its place.
+local finished_groups = inline(function(T, key_of, downstream)
+  local C, R = vm.typeof(downstream).Container, vm.typeof(downstream).Result
+  local Map = parts.hash_map.ErasedHashMap(vm.result_type(key_of, T), collectors.Seen(R))
+  local supply, accumulate, finish = downstream.supply, downstream.accumulate, downstream.finish
+  return Collector(T, Map, Map) {
+    supply = function() return Map.new() end,
+    accumulate = function(map, item)
+      accumulate(vm.as(C, map:compute_erased(key_for(key_of, item), function() return supply() end)), item)
+    end,
+    combine = wrapping(downstream.combine),
+    finish = function(map)
+      map:replace_erased(function(container) return vm.as(Map.Value, finish(vm.as(C, container))) end)
+      return map
+    end,
+  }
+end)
+
+local groups = sized(110, function(T, key_of, downstream)
+  if vm.typeof(downstream).finishes then return finished_groups(T, key_of, downstream) end
+  local C = vm.typeof(downstream).Container
+  local Map = parts.hash_map.HashMap(vm.result_type(key_of, T), collectors.Seen(C))
   local supply, accumulate = downstream.supply, downstream.accumulate
   return Collector(T, Map) {
     supply = function() return Map.new() end,
     accumulate = function(map, item)
-      local key = key_of(item)
-      if key == nil then error("nil reference: grouping_by cannot take a key of nil") end
-      accumulate(map:compute_if_absent(key, function() return supply() end), item)
+      accumulate(vm.as(C, map:compute_if_absent(key_for(key_of, item), function() return supply() end)), item)
     end,
     combine = wrapping(downstream.combine),
   }
 end)
 
-of_references.grouping_by = vm.inline(function(self, key)
-  local T = vm.typeof(self).Element
-  local key_of = as_function("groupingBy", T, key)
-  local groups = collect(self, grouping(T, key_of, list_collector(T)))
-  return vm.as(parts.interfaces.Map(vm.result_type(key_of, T), parts.interfaces.List(T)), groups)
+---The type under which a script gets a result of type `R`: a map is a Map(K, V).
+collectors.Seen = vm.generic(function(R) return R.layout and parts.interfaces.Map(R.Key, R.Value) or R end)
+
+local grouping = inline(function(T, key, downstream)
+  return groups(T, support.boxing("groupingBy", T, key), built(T, downstream))
 end)
+Collectors.grouping_by = vm.overloads(
+  inline(function(key) return recipe(grouping, key, Collectors.to_list(), false) end),
+  inline(function(key, downstream) return recipe(grouping, key, downstream, false) end))
 
 ---------------------------------------------------------------- text
 
@@ -112,10 +164,12 @@ local Strings = vm.array(vm.string)
 local FIRST_PARTS = 8
 
 local Joiner = vm.class("StringJoiner", {
-  separator = vm.string, parts = Strings, count = vm.i32, length = vm.i32, prefix = any, suffix = any, if_empty = any,
+  separator = vm.string, parts = Strings, count = i32, length = i32, prefix = vm.string, suffix = vm.string,
+  if_empty = any,
 })
 
-local add_part = sized(99, function(self, part)
+local add_part = sized(99, function(self, given)
+  local part = given or "null"
   if self.parts == nil then self.parts = Strings(FIRST_PARTS) end
   if self.count == #self.parts then self.parts = support.copy(self.parts, 0, self.count, 2 * self.count) end
   self.length = self.length + #part + (self.count > 0 and #self.separator or 0)
@@ -123,65 +177,60 @@ local add_part = sized(99, function(self, part)
 end)
 
 local joined = sized(110, function(self)
-  local chars, at = strings.open(self.length), 0
+  local chars = strings.open(#self.prefix + self.length + #self.suffix)
+  local at = strings.write(chars, 0, self.prefix)
   for index = 0, self.count - 1 do
     if index > 0 then at = strings.write(chars, at, self.separator) end
     at = strings.write(chars, at, self.parts[index])
   end
+  strings.write(chars, at, self.suffix)
   return strings.close(chars)
 end)
 
-local joining = sized(33, vm.typed({ vm.string, vm.string, vm.string }, Collector(vm.string, Joiner),
+local joiner = sized(33, vm.typed({ vm.string, vm.string, vm.string }, Collector(vm.string, Joiner, vm.string),
   function(separator, prefix, suffix)
-    return Collector(vm.string, Joiner) {
+    return Collector(vm.string, Joiner, vm.string) {
       supply = function() return Joiner { separator = separator, prefix = prefix, suffix = suffix } end,
-      accumulate = add_part,
+      accumulate = add_part, finish = joined,
     }
   end))
 
-of_references.joining = vm.inline(function(self, separator)
-  return joined(collect(self, joining(separator, "", "")))
+local joining = inline(function(_, separator, prefix, suffix) return joiner(separator, prefix, suffix) end)
+
+local concatenating = inline(function(_)
+  local StringBuilder = parts.string_builder.StringBuilder
+  return Collector(vm.string, StringBuilder, vm.string) {
+    supply = function() return StringBuilder.new() end, accumulate = function(text, part) text:append(part) end,
+    finish = StringBuilder.to_string,
+  }
 end)
+
+Collectors.joining = vm.overloads(
+  inline(function() return recipe(concatenating, false, false, false) end),
+  inline(function(separator) return recipe(joining, separator, "", "") end),
+  inline(function(separator, prefix, suffix) return recipe(joining, separator, prefix, suffix) end))
 
 ---------------------------------------------------------------- numbers
 
-local collect_numbers = sized(25, function(self, supply, accumulate)
-  local C = vm.result_type(supply)
-  local op = Collect(vm.typeof(self).Element, C) {
-    supply = supply, accumulate = accumulate, combine = wrapping(supply),
-  }
-  return vm.as(C, self:evaluate(op))
-end)
-
--- Kahan's summation: the sum, the error so far, and any count. The JDK also keeps a plain sum, for infinities.
-local function add_compensated(sums, number)
-  local corrected = number - sums[1]
-  local sum = sums[0] + corrected
-  sums[0], sums[1], sums[2] = sum, (sum - sums[0]) - corrected, sums[2] + number
-end
-
-local function compensated(sums)
-  local sum = sums[0] - sums[1]
-  return sum ~= sum and sums[2] or sum
-end
-
-function collectors.sum_of_doubles(self)
-  return compensated(collect_numbers(self, function() return Doubles(3) end, add_compensated))
-end
-
-of_numbers.average = sized(50, function(self)
-  local Optional = parts.optional.OptionalDouble
-  if vm.typeof(self).Element == f64 then
-    local sums = collect_numbers(self, function() return Doubles(4) end, function(all, number)
-      add_compensated(all, number)
-      all[3] = all[3] + 1
-    end)
-    return sums[3] > 0 and Optional.of(compensated(sums) / sums[3]) or Optional.empty()
-  end
-  local totals = collect_numbers(self, function() return Longs(2) end, function(all, number)
-    all[0], all[1] = all[0] + 1, all[1] + number
+for name, Number in pairs { int = i32, long = i64, double = f64 } do
+  local Sums = vm.array(Number)
+  local summing = sized(33, function(T, f)
+    local Box, number_of = parts.boxes.of[Number], vm.as(Function(T, Number), f)
+    return Collector(T, Sums, Box) {
+      supply = function() return Sums(Number == f64 and doubles.SUM_LENGTH or 1) end,
+      accumulate = function(sums, item)
+        if Number == f64 then doubles.add_to_sum(sums, number_of(item)) else sums[0] = sums[0] + number_of(item) end
+      end,
+      finish = function(sums)
+        if Number == f64 then return Box.of(doubles.sum_in(sums)) end
+        return Box.of(sums[0])
+      end,
+    }
   end)
-  return totals[0] > 0 and Optional.of(totals[1] / totals[0]) or Optional.empty()
-end)
+  Collectors["summing_" .. name] = inline(function(f) return recipe(summing, f, false, false) end)
+end
 
+Collectors.counting = inline(function() return Collectors.summing_long(function(_) return 1 end) end)
+
+collectors.Collectors = front.publish("escapement.java.Collectors", Collectors)
 return collectors

@@ -2,6 +2,7 @@
 -- returns an object, so a number comes back boxed.
 local vm = require "escapement.language"
 local boxes = require "escapement.java.boxes"
+local doubles = require "escapement.java.doubles"
 local pipeline = require "escapement.java.stream.pipeline"
 local spliterators = require "escapement.java.spliterators"
 local support = require "escapement.java.support"
@@ -50,14 +51,15 @@ end)
 
 ---------------------------------------------------------------- reduce
 
-local Fold = vm.generic(function(T)
+-- Of elements of T into a U.
+local Fold = vm.generic(function(T, U)
   local function fields(more)
-    more.identity, more.operator, more.combiner = T, Operator(T), vm.is_reference(T) and any or nil
+    more.identity, more.operator, more.combiner = U, func({ U, T }, U), vm.is_reference(T) and any or nil
     return more
   end
-  local FoldSink, define = sink_class("ReducingSink", T, fields { state = T })
+  local FoldSink, define = sink_class("ReducingSink", T, fields { state = U })
   define("accept", 19, { T }, nil, function(self, item) self.state = self.operator(self.state, item) end)
-  define("get", 8, {}, any, function(self) return as_object(T, self.state) end)
+  define("get", 8, {}, any, function(self) return as_object(U, self.state) end)
   return op_class("ReduceOp", T, fields {}, 0, function(op)
     return FoldSink { state = op.identity, identity = op.identity, operator = op.operator }
   end)
@@ -76,25 +78,37 @@ local Reduce = vm.generic(function(T)
   end)
 end)
 
----`reduce(identity, f)` gives an element, and `reduce(f)` an Optional.
-of_all.reduce = sized(16, function(self, first, second)
-  local T = vm.typeof(self).Element
-  if support.overload(vm.typeof(second)) == "absent" then
-    return vm.as(OptionalOf(T), self:evaluate(Reduce(T) { operator = first }))
-  end
-  return from_object(T, self:evaluate(Fold(T) { identity = first, operator = second }))
+local check_operator = vm.inline(function(f)
+  if vm.arity(f) ~= 2 then support.refuse("reduce takes a function of two: the result so far, and an element") end
 end)
 
-of_numbers.sum = sized(11, function(self)
-  if vm.typeof(self).Element == f64 then return parts["stream.collectors"].sum_of_doubles(self) end
-  return self:reduce(0, function(a, b) return a + b end)
-end)
-of_numbers.min = sized(10, function(self) return self:reduce(function(a, b) return math.min(a, b) end) end)
-of_numbers.max = sized(10, function(self) return self:reduce(function(a, b) return math.max(a, b) end) end)
+---`reduce(f)` gives an Optional, and `reduce(identity, f)` an element, or with a combiner any object.
+of_all.reduce = vm.overloads(sized(16, function(self, f)
+  local T = vm.typeof(self).Element
+  check_operator(f)
+  return vm.as(OptionalOf(T), self:evaluate(Reduce(T) { operator = f }))
+end), sized(16, function(self, identity, f)
+  local T = vm.typeof(self).Element
+  check_operator(f)
+  return from_object(T, self:evaluate(Fold(T, T) { identity = identity, operator = f }))
+end), sized(11, function(self, identity, f, combine)
+  local T = support.references("Stream with a combiner", vm.typeof(self).Element)
+  local U = support.kept_as("reduce", vm.typeof(identity))
+  check_operator(f)
+  local op = Fold(T, U) { identity = identity, operator = f, combiner = vm.as(Operator(U), combine) }
+  return vm.as(U, self:evaluate(op))
+end))
+
+for name, of_integers in pairs { min = math.min, max = math.max } do
+  of_numbers[name] = sized(10, function(self)
+    if vm.typeof(self).Element == f64 then return self:reduce(doubles[name]) end
+    return self:reduce(function(a, b) return of_integers(a, b) end)
+  end)
+end
 
 for name, sign in pairs { min = -1, max = 1 } do
   of_references[name] = sized(9, function(self, comparator)
-    local order = vm.as(parts.comparator.Comparator(vm.typeof(self).Element), comparator)
+    local order = parts.comparator.given(vm.typeof(self).Element, comparator)
     return self:reduce(function(best, item)
       if sign * order(best, item) >= 0 then return best end
       return item
@@ -105,7 +119,7 @@ end
 local Count = vm.generic(function(T)
   local CountSink, define = sink_class("CountingSink", T, { count = i64, state = any })
   define("accept", 11, { T }, nil, function(self, _) self.count = self.count + 1 end)
-  local Op = op_class("ReduceOp", T, {}, 0, function() end)
+  local Op = op_class("ReduceOp", T, {}, 0, function(_) end)
   definer(Op)("run", 29, { Pipeline, AnySpliterator }, any, function(_, stream, source)
     local size = stream:exact_size(source)
     if size >= 0 then return Long.of(size) end
@@ -197,7 +211,7 @@ ends.push_all = sized(26, function(self, target)
   elseif support.overload(vm.typeof(target)) == "function" then
     vm.as(spliterators.Spliterator(T), self:take_source(0)):for_each(target)
   else
-    self:take_source(0):push_rest(target)
+    self:take_bound_source():push_rest(target)
   end
 end)
 

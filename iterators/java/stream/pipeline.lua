@@ -49,6 +49,13 @@ define("take_source", 262, { i32 }, AnySpliterator, function(self, terminal_flag
   return source
 end)
 
+---For pushing without `copy_into`, which is what has a source look at its collection.
+Pipeline.take_bound_source = vm.inline(function(self)
+  local source = self:take_source(0)
+  source:exact_size()
+  return source
+end)
+
 define("evaluate", 94, { TerminalOp }, any, function(self, op) return op:run(self, self:take_source(op:flags())) end)
 
 ---How many elements will come out, or -1 if that takes running it.

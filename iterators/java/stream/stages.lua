@@ -317,7 +317,8 @@ of_numbers.map_to_obj = sized(18, function(self, f)
 end)
 for name, U in pairs { Long = i64, Double = f64 } do
   of_numbers["as_" .. name:lower() .. "_stream"] = sized(13, function(self)
-    return after(self, Widen(vm.typeof(self).Element, U)(), 0, 0)
+    local T = vm.typeof(self).Element
+    return after(self, Widen(T, U)(), 0, T == i64 and DISTINCT or 0) -- two longs may be one double
   end)
 end
 of_numbers.boxed = sized(11, function(self)
@@ -348,11 +349,13 @@ of_numbers.distinct = sized(20, function(self)
   return mapped(self:boxed():distinct(), "unboxed", vm.typeof(self).Element, function(box) return box.value end)
 end)
 
-of_references.sorted = sized(10, function(self, order)
-  local stage = Sorted(vm.typeof(self).Element) { order = order }
-  if support.overload(vm.typeof(order)) == "absent" then return after(self, stage, SORTED, 0) end
-  return after(self, stage, 0, SORTED)
-end)
+of_references.sorted = vm.overloads(sized(10, function(self)
+  return after(self, Sorted(vm.typeof(self).Element)(), SORTED, 0)
+end), sized(10, function(self, order)
+  local T = vm.typeof(self).Element
+  if order == nil then error("nil reference: sorted takes a comparator, or nothing") end
+  return after(self, Sorted(T) { order = parts.comparator.given(T, order) }, 0, SORTED)
+end))
 of_numbers.sorted = sized(9, function(self) return after(self, Sorted(vm.typeof(self).Element)(), SORTED, 0) end)
 
 return { of_all = of_all, of_references = of_references, of_numbers = of_numbers }
