@@ -52,6 +52,7 @@
     X(READ_IN_NEW, "a merged object is taken to be read among the arguments of Java's new; read into a variable first, it may be freed") \
     X(NULL_MERGE, "this object meets nil, and HotSpot may free it if the test for nil follows at once") \
     X(TESTED_BOX, "a caller without branches has no profile, and .NET may not inline the callee that tests this box") \
+    X(DIRECT_CURSOR, "the interface's own method constructs this struct cursor, and .NET has been seen to box such a one") \
     X(FIELD_ORDER, "C# keeps this struct's fields in their declared order, which may need more padding than ours") \
     X(INTERPOLATION, "`..` is taken as C#'s interpolation, and its + allocates more: see the guide to porting C#")
 /* clang-format on */
@@ -84,13 +85,13 @@ struct esc_site {
     esc_survival survival;
     esc_type *type;
     const esc_pos *pos;
-    const esc_site *origin;  /* in the unoptimised code */
-    const esc_pos *user_pos; /* for library code, the script's line that first ran it */
-    bool is_shared;          /* library code that was not inlined into the script: any line may be calling */
-    esc_site *next_share;    /* a copy that counts for one of those lines */
-    const esc_code *code;    /* NULL in interpreted code */
-    int64_t length;          /* of an array; negative if it varies */
-    uint64_t longest;        /* that the interpreter has seen of it */
+    const esc_site *origin;     /* in the unoptimised code */
+    const esc_pos *user_pos;    /* for library code, the script's line that first ran it */
+    bool is_shared;             /* library code that was not inlined into the script: any line may be calling */
+    esc_site *next_share;       /* a copy that counts for one of those lines */
+    const esc_code *code;       /* NULL in interpreted code */
+    int64_t length;             /* of an array; negative if it varies */
+    uint64_t shortest, longest; /* that the interpreter has seen of it, other than 0 */
     enum { ESC_ON_HEAP, ESC_ON_STACK, ESC_AS_SCALARS } placement;
     esc_reason reason;
     const esc_trail *trail;
