@@ -26,8 +26,6 @@ local index_where = vm.sized(60, function(array, match, wanted)
   return -1
 end)
 
-local is_value = vm.generic(function(Argument, Nil) return Argument ~= Nil and not interfaces.is_function(Argument) end)
-
 -- .NET overloads these operators, so that they neither box the struct nor open a cursor. The others do both.
 local function add_queries(Immutable, T)
   local Predicate = interfaces.Predicate(T)
@@ -68,14 +66,27 @@ local function add_queries(Immutable, T)
     return self.array[index]
   end)
 
+  local first_or_zero = vm.inline(function(array, match)
+    local index = first_index(array, match)
+    if index < 0 then return vm.zero(T) end
+    return array[index]
+  end)
+
   Immutable.first_or_default = vm.overloads(
-    vm.optional(1, function(self, match)
-      if is_value(vm.typeof(match), vm.typeof(nil)) then return boxed(self):first_or_default(match) end
-      local index = first_index(self.array, match)
-      if index < 0 then return vm.zero(T) end
-      return self.array[index]
-    end),
+    function(self) return first_or_zero(self.array, nil) end,
+    function(self, match)
+      if interfaces.is_function(vm.typeof(match)) then return first_or_zero(self.array, match) end
+      return boxed(self):first_or_default(match)
+    end,
     function(self, match, default) return boxed(self):first_or_default(match, default) end)
+
+  Immutable.last_or_default = vm.overloads(
+    function(self) return self.array:last_or_default() end,
+    function(self, match)
+      if interfaces.is_function(vm.typeof(match)) then return self.array:last_or_default(match) end
+      return boxed(self):last_or_default(match)
+    end,
+    function(self, match, default) return boxed(self):last_or_default(match, default) end)
 
   local function aggregate(self, seed, f)
     local Total = vm.stored_type(seed)

@@ -57,20 +57,21 @@
 ---@field remove_range fun(self: any, index: integer, count: integer)
 ---@field remove_all fun(self: any, match: function): integer
 ---@field clear fun(self: any)
----@field index_of fun(self: any, x: any): integer
+---@field index_of fun(self: any, x: any, start?: integer, count?: integer): integer
+---@field last_index_of fun(self: any, x: any, start?: integer, count?: integer): integer backwards from `start`
 ---@field exists fun(self: any, match: function): boolean
 ---@field true_for_all fun(self: any, match: function): boolean
 ---@field find fun(self: any, match: function): any
----@field find_index fun(self: any, match: function): integer
+---@field find_index fun(self: any, start_or_match: any, count_or_match?: any, match?: function): integer
 ---@field find_all fun(self: any, match: function): escapement.dotnet.List
 ---@field for_each fun(self: any, f: function)
----@field sort fun(self: any, how?: any) by a function or a Comparer
----@field reverse fun(self: any) in place
+---@field sort fun(self: any, how?: any)|fun(self: any, index: integer, count: integer, how: any) by a function or a Comparer
+---@field reverse fun(self: any, index?: integer, count?: integer) in place
 ---@field get_range fun(self: any, index: integer, count: integer): escapement.dotnet.List
----@field copy_to fun(self: any, array: any, at?: integer)
+---@field copy_to fun(self: any, array: any, at?: integer)|fun(self: any, index: integer, array: any, at: integer, count: integer)
 ---@field as_read_only fun(self: any): escapement.dotnet.ReadOnlyCollection
 ---@field capacity fun(self: any): integer
----@field ensure_capacity fun(self: any, capacity: integer)
+---@field ensure_capacity fun(self: any, capacity: integer): integer
 
 ---@class escapement.dotnet.ReadOnlyDictionary: escapement.dotnet.Query, escapement.Type
 ---@field of fun(map: any): escapement.dotnet.ReadOnlyDictionary wraps without copying
@@ -88,36 +89,39 @@
 ---@field try_get_value fun(self: any, key: any): boolean, any
 ---@field contains_key fun(self: any, key: any): boolean
 ---@field contains_value fun(self: any, value: any): boolean
----@field remove fun(self: any, key: any): boolean
+---@field comparer fun(self: any): any nil for the default one
 ---@field clear fun(self: any)
 ---@field keys fun(self: any): escapement.dotnet.Query
 ---@field values fun(self: any): escapement.dotnet.Query
 
 ---@class escapement.dotnet.Dictionary: escapement.dotnet.Map
----@field new fun(from?: any): escapement.dotnet.Dictionary from a capacity, or a collection to copy
+---@field new fun(from?: any, comparer?: any): escapement.dotnet.Dictionary from a capacity, a collection or a comparer
+---@field remove fun(self: any, key: any): boolean, any whether it was there, and its value
 ---@field try_add fun(self: any, key: any, value: any): boolean
 ---@field get_value_or_default fun(self: any, key: any, default?: any): any
----@field ensure_capacity fun(self: any, capacity: integer)
+---@field ensure_capacity fun(self: any, capacity: integer): integer
 
 ---@class escapement.dotnet.SortedList: escapement.dotnet.Map
----@field new fun(from?: any): escapement.dotnet.SortedList from a capacity, or a collection to copy
+---@field new fun(from?: any, comparer?: any): escapement.dotnet.SortedList from a capacity, a collection or a comparer
+---@field remove fun(self: any, key: any): boolean
 ---@field index_of_key fun(self: any, key: any): integer
 ---@field remove_at fun(self: any, index: integer)
 
 ---@class escapement.dotnet.HashSet: escapement.dotnet.Query, escapement.Type
----@field new fun(from?: any): escapement.dotnet.HashSet from a capacity, or a collection to copy
+---@field new fun(from?: any, comparer?: any): escapement.dotnet.HashSet from a capacity, a collection or a comparer
 ---@field add fun(self: any, x: any): boolean whether it is new
 ---@field remove fun(self: any, x: any): boolean
 ---@field remove_where fun(self: any, match: function): integer
 ---@field clear fun(self: any)
 ---@field union_with fun(self: any, items: any)
 ---@field except_with fun(self: any, items: any)
----@field intersect_with fun(self: any, set: escapement.dotnet.HashSet)
+---@field intersect_with fun(self: any, items: any)
 ---@field overlaps fun(self: any, items: any): boolean
 ---@field is_superset_of fun(self: any, items: any): boolean
----@field is_subset_of fun(self: any, set: escapement.dotnet.HashSet): boolean
+---@field is_subset_of fun(self: any, items: any): boolean
 ---@field copy_to fun(self: any, array: any, at?: integer)
----@field ensure_capacity fun(self: any, capacity: integer)
+---@field ensure_capacity fun(self: any, capacity: integer): integer
+---@field comparer fun(self: any): any nil for the default one
 ---@field trim_excess fun(self: any)
 
 ---@class escapement.dotnet.Queue: escapement.dotnet.Query, escapement.Type
@@ -172,19 +176,19 @@
 ---@field get fun(self: any, index: integer): any
 ---@field length fun(self: any): integer
 ---@field is_empty fun(self: any): boolean
----@field index_of fun(self: any, x: any): integer
+---@field index_of fun(self: any, x: any, start?: integer, count?: integer): integer
 ---@field add fun(self: any, x: any): escapement.dotnet.ImmutableArray
 ---@field set_item fun(self: any, index: integer, x: any): escapement.dotnet.ImmutableArray
 
 ---@class escapement.dotnet.StringBuilder: escapement.Type
----@field new fun(from?: integer|string): escapement.dotnet.StringBuilder
----@field append fun(self: any, piece: string|integer): escapement.dotnet.StringBuilder
+---@field new fun(from?: integer|string, capacity?: integer): escapement.dotnet.StringBuilder
+---@field append fun(self: any, piece: string|integer|boolean, start_or_copies?: integer, count?: integer): escapement.dotnet.StringBuilder
 ---@field append_line fun(self: any, text?: string): escapement.dotnet.StringBuilder
 ---@field get fun(self: any, index: integer): integer
 ---@field length fun(self: any): integer
 ---@field set_length fun(self: any, length: integer)
 ---@field clear fun(self: any): escapement.dotnet.StringBuilder
----@field to_string fun(self: any): string
+---@field to_string fun(self: any, start?: integer, count?: integer): string
 
 ---@class escapement.dotnet
 ---@field Enumerable fun(T: escapement.Type): escapement.Type iterator
@@ -192,6 +196,7 @@
 ---@field ReadOnlyList fun(T: escapement.Type): escapement.Type count, get and iterator
 ---@field Grouping fun(K: escapement.Type, T: escapement.Type): escapement.Type key and iterator
 ---@field Comparer fun(T: escapement.Type): escapement.Type compare
+---@field EqualityComparer fun(T: escapement.Type): escapement.Type equals and hash
 ---@field Pair fun(K: escapement.Type, V: escapement.Type): escapement.Type a struct of key and value
 ---@field Disposable escapement.Type dispose
 ---@field List fun(T: escapement.Type): escapement.dotnet.List

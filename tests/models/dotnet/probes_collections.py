@@ -1,5 +1,5 @@
 """The collections, Array.Sort and StringBuilder, with every overload. probes.py says how a probe is written."""
-from probes import KINDS, ORDERED
+from probes import KINDS, ORDERED, in_lua
 
 FEW = ["int", "string"]  # where the kind of element makes no difference
 MIXED = ["double", "string", "Thing"]
@@ -11,11 +11,7 @@ SORTABLE = [*ORDERED, "Thing", "object"]
 
 
 def into_array(call):
-    return f"var to = new T[7]; {call}; to", f"local to = vm.array(T)(7); {call_in_lua(call)}; to"
-
-
-def call_in_lua(call):
-    return call.replace(".CopyTo", ":copy_to").replace("I", "G.I").replace("N", "G.N")
+    return f"var to = new T[7]; {call}; to", f"local to = vm.array(T)(7); {in_lua(call)}; to"
 
 
 def in_a_loop(csharp, lua):
@@ -32,7 +28,18 @@ SET_CALLS = [f"c.{method}({other}){end}" for other in OTHERS for method, end in 
     ("UnionWith", ";"), ("ExceptWith", "; c.Add(X); c.Add(Y)"), ("IntersectWith", "; c.Add(X); c.Add(Y)"),
     ("Overlaps", ""), ("IsSubsetOf", ""), ("IsSupersetOf", ""))]
 
+# A comparison that fixes each element's value as late as it can makes every pivot bad, until the sort turns to a heap.
+ADVERSARY = (
+    "var value = Enumerable.Repeat(999, 300).ToArray(); int fixes = 0, last = 0; c.Sort((a, b) => { "
+    "if (a != b && value[a] == 999 && value[b] == 999) value[a == last ? a : b] = fixes++ / 2; "
+    "if (a != b) last = value[a] == 999 ? a : value[b] == 999 ? b : last; return value[a] - value[b]; });",
+    "local value, fixes, last = net.repeated(999, 300):to_array(), 0, 0; c:sort(function(a, b) "
+    "if a ~= b and value[a] == 999 and value[b] == 999 then "
+    "value[a == last and a or b], fixes = vm.div(fixes, 2), fixes + 1 end "
+    "if a ~= b then last = value[a] == 999 and a or value[b] == 999 and b or last end return value[a] - value[b] end);")
+
 GROUPS = [
+    (["int"], ["Enumerable.Range(0, 300).ToList()"], [ADVERSARY]),
     (KINDS, [LIST], ["c.IndexOf(X)", "c.LastIndexOf(X)", "c.Remove(X)", "c.AsReadOnly().IndexOf(X)"]),
     (FEW, [LIST], [
         "c.IndexOf(X, I)", "c.IndexOf(X, I, N)", "c.LastIndexOf(X, I)", "c.LastIndexOf(X, I, N)", "c.FindIndex(IS_LOW)",
@@ -79,7 +86,8 @@ GROUPS = [
     (FEW, [IMMUTABLE], [
         "c.IndexOf(X, I)", "c.IndexOf(X, I, N)", "c.SetItem(I, X)", "c.Add(X)", "c.First()", "c.First(IS_LOW)", "c.Last()",
         "c.Last(IS_LOW)", "c.FirstOrDefault()", "c.FirstOrDefault(IS_LOW)", "c.FirstOrDefault(X)",
-        "c.FirstOrDefault(IS_LOW, X)", "c.Any()", "c.Any(IS_LOW)", "c.Where((x, i) => i != 1)", "c.Select((x, i) => i)",
+        "c.FirstOrDefault(IS_LOW, X)", "c.LastOrDefault(IS_LOW)", "c.LastOrDefault(X)",
+        "c.Any()", "c.Any(IS_LOW)", "c.Where((x, i) => i != 1)", "c.Select((x, i) => i)",
         "c.Aggregate((a, x) => x)", "c.Aggregate(N, (a, x) => RANK(x))", "c.Aggregate(N, (a, x) => RANK(x), a => a > 1)",
         "c.ToDictionary(RANK)", "c.ToDictionary(x => x, SAME)", "c.ToDictionary(x => x, RANK, SAME)"]),
     (["string"], ["new StringBuilder()", "new StringBuilder(X)", "new StringBuilder(X, 2)", "new StringBuilder(1)"], [
@@ -90,16 +98,14 @@ GROUPS = [
 ]
 
 # C#'s + on strings.
-SUMS = ["X Y", "X I", "I X", "X 1000L*I", "X I<N", "X CHAR", "CHAR X", "X Y X", "X I Y", "X CHAR Y", "X CHAR I", "X Y X Y",
+SUMS = ["X Y", "X I", "I X", "X 1000L*I", "X I<N", "X CHAR", "CHAR X", "X Y X", "X I Y", "X CHAR Y", "X CHAR I", "X Y X Y", "CHAR X CHAR I<N",
         "X I Y N", "X CHAR Y CHAR", "X Y X Y X", "X I Y N X", "X CHAR Y I<N X", "X Y I X Y N X Y X"]
 CHAR = '"abcd"[I & 3]', '("abcd"):char_at(G.I % 4)'
 
 
 def sum_of(operands):
     csharp = " + ".join(f"({each})" for each in operands.split()).replace("CHAR", CHAR[0])
-    lua = ", ".join(operands.split()).replace("L*", "*")
-    for name in "XYIN":
-        lua = lua.replace(name, f"G.{name}")
+    lua = in_lua(", ".join(operands.split()).replace("L*", "*"))
     return csharp, f"net.concat({lua.replace('CHAR', CHAR[1])})"
 
 

@@ -6,6 +6,23 @@ local equal, i32, Integer = check.equal, vm.i32, it.Integer
 local Token = vm.class("Token")
 local Cell = vm.struct("Cell", { row = vm.i16, owner = Integer })
 
+local Plain = vm.class("Plain")
+local Numbered = vm.generic(function(T)
+  local Class = vm.class("Numbered", { number = T }, Plain)
+  function Class:hash() return self.number end
+  function Class:equals(other) return self.number == other.number end
+  return Class
+end)
+
+local Sized = vm.interface("Sized", { size = vm.func({}, i32) })
+local Wide, Tall = vm.class("Wide", { side = i32 }), vm.class("Tall", { side = i32 })
+for _, Class in ipairs { Wide, Tall } do
+  function Class:size() return self.side end
+  function Class:hash() return self.side end
+  function Class:equals(other) return self.side == other:size() end
+  function Class:compare_to(other) return (self.side - other:size()) / 10 end
+end
+
 local function keys_as_digits(map)
   local number = 0
   for pair in vm.each(map) do number = number * 10 + pair.key end
@@ -82,5 +99,24 @@ for name, Map in pairs { dictionary = it.Dictionary, sorted_list = it.SortedList
       equal(map:count(), 20)
     end
     equal(Map(i32, i32):new():count(), 0)
+  end)
+end
+
+check.holds("a_subclass_from_a_generic_has_its_own_equals", function(n)
+  local set = it.HashMap(Plain, i32).new()
+  set:set(Plain(), 0)
+  set:set(Numbered(i32) { number = n }, 1)
+  set:set(Numbered(i32) { number = 7 }, 2)
+  equal(set:count(), 2)
+end)
+
+check.holds("equals_may_take_another_class_of_its_interface", function(n)
+  tells_apart(it.Dictionary(Sized, i32), Wide { side = n }, Tall { side = 7 }, Tall { side = 8 })
+  tells_apart(it.SortedList(Sized, i32), Wide { side = n }, Tall { side = 7 }, Tall { side = 8 })
+end)
+
+for name, Map in pairs { dictionary = it.Dictionary, sorted_list = it.SortedList, hash_map = it.HashMap } do
+  check.holds(name .. "_takes_nan_as_a_key", function(n)
+    tells_apart(Map(vm.f64, i32), (n - 7) / 0, -((n - 7) / 0), 0)
   end)
 end

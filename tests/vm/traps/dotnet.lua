@@ -29,3 +29,20 @@ fails("node_of_another_list", function(n)
   local List = net.LinkedList(i32)
   List.new():remove(List.new():add_last(n)) -- trap: the node is not in this list
 end)
+fails("nil_as_a_key", function(n)
+  net.Dictionary(vm.string, i32).new():set(nil, n) -- trap: a key cannot be nil
+end)
+fails("search_past_the_end", function(n)
+  return net.List(i32).new(Ints(n)):index_of(0, 2, n) -- trap: index 2 with a count of 7 is out of bounds
+end)
+
+local Base = vm.class("Base")
+local Misspelt = vm.class("Misspelt", { id = i32 }, Base)
+function Misspelt:equals(other) return self.id == other.di end
+
+fails("equals_that_does_not_compile", function()
+  return net.List(Base).new(vm.array(Base) { Misspelt() }):contains(Misspelt()) -- trap: 'equals' does not compile
+end)
+fails("objects_without_an_order", function()
+  net.sort(vm.array(Base) { Base(), Misspelt() }) -- trap: two objects have no order
+end)
