@@ -211,7 +211,8 @@
 ---@field ReadOnlyCollection fun(T: escapement.Type): escapement.dotnet.ReadOnlyCollection
 ---@field ImmutableArray fun(T: escapement.Type): escapement.dotnet.ImmutableArray
 ---@field StringBuilder escapement.dotnet.StringBuilder
----@field sort fun(array: any, how?: any) by a function or a Comparer
+---@field sort fun(array: any, how?: any)|fun(array: any, index: integer, count: integer, how?: any) by a function or a Comparer
+---@field concat fun(a: any, b: any, ...: any): string C#'s + on strings, with up to 16 operands
 ---@field range fun(first: integer, count: integer): escapement.dotnet.Query of i32
 ---@field repeated fun(x: any, count: integer): escapement.dotnet.Query
 ---@field empty fun(T: escapement.Type): escapement.dotnet.Query
