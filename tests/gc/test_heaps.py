@@ -42,8 +42,9 @@ class Large(CommandTest):
                 _, status, usage = os.wait4(process.pid, 0)
                 self.assertEqual(os.waitstatus_to_exitcode(status), 3, output)
                 self.assertLessEqual(usage.ru_maxrss / 1024, 128 + PROCESS_MIB)
+                # Boehm gives a node of 24 bytes 32, so three quarters of its heap are live.
                 live = re.findall(r"out of memory.* \(([\d.]+) MiB\) live in a heap of 128", output)
-                self.assertEqual([100 < float(mib) <= 128 for mib in live], [True, True], output)
+                self.assertEqual([90 < float(mib) <= 128 for mib in live], [True, True], output)
 
     def test_an_incremental_row_survives_running_out_of_mappings(self):
         script = self.script(STRIPED_LIST + """vm.case("striped", { params = { nodes = { 1000, 5000000 } },
