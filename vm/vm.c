@@ -5,6 +5,7 @@
 #include "vm/front/prepare.h"
 #include "vm/ir/strings.h"
 #include "vm/native/jit.h"
+#include "vm/opt/mimic/doubts.h"
 #include "vm/run/frames.h"
 #include "vm/run/link.h"
 
@@ -71,6 +72,8 @@ bool esc_vm_has_wider_references(const esc_vm *vm) {
 const char *esc_vm_caveat(const esc_vm *vm, size_t index) {
     return index < vm->program.caveats.count ? vm->program.caveats.at[index] : NULL;
 }
+
+const char *const *esc_vm_doubts(esc_function *run) { return esc_doubts_of(run->ir->program, esc_tiers_running(run)); }
 
 static esc_value *new_value(esc_vm *vm, esc_type *type, const esc_word *words) {
     size_t bytes = esc_type_width(type) * sizeof *words;

@@ -26,6 +26,9 @@ esc_heap *esc_vm_heap(esc_vm *vm);
 bool esc_vm_has_wider_references(const esc_vm *vm); /* than its model's, because the collector needs them */
 /* What the code so far uses that the modelled runtime lacks, in words. NULL past the last. */
 const char *esc_vm_caveat(const esc_vm *vm, size_t index);
+/* A "may be wrong" note for each shape, among the counted operations of `run`, that the model is known to miss; then
+ * NULL. */
+const char *const *esc_vm_doubts(esc_function *run);
 uint64_t esc_vm_eagerness(const esc_vm *vm); /* what ESCAPEMENT_EAGER divides the tiers' thresholds by; 1 without it */
 
 /* ---- Values: a static type and its contents, a root until released. ---- */

@@ -427,6 +427,8 @@ static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
 
     put(h, "result", result_of(h));
     esc_explanation_add_sites(h->run, ops, h->trials, h->row->result);
+    for (const char *const *doubt = esc_vm_doubts(h->run); *doubt; doubt++)
+        esc_json_push(h->row->result, "notes", esc_text_json(*doubt));
     esc_explanation_add_threads(h->monitor.vm, ops, h->row->result);
     esc_explanation_add_code(h->monitor.vm, h->run, &h->row->options, h->row->result);
 }
