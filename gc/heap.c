@@ -226,7 +226,8 @@ bool esc_heap_holds_object(const esc_heap *heap, esc_object *object, const char 
     uint32_t id = esc_object_shape_id(object);
     const esc_shape *shape = id < ESC_MAX_SHAPES ? heap->shapes[id] : NULL;
     uint64_t room = (uint64_t)(end - start);
-    return shape && shape->header == object->header && shape->bytes <= room && esc_object_bytes(heap, start) <= room;
+    uint64_t as_made = object->header - (esc_object_identity(object) << ESC_IDENTITY_SHIFT);
+    return shape && shape->header == as_made && shape->bytes <= room && esc_object_bytes(heap, start) <= room;
 }
 
 bool esc_heap_is_immortal(const esc_heap *heap, esc_object *object) {

@@ -1,6 +1,7 @@
 /* gc/object.h: what an object looks like in memory.
  * Every object starts with a 64-bit header, whatever its layout pads that to.
- * The low 32 bits are its shape's id whenever the program runs; the high 32 belong to the collector. */
+ * Whenever the program runs, the low 16 bits are its shape's id, and the next 16 its identity hash, which is 0 until it
+ * is asked for. The high 32 belong to the collector. */
 #ifndef ESC_GC_OBJECT_H
 #define ESC_GC_OBJECT_H
 
@@ -31,7 +32,12 @@ typedef struct {
     uint64_t header;             /* what a new object starts with; set by esc_heap_add_shape */
 } esc_shape;
 
-static inline uint32_t esc_object_shape_id(const esc_object *object) { return (uint32_t)object->header; }
+static inline uint32_t esc_object_shape_id(const esc_object *object) { return (uint16_t)object->header; }
+
+enum { ESC_IDENTITY_SHIFT = 16 };
+static inline uint64_t esc_object_identity(const esc_object *object) {
+    return (uint16_t)(object->header >> ESC_IDENTITY_SHIFT);
+}
 
 static inline uint32_t *esc_array_length(const esc_layout *layout, esc_object *array) {
     return (uint32_t *)((char *)array + layout->length_offset);

@@ -1,8 +1,8 @@
 /* gc/trace.h: an object's size and reference slots, for collectors.
  * A small object describes itself in the high half of its header, so tracing it reads no table:
  *
- *     63          62..56           55..32                          31..0
- *     forwarded   size in words    a bit for each reference slot   shape id
+ *     63          62..56           55..32                          31..16     15..0
+ *     forwarded   size in words    a bit for each reference slot   identity   shape id
  *
  * An array or a wide object has size 0 there, and is described by its shape. */
 #ifndef ESC_GC_TRACE_H

@@ -37,13 +37,18 @@ static LLVMValueRef load_32(esc_lowering *l, LLVMValueRef address, esc_region re
     return LLVMBuildZExt(l->b, esc_ll_load(l, l->i32, address, esc_ll_region(l, region)), l->i64, "");
 }
 
+static LLVMValueRef shape_id(esc_lowering *l, LLVMValueRef object) {
+    LLVMTypeRef i16 = LLVMInt16TypeInContext(LLVMGetTypeContext(l->i64));
+    return LLVMBuildZExt(l->b, esc_ll_load(l, i16, object, esc_ll_region(l, ESC_IN_HEADER)), l->i64, "");
+}
+
 static LLVMValueRef class_id(esc_lowering *l, const esc_ins *ins) {
     static const esc_object no_class;
     LLVMValueRef object = esc_ll_get(l, ins->args[0]);
     /* Null reads its id from a header of zeros, which takes no branch. */
     if (!ins->is_of_non_null)
         object = LLVMBuildSelect(l->b, esc_ll_is_set(l, object), object, esc_ll_address(l, &no_class), "");
-    return load_32(l, object, ESC_IN_HEADER);
+    return shape_id(l, object);
 }
 
 static LLVMValueRef element_of(esc_lowering *l, const void *table, LLVMValueRef index, size_t element_bytes) {
@@ -83,7 +88,7 @@ static LLVMValueRef call_itself(esc_lowering *l, LLVMValueRef *args) {
 static LLVMValueRef call(esc_lowering *l, const esc_ins *ins) {
     LLVMValueRef args[PARAMS], callee = esc_ll_address(l, ins->callee);
     if (ins->op == ESC_OP_CALL_VIRTUAL) {
-        LLVMValueRef id = load_32(l, esc_ll_get(l, ins->args[0]), ESC_IN_HEADER);
+        LLVMValueRef id = shape_id(l, esc_ll_get(l, ins->args[0]));
         callee = esc_ll_from_word(l, load_word(l, element_of(l, ins->selector->by_class, id, sizeof(esc_function *))),
                                   l->pointer);
     }
@@ -182,6 +187,8 @@ static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phi
         return LLVMBuildSelect(l->b, esc_ll_is_set(l, esc_ll_get(l, ins->args[0])), esc_ll_get(l, ins->args[1]),
                                esc_ll_get(l, ins->args[2]), "");
     case ESC_OP_CLASS_ID: return class_id(l, ins);
+    case ESC_OP_IDENTITY:
+        return ESC_LL_CALL(l, esc_runtime_identity, l->i64, esc_ll_address(l, l->runtime), esc_ll_get(l, ins->args[0]));
     case ESC_OP_IMPLEMENTS: {
         LLVMValueRef flag = element_of(l, ins->interface->implemented_by, esc_ll_get(l, ins->args[0]), 1);
         return LLVMBuildZExt(l->b, esc_ll_load(l, l->i8, flag, esc_ll_region(l, ESC_IN_RUNTIME)), l->i64, "");

@@ -84,7 +84,7 @@ static esc_object *trace(tracer *t, esc_object *object) {
     if (!object) return NULL;
     if (!esc_frames_hold(t->runtime, object)) return t->visit(t->collector, object);
     esc_object *contents = esc_stack_copy_find(t->saved, object);
-    uint64_t marked = (uint64_t)t->runtime->trace_mark << 32 | esc_object_shape_id(contents);
+    uint64_t marked = (uint64_t)t->runtime->trace_mark << 32 | (uint32_t)contents->header;
     if (contents->header == marked) return object;
     contents->header = marked;
     esc_frames_each_slot(t->runtime, contents, trace_slot, t);

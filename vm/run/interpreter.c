@@ -184,6 +184,7 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
         case ESC_OP_INSTANCE: r[ins->id].ref = esc_ins_instance(ins); break;
         case ESC_OP_SELECT: r[ins->id] = r[r[ins->a].i ? ins->b : ins->args[2]->id]; break;
         case ESC_OP_CLASS_ID: r[ins->id].i = r[ins->a].ref ? esc_object_shape_id(r[ins->a].ref) : 0; break;
+        case ESC_OP_IDENTITY: r[ins->id].u = esc_runtime_identity(runtime, r[ins->a].ref); break;
         case ESC_OP_IMPLEMENTS: r[ins->id].i = ins->interface->implemented_by[r[ins->a].i]; break;
         case ESC_OP_LENGTH: r[ins->id].i = *esc_array_length(&runtime->program->mutator->layout, r[ins->a].ref); break;
         case ESC_OP_LOAD:

@@ -26,6 +26,7 @@ struct esc_runtime {
     esc_types statics;
     esc_value *values;
     uint32_t trace_mark;
+    uint16_t last_identity;
 };
 
 static inline esc_runtime *esc_runtime_of(const esc_ir *ir) { return ir->function->tier.runtime; }

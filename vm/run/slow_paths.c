@@ -162,6 +162,16 @@ esc_object *esc_runtime_clone(esc_runtime *runtime, char *top, esc_site *site, e
     return copy;
 }
 
+/* Hashes are handed out in turn, so that a run repeats exactly and they collide as late as they can. */
+uint64_t esc_runtime_identity(esc_runtime *runtime, esc_object *object) {
+    if (!object) return 0;
+    if (!esc_object_identity(object)) {
+        runtime->last_identity = (uint16_t)(runtime->last_identity % UINT16_MAX + 1);
+        object->header |= (uint64_t)runtime->last_identity << ESC_IDENTITY_SHIFT;
+    }
+    return esc_object_identity(object);
+}
+
 void esc_runtime_collect(esc_runtime *runtime, char *top, esc_gc_kind kind) {
     runtime->thread.top = top;
     if (esc_heap_collect(runtime->program->heap, kind, runtime->thread.err) != ESC_OK)

@@ -8,6 +8,7 @@
 esc_object *esc_runtime_allocate(esc_runtime *runtime, char *top, esc_site *site, uint64_t length);
 /* `source` must be among the frame's roots. */
 esc_object *esc_runtime_clone(esc_runtime *runtime, char *top, esc_site *site, esc_object *source);
+uint64_t esc_runtime_identity(esc_runtime *runtime, esc_object *object);
 void esc_runtime_collect(esc_runtime *runtime, char *top, esc_gc_kind kind);
 _Noreturn void esc_runtime_trap(esc_runtime *runtime, char *top, const esc_ins *ins, esc_word a, esc_word b);
 _Noreturn void esc_runtime_overflow(esc_runtime *runtime, char *top);
