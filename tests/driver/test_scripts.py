@@ -66,7 +66,7 @@ class Mistakes(CommandTest):
         for text, saying in [
             ("local = 1", "work.lua:2: .*expected"),
             ("", "work.lua:1: .*no cases.*vm.case"),
-            ("vm.case({ run = keep })", "work.lua:2: a case starts with its name"),
+            ("vm.case(1, { run = keep })", "work.lua:2: a case starts with its name"),
             ('vm.case("a", keep)', "work.lua:2: case `a` must be a table"),
             ('vm.case("a", {})', "work.lua:2: .*needs `run`"),
             ('vm.case("a", { run = keep, set_up = keep })', "work.lua:2: .*no `set_up`; it takes .*setup"),
