@@ -95,7 +95,7 @@ static esc_args check_closure(esc_translator *t, const char *name, esc_type *clo
 
     esc_arity arity = arity_of_one(esc_overload(closure, count)->lambda);
     arity.most = MAX(arity.most, receivers);
-    if (!is_overloaded) arity.least = 0;
+    if (is_own && !is_overloaded) arity.least = 0;
     count = without_surplus_nils(t, args, count, arity.most);
     if (!accepts(arity, count))
         refuse_count(t, name, parameters_in_words(t, closure, receivers), count - receivers, count > arity.most);
