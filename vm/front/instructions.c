@@ -100,6 +100,13 @@ static esc_arg length(esc_translator *t, esc_arg value) {
     return number(t, (double)count);
 }
 
+/* .NET removes fewer boxes once they are in variables: see vm/opt/mimic/boxes.c. */
+static esc_arg count_read(esc_arg value) {
+    const esc_ins *object = value->name && value->type && esc_type_is_reference(value->type) ? value->words[0] : NULL;
+    if (object && object->op == ESC_OP_NEW && object->site) object->site->variable_reads++;
+    return value;
+}
+
 static esc_arg global(esc_translator *t, const char *name) {
     lua_State *lua = t->program->front->lua;
     esc_declared_push_helper(t->program, "index");
@@ -186,7 +193,7 @@ static esc_arg value_of(esc_translator *t, const esc_bytecode *bc) {
     if (bc->op >= BC_ADDVN && bc->op <= BC_POW) return arithmetic(t, bc);
     if (bc->op >= BC_BNOT && bc->op <= BC_BSAR) return bit_operator(t, bc);
     switch (bc->op) {
-    case BC_MOV: return esc_slot_read(t, bc->d);
+    case BC_MOV: return count_read(esc_slot_read(t, bc->d));
     case BC_NOT: return esc_operand_of(t, esc_emit_op(&t->b, ESC_OP_NOT, esc_truth(t, esc_slot_read(t, bc->d)), NULL));
     case BC_UNM: return negate(t, esc_slot_read(t, bc->d));
     case BC_LEN: return length(t, esc_slot_read(t, bc->d));

@@ -148,6 +148,9 @@ esc_arg esc_string_join(esc_translator *t, esc_args pieces) {
         pieces.at[i] =
             esc_is_text(type) ? existing_string(t, pieces.at[i], "joining") : joined_integer(t, pieces.at[i]);
     }
+    enum { MOST_OPERANDS = 4 }; /* that C#'s + joins without an array */
+    if (has_integers || pieces.count > MOST_OPERANDS)
+        ESC_PUSH(&t->program->arena, t->function->interpolations, t->b.pos->line);
     esc_ins *flag = esc_emit_const(&t->b, t->program->scalars[ESC_BOOL], (esc_word){.i = has_integers});
     esc_args shape = ESC_ARGS(t, esc_operand_of(t, esc_emit_int(&t->b, pieces.count)), esc_operand_of(t, flag));
     return esc_arg_at(t, esc_call_value(t, call_helper(t, "joiner", shape), pieces), 0);

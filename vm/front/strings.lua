@@ -221,6 +221,9 @@ String.hash = vm.typed({ String }, i32, function(self)
   if self.hash_code == 0 then self.hash_code = polynomial(self.value) end
   return self.hash_code
 end)
+-- The JVM's own start has hashed many strings, so the path that computes a hash is never left out.
+vm.warm(polynomial)
+vm.warm(String.hash)
 
 String.compare = vm.typed({ String, String }, i32, function(self, other)
   local left, right = chars_of(self), chars_of(other)
