@@ -92,6 +92,7 @@ static OUT_OF_LINE esc_object *allocate(esc_runtime *runtime, const esc_ins *ins
     uint64_t length = shape->element_bytes ? r[ins->a].u : 0, bytes = esc_shape_bytes(shape, length);
     bool in_frame = ins->in_frame && bytes <= ins->frame.bytes;
     if (length && !in_frame) ins->site->longest = esc_max(ins->site->longest, length);
+    if (length && !in_frame && (!ins->site->shortest || length < ins->site->shortest)) ins->site->shortest = length;
     esc_object *object = in_frame ? (esc_object *)free_slot(ins, frame, r) : NULL;
     if (!in_frame) {
         esc_site *site = ins->site->is_shared ? esc_runtime_share_site(runtime, ins->site, frame) : ins->site;
