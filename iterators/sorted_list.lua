@@ -12,6 +12,11 @@ local type_name = require "escapement.iterators.type_name"
 local i32 = vm.i32
 local REPEATED_KEY = "the map has that key already"
 
+local is_before = vm.inline(function(K, comparer, a, b)
+  if comparer == nil then return keys.rules(K).before(a, b) end
+  return comparer:compare(a, b) < 0
+end)
+
 -- Makes `View` a list of the elements of the map's array `field`. Its cursor is a class.
 local function complete_view(View, Map, Item, field)
   vm.fields(View, { map = Map })
@@ -61,16 +66,20 @@ return vm.generic(function(K, V)
   local function order(comparer, a, b) return equality.compare_by(K, comparer, a, b) end
   vm.inline(order)
 
+  -- A loop with one way out needs no branch for each comparison of numbers.
+  local bisect = vm.inline(function(map, comparer, key)
+    local low, high = 0, map.size
+    while low < high do
+      local middle = bit.rshift(bit.tobit(low + high), 1)
+      if is_before(K, comparer, map.key_array[middle], key) then low = middle + 1 else high = middle end
+    end
+    return low < map.size and not is_before(K, comparer, key, map.key_array[low]), low
+  end)
+
   -- Whether the key is there, and the index at which it is or belongs.
   local function search(map, wanted)
-    local key, low, high = keys.never_nil(K, wanted), 0, map.size - 1
-    while low <= high do
-      local middle = vm.div(low + high, 2)
-      local side = order(map.comparer, map.key_array[middle], key)
-      if side == 0 then return true, middle end
-      if side < 0 then low = middle + 1 else high = middle - 1 end
-    end
-    return false, low
+    if map.comparer == nil then return bisect(map, nil, keys.never_nil(K, wanted)) end
+    return bisect(map, map.comparer, keys.never_nil(K, wanted))
   end
 
   local grow = vm.inline(function(map)

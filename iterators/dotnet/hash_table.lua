@@ -86,30 +86,33 @@ function hash_table.new(Table, K, comparer)
 end
 vm.inline(hash_table.new)
 
--- The index of the key's entry and of the one before it in its chain; -1 for either that does not exist.
-local function search(K, table, key, hash)
+local search_by = vm.inline(function(K, table, comparer, key)
+  local hash = equality.hash_by(K, comparer, key)
   local entries, index, previous = table.entries, table.buckets[hash % #table.buckets] - 1, -1
-  while index >= 0 do
-    if entries[index].hash == hash and equality.equal_by(K, table.comparer, entries[index].key, key) then break end
+  while index >= 0 and not (entries[index].hash == hash and equality.equal_by(K, comparer, entries[index].key, key)) do
     index, previous = entries[index].link - 1, index
   end
-  return index, previous
-end
-vm.inline(search)
+  return index, previous, hash
+end)
+
+-- The index of the key's entry and of the one before it in its chain, each -1 if there is none; and the key's hash.
+local search = vm.inline(function(K, table, key)
+  if table.comparer == nil then return search_by(K, table, nil, key) end
+  return search_by(K, table, table.comparer, key)
+end)
 
 ---The index of the key's entry, or -1.
 hash_table.find = sized(297, function(K, table, wanted)
   local key = vm.as(K, wanted)
   if table.buckets == nil then return -1 end
-  return (search(K, table, key, equality.hash_by(K, table.comparer, key)))
+  return (search(K, table, key))
 end)
 
 ---The index of the key's entry, and whether it is a new one.
 hash_table.insert = sized(565, function(K, table, wanted)
   local key = vm.as(K, wanted)
   if table.buckets == nil then hash_table.resize(table, 0) end
-  local hash = equality.hash_by(K, table.comparer, key)
-  local index = search(K, table, key, hash)
+  local index, _, hash = search(K, table, key)
   if index >= 0 then return index, false end
   if table.free > 0 then
     index = table.free - 1
@@ -128,8 +131,7 @@ end)
 hash_table.remove = sized(345, function(K, table, wanted)
   local key, Entry = vm.as(K, wanted), vm.typeof(table.entries).element
   if table.buckets == nil then return false, Entry() end
-  local hash = equality.hash_by(K, table.comparer, key)
-  local index, previous = search(K, table, key, hash)
+  local index, previous, hash = search(K, table, key)
   if index < 0 then return false, Entry() end
   local entry = table.entries[index]
   local link = entry.link
