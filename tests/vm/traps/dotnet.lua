@@ -41,7 +41,7 @@ local Misspelt = vm.class("Misspelt", { id = i32 }, Base)
 function Misspelt:equals(other) return self.id == other.di end
 
 fails("equals_that_does_not_compile", function()
-  return net.List(Base).new(vm.array(Base) { Misspelt() }):contains(Misspelt()) -- trap: 'equals' does not compile
+  net.List(Base).new(vm.array(Base) { Misspelt() }):contains(Misspelt()) -- trap: 'equals' does not compile
 end)
 fails("objects_without_an_order", function()
   net.sort(vm.array(Base) { Base(), Misspelt() }) -- trap: two objects have no order
