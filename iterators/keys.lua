@@ -115,7 +115,11 @@ end
 
 local by_class = {}
 
-keys.derive("@hash", function(T) return is_struct(T) and keys.rules(T).hash or call_for("hash", T, rawget) end)
+-- Each class needs a function of its own: one that it shared with its base would count as inherited.
+keys.derive("@hash", function(T)
+  if is_struct(T) then return keys.rules(T).hash end
+  return rawget(T, "hash") and function(self) return self:hash() end
+end)
 local Hashed, hash_without_method = Offering("@hash", i64), unmatched_or_broken "hash"
 
 function by_class.hash()
@@ -138,7 +142,10 @@ for _, role in ipairs { "equal", "compare" } do
     return keys.dispatcher(plain, Result, Class, as_a_base(getmetatable(Class).base))
   end
 
-  keys.derive(plain, function(T) return call_for(role, T, rawget) end)
+  keys.derive(plain, function(T)
+    local call = call_for(role, T, rawget)
+    return call and function(self, other) return call(self, other) end
+  end)
   keys.derive(checked, function(T)
     if is_struct(T) then
       return function(self, other)

@@ -14,6 +14,14 @@ local Numbered = vm.generic(function(T)
   return Class
 end)
 
+local Coarse = vm.class("Coarse", { rough = i32 })
+local Fine = vm.class("Fine", { exact = i32 }, Coarse)
+for Class, field in pairs { [Coarse] = "rough", [Fine] = "exact" } do
+  function Class:hash() return self[field] end
+  function Class:equals(other) return self[field] == other[field] end
+  function Class:compare(other) return self[field] - other[field] end
+end
+
 local Sized = vm.interface("Sized", { size = vm.func({}, i32) })
 local Wide, Tall = vm.class("Wide", { side = i32 }), vm.class("Tall", { side = i32 })
 for _, Class in ipairs { Wide, Tall } do
@@ -116,6 +124,9 @@ check.holds("equals_may_take_another_class_of_its_interface", function(n)
 end)
 
 for name, Map in pairs { dictionary = it.Dictionary, sorted_list = it.SortedList, hash_map = it.HashMap } do
+  check.holds(name .. "_goes_by_an_override", function(n)
+    tells_apart(Map(Coarse, i32), Fine { exact = n, rough = 1 }, Fine { exact = 7 }, Fine { exact = 8, rough = 1 })
+  end)
   check.holds(name .. "_takes_nan_as_a_key", function(n)
     tells_apart(Map(vm.f64, i32), (n - 7) / 0, -((n - 7) / 0), 0)
   end)
