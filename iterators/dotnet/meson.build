@@ -3,7 +3,7 @@ foreach topic : ['buffer', 'equality', 'hash_set', 'hash_table', 'immutable_arra
                  'read_only_collection', 'sorting', 'string_builder']
   iterators_lua += {'escapement.dotnet.' + topic: files(topic + '.lua')}
 endforeach
-foreach topic : ['builder', 'ends', 'generated', 'grouping', 'joining', 'ordering', 'reshaping', 'shortcuts', 'stage',
-                 'stages', 'streaming', 'windows']
+foreach topic : ['builder', 'ends', 'generated', 'grouping', 'joining', 'merged', 'ordering', 'projections',
+                 'reshaping', 'shortcuts', 'stage', 'stages', 'streaming', 'windows']
   iterators_lua += {'escapement.dotnet.linq.' + topic: files('linq' / topic + '.lua')}
 endforeach

@@ -12,7 +12,6 @@ local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local sorting = require "escapement.dotnet.sorting"
 local stage = require "escapement.dotnet.linq.stage"
 local type_name = require "escapement.iterators.type_name"
-local windows = require "escapement.dotnet.linq.windows"
 
 local i32, func, Indexes = vm.i32, vm.func, vm.array(vm.i32)
 local Enumerable, Func, Found, found = protocols.Enumerable, interfaces.Func, shortcuts.Found, shortcuts.found
@@ -119,7 +118,7 @@ end)
 -- The elements of `window` in order, or of the whole without one.
 local function sorted_array(T, ordered, window)
   local items, count = reshaping.snapshot(T, ordered:unordered())
-  local from, length = window and window.from or 0, window and windows.length(window, count) or count
+  local from, length = window and window.from or 0, window and stage.window_length(window, count) or count
   if length == 0 then return growable.empty(T).array end
   if count == 1 and not window and vm.release() > 8 then return items end
   local array, indexes = vm.array(T)(length), sorted_indexes(ordered, items, count, not window)
@@ -140,7 +139,7 @@ local function advance(T, cursor, ordered, window)
     end
   end
   local taken, count = cursor.state - stage.OPENED, cursor.indexes and #cursor.indexes or 0
-  if taken < 0 or taken >= (window and windows.length(window, count) or count) then return stage.finish(cursor) end
+  if taken < 0 or taken >= (window and stage.window_length(window, count) or count) then return stage.finish(cursor) end
   cursor.item, cursor.state = cursor.items[cursor.indexes[(window and window.from or 0) + taken]], cursor.state + 1
   return true
 end
@@ -175,13 +174,13 @@ local Window = vm.generic(function(T, release)
     { source = Ordering(T), from = i32, limit = i32 }, 2,
     function(cursor, self) return advance(T, cursor, self.source, self) end)
 
-  windows.narrowing(Stage, T, function(self, skipped, limit)
-    return Stage { source = self.source, from = windows.shifted(self, skipped), limit = limit }
+  stage.narrowing(Stage, T, function(self, skipped, limit)
+    return Stage { source = self.source, from = stage.shifted(self, skipped), limit = limit }
   end)
   stage.offer(Stage, {
     get_count = function(self, only_if_cheap)
       local count = count_of(self.source, only_if_cheap)
-      return count < 0 and count or windows.length(self, count)
+      return count < 0 and count or stage.window_length(self, count)
     end,
     make_array = function(self) return sorted_array(T, self.source, self) end,
     make_list = function(self) return shortcuts.list_of(T, sorted_array(T, self.source, self)) end,

@@ -15,6 +15,7 @@ local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local type_name = require "escapement.iterators.type_name"
 
 local i32, Found, found = vm.i32, shortcuts.Found, shortcuts.found
+local Enumerable, UNLIMITED = protocols.Enumerable, builder.UNLIMITED
 
 local NARROW = { [vm.bool] = true, [vm.u8] = true, [vm.i8] = true, [vm.u16] = true, [vm.i16] = true }
 local FRESH, OPENED, DONE = 0, 1, -1
@@ -89,8 +90,8 @@ end
 vm.inline(stage.finish)
 
 local function count_one(count) return count + 1, false end
-local function take_first(_, item, T) return found(T, item), true end
-local function take_last(_, item, T) return found(T, item), false end
+local function take_first(none, item) return found(vm.typeof(none).fields.item, item), true end
+local function take_last(last, item) return found(vm.typeof(last).fields.item, item), false end
 
 local function add_to(items, item)
   items:add(item)
@@ -104,13 +105,13 @@ end
 
 function stage.count_by_folding(self) return self:fold(count_one, 0) end
 function stage.array_by_folding(self, T, limit) return self:fold(add_to, builder.new(T, limit)):to_array() end
-function stage.first_by_folding(self, T) return self:fold(take_first, Found(T)(), T) end
-function stage.last_by_folding(self, T) return self:fold(take_last, Found(T)(), T) end
+function stage.first_by_folding(self, T) return self:fold(take_first, Found(T)()) end
+function stage.last_by_folding(self, T) return self:fold(take_last, Found(T)()) end
 
 ---`count` is the number of elements, or -1 if that is not known.
 function stage.list_by_folding(self, T, count)
   if count >= 0 or vm.release() == 8 then return self:fold(add_to, List(T).new(math.max(0, count))) end
-  return shortcuts.list_of(T, stage.array_by_folding(self, T, builder.UNLIMITED))
+  return shortcuts.list_of(T, stage.array_by_folding(self, T, UNLIMITED))
 end
 
 ---Gives the usual shortcuts to a class that has `fold`. `limit_of(stage)` is the most elements that it can have.
@@ -118,7 +119,7 @@ function stage.folding(Stage, T, release, limit_of)
   stage.offer(Stage, {
     get_count = function(self, only_if_cheap) return only_if_cheap and -1 or stage.count_by_folding(self) end,
     make_array = function(self)
-      return stage.array_by_folding(self, T, limit_of and limit_of(self) or builder.UNLIMITED)
+      return stage.array_by_folding(self, T, limit_of and limit_of(self) or UNLIMITED)
     end,
     make_list = function(self) return stage.list_by_folding(self, T, -1) end,
     has_item = function(self, wanted) return self:fold(is_equal, false, found(T, wanted)) end,
@@ -186,14 +187,14 @@ function stage.as_list(Stage)
 end
 
 local EmptyPartition = vm.generic(function(T)
-  local Empty, Enumerable = vm.class(type_name("EmptyPartition", T), {}), protocols.Enumerable(T)
+  local Empty = vm.class(type_name("EmptyPartition", T), {})
   local shared = vm.statics({ empty = Empty }, function(record) record.empty = Empty() end)
   function Empty.length() return 0 end
   function Empty.at() return vm.zero(T) end
   function Empty:iterator() return self end
   function Empty.move_next() return false end
   function Empty.dispose() end
-  function Empty:then_skip() return vm.as(Enumerable, self) end
+  function Empty:then_skip() return vm.as(Enumerable(T), self) end
   function Empty.then_select(_, selector) return stage.empty(vm.stored_result_type(selector, T)) end
   Empty.current, Empty.then_take = Empty.at, Empty.then_skip
   stage.indexed(Empty, T)
@@ -203,9 +204,28 @@ end)
 
 ---The shared Enumerable(T) with no elements.
 function stage.empty(T)
-  if vm.release() == 8 then return vm.as(protocols.Enumerable(T), EmptyPartition(T).empty) end
-  return vm.as(protocols.Enumerable(T), growable.empty(T).array)
+  if vm.release() == 8 then return vm.as(Enumerable(T), EmptyPartition(T).empty) end
+  return vm.as(Enumerable(T), growable.empty(T).array)
 end
+
+---Gives skip and take to a class with a `limit`. `narrowed(stage, skipped, limit)` makes the new stage.
+function stage.narrowing(Stage, T, narrowed)
+  stage.offer(Stage, {
+    then_skip = function(self, count)
+      if count >= self.limit then return stage.empty(T) end
+      return vm.as(Enumerable(T), narrowed(self, count, self.limit == UNLIMITED and UNLIMITED or self.limit - count))
+    end,
+    then_take = function(self, count)
+      if count >= self.limit then return vm.as(Enumerable(T), self) end
+      return vm.as(Enumerable(T), narrowed(self, 0, count))
+    end,
+  })
+end
+
+---How many of `count` elements fall in the window.
+function stage.window_length(window, count) return math.max(0, math.min(count - window.from, window.limit)) end
+
+function stage.shifted(window, skipped) return math.min(window.from + skipped, UNLIMITED) end
 
 ---A selector that does what `first` and then `second` do. That takes a closure and a delegate.
 function stage.composed(first, second)

@@ -1,10 +1,10 @@
 -- where and select. Each has a stage for each kind of source, so that an array or a List needs no cursor on the heap.
 -- A select after a where merges with it into one stage, and two of a kind merge by combining their functions.
 local vm = require "escapement.language"
-local builder = require "escapement.dotnet.linq.builder"
-local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
 local List = require "escapement.iterators.list"
+local merged = require "escapement.dotnet.linq.merged"
+local projections = require "escapement.dotnet.linq.projections"
 local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local stage = require "escapement.dotnet.linq.stage"
@@ -13,20 +13,19 @@ local windows = require "escapement.dotnet.linq.windows"
 local sized, Found, found = vm.sized, shortcuts.Found, shortcuts.found
 local Enumerable, Enumerator, Func = protocols.Enumerable, protocols.Enumerator, interfaces.Func
 
--- By .NET's name for a kind of source: its type, its cursor's, and what .NET 8 calls it if that differs.
+-- By .NET's name for a kind of source: its type and its cursor's.
 local SOURCES = {
   Array = { type = vm.array },
   List = { type = List, cursor = function(T) return List(T).Cursor end },
   IList = { type = interfaces.ReadOnlyList, cursor = Enumerator },
-  IEnumerable = { type = Enumerable, cursor = Enumerator, older_name = "Enumerable" },
-  Iterator = { type = Enumerable, cursor = Enumerator, older_name = "IPartition" },
+  IEnumerable = { type = Enumerable, cursor = Enumerator },
+  Iterator = { type = Enumerable, cursor = Enumerator },
 }
 
 -- A stage from `S` to `T` with a `predicate`, a `selector` or both. The selector takes `Kept`: `S`, or a subtype of it.
 local function class(operators, kind, S, Kept, T, release)
   local source, filters, projects = SOURCES[kind], operators ~= "Select", operators ~= "Where"
-  local name = release == 8 and operators .. (source.older_name or kind) or kind .. operators
-  local Stage = stage.class(name .. "Iterator", T, release, {
+  local Stage = stage.class(projections.name(operators, kind, release), T, release, {
     source = source.type(S), predicate = filters and interfaces.Predicate(S) or nil,
     selector = projects and Func(T, Kept) or nil,
   }, { cursor = source.cursor and source.cursor(S) })
@@ -77,26 +76,23 @@ local function class(operators, kind, S, Kept, T, release)
   return Stage
 end
 
--- The selector runs only for the element that is wanted: the one at `index`, or with -1 the last.
-local function find_and_project(self, S, T, index)
-  local kept, left = Found(S)(), index
-  for item in vm.each(self.source) do
-    if self:keeps(item) then
-      if left <= 0 then kept = found(S, item) end
-      if left == 0 then break end
-      left = left - 1
-    end
-  end
-  return kept.exists and found(T, self:project(kept.item)) or Found(T)()
-end
-
 local function of_unknown_length(Stage, kind, S, T, release)
-  stage.folding(Stage, T, release, kind ~= "IEnumerable" and function(self) return self.source:count() end or nil)
-  if release == 8 then return end
-  stage.offer(Stage, {
-    try_get_last = function(self) return find_and_project(self, S, T, -1) end,
-    try_get_element_at = function(self, index) return find_and_project(self, S, T, index) end,
-  })
+  if kind ~= "IEnumerable" then function Stage:source_count() return self.source:count() end end
+
+  -- The selector runs only for the element that is wanted.
+  function Stage:find(index)
+    local kept, left = Found(S)(), index
+    for item in vm.each(self.source) do
+      if self:keeps(item) then
+        if left <= 0 then kept = found(S, item) end
+        if left == 0 then break end
+        left = left - 1
+      end
+    end
+    return kept.exists and found(T, self:project(kept.item)) or Found(T)()
+  end
+
+  projections.of_unknown_length(Stage, kind, T, release)
 end
 
 local streaming = {}
@@ -104,11 +100,7 @@ local streaming = {}
 streaming.WhereSelect = vm.generic(function(kind, S, Kept, T, release)
   local Stage = class("WhereSelect", kind, S, Kept, T, release)
   of_unknown_length(Stage, kind, S, T, release)
-  stage.offer(Stage, { then_select = function(self, selector)
-    return streaming.WhereSelect(kind, S, Kept, vm.stored_result_type(selector, T), release) {
-      source = self.source, predicate = self.predicate, selector = stage.composed(self.selector, selector),
-    }
-  end })
+  merged.make_origin(Stage, "WhereSelect", kind, S, T, release)
   return Stage
 end)
 
@@ -135,65 +127,26 @@ end)
 local function select_over_list(Stage, kind, S, T, release)
   function Stage:length() return self.source:count() end
   function Stage:at(index) return self.selector(self.source:get(index)) end
-  stage.indexed(Stage, T)
-
-  local function window(self, from, limit)
-    return vm.as(Enumerable(T), windows.ListSelect(S, T, release) {
+  projections.over_list(Stage, kind, T, function(self, from, limit)
+    return windows.ListSelect(S, T, release) {
       source = self.source, selector = self.selector, from = from, limit = limit,
-    })
-  end
-  -- Only an array's length cannot change before the query runs.
-  stage.offer(Stage, {
-    then_skip = function(self, count)
-      if kind == "Array" and count >= self:length() then return stage.empty(T) end
-      return window(self, count, builder.UNLIMITED)
-    end,
-    then_take = function(self, count)
-      if kind == "Array" and count >= self:length() then return vm.as(Enumerable(T), self) end
-      return window(self, 0, count)
-    end,
-  })
+    }
+  end)
 end
 
-local function put_at(index, item, array)
-  array[index] = item
-  return index + 1, false
-end
-
--- It passes each question on to the stage before it.
 local function select_over_stage(Stage, S, T, release)
   local function projected(self, kept) return kept.exists and found(T, self.selector(kept.item)) or Found(T)() end
-  local function over(self, source)
-    if not vm.is(shortcuts.Stage, source) then return stage.empty(T) end
-    return vm.as(Enumerable(T), Stage { source = source, selector = self.selector })
-  end
+  local function if_stage(source) return vm.is(shortcuts.Stage, source) and source or nil end
 
-  stage.mark_as_partition(Stage)
-  stage.folding(Stage, T, release)
-  stage.offer(Stage, {
-    get_count = function(self, only_if_cheap)
-      return only_if_cheap and shortcuts.cheap_count(self.source) or stage.count_by_folding(self)
-    end,
-    make_array = function(self)
-      local count = shortcuts.cheap_count(self.source)
-      if count < 0 then return stage.array_by_folding(self, T, builder.UNLIMITED) end
-      local array = growable.array(T, count)
-      if count > 0 then self:fold(put_at, 0, array) end
-      return array
-    end,
-    make_list = function(self)
-      local count = shortcuts.cheap_count(self.source)
-      return count == 0 and List(T).new() or stage.list_by_folding(self, T, count)
-    end,
-    try_get_first = function(self) return projected(self, shortcuts.first(S, self.source)) end,
-    try_get_last = function(self) return projected(self, shortcuts.last(S, self.source)) end,
-    then_skip = function(self, count) return over(self, windows.skip(S, self.source, count)) end,
-    then_take = function(self, count) return over(self, windows.take(S, self.source, count)) end,
-  })
+  function Stage.cheap_count_of(_, source) return shortcuts.cheap_count(source) end
+  function Stage:first_of(source) return projected(self, shortcuts.first(S, source)) end
+  function Stage:last_of(source) return projected(self, shortcuts.last(S, source)) end
+  function Stage.skipped(_, source, count) return if_stage(windows.skip(S, source, count)) end
+  function Stage.taken(_, source, count) return if_stage(windows.take(S, source, count)) end
+  projections.over_stage(Stage, T, release)
 end
 
-local Select
-Select = vm.generic(function(kind, S, T, release)
+local Select = vm.generic(function(kind, S, T, release)
   local Stage = class("Select", kind, S, S, T, release)
   if kind == "IEnumerable" then
     of_unknown_length(Stage, kind, S, T, release)
@@ -202,11 +155,7 @@ Select = vm.generic(function(kind, S, T, release)
   else
     select_over_list(Stage, kind, S, T, release)
   end
-  stage.offer(Stage, { then_select = function(self, selector)
-    return Select(kind, S, vm.stored_result_type(selector, T), release) {
-      source = self.source, selector = stage.composed(self.selector, selector),
-    }
-  end })
+  merged.make_origin(Stage, "Select", kind, S, T, release)
   return Stage
 end)
 
@@ -232,6 +181,7 @@ streaming.select = sized(162, function(S, T, source, selector)
   if vm.is(shortcuts.Projects(S, T), source) then
     return vm.as(shortcuts.Projects(S, T), source):then_select(selector)
   end
+  if vm.is(merged.Merges(S), source) then return merged.select(S, T, source, selector) end
   if vm.is(shortcuts.Partition, source) then return select_of("Iterator", S, T, source, selector) end
   if vm.is(List(S), source) then return select_of("List", S, T, source, selector) end
   if vm.is(vm.array(S), source) then

@@ -3,6 +3,8 @@
 local vm = require "escapement.language"
 local builder = require "escapement.dotnet.linq.builder"
 local interfaces = require "escapement.dotnet.interfaces"
+local merged = require "escapement.dotnet.linq.merged"
+local projections = require "escapement.dotnet.linq.projections"
 local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local stage = require "escapement.dotnet.linq.stage"
@@ -12,47 +14,23 @@ local Enumerable, Func, ReadOnlyList = protocols.Enumerable, interfaces.Func, in
 
 local windows = {}
 
----Gives skip and take to a class with a `limit`. `narrowed(stage, skipped, limit)` makes the new stage.
-function windows.narrowing(Stage, T, narrowed)
-  stage.offer(Stage, {
-    then_skip = function(self, count)
-      if count >= self.limit then return stage.empty(T) end
-      return vm.as(Enumerable(T), narrowed(self, count, self.limit == UNLIMITED and UNLIMITED or self.limit - count))
-    end,
-    then_take = function(self, count)
-      if count >= self.limit then return vm.as(Enumerable(T), self) end
-      return vm.as(Enumerable(T), narrowed(self, 0, count))
-    end,
-  })
-end
-
----How many of `count` elements fall in the window.
-function windows.length(window, count) return math.max(0, math.min(count - window.from, window.limit)) end
-
-function windows.shifted(window, skipped) return math.min(window.from + skipped, UNLIMITED) end
-
 local function list_window(name, S, T, release, Selector)
   local Stage = stage.class(name, T, release,
     { source = ReadOnlyList(S), selector = Selector, from = i32, limit = i32 }, {})
-  function Stage:length() return windows.length(self, self.source:count()) end
+  function Stage:length() return stage.window_length(self, self.source:count()) end
   Stage.move_next = stage.move_by_index
   stage.indexed(Stage, T)
   return Stage
 end
 
 windows.ListSelect = vm.generic(function(S, T, release)
-  local name = release == 8 and "SelectListPartitionIterator" or "IListSkipTakeSelectIterator"
-  local Stage = list_window(name, S, T, release, Func(T, S))
+  local Stage = list_window(projections.name("Select", "Window", release), S, T, release, Func(T, S))
   function Stage:at(index) return self.selector(self.source:get(self.from + index)) end
-  windows.narrowing(Stage, T, function(self, skipped, limit)
-    local from = windows.shifted(self, skipped)
+  stage.narrowing(Stage, T, function(self, skipped, limit)
+    local from = stage.shifted(self, skipped)
     return Stage { source = self.source, selector = self.selector, from = from, limit = limit }
   end)
-  stage.offer(Stage, { then_select = function(self, selector)
-    return windows.ListSelect(S, vm.stored_result_type(selector, T), release) {
-      source = self.source, selector = stage.composed(self.selector, selector), from = self.from, limit = self.limit,
-    }
-  end })
+  merged.make_origin(Stage, "Select", "Window", S, T, release)
   return Stage
 end)
 
@@ -60,8 +38,8 @@ local ListWindow = vm.generic(function(T, release)
   local Stage = list_window(release == 8 and "ListPartition" or "IListSkipTakeIterator", T, T, release)
   function Stage:at(index) return self.source:get(self.from + index) end
   stage.as_list(Stage)
-  windows.narrowing(Stage, T, function(self, skipped, limit)
-    return Stage { source = self.source, from = windows.shifted(self, skipped), limit = limit }
+  stage.narrowing(Stage, T, function(self, skipped, limit)
+    return Stage { source = self.source, from = stage.shifted(self, skipped), limit = limit }
   end)
   stage.offer(Stage, {
     then_select = function(self, selector)
@@ -103,13 +81,13 @@ local CursorWindow = vm.generic(function(T, release)
 
   stage.mark_as_partition(Stage)
   stage.folding(Stage, T, release, function(self) return self.limit end)
-  windows.narrowing(Stage, T, function(self, skipped, limit)
-    return Stage { source = self.source, from = windows.shifted(self, skipped), limit = limit }
+  stage.narrowing(Stage, T, function(self, skipped, limit)
+    return Stage { source = self.source, from = stage.shifted(self, skipped), limit = limit }
   end)
   stage.offer(Stage, {
     get_count = function(self, only_if_cheap)
       if only_if_cheap then return -1 end
-      if self.limit == UNLIMITED then return windows.length(self, shortcuts.count(self.source)) end
+      if self.limit == UNLIMITED then return stage.window_length(self, shortcuts.count(self.source)) end
       return stage.count_by_folding(self)
     end,
     try_get_first = function(self)
@@ -123,7 +101,7 @@ local CursorWindow = vm.generic(function(T, release)
       local count = is_asked and shortcuts.cheap_count(self.source) or -1
       if count <= self.from then return stage.last_by_folding(self, T) end
       if self.limit == UNLIMITED then return shortcuts.last(T, self.source) end
-      return shortcuts.element_at(T, self.source, self.from + windows.length(self, count) - 1)
+      return shortcuts.element_at(T, self.source, self.from + stage.window_length(self, count) - 1)
     end,
   })
   return Stage
@@ -158,7 +136,7 @@ RangeSelect = vm.generic(function(T, release)
   function Stage:at(index) return self.selector(self.from + index) end
   Stage.length, Stage.move_next = own_limit, stage.move_by_index
   stage.indexed(Stage, T)
-  windows.narrowing(Stage, T, function(self, skipped, limit)
+  stage.narrowing(Stage, T, function(self, skipped, limit)
     return Stage { from = self.from + skipped, limit = limit, selector = self.selector }
   end)
   stage.offer(Stage, { then_select = function(self, selector)
@@ -175,7 +153,7 @@ local Range = vm.generic(function(release)
   Stage.length, Stage.move_next = own_limit, stage.move_by_index
   stage.indexed(Stage, i32)
   stage.as_list(Stage)
-  windows.narrowing(Stage, i32, function(self, skipped, limit)
+  stage.narrowing(Stage, i32, function(self, skipped, limit)
     return Stage { from = self.from + skipped, limit = limit }
   end)
   stage.offer(Stage, { then_select = function(self, selector)
@@ -200,7 +178,7 @@ local Repeat = vm.generic(function(T, release)
   Stage.length, Stage.move_next = own_limit, stage.move_by_index
   stage.indexed(Stage, T)
   stage.as_list(Stage)
-  windows.narrowing(Stage, T, function(self, _, limit) return Stage { item = self.item, limit = limit } end)
+  stage.narrowing(Stage, T, function(self, _, limit) return Stage { item = self.item, limit = limit } end)
   return Stage
 end)
 
