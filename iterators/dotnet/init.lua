@@ -16,6 +16,7 @@ local net = {
   Enumerator = protocols.Enumerator,
   ReadOnlyList = interfaces.ReadOnlyList,
   Comparer = interfaces.Comparer,
+  EqualityComparer = interfaces.EqualityComparer,
   Disposable = interfaces.Disposable,
   Grouping = interfaces.Grouping,
   Pair = protocols.Pair,
@@ -34,7 +35,11 @@ local net = {
   StringBuilder = part "dotnet.string_builder",
 }
 
-net.sort = vm.optional(1, vm.inline(function(array, how) part("dotnet.sorting").sort_by(array, #array, how) end))
+local sort = vm.inline(function(array, index, count, how)
+  part("dotnet.sorting").sort_array(array, index, count, how)
+end)
+net.sort = vm.overloads(
+  vm.optional(1, vm.inline(function(array, how) sort(array, 0, #array, how) end)), vm.optional(1, sort))
 net.empty = vm.inline(function(T) return part("dotnet.linq.stage").empty(T) end)
 
 net.range = vm.inline(function(first, count)
@@ -49,4 +54,4 @@ vm.extend({ "iterator" }, setmetatable({}, {
   __index = function(_, name) return part("dotnet.linq.stages")[name] or part("dotnet.linq.ends")[name] end,
 }))
 
-return publish("escapement.dotnet", net)
+return publish("escapement.dotnet", net, { concat = function() return part "dotnet.concat" end })

@@ -1,9 +1,9 @@
 iterators_lua += {'escapement.dotnet': files('init.lua')}
-foreach topic : ['buffer', 'equality', 'hash_set', 'hash_table', 'immutable_array', 'interfaces', 'linked_list', 'queues',
-                 'read_only_collection', 'sorting', 'string_builder']
+foreach topic : ['buffer', 'concat', 'equality', 'hash_set', 'hash_table', 'immutable_array', 'interfaces', 'linked_list',
+                 'queues', 'read_only_collection', 'sorting', 'string_builder']
   iterators_lua += {'escapement.dotnet.' + topic: files(topic + '.lua')}
 endforeach
-foreach topic : ['builder', 'ends', 'generated', 'grouping', 'joining', 'merged', 'ordering', 'projections',
-                 'reshaping', 'shortcuts', 'stage', 'stages', 'streaming', 'windows']
+foreach topic : ['arguments', 'builder', 'ends', 'generated', 'grouping', 'joining', 'merged', 'numbers', 'ordering',
+                 'projections', 'reshaping', 'shortcuts', 'stage', 'stages', 'streaming', 'windows']
   iterators_lua += {'escapement.dotnet.linq.' + topic: files('linq' / topic + '.lua')}
 endforeach

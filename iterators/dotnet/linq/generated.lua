@@ -5,7 +5,7 @@ local HashSet = require "escapement.dotnet.hash_set"
 local interfaces = require "escapement.dotnet.interfaces"
 local protocols = require "escapement.iterators.protocols"
 
-local Enumerable, Predicate = protocols.Enumerable, interfaces.Predicate
+local i32, Enumerable, Func, Predicate = vm.i32, protocols.Enumerable, interfaces.Func, interfaces.Predicate
 
 -- Before .NET 10, the library was built by a compiler whose generators are copied for every traversal after the first.
 -- A generator is named after the key by which it is reached, so each comes in a table, under its original's name.
@@ -51,10 +51,83 @@ for name, body in pairs { TakeWhileIterator = TakeWhileIterator, SkipWhileIterat
   end)
 end
 
--- The comparer is always nil, and is here because it takes room.
+-- ---- With an index, or a selector of results ----
+
+local indexed = {}
+
+function indexed.WhereIterator(source, keep)
+  local index = vm.var(i32, -1)
+  for item in vm.each(source) do
+    index = index + 1
+    if keep(item, index) then vm.yield(item) end
+  end
+end
+
+function indexed.SelectIterator(source, selector)
+  local index = vm.var(i32, -1)
+  for item in vm.each(source) do
+    index = index + 1
+    vm.yield(selector(item, index))
+  end
+end
+
+function indexed.SelectManyIterator(source, selector)
+  local index = vm.var(i32, -1)
+  for item in vm.each(source) do
+    index = index + 1
+    for member in vm.each(selector(item, index)) do vm.yield(member) end
+  end
+end
+
+function indexed.TakeWhileIterator(source, holds)
+  local index = vm.var(i32, -1)
+  for item in vm.each(source) do
+    index = index + 1
+    if not holds(item, index) then return end
+    vm.yield(item)
+  end
+end
+
+function indexed.SkipWhileIterator(source, holds)
+  for cursor in vm.using(source:iterator()) do
+    local index = vm.var(i32, -1)
+    repeat
+      if not cursor:move_next() then return end
+      index = index + 1
+    until not holds(cursor:current(), index)
+    repeat vm.yield(cursor:current()) until not cursor:move_next()
+  end
+end
+
+---The operator whose original is `name`, from `S` to `T`. Its function takes an element and its index to a `Result`.
+generated.indexed = vm.generic(function(name, S, Result, T, release)
+  return generator(name, release, { Enumerable(S), Func(Result, S, i32) }, T, indexed[name])
+end)
+
+local function with_results(source, members_of, combine)
+  for item in vm.each(source) do
+    for member in vm.each(members_of(item)) do vm.yield(combine(item, member)) end
+  end
+end
+
+local function with_index_and_results(source, members_of, combine)
+  local index = vm.var(i32, -1)
+  for item in vm.each(source) do
+    index = index + 1
+    for member in vm.each(members_of(item, index)) do vm.yield(combine(item, member)) end
+  end
+end
+
+generated.select_many = vm.generic(function(S, Member, T, has_index, release)
+  local Members = has_index and Func(Enumerable(Member), S, i32) or Func(Enumerable(Member), S)
+  return generator("SelectManyIterator", release, { Enumerable(S), Members, Func(T, S, Member) }, T,
+    has_index and with_index_and_results or with_results)
+end)
+
+-- ---- Sets ----
+
 local function set_of(items, comparer)
-  assert(comparer == nil)
-  return HashSet(vm.stored_result_type(interfaces.element_of, vm.typeof(items))).new(items)
+  return HashSet(vm.stored_result_type(interfaces.element_of, vm.typeof(items))).new(items, comparer)
 end
 
 local function ExceptIterator(source, other, comparer)
@@ -73,7 +146,7 @@ end
 
 for name, body in pairs { ExceptIterator = ExceptIterator, IntersectIterator = IntersectIterator } do
   generated[name] = vm.generic(function(T, release)
-    return generator(name, release, { Enumerable(T), Enumerable(T), vm.any }, T, body)
+    return generator(name, release, { Enumerable(T), Enumerable(T), interfaces.EqualityComparer(T) }, T, body)
   end)
 end
 

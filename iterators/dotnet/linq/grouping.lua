@@ -1,6 +1,7 @@
 -- group_by. Each traversal builds a lookup: a hash table of groups, which also form a ring in the order of their first
 -- elements. A group's array starts with room for one element, and doubles.
 local vm = require "escapement.language"
+local arguments = require "escapement.dotnet.linq.arguments"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
@@ -38,10 +39,17 @@ local Group = vm.generic(function(K, T, release)
   return Class
 end)
 
+-- A selector of results is given the group's array, which first loses its spare room.
+local result = vm.inline(function(group, result_of)
+  if not arguments.is_given(vm.typeof(result_of)) then return group end
+  if group.size < #group.items then group.items = growable.resized(group.items, group.size, group.size) end
+  return result_of(group.shared_key, group.items)
+end)
+
 local Lookup = vm.generic(function(K, T, release)
   local Entry = Group(K, T, release)
   local Class = vm.class(type_name("Lookup", K, T), {
-    buckets = vm.array(Entry), newest = Entry, size = i32, comparer = vm.any, -- the last only for .NET's size
+    buckets = vm.array(Entry), newest = Entry, size = i32, comparer = interfaces.EqualityComparer(K),
   })
 
   local function chain(buckets, group)
@@ -59,9 +67,11 @@ local Lookup = vm.generic(function(K, T, release)
   end
 
   local function group_for(lookup, key)
-    local hash = equality.hash(K, key)
+    local hash = equality.hash_by(K, lookup.comparer, key)
     local group = lookup.buckets[hash % #lookup.buckets]
-    while group and not (group.hash == hash and equality.equal(K, group.shared_key, key)) do group = group.in_bucket end
+    while group and not (group.hash == hash and equality.equal_by(K, lookup.comparer, group.shared_key, key)) do
+      group = group.in_bucket
+    end
     if group then return group end
 
     if lookup.size == #lookup.buckets then grow(lookup) end
@@ -73,21 +83,22 @@ local Lookup = vm.generic(function(K, T, release)
     return group
   end
 
-  Class.of = vm.slow_path(function(source, key_of)
-    local lookup = Class { buckets = vm.array(Entry)(FIRST_BUCKETS) }
+  Class.of = vm.slow_path(function(source, key_of, element_of, comparer)
+    local lookup = Class { buckets = vm.array(Entry)(FIRST_BUCKETS), comparer = comparer }
     for item in vm.each(source) do
-      local group = group_for(lookup, key_of(item))
+      local group, element = group_for(lookup, key_of(item)), item
+      if arguments.is_given(vm.typeof(element_of)) then element = element_of(item) end
       if group.size == #group.items then group.items = growable.resized(group.items, group.size, 2 * group.size) end
-      group.items[group.size], group.size = item, group.size + 1
+      group.items[group.size], group.size = element, group.size + 1
     end
     return lookup
   end)
 
-  function Class:fill(array)
+  function Class:fill(array, result_of)
     local group = self.newest
     for index = 0, self.size - 1 do
       group = group.following
-      array[index] = group
+      array[index] = result(group, result_of)
     end
     return array
   end
@@ -96,32 +107,48 @@ local Lookup = vm.generic(function(K, T, release)
 end)
 
 -- `cursor` has `lookup`, and in `group` the one that it gave last.
-local function advance(cursor)
+local function advance(cursor, result_of)
   if cursor.state == stage.DONE or cursor.group == cursor.lookup.newest then return stage.finish(cursor) end
   cursor.group = (cursor.group or cursor.lookup.newest).following
-  cursor.item = cursor.group
+  cursor.item = result(cursor.group, result_of)
   return true
 end
 
-local GroupBy = vm.generic(function(K, T, release)
-  local Item, Groups = Grouping(K, T), Lookup(K, T, release)
-  local settings = { source = Enumerable(T), key_of = interfaces.Func(K, T), comparer = vm.any }
+-- Groups of `T` from a source of `S`. They are its elements, unless there is a `Result` to make of each.
+local GroupBy = vm.generic(function(S, K, T, has_elements, Result, release)
+  local Item, Groups = Result or Grouping(K, T), Lookup(K, T, release)
+  local ResultOf = Result and interfaces.Func(Result, K, Enumerable(T)) or nil
+  local settings = {
+    source = Enumerable(S), key_of = interfaces.Func(K, S), comparer = interfaces.EqualityComparer(K),
+    element_of = has_elements and interfaces.Func(T, S) or nil, result_of = ResultOf,
+  }
   local working = { lookup = Groups, group = Group(K, T, release) }
-  local function lookup_of(self) return Groups.of(self.source, self.key_of) end
+
+  local function lookup_of(self)
+    if has_elements then return Groups.of(self.source, self.key_of, self.element_of, self.comparer) end
+    return Groups.of(self.source, self.key_of, nil, self.comparer)
+  end
+  local function results_of(self) if Result then return self.result_of end end
 
   local Stage
   if release == 8 then
-    Stage, working.state, working.item = vm.class(type_name("GroupedEnumerable", T, K), settings), i32, Item
-    local Cursor = vm.class(type_name("Lookup.GetEnumerator", K, T), working)
-    function Stage:iterator() return Cursor { lookup = lookup_of(self) } end
+    Stage = vm.class(type_name(Result and "GroupedResultEnumerable" or "GroupedEnumerable", S, K), settings)
+    working.state, working.item, working.result_of = i32, Item, ResultOf
+    if Result then working.thread, working.given = i32, ResultOf end -- only for the size of .NET's generator
+    local Cursor = vm.class(type_name(Result and "Lookup.ApplyResultSelector" or "Lookup.GetEnumerator", K, T), working)
+    function Stage:iterator()
+      local cursor = Cursor { lookup = lookup_of(self) }
+      if Result then cursor.result_of = self.result_of end
+      return cursor
+    end
     function Cursor:current() return self.item end
     function Cursor:dispose() self.state = stage.DONE end
-    Cursor.move_next = advance
+    function Cursor:move_next() return advance(self, (results_of(self))) end
   else
-    Stage = stage.class("GroupByIterator", Item, release, settings, working)
+    Stage = stage.class(Result and "GroupByResultIterator" or "GroupByIterator", Item, release, settings, working)
     function Stage:move_next()
       if self.state == stage.OPENED then self.lookup, self.state = lookup_of(self), stage.OPENED + 1 end
-      return advance(self)
+      return advance(self, (results_of(self)))
     end
   end
 
@@ -129,19 +156,25 @@ local GroupBy = vm.generic(function(K, T, release)
     get_count = function(self, only_if_cheap) return only_if_cheap and -1 or lookup_of(self).size end,
     make_array = function(self)
       local lookup = lookup_of(self)
-      return lookup:fill(release == 8 and vm.array(Item)(lookup.size) or growable.array(Item, lookup.size))
+      local array = release == 8 and vm.array(Item)(lookup.size) or growable.array(Item, lookup.size)
+      return lookup:fill(array, (results_of(self)))
     end,
     make_list = function(self)
       local lookup = lookup_of(self)
-      return shortcuts.list_of(Item, lookup:fill(growable.array(Item, lookup.size)))
+      return shortcuts.list_of(Item, lookup:fill(growable.array(Item, lookup.size), (results_of(self))))
     end,
   })
   return Stage
 end)
 
 return {
-  group_by = vm.sized(43, function(T, K, source, key_of)
-    if shortcuts.is_spared(T, source) then return stage.empty(Grouping(K, T)) end
-    return vm.as(Enumerable(Grouping(K, T)), GroupBy(K, T, vm.release()) { source = source, key_of = key_of })
+  group_by = vm.sized(43, function(S, K, T, Result, source, key_of, element_of, result_of, comparer)
+    local Item = Result or Grouping(K, T)
+    if shortcuts.is_spared(S, source) then return stage.empty(Item) end
+    local Stage = GroupBy(S, K, T, arguments.is_given(vm.typeof(element_of)), Result or false, vm.release())
+    local made = Stage { source = source, key_of = key_of, comparer = comparer }
+    if arguments.is_given(vm.typeof(element_of)) then made.element_of = element_of end
+    if Result then made.result_of = result_of end
+    return vm.as(Enumerable(Item), made)
   end),
 }

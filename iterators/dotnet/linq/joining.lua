@@ -153,7 +153,11 @@ local ConcatN = vm.generic(function(T, release)
     left = Concatenation(T), right = Enumerable(T), parts = i32, is_all_collections = bool,
   })
   function Stage:part_count() return self.parts end
-  function Stage:part(number) return number == self.parts - 1 and self.right or self.left:part(number) end
+  function Stage:part(number)
+    local link = self
+    while number < link.parts - 1 and vm.is(Stage, link.left) do link = vm.as(Stage, link.left) end
+    return number == link.parts - 1 and link.right or link.left:part(number)
+  end
   function Stage:has_only_collections() return self.is_all_collections end
   return Stage
 end)

@@ -126,9 +126,9 @@ local makers = vm.generic(function(operators, kind, Room, release)
     local S = merged_element(vm.typeof(parts))
     local T = vm.stored_result_type(selector, S)
     local made = Merged(operators, kind, Room, T, release) {
-      source = kind == "Iterator" and parts.source or parts.origin,
       selector = Combined(S, T).new(parts.origin, parts.earlier, selector),
     }
+    if kind == "Iterator" then made.source = parts.source else made.source = parts.origin end
     if kind == "Window" then made.from, made.limit = parts.from, parts.limit end
     return made
   end

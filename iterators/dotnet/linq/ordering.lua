@@ -26,7 +26,9 @@ local Sorter = vm.generic(function(T)
 end)
 
 local Comparer = vm.generic(function(T)
-  return vm.interface(type_name("CachingComparer", T), { remember = func { T }, compare_with = func({ T }, i32) })
+  return vm.interface(type_name("CachingComparer", T), {
+    remember = func { T }, remember_if_better = func({ T, vm.bool }, vm.bool),
+  })
 end)
 
 local Ordering = vm.generic(function(T)
@@ -39,12 +41,17 @@ end)
 ordering.Ordering = Ordering
 
 -- A criterion's `sign` is 1, or -1 if it is descending.
-local function in_direction(criterion, K, a, b) return criterion.sign * equality.compare(K, a, b) end
+local function in_direction(criterion, K, a, b)
+  local order = equality.compare_by(K, criterion.key_comparer, a, b)
+  return order < 0 and -criterion.sign or order > 0 and criterion.sign or 0
+end
 
--- Here and below, `key_comparer` is only for .NET's size.
+local function improves(order, wants_last) return wants_last and order >= 0 or not wants_last and order < 0 end
+
 local KeySorter = vm.generic(function(T, K)
   local Class = vm.class(type_name("EnumerableSorter", T, K), {
-    key_of = Func(K, T), sign = vm.i8, later = Sorter(T), keys = vm.array(K), key_comparer = vm.any,
+    key_of = Func(K, T), sign = vm.i8, later = Sorter(T), keys = vm.array(K),
+    key_comparer = interfaces.Comparer(K),
   })
 
   function Class:compute_keys(items, count)
@@ -64,7 +71,8 @@ end)
 
 local KeyComparer = vm.generic(function(T, K, has_later)
   local Class = vm.class(type_name(has_later and "CachingComparerWithChild" or "CachingComparer", T, K), {
-    key_of = Func(K, T), sign = vm.i8, key = K, later = has_later and Comparer(T) or nil, key_comparer = vm.any,
+    key_of = Func(K, T), sign = vm.i8, key = K, later = has_later and Comparer(T) or nil,
+    key_comparer = interfaces.Comparer(K),
   })
 
   function Class:remember(item)
@@ -72,35 +80,73 @@ local KeyComparer = vm.generic(function(T, K, has_later)
     if has_later then self.later:remember(item) end
   end
 
-  function Class:compare_with(item)
-    local order = in_direction(self, K, self.key_of(item), self.key)
-    if order == 0 and has_later then return self.later:compare_with(item) end
-    return order
+  function Class:remember_if_better(item, wants_last)
+    local key = self.key_of(item)
+    local order = in_direction(self, K, key, self.key)
+    if order == 0 and has_later then return self.later:remember_if_better(item, wants_last) end
+    if not improves(order, wants_last) then return false end
+    self.key = key
+    if has_later then self.later:remember(item) end
+    return true
   end
 
   return Class
 end)
 
-local function by_sorter(sorter, a, b) return sorter:compare_at(a, b) end
+-- Splits the stretch round its middle index, and returns where its lower part ends and its upper part starts. The
+-- bounds keep an inconsistent comparer inside it.
+local function split(sorter, indexes, low, high)
+  local pivot, left, right = indexes[low + vm.div(high - low, 2)], low, high
+  while left <= right do
+    while left < high and indexes[left] ~= pivot and sorter:compare_at(indexes[left], pivot) < 0 do left = left + 1 end
+    while right > low and indexes[right] ~= pivot and sorter:compare_at(pivot, indexes[right]) < 0 do
+      right = right - 1
+    end
+    if left <= right then
+      indexes[left], indexes[right] = indexes[right], indexes[left]
+      left, right = left + 1, right - 1
+    end
+  end
+  return right, left
+end
 
--- Only a sort of the whole goes through a delegate.
-local sorted_indexes = vm.slow_path(function(ordered, items, count, is_whole)
+-- A quicksort that passes over the stretches outside `first` to `last`, so that a few elements take linear time.
+local function sort_part(sorter, indexes, start, stop, first, last)
+  local low, high = start, stop
+  while low < high and low <= last and high >= first do
+    local lower_end, upper_start = split(sorter, indexes, low, high)
+    -- Recursing into the shorter side keeps the stack logarithmic.
+    if lower_end - low < high - upper_start then
+      sort_part(sorter, indexes, low, lower_end, first, last)
+      low = upper_start
+    else
+      sort_part(sorter, indexes, upper_start, high, first, last)
+      high = lower_end
+    end
+  end
+end
+
+local WHOLE = -1
+
+-- Only the `limit` indexes from `from` are in order. A sort of the WHOLE goes through a delegate.
+local sorted_indexes = vm.slow_path(function(ordered, items, count, from, limit)
   local sorter, indexes = ordered:sorter(nil), Indexes(count)
   sorter:compute_keys(items, count)
   for index = 0, count - 1 do indexes[index] = index end
-  if is_whole then
+  if limit == WHOLE then
     sorting.sort(indexes, 0, count - 1, sorting.by_delegate, vm.as(Func(i32, i32, i32), vm.bind(sorter, "compare_at")))
   else
-    sorting.sort(indexes, 0, count - 1, by_sorter, sorter)
+    sort_part(sorter, indexes, 0, count - 1, from, from + limit - 1)
   end
   return indexes
 end)
 
-local function improves(order, wants_last) return wants_last and order >= 0 or not wants_last and order < 0 end
-
 local function better_of(T, comparer, best, item, wants_last)
-  if best.exists and not improves(comparer:compare_with(item), wants_last) then return best end
-  comparer:remember(item)
+  if not best.exists then
+    comparer:remember(item)
+  elseif not comparer:remember_if_better(item, wants_last) then
+    return best
+  end
   return found(T, item)
 end
 
@@ -121,7 +167,7 @@ local function sorted_array(T, ordered, window)
   local from, length = window and window.from or 0, window and stage.window_length(window, count) or count
   if length == 0 then return growable.empty(T).array end
   if count == 1 and not window and vm.release() > 8 then return items end
-  local array, indexes = vm.array(T)(length), sorted_indexes(ordered, items, count, not window)
+  local array, indexes = vm.array(T)(length), sorted_indexes(ordered, items, count, from, window and length or WHOLE)
   for index = 0, length - 1 do array[index] = items[indexes[from + index]] end
   return array
 end
@@ -134,8 +180,9 @@ end
 local function advance(T, cursor, ordered, window)
   if cursor.state == stage.OPENED then
     local items, count = reshaping.snapshot(T, ordered:unordered())
-    if count > (window and window.from or 0) then
-      cursor.items, cursor.indexes = items, sorted_indexes(ordered, items, count, not window)
+    local from, limit = window and window.from or 0, window and window.limit or WHOLE
+    if count > from then
+      cursor.items, cursor.indexes = items, sorted_indexes(ordered, items, count, from, limit)
     end
   end
   local taken, count = cursor.state - stage.OPENED, cursor.indexes and #cursor.indexes or 0
@@ -166,7 +213,7 @@ local function ordered_class(name, T, release, settings, spare_ints, move)
 end
 
 local function element_at(T, ordered, items, count, index)
-  return found(T, items[sorted_indexes(ordered, items, count, false)[index]])
+  return found(T, items[sorted_indexes(ordered, items, count, index, 1)[index]])
 end
 
 local Window = vm.generic(function(T, release)
@@ -204,9 +251,10 @@ local Window = vm.generic(function(T, release)
 end)
 
 local Ordered = vm.generic(function(T, K, release)
-  local Stage = ordered_class(release == 8 and "OrderedEnumerable" or "OrderedIterator", T, release,
-    { source = Enumerable(T), earlier = Ordering(T), key_of = Func(K, T), sign = vm.i64, key_comparer = vm.any }, 1,
-    function(cursor, self) return advance(T, cursor, vm.as(Ordering(T), self), nil) end)
+  local Stage = ordered_class(release == 8 and "OrderedEnumerable" or "OrderedIterator", T, release, {
+    source = Enumerable(T), earlier = Ordering(T), key_of = Func(K, T), sign = vm.i64,
+    key_comparer = interfaces.Comparer(K),
+  }, 1, function(cursor, self) return advance(T, cursor, vm.as(Ordering(T), self), nil) end)
 
   function Stage:unordered() return self.source end
 
@@ -228,14 +276,16 @@ local Ordered = vm.generic(function(T, K, release)
 
   stage.offer(Stage, {
     sorter = function(self, later)
-      local sorter = KeySorter(T, K) { key_of = self.key_of, sign = self.sign, later = later }
+      local sorter = KeySorter(T, K) {
+        key_of = self.key_of, sign = self.sign, key_comparer = self.key_comparer, later = later,
+      }
       return self.earlier and self.earlier:sorter(sorter) or vm.as(Sorter(T), sorter)
     end,
     comparer = function(self, later)
-      local key_of, sign = self.key_of, self.sign
+      local Link, key_of, sign, by = Comparer(T), self.key_of, self.sign, self.key_comparer
       local comparer = later
-        and vm.as(Comparer(T), KeyComparer(T, K, true) { key_of = key_of, sign = sign, later = later })
-        or vm.as(Comparer(T), KeyComparer(T, K, false) { key_of = key_of, sign = sign })
+        and vm.as(Link, KeyComparer(T, K, true) { key_of = key_of, sign = sign, key_comparer = by, later = later })
+        or vm.as(Link, KeyComparer(T, K, false) { key_of = key_of, sign = sign, key_comparer = by })
       return self.earlier and self.earlier:comparer(comparer) or comparer
     end,
     get_count = count_of,
@@ -256,15 +306,17 @@ local Ordered = vm.generic(function(T, K, release)
   return Stage
 end)
 
-function ordering.order_by(T, K, source, key_of, sign)
-  return vm.as(Enumerable(T), Ordered(T, K, vm.release()) { source = source, key_of = key_of, sign = sign })
+function ordering.order_by(T, K, source, key_of, sign, comparer)
+  return vm.as(Enumerable(T), Ordered(T, K, vm.release()) {
+    source = source, key_of = key_of, sign = sign, key_comparer = comparer,
+  })
 end
 
-function ordering.then_by(T, K, source, key_of, sign)
+function ordering.then_by(T, K, source, key_of, sign, comparer)
   if not vm.is(Ordering(T), source) then error("then_by must come straight after order_by or another then_by") end
   local earlier = vm.as(Ordering(T), source)
   return vm.as(Enumerable(T), Ordered(T, K, vm.release()) {
-    source = earlier:unordered(), earlier = earlier, key_of = key_of, sign = sign,
+    source = earlier:unordered(), earlier = earlier, key_of = key_of, sign = sign, key_comparer = comparer,
   })
 end
 

@@ -5,6 +5,7 @@ local Buffer = require "escapement.dotnet.buffer"
 local generated = require "escapement.dotnet.linq.generated"
 local growable = require "escapement.iterators.growable"
 local HashSet = require "escapement.dotnet.hash_set"
+local interfaces = require "escapement.dotnet.interfaces"
 local List = require "escapement.iterators.list"
 local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
@@ -18,39 +19,43 @@ local reshaping = {}
 
 local Distinct = vm.generic(function(T, release)
   local FIRST_CAPACITY = 7
-  local Stage = stage.class("DistinctIterator", T, release, { source = Enumerable(T) },
-    { comparer = vm.any, seen = HashSet(T), cursor = Enumerator(T) }) -- `comparer` is only for .NET's size
+  local Stage = stage.class("DistinctIterator", T, release,
+    { source = Enumerable(T), comparer = interfaces.EqualityComparer(T) },
+    { seen = HashSet(T), cursor = Enumerator(T) })
 
   Stage.move_next = sized(176, function(self)
     if self.state == stage.OPENED then self.cursor, self.state = self.source:iterator(), stage.OPENED + 1 end
     if self.state < stage.OPENED then return false end
     while self.cursor:move_next() do
-      if self.seen == nil then self.seen = HashSet(T).new(FIRST_CAPACITY) end
+      if self.seen == nil then self.seen = HashSet(T).new(FIRST_CAPACITY, self.comparer) end
       self.item = self.cursor:current()
       if self.seen:add(self.item) then return true end
     end
     return stage.finish(self)
   end)
 
-  local function as_set(self) return vm.as(Enumerable(T), HashSet(T).new(self.source)) end
+  local function as_set(self) return vm.as(Enumerable(T), HashSet(T).new(self.source, self.comparer)) end
   stage.offer(Stage, {
     get_count = function(self, only_if_cheap) return only_if_cheap and -1 or shortcuts.count(as_set(self)) end,
     make_array = function(self)
-      local set = HashSet(T).new(self.source)
+      local set = HashSet(T).new(self.source, self.comparer)
       local array = release == 8 and vm.array(T)(set.size) or growable.array(T, set.size)
       set:copy_to(array, 0)
       return array
     end,
     make_list = function(self) return List(T).new(as_set(self)) end,
-    has_item = function(self, wanted) return shortcuts.contains(T, self.source, wanted) end,
+    has_item = function(self, wanted)
+      if self.comparer == nil then return shortcuts.contains(T, self.source, wanted) end
+      return shortcuts.contains_by(T, vm.as(Enumerable(T), self), wanted, nil)
+    end,
     try_get_first = release > 8 and function(self) return shortcuts.first(T, self.source) end or nil,
   })
   return Stage
 end)
 
-reshaping.distinct = sized(32, function(T, source)
+reshaping.distinct = sized(32, function(T, source, comparer)
   if shortcuts.is_spared(T, source) then return stage.empty(T) end
-  return vm.as(Enumerable(T), Distinct(T, vm.release()) { source = source })
+  return vm.as(Enumerable(T), Distinct(T, vm.release()) { source = source, comparer = comparer })
 end)
 
 ---An array that starts with the elements of `source`, and their number.

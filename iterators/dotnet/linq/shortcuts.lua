@@ -150,23 +150,77 @@ shortcuts.element_at = vm.slow_path(function(T, source, index)
   return Found(T)()
 end)
 
+shortcuts.contains_by = sized(137, function(T, source, wanted, comparer)
+  local items, count = shortcuts.span(T, source)
+  if vm.release() > 8 and items then
+    for index = 0, count - 1 do
+      if equality.equal_by(T, comparer, items[index], wanted) then return true end
+    end
+    return false
+  end
+  for item in vm.each(source) do
+    if equality.equal_by(T, comparer, item, wanted) then return true end
+  end
+  return false
+end)
+
+---A collection answers for itself, and so by its own comparer.
 shortcuts.contains = sized(137, function(T, source, wanted)
-  if vm.is(ReadOnlyList(T), source) then
-    if vm.is(Searches(T), source) then return vm.as(Searches(T), source):has_item(wanted) end
+  local is_list = vm.is(ReadOnlyList(T), source)
+  if (is_list or vm.release() >= 10) and vm.is(Searches(T), source) then
+    return vm.as(Searches(T), source):has_item(wanted)
+  end
+  if (is_list or vm.is(interfaces.Collection(T), source)) and vm.is(Searchable(T), source) then
+    return vm.as(Searchable(T), source):contains(wanted)
+  end
+  if is_list then
     local list = vm.as(ReadOnlyList(T), source)
     for index = 0, list:count() - 1 do
       if equality.equal_in_array(T, list:get(index), wanted) then return true end
     end
     return false
   end
-  if vm.is(interfaces.Collection(T), source) and vm.is(Searchable(T), source) then
-    return vm.as(Searchable(T), source):contains(wanted)
-  end
-  if vm.release() >= 10 and vm.is(Searches(T), source) then return vm.as(Searches(T), source):has_item(wanted) end
   for item in vm.each(source) do
     if equality.equal(T, item, wanted) then return true end
   end
   return false
 end)
+
+---A loop of `total, stop = step(T, total, element, f)`. From the release `spans` on, it indexes an array or a List.
+function shortcuts.scan(bytes, spans, step, keeps_cursor)
+  vm.inline(step)
+  return sized(bytes, function(T, source, start, f)
+    local total, stop = start, false -- luacheck: ignore 311
+    if vm.release() >= spans then
+      local items, count = shortcuts.span(T, source)
+      if items then
+        for index = 0, count - 1 do
+          total, stop = step(T, total, items[index], f)
+          if stop then break end
+        end
+        return total
+      end
+    end
+    if keeps_cursor then
+      for cursor in vm.using(shortcuts.open_on_the_heap(source)) do -- luacheck: ignore 512
+        while not stop and cursor:move_next() do total, stop = step(T, total, cursor:current(), f) end
+        return total
+      end
+    end
+    for item in vm.each(source) do
+      total, stop = step(T, total, item, f)
+      if stop then break end
+    end
+    return total
+  end)
+end
+
+function shortcuts.existing(result)
+  if not result.exists then error("the sequence has no such element") end
+  return result.item
+end
+vm.inline(shortcuts.existing)
+
+shortcuts.ALWAYS, shortcuts.SINCE_9, shortcuts.NEVER = 8, 9, math.huge
 
 return shortcuts

@@ -29,17 +29,17 @@ end
 
 function stage.mark_as_partition(Stage) Stage.is_partition = function() end end
 
-local function copier(Stage, fields)
-  local copy_of = function() return Stage() end
-  for name in pairs(fields) do
-    local without = vm.inline(copy_of)
-    copy_of = function(original)
-      local copy = without(original)
-      copy[name] = original[name]
-      return copy
-    end
-  end
-  return vm.inline(copy_of)
+-- VM code cannot loop over the names of fields, so the function is written out.
+local function cloner(Stage, Enumerator, settings)
+  local copied = {}
+  for name in pairs(settings) do copied[#copied + 1] = ("%s = original.%s"):format(name, name) end
+  table.sort(copied)
+  local text = [[
+    local vm, Stage, Enumerator = ...
+    local function clone(original) return vm.as(Enumerator, Stage { state = %d, %s }) end
+    return clone]]
+  local chunk = assert(loadstring(text:format(OPENED, table.concat(copied, ", ")), "@escapement/dotnet/linq/clone"))
+  return vm.slow_path(chunk(vm, Stage, Enumerator))
 end
 
 ---A stage of `T` that lacks only `move_next`. A copy gets its `settings`, and not its `working` fields, of which
@@ -53,13 +53,7 @@ function stage.class(name, T, release, settings, working)
   end
   for field, Type in pairs(working) do fields[field] = Type end
   local Stage, Enumerator = vm.class(type_name(name, T), fields), protocols.Enumerator(T)
-  local copy_of = copier(Stage, settings)
-
-  local clone = vm.slow_path(function(original)
-    local copy = copy_of(original)
-    copy.state = OPENED
-    return vm.as(Enumerator, copy)
-  end)
+  local clone = cloner(Stage, Enumerator, settings)
 
   Stage.iterator = vm.sized(38, function(self)
     if self.state ~= FRESH then return clone(self) end
