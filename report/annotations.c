@@ -2,6 +2,7 @@
 
 #include "report/document.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,8 +52,17 @@ static json_t *describe_site(const json_t *site) { return describe_as(site, "typ
 json_t *esc_annotations_describe_fix(const json_t *fix) {
     const char *text = esc_json_string_at(fix, "text");
     if (!json_is_true(esc_json_at(fix, "tried"))) return esc_text_jsonf("untried: %s", text);
-    return esc_text_jsonf("tried, leaves %s B: %s",
+    return esc_text_jsonf("tried in the model, leaves %s B: %s",
                           esc_text_figure(esc_json_number_at(fix, "bytes_per_op"), ESC_UNIT_COUNT).text, text);
+}
+
+json_t *esc_annotations_describe_escape(const json_t *site) {
+    bool is_true = json_is_true(esc_json_at(site, "true_escape"));
+    double share = json_number_value(json_object_get(site, "escaping_share"));
+    if (share > 0)
+        return esc_text_jsonf("%s for about %.2g%% of them", is_true ? "a true escape" : "an escape",
+                              fmin(99, 100 * share));
+    return json_string(is_true ? "a true escape" : "");
 }
 
 /* Takes over `text` and `line`. */
@@ -65,7 +75,9 @@ static json_t *add_line(json_t *text, json_t *line) {
 
 static json_t *describe_with_path_and_fixes(const json_t *site) {
     json_t *text = describe_as(site, "description"), *item;
-    if (json_is_true(esc_json_at(site, "true_escape"))) text = add_line(text, json_string("a true escape"));
+    json_t *escape = esc_annotations_describe_escape(site);
+    if (json_string_length(escape)) text = add_line(text, json_incref(escape));
+    json_decref(escape);
     size_t i;
     json_array_foreach (esc_json_at(site, "path"), i, item) {
         place at = place_of(item, "file", "line");

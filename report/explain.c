@@ -318,8 +318,10 @@ static void print_verdict(section *s, const json_t *site, const char *prefix) {
     double objects = esc_json_number_at(site, "objects_per_op");
     if (objects > 0) esc_error_append(&cost, ", %s B an operation", count_at(site, "bytes_per_op").text);
     if (objects > 0 && objects != 1) esc_error_append(&cost, " in %s objects", count_at(site, "objects_per_op").text);
-    print_line(s, 4, "%s%s%s: %s%s", prefix, text_at(site, "placement"), cost.message,
-               json_is_true(esc_json_at(site, "true_escape")) ? "a true escape: " : "", text_at(site, "reason"));
+    json_t *escape = esc_annotations_describe_escape(site);
+    print_line(s, 4, "%s%s%s: %s%s%s", prefix, text_at(site, "placement"), cost.message, json_string_value(escape),
+               json_string_length(escape) ? ": " : "", text_at(site, "reason"));
+    json_decref(escape);
     const json_t *path = esc_json_at(site, "path");
     for (size_t i = 1; i < json_array_size(path); i++) print_step(s, site, json_array_get(path, i)); /* 0 makes it */
     print_fixes(s, site, prefix);
@@ -521,10 +523,42 @@ static void add_remarks(json_t *remarks, const json_t *row, const char *prefix, 
         json_array_append_new(remarks, esc_text_jsonf("%swarm-up ended after %s operations, and the code was optimised "
                                                       "before its calls had earned that",
                                                       prefix, count_at(row, "warmup").text));
-    static const char *const lists[] = {"notes", "misses"};
-    for (size_t list = 0; list < ESC_COUNT(lists); list++)
-        json_array_foreach (esc_json_at(row, lists[list]), i, remark)
-            json_array_append_new(remarks, esc_text_jsonf("%s%s", prefix, json_string_value(remark)));
+    json_array_foreach (esc_json_at(row, "notes"), i, remark)
+        json_array_append_new(remarks, esc_text_jsonf("%s%s", prefix, json_string_value(remark)));
+}
+
+/* These come before all else. The bytes that a case expects are the real runtime's, where its author has measured them.
+ */
+static void add_misses(json_t *misses, const json_t *row, const char *prefix) {
+    size_t i;
+    json_t *miss;
+    json_array_foreach (esc_json_at(row, "misses"), i, miss) {
+        const char *text = json_string_value(miss);
+        int matched = 0;
+        sscanf(text, "expected %*s bytes an operation%n", &matched);
+        if (matched)
+            json_array_insert_new(misses, 0,
+                                  esc_text_jsonf("%sthe model disagrees with the case, which %s: the reasons and fixes "
+                                                 "here are the model's, and may not hold on the real runtime",
+                                                 prefix, text));
+        else
+            json_array_append_new(misses, esc_text_jsonf("%s%s", prefix, text));
+    }
+}
+
+/* Returns how many lines that took. */
+static size_t print_misses(section *s) {
+    json_t *misses = json_array(), *item;
+    size_t i;
+    json_array_foreach (s->rows, i, item) {
+        json_t *prefix = prefix_for(s, label_of(s, i));
+        add_misses(misses, item, json_string_value(prefix));
+        json_decref(prefix);
+    }
+    if (json_array_size(misses)) fputc('\n', s->page.out);
+    json_array_foreach (misses, i, item) print_line(s, 0, "%s", json_string_value(item));
+    json_decref(misses);
+    return i ? i + 1 : 0;
 }
 
 static json_t *remarks_of(const section *s) {
@@ -556,7 +590,7 @@ static void print_section(section *s) {
     json_t *name = esc_row_name(first, (esc_varying){0});
     json_t *remarks = remarks_of(s), *remark;
     esc_page_heading(&s->page, json_string_value(name));
-    size_t i;
+    size_t i, miss_lines = print_misses(s);
     if (s->shows_all) {
         print_table(s, sites);
         json_array_foreach (sites, i, site) print_site(s, site, json_array_get(sites, i - 1));
@@ -565,7 +599,7 @@ static void print_section(section *s) {
         json_t *entries = heap_entries(s);
         print_table(s, entries);
         /* Six lines go to the heading, the table's first and last, and the gaps. */
-        size_t used = 6 + MIN(json_array_size(entries), SHORT_TABLE_SITES + 1) + json_array_size(remarks);
+        size_t used = 6 + miss_lines + MIN(json_array_size(entries), SHORT_TABLE_SITES + 1) + json_array_size(remarks);
         print_costliest(s, sites, (long)(s->room * json_array_size(s->rows)) - (long)used);
         json_decref(entries);
     }
@@ -573,7 +607,7 @@ static void print_section(section *s) {
     json_array_foreach (remarks, i, remark) print_line(s, 0, "%s", json_string_value(remark));
     json_decref(remarks);
     json_array_foreach (s->rows, i, row) {
-        print_block(s, row, label_of(s, i), "error", "trapped");
+
         print_block(s, row, label_of(s, i), "ir_after", "IR, pass by pass");
         print_block(s, row, label_of(s, i), "ir", "IR");
         print_block(s, row, label_of(s, i), "asm", "assembly");
@@ -637,21 +671,25 @@ esc_status esc_explain_write_html(const json_t *document, const char *path, esc_
     esc_page page;
     esc_status status = esc_page_open_html(&page, path, "Escapement: what allocates, and why", err);
     if (status != ESC_OK) return status;
-    json_t *rows = esc_json_at(document, "results"), *totals = json_array(), *remarks = json_array(), *row;
+    json_t *rows = esc_json_at(document, "results"), *totals = json_array(), *remarks = json_array(),
+           *misses = json_array(), *row;
     esc_varying varying = esc_rows_varying(rows);
     size_t i;
     json_array_foreach (rows, i, row) {
         json_t *name = esc_row_name(row, varying), *prefix = esc_text_jsonf("%s: ", json_string_value(name));
         json_array_append_new(totals, json_pack("{so so}", "name", name, "bytes_per_op", total_for(row)));
+        add_misses(misses, row, json_string_value(prefix));
         add_remarks(remarks, row, json_string_value(prefix), true);
         if (esc_json_at(row, "error"))
             json_array_append_new(remarks, esc_text_jsonf("%s%s", json_string_value(prefix), text_at(row, "error")));
         json_decref(prefix);
     }
+    esc_page_list(&page, misses);
     esc_page_table(&page, columns, esc_rows_of(totals));
     esc_page_list(&page, remarks);
     esc_annotations_write_html(&page, document, true);
     json_decref(totals);
+    json_decref(misses);
     json_decref(remarks);
     return esc_page_close_html(&page, path, err);
 }

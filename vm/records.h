@@ -63,7 +63,7 @@ typedef struct {
     uint64_t amount;
 } esc_trial_change;
 
-enum { ESC_MAX_SITE_CHANGES = 4 };
+enum { ESC_MAX_SITE_CHANGES = 4, ESC_MAX_SITE_ADVICE = 2 };
 
 typedef struct {
     esc_place place;      /* of the allocation itself */
@@ -73,8 +73,9 @@ typedef struct {
     const char *placement; /* "heap", "stack", "scalar" or "partial" */
     const char *reason_code, *reason;
     bool is_true_escape;                            /* it outlives the operation */
+    double escaping_share;                          /* of its objects, by the profile; 1 unless a branch spares some */
     const char *description;                        /* what the user wrote to get it */
-    esc_advice advice;                              /* a rewrite that cannot be tried; its text may be NULL */
+    esc_advice advice[ESC_MAX_SITE_ADVICE];         /* rewrites that cannot be tried, best first; a text may be NULL */
     esc_trial_change changes[ESC_MAX_SITE_CHANGES]; /* that are worth a trial */
     size_t change_count;
     const esc_path_step *path;

@@ -5,6 +5,7 @@
 #include "report/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void put_text(json_t *object, const char *key, const char *text) {
     json_object_set_new(object, key, esc_text_json(text));
@@ -34,16 +35,31 @@ static json_t *parts_of(const esc_site_report *report) {
     return parts;
 }
 
-/* Takes over `fixes`, which have been tried. Advice that says the same as one of them is left out. */
-static void put_fixes(json_t *site, const esc_site_report *report, json_t *fixes) {
-    json_t *advice = esc_text_json(report->advice.text), *fix;
-    bool is_new = report->advice.text != NULL;
+static bool is_of_kind(const json_t *fix, const char *kind) {
+    return strcmp(esc_json_string_at(fix, "kind"), kind) == 0;
+}
+
+/* Whether a trial has found the same, or a change to the source that makes reuse needless. */
+static bool is_covered(const esc_advice *advice, const json_t *fixes) {
     size_t i;
-    json_array_foreach (fixes, i, fix) is_new &= !json_equal(esc_json_at(fix, "text"), advice);
-    if (is_new)
-        json_array_append_new(fixes, json_pack("{ss sO sb sn}", "kind", report->advice.kind, "text", advice, "tried",
-                                               false, "bytes_per_op"));
-    json_decref(advice);
+    json_t *fix;
+    json_array_foreach (fixes, i, fix) {
+        if (strcmp(esc_json_string_at(fix, "text"), advice->text) == 0) return true;
+        if (strcmp(advice->kind, "rare_branch") == 0 && (is_of_kind(fix, "copy_on_branch") || is_of_kind(fix, "guard")))
+            return true;
+        if (strcmp(advice->kind, "reuse") == 0 && json_is_true(esc_json_at(fix, "tried")) &&
+            !is_of_kind(fix, "newer_runtime"))
+            return true;
+    }
+    return false;
+}
+
+/* Takes over `fixes`, which come from trials. */
+static void put_fixes(json_t *site, const esc_site_report *report, json_t *fixes) {
+    for (const esc_advice *advice = report->advice; advice < report->advice + ESC_MAX_SITE_ADVICE; advice++)
+        if (advice->text && !is_covered(advice, fixes))
+            json_array_append_new(fixes, json_pack("{ss so sb sn}", "kind", advice->kind, "text",
+                                                   esc_text_json(advice->text), "tried", false, "bytes_per_op"));
     if (json_array_size(fixes))
         json_object_set(site, "advice", esc_json_at(json_array_get(fixes, 0), "text"));
     else
@@ -68,6 +84,7 @@ static void append_site(json_t *sites, const esc_site_report *report, uint64_t o
     put_text(site, "reason_code", report->reason_code);
     put_text(site, "reason", report->reason);
     json_object_set_new(site, "true_escape", json_boolean(report->is_true_escape));
+    if (report->objects && report->escaping_share < 1) put_number(site, "escaping_share", report->escaping_share);
     put_fixes(site, report, fixes);
     for (size_t i = 0; i < report->path_count; i++)
         put_text(append_place(path, &report->path[i].place), "step", report->path[i].step);

@@ -78,15 +78,25 @@ static bool is_mean_steady(const uint64_t *values, uint64_t count) {
     return sqrt(squares / (double)(batches * (batches - 1))) <= steady_error * mean;
 }
 
-/* Code that was thrown away and compiled again allocated more in between, which a long run would not notice. */
+static uint64_t most_of(const uint64_t *values, uint64_t count) {
+    uint64_t most = 0;
+    for (uint64_t i = 0; i < count; i++) most = esc_max(most, values[i]);
+    return most;
+}
+
+/* Code that was thrown away and compiled again allocated more in between, which a long run would not notice. That
+ * stretch is left out, unless it has an operation that costs more than the interpreter and any later one explain. */
 static void find_long_run(esc_vm *vm, const uint64_t *bytes, esc_trial *out) {
     uint64_t count = out->ops, period = out->period = period_of(bytes, count);
     size_t change_count;
     const esc_tier_change *changes = esc_vm_tier_changes(vm, &change_count);
-    uint64_t settled_op = change_count ? changes[change_count - 1].operation : 0;
-    if (!period && settled_op > out->first_op && settled_op - out->first_op <= count / 2) {
-        bytes += settled_op - out->first_op;
-        count -= settled_op - out->first_op;
+    uint64_t last_change = change_count ? changes[change_count - 1].operation : 0;
+    uint64_t unsettled = last_change - esc_min(last_change, out->first_op);
+    out->has_changed_tiers = unsettled > 1; /* loops are replaced anew in the first */
+    if (!period && unsettled > 1 && unsettled <= count / 2 &&
+        most_of(bytes, unsettled) <= most_of(bytes + unsettled, count - unsettled) + bytes[unsettled - 2]) {
+        bytes += unsettled;
+        count -= unsettled;
         period = period_of(bytes, count);
     }
     out->bytes_per_op = mean_of(bytes, period ? period : count);

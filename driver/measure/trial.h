@@ -51,6 +51,7 @@ typedef struct {
     uint64_t period;     /* of the operations' bytes, if they went through it twice; or 0 */
     double bytes_per_op; /* in the long run, as far as these operations show that, */
     bool is_steady;      /* and whether they were enough to */
+    bool has_changed_tiers;
     size_t site_count;
     esc_trial_site sites[]; /* that allocated */
 } esc_trial;

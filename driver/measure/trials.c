@@ -93,11 +93,12 @@ static bool is_sound(const esc_trial *trial, const esc_trial *control) {
            trial->digest == control->digest;
 }
 
-/* Whether the window's bytes an operation are the survey's. */
+/* Whether the window's bytes an operation are the survey's. Code that is compiled later may do better or worse. */
 static bool is_window_typical(const esc_trials *s) {
     uint64_t period = s->survey->period;
     return s->control->ops == s->survey->ops ||
-           (period && s->control->ops % period == 0 && (!s->is_given || s->survey->ops % period == 0));
+           (period && !s->survey->has_changed_tiers && s->control->ops % period == 0 &&
+            (!s->is_given || s->survey->ops % period == 0));
 }
 
 static bool is_plain_mean(const esc_trials *s, const esc_trial *trial) {
@@ -251,7 +252,7 @@ static void offer_chain(esc_trials *s, esc_site_key site, const chain *changes, 
         has_bet |= is_a_bet(change);
         may_lose &= !is_a_bet(change) || survives_losing(change);
     }
-    if (has_bet || !is_window_typical(s)) trial = try_chain(s, changes, s->survey->ops);
+    if (has_bet || trial->has_changed_tiers || !is_window_typical(s)) trial = try_chain(s, changes, s->survey->ops);
     bool has_lost = has_bet && may_lose && trial->end == ESC_TRIAL_TRAPPED;
     if (!has_lost && trial->ops != s->control->ops && !helps(trial, s->survey, site)) return;
     if (!has_lost && trial->end != ESC_TRIAL_FINISHED) return;

@@ -25,7 +25,7 @@ class Explain(CommandTest):
         self.assertIn("work.lua:8 | local point = Point { x = 1 }", text)
         self.assertIn("size 16 B = header (8) + x: i64 (8)", text)
         self.assertRegex(text, r"heap, 16 B an operation: .*static\n(.*\n)* +work.lua:9: .*kept.*\n +\| G.kept = point")
-        self.assertIn("untried: if nothing else holds the Point", text)
+        self.assertIn("untried: the Point of line 8 is always the same", text)
 
     def test_several_models_give_a_column_each(self):
         text = self.explain("--case", "escaping", "--model", "native,jdk25,net8")
@@ -105,9 +105,19 @@ class Explain(CommandTest):
         self.assertEqual(row["ir_after"], "no function was changed\n")
         self.refused("explain", "any.lua", "--ir-after", "magic", saying="all, simplify, .*inline.*, not 'magic'")
 
-    def test_a_trap_is_shown(self):
+    def test_a_trap_is_shown_once(self):
         script = self.script('vm.case("trap", { run = function() error("boom") end })')
-        self.assertIn("boom", self.command("explain", script, status=3).stdout)
+        done = self.command("explain", script, status=3)
+        self.assertIn("trapped", done.stdout)
+        self.assertEqual((done.stdout + done.stderr).count("boom"), 1)
+
+    def test_bytes_that_the_case_does_not_expect_come_first(self):
+        script = self.script('vm.case("c", { run = keep, expect = { result = 2, bytes_per_op = { net8 = 0 } } })')
+        text = self.command("explain", script, "--model", "net8", "--html", "page.html", status=1).stdout
+        self.assertRegex(text, r"\Ac\n\nthe model disagrees with the case, which expected 0 bytes an operation, got 24")
+        page = (self.folder / "page.html").read_text()
+        self.assertLess(page.index("the model disagrees"), page.index("<table"))
+        self.assertNotIn("disagrees", self.command("explain", script, "--model", "net9", status=1).stdout)
 
 
 if __name__ == "__main__":

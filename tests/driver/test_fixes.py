@@ -85,7 +85,8 @@ class Trials(FixTest):
         self.check(self.GUARDED, "net10", "guard", call, f"if G.count > 0 then {call} end")
 
     def test_a_chain_has_no_needless_change(self):
-        self.assertEqual([kind for kind in self.kinds(self.GUARDED, "net10") if "+" in kind], [])
+        fixes = offered(self.explained(self.GUARDED, "net10"))
+        self.assertEqual({fix["kind"] for fix in fixes if fix["tried"]}, {"guard"})
 
     def test_no_guard_for_a_call_that_does_something(self):
         self.assertNotIn("guard", self.kinds(self.GUARDED.replace("G.count > 0", "G.count == 0"), "net10"))
@@ -166,6 +167,166 @@ class Trials(FixTest):
         self.assertRegex(rows[at]["doubts"][0]["text"], "read at .* limit of 325")
 
 
+@mock.patch.dict(os.environ, ESCAPEMENT_EAGER="10")
+class RareBytes(FixTest):
+    """Beside the bytes that a fix removes, the case has some that come once in thousands of operations."""
+    CASE = NET + """
+        local Longs = vm.array(vm.i64)
+        local Holder = vm.class("Holder", { items = net.Enumerable(vm.i32) })
+        local read = vm.noinline(function(point) return point.x end)
+        local write = vm.noinline(function(point) G.kept = point end)
+        local function debug(point) if G.count %% 9000 == 8999 then write(point) end end
+        vm.case("c", {
+          setup = function() local list = Ints.new(); list:add(3); return Holder { items = list } end,
+          run = function(holder)
+            G.count = G.count + 1
+            if G.count %% %d == 0 then G.kept = Longs(1000) end
+            %s
+          end })"""
+    SHAPES = [("jdk25", "inline", "return read(Point { x = G.count })", "read = vm.noinline", "read = "),
+              ("net9", "concrete_type", "for x in vm.each(holder.items) do return x end return 0",
+               "net.Enumerable(vm.i32)", "Ints"),
+              ("net10", "constant_length", "local a = Longs(G.count % 3 + 1); a[G.count % #a] = 7; return 1",
+               "Longs(G.count % 3 + 1)", "Longs(3)")]
+
+    def both(self, text, model, old, new, *counts):
+        flags = ("--model", model, "--no-native")
+        (row,) = self.rows(self.script(text), *flags, *counts, subcommand="explain")
+        self.assertIn(old, text)
+        (fixed,) = self.rows(self.script(text.replace(old, new)), *flags,
+                             *(counts or ("--warmup", "20000", "--ops", "30000", "--rounds", "1")))
+        return offered(row), fixed["bytes_per_op"]
+
+    def test_a_figure_is_that_of_the_long_run_or_of_the_counts_given(self):
+        for model, kind, body, old, new in self.SHAPES:
+            for period, counts in (3000, ()), (10000, ()), (2000, ("--warmup", "7000", "--ops", "1100", "--rounds", "3")):
+                with self.subTest(kind=kind, period=period):
+                    fixes, by_hand = self.both(self.CASE % (period, body), model, old, new, *counts)
+                    self.assertGreater(by_hand, 0)
+                    self.assertEqual({fix["bytes_per_op"] for fix in fixes if fix["kind"] == kind}, {by_hand})
+
+    def test_a_newer_runtime_is_judged_on_the_same_operations(self):
+        for ops in "700", "1100", "1500":
+            (row,) = self.rows(self.script(self.CASE % (2000, "")), "--model", "net9", "--no-native", "--ops", ops,
+                               "--rounds", "3", subcommand="explain")
+            self.assertEqual((row["bytes"] > 0, [fix for fix in offered(row) if fix["tried"]]), (True, []))
+
+    def test_a_branch_that_is_taken_after_the_warm_up_gets_no_figure(self):
+        for kind, body in (("guard", "debug(Point { x = G.count })"), ("copy_on_branch", """
+                local point = Point { x = G.count }
+                if G.count % 9000 == 8999 then G.kept = point end""")):
+            with self.subTest(kind):
+                (row,) = self.rows(self.script(self.CASE % (1 << 40, body)), "--model", "net10", subcommand="explain")
+                self.assertEqual([fix["tried"] for fix in offered(row) if fix["kind"] in (kind, "rare_branch")], [False])
+
+    def test_bytes_that_never_settle_get_no_figure(self):
+        text = self.CASE % (1 << 40, "if G.count == 20000 then G.kept = Longs(100000) end return read(Point { x = G.count })")
+        (row,) = self.rows(self.script(text), "--model", "jdk25", "--no-native", subcommand="explain")
+        self.assertEqual([fix["tried"] for fix in offered(row) if fix["kind"] == "inline"], [False])
+
+
+@mock.patch.dict(os.environ, ESCAPEMENT_EAGER="10")
+class ByHand(FixTest):
+    """Untried advice, made in the script: it lowers the bytes and keeps the result. A near miss does not get it."""
+    HEAD = NET + """
+        local java = require "escapement.java"
+        local Points, Shorts = java.ArrayList(Point), vm.array(vm.i16)
+        local S = vm.statics({ point = Point, yes = vm.any, no = vm.any, none = Shorts, some = Shorts, list = Ints },
+          function(s)
+            s.point, s.yes, s.no = Point { x = 3 }, vm.box(vm.bool, true), vm.box(vm.bool, false)
+            s.none, s.some, s.list = Shorts(0), Shorts(4), Ints.new()
+          end)
+        local read = vm.noinline(function(point) return point.x end)
+        local function make(x) return Point { x = x } end
+        vm.case("c", { run = function() G.count = G.count + 1; local n = G.count
+          %s
+        end })"""
+    COUNTS = ("--warmup", "3200", "--ops", "64")
+
+    def row(self, body, model):
+        return self.explained(self.HEAD % body, model, *self.COUNTS)
+
+    def check(self, model, kind, body, fixed, *near_misses):
+        row = self.row(body, model)
+        self.assertEqual([fix["kind"] for fix in offered(row) if not fix["tried"]][:1], [kind])
+        after = self.row(fixed, model)
+        self.assertLess(after["bytes"], row["bytes"])
+        self.assertEqual(after["result"], row["result"])
+        for other in (after, *(self.row(miss, model) for miss in near_misses)):
+            self.assertNotIn(kind, [fix["kind"] for fix in offered(other)])
+        return row
+
+    def test_an_object_is_made_on_its_rare_branch(self):
+        rare = "local p = make(n); if n % 64 == 0 then G.kept = p end "
+        for model in "jdk25", "net10":
+            row = self.check(model, "rare_branch", rare + "return p.x", "if n % 64 == 0 then G.kept = make(n) end return n",
+                             rare + "return read(p)", "local p = make(n); for i = 1, n % 2 + 1 do G.kept = p end")
+            self.assertAlmostEqual(row["sites"][0]["escaping_share"], 1 / 64, delta=0.002)
+        self.assertRegex(self.printed(self.HEAD % rare, "jdk25", *self.COUNTS), r"a true escape for about 1\.[4-7]% of them")
+
+    def test_a_collection_is_presized(self):
+        for model, text in (("net10", "local l = Ints.new(%s)\nfor i = 1, %d do l:add(i) end\nreturn l:count()"),
+                            ("jdk25", "local l = Points.new(%s)\nfor i = 1, %d do l:add(S.point) end\nreturn l:size()"),
+                            ("net10", "local l = net.Dictionary(vm.i32, vm.i32).new(%s)\n"
+                                      "for i = 1, %d do l:set(i, i) end\nreturn l:count()")):
+            with self.subTest(text):
+                self.check(model, "presize", text % ("", 40), text % (40, 40), text % ("", 3))
+
+    def test_a_constant_object_is_shared(self):
+        self.check("jdk25", "shared_constant", "G.kept = make(3)", "G.kept = S.point", "G.kept = make(n)",
+                   "local p = make(3); G.kept = p; p.x = n", "local p = make(3); if G.kept ~= p then G.kept = p end",
+                   "G.kept = make(n < 1e9 and 3 or 4)")
+
+    def test_an_empty_array_or_collection_is_shared(self):
+        self.check("net10", "shared_empty", "G.kept = Shorts(0)", "G.kept = S.none", "G.kept = Shorts(n % 2)")
+        text = "local l = Ints.new()\nif n %% %d == 0 then l:add(1) end\nG.kept = l"
+        self.check("net10", "shared_empty", text % 16,
+                   "local l = S.list\nif n % 16 == 0 then l = Ints.new(); l:add(1) end\nG.kept = l", text % 1)
+
+    def test_boxes_of_few_values_are_cached(self):
+        self.check("net10", "cached_boxes", "G.kept = vm.box(vm.bool, n % 2 == 0)", "G.kept = n % 2 == 0 and S.yes or S.no",
+                   "G.kept = vm.box(vm.i32, n)")
+
+    def test_a_copy_is_kept_only_if_its_source_never_changes(self):
+        self.check("jdk25", "shared_constant", "G.kept = S.some:clone()", "G.kept = S.some",
+                   "S.some[0] = n; G.kept = S.some:clone()", "G.kept = Shorts { n }:clone()")
+
+    def test_only_csharp_rents_an_array_and_only_one_that_it_does_not_keep(self):
+        buffer = "local a = Shorts(4000 + n % 2); a[n % 9] = 1; "
+        for model, rest, rents in ("net10", "return a[0]", True), ("net10", "G.kept = a", False), ("jdk25", "return a[0]", False):
+            self.assertEqual("array_pool" in [fix["kind"] for fix in offered(self.row(buffer + rest, model))], rents)
+
+    def test_reuse_speaks_of_threads(self):
+        (fix,) = offered(self.row("local a = Shorts(4000); a[n % 9] = 1; return a[0]", "jdk25"))
+        self.assertRegex(fix["text"], "keep one array.*each thread needs its own")
+
+    def test_a_held_object_has_its_holders_cause(self):
+        row = self.row("local a = vm.array(Point)(4); a[n % 4] = make(n); return a[n % 4].x", "jdk25")
+        (site,) = (site for site in row["sites"] if site["type"] == "Point")
+        self.assertRegex(site["reason"], r"held by a local Point\[\].*indexed by a variable")
+
+    def test_a_query_that_collects_is_not_told_to_be_a_plain_loop(self):
+        text = """
+            local java = require "escapement.java"
+            vm.case("c", {
+              setup = function() local l = java.ArrayList(java.Integer).new(); l:add(java.Integer.of(900)); return l end,
+              run = function(list) return list:stream():filter(function(x) return x.value > G.count end)
+                :%s end })"""
+        for end, kind in ("to_set():size()", "loop_and_reuse"), ("to_list():size()", "loop_and_reuse"), ("count()", "loop"):
+            self.assertEqual({"loop", "loop_and_reuse"} & set(self.kinds(text % end, "jdk25")), {kind})
+
+    def test_a_type_is_offered_only_if_it_has_a_cursor_of_its_own_for_the_loop(self):
+        text = NET + """
+            local Pairs, Sorted = net.Enumerable(net.Pair(vm.i32, vm.i32)), net.SortedList(vm.i32, vm.i32)
+            local Prices, Deck = vm.class("Prices", { all = Pairs }), vm.class("Deck", { cards = Ints })
+            function Deck:iterator() return vm.as(net.Enumerable(vm.i32), self.cards):iterator() end
+            vm.case("c", { setup = function() %s end, run = function(it) for x in vm.each(%s) do G.count = 1 end end })"""
+        for model in "net8", "net9":
+            for case, kind in ((("local all = Sorted.new(); all:set(1, 2); return Prices { all = all }", "it.all"), "index_loop"),
+                               (("local cards = Ints.new(); cards:add(1); return Deck { cards = cards }", "it"), "struct_cursor")):
+                self.assertEqual(set(self.kinds(text % case, model)) - {"newer_runtime"}, {kind})
+
+
 class Advice(FixTest):
     PASSED = """
         local Vec = vm.class("Vec", { x = vm.i64 })
@@ -203,7 +364,7 @@ class Advice(FixTest):
               local list = %s
               for i = 1, 9 do list:add(i) end
             end })"""
-        self.assertEqual(self.kinds(text % "Ints.new()", "net10")[0], "reuse")
+        self.assertIn("reuse", self.kinds(text % "Ints.new()", "net10"))
         row = self.explained(text % "kept", "net10", "--warmup", "200", "--ops", "2000")
         self.assertEqual((row["bytes"] > 0, offered(row)), (True, []))
 
@@ -270,7 +431,7 @@ class Output(FixTest):
         parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
         parser.feed((self.folder / "page.html").read_text())
         self.assertFalse({"img", "b"} & set(tags))
-        for words in (f"{name}, 240 B/op", "-- <script>", "stored in the static `kept`", "tried, leaves 240 B: let rare"):
+        for words in (f"{name}, 240 B/op", "-- <script>", "stored in the static `kept`", "tried in the model, leaves 240 B: let rare"):
             self.assertIn(words, "".join(texts))
 
     def test_the_page_does_not_overwrite_the_script(self):

@@ -12,6 +12,12 @@
 #define ADVISE(kind, ...) ((esc_advice){kind, SAY(__VA_ARGS__)})
 #define CHOOSE(plain, csharp, java) esc_words_choose(f->program, plain, csharp, java)
 
+/* An object that is kept for the next call is shared by all who call. */
+#define REUSE(kind, ...)                                                                                               \
+    ADVISE(kind, "%s; %s", SAY(__VA_ARGS__),                                                                           \
+           CHOOSE("each thread needs its own", "each thread needs its own ([ThreadStatic])",                           \
+                  "each thread needs its own (a ThreadLocal)"))
+
 enum { MAX_OVERLOAD_PARAMS = 8, MAX_STACKALLOC_BYTES = 1024 };
 
 static const esc_advice does_not_apply = {0}, nothing_to_offer = {"none"};
@@ -78,24 +84,28 @@ static bool is_made_for(const esc_finding *f, const char *module) {
     return call_into(f, module) && !call_into(f, f->site->pos->function->file);
 }
 
-/* Whether a query on that line builds a collection. A loop that fills a new one can cost more, as the query often knows
- * the final size or borrows its room. */
-static bool collects_at(const esc_pos *line) {
-    static const char *const collecting[] = {"to_list",
-                                             "to_array",
-                                             "to_dictionary",
-                                             "to_hash_set",
-                                             "collect",
-                                             "order_by",
-                                             "sorted",
-                                             "group_by",
-                                             "grouping_by",
-                                             "distinct",
-                                             "except",
-                                             "reverse",
-                                             "order_by_descending",
-                                             NULL};
-    return line && calls_one_of(&(esc_finding){.line = line}, collecting);
+/* Whether the query on that line, which may go on over later ones, builds a collection: the library makes an array of
+ * whatever length is needed. A loop that fills a new collection can cost more, as the query often knows the final size
+ * or borrows its room. */
+static bool collects_at(const esc_program *program, const esc_pos *line) {
+    if (!line) return false;
+    for (uint32_t i = 0; i < program->sites.count; i++) {
+        const esc_site *site = program->sites.at[i];
+        if (!site->objects || site->type->kind != ESC_T_ARRAY || site->type->is_string) continue;
+        const esc_pos *made_for = esc_source_line_of(site);
+        if (site->pos->function->in_library && site->origin->length < 0 && made_for->function == line->function &&
+            made_for->line == line->line)
+            return true;
+    }
+    ESC_EACH_VALUE (stage, line->function->ir) {
+        if (!esc_ins_is_call(stage) || !esc_ins_is_ref(stage) || stage->pos->line != line->line) continue;
+        const esc_ins *next = esc_source_use(line->function->ir, stage);
+        const esc_function *target = next ? esc_source_target(next) : NULL;
+        if (target && target->in_library && next->args[0]->type == stage->type && next->pos->line > line->line &&
+            collects_at(program, next->pos))
+            return true;
+    }
+    return false;
 }
 
 /* The instruction that takes the lambda for which the site makes a closure, a delegate or a variable; or NULL. */
@@ -144,24 +154,25 @@ static esc_advice for_query(const esc_finding *f) {
     if (at == OPTIONAL) return ADVISE("null_test", "test for null in place of the Optional");
 
     const char *query = at == STREAM ? "stream" : "LINQ query";
-    if (!collects_at(use ? use->pos : f->line)) return ADVISE("loop", "replace the %s with a plain loop", query);
+    if (!collects_at(f->program, use ? use->pos : f->line))
+        return ADVISE("loop", "replace the %s with a plain loop", query);
     if (f->is_kept || is_made_in_recursion(f)) return nothing_to_offer;
-    return ADVISE("loop_and_reuse",
-                  "if what the %s collects is not needed after the call, have a plain loop fill a collection that is "
-                  "kept in a field, and cleared before each use",
-                  query);
+    return REUSE("loop_and_reuse",
+                 "if what the %s collects is not needed after the call, have a plain loop fill a collection that is "
+                 "kept in a field, and cleared before each use",
+                 query);
 }
 
 static esc_advice for_generator(const esc_finding *f) {
     if (!f->site->type->generator || is_the_librarys(f)) return does_not_apply;
     if (f->is_kept) return nothing_to_offer;
-    if (f->end && collects_at(esc_pos_in_script(f->end->pos)))
+    if (f->end && collects_at(f->program, esc_pos_in_script(f->end->pos)))
         return is_made_in_recursion(f)
                    ? nothing_to_offer
-                   : ADVISE("loop_and_reuse",
-                            "if what is collected from %s is not needed after the call, have it add to a collection "
-                            "in place of yielding, and keep that in a field, cleared before each use",
-                            f->site->pos->function->name);
+                   : REUSE("loop_and_reuse",
+                           "if what is collected from %s is not needed after the call, have it add to a collection "
+                           "in place of yielding, and keep that in a field, cleared before each use",
+                           f->site->pos->function->name);
     return ADVISE("loop", "do the caller's work where %s yields, in a plain loop or a plain recursive %s",
                   f->site->pos->function->name, CHOOSE("function", "method", "method"));
 }
@@ -171,22 +182,27 @@ static bool is_named_like(const esc_type *type, const char *part) {
     return found && found < type->name + strcspn(type->name, "(");
 }
 
+static bool is_sorted_list(const esc_type *class) { return is_named_like(class, "SortedList"); }
+
 /* An index is no way through a set, a map or a linked list. */
 static bool has_index(const esc_type *class) {
     if (class->kind == ESC_T_ARRAY) return true;
     return (is_named_like(class, "List") || is_named_like(class, "ImmutableArray") ||
             is_named_like(class, "ReadOnlyCollection")) &&
-           !is_named_like(class, "Linked");
+           !is_named_like(class, "Linked") && !is_sorted_list(class);
 }
 
 static esc_advice index_loop(const esc_finding *f, const esc_ins *opening) {
-    const esc_type *declared = opening->args[0]->type;
+    bool is_virtual = opening->op == ESC_OP_CALL_VIRTUAL;
+    const esc_type *declared = is_virtual ? opening->selector->owner : opening->args[0]->type;
+    const esc_type *class = is_virtual ? esc_source_only_class(opening) : declared;
     const esc_call_profile *profile = opening->call.profile;
-    if (opening->op == ESC_OP_CALL ? !has_index(declared) : profile->other_count) return nothing_to_offer;
-    for (uint32_t i = 0; opening->op == ESC_OP_CALL_VIRTUAL && i < ESC_PROFILED_CLASSES; i++)
+    if (class && is_sorted_list(class))
+        return ADVISE("index_loop", "%suse a `for` loop with GetKeyAtIndex and GetValueAtIndex, not foreach",
+                      is_virtual ? SAY("declare it as %s, and ", type_name(f, class)) : "");
+    if (is_virtual ? profile->other_count : !has_index(declared)) return nothing_to_offer;
+    for (uint32_t i = 0; is_virtual && i < ESC_PROFILED_CLASSES; i++)
         if (profile->classes[i].type && !has_index(profile->classes[i].type)) return nothing_to_offer;
-    if (is_named_like(declared, "SortedList"))
-        return ADVISE("index_loop", "use a `for` loop with GetKeyAtIndex and GetValueAtIndex, not foreach");
     return ADVISE("index_loop", "%s%s",
                   has_index(declared) ? ""
                                       : CHOOSE("declare it as a list, and ", "declare it as an IReadOnlyList, and ",
@@ -211,6 +227,17 @@ static esc_advice for_cursor(const esc_finding *f) {
     }
     const esc_ins *opening = call_of(f, "iterator");
     if (!opening || !opening->arg_count) return nothing_to_offer;
+    if (!esc_source_is_looped_over(opening)) {
+        const esc_function *forwarder = f->line->function;
+        if (is_in(f, ESC_IN_JAVA) || !forwarder->traits.returns_cursor || f->site->type->kind != ESC_T_BOX ||
+            !esc_changes_has_own_cursor(opening))
+            return nothing_to_offer;
+        return ADVISE("struct_cursor",
+                      "have %s return the struct %s of %s as it is, not as an interface, and declare what the loop "
+                      "runs over as the class that has %s",
+                      forwarder->name, CHOOSE("cursor", "enumerator", NULL),
+                      type_name(f, esc_source_only_class(opening)), forwarder->name);
+    }
     const char *concrete = esc_changes_loop_text(f->program, opening);
     return concrete ? (esc_advice){"concrete_type", concrete} : index_loop(f, opening);
 }
@@ -252,7 +279,7 @@ static esc_advice for_lambda(const esc_finding *f) {
     if (taker && esc_source_is_named(taker, "compute_if_absent"))
         return ADVISE("get_first", "call get first, and computeIfAbsent only if that finds nothing");
     if (taker && taker->in_library && esc_source_is_named(taker, "sort"))
-        return ADVISE("cache_lambda", "make one comparer that has %s in fields, and reuse it", captures);
+        return REUSE("cache_lambda", "make one comparer that has %s in fields, and reuse it", captures);
     if (taker && taker->in_library)
         return ADVISE("loop", "write a loop in place of %s and its lambda", esc_words_function(f->program, taker));
     if (use && use->op == ESC_OP_STORE && use->args[0]->type->kind == ESC_T_CLASS)
@@ -270,7 +297,10 @@ static esc_advice for_box(const esc_finding *f) {
         return ADVISE("primitive",
                       "keep the primitive in a mutable counter or a primitive array, and update it in place");
     if (esc_source_is_number_box(f->site))
-        return ADVISE("primitive", "declare the variable, parameter or result as the primitive, not as %s", type->name);
+        return ADVISE("primitive",
+                      "declare the variable, parameter or result as the primitive, not as %s; if it can be null, set a "
+                      "value aside for that",
+                      type->name);
     if (type->kind != ESC_T_BOX) return does_not_apply;
     if (is_made_in(f, "/equality"))
         return ADVISE("equatable",
@@ -290,7 +320,7 @@ static esc_advice for_text(const esc_finding *f) {
         if (call && call->arg_count && esc_ins_is_ref(call->args[0]) &&
             is_named_like(call->args[0]->type, "StringBuilder") && !esc_source_is_made(f->program, call->args[0]->type))
             return nothing_to_offer; /* it is reused already */
-        return ADVISE("reuse", "keep one StringBuilder in a field, and empty it before each use");
+        return REUSE("reuse", "if only one is in use at a time, keep one StringBuilder, and empty it before each use");
     }
     if (!is_text) return does_not_apply;
     if (is_stored(f) || f->reason == ESC_WHY_RETURNED) {
@@ -329,9 +359,29 @@ static bool uses_fresh_collection(const esc_finding *f) {
     return false;
 }
 
+/* Whether code other than that which makes such an array writes to one. */
+static bool is_ever_written(const esc_program *program, const esc_type *array) {
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        ESC_EACH_VALUE (ins, program->functions.at[i]->ir)
+            if (ins->op == ESC_OP_STORE && ins->args[0]->type == array && ins->args[0]->op != ESC_OP_NEW) return true;
+    return false;
+}
+
+/* One copy can stand for all only if they are of one array that never changes. */
+static esc_advice for_copy(const esc_finding *f, const esc_ins *copying) {
+    const esc_ins *source = copying->args[0];
+    if (is_ever_written(f->program, f->site->type)) return nothing_to_offer;
+    if (source->op == ESC_OP_LOAD && source->leaf->is_final)
+        return ADVISE("shared_constant",
+                      "`%s` never changes, and nothing writes to the copy: make that once and keep it",
+                      source->leaf->name);
+    if (is_stored(f) || source->op == ESC_OP_NEW) return nothing_to_offer;
+    return ADVISE("no_copy", "if nothing writes to either while the copy is in use, read the original");
+}
+
 static esc_advice for_collection(const esc_finding *f) {
     if (!is_the_librarys(f)) return does_not_apply;
-    if (call_of(f, "clone")) return ADVISE("reuse", "if nothing writes to the copy, make it once and keep it");
+    if (call_of(f, "clone") && call_of(f, "clone")->type == f->site->type) return for_copy(f, call_of(f, "clone"));
     if (links_to_its_like(f->site->type) && is_made_in(f, "linked_list"))
         return ADVISE("no_nodes", "a linked list makes a node for each element, even when it is reused: use %s",
                       CHOOSE("an array", "a List, a Queue or a ring in an array", "an ArrayDeque or an ArrayList"));
@@ -343,7 +393,7 @@ static esc_advice for_collection(const esc_finding *f) {
     if (f->is_kept || !uses_fresh_collection(f) || is_made_in_recursion(f)) return nothing_to_offer;
     const esc_ins *made = call_of(f, "new");
     bool copies = call_of(f, "add_all") || (made && made->arg_count && esc_ins_is_ref(made->args[made->arg_count - 1]));
-    return ADVISE(
+    return REUSE(
         "reuse", "if the collection is not needed after the call, keep one in a field, and clear it before each use%s",
         copies && is_in(f, ESC_IN_JAVA) ? "; fill it with a loop, since addAll may copy through an array" : "");
 }
@@ -364,7 +414,8 @@ static esc_advice for_array(const esc_finding *f) {
     const esc_site *site = f->site;
     if (site->type->kind != ESC_T_ARRAY) return does_not_apply;
     if (f->is_kept && !site->trail->next)
-        return ADVISE("reuse", "if the array that it replaces is long enough and not shared, fill that one again");
+        return ADVISE("reuse", "if the array that it replaces is as long, and no other object or thread holds it, "
+                               "clear that one and fill it again");
     if (first_store(f) && !f->untaken) return nothing_to_offer;
     const esc_function *taker = taker_of_literal(f);
     if (taker)
@@ -376,8 +427,15 @@ static esc_advice for_array(const esc_finding *f) {
         return ADVISE("stackalloc",
                       "if it is always short, make it a Span<%s> with stackalloc, in the method that uses it",
                       type_name(f, site->type->inner));
-    if (is_made_in_recursion(f) || is_stored(f)) return nothing_to_offer;
-    return ADVISE("reuse", "if only one is in use at a time, make one array beforehand and reuse it");
+    if (is_stored(f) || f->escapes.is_stored) return nothing_to_offer;
+    if (is_in(f, ESC_IN_CSHARP) && (site->length < 0 || f->bytes / f->objects > MAX_STACKALLOC_BYTES))
+        return ADVISE("array_pool",
+                      "if nothing keeps it, rent it from ArrayPool<%s>.Shared and return it after its last use; a "
+                      "rented array may be longer and is not zeroed, so slice it and clear it",
+                      type_name(f, site->type->inner));
+    if (is_made_in_recursion(f)) return nothing_to_offer;
+    return REUSE("reuse", "if only one is in use at a time, keep one array%s, and clear it before each use",
+                 site->length < 0 ? " that is long enough, with a count in place of its length" : "");
 }
 
 /* For an object that is put in a field or an element. Moving its fields there makes every such holder larger. */
@@ -391,7 +449,7 @@ static esc_advice for_held_object(const esc_finding *f, const esc_ins *store) {
         return ADVISE("flatten", "keep the fields of the %s in %s itself, in place of `%s`", type_name(f, type),
                       type_name(f, holder), store->leaf->name);
     if (!f->is_kept || f->site->trail->next) return nothing_to_offer;
-    return ADVISE("reuse", "if nothing else holds the %s that it replaces, update that one in place",
+    return ADVISE("reuse", "if no other object or thread holds the %s that it replaces, update that one in place",
                   type_name(f, type));
 }
 
@@ -400,7 +458,7 @@ static esc_advice for_object(const esc_finding *f) {
     if (!is_in(f, ESC_IN_JAVA) && esc_source_can_be_struct(f->program, f->site->type))
         return ADVISE("struct", "make %s a struct: nothing boxes it, compares it or changes it", name);
     if (first_store(f)) return for_held_object(f, first_store(f));
-    if (is_stored(f)) return nothing_to_offer;
+    if (is_stored(f) || f->reason == ESC_WHY_CYCLE) return nothing_to_offer;
     if (f->reason == ESC_WHY_LOOP_CARRIED)
         return links_to_its_like(f->site->type)
                    ? nothing_to_offer
@@ -408,20 +466,32 @@ static esc_advice for_object(const esc_finding *f) {
     if (f->reason == ESC_WHY_MERGED || f->reason == ESC_WHY_MERGED_AND_WRITTEN)
         return ADVISE("unmerge", "use each %s on the branch that makes it, so that only plain values meet afterwards",
                       name);
-    if (is_made_in_recursion(f) || links_to_its_like(f->site->type)) return nothing_to_offer;
+    if (is_made_in_recursion(f) || links_to_its_like(f->site->type) || f->escapes.is_stored) return nothing_to_offer;
     if (f->reason == ESC_WHY_RETURNED)
         return ADVISE("reuse",
                       "if the caller is done with each %s before it asks for the next, have it pass in one to fill",
                       name);
-    return ADVISE("reuse", "if nothing keeps it and only one is in use at a time, make one %s beforehand and refill it",
-                  name);
+    return REUSE("reuse", "if nothing keeps it and only one is in use at a time, make one %s beforehand and refill it",
+                 name);
 }
 
-esc_advice esc_advice_for(const esc_finding *finding) {
-    static esc_advice (*const rules[])(const esc_finding *) = {for_how_it_ran, for_query, for_generator, for_cursor,
-                                                               for_lambda,     for_box,   for_text,      for_collection,
-                                                               for_array,      for_object};
+static esc_advice rewrite_for(const esc_finding *finding) {
+    static esc_advice (*const rules[])(const esc_finding *) = {
+        for_query, for_generator, for_cursor, for_lambda, for_box, for_text, for_collection, for_array, for_object};
     esc_advice advice = does_not_apply;
     for (size_t i = 0; !advice.kind && i < ESC_COUNT(rules); i++) advice = rules[i](finding);
     return advice;
+}
+
+/* Reuse is the last resort, since it is the easiest to get wrong. It follows a saving only if that leaves the object.
+ */
+void esc_advice_give(const esc_finding *finding, esc_site_report *report) {
+    report->advice[0] = for_how_it_ran(finding);
+    if (report->advice[0].kind) return;
+    esc_advice rewrite = rewrite_for(finding), saving = esc_savings_for(finding);
+    bool is_reuse = rewrite.kind && strcmp(rewrite.kind, "reuse") == 0;
+    if (saving.kind && is_reuse && strcmp(saving.kind, "presize") != 0) rewrite = nothing_to_offer;
+    bool saving_leads = is_reuse || !rewrite.text || finding->escapes.share < 1 || finding->is_kept;
+    report->advice[0] = saving_leads ? saving : rewrite;
+    report->advice[1] = saving_leads ? rewrite : saving;
 }

@@ -38,17 +38,26 @@ static esc_ins *opening_of(const esc_ins *call) {
     return esc_source_only_class(opening) && esc_source_target(opening)->traits.returns_cursor ? opening : NULL;
 }
 
-/* Whether a loop over the collection's own type gets a cursor whose type is known too. */
-static bool has_own_cursor(const esc_ins *opening) {
+bool esc_changes_has_own_cursor(const esc_ins *opening) {
     const esc_type *class = esc_source_only_class(opening);
     if (!class) return false;
+    if (class->kind == ESC_T_ARRAY) return true;
     const esc_function *target = esc_source_target(opening);
-    return class->kind == ESC_T_ARRAY || (strstr(target->name, "explicit ") && !esc_source_is_in(target, "/linq/"));
+    /* The interface's method may only stand in front of one that returns an interface too. */
+    ESC_EACH_VALUE (call, target->ir)
+        if (call->op == ESC_OP_CALL && call->callee->traits.returns_cursor && call->arg_count &&
+            call->args[0]->type == class && call->callee->results.at[0]->kind == ESC_T_INTERFACE)
+            return false;
+    return strstr(target->name, "explicit ") && !esc_source_is_in(target, "/linq/");
+}
+
+static bool can_use_own_cursor(const esc_ins *opening) {
+    return esc_changes_has_own_cursor(opening) && esc_source_is_looped_over(opening);
 }
 
 /* A collection that is a struct would lose its own box too, which a trial cannot show. */
 static esc_trial_change concrete_loop(const esc_ins *opening) {
-    if (!has_own_cursor(opening) || esc_source_only_class(opening)->kind == ESC_T_BOX) return (esc_trial_change){0};
+    if (!can_use_own_cursor(opening) || esc_source_only_class(opening)->kind == ESC_T_BOX) return (esc_trial_change){0};
     ESC_EACH_VALUE (call, opening->pos->function->ir)
         if (esc_source_only_class(call) && call->args[0] == opening)
             return (esc_trial_change){ESC_CHANGE_CONCRETE, call->pos->function, call};
@@ -164,6 +173,39 @@ static void never_take(esc_ir *ir, esc_ins *branch, uint64_t edge) {
     branch->args[0] = esc_emit_const(&b, condition->type, (esc_word){.u = edge});
 }
 
+static bool is_in_its_block(const esc_ins *value) {
+    const esc_ins *ins = value->block->first;
+    while (ins && ins != value) ins = ins->next;
+    return ins || value->op == ESC_OP_PARAM;
+}
+
+static bool has_run(const esc_block *branch) {
+    return branch->edges[0].count && branch->edges[1].count && *branch->edges[0].count + *branch->edges[1].count;
+}
+
+/* The callee stands in for the test that the user would write: it is still called, with null for what is no longer
+ * built, and makes the trial fail if it finds work to do. */
+static void guard(esc_ir *ir, esc_ins *call) {
+    esc_builder b = esc_build_before(ir, call);
+    esc_ins *mark = esc_emit_int(&b, 0);
+    esc_guard_apply(ir, call);
+    b = esc_build_before(ir, mark);
+    b.pos = call->pos;
+    for (uint32_t i = 0; i < call->arg_count; i++)
+        if (!is_in_its_block(call->args[i])) call->args[i] = esc_emit_zero(&b, call->args[i]->type);
+    esc_ins *test = esc_emit(&b, ESC_OP_CALL, NULL, call->arg_count, call->args);
+    test->callee = call->callee;
+    test->call = call->call;
+
+    esc_ir *callee = call->callee->ir;
+    ESC_EACH_BLOCK (block, callee)
+        ESC_EACH_EDGE (edge, block)
+            if (block->edge_count == 2 && has_run(block) && !*edge->count)
+                never_take(callee, block->last, (uint64_t)(edge - block->edges));
+    esc_ir_tidy(callee);
+    callee->frame_bytes = 0;
+}
+
 /* Whether the value would be an argument or a result of the function that has the loop's body. */
 static bool crosses_into_body(const esc_block *header, const esc_ins *value, const esc_ins *use) {
     if (!esc_type_is_reference(value->type) || esc_ins_is_constant(value)) return false;
@@ -206,7 +248,7 @@ static void change_code(esc_ir *ir, esc_ins *ins, const esc_trial_change *change
     case ESC_CHANGE_BRANCH: never_take(ir, ins, change->amount); break;
     case ESC_CHANGE_CONCRETE: make_concrete(ir, ins); break;
     case ESC_CHANGE_GUARD:
-        if (esc_guard_suits(ins)) esc_guard_apply(ir, ins);
+        if (esc_guard_suits(ins)) guard(ir, ins);
         break;
     case ESC_CHANGE_LENGTH:
         if (ins->type->kind == ESC_T_ARRAY) fix_length(ir, ins, change->amount);
@@ -265,17 +307,19 @@ uint64_t esc_explain_branches(const esc_program *program) {
 /* ---- Wording ---- */
 
 const char *esc_changes_loop_text(esc_program *program, const esc_ins *opening) {
-    if (!has_own_cursor(opening) || esc_words_language(program) == ESC_IN_JAVA) return NULL;
+    if (!can_use_own_cursor(opening) || esc_words_language(program) == ESC_IN_JAVA) return NULL;
     const esc_type *class = esc_source_only_class(opening);
     return SAY("declare what the loop at line %d runs over as %s, not as %s", opening->pos->line,
                esc_words_type(program, class->kind == ESC_T_BOX ? class->inner : class),
-               esc_words_type(program, opening->args[0]->type));
+               esc_words_type(program, opening->selector->owner));
 }
 
 static const char *concrete_text(esc_program *program, const esc_ins *call) {
     const char *for_loop = opening_of(call) ? esc_changes_loop_text(program, opening_of(call)) : NULL;
     if (for_loop) return for_loop;
     const esc_type *class = esc_source_only_class(call);
+    if (!class)
+        return SAY("declare the receiver of `%s` at line %d as its class", call->selector->name, call->pos->line);
     const esc_function *source = esc_source_target(call->args[0]);
     return SAY("declare %s as %s, not as %s",
                source && !source->in_library
@@ -318,11 +362,10 @@ esc_advice esc_explain_describe_change(esc_program *program, const esc_trial_cha
                                                  "dontinline command (vm.noinline here)"))};
     case ESC_CHANGE_CONCRETE: return (esc_advice){"concrete_type", concrete_text(program, change->ins)};
     case ESC_CHANGE_GUARD:
-        return (esc_advice){
-            "guard",
-            SAY("%s has had nothing to do: test its condition before the call at line %d, and build the arguments "
-                "only if there is work",
-                change->ins->callee->name, change->ins->pos->line)};
+        return (esc_advice){"guard", SAY("%s seldom or never has work to do: test its condition before the call at "
+                                         "line %d, and build the arguments "
+                                         "only if there is work",
+                                         change->ins->callee->name, change->ins->pos->line)};
     case ESC_CHANGE_OUTLINE:
         return (esc_advice){"outline",
                             SAY("move the body of the loop at line %d to %s",
@@ -330,9 +373,10 @@ esc_advice esc_explain_describe_change(esc_program *program, const esc_trial_cha
                                 esc_words_choose(program, "a vm.noinline function",
                                                  "a [MethodImpl(NoInlining)] method (vm.noinline here)", NULL))};
     case ESC_CHANGE_BRANCH:
-        return (esc_advice){"copy_on_branch", SAY("it escapes only on a branch at line %d that has not been taken: if "
-                                                  "a copy will do there, make one and hand that over",
-                                                  change->ins->pos->line)};
+        return (esc_advice){
+            "copy_on_branch",
+            SAY("it escapes only on a rare branch at line %d: if a copy will do there, make one and hand that over",
+                change->ins->pos->line)};
     case ESC_CHANGE_LENGTH:
         return (esc_advice){"constant_length", SAY("give the array at line %d a constant length that is always enough, "
                                                    "and keep a count beside it: the longest so far was %" PRIu64,

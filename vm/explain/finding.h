@@ -5,15 +5,22 @@
 #include "vm/explain/source.h"
 
 typedef struct {
+    double share;          /* of the objects that come to an escape, by the profile */
+    const esc_pos *branch; /* of the script, that spares the others; NULL if the share is 1 */
+    bool is_stored;        /* in an older object or a static, be it by a callee that the optimiser did not look into */
+} esc_escapes;
+
+typedef struct {
     esc_program *program;
     const esc_site *site;
-    uint64_t bytes;      /* that it and the copies like it have allocated */
-    const esc_pos *line; /* of the script */
+    uint64_t bytes, objects; /* that it and the copies like it have allocated */
+    const esc_pos *line;     /* of the script */
     esc_reason reason;
     const esc_trail *end;    /* the last step on its way out; may be NULL */
     const esc_ins *call;     /* in optimised code, that it is passed to or returned by; may be NULL */
     bool is_kept;            /* it outlives the operation: a true escape */
     const esc_edge *untaken; /* the branch on which the last step lies, if the profile has never seen it taken */
+    esc_escapes escapes;
 } esc_finding;
 
 /* ---- words.c ---- */
@@ -36,13 +43,24 @@ const char *esc_words_not_inlined(esc_program *program, const esc_ins *call);
 
 /* ---- advice.c ---- */
 
-/* A rewrite that we cannot try, whose preconditions hold as far as we can check them. Its text may be NULL. */
-esc_advice esc_advice_for(const esc_finding *finding);
+/* Gives the report the rewrites that we cannot try, whose preconditions hold as far as we can check them. */
+void esc_advice_give(const esc_finding *finding, esc_site_report *report);
+
+/* ---- savings.c ---- */
+
+/* A way to make fewer or smaller objects. Its kind is NULL if none applies. */
+esc_advice esc_savings_for(const esc_finding *finding);
+
+/* ---- share.c ---- */
+
+esc_escapes esc_escapes_of(const esc_site *site);
 
 /* ---- changes.c ---- */
 
 /* Fills the report's list with the changes that are worth a trial. */
 void esc_changes_propose(const esc_finding *finding, esc_site_report *report);
+/* Whether the collection that the virtual call has seen, as its own type, hands out a cursor whose type is known. */
+bool esc_changes_has_own_cursor(const esc_ins *opening);
 /* How to give a loop its collection's own cursor, if the call that opens it has seen one class that has one; or NULL.
  */
 const char *esc_changes_loop_text(esc_program *program, const esc_ins *opening);

@@ -1,1 +1,2 @@
-vm_sources += files('advice.c', 'changes.c', 'code.c', 'guards.c', 'source.c', 'verdicts.c', 'words.c')
+vm_sources += files('advice.c', 'changes.c', 'code.c', 'guards.c', 'savings.c', 'share.c', 'source.c',
+  'verdicts.c', 'words.c')

@@ -8,6 +8,19 @@ const esc_pos *esc_source_line_of(const esc_site *site) {
     return site->user_pos ? site->user_pos : site->origin->user_pos ? site->origin->user_pos : site->pos;
 }
 
+/* A site that counts for one caller of shared code has the position and the trail of the one that it stands for. */
+const esc_ins *esc_source_allocation(const esc_site *site, const esc_ir **ir) {
+    const esc_program *program = site->pos->function->ir->program;
+    for (uint32_t i = 0; site->trail && i < program->optimised.count; i++) {
+        *ir = program->optimised.at[i];
+        ESC_EACH_VALUE (ins, *ir)
+            if (ins->op == ESC_OP_NEW && ins->site && ins->site->pos == site->pos && ins->site->trail == site->trail &&
+                ins->type == site->type)
+                return ins;
+    }
+    return NULL;
+}
+
 esc_ins *esc_source_call(const esc_ins *copy) {
     ESC_EACH_VALUE (ins, copy->pos->function->ir)
         if (esc_ins_is_call(ins) && ins->call.profile == copy->call.profile) return ins;
@@ -74,6 +87,21 @@ const esc_function *esc_source_opener(const esc_site *site) {
     }
     return opener;
 }
+
+static bool is_handed_on(const esc_ir *ir, const esc_ins *value) {
+    ESC_EACH_VALUE (ins, ir) {
+        ESC_EACH_USE (use, ins) {
+            if (*use != value) continue;
+            if (ins->op == ESC_OP_RETURN || (ins->op == ESC_OP_STORE && use != ins->args)) return true;
+            if (ins->op == ESC_OP_CALL && !ins->callee->in_library) return true;
+            if (ins->op == ESC_OP_CALL_VIRTUAL && use != ins->args) return true;
+            if ((ins->op == ESC_OP_WIDEN || ins->op == ESC_OP_OPAQUE) && is_handed_on(ir, ins)) return true;
+        }
+    }
+    return false;
+}
+
+bool esc_source_is_looped_over(const esc_ins *opening) { return !is_handed_on(opening->pos->function->ir, opening); }
 
 const esc_function *esc_source_code_of(const esc_program *program, const esc_type *closure) {
     for (uint32_t i = 0; i < program->functions.count; i++)

@@ -10,6 +10,8 @@
 
 /* The nearest line of the script that leads to the site. */
 const esc_pos *esc_source_line_of(const esc_site *site);
+/* The site's allocation in optimised code, and that code; NULL if it is interpreted. */
+const esc_ins *esc_source_allocation(const esc_site *site, const esc_ir **ir);
 /* The call of which one in optimised code is a copy, or NULL. */
 esc_ins *esc_source_call(const esc_ins *copy);
 /* The first call that is given the value, or store that stores it; or NULL. */
@@ -32,6 +34,8 @@ const esc_ins *esc_source_find_call(const esc_pos *line, esc_function_test *test
 const esc_function *esc_source_entry(const esc_pos *pos);
 /* The function that returns the site's object as a cursor, or NULL. */
 const esc_function *esc_source_opener(const esc_site *site);
+/* Whether the cursor that the call opens is only stepped through in that function, as a loop's is. */
+bool esc_source_is_looped_over(const esc_ins *opening);
 /* The code of a closure, or NULL if nothing calls it. */
 const esc_function *esc_source_code_of(const esc_program *program, const esc_type *closure);
 

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_HOLDERS = 8 }; /* that are followed; objects may hold each other */
+
 static uint64_t heap_bytes(const esc_site *site) {
     return site->length < 0 ? site->array_bytes
                             : site->objects * esc_shape_bytes(&site->type->shape, (uint64_t)site->length);
@@ -178,37 +180,101 @@ static const esc_edge *untaken_branch_to(const esc_ins *ins) {
     return NULL;
 }
 
-static esc_finding finding_for(esc_program *program, esc_functions running, const esc_site *site, uint64_t bytes) {
+static esc_finding finding_for(esc_program *program, esc_functions running, const esc_site *site, uint64_t bytes,
+                               uint64_t objects) {
     const esc_trail *end = last_step(site);
-    esc_finding finding = {program, site, bytes, esc_source_line_of(site), reason_of(program, site), end};
+    esc_finding finding = {program, site, bytes, objects, esc_source_line_of(site), reason_of(program, site), end};
     if (finding.reason == ESC_WHY_RETURNED)
         finding.call = receiving_call(running, site);
     else if (end && end->ins && esc_ins_is_call(end->ins))
         finding.call = end->ins;
     finding.untaken = end ? untaken_branch_to(end->ins) : NULL;
+    finding.escapes = esc_escapes_of(site);
     finding.is_kept = end && !finding.untaken && outlives_operation(program, end);
     return finding;
 }
 
-static void describe_path(const esc_finding *finding, esc_site_report *report) {
+typedef ESC_LIST(esc_path_step) path_steps;
+
+static void add_way_out(const esc_finding *finding, path_steps *path) {
     esc_program *program = finding->program;
-    ESC_LIST(esc_path_step) path = {0};
-    ESC_PUSH(&program->arena, path, (esc_path_step){report->place, "made here"});
     const char *rule = rule_for(program, finding->site, finding->reason);
-    if (rule) ESC_PUSH(&program->arena, path, step_at(finding->line, rule));
+    if (rule) ESC_PUSH(&program->arena, *path, step_at(finding->line, rule));
     for (const esc_trail *trail = rule ? NULL : finding->site->trail; trail; trail = trail->next) {
         const char *text = esc_words_step(program, trail);
         if (!trail->next && finding->untaken)
-            text = esc_arena_format(&program->arena, "on a branch that has not been taken, %s", text);
-        ESC_PUSH(&program->arena, path, step_at(trail->pos, text));
+            text = esc_arena_format(&program->arena, "on a branch that the profile never saw taken, %s", text);
+        ESC_PUSH(&program->arena, *path, step_at(trail->pos, text));
     }
     const esc_pos *in_loop = finding->reason == ESC_WHY_IN_LOOP ? esc_site_loop(finding->site).at : NULL;
     if (in_loop && !same_line(in_loop, finding->line))
-        ESC_PUSH(&program->arena, path, step_at(in_loop, "this call is inlined in a loop"));
+        ESC_PUSH(&program->arena, *path, step_at(in_loop, "this call is inlined in a loop"));
     if (finding->call && finding->reason == ESC_WHY_RETURNED)
-        ESC_PUSH(&program->arena, path, step_at(finding->call->pos, esc_words_not_inlined(program, finding->call)));
+        ESC_PUSH(&program->arena, *path, step_at(finding->call->pos, esc_words_not_inlined(program, finding->call)));
+}
+
+/* The store that puts the site's object in a local one that stays on the heap; or NULL. */
+static const esc_ins *holding_store(const esc_site *site, const esc_ir *ir) {
+    const esc_ins *store = NULL;
+    for (const esc_trail *step = site->trail; step; step = step->next)
+        if (step->ins && step->ins->op == ESC_OP_STORE) store = step->ins;
+    if (store) return store;
+    ESC_EACH_VALUE (ins, ir)
+        if (ins->op == ESC_OP_STORE && ins->pos == site->blocked_at && esc_ins_is_ref(ins->args[1]) &&
+            (!store || ins->args[1]->type == site->type))
+            store = ins;
+    return store;
+}
+
+/* Where branches meet, or the holder was read from another, its type has to do. */
+static const esc_site *holder_at(const esc_site *held, const esc_ins *store, const esc_ir *ir) {
+    if (store->args[0]->op == ESC_OP_NEW) return store->args[0]->site;
+    ESC_EACH_VALUE (ins, ir)
+        if (ins->op == ESC_OP_NEW && ins->site && ins->site != held && ins->site->placement == ESC_ON_HEAP &&
+            esc_type_extends(ins->type, store->args[0]->type))
+            return ins->site;
+    return NULL;
+}
+
+/* Adds the path through the object's holders, and returns the finding that it ends with: the last holder's, whose
+ * reason is the cause, or else the object's own. */
+static esc_finding follow_holders(esc_functions running, esc_finding finding, path_steps *path) {
+    esc_program *program = finding.program;
+    for (int depth = 0; finding.reason == ESC_WHY_CYCLE && depth < MAX_HOLDERS; depth++) {
+        const esc_ir *ir;
+        const esc_ins *store = esc_source_allocation(finding.site, &ir) ? holding_store(finding.site, ir) : NULL;
+        const esc_site *holder = store ? holder_at(finding.site, store, ir) : NULL;
+        if (!holder || holder->placement != ESC_ON_HEAP) break;
+        finding = finding_for(program, running, holder, heap_bytes(holder), holder->objects);
+        ESC_PUSH(&program->arena, *path,
+                 step_at(store->pos, esc_arena_format(&program->arena, "held by the %s of line %d",
+                                                      esc_words_type(program, holder->type), finding.line->line)));
+    }
+    add_way_out(&finding, path);
+    return finding;
+}
+
+static void describe_cause(esc_functions running, const esc_finding *finding, esc_site_report *report) {
+    esc_program *program = finding->program;
+    path_steps path = {0};
+    ESC_PUSH(&program->arena, path, (esc_path_step){report->place, "made here"});
+    esc_finding cause = follow_holders(running, *finding, &path);
     report->path = path.at;
     report->path_count = path.count;
+    esc_advice_give(finding, report);
+    esc_changes_propose(finding, report);
+    if (cause.site == finding->site) return;
+
+    report->reason =
+        esc_arena_format(&program->arena, "it is held by a local %s, which stays on the heap: %s",
+                         esc_words_type(program, cause.site->type),
+                         cause.reason == ESC_WHY_CYCLE ? "the two hold each other" : esc_reasons[cause.reason].reason);
+    esc_changes_propose(&cause, report);
+    /* Of the holder's rewrites, only those that do away with the holder free what it holds. */
+    bool is_dissolved = cause.reason == ESC_WHY_MERGED || cause.reason == ESC_WHY_MERGED_AND_WRITTEN ||
+                        cause.reason == ESC_WHY_LOOP_CARRIED;
+    if (is_dissolved && cause.objects && !report->advice[0].text && !report->advice[1].text)
+        esc_advice_give(&cause, report);
 }
 
 /* ---- The report ---- */
@@ -242,11 +308,10 @@ static esc_site_report describe(esc_program *program, esc_functions running, con
     if (code && !code->in_library && !report.place.in_library) report.place.line = report.user_place.line = code->line;
     if (!copies->heap) return report;
 
-    esc_finding finding = finding_for(program, running, site, copies->bytes);
-    describe_path(&finding, &report);
+    esc_finding finding = finding_for(program, running, site, copies->bytes, copies->objects);
+    describe_cause(running, &finding, &report);
     report.is_true_escape = finding.is_kept;
-    report.advice = esc_advice_for(&finding);
-    esc_changes_propose(&finding, &report);
+    report.escaping_share = finding.escapes.share;
     return report;
 }
 
