@@ -1,5 +1,5 @@
 # C++ is listed only because Meson asks for it before it will look for LLVM.
-project('escapement', 'c', 'cpp', version: '0.1.0', license: 'MIT', meson_version: '>=0.61',
+project('escapement', 'c', 'cpp', version: '0.2.0', license: 'MIT', meson_version: '>=0.61',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
 
 add_project_arguments('-D_GNU_SOURCE', '-DESC_VERSION="@0@"'.format(meson.project_version()),

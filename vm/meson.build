@@ -39,5 +39,6 @@ vm_lua = {
   'escapement.sources': files('front/sources.lua'),
   'escapement.threads': files('front/threads.lua'),
   'escapement.strings': files('front/strings.lua'),
+  'escapement.watches': files('front/watches.lua'),
   'escapement.warnings': files('front/warnings.lua'),
 }

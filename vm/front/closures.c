@@ -239,6 +239,11 @@ esc_arg esc_upvalue_read(esc_translator *t, int index) {
         lua_State *lua = t->program->front->lua;
         esc_declared_push(t->program, lambda->script);
         lua_getupvalue(lua, -1, lambda->captures[index].upvalue);
+        if (!lambda->script->lambda->proto->upvalues.at[lambda->captures[index].upvalue - 1].is_immutable) {
+            lua_pushvalue(lua, -2);
+            lua_pushinteger(lua, lambda->captures[index].upvalue);
+            esc_watch(t, upvalue->name);
+        }
         lua_remove(lua, -2);
         return esc_operand_from_lua(t, upvalue->name);
     }

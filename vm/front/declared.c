@@ -451,6 +451,7 @@ void esc_front_close(esc_program *program, lua_State *lua) {
     lua_pop(lua, 1);
     luaL_unref(lua, LUA_REGISTRYINDEX, program->front->anchors);
     luaL_unref(lua, LUA_REGISTRYINDEX, program->front->helpers);
+    if (program->front->watches) luaL_unref(lua, LUA_REGISTRYINDEX, program->front->watches);
     for (uint32_t i = 0; i < program->front->functions.count; i++) esc_ir_free(program->front->functions.at[i]->ir);
 }
 

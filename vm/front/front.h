@@ -74,6 +74,7 @@ typedef struct esc_front {
     lua_State *lua;       /* of the request that is being served */
     int anchors, helpers; /* registry references: Lua values by number and types by Lua value; language.lua's table */
     int anchor_count;
+    int watches; /* a registry reference too, or 0 */
     esc_type *long_integer, *unsigned_integer,
         *character;                           /* vm.i64, vm.u64 and vm.char; scalars has the plain integer */
     bool u16_holds_characters, u16_is_joined; /* see joined_integer in strings.c */
@@ -489,6 +490,13 @@ esc_arg esc_cursor_open(esc_translator *t, esc_arg source);
 esc_arg esc_cursor_advance(esc_translator *t, esc_arg cursor);
 esc_arg esc_cursor_element(esc_translator *t, esc_arg cursor);
 void esc_cursor_dispose(esc_translator *t, esc_arg cursor);
+
+/* ---- vm/front/watches.c ---- */
+
+/* Pops a table and a key, or a function and the number of an upvalue, whose value this code takes as a constant. */
+void esc_watch(esc_translator *t, const char *name);
+/* Fails if `root` can reach code with such a value that has changed. */
+esc_status esc_check_watches(esc_program *program, esc_function *root, esc_error *err);
 
 /* ---- vm/front/threads.c ---- */
 

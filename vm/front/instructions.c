@@ -117,6 +117,13 @@ static esc_arg global(esc_translator *t, const char *name) {
     if (lua_pcall(lua, 2, 1, 0) != 0 || lua_isnil(lua, -1))
         esc_refuse(t, "'%s' is not defined: check its spelling, and declare a local before the code that uses it",
                    name);
+    if (!lua_isfunction(lua, -1) && !lua_istable(lua, -1)) {
+        esc_declared_push(t->program, t->function->closure->lambda->script);
+        lua_getfenv(lua, -1);
+        lua_remove(lua, -2);
+        lua_pushstring(lua, name);
+        esc_watch(t, name);
+    }
     return esc_operand_from_lua(t, name);
 }
 
@@ -159,9 +166,24 @@ static esc_arg get(esc_translator *t, const esc_bytecode *bc) {
     return name ? esc_member(t, base, name, esc_bytecode_fetches_method(t->proto, t->pc)) : esc_index(t, base, key);
 }
 
+/* A loop's variable is a copy of a struct, so setting a field of it does nothing unless the body goes on to read it. */
+static void check_write_is_seen(esc_translator *t, esc_arg base) {
+    if (base->home != ESC_IN_SLOT || esc_bits_has(t->proto->live[t->pc + 1], (uint32_t)base->slot)) return;
+    for (uint32_t i = 0; i < t->proto->each.count; i++) {
+        esc_each_loop loop = t->proto->each.at[i];
+        if (t->pc >= loop.body && t->pc < loop.test && t->proto->code[loop.test].a == base->slot &&
+            !esc_loop_is_using(t, loop))
+            esc_refuse(t,
+                       "'%s' is a copy of an element, so this write would be lost: loop over the indices, and set "
+                       "array[i].field",
+                       esc_proto_local(t->proto, base->slot, t->pc)->name);
+    }
+}
+
 static void set(esc_translator *t, const esc_bytecode *bc) {
     esc_arg base = esc_slot_read(t, bc->b), key = key_of(t, bc, (int)(bc->op - BC_TSETV)),
             value = esc_slot_read(t, bc->a);
+    check_write_is_seen(t, base);
     if (base->form == ESC_TABLE)
         t->slots[bc->b] = esc_table_with(t, base, key, value);
     else

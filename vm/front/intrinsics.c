@@ -198,7 +198,10 @@ static const char *message_from(esc_translator *t, esc_args args, uint32_t first
     for (; *text; *end++ = *text++) {
         if (*text != '%') continue;
         esc_arg number = esc_arg_at(t, args, first + 1 + numbers->count);
-        if (text[1] == 'd' && numbers->count < 2 && esc_type_is_number(number->type))
+        bool is_filled = text[1] == 'd' && esc_type_is_number(number->type);
+        if (is_filled && numbers->count == 2)
+            esc_refuse(t, "a message can show two numbers: join more to it with '..'");
+        if (is_filled)
             ESC_PUSH(t->scratch, *numbers, number->words[0]);
         else
             *end++ = '%';

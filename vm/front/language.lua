@@ -29,6 +29,7 @@ local front = {
   describe_missing = names.missing,
 }
 package.loaded["escapement.front"] = front
+require "escapement.watches"
 
 local MAX_STRUCT_WORDS, MAX_OBJECT_WORDS, MAX_METHOD_BYTES, MAX_BASES = 128, 4096, 65535, 100
 local MAX_CALL_LINES = 40

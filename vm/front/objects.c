@@ -220,7 +220,14 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
     else if (!esc_operand_to_lua(t, key))
         esc_refuse(
             t, "a Lua table is a constant in VM code, so its key must be one too: copy it into a vm.array in setup");
+    const char *owner = type ? type->name : base->name;
+    const char *full_name = owner && name ? esc_arena_format(t->scratch, "%s.%s", owner, name) : name;
     if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 2)) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    if (!lua_isfunction(lua, -1)) {
+        esc_declared_push(t->program, base->type);
+        if (!key || !esc_operand_to_lua(t, key)) lua_pushstring(lua, name);
+        esc_watch(t, full_name);
+    }
     if (type && name && lua_isnil(lua, -1)) {
         esc_declared_complete(t->program, type);
         if (type->kind == ESC_T_CLASS && esc_type_selector(type, name))
@@ -228,9 +235,7 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
                        type->name, name, type->name, name);
         esc_refuse(t, "%s has no function '%s'; it has: %s", type->name, name, esc_function_names(t, type));
     }
-    const char *owner = type ? type->name : base->name;
-    esc_operand *member = esc_operand_copy(
-        t, esc_operand_from_lua(t, owner && name ? esc_arena_format(t->scratch, "%s.%s", owner, name) : name));
+    esc_operand *member = esc_operand_copy(t, esc_operand_from_lua(t, full_name));
     if (name && member->type->kind == ESC_T_NIL) {
         member->lacked_by = base;
         member->key = name;
@@ -253,6 +258,8 @@ esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_me
     trap_if_nil(t, base, doing);
     esc_declared_complete(t->program, type);
     const esc_field *field = has_fields(t, type) ? esc_type_field(type, name) : NULL;
+    esc_type_kind held = field ? field->type->kind : ESC_T_NIL;
+    if (is_method_call && held != ESC_T_FUNC && held != ESC_T_CLOSURE && held != ESC_T_CONSTANT) field = NULL;
     if (esc_has_method(t, type, name) && (is_method_call || !field)) {
         bool is_call = is_method_call || esc_type_selector(type, name);
         esc_type *function = is_call ? NULL : esc_declared_method(t->program, type, name);

@@ -17,8 +17,13 @@ static esc_ins *is_null(esc_translator *t, esc_arg value) {
 }
 
 esc_ins *esc_truth(esc_translator *t, esc_arg value) {
-    const esc_type *type = esc_plain(t, value)->type;
+    esc_type *type = esc_plain(t, value)->type;
+    esc_declared_complete(t->program, type);
     if (type->kind == ESC_T_BOOL) return value->words[0];
+    if (type->is_autobox && type->leaves.count && type->leaves.at[0].type->kind == ESC_T_BOOL &&
+        !t->function->in_library)
+        esc_refuse(t, "%s is an object, which is true even when it holds false: test x.value, or x ~= nil",
+                   esc_describe(t, value));
     if (esc_type_is_reference(type)) return esc_emit_op(&t->b, ESC_OP_NOT, is_null(t, value), NULL);
     return constant_truth(t, type->kind != ESC_T_NIL);
 }
@@ -120,8 +125,20 @@ static void read_characters(esc_translator *t, esc_arg *a, esc_arg *b) {
     if (esc_plain(t, *b)->type->kind == ESC_T_INTEGER) *a = esc_character_if_text(t, *a);
 }
 
+/* Java would unbox it first, where Lua finds that an object equals no number. */
+static void check_not_boxed(esc_translator *t, esc_arg box, esc_arg other) {
+    bool is_scalar = esc_type_is_number(other->type) || other->type->kind == ESC_T_BOOL;
+    if (!is_scalar || t->function->in_library) return;
+    esc_declared_complete(t->program, box->type);
+    if (box->type->is_autobox || box->type->kind == ESC_T_ANY)
+        esc_refuse(t, "%s never equals %s: compare %s", esc_describe(t, box), esc_describe(t, other),
+                   box->type->is_autobox ? "its field 'value'" : "what vm.unbox(T, x) gives");
+}
+
 esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
     read_characters(t, &a, &b);
+    check_not_boxed(t, a, b);
+    check_not_boxed(t, b, a);
     const esc_type *left = a->type, *right = b->type;
     if (left->kind == ESC_T_NIL && esc_type_is_reference(right)) return is_null(t, b);
     if (right->kind == ESC_T_NIL && esc_type_is_reference(left)) return is_null(t, a);

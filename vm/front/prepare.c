@@ -214,13 +214,13 @@ esc_status esc_front_translate(esc_program *program, lua_State *lua, int index, 
         return esc_fail(err, ESC_E_INPUT, "'%s' cannot be VM code: %s", closure->lambda->name,
                         closure->lambda->refusal);
     *function = esc_front_instance(program, closure, (esc_type *const *)args, (uint32_t)arg_count);
-    if (!(*function)->translation) return ESC_OK;
+    if (!(*function)->translation) return esc_check_watches(program, *function, err);
     if ((*function)->param_words > ESC_MAX_WORDS)
         return esc_fail(err, ESC_E_INPUT, "arguments are limited to %d fields in all", ESC_MAX_WORDS);
     int lua_top = lua_gettop(lua);
     esc_status status = settle(program, *function, unlinked, scratch, err);
     lua_settop(lua, lua_top);
-    return status;
+    return status == ESC_OK ? esc_check_watches(program, *function, err) : status;
 }
 
 void esc_front_warn_of_cycle(esc_program *program, esc_function *function) {

@@ -2,6 +2,7 @@
 local vm = require "escapement"
 local it = require "escapement.iterators"
 local net = require "escapement.dotnet"
+local java = require "escapement.java"
 local fails = require("check").fails
 
 local Point, Numbers, List = vm.struct("Point", { x = vm.i32 }), vm.array(vm.i32), it.List(vm.i32)
@@ -78,6 +79,22 @@ fails("write_to_a_struct_that_is_being_replaced", function(n)
   local point = Point()
   point.x, point = 1, Point { x = n } -- error: 'x' of a copy of a Point
   return point.x
+end)
+fails("write_to_the_variable_of_a_loop", function(n)
+  for point in vm.each(vm.array(Point)(n)) do point.x = 1 end -- error: 'point' is a copy of an element
+end)
+fails("third_number_of_a_message", function(n)
+  error("%d, %d and %d", n, n, n) -- error: can show two numbers
+end)
+fails("box_against_a_number", function(n)
+  assert(java.Integer.of(n) == n) -- error: never equals 'n' (an integer) ... 'value'
+end)
+fails("truth_of_a_boxed_boolean", function(n)
+  if java.Boolean.of(n < 0) then return 1 end -- error: true even when it holds false
+  return 0
+end)
+fails("call_of_a_field", function()
+  return List.new():size() -- error: has no method 'size'; it has: add ... count
 end)
 fails("shift_past_32_bits", function(n)
   return bit.lshift(n, 40) -- error: bit.lshift is 32 bits wide ... 0LL

@@ -45,7 +45,7 @@ fails("bind_of_a_misspelt_method", function()
   return vm.bind(Node(), "totl")() -- error: Node ... totl ... total
 end)
 fails("bind_of_a_field", function()
-  return vm.bind(Node(), "value")() -- error: needs a method ... 'value' of Node
+  return vm.bind(Node(), "value")() -- error: Node has no method 'value'; it has: total
 end)
 fails("bind_without_a_name", function()
   return vm.bind(Node(), Node.total)() -- error: name in quotes

@@ -171,7 +171,8 @@ check.holds("a_declared_i64_keeps_its_64_bits", function(n)
 end)
 
 local Unsigned = vm.array(vm.u64)
-local EDGES = { 0ULL, 1ULL, 2ULL, 7ULL, 0x7fffffffffffffffULL, 0x8000000000000000ULL, 0x8000000000000401ULL, -2ULL, -1ULL }
+local EDGES = { 0ULL, 1ULL, 2ULL, 7ULL, 0x7fffffffffffffffULL, 0x8000000000000000ULL, 0x8000000000000401ULL,
+  -2ULL, -1ULL }
 
 -- LuaJIT's own ULL arithmetic gives the expected value.
 local function unsigned_digest(edge, count, div, float)
