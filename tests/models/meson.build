@@ -7,7 +7,7 @@ if not sanitized
   test('collection-bytes', escapement, suite: 'models',
     args: ['run', files('collection_bytes.lua'), '--ops', '2', '--rounds', '1', '--warmup', '0', '--no-native'])
   foreach table : ['jvm', 'dotnet', 'rules', 'switches', 'generators', 'everyday_jvm', 'jdk_rules', 'everyday_dotnet',
-    'sample_jvm', 'sample_dotnet']
+    'sample_jvm', 'sample_dotnet', 'reduced_jvm', 'reduced_dotnet']
     test(table, python, args: [files('test_fidelity.py'), 'Fidelity.test_' + table], suite: 'models', env: command_env,
       depends: escapement, timeout: 300, priority: 1)
   endforeach
@@ -16,6 +16,8 @@ if not sanitized
       env: {'LUA_PATH': meson.current_source_dir() / '?.lua', 'LUA_CPATH': meson.project_build_root() / '?.so'},
       depends: lua_module, timeout: 300)
   endforeach
+  test('dotnet-library', python, args: files('dotnet/test_dotnet_library.py'), suite: 'models', env: command_env,
+    depends: escapement, timeout: 300)
   test('java-library', python, args: files('java/test_java_library.py'), suite: 'models', env: command_env,
     depends: escapement, timeout: 300, priority: 1)
 endif

@@ -53,6 +53,7 @@
     X(NULL_MERGE, "this object meets nil, and HotSpot may free it if the test for nil follows at once") \
     X(TESTED_BOX, "a caller without branches has no profile, and .NET may not inline the callee that tests this box") \
     X(DIRECT_CURSOR, "the interface's own method constructs this struct cursor, and .NET has been seen to box such a one") \
+    X(LOOPED_LAMBDA, "a loop calls this lambda, which HotSpot frees in some runs and not in others") \
     X(FIELD_ORDER, "C# keeps this struct's fields in their declared order, which may need more padding than ours") \
     X(INTERPOLATION, "`..` is taken as C#'s interpolation, and its + allocates more: see the guide to porting C#")
 /* clang-format on */

@@ -124,7 +124,7 @@ static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, c
 static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body,
                                 bool is_fresh_call) {
     const esc_inline_rules *rules = &o->model->inlining;
-    if (body->traits.bytecode_bytes <= rules->trivial_bytes) return NULL;
+    if (body->traits.bytecode_bytes <= rules->trivial_bytes && !esc_makes_delegate(body)) return NULL;
     if (o->inlined_bytes + body->traits.bytecode_bytes > rules->total_bytes)
         return "the caller has used up its inlining budget";
 

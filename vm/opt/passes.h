@@ -69,6 +69,8 @@ uint32_t esc_machine_size(const esc_ir *ir);
 /* Why the model's esc_inline_costs rule out inlining `body` at `call`, or NULL. */
 const char *esc_cost_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body, bool has_loop,
                              bool has_profile);
+/* Whether a script's function makes one of C#'s lambdas, which takes far more IL than it does of our bytecode. */
+bool esc_makes_delegate(const esc_function *body);
 /* Runs of the call for each entry to the function that is being compiled. */
 double esc_call_frequency(const esc_ins *call);
 /* Ends the call's block at the call, and returns the rest, whose parameters replace the call's results. */

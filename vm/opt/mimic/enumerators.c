@@ -74,6 +74,14 @@ static const esc_ins *unguessed_sibling(const esc_ir *ir, const esc_ins *param, 
     return NULL;
 }
 
+/* Whether the method that boxes the cursor has it from no other. */
+static bool is_boxed_directly(const esc_ins *allocation) {
+    const esc_function *maker = allocation->pos->function;
+    for (uint32_t id = 0; id < maker->ir->value_count; id++)
+        if (esc_ins_is_call(maker->ir->values[id])) return false;
+    return allocation->type->kind == ESC_T_BOX && !maker->in_library;
+}
+
 void esc_bar_enumerator(esc_optimiser *o, const esc_ins *input, const esc_pos *where, const char *obstacle) {
     const esc_ins *allocation = allocation_of(input);
     if (allocation)
@@ -92,6 +100,7 @@ bool esc_enumerator_is_split(esc_optimiser *o, const esc_ins *use, const esc_ins
     if (allocation->guess_depth > opening->guess_depth + 1) return false; /* its source forwards to another */
     const esc_ins *sibling = unguessed_sibling(o->ir, use->args[0], opening, live_in);
     allocation->site->obstacle = NULL;
+    if (is_boxed_directly(allocation)) allocation->site->doubt = ESC_DOUBT_DIRECT_CURSOR;
     if (sibling)
         esc_bar_enumerator(o, input, sibling->pos,
                            "no class is guessed for this loop, whose cursor shares its variable");

@@ -98,8 +98,9 @@ static bool reads_static_struct(const esc_ir *ir) {
     return false;
 }
 
-static bool makes_delegate(const esc_ir *ir) {
-    for (uint32_t id = 0; id < ir->value_count; id++)
+bool esc_makes_delegate(const esc_function *body) {
+    const esc_ir *ir = body->ir;
+    for (uint32_t id = 0; !body->in_library && id < ir->value_count; id++)
         if (ir->values[id]->op == ESC_OP_NEW && ir->values[id]->type->is_delegate) return true;
     return false;
 }
@@ -112,7 +113,7 @@ const char *esc_cost_refusal(const esc_optimiser *o, const esc_ins *call, const 
     if (!costs->call) return NULL;
     if (!has_profile && !body->in_library && builds_from_fields(body) && !takes_constant(call))
         return "it makes an object, and a caller without branches has no profile to show that it is hot";
-    if (!body->in_library && makes_delegate(body->ir) && o->ir->function->ir->blocks.count == 1)
+    if (esc_makes_delegate(body) && o->ir->function->ir->blocks.count == 1)
         return "it makes a lambda, and a caller without branches has no profile to show that it is hot";
     for (uint32_t i = 0; !has_profile && !body->in_library && body->ir->blocks.count > 1 && i < call->arg_count; i++)
         if (call->args[i]->op == ESC_OP_NEW && call->args[i]->site && call->args[i]->type->kind == ESC_T_BOX)

@@ -96,13 +96,13 @@ void esc_limit_merges(esc_optimiser *o, esc_web *web) {
         if (site && site->merged_at) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, site->merged_at);
     }
     if (!web->merge || rules->merges == ESC_MERGE_ANY) return;
-    bool is_unboxed = is_only_unboxed(o, web);
     if (web->is_refused) {
-        if (is_unboxed && web->is_loop_carried && web->reason == ESC_WHY_MERGED) doubt(web, ESC_DOUBT_CACHED_SUM);
+        if (web->allocation->type->is_autobox && web->is_loop_carried && web->reason == ESC_WHY_MERGED)
+            doubt(web, ESC_DOUBT_CACHED_SUM);
         return;
     }
     if (rules->one_object_a_field && where_held(web)) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, where_held(web));
-    if (is_unboxed) {
+    if (is_only_unboxed(o, web)) {
         esc_doubt kept = web->is_loop_carried ? keeps_carried_box(o, web) : ESC_NO_DOUBT;
         if (!kept) return;
         doubt(web, kept);
@@ -131,6 +131,17 @@ void esc_note_held_objects(const esc_optimiser *o, esc_web *const *webs) {
 
 /* ---- Kinds and sizes ---- */
 
+/* Whether a loop of the function being compiled reads the object, which is made before it. */
+static bool is_read_in_own_loop(const esc_web *web) {
+    for (uint32_t i = 0; i < web->uses.count; i++) {
+        const esc_block *block = web->uses.at[i].user->block;
+        for (const esc_block *above = block; above && above != web->allocation->block; above = above->dominator)
+            if (esc_block_is_loop_header(above) && esc_loop_spans(above, block) && !above->last->pos->caller)
+                return true;
+    }
+    return false;
+}
+
 void esc_limit_objects(const esc_optimiser *o, esc_web *web) {
     const esc_scalar_rules *rules = &o->model->scalars;
     const esc_ins *allocation = web->allocation;
@@ -141,6 +152,8 @@ void esc_limit_objects(const esc_optimiser *o, esc_web *web) {
         is_allowed &= web->members.at[i]->op != ESC_OP_NEW || web->members.at[i]->in_frame;
     if (!is_allowed) esc_web_refuse(web, ESC_WHY_UNDECIDED, allocation->pos);
 
+    if (rules->drops_unused && allocation->type->kind == ESC_T_CLOSURE && is_read_in_own_loop(web))
+        doubt(web, ESC_DOUBT_LOOPED_LAMBDA);
     if (allocation->site->length > rules->array_length || allocation->type->leaves.count > rules->fields)
         esc_web_refuse(web, ESC_WHY_TOO_LARGE, allocation->pos);
 }
@@ -149,12 +162,15 @@ void esc_limit_objects(const esc_optimiser *o, esc_web *web) {
 
 void esc_doubt_unread(const esc_optimiser *o, const esc_web *web) {
     if (!o->model->scalars.drops_unused || web->allocation->type->kind != ESC_T_ARRAY || web->merge) return;
+    bool has_exit = false;
     for (uint32_t i = 0; i < web->uses.count; i++) {
         esc_web_use use = web->uses.at[i];
-        bool fills = use.user->op == ESC_OP_STORE && use.user->args[1] != use.value;
-        if (!fills && !esc_block_is_exit(use.user->block)) return;
+        bool is_copied_to = use.user->op == ESC_OP_STORE && !esc_op_is_arithmetic(use.user->args[1]->op) &&
+                            use.user->args[1] != use.value;
+        if (!is_copied_to && !esc_block_is_exit(use.user->block)) return;
+        has_exit |= esc_block_is_exit(use.user->block);
     }
-    doubt(web, ESC_DOUBT_UNREAD);
+    if (has_exit) doubt(web, ESC_DOUBT_UNREAD);
 }
 
 bool esc_is_dropped_unused(esc_optimiser *o, const esc_web *web) {

@@ -10,7 +10,8 @@ void esc_limit_merges(esc_optimiser *o, esc_web *web);
 void esc_limit_objects(const esc_optimiser *o, esc_web *web);
 /* Whether forwarding stores to loads leaves the object with no use, so that it is dead code. */
 bool esc_is_dropped_unused(esc_optimiser *o, const esc_web *web);
-/* Marks a refused array that nothing reads, since a real compiler may drop it with its stores. */
+/* Marks a refused array that is only copied into, for the sake of an exit, since a real compiler may drop it with its
+ * stores. */
 void esc_doubt_unread(const esc_optimiser *o, const esc_web *web);
 /* Marks the objects that the webs about to be replaced hold, for the next round's esc_limit_merges. */
 void esc_note_held_objects(const esc_optimiser *o, esc_web *const *webs);
