@@ -94,7 +94,8 @@ case("own_bits", { fields = { n = i32 }, init = function(self) self.n = 256 end,
   b.words[shr(k, 6)] = bor(b.words[shr(k, 6)] + 0LL, shl(1LL, band(k, 63)))
   return band(b.words[0], 128) ~= 0 and 1 or 0
 end })
-case("merge_then_check", { fields = { data = Ints }, init = function(self) self.data = Ints(8) end, op = function(self, i)
+case("merge_then_check", { fields = { data = Ints }, init = function(self) self.data = Ints(8) end,
+  op = function(self, i)
   local p = band(i, 3) == 0 and S.NONE or P { a = band(i, 7), b = 1 }
   if p.a < 0 then return 0 end
   return self.data[p.a] + p.b
@@ -162,7 +163,8 @@ case("two_boxes_in_varargs", { fields = { limit = i32 }, init = limited, op = fu
   verify(i < self.limit, Objects { Integer.of(i), Integer.of(self.limit) })
   return i
 end })
-case("box_then_array_read", { fields = { data = Ints }, init = function(self) self.data = Ints(2048) end, op = function(self, i)
+case("box_then_array_read", { fields = { data = Ints }, init = function(self) self.data = Ints(2048) end,
+  op = function(self, i)
   verify(i < #self.data, Objects { Integer.of(i) })
   return self.data[i]
 end })

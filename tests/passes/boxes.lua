@@ -1,4 +1,4 @@
--- The box is only called through its interface, so .NET passes the struct itself, even to a method that it leaves a call.
+-- The box is only called on the spot, so .NET passes the struct itself, even if it does not inline the method.
 local vm = require "escapement"
 local Shape = vm.interface("Shape", { area = vm.func({}, vm.i64) })
 local Square = vm.struct("Square", { side = vm.i64 })

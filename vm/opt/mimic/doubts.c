@@ -21,6 +21,7 @@ static bool is_in_use(const esc_site *site, esc_functions running) {
 static bool depends_on_order(const esc_program *program, const esc_site *site) {
     const esc_type *type = site->type, *inner = type->inner;
     if (!program->model.keeps_struct_order || !inner || inner->kind != ESC_T_STRUCT) return false;
+    if (site->pos->function->in_library) return false; /* its own structs have their originals' sizes */
     uint32_t widest = 0, narrow = 0;
     for (uint32_t i = 0; i < inner->leaves.count; i++) {
         if (esc_type_is_reference(inner->leaves.at[i].type)) return false;
