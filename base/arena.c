@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Chunks start small and grow with the arena, because each function of a program has one, and most are short. */
 enum { LEAST_CHUNK_BYTES = 1024, CHUNK_BYTES = 16 * 1024 };
@@ -12,6 +13,7 @@ enum { LEAST_CHUNK_BYTES = 1024, CHUNK_BYTES = 16 * 1024 };
 struct esc_arena_chunk {
     struct esc_arena_chunk *next;
     size_t bytes_so_far; /* in this chunk and the earlier ones */
+    size_t mapped_bytes; /* 0 if it is from calloc */
     uint64_t memory[];
 };
 
@@ -33,6 +35,15 @@ void *esc_arena_take(esc_arena *arena, size_t bytes) {
     arena->room_bytes -= bytes;
     arena->next += bytes;
     return arena->next - bytes;
+}
+
+void *esc_arena_take_sparse(esc_arena *arena, size_t bytes) {
+    size_t mapped_bytes = sizeof(struct esc_arena_chunk) + bytes;
+    void *pages = mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct esc_arena_chunk *chunk = esc_checked(pages == MAP_FAILED ? NULL : pages);
+    *chunk = (struct esc_arena_chunk){arena->chunks, arena->chunks ? arena->chunks->bytes_so_far : 0, mapped_bytes};
+    arena->chunks = chunk;
+    return chunk->memory;
 }
 
 void *esc_arena_copy(esc_arena *arena, const void *source, size_t bytes) {
@@ -61,7 +72,10 @@ char *esc_arena_format(esc_arena *arena, const char *format, ...) {
 void esc_arena_release(esc_arena *arena) {
     for (struct esc_arena_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
         next = chunk->next;
-        free(chunk);
+        if (chunk->mapped_bytes)
+            munmap(chunk, chunk->mapped_bytes);
+        else
+            free(chunk);
     }
     *arena = (esc_arena){0};
 }

@@ -16,6 +16,8 @@ typedef struct {
 } esc_arena;
 
 void *esc_arena_take(esc_arena *arena, size_t bytes) __attribute__((returns_nonnull)); /* zeroed */
+/* The same for a large table that stays mostly zero: only the pages that are written take memory. */
+void *esc_arena_take_sparse(esc_arena *arena, size_t bytes) __attribute__((returns_nonnull));
 void *esc_arena_copy(esc_arena *arena, const void *source, size_t bytes);
 char *esc_arena_format(esc_arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *esc_arena_vformat(esc_arena *arena, const char *format, va_list args) __attribute__((nonnull));
