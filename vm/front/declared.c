@@ -205,7 +205,8 @@ static void read_selector(esc_program *program, void *into) {
     esc_selector selector = {owner->kind == ESC_T_FUNC ? "call" : text_field(program, "name"), owner};
     selector.result = or_nil(program, type_field(program, "result"));
     /* Few of the copies that classes have are ever called, so those get their tables when they are. */
-    if (owner->kind != ESC_T_CLASS) selector.by_class = ESC_NEW(&program->arena, esc_function *, ESC_MAX_SHAPES);
+    if (owner->kind != ESC_T_CLASS)
+        selector.by_class = esc_arena_take_sparse(&program->arena, ESC_MAX_SHAPES * sizeof(esc_function *));
     each_item(program, "params", read_param, &selector);
     ESC_PUSH(&program->arena, owner->selectors, selector);
 }
