@@ -124,6 +124,7 @@ local CopyOnWriteArrayList = vm.generic(function(T)
   local Cursor = list.cursor("COWIterator", T, { items = Items },
     function(self) return #self.items end, function(self, index) return self.items[index] end)
 
+  List.Cursor = Cursor
   list.indexed(List, T, function(self, index) return self.items[index] end)
   return list.complete(List, T, function(self) return Cursor { items = self.items } end)
 end)

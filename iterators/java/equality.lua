@@ -31,11 +31,12 @@ local can_be = vm.inline(function(T, object) return object == nil or vm.is(T, ob
 
 ---For a list whose `element_at(self, index)` is quick, and which so needs no cursor of its own.
 function equality.of_indexed_list(List, T, element_at)
+  local is_array_list = List.ensure_capacity ~= nil -- only that spares another of its class a cursor
   List.is_list = mark
   define_both(List, AnyList, function(self, other)
     local size = self:size()
     if other:size() ~= size then return false end
-    if vm.is(List, other) then
+    if is_array_list and vm.is(List, other) then
       for index = 0, size - 1 do
         if not objects.equal(T, element_at(self, index), element_at(vm.as(List, other), index)) then return false end
       end

@@ -1,6 +1,7 @@
 -- HashMap(K, V) and LinkedHashMap(K, V): chains of nodes from a table whose length is a power of two. They iterate in
--- the JDK's order. A long chain is never made a tree, which the JDK does at eight keys in a bucket.
+-- the JDK's order. A long chain becomes a tree, which hash_trees.lua looks after.
 local vm = require "escapement.language"
+local hash_trees = require "escapement.java.hash_trees"
 local map = require "escapement.java.map"
 local objects = require "escapement.java.objects"
 local support = require "escapement.java.support"
@@ -8,6 +9,8 @@ local type_name = require "escapement.iterators.type_name"
 
 local bool, i32, sized, inline = vm.bool, vm.i32, vm.sized, vm.inline
 local FIRST_LENGTH, MAX_LENGTH, LOAD_FACTOR = 16, 2 ^ 30, 0.75
+-- A chain becomes a tree when `put` finds this many in it, or a computed key one fewer. A small table grows instead.
+local LONGEST_CHAIN, LEAST_WITH_TREES = 8, 64
 local BYTES = { find = 150, put = 300, remove = 291, compute_if_absent = 330, compute = 339, merge = 346 }
 
 local table_length = sized(32, function(capacity)
@@ -29,31 +32,43 @@ local bucket_of = inline(function(buckets, hash) return bit.band(hash, #buckets 
 local is_same = inline(function(a, b) return vm.as(vm.any, a) == vm.as(vm.any, b) end)
 local are_objects = inline(function(a, b) return a ~= nil and b ~= nil end)
 
-local append = inline(function(buckets, node)
-  local last = buckets[bucket_of(buckets, node.hash)]
-  if last == nil then
-    buckets[bucket_of(buckets, node.hash)] = node
-  else
-    while last.link ~= nil do last = last.link end
-    last.link = node
+-- Parts a chain between its own bucket and the one `distance` further on, and keeps the order within each.
+local split = inline(function(buckets, bucket, distance, node)
+  local low, high = vm.zero(vm.typeof(node)), vm.zero(vm.typeof(node))
+  while node ~= nil do
+    if bit.band(node.hash, distance) == 0 then
+      if low == nil then buckets[bucket] = node else low.link = node end
+      low = node
+    else
+      if high == nil then buckets[bucket + distance] = node else high.link = node end
+      high = node
+    end
+    node = node.link
   end
+  if low ~= nil then low.link = nil end
+  if high ~= nil then high.link = nil end
+  return low == nil or high == nil
 end)
 
 -- Until there is a table, `threshold` is the length that was asked for, or 0.
 local resize = sized(356, function(self)
-  local old = self.buckets
+  local old, trees = self.buckets, vm.typeof(self).trees
   local length = old ~= nil and 2 * #old or self.threshold > 0 and self.threshold or FIRST_LENGTH
   self.buckets, self.threshold = vm.typeof(old)(length), math.floor(length * LOAD_FACTOR)
   if old == nil then return end
-  for first in vm.each(old) do
-    local node = first
-    while node ~= nil do
-      local rest = node.link
-      node.link = nil
-      append(self.buckets, node)
-      node = rest
+  for bucket = 0, #old - 1 do
+    local first = old[bucket]
+    local is_tree = vm.is(trees.Node, first) and first.link ~= nil
+    local is_whole = split(self.buckets, bucket, #old, first)
+    if is_tree then
+      trees.regrow(self, bucket, is_whole)
+      trees.regrow(self, bucket + #old, is_whole)
     end
   end
+end)
+
+local relieve = vm.noinline(function(self, bucket)
+  if #self.buckets < LEAST_WITH_TREES then resize(self) else vm.typeof(self).trees.plant(self, bucket) end
 end)
 
 local first_from = inline(function(buckets, bucket)
@@ -80,7 +95,16 @@ local move_to_end = sized(217, function(self, node)
   node.later, self.version = nil, self.version + 1
 end)
 
-local function define_table(Map, Node, K, is_linked)
+local function take_place(self, old, new)
+  new.earlier, new.later = old.earlier, old.later
+  if old.earlier == nil then self.head = new else old.earlier.later = new end
+  if old.later == nil then self.tail = new else old.later.earlier = new end
+end
+
+local function define_table(Map, Node, K, V, is_linked)
+  local trees = hash_trees(Node, K, V, is_linked and take_place or function(_, _, _) end)
+  Map.trees = trees
+
   -- As in the JDK, the first node of a chain has a call of `equals` to itself. Where either call runs seldom, it is not
   -- inlined, and the key escapes.
   Map.find = inline(function(self, key)
@@ -91,6 +115,7 @@ local function define_table(Map, Node, K, is_linked)
     if node.hash == hash and (is_same(key, node.key) or are_objects(key, node.key) and equals(key, node.key)) then
       return node
     end
+    if node.link ~= nil and vm.is(trees.Node, node) then return trees.find(node, hash, key) end
     repeat
       node = node.link
     until node == nil
@@ -110,27 +135,35 @@ local function define_table(Map, Node, K, is_linked)
   -- A computed key goes to the front of its chain, and leaves the table to grow at the next change.
   Map.attach = inline(function(self, key, value, is_computed)
     if self.buckets == nil then resize(self) end
-    local buckets, node = self.buckets, Node { hash = spread(K, key), key = key, value = value }
-    if is_computed then
-      node.link, buckets[bucket_of(buckets, node.hash)] = buckets[bucket_of(buckets, node.hash)], node
+    local buckets, hash = self.buckets, spread(K, key)
+    local bucket = bucket_of(buckets, hash)
+    local last, count = buckets[bucket], 1
+    if vm.is(trees.Node, last) then
+      local node = trees.add(buckets, bucket, hash, key, value)
+      if is_linked then link_last(self, node) end
     else
-      append(buckets, node)
+      local node = Node { hash = hash, key = key, value = value }
+      while last ~= nil and last.link ~= nil do last, count = last.link, count + 1 end
+      if is_computed or last == nil then node.link, buckets[bucket] = buckets[bucket], node else last.link = node end
+      if is_linked then link_last(self, node) end
+      if count >= (is_computed and LONGEST_CHAIN - 1 or LONGEST_CHAIN) then relieve(self, bucket) end
     end
-    if is_linked then link_last(self, node) end
     self.length, self.version = self.length + 1, self.version + 1
     if not is_computed and self.length > self.threshold then resize(self) end
   end)
 
-  Map.detach = inline(function(self, node)
+  Map.detach = inline(function(self, node, is_walking)
     local bucket = bucket_of(self.buckets, node.hash)
     local previous = self.buckets[bucket]
-    if previous == node then
+    if is_linked then unlink(self, node) end
+    if vm.is(trees.Node, node) then
+      trees.remove(self, bucket, node, is_walking == true)
+    elseif previous == node then
       self.buckets[bucket] = node.link
     else
       while previous.link ~= node do previous = previous.link end
       previous.link = node.link
     end
-    if is_linked then unlink(self, node) end
     self.length, self.version = self.length - 1, self.version + 1
   end)
 
@@ -164,7 +197,7 @@ local function hash_map(name, K, V, is_linked, Stored)
   map.entry(vm.fields(Node, node_fields), K, V)
 
   local Map = vm.class(type_name(name, K, V), fields)
-  define_table(Map, Node, K, is_linked)
+  define_table(Map, Node, K, V, is_linked)
 
   ---An empty map that takes `count` keys without growing.
   Map.with_room_for = inline(function(count) return Map { threshold = length_for(count) } end)

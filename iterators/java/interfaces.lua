@@ -93,6 +93,7 @@ interfaces.Map = vm.generic(function(K, V)
     put_all = func({ interfaces.Mappings(K, V) }),
     remove_key = func({ K }, V),
     remove_mapping = func({ K, V }, bool),
+    replace_value = func({ K, V }, V),
     replace_mapping = func({ K, V, V }, bool),
     clear = func({}),
     merge = func({ K, V, func({ V, V }, V) }, V),
@@ -155,7 +156,7 @@ vm.extend({ "entry_set", "put", "remove_key", "size" }, {
     vm.inline(function(map, key) return map:remove_key(key) end),
     vm.inline(function(map, key, value) return map:remove_mapping(key, value) end)),
   replace = vm.overloads(
-    sized(33, function(map, key, value) return map:contains_key(key) and map:put(key, value) or nil end),
+    vm.inline(function(map, key, value) return map:replace_value(key, value) end),
     vm.inline(function(map, key, old, value) return map:replace_mapping(key, old, value) end)),
 })
 

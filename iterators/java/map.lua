@@ -5,7 +5,7 @@
 --
 --     map:find(key)                        the key's node, or nil
 --     map:attach(key, value, is_computed)  adds a node for a key that has none
---     map:detach(node)
+--     map:detach(node, is_walking)         removes one, perhaps for a cursor
 --     map:first_node(), map:after(node)    the order of iteration
 --     map:touch(node)                      notes that a node, or nil, was read or changed
 --     map:make_room()                      what merge and the compute methods do before anything else
@@ -74,7 +74,7 @@ local function cursor_class(Map, name, T, element_of)
   define("remove", 75, {}, nil, function(self)
     support.check_version(self.source, self.version)
     if self.returned == nil then error(support.NOTHING_TO_REMOVE) end
-    self.source:detach(self.returned)
+    self.source:detach(self.returned, true)
     self.returned, self.version = nil, self.source.version
   end)
   return Cursor
@@ -257,6 +257,12 @@ local function define_changes(Map, K, V, bytes)
     if node == nil or not objects.equal(V, value, value_of(node)) then return false end
     self:detach(node)
     return true
+  end)
+  define("replace_value", 33, { K, V }, V, function(self, key, value)
+    local node = self:get_node(key)
+    if node == nil then return nil end
+    self:touch(node)
+    return node:set_value(value)
   end)
   define("replace_mapping", 59, { K, V, V }, bool, function(self, key, old, value)
     local node = self:get_node(key)

@@ -1,11 +1,12 @@
 -- StringBuilder: one array of Latin-1 characters, which grows to twice its length and two more.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local strings = require "escapement.strings"
 local support = require "escapement.java.support"
 
 local i32, sized = vm.i32, vm.sized
 local Bytes = vm.array(vm.u8)
-local DEFAULT_CAPACITY, LAST_CHARACTER = 16, 255
+local DEFAULT_CAPACITY = 16
 
 local StringBuilder = vm.class("StringBuilder", { chars = Bytes, count = i32, coder = vm.u8, maybe_latin_1 = vm.bool })
 local define = support.definer(StringBuilder)
@@ -30,24 +31,31 @@ define("ensure_capacity", 39, { i32 }, nil, function(self, least)
 end)
 vm.warm(StringBuilder.ensure_capacity) -- the JVM's own start has made builders grow
 
--- What `String.valueOf` would print, as something that the strings module can write.
-local printed = vm.inline(function(piece)
-  if vm.typeof(piece) == vm.bool then return vm.as(vm.string, piece and "true" or "false") end
-  if support.overload(vm.typeof(piece)) == "number" then return piece end
+local KINDS = { bool = true, integer = true, string = true, any = true, constant = true }
+local check_printable = vm.generic(function(T)
+  return KINDS[getmetatable(T).kind] or front.refuse("a StringBuilder takes text, a character, an integer or a "
+    .. "boolean, and not %s: pass a box's value, or turn this into text first", tostring(T))
+end)
+
+-- What `String.valueOf` would print, as something that the strings module can write. Java's only u16 is a char.
+local printed = vm.inline(function(T, piece)
+  check_printable(T)
+  if T == vm.bool then return vm.as(vm.string, piece and "true" or "false") end
+  if T == vm.u16 then return vm.as(vm.char, piece) end
+  if support.overload(T) == "number" then return piece end
   return vm.as(vm.string, piece) or "null"
 end)
 
 StringBuilder.append = sized(72, function(self, value)
-  local piece = printed(value)
+  local piece = printed(vm.stored_type(value), value)
   self:ensure_capacity(self.count + strings.width(piece))
   self.count = strings.write(self.chars, self.count, piece)
   return self
 end)
 
-define("append_char", 8, { vm.u16 }, StringBuilder, function(self, char)
-  if char > LAST_CHARACTER then error("character %d is beyond Latin-1, which is all that a string can hold", char) end
+define("append_char", 8, { vm.char }, StringBuilder, function(self, char)
   self:ensure_capacity(self.count + 1)
-  self.chars[self.count], self.count = char, self.count + 1
+  self.count = strings.write(self.chars, self.count, char)
   return self
 end)
 
@@ -56,7 +64,7 @@ local check_index = vm.inline(function(index, count)
 end)
 
 StringBuilder.insert = sized(9, function(self, at, value)
-  local piece = printed(value)
+  local piece = printed(vm.stored_type(value), value)
   local width = strings.width(piece)
   check_index(at, self.count + 1)
   self:ensure_capacity(self.count + width)
@@ -79,7 +87,7 @@ end)
 
 define("length", 5, {}, i32, function(self) return self.count end)
 define("is_empty", 13, {}, vm.bool, function(self) return self.count == 0 end)
-define("char_at", 32, { i32 }, vm.u16, function(self, index)
+define("char_at", 32, { i32 }, vm.char, function(self, index)
   check_index(index, self.count)
   return self.chars[index]
 end)

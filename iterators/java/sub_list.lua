@@ -38,9 +38,18 @@ local resize = vm.sized(33, function(self, change)
   local view = self
   repeat
     view.length, view.version = view.length + change, stamp_of(view.root)
+    if is_copied(vm.typeof(view.root)) then return end
     view = view.parent
   until view == nil
 end)
+
+local function define_insert_all(SubList, T)
+  support.definer(SubList)("insert_all", 44, { i32, interfaces.Collection(T) }, bool, function(self, index, source)
+    local at, count = in_root(self, index, self.length + 1), source:size()
+    if count > 0 and self.root:insert_all(at, source) then resize(self, count) end
+    return count > 0
+  end)
+end
 
 -- Gives the function that makes a cursor, for a root whose `get` is quick.
 local function define_by_index(SubList, T)
@@ -71,14 +80,25 @@ local function define_by_index(SubList, T)
   return function(self) return Cursor { source = self, last = -1, version = self.version } end, Cursor
 end
 
+-- Gives the function that makes a cursor over the array that a copied root has now.
+local function snapshot_cursor(Root, T)
+  local Cursor = vm.class(type_name("COWSubListIterator", T), { cursor = Root.Cursor, start = i32, stop = i32 })
+  function Cursor:has_next() return self.cursor.index < self.stop end
+  function Cursor:next()
+    if not self:has_next() then error(support.EXHAUSTED) end
+    return self.cursor:next()
+  end
+  collection.refuse_removal(Cursor)
+  return function(self)
+    local from, to = bounds(self)
+    return Cursor { cursor = Root.Cursor { items = self.root.items, index = from }, stop = to }
+  end
+end
+
 -- A root with operations on a range does each in one pass, where any other goes through cursors.
-local function define_ranges(SubList, T)
+local function define_ranges(SubList, T, Root)
   local define = support.definer(SubList)
-  define("insert_all", 44, { i32, interfaces.Collection(T) }, bool, function(self, index, source)
-    local at, count = in_root(self, index, self.length + 1), source:size()
-    if count > 0 and self.root:insert_all(at, source) then resize(self, count) end
-    return count > 0
-  end)
+  define_insert_all(SubList, T)
   define("clear", 35, {}, nil, function(self)
     self.root:remove_range(bounds(self))
     resize(self, -self.length)
@@ -101,9 +121,10 @@ local function define_ranges(SubList, T)
     resize(self, 0)
   end)
 
-  local open = vm.inline((define_by_index(SubList, T)))
+  local by_index = define_by_index(SubList, T)
+  local open = vm.inline(is_copied(Root) and snapshot_cursor(Root, T) or by_index)
   define("sort_by", 31, { parts.comparator.Comparator(T) }, nil, function(self, order)
-    if vm.release() < 25 and not is_copied(vm.typeof(self.root)) then return list.sort_a_copy(self, open, order) end
+    if vm.release() < 25 and not is_copied(Root) then return list.sort_a_copy(self, open, order) end
     local from, to = bounds(self)
     self.root:sort_range(from, to, order)
     resize(self, 0)
@@ -138,10 +159,14 @@ local function define_walked(SubList, T, Root)
     resize(self.source, -1)
   end
   function Cursor:set(item) self.cursor:set(item) end
-  support.definer(SubList)("insert_all", 44, { i32, interfaces.Collection(T) }, bool, function(self, index, source)
-    local at, count = in_root(self, index, self.length + 1), source:size()
-    if count > 0 and self.root:insert_all(at, source) then resize(self, count) end
-    return count > 0
+  define_insert_all(SubList, T)
+  support.definer(SubList)("clear", 35, {}, nil, function(self)
+    local cursor = self.root:cursor_at((bounds(self)))
+    for _ = 1, self.length do
+      cursor:next()
+      cursor:remove()
+    end
+    resize(self, -self.length)
   end)
   return function(self) return Cursor { cursor = self.root:cursor_at((bounds(self))), source = self } end
 end
@@ -149,14 +174,13 @@ end
 ---A view of `length` elements of a `Root`, from `offset` on.
 return vm.generic(function(Root)
   local T, SubList = Root.Element, vm.class(type_name("SubList", Root))
-  vm.fields(SubList, {
-    root = Root, parent = SubList, offset = i32, length = i32, version = Root.fields.version or Root.fields.items,
-  })
-  local define = support.definer(SubList)
+  local fields = { root = Root, offset = i32, length = i32, version = Root.fields.version or Root.fields.items }
+  if not is_copied(Root) then fields.parent = SubList end
+  local define = support.definer(vm.fields(SubList, fields))
 
-  SubList.new = vm.optional(1, vm.inline(function(root, offset, length, parent)
-    return SubList { root = root, parent = parent, offset = offset, length = length, version = stamp_of(root) }
-  end))
+  SubList.new = vm.inline(function(root, offset, length)
+    return SubList { root = root, offset = offset, length = length, version = stamp_of(root) }
+  end)
 
   define("size", 9, {}, i32, function(self)
     check_current(self)
@@ -183,11 +207,15 @@ return vm.generic(function(Root)
   end)
   define("sub_list", 20, { i32, i32 }, interfaces.List(T), function(self, from, to)
     list.check_range(from, to, self:size())
-    return SubList.new(self.root, self.offset + from, to - from, self)
+    local view = SubList.new(self.root, self.offset + from, to - from)
+    if not is_copied(Root) then view.parent = self end
+    return view
   end)
 
   local define_rest = Root.remove_range and define_ranges or Root.cursor_at and define_walked or define_nested
   local open = vm.inline(define_rest(SubList, T, Root))
-  define("remove_item", 67, { T }, bool, function(self, item) return collection.remove_by(open(self), T, item) end)
+  if not is_copied(Root) then
+    define("remove_item", 67, { T }, bool, function(self, item) return collection.remove_by(open(self), T, item) end)
+  end
   return list.complete(SubList, T, open)
 end)

@@ -131,8 +131,8 @@ views.Map = vm.generic(function(K, V)
     return self.entries
   end)
   collection.refuse_changes(View, Map, {
-    "put", "put_all", "put_if_absent", "remove_key", "remove_mapping", "replace_mapping", "clear", "merge", "compute",
-    "compute_if_absent", "compute_if_present", "replace_all",
+    "put", "put_all", "put_if_absent", "remove_key", "remove_mapping", "replace_value", "replace_mapping", "clear",
+    "merge", "compute", "compute_if_absent", "compute_if_present", "replace_all",
   })
   equality.of_map(View, K, interfaces.Entry(K, V))
   equality.of_view(View)

@@ -25,12 +25,18 @@
 ---@field clear fun(self: self)
 ---@field to_array fun(self: self, array?: any): any
 ---@field stream fun(self: self): escapement.java.Stream
+---@field equals fun(self: self, other: any): boolean by contents for a list or a set, and otherwise by identity
+---@field hash fun(self: self): integer
+
+---@class escapement.java.HashSet: escapement.java.Collection
+---@field new fun(source?: integer|escapement.java.Collection, load_factor?: number): self
 
 ---Indexed from 0.
 ---@class escapement.java.List: escapement.java.Collection
 ---@field get fun(self: self, index: integer): any
 ---@field set fun(self: self, index: integer, x: any): any
 ---@field add fun(self: self, x_or_index: any, x?: any): boolean?
+---@field add_all fun(self: self, other_or_index: any, other?: escapement.java.Collection): boolean
 ---@field remove fun(self: self, x_or_index: any): any
 ---@field index_of fun(self: self, x: any): integer
 ---@field last_index_of fun(self: self, x: any): integer
@@ -43,12 +49,13 @@
 ---@field sort fun(self: self, order: escapement.java.Order?)
 ---@field replace_all fun(self: self, change: fun(x: any): any)
 ---@field sub_list fun(self: self, from: integer, to: integer): escapement.java.List
----@field equals fun(self: self, other: escapement.java.List): boolean
 
 ---@class escapement.java.Queue: escapement.java.Collection
 ---@field offer fun(self: self, x: any): boolean
 ---@field poll fun(self: self): any nil if it is empty
 ---@field peek fun(self: self): any nil if it is empty
+---@field element fun(self: self): any traps if it is empty
+---@field remove fun(self: self, x?: any): any without `x`, the head; traps if it is empty
 
 ---@class escapement.java.PriorityQueue: escapement.java.Queue
 ---@field new fun(source?: any, order?: escapement.java.Order): self a capacity, a collection to copy or a comparator
@@ -56,7 +63,6 @@
 ---@class escapement.java.Deque: escapement.java.Queue
 ---@field push fun(self: self, x: any)
 ---@field pop fun(self: self): any
----@field element fun(self: self): any
 ---@field add_first fun(self: self, x: any)
 ---@field add_last fun(self: self, x: any)
 ---@field offer_first fun(self: self, x: any): boolean
@@ -71,6 +77,7 @@
 ---@field poll_last fun(self: self): any
 
 ---@class escapement.java.LinkedList: escapement.java.List, escapement.java.Deque
+---@field remove fun(self: self, x_or_index?: any): any
 
 ---@class escapement.java.TreeSet: escapement.java.Collection
 ---@field new fun(source?: escapement.java.Collection|escapement.java.Order): self
@@ -87,6 +94,8 @@
 ---@field get_key fun(self: self): any
 ---@field get_value fun(self: self): any
 ---@field set_value fun(self: self, value: any): any
+---@field equals fun(self: self, other: any): boolean
+---@field hash fun(self: self): integer
 
 ---@class escapement.java.Map: escapement.Type
 ---@field new fun(source?: integer|escapement.java.Map, load_factor?: number, access_order?: boolean): self of a class
@@ -99,9 +108,9 @@
 ---@field put fun(self: self, key: any, value: any): any
 ---@field put_if_absent fun(self: self, key: any, value: any): any
 ---@field put_all fun(self: self, other: escapement.java.Map)
----@field replace fun(self: self, key: any, value: any): any
+---@field replace fun(self: self, key: any, value_or_old: any, value?: any): any a boolean if `old` is given
 ---@field replace_all fun(self: self, change: fun(key: any, value: any): any)
----@field remove fun(self: self, key: any): any
+---@field remove fun(self: self, key: any, value?: any): any a boolean if `value` is given
 ---@field clear fun(self: self)
 ---@field merge fun(self: self, key: any, value: any, combine: fun(old: any, new: any): any): any
 ---@field compute fun(self: self, key: any, change: fun(key: any, old: any): any): any
@@ -111,6 +120,8 @@
 ---@field key_set fun(self: self): escapement.java.Collection
 ---@field values fun(self: self): escapement.java.Collection
 ---@field entry_set fun(self: self): escapement.java.Collection
+---@field equals fun(self: self, other: any): boolean
+---@field hash fun(self: self): integer
 
 ---@class escapement.java.TreeMap: escapement.java.Map
 ---@field new fun(source?: escapement.java.Map|escapement.java.Order): self
@@ -132,7 +143,7 @@
 ---@alias escapement.java.Order escapement.java.Comparator|fun(a: any, b: any): integer
 
 ---@class escapement.java.Comparator: escapement.Type
----@field comparing fun(key: fun(x: any): any): self
+---@field comparing fun(key: (fun(x: any): any), key_order?: escapement.java.Order): self
 ---@field comparing_int fun(key: fun(x: any): integer): self
 ---@field comparing_long fun(key: fun(x: any): integer): self
 ---@field comparing_double fun(key: fun(x: any): number): self
@@ -140,7 +151,7 @@
 ---@field reverse_order fun(): self
 ---@field compare fun(self: self, a: any, b: any): integer
 ---@field reversed fun(self: self): self
----@field then_comparing fun(self: self, order: escapement.java.Order): self
+---@field then_comparing fun(self: self, order_or_key: function, key_order?: escapement.java.Order): self
 ---@field then_comparing_int fun(self: self, key: fun(x: any): integer): self
 ---@field then_comparing_long fun(self: self, key: fun(x: any): integer): self
 ---@field then_comparing_double fun(self: self, key: fun(x: any): number): self
@@ -148,7 +159,8 @@
 ---@class escapement.java.Box: escapement.Type
 ---@field of fun(value: any): self Java's valueOf
 ---@field value any
----@field equals fun(self: self, other: self): boolean
+---@field equals fun(self: self, other: any): boolean
+---@field hash fun(self: self): integer
 ---@field compare_to fun(self: self, other: self): integer
 
 ---@class escapement.java.Number: escapement.java.Box
@@ -170,6 +182,8 @@
 ---@field or_else_get fun(self: self, supply: fun(): any): any
 ---@field if_present fun(self: self, action: fun(value: any))
 ---@field if_present_or_else fun(self: self, action: fun(value: any), otherwise: fun())
+---@field equals fun(self: self, other: any): boolean
+---@field hash fun(self: self): integer
 
 ---@class escapement.java.Optional: escapement.java.OptionalValue
 ---@field of_nullable fun(value: any): self
@@ -179,9 +193,9 @@
 
 ---@class escapement.java.StringBuilder: escapement.Type
 ---@field new fun(capacity_or_text?: integer|string): self
----@field append fun(self: self, piece: string|integer): self
+---@field append fun(self: self, piece: string|integer|boolean|nil): self a vm.char is appended as a character
 ---@field append_char fun(self: self, char: integer|string): self
----@field insert fun(self: self, at: integer, text: string): self
+---@field insert fun(self: self, at: integer, piece: string|integer|boolean|nil): self
 ---@field delete_char_at fun(self: self, at: integer): self
 ---@field reverse fun(self: self): self
 ---@field char_at fun(self: self, at: integer): integer
@@ -223,9 +237,11 @@
 ---@field to_list fun(self: self): escapement.java.List
 ---@field collect_to_list fun(self: self): escapement.java.List Collectors.toList
 ---@field to_set fun(self: self): escapement.java.Collection
----@field to_map fun(self: self, key: function, value: function): escapement.java.Map
----@field grouping_by fun(self: self, key: fun(x: any): any): escapement.java.Map
----@field joining fun(self: self, separator: string): string
+---@field collect fun(self: self, collector: escapement.java.Collector): any
+---@field reduce fun(self: self, identity_or_f: any, f?: function, combine?: function): any
+---@field to_map fun(self: self, key: function, value: function, merge?: function): escapement.java.Map
+---@field grouping_by fun(self: self, key: function, downstream?: escapement.java.Collector): escapement.java.Map
+---@field joining fun(self: self, separator?: string, prefix?: string, suffix?: string): string
 
 ---@class escapement.java.NumberStream: escapement.java.BaseStream
 ---@field sorted fun(self: self): self
@@ -237,6 +253,20 @@
 ---@field average fun(self: self): escapement.java.OptionalValue
 ---@field min fun(self: self): escapement.java.OptionalValue
 ---@field max fun(self: self): escapement.java.OptionalValue
+
+---@class escapement.java.Collector
+
+---@class escapement.java.Collectors
+---@field to_list fun(): escapement.java.Collector
+---@field to_set fun(): escapement.java.Collector
+---@field to_map fun(key: function, value: function, merge?: function): escapement.java.Collector
+---@field grouping_by fun(key: function, downstream?: escapement.java.Collector): escapement.java.Collector
+---@field mapping fun(change: function, downstream: escapement.java.Collector): escapement.java.Collector
+---@field joining fun(separator?: string, prefix?: string, suffix?: string): escapement.java.Collector
+---@field counting fun(): escapement.java.Collector
+---@field summing_int fun(number_of: fun(x: any): integer): escapement.java.Collector
+---@field summing_long fun(number_of: fun(x: any): integer): escapement.java.Collector
+---@field summing_double fun(number_of: fun(x: any): number): escapement.java.Collector
 
 ---@class escapement.java
 ---@field Iterable fun(T: escapement.Type): escapement.java.Iterable
@@ -252,8 +282,8 @@
 ---@field CopyOnWriteArrayList fun(T: escapement.Type): escapement.java.List
 ---@field ArrayDeque fun(T: escapement.Type): escapement.java.Deque
 ---@field PriorityQueue fun(T: escapement.Type): escapement.java.PriorityQueue
----@field HashSet fun(T: escapement.Type): escapement.java.Collection
----@field LinkedHashSet fun(T: escapement.Type): escapement.java.Collection
+---@field HashSet fun(T: escapement.Type): escapement.java.HashSet
+---@field LinkedHashSet fun(T: escapement.Type): escapement.java.HashSet
 ---@field TreeSet fun(T: escapement.Type): escapement.java.TreeSet
 ---@field HashMap fun(K: escapement.Type, V: escapement.Type): escapement.java.Map
 ---@field LinkedHashMap fun(K: escapement.Type, V: escapement.Type): escapement.java.Map
@@ -280,7 +310,8 @@
 ---@field IntStream escapement.java.NumberStream
 ---@field LongStream escapement.java.NumberStream
 ---@field DoubleStream escapement.java.NumberStream
----@field stream_of fun(array: any): escapement.java.Stream|escapement.java.NumberStream
+---@field Collectors escapement.java.Collectors
+---@field stream_of fun(array: any, from?: integer, to?: integer): escapement.java.Stream|escapement.java.NumberStream
 ---@field int_range fun(from: integer, to: integer): escapement.java.NumberStream
 ---@field int_range_closed fun(from: integer, to: integer): escapement.java.NumberStream
 local java = {}

@@ -32,7 +32,8 @@ class Probes {
     static final ToDoubleFunction<Item> ID_AS_DOUBLE = item -> item.id / 10.0;
     static final Function<Item, String> NAME = item -> "item " + item.id;
     static final Function<Item, Integer> INTEGER = item -> item.id * 9;
-    static final Function<Item, Long> LONG = item -> item.id * 1_000_000_007L;
+    static final Function<Item, Long> LONG = item -> item.id * 1_000_000_007L, CROWDED = item -> item.id * 1024L;
+    static final UnaryOperator<Item> TWIN_OF = item -> item.twin;
     static final Function<Item, Double> DOUBLE = item -> item.id / 4.0;
     static final Function<Item, Object> OBJECT = item -> item.id % 2 == 1 ? NAME.apply(item) : INTEGER.apply(item);
     static final Arithmetic ODD = new Arithmetic(), TRIPLE = ODD, PLUS = ODD;

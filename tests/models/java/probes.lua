@@ -44,7 +44,7 @@ end)
 local function note(value)
   local form = form_of(vm.typeof(value))
   if form == "integer" then
-    G.digest = (G.digest * 31 + value + 1) % 9973
+    G.digest = vm.rem(G.digest * 31 + value + 1, 9973)
   elseif form == "float" then note(math.floor(value * 1000))
   elseif form == "bool" then note(value and 1 or 0)
   elseif value == nil then note(-1)
@@ -79,12 +79,13 @@ local function ID_AS_DOUBLE(each) return each.id / 10 end
 local function NAME(each) return "item " .. each.id end
 local function INTEGER(each) return Integer.of(each.id * 9) end
 local function LONG(each) return Long.of(each.id * 1000000007) end
+local function CROWDED(each) return Long.of(each.id * 1024) end
 local function DOUBLE(each) return Double.of(each.id / 4) end
 local function OBJECT(each) return IS_ODD(each) and vm.as(vm.any, NAME(each)) or vm.as(vm.any, INTEGER(each)) end
 local function ODD(n) return n % 2 == 1 end
 local function TRIPLE(n) return 3 * n end
 local function PLUS(a, b) return a + b end
-local FIRST, NOTE, ID_AS_LONG = SAME, note, ID
+local FIRST, NOTE, ID_AS_LONG, TWIN_OF = SAME, note, ID, TWIN
 
 local function added(to, items)
   for each in vm.each(items) do to:add(each) end

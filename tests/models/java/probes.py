@@ -25,7 +25,8 @@ READS = ["c", "c.size()", "c.isEmpty()", "c.contains(X)", "c.toArray(new Item[n]
 CHANGES = ["c.add(X)", "c.addAll(FEW)", "c.remove(X)", "c.removeIf(IS_ODD)", "c.removeIf(IS_RARE)", "c.clear()",
            "c.removeAll(FEW)", "c.retainAll(FEW)"]
 LIST_READS = ["c.indexOf(X)", "c.subList(0, c.size())", "Collections.unmodifiableList(c)"]
-LIST_CHANGES = ["c.add(0, X)", "c.sort(BY_ID)", "c.sort(null)", "c.sort(BY_ID.reversed())", "c.addFirst(X)"]
+LIST_CHANGES = ["c.add(0, X)", "c.sort(BY_ID)", "c.sort(null)", "c.sort(BY_ID.reversed())", "c.addFirst(X)",
+                "c.addAll(0, FEW)", "c.subList(0, n).clear()", "c.replaceAll(TWIN_OF)", "c.hashCode()", "c.equals(c.subList(0, n))"]
 NON_EMPTY_LIST_CHANGES = ["c.get(0)", "c.set(0, X)", "c.remove(0)", "c.getLast()", "c.removeLast()"]
 DEQUE_CHANGES = ["c.push(X)", "c.offer(X)", "c.poll()", "c.pollLast()", "c.peek()", "c.peekLast()"]
 MAP_READS = ["c", "c.get(X)", "c.getOrDefault(X, X)", "c.containsKey(X)", "c.containsValue(X)", "c.forEach(NOTE_BOTH)",
@@ -33,7 +34,7 @@ MAP_READS = ["c", "c.get(X)", "c.getOrDefault(X, X)", "c.containsKey(X)", "c.con
              "new HashMap<>(c)"]
 MAP_CHANGES = ["c.put(X, X)", "c.putIfAbsent(X, X)", "c.remove(X)", "c.merge(X, X, GREATER)", "c.compute(X, FIRST)",
                "c.computeIfAbsent(X, TWIN)", "c.computeIfPresent(X, FIRST)", "c.clear()", "c.keySet().removeIf(IS_ODD)",
-               "c.replace(X, X)", "c.replaceAll(FIRST)"]
+               "c.replace(X, X)", "c.replaceAll(FIRST)", "c.remove(X, X)", "c.hashCode()", "new HashMap<>().putAll(c)"]
 SEARCHES = [f"c.{side}{what}(X)" for side in ("floor", "ceiling", "lower", "higher") for what in ("Entry", "Key")]
 
 STAGES = ["filter(IS_ODD)", "map(TWIN)", "peek(NOTE)", "flatMap(FEW_OF)", "flatMap(ODD_FEW_OF)", "limit(20)", "skip(1)",
@@ -64,6 +65,13 @@ OTHERS += [f"c.stream().map({change}).{rest}" for change in ("NAME", "INTEGER", 
            for rest in ("distinct().toList()", "sorted().limit(20).findFirst()")]
 OTHERS += [f"c.stream().collect(Collectors.groupingBy({key}))" for key in ("NAME", "INTEGER", "LONG")]
 OTHERS += ["c.stream().map(OBJECT).distinct().count()", "c.stream().map(INTEGER).reduce(Integer::sum)"]
+OTHERS += [f"c.stream().{end}" for end in (
+    "collect(Collectors.groupingBy(TWIN, Collectors.counting()))", "collect(Collectors.groupingBy(TWIN, Collectors.toSet()))",
+    "collect(Collectors.groupingBy(TWIN, Collectors.summingInt(ID)))", "collect(Collectors.toMap(TWIN, SAME, GREATER))",
+    "collect(Collectors.groupingBy(TWIN, Collectors.mapping(TWIN, Collectors.toList())))", "reduce(X, GREATER, GREATER)",
+    "map(NAME).collect(Collectors.joining())", 'map(NAME).collect(Collectors.joining(",", "[", "]"))',
+    "map(CROWDED).collect(Collectors.toSet())", "sorted(BY_ID.thenComparing(TWIN)).findFirst()")]
+OTHERS += ["new PriorityQueue<>(new PriorityQueue<>(c))", "new PriorityQueue<>(new TreeSet<>(c))"]
 OPTIONALS = ["map(TWIN)", "filter(IS_ODD)", "isPresent()", "orElse(X)", "orElseGet(GIVE_X)", "ifPresent(NOTE)"]
 
 
@@ -99,7 +107,8 @@ def sizes_of(operation):
 
 
 LUA_SPELLINGS = [
-    (r"collect\(Collectors\.toList\(\)\)", "collectToList()"), (r"collect\(Collectors\.(\w+\([^)]*\))\)", r"\1"),
+    (r"collect\(Collectors\.toList\(\)\)", "collectToList()"), (r"collect\(Collectors\.(.*)\)$", r"\1"),
+    (r"Collectors\.", "java#Collectors#"), ("hashCode", "hash"),
     (r"new Item\[n\]", "Items(n)"), (r"new (\w+)(?:<>)?\(", r"\1#new("), (r"\.valueOf", "#of"), ("null", "nil"),
     (r"Collections\.|Arrays\.(?=asList)", "java#"), (r"Arrays\.stream", "java#streamOf"), (r"List\.of", "java#listOf"),
     (r"List\.copyOf", "java#copyOf"), (r"IntStream\.range", "java#intRange"), ("0.75f", "0#75"), ("::", "#"),
@@ -115,4 +124,4 @@ def as_lua(java):
 
 
 def has_result(operation):
-    return not re.search(r"(forEach|replaceAll|ifPresent|clear|\.sort|push|addFirst)\([^.]*\)$|add\(0|\.sort\(", operation)
+    return not re.search(r"(forEach|putAll|replaceAll|ifPresent|clear|\.sort|push|addFirst)\([^.]*\)$|add\(0|\.sort\(", operation)

@@ -12,7 +12,7 @@ HERE = ROOT / "tests/models/java"
 KNOWN_MISSES = [
     (r"NO_ITEMS: c.containsAll", "an empty list asks only whether the other is empty, and ours walks it"),
     (r"singletonList.*: c.indexOf", "the JDK searches its one element with a cursor"),
-    (r"^new CopyOnWriteArrayList.*: c.subList", "its sub-list's inner cursor is 8 bytes smaller than ours"),
+    (r"^new CopyOnWriteArrayList.*: c.addAll\(0", "given an index, an empty one copies the array that it could keep"),
     (r": c.sort\(null\)", "with compact headers, a long sort without a comparator takes 8 bytes less"),
 ]
 INTERFACES = ("Collection", "List", "Map")

@@ -1,5 +1,6 @@
 -- What escapement.java computes with each type of element. tests/models/java checks its bytes against the JDK's.
 local vm = require "escapement"
+local it = require "escapement.iterators"
 local java = require "escapement.java"
 local check = require "check"
 local equal, any, str, Integer = check.equal, vm.any, vm.string, java.Integer
@@ -30,6 +31,19 @@ check.holds("a_stream_of_entries", function(n)
   for k = 1, n do map:put("key " .. k, Integer.of(k)) end
   map:get("key 6")
   assert(map:entry_set():stream():skip(5):map(java.Entry(str, Integer).get_key):joining("+") == "key 7+key 6")
+end)
+
+check.holds("naming_array_list_leaves_the_plain_one_alone", function(n)
+  local plain, full = it.ArrayList(Key).new(), java.ArrayList(Key).new()
+  assert(vm.typeof(plain) ~= vm.typeof(full))
+  full:add(Key { id = n })
+  for key in vm.each(full) do full:set(0, Key { id = key.id + 1 }) end
+  equal(full:get(0).id, n + 1)
+end)
+
+check.holds("a_builder_takes_characters", function(n)
+  local units, text = vm.array(vm.u16) { "b" }, java.StringBuilder.new():append(("a" .. n):char_at(0))
+  assert(text:append(units[0]):append(text:char_at(0)):insert(0, text:char_at(1)):append(n):to_string() == "baba7")
 end)
 
 check.holds("doubles_have_a_total_order", function(n)
