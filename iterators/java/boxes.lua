@@ -8,7 +8,7 @@ local bool, i32, i64, f64, sized, typed = vm.bool, vm.i32, vm.i64, vm.f64, vm.si
 local LOWEST_CACHED, HIGHEST_CACHED = -128, 127
 local MOST_INT, MOST_LONG = 0x7fffffff, 0x7fffffffffffffffLL
 
-local Boolean = vm.class("Boolean", { value = bool })
+local Boolean = vm.autobox(vm.class("Boolean", { value = bool }))
 local truths = vm.statics({ yes = Boolean, no = Boolean }, function(record)
   record.yes, record.no = Boolean { value = true }, Boolean()
 end)
