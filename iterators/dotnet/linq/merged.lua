@@ -179,7 +179,9 @@ local function add_indexing(Stage, kind, T, release)
   if kind ~= "Window" then return projections.over_list(Stage, kind, T, window) end
   Stage.move_next = stage.move_by_index
   stage.indexed(Stage, T)
-  stage.narrowing(Stage, T, function(self, skipped, limit) return window(self, stage.shifted(self, skipped), limit) end)
+  stage.narrowing(Stage, T, stage.room_in_list, function(self, skipped, limit)
+    return window(self, stage.shifted(self, skipped), limit)
+  end)
 end
 
 Merged = vm.generic(function(operators, kind, Room, T, release)

@@ -221,7 +221,7 @@ local Window = vm.generic(function(T, release)
     { source = Ordering(T), from = i32, limit = i32 }, 2,
     function(cursor, self) return advance(T, cursor, self.source, self) end)
 
-  stage.narrowing(Stage, T, function(self, skipped, limit)
+  stage.narrowing(Stage, T, stage.room_in_list, function(self, skipped, limit)
     return Stage { source = self.source, from = stage.shifted(self, skipped), limit = limit }
   end)
   stage.offer(Stage, {

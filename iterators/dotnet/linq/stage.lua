@@ -202,19 +202,23 @@ function stage.empty(T)
   return vm.as(Enumerable(T), growable.empty(T).array)
 end
 
----Gives skip and take to a class with a `limit`. `narrowed(stage, skipped, limit)` makes the new stage.
-function stage.narrowing(Stage, T, narrowed)
+---Gives skip and take to a class with a `limit`. `narrowed(stage, skipped, limit)` makes the new stage. A take makes
+---none if it is of `room(stage)` elements or more.
+function stage.narrowing(Stage, T, room, narrowed)
   stage.offer(Stage, {
     then_skip = function(self, count)
       if count >= self.limit then return stage.empty(T) end
       return vm.as(Enumerable(T), narrowed(self, count, self.limit == UNLIMITED and UNLIMITED or self.limit - count))
     end,
     then_take = function(self, count)
-      if count >= self.limit then return vm.as(Enumerable(T), self) end
+      if count >= room(self) then return vm.as(Enumerable(T), self) end
       return vm.as(Enumerable(T), narrowed(self, 0, count))
     end,
   })
 end
+
+---A window over a list that has no limit ends at the largest index.
+function stage.room_in_list(window) return window.limit == UNLIMITED and UNLIMITED - window.from + 1 or window.limit end
 
 ---How many of `count` elements fall in the window.
 function stage.window_length(window, count) return math.max(0, math.min(count - window.from, window.limit)) end

@@ -26,7 +26,7 @@ end
 windows.ListSelect = vm.generic(function(S, T, release)
   local Stage = list_window(projections.name("Select", "Window", release), S, T, release, Func(T, S))
   function Stage:at(index) return self.selector(self.source:get(self.from + index)) end
-  stage.narrowing(Stage, T, function(self, skipped, limit)
+  stage.narrowing(Stage, T, stage.room_in_list, function(self, skipped, limit)
     local from = stage.shifted(self, skipped)
     return Stage { source = self.source, selector = self.selector, from = from, limit = limit }
   end)
@@ -38,7 +38,7 @@ local ListWindow = vm.generic(function(T, release)
   local Stage = list_window(release == 8 and "ListPartition" or "IListSkipTakeIterator", T, T, release)
   function Stage:at(index) return self.source:get(self.from + index) end
   stage.as_list(Stage)
-  stage.narrowing(Stage, T, function(self, skipped, limit)
+  stage.narrowing(Stage, T, stage.room_in_list, function(self, skipped, limit)
     return Stage { source = self.source, from = stage.shifted(self, skipped), limit = limit }
   end)
   stage.offer(Stage, {
@@ -81,7 +81,8 @@ local CursorWindow = vm.generic(function(T, release)
 
   stage.mark_as_partition(Stage)
   stage.folding(Stage, T, release, function(self) return self.limit end)
-  stage.narrowing(Stage, T, function(self, skipped, limit)
+  local function room(self) return self.limit == UNLIMITED and UNLIMITED + 1 or self.limit end
+  stage.narrowing(Stage, T, room, function(self, skipped, limit)
     return Stage { source = self.source, from = stage.shifted(self, skipped), limit = limit }
   end)
   stage.offer(Stage, {
@@ -136,7 +137,7 @@ RangeSelect = vm.generic(function(T, release)
   function Stage:at(index) return self.selector(self.from + index) end
   Stage.length, Stage.move_next = own_limit, stage.move_by_index
   stage.indexed(Stage, T)
-  stage.narrowing(Stage, T, function(self, skipped, limit)
+  stage.narrowing(Stage, T, own_limit, function(self, skipped, limit)
     return Stage { from = self.from + skipped, limit = limit, selector = self.selector }
   end)
   stage.offer(Stage, { then_select = function(self, selector)
@@ -153,7 +154,7 @@ local Range = vm.generic(function(release)
   Stage.length, Stage.move_next = own_limit, stage.move_by_index
   stage.indexed(Stage, i32)
   stage.as_list(Stage)
-  stage.narrowing(Stage, i32, function(self, skipped, limit)
+  stage.narrowing(Stage, i32, own_limit, function(self, skipped, limit)
     return Stage { from = self.from + skipped, limit = limit }
   end)
   stage.offer(Stage, { then_select = function(self, selector)
@@ -178,7 +179,9 @@ local Repeat = vm.generic(function(T, release)
   Stage.length, Stage.move_next = own_limit, stage.move_by_index
   stage.indexed(Stage, T)
   stage.as_list(Stage)
-  stage.narrowing(Stage, T, function(self, _, limit) return Stage { item = self.item, limit = limit } end)
+  stage.narrowing(Stage, T, own_limit, function(self, _, limit)
+    return Stage { item = self.item, limit = limit }
+  end)
   return Stage
 end)
 
