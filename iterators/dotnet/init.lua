@@ -52,6 +52,13 @@ end)
 
 vm.extend({ "iterator" }, setmetatable({}, {
   __index = function(_, name) return part("dotnet.linq.stages")[name] or part("dotnet.linq.ends")[name] end,
+  __pairs = function()
+    local operators = {}
+    for _, module in ipairs { "dotnet.linq.stages", "dotnet.linq.ends" } do
+      for name, operator in pairs(part(module)) do operators[name] = operator end
+    end
+    return pairs(operators)
+  end,
 }))
 
 return publish("escapement.dotnet", net, { concat = function() return part "dotnet.concat" end })

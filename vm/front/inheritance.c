@@ -121,7 +121,8 @@ void esc_class_dispatch(esc_translator *t, esc_type *class, esc_selector *select
     uint32_t i = 0;
     while (i < lineage->dispatched.count && lineage->dispatched.at[i] != selector) i++;
     if (i == lineage->dispatched.count) ESC_PUSH(&t->program->arena, lineage->dispatched, selector);
-    if (!selector->by_class) selector->by_class = ESC_NEW(&t->program->arena, esc_function *, ESC_MAX_SHAPES);
+    if (!selector->by_class)
+        selector->by_class = esc_arena_take_sparse(&t->program->arena, ESC_MAX_SHAPES * sizeof(esc_function *));
     need_adapters_below(t, class, selector);
 }
 

@@ -5,43 +5,45 @@
 ---@class escapement.dotnet.Query
 ---@field where fun(self: any, f: function): escapement.dotnet.Query
 ---@field select fun(self: any, f: function): escapement.dotnet.Query
----@field select_many fun(self: any, f: function): escapement.dotnet.Query
+---@field select_many fun(self: any, f: function, result?: function): escapement.dotnet.Query
 ---@field skip_while fun(self: any, f: function): escapement.dotnet.Query
 ---@field take_while fun(self: any, f: function): escapement.dotnet.Query
----@field group_by fun(self: any, key: function): escapement.dotnet.Query
----@field order_by fun(self: any, key: function): escapement.dotnet.Query
----@field order_by_descending fun(self: any, key: function): escapement.dotnet.Query
----@field then_by fun(self: any, key: function): escapement.dotnet.Query
----@field then_by_descending fun(self: any, key: function): escapement.dotnet.Query
+---@field group_by fun(self: any, key: function, element?: any, result?: any, comparer?: any): escapement.dotnet.Query
+---@field order_by fun(self: any, key: function, comparer?: any): escapement.dotnet.Query
+---@field order_by_descending fun(self: any, key: function, comparer?: any): escapement.dotnet.Query
+---@field then_by fun(self: any, key: function, comparer?: any): escapement.dotnet.Query
+---@field then_by_descending fun(self: any, key: function, comparer?: any): escapement.dotnet.Query
 ---@field skip fun(self: any, count: integer): escapement.dotnet.Query
 ---@field take fun(self: any, count: integer): escapement.dotnet.Query
 ---@field concat fun(self: any, other: any): escapement.dotnet.Query
----@field except fun(self: any, other: any): escapement.dotnet.Query
----@field intersect fun(self: any, other: any): escapement.dotnet.Query
+---@field except fun(self: any, other: any, comparer?: any): escapement.dotnet.Query
+---@field intersect fun(self: any, other: any, comparer?: any): escapement.dotnet.Query
 ---@field zip fun(self: any, other: any, f: function): escapement.dotnet.Query
 ---@field of_type fun(self: any, T: escapement.Type): escapement.dotnet.Query
----@field distinct fun(self: any): escapement.dotnet.Query
+---@field distinct fun(self: any, comparer?: any): escapement.dotnet.Query
 ---@field reverse fun(self: any): escapement.dotnet.Query
 ---@field sum fun(self: any, selector?: function): number
 ---@field average fun(self: any, selector?: function): number
----@field min fun(self: any, selector?: function): any
----@field max fun(self: any, selector?: function): any
----@field min_by fun(self: any, key: function): any
----@field max_by fun(self: any, key: function): any
----@field aggregate fun(self: any, seed: any, f: function): any
+---@field min fun(self: any, selector_or_comparer?: any): any
+---@field max fun(self: any, selector_or_comparer?: any): any
+---@field min_by fun(self: any, key: function, comparer?: any): any
+---@field max_by fun(self: any, key: function, comparer?: any): any
+---@field aggregate fun(self: any, seed_or_f: any, f?: function, result?: function): any
 ---@field count fun(self: any): integer
 ---@field count_if fun(self: any, match: function): integer
 ---@field any fun(self: any, match?: function): boolean
 ---@field all fun(self: any, match: function): boolean
----@field contains fun(self: any, x: any): boolean
+---@field contains fun(self: any, x: any, comparer?: any): boolean
 ---@field first fun(self: any, match?: function): any
----@field first_or_default fun(self: any, match?: function): any
+---@field first_or_default fun(self: any, match_or_default?: any, default?: any): any
 ---@field last fun(self: any, match?: function): any
----@field last_or_default fun(self: any, match?: function): any
+---@field last_or_default fun(self: any, match_or_default?: any, default?: any): any
+---@field single fun(self: any, match?: function): any
+---@field single_or_default fun(self: any, match_or_default?: any, default?: any): any
 ---@field to_array fun(self: any): any
 ---@field to_list fun(self: any): escapement.dotnet.List
----@field to_hash_set fun(self: any): escapement.dotnet.HashSet
----@field to_dictionary fun(self: any, key: function, value?: function): escapement.dotnet.Dictionary
+---@field to_hash_set fun(self: any, comparer?: any): escapement.dotnet.HashSet
+---@field to_dictionary fun(self: any, key: function, value?: any, comparer?: any): escapement.dotnet.Dictionary
 ---@field iterator fun(self: any): any
 
 ---Indexed from 0.
