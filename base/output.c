@@ -28,7 +28,7 @@ static const struct {
 /* They belong to the process, because a script that the command runs may open logs of its own. */
 static struct {
     esc_arena memory;
-    ESC_LIST(const char *) inputs;
+    ESC_LIST(const char *) inputs, logs;
     const char *page, *printed;
 } spared = {.printed = "/dev/stdout"};
 
@@ -102,7 +102,7 @@ static bool is_of_kind(const char *path, const struct stat *file, esc_output_kin
     return file->st_nlink == 1 && matches(kinds[kind].names, path); /* another name may tell another story */
 }
 
-esc_status esc_output_check(const char *path, esc_output_kind kind, esc_error *err) {
+static esc_status check(const char *path, esc_output_kind kind, esc_error *err) {
     const char *option = kinds[kind].option;
     struct stat file;
     bool exists = stat(path, &file) == 0;
@@ -129,7 +129,21 @@ esc_status esc_output_check(const char *path, esc_output_kind kind, esc_error *e
 esc_status esc_output_reserve_page(const char *path, esc_error *err) {
     if (!path) return ESC_OK;
     spared.page = esc_arena_format(&spared.memory, "%s", path);
-    return esc_output_check(path, ESC_OUTPUT_PAGE, err);
+    return check(path, ESC_OUTPUT_PAGE, err);
+}
+
+esc_status esc_output_reserve_log(const char *path, esc_error *err) {
+    destination to = follow(path);
+    struct stat file;
+    bool holds_text = to.descriptor == NO_DESCRIPTOR && stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size;
+    for (size_t i = 0; holds_text && i < spared.logs.count; i++)
+        if (strcmp(spared.logs.at[i], to.path) == 0)
+            return esc_fail(err, ESC_E_INPUT,
+                            "a GC log would overwrite %s, which this command has written already; give each log a "
+                            "name of its own, or remove the earlier one first",
+                            path);
+    ESC_PUSH(&spared.memory, spared.logs, esc_arena_format(&spared.memory, "%s", to.path));
+    return check(path, ESC_OUTPUT_GC_LOG, err);
 }
 
 /* ---- Writing ---- */
@@ -159,7 +173,7 @@ static FILE *open_in_place(const destination *to) {
 }
 
 esc_status esc_output_open_log(const char *path, FILE **file, esc_error *err) {
-    if (esc_output_check(path, ESC_OUTPUT_GC_LOG, err) != ESC_OK) return ESC_E_INPUT;
+    if (check(path, ESC_OUTPUT_GC_LOG, err) != ESC_OK) return ESC_E_INPUT;
     destination to = follow(path);
     *file = open_in_place(&to);
     return *file ? ESC_OK : fail_to_write(path, ESC_OUTPUT_GC_LOG, err);
@@ -189,7 +203,7 @@ static void open_draft(esc_output *page, const char *target, mode_t mode) {
 
 esc_status esc_output_open_page(const char *path, esc_output *page, esc_error *err) {
     *page = (esc_output){0};
-    if (esc_output_check(path, ESC_OUTPUT_PAGE, err) != ESC_OK) return ESC_E_INPUT;
+    if (check(path, ESC_OUTPUT_PAGE, err) != ESC_OK) return ESC_E_INPUT;
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file sizes fails the write, and leaves no draft behind */
     destination to = follow(path);
     struct stat earlier;

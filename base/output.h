@@ -27,8 +27,8 @@ void esc_output_spare_inputs(const char *const *paths, size_t count);
 void esc_output_spare_printed(int descriptor);
 /* Checks the page's path, which may be NULL, and keeps GC logs off it from now on. */
 esc_status esc_output_reserve_page(const char *path, esc_error *err);
-/* Opening checks too. This is for refusing before any work is done. */
-esc_status esc_output_check(const char *path, esc_output_kind kind, esc_error *err);
+/* Checks a log's path before any work is done, and keeps later logs off what is written there. */
+esc_status esc_output_reserve_log(const char *path, esc_error *err);
 
 /* A log is written in place, so that it can be followed while it grows. Close it with fclose. */
 esc_status esc_output_open_log(const char *path, FILE **file, esc_error *err);

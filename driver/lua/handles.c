@@ -3,6 +3,7 @@
  * No Lua code of the user's runs during a call: collections are queued in the environment's `events`. */
 #include "driver/lua/handles.h"
 
+#include "base/output.h"
 #include "driver/lua/interrupt.h"
 #include "driver/measure/lua_json.h"
 #include "driver/measure/monitor.h"
@@ -52,6 +53,7 @@ int esc_handles_open_runtime(lua_State *lua) {
                                                    : NULL;
     if (status == ESC_OK && several)
         status = esc_fail(&err, ESC_E_INPUT, "a runtime has one %s; open one for each", several);
+    if (status == ESC_OK && options.gc_log) status = esc_output_reserve_log(options.gc_log, &err);
     if (status == ESC_OK) status = esc_monitor_open(&rt->monitor, lua, &options, &err);
     if (status == ESC_OK) status = esc_monitor_start_log(&rt->monitor, &options, &err);
     esc_options_release(&options);

@@ -270,7 +270,7 @@ static esc_status name_logs(esc_matrix *matrix, esc_error *err) {
         json_object_set_new(row->result, "gc_log", esc_text_json(path));
         esc_file_identity file = esc_output_identity(path);
         const json_t *writer = json_object_get(writers, file.text);
-        status = esc_output_check(path, ESC_OUTPUT_GC_LOG, err);
+        status = esc_output_reserve_log(path, err);
         if (writer) status = refuse_shared_log(row, &matrix->rows[json_integer_value(writer)], path, err);
         json_object_set_new_nocheck(writers, file.text, json_integer((json_int_t)i));
     }

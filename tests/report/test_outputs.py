@@ -57,7 +57,15 @@ class Outputs(ReportTest):
             self.assert_harmless(f"escapement run a.lua {QUICK} {line}", saying="would both write")
         self.assert_harmless(f"escapement run a.lua {QUICK} --gc gen,none --gc-log %gc/../x", saying="several rows")
         self.write(SCRIPT + 'local a, b = vm.runtime { gc_log = "x" }, vm.runtime { gc_log = "x" }', "driver.lua")
-        self.assertIn("another runtime is writing it", self.shell("escapement run driver.lua").stderr)
+        self.assertRegex(self.shell("escapement run driver.lua").stderr, "another runtime is writing it|written already")
+
+    def test_a_log_does_not_replace_one_of_the_same_command(self):
+        measure, live = 'vm.measure("a", { gc_log = "x.log", ops = 1 })', 'vm.runtime { gc_log = "./x.log" }:close()'
+        for calls, more, status in [((measure, measure), "", 2), ((live, live), "", 2), ((live,), "--gc-log x.log", 2),
+                                    ((measure, 'os.remove "x.log"', live), "", 0)]:
+            self.write(SCRIPT + "\n".join(calls), "driver.lua")
+            done = self.shell(f"escapement run driver.lua {QUICK} {more}")
+            self.assertEqual((done.returncode, "written already" in done.stderr), (status, status == 2), calls)
 
     def test_earlier_outputs_are_replaced_whatever_their_names(self):
         for _ in range(2):
