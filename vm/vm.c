@@ -291,7 +291,7 @@ void esc_vm_make_changes(esc_vm *vm, const esc_trial_change *changes, size_t cou
     esc_tiers_recompile_all(&vm->runtime);
 }
 
-uint64_t esc_vm_branches(const esc_vm *vm) { return esc_explain_branches(&vm->program); }
+uint64_t esc_vm_branches(const esc_vm *vm) { return vm->runtime.tiers.branches; }
 
 esc_advice esc_vm_describe_change(esc_vm *vm, const esc_trial_change *change) {
     return esc_explain_describe_change(&vm->program, change);

@@ -111,10 +111,7 @@ static struct {
     esc_trial *out;
 } watched;
 
-static uint64_t branches_so_far(void) {
-    uint64_t branches = esc_vm_branches(watched.vm);
-    return branches - esc_min(branches, watched.first_branches); /* a profile may have been started again */
-}
+static uint64_t branches_so_far(void) { return esc_vm_branches(watched.vm) - watched.first_branches; }
 
 /* The timer decides only how soon we notice. A trial that ends by itself is held to the same count. */
 static void watch_work(int signal) {

@@ -294,16 +294,6 @@ void esc_explain_make_change(esc_program *program, const esc_trial_change *chang
     change_translation(function, change);
 }
 
-/* Every copy of a branch shares its counters with the original. */
-uint64_t esc_explain_branches(const esc_program *program) {
-    uint64_t branches = 0;
-    for (uint32_t i = 0; i < program->functions.count; i++)
-        ESC_EACH_BLOCK (block, program->functions.at[i]->ir)
-            ESC_EACH_EDGE (edge, block)
-                if (edge->count) branches += *edge->count;
-    return branches;
-}
-
 /* ---- Wording ---- */
 
 const char *esc_changes_loop_text(esc_program *program, const esc_ins *opening) {

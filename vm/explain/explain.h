@@ -9,7 +9,6 @@ const esc_site_report *esc_explain_sites(esc_function *root, size_t *count);
 void esc_explain_code(esc_function *root, esc_listing listing, FILE *out);
 
 /* As their namesakes in vm/vm.h. */
-uint64_t esc_explain_branches(const esc_program *program);
 const esc_trial_change *esc_explain_estimates(esc_program *program, size_t *count);
 void esc_explain_make_change(esc_program *program, const esc_trial_change *change);
 esc_advice esc_explain_describe_change(esc_program *program, const esc_trial_change *change);

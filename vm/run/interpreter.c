@@ -233,6 +233,7 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
             const esc_edge *edge = &ins->block->edges[ins->op == ESC_OP_BRANCH && !r[ins->a].i];
             pass_along(ir, edge, r);
             ins = edge->to->first;
+            runtime->tiers.branches++;
             if (ir->code) continue;
 
             if (edge->count) ++*edge->count;

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t eagerness; /* divides the thresholds, for tests */
     esc_back_end back_end;
     esc_progress progress;
+    uint64_t branches;                            /* that the interpreter has taken, in any tier */
     uint64_t operations, last_profiled_operation; /* calls from outside, which date each change */
     ESC_LIST(esc_tier_change) changes;
 } esc_tiers;
