@@ -24,5 +24,5 @@ const esc_command esc_command_explain = {
     run,
     "what allocates, why, and what would stop it",
     "Runs the cases briefly, then shows what reaches the heap, the costliest first: its line, its size, the way by\n"
-    "which it escapes, and fixes. A fix that is marked as tried was made, and the bytes that it left were counted.\n",
+    "which it escapes, and fixes. A tried fix was made in the model, and the bytes that it left were counted.\n",
     "escapement explain sum.lua --case boxed --model net8,net10,native"};

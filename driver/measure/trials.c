@@ -135,14 +135,14 @@ static const esc_trial *run_survey(esc_trials *s, const esc_trial *gauge) {
     return run(s, (esc_trial_plan){.wants_machine_code = true, .ops = esc_max(gauge->ops, survey->ops / 2)});
 }
 
-/* Whole periods, or else enough for the rarest site to allocate, as far as that can be interpreted. */
-static uint64_t window_ops(const esc_trials *s, uint64_t usual_ops) {
+/* Whole periods, or else enough for every site that has a change to try, as far as that can be interpreted. */
+static uint64_t window_ops(const esc_trials *s, const esc_trial *gauge) {
     const esc_trial *survey = s->survey;
-    uint64_t ops = usual_ops, period = survey->period;
-    for (size_t i = 0; !period && i < survey->site_count; i++)
-        if (survey->sites[i].change_count) ops = esc_max(ops, 2 * survey->ops / survey->sites[i].objects);
+    uint64_t ops = gauge->ops, period = survey->period;
+    for (size_t i = 0; (!period || survey->has_changed_tiers) && i < survey->site_count; i++)
+        if (survey->sites[i].change_count && !bytes_at(gauge, survey->sites[i].key)) ops = survey->ops;
     if (period) ops = (ops + period - 1) / period * period;
-    return esc_max(usual_ops, esc_min(ops, esc_min(survey->ops, MAX_INTERPRETED_WORK / s->op_work)));
+    return esc_max(gauge->ops, esc_min(ops, esc_min(survey->ops, MAX_INTERPRETED_WORK / s->op_work)));
 }
 
 /* Returns why nothing can be tried, or NULL. */
@@ -158,8 +158,8 @@ static const char *prepare(esc_trials *s) {
         s->op_work = last->work / last->ops;
         last = s->survey = run_survey(s, last);
     }
-    if (last->end == ESC_TRIAL_FINISHED && window_ops(s, s->control->ops) != s->control->ops)
-        last = s->control = run(s, (esc_trial_plan){.ops = window_ops(s, s->control->ops)});
+    if (last->end == ESC_TRIAL_FINISHED && window_ops(s, s->control) != s->control->ops)
+        last = s->control = run(s, (esc_trial_plan){.ops = window_ops(s, s->control)});
     if (last->end == ESC_TRIAL_FINISHED) return NULL;
     s->survey = NULL;
     return last->end == ESC_TRIAL_LOST      ? "no fix or estimate was tried: a trial's process could not be run"
