@@ -18,6 +18,12 @@ if not sanitized
   endforeach
   test('dotnet-library', python, args: files('dotnet/test_dotnet_library.py'), suite: 'models', env: command_env,
     depends: escapement, timeout: 300)
+  test('java-edges', python, args: files('java/test_java_edges.py'), suite: 'models', env: command_env,
+    depends: escapement, timeout: 300)
+  test('many-types', python, args: files('test_many_types.py'), suite: 'models', env: command_env, depends: escapement,
+    timeout: 120)
+  test('linq-edges', escapement, suite: 'models', args: ['run', files('linq_edges.lua'), '--model', 'net8,net10',
+    '--ops', '1', '--rounds', '1', '--warmup', '0', '--no-native'])
   test('java-library', python, args: files('java/test_java_library.py'), suite: 'models', env: command_env,
     depends: escapement, timeout: 300, priority: 1)
 endif
