@@ -93,6 +93,9 @@ local KeyComparer = vm.generic(function(T, K, has_later)
   return Class
 end)
 
+-- All that sorting needs of a sorter, so that it is compiled once and not for each type of element.
+local IndexOrder = vm.interface("IndexOrder", { compare_at = func({ i32, i32 }, i32) })
+
 -- Splits the stretch round its middle index, and returns where its lower part ends and its upper part starts. The
 -- bounds keep an inconsistent comparer inside it.
 local function split(sorter, indexes, low, high)
@@ -136,7 +139,7 @@ local sorted_indexes = vm.slow_path(function(ordered, items, count, from, limit)
   if limit == WHOLE then
     sorting.sort(indexes, 0, count - 1, sorting.by_delegate, vm.as(Func(i32, i32, i32), vm.bind(sorter, "compare_at")))
   else
-    sort_part(sorter, indexes, 0, count - 1, from, from + limit - 1)
+    sort_part(vm.as(IndexOrder, sorter), indexes, 0, count - 1, from, from + limit - 1)
   end
   return indexes
 end)

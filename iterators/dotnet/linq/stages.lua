@@ -25,7 +25,8 @@ end)
 function stages.where(source, keep)
   local items, T = sequence(source)
   if vm.arity(keep) > 1 then return indexed("WhereIterator", T, bool, T, items, keep) end
-  return part("streaming").where(T, items, vm.as(Predicate(T), keep))
+  local streaming = part "streaming"
+  return streaming.where(T, items, vm.as(Predicate(T), keep), streaming.known_kind(vm.typeof(source), T))
 end
 
 function stages.select(source, f)
@@ -35,7 +36,8 @@ function stages.select(source, f)
     return indexed("SelectIterator", S, T, T, items, f)
   end
   local delegate, T = selector(S, f)
-  return part("streaming").select(S, T, items, delegate)
+  local streaming = part "streaming"
+  return streaming.select(S, T, items, delegate, streaming.known_kind(vm.typeof(source), S))
 end
 
 function stages.select_many(source, f, combine)

@@ -169,22 +169,32 @@ local function select_of(kind, S, T, source, selector)
   return vm.as(Enumerable(T), Stage { source = vm.as(Stage.fields.source, source), selector = selector })
 end
 
-streaming.where = sized(117, function(T, source, predicate)
+---"Array" or "List" if the static type `Source` is one of `T`. The stages for other sources then need not be compiled.
+streaming.known_kind = vm.generic(function(Source, T)
+  return getmetatable(Source).kind == "array" and "Array" or Source == List(T) and "List" or nil
+end)
+
+streaming.where = sized(117, function(T, source, predicate, known)
   if vm.is(shortcuts.Filters(T), source) then return vm.as(shortcuts.Filters(T), source):then_where(predicate) end
-  if vm.is(List(T), source) then return where_of("List", T, source, predicate) end
-  if not vm.is(vm.array(T), source) then return where_of("IEnumerable", T, source, predicate) end
+  if known ~= "Array" then
+    if known == "List" or vm.is(List(T), source) then return where_of("List", T, source, predicate) end
+    if not vm.is(vm.array(T), source) then return where_of("IEnumerable", T, source, predicate) end
+  end
   if #vm.as(vm.array(T), source) == 0 then return stage.empty(T) end
   return where_of("Array", T, source, predicate)
 end)
 
-streaming.select = sized(162, function(S, T, source, selector)
+streaming.select = sized(162, function(S, T, source, selector, known)
   if vm.is(shortcuts.Projects(S, T), source) then
     return vm.as(shortcuts.Projects(S, T), source):then_select(selector)
   end
-  if vm.is(merged.Merges(S), source) then return merged.select(S, T, source, selector) end
-  if vm.is(shortcuts.Partition, source) then return select_of("Iterator", S, T, source, selector) end
-  if vm.is(List(S), source) then return select_of("List", S, T, source, selector) end
-  if vm.is(vm.array(S), source) then
+  if known == "List" then return select_of("List", S, T, source, selector) end
+  if not known then
+    if vm.is(merged.Merges(S), source) then return merged.select(S, T, source, selector) end
+    if vm.is(shortcuts.Partition, source) then return select_of("Iterator", S, T, source, selector) end
+    if vm.is(List(S), source) then return select_of("List", S, T, source, selector) end
+  end
+  if known or vm.is(vm.array(S), source) then
     if #vm.as(vm.array(S), source) == 0 then return stage.empty(T) end
     return select_of("Array", S, T, source, selector)
   end
