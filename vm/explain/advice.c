@@ -195,9 +195,9 @@ static bool has_index(const esc_type *class) {
 static esc_advice index_loop(const esc_finding *f, const esc_ins *opening) {
     bool is_virtual = opening->op == ESC_OP_CALL_VIRTUAL;
     const esc_type *declared = is_virtual ? opening->selector->owner : opening->args[0]->type;
-    const esc_type *class = is_virtual ? esc_source_only_class(opening) : declared;
+    const esc_type *class = is_virtual && esc_source_only_class(opening) ? esc_source_only_class(opening) : declared;
     const esc_call_profile *profile = opening->call.profile;
-    if (class && is_sorted_list(class))
+    if (is_sorted_list(class))
         return ADVISE("index_loop", "%suse a `for` loop with GetKeyAtIndex and GetValueAtIndex, not foreach",
                       is_virtual ? SAY("declare it as %s, and ", type_name(f, class)) : "");
     if (is_virtual ? profile->other_count : !has_index(declared)) return nothing_to_offer;

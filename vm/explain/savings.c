@@ -58,7 +58,8 @@ static bool fills_in(const esc_ins *store) {
 /* How many values the site's object is filled with; -1 if one fails the test, or its function writes to it later. */
 static int64_t count_filled(const esc_finding *f, value_test *test) {
     const esc_ins *made = esc_site_source(f->site);
-    int64_t count = made ? 0 : -1;
+    if (!made) return -1;
+    int64_t count = 0;
     ESC_EACH_VALUE (ins, f->site->pos->function->ir) {
         if (ins->op != ESC_OP_STORE || ins->args[0] != made) continue;
         const esc_ins *offset = esc_ins_offset(ins);
