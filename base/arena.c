@@ -23,7 +23,7 @@ void *esc_arena_take(esc_arena *arena, size_t bytes) {
         bool alone = bytes > CHUNK_BYTES / 4;
         size_t so_far = arena->chunks ? arena->chunks->bytes_so_far : 0;
         size_t chunk_bytes =
-            alone ? bytes : MAX(bytes, MIN(MAX(so_far / 2, (size_t)LEAST_CHUNK_BYTES), (size_t)CHUNK_BYTES));
+            alone ? bytes : MAX(bytes, MIN(MAX(so_far / 8, (size_t)LEAST_CHUNK_BYTES), (size_t)CHUNK_BYTES));
         struct esc_arena_chunk *chunk = esc_checked(calloc(1, sizeof *chunk + chunk_bytes));
         chunk->next = arena->chunks;
         chunk->bytes_so_far = so_far + chunk_bytes;

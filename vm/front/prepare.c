@@ -125,6 +125,7 @@ typedef struct {
     esc_program *program;
     reach *all;
     conformances *found;
+    int *failed; /* the entry of `all` that was over the limit of classes, or -1 */
     esc_arena *scratch;
 } trials;
 
@@ -136,7 +137,13 @@ static bool try_conformance(void *context, esc_type *class, esc_type *interface)
     uint32_t before = in->all->count;
     for (uint32_t i = 0; i < interface->selectors.count; i++) {
         esc_function *adapter = esc_front_adapter(in->program, class, &interface->selectors.at[i]);
-        if (walk(in->program, adapter, in->all, in->scratch) < 0) continue;
+        int failed = walk(in->program, adapter, in->all, in->scratch);
+        if (failed < 0) continue;
+        /* Running out of classes says nothing about this one, and must not make it fail the cast. */
+        if (strcmp(in->all->at[failed].function->translation->error, esc_too_many_classes) == 0) {
+            if (*in->failed < 0) *in->failed = failed;
+            return false;
+        }
         while (in->all->count > before) in->all->at[--in->all->count].function->translation->reached_round = 0;
         return false;
     }
@@ -191,7 +198,8 @@ static esc_status settle(esc_program *program, esc_function *root, esc_functions
         front->without_result = NULL;
         all.count = found.count = 0;
         failed = walk(program, root, &all, scratch);
-        if (failed < 0) esc_follow_conversions(program, try_conformance, &(trials){program, &all, &found, scratch});
+        if (failed < 0)
+            esc_follow_conversions(program, try_conformance, &(trials){program, &all, &found, &failed, scratch});
     } while (front->is_unsettled);
     if (failed >= 0) return report(&all, failed, front->without_result, err);
 
