@@ -19,8 +19,8 @@ local function case(name, spec) shop.case_with(name, spec.fields or {}, spec.ini
 local P = vm.class("P", { a = i32, b = i32 })
 local H = vm.class("H", { p = P })
 local Tagged = vm.class("Tagged", { tag = i32, held = any })
-local S = vm.statics({ NONE = P, HELD = H, UNTAGGED = Tagged }, function(s)
-  s.NONE = P { a = -1 }
+local S = vm.statics({ NONE = P, HELD = H, UNTAGGED = Tagged, WITH_ARRAY = Tagged }, function(s)
+  s.NONE, s.WITH_ARRAY = P { a = -1 }, Tagged { held = Ints(2) }
   s.HELD, s.UNTAGGED = H { p = s.NONE }, Tagged { held = Integer.of(0) }
 end)
 
@@ -498,4 +498,38 @@ neighbour("local_lambda_in_a_while", function(_, i)
   local step = vm.as(Step, function(v) return v - by end)
   while left > 0 do left, n = step(left), n + 1 end
   return n
+end)
+
+---------------------------------------------------------------- second cases
+neighbour("varargs_of_one_call", function(_, i)
+  return noises(Ints { i })
+end)
+neighbour("box_keeps_the_largest", function(_, i)
+  local best = Double.of(0)
+  for k = 0, 7 + band(i, 7) do
+    if band(k * 5, 7) > best.value then best = Double.of(band(k * 5, 7)) end
+  end
+  return math.floor(best.value)
+end)
+neighbour("box_sum_in_nested_loops", function(_, i)
+  local t = Double.of(0)
+  for _ = 0, 1 + band(i, 3) do
+    for m = 0, 1 + band(i, 1) do t = Double.of(t.value + m) end
+  end
+  return math.floor(t.value)
+end)
+neighbour("box_sum_in_a_while", function(_, i)
+  local t, left = Long.of(1000), 1024 + i
+  while left ~= 0 do t, left = Long.of(t.value + left), shr(left, 1) end
+  return t.value
+end)
+neighbour("merge_holds_an_array", function(_, i)
+  local t = band(i, 3) == 0 and Tagged { tag = i, held = Ints { i, 1 } } or S.WITH_ARRAY
+  return vm.as(Ints, t.held)[0]
+end)
+neighbour("filled_then_summed", function(_, i)
+  local v, sum = Ints(8), 0
+  for k = 0, 7 do v[k] = shr(i, k) end
+  for x in vm.each(v) do sum = sum + x end
+  return sum
 end)

@@ -29,7 +29,7 @@ SWITCHED = {"jdk25_compact_headers": "jdk25-compact",
             "jdk25_no_eliminate": "jdk25 --no-scalar-replacement", "jdk25_c1": "jdk25 --tier baseline",
             "net10_no_stack_alloc": "net10 --no-stack-alloc"}
 # The most exact cells of a table that may say "may be wrong"; none of the other tables' may.
-FALSE_ALARMS = {"reduced_jvm": 23, "reduced_dotnet": 4, "sample_jvm": 3, "sample_dotnet": 3, "jdk_rules": 2,
+FALSE_ALARMS = {"reduced_jvm": 25, "reduced_dotnet": 4, "sample_jvm": 3, "sample_dotnet": 3, "jdk_rules": 2,
                 "everyday_jvm": 4, "everyday_dotnet": 5, "rules": 5}
 MODELS = ["jdk21", "jdk25", "net8", "net9", "net10"]
 

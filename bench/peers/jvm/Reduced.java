@@ -31,7 +31,7 @@ public final class Reduced implements Harness.Suite {
         int[] data = new int[8];
     }
     static final class Tagged { final int tag; final Object held; Tagged(int tag, Object held) { this.tag = tag; this.held = held; } }
-    static final Tagged UNTAGGED = new Tagged(0, 0);
+    static final Tagged UNTAGGED = new Tagged(0, 0), WITH_ARRAY = new Tagged(0, new int[2]);
     static long noiseNoInline(int i) { return i; }
     static long noises(int... all) { long n = 0; for (int v : all) n += noiseNoInline(v); return n; }
     static long matches(String wanted, String... all) { long n = 0; for (String s : all) if (wanted.equals(s)) n++; return n; }
@@ -330,6 +330,25 @@ public final class Reduced implements Harness.Suite {
             case "local_lambda_in_a_while" -> new Fields() { long op(int i) {
                 int by = 1 + (i & 7), left = 100, n = 0; java.util.function.IntUnaryOperator step = v -> v - by;
                 while (left > 0) { left = step.applyAsInt(left); n++; } return n;
+            } };
+            // ---- second cases
+            case "varargs_of_one_call" -> new Fields() { long op(int i) {
+                return noises(i);
+            } };
+            case "box_keeps_the_largest" -> new Fields() { long op(int i) {
+                Double best = 0d; for (int k = 0; k < 8 + (i & 7); k++) if ((k * 5 & 7) > best) best = (double) (k * 5 & 7); return (long) (double) best;
+            } };
+            case "box_sum_in_nested_loops" -> new Fields() { long op(int i) {
+                Double t = 0d; for (int k = 0; k < 2 + (i & 3); k++) for (int m = 0; m < 2 + (i & 1); m++) t += m; return (long) (double) t;
+            } };
+            case "box_sum_in_a_while" -> new Fields() { long op(int i) {
+                Long t = 1000L; for (int left = 1024 + i; left != 0; left >>= 1) t += left; return t;
+            } };
+            case "merge_holds_an_array" -> new Fields() { long op(int i) {
+                Tagged t = (i & 3) == 0 ? new Tagged(i, new int[] {i, 1}) : WITH_ARRAY; return ((int[]) t.held)[0];
+            } };
+            case "filled_then_summed" -> new Fields() { long op(int i) {
+                int[] v = new int[8]; for (int k = 0; k < 8; k++) v[k] = i >> k; long s = 0; for (int x : v) s += x; return s;
             } };
             default -> null;
         };

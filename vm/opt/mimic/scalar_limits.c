@@ -56,12 +56,20 @@ static bool ends_turn_merged(const esc_ins *member) {
     return false;
 }
 
+/* Java tests a loop at its top, so the box that leaves an inner loop is a merged one, even where ours is fresh. */
+static bool enters_inner_loop(const esc_ins *member) {
+    if (member->op != ESC_OP_PARAM || !esc_block_is_loop_header(member->block)) return false;
+    const esc_ins *first = member->block->preds.at[0]->args.at[esc_param_index(member)];
+    return first->op == ESC_OP_PARAM && esc_block_is_loop_header(first->block) &&
+           esc_loop_spans(first->block, member->block);
+}
+
 /* Why a box that a loop carries stays although it is only unboxed. Each reason leaves a doubt. */
 static esc_doubt keeps_carried_box(esc_optimiser *o, const esc_web *web) {
     for (uint32_t i = 0; i < web->uses.count; i++)
         if (web->uses.at[i].user->op == ESC_OP_STORE && increments(web->uses.at[i].user)) return ESC_DOUBT_INCREMENT;
     for (uint32_t i = 0; i < web->members.count; i++)
-        if (ends_turn_merged(web->members.at[i])) return ESC_DOUBT_FIRST_BOX;
+        if (ends_turn_merged(web->members.at[i]) || enters_inner_loop(web->members.at[i])) return ESC_DOUBT_FIRST_BOX;
     for (uint32_t i = 0; i < web->uses.count; i++) {
         esc_web_use use = web->uses.at[i];
         if (use.value->op == ESC_OP_PARAM && esc_block_is_loop_header(use.value->block) &&
@@ -91,10 +99,8 @@ static bool is_tested_at_merge(const esc_web *web) {
 
 void esc_limit_merges(esc_optimiser *o, esc_web *web) {
     const esc_scalar_rules *rules = &o->model->scalars;
-    for (uint32_t i = 0; i < web->members.count; i++) {
-        const esc_site *site = web->members.at[i]->op == ESC_OP_NEW ? web->members.at[i]->site : NULL;
-        if (site && site->merged_at) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, site->merged_at);
-    }
+    const esc_pos *merged_at = web->allocation->site->merged_at;
+    if (merged_at) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, merged_at);
     if (!web->merge || rules->merges == ESC_MERGE_ANY) return;
     if (web->is_refused) {
         if (web->allocation->type->is_autobox && web->is_loop_carried && web->reason == ESC_WHY_MERGED)
