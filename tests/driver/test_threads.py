@@ -125,8 +125,6 @@ class Threads(CommandTest):
             vm.case("deep", { run = function() vm.spawn(function() endless(0) end):join() end })"""), "^stack overflow")
         self.assertRegex(self.error_of('vm.case("bad", { run = function() vm.channel(vm.i64).new(-1) end })'),
                          "capacity must be 0 or more, not -1")
-        self.assertRegex(self.error_of('vm.case("bad", { run = function() vm.channel(vm.i64).new() end })'),
-                         "needs a capacity")
 
     def test_misuse_is_refused_with_its_line(self):
         for text, saying in (('vm.spawn(keep)', "only in VM code"), ('vm.channel(3)', "must be a type"),

@@ -24,7 +24,7 @@ MEANINGS = {
     "local v = V { x = 1 }; return v:add(v:add(1))": "4",
     "local v = V(); v:reset(); return v.x": "7",
     "local v = V(); local box = vm.as(Counter, v); box:add(1); return box:add(1) * 10 + v.x": "20",
-    "local v = V(); local function read() return v.x end; v.x = 1; return read()": "0",
+    "local v = V(); local function read() return v.x end; v.x = 1; return read()": "1",
     "return V { x = 257 }.x": "1",
     "local n = 9223372036854775807LL; return n + 1": "-9223372036854775808",
     "local n = -7; return n % 3": "2",

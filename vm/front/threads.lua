@@ -66,7 +66,6 @@ threads.channel = vm.generic(function(T)
   })
 
   function Channel.new(capacity)
-    assert(capacity ~= nil, "a channel needs a capacity: write new(1), or new(0) for no buffer")
     assert(capacity >= 0, "a channel's capacity must be 0 or more, not %d", capacity)
     return Channel {
       items = Items(math.max(capacity, 1)), is_unbuffered = capacity == 0,

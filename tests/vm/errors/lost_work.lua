@@ -40,6 +40,10 @@ end)
 fails("missing_for_a_string", function()
   return #("text"):substring() -- error: substring takes 1 to 2 arguments (from, to), and is given 0
 end)
+local Channel = vm.channel(vm.i64)
+fails("missing_for_a_channel", function()
+  Channel.new() -- error: new takes 1 argument (capacity), and is given 0
+end)
 fails("between_overloads", function(n)
   return Log():find(n) -- error: find takes 0 arguments, or 2 arguments (from, to), and is given 1
 end)
