@@ -19,6 +19,7 @@ subdir('gc')
 subdir('vm')
 subdir('iterators')
 subdir('analysis')
+subdir('logs')
 subdir('report')
 subdir('driver')
 

@@ -2,7 +2,7 @@
 #ifndef ESC_ANALYSIS_MEASUREMENT_H
 #define ESC_ANALYSIS_MEASUREMENT_H
 
-#include "analysis/logs/log.h"
+#include "logs/log.h"
 
 typedef struct {
     double ops, bytes, ns, young, full, pause_ms;

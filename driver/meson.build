@@ -17,10 +17,10 @@ embedded_c = custom_target('embedded', input: embedded_files, output: 'embedded.
 driver_deps = [vm_dep, report_dep, gc_dep, jansson, libm, librt,
   luajit.partial_dependency(compile_args: true, includes: true)]
 driver_lib = static_library('driver', embedded_c,
-  'measure/explanation.c', 'measure/harness.c', 'measure/lua_json.c', 'measure/matrix.c', 'measure/monitor.c',
-  'measure/options.c', 'measure/progress.c', 'measure/runner.c', 'measure/shelf.c', 'measure/sources.c',
-  'measure/sightings.c', 'measure/trial.c', 'measure/trials.c', 'measure/watchdog.c',
-  'lua/handles.c', 'lua/interrupt.c', 'lua/module.c',
+  'fixes/explanation.c', 'fixes/trial.c', 'fixes/trials.c', 'lua/handles.c', 'lua/interrupt.c', 'lua/module.c',
+  'measure/harness.c', 'measure/lua_json.c', 'measure/matrix.c', 'measure/monitor.c', 'measure/options.c',
+  'measure/progress.c', 'measure/runner.c', 'measure/shelf.c', 'measure/sightings.c', 'measure/sources.c',
+  'measure/watchdog.c',
   dependencies: driver_deps, pic: true)
 command_sources = files('cli/compare.c', 'cli/demo.c', 'cli/explain.c', 'cli/log.c', 'cli/main.c', 'cli/measuring.c',
   'cli/run.c', 'cli/script.c')

@@ -2,9 +2,8 @@
 gc_args = host_machine.cpu_family() == 'x86_64' ? ['-mpopcnt'] : []
 
 gc_lib = static_library('gc',
-  'boehm.c', 'heap.c', 'log.c', 'none.c', 'object.c', 'reachable.c', 'tenuring.c',
-  'gen/cards.c', 'gen/compact.c', 'gen/gen.c', 'gen/mark.c', 'gen/scavenge.c', 'gen/sizing.c', 'gen/verify.c',
-  'incremental/holes.c', 'incremental/incremental.c', 'incremental/pacing.c', 'incremental/pager.c',
-  'incremental/verify.c',
+  'boehm.c', 'gen/gen.c', 'gen/sizing.c', 'gen/verify.c', 'heap.c', 'incremental/holes.c', 'incremental/incremental.c',
+  'incremental/pacing.c', 'incremental/pager.c', 'incremental/verify.c', 'log.c', 'none.c', 'object.c', 'reachable.c',
+  'space/cards.c', 'space/compact.c', 'space/mark.c', 'space/scavenge.c', 'tenuring.c',
   c_args: gc_args, dependencies: [base_dep, dependency('threads'), dependency('bdw-gc', version: '>=8.0.6')], pic: true)
 gc_dep = declare_dependency(link_with: gc_lib, dependencies: base_dep)

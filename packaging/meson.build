@@ -6,6 +6,6 @@ install_subdir('lua-types', install_dir: data / 'escapement')
 install_subdir('../scripts', strip_directory: true, install_dir: data / 'escapement/scripts')
 install_subdir('../docs', strip_directory: true, install_dir: data / 'doc/escapement')
 if has_dygraphs
-  install_data('../report/web/dygraphs-LICENSE.txt', install_dir: data / 'doc/escapement')
+  install_data('../report/draw/web/dygraphs-LICENSE.txt', install_dir: data / 'doc/escapement')
 endif
 install_data('../LICENSE', install_dir: data / 'doc/escapement')

@@ -17,15 +17,18 @@ USES = {
     "vm/native/": ["vm/run/"],
     "vm/explain/": ["vm/run/"],
     "vm/vm.": ["vm/front/", "vm/native/", "vm/explain/"],
+    "vm/lua.": ["vm/vm."],
     "analysis/": ["gc/"],
-    "report/": ["analysis/"],
-    "driver/measure/": ["report/", "vm/vm."],
+    "logs/": ["analysis/"],
+    "report/": ["logs/"],
+    "driver/fixes/": ["report/", "vm/vm."],
+    "driver/measure/": ["driver/fixes/"],
     "driver/lua/": ["driver/measure/"],
     "driver/cli/": ["driver/lua/"],
 }
 # The parts that may include each of these libraries' headers.
-LIBRARIES = {"llvm": "vm/native/", "gc/gc": "gc/", "gc.h": "gc/", "jansson": ("analysis/logs/", "report/", "driver/"),
-             "archive": "analysis/logs/"}
+LIBRARIES = {"llvm": "vm/native/", "gc/gc": "gc/", "gc.h": "gc/", "jansson": ("logs/", "report/", "driver/"),
+             "archive": "logs/"}
 
 
 def part_of(path):
@@ -56,7 +59,7 @@ class Layers(unittest.TestCase):
 
     def test_wrong_includes_are_found(self):
         for path, include in (("vm/ir/type.h", '"vm/vm.h"'), ("vm/front/calls.c", '"vm/opt/passes.h"'),
-                              ("analysis/pauses.c", '"report/text.h"'), ("driver/cli/run.c", '"vm/ir/ir.h"'),
+                              ("analysis/pauses.c", '"report/draw/text.h"'), ("driver/cli/run.c", '"vm/ir/ir.h"'),
                               ("vm/run/tiers.c", "<llvm-c/Core.h>"), ("analysis/pauses.c", "<jansson.h>")):
             self.assertTrue(list(faults(path, f"#include {include}\n")), path)
 

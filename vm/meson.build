@@ -37,8 +37,6 @@ vm_lua = {
   'escapement.literals': files('front/literals.lua'),
   'escapement.names': files('front/names.lua'),
   'escapement.sources': files('front/sources.lua'),
-  'escapement.threads': files('front/threads.lua'),
-  'escapement.strings': files('front/strings.lua'),
   'escapement.watches': files('front/watches.lua'),
   'escapement.warnings': files('front/warnings.lua'),
 }

@@ -4,6 +4,7 @@
 #include "vm/explain/explain.h"
 #include "vm/front/prepare.h"
 #include "vm/ir/strings.h"
+#include "vm/lua.h"
 #include "vm/native/jit.h"
 #include "vm/opt/mimic/doubts.h"
 #include "vm/run/frames.h"
@@ -24,7 +25,7 @@ static uint64_t eagerness(void) {
     return text ? esc_max(strtoul(text, NULL, 10), 1) : 1;
 }
 
-esc_status esc_vm_open(lua_State *lua, const esc_vm_options *options, esc_vm **opened, esc_error *err) {
+esc_status esc_vm_open(const esc_vm_options *options, esc_vm **opened, esc_error *err) {
     esc_vm *vm = esc_checked(calloc(1, sizeof *vm));
     esc_program *program = vm->runtime.program = &vm->program;
     program->options = *options;
@@ -38,22 +39,25 @@ esc_status esc_vm_open(lua_State *lua, const esc_vm_options *options, esc_vm **o
         status = esc_heap_open(&options->heap, program->model.layout, esc_frames_visit_roots, &vm->runtime,
                                &program->heap, err);
     if (status == ESC_OK) program->mutator = esc_heap_mutator(program->heap);
-    if (status == ESC_OK) status = esc_front_open(program, lua, err);
     if (status == ESC_OK)
         *opened = vm;
     else
-        esc_vm_close(vm, lua);
+        esc_vm_close(vm);
     return status;
 }
 
-void esc_vm_close(esc_vm *vm, lua_State *lua) {
+esc_status esc_vm_attach_lua(esc_vm *vm, lua_State *lua, esc_error *err) {
+    return esc_front_open(&vm->program, lua, err);
+}
+void esc_vm_detach_lua(esc_vm *vm, lua_State *lua) { esc_front_close(&vm->program, lua); }
+
+void esc_vm_close(esc_vm *vm) {
     for (esc_value *value = vm->runtime.values, *next; value; value = next) {
         next = value->next;
         free(value);
     }
     esc_scheduler_release(&vm->runtime.scheduler);
     esc_jit_close(vm->jit);
-    esc_front_close(&vm->program, lua);
     if (vm->program.heap) esc_heap_close(vm->program.heap);
     esc_frames_close(&vm->runtime);
     esc_program_release(&vm->program);
@@ -133,8 +137,8 @@ esc_contents esc_value_contents(const esc_value *value) {
     }
 }
 
-esc_status esc_vm_prepare(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,
-                          esc_function **function, esc_error *err) {
+esc_status esc_vm_prepare_lua(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,
+                              esc_function **function, esc_error *err) {
     esc_arena scratch = {0};
     esc_functions unlinked = {0};
     esc_status status =

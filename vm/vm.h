@@ -1,13 +1,12 @@
 /* vm/vm.h: the runtime as the driver sees it. One esc_vm is one heap, one model and the code compiled for them.
- * Nothing here raises a Lua error or jumps out of a call: failures come back as a status.
- * A function that takes a Lua stack index reads it from the `lua` passed with it, and leaves that stack as it was. */
+ * Its code comes from a language, through that language's own header, such as vm/lua.h.
+ * Nothing here jumps out of a call: failures come back as a status. */
 #ifndef ESC_VM_VM_H
 #define ESC_VM_VM_H
 
 #include "vm/options.h"
 #include "vm/records.h"
 
-#include <lua.h>
 #include <stdio.h>
 
 typedef struct esc_vm esc_vm;
@@ -19,9 +18,8 @@ bool esc_vm_has_native_code(void); /* false in a build without LLVM */
 /* Loads LLVM now, which the first compilation would otherwise do: for a process that is about to fork. */
 esc_status esc_vm_load_native_code(esc_error *err);
 
-/* The Lua module "escapement.language" (vm/front/language.lua) must have been loaded in `lua`. */
-esc_status esc_vm_open(lua_State *lua, const esc_vm_options *options, esc_vm **vm, esc_error *err);
-void esc_vm_close(esc_vm *vm, lua_State *lua); /* releases every value too */
+esc_status esc_vm_open(const esc_vm_options *options, esc_vm **vm, esc_error *err);
+void esc_vm_close(esc_vm *vm); /* releases every value too */
 esc_heap *esc_vm_heap(esc_vm *vm);
 bool esc_vm_has_wider_references(const esc_vm *vm); /* than its model's, because the collector needs them */
 /* What the code so far uses that the modelled runtime lacks, in words. NULL past the last. */
@@ -33,8 +31,6 @@ uint64_t esc_vm_eagerness(const esc_vm *vm); /* what ESCAPEMENT_EAGER divides th
 
 /* ---- Values: a static type and its contents, a root until released. ---- */
 
-/* A number (an integer if whole), an LL integer, a boolean or nil; a function; any other Lua value as a constant. */
-esc_status esc_value_from_lua(esc_vm *vm, lua_State *lua, int index, esc_value **value, esc_error *err);
 void esc_value_release(esc_vm *vm, esc_value *value);
 const esc_type *esc_value_type(const esc_value *value);
 const char *esc_type_name(const esc_type *type);
@@ -46,17 +42,9 @@ typedef struct {
 } esc_contents;
 
 esc_contents esc_value_contents(const esc_value *value); /* a null reference is ESC_IS_NIL */
-/* Pushes the text of a vm.string that is not null. False, pushing nothing, for a value of another type. */
-bool esc_value_push_text(esc_vm *vm, lua_State *lua, const esc_value *value);
-/* Pushes the Lua value behind a constant, or else the declaration of the value's static type. */
-void esc_value_push_declaration(esc_vm *vm, lua_State *lua, const esc_value *value);
 
 /* ---- Calls ---- */
 
-/* Type-checks and translates the Lua function at `index`, and all that it reaches, for these arguments. Runs nothing.
- * Asking again is a quick look-up. Fails with ESC_E_INPUT and "file:line: cause"; the runtime stays usable. */
-esc_status esc_vm_prepare(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,
-                          esc_function **function, esc_error *err);
 /* The static type of a result, which is nil's past the last. Enough to prepare `run` without running `setup`. */
 const esc_type *esc_function_result(const esc_vm *vm, const esc_function *function, size_t index);
 bool esc_type_is_number_or_nil(const esc_type *type);

@@ -1,7 +1,7 @@
 /* driver/cli/compare.c: `escapement compare`. */
 #include "driver/cli/command.h"
-#include "report/comparison.h"
-#include "report/page.h"
+#include "report/draw/page.h"
+#include "report/views/comparison.h"
 
 static int run(const esc_options *options, const char *const *paths, size_t count) {
     esc_error err;

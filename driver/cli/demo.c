@@ -1,6 +1,6 @@
 /* driver/cli/demo.c: `escapement demo`. */
 #include "driver/cli/measuring.h"
-#include "report/annotations.h"
+#include "report/views/annotations.h"
 
 static int run(const esc_options *options, const char *const *scripts, size_t count) {
     (void)scripts, (void)count;

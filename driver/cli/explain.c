@@ -1,5 +1,5 @@
 /* driver/cli/explain.c: `escapement explain`. It shows no times, so its rows are brief, and may try fixes. */
-#include "report/explain.h"
+#include "report/views/explain.h"
 #include "driver/cli/measuring.h"
 
 static int run(const esc_options *options, const char *const *scripts, size_t count) {

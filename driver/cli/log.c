@@ -1,11 +1,11 @@
 /* driver/cli/log.c: `escapement log`. One unreadable file does not keep the others from being shown. */
-#include "analysis/logs/loader.h"
-#include "analysis/review.h"
 #include "driver/cli/command.h"
-#include "report/document.h"
-#include "report/figures.h"
-#include "report/keys.h"
-#include "report/log_page.h"
+#include "logs/findings/review.h"
+#include "logs/loader.h"
+#include "report/document/document.h"
+#include "report/document/figures.h"
+#include "report/document/keys.h"
+#include "report/views/log_page.h"
 
 #include <signal.h>
 #include <string.h>

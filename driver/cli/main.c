@@ -1,6 +1,6 @@
 /* driver/cli/main.c: the `escapement` command: finds the command, reads its options and hands over. */
 #include "driver/cli/command.h"
-#include "report/page.h"
+#include "report/draw/page.h"
 #include "vm/vm.h"
 
 #include <luajit.h>

@@ -3,8 +3,8 @@
 
 #include "driver/cli/script.h"
 #include "driver/measure/sources.h"
-#include "report/document.h"
-#include "report/page.h"
+#include "report/document/document.h"
+#include "report/draw/page.h"
 #include "vm/vm.h"
 
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #include "driver/lua/interrupt.h"
 #include "driver/measure/lua_json.h"
 #include "driver/measure/monitor.h"
-#include "report/figures.h"
+#include "report/document/figures.h"
 
 #include <lauxlib.h>
 #include <limits.h>
@@ -189,7 +189,7 @@ static esc_status invoke(lua_State *lua, runtime *rt, esc_call *call, esc_error 
         if (status != ESC_OK) break;
         types[ready] = esc_value_type(args[ready]);
     }
-    if (status == ESC_OK) status = esc_vm_prepare(vm, lua, 2, types, (size_t)count, &call->function, err);
+    if (status == ESC_OK) status = esc_vm_prepare_lua(vm, lua, 2, types, (size_t)count, &call->function, err);
     if (status == ESC_OK) {
         call->args = args;
         esc_interrupt_watch();

@@ -3,12 +3,12 @@
  * the clock ends it only when operations are too slow for any count to be reached. */
 #include "driver/measure/harness.h"
 
-#include "driver/measure/explanation.h"
+#include "driver/fixes/explanation.h"
 #include "driver/measure/lua_json.h"
 #include "driver/measure/sightings.h"
 #include "driver/measure/watchdog.h"
-#include "report/document.h"
-#include "report/figures.h"
+#include "report/document/document.h"
+#include "report/document/figures.h"
 
 #include <inttypes.h>
 #include <lauxlib.h>
@@ -91,7 +91,7 @@ static esc_status prepare(harness *h, const char *field, const esc_type *const *
                           esc_function **function, esc_error *err) {
     lua_State *lua = h->row->lua;
     push_case_field(h->row, field);
-    esc_status status = esc_vm_prepare(h->monitor.vm, lua, lua_gettop(lua), args, arg_count, function, err);
+    esc_status status = esc_vm_prepare_lua(h->monitor.vm, lua, lua_gettop(lua), args, arg_count, function, err);
     lua_pop(lua, 1);
     return status;
 }
@@ -436,7 +436,8 @@ static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
 static void note_coming_pause(void *context, const esc_gc_event *event) {
     esc_measurement *measured = context;
     measured->coming_pause_ms = fmax(measured->coming_pause_ms, esc_ms(event->pause_ns));
-    if (event->kind == ESC_GC_FULL && measured->pauses.full == 0) measured->pauses.full = NAN; /* 0 would say that the case has none */
+    if (event->kind == ESC_GC_FULL && measured->pauses.full == 0)
+        measured->pauses.full = NAN; /* 0 would say that the case has none */
 }
 
 /* The longest pauses are often those of old space. If the rounds could not reach its collection, it is made now. */

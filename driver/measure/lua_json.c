@@ -1,8 +1,8 @@
 /* driver/measure/lua_json.c: conversions that lose nothing: no integer is rounded, and any bytes become valid text. */
 #include "driver/measure/lua_json.h"
 
-#include "report/document.h"
-#include "report/text.h"
+#include "report/document/document.h"
+#include "report/draw/text.h"
 
 #include <lauxlib.h>
 #include <math.h>

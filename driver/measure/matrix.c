@@ -3,8 +3,8 @@
 
 #include "base/output.h"
 #include "driver/measure/lua_json.h"
-#include "report/document.h"
-#include "report/text.h"
+#include "report/document/document.h"
+#include "report/draw/text.h"
 
 #include <fnmatch.h>
 #include <lauxlib.h>

@@ -82,8 +82,13 @@ esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_opti
         .heap.max_pause_ns = (uint64_t)options->max_pause_ns,
     };
     esc_vm *vm;
-    esc_status status = esc_vm_open(lua, &chosen, &vm, err);
-    if (status == ESC_OK) *monitor = (esc_monitor){.vm = vm, .pauses = esc_pauses_new()};
+    esc_status status = esc_vm_open(&chosen, &vm, err);
+    if (status != ESC_OK) return status;
+    status = esc_vm_attach_lua(vm, lua, err);
+    if (status == ESC_OK)
+        *monitor = (esc_monitor){.vm = vm, .pauses = esc_pauses_new()};
+    else
+        esc_vm_close(vm);
     return status;
 }
 
@@ -109,7 +114,8 @@ void esc_monitor_close(esc_monitor *monitor, lua_State *lua) {
     esc_monitor closing = *monitor;
     *monitor = (esc_monitor){0};
     if (!closing.vm) return;
-    esc_vm_close(closing.vm, lua);
+    esc_vm_detach_lua(closing.vm, lua);
+    esc_vm_close(closing.vm);
     esc_pauses_free(closing.pauses);
     free(closing.events);
 }

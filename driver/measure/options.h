@@ -3,9 +3,9 @@
 #ifndef ESC_DRIVER_MEASURE_OPTIONS_H
 #define ESC_DRIVER_MEASURE_OPTIONS_H
 
-#include "analysis/logs/stretch.h"
 #include "base/arena.h"
 #include "base/error.h"
+#include "logs/stretch.h"
 
 #include <lua.h>
 #include <stdbool.h>

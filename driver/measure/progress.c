@@ -1,7 +1,7 @@
 #include "driver/measure/progress.h"
 
 #include "gc/heap.h"
-#include "report/text.h"
+#include "report/draw/text.h"
 
 #include <poll.h>
 

@@ -3,7 +3,7 @@
 #define ESC_DRIVER_MEASURE_PROGRESS_H
 
 #include "driver/measure/matrix.h"
-#include "report/document.h"
+#include "report/document/document.h"
 
 typedef enum {
     ESC_PROGRESS_NONE,

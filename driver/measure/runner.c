@@ -5,8 +5,8 @@
 
 #include "driver/measure/lua_json.h"
 #include "driver/measure/shelf.h"
-#include "report/document.h"
-#include "report/figures.h"
+#include "report/document/document.h"
+#include "report/document/figures.h"
 #include "vm/vm.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* driver/measure/sources.c: finding source text. Lines are numbered as LuaJIT numbers them, whatever ends them. */
 #include "driver/measure/sources.h"
 
-#include "report/document.h"
-#include "report/text.h"
+#include "report/document/document.h"
+#include "report/draw/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* tests/report/fuzz_logs.c: the libFuzzer target for the log readers; `fuzz_logs` builds and runs it.
  * Any bytes are either refused or give a summary whose figures agree with one another. */
-#include "analysis/logs/loader.h"
-#include "analysis/review.h"
-#include "report/charts.h"
-#include "report/document.h"
-#include "report/figures.h"
+#include "logs/findings/review.h"
+#include "logs/loader.h"
+#include "report/document/document.h"
+#include "report/document/figures.h"
+#include "report/draw/charts.h"
 
 #include <assert.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-test('verdicts', executable('test_verdicts', 'test_verdicts.c', dependencies: [analysis_dep, cmocka]), suite: 'report',
+test('verdicts', executable('test_verdicts', 'test_verdicts.c', dependencies: [logs_dep, cmocka]), suite: 'report',
   timeout: 300)
 test('structs', executable('test_structs', 'test_structs.c', dependencies: [report_dep, cmocka]), suite: 'report')
 # Only compiled here, so that it keeps up with the readers. `fuzz_logs` runs it.

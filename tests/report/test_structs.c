@@ -1,6 +1,6 @@
 /* tests/report/test_structs.c: the worked examples in the comments of analysis/, and its structs as documents. */
-#include "report/document.h"
-#include "report/figures.h"
+#include "report/document/document.h"
+#include "report/document/figures.h"
 
 #include <setjmp.h>
 #include <signal.h>

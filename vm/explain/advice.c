@@ -164,7 +164,7 @@ static esc_advice for_query(const esc_finding *f) {
 }
 
 static esc_advice for_generator(const esc_finding *f) {
-    if (!f->site->type->generator || is_the_librarys(f)) return does_not_apply;
+    if (!f->site->type->is_generator || is_the_librarys(f)) return does_not_apply;
     if (f->is_kept) return nothing_to_offer;
     if (f->end && collects_at(f->program, esc_pos_in_script(f->end->pos)))
         return is_made_in_recursion(f)

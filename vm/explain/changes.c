@@ -20,7 +20,7 @@ static bool can_be_marked(const esc_function *function) {
     if (function->in_library || function->selector ||
         strncmp(function->name, "function at", strlen("function at")) == 0)
         return false;
-    if (function->closure && function->closure->generator) return false;
+    if (function->closure && function->closure->is_generator) return false;
     ESC_EACH_VALUE (ins, function->ir)
         if (esc_source_target(ins) == function) return false;
     return function->traits.mark != ESC_INLINE_ALWAYS;
@@ -67,7 +67,7 @@ static esc_trial_change concrete_loop(const esc_ins *opening) {
 static esc_trial_change concrete_receiver(const esc_ins *copy) {
     esc_ins *call = copy->pos->function->in_library ? NULL : esc_source_call(copy);
     const esc_type *class = call ? esc_source_only_class(call) : NULL;
-    if (!class || class->kind == ESC_T_CLOSURE || class->generator || esc_source_target(call)->in_library)
+    if (!class || class->kind == ESC_T_CLOSURE || class->is_generator || esc_source_target(call)->in_library)
         return (esc_trial_change){0};
     return (esc_trial_change){ESC_CHANGE_CONCRETE, call->pos->function, call};
 }
@@ -104,7 +104,7 @@ void esc_changes_propose(const esc_finding *finding, esc_site_report *report) {
     if (finding->call && finding->reason != ESC_WHY_KIND)
         propose(report, finding->call->op == ESC_OP_CALL ? inlining(finding->call) : concrete_receiver(finding->call));
     if (finding->untaken && site->type->kind == ESC_T_CLASS && !site->pos->function->in_library &&
-        !site->type->generator && !site->trail->next)
+        !site->type->is_generator && !site->trail->next)
         propose(report, never_taking(finding->untaken));
     if (finding->reason == ESC_WHY_IN_LOOP) propose(report, outlining(site));
     esc_ins *array = site->pos->function->in_library ? NULL : esc_site_source(site);

@@ -98,7 +98,7 @@ static int line_of_constants(const esc_finding *f) {
 static esc_advice share_constant(const esc_finding *f) {
     const esc_site *site = f->site;
     const char *field = CHOOSE("a static", "a static readonly field", "a static final field");
-    if (site->pos->function->in_library || site->type->is_string || site->type->generator) return (esc_advice){0};
+    if (site->pos->function->in_library || site->type->is_string || site->type->is_generator) return (esc_advice){0};
     if (site->type->kind == ESC_T_ARRAY && f->bytes == f->objects * esc_shape_bytes(&site->type->shape, 0))
         return ADVISE("shared_empty", "it has always been empty: when its length is 0, use %s",
                       CHOOSE("one empty array that is kept in a static", "Array.Empty<T>()",
@@ -250,7 +250,7 @@ static esc_advice make_on_branch(const esc_finding *f) {
     bool is_plain = site->type->kind == ESC_T_CLASS || site->type->kind == ESC_T_BOX ||
                     (site->type->kind == ESC_T_ARRAY && site->length > 0);
     bool is_the_scripts = site->type->is_autobox || !site->pos->function->in_library;
-    if (f->escapes.share > telling_share || !is_plain || !is_the_scripts || site->type->generator ||
+    if (f->escapes.share > telling_share || !is_plain || !is_the_scripts || site->type->is_generator ||
         site->type->is_string)
         return (esc_advice){0};
     return ADVISE("rare_branch",

@@ -170,7 +170,7 @@ const char *esc_words_describe(esc_program *program, const esc_site *site) {
         return *captures ? SAY("the closure that holds %s for its lambdas", captures) : type->name;
     }
     if (maker->in_library) return describe_librarys(program, site);
-    if (type->generator)
+    if (type->is_generator)
         return SAY("the state of the %s %s", CHOOSE("generator", "iterator method", NULL), maker->name);
     return esc_words_type(program, type);
 }

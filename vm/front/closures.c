@@ -36,7 +36,7 @@ static bool can_hold(esc_translator *t, const esc_type *type, const esc_proto *p
         const esc_field *field = esc_type_field(type, fields.at[i].name);
         esc_arg value = fields.at[i].value;
         if (!field || esc_type_widened(t->program, field->type) != value->type) return false;
-        if (type->shape_added && field->type != value->type && field->type != value->narrow) return false;
+        if (type->state.is_registered && field->type != value->type && field->type != value->narrow) return false;
     }
     return true;
 }

@@ -242,7 +242,7 @@ void esc_declared_complete(esc_program *program, esc_type *type) {
     lua_getfield(lua, -1, "initialise");
     esc_type *initialiser = esc_declared_value(program, "the initialiser of statics", &(esc_word){0});
     if (initialiser->kind == ESC_T_CLOSURE && initialiser->lambda->proto)
-        type->initialiser = esc_front_initialiser(program, initialiser, type);
+        type->state.initialiser = esc_front_initialiser(program, initialiser, type);
     lua_pop(lua, 2);
 }
 

@@ -15,7 +15,7 @@ typedef struct esc_environment {
 void esc_field_retype(esc_translator *t, esc_type *holder, const char *name, esc_type *type) {
     esc_field *field = (esc_field *)esc_type_field(holder, name);
     if (field && field->type == type) return;
-    if (holder->shape_added)
+    if (holder->state.is_registered)
         esc_refuse(t, "'%s' has already run as %s: give it its widest type from the start, with vm.as", name,
                    field ? field->type->name : "nil");
     if (field)

@@ -318,7 +318,7 @@ static void read_generator(esc_program *program, esc_type *closure) {
         esc_generator *generator = closure->generator = ESC_NEW(&program->arena, esc_generator, 1);
         generator->function = closure;
         generator->class = type_under(program, "class");
-        generator->class->generator = generator;
+        generator->class->is_generator = true;
         generator->element = type_under(program, "element");
         generator->cursor = type_under(program, "cursor");
         lua_getfield(lua, -1, "is_single_use");

@@ -111,7 +111,8 @@ static void need_adapter(esc_translator *t, esc_type *class, esc_selector *selec
 
 static void need_adapters_below(esc_translator *t, esc_type *class, esc_selector *selector) {
     const esc_lineage *lineage = lineage_of(t->program, class);
-    if (class->shape_added || lineage->made_in_round == t->program->front->round) need_adapter(t, class, selector);
+    if (class->state.is_registered || lineage->made_in_round == t->program->front->round)
+        need_adapter(t, class, selector);
     for (uint32_t i = 0; i < lineage->subclasses.count; i++)
         need_adapters_below(t, lineage->subclasses.at[i], selector);
 }

@@ -29,7 +29,7 @@ esc_ins *esc_new_in_frame(esc_translator *t, esc_type *type) {
 
 esc_ins *esc_instance(esc_translator *t, esc_type *type) {
     esc_declared_complete(t->program, type);
-    if (type->initialiser) esc_need_function(t, type->initialiser);
+    if (type->state.initialiser) esc_need_function(t, type->state.initialiser);
     return esc_emit(&t->b, ESC_OP_INSTANCE, type, 0, NULL);
 }
 

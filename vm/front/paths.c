@@ -85,7 +85,7 @@ void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *
     const char *role = esc_arena_format(t->scratch, "'%s'", name);
     esc_type *wider = type->is_declared ? type->inner : esc_join(t, type->inner, esc_plain(t, value)->type, role);
     if (wider != type->inner) {
-        if (type->shape_added)
+        if (type->state.is_registered)
             esc_refuse(t, "%s has already run as %s: give it its widest type from the start, with vm.as", role,
                        type->inner->name);
         esc_type_wrap(t->program, type, name, wider);

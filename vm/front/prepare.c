@@ -235,10 +235,10 @@ void esc_front_warn_of_cycle(esc_program *program, esc_function *function) {
     esc_arena scratch = {0};
     esc_statics_plan p = esc_statics_plan_for(function, &scratch);
     if (p.late)
-        esc_declared_warn(program, p.early->initialiser, p.early->initialiser->line,
+        esc_declared_warn(program, p.early->state.initialiser, p.early->state.initialiser->line,
                           esc_arena_format(&scratch,
                                            "this initialiser and the one at %s:%d can reach each other's statics. This "
                                            "one runs first, and finds the other's fields zero: give them one record",
-                                           p.late->initialiser->file, p.late->initialiser->line));
+                                           p.late->state.initialiser->file, p.late->state.initialiser->line));
     esc_arena_release(&scratch);
 }

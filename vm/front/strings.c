@@ -39,11 +39,11 @@ esc_arg esc_string_if_text(esc_translator *t, esc_arg value) {
     if (!constant->is_text) return value;
     esc_type *string = esc_string_type(t);
     esc_class_id(t, string);
-    if (!constant->instance) constant->instance = new_literal(t, string, constant);
+    if (!constant->state.instance) constant->state.instance = new_literal(t, string, constant);
     esc_operand *literal = esc_operand_new(t, string);
     literal->name = value->name;
     literal->words[0] = esc_instance(t, string);
-    literal->words[0]->imm.ref = constant->instance;
+    literal->words[0]->imm.ref = constant->state.instance;
     return literal;
 }
 

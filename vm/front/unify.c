@@ -34,7 +34,7 @@ static bool is_same_code(const esc_lambda *a, const esc_lambda *b) {
 
 /* A type that has run cannot change. One that has replaced another stays too, or the two could take turns for ever. */
 static bool has_priority(const esc_translator *t, const esc_type *type, const esc_type *over) {
-    if (type->shape_added || over->shape_added) return type->shape_added;
+    if (type->state.is_registered || over->state.is_registered) return type->state.is_registered;
     const esc_replacements *list = &t->program->front->replacements;
     for (uint32_t i = 0; i < list->count; i++)
         if (list->at[i].by == type || list->at[i].by == over) return list->at[i].by == type;
@@ -46,7 +46,8 @@ static bool unify(esc_translator *t, esc_type *a, esc_type *b, esc_replacements 
     a = representative(t, pending, a);
     b = representative(t, pending, b);
     if (a == b || are_integers(a, b)) return true;
-    if (a->kind != b->kind || a->fields.count != b->fields.count || (a->shape_added && b->shape_added)) return false;
+    if (a->kind != b->kind || a->fields.count != b->fields.count || (a->state.is_registered && b->state.is_registered))
+        return false;
     bool is_environment = a->kind == ESC_T_CELL && t->program->model.delegate_bytes;
     if (!is_environment && !(a->kind == ESC_T_CLOSURE && is_same_code(a->lambda, b->lambda))) return false;
 

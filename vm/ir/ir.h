@@ -155,7 +155,7 @@ static inline bool esc_ins_is_constant(const esc_ins *ins) {
     return ins->op == ESC_OP_CONST || ins->op == ESC_OP_INSTANCE;
 }
 static inline esc_object *esc_ins_instance(const esc_ins *ins) {
-    return ins->imm.ref ? ins->imm.ref : ins->type->instance;
+    return ins->imm.ref ? ins->imm.ref : ins->type->state.instance;
 }
 static inline bool esc_ins_is_null(const esc_ins *ins) { return ins->op == ESC_OP_CONST && esc_ins_is_ref(ins); }
 /* Whether the value's class is its type, whatever subclasses that has. */

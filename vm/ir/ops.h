@@ -85,7 +85,7 @@ enum {
 #define ESC_OTHER_OPS(X) \
     X(PARAM,        0)                              /* of a block */ \
     X(CONST,        ESC_FX_PURE)                    /* imm; the only constant reference is null */ \
-    X(INSTANCE,     ESC_FX_PURE)                    /* type->instance, or in imm a string's literal */ \
+    X(INSTANCE,     ESC_FX_PURE)                    /* type->state.instance, or in imm a string's literal */ \
     X(SELECT,       ESC_FX_PURE)                    /* condition, if true, if false */ \
     X(CLASS_ID,     ESC_FX_PURE)                    /* reference; 0 for null, unless is_of_non_null */ \
     X(IDENTITY,     ESC_FX_EFFECT)                  /* reference that has escaped; its identity hash, or 0 for null */ \

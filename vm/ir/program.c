@@ -5,14 +5,14 @@ const char esc_too_many_classes[] = "the program has too many object types or st
 
 bool esc_program_add_class(esc_program *program, esc_type *class) {
     if (!esc_type_number(program, class)) return false;
-    if (!class->shape_added) esc_heap_add_shape(program->heap, &class->shape);
-    class->shape_added = true;
+    if (!class->state.is_registered) esc_heap_add_shape(program->heap, &class->shape);
+    class->state.is_registered = true;
     return true;
 }
 
 esc_object *esc_program_shared_instance(esc_program *program, esc_type *class) {
-    if (!class->instance) class->instance = esc_heap_allocate_immortal(program->heap, &class->shape, 0);
-    return class->instance;
+    if (!class->state.instance) class->state.instance = esc_heap_allocate_immortal(program->heap, &class->shape, 0);
+    return class->state.instance;
 }
 
 uint32_t esc_program_length_of(const esc_program *program, esc_object *object) {

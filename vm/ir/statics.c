@@ -24,7 +24,7 @@ static void find_records(plan *p, esc_function *function, esc_types *found) {
         const esc_ins *ins = function->ir->values[id];
         esc_functions callees = esc_ins_callees(ins);
         for (uint32_t i = 0; i < callees.count; i++) find_records(p, callees.at[i], found);
-        if (ins->op == ESC_OP_INSTANCE && ins->type->initialiser && !has(*found, ins->type))
+        if (ins->op == ESC_OP_INSTANCE && ins->type->state.initialiser && !has(*found, ins->type))
             ESC_PUSH(p->scratch, *found, ins->type);
     }
 }
@@ -36,10 +36,10 @@ static void plan_for(plan *p, esc_function *function) {
     find_records(p, function, &records);
     for (uint32_t i = 0; i < records.count; i++) {
         esc_type *record = records.at[i];
-        if (record->initialiser == function || has(p->result.order, record)) continue;
+        if (record->state.initialiser == function || has(p->result.order, record)) continue;
         if (!has(p->open, record)) {
             ESC_PUSH(p->scratch, p->open, record);
-            plan_for(p, record->initialiser);
+            plan_for(p, record->state.initialiser);
             p->open.count--;
             ESC_PUSH(p->scratch, p->result.order, record);
         } else if (!p->result.late) {

@@ -65,6 +65,14 @@ typedef struct {
     esc_functions targets;
 } esc_selector;
 
+/* What linking and running have done with a type. */
+typedef struct {
+    bool is_registered;        /* the heap knows its shape, so its layout can no longer change */
+    esc_object *instance;      /* the statics record, a text's literal, or the one closure that captures nothing */
+    esc_function *initialiser; /* of statics, until it has returned */
+    bool initialiser_has_started;
+} esc_type_state;
+
 struct esc_type {
     esc_type_kind kind;
     esc_storage storage;
@@ -86,8 +94,6 @@ struct esc_type {
     esc_type *box, *self; /* derived from this one, when first needed */
 
     esc_shape shape;
-    bool shape_added;
-    esc_object *instance; /* the statics record, a text's literal, or the one closure that captures nothing */
 
     esc_type *base;
     bool is_extended;            /* it has a subclass, or declares virtual methods for one */
@@ -101,12 +107,12 @@ struct esc_type {
     bool is_dynamic;         /* some value of this class has lost its static type */
 
     bool is_delegate;                /* a closure that is .NET's: it points at its variables, and has a fixed size */
+    bool is_generator;               /* the class that a generator returns */
     bool is_declared;                /* a cell whose variable has a declared type, which no store widens */
     struct esc_lambda *lambda;       /* a closure's code */
     struct esc_generator *generator; /* of a closure that vm.generator made, and of the class that it returns */
-    esc_function *initialiser;       /* of statics, until it has returned */
-    bool initialiser_has_started;
-    const char *intrinsic; /* a constant that the front end implements */
+    const char *intrinsic;           /* a constant that the front end implements */
+    esc_type_state state;
 };
 
 static inline bool esc_type_is_reference(const esc_type *type) { return type->kind >= ESC_T_ANY; }

@@ -70,7 +70,7 @@ static esc_object *final_object(const simplifier *s, const esc_ins *value) {
     if (!s->knows_program || value->op != ESC_OP_LOAD || !value->leaf->is_final ||
         value->args[0]->op != ESC_OP_INSTANCE)
         return NULL;
-    return esc_mutator_load(s->program->mutator, (char *)value->args[0]->type->instance + value->displacement);
+    return esc_mutator_load(s->program->mutator, (char *)value->args[0]->type->state.instance + value->displacement);
 }
 
 static bool is_never_null(const simplifier *s, const esc_ins *value) {

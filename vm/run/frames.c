@@ -121,7 +121,7 @@ void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *colle
     tracer t = {runtime, visit, collector, &(esc_stack_copy){0}};
     if (++runtime->trace_mark == 0) runtime->trace_mark = 1; /* a new object has mark 0 */
 
-    for (uint32_t i = 0; i < runtime->statics.count; i++) trace(&t, runtime->statics.at[i]->instance);
+    for (uint32_t i = 0; i < runtime->statics.count; i++) trace(&t, runtime->statics.at[i]->state.instance);
     for (esc_value *value = runtime->values; value; value = value->next)
         for (uint32_t i = 0; i < esc_type_width(value->type); i++)
             if (esc_type_is_reference(esc_type_word(runtime->program, value->type, i)))

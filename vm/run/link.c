@@ -6,11 +6,11 @@
 #include "vm/run/interpreter.h"
 
 static bool make_instance(esc_runtime *runtime, esc_type *type) {
-    if (type->kind != ESC_T_STATICS || type->instance)
+    if (type->kind != ESC_T_STATICS || type->state.instance)
         return esc_program_shared_instance(runtime->program, type) != NULL;
     if (runtime->statics_end + type->shape.bytes > runtime->thread.frames_start) return false;
-    type->instance = (esc_object *)runtime->statics_end;
-    type->instance->header = type->shape.id;
+    type->state.instance = (esc_object *)runtime->statics_end;
+    type->state.instance->header = type->shape.id;
     runtime->statics_end += type->shape.bytes;
     ESC_PUSH(&runtime->program->arena, runtime->statics, type);
     return true;
@@ -32,7 +32,7 @@ static bool note_assigned_statics(const esc_function *function) {
     for (uint32_t id = 0; id < function->ir->value_count; id++) {
         const esc_ins *store = function->ir->values[id];
         if (store->op != ESC_OP_STORE || store->args[0]->op != ESC_OP_INSTANCE ||
-            store->args[0]->type->initialiser == function)
+            store->args[0]->type->state.initialiser == function)
             continue;
         esc_leaf *leaf = (esc_leaf *)store->leaf;
         was_final |= leaf->is_final;
@@ -63,7 +63,8 @@ static void propagate_may_collect(esc_runtime *runtime) {
 
 static bool makes_new_subclass(const esc_ir *ir) {
     for (uint32_t id = 0; id < ir->value_count; id++)
-        if (ir->values[id]->op == ESC_OP_NEW && ir->values[id]->type->base && !ir->values[id]->type->shape_added)
+        if (ir->values[id]->op == ESC_OP_NEW && ir->values[id]->type->base &&
+            !ir->values[id]->type->state.is_registered)
             return true;
     return false;
 }
@@ -103,9 +104,9 @@ bool esc_link_functions(esc_runtime *runtime, esc_functions functions) {
 }
 
 static void initialise(esc_runtime *runtime, esc_type *record) {
-    const esc_function *initialiser = record->initialiser;
+    const esc_function *initialiser = record->state.initialiser;
     /* As in Java and .NET, it gets no second try: it may have done half of its work. */
-    if (record->initialiser_has_started) {
+    if (record->state.initialiser_has_started) {
         esc_fail(
             runtime->thread.err, ESC_E_TRAP,
             "%s:%d: this initialiser trapped in an earlier call, so its statics cannot be used: open a new runtime",
@@ -113,9 +114,9 @@ static void initialise(esc_runtime *runtime, esc_type *record) {
         longjmp(runtime->thread.on_trap, 1);
     }
 
-    record->initialiser_has_started = true;
+    record->state.initialiser_has_started = true;
     esc_interpret(initialiser->ir, runtime->thread.frames_start, 0, 0, 0, 0);
-    record->initialiser = NULL;
+    record->state.initialiser = NULL;
 
     /* A reference that no other code assigns is final from now on, and the simplifier may look at its object. */
     for (uint32_t i = 0; i < record->fields.count; i++) {

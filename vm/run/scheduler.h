@@ -4,7 +4,7 @@
  * The caller also gives way to those that are ready before its call from outside returns, so none is left undone.
  *
  * A thread waits on a queue, which is just a number, until another wakes that queue. Channels and `join` are built from
- * that in vm/front/threads.lua. */
+ * that in iterators/core/threads.lua. */
 #ifndef ESC_VM_RUN_SCHEDULER_H
 #define ESC_VM_RUN_SCHEDULER_H
 

@@ -1,0 +1,119 @@
+/* logs/summary.c: the end of a log: whether its figures can be trusted, and what the reader should know. */
+#include "logs/state.h"
+
+static bool found_pauses(const esc_log *log) { return esc_pauses_totals(log->pauses).count || log->skipped; }
+
+esc_status esc_log_end(esc_log *log, const char *name, esc_error *err) {
+    if (log->format->finish) log->format->finish(log, log->state);
+    esc_log_end_run(log);
+    if (!found_pauses(log) && log->unreadable.count && log->unreadable.first.line != log->at.line)
+        return esc_fail(err, ESC_E_INPUT, "%s:%lld: this looks like a pause in the %s format, but none can be read",
+                        log->unreadable.first.file, (long long)log->unreadable.first.line, log->format->name);
+    if (log->narrowed && (log->lacks_clock || log->distrusted))
+        return esc_fail(err, ESC_E_INPUT, "%s needs time stamps from one clock, which %s does not have",
+                        esc_stretch_option(&log->options.stretch), name);
+    if (log->lacks_dates)
+        return esc_fail(err, ESC_E_INPUT, "%s has no dates, so give --from and --until as uptimes, such as 90s", name);
+    return esc_log_check_span(log, err);
+}
+
+void esc_log_note(esc_log *log, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    const char *text = esc_arena_vformat(&log->arena, format, args);
+    va_end(args);
+    ESC_PUSH(&log->arena, log->notes, text);
+}
+
+void esc_log_name_process(esc_log *log, const char *name, size_t ordinal, size_t count) {
+    log->process = *name ? esc_arena_format(&log->arena, "%s", name) : esc_arena_format(&log->arena, "#%zu", ordinal);
+    esc_log_note(log, "this is %s, one of %zu processes in the file", log->process, count);
+}
+
+static void note_lines(esc_log *log, tally lines, const char *one, const char *many) {
+    if (!lines.count) return;
+    esc_log_note(log, "%lld %s (%s%s:%lld)", (long long)lines.count, lines.count == 1 ? one : many,
+                 lines.count == 1 ? "" : "the first at ", lines.first.file, (long long)lines.first.line);
+}
+
+static void note_waits(esc_log *log) {
+    total relocation = log->totals[ESC_LOG_RELOCATION], pacing = log->totals[ESC_LOG_PACING];
+    if (relocation.count)
+        esc_log_note(log, "%lld relocation stall%s, %.3f ms in all, longest %.3f ms: not among the allocation stalls",
+                     (long long)relocation.count, relocation.count == 1 ? "" : "s", relocation.total_ns / 1e6,
+                     relocation.max_ns / 1e6);
+    if (pacing.count)
+        esc_log_note(log, "pacing held threads back for %.0f ms in all, in short waits that the log does not list",
+                     pacing.total_ns / 1e6);
+}
+
+static void add_notes(esc_log *log, bool logged) {
+    note_lines(log, log->unreadable, "line looks like a pause but could not be read",
+               "lines look like pauses but could not be read");
+    note_lines(log, log->foreign, "line of another log format was left out",
+               "lines of another log format were left out");
+    note_lines(log, log->dropped, "message dropped by the runtime, so the figures may be too low",
+               "messages dropped by the runtime, so the figures may be too low");
+    note_lines(log, log->repeated, "repeated line of a collection was counted once",
+               "repeated lines of collections were counted once");
+    note_waits(log);
+    if (log->runs > 1 && !log->distrusted)
+        esc_log_note(log, "holds %lld runs, which are counted together", (long long)log->runs);
+    if (log->skipped && !esc_pauses_totals(log->pauses).count) {
+        const esc_stretch *stretch = &log->options.stretch;
+        esc_log_note(log, "%s%s left out every pause", esc_stretch_option(stretch),
+                     stretch->until.kind && (stretch->skip_ns || stretch->from.kind) ? " and --until" : "");
+    }
+    if (log->distrusted || log->lacks_clock)
+        esc_log_note(log, "%s, so rates and shares of time are unknown",
+                     log->distrusted ? log->distrusted : "lacks time stamps");
+    if (!logged) esc_log_note(log, "pauses are not logged at this level: run with -Xlog:gc* to log them");
+}
+
+/* There were collections but no lines for their pauses, so a count of 0 would be false. */
+static void mark_not_logged(esc_log_summary *summary) {
+    esc_pause_stats *stats = &summary->pauses;
+    stats->young = stats->full = stats->promoted_bytes = stats->paused_percent = stats->promotion_bytes_per_s = NAN;
+    stats->all = ESC_NO_DURATIONS;
+    for (size_t kind = 0; kind < ESC_PAUSE_KINDS; kind++) stats->by_kind[kind] = ESC_NO_DURATIONS;
+}
+
+/* `always_logged` says that a log without any means that there were none. */
+static esc_log_total total_of(const esc_log *log, esc_log_event_type type, bool always_logged) {
+    total sum = log->totals[type];
+    if (!sum.count && !always_logged) return (esc_log_total){NAN, NAN, NAN};
+    return (esc_log_total){(double)sum.count, sum.total_ns / 1e6, sum.max_ns / 1e6};
+}
+
+void esc_log_summarise(esc_log *log, const char *file, esc_log_summary *summary) {
+    bool has_only_safepoints = log->totals[ESC_LOG_SAFEPOINT].count && !*log->collector;
+    bool logged = found_pauses(log) || (!log->has_collections && !has_only_safepoints);
+    *summary = (esc_log_summary){
+        .file = file,
+        .process = log->process,
+        .format = log->format->name,
+        .collector = *log->collector ? log->collector : NULL,
+        .incomplete = esc_gaps_describe(log),
+        .pauses_logged = logged,
+        .runs = (double)MAX(1, log->runs),
+        .unreadable_lines = (double)log->unreadable.count,
+        .skipped_pauses = (double)log->skipped,
+        .stalls = total_of(log, ESC_LOG_STALL, strstr(log->collector, "ZGC")),
+        .safepoints = total_of(log, ESC_LOG_SAFEPOINT, false),
+        .concurrent = total_of(log, ESC_LOG_CONCURRENT, false),
+        .dropped_lines = (double)log->dropped.count,
+        .heap_limit_bytes = esc_quantity(log->heap_limit_bytes),
+        .heard = log->heard,
+    };
+    esc_pauses_conclude(log->pauses, &summary->pauses);
+    /* ZGC logs sizes only around whole cycles, which hides what was allocated during them. */
+    if (log->counted_ns > 0 || strstr(log->collector, "ZGC"))
+        summary->pauses.allocation_bytes_per_s = log->allocated_bytes / (log->counted_ns / 1e9);
+    if (log->narrowed && log->skipped && !summary->pauses.all.count && !(summary->pauses.elapsed_ms > 0))
+        summary->incomplete = "the stretch that was asked for lies outside the log";
+    summary->pauses.worst_window.start_ms += (double)log->origin_ns / 1e6; /* so that it can be found in the file */
+    add_notes(log, logged);
+    assert(log->notes.count <= ESC_MAX_NOTES);
+    for (size_t i = 0; i < log->notes.count; i++) summary->notes.at[summary->notes.count++] = log->notes.at[i];
+    if (!logged) mark_not_logged(summary);
+}

@@ -1,0 +1,38 @@
+/* report/document/figures.h: the structs of analysis/ as parts of a document, and a document's rows as structs again.
+ */
+#ifndef ESC_REPORT_DOCUMENT_FIGURES_H
+#define ESC_REPORT_DOCUMENT_FIGURES_H
+
+#include "analysis/metrics.h"
+#include "logs/log.h"
+#include "report/draw/page.h"
+
+/* ---- A row of results. Each of these adds its keys after those that the row has. ---- */
+
+/* The keys that every row has, as not measured. */
+void esc_figures_write_blanks(json_t *row);
+/* The rounds, pauses and footprint, which a row that trapped has too. */
+void esc_figures_write_heap(const esc_measurement *measured, json_t *row);
+void esc_figures_write_operations(const esc_measurement *measured, json_t *row);
+void esc_figures_write_pauses(const esc_pause_stats *stats, json_t *row);
+
+/* Of a row of results or a log's summary, whatever its shape. Strings point into it. The caller frees the rounds. */
+void esc_figures_read(const json_t *row, esc_measurement *measured);
+void esc_figures_read_pauses(const json_t *row, esc_pause_stats *stats);
+
+/* ---- Logs and comparisons ---- */
+
+/* A log that was read with esc_review_listener also gets its findings and, if asked for, a `chart` for the page. */
+json_t *esc_figures_of_log(const esc_log_summary *summary);
+/* A row for each pause that the log kept. */
+esc_rows esc_figures_of_events(const esc_log *log);
+/* A pause of a live runtime, as Lua gets it. */
+json_t *esc_figures_of_event(const esc_gc_event *event);
+void esc_figures_write_change(const esc_change *change, json_t *row);
+
+extern const char *const esc_outcome_names[]; /* by esc_outcome */
+
+/* Whether a document may be without this key. */
+bool esc_figures_may_lack(const char *key);
+
+#endif

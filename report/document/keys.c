@@ -1,0 +1,89 @@
+#include "report/document/keys.h"
+
+#include "analysis/pauses.h"
+#include "report/document/document.h"
+#include "report/draw/text.h"
+
+#include <string.h>
+
+const char *const esc_pause_kind_names[] = {[ESC_GC_YOUNG] = "young", [ESC_GC_FULL] = "full", [ESC_GC_STEP] = "other"};
+
+static size_t item_offset(const esc_key *list, size_t index) {
+    return offsetof(esc_numbers, at) + index * list->item_bytes;
+}
+
+static bool is_measured(const esc_key *key, const void *value) {
+    if (key->capacity) return *(const size_t *)value > 0;
+    if (key->members) return is_measured(key->members, (const char *)value + key->members->offset);
+    return key->form == ESC_JSON_BOOL || key->form == ESC_JSON_TEXT || isfinite(*(const double *)value);
+}
+
+static json_t *write_item(const esc_key *key, const void *value) {
+    const double *number = value;
+    switch (key->form) {
+    case ESC_JSON_WHOLE: return isfinite(*number) ? json_integer((json_int_t)*number) : json_null();
+    case ESC_JSON_REAL: return esc_json_real(*number);
+    case ESC_JSON_ROUNDED: return esc_json_rounded(*number);
+    case ESC_JSON_NUMBER: return isfinite(*number) ? esc_json_exact(*number) : json_null();
+    case ESC_JSON_KIND: return isfinite(*number) ? json_string(esc_pause_kind_names[(size_t)*number]) : json_null();
+    case ESC_JSON_BOOL: return json_boolean(*(const bool *)value);
+    case ESC_JSON_TEXT: return esc_text_json(*(const char *const *)value);
+    default: break;
+    }
+    json_t *object = json_object();
+    esc_keys_write(key->members, value, object);
+    return object;
+}
+
+static json_t *write_list(const esc_key *key, const void *list) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < *(const size_t *)list; i++)
+        json_array_append_new(array, write_item(key, (const char *)list + item_offset(key, i)));
+    return array;
+}
+
+void esc_keys_write(const esc_key *keys, const void *record, json_t *object) {
+    for (const esc_key *key = keys; key->name; key++) {
+        const void *value = (const char *)record + key->offset;
+        if (key->form == ESC_JSON_OBJECT_OR_ABSENT && !is_measured(key, value)) continue;
+        if (key->form == ESC_JSON_OBJECT_OR_NULL && !is_measured(key, value))
+            json_object_set_new(object, key->name, json_null());
+        else
+            json_object_set_new(object, key->name, key->capacity ? write_list(key, value) : write_item(key, value));
+    }
+}
+
+static double kind_named(const char *name) {
+    for (size_t kind = 0; name && kind < ESC_PAUSE_KINDS; kind++)
+        if (strcmp(name, esc_pause_kind_names[kind]) == 0) return (double)kind;
+    return NAN;
+}
+
+static void read_item(const esc_key *key, const json_t *json, void *value) {
+    if (key->members)
+        esc_keys_read(key->members, json, value);
+    else if (key->form == ESC_JSON_BOOL)
+        *(bool *)value = json_is_true(json);
+    else if (key->form == ESC_JSON_TEXT)
+        *(const char **)value = json_string_value(json);
+    else
+        *(double *)value = key->form == ESC_JSON_KIND ? kind_named(json_string_value(json)) : esc_json_number(json);
+}
+
+/* Items past the end are read too, as not measured, because lists that belong together may differ in length. */
+static void read_list(const esc_key *key, const json_t *array, void *list) {
+    *(size_t *)list = MIN(json_array_size(array), key->capacity);
+    for (size_t i = 0; i < key->capacity; i++)
+        read_item(key, json_array_get(array, i), (char *)list + item_offset(key, i));
+}
+
+void esc_keys_read(const esc_key *keys, const json_t *object, void *record) {
+    for (const esc_key *key = keys; key->name; key++)
+        (key->capacity ? read_list : read_item)(key, json_object_get(object, key->name), (char *)record + key->offset);
+}
+
+bool esc_keys_have(const esc_key *keys, const char *name) {
+    for (const esc_key *key = keys; key && key->name; key++)
+        if (strcmp(key->name, name) == 0 || esc_keys_have(key->members, name)) return true;
+    return false;
+}

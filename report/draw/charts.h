@@ -1,0 +1,16 @@
+/* report/draw/charts.h: the charts of an HTML page. A subject is a row of results or a log, with a `name`.
+ * They are drawn from its bounded series, so a page does not grow with the number of pauses. */
+#ifndef ESC_REPORT_DRAW_CHARTS_H
+#define ESC_REPORT_DRAW_CHARTS_H
+
+#include "report/draw/page.h"
+
+/* A bar for each subject, coloured by the value of `colour_key`. */
+void esc_chart_costs(esc_page *page, const json_t *subjects, const char *colour_key);
+/* Pause percentiles and minimum mutator utilisation, with the subjects overlaid. */
+void esc_chart_curves(esc_page *page, const json_t *subjects);
+/* The heap and the pauses over time, for one subject or for each. `peers`, which may be NULL, share its scales. */
+void esc_chart_timeline(esc_page *page, const json_t *subject, const json_t *peers);
+void esc_chart_timelines(esc_page *page, const json_t *subjects, bool share_scales);
+
+#endif

@@ -1,0 +1,307 @@
+#include "report/views/log_page.h"
+
+#include "report/document/document.h"
+#include "report/document/figures.h"
+#include "report/draw/charts.h"
+#include "report/draw/timeline.h"
+#include "report/views/findings.h"
+
+#include <string.h>
+
+enum { BAR_COLUMNS = 40 };
+
+static esc_figure figure_at(const json_t *summary, const char *path, esc_unit unit) {
+    return esc_text_figure(esc_json_number_at(summary, path), unit);
+}
+
+static bool has(const json_t *summary, const char *path) { return json_is_number(esc_json_at(summary, path)); }
+
+static void add_fact(json_t *facts, const char *label, json_t *text) {
+    json_array_append_new(facts, json_pack("{ss so}", "label", label, "text", text));
+}
+
+static void add_heap_fact(json_t *facts, const char *label, const json_t *heap) {
+    if (!json_is_object(heap)) return;
+    double trend = esc_json_number_at(heap, "trend_per_s");
+    add_fact(facts, label,
+             esc_text_jsonf("%s to %s, last %s%s%s", figure_at(heap, "min", ESC_UNIT_BYTES).text,
+                            figure_at(heap, "max", ESC_UNIT_BYTES).text, figure_at(heap, "last", ESC_UNIT_BYTES).text,
+                            isnan(trend) ? ""
+                            : trend < 0  ? ", trend "
+                                         : ", trend +",
+                            isnan(trend) ? "" : esc_text_figure(trend, ESC_UNIT_BYTES_PER_S).text));
+}
+
+static void add_total_fact(json_t *facts, const char *label, const json_t *total) {
+    if (!json_is_object(total)) return;
+    if (esc_json_number_at(total, "count") == 0)
+        add_fact(facts, label, json_string("none"));
+    else
+        add_fact(facts, label,
+                 esc_text_jsonf("%s, %s in all, longest %s", figure_at(total, "count", ESC_UNIT_COUNT).text,
+                                figure_at(total, "total_ms", ESC_UNIT_MS).text,
+                                figure_at(total, "max_ms", ESC_UNIT_MS).text));
+}
+
+static void add_overrun_fact(json_t *facts, const char *label, const json_t *over, const char *remark) {
+    if (json_is_object(over))
+        add_fact(facts, label,
+                 esc_text_jsonf("%s longer than %s%s", figure_at(over, "count", ESC_UNIT_COUNT).text,
+                                figure_at(over, "budget_ms", ESC_UNIT_MS).text, remark));
+}
+
+static void write_facts(esc_page *page, const json_t *s) {
+    json_t *facts = json_array();
+    if (!has(s, "pause_ms.count"))
+        add_fact(facts, "pauses", json_string("not logged"));
+    else
+        add_fact(facts, "pauses",
+                 esc_text_jsonf("%s (%s young, %s full), %s in all",
+                                figure_at(s, "pause_ms.count", ESC_UNIT_COUNT).text,
+                                figure_at(s, "young", ESC_UNIT_COUNT).text, figure_at(s, "full", ESC_UNIT_COUNT).text,
+                                figure_at(s, "pause_ms.total", ESC_UNIT_MS).text));
+    if (*esc_json_string_at(s, "incomplete"))
+        add_fact(facts, "incomplete", esc_text_json(esc_json_string_at(s, "incomplete")));
+    if (has(s, "paused_percent") && has(s, "elapsed_ms"))
+        add_fact(facts, "time paused",
+                 esc_text_jsonf("%s of %s", figure_at(s, "paused_percent", ESC_UNIT_PERCENT).text,
+                                figure_at(s, "elapsed_ms", ESC_UNIT_MS).text));
+    add_total_fact(facts, "stalls", esc_json_at(s, "stalls"));
+    add_total_fact(facts, "safepoints", esc_json_at(s, "safepoints"));
+    add_total_fact(facts, "concurrent", esc_json_at(s, "concurrent"));
+    add_overrun_fact(facts, "over budget", esc_json_at(s, "over_budget"), "");
+    add_overrun_fact(facts, "concurrent over it", esc_json_at(s, "concurrent_over_budget"), ", while the program ran");
+    if (has(s, "worst_window.paused_ms"))
+        add_fact(facts, "worst window",
+                 esc_text_jsonf("%s paused in the %s from %.3f s",
+                                figure_at(s, "worst_window.paused_ms", ESC_UNIT_MS).text,
+                                figure_at(s, "worst_window.window_ms", ESC_UNIT_MS).text,
+                                esc_json_number_at(s, "worst_window.start_ms") / 1000));
+    if (has(s, "allocation_bytes_per_s"))
+        add_fact(facts, "allocation", json_string(figure_at(s, "allocation_bytes_per_s", ESC_UNIT_BYTES_PER_S).text));
+    if (has(s, "promotion_bytes_per_s"))
+        add_fact(facts, "promotion", json_string(figure_at(s, "promotion_bytes_per_s", ESC_UNIT_BYTES_PER_S).text));
+    add_heap_fact(facts, "heap after GC", esc_json_at(s, "heap_after_bytes"));
+    add_heap_fact(facts, "after full GC", esc_json_at(s, "heap_after_full_bytes"));
+    if (has(s, "heap_limit_bytes"))
+        add_fact(facts, "heap limit", json_string(figure_at(s, "heap_limit_bytes", ESC_UNIT_BYTES).text));
+    if (*esc_json_string_at(s, "first_date"))
+        add_fact(facts, "dates",
+                 esc_text_jsonf("%s to %s", esc_json_string_at(s, "first_date"), esc_json_string_at(s, "last_date")));
+    if (esc_json_number_at(s, "skipped_pauses") > 0)
+        add_fact(facts, "skipped pauses", json_string(figure_at(s, "skipped_pauses", ESC_UNIT_COUNT).text));
+    esc_page_table(page, (const esc_column[]){{NULL, "label"}, {NULL, "text"}, {0}}, esc_rows_of(facts));
+    json_decref(facts);
+}
+
+static void write_percentiles(esc_page *page, const json_t *summary) {
+    static const esc_column columns[] = {
+        {"pauses", "kind"},
+        {"count", "count", ESC_UNIT_COUNT},
+        {"total", "total", ESC_UNIT_MS},
+        {"p50", "p50", ESC_UNIT_MS},
+        {"p90", "p90", ESC_UNIT_MS},
+        {"p95", "p95", ESC_UNIT_MS},
+        {"p99", "p99", ESC_UNIT_MS},
+        {"p99.9", "p999", ESC_UNIT_MS},
+        {"max", "max", ESC_UNIT_MS},
+        {0},
+    };
+    json_t *groups = json_pack("{sO}", "all", esc_json_at(summary, "pause_ms")), *rows = json_array(), *group;
+    json_object_update(groups, esc_json_at(summary, "pause_ms_by_kind"));
+    const char *kind;
+    json_object_foreach (groups, kind, group) {
+        if (!(esc_json_number_at(group, "count") > 0)) continue;
+        json_t *row = json_copy(group);
+        json_object_set_new(row, "kind", json_string(kind));
+        json_array_append_new(rows, row);
+    }
+    esc_page_table(page, columns, esc_rows_of(rows));
+    json_decref(rows);
+    json_decref(groups);
+}
+
+static json_t *histogram_row(const void *bins, size_t index) {
+    double most = 1;
+    for (size_t i = 0; i < json_array_size(bins); i++)
+        most = fmax(most, esc_json_number_at(json_array_get(bins, i), "count"));
+    json_t *row = json_copy(json_array_get(bins, index));
+    char bar[BAR_COLUMNS * sizeof "█"] = "", *end = bar;
+    for (int i = 0; i < ceil(BAR_COLUMNS * esc_json_number_at(row, "count") / most); i++) end = stpcpy(end, "█");
+    json_object_set_new(row, "bar", json_string(bar));
+    return row;
+}
+
+/* In a list of events, three digits would not tell one start from the next. */
+static json_t *event_row_to_show(const void *context, size_t index) {
+    const esc_rows *events = context;
+    json_t *event = events->make(events->context, index), *row = json_copy(event);
+    json_decref(event);
+    if (has(row, "start_ms"))
+        json_object_set_new(row, "start_ms", esc_text_jsonf("%.3f s", esc_json_number_at(row, "start_ms") / 1000));
+    return row;
+}
+
+static void write_events(esc_page *page, const char *pause_heading, esc_rows events) {
+    const esc_column columns[] = {
+        {"line", "line", ESC_UNIT_COUNT},
+        {"start", "start_ms", ESC_UNIT_MS, true},
+        {"date", "date", .optional = true},
+        {"kind", "kind"},
+        {pause_heading, "pause_ms", ESC_UNIT_MS},
+        {"before", "before_bytes", ESC_UNIT_BYTES, true},
+        {"after", "after_bytes", ESC_UNIT_BYTES, true},
+        {"cause", "cause"},
+        {0},
+    };
+    esc_page_table(page, columns, (esc_rows){events.count, event_row_to_show, &events});
+}
+
+static void write_opening(esc_page *page, const json_t *summary) {
+    const char *collector = esc_json_string_at(summary, "collector");
+    size_t merged = json_array_size(esc_json_at(summary, "files"));
+    char others[48] = "";
+    if (merged > 1) snprintf(others, sizeof others, " and %zu before it", merged - 1);
+    json_t *heading =
+        esc_text_jsonf("%s%s: %s (%s)", esc_json_string_at(summary, "file"), others,
+                       *collector ? collector : "collector not named", esc_json_string_at(summary, "log_format"));
+    esc_page_heading(page, json_string_value(heading));
+    json_decref(heading);
+    esc_findings_show(page, summary);
+}
+
+static void write_figures(esc_page *page, const json_t *summary) {
+    static const esc_column causes[] = {
+        {"kind", "kind"},
+        {"count", "count", ESC_UNIT_COUNT},
+        {"total", "total_ms", ESC_UNIT_MS},
+        {"max", "max_ms", ESC_UNIT_MS},
+        {"cause", "cause"},
+        {0},
+    };
+    static const esc_column histogram[] = {
+        {"from", "from_ms", ESC_UNIT_MS},
+        {"below", "to_ms", ESC_UNIT_MS},
+        {"count", "count", ESC_UNIT_COUNT},
+        {"", "bar"},
+        {0},
+    };
+    write_facts(page, summary);
+    esc_page_list(page, esc_json_at(summary, "notes"));
+    write_percentiles(page, summary);
+    esc_page_table(page, causes, esc_rows_of(esc_json_at(summary, "causes")));
+    write_events(page, "worst pauses", esc_rows_of(esc_json_at(summary, "worst_pauses")));
+    const json_t *bins = esc_json_at(summary, "histogram");
+    esc_page_table(page, histogram, (esc_rows){json_array_size(bins), histogram_row, bins});
+}
+
+static void print_pages(const esc_log_report *r, esc_format format, FILE *out) {
+    esc_page page = esc_page_on(out, format);
+    for (size_t i = 0; i < json_array_size(r->summaries); i++) {
+        write_opening(&page, json_array_get(r->summaries, i));
+        write_figures(&page, json_array_get(r->summaries, i));
+        if (r->logs) write_events(&page, "pause", esc_figures_of_events(r->logs[i]));
+    }
+}
+
+static void print_csv(const esc_log_report *r, FILE *out) {
+    /* clang-format off */
+    static const char *const summary_paths[] = {
+        "file", "collector", "young", "full", "pause_ms.count", "pause_ms.total", "pause_ms.p50", "pause_ms.p90",
+        "pause_ms.p99", "pause_ms.p999", "pause_ms.max", "elapsed_ms", "paused_percent", "over_budget.count",
+        "allocation_bytes_per_s", "promotion_bytes_per_s", "heap_after_bytes.last", "heap_after_bytes.trend_per_s",
+        "unreadable_lines", "pause_ms.p95", "stalls.count", "stalls.total_ms", "stalls.max_ms", "safepoints.count",
+        "safepoints.total_ms", "safepoints.max_ms", "concurrent.total_ms", "incomplete", NULL};
+    static const char *const event_paths[] = {
+        "file", "line", "run", "start_ms", "kind", "cause", "pause_ms", "before_bytes", "after_bytes", "capacity_bytes",
+        "promoted_bytes", "date", NULL};
+    /* clang-format on */
+    esc_csv_heading(out, r->logs ? event_paths : summary_paths);
+    if (!r->logs) esc_csv_rows(out, summary_paths, esc_rows_of(r->summaries));
+    for (size_t i = 0; i < json_array_size(r->summaries); i++) {
+        if (r->logs) esc_csv_rows(out, event_paths, esc_figures_of_events(r->logs[i]));
+        esc_csv_notes(esc_json_at(json_array_get(r->summaries, i), "notes"));
+    }
+}
+
+/* Written piece by piece: as one document, a million events would take gigabytes. */
+static void print_json_with_events(const esc_log_report *r, FILE *out) {
+    fprintf(out, "{\"format\": %d, \"logs\": [", ESC_DOCUMENT_FORMAT);
+    for (size_t i = 0; i < json_array_size(r->summaries); i++) {
+        fputs(i ? ",\n{" : "\n{", out);
+        json_dumpf(json_array_get(r->summaries, i), out, JSON_EMBED | JSON_REAL_PRECISION(15));
+        fputs(", \"events\": [", out);
+        esc_rows events = esc_figures_of_events(r->logs[i]);
+        for (size_t e = 0; e < events.count; e++) {
+            json_t *event = events.make(events.context, e);
+            fputs(e ? ",\n  " : "\n  ", out);
+            json_dumpf(event, out, JSON_REAL_PRECISION(15));
+            json_decref(event);
+        }
+        fputs("\n]}", out);
+    }
+    fputs("]}\n", out);
+}
+
+static void print_json(esc_log_report r, FILE *out) {
+    r.summaries = json_copy(r.summaries);
+    for (size_t i = 0; i < json_array_size(r.summaries); i++) {
+        json_t *summary = json_copy(json_array_get(r.summaries, i));
+        json_object_del(summary, "chart"); /* it is for the page alone */
+        json_array_set_new(r.summaries, i, summary);
+    }
+    json_t *document = json_pack("{si so}", "format", ESC_DOCUMENT_FORMAT, "logs", r.summaries);
+    if (r.logs)
+        print_json_with_events(&r, out);
+    else
+        esc_document_print(document, out);
+    json_decref(document);
+}
+
+void esc_log_page_print(const esc_log_report *r, esc_format format, FILE *out) {
+    if (format == ESC_FORMAT_CSV)
+        print_csv(r, out);
+    else if (format == ESC_FORMAT_JSON)
+        print_json(*r, out);
+    else
+        print_pages(r, format, out);
+}
+
+esc_status esc_log_page_check_whole(const json_t *summary, const char *gate, esc_error *err) {
+    const char *file = esc_json_string_at(summary, "file"), *gap = esc_json_string_at(summary, "incomplete");
+    if (json_is_false(esc_json_at(summary, "pauses_logged")))
+        return esc_fail(err, ESC_E_INPUT, "%s cannot pass %s, which does not log its pauses", gate, file);
+    if (!*gap) return ESC_OK;
+    return esc_fail(err, ESC_E_INPUT,
+                    "%s cannot pass %s, as pauses may be missing: %s. Give a whole log, or choose a stretch of it with "
+                    "--from and --until",
+                    gate, file, gap);
+}
+
+esc_status esc_log_page_check_budget(const esc_log_report *r, bool *is_over, esc_error *err) {
+    size_t i;
+    json_t *summary;
+    *is_over = false;
+    json_array_foreach (r->summaries, i, summary) *is_over |= esc_json_number_at(summary, "over_budget.count") > 0;
+    json_array_foreach (r->summaries, i, summary)
+        if (!*is_over && esc_log_page_check_whole(summary, "--fail-over-budget", err) != ESC_OK) return ESC_E_INPUT;
+    return ESC_OK;
+}
+
+esc_status esc_log_page_write_html(const esc_log_report *r, const char *path, esc_error *err) {
+    esc_page page;
+    esc_status status = esc_page_open_html(&page, path, "Escapement: GC pauses", err);
+    if (status != ESC_OK) return status;
+    json_t *summary;
+    size_t i;
+    json_array_foreach (r->summaries, i, summary) {
+        json_object_set(summary, "name", esc_json_at(summary, "file"));
+        write_opening(&page, summary);
+        esc_timeline_write(&page, summary, NULL);
+        write_figures(&page, summary);
+    }
+    if (json_array_size(r->summaries) > 1) esc_page_heading(&page, "The logs together");
+    esc_chart_curves(&page, r->summaries);
+    esc_timeline_write_script(&page);
+    return esc_page_close_html(&page, path, err);
+}

@@ -1,0 +1,177 @@
+#include "report/views/outcomes.h"
+
+#include "report/document/document.h"
+
+#include <string.h>
+
+#define KEPT_DIGITS 1e-14 /* a file keeps fifteen */
+#define INEXACT "exact only with the same --warmup, --ops and --rounds"
+
+/* A checkpoint, or the row itself for the end of its run. */
+typedef struct {
+    double operation;
+    const json_t *before, *after;
+} meeting;
+
+static double last_operation(const json_t *row) {
+    return fmax(0, esc_json_number(json_object_get(row, "warmup"))) + esc_json_number_at(row, "ops");
+}
+
+static double operation_of(const json_t *checkpoint) {
+    return esc_json_number(json_object_get(checkpoint, "operation"));
+}
+
+/* Finds the next operation that both rows have recorded. Their checkpoints are at the same operations. */
+static bool meet(const json_t *before, const json_t *after, size_t *index, meeting *met) {
+    const json_t *left = json_object_get(before, "checkpoints"), *right = json_object_get(after, "checkpoints");
+    size_t i = (*index)++, shared = MIN(json_array_size(left), json_array_size(right));
+    if (i >= shared) {
+        *met = (meeting){last_operation(before), before, after};
+        return i == shared && met->operation == last_operation(after);
+    }
+    *met = (meeting){operation_of(json_array_get(left, i)), json_array_get(left, i), json_array_get(right, i)};
+    return met->operation == operation_of(met->after);
+}
+
+/* ---- The result ---- */
+
+static bool is_same_result(const json_t *a, const json_t *b) {
+    if (!a || !b) return true; /* the file does not say */
+    if (!json_is_number(a) || !json_is_number(b) || (json_is_integer(a) && json_is_integer(b))) return json_equal(a, b);
+    return fabs(json_number_value(a) - json_number_value(b)) <= KEPT_DIGITS * fabs(json_number_value(a));
+}
+
+static bool compare_results(const json_t *before, const json_t *after, esc_outcome_change *found) {
+    meeting met;
+    size_t index = 0;
+    while (meet(before, after, &index, &met)) {
+        *found = (esc_outcome_change){esc_metrics_verdict("result", ESC_WORSE, ""),
+                                      json_object_get(met.before, "result"), json_object_get(met.after, "result")};
+        if (is_same_result(found->before, found->after)) continue;
+        snprintf(found->change.note, sizeof found->change.note, "the result of operation %.0f has changed",
+                 met.operation);
+        return true;
+    }
+    *found = (esc_outcome_change){esc_metrics_verdict("result", ESC_UNKNOWN, INEXACT),
+                                  json_object_get(before, "result"), json_object_get(after, "result")};
+    if (is_same_result(found->before, found->after)) return false;
+    if (json_is_null(found->before) != json_is_null(found->after))
+        found->change = esc_metrics_verdict("result", ESC_WORSE, "only one side has a result");
+    return index == 1 || found->change.outcome == ESC_WORSE;
+}
+
+/* ---- The live heap ---- */
+
+static double live_bytes(const json_t *row) { return esc_json_number(json_object_get(row, "live_bytes")); }
+
+static void set_figures(esc_change *change, double before, double after) {
+    change->before = before;
+    change->after = after;
+    change->change_percent = before == after ? 0 : 100 * (after - before) / before;
+}
+
+typedef struct {
+    double live_bytes, extra_bytes; /* the most that it can have gained since the shorter run's end */
+} reading;
+
+/* The row's first live heap from that operation on. */
+static reading reading_from(const json_t *row, double operation) {
+    enum { UNEVENNESS = 2 }; /* some operations allocate more than the mean */
+    const json_t *checkpoints = json_object_get(row, "checkpoints"), *found = row;
+    double found_at = last_operation(row);
+    for (size_t i = json_array_size(checkpoints); i--;) {
+        const json_t *checkpoint = json_array_get(checkpoints, i);
+        if (operation_of(checkpoint) < operation || isnan(live_bytes(checkpoint))) continue;
+        found = checkpoint;
+        found_at = operation_of(checkpoint);
+    }
+    return (reading){live_bytes(found), UNEVENNESS * (found_at - operation) * esc_json_number_at(row, "bytes_per_op")};
+}
+
+/* For runs that end at different operations, and allocate too little for both heaps to be walked on the way. */
+static esc_change compare_ends(const json_t *before, const json_t *after, double threshold_percent) {
+    double end = fmin(last_operation(before), last_operation(after));
+    reading earlier = reading_from(before, end), later = reading_from(after, end);
+    double a = earlier.live_bytes, b = later.live_bytes;
+    bool allocates = esc_json_number_at(before, "bytes_per_op") || esc_json_number_at(after, "bytes_per_op");
+    double slack = allocates ? a * threshold_percent / 100 : 0;
+    esc_outcome outcome = a == b                                ? ESC_SAME
+                          : b - a > later.extra_bytes + slack   ? ESC_WORSE
+                          : a - b > earlier.extra_bytes + slack ? ESC_BETTER
+                                                                : ESC_UNKNOWN;
+    esc_change change = esc_metrics_verdict("live_bytes", outcome, outcome == ESC_UNKNOWN ? INEXACT : "");
+    set_figures(&change, a, b);
+    return change;
+}
+
+/* Without `live_bytes`, what the last full collection left is the next best, if the runs are of one length. */
+static bool compare_full_collections(const json_t *before, const json_t *after, double threshold_percent,
+                                     esc_change *change) {
+    double a = esc_json_number_at(before, "heap_after_full_bytes.last"),
+           b = esc_json_number_at(after, "heap_after_full_bytes.last");
+    if (last_operation(before) != last_operation(after) || !(b > a * (1 + threshold_percent / 100))) return false;
+    *change = esc_metrics_verdict("live_bytes", ESC_WORSE, "the live heap has grown, by the last full collection");
+    set_figures(change, a, b);
+    return true;
+}
+
+static bool compare_live_heaps(const json_t *before, const json_t *after, double threshold_percent,
+                               esc_change *change) {
+    enum { LATE_ENOUGH = 4 }; /* a checkpoint counts if the shorter run is at most this many times as long */
+    if (isnan(live_bytes(before)) || isnan(live_bytes(after))) {
+        if (compare_full_collections(before, after, threshold_percent, change)) return true;
+        bool had_it = !isnan(live_bytes(before));
+        *change = esc_metrics_verdict("live_bytes", ESC_UNKNOWN, had_it ? "not measured after" : "not measured before");
+        set_figures(change, live_bytes(before), live_bytes(after));
+        change->is_regression = had_it && json_object_get(after, "live_bytes"); /* an older release has no such key */
+        return had_it || !isnan(live_bytes(after));
+    }
+
+    meeting met, latest = {0};
+    for (size_t index = 0; meet(before, after, &index, &met);)
+        if (!isnan(live_bytes(met.before) + live_bytes(met.after))) latest = met;
+    if (!(latest.operation * LATE_ENOUGH >= fmin(last_operation(before), last_operation(after)))) {
+        *change = compare_ends(before, after, threshold_percent);
+    } else {
+        double a = live_bytes(latest.before), b = live_bytes(latest.after);
+        *change = esc_metrics_verdict("live_bytes", b > a ? ESC_WORSE : b < a ? ESC_BETTER : ESC_SAME, "");
+        set_figures(change, a, b);
+    }
+    if (change->outcome == ESC_WORSE) snprintf(change->note, sizeof change->note, "the live heap has grown");
+    return true;
+}
+
+/* ---- Expectations ---- */
+
+/* Misses of one kind differ only in their figures. */
+static bool is_same_miss(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, "0123456789.,-+e");
+        b += strspn(b, "0123456789.,-+e");
+        if (*a != *b || !*a) return *a == *b;
+    }
+}
+
+static const json_t *first_new_miss(const json_t *before, const json_t *after) {
+    size_t i, j;
+    json_t *miss, *earlier;
+    json_array_foreach (esc_json_at(after, "misses"), i, miss) {
+        bool is_new = json_is_string(miss);
+        json_array_foreach (esc_json_at(before, "misses"), j, earlier)
+            is_new = is_new &&
+                     !(json_is_string(earlier) && is_same_miss(json_string_value(earlier), json_string_value(miss)));
+        if (is_new) return miss;
+    }
+    return NULL;
+}
+
+size_t esc_outcomes_compare(const json_t *before, const json_t *after, double threshold_percent,
+                            esc_outcome_change changes[ESC_MAX_OUTCOME_CHANGES]) {
+    size_t count = 0;
+    const json_t *miss = first_new_miss(before, after);
+    if (miss) changes[count++] = (esc_outcome_change){esc_metrics_verdict("expect", ESC_WORSE, ""), NULL, miss};
+    count += compare_results(before, after, &changes[count]);
+    changes[count] = (esc_outcome_change){0};
+    count += compare_live_heaps(before, after, threshold_percent, &changes[count].change);
+    return count;
+}

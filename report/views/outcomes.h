@@ -1,0 +1,24 @@
+/* report/views/outcomes.h: compares what a case did, beside what it cost: its result, its live heap and its
+ * expectations.
+ *
+ * A result and a live heap depend on how many operations have run, and the clock chooses that unless the user does.
+ * So two rows are set against each other at the operation numbers that both have recorded. */
+#ifndef ESC_REPORT_VIEWS_OUTCOMES_H
+#define ESC_REPORT_VIEWS_OUTCOMES_H
+
+#include "analysis/metrics.h"
+
+#include <jansson.h>
+
+typedef struct {
+    esc_change change;
+    const json_t *before, *after; /* in place of the change's figures, if either is set; they belong to the rows */
+} esc_outcome_change;
+
+enum { ESC_MAX_OUTCOME_CHANGES = 3 };
+
+/* Of two rows that did not trap. Returns the number of changes. */
+size_t esc_outcomes_compare(const json_t *before, const json_t *after, double threshold_percent,
+                            esc_outcome_change changes[ESC_MAX_OUTCOME_CHANGES]);
+
+#endif
