@@ -17,7 +17,7 @@ USES = {
     "vm/native/": ["vm/run/"],
     "vm/explain/": ["vm/run/"],
     "vm/vm.": ["vm/front/", "vm/native/", "vm/explain/"],
-    "vm/lua.": ["vm/vm."],
+    "vm/from_lua.": ["vm/vm."],
     "analysis/": ["gc/"],
     "logs/": ["analysis/"],
     "report/": ["logs/"],

@@ -2,9 +2,9 @@
 #include "vm/vm.h"
 
 #include "vm/explain/explain.h"
+#include "vm/from_lua.h"
 #include "vm/front/prepare.h"
 #include "vm/ir/strings.h"
-#include "vm/lua.h"
 #include "vm/native/jit.h"
 #include "vm/opt/mimic/doubts.h"
 #include "vm/run/frames.h"

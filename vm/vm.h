@@ -1,5 +1,5 @@
 /* vm/vm.h: the runtime as the driver sees it. One esc_vm is one heap, one model and the code compiled for them.
- * Its code comes from a language, through that language's own header, such as vm/lua.h.
+ * Its code comes from a language, through that language's own header, such as vm/from_lua.h.
  * Nothing here jumps out of a call: failures come back as a status. */
 #ifndef ESC_VM_VM_H
 #define ESC_VM_VM_H

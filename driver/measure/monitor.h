@@ -6,7 +6,7 @@
 #include "analysis/pauses.h"
 #include "driver/measure/options.h"
 #include "gc/log.h"
-#include "vm/lua.h"
+#include "vm/from_lua.h"
 
 typedef struct {
     esc_vm *vm;

@@ -1,8 +1,8 @@
-/* vm/lua.h: Lua as a runtime's language: its functions as code, and its values as the runtime's.
+/* vm/from_lua.h: Lua as a runtime's language: its functions as code, and its values as the runtime's.
  * Nothing here raises a Lua error. A function that takes a stack index reads it from the `lua` passed with it, and
  * leaves that stack as it was. */
-#ifndef ESC_VM_LUA_H
-#define ESC_VM_LUA_H
+#ifndef ESC_VM_FROM_LUA_H
+#define ESC_VM_FROM_LUA_H
 
 #include "vm/vm.h"
 
