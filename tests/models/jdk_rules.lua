@@ -1,6 +1,6 @@
 -- A few cases for each rule of C2 that the JDK's library meets. jdk_rules.tsv holds what their twins allocate, which
 -- are in bench/peers/jvm/LibraryRules.java.
-package.path = debug.getinfo(1, "S").source:match "^@(.-)[^/]*$" .. "../../scripts/twins/?.lua;" .. package.path
+package.path = debug.getinfo(1, "S").source:match "^@(.-)[^/]*$" .. "../../bench/peers/jvm/?.lua;" .. package.path
 local vm = require "escapement"
 local java = require "escapement.java"
 local shop = require "shop"

@@ -1,6 +1,6 @@
 -- The smallest forms of what the JDK models missed in public reports, and their neighbours. reduced_jvm.tsv holds what
 -- their twins allocate, which are in bench/peers/jvm/Reduced.java.
-package.path = debug.getinfo(1, "S").source:match "^@(.-)[^/]*$" .. "../../scripts/twins/?.lua;" .. package.path
+package.path = debug.getinfo(1, "S").source:match "^@(.-)[^/]*$" .. "../../bench/peers/jvm/?.lua;" .. package.path
 local vm = require "escapement"
 local java = require "escapement.java"
 local shop = require "shop"

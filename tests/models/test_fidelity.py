@@ -11,12 +11,12 @@ from unittest import mock
 from command import ROOT, CommandTest
 
 HERE = ROOT / "tests/models"
-WORKLOADS = {"jvm": ["scripts/twins/jvm.lua", "scripts/trees.lua", "scripts/lru_churn.lua"],
-             "dotnet": ["scripts/twins/dotnet.lua"], "rules": ["tests/models/rules.lua"],
+WORKLOADS = {"jvm": ["bench/peers/jvm/jvm.lua", "scripts/trees.lua", "scripts/lru_churn.lua"],
+             "dotnet": ["bench/peers/dotnet/dotnet.lua"], "rules": ["tests/models/rules.lua"],
              "generators": ["tests/models/generators.lua"], "switches": ["tests/models/switches.lua"],
-             "everyday_jvm": ["scripts/twins/everyday_jvm.lua"], "jdk_rules": ["tests/models/jdk_rules.lua"],
-             "everyday_dotnet": ["scripts/twins/everyday_dotnet.lua"],
-             "sample_jvm": ["scripts/twins/sample_jvm.lua"], "sample_dotnet": ["scripts/twins/sample_dotnet.lua"],
+             "everyday_jvm": ["bench/peers/jvm/everyday_jvm.lua"], "jdk_rules": ["tests/models/jdk_rules.lua"],
+             "everyday_dotnet": ["bench/peers/dotnet/everyday_dotnet.lua"],
+             "sample_jvm": ["bench/peers/jvm/sample_jvm.lua"], "sample_dotnet": ["bench/peers/dotnet/sample_dotnet.lua"],
              "reduced_jvm": ["tests/models/reduced_jvm.lua"], "reduced_dotnet": ["tests/models/reduced_dotnet.lua"]}
 # Their cases go through the shop's harness, so their results are checksums, and they settle soon after 5,000 calls.
 SHOP_TABLES = ("everyday_jvm", "jdk_rules", "sample_jvm", "reduced_jvm")

@@ -3,7 +3,7 @@ import unittest
 
 from command import ROOT, CommandTest
 
-DOTNET = ROOT / "scripts/twins/dotnet.lua"
+DOTNET = ROOT / "bench/peers/dotnet/dotnet.lua"
 
 
 class Tiers(CommandTest):

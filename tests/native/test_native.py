@@ -20,7 +20,7 @@ class Native(CommandTest):
     def test_only_true_escapes_of_the_twins_allocate(self):
         for twin, escapes in (("jvm", {"escape_static", "escape_listof", "escape_lambda"}),
                               ("dotnet", {"escape_static", "array_to_static"})):
-            rows = self.rows(ROOT / f"scripts/twins/{twin}.lua", "--ops", "2", "--rounds", "1")
+            rows = self.rows(ROOT / f"bench/peers/{twin}/{twin}.lua", "--ops", "2", "--rounds", "1")
             self.assertEqual({row["case"] for row in rows if row["bytes"]}, escapes)
 
     def test_a_contained_frame_allocates_only_what_it_spawns(self):
@@ -37,7 +37,7 @@ class Native(CommandTest):
     def test_everyday_queries_and_generators_that_are_consumed_on_the_spot_allocate_nothing(self):
         cases = ("linq_where_select_sum", "linq_where_foreach", "linq_select_many", "linq_range_select", "linq_page",
                  "linq_zip_weighted", "linq_top_three", "yield_neighbours", "yield_ancestors", "yield_filter")
-        rows = self.rows(ROOT / "scripts/twins/everyday_dotnet.lua", *(f"--case={case}" for case in cases),
+        rows = self.rows(ROOT / "bench/peers/dotnet/everyday_dotnet.lua", *(f"--case={case}" for case in cases),
                          "--warmup", "2008", "--ops", "16", "--rounds", "1")
         self.assertEqual([row["bytes"] for row in rows], [0] * len(cases))
 

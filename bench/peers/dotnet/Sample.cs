@@ -1,5 +1,5 @@
 // A sample of everyday C# that was written after the models were settled, to score them on code they had not seen.
-// scripts/twins/sample_dotnet.lua is its literal port. Nothing may be fitted to it without drawing a new sample.
+// bench/peers/dotnet/sample_dotnet.lua is its literal port. Nothing may be fitted to it without drawing a new sample.
 using System;
 using System.Collections.Generic;
 using System.Linq;

@@ -5,7 +5,7 @@ import java.util.stream.*;
 
 /**
  * Everyday code that was written after the models were fitted, so it shows how well they predict.
- * scripts/twins/sample_jvm.lua is its literal port. Nothing may be fitted to it without drawing a new sample.
+ * bench/peers/jvm/sample_jvm.lua is its literal port. Nothing may be fitted to it without drawing a new sample.
  */
 public final class Sample implements Harness.Suite {
     static final class Track {
