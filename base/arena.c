@@ -1,11 +1,11 @@
 #include "base/arena.h"
 
 #include "base/error.h"
+#include "base/pages.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* Chunks start small and grow with the arena, because each function of a program has one, and most are short. */
 enum { LEAST_CHUNK_BYTES = 1024, CHUNK_BYTES = 16 * 1024 };
@@ -39,8 +39,7 @@ void *esc_arena_take(esc_arena *arena, size_t bytes) {
 
 void *esc_arena_take_sparse(esc_arena *arena, size_t bytes) {
     size_t mapped_bytes = sizeof(struct esc_arena_chunk) + bytes;
-    void *pages = mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    struct esc_arena_chunk *chunk = esc_checked(pages == MAP_FAILED ? NULL : pages);
+    struct esc_arena_chunk *chunk = esc_checked(esc_pages_map(mapped_bytes));
     *chunk = (struct esc_arena_chunk){arena->chunks, arena->chunks ? arena->chunks->bytes_so_far : 0, mapped_bytes};
     arena->chunks = chunk;
     return chunk->memory;
@@ -73,7 +72,7 @@ void esc_arena_release(esc_arena *arena) {
     for (struct esc_arena_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
         next = chunk->next;
         if (chunk->mapped_bytes)
-            munmap(chunk, chunk->mapped_bytes);
+            esc_pages_unmap(chunk, chunk->mapped_bytes);
         else
             free(chunk);
     }

@@ -5,6 +5,7 @@
  * Boehm aborts the process when it is in trouble. We catch that, jump back to `guarded`, and do not use it again.
  * Page protection can also fail in its signal handler, where there is nothing to go back to. So unless the embedder
  * is ready to abandon the process, a protected heap is held below the size at which that could happen. */
+#include "base/machine.h"
 #include "gc/trace.h"
 
 #define GC_THREADS
@@ -17,7 +18,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     /* Left alone, a small heap is collected every few hundred KB. This is the smallest nursery that `gen` chooses. */
@@ -25,7 +25,6 @@ enum {
     SLICE_MS = 3,             /* Unity's default */
     PARTIAL_COLLECTIONS = 19, /* between full ones; Boehm's default */
     STRESS_FREE_BYTES = ESC_MIB,
-    USUAL_MAX_MAPPINGS = 65530,
 };
 
 typedef struct {
@@ -80,11 +79,8 @@ static uint64_t mapped_bytes(void) { return GC_get_heap_size() + GC_get_unmapped
 /* Without the kernel's soft-dirty bits, Boehm finds writes by protecting pages, and at worst each page becomes a
  * mapping of its own. A sixteenth of the mappings is left for the rest of the process. */
 static uint64_t find_protectable_bytes(void) {
-    char text[32];
-    FILE *in = fopen("/proc/sys/vm/max_map_count", "re");
-    uint64_t mappings = in && fgets(text, sizeof text, in) ? strtoull(text, NULL, 10) : USUAL_MAX_MAPPINGS;
-    if (in) fclose(in);
-    return (mappings - mappings / 16) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t mappings = esc_machine_this()->most_mappings;
+    return (mappings - mappings / 16) * esc_pages_size();
 }
 
 static bool is_bound_by_mappings(const esc_heap *heap) {

@@ -4,9 +4,8 @@
 #define ESC_GC_COLLECTOR_H
 
 #include "base/arithmetic.h"
+#include "base/pages.h"
 #include "gc/tenuring.h"
-
-enum { ESC_KIB = 1 << 10, ESC_MIB = 1 << 20, ESC_HUGE_PAGE_BYTES = 2 * ESC_MIB };
 
 typedef struct {
     size_t state_bytes;
@@ -44,15 +43,9 @@ struct esc_heap {
     const esc_shape *shapes[ESC_MAX_SHAPES];
 };
 
-/* Maps the immortal objects and, above them, `bytes` for the collector, aligned to a huge page; and settles how
+/* Maps the immortal objects and, above them, `bytes` for the collector, aligned to a grain; and settles how
  * references into that range are encoded. Pages cost nothing until they are touched. */
 esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_error *err);
-
-/* Address space that is zero and costs nothing until touched, or NULL. It has small pages. */
-char *esc_pages_map(uint64_t bytes);
-/* Zeroes a range, and gives the whole pages in it back to the system. */
-void esc_pages_release(void *start, uint64_t bytes);
-void esc_pages_prefer_huge(void *start, uint64_t bytes);
 
 void esc_heap_announce(esc_heap *heap, const esc_gc_event *event);
 esc_status esc_heap_exhausted(const esc_heap *heap, uint64_t wanted_bytes, uint64_t live_bytes, esc_error *err);

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #define ESC_COLLECTORS(X)                                                                                              \
     X("gen", esc_collector_gen)                                                                                        \
@@ -31,42 +29,18 @@ enum {
     IMMORTAL_BYTES = 128 * ESC_MAX_SHAPES + ESC_MAX_LITERAL_BYTES,
     LOW_ADDRESS = 256 * ESC_MIB, /* clear of an executable that is not position independent */
     STRESS_CREDIT_BYTES = 512,
-    MAP_FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
 };
 
 static const uint64_t max_heap_bytes = UINT64_C(1) << 40;
 static const uint64_t narrow_reach_bytes = UINT64_C(1) << 32;
 
-/* Where the system gives huge pages unasked, the first byte of each space and table would cost 2 MiB. */
-static char *map_small_pages(void *address, uint64_t bytes, int flags) {
-    void *start = mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_FLAGS | flags, -1, 0);
-    if (start == MAP_FAILED) return NULL;
-    madvise(start, bytes, MADV_NOHUGEPAGE);
-    return start;
-}
-
-char *esc_pages_map(uint64_t bytes) { return map_small_pages(NULL, bytes, 0); }
-
-void esc_pages_release(void *start, uint64_t bytes) {
-    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t head = esc_min(bytes, esc_align((uintptr_t)start, page) - (uintptr_t)start);
-    uint64_t whole = (bytes - head) / page * page;
-    memset(start, 0, head);
-    if (whole && madvise((char *)start + head, whole, MADV_DONTNEED) != 0) memset((char *)start + head, 0, whole);
-    memset((char *)start + head + whole, 0, bytes - head - whole);
-}
-
-void esc_pages_prefer_huge(void *start, uint64_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
-
-static char *map_low(uint64_t bytes) { return map_small_pages((void *)LOW_ADDRESS, bytes, MAP_FIXED_NOREPLACE); }
-
 esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_error *err) {
     esc_mutator *mutator = &heap->mutator;
-    uint64_t mapping_bytes = bytes + 2 * (uint64_t)ESC_HUGE_PAGE_BYTES;
+    uint64_t mapping_bytes = bytes + 2 * (uint64_t)ESC_GRAIN_BYTES;
     if (LOW_ADDRESS + mapping_bytes > narrow_reach_bytes * ESC_OBJECT_ALIGN) mutator->layout.ref_bytes = 8;
 
     /* At a low address a narrow reference needs no base, and below 4 GB no shift either. */
-    char *mapping = esc_heap_is_narrow(heap) ? map_low(mapping_bytes) : NULL;
+    char *mapping = esc_heap_is_narrow(heap) ? esc_pages_map_at(LOW_ADDRESS, mapping_bytes) : NULL;
     if (!mapping) mapping = esc_pages_map(mapping_bytes);
     if (!mapping)
         return esc_fail(err, ESC_E_INPUT, "cannot reserve %" PRIu64 " bytes for the heap (%s); try a smaller --heap",
@@ -78,7 +52,7 @@ esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_er
     }
     heap->mapping = mapping;
     heap->mapping_bytes = mapping_bytes;
-    *start = (char *)esc_align((uintptr_t)mapping + ESC_HUGE_PAGE_BYTES, ESC_HUGE_PAGE_BYTES);
+    *start = (char *)esc_align((uintptr_t)mapping + ESC_GRAIN_BYTES, ESC_GRAIN_BYTES);
     heap->immortal_start = heap->immortal_top = *start - IMMORTAL_BYTES;
     return ESC_OK;
 }
@@ -93,7 +67,7 @@ static esc_status find_collector(const char *name, size_t *index, esc_error *err
 }
 
 static void free_heap(esc_heap *heap) {
-    if (heap->mapping) munmap(heap->mapping, heap->mapping_bytes);
+    esc_pages_unmap(heap->mapping, heap->mapping_bytes);
     free(heap);
 }
 

@@ -14,7 +14,7 @@ static esc_status none_open(esc_heap *heap, esc_error *err) {
     uint64_t bytes = heap->options.heap_bytes;
     esc_status status = esc_heap_reserve(heap, bytes, &none->start, err);
     if (status != ESC_OK) return status;
-    esc_pages_prefer_huge(none->start + ESC_HUGE_PAGE_BYTES, esc_less(bytes, ESC_HUGE_PAGE_BYTES));
+    esc_pages_prefer_huge(none->start + ESC_GRAIN_BYTES, esc_less(bytes, ESC_GRAIN_BYTES), true);
     heap->mutator.top = none->start;
     heap->mutator.limit = none->start + bytes;
     return ESC_OK;

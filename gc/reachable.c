@@ -4,7 +4,6 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 /* Boehm's objects may be anywhere, so each stretch of addresses that is met gets a bitmap of its own. */
 enum { REGION_BYTES = 256 * ESC_MIB, MARKS_BYTES = REGION_BYTES / ESC_OBJECT_ALIGN / CHAR_BIT };
@@ -65,7 +64,7 @@ static void walk_from_roots(walk *w) {
         esc_slots slots = esc_slots_of(heap, object);
         for (char *slot; (slot = esc_slots_next(&slots));) visit(w, esc_mutator_load(&heap->mutator, slot));
     }
-    for (size_t i = 0; i < w->region_count; i++) munmap(w->regions[i].marks, MARKS_BYTES);
+    for (size_t i = 0; i < w->region_count; i++) esc_pages_unmap(w->regions[i].marks, MARKS_BYTES);
     free(w->regions);
     free(w->unscanned);
 }

@@ -4,7 +4,6 @@
 #include "gc/gen/gen.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     LARGE_OBJECT_BYTES = ESC_MIB,
@@ -204,7 +203,7 @@ static esc_heap_stats gen_measure(const esc_heap *heap) {
 }
 
 uint64_t esc_gen_reservation_for(uint64_t space_bytes) {
-    return esc_align(space_bytes + ESC_BLOCK_BYTES, ESC_HUGE_PAGE_BYTES);
+    return esc_align(space_bytes + ESC_BLOCK_BYTES, ESC_GRAIN_BYTES);
 }
 
 esc_status esc_gen_reserve(esc_gen *gen, uint64_t bytes, esc_error *err) {
@@ -241,7 +240,7 @@ static esc_status gen_open(esc_heap *heap, esc_error *err) {
         spaces[i]->start = spaces[i]->top = start;
         bool is_all_huge = spaces[i] == &gen->eden && gen->max_nursery_bytes >= ESC_MIB;
         uint64_t small = is_all_huge ? 0 : esc_min(SMALL_PAGES_BYTES, sizes[i]);
-        esc_pages_prefer_huge(start + small, sizes[i] - small);
+        esc_pages_prefer_huge(start + small, sizes[i] - small, true);
     }
     gen->survivor = &gen->survivors[0];
     gen->spare = &gen->survivors[1];
@@ -257,7 +256,7 @@ static esc_status gen_open(esc_heap *heap, esc_error *err) {
 
 void esc_gen_close(esc_heap *heap) {
     esc_gen *gen = (esc_gen *)heap;
-    munmap(gen->tables, gen->tables_bytes);
+    esc_pages_unmap(gen->tables, gen->tables_bytes);
 }
 
 const esc_collector esc_collector_gen = {sizeof(esc_gen), gen_open,    esc_gen_close,   gen_allocate,

@@ -1,11 +1,10 @@
 /* gc/incremental/pager.c: making huge pages ahead of old space. */
 #include "gc/incremental/pager.h"
 
+#include "base/machine.h"
 #include "gc/collector.h"
 
-#include <sched.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -15,9 +14,9 @@ enum {
 };
 
 static bool make_page(char *page) {
-    esc_pages_prefer_huge(page, ESC_HUGE_PAGE_BYTES);
-    if (madvise(page, ESC_HUGE_PAGE_BYTES, MADV_POPULATE_WRITE) == 0) return true;
-    madvise(page, ESC_HUGE_PAGE_BYTES, MADV_NOHUGEPAGE); /* or the program would be the first to touch it */
+    esc_pages_prefer_huge(page, ESC_GRAIN_BYTES, true);
+    if (esc_pages_populate(page, ESC_GRAIN_BYTES)) return true;
+    esc_pages_prefer_huge(page, ESC_GRAIN_BYTES, false); /* or the program would be the first to touch it */
     return false;
 }
 
@@ -26,14 +25,14 @@ static void *make_pages(void *context) {
     uint64_t next = 0;
     pthread_mutex_lock(&pager->lock);
     for (bool is_able = true; is_able && !pager->must_stop;) {
-        next = esc_max(next, esc_align(pager->touched_bytes + LEAST_LEAD_BYTES, ESC_HUGE_PAGE_BYTES));
+        next = esc_max(next, esc_align(pager->touched_bytes + LEAST_LEAD_BYTES, ESC_GRAIN_BYTES));
         if (next >= pager->wanted_bytes) {
             pthread_cond_wait(&pager->has_news, &pager->lock);
             continue;
         }
         pthread_mutex_unlock(&pager->lock);
         is_able = make_page(pager->start + next);
-        next += ESC_HUGE_PAGE_BYTES;
+        next += ESC_GRAIN_BYTES;
         pthread_mutex_lock(&pager->lock);
     }
     pthread_mutex_unlock(&pager->lock);
@@ -42,8 +41,7 @@ static void *make_pages(void *context) {
 
 /* With one processor the thread's time would be the program's. Signals are left to the threads that expect them. */
 static bool start_thread(esc_pager *pager) {
-    cpu_set_t processors;
-    if (sched_getaffinity(0, sizeof processors, &processors) == 0 && CPU_COUNT(&processors) < 2) return false;
+    if (esc_machine_this()->cores < 2) return false;
     pager->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     pager->has_news = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     sigset_t all, before;
@@ -64,7 +62,7 @@ static void tell_thread(esc_pager *pager, uint64_t wanted_bytes, bool must_stop)
 
 void esc_pager_follow(esc_pager *pager, char *start, uint64_t touched_bytes, uint64_t most_bytes) {
     atomic_store_explicit(&pager->touched_bytes, touched_bytes, memory_order_relaxed);
-    uint64_t wanted = esc_min(touched_bytes + MOST_LEAD_BYTES, most_bytes) / ESC_HUGE_PAGE_BYTES * ESC_HUGE_PAGE_BYTES;
+    uint64_t wanted = esc_min(touched_bytes + MOST_LEAD_BYTES, most_bytes) / ESC_GRAIN_BYTES * ESC_GRAIN_BYTES;
     if (touched_bytes < FIRST_BYTES || wanted <= esc_max(pager->wanted_bytes, touched_bytes + LEAST_LEAD_BYTES)) return;
     if (!pager->start) pager->start = start;
     if (pager->owner == getpid() || start_thread(pager))
@@ -78,9 +76,9 @@ void esc_pager_stop(esc_pager *pager, uint64_t kept_bytes) {
         tell_thread(pager, pager->wanted_bytes, true);
         pthread_join(pager->thread, NULL);
     }
-    uint64_t from = esc_align(kept_bytes, (uint64_t)sysconf(_SC_PAGESIZE));
+    uint64_t from = esc_align(kept_bytes, esc_pages_size());
     if (from < pager->wanted_bytes) {
-        madvise(pager->start + from, pager->wanted_bytes - from, MADV_NOHUGEPAGE);
+        esc_pages_prefer_huge(pager->start + from, pager->wanted_bytes - from, false);
         esc_pages_release(pager->start + from, pager->wanted_bytes - from);
     }
     *pager = (esc_pager){0};

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SPACES = 4, RELEASE_STEP_BYTES = ESC_HUGE_PAGE_BYTES };
+enum { SPACES = 4, RELEASE_STEP_BYTES = ESC_GRAIN_BYTES };
 
 typedef struct {
     char *start;

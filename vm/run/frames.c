@@ -3,11 +3,11 @@
  * any others. So one that is dead, or not yet made, is never looked at. */
 #include "vm/run/frames.h"
 
+#include "base/pages.h"
+#include "base/process.h"
+
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 
 #define MIB (UINT64_C(1) << 20)
 #define STATICS_BYTES (16 * MIB)
@@ -20,13 +20,8 @@
 #define UNCHECKED_BYTES (C_STACK_BYTES / 16 * ESC_UNCHECKED_FRAME_BYTES + 16 * MIB)
 
 static esc_status limit_c_stack(esc_runtime *runtime, esc_error *err) {
-    pthread_attr_t attributes;
-    void *lowest = NULL;
-    size_t stack_bytes = SIZE_MAX;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &lowest, &stack_bytes);
-        pthread_attr_destroy(&attributes);
-    }
+    void *lowest;
+    size_t stack_bytes = esc_process_stack(&lowest);
     /* The arguments and the environment come out of the limit too. */
     if (stack_bytes < LEAST_C_STACK_BYTES / 4 * 3)
         return esc_fail(err, ESC_E_INPUT, "the C stack has only %zu KiB; raise `ulimit -s` to %zu or more",
@@ -40,15 +35,12 @@ static esc_status limit_c_stack(esc_runtime *runtime, esc_error *err) {
 
 esc_status esc_frames_open(esc_runtime *runtime, esc_error *err) {
     /* Where addresses are rationed, most of them are left for the heap. */
-    struct rlimit addresses = {RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &addresses);
-    size_t frames_bytes = MIN(FRAMES_BYTES, addresses.rlim_cur / 8 / MIB * MIB);
+    size_t frames_bytes = MIN(FRAMES_BYTES, esc_process_address_limit() / 8 / MIB * MIB);
     size_t bytes = STATICS_BYTES + frames_bytes + UNCHECKED_BYTES;
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
+    void *start = esc_pages_map(bytes);
+    if (!start)
         return esc_fail(err, ESC_E_INPUT, "cannot reserve %zu MiB of addresses for the stack (%s); see `ulimit -v`",
                         bytes / MIB, strerror(errno));
-    madvise(start, bytes, MADV_NOHUGEPAGE); /* few runtimes use more than a page or two of each part */
     runtime->mapped_bytes = bytes;
     runtime->statics_start = runtime->statics_end = start;
     runtime->thread.top = runtime->thread.frames_start = runtime->statics_start + STATICS_BYTES;
@@ -56,9 +48,7 @@ esc_status esc_frames_open(esc_runtime *runtime, esc_error *err) {
     return limit_c_stack(runtime, err);
 }
 
-void esc_frames_close(esc_runtime *runtime) {
-    if (runtime->statics_start) munmap(runtime->statics_start, runtime->mapped_bytes);
-}
+void esc_frames_close(esc_runtime *runtime) { esc_pages_unmap(runtime->statics_start, runtime->mapped_bytes); }
 
 void esc_frames_each_slot(esc_runtime *runtime, esc_object *object, void (*visit)(void *context, char *slot),
                           void *context) {
