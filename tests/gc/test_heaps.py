@@ -85,7 +85,7 @@ class Large(CommandTest):
         self.assertLess(held[-1], max(held) * 0.7)
 
     def test_the_nursery_follows_survival(self):
-        [quiet] = self.rows(ROOT / "scripts/twins/jvm.lua", "--case", "escape_listof")
+        [quiet] = self.rows(ROOT / "bench/peers/jvm/jvm.lua", "--case", "escape_listof")
         [busy] = self.rows(ROOT / "scripts/lru_churn.lua", "--warmup", "0", "--ops", "3000000", "--rounds", "1")
         self.assertEqual(quiet["final_nursery_bytes"], 4 * MIB)
         self.assertGreaterEqual(busy["final_nursery_bytes"], 64 * MIB)
@@ -111,7 +111,7 @@ class Workloads(CommandTest):
         self.assertIn("one boehm-incremental: incremental mode was not in force", self.command(*args, env=refused).stdout)
 
     def test_the_log_has_a_line_for_each_pause(self):
-        rows = self.rows(ROOT / "scripts/twins/jvm.lua", "--case", "escape_static", "--param", "size=8", "--ops",
+        rows = self.rows(ROOT / "bench/peers/jvm/jvm.lua", "--case", "escape_static", "--param", "size=8", "--ops",
                          "12500000", "--rounds", "1", "--nursery", "4M", "--gc", COLLECTORS, "--gc-log", "%gc.log")
         for row in rows:
             log = (self.folder / f"{row['gc']}.log").read_text()
