@@ -1,7 +1,7 @@
 -- Boolean, Integer, Long and Double: a number as an object. `of` is Java's valueOf, which autoboxing calls.
 local vm = require "escapement.language"
 local doubles = require "escapement.java.doubles"
-local Integer = require "escapement.iterators.integer"
+local Integer = require "escapement.java.integer"
 local support = require "escapement.java.support"
 
 local bool, i32, i64, f64, sized, typed = vm.bool, vm.i32, vm.i64, vm.f64, vm.sized, vm.typed

@@ -455,7 +455,7 @@ class Programs(FixTest):
             for line in (line for line in table if line["model"] == model):
                 measured.setdefault(line["case"], []).append(line["kind"])
             is_java = model.startswith("jdk")
-            script = ROOT / "scripts/twins" / ("everyday_jvm.lua" if is_java else "everyday_dotnet.lua")
+            script = ROOT / "bench/peers" / ("jvm/everyday_jvm.lua" if is_java else "dotnet/everyday_dotnet.lua")
             counts = ("--warmup", "1024", "--ops", "1024") if is_java else ("--warmup", "2408", "--ops", "16")
             with self.subTest(model), mock.patch.dict(os.environ, ESCAPEMENT_EAGER="10"):
                 rows = self.rows(script, "--case", ",".join(measured), "--model", model, *counts, "--rounds", "1",

@@ -4,7 +4,7 @@ local vm = require "escapement.language"
 local Buffer = require "escapement.dotnet.buffer"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
-local List = require "escapement.iterators.list"
+local List = require "escapement.dotnet.list"
 local type_name = require "escapement.iterators.type_name"
 
 local i32 = vm.i32

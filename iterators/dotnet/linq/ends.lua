@@ -2,7 +2,7 @@
 -- function that has its original's size. Most of those are one loop, made by `shortcuts.scan` from a step.
 local vm = require "escapement.language"
 local arguments = require "escapement.dotnet.linq.arguments"
-local Dictionary = require "escapement.iterators.dictionary"
+local Dictionary = require "escapement.dotnet.dictionary"
 local interfaces = require "escapement.dotnet.interfaces"
 local numbers = require "escapement.dotnet.linq.numbers"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"

@@ -3,7 +3,7 @@
 local vm = require "escapement.language"
 local builder = require "escapement.dotnet.linq.builder"
 local growable = require "escapement.iterators.growable"
-local List = require "escapement.iterators.list"
+local List = require "escapement.dotnet.list"
 local protocols = require "escapement.iterators.protocols"
 local stage = require "escapement.dotnet.linq.stage"
 

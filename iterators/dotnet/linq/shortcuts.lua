@@ -5,7 +5,7 @@ local builder = require "escapement.dotnet.linq.builder"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
-local List = require "escapement.iterators.list"
+local List = require "escapement.dotnet.list"
 local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 

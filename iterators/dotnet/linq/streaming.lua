@@ -2,7 +2,7 @@
 -- A select after a where merges with it into one stage, and two of a kind merge by combining their functions.
 local vm = require "escapement.language"
 local interfaces = require "escapement.dotnet.interfaces"
-local List = require "escapement.iterators.list"
+local List = require "escapement.dotnet.list"
 local merged = require "escapement.dotnet.linq.merged"
 local projections = require "escapement.dotnet.linq.projections"
 local protocols = require "escapement.iterators.protocols"

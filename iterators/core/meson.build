@@ -1,0 +1,5 @@
+iterators_lua += {'escapement.iterators': files('init.lua'), 'escapement.strings': files('strings.lua'),
+  'escapement.threads': files('threads.lua')}
+foreach topic : ['adaptors', 'array_cursor', 'caveats', 'growable', 'keys', 'protocols', 'type_name']
+  iterators_lua += {'escapement.iterators.' + topic: files(topic + '.lua')}
+endforeach
