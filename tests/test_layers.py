@@ -58,7 +58,7 @@ class Layers(unittest.TestCase):
                           for fault in faults(str(file.relative_to(ROOT)), file.read_text())], [])
 
     def test_wrong_includes_are_found(self):
-        for path, include in (("vm/ir/type.h", '"vm/vm.h"'), ("vm/front/calls.c", '"vm/opt/passes.h"'),
+        for path, include in (("vm/ir/type.h", '"vm/vm.h"'), ("vm/front/lua/calls.c", '"vm/opt/passes.h"'),
                               ("analysis/pauses.c", '"report/draw/text.h"'), ("driver/cli/run.c", '"vm/ir/ir.h"'),
                               ("vm/run/tiers.c", "<llvm-c/Core.h>"), ("analysis/pauses.c", "<jansson.h>")):
             self.assertTrue(list(faults(path, f"#include {include}\n")), path)

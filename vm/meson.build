@@ -32,11 +32,11 @@ vm_deps = [gc_dep, libm, luajit.partial_dependency(compile_args: true, includes:
 vm_lib = static_library('vm', vm_sources, dependencies: vm_deps + native_deps, pic: true)
 vm_dep = declare_dependency(link_with: vm_lib, dependencies: vm_deps)
 vm_lua = {
-  'escapement.language': files('front/language.lua'),
-  'escapement.generators': files('front/generators.lua'),
-  'escapement.literals': files('front/literals.lua'),
-  'escapement.names': files('front/names.lua'),
-  'escapement.sources': files('front/sources.lua'),
-  'escapement.watches': files('front/watches.lua'),
-  'escapement.warnings': files('front/warnings.lua'),
+  'escapement.language': files('front/lua/language.lua'),
+  'escapement.generators': files('front/lua/generators.lua'),
+  'escapement.literals': files('front/lua/literals.lua'),
+  'escapement.names': files('front/lua/names.lua'),
+  'escapement.sources': files('front/lua/sources.lua'),
+  'escapement.watches': files('front/lua/watches.lua'),
+  'escapement.warnings': files('front/lua/warnings.lua'),
 }

@@ -3,7 +3,7 @@
 
 #include "vm/explain/explain.h"
 #include "vm/from_lua.h"
-#include "vm/front/prepare.h"
+#include "vm/front/lua/prepare.h"
 #include "vm/ir/strings.h"
 #include "vm/native/jit.h"
 #include "vm/opt/mimic/doubts.h"

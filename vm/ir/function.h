@@ -16,9 +16,10 @@ typedef enum { ESC_INLINE_AS_USUAL, ESC_INLINE_ALWAYS, ESC_INLINE_NEVER, ESC_INL
 typedef struct {
     uint32_t bytecode_bytes;
     esc_inline_mark mark;
-    bool has_finally;       /* it has a vm.using, or a loop that disposes of its cursor */
-    bool has_fault_handler; /* C# gives one to a generator that yields where there is something to dispose of */
-    bool is_warm;           /* by vm.warm */
+    const char *escape_reason; /* by vm.forces_escape: why the real runtime keeps its arguments on the heap */
+    bool has_finally;          /* it has a vm.using, or a loop that disposes of its cursor */
+    bool has_fault_handler;    /* C# gives one to a generator that yields where there is something to dispose of */
+    bool is_warm;              /* by vm.warm */
     bool returns_cursor;
     bool may_collect;
 } esc_traits;
@@ -39,6 +40,7 @@ struct esc_function {
     const char *name, *file;
     int line;
     bool in_library;
+    esc_roles roles;
     esc_type *closure; /* it is the first argument, unless it captures nothing */
     esc_types params, results;
     uint32_t param_words;

@@ -205,3 +205,6 @@ bool esc_type_number(esc_program *program, esc_type *type) {
     program->classes[type->shape.id] = type;
     return true;
 }
+
+#define ROLE_NAME(role, name) name,
+const char *const esc_role_names[] = {ESC_ROLES(ROLE_NAME)};

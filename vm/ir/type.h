@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "gc/object.h"
+#include "vm/ir/role.h"
 
 typedef struct esc_program esc_program;
 typedef struct esc_type esc_type;
@@ -19,7 +20,7 @@ static inline bool esc_storage_is_signed(esc_storage storage) {
 
 typedef enum {
     ESC_T_NIL,
-    ESC_T_CONSTANT, /* one Lua value, known when compiling */
+    ESC_T_CONSTANT, /* one value, known when compiling */
     ESC_T_BOOL,
     ESC_T_INTEGER,
     ESC_T_FLOAT,
@@ -81,8 +82,7 @@ struct esc_type {
     bool is_unsigned;  /* u64, which is long too */
     bool is_character; /* vm.char, which is stored as a u16 */
     bool is_string;    /* vm.string, which is a class or an array as the model has it */
-    bool is_text;      /* a constant that is a Lua string */
-    int anchor;        /* where the runtime keeps the Lua value behind it; 0 if none */
+    esc_roles roles;
 
     /* A struct's or object's fields. Boxes, cells of one variable and an array's elements have one, of type `inner`.
      * Offsets count from the start of the struct, the object or the element. */
@@ -96,9 +96,7 @@ struct esc_type {
     esc_shape shape;
 
     esc_type *base;
-    bool is_extended;            /* it has a subclass, or declares virtual methods for one */
-    struct esc_lineage *lineage; /* the front end's, */
-    struct esc_holder *holder;   /* as is this */
+    bool is_extended; /* it has a subclass, or declares virtual methods for one */
 
     ESC_LIST(esc_selector) selectors;
     uint8_t *implemented_by; /* by shape id: of an extended class, or an interface that something is cast to */
@@ -106,13 +104,15 @@ struct esc_type {
     bool is_enumerator;      /* .NET's intrinsic IEnumerator */
     bool is_dynamic;         /* some value of this class has lost its static type */
 
-    bool is_delegate;                /* a closure that is .NET's: it points at its variables, and has a fixed size */
-    bool is_generator;               /* the class that a generator returns */
-    bool is_declared;                /* a cell whose variable has a declared type, which no store widens */
-    struct esc_lambda *lambda;       /* a closure's code */
-    struct esc_generator *generator; /* of a closure that vm.generator made, and of the class that it returns */
-    const char *intrinsic;           /* a constant that the front end implements */
+    bool is_delegate;  /* a closure that is .NET's: it points at its variables, and has a fixed size */
+    bool is_generator; /* the class that a generator returns */
+
     esc_type_state state;
+    /* The front end's own, which no other phase reads. */
+    struct esc_lambda *lambda; /* a closure's code */
+    struct esc_lineage *lineage;
+    struct esc_holder *holder;
+    void *origin; /* the language's */
 };
 
 static inline bool esc_type_is_reference(const esc_type *type) { return type->kind >= ESC_T_ANY; }

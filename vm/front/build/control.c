@@ -1,0 +1,81 @@
+/* vm/front/build/control.c: the ways in which a path branches, and ends. */
+#include "vm/front/build/translator.h"
+
+#include <string.h>
+
+void esc_abandon(esc_translator *t) { longjmp(t->next_path, 1); }
+
+void esc_refuse(esc_translator *t, const char *format, ...) {
+    esc_translation *translation = t->function->translation;
+    if (!translation->error) {
+        va_list args;
+        va_start(args, format);
+        translation->error = esc_arena_vformat(&t->program->arena, format, args);
+        translation->error_line = t->b.pos->line;
+        va_end(args);
+    }
+    esc_abandon(t);
+}
+
+void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers) {
+    esc_emit(&t->b, ESC_OP_TRAP, NULL, count, numbers)->message = message;
+    esc_abandon(t);
+}
+
+void esc_need_function(esc_translator *t, esc_function *function) {
+    if (function->translation)
+        ESC_PUSH(&t->program->arena, t->function->translation->needs, (esc_need){function, t->b.pos->line});
+}
+
+void esc_at_line(esc_translator *t, int line) {
+    if (!t->b.pos || t->b.pos->line != line) t->b.pos = esc_pos_new(t->program, t->function, line, NULL);
+}
+
+void esc_branch_profiled(esc_translator *t, esc_ins *condition, esc_block *if_true, esc_block *if_false) {
+    esc_block *branch = t->b.block;
+    esc_emit_branch(&t->b, condition, if_true, if_false);
+    ESC_EACH_EDGE (edge, branch) edge->count = ESC_NEW(&t->b.ir->arena, uint64_t, 1);
+}
+
+/* A side that ends early, in a trap or an error, leaves the other to go on. */
+void esc_when(esc_translator *t, esc_ins *condition, void (*then)(esc_translator *t, const void *context),
+              const void *context) {
+    esc_block *taken = esc_block_new(t->b.ir), *skipped = esc_block_new(t->b.ir), *join = esc_block_new(t->b.ir);
+    esc_branch_profiled(t, condition, taken, skipped);
+    t->b.block = skipped;
+    esc_emit_jump(&t->b, join);
+
+    jmp_buf outer;
+    memcpy(outer, t->next_path, sizeof outer);
+    t->b.block = taken;
+    if (!setjmp(t->next_path)) {
+        then(t, context);
+        esc_emit_jump(&t->b, join);
+    }
+    memcpy(t->next_path, outer, sizeof outer);
+    t->b.block = join;
+}
+
+esc_args esc_add_params(esc_translator *t, esc_types types) {
+    esc_args params = {0};
+    for (uint32_t i = 0; i < types.count; i++) {
+        esc_operand *param = esc_operand_new(t, types.at[i]);
+        for (uint32_t k = 0; k < esc_type_width(param->type); k++)
+            param->words[k] = esc_block_add_param(t->b.ir, t->b.block, esc_type_word(t->program, param->type, k));
+        ESC_PUSH(t->scratch, params, param);
+    }
+    return params;
+}
+
+void esc_check(esc_translator *t, esc_ins *condition, const char *message, esc_ins *a, esc_ins *b) {
+    if (condition->op == ESC_OP_CONST && condition->imm.i) return;
+    esc_emit(&t->b, ESC_OP_CHECK, NULL, 1 + (a != NULL) + (b != NULL), (esc_ins *[]){condition, a, b})->message =
+        message;
+}
+
+void esc_check_null(esc_translator *t, esc_arg value, const char *doing) {
+    esc_ins *word = value->words[0];
+    if (word->op == ESC_OP_INSTANCE || word->op == ESC_OP_NEW) return;
+    const char *message = esc_arena_format(&t->b.ir->arena, "nil reference: %s %s", doing, esc_describe(t, value));
+    ESC_EMIT(&t->b, ESC_OP_CHECK_NULL, NULL, word)->message = message;
+}

@@ -1,0 +1,247 @@
+/* vm/front/lua/calls.c: what a call in Lua reaches: a function, a method, a type, a built-in or a generic. */
+#include "vm/front/lua/calls.h"
+
+#include "vm/front/build/calls.h"
+#include "vm/front/build/classes.h"
+#include "vm/front/build/convert.h"
+#include "vm/front/build/functions.h"
+#include "vm/front/build/objects.h"
+
+#include <string.h>
+
+/* A function that keeps calling itself with new types meets the same limits as a program that is just too large. */
+static void check_program_size(esc_translator *t, const esc_lambda *callee) {
+    enum { MAX_FUNCTIONS = 100000, MAX_NESTING = 200, RUNAWAY_INSTANCES = 16 };
+    const esc_front *front = t->program->front;
+    if (front->depth < MAX_NESTING && front->functions.count <= MAX_FUNCTIONS) return;
+    uint32_t nested = 0;
+    for (uint32_t i = 0; i < callee->instances.count; i++) {
+        const esc_translation *translation = callee->instances.at[i]->translation;
+        nested += translation && translation->is_open;
+    }
+    if (nested >= RUNAWAY_INSTANCES)
+        esc_refuse(t,
+                   "'%s' is specialised without end (the limits are %d functions, and %d nested): each call has new "
+                   "argument types, so convert them to one type with vm.as",
+                   callee->name, MAX_FUNCTIONS, MAX_NESTING);
+    if (front->depth >= MAX_NESTING)
+        esc_refuse(t,
+                   "calls nest more than %d deep at '%s', which is the limit while compiling: shorten the chain, or "
+                   "make one of its calls through a vm.func",
+                   MAX_NESTING, callee->name);
+    esc_refuse(t, "the program is over the limit of %d functions, counting each list of argument types: use fewer",
+               MAX_FUNCTIONS);
+}
+
+esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count) {
+    esc_front *front = t->program->front;
+    const esc_lambda *lambda = closure->lambda;
+    if (!esc_body_of(lambda)->proto)
+        esc_refuse(t, "'%s' cannot be called from VM code: %s", lambda->name, esc_body_of(lambda)->refusal);
+    esc_function *callee = esc_front_instance(t->program, closure, args, count);
+    if (callee->translation && callee->translation->round != front->round) check_program_size(t, lambda);
+    esc_require_callee(t, callee);
+    return callee;
+}
+
+static esc_args typed_arguments(esc_translator *t, const esc_lambda *lambda, esc_args args) {
+    esc_args converted = {0};
+    for (uint32_t i = 0; i < lambda->signature->params.count; i++)
+        ESC_PUSH(t->scratch, converted, esc_typed_argument(t, lambda, i, esc_arg_at(t, args, i)));
+    return converted;
+}
+
+static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) {
+    esc_type *overload = esc_overload(closure->type, args.count);
+    if (overload != closure->type) closure = esc_operand_of(t, esc_instance(t, overload));
+    const esc_lambda *lambda = closure->type->lambda;
+    if (lambda->signature && esc_body_of(lambda)->proto) args = typed_arguments(t, lambda, args);
+    esc_type **types = ESC_NEW(t->scratch, esc_type *, args.count);
+    bool keeps_widths =
+        t->function->selector || (esc_body_of(lambda)->proto && esc_asks_for_widths(esc_body_of(lambda)->proto));
+    /* An adapter's arguments have the widths that its selector declares. Any other untyped parameter is 8 bytes. */
+    for (uint32_t i = 0; i < args.count; i++) {
+        esc_arg arg = esc_plain(t, args.at[i]);
+        types[i] = esc_parameter_type(t, lambda, i, keeps_widths ? esc_stored_type(arg) : arg->type);
+    }
+    esc_function *callee = esc_callee(t, closure->type, types, args.count);
+    esc_check_null(t, closure, "calling");
+    return esc_call_function(t, callee, closure, args);
+}
+
+int esc_method_arity(esc_translator *t, esc_type *type, const char *name) {
+    const esc_selector *selector = esc_find_selector(t, type, name);
+    if (selector) return (int)selector->params.count;
+    esc_type *method = esc_declared_method(t->program, type, name);
+    esc_arg extension = method || esc_type_field(type, name) ? NULL : esc_extension(t, type, name);
+    if (extension && extension->type->kind == ESC_T_CLOSURE) method = extension->type;
+    return method && esc_body_of(method->lambda)->proto ? (int)esc_usual_arity(method, 1) : -1;
+}
+
+/* Nothing else can see a struct that is in a variable, so it is copied into the frame for the call, and back. */
+static esc_args call_on_struct(esc_translator *t, esc_arg method, esc_args args) {
+    esc_arg receiver = args.at[0];
+    args = esc_args_of(t, args.count, args.at);
+    if (receiver->home == ESC_IN_MEMORY) {
+        args.at[0] = esc_struct_self(t, receiver);
+        return call_closure(t, method, args);
+    }
+    esc_type *box = esc_type_box(t->program, receiver->type);
+    esc_ins *storage = esc_new_in_frame(t, box);
+    esc_store_field(t, storage, box, box->fields.at, esc_struct_current(t, receiver));
+    args.at[0] = esc_struct_self(t, esc_load_field(t, storage, box, box->fields.at));
+    esc_args results = call_closure(t, method, args);
+    esc_struct_update(t, receiver, 0, esc_load_field(t, storage, box, box->fields.at));
+    return results;
+}
+
+esc_args esc_call_method(esc_translator *t, const char *name, esc_args args) {
+    esc_arg receiver = esc_string_if_text(t, esc_arg_at(t, args, 0));
+    if (receiver->type->is_string) args.at[0] = receiver;
+    esc_selector *selector = esc_find_selector(t, receiver->type, name);
+    /* An adapter is where a virtual call ends up, so its own call is direct. */
+    if (selector && !t->function->selector) {
+        if (receiver->type->kind == ESC_T_CLASS) esc_class_dispatch(t, receiver->type, selector);
+        return esc_call_selector(t, selector, receiver, args, 1);
+    }
+    esc_type *type = esc_declared_method(t->program, receiver->type, name);
+    if (!type) esc_refuse(t, "'%s' is a method: call it with a colon, as in x:%s()", name, name);
+    esc_arg method = esc_operand_of(t, esc_instance(t, type));
+    if (receiver->type->kind == ESC_T_STRUCT) return call_on_struct(t, method, args);
+    esc_check_null(t, receiver, esc_arena_format(t->scratch, "calling method '%s' of", name));
+    return call_closure(t, method, esc_class_pass_self(t, receiver->type, name, args));
+}
+
+/* `Base.name(self, ...)`. A virtual method keeps its declared types when it is called directly. */
+static esc_args call_named_method(esc_translator *t, esc_arg method, esc_args args) {
+    esc_type *class = esc_syntax_of(method)->method_of;
+    args = esc_class_pass_self(t, class, esc_syntax_of(method)->key, args);
+    const esc_selector *selector =
+        class->kind == ESC_T_CLASS ? esc_find_selector(t, class, esc_syntax_of(method)->key) : NULL;
+    if (!selector || method->type->lambda->signature) return call_closure(t, method, args);
+
+    esc_args converted = ESC_ARGS(t, esc_arg_at(t, args, 0));
+    for (uint32_t i = 0; i < selector->params.count; i++)
+        ESC_PUSH(t->scratch, converted, esc_selector_argument(t, selector, i, esc_arg_at(t, args, i + 1)));
+    esc_args results = call_closure(t, method, converted);
+    if (selector->result == t->program->nil) return (esc_args){0};
+    const char *role = esc_arena_format(t->scratch, "the result of %s:%s", class->name, selector->name);
+    return ESC_ARGS(t, esc_convert_declared(t, esc_arg_at(t, results, 0), selector->result, role));
+}
+
+static bool is_vm_func(esc_translator *t, esc_arg callee) {
+    esc_declared_push_helper(t->program, "func");
+    return esc_operand_from_lua(t, NULL)->type == callee->type;
+}
+
+void esc_check_takes_table(esc_translator *t, esc_arg callee) {
+    if (esc_as_type(t, callee) || is_vm_func(t, callee)) return;
+    if (callee->type->kind == ESC_T_CONSTANT && esc_declared_is_among(t->program, callee->type, "body_only"))
+        esc_refuse(t, "'%s' cannot be called from VM code: call it in the script's body, and use its result here",
+                   callee->name ? callee->name : "this function");
+    esc_refuse(t, "%s", esc_no_tables);
+}
+
+static void push_constant(esc_translator *t, esc_arg value) {
+    if (!esc_operand_to_lua(t, value))
+        esc_refuse(t, "a generic runs at compile time, so it takes types and constants, not %s",
+                   esc_describe(t, value));
+}
+
+static void push_list(esc_translator *t, esc_arg table) {
+    lua_newtable(esc_lua(t->program));
+    ESC_EACH_ENTRY(entry, table) {
+        if (entry->key) esc_refuse(t, "parameter types have no names: write vm.func({ T... }, R)");
+        push_constant(t, entry->value);
+        lua_rawseti(esc_lua(t->program), -2, (int)entry->position);
+    }
+}
+
+static esc_args call_generic(esc_translator *t, esc_arg generic, esc_args args) {
+    lua_State *lua = esc_lua(t->program);
+    esc_declared_push(t->program, generic->type);
+    for (uint32_t i = 0; i < args.count; i++) {
+        if (esc_syntax_of(args.at[i])->form == ESC_TABLE)
+            push_list(t, args.at[i]);
+        else
+            push_constant(t, args.at[i]);
+    }
+    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, (int)args.count))
+        esc_refuse(t, "%s", lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "the generic failed");
+    return ESC_ARGS(t, esc_operand_from_lua(t, NULL));
+}
+
+static _Noreturn void refuse_library_call(esc_translator *t, esc_arg callee) {
+    static const struct {
+        const char *prefix, *advice;
+    } advice[] = {
+        {"print", "return the number from run, or print in the script's body"},
+        {"io.", "do input and output in the script's body"},
+        {"pairs", "write for x in vm.each(source)"},
+        {"ipairs", "write for x in vm.each(source)"},
+        {"next", "write for x in vm.each(source)"},
+        {"pcall", "test for the failure first, as a trap ends the case"},
+        {"xpcall", "test for the failure first, as a trap ends the case"},
+        {"setmetatable", "declare a vm.class with methods"},
+        {"getmetatable", "test a class with vm.is"},
+        {"type", "test a class with vm.is"},
+        {"coroutine.", "write a vm.generator, and vm.yield in it"},
+        {"string.", "use '..' and the methods of a vm.string, such as s:substring(from, to)"},
+        {"table.", "use a vm.array or a List"},
+        {"math.", "only floor, ceil, abs, min, max and sqrt are there, so compute the rest in the script's body"},
+    };
+    const char *name = callee->name ? callee->name : "this function",
+               *instead = "call it in the script's body, and use its result as a constant";
+    for (size_t i = 0; i < ESC_COUNT(advice); i++)
+        if (strncmp(name, advice[i].prefix, strlen(advice[i].prefix)) == 0) instead = advice[i].advice;
+    esc_refuse(t, "'%s' cannot be called from VM code: %s", name, instead);
+}
+
+esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
+    if (esc_syntax_of(callee)->form == ESC_METHOD) return esc_call_method(t, esc_syntax_of(callee)->key, args);
+    esc_type *type = esc_plain(t, callee)->type, *made = esc_as_type(t, callee);
+    if (made) return ESC_ARGS(t, esc_construct(t, made, args));
+    if (esc_syntax_of(callee)->method_of) return call_named_method(t, callee, args);
+    if (esc_origin_of(type).intrinsic) return esc_call_intrinsic(t, esc_origin_of(type).intrinsic, args);
+    if (type->kind == ESC_T_CLOSURE) {
+        if (t->function->in_library && !esc_syntax_of(callee)->is_extension) esc_check_callback(t, type, args.count);
+        return call_closure(t, callee, args);
+    }
+    if (type->kind == ESC_T_FUNC) {
+        esc_declared_complete(t->program, type);
+        return esc_call_selector(t, type->selectors.at, callee, args, 0);
+    }
+    if (type->kind == ESC_T_CONSTANT && esc_declared_is_among(t->program, type, "generics"))
+        return call_generic(t, callee, args);
+    if (type->kind == ESC_T_CONSTANT && strcmp(type->name, "function") == 0) refuse_library_call(t, callee);
+    esc_refuse(t, "%s cannot be called: %s", esc_describe(t, callee),
+               type->kind == ESC_T_NIL ? "check its spelling, and define a local function before the code that calls it"
+                                       : "only functions and types can");
+}
+
+esc_args esc_adapt(esc_translator *t, esc_args args) {
+    const esc_selector *selector = t->function->selector;
+    esc_arg receiver = args.at[0];
+    esc_type *class = receiver->type;
+    esc_args results;
+    if (class->kind == ESC_T_BOX) receiver = esc_load_field(t, receiver->words[0], class, class->fields.at);
+    args.at[0] = receiver;
+    if (selector->owner->kind == ESC_T_FUNC) {
+        esc_check_callback(t, receiver->type, args.count - 1);
+        results = call_closure(t, receiver, (esc_args){args.at + 1, args.count - 1});
+    } else {
+        const char *name = esc_implementation_name(t, class, selector);
+        esc_type *method = esc_declared_method(t->program, class, name);
+        if (method->lambda->in_library) esc_check_callback(t, method, args.count);
+        results = esc_call_method(t, name, args);
+    }
+    if (selector->result == t->program->nil) return (esc_args){0};
+    const char *role =
+        esc_arena_format(t->scratch, "as %s, the result of %s", selector->owner->name, t->function->name);
+    /* One interface converts to another by a check, so a sequence of strings would pass for one of integers until
+     * that check failed. */
+    esc_arg result = esc_arg_at(t, results, 0);
+    if (result->type->kind == ESC_T_INTERFACE && esc_cannot_be(t->program, result->type, selector->result))
+        esc_refuse(t, "%s must be %s, and cannot take %s", role, selector->result->name, esc_describe(t, result));
+    return ESC_ARGS(t, esc_convert(t, result, selector->result, role));
+}

@@ -1,0 +1,460 @@
+/* vm/front/lua/intrinsics.c: the library functions and directives that VM code may call. */
+#include "vm/front/build/calls.h"
+#include "vm/front/build/convert.h"
+#include "vm/front/build/functions.h"
+#include "vm/front/lua/calls.h"
+#include "vm/front/lua/closures.h"
+#include "vm/front/lua/generator.h"
+#include "vm/front/lua/walk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct intrinsic {
+    const char *name;
+    esc_arity arity;
+    esc_args (*translate)(esc_translator *t, const struct intrinsic *which, esc_args args);
+    esc_op op;
+} intrinsic;
+
+#define INTRINSIC(name)                                                                                                \
+    static esc_args name(esc_translator *t, const intrinsic *which __attribute__((unused)), esc_args args)
+
+static esc_args word_result(esc_translator *t, esc_ins *word) { return ESC_ARGS(t, esc_operand_of(t, word)); }
+
+static esc_type *type_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index) {
+    esc_type *type = esc_as_type(t, esc_arg_at(t, args, index));
+    if (!type)
+        esc_refuse(t, "argument %u of %s must be a type, not %s", index + 1, which->name,
+                   esc_describe(t, esc_arg_at(t, args, index)));
+    return type;
+}
+
+static esc_args type_result(esc_translator *t, esc_type *type) {
+    esc_declared_push_type(t->program, type);
+    return ESC_ARGS(t, esc_operand_from_lua(t, NULL));
+}
+
+INTRINSIC(as) {
+    return ESC_ARGS(t, esc_cast(t, esc_arg_at(t, args, 1), type_arg(t, which, args, 0), "the result of vm.as"));
+}
+INTRINSIC(is) {
+    esc_arg value = esc_arg_at(t, args, 1);
+    esc_type *type = type_arg(t, which, args, 0);
+    esc_declared_complete(t->program, type);
+    if (type->kind == ESC_T_INTERFACE && !type->selectors.count && !t->function->in_library)
+        esc_refuse(t,
+                   "%s has no methods, so every object satisfies it: give it a method that only its classes have, or "
+                   "make it their base class",
+                   type->name);
+    if (type->is_string || esc_type_is_open(type)) value = esc_string_if_text(t, value);
+    return ESC_ARGS(t, esc_operand_word(t, t->program->scalars[ESC_BOOL], esc_is(t, value, type)));
+}
+/* For the library alone: gives a reference back a static type that it is known to have had, with no check. */
+INTRINSIC(restore) {
+    return ESC_ARGS(t, esc_operand_word(t, type_arg(t, which, args, 0), esc_arg_at(t, args, 1)->words[0]));
+}
+INTRINSIC(zero) { return ESC_ARGS(t, esc_operand_zero(t, type_arg(t, which, args, 0))); }
+
+/* As vm.typeof has it: every number but a character is 8 bytes wide. */
+static esc_type *without_width(esc_translator *t, esc_type *type) {
+    return type == t->program->scalars[ESC_U16] ? t->program->scalars[ESC_I64] : esc_type_widened(t->program, type);
+}
+
+INTRINSIC(type_of) { return type_result(t, without_width(t, esc_arg_at(t, args, 0)->type)); }
+INTRINSIC(release) {
+    (void)args;
+    return word_result(t, esc_emit_int(&t->b, t->program->model.release));
+}
+INTRINSIC(stored_type) { return type_result(t, esc_stored_type(esc_string_if_text(t, esc_arg_at(t, args, 0)))); }
+INTRINSIC(variable) {
+    return ESC_ARGS(t, esc_declare_local(t, type_arg(t, which, args, 0), args.count > 1 ? args.at[1] : NULL));
+}
+INTRINSIC(bind) {
+    const char *name = esc_declared_text(t->program, esc_arg_at(t, args, 1)->type);
+    if (!name) esc_refuse(t, "vm.bind needs a method's name in quotes: write vm.bind(object, \"name\")");
+    return ESC_ARGS(t, esc_bind(t, esc_arg_at(t, args, 0), name));
+}
+INTRINSIC(arity) {
+    esc_type *type = esc_arg_at(t, args, 0)->type;
+    esc_declared_complete(t->program, type);
+    if (type->kind != ESC_T_FUNC && type->kind != ESC_T_CLOSURE && !esc_origin_of(type).intrinsic)
+        esc_refuse(t, "a function is needed here, not %s", esc_describe(t, args.at[0]));
+    uint32_t count = esc_origin_of(type).intrinsic ? esc_intrinsic_arity(esc_origin_of(type).intrinsic).least
+                     : type->kind == ESC_T_FUNC    ? type->selectors.at[0].params.count
+                                                   : esc_usual_arity(type, 0);
+    return word_result(t, esc_emit_int(&t->b, count));
+}
+INTRINSIC(to_string) { return ESC_ARGS(t, esc_to_string(t, esc_arg_at(t, args, 0))); }
+INTRINSIC(to_number) {
+    if (esc_arg_at(t, args, 1)->type != t->program->nil)
+        esc_refuse(t, "tonumber takes no base in VM code: it reads decimals");
+    return ESC_ARGS(t, esc_to_number(t, esc_arg_at(t, args, 0)));
+}
+INTRINSIC(string_is_wrapped) {
+    (void)args;
+    esc_word holds = {.i = esc_string_type(t)->kind == ESC_T_CLASS};
+    return word_result(t, esc_emit_const(&t->b, t->program->scalars[ESC_BOOL], holds));
+}
+INTRINSIC(advance) { return ESC_ARGS(t, esc_cursor_advance(t, esc_arg_at(t, args, 0))); }
+INTRINSIC(element) { return ESC_ARGS(t, esc_cursor_element(t, esc_arg_at(t, args, 0))); }
+
+static esc_type *boxable_arg(esc_translator *t, const intrinsic *which, esc_args args) {
+    esc_type *type = type_arg(t, which, args, 0);
+    if (esc_type_is_reference(type))
+        esc_refuse(t, "%s is for numbers, and %s is already a reference: use vm.as", which->name, type->name);
+    return type;
+}
+
+INTRINSIC(box) {
+    esc_type *type = boxable_arg(t, which, args);
+    return ESC_ARGS(t, esc_box(t, esc_convert(t, esc_arg_at(t, args, 1), type, "the value of vm.box"), type));
+}
+
+INTRINSIC(unbox) {
+    esc_type *type = boxable_arg(t, which, args), *any = t->program->scalars[ESC_REF];
+    return ESC_ARGS(t, esc_unbox(t, esc_convert(t, esc_arg_at(t, args, 1), any, "the value of vm.unbox"), type));
+}
+
+INTRINSIC(dispose) {
+    esc_cursor_dispose(t, esc_arg_at(t, args, 0));
+    return (esc_args){0};
+}
+
+static bool is_array(esc_arg value) { return value->type->kind == ESC_T_ARRAY && !value->type->is_string; }
+
+INTRINSIC(cursor) {
+    esc_arg source = esc_arg_at(t, args, 0);
+    if (!is_array(source)) return ESC_ARGS(t, esc_cursor_open(t, source));
+    esc_declared_push_helper(t->program, "array_cursor");
+    return esc_call_value(t, esc_operand_from_lua(t, "vm.cursor"), args);
+}
+
+/* The three values of a generic for: a mark that no script can make, the array or cursor, and an array's index. */
+INTRINSIC(each) {
+    esc_arg source = esc_arg_at(t, args, 0);
+    esc_declared_push_helper(t->program, "each_mark");
+    esc_arg mark = esc_operand_from_lua(t, NULL);
+    if (!is_array(source)) return ESC_ARGS(t, mark, esc_cursor_open(t, source));
+    esc_check_null(t, source, "iterating");
+    return ESC_ARGS(t, mark, source, esc_operand_of(t, esc_emit_int(&t->b, 0)));
+}
+
+INTRINSIC(using) { return esc_using(t, esc_arg_at(t, args, 0)); }
+
+static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args args, bool keeps_widths) {
+    esc_type *callee = esc_closure_if_intrinsic(t, esc_arg_at(t, args, 0), args.count - 1)->type;
+    esc_type **params = ESC_NEW(t->scratch, esc_type *, args.count);
+    esc_declared_complete(t->program, callee);
+    if (callee->kind == ESC_T_FUNC) return callee->selectors.at[0].result;
+    if (callee->kind != ESC_T_CLOSURE)
+        esc_refuse(t, "a function is needed here, not %s", esc_describe(t, esc_arg_at(t, args, 0)));
+    callee = esc_overload(callee, args.count - 1);
+    if (callee->lambda->signature) return callee->lambda->signature->result;
+    for (uint32_t i = 1; i < args.count; i++) {
+        esc_type *given = type_arg(t, which, args, i);
+        params[i - 1] =
+            esc_parameter_type(t, callee->lambda, i - 1, keeps_widths ? given : esc_type_widened(t->program, given));
+    }
+    esc_type *result = esc_first_result(t, esc_callee(t, callee, params, args.count - 1));
+    if (keeps_widths && esc_origin_of(result).is_text) return esc_string_type(t);
+    return keeps_widths ? result : without_width(t, result);
+}
+
+INTRINSIC(yield) {
+    esc_yield(t, esc_arg_at(t, args, 0));
+    return (esc_args){0};
+}
+
+INTRINSIC(result_type) { return type_result(t, result_of(t, which, args, false)); }
+INTRINSIC(stored_result_type) { return type_result(t, result_of(t, which, args, true)); }
+
+INTRINSIC(opaque) {
+    esc_arg value = esc_arg_at(t, args, 0);
+    esc_operand *hidden = esc_operand_new(t, esc_stored_type(value));
+    for (uint32_t i = 0; i < esc_type_width(value->type); i++)
+        hidden->words[i] = ESC_EMIT(&t->b, ESC_OP_OPAQUE, esc_type_word(t->program, value->type, i), value->words[i]);
+    return ESC_ARGS(t, hidden);
+}
+
+INTRINSIC(collect) {
+    const char *kind = args.count ? esc_declared_text(t->program, esc_arg_at(t, args, 0)->type) : "full";
+    if (!kind || (strcmp(kind, "young") != 0 && strcmp(kind, "full") != 0))
+        esc_refuse(t, "vm.collect takes \"young\" or \"full\"");
+    esc_emit(&t->b, ESC_OP_COLLECT, NULL, 0, NULL)->gc_kind = *kind == 'y' ? ESC_GC_YOUNG : ESC_GC_FULL;
+    return (esc_args){0};
+}
+
+/* An integer as arithmetic would give it: neither narrow nor a character. */
+static esc_args promoted_result(esc_translator *t, esc_arg integer) {
+    return ESC_ARGS(t, esc_operand_word(t, esc_promoted(t, integer->type, integer->type), integer->words[0]));
+}
+
+INTRINSIC(hash) {
+    esc_arg value = esc_arg_at(t, args, 0);
+    esc_type *integer = t->program->scalars[ESC_I64];
+    if (esc_is_text(value->type)) return esc_call_method(t, "hash", ESC_ARGS(t, value));
+    if (esc_type_is_reference(value->type)) {
+        /* The hash is kept in the header, so the object has to be on the heap, as it is in .NET and Java. */
+        esc_ins *object = ESC_EMIT(&t->b, ESC_OP_OPAQUE, value->words[0]->type, value->words[0]);
+        return word_result(t, ESC_EMIT(&t->b, ESC_OP_IDENTITY, integer, object));
+    }
+    if (value->type->kind == ESC_T_BOOL) return word_result(t, esc_with_int(t, ESC_OP_AND, value->words[0], 1));
+    if (esc_number(t, value, which->name)->type->kind == ESC_T_INTEGER) return word_result(t, value->words[0]);
+    /* Adding zero makes the two zeros, which are equal, one. */
+    esc_ins *number = esc_emit_op(&t->b, ESC_OP_FADD, value->words[0], esc_emit_zero(&t->b, value->type));
+    esc_ins *bits = esc_emit_op(&t->b, ESC_OP_BITS, number, NULL);
+    return word_result(t, esc_emit_op(&t->b, ESC_OP_XOR, bits, esc_with_int(t, ESC_OP_SAR, bits, 32)));
+}
+
+/* The text as a trap's message, where only the numbers that follow it may be filled in. */
+static const char *message_from(esc_translator *t, esc_args args, uint32_t first, const char *otherwise,
+                                esc_values *numbers) {
+    const char *text = esc_declared_text(t->program, esc_arg_at(t, args, first)->type);
+    if (!text && esc_type_is_number(esc_arg_at(t, args, first)->type)) text = "error %d", first--;
+    if (esc_arg_at(t, args, first)->type->is_string) {
+        ESC_PUSH(t->scratch, *numbers, args.at[first]->words[0]);
+        return "%s";
+    }
+    if (!text) return otherwise;
+    char *message = esc_arena_take(&t->b.ir->arena, 2 * strlen(text) + 1), *end = message;
+    for (; *text; *end++ = *text++) {
+        if (*text != '%') continue;
+        esc_arg number = esc_arg_at(t, args, first + 1 + numbers->count);
+        bool is_filled = text[1] == 'd' && esc_type_is_number(number->type);
+        if (is_filled && numbers->count == 2)
+            esc_refuse(t, "a message can show two numbers: join more to it with '..'");
+        if (is_filled)
+            ESC_PUSH(t->scratch, *numbers, number->words[0]);
+        else
+            *end++ = '%';
+    }
+    return message;
+}
+
+INTRINSIC(raise_error) {
+    esc_values numbers = {0};
+    const char *message = message_from(t, args, 0, "error", &numbers);
+    esc_trap(t, message, numbers.count, numbers.at);
+}
+
+INTRINSIC(insist) {
+    esc_values numbers = {0};
+    const char *message = message_from(t, args, 1, "assertion failed!", &numbers);
+    esc_ins *holds = esc_truth(t, esc_arg_at(t, args, 0));
+    if (holds->op == ESC_OP_CONST && !holds->imm.i) esc_trap(t, message, numbers.count, numbers.at);
+    esc_check(t, holds, message, numbers.count > 0 ? numbers.at[0] : NULL, numbers.count > 1 ? numbers.at[1] : NULL);
+    return args;
+}
+
+static esc_arg number_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index) {
+    return esc_number(t, esc_arg_at(t, args, index), which->name);
+}
+
+INTRINSIC(round_to_integer) {
+    esc_arg number = number_arg(t, which, args, 0);
+    if (number->type->kind == ESC_T_INTEGER) return promoted_result(t, number);
+    esc_ins *whole = esc_emit_op(&t->b, which->op, number->words[0], NULL),
+            *integer = esc_emit_op(&t->b, ESC_OP_TO_INT, whole, NULL);
+    esc_ins *fits = esc_emit_op(&t->b, ESC_OP_FEQ, esc_emit_op(&t->b, ESC_OP_TO_FLOAT, integer, NULL), whole);
+    esc_check(t, fits, "the float %d has no integer value", whole, NULL);
+    return word_result(t, integer);
+}
+
+INTRINSIC(divide) {
+    return ESC_ARGS(t, esc_divide(t, which->op, number_arg(t, which, args, 0), number_arg(t, which, args, 1)));
+}
+
+INTRINSIC(square_root) {
+    return word_result(t, esc_emit_op(&t->b, ESC_OP_FSQRT, esc_float(t, number_arg(t, which, args, 0)), NULL));
+}
+
+INTRINSIC(absolute) {
+    esc_ins *number = number_arg(t, which, args, 0)->words[0];
+    if (number->type->kind == ESC_T_FLOAT) return word_result(t, esc_emit_op(&t->b, ESC_OP_FABS, number, NULL));
+    if (args.at[0]->type->is_unsigned || args.at[0]->type->storage == ESC_U16) return promoted_result(t, args.at[0]);
+    esc_ins *negated = esc_emit_op(&t->b, ESC_OP_SUB, esc_emit_int(&t->b, 0), number);
+    esc_ins *size = esc_choose(t, esc_with_int(t, ESC_OP_LT, number, 0), negated, number);
+    return ESC_ARGS(t, esc_operand_word(t, args.at[0]->type, size));
+}
+
+INTRINSIC(extreme) {
+    esc_arg best = number_arg(t, which, args, 0);
+    for (uint32_t i = 1; i < args.count; i++) {
+        esc_type *type = esc_promoted(t, best->type, number_arg(t, which, args, i)->type);
+        esc_arg next = esc_convert(t, args.at[i], type, which->name);
+        best = esc_convert(t, best, type, which->name);
+        esc_ins *is_better = which->op == ESC_OP_LT ? esc_order(t, next, best, false) : esc_order(t, best, next, false);
+        best = esc_operand_word(t, type, esc_choose(t, is_better, next->words[0], best->words[0]));
+    }
+    return ESC_ARGS(t, best);
+}
+
+/* As in LuaJIT, a bit operation is 64 bits wide if one of its first `count` arguments is long, and otherwise 32. */
+static int64_t width_of(esc_translator *t, esc_args args, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (esc_arg_at(t, args, i)->type->is_long) return 64;
+    return 32;
+}
+
+static esc_ins *to_32(esc_translator *t, esc_ins *word) { return esc_emit_op(&t->b, ESC_OP_TO_I32, word, NULL); }
+
+static esc_ins *bits_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index, int64_t width) {
+    esc_ins *word = number_arg(t, which, args, index)->words[0];
+    if (word->type->kind != ESC_T_FLOAT) return width == 64 ? word : to_32(t, word);
+    if (width == 64) return esc_emit_op(&t->b, ESC_OP_TO_INT, word, NULL);
+    /* As LuaJIT does it: the sum rounds to the nearest integer, and leaves that in the low bits. */
+    esc_ins *shifted =
+        esc_emit_op(&t->b, ESC_OP_FADD, word, esc_emit_const(&t->b, word->type, (esc_word){.f = 0x1.8p52}));
+    return to_32(t, esc_emit_op(&t->b, ESC_OP_BITS, shifted, NULL));
+}
+
+/* A result of 64 bits is unsigned if the first argument, or any that is combined with it, is. */
+static esc_args bits_result(esc_translator *t, esc_ins *bits, int64_t width, esc_args args, uint32_t count) {
+    esc_type *type = width == 64 ? esc_script_of(t->program)->long_integer : t->program->scalars[ESC_I64];
+    for (uint32_t i = 0; width == 64 && i < count; i++)
+        if (args.at[i]->type->is_unsigned) type = args.at[i]->type;
+    return ESC_ARGS(t, esc_operand_word(t, type, bits));
+}
+
+static esc_args wrapped_result(esc_translator *t, esc_ins *bits, int64_t width, esc_args args) {
+    return bits_result(t, width == 64 ? bits : to_32(t, bits), width, args, 1);
+}
+
+INTRINSIC(combine_bits) {
+    int64_t width = width_of(t, args, args.count);
+    esc_ins *bits = bits_arg(t, which, args, 0, width);
+    for (uint32_t i = 1; i < args.count; i++)
+        bits = esc_emit_op(&t->b, which->op, bits, bits_arg(t, which, args, i, width));
+    return bits_result(t, bits, width, args, args.count);
+}
+
+INTRINSIC(to_bits) { return bits_result(t, bits_arg(t, which, args, 0, 32), 32, args, 1); }
+
+INTRINSIC(invert) {
+    int64_t width = width_of(t, args, 1);
+    return bits_result(t, esc_with_int(t, ESC_OP_XOR, bits_arg(t, which, args, 0, width), -1), width, args, 1);
+}
+
+static esc_ins *shift_count(esc_translator *t, const intrinsic *which, esc_args args, int64_t width) {
+    esc_ins *count = bits_arg(t, which, args, 1, width);
+    if (width == 32 && count->op == ESC_OP_CONST && count->imm.i >= 32 && !t->function->in_library)
+        esc_refuse(
+            t, "%s is 32 bits wide here, so a count of %d would act as %d: add 0LL to its first argument for 64 bits",
+            which->name, (int)count->imm.i, (int)count->imm.i % 32);
+    return esc_with_int(t, ESC_OP_AND, count, width - 1);
+}
+
+/* The IR's only right shift is arithmetic, so the copies of the sign are masked away. `count` is below `width`. */
+static esc_ins *shift_in_zeros(esc_translator *t, esc_ins *bits, esc_ins *count, int64_t width) {
+    if (width == 32) return esc_emit_op(&t->b, ESC_OP_SAR, esc_with_int(t, ESC_OP_AND, bits, UINT32_MAX), count);
+    esc_ins *sign_and_copies = esc_emit_op(&t->b, ESC_OP_SAR, esc_emit_int(&t->b, INT64_MIN), count);
+    esc_ins *kept = esc_with_int(t, ESC_OP_XOR, esc_with_int(t, ESC_OP_SHL, sign_and_copies, 1), -1);
+    return esc_emit_op(&t->b, ESC_OP_AND, esc_emit_op(&t->b, ESC_OP_SAR, bits, count), kept);
+}
+
+INTRINSIC(shift) {
+    int64_t width = width_of(t, args, 1);
+    esc_ins *bits = bits_arg(t, which, args, 0, width);
+    return wrapped_result(t, esc_emit_op(&t->b, which->op, bits, shift_count(t, which, args, width)), width, args);
+}
+
+INTRINSIC(shift_unsigned) {
+    int64_t width = width_of(t, args, 1);
+    esc_ins *bits = bits_arg(t, which, args, 0, width);
+    return wrapped_result(t, shift_in_zeros(t, bits, shift_count(t, which, args, width), width), width, args);
+}
+
+INTRINSIC(rotate) {
+    int64_t width = width_of(t, args, 1);
+    esc_ins *bits = bits_arg(t, which, args, 0, width), *count = shift_count(t, which, args, width);
+    esc_ins *rest =
+        esc_with_int(t, ESC_OP_AND, esc_emit_op(&t->b, ESC_OP_SUB, esc_emit_int(&t->b, 0), count), width - 1);
+    esc_ins *up = esc_emit_op(&t->b, ESC_OP_SHL, bits, which->op == ESC_OP_SHL ? count : rest);
+    esc_ins *down = shift_in_zeros(t, bits, which->op == ESC_OP_SHL ? rest : count, width);
+    return wrapped_result(t, esc_emit_op(&t->b, ESC_OP_OR, up, down), width, args);
+}
+
+INTRINSIC(swap_bytes) {
+    int64_t width = width_of(t, args, 1);
+    esc_ins *bits = bits_arg(t, which, args, 0, width), *swapped = esc_emit_int(&t->b, 0);
+    for (int64_t from = 0; from < width; from += 8) {
+        esc_ins *byte = esc_with_int(t, ESC_OP_AND, esc_with_int(t, ESC_OP_SAR, bits, from), 0xff);
+        swapped = esc_emit_op(&t->b, ESC_OP_OR, swapped, esc_with_int(t, ESC_OP_SHL, byte, width - 8 - from));
+    }
+    return wrapped_result(t, swapped, width, args);
+}
+
+INTRINSIC(thread_primitive) { return esc_thread_primitive(t, which->name, args); }
+
+static const intrinsic intrinsics[] = {
+    {"vm.as", {2, 2}, as},
+    {"vm.is", {2, 2}, is},
+    {"vm.box", {2, 2}, box},
+    {"vm.unbox", {2, 2}, unbox},
+    {"vm.each", {1, 1}, each},
+    {"vm.using", {1, 1}, using},
+    {"vm.yield", {1, 1}, yield},
+    {"vm.opaque", {1, 1}, opaque},
+    {"vm.collect", {0, 1}, collect},
+    {"vm.typeof", {1, 1}, type_of},
+    {"vm.result_type", {1, ESC_ANY_COUNT}, result_type},
+    {"vm.stored_type", {1, 1}, stored_type},
+    {"vm.stored_result_type", {1, ESC_ANY_COUNT}, stored_result_type},
+    {"vm.arity", {1, 1}, arity},
+    {"vm.bind", {2, 2}, bind},
+    {"vm.var", {1, 2}, variable},
+    {"vm.zero", {1, 1}, zero},
+    {"vm.cursor", {1, 1}, cursor},
+    {"vm.advance", {1, 1}, advance},
+    {"vm.element", {1, 1}, element},
+    {"vm.dispose", {1, 1}, dispose},
+    {"vm.hash", {1, 1}, hash},
+    {"vm.release", {0, 0}, release},
+    {"vm.div", {2, 2}, divide, ESC_OP_DIV},
+    {"vm.rem", {2, 2}, divide, ESC_OP_REM},
+    {"restore", {2, 2}, restore},
+    {"threads.share", {1, 1}, thread_primitive},
+    {"threads.start", {2, 2}, thread_primitive},
+    {"threads.new_queue", {0, 0}, thread_primitive},
+    {"threads.wait", {1, 1}, thread_primitive},
+    {"threads.wake", {1, 1}, thread_primitive},
+    {"tostring", {1, 1}, to_string},
+    {"tonumber", {1, 2}, to_number},
+    {"string_is_wrapped", {0, 0}, string_is_wrapped},
+    {"error", {0, ESC_ANY_COUNT}, raise_error},
+    {"assert", {1, ESC_ANY_COUNT}, insist},
+    {"math.floor", {1, 1}, round_to_integer, ESC_OP_FFLOOR},
+    {"math.ceil", {1, 1}, round_to_integer, ESC_OP_FCEIL},
+    {"math.abs", {1, 1}, absolute},
+    {"math.min", {1, ESC_ANY_COUNT}, extreme, ESC_OP_LT},
+    {"math.max", {1, ESC_ANY_COUNT}, extreme},
+    {"math.sqrt", {1, 1}, square_root},
+    {"bit.tobit", {1, 1}, to_bits},
+    {"bit.bnot", {1, 1}, invert},
+    {"bit.band", {1, ESC_ANY_COUNT}, combine_bits, ESC_OP_AND},
+    {"bit.bor", {1, ESC_ANY_COUNT}, combine_bits, ESC_OP_OR},
+    {"bit.bxor", {1, ESC_ANY_COUNT}, combine_bits, ESC_OP_XOR},
+    {"bit.lshift", {2, 2}, shift, ESC_OP_SHL},
+    {"bit.rshift", {2, 2}, shift_unsigned},
+    {"bit.arshift", {2, 2}, shift, ESC_OP_SAR},
+    {"bit.rol", {2, 2}, rotate, ESC_OP_SHL},
+    {"bit.ror", {2, 2}, rotate, ESC_OP_SAR},
+    {"bit.bswap", {1, 1}, swap_bytes},
+};
+
+static const intrinsic *find_intrinsic(const char *name) {
+    for (size_t i = 0; i < ESC_COUNT(intrinsics); i++)
+        if (strcmp(intrinsics[i].name, name) == 0) return &intrinsics[i];
+    abort();
+}
+
+esc_arity esc_intrinsic_arity(const char *name) { return find_intrinsic(name)->arity; }
+
+esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args) {
+    const intrinsic *which = find_intrinsic(name);
+    esc_args results = which->translate(t, which, args);
+    /* A result is a copy, even when it is the argument itself. */
+    for (uint32_t i = 0; i < results.count; i++) results.at[i] = esc_operand_loose(t, results.at[i]);
+    return results;
+}

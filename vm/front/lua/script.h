@@ -1,0 +1,98 @@
+/* vm/front/lua/script.h: the script's values, as types and constants. Each is read once, and anchored for the runtime's
+ * life. The Lua side of a declaration is in language.lua. */
+#ifndef ESC_VM_FRONT_LUA_SCRIPT_H
+#define ESC_VM_FRONT_LUA_SCRIPT_H
+
+#include "vm/front/build/translator.h"
+#include "vm/front/lua/bytecode.h"
+
+#include <lua.h>
+
+typedef struct {
+    esc_type *replaced, *by;
+} esc_replacement;
+
+typedef ESC_LIST(esc_replacement) esc_replacements;
+
+typedef struct {
+    esc_front front;
+    lua_State *lua;       /* of the request that is being served */
+    int anchors, helpers; /* registry references: Lua values by number and types by Lua value; language.lua's table */
+    int anchor_count;
+    int watches; /* a registry reference too, or 0 */
+    esc_type *long_integer, *unsigned_integer,
+        *character;                           /* vm.i64, vm.u64 and vm.char; scalars has the plain integer */
+    bool u16_holds_characters, u16_is_joined; /* see joined_integer in strings.c */
+    esc_replacements replacements;            /* see unify.c */
+} esc_script;
+
+/* Where in the script a type came from. */
+typedef struct {
+    int anchor;                      /* where the runtime keeps the Lua value behind it; 0 if none */
+    bool is_text;                    /* a constant that is a Lua string */
+    const char *intrinsic;           /* a constant that the front end implements */
+    bool is_declared;                /* a cell whose variable has a declared type, which no store widens */
+    struct esc_generator *generator; /* of a closure that vm.generator made */
+} esc_origin;
+
+typedef struct {
+    enum { ESC_CAPTURE_SCRIPT, ESC_CAPTURE_FIELD, ESC_CAPTURE_ITSELF, ESC_CAPTURE_SHARED } kind;
+    int upvalue; /* of the script's function */
+} esc_capture;
+
+/* The Lua behind a closure's type. */
+typedef struct {
+    esc_lambda lambda;
+    esc_proto *proto;    /* NULL if it could not be read, */
+    const char *refusal; /* for this reason */
+    esc_type *script;    /* the function that the script's body made: this one, or one that encloses it */
+    const char *source;
+    esc_capture *captures; /* by upvalue */
+    uint32_t stated_bytes; /* by vm.sized, or 0 */
+    esc_types nested;      /* the closure types made within a script's function */
+} esc_body;
+
+static inline esc_script *esc_script_of(const esc_program *program) { return (esc_script *)program->front; }
+static inline lua_State *esc_lua(const esc_program *program) { return esc_script_of(program)->lua; }
+static inline esc_body *esc_body_of(const esc_lambda *lambda) { return (esc_body *)lambda; }
+static inline esc_origin esc_origin_of(const esc_type *type) {
+    return type->origin ? *(esc_origin *)type->origin : (esc_origin){0};
+}
+
+/* ---- declared.c ---- */
+
+esc_origin *esc_origin_to_write(esc_program *program, esc_type *type);
+bool esc_source_is_library(const char *source);
+const char *esc_source_file(const char *source);
+void esc_declared_read_builtins(esc_program *program);
+void esc_declared_push(esc_program *program, const esc_type *type);
+/* The type that the value on top of the stack declares, or NULL. Each of these pops that value. */
+esc_type *esc_declared_type(esc_program *program);
+/* The static type of the value, and its word if it has one. `name` is what the script calls it, if known. */
+esc_type *esc_declared_value(esc_program *program, const char *name, esc_word *word);
+/* Pushes a type's declaration, making one if no script did. */
+void esc_declared_push_type(esc_program *program, esc_type *type);
+void esc_declared_complete(esc_program *program, esc_type *type);
+esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *name);
+bool esc_has_method_table(const esc_type *type);
+void esc_declared_push_helper(esc_program *program, const char *name);
+/* Calls the function under `count` arguments for a line of VM code, which its warnings name. It leaves one result, or
+ * an error if it returns false. */
+bool esc_declared_call_at(esc_program *program, const esc_function *function, int line, int count);
+/* Prints a warning, unless this Lua state has printed it before. */
+void esc_declared_warn(esc_program *program, const esc_function *function, int line, const char *message);
+/* Whether the constant is in one of language.lua's sets, such as "generics". */
+bool esc_declared_is_among(esc_program *program, const esc_type *type, const char *set);
+esc_type *esc_declared_closure(esc_program *program, esc_proto *proto, esc_type *script, const char *source,
+                               const char *name);
+/* The text of a string constant, or NULL. */
+const char *esc_declared_text(esc_program *program, const esc_type *type);
+
+/* ---- watches.c ---- */
+
+/* Pops a table and a key, or a function and the number of an upvalue, whose value this code takes as a constant. */
+void esc_watch(esc_translator *t, const char *name);
+/* Fails if `root` can reach code with such a value that has changed. */
+esc_status esc_check_watches(esc_program *program, esc_function *root, esc_error *err);
+
+#endif

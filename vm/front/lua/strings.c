@@ -1,0 +1,175 @@
+/* vm/front/lua/strings.c: literals, and Lua's syntax for strings, as calls of the functions in strings.lua.
+ *
+ *     "order " .. id      joiner(2, true)("order ", id)
+ *     name == "gzip"      strings_are_equal(name, "gzip")
+ *
+ * Text in the script stays a constant, which can name a field or decide a branch, until it is needed as a vm.string.
+ * It then becomes a literal: one immortal object for each text, made while compiling. */
+#include "vm/ir/strings.h"
+#include "vm/front/build/classes.h"
+#include "vm/front/build/objects.h"
+#include "vm/front/lua/calls.h"
+#include "vm/front/lua/walk.h"
+
+bool esc_is_text(const esc_type *type) { return type->is_string || esc_origin_of(type).is_text; }
+
+esc_type *esc_string_type(esc_translator *t) {
+    esc_declared_push_helper(t->program, "string");
+    esc_type *string = esc_declared_type(t->program);
+    esc_declared_complete(t->program, string);
+    return string;
+}
+
+static esc_object *new_literal(esc_translator *t, esc_type *string, const esc_type *constant) {
+    lua_State *lua = esc_lua(t->program);
+    size_t bytes;
+    esc_declared_push(t->program, constant);
+    const char *text = lua_tolstring(lua, -1, &bytes); /* the anchor keeps it */
+    lua_pop(lua, 1);
+    if (esc_text_length(text, bytes) < 0)
+        esc_refuse(t, "a vm.string holds only Latin-1 characters, written in UTF-8, and this text has others: replace "
+                      "them, or use an array of vm.u16");
+    if (string->kind == ESC_T_CLASS) esc_declared_complete(t->program, esc_type_field(string, "value")->type);
+    esc_object *literal = esc_string_new_literal(t->program, string, text, bytes);
+    if (!literal)
+        esc_refuse(t, "string literals are limited to %d KiB in all: build long or numerous strings in VM code",
+                   ESC_MAX_LITERAL_BYTES >> 10);
+    return literal;
+}
+
+esc_arg esc_string_if_text(esc_translator *t, esc_arg value) {
+    esc_type *constant = esc_plain(t, value)->type;
+    if (!esc_origin_of(constant).is_text) return value;
+    esc_type *string = esc_string_type(t);
+    esc_class_id(t, string);
+    if (!constant->state.instance) constant->state.instance = new_literal(t, string, constant);
+    esc_operand *literal = esc_operand_new(t, string);
+    literal->name = value->name;
+    literal->words[0] = esc_instance(t, string);
+    literal->words[0]->imm.ref = constant->state.instance;
+    return literal;
+}
+
+bool esc_is_one_character(esc_translator *t, const esc_type *type) {
+    if (!esc_origin_of(type).is_text) return false;
+    esc_declared_push(t->program, type);
+    size_t bytes;
+    const char *text = lua_tolstring(esc_lua(t->program), -1, &bytes); /* the anchor keeps it */
+    lua_pop(esc_lua(t->program), 1);
+    return esc_text_length(text, bytes) == 1;
+}
+
+esc_arg esc_character_if_text(esc_translator *t, esc_arg value) {
+    if (!esc_is_one_character(t, esc_plain(t, value)->type)) return value;
+    esc_ins *code = esc_emit_int(&t->b, esc_text_first_character(esc_declared_text(t->program, value->type)));
+    return esc_operand_word(t, esc_script_of(t->program)->character, code);
+}
+
+void esc_note_character_in_u16(esc_translator *t) {
+    esc_script *script = esc_script_of(t->program);
+    script->front.is_unsettled |= script->u16_is_joined && !script->u16_holds_characters;
+    script->u16_holds_characters = true;
+}
+
+/* A u16 may be the port of a char or of a ushort. It is a number in a program that never puts a character in one. */
+static esc_arg joined_integer(esc_translator *t, esc_arg integer) {
+    if (integer->type != t->program->scalars[ESC_U16]) return integer;
+    if (esc_script_of(t->program)->u16_holds_characters)
+        esc_refuse(t,
+                   "%s is a vm.u16, and this program keeps characters in those: declare it vm.char for its character, "
+                   "or add 0 for its number",
+                   esc_describe(t, integer));
+    esc_script_of(t->program)->u16_is_joined = true;
+    return esc_operand_word(t, t->program->scalars[ESC_I64], integer->words[0]);
+}
+
+static _Noreturn void refuse_as_text(esc_translator *t, const char *use, esc_arg value) {
+    esc_type_kind kind = value->type->kind;
+    esc_refuse(t, "%s takes strings, characters and integers, not %s: %s", use, esc_describe(t, value),
+               kind == ESC_T_FLOAT  ? "round it with math.floor"
+               : kind == ESC_T_BOOL ? "write x and \"true\" or \"false\""
+               : kind == ESC_T_NIL  ? "give it a value"
+               : kind == ESC_T_ANY  ? "take its text with vm.as(vm.string, x), or its number with vm.unbox(T, x)"
+                                    : "give it the fields that you want to see");
+}
+
+static esc_arg call_helper(esc_translator *t, const char *name, esc_args args) {
+    esc_declared_push_helper(t->program, name);
+    return esc_arg_at(t, esc_call_value(t, esc_operand_from_lua(t, name), args), 0);
+}
+
+/* A nil is caught here, where the script's own name for it is known. */
+static esc_arg existing_string(esc_translator *t, esc_arg text, const char *doing) {
+    esc_arg string = esc_string_if_text(t, text);
+    esc_check_null(t, string, doing);
+    return string;
+}
+
+esc_arg esc_string_length(esc_translator *t, esc_arg text) {
+    return call_helper(t, "string_length", ESC_ARGS(t, existing_string(t, text, "taking the length of")));
+}
+
+static bool may_be_string(const esc_type *type) {
+    return esc_is_text(type) || type->kind == ESC_T_ANY || type->kind == ESC_T_INTERFACE;
+}
+
+esc_ins *esc_string_equal(esc_translator *t, esc_arg a, esc_arg b) {
+    if (!esc_is_text(a->type)) return esc_is_text(b->type) ? esc_string_equal(t, b, a) : NULL;
+    if (a->type->is_string && b->type->storage == ESC_U16)
+        return call_helper(t, "string_is_character", ESC_ARGS(t, a, b))->words[0];
+    if (a->type->is_string && esc_type_is_number(b->type) && !t->function->in_library)
+        esc_refuse(t, "%s never equals %s: take s:char_at(0) for a character, or tonumber(s) for a number",
+                   esc_describe(t, a), esc_describe(t, b));
+    if (!may_be_string(b->type) || (esc_origin_of(a->type).is_text && esc_origin_of(b->type).is_text)) return NULL;
+    return call_helper(t, "strings_are_equal", ESC_ARGS(t, esc_string_if_text(t, a), esc_string_if_text(t, b)))
+        ->words[0];
+}
+
+/* C# and Java join literals when they compile, but not text that has passed through a variable. */
+static bool joins_literals(const esc_translator *t, esc_args pieces) {
+    for (uint32_t i = 0; i < pieces.count; i++)
+        if (!esc_origin_of(pieces.at[i]->type).is_text || esc_proto_of(t)->code[t->pc - 1 - (int)i].op != BC_KSTR)
+            return false;
+    return true;
+}
+
+esc_arg esc_string_join(esc_translator *t, esc_args pieces) {
+    enum { MAX_PIECES = 100 };
+    lua_State *lua = esc_lua(t->program);
+    if (pieces.count > MAX_PIECES) esc_refuse(t, "a chain of '..' is limited to %d pieces: split it", MAX_PIECES);
+    for (uint32_t i = 0; i < pieces.count; i++) esc_plain(t, pieces.at[i]);
+    if (joins_literals(t, pieces)) {
+        for (uint32_t i = 0; i < pieces.count; i++) esc_declared_push(t->program, pieces.at[i]->type);
+        lua_concat(lua, (int)pieces.count);
+        return esc_operand_from_lua(t, NULL);
+    }
+
+    bool has_integers = false;
+    for (uint32_t i = 0; i < pieces.count; i++) {
+        const esc_type *type = pieces.at[i]->type;
+        if (!esc_is_text(type) && type->kind != ESC_T_INTEGER) refuse_as_text(t, "'..'", pieces.at[i]);
+        has_integers |= type->kind == ESC_T_INTEGER;
+        pieces.at[i] =
+            esc_is_text(type) ? existing_string(t, pieces.at[i], "joining") : joined_integer(t, pieces.at[i]);
+    }
+    enum { MOST_OPERANDS = 4 }; /* that C#'s + joins without an array */
+    if (has_integers || pieces.count > MOST_OPERANDS)
+        ESC_PUSH(&t->program->arena, t->function->interpolations, t->b.pos->line);
+    esc_ins *flag = esc_emit_const(&t->b, t->program->scalars[ESC_BOOL], (esc_word){.i = has_integers});
+    esc_args shape = ESC_ARGS(t, esc_operand_of(t, esc_emit_int(&t->b, pieces.count)), esc_operand_of(t, flag));
+    return esc_arg_at(t, esc_call_value(t, call_helper(t, "joiner", shape), pieces), 0);
+}
+
+esc_arg esc_to_string(esc_translator *t, esc_arg value) {
+    if (esc_is_text(value->type)) return value;
+    if (value->type->kind != ESC_T_INTEGER) refuse_as_text(t, "tostring", value);
+    if (value->type->is_character || value->type->is_unsigned) return esc_string_join(t, ESC_ARGS(t, value));
+    return call_helper(t, "tostring", ESC_ARGS(t, joined_integer(t, value)));
+}
+
+esc_arg esc_to_number(esc_translator *t, esc_arg value) {
+    if (value->type->is_character) value = esc_to_string(t, value);
+    if (esc_type_is_number(value->type)) return value;
+    if (!esc_is_text(value->type)) esc_refuse(t, "tonumber takes a string, not %s", esc_describe(t, value));
+    return call_helper(t, "tonumber", ESC_ARGS(t, existing_string(t, value, "taking the number in")));
+}

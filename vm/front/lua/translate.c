@@ -1,0 +1,178 @@
+/* vm/front/lua/translate.c: one function's IR, from its bytecode, or from a writer such as an adapter's.
+ * A loop's types are not known until its body has been seen, so a function may take several attempts in one round. */
+#include "vm/front/build/convert.h"
+#include "vm/front/lua/calls.h"
+#include "vm/front/lua/closures.h"
+#include "vm/front/lua/generator.h"
+#include "vm/front/lua/walk.h"
+
+#include <string.h>
+
+enum { MAX_ATTEMPTS = 100, MAX_VALUES = 400000 };
+
+static void enter(esc_translator *t) {
+    esc_function *function = t->function;
+    const esc_translation *translation = function->translation;
+    if (esc_proto_of(t) && function->closure->leaves.count)
+        esc_walk_of(t)->closure = esc_block_add_param(t->b.ir, t->b.block, function->closure);
+    esc_args args = translation->is_generator_body ? esc_generator_enter(t) : esc_add_params(t, function->params);
+    if (!esc_proto_of(t)) {
+        esc_path_return(t, translation->writer(t, args));
+        return;
+    }
+    t->slots = ESC_NEW(t->scratch, esc_arg, esc_proto_of(t)->slot_count);
+    for (uint32_t i = 0; i < args.count; i++) t->slots[i] = args.at[i];
+    t->pc = -1;
+    esc_path_advance(t, 1);
+}
+
+static void check_limits(esc_translator *t) {
+    if (esc_proto_of(t)->is_vararg) esc_refuse(t, "VM code cannot take '...': name the parameters, or pass an array");
+    if (esc_proto_of(t)->length > ESC_MAX_BYTECODES)
+        esc_refuse(t, "this function has %d instructions, and the limit is %d: split it", esc_proto_of(t)->length,
+                   ESC_MAX_BYTECODES);
+}
+
+static void run_block(esc_translator *t, int pc) {
+    if (!esc_path_start(t, pc)) return;
+    while (esc_translate_instruction(t))
+        if (t->b.ir->value_count > MAX_VALUES)
+            esc_refuse(t, "this function is too large (the limit is %d values): split it", MAX_VALUES);
+}
+
+static void emit_returns(esc_translator *t, esc_types *types) {
+    for (uint32_t r = 0; r < esc_walk_of(t)->returns.count; r++) {
+        const esc_path *path = &esc_walk_of(t)->returns.at[r];
+        t->b.pos = path->pos;
+        while (types->count < path->results.count) {
+            esc_type *type = r ? t->program->nil : path->results.at[types->count]->type;
+            ESC_PUSH(&t->program->arena, *types, type);
+        }
+        for (uint32_t i = 0; i < types->count; i++)
+            types->at[i] = esc_join(t, types->at[i], esc_arg_at(t, path->results, i)->type, "the function's result");
+    }
+    for (uint32_t r = 0; r < esc_walk_of(t)->returns.count; r++) {
+        t->b.block = esc_walk_of(t)->returns.at[r].block;
+        t->b.pos = esc_walk_of(t)->returns.at[r].pos;
+        esc_values words = {0};
+        for (uint32_t i = 0; i < types->count; i++) {
+            esc_arg result =
+                esc_convert(t, esc_arg_at(t, esc_walk_of(t)->returns.at[r].results, i), types->at[i], "the result");
+            for (uint32_t k = 0; k < esc_type_width(result->type); k++) ESC_PUSH(t->scratch, words, result->words[k]);
+        }
+        if (words.count > ESC_MAX_WORDS)
+            esc_refuse(t, "results are limited to %d fields in all: return an object", ESC_MAX_WORDS);
+        esc_emit(&t->b, ESC_OP_RETURN, NULL, words.count, words.at);
+    }
+    esc_narrow_results(t, types);
+}
+
+typedef enum { PREPARE, ENTER, RUN_BLOCK, RETURN } stage;
+
+static void guarded(esc_translator *t, stage what, int pc, esc_types *results) {
+    int lua_top = lua_gettop(esc_lua(t->program));
+    t->shared_profile = NULL; /* the last path may have ended before its call was made */
+    if (setjmp(t->next_path))
+        lua_settop(esc_lua(t->program), lua_top);
+    else if (what == PREPARE)
+        check_limits(t);
+    else if (what == ENTER)
+        enter(t);
+    else if (what == RUN_BLOCK)
+        run_block(t, pc);
+    else
+        emit_returns(t, results);
+}
+
+static void attempt(esc_translator *t, esc_types *results) {
+    esc_function *function = t->function;
+    esc_ir_free(function->ir);
+    function->ir = esc_ir_new(t->program, function);
+    function->translation->error = NULL;
+    function->translation->awaits_result = false;
+    function->translation->needs.count = 0;
+    t->b = (esc_builder){function->ir, esc_block_new(function->ir)};
+    esc_walk_of(t)->returns.count = results->count = 0;
+    esc_walk_of(t)->has_widened = false;
+    esc_at_line(t, function->selector ? 0 : function->line);
+    if (esc_proto_of(t)) guarded(t, PREPARE, 0, NULL);
+    if (function->translation->error) return;
+    if (esc_proto_of(t)) {
+        esc_proto_analyse(&t->program->arena, esc_proto_of(t));
+        esc_environments_prepare(t);
+        esc_walk_of(t)->merges = ESC_NEW(t->scratch, esc_merge, esc_proto_of(t)->length + 2);
+        esc_walk_of(t)->dispose_profiles = ESC_NEW(t->scratch, esc_call_profile *, esc_proto_of(t)->each.count);
+    }
+    guarded(t, ENTER, 0, NULL);
+    for (esc_walk_of(t)->next_leader = 0;
+         esc_proto_of(t) && esc_walk_of(t)->next_leader < esc_proto_of(t)->leaders.count;)
+        guarded(t, RUN_BLOCK, esc_proto_of(t)->leaders.at[esc_walk_of(t)->next_leader++], NULL);
+    guarded(t, RETURN, 0, results);
+}
+
+static void finish(esc_translator *t) {
+    ESC_EACH_BLOCK (block, t->b.ir) {
+        t->b.block = block;
+        if (!block->last || !esc_ins_has(block->last, ESC_FX_ENDS)) esc_emit(&t->b, ESC_OP_UNREACHABLE, NULL, 0, NULL);
+    }
+    esc_ir_tidy(t->b.ir);
+}
+
+/* When every path of a typed function waits for its own result, the next round starts from the declared one. */
+static void assume_declared_result(esc_translator *t) {
+    esc_function *function = t->function;
+    esc_translation *translation = function->translation;
+    const esc_selector *signature =
+        esc_proto_of(t) && !esc_walk_of(t)->generator_body ? function->closure->lambda->signature : NULL;
+    if (!signature || function->returns || !translation->awaits_result || esc_settled_of(t)->result_was_declared)
+        return;
+    esc_settled_of(t)->result_was_declared = function->returns = t->program->front->is_unsettled = true;
+    function->results = (esc_types){0};
+    if (signature->result != t->program->nil) ESC_PUSH(&t->program->arena, function->results, signature->result);
+}
+
+static esc_settled *new_settled(esc_program *program, const esc_proto *proto) {
+    esc_settled *settled = ESC_NEW(&program->arena, esc_settled, 1);
+    settled->cells = ESC_NEW(&program->arena, esc_type *, proto ? proto->locals.count : 0);
+    settled->local_types = ESC_NEW(&program->arena, esc_type *, proto ? proto->locals.count : 0);
+    return settled;
+}
+
+void esc_translate(esc_program *program, esc_function *function) {
+    esc_arena scratch = {0};
+    esc_walk walk = {{program, function, &scratch}};
+    esc_translator *t = &walk.translator;
+    esc_translation *translation = function->translation;
+    if (function->selector) translation->writer = esc_adapt;
+    esc_generator_prepare(t);
+    if (!translation->writer) walk.proto = esc_body_of(function->closure->lambda)->proto;
+    if (!translation->settled) translation->settled = new_settled(program, walk.proto);
+    if (walk.proto) walk.loop_types = ESC_NEW(&scratch, esc_type **, walk.proto->length + 2);
+    esc_types results = {0};
+    int attempts = 0;
+    do attempt(t, &results);
+    while (walk.has_widened && ++attempts < MAX_ATTEMPTS);
+    if (walk.has_widened) translation->error = "the types in this function's loops never settle: fix them with vm.as";
+    finish(t);
+
+    bool returns = walk.returns.count > 0;
+    if (walk.generator_body && !translation->error) {
+        esc_generator_split(t);
+        returns = true; /* even if its loop has no end */
+        results = (esc_types){&program->scalars[ESC_BOOL], 1};
+    }
+    bool is_same =
+        returns == function->returns && results.count == function->results.count &&
+        (!results.count || memcmp(results.at, function->results.at, results.count * sizeof(esc_type *)) == 0);
+    if (translation->result_was_assumed && !is_same && !translation->error) program->front->is_unsettled = true;
+    if (!translation->error || !function->returns) {
+        function->returns = returns && !translation->error;
+        function->results = results;
+    }
+    assume_declared_result(t);
+    /* A virtual call expects its selector's result, even from a method that only traps. */
+    if (function->selector && !returns && function->selector->result != program->nil)
+        function->results = (esc_types){&function->selector->result, 1};
+    function->traits.returns_cursor = results.count && esc_cursor_protocol(t, results.at[0]);
+    esc_arena_release(&scratch);
+}
