@@ -2,7 +2,7 @@
 #ifndef ESC_ANALYSIS_MEASUREMENT_H
 #define ESC_ANALYSIS_MEASUREMENT_H
 
-#include "logs/log.h"
+#include "analysis/pauses.h"
 
 typedef struct {
     double ops, bytes, ns, young, full, pause_ms;

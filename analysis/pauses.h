@@ -38,6 +38,11 @@ typedef struct {
     double count, total_ms, max_ms;
 } esc_cause;
 
+/* Of the stops other than pauses, such as stalls. All NaN where the log does not tell. */
+typedef struct {
+    double count, total_ms, max_ms;
+} esc_log_total;
+
 /* The same figures for each tenth of the pauses, in order: the batches of significance.h. Empty below ten pauses. */
 typedef struct {
     esc_numbers p50, p90, p99, paused_percent;

@@ -34,11 +34,6 @@ void esc_log_name_process(esc_log *log, const char *name, size_t ordinal, size_t
 
 enum { ESC_MAX_NOTES = 16 };
 
-/* All NaN where the log does not tell. */
-typedef struct {
-    double count, total_ms, max_ms;
-} esc_log_total;
-
 /* docs/logs.md says what each figure means. The strings last as long as the log. */
 typedef struct {
     const char *file, *format, *collector; /* the collector may be NULL */

@@ -1,7 +1,6 @@
 #include "report/document/document.h"
 
 #include "report/document/figures.h"
-#include "report/draw/text.h"
 
 #include <float.h>
 #include <stdlib.h>

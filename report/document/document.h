@@ -4,9 +4,7 @@
 #ifndef ESC_REPORT_DOCUMENT_DOCUMENT_H
 #define ESC_REPORT_DOCUMENT_DOCUMENT_H
 
-#include "analysis/units.h"
-
-#include <jansson.h>
+#include "report/document/strings.h"
 
 /* The member at a path such as "pause_ms.p50", or NULL. A missing key must be one that a document may lack
  * (esc_figures_may_lack). Any other is a misspelling, and ends the program instead of passing for "not measured". */
@@ -24,6 +22,13 @@ json_t *esc_json_rounded(double value);   /* to six digits; null unless finite *
 
 /* Appends to the array `key`, which is made if missing. Takes over `value`. */
 void esc_json_push(json_t *object, const char *key, json_t *value);
+
+/* Rows are made on demand, so that a million of them need not exist at once. */
+typedef struct {
+    size_t count;
+    json_t *(*make)(const void *context, size_t index);
+    const void *context;
+} esc_rows;
 
 /* A string as it is and any other value as JSON. */
 json_t *esc_json_as_text(const json_t *value);

@@ -2,9 +2,8 @@
  * table's end. */
 #include "report/document/figures.h"
 
-#include "report/document/document.h"
+#include "report/document/findings.h"
 #include "report/document/keys.h"
-#include "report/views/findings.h"
 
 #include <string.h>
 #include <time.h>

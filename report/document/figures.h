@@ -5,7 +5,7 @@
 
 #include "analysis/metrics.h"
 #include "logs/log.h"
-#include "report/draw/page.h"
+#include "report/document/document.h"
 
 /* ---- A row of results. Each of these adds its keys after those that the row has. ---- */
 

@@ -2,7 +2,6 @@
 
 #include "analysis/pauses.h"
 #include "report/document/document.h"
-#include "report/draw/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,5 @@
 #include "report/draw/page.h"
 
-#include "report/document/document.h"
-
 #include <assert.h>
 #include <errno.h>
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #define ESC_REPORT_DRAW_PAGE_H
 
 #include "base/output.h"
+#include "report/document/document.h"
 #include "report/draw/text.h"
 #include "report/report.h"
 
@@ -33,13 +34,6 @@ typedef struct {
     bool optional;   /* left out if no row has it */
     bool is_verdict; /* so "worse" and "better" stand out on a page */
 } esc_column;
-
-/* Rows are made on demand, so that a million of them need not exist at once. */
-typedef struct {
-    size_t count;
-    json_t *(*make)(const void *context, size_t index);
-    const void *context;
-} esc_rows;
 
 esc_rows esc_rows_of(const json_t *array);
 

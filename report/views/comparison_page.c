@@ -4,7 +4,6 @@
 #include "report/document/document.h"
 #include "report/draw/charts.h"
 #include "report/draw/timeline.h"
-#include "report/views/findings.h"
 #include "report/views/log_page.h"
 #include "report/views/settings.h"
 
@@ -224,7 +223,7 @@ esc_status esc_comparison_write_html(const esc_comparison *c, const char *path, 
     for (size_t i = 0; i < json_array_size(c->subjects) && c->terms.are_logs; i++) {
         const json_t *log = json_array_get(c->subjects, i);
         esc_page_heading(&page, esc_json_string_at(log, "name"));
-        esc_findings_show(&page, log);
+        esc_log_page_show_findings(&page, log);
         esc_timeline_write(&page, log, c->subjects);
     }
     esc_chart_costs(&page, c->subjects, "side");

@@ -4,7 +4,6 @@
 #include "report/document/figures.h"
 #include "report/draw/charts.h"
 #include "report/draw/timeline.h"
-#include "report/views/findings.h"
 
 #include <string.h>
 
@@ -157,6 +156,33 @@ static void write_events(esc_page *page, const char *pause_heading, esc_rows eve
     esc_page_table(page, columns, (esc_rows){events.count, event_row_to_show, &events});
 }
 
+/* An all-clear is given only if the log could have shown every kind of trouble. */
+static const char *opening_of(const json_t *log) {
+    if (json_array_size(esc_json_at(log, "findings"))) return "";
+    if (esc_json_number_at(log, "over_budget.count") > 0) return "Found nothing but the stops over the budget. ";
+    if (esc_json_number_at(log, "concurrent_over_budget.count") > 0)
+        return "Found nothing but concurrent work over the budget. ";
+    bool saw_everything = strcmp(esc_json_string_at(log, "leak_check.verdict"), "steady") == 0 &&
+                          json_is_true(esc_json_at(log, "pauses_logged")) && !*esc_json_string_at(log, "incomplete");
+    return saw_everything ? "Found nothing wrong. " : "Found nothing, but this log cannot show everything.\n";
+}
+
+void esc_log_page_show_findings(esc_page *page, const json_t *log) {
+    json_t *findings = esc_json_at(log, "findings"), *items = json_array(), *finding;
+    size_t i;
+    json_array_foreach (findings, i, finding) {
+        const char *file = esc_json_string_at(finding, "file");
+        bool is_trace = strcmp(esc_json_string_at(log, "log_format"), "nettrace") == 0;
+        json_array_append_new(items, esc_text_jsonf("%s, %s %.0f%s%s: %s", esc_json_string_at(finding, "code"),
+                                                    is_trace ? "event" : "line", esc_json_number_at(finding, "line"),
+                                                    *file ? " of " : "", file, esc_json_string_at(finding, "text")));
+    }
+    const char *check = esc_json_string_at(log, "leak_check.text");
+    if (*check) json_array_append_new(items, esc_text_jsonf("%s%s", opening_of(log), check));
+    esc_page_prose(page, items);
+    json_decref(items);
+}
+
 static void write_opening(esc_page *page, const json_t *summary) {
     const char *collector = esc_json_string_at(summary, "collector");
     size_t merged = json_array_size(esc_json_at(summary, "files"));
@@ -167,7 +193,7 @@ static void write_opening(esc_page *page, const json_t *summary) {
                        *collector ? collector : "collector not named", esc_json_string_at(summary, "log_format"));
     esc_page_heading(page, json_string_value(heading));
     json_decref(heading);
-    esc_findings_show(page, summary);
+    esc_log_page_show_findings(page, summary);
 }
 
 static void write_figures(esc_page *page, const json_t *summary) {

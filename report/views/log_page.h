@@ -3,7 +3,7 @@
 #define ESC_REPORT_VIEWS_LOG_PAGE_H
 
 #include "logs/log.h"
-#include "report/report.h"
+#include "report/draw/page.h"
 
 typedef struct {
     json_t *summaries;
@@ -11,6 +11,8 @@ typedef struct {
 } esc_log_report;
 
 void esc_log_page_print(const esc_log_report *report, esc_format format, FILE *out);
+/* Shows the findings of one summary, or says that there are none. */
+void esc_log_page_show_findings(esc_page *page, const json_t *log);
 /* Whether any stop was over the budget. Fails if none was, but a log would not have shown it. */
 esc_status esc_log_page_check_budget(const esc_log_report *report, bool *is_over, esc_error *err);
 esc_status esc_log_page_write_html(const esc_log_report *report, const char *path, esc_error *err);

@@ -1,4 +1,4 @@
-#include "report/views/findings.h"
+#include "report/document/findings.h"
 
 #include "report/document/document.h"
 
@@ -271,32 +271,4 @@ void esc_findings_write(const esc_log_summary *summary, const esc_review *review
                           : leak->course == ESC_HEAP_STEADY ? "steady"
                                                             : "unknown";
     json_object_set_new(log, "leak_check", json_pack("{ss so}", "verdict", verdict, "text", leak_check_text(leak)));
-}
-
-/* ---- Showing them ---- */
-
-static const char *opening_of(const json_t *log) {
-    if (json_array_size(esc_json_at(log, "findings"))) return "";
-    if (esc_json_number_at(log, "over_budget.count") > 0) return "Found nothing but the stops over the budget. ";
-    if (esc_json_number_at(log, "concurrent_over_budget.count") > 0)
-        return "Found nothing but concurrent work over the budget. ";
-    bool saw_everything = strcmp(esc_json_string_at(log, "leak_check.verdict"), "steady") == 0 &&
-                          json_is_true(esc_json_at(log, "pauses_logged")) && !*esc_json_string_at(log, "incomplete");
-    return saw_everything ? "Found nothing wrong. " : "Found nothing, but this log cannot show everything.\n";
-}
-
-void esc_findings_show(esc_page *page, const json_t *log) {
-    json_t *findings = esc_json_at(log, "findings"), *items = json_array(), *finding;
-    size_t i;
-    json_array_foreach (findings, i, finding) {
-        const char *file = esc_json_string_at(finding, "file");
-        bool is_trace = strcmp(esc_json_string_at(log, "log_format"), "nettrace") == 0;
-        json_array_append_new(items, esc_text_jsonf("%s, %s %.0f%s%s: %s", esc_json_string_at(finding, "code"),
-                                                    is_trace ? "event" : "line", esc_json_number_at(finding, "line"),
-                                                    *file ? " of " : "", file, esc_json_string_at(finding, "text")));
-    }
-    const char *check = esc_json_string_at(log, "leak_check.text");
-    if (*check) json_array_append_new(items, esc_text_jsonf("%s%s", opening_of(log), check));
-    esc_page_prose(page, items);
-    json_decref(items);
 }
