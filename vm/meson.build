@@ -31,12 +31,7 @@ endif
 vm_deps = [gc_dep, libm, luajit.partial_dependency(compile_args: true, includes: true), dependency('threads')]
 vm_lib = static_library('vm', vm_sources, dependencies: vm_deps + native_deps, pic: true)
 vm_dep = declare_dependency(link_with: vm_lib, dependencies: vm_deps)
-vm_lua = {
-  'escapement.language': files('front/lua/language.lua'),
-  'escapement.generators': files('front/lua/generators.lua'),
-  'escapement.literals': files('front/lua/literals.lua'),
-  'escapement.names': files('front/lua/names.lua'),
-  'escapement.sources': files('front/lua/sources.lua'),
-  'escapement.watches': files('front/lua/watches.lua'),
-  'escapement.warnings': files('front/lua/warnings.lua'),
-}
+vm_lua = {}
+foreach topic : ['generators', 'helpers', 'language', 'literals', 'marks', 'names', 'sources', 'warnings', 'watches']
+  vm_lua += {'escapement.' + topic: files('front/lua' / topic + '.lua')}
+endforeach

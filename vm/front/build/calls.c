@@ -3,6 +3,7 @@
 #include "vm/front/build/convert.h"
 #include "vm/front/build/functions.h"
 
+/* A call's value is its first word of results, and a RESULT straight after it stands for each further word. */
 static esc_args unpack_results(esc_translator *t, esc_ins *call, esc_types types) {
     esc_args results = {0};
     uint32_t word = 0;

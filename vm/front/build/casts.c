@@ -4,8 +4,8 @@
  * every class at every cast would take time and memory that grow with the square of the program. So each conversion
  * is noted as an edge from one static type to another, and a class is tried only where some path of edges leads it.
  *
- *     vm.as(Enumerable(Order), list)     List(Order) -> Enumerable(Order)
- *     vm.is(Counted, orders)             Enumerable(Order) -> Counted, for the classes that pass */
+ *     (Enumerable<Order>)list            List(Order) -> Enumerable(Order)
+ *     orders is Counted                  Enumerable(Order) -> Counted, for the classes that pass */
 #include "vm/front/build/classes.h"
 
 typedef struct esc_conversion {

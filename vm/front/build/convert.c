@@ -21,6 +21,7 @@ static void lose_static_type(esc_translator *t, esc_type *class) {
     if (!class->is_dynamic && !esc_class_is_abstract(t->program, class)) esc_note_dynamic(t->program, class);
 }
 
+/* Notes all that follows from an object of `class` being a `to`: casts can meet it, and calls can reach its methods. */
 static void conform(esc_translator *t, esc_type *class, esc_type *to) {
     lose_static_type(t, class);
     esc_note_conversion(t->program, class, to, false);
@@ -49,6 +50,7 @@ static esc_arg convert_up(esc_translator *t, esc_arg value, esc_type *to) {
     return esc_operand_word(t, to, class != value->type ? wrap(t, class, value) : value->words[0]);
 }
 
+/* A class without subclasses is one number to compare with. Anything else is a table by class, filled in later. */
 static esc_ins *id_is(esc_translator *t, esc_ins *id, esc_type *from, esc_type *type) {
     if (esc_type_is_object(type) && esc_class_is_leaf(t, type))
         return esc_emit_op(&t->b, ESC_OP_EQ, id, esc_class_id(t, type));

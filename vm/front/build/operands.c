@@ -49,7 +49,7 @@ const char *esc_describe(esc_translator *t, esc_arg value) {
         : type->kind == ESC_T_FLOAT   ? "a float"
         : type->kind == ESC_T_NIL     ? "nil"
         : type->kind == ESC_T_ANY
-            ? "a vm.any"
+            ? t->program->front->language->any_reference
             : esc_arena_format(t->scratch, "%s %s", strchr("AEIOaeio", *type->name) ? "an" : "a", type->name);
     return value->name ? esc_arena_format(t->scratch, "'%s' (%s)", value->name, what) : what;
 }

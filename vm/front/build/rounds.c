@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+/* A round is needed for each link in a chain of recursive results or captured variables, and real chains are short. */
 enum { MAX_ROUNDS = 50, MAX_CITED_CALLS = 12 };
 
 typedef struct {

@@ -98,7 +98,8 @@ typedef struct {
     esc_arg (*convert)(esc_translator *t, esc_arg value, esc_type *to, const char *role);
     /* Makes a value of an operand that has no type, or refuses it. */
     esc_arg (*finish)(esc_translator *t, esc_arg part);
-    const char *to_fix_a_type, *to_declare_a_result; /* what messages tell the user to write */
+    const char *to_fix_a_type, *to_declare_a_result; /* what messages tell the user to write, */
+    const char *any_reference;                       /* and call a value of the type `any` */
 } esc_language;
 
 typedef struct esc_front {

@@ -158,7 +158,6 @@ static void push_list(esc_translator *t, esc_arg table) {
 }
 
 static esc_args call_generic(esc_translator *t, esc_arg generic, esc_args args) {
-    lua_State *lua = esc_lua(t->program);
     esc_declared_push(t->program, generic->type);
     for (uint32_t i = 0; i < args.count; i++) {
         if (esc_syntax_of(args.at[i])->form == ESC_TABLE)
@@ -166,8 +165,7 @@ static esc_args call_generic(esc_translator *t, esc_arg generic, esc_args args) 
         else
             push_constant(t, args.at[i]);
     }
-    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, (int)args.count))
-        esc_refuse(t, "%s", lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "the generic failed");
+    esc_call_in_lua(t, (int)args.count);
     return ESC_ARGS(t, esc_operand_from_lua(t, NULL));
 }
 

@@ -44,9 +44,10 @@ static bool can_hold(esc_translator *t, const esc_type *type, const esc_proto *p
     return true;
 }
 
+/* The type for these captures. One that differs only in a width is widened to serve, unless it has run already. */
 static esc_type *closure_type(esc_translator *t, esc_proto *child, const esc_capture *captures, closure_fields fields) {
-    const esc_lambda *outer = t->function->closure->lambda;
-    esc_types *nested = &esc_body_of(esc_body_of(outer)->script->lambda)->nested;
+    const esc_body *outer = esc_body_of(t->function->closure->lambda);
+    esc_types *nested = &esc_body_of(outer->script->lambda)->nested;
     for (uint32_t i = 0; i < nested->count; i++) {
         if (!can_hold(t, nested->at[i], child, captures, fields)) continue;
         for (const closure_field *field = fields.at; field && field < fields.at + fields.count; field++)
@@ -54,8 +55,7 @@ static esc_type *closure_type(esc_translator *t, esc_proto *child, const esc_cap
                 esc_field_retype(t, nested->at[i], field->name, field->value->type);
         return nested->at[i];
     }
-    esc_type *type =
-        esc_declared_closure(t->program, child, esc_body_of(outer)->script, esc_body_of(outer)->source, NULL);
+    esc_type *type = esc_declared_closure(t->program, child, outer->script, outer->source, NULL);
     for (uint32_t i = 0; i < child->upvalues.count; i++) esc_body_of(type->lambda)->captures[i] = captures[i];
     for (uint32_t i = 0; i < fields.count; i++)
         esc_type_add_field(t->program, type, fields.at[i].name, esc_stored_type(fields.at[i].value));
@@ -78,11 +78,11 @@ static esc_arg build(esc_translator *t, esc_proto *child, const esc_capture *cap
 
 /* As it is held: a cell is not opened. */
 static esc_arg captured(esc_translator *t, int index) {
+    esc_walk *walk = esc_walk_of(t);
     esc_type *type = t->function->closure;
     if (esc_body_of(type->lambda)->captures[index].kind == ESC_CAPTURE_ITSELF)
-        return esc_operand_word(t, type, esc_walk_of(t)->closure ? esc_walk_of(t)->closure : esc_instance(t, type));
-    return esc_load_field(t, esc_walk_of(t)->closure, type,
-                          esc_type_field(type, esc_proto_of(t)->upvalues.at[index].name));
+        return esc_operand_word(t, type, walk->closure ? walk->closure : esc_instance(t, type));
+    return esc_load_field(t, walk->closure, type, esc_type_field(type, esc_proto_of(t)->upvalues.at[index].name));
 }
 
 /* ---- Shared environments ---- */
@@ -126,10 +126,11 @@ static esc_capture shared_capture(const esc_proto *child, const esc_upvalue *upv
 /* Whether this instruction is in a block that declares a local, in the body of the while or repeat from `head` to
  * `end`. */
 static bool is_among_locals(const esc_translator *t, int head, int end) {
+    esc_proto *proto = esc_proto_of(t);
     for (int pc = t->pc; pc < end; pc++)
-        if (esc_proto_of(t)->code[pc].op == BC_LOOP && esc_proto_of(t)->code[pc].target == end + 1) return false;
-    for (uint32_t i = 0; i < esc_proto_of(t)->locals.count; i++) {
-        const esc_local *local = &esc_proto_of(t)->locals.at[i];
+        if (proto->code[pc].op == BC_LOOP && proto->code[pc].target == end + 1) return false;
+    for (uint32_t i = 0; i < proto->locals.count; i++) {
+        const esc_local *local = &proto->locals.at[i];
         if (local->start > head && local->end > t->pc && (local->start <= t->pc || local->end == end)) return true;
     }
     return false;
@@ -184,6 +185,8 @@ static esc_arg cached_delegate(esc_translator *t, esc_proto *child, const esc_ca
     return esc_operand_loose(t, esc_load_field(t, environment->words[0], holder, field));
 }
 
+/* A variable is reached through the environments, unless it is a constant. A local function that is only called has no
+ * value at all until a call, so its slot holds nil. */
 static esc_arg make_shared(esc_translator *t, esc_proto *child) {
     esc_capture *captures = ESC_NEW(t->scratch, esc_capture, child->upvalues.count);
     closure_fields fields = {0};
@@ -239,23 +242,22 @@ esc_arg esc_make_closure(esc_translator *t, esc_proto *child, int slot) {
 }
 
 esc_arg esc_upvalue_read(esc_translator *t, int index) {
-    const esc_lambda *lambda = t->function->closure->lambda;
+    const esc_body *body = esc_body_of(t->function->closure->lambda);
     const esc_upvalue *upvalue = &esc_proto_of(t)->upvalues.at[index];
-    if (esc_body_of(lambda)->captures[index].kind == ESC_CAPTURE_SCRIPT) {
+    esc_capture capture = body->captures[index];
+    if (capture.kind == ESC_CAPTURE_SCRIPT) {
         lua_State *lua = esc_lua(t->program);
-        esc_declared_push(t->program, esc_body_of(lambda)->script);
-        lua_getupvalue(lua, -1, esc_body_of(lambda)->captures[index].upvalue);
-        if (!esc_body_of(esc_body_of(lambda)->script->lambda)
-                 ->proto->upvalues.at[esc_body_of(lambda)->captures[index].upvalue - 1]
-                 .is_immutable) {
+        esc_declared_push(t->program, body->script);
+        lua_getupvalue(lua, -1, capture.upvalue);
+        if (!esc_body_of(body->script->lambda)->proto->upvalues.at[capture.upvalue - 1].is_immutable) {
             lua_pushvalue(lua, -2);
-            lua_pushinteger(lua, esc_body_of(lambda)->captures[index].upvalue);
+            lua_pushinteger(lua, capture.upvalue);
             esc_watch(t, upvalue->name);
         }
         lua_remove(lua, -2);
         return esc_operand_from_lua(t, upvalue->name);
     }
-    if (esc_body_of(lambda)->captures[index].kind == ESC_CAPTURE_SHARED)
+    if (capture.kind == ESC_CAPTURE_SHARED)
         return upvalue->local->function ? esc_local_function(t, upvalue->local)
                                         : esc_environment_read(t, upvalue->local);
     esc_arg held = captured(t, index);
@@ -290,7 +292,7 @@ esc_arg esc_unbound_method(esc_translator *t, const esc_selector *selector) {
     esc_declared_push_helper(t->program, "dispatcher");
     lua_pushstring(lua, selector->name);
     lua_pushinteger(lua, selector->params.count);
-    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 2)) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    esc_call_in_lua(t, 2);
     return esc_operand_from_lua(t, selector->name);
 }
 
@@ -309,6 +311,6 @@ esc_arg esc_bind(esc_translator *t, esc_arg receiver, const char *name) {
     lua_pushstring(lua, name);
     lua_pushinteger(lua, count);
     lua_pushboolean(lua, receiver->type->kind == ESC_T_STRUCT);
-    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 3)) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    esc_call_in_lua(t, 3);
     return esc_call_value(t, esc_operand_from_lua(t, "vm.bind"), ESC_ARGS(t, receiver)).at[0];
 }

@@ -1,3 +1,9 @@
+/* vm/front/lua/declared.c: reads Lua values as types and constants. One table, the anchors, maps both ways between a
+ * value and its type, and keeps the value from Lua's collector:
+ *
+ *     anchors[3] = List            an anchor's number, to the Lua value
+ *     anchors[List] = <constant>   a Lua value, to the type of the constant that it is in VM code
+ *     anchors[meta] = <class>      a declaration, to the type that it declares */
 #include "vm/front/build/classes.h"
 #include "vm/front/build/functions.h"
 #include "vm/front/lua/script.h"
@@ -27,7 +33,7 @@ void esc_declared_push_helper(esc_program *program, const char *name) {
     lua_remove(lua, -2);
 }
 
-bool esc_declared_call_at(esc_program *program, const esc_function *function, int line, int count) {
+static bool call_at(esc_program *program, const esc_function *function, int line, int count) {
     lua_State *lua = esc_lua(program);
     esc_declared_push_helper(program, "call_at");
     lua_insert(lua, -count - 2);
@@ -36,10 +42,16 @@ bool esc_declared_call_at(esc_program *program, const esc_function *function, in
     return lua_pcall(lua, count + 2, 1, 0) == 0;
 }
 
+void esc_call_in_lua(esc_translator *t, int count) {
+    if (call_at(t->program, t->function, t->b.pos->line, count)) return;
+    const char *message = lua_tostring(esc_lua(t->program), -1);
+    esc_refuse(t, "%s", message ? message : "the script's own code failed");
+}
+
 void esc_declared_warn(esc_program *program, const esc_function *function, int line, const char *message) {
     esc_declared_push_helper(program, "warn");
     lua_pushstring(esc_lua(program), message);
-    esc_declared_call_at(program, function, line, 1);
+    call_at(program, function, line, 1);
     lua_pop(esc_lua(program), 1);
 }
 
@@ -73,9 +85,25 @@ static bool pop_flag(esc_program *program) {
     return flag;
 }
 
+static uint32_t pop_count(esc_program *program) {
+    uint32_t count = (uint32_t)lua_tointeger(esc_lua(program), -1);
+    lua_pop(esc_lua(program), 1);
+    return count;
+}
+
 static const char *text_field(esc_program *program, const char *key) {
     lua_getfield(esc_lua(program), -1, key);
     return pop_text(program);
+}
+
+static bool flag_field(esc_program *program, const char *key) {
+    lua_getfield(esc_lua(program), -1, key);
+    return pop_flag(program);
+}
+
+static uint32_t count_field(esc_program *program, const char *key) {
+    lua_getfield(esc_lua(program), -1, key);
+    return pop_count(program);
 }
 
 static esc_type *type_field(esc_program *program, const char *key) {
@@ -113,6 +141,7 @@ static void anchor(esc_program *program, esc_type *type) {
 }
 
 static esc_type *new_declared(esc_program *program) {
+    esc_script *script = esc_script_of(program);
     static const struct {
         const char *name;
         esc_type_kind kind;
@@ -126,8 +155,7 @@ static esc_type *new_declared(esc_program *program) {
     }
     for (size_t i = 0; i < ESC_COUNT(kinds); i++)
         if (strcmp(kinds[i].name, kind) == 0) return esc_type_new(program, kinds[i].kind, name);
-    esc_type *marked[] = {esc_script_of(program)->long_integer, esc_script_of(program)->unsigned_integer,
-                          esc_script_of(program)->character};
+    esc_type *marked[] = {script->long_integer, script->unsigned_integer, script->character};
     for (size_t i = 0; i < ESC_COUNT(marked); i++)
         if (strcmp(marked[i]->name, name) == 0) return marked[i];
     for (size_t i = 0; i < ESC_COUNT(program->scalars); i++)
@@ -161,6 +189,7 @@ void esc_declared_push_type(esc_program *program, esc_type *type) {
         esc_declared_push(program, type);
         return;
     }
+    /* A closure or a constant has no declaration, so one is made up, and kept so that it is the same each time. */
     push_anchors(program);
     lua_pushlightuserdata(lua, type);
     lua_rawget(lua, -2);
@@ -195,9 +224,7 @@ static void each_item(esc_program *program, const char *key, void (*read)(esc_pr
 /* The roles that the library has given to the function or type on top of the stack. */
 static esc_roles roles_on_top(esc_program *program) {
     push_applied(program, "roles_of");
-    esc_roles roles = (esc_roles)lua_tointeger(esc_lua(program), -1);
-    lua_pop(esc_lua(program), 1);
-    return roles;
+    return pop_count(program);
 }
 
 static esc_type *or_nil(esc_program *program, esc_type *type) { return type ? type : program->nil; }
@@ -240,13 +267,10 @@ void esc_declared_complete(esc_program *program, esc_type *type) {
     each_item(program, "fields", read_field, type);
     each_item(program, "methods", read_selector, type);
     if (type->kind == ESC_T_FUNC) read_selector(program, type);
-    lua_getfield(lua, -1, "is_extended");
-    if (pop_flag(program)) esc_class_open(program, type);
+    if (flag_field(program, "is_extended")) esc_class_open(program, type);
     if (type->base) esc_class_inherit(program, type);
-    lua_getfield(lua, -1, "is_enumerator");
-    type->is_enumerator = pop_flag(program);
-    lua_getfield(lua, -1, "is_autobox");
-    type->is_autobox = pop_flag(program);
+    type->is_enumerator = flag_field(program, "is_enumerator");
+    type->is_autobox = flag_field(program, "is_autobox");
     if (type->kind == ESC_T_ARRAY && type->is_string)
         esc_type_wrap(program, type, "character",
                       program->scalars[program->model.strings.character_bytes == 1 ? ESC_U8 : ESC_U16]);
@@ -287,8 +311,7 @@ esc_type *esc_declared_closure(esc_program *program, esc_proto *proto, esc_type 
     lua_pushstring(lua, body->lambda.file);
     lua_pushstring(lua, name);
     lua_call(lua, 2, 1);
-    type->roles = body->lambda.roles |= (esc_roles)lua_tointeger(lua, -1);
-    lua_pop(lua, 1);
+    type->roles = body->lambda.roles |= pop_count(program);
     if (!proto) return type;
     body->lambda.param_count = (uint32_t)proto->param_count;
     body->lambda.traits.bytecode_bytes = ESC_BYTES_PER_INSTRUCTION * (uint32_t)proto->length;
@@ -308,6 +331,20 @@ static void read_overload(esc_program *program, void *into) {
     ESC_PUSH(&program->arena, lambda->overloads, overload);
 }
 
+static void read_marks(esc_program *program, esc_body *body) {
+    esc_traits *traits = &body->lambda.traits;
+    esc_type *signature = type_field(program, "signature");
+    if (signature) esc_declared_complete(program, signature);
+    body->lambda.signature = signature ? signature->selectors.at : NULL;
+    const char *mark = text_field(program, "inlining");
+    if (mark) traits->mark = *mark == 'i' ? ESC_INLINE_ALWAYS : *mark == 'n' ? ESC_INLINE_NEVER : ESC_INLINE_SLOW_PATH;
+    traits->escape_reason = text_field(program, "escape_reason");
+    traits->is_warm = flag_field(program, "is_warm");
+    body->lambda.optional_count = count_field(program, "optional_count");
+    body->stated_bytes = count_field(program, "bytes");
+    if (body->stated_bytes) traits->bytecode_bytes = body->stated_bytes;
+}
+
 static esc_type *new_script_function(esc_program *program, const char *source, const char *name) {
     char *dump = NULL;
     size_t dump_bytes = 0;
@@ -319,33 +356,12 @@ static esc_type *new_script_function(esc_program *program, const char *source, c
     free(dump);
 
     esc_type *type = esc_declared_closure(program, proto, NULL, esc_arena_format(&program->arena, "%s", source), name);
-    esc_body_of(type->lambda)->refusal = refusal;
-    for (uint32_t i = 0; proto && i < proto->upvalues.count; i++)
-        esc_body_of(type->lambda)->captures[i].upvalue = (int)i + 1;
-    push_listed(program, "signatures");
-    esc_type *signature = esc_declared_type(program);
-    if (signature) {
-        esc_declared_complete(program, signature);
-        type->lambda->signature = signature->selectors.at;
-    }
-    push_listed(program, "marks");
-    const char *mark = pop_text(program);
-    if (mark)
-        type->lambda->traits.mark = *mark == 'i'   ? ESC_INLINE_ALWAYS
-                                    : *mark == 'n' ? ESC_INLINE_NEVER
-                                                   : ESC_INLINE_SLOW_PATH;
-    push_listed(program, "escape_reasons");
-    type->lambda->traits.escape_reason = pop_text(program);
-    push_listed(program, "warm");
-    type->lambda->traits.is_warm = pop_flag(program);
-    push_listed(program, "sizes");
-    esc_body_of(type->lambda)->stated_bytes = (uint32_t)lua_tointeger(esc_lua(program), -1);
-    if (esc_body_of(type->lambda)->stated_bytes)
-        type->lambda->traits.bytecode_bytes = esc_body_of(type->lambda)->stated_bytes;
-    lua_pop(esc_lua(program), 1);
+    esc_body *body = esc_body_of(type->lambda);
+    body->refusal = refusal;
+    for (uint32_t i = 0; proto && i < proto->upvalues.count; i++) body->captures[i].upvalue = (int)i + 1;
     type->lambda->roles = type->roles |= roles_on_top(program);
-    push_listed(program, "optional_counts");
-    type->lambda->optional_count = (uint32_t)lua_tointeger(esc_lua(program), -1);
+    push_listed(program, "marks");
+    if (lua_istable(esc_lua(program), -1)) read_marks(program, body);
     lua_pop(esc_lua(program), 1);
     push_listed(program, "overloaded");
     if (lua_istable(esc_lua(program), -1)) each_item(program, "overloads", read_overload, type->lambda);

@@ -30,14 +30,14 @@ void esc_field_retype(esc_translator *t, esc_type *holder, const char *name, esc
 }
 
 void esc_environments_prepare(esc_translator *t) {
+    esc_proto *proto = esc_proto_of(t);
     esc_translation *translation = t->function->translation;
-    if (t->program->model.delegate_bytes)
-        esc_scopes_analyse(&t->program->arena, esc_proto_of(t), translation->is_generator_body);
+    if (t->program->model.delegate_bytes) esc_scopes_analyse(&t->program->arena, proto, translation->is_generator_body);
     esc_settled_of(t)->attempts++;
-    if (!esc_proto_of(t)->scopes.count) return;
+    if (!proto->scopes.count) return;
     if (!esc_settled_of(t)->environments) {
-        esc_settled_of(t)->environments = ESC_NEW(&t->program->arena, esc_environment, esc_proto_of(t)->scopes.count);
-        esc_settled_of(t)->loop_types = ESC_NEW(&t->program->arena, esc_type **, esc_proto_of(t)->length + 2);
+        esc_settled_of(t)->environments = ESC_NEW(&t->program->arena, esc_environment, proto->scopes.count);
+        esc_settled_of(t)->loop_types = ESC_NEW(&t->program->arena, esc_type **, proto->length + 2);
     }
     /* If each round found its loops' types anew, its first attempt would undo what the last round settled. */
     esc_walk_of(t)->loop_types = esc_settled_of(t)->loop_types;
@@ -106,6 +106,7 @@ static void widen(esc_translator *t, esc_type *holder, const esc_local *local, e
                               esc_arena_format(t->scratch, "'%s'", local->name)));
 }
 
+/* Gives the variable its field, whose type is the declared one or else grows with what is stored. */
 static void declare(esc_translator *t, esc_local *local, esc_arg value) {
     const esc_scope *scope = local->scope;
     value = value ? esc_plain(t, value) : esc_operand_new(t, t->program->nil);

@@ -35,8 +35,7 @@ static esc_arg extension_for(esc_translator *t, esc_type *type, const esc_type *
             esc_declared_push_helper(t->program, "index");
             lua_getfield(lua, -2, "methods");
             lua_pushstring(lua, name);
-            if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 2))
-                esc_refuse(t, "%s", lua_tostring(lua, -1));
+            esc_call_in_lua(t, 2);
             if (lua_isfunction(lua, -1))
                 method = esc_operand_from_lua(t, name);
             else

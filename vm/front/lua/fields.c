@@ -91,7 +91,7 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
             t, "a Lua table is a constant in VM code, so its key must be one too: copy it into a vm.array in setup");
     const char *owner = type ? type->name : base->name;
     const char *full_name = owner && name ? esc_arena_format(t->scratch, "%s.%s", owner, name) : name;
-    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, 2)) esc_refuse(t, "%s", lua_tostring(lua, -1));
+    esc_call_in_lua(t, 2);
     if (!lua_isfunction(lua, -1)) {
         esc_declared_push(t->program, base->type);
         if (!key || !esc_operand_to_lua(t, key)) lua_pushstring(lua, name);

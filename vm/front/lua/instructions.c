@@ -144,16 +144,16 @@ static void refuse_last_nil(esc_translator *t, int line) {
 
 /* A table constructor is allowed only as the argument of a type, or as the parameters of vm.func. */
 static esc_arg table(esc_translator *t, const esc_bytecode *bc) {
-    int callee_slot = bc->a - esc_proto_of(t)->call_gap;
-    esc_arg callee =
-        callee_slot >= 0 && !esc_proto_local(esc_proto_of(t), callee_slot, t->pc) ? t->slots[callee_slot] : NULL;
-    if (!callee || !callee->type || !esc_bits_has(esc_proto_of(t)->live[t->pc], (uint32_t)callee_slot))
+    esc_proto *proto = esc_proto_of(t);
+    int callee_slot = bc->a - proto->call_gap;
+    esc_arg callee = callee_slot >= 0 && !esc_proto_local(proto, callee_slot, t->pc) ? t->slots[callee_slot] : NULL;
+    if (!callee || !callee->type || !esc_bits_has(proto->live[t->pc], (uint32_t)callee_slot))
         esc_refuse(t, "%s", esc_no_tables);
     esc_check_takes_table(t, callee);
     const esc_type *made_type = esc_as_type(t, callee);
     if (bc->op == BC_TDUP && made_type && made_type->kind == ESC_T_ARRAY) refuse_last_nil(t, bc->line);
     esc_arg made = esc_with_syntax(t, NULL, (esc_syntax){ESC_TABLE});
-    const esc_constant *template = bc->op == BC_TDUP ? &esc_proto_of(t)->objects[bc->d] : &(esc_constant){0};
+    const esc_constant *template = bc->op == BC_TDUP ? &proto->objects[bc->d] : &(esc_constant){0};
     for (uint32_t i = 0; i < template->length; i += 2)
         made = esc_table_with(t, made, constant(t, &template->entries[i]), constant(t, &template->entries[i + 1]));
     return made;
@@ -173,15 +173,16 @@ static esc_arg get(esc_translator *t, const esc_bytecode *bc) {
 
 /* A loop's variable is a copy of a struct, so setting a field of it does nothing unless the body goes on to read it. */
 static void check_write_is_seen(esc_translator *t, esc_arg base) {
-    if (base->home != ESC_IN_SLOT || esc_bits_has(esc_proto_of(t)->live[t->pc + 1], (uint32_t)base->slot)) return;
-    for (uint32_t i = 0; i < esc_proto_of(t)->each.count; i++) {
-        esc_each_loop loop = esc_proto_of(t)->each.at[i];
-        if (t->pc >= loop.body && t->pc < loop.test && esc_proto_of(t)->code[loop.test].a == base->slot &&
+    esc_proto *proto = esc_proto_of(t);
+    if (base->home != ESC_IN_SLOT || esc_bits_has(proto->live[t->pc + 1], (uint32_t)base->slot)) return;
+    for (uint32_t i = 0; i < proto->each.count; i++) {
+        esc_each_loop loop = proto->each.at[i];
+        if (t->pc >= loop.body && t->pc < loop.test && proto->code[loop.test].a == base->slot &&
             !esc_loop_is_using(t, loop))
             esc_refuse(t,
                        "'%s' is a copy of an element, so this write would be lost: loop over the indices, and set "
                        "array[i].field",
-                       esc_proto_local(esc_proto_of(t), base->slot, t->pc)->name);
+                       esc_proto_local(proto, base->slot, t->pc)->name);
     }
 }
 
@@ -218,6 +219,7 @@ static esc_args call(esc_translator *t, const esc_bytecode *bc) {
 
 /* The value of an instruction that only sets slot A. */
 static esc_arg value_of(esc_translator *t, const esc_bytecode *bc) {
+    esc_proto *proto = esc_proto_of(t);
     if (bc->op >= BC_ADDVN && bc->op <= BC_POW) return arithmetic(t, bc);
     if (bc->op >= BC_BNOT && bc->op <= BC_BSAR) return bit_operator(t, bc);
     switch (bc->op) {
@@ -228,20 +230,20 @@ static esc_arg value_of(esc_translator *t, const esc_bytecode *bc) {
     case BC_KSTR:
     case BC_KCDATA: return object(t, bc->d);
     case BC_KSHORT: return literal(t, (int16_t)bc->d);
-    case BC_KNUM: return literal(t, esc_proto_of(t)->numbers[bc->d]);
+    case BC_KNUM: return literal(t, proto->numbers[bc->d]);
     case BC_KPRI: return primitive(t, bc->d);
     case BC_UGET: return esc_upvalue_read(t, bc->d);
-    case BC_FNEW: esc_cell_open_own(t, bc->a); return esc_make_closure(t, esc_proto_of(t)->objects[bc->d].proto, bc->a);
+    case BC_FNEW: esc_cell_open_own(t, bc->a); return esc_make_closure(t, proto->objects[bc->d].proto, bc->a);
     case BC_TNEW:
     case BC_TDUP: return table(t, bc);
-    case BC_GGET: return global(t, esc_proto_of(t)->objects[bc->d].text);
+    case BC_GGET: return global(t, proto->objects[bc->d].text);
     case BC_TGETV:
     case BC_TGETS:
     case BC_TGETB: return get(t, bc);
     case BC_CAT: return esc_string_join(t, gather(t, bc->b, bc->c - bc->b + 1, false));
     case BC_GSET:
         esc_refuse(t, "'%s' is a global, which VM code cannot set: declare it local, or keep it in vm.statics",
-                   esc_proto_of(t)->objects[bc->d].text);
+                   proto->objects[bc->d].text);
     default:
         esc_refuse(t, "this LuaJIT has an opcode (%d) that Escapement does not know: use LuaJIT 2.1",
                    bc->op == BC_UNKNOWN ? bc->d : (int)bc->op);

@@ -1,6 +1,5 @@
 -- The declarations that a script's body makes: types, generics and directives.
 -- A type is an empty table for its methods. What it declares is in its metatable, where the front end reads it.
-local literals = require "escapement.literals"
 local names = require "escapement.names"
 local sources = require "escapement.sources"
 local warnings = require "escapement.warnings"
@@ -11,14 +10,9 @@ local vm = {}
 local front = {
   intrinsics = {},
   generics = setmetatable({}, { __mode = "k" }),
-  marks = setmetatable({}, { __mode = "k" }),
-  warm = setmetatable({}, { __mode = "k" }),
-  sizes = setmetatable({}, { __mode = "k" }),
-  signatures = setmetatable({}, { __mode = "k" }),
+  marks = setmetatable({}, { __mode = "k" }), -- by function: what marks.lua has been told of it
   roles = setmetatable({}, { __mode = "k" }),
   role_bits = {}, -- filled in when a runtime opens
-  escape_reasons = setmetatable({}, { __mode = "k" }),
-  optional_counts = setmetatable({}, { __mode = "k" }),
   overloaded = setmetatable({}, { __mode = "k" }),
   warnings = warnings.given,
   builtins = { types = {} },
@@ -31,10 +25,9 @@ local front = {
   callable_names = names.callable,
   describe_missing = names.missing,
 }
-package.loaded["escapement.front"] = front
-require "escapement.watches"
+package.loaded["escapement.language"], package.loaded["escapement.front"] = vm, front
 
-local MAX_STRUCT_WORDS, MAX_OBJECT_WORDS, MAX_METHOD_BYTES, MAX_BASES = 128, 4096, 65535, 100
+local MAX_STRUCT_WORDS, MAX_OBJECT_WORDS, MAX_BASES = 128, 4096, 100
 local MAX_CALL_LINES = 40
 
 -- The script's innermost call on the stack, and its level as seen from the caller of this function.
@@ -67,6 +60,7 @@ local function expect(value, lua_type, role)
   end
   return value
 end
+front.expect = expect
 
 local function only_in_vm_code(name)
   return function() refuse("%s works only in VM code: move this into a case's setup or run", name) end
@@ -99,9 +93,12 @@ for name, kind in pairs { bool = "bool", u8 = "integer", i8 = "integer", u16 = "
   table.insert(front.builtins.types, vm[name])
 end
 
+local function optional_count(f) return front.marks[f] and front.marks[f].optional_count or 0 end
+front.optional_count = optional_count
+
 local function parameters_in_words(f, receivers)
   local written, most = {}, math.max(debug.getinfo(f, "u").nparams - receivers, 0)
-  local least = most - (front.optional_counts[f] or 0)
+  local least = most - optional_count(f)
   for i = 1, most do written[i] = debug.getlocal(f, receivers + i) end
   local count = least < most and least .. " to " .. most or tostring(most)
   return ("%s argument%s%s"):format(count, count == "1" and "" or "s",
@@ -118,7 +115,7 @@ function front.check_arguments(name, f, count, receivers)
   for i, overload in ipairs(front.overloaded[f] and front.overloaded[f].overloads or { f }) do
     local info = debug.getinfo(overload, "u")
     local fits = count <= math.max(info.nparams, receivers or 0) or info.isvararg
-    if fits and count >= info.nparams - (front.optional_counts[overload] or 0) then return end
+    if fits and count >= info.nparams - optional_count(overload) then return end
     takes[i] = parameters_in_words(overload, receivers or 0)
   end
   refuse("%s takes %s, and is given %d", name, table.concat(takes, ", or "), count - (receivers or 0))
@@ -397,84 +394,6 @@ function vm.func(params, result)
   return func(result, unpack(params, 1, count))
 end
 
--- A function like `f`, with the same upvalues, so that a signature does not change what `f` means elsewhere.
-local function copy_of(f)
-  local copy = setfenv(assert(loadstring(string.dump(f))), getfenv(f))
-  for i = 1, debug.getinfo(f, "u").nups do debug.upvaluejoin(copy, i, f, i) end
-  front.marks[copy], front.sizes[copy], front.warm[copy] = front.marks[f], front.sizes[f], front.warm[f]
-  front.optional_counts[copy], front.roles[copy] = front.optional_counts[f], front.roles[f]
-  front.escape_reasons[copy] = front.escape_reasons[f]
-  return copy
-end
-
--- A mark or a signature belongs to one body, which a set of overloads does not have.
-local function expect_function(f, role)
-  if front.overloaded[f] then refuse("%s is a set of overloads: apply this to each of them", role) end
-  return expect(f, "function", role)
-end
-
----Marks the last `count` parameters of `f` as ones that a call may leave out. They are then nil.
----@param count integer
----@param f function
----@return function f
-function vm.optional(count, f)
-  local most = debug.getinfo(expect_function(f, "the second argument of vm.optional"), "u").nparams
-  if type(count) ~= "number" or count % 1 ~= 0 or count < 0 or count > most then
-    refuse("the count for vm.optional must be a whole number from 0 to %d, not %s", most, tostring(count))
-  end
-  front.optional_counts[f] = count
-  return f
-end
-
----A function that stands for whichever of these takes as many arguments as a call has.
----@param ... function
----@return function
-function vm.overloads(...)
-  local overloads, most = { ... }, {}
-  for i = 1, math.max(select("#", ...), 2) do
-    local f = expect_function(overloads[i], ("argument %d of vm.overloads"):format(i))
-    local info = debug.getinfo(f, "Su")
-    if info.linedefined < 0 or front.intrinsics[f] or front.generics[f] or front.body_only[f] then
-      refuse("vm.overloads needs functions that can be VM code: wrap argument %d in a function of your own", i)
-    end
-    most[f] = info.nparams
-  end
-  table.sort(overloads, function(a, b) return most[a] < most[b] end)
-  for i = 2, #overloads do
-    if most[overloads[i]] - (front.optional_counts[overloads[i]] or 0) <= most[overloads[i - 1]] then
-      refuse("two of these overloads take %d arguments, and only their number tells them apart", most[overloads[i - 1]])
-    end
-  end
-  local set = copy_of(overloads[1])
-  front.overloaded[set] = { overloads = overloads }
-  return set
-end
-
----`f` with a signature, for the function `name` that a script called.
-function front.typed(name, params, result, f)
-  local count = table.maxn(expect(params, "table", "the parameter list of " .. name))
-  for i = 1, count do expect_type(params[i], ("parameter %d of %s"):format(i, name)) end
-  if result ~= nil then expect_type(result, "the result of " .. name) end
-  local info = debug.getinfo(expect_function(f, "the third argument of " .. name), "Su")
-  if info.linedefined < 0 or front.intrinsics[f] or front.generics[f] or front.body_only[f] then
-    refuse("%s needs a function that can be VM code: wrap this one in a function of your own", name)
-  end
-  if info.nparams ~= count then
-    refuse("%s lists %d parameter type%s, and its function has %d: give each parameter a type, self included",
-      name, count, count == 1 and "" or "s", info.nparams)
-  end
-  local typed = copy_of(f)
-  front.signatures[typed] = func(result, unpack(params, 1, count))
-  return typed
-end
-
----`f` with declared parameter and result types. Each argument and each `return` converts by itself.
----@param params escapement.Type[]
----@param result? escapement.Type
----@param f function
----@return function
-function vm.typed(params, result, f) return (front.typed("vm.typed", params, result, f)) end
-
 local function refuse_other_signatures(owner, methods)
   for _, relative in ipairs(relatives(owner)) do
     for _, method in ipairs(relative.methods or {}) do
@@ -545,10 +464,6 @@ function vm.autobox(C)
   return C
 end
 
-for f, count in pairs { [vm.class] = 2, [vm.struct] = 1, [vm.interface] = 1, [vm.statics] = 1, [vm.func] = 1 } do
-  vm.optional(count, f)
-end
-
 local array_types, array_extensions = setmetatable({}, { __mode = "k" }), {}
 
 local function clone(array)
@@ -556,7 +471,7 @@ local function clone(array)
   for i = 0, #array - 1 do copy[i] = array[i] end
   return copy
 end
-front.marks[clone] = "slow_path" -- .NET copies in its runtime, where HotSpot has an intrinsic
+front.marks[clone] = { inlining = "slow_path" } -- .NET copies in its runtime, where HotSpot has an intrinsic
 
 ---A fixed-length array, indexed from 0. The same element type gives the same type.
 ---@type fun(T: escapement.Type): escapement.Type
@@ -584,25 +499,6 @@ vm.string = declare("string", "string", { fields = {
 front.string, front.string_is_wrapped = vm.string, only_in_vm_code "string_is_wrapped"
 front.intrinsics[front.string_is_wrapped] = "string_is_wrapped"
 front.intrinsics[tostring], front.intrinsics[tonumber] = "tostring", "tonumber"
-
----Says what a function or type of the library is, by a name of vm/ir/role.h, for advice and the models to go by.
----@generic T
----@param name string
----@param owner T
----@return T owner
-function front.role(name, owner)
-  front.roles[owner] = { name, unpack(front.roles[owner] or {}) }
-  return owner
-end
-
-function front.roles_of(owner)
-  local bits = 0
-  for _, name in ipairs(front.roles[owner] or {}) do bits = bit.bor(bits, front.role_bits[name]) end
-  return bits
-end
-
----The roles that a function has by where it is written, as bits. The library replaces this.
-function front.roles_by_name(_file, _name) return 0 end -- luacheck: ignore 212
 
 -- The offers of vm.extend, in the order in which vm/front/lua/extensions.c tries them.
 front.extensions = {}
@@ -636,7 +532,9 @@ function vm.explicit(T, name, f)
   if type(rawget(T, expect(name, "string", "the name for vm.explicit"))) ~= "function" then
     refuse("%s has no method '%s' for vm.explicit to stand in for: define that first", owner.name, name)
   end
-  if not front.signatures[f] then refuse("vm.explicit needs a function from vm.typed, whose result it goes by") end
+  if not (front.marks[f] and front.marks[f].signature) then
+    refuse("vm.explicit needs a function from vm.typed, whose result it goes by")
+  end
   T["explicit " .. name] = front.role("explicit", f)
 end
 
@@ -645,50 +543,6 @@ vm.is_reference = vm.generic(function(T)
   local kind = expect_type(T, "the argument of vm.is_reference").kind
   return not (kind == "bool" or kind == "integer" or kind == "float" or kind == "struct" or kind == "constant")
 end)
-
-local function directive(name)
-  return function(f)
-    front.marks[expect_function(f, "the argument of vm." .. name)] = name
-    return f
-  end
-end
-
----@type fun(f: function): function
-vm.inline = directive "inline"
----@type fun(f: function): function
-vm.noinline = directive "noinline"
----Like noinline, except that the native and jdk models may inline it.
----@type fun(f: function): function
-vm.slow_path = directive "slow_path"
-
----Marks `f` as a call that .NET does not see into, for this reason, so that what it is given stays on the heap.
----@param reason string
----@param f function
----@return function f
-function vm.forces_escape(reason, f)
-  front.escape_reasons[vm.slow_path(f)] = expect(reason, "string", "the reason for vm.forces_escape")
-  return f
-end
-
----Marks `f` as code that the rest of a Java program runs too, so that none of its paths counts as never taken.
----@param f function
----@return function f
-function vm.warm(f)
-  front.warm[expect_function(f, "the argument of vm.warm")] = true
-  return f
-end
-
----Gives `f` the size of the method that it stands for, in bytes of JVM or IL code, in place of our estimate.
----@param bytes integer
----@param f function
----@return function f
-function vm.sized(bytes, f)
-  if type(bytes) ~= "number" or bytes % 1 ~= 0 or bytes < 1 or bytes > MAX_METHOD_BYTES then
-    refuse("the size for vm.sized must be a whole number from 1 to %d, not %s", MAX_METHOD_BYTES, tostring(bytes))
-  end
-  front.sizes[expect_function(f, "the second argument of vm.sized")] = bytes
-  return f
-end
 
 local INTRINSICS = "as is box unbox each using opaque collect typeof result_type zero cursor advance element dispose"
   .. " hash div rem arity"
@@ -705,74 +559,8 @@ vm.release = only_in_vm_code "vm.release"
 front.intrinsics[vm.release] = "vm.release"
 front.intrinsics[error], front.intrinsics[assert] = "error", "assert"
 
-local ArrayCursor = vm.generic(function(A)
-  local Cursor = vm.struct("cursor of " .. tostring(A), { array = A, at = vm.i32 })
-  function Cursor:move_next()
-    if self.at + 1 >= #self.array then return false end
-    self.at = self.at + 1
-    return true
-  end
-  function Cursor:current() return self.array[self.at] end
-  return Cursor
-end)
-
-function front.array_cursor(array) return ArrayCursor(vm.typeof(array)) { array = array, at = -1 } end
-
-local function parameter_list(arity)
-  local params = {}
-  for i = 1, arity do params[i] = "argument" .. i end
-  return table.concat(params, ", ")
-end
-
--- VM code that stands for a built-in where a function's value is needed, as in `numbers:select(tostring)`.
-front.forwarder = vm.generic(function(builtin, arity)
-  local list = parameter_list(arity)
-  local text = ("local builtin = ...\nreturn function(%s) return builtin(%s) end"):format(list, list)
-  return vm.inline(assert(loadstring(text, "@escapement/" .. front.intrinsics[builtin]))(builtin))
-end)
-
--- VM code for vm.bind: a lambda that captures only `self` is a method group in every model. C# copies a struct into
--- a box, for which the environment of any other name stands.
-front.binder = vm.generic(function(method, arity, is_struct)
-  local receiver, list = is_struct and "receiver" or "self", parameter_list(arity)
-  local text = ("return function(%s)\n  local function %s(%s) return %s:%s(%s) end\n  return %s\nend")
-    :format(receiver, "bound_" .. method, list, receiver, method, list, "bound_" .. method)
-  local source = ("@escapement/bind/%s/%d/%s"):format(method, arity, receiver)
-  local chunk = loadstring(text, source) or error(("'%s' cannot be written as a method's name"):format(method), 0)
-  sources.given[source] = text
-  return vm.inline(chunk())
-end)
-
--- VM code for `Shape.area` as a value, where the method is virtual: like Java's Shape::area, it dispatches.
-front.dispatcher = vm.generic(function(method, arity)
-  local list = parameter_list(arity)
-  local text = ("return function(receiver%s%s) return receiver:%s(%s) end")
-    :format(arity > 0 and ", " or "", list, method, list)
-  return vm.inline(assert(loadstring(text, ("@escapement/dispatch/%s/%d"):format(method, arity)))())
-end)
-
--- A method called `name` or `kind` hides the type's own, and so it must in the subclasses that inherit it.
-function front.index(container, key)
-  local class = container
-  while declaration(class) and rawget(class, key) == nil do class = declaration(class).base end
-  return declaration(class) and rawget(class, key) or container[key]
-end
-
-local TYPE_BY_SUFFIX = { LL = vm.i64, ULL = vm.u64 }
-function front.type_of_cdata(value) return TYPE_BY_SUFFIX[tostring(value):match "^%-?%d+(U?LL)$"] end
-
-function front.unfold(folded, source, first_line, last_line)
-  return sources.derived(source, literals.read)(folded, first_line, last_line)
-end
-
-function front.ends_in_nil(source, line) return sources.derived(source, literals.lines_ending_in_nil)[line] end
-
--- Bytecode has no function names, so take what the definition's line calls it.
-function front.function_name(source, line)
-  local text = sources.lines(source, line, 1)
-  return text:match "([%w_.\128-\255]+)%s*=[%s%w_.(]-function%s*%("
-    or text:match "([%w_.\128-\255]+)%s*=[%s%w_.(]-%(%s*%b{},[%s%w_.()]-,%s*function%s*%(" -- after a signature
-    or text:match "function%s+([%w_.:\128-\255]+)"
-end
+require "escapement.marks"
+require "escapement.helpers"
+require "escapement.watches"
 
 return vm

@@ -65,11 +65,11 @@ static const char *disposer_of(esc_translator *t, esc_type *type) {
 }
 
 esc_args esc_using(esc_translator *t, esc_arg resource) {
+    esc_proto *proto = esc_proto_of(t);
     if (resource->type->kind != ESC_T_NIL && !disposer_of(t, resource->type))
         esc_refuse(t, "vm.using needs a value with a dispose() or close() method, not %s", esc_describe(t, resource));
-    const esc_bytecode *next = &esc_proto_of(t)->code[t->pc + 1];
-    if (next->op != BC_JMP || esc_proto_of(t)->code[next->target].op != BC_ITERC ||
-        esc_proto_of(t)->code[next->target].b != 2)
+    const esc_bytecode *next = &proto->code[t->pc + 1];
+    if (next->op != BC_JMP || proto->code[next->target].op != BC_ITERC || proto->code[next->target].b != 2)
         esc_refuse(t, "vm.using disposes of its value when a block ends: write for x in vm.using(value) do ... end");
     t->function->traits.has_finally = true;
     esc_declared_push_helper(t->program, "using_mark");
@@ -85,11 +85,12 @@ static int resource_slot(esc_translator *t, esc_each_loop loop) {
 }
 
 int esc_skip_using_test(esc_translator *t, int pc) {
-    const esc_bytecode *test = &esc_proto_of(t)->code[pc];
+    esc_proto *proto = esc_proto_of(t);
+    const esc_bytecode *test = &proto->code[pc];
     if (test->op != BC_ITERC || !has_mark(t, test, "using_mark")) return pc;
     if (t->pc >= test->target) return esc_skip_using_test(t, pc + 2);
     t->slots[test->a] = t->slots[state_slot(test)];
-    const esc_local *variable = esc_proto_local(esc_proto_of(t), test->a, test->target);
+    const esc_local *variable = esc_proto_local(proto, test->a, test->target);
     if (esc_walk_of(t)->generator_body && variable && variable->is_captured &&
         t->slots[test->a]->type->kind == ESC_T_STRUCT)
         esc_refuse(t,
@@ -97,7 +98,7 @@ int esc_skip_using_test(esc_translator *t, int pc) {
                    variable->name);
     if (resource_slot(t, (esc_each_loop){test->target, pc}) == test->a) {
         t->slots[state_slot(test)] = NULL;
-        for (int at = test->target; at < pc; at++) esc_bits_add(esc_proto_of(t)->live[at], (uint32_t)test->a);
+        for (int at = test->target; at < pc; at++) esc_bits_add(proto->live[at], (uint32_t)test->a);
     }
     /* An empty body is no place to stop at. */
     if (test->target < pc) return test->target;
@@ -132,9 +133,10 @@ int esc_loop_resource(esc_translator *t, esc_each_loop loop) {
 }
 
 void esc_leave_loops(esc_translator *t, int pc) {
-    for (uint32_t i = 0; i < esc_proto_of(t)->each.count; i++) {
-        esc_each_loop loop = esc_proto_of(t)->each.at[i];
-        const esc_bytecode *test = &esc_proto_of(t)->code[loop.test];
+    esc_proto *proto = esc_proto_of(t);
+    for (uint32_t i = 0; i < proto->each.count; i++) {
+        esc_each_loop loop = proto->each.at[i];
+        const esc_bytecode *test = &proto->code[loop.test];
         int slot = pc >= loop.body && pc <= loop.test ? -1 : esc_loop_resource(t, loop);
         if (slot < 0) continue;
         t->function->traits.has_finally = true;

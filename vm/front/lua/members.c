@@ -11,8 +11,7 @@ static const char *names_from(esc_translator *t, const char *helper, int count) 
     lua_State *lua = esc_lua(t->program);
     esc_declared_push_helper(t->program, helper);
     lua_insert(lua, -count - 1);
-    if (!esc_declared_call_at(t->program, t->function, t->b.pos->line, count))
-        esc_refuse(t, "%s", lua_tostring(lua, -1));
+    esc_call_in_lua(t, count);
     const char *names = esc_arena_format(t->scratch, "%s", lua_tostring(lua, -1));
     lua_pop(lua, 1);
     return names;

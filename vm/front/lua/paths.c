@@ -24,6 +24,8 @@ static int pending_home(esc_translator *t, esc_arg *slots, int slot, int pc) {
     return is_pending ? slots[slot]->slot : -1;
 }
 
+/* A slot may hold a variable's value, or what leads to it: a cell, or the place of a struct's `self`. A struct that is
+ * read remembers its slot, so that `v.x = 1` and `v:move()` can change the variable. */
 esc_arg esc_slot_read(esc_translator *t, int slot) {
     esc_arg held = t->slots[slot];
     const esc_local *local = esc_proto_local(esc_proto_of(t), slot, t->pc);
@@ -102,18 +104,20 @@ void esc_cell_open_own(esc_translator *t, int slot) {
     if (local && local->captures_itself && local->start == t->pc && !local->scope) open_cell(t, local);
 }
 
+/* Declares the locals whose scopes a step to `pc` enters. Bytecode has no instruction for that. */
 static void enter_scopes(esc_translator *t, int pc) {
-    for (uint32_t i = 0; i < esc_proto_of(t)->locals.count; i++) {
-        const esc_local *local = &esc_proto_of(t)->locals.at[i];
+    esc_proto *proto = esc_proto_of(t);
+    for (uint32_t i = 0; i < proto->locals.count; i++) {
+        const esc_local *local = &proto->locals.at[i];
         if (pc < local->start || pc >= local->end || (t->pc >= local->start && t->pc < local->end)) continue;
         if (local->captures_itself) continue;
         /* VM code converts arguments before it calls, but the host does not. */
-        if (i < (uint32_t)esc_proto_of(t)->param_count && esc_local_type(t, local))
+        if (i < (uint32_t)proto->param_count && esc_local_type(t, local))
             t->slots[i] = esc_typed_argument(t, t->function->closure->lambda, i, t->slots[i]);
         bool is_changing_struct = local->may_change_in_place && has_kind(t->slots[local->slot], ESC_T_STRUCT);
         if ((local->is_shared || is_changing_struct) && !local->scope)
             open_cell(t, local);
-        else if (t->slots[local->slot] && esc_bits_has(esc_proto_of(t)->live[pc], (uint32_t)local->slot))
+        else if (t->slots[local->slot] && esc_bits_has(proto->live[pc], (uint32_t)local->slot))
             esc_plain(t, t->slots[local->slot]);
     }
     esc_environments_enter(t, pc);
@@ -150,10 +154,11 @@ static bool is_header(esc_translator *t, int pc) {
 
 /* Asks for another attempt, in which `pc` is a header with the types that the caller fills in. */
 static esc_type **widen_header(esc_translator *t, int pc) {
-    if (!esc_walk_of(t)->loop_types[pc])
-        esc_walk_of(t)->loop_types[pc] = ESC_NEW(&t->program->arena, esc_type *, esc_proto_of(t)->slot_count);
-    esc_walk_of(t)->has_widened = true;
-    return esc_walk_of(t)->loop_types[pc];
+    esc_walk *walk = esc_walk_of(t);
+    if (!walk->loop_types[pc])
+        walk->loop_types[pc] = ESC_NEW(&t->program->arena, esc_type *, esc_proto_of(t)->slot_count);
+    walk->has_widened = true;
+    return walk->loop_types[pc];
 }
 
 /* Notes what the header should have allowed for, if anything. */
@@ -172,24 +177,26 @@ static void come_round(esc_translator *t, int pc) {
 }
 
 bool esc_path_advance(esc_translator *t, int pc) {
+    esc_walk *walk = esc_walk_of(t);
+    esc_proto *proto = esc_proto_of(t);
     /* The end of one vm.using may also be the end of another around it. */
     for (int next = esc_skip_using_test(t, pc); next != pc; next = esc_skip_using_test(t, pc)) pc = next;
     if (t->pc > 0) esc_leave_loops(t, pc);
     enter_scopes(t, pc);
     /* A struct that `and` or `or` chose is a copy, even if a constant condition has left only one path. */
-    int chosen = esc_proto_of(t)->chosen_slot[pc];
+    int chosen = proto->chosen_slot[pc];
     if (chosen >= 0 && t->slots[chosen]) t->slots[chosen] = esc_operand_loose(t, t->slots[chosen]);
-    if (!esc_proto_of(t)->rank[pc]) {
+    if (!proto->rank[pc]) {
         t->pc = pc;
         return true;
     }
-    if (esc_walk_of(t)->merges[pc].block) {
+    if (walk->merges[pc].block) {
         come_round(t, pc);
-    } else if (esc_walk_of(t)->merges[pc].is_started) {
+    } else if (walk->merges[pc].is_started) {
         widen_header(t, pc);
     } else {
-        ESC_PUSH(t->scratch, esc_walk_of(t)->merges[pc].arrivals, (esc_path){t->b.block, t->b.pos, t->slots});
-        esc_walk_of(t)->next_leader = MIN(esc_walk_of(t)->next_leader, (uint32_t)esc_proto_of(t)->rank[pc] - 1);
+        ESC_PUSH(t->scratch, walk->merges[pc].arrivals, (esc_path){t->b.block, t->b.pos, t->slots});
+        walk->next_leader = MIN(walk->next_leader, (uint32_t)proto->rank[pc] - 1);
     }
     return false;
 }
@@ -204,14 +211,16 @@ void esc_path_return(esc_translator *t, esc_args results) {
     ESC_PUSH(t->scratch, esc_walk_of(t)->returns, (esc_path){t->b.block, pos, .results = results});
 }
 
+/* Whether a loop's header needs a parameter for the slot. A constant that has none stays a constant inside the loop. */
 static bool may_change_in_loop(esc_translator *t, int pc, int slot, esc_arg value) {
+    esc_proto *proto = esc_proto_of(t);
     if (esc_walk_of(t)->loop_types[pc] && esc_walk_of(t)->loop_types[pc][slot]) return true;
     if (!value->type || esc_type_width(value->type) == 0) return false;
-    const esc_local *local = esc_proto_local(esc_proto_of(t), slot, pc);
+    const esc_local *local = esc_proto_local(proto, slot, pc);
     if (!local || local->is_reassigned || value->type->kind == ESC_T_STRUCT || !esc_ins_is_constant(value->words[0]))
         return true;
     /* The index of a numeric for is its first hidden slot, that of an array loop its last, and the variable follows. */
-    const esc_bytecode *before = &esc_proto_of(t)->code[pc - 1], *first = &esc_proto_of(t)->code[pc];
+    const esc_bytecode *before = &proto->code[pc - 1], *first = &proto->code[pc];
     return (before->op == BC_FORI && (slot == before->a || slot == before->a + 3)) ||
            (first->op == BC_ITERC && slot == first->a - 1);
 }
@@ -228,8 +237,11 @@ static esc_type *common_width(esc_translator *t, int pc, int slot) {
     return narrow;
 }
 
+/* Gives `slot` its value where paths meet. If they all bring the same words it keeps those, and otherwise it becomes
+ * parameters of the block, of a type that holds every path's. */
 static void merge_slot(esc_translator *t, int pc, int slot) {
-    esc_merge *merge = &esc_walk_of(t)->merges[pc];
+    esc_walk *walk = esc_walk_of(t);
+    esc_merge *merge = &walk->merges[pc];
     esc_arg first = slot_or_nil(t, merge->arrivals.at[0].slots, slot);
     esc_type *type = first->type;
     bool varies = is_header(t, pc) && may_change_in_loop(t, pc, slot, first), same_home = true;
@@ -242,8 +254,8 @@ static void merge_slot(esc_translator *t, int pc, int slot) {
         esc_plain(t, first);
         type = esc_join(t, type, esc_plain(t, other)->type, slot_role(t, slot, pc));
     }
-    if (esc_walk_of(t)->loop_types[pc] && esc_walk_of(t)->loop_types[pc][slot])
-        type = esc_join(t, type, esc_walk_of(t)->loop_types[pc][slot], slot_role(t, slot, pc));
+    if (walk->loop_types[pc] && walk->loop_types[pc][slot])
+        type = esc_join(t, type, walk->loop_types[pc][slot], slot_role(t, slot, pc));
     merge->has_param[slot] = varies;
     esc_type *narrow = common_width(t, pc, slot);
     merge->slots[slot] = esc_with_width(t, first, narrow);
@@ -258,10 +270,11 @@ static void merge_slot(esc_translator *t, int pc, int slot) {
 /* The slots that are read later, and two kinds that the bytecode does not show to be needed: a struct's `self`, which
  * an assignment writes through, and a variable whose struct is waiting to be a receiver or to have a field set. */
 static esc_bits needed_slots(esc_translator *t, int pc, esc_arg *slots) {
+    esc_proto *proto = esc_proto_of(t);
     esc_bits needed = esc_bits_new(t->scratch, ESC_MAX_SLOTS);
-    esc_bits_assign(needed, esc_proto_of(t)->live[pc]);
-    if (has_kind(slots[0], ESC_T_SELF) && esc_proto_of(t)->locals.at[0].is_reassigned) esc_bits_add(needed, 0);
-    ESC_EACH_BIT (slot, esc_proto_of(t)->live[pc]) {
+    esc_bits_assign(needed, proto->live[pc]);
+    if (has_kind(slots[0], ESC_T_SELF) && proto->locals.at[0].is_reassigned) esc_bits_add(needed, 0);
+    ESC_EACH_BIT (slot, proto->live[pc]) {
         int home = pending_home(t, slots, slot, pc);
         if (home >= 0) esc_bits_add(needed, (uint32_t)home);
     }

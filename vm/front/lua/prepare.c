@@ -7,14 +7,17 @@
 
 #include <lauxlib.h>
 
-static const esc_language lua_language = {esc_declared_complete,
-                                          esc_declared_method,
-                                          esc_translate,
-                                          esc_check_overrides,
-                                          esc_convert_constant,
-                                          esc_refuse_part,
-                                          .to_fix_a_type = "vm.as",
-                                          .to_declare_a_result = "vm.typed"};
+static const esc_language lua_language = {
+    esc_declared_complete,
+    esc_declared_method,
+    esc_translate,
+    esc_check_overrides,
+    esc_convert_constant,
+    esc_refuse_part,
+    .to_fix_a_type = "vm.as",
+    .to_declare_a_result = "vm.typed",
+    .any_reference = "a vm.any",
+};
 
 static esc_type *new_integer(esc_program *program, const char *name, esc_storage storage) {
     esc_type *type = esc_type_new(program, ESC_T_INTEGER, name);
@@ -47,14 +50,15 @@ esc_status esc_front_open(esc_program *program, lua_State *lua, esc_error *err) 
 }
 
 void esc_front_close(esc_program *program, lua_State *lua) {
+    esc_script *script = esc_script_of(program);
     if (!program->front) return;
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, esc_script_of(program)->anchors);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, script->anchors);
     lua_pushboolean(lua, true);
     lua_rawseti(lua, -2, 0); /* no anchor has this number: it tells language.lua that the runtime is closed */
     lua_pop(lua, 1);
-    luaL_unref(lua, LUA_REGISTRYINDEX, esc_script_of(program)->anchors);
-    luaL_unref(lua, LUA_REGISTRYINDEX, esc_script_of(program)->helpers);
-    if (esc_script_of(program)->watches) luaL_unref(lua, LUA_REGISTRYINDEX, esc_script_of(program)->watches);
+    luaL_unref(lua, LUA_REGISTRYINDEX, script->anchors);
+    luaL_unref(lua, LUA_REGISTRYINDEX, script->helpers);
+    if (script->watches) luaL_unref(lua, LUA_REGISTRYINDEX, script->watches);
     for (uint32_t i = 0; i < program->front->functions.count; i++) esc_ir_free(program->front->functions.at[i]->ir);
 }
 

@@ -113,6 +113,8 @@ static bool skips_block(const esc_proto *proto, int pc, int end) {
     }
 }
 
+/* The block that declares `local`. `first` is the earliest local of that block, and `outside` the last one that was
+ * declared round it. */
 static esc_scope block_of(const esc_proto *proto, const esc_local *local) {
     const esc_local *first = local, *outside = NULL;
     EACH_LOCAL(other, proto) {
@@ -121,7 +123,9 @@ static esc_scope block_of(const esc_proto *proto, const esc_local *local) {
     }
     if (ends_function(proto, local->end)) return (esc_scope){.start = 0, .end = local->end};
 
-    /* The variable of a for belongs to the loop's body. */
+    /* LuaJIT ends the scope of a for's variable one instruction after that of the body's locals, but C# keeps them in
+     * one object. `outside` is such a variable if it follows the loop's hidden slots, whose names start with "(". The
+     * local is in the body itself, and not in an `if` that ends it, if no jump before it leads to the loop's end. */
     bool is_in_for =
         outside && outside > proto->locals.at && *outside[-1].name == '(' && outside->end == local->end + 1;
     if (is_in_for && *outside->name != '(' &&

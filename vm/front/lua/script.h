@@ -76,9 +76,8 @@ void esc_declared_complete(esc_program *program, esc_type *type);
 esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *name);
 bool esc_has_method_table(const esc_type *type);
 void esc_declared_push_helper(esc_program *program, const char *name);
-/* Calls the function under `count` arguments for a line of VM code, which its warnings name. It leaves one result, or
- * an error if it returns false. */
-bool esc_declared_call_at(esc_program *program, const esc_function *function, int line, int count);
+/* Calls the function under `count` arguments for this line of VM code, and leaves one result. Its error is refused. */
+void esc_call_in_lua(esc_translator *t, int count);
 /* Prints a warning, unless this Lua state has printed it before. */
 void esc_declared_warn(esc_program *program, const esc_function *function, int line, const char *message);
 /* Whether the constant is in one of language.lua's sets, such as "generics". */

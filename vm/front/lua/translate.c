@@ -8,28 +8,32 @@
 
 #include <string.h>
 
+/* A slot can widen only a few times, so only a type that grows without end uses up the attempts. The values are 20 for
+ * each bytecode of the longest function. */
 enum { MAX_ATTEMPTS = 100, MAX_VALUES = 400000 };
 
 static void enter(esc_translator *t) {
+    esc_proto *proto = esc_proto_of(t);
     esc_function *function = t->function;
     const esc_translation *translation = function->translation;
-    if (esc_proto_of(t) && function->closure->leaves.count)
+    if (proto && function->closure->leaves.count)
         esc_walk_of(t)->closure = esc_block_add_param(t->b.ir, t->b.block, function->closure);
     esc_args args = translation->is_generator_body ? esc_generator_enter(t) : esc_add_params(t, function->params);
-    if (!esc_proto_of(t)) {
+    if (!proto) {
         esc_path_return(t, translation->writer(t, args));
         return;
     }
-    t->slots = ESC_NEW(t->scratch, esc_arg, esc_proto_of(t)->slot_count);
+    t->slots = ESC_NEW(t->scratch, esc_arg, proto->slot_count);
     for (uint32_t i = 0; i < args.count; i++) t->slots[i] = args.at[i];
     t->pc = -1;
     esc_path_advance(t, 1);
 }
 
 static void check_limits(esc_translator *t) {
-    if (esc_proto_of(t)->is_vararg) esc_refuse(t, "VM code cannot take '...': name the parameters, or pass an array");
-    if (esc_proto_of(t)->length > ESC_MAX_BYTECODES)
-        esc_refuse(t, "this function has %d instructions, and the limit is %d: split it", esc_proto_of(t)->length,
+    esc_proto *proto = esc_proto_of(t);
+    if (proto->is_vararg) esc_refuse(t, "VM code cannot take '...': name the parameters, or pass an array");
+    if (proto->length > ESC_MAX_BYTECODES)
+        esc_refuse(t, "this function has %d instructions, and the limit is %d: split it", proto->length,
                    ESC_MAX_BYTECODES);
 }
 
@@ -40,9 +44,11 @@ static void run_block(esc_translator *t, int pc) {
             esc_refuse(t, "this function is too large (the limit is %d values): split it", MAX_VALUES);
 }
 
+/* The returns come last, since each has to convert its values to the types that all of them agree on. */
 static void emit_returns(esc_translator *t, esc_types *types) {
-    for (uint32_t r = 0; r < esc_walk_of(t)->returns.count; r++) {
-        const esc_path *path = &esc_walk_of(t)->returns.at[r];
+    esc_walk *walk = esc_walk_of(t);
+    for (uint32_t r = 0; r < walk->returns.count; r++) {
+        const esc_path *path = &walk->returns.at[r];
         t->b.pos = path->pos;
         while (types->count < path->results.count) {
             esc_type *type = r ? t->program->nil : path->results.at[types->count]->type;
@@ -51,13 +57,12 @@ static void emit_returns(esc_translator *t, esc_types *types) {
         for (uint32_t i = 0; i < types->count; i++)
             types->at[i] = esc_join(t, types->at[i], esc_arg_at(t, path->results, i)->type, "the function's result");
     }
-    for (uint32_t r = 0; r < esc_walk_of(t)->returns.count; r++) {
-        t->b.block = esc_walk_of(t)->returns.at[r].block;
-        t->b.pos = esc_walk_of(t)->returns.at[r].pos;
+    for (uint32_t r = 0; r < walk->returns.count; r++) {
+        t->b.block = walk->returns.at[r].block;
+        t->b.pos = walk->returns.at[r].pos;
         esc_values words = {0};
         for (uint32_t i = 0; i < types->count; i++) {
-            esc_arg result =
-                esc_convert(t, esc_arg_at(t, esc_walk_of(t)->returns.at[r].results, i), types->at[i], "the result");
+            esc_arg result = esc_convert(t, esc_arg_at(t, walk->returns.at[r].results, i), types->at[i], "the result");
             for (uint32_t k = 0; k < esc_type_width(result->type); k++) ESC_PUSH(t->scratch, words, result->words[k]);
         }
         if (words.count > ESC_MAX_WORDS)
@@ -69,6 +74,7 @@ static void emit_returns(esc_translator *t, esc_types *types) {
 
 typedef enum { PREPARE, ENTER, RUN_BLOCK, RETURN } stage;
 
+/* Runs one stage, and is where its path comes back to if it is abandoned. */
 static void guarded(esc_translator *t, stage what, int pc, esc_types *results) {
     int lua_top = lua_gettop(esc_lua(t->program));
     t->shared_profile = NULL; /* the last path may have ended before its call was made */
@@ -85,6 +91,8 @@ static void guarded(esc_translator *t, stage what, int pc, esc_types *results) {
 }
 
 static void attempt(esc_translator *t, esc_types *results) {
+    esc_walk *walk = esc_walk_of(t);
+    esc_proto *proto = esc_proto_of(t);
     esc_function *function = t->function;
     esc_ir_free(function->ir);
     function->ir = esc_ir_new(t->program, function);
@@ -92,21 +100,20 @@ static void attempt(esc_translator *t, esc_types *results) {
     function->translation->awaits_result = false;
     function->translation->needs.count = 0;
     t->b = (esc_builder){function->ir, esc_block_new(function->ir)};
-    esc_walk_of(t)->returns.count = results->count = 0;
-    esc_walk_of(t)->has_widened = false;
+    walk->returns.count = results->count = 0;
+    walk->has_widened = false;
     esc_at_line(t, function->selector ? 0 : function->line);
-    if (esc_proto_of(t)) guarded(t, PREPARE, 0, NULL);
+    if (proto) guarded(t, PREPARE, 0, NULL);
     if (function->translation->error) return;
-    if (esc_proto_of(t)) {
-        esc_proto_analyse(&t->program->arena, esc_proto_of(t));
+    if (proto) {
+        esc_proto_analyse(&t->program->arena, proto);
         esc_environments_prepare(t);
-        esc_walk_of(t)->merges = ESC_NEW(t->scratch, esc_merge, esc_proto_of(t)->length + 2);
-        esc_walk_of(t)->dispose_profiles = ESC_NEW(t->scratch, esc_call_profile *, esc_proto_of(t)->each.count);
+        walk->merges = ESC_NEW(t->scratch, esc_merge, proto->length + 2);
+        walk->dispose_profiles = ESC_NEW(t->scratch, esc_call_profile *, proto->each.count);
     }
     guarded(t, ENTER, 0, NULL);
-    for (esc_walk_of(t)->next_leader = 0;
-         esc_proto_of(t) && esc_walk_of(t)->next_leader < esc_proto_of(t)->leaders.count;)
-        guarded(t, RUN_BLOCK, esc_proto_of(t)->leaders.at[esc_walk_of(t)->next_leader++], NULL);
+    for (walk->next_leader = 0; proto && walk->next_leader < proto->leaders.count;)
+        guarded(t, RUN_BLOCK, proto->leaders.at[walk->next_leader++], NULL);
     guarded(t, RETURN, 0, results);
 }
 
@@ -161,6 +168,7 @@ void esc_translate(esc_program *program, esc_function *function) {
         returns = true; /* even if its loop has no end */
         results = (esc_types){&program->scalars[ESC_BOOL], 1};
     }
+    /* A recursive call went by the last round's results. If these differ, its callers have to be translated again. */
     bool is_same =
         returns == function->returns && results.count == function->results.count &&
         (!results.count || memcmp(results.at, function->results.at, results.count * sizeof(esc_type *)) == 0);

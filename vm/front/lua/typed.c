@@ -85,10 +85,11 @@ esc_type *esc_parameter_type(esc_translator *t, const esc_lambda *lambda, uint32
 }
 
 void esc_narrow_results(esc_translator *t, esc_types *types) {
+    esc_walk *walk = esc_walk_of(t);
     for (uint32_t i = 0; i < types->count; i++) {
-        esc_type *narrow = esc_arg_at(t, esc_walk_of(t)->returns.at[0].results, i)->narrow;
-        for (uint32_t r = 1; r < esc_walk_of(t)->returns.count; r++)
-            if (esc_arg_at(t, esc_walk_of(t)->returns.at[r].results, i)->narrow != narrow) narrow = NULL;
+        esc_type *narrow = esc_arg_at(t, walk->returns.at[0].results, i)->narrow;
+        for (uint32_t r = 1; r < walk->returns.count; r++)
+            if (esc_arg_at(t, walk->returns.at[r].results, i)->narrow != narrow) narrow = NULL;
         if (narrow) types->at[i] = narrow;
     }
 }

@@ -123,17 +123,18 @@ static void describe_numeric_for(yield_point *yield, int first_slot) {
 }
 
 static void describe_generic_for(esc_translator *t, yield_point *yield, uint32_t loop) {
-    const esc_bytecode *test = &esc_proto_of(t)->code[esc_proto_of(t)->each.at[loop].test];
+    esc_proto *proto = esc_proto_of(t);
+    const esc_bytecode *test = &proto->code[proto->each.at[loop].test];
     kept_value *source = kept_for_slot(yield, test->a - 2), *index = kept_for_slot(yield, test->a - 1);
     if (source) source->name = index ? "(array)" : "(cursor)";
     if (index) {
         index->name = "(index)";
         index->type = t->program->scalars[ESC_I32];
     }
-    kept_value *resource = kept_for_slot(yield, esc_loop_resource(t, esc_proto_of(t)->each.at[loop]));
+    kept_value *resource = kept_for_slot(yield, esc_loop_resource(t, proto->each.at[loop]));
     if (!resource) return;
     resource->loop = (int)loop;
-    resource->is_using = esc_loop_is_using(t, esc_proto_of(t)->each.at[loop]);
+    resource->is_using = esc_loop_is_using(t, proto->each.at[loop]);
 }
 
 static void note_slots(esc_translator *t, yield_point *yield) {
