@@ -1,4 +1,4 @@
-"""Runs the examples of README.md and docs/, and checks their links.
+"""Runs the examples of README.md and docs/, and checks their links and the paths that they name.
 
 A page's fenced blocks are taken in order, in a scratch folder that has `scripts/` and `escapement` on its PATH:
 
@@ -10,7 +10,8 @@ A page's fenced blocks are taken in order, in a scratch folder that has `scripts
               in a line that has a time, and, unless the command gives `--ops`, a count under the heading `young`.
   others      Are not run: use ```sh for commands that are slow or need files, and ```text for output to leave unchecked.
 
-A relative link must lead to a file and, if it has a #fragment, to a heading there.
+A relative link must lead to a file and, if it has a #fragment, to a heading there. A path in backticks must end the
+path of a file or folder of the project, so `gc/none.c` and `none.c` both pass.
 """
 import os
 import re
@@ -26,6 +27,9 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 NUMBER = r"\d[\d.,]*"
 TIME, RATE, SHARE = NUMBER + r" (?:ns|µs|ms|s)\b", NUMBER + r" ?[A-Za-z]*/s\b", f"[-+]?{NUMBER}%"
 ANY_COUNT = "<count>"
+SOURCE_SUFFIXES = (".c", ".h", ".py", ".lua", ".tsv", ".java", ".cs", ".md")
+# Not in a checkout: placeholders; the system's, a build's and an installation's paths; and a Lua module's name.
+ELSEWHERE = re.compile(r"NAME|PREFIX|^[/~.]|^(build[\w-]*|share|lib|bin)/|^escapement\.java$")
 
 
 def prose(page):
@@ -35,6 +39,22 @@ def prose(page):
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", prose(page), re.M)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def project_paths():
+    folders = [path for path in ROOT.iterdir() if path.is_dir() and not path.name.startswith((".", "build"))]
+    paths = [*ROOT.iterdir(), *(path for folder in folders for path in folder.rglob("*"))]
+    return {"/".join(path.parts[start:]) for path in paths for start in range(len(ROOT.parts), len(path.parts))}
+
+
+def named_paths(text):
+    """A word in backticks is a path if it has a folder in it, or a source file's suffix. Of a command, only the first
+    word and the paths with folders count, since it may name the reader's own files."""
+    for span in re.findall(r"`([^`]+)`", text):
+        for position, word in enumerate(span.split()):
+            is_path = re.search(r"[a-z]{2}/", word) or (position == 0 and word.endswith(SOURCE_SUFFIXES))
+            if is_path and re.fullmatch(r"[\w./-]+", word) and not ELSEWHERE.search(word):
+                yield word.rstrip("/")
 
 
 def pattern_of(shown):
@@ -100,6 +120,17 @@ class Manual(unittest.TestCase):
                 if not target.exists() or (fragment and fragment not in anchors(target)):
                     broken.append(f"{page.relative_to(ROOT)}: {path}#{fragment}".rstrip("#"))
         self.assertFalse(broken, "\n".join(broken))
+
+    def test_what_counts_as_a_path(self):
+        text = "`gc/none.c`, `go.c`, `vm/opt/`, `B/op`, `a / b`, `vm.each`, `build/escapement`, `run work.lua bench/x`"
+        self.assertEqual(list(named_paths(text)), ["gc/none.c", "go.c", "vm/opt", "bench/x"])
+
+    def test_paths(self):
+        known = project_paths()
+        pages = [page for page in PAGES if page.name != "CHANGELOG.md"]  # it names the paths of earlier releases
+        missing = [f"{page.relative_to(ROOT)}: {path}"
+                   for page in pages for path in named_paths(prose(page)) if path not in known]
+        self.assertFalse(missing, "\n".join(missing))
 
 
 for each in PAGES:
