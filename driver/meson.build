@@ -12,15 +12,14 @@ foreach module, file : embedded
   embedded_files += file
 endforeach
 embedded_c = custom_target('embedded', input: embedded_files, output: 'embedded.c',
-  command: [luajit_program, files('measure/embed.lua'), '@OUTPUT@', embedded_modules, '@INPUT@'])
+  command: [luajit_program, files('lua/embed.lua'), '@OUTPUT@', embedded_modules, '@INPUT@'])
 
 driver_deps = [vm_dep, report_dep, gc_dep, jansson, libm, librt,
   luajit.partial_dependency(compile_args: true, includes: true)]
 driver_lib = static_library('driver', embedded_c,
-  'fixes/explanation.c', 'fixes/trial.c', 'fixes/trials.c', 'lua/handles.c', 'lua/interrupt.c', 'lua/module.c',
-  'measure/harness.c', 'measure/lua_json.c', 'measure/matrix.c', 'measure/monitor.c', 'measure/options.c',
-  'measure/progress.c', 'measure/runner.c', 'measure/shelf.c', 'measure/sightings.c', 'measure/sources.c',
-  'measure/watchdog.c',
+  'fixes/explanation.c', 'fixes/trial.c', 'fixes/trials.c', 'lua/cases.c', 'lua/handles.c', 'lua/interrupt.c',
+  'lua/module.c', 'lua/options.c', 'lua/values.c', 'measure/harness.c', 'measure/matrix.c', 'measure/monitor.c',
+  'measure/options.c', 'measure/progress.c', 'measure/runner.c', 'measure/sightings.c', 'measure/watchdog.c',
   dependencies: driver_deps, pic: true)
 command_sources = files('cli/compare.c', 'cli/demo.c', 'cli/explain.c', 'cli/log.c', 'cli/main.c', 'cli/measuring.c',
   'cli/run.c', 'cli/script.c')

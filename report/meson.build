@@ -5,8 +5,8 @@ page_script_c = custom_target('page_script', output: 'page_script.c',
   command: [luajit_program, files('draw/web/embed.lua'), '@OUTPUT@', page_scripts])
 
 report_lib = static_library('report', page_script_c,
-  'document/findings.c', 'document/strings.c',
-  'document/document.c', 'document/figures.c', 'document/keys.c', 'document/saved.c', 'draw/charts.c', 'draw/page.c',
+  'document/document.c', 'document/figures.c', 'document/findings.c', 'document/keys.c', 'document/result.c',
+  'document/saved.c', 'document/sources.c', 'document/strings.c', 'draw/charts.c', 'draw/page.c',
   'draw/svg.c', 'draw/text.c', 'draw/timeline.c', 'views/annotations.c', 'views/comparison.c',
   'views/comparison_page.c', 'views/explain.c', 'views/log_page.c', 'views/outcomes.c',
   'views/results.c', 'views/settings.c',

@@ -6,22 +6,25 @@
 static int run(const esc_options *options, const char *const *paths, size_t count) {
     esc_error err;
     esc_output_spare_inputs(paths, count);
-    if (esc_output_reserve_page(options->html, &err) != ESC_OK) return esc_page_complain(&err);
+    if (esc_output_reserve_page(options->output.html, &err) != ESC_OK) return esc_page_complain(&err);
     esc_comparison_options wanted = {
         .paths = paths,
         .side_count = count,
-        .threshold_percent = options->threshold_percent,
-        .ignore = options->ignore.at,
-        .ignore_count = options->ignore.count,
-        .logs = {{options->skip_ns, options->from, options->until}, options->merge, {.charted = options->html != NULL}},
+        .threshold_percent = options->compare.threshold_percent,
+        .ignore = options->compare.ignore.at,
+        .ignore_count = options->compare.ignore.count,
+        .logs = {{options->log.skip_ns, options->log.from, options->log.until},
+                 options->log.merge,
+                 {.charted = options->output.html != NULL}},
     };
     esc_comparison comparison;
     esc_status status = esc_comparison_make(&comparison, &wanted, &err);
-    if (status == ESC_OK) esc_comparison_print(&comparison, options->format, stdout);
+    if (status == ESC_OK) esc_comparison_print(&comparison, options->output.format, stdout);
     if (status == ESC_OK) status = esc_page_flush(stdout, &err);
-    if (status == ESC_OK && options->html) status = esc_comparison_write_html(&comparison, options->html, &err);
-    if (status == ESC_OK && options->fail_on_regression) status = esc_comparison_check(&comparison, &err);
-    bool regressed = options->fail_on_regression && comparison.regressions;
+    if (status == ESC_OK && options->output.html)
+        status = esc_comparison_write_html(&comparison, options->output.html, &err);
+    if (status == ESC_OK && options->compare.fail_on_regression) status = esc_comparison_check(&comparison, &err);
+    bool regressed = options->compare.fail_on_regression && comparison.regressions;
     esc_comparison_release(&comparison);
     if (status != ESC_OK) return esc_page_complain(&err);
     return regressed ? ESC_EXIT_MISS : EXIT_SUCCESS;

@@ -4,7 +4,8 @@
 
 static int run(const esc_options *options, const char *const *scripts, size_t count) {
     (void)scripts, (void)count;
-    esc_measuring job = {NULL, 1, ESC_ROW_BUDGET_NS, options->format, esc_report_print, esc_annotations_print_escapes};
+    esc_measuring job = {
+        NULL, 1, ESC_ROW_BUDGET_NS, options->output.format, esc_report_print, esc_annotations_print_escapes};
     return esc_measuring_run(&job, options);
 }
 

@@ -4,13 +4,13 @@
 
 static int run(const esc_options *options, const char *const *scripts, size_t count) {
     esc_options trying = *options;
-    trying.html = options->source_html;
-    trying.tries_fixes = true;
+    trying.output.html = options->output.source_html;
+    trying.settings.explain = &options->explain;
     esc_measuring job = {scripts,
                          count,
                          ESC_ROW_BUDGET_NS / 10,
-                         options->explain_format,
-                         .print_with_sources = options->all ? esc_explain_print_all : esc_explain_print,
+                         options->output.explain_format,
+                         .print_with_sources = options->explain.all ? esc_explain_print_all : esc_explain_print,
                          .write_html = esc_explain_write_html};
     return esc_measuring_run(&job, &trying);
 }

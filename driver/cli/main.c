@@ -34,7 +34,7 @@ static int run_command(const esc_command *command, int argc, char **argv) {
     size_t count = (size_t)(argc - first);
     if (read != ESC_OK) {
         status = esc_page_complain(&err);
-    } else if (options.help) {
+    } else if (options.output.help) {
         status = print_help(command);
     } else if (count < command->least || count > command->most) {
         esc_fail(&err, ESC_E_INPUT, "too %s arguments; usage: escapement %s %s[options]",

@@ -1,40 +1,31 @@
 /* driver/cli/measuring.c: rows that finished are always shown, whatever stopped the rest. */
 #include "driver/cli/measuring.h"
 
+#include "base/machine.h"
 #include "driver/cli/script.h"
-#include "driver/measure/sources.h"
+#include "driver/lua/cases.h"
+#include "driver/lua/embedded.h"
 #include "report/document/document.h"
+#include "report/document/sources.h"
 #include "report/draw/page.h"
 #include "vm/vm.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
-
-static json_t *processor_name(void) {
-    FILE *in = fopen("/proc/cpuinfo", "r");
-    char line[256], name[256];
-    bool found = false;
-    while (in && !found && fgets(line, sizeof line, in)) found = sscanf(line, "model name : %255[^\n]", name) == 1;
-    if (in) fclose(in);
-    return esc_text_json(found ? name : NULL);
-}
 
 /* Takes over `results`. */
 static json_t *new_document(json_t *results) {
-    struct utsname system = {0};
-    uname(&system);
-    json_t *document =
-        json_pack("{si ss s{so so so si} sb so}", "format", ESC_DOCUMENT_FORMAT, "version", ESC_VERSION, "machine",
-                  "os", esc_text_jsonf("%s %s", system.sysname, system.release), "arch", esc_text_json(system.machine),
-                  "cpu", processor_name(), "cores", (int)sysconf(_SC_NPROCESSORS_ONLN), "native_code",
-                  esc_vm_has_native_code(), "results", results);
+    const esc_machine *machine = esc_machine_this();
+    json_t *document = json_pack("{si ss s{so so so si} sb so}", "format", ESC_DOCUMENT_FORMAT, "version", ESC_VERSION,
+                                 "machine", "os", esc_text_json(machine->os), "arch", esc_text_json(machine->arch),
+                                 "cpu", esc_text_json(*machine->cpu ? machine->cpu : NULL), "cores", machine->cores,
+                                 "native_code", esc_vm_has_native_code(), "results", results);
     if (!esc_vm_has_native_code())
         esc_json_push(document, "notes",
                       json_string("Built without LLVM: times are an interpreter's. Bytes are the same as with it."));
-    esc_report_add_costs(document);
+    esc_report_add_costs(results);
     return document;
 }
 
@@ -70,9 +61,21 @@ static int status_of(const json_t *rows, bool tell_traps, bool tell_misses) {
     return status;
 }
 
+static const char *built_in_text(const char *file) {
+    const esc_source *source = esc_embedded_sources;
+    while (source->module && strcmp(source->chunk + 1, file) != 0) source++;
+    return source->text;
+}
+
+/* A user's own script may have the name of the demo's. */
+static const char *library_text(const char *file) {
+    return strcmp(file, esc_sources_find(ESC_DEMO_MODULE)->chunk + 1) == 0 ? NULL : built_in_text(file);
+}
+
 static esc_status show(json_t *document, const esc_measuring *job, const char *html, FILE *out, esc_error *err) {
     if (job->print_results) job->print_results(document, job->format, out);
-    json_object_set_new(document, "sources", esc_sources_of(esc_json_at(document, "results"), !job->scripts));
+    json_object_set_new(document, "sources",
+                        esc_sources_of(esc_json_at(document, "results"), job->scripts ? library_text : built_in_text));
     if (job->print_with_sources) job->print_with_sources(document, job->format, out);
     if (html && (job->write_html ? job->write_html : esc_report_write_html)(document, html, err) != ESC_OK)
         return ESC_E_INPUT;
@@ -89,18 +92,19 @@ static int run_and_show(esc_matrix *matrix, const esc_measuring *job, FILE *out)
     esc_run run = {.budget_ns = job->row_budget_ns, .progress = progress_style(out)};
     esc_error run_err, show_err;
     esc_status ran = esc_runner_run(matrix, &run, &run_err), shown = ESC_OK;
-    size_t finished = json_array_size(run.results);
-    json_t *document = new_document(run.results);
+    size_t finished = run.results.count;
+    json_t *rows = esc_results_read(run.results.at, finished), *document = new_document(rows);
+    esc_runner_release(&run);
     if (run.signal)
         esc_json_push(document, "notes", esc_text_jsonf("Interrupted after %zu of %zu rows.", finished, matrix->count));
     if (finished || (ran == ESC_OK && job->format != ESC_FORMAT_TABLE))
-        shown = show(document, job, matrix->options->html, out, &show_err);
+        shown = show(document, job, matrix->options->output.html, out, &show_err);
 
     bool seen_in_table = job->format == ESC_FORMAT_TABLE && same_file(fileno(out), STDERR_FILENO);
     /* The tables of `run` and `demo` have the traps, so those are repeated only for a watcher who cannot see them. */
     bool has_traps = job->format == ESC_FORMAT_TABLE && (job->print_results || !job->scripts);
     bool is_watched = isatty(STDERR_FILENO) && !seen_in_table;
-    int status = status_of(run.results, !has_traps || is_watched, !seen_in_table);
+    int status = status_of(rows, !has_traps || is_watched, !seen_in_table);
     json_decref(document);
     if (ran != ESC_OK) status = esc_page_complain(&run_err);
     if (shown != ESC_OK) status = esc_page_complain(&show_err);
@@ -122,10 +126,10 @@ int esc_measuring_run(const esc_measuring *job, const esc_options *options) {
     esc_error err;
     esc_output_spare_printed(fileno(out));
     if (job->scripts) esc_output_spare_inputs(job->scripts, count);
-    esc_status status = esc_output_reserve_page(options->html, &err);
+    esc_status status = esc_output_reserve_page(options->output.html, &err);
     for (size_t i = 0; status == ESC_OK && i < count; i++) {
         status = esc_script_run(job->scripts ? job->scripts[i] : NULL, &scripts[i], &err);
-        if (status == ESC_OK) status = esc_matrix_add(&matrix, scripts[i], &err);
+        if (status == ESC_OK) status = esc_lua_add_cases(&matrix, scripts[i], &err);
     }
     if (status == ESC_OK) status = esc_matrix_check(&matrix, &err);
     fflush(stdout);

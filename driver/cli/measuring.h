@@ -4,7 +4,7 @@
 
 #include "driver/cli/command.h"
 #include "driver/measure/runner.h"
-#include "report/report.h"
+#include "report/views/results.h"
 
 typedef struct {
     const char *const *scripts; /* NULL for the demo's, which is built in */

@@ -2,7 +2,7 @@
 #include "driver/cli/measuring.h"
 
 static int run(const esc_options *options, const char *const *scripts, size_t count) {
-    esc_measuring job = {scripts, count, ESC_ROW_BUDGET_NS, options->format, .print_results = esc_report_print};
+    esc_measuring job = {scripts, count, ESC_ROW_BUDGET_NS, options->output.format, .print_results = esc_report_print};
     return esc_measuring_run(&job, options);
 }
 

@@ -1,9 +1,9 @@
 /* driver/cli/script.c: LuaJIT's own lexer deals with any BOM, shebang or line ending. */
 #include "driver/cli/script.h"
 
+#include "driver/lua/embedded.h"
 #include "driver/lua/module.h"
-#include "driver/measure/lua_json.h"
-#include "driver/measure/sources.h"
+#include "driver/lua/values.h"
 
 #include <errno.h>
 #include <lauxlib.h>

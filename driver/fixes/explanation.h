@@ -1,17 +1,13 @@
-/* driver/fixes/explanation.h: what the optimiser did, as parts of a row. */
+/* driver/fixes/explanation.h: what the optimiser did, as parts of a result. They borrow from the runtime. */
 #ifndef ESC_DRIVER_FIXES_EXPLANATION_H
 #define ESC_DRIVER_FIXES_EXPLANATION_H
 
 #include "driver/fixes/trials.h"
-#include "driver/measure/options.h"
-#include "vm/vm.h"
 
-#include <jansson.h>
-
-/* Sets `sites` and `objects_per_op`, for the `ops` operations since the sites were reset. `trials` may be NULL. */
-void esc_explanation_add_sites(esc_function *run, uint64_t ops, const esc_trials *trials, json_t *row);
-void esc_explanation_add_threads(esc_vm *vm, uint64_t ops, json_t *row);
-/* Sets `tier_changes`, and `ir`, `ir_after` and `asm` if the options ask for them. */
-void esc_explanation_add_code(esc_vm *vm, esc_function *run, const esc_options *options, json_t *row);
+/* Both are for the `ops` operations since the sites were reset. `trials` may be NULL. */
+void esc_explanation_add_sites(esc_function *run, uint64_t ops, const esc_trials *trials, esc_result *result);
+void esc_explanation_add_threads(esc_vm *vm, uint64_t ops, esc_result *result);
+/* The code that `run` now runs, as text. */
+const char *esc_explanation_code(esc_function *run, esc_listing listing, esc_arena *memory);
 
 #endif

@@ -2,16 +2,14 @@
  * far one goes. The fork reports through shared memory, and names a site by hashes, as its own memory ends with it. */
 #include "driver/fixes/trial.h"
 
-#include <errno.h>
+#include "base/clock.h"
+#include "base/pages.h"
+#include "base/process.h"
+
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -127,9 +125,7 @@ static void watch(esc_vm *vm, uint64_t most_work, esc_trial *out) {
     watched.first_branches = esc_vm_branches(vm);
     watched.most_work = most_work;
     watched.out = out;
-    if (!most_work) return;
-    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = watch_work, .sa_flags = SA_RESTART}, NULL);
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, WATCH_US}, {0, WATCH_US}}, NULL);
+    if (most_work) esc_clock_tick(watch_work, WATCH_US);
 }
 
 static uint64_t work_of(const esc_trial *out) {
@@ -178,7 +174,7 @@ static void be_trial(esc_trial_case subject, const esc_trial_plan *plan, esc_tri
         esc_vm_reset_sites(subject.vm);
         watch(subject.vm, plan->most_work, out);
         is_running = count_operations(&subject, plan, bytes, out);
-        setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
+        esc_clock_tick(NULL, 0);
         if (plan->most_work) watch_work(0);
     }
     if (is_running) {
@@ -192,18 +188,16 @@ static void be_trial(esc_trial_case subject, const esc_trial_plan *plan, esc_tri
 
 const esc_trial *esc_trial_run(const esc_trial_case *subject, esc_trial_plan plan, esc_arena *memory) {
     size_t room = sizeof(esc_trial) + MAX_SITES * sizeof(esc_trial_site);
-    esc_trial *shared = mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (shared == MAP_FAILED) return ESC_NEW(memory, esc_trial, 1);
-    fflush(NULL);
-    pid_t child = fork();
+    esc_trial *shared = esc_pages_map_shared(room);
+    if (!shared) return ESC_NEW(memory, esc_trial, 1);
+    pid_t child = esc_process_fork(SIGKILL);
     if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        setrlimit(RLIMIT_CPU, &(struct rlimit){MAX_CPU_SECONDS, MAX_CPU_SECONDS});
+        esc_process_limit_cpu(MAX_CPU_SECONDS);
         be_trial(*subject, &plan, shared);
         _exit(0);
     }
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
+    if (child > 0) esc_process_wait(child);
     const esc_trial *out = esc_arena_copy(memory, shared, sizeof *out + shared->site_count * sizeof *out->sites);
-    munmap(shared, room);
+    esc_pages_unmap(shared, room);
     return out;
 }

@@ -14,9 +14,6 @@
  * something never happening, the fix is run for all of the survey's operations. */
 #include "driver/fixes/trials.h"
 
-#include "report/document/document.h"
-#include "report/draw/text.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +57,7 @@ typedef struct {
 
 struct esc_trials {
     const esc_trial_case *subject;
+    esc_result *result;
     bool is_given; /* the survey's operations are exactly those of the rounds */
     uint64_t op_work;
     const esc_trial *survey, *control;
@@ -318,59 +316,54 @@ static void try_latest_release(esc_trials *s) {
 /* ---- Doubts ---- */
 
 /* The one that would change the most comes first. */
-static void add_doubt(esc_trials *s, const esc_trial_change *estimate, double bytes, json_t *row) {
-    if (!json_object_get(row, "doubts")) json_object_set_new(row, "doubts", json_array());
-    json_t *doubts = json_object_get(row, "doubts");
+static void add_doubt(esc_trials *s, const esc_trial_change *estimate, double bytes) {
+    esc_doubt doubt = {esc_vm_describe_change(s->subject->vm, estimate).text, bytes};
     double now = bytes_per_op(s, s->survey);
-    size_t at = 0;
-    while (at < json_array_size(doubts) &&
-           fabs(esc_json_number_at(json_array_get(doubts, at), "bytes_per_op") - now) >= fabs(bytes - now))
-        at++;
-    const char *text = esc_vm_describe_change(s->subject->vm, estimate).text;
-    json_array_insert_new(doubts, at,
-                          json_pack("{so so}", "text", esc_text_json(text), "bytes_per_op", esc_json_exact(bytes)));
+    size_t at = ESC_PUSH(&s->result->memory, s->result->doubts, doubt);
+    esc_doubt *doubts = s->result->doubts.at;
+    for (; at && fabs(doubts[at - 1].bytes_per_op - now) < fabs(bytes - now); at--) doubts[at] = doubts[at - 1];
+    doubts[at] = doubt;
 }
 
 /* Bisection: most estimates decide nothing, and one trial clears them all. */
-static void find_doubts(esc_trials *s, const esc_trial_change *estimates, size_t count, int *trials_left, json_t *row) {
+static void find_doubts(esc_trials *s, const esc_trial_change *estimates, size_t count, int *trials_left) {
     if (!count || (*trials_left)-- <= 0) return;
     const esc_trial *trial = run_changes(s, estimates, count, s->control->ops);
     if (!is_sound(trial, s->control) || trial->bytes == s->control->bytes) return;
     if (count > 1) {
-        find_doubts(s, estimates, count / 2, trials_left, row);
-        find_doubts(s, estimates + count / 2, count - count / 2, trials_left, row);
+        find_doubts(s, estimates, count / 2, trials_left);
+        find_doubts(s, estimates + count / 2, count - count / 2, trials_left);
         return;
     }
     if (!is_window_typical(s)) trial = run_changes(s, estimates, 1, s->survey->ops);
-    if (trial->end == ESC_TRIAL_FINISHED) add_doubt(s, estimates, bytes_per_op(s, trial), row);
+    if (trial->end == ESC_TRIAL_FINISHED) add_doubt(s, estimates, bytes_per_op(s, trial));
 }
 
 /* Those of the machine code come last, and would undo each other. */
-static void try_estimates(esc_trials *s, json_t *row) {
+static void try_estimates(esc_trials *s) {
     size_t count, sizes = 0;
     const esc_trial_change *estimates = esc_vm_close_estimates(s->subject->vm, &count);
     while (sizes < count && estimates[sizes].kind == ESC_CHANGE_SIZE) sizes++;
     int trials_left = (int)affordable(s, MAX_DOUBT_TRIALS);
-    find_doubts(s, estimates, sizes, &trials_left, row);
+    find_doubts(s, estimates, sizes, &trials_left);
     bool has_skipped = trials_left < 0;
     trials_left = (int)affordable(s, count - sizes);
-    for (size_t i = sizes; i < count; i++) find_doubts(s, &estimates[i], 1, &trials_left, row);
-    if (has_skipped || trials_left < 0)
-        esc_json_push(row, "notes", json_string("not every estimate near a limit was tried"));
+    for (size_t i = sizes; i < count; i++) find_doubts(s, &estimates[i], 1, &trials_left);
+    if (has_skipped || trials_left < 0) esc_result_note(s->result, "not every estimate near a limit was tried");
 }
 
-esc_trials *esc_trials_run(const esc_trial_case *subject, json_t *row) {
+esc_trials *esc_trials_run(const esc_trial_case *subject, esc_result *result) {
     esc_trials *s = esc_checked(calloc(1, sizeof *s));
-    s->subject = subject;
+    *s = (esc_trials){subject, result};
     const char *note = prepare(s);
     if (!note) {
         try_changes(s);
         try_latest_release(s);
-        try_estimates(s, row);
+        try_estimates(s);
         if (s->ran_out) note = "fixes were tried for the costliest sites only";
         if (s->lost_one) note = "not every fix and estimate was tried: a trial's process could not be run";
     }
-    if (note) esc_json_push(row, "notes", json_string(note));
+    if (note) esc_result_note(result, "%s", note);
     s->subject = NULL;
     return s;
 }
@@ -378,39 +371,31 @@ esc_trials *esc_trials_run(const esc_trial_case *subject, json_t *row) {
 /* ---- The fixes of the rounds' sites ---- */
 
 /* After those that leave no more bytes, and last if it has no figure. Two chains may have been shortened to one. */
-static void add_fix(json_t *fixes, esc_advice advice, double bytes) {
-    size_t at = 0, i;
-    json_t *other;
-    json_array_foreach (fixes, i, other) {
-        if (strcmp(esc_json_string_at(other, "text"), advice.text) == 0) return;
-        if (isnan(bytes) ||
-            (json_is_true(esc_json_at(other, "tried")) && esc_json_number_at(other, "bytes_per_op") <= bytes))
-            at = i + 1;
-    }
-    json_array_insert_new(fixes, at,
-                          json_pack("{ss so sb so}", "kind", advice.kind, "text", esc_text_json(advice.text), "tried",
-                                    !isnan(bytes), "bytes_per_op", isnan(bytes) ? json_null() : esc_json_exact(bytes)));
+static void add_fix(esc_fixes *fixes, esc_advice advice, double bytes, esc_arena *memory) {
+    for (size_t i = 0; i < fixes->count; i++)
+        if (strcmp(fixes->at[i].advice.text, advice.text) == 0) return;
+    esc_fix added = {advice, !isnan(bytes), bytes};
+    size_t at = ESC_PUSH(memory, *fixes, added);
+    for (; at && added.was_tried && !(fixes->at[at - 1].bytes_per_op <= bytes); at--) fixes->at[at] = fixes->at[at - 1];
+    fixes->at[at] = added;
 }
 
-json_t *esc_trials_fixes(const esc_trials *trials, const esc_site_report *sites, size_t count, uint64_t ops) {
+void esc_trials_add_fixes(const esc_trials *trials, esc_result *result) {
     /* The rounds may have gone on for longer than any trial, and come to bytes that no figure has in it. */
     double unseen_bytes = 0;
-    for (size_t i = 0; trials->survey && i < count; i++)
-        if (!bytes_at(trials->survey, (esc_site_key){.place = esc_site_key_of(&sites[i]).place}))
-            unseen_bytes += (double)sites[i].bytes / (double)ops;
+    for (size_t i = 0; trials->survey && i < result->sites.count; i++)
+        if (!bytes_at(trials->survey, (esc_site_key){.place = esc_site_key_of(&result->sites.at[i].report).place}))
+            unseen_bytes += result->sites.at[i].bytes_per_op;
 
-    json_t *lists = json_array();
-    for (size_t i = 0; i < count; i++) {
-        json_t *fixes = json_array();
-        esc_site_key key = esc_site_key_of(&sites[i]);
+    for (size_t i = 0; i < result->sites.count; i++) {
+        esc_result_site *site = &result->sites.at[i];
+        esc_site_key key = esc_site_key_of(&site->report);
         for (const fix *found = trials->fixes.at; found < trials->fixes.at + trials->fixes.count; found++) {
-            if (!sites[i].bytes || found->site.place != key.place || found->site.end != key.end) continue;
+            if (!site->report.bytes || found->site.place != key.place || found->site.end != key.end) continue;
             bool is_off = unseen_bytes > fmax(unseen_least_bytes, unseen_share * found->bytes);
-            add_fix(fixes, found->advice, is_off ? NAN : found->bytes);
+            add_fix(&site->fixes, found->advice, is_off ? NAN : found->bytes, &result->memory);
         }
-        json_array_append_new(lists, fixes);
     }
-    return lists;
 }
 
 void esc_trials_free(esc_trials *trials) {

@@ -3,15 +3,14 @@
 #define ESC_DRIVER_FIXES_TRIALS_H
 
 #include "driver/fixes/trial.h"
-
-#include <jansson.h>
+#include "report/document/result.h"
 
 typedef struct esc_trials esc_trials;
 
-/* To be called between the warm-up and the rounds. Gives the row its `doubts`, and notes of what was not tried. */
-esc_trials *esc_trials_run(const esc_trial_case *subject, json_t *row);
-/* For each site of the `ops` operations of the rounds, a list of the fixes that helped it, best first. */
-json_t *esc_trials_fixes(const esc_trials *trials, const esc_site_report *sites, size_t count, uint64_t ops);
+/* To be called between the warm-up and the rounds. Gives the result its `doubts`, and notes of what was not tried. */
+esc_trials *esc_trials_run(const esc_trial_case *subject, esc_result *result);
+/* Gives each site of the rounds the fixes that helped it, best first. Their words last as long as `trials`. */
+void esc_trials_add_fixes(const esc_trials *trials, esc_result *result);
 void esc_trials_free(esc_trials *trials); /* may be NULL */
 
 #endif

@@ -117,10 +117,12 @@ local function with(map, key, value)
   return copy
 end
 
---- Lists `{ case, p, labels }` for every combination. `overrides` maps a name to a list of texts.
+--- Lists `{ case, p, labels, names }` for every combination. `names` are the parameters', sorted, and `labels` go in
+--- their order. `overrides` maps a name to a list of texts.
 function cases.combinations(case, overrides)
-  local found = { { case = case, p = {}, labels = {} } }
-  for _, name in ipairs(sorted_keys(case.params)) do
+  local names = sorted_keys(case.params)
+  local found = { { case = case, p = {}, labels = {}, names = names } }
+  for position, name in ipairs(names) do
     local override, longer = overrides and overrides[name], {}
     local values = override or case.params[name]
     if #found * #values > MAX_COMBINATIONS then
@@ -133,8 +135,8 @@ function cases.combinations(case, overrides)
         local label = label_of(value, index)
         if override then value, label = read_override(case, name, value) end
         if not seen[label] then
-          local p, labels = with(partial.p, name, value), with(partial.labels, name, label)
-          table.insert(longer, { case = case, p = p, labels = labels })
+          local p, labels = with(partial.p, name, value), with(partial.labels, position, label)
+          table.insert(longer, { case = case, p = p, labels = labels, names = names })
         end
         seen[label] = true
       end
@@ -153,7 +155,7 @@ end
 --- A sentence for each expectation that the measured row misses, and whether one of them needs a longer run.
 function cases.misses(combination, row)
   local case, misses = combination.case, {}
-  local expect = case.expect or {}
+  local expect = case.expect
   if type(expect) == "function" then expect = expect(combination.p, row) or {} end
   local fault = fault_in_expect(expect, "the result of `expect`")
   if fault then error(case.place .. ": " .. fault, 0) end

@@ -5,9 +5,10 @@
 
 #include "base/output.h"
 #include "driver/lua/interrupt.h"
-#include "driver/measure/lua_json.h"
+#include "driver/lua/options.h"
+#include "driver/lua/values.h"
 #include "driver/measure/monitor.h"
-#include "report/document/figures.h"
+#include "vm/from_lua.h"
 
 #include <lauxlib.h>
 #include <limits.h>
@@ -33,6 +34,14 @@ static void charge_to_lua(lua_State *lua, uint64_t bytes) {
     if (bytes >> 10) lua_gc(lua, LUA_GCSTEP, (int)MIN(bytes >> 10, INT_MAX >> 10));
 }
 
+/* Detaching can run finalisers, which must find the runtime closed already. */
+static void close_monitor(runtime *rt, lua_State *lua) {
+    esc_monitor closing = rt->monitor;
+    rt->monitor = (esc_monitor){0};
+    if (closing.vm) esc_vm_detach_lua(closing.vm, lua);
+    esc_monitor_close(&closing);
+}
+
 int esc_handles_open_runtime(lua_State *lua) {
     lua_settop(lua, 1);
     charge_to_lua(lua, EMPTY_RUNTIME_BYTES);
@@ -47,18 +56,20 @@ int esc_handles_open_runtime(lua_State *lua) {
     esc_error err;
     esc_options options = esc_options_default();
     esc_status status = esc_options_read_table(&options, ESC_FOR_RUNTIME, lua, 1, &err);
-    const char *several = options.model.count > 1  ? "model"
-                          : options.gc.count > 1   ? "gc"
-                          : options.tier.count > 1 ? "tier"
-                                                   : NULL;
+    const char *several = options.choices.model.count > 1  ? "model"
+                          : options.choices.gc.count > 1   ? "gc"
+                          : options.choices.tier.count > 1 ? "tier"
+                                                           : NULL;
     if (status == ESC_OK && several)
         status = esc_fail(&err, ESC_E_INPUT, "a runtime has one %s; open one for each", several);
-    if (status == ESC_OK && options.gc_log) status = esc_output_reserve_log(options.gc_log, &err);
-    if (status == ESC_OK) status = esc_monitor_open(&rt->monitor, lua, &options, &err);
-    if (status == ESC_OK) status = esc_monitor_start_log(&rt->monitor, &options, &err);
+    esc_settings settings = status == ESC_OK ? esc_options_variant(&options, 0) : options.settings;
+    if (status == ESC_OK && settings.gc_log) status = esc_output_reserve_log(settings.gc_log, &err);
+    if (status == ESC_OK) status = esc_monitor_open(&rt->monitor, &settings, &err);
+    if (status == ESC_OK) status = esc_vm_attach_lua(rt->monitor.vm, lua, &err);
+    if (status == ESC_OK) status = esc_monitor_start_log(&rt->monitor, &settings, &err);
     esc_options_release(&options);
     if (status == ESC_OK) return 1;
-    esc_monitor_close(&rt->monitor, lua);
+    close_monitor(rt, lua);
     return esc_lua_failure(lua, &err);
 }
 
@@ -84,7 +95,7 @@ static int close_runtime(lua_State *lua) {
     if (!rt) return esc_lua_failure(lua, &err);
     esc_status status = esc_monitor_end_log(&rt->monitor, &err);
     rt->busy = true;
-    esc_monitor_close(&rt->monitor, lua);
+    close_monitor(rt, lua);
     rt->busy = false;
     lua_pushboolean(lua, true);
     return status == ESC_OK ? 1 : esc_lua_failure(lua, &err);
@@ -92,18 +103,13 @@ static int close_runtime(lua_State *lua) {
 
 /* ---- Collections ---- */
 
-static void push_and_release(lua_State *lua, json_t *value) {
-    esc_lua_push_json(lua, value);
-    json_decref(value);
-}
-
 /* Ends a stretch of work that came to `status`. There is a queue only while someone listens. */
 static esc_status suspend(lua_State *lua, runtime *rt, esc_status status, esc_error *err) {
     if (esc_monitor_suspend(&rt->monitor, err) != ESC_OK) status = ESC_E_INPUT;
     lua_getfenv(lua, 1);
     lua_getfield(lua, -1, "events");
     for (size_t i = 0; lua_istable(lua, -1) && i < rt->monitor.event_count; i++) {
-        push_and_release(lua, esc_figures_of_event(&rt->monitor.events[i]));
+        esc_lua_push_event(lua, &rt->monitor.events[i]);
         lua_rawseti(lua, -2, (int)lua_objlen(lua, -2) + 1);
     }
     lua_pop(lua, 2);
@@ -130,14 +136,9 @@ static int stats(lua_State *lua) {
     const runtime *rt = open_runtime(lua, &err);
     if (!rt) return esc_lua_failure(lua, &err);
     esc_heap_stats heap = esc_monitor_heap(&rt->monitor);
-    json_t *figures = json_pack("{sI sI sI sI}", "bytes", (json_int_t)heap.allocated_bytes, "used_bytes",
-                                (json_int_t)heap.used_bytes, "footprint_bytes", (json_int_t)heap.footprint_bytes,
-                                "peak_footprint_bytes", (json_int_t)heap.peak_footprint_bytes);
-    json_object_set_new(figures, "incremental", json_boolean(heap.is_incremental));
     esc_pause_stats pauses;
     esc_pauses_summarise(rt->monitor.pauses, (int64_t)heap.allocated_bytes, &pauses);
-    esc_figures_write_pauses(&pauses, figures);
-    push_and_release(lua, figures);
+    esc_lua_push_stats(lua, &heap, &pauses);
     return 1;
 }
 

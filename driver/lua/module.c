@@ -2,11 +2,12 @@
  * Its functions return nil and a message on failure; the Lua half raises that at the user's line. */
 #include "driver/lua/module.h"
 
+#include "driver/lua/cases.h"
+#include "driver/lua/embedded.h"
 #include "driver/lua/handles.h"
-#include "driver/measure/lua_json.h"
+#include "driver/lua/options.h"
+#include "driver/lua/values.h"
 #include "driver/measure/runner.h"
-#include "driver/measure/sources.h"
-#include "report/report.h"
 #include "vm/vm.h"
 
 #include <lauxlib.h>
@@ -33,21 +34,19 @@ static int measure(lua_State *lua) {
     esc_error err;
     esc_options options = esc_options_default();
     const char *glob = lua_tostring(lua, 2);
-    if (glob) ESC_PUSH(&options.memory, options.cases, esc_arena_format(&options.memory, "%s", glob));
+    if (glob) ESC_PUSH(&options.memory, options.choices.cases, esc_arena_format(&options.memory, "%s", glob));
     esc_matrix matrix = {.options = &options};
     esc_run run = {.budget_ns = ESC_ROW_BUDGET_NS};
     esc_status status = esc_options_read_table(&options, ESC_FOR_MEASURE, lua, 3, &err);
     lua_settop(lua, 1);
-    if (status == ESC_OK) status = esc_matrix_add(&matrix, lua, &err);
+    if (status == ESC_OK) status = esc_lua_add_cases(&matrix, lua, &err);
     if (status == ESC_OK) status = esc_matrix_check(&matrix, &err);
     if (status == ESC_OK) status = esc_runner_run(&matrix, &run, &err);
     esc_matrix_release(&matrix);
     esc_options_release(&options);
 
-    json_t *document = json_pack("{so?}", "results", run.results);
-    esc_report_add_costs(document);
-    esc_lua_push_json(lua, run.results);
-    json_decref(document);
+    esc_lua_push_results(lua, run.results.at, run.results.count);
+    esc_runner_release(&run);
     if (run.signal) { /* it was meant for the host, whose own handler is back in place */
         fflush(NULL);
         raise(run.signal);
@@ -74,6 +73,12 @@ static int open_core(lua_State *lua) {
     lua_setfield(lua, -2, "models");
     esc_handles_register(lua);
     return 1;
+}
+
+const esc_source *esc_sources_find(const char *module) {
+    const esc_source *source = esc_embedded_sources;
+    while (source->module && strcmp(source->module, module) != 0) source++;
+    return source->module ? source : NULL;
 }
 
 /* (module) -> its value */

@@ -4,14 +4,11 @@
 #include "driver/measure/harness.h"
 
 #include "driver/fixes/explanation.h"
-#include "driver/measure/lua_json.h"
 #include "driver/measure/sightings.h"
 #include "driver/measure/watchdog.h"
-#include "report/document/document.h"
 #include "report/document/figures.h"
 
 #include <inttypes.h>
-#include <lauxlib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -28,6 +25,7 @@ enum {
     SLOWEST_ROUNDS = 3,
     SLOWEST_AFTER_NS = 1000000000,
     LATENCY_MAX_OPS = 100000000,
+    MAX_CHECKPOINTS = 64,       /* one at each power of two */
     CHECK_HEAP_BYTES = 1 << 20, /* nothing runs in it */
 };
 
@@ -43,88 +41,51 @@ typedef struct {
 
 typedef struct {
     const esc_row *row;
+    esc_settings settings; /* the row's, but for a collector or a model that stands in for its own */
     esc_row_state *watched;
     esc_monitor monitor;
-    esc_function *setup, *run;
-    esc_value *state, *p;
-    esc_contents result;
+    esc_case_code code;
+    esc_value *state;
+    esc_contents returned;
     uint64_t ops; /* warm-up included */
     uint64_t allocated_bytes;
     allocation_trend trend;
     bool timing_each;
     int64_t *op_ns, op_started_ns;
     size_t op_count;
-    esc_measurement measured;
     esc_sightings seen;
     esc_trials *trials;
-    json_t *checkpoints; /* NULL in a trial */
     uint64_t walk_due_bytes;
+    esc_result result; /* in a trial, it has no list of checkpoints */
 } harness;
 
-static void put(const harness *h, const char *key, json_t *value) { json_object_set_new(h->row->result, key, value); }
-
-static void push_case_field(const esc_row *row, const char *field) {
-    lua_rawgeti(row->lua, LUA_REGISTRYINDEX, row->combination);
-    lua_getfield(row->lua, -1, "case");
-    lua_getfield(row->lua, -1, field);
-    lua_replace(row->lua, -3);
-    lua_pop(row->lua, 1);
-}
-
-json_t *esc_harness_identify(json_t *name, json_t *params, const esc_options *options) {
-    esc_arena memory = {0};
-    esc_words on = esc_options_switches(options, &memory);
-    json_t *switches = json_array();
-    for (size_t i = 0; i < on.count; i++) json_array_append_new(switches, json_string(on.at[i]));
-    esc_arena_release(&memory);
-    return json_pack("{so so ss ss ss so sI so so}", "case", name, "params", params, "model",
-                     esc_options_model(options), "gc", esc_options_gc(options), "tier", esc_options_tier(options),
-                     "nursery", options->given.nursery_bytes ? json_integer(options->nursery_bytes) : json_null(),
-                     "heap", (json_int_t)options->heap_bytes, "stack_limit",
-                     options->given.stack_limit_bytes ? json_integer(options->stack_limit_bytes) : json_null(),
-                     "switches", switches);
+esc_result esc_harness_identify(const esc_row *row) {
+    const esc_settings *settings = &row->settings;
+    esc_result result = esc_result_blank();
+    result.name = row->subject->name;
+    result.params = row->subject->params;
+    result.model = settings->model;
+    result.gc = settings->gc;
+    result.tier = esc_tier_names[settings->tier];
+    result.heap_bytes = (double)settings->heap_bytes;
+    if (settings->given.nursery_bytes) result.nursery_bytes = (double)settings->nursery_bytes;
+    if (settings->given.stack_limit_bytes) result.stack_limit_bytes = (double)settings->stack_limit_bytes;
+    result.switches = row->switches;
+    result.gc_log = settings->gc_log;
+    return result;
 }
 
 /* ---- Compiling and calling ---- */
 
-static esc_status prepare(harness *h, const char *field, const esc_type *const *args, size_t arg_count,
-                          esc_function **function, esc_error *err) {
-    lua_State *lua = h->row->lua;
-    push_case_field(h->row, field);
-    esc_status status = esc_vm_prepare_lua(h->monitor.vm, lua, lua_gettop(lua), args, arg_count, function, err);
-    lua_pop(lua, 1);
-    return status;
+static esc_status open_and_compile(harness *h, esc_error *err) {
+    const esc_case *subject = h->row->subject;
+    esc_status status = esc_monitor_open(&h->monitor, &h->settings, err);
+    return status == ESC_OK ? subject->language->prepare(subject, h->monitor.vm, &h->code, err) : status;
 }
 
-static esc_status refuse_result(const harness *h, const esc_type *type, esc_error *err) {
-    lua_Debug run;
-    push_case_field(h->row, "run");
-    lua_getinfo(h->row->lua, ">S", &run);
-    return esc_fail(err, ESC_E_INPUT,
-                    "%s:%d: `run` returns %s; return a number or nothing, and keep an object alive in vm.statics",
-                    run.source[0] == '@' ? run.source + 1 : run.short_src, run.linedefined, esc_type_name(type));
-}
-
-static esc_status open_and_compile(harness *h, const esc_options *options, esc_error *err) {
-    lua_State *lua = h->row->lua;
-    esc_status status = esc_monitor_open(&h->monitor, lua, options, err);
-    if (status != ESC_OK) return status;
-    esc_vm *vm = h->monitor.vm;
-
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, h->row->combination);
-    lua_getfield(lua, -1, "p");
-    status = esc_value_from_lua(vm, lua, lua_gettop(lua), &h->p, err);
-    lua_pop(lua, 2);
-    if (status != ESC_OK) return status;
-
-    const esc_type *args[] = {NULL, esc_value_type(h->p)};
-    status = prepare(h, "setup", &args[1], 1, &h->setup, err);
-    if (status != ESC_OK) return status;
-    args[0] = esc_function_result(vm, h->setup, 0);
-    status = prepare(h, "run", args, 2, &h->run, err);
-    if (status != ESC_OK) return status;
-    const esc_type *result = esc_function_result(vm, h->run, 0);
-    return esc_type_is_number_or_nil(result) ? ESC_OK : refuse_result(h, result, err);
+static void close_runtime(harness *h) {
+    if (h->monitor.vm) h->row->subject->language->detach(h->row->subject, h->monitor.vm);
+    esc_monitor_close(&h->monitor);
 }
 
 static void release_results(harness *h, esc_call *call, size_t from) {
@@ -132,21 +93,15 @@ static void release_results(harness *h, esc_call *call, size_t from) {
 }
 
 static esc_status set_up(harness *h, esc_error *err) {
-    esc_call call = {.function = h->setup, .args = &h->p, .times = 1};
+    esc_call call = {.function = h->code.setup, .args = &h->code.p, .times = 1};
     esc_status status = esc_vm_call(h->monitor.vm, &call, err);
     /* The initialisers of statics are no part of the first operation. */
-    if (status == ESC_OK) status = esc_vm_call(h->monitor.vm, &(esc_call){.function = h->run, .times = 0}, err);
+    if (status == ESC_OK) status = esc_vm_call(h->monitor.vm, &(esc_call){.function = h->code.run, .times = 0}, err);
     if (status != ESC_OK) return status;
     h->allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
     release_results(h, &call, 1);
-    if (call.result_count) {
-        h->state = call.results[0];
-        return ESC_OK;
-    }
-    lua_pushnil(h->row->lua);
-    status = esc_value_from_lua(h->monitor.vm, h->row->lua, lua_gettop(h->row->lua), &h->state, err);
-    lua_pop(h->row->lua, 1);
-    return status;
+    h->state = call.result_count ? call.results[0] : h->code.no_state;
+    return ESC_OK;
 }
 
 static void time_operation(void *context) {
@@ -164,8 +119,8 @@ static void follow_trend(allocation_trend *trend, uint64_t first_op, double byte
 }
 
 static esc_status call_run(harness *h, uint64_t times, esc_error *err) {
-    esc_value *args[] = {h->state, h->p};
-    esc_call call = {.function = h->run, .args = args, .times = times, .context = h};
+    esc_value *args[] = {h->state, h->code.p};
+    esc_call call = {.function = h->code.run, .args = args, .times = times, .context = h};
     if (h->timing_each) {
         h->op_ns = esc_checked(realloc(h->op_ns, (h->op_count + times) * sizeof *h->op_ns));
         memset(h->op_ns + h->op_count, 0xff, times * sizeof *h->op_ns); /* no operation should wait for these pages */
@@ -174,35 +129,35 @@ static esc_status call_run(harness *h, uint64_t times, esc_error *err) {
     }
     esc_status status = esc_vm_call(h->monitor.vm, &call, err);
     if (status != ESC_OK) return status;
-    h->result = call.result_count ? esc_value_contents(call.results[0]) : (esc_contents){ESC_IS_NIL};
+    h->returned = call.result_count ? esc_value_contents(call.results[0]) : (esc_contents){ESC_IS_NIL};
     release_results(h, &call, 0);
     h->ops += times;
     return ESC_OK;
 }
 
-static json_t *result_of(const harness *h) {
-    if (h->result.kind == ESC_IS_INTEGER) return json_integer(h->result.integer);
-    return h->result.kind == ESC_IS_FLOAT ? esc_json_exact(h->result.number) : json_null();
+static esc_scalar last_returned(const harness *h) {
+    if (h->returned.kind == ESC_IS_INTEGER) return (esc_scalar){ESC_SCALAR_INTEGER, .integer = h->returned.integer};
+    return (esc_scalar){h->returned.kind == ESC_IS_FLOAT ? ESC_SCALAR_NUMBER : ESC_SCALAR_NONE,
+                        .number = h->returned.number};
 }
 
 /* Runs of different lengths can be compared at these. A walk of the heap waits until as much has been allocated as it
  * is likely to find, so that walking never costs much more than the operations did. */
 static void add_checkpoint(harness *h) {
-    json_t *live = json_null();
+    esc_checkpoint point = {h->ops, last_returned(h), NAN};
     uint64_t allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
     if (allocated_bytes > h->walk_due_bytes) {
         uint64_t live_bytes = esc_monitor_live_bytes(&h->monitor);
         h->walk_due_bytes = allocated_bytes + live_bytes;
-        live = json_integer((json_int_t)live_bytes);
+        point.live_bytes = (double)live_bytes;
     }
-    json_array_append_new(h->checkpoints, json_pack("{sI so so}", "operation", (json_int_t)h->ops, "result",
-                                                    result_of(h), "live_bytes", live));
+    h->result.checkpoints.at[h->result.checkpoints.count++] = point;
 }
 
 static esc_status operate(harness *h, uint64_t times, esc_error *err) {
     uint64_t first_op = h->ops + 1;
     for (uint64_t last_op = h->ops + times; h->ops < last_op;) {
-        uint64_t checkpoint = h->checkpoints ? UINT64_C(1) << json_array_size(h->checkpoints) : UINT64_MAX;
+        uint64_t checkpoint = h->result.checkpoints.at ? UINT64_C(1) << h->result.checkpoints.count : UINT64_MAX;
         esc_status status = call_run(h, MIN(last_op, checkpoint) - h->ops, err);
         if (status != ESC_OK) return status;
         if (h->ops == checkpoint) add_checkpoint(h);
@@ -217,8 +172,8 @@ static esc_status operate(harness *h, uint64_t times, esc_error *err) {
 
 /* What counts of our own choosing may still allocate. Only a heap that is never collected sets a limit. */
 static uint64_t room_bytes(const harness *h) {
-    if (strcmp(esc_options_gc(&h->row->options), "none") != 0) return UINT64_MAX;
-    return (uint64_t)h->row->options.heap_bytes - h->allocated_bytes;
+    if (strcmp(h->settings.gc, "none") != 0) return UINT64_MAX;
+    return (uint64_t)h->settings.heap_bytes - h->allocated_bytes;
 }
 
 static esc_status warm_up_until_settled(harness *h, esc_error *err) {
@@ -233,19 +188,19 @@ static esc_status warm_up_until_settled(harness *h, esc_error *err) {
         esc_status status = operate(h, 1, err);
         if (status != ESC_OK) return status;
         progress = esc_vm_progress(vm);
-        quiet_ops = progress.tier_changes == tier_changes && esc_vm_at_last_tier(vm, h->run) ? quiet_ops + 1 : 0;
+        quiet_ops = progress.tier_changes == tier_changes && esc_vm_at_last_tier(vm, h->code.run) ? quiet_ops + 1 : 0;
     } while (quiet_ops < QUIET_OPS && h->ops < WARMUP_MAX_OPS && progress.ticks < ticks_limit &&
              h->allocated_bytes < bytes_limit && esc_monitor_clock_ns(&h->monitor) < deadline_ns);
-    if (esc_vm_at_last_tier(vm, h->run)) return ESC_OK;
-    put(h, "treated_as_hot", json_true());
-    esc_vm_treat_as_hot(h->run);
+    if (esc_vm_at_last_tier(vm, h->code.run)) return ESC_OK;
+    h->result.treated_as_hot = true;
+    esc_vm_treat_as_hot(h->code.run);
     return operate(h, 1, err);
 }
 
 static esc_status warm_up(harness *h, esc_error *err) {
     esc_vm_count_operations(h->monitor.vm);
-    if (!h->row->options.given.warmup) return warm_up_until_settled(h, err);
-    int64_t ops = h->row->options.warmup;
+    if (!h->settings.given.warmup) return warm_up_until_settled(h, err);
+    int64_t ops = h->settings.warmup;
     esc_status status = ESC_OK;
     while (status == ESC_OK && h->ops < (uint64_t)ops) /* singly at first, to see at which one allocation changes */
         status = operate(h, h->ops < WARMUP_MAX_OPS ? 1 : (uint64_t)ops - h->ops, err);
@@ -289,7 +244,7 @@ static esc_status run_round(harness *h, plan *chosen, esc_error *err) {
 
     esc_sightings_add(&h->seen, monitor);
     esc_pause_totals after = esc_pauses_totals(monitor->pauses);
-    esc_measurement *measured = &h->measured;
+    esc_measurement *measured = &h->result.measured;
     measured->rounds = esc_checked(realloc(measured->rounds, (measured->round_count + 1) * sizeof *measured->rounds));
     measured->rounds[measured->round_count++] = (esc_round){
         .ops = (double)chosen->ops,
@@ -304,9 +259,9 @@ static esc_status run_round(harness *h, plan *chosen, esc_error *err) {
 
 /* Rounds that are left to us end early when they are slow or might not fit, and late when they are quick. */
 static bool is_enough(const harness *h, const plan *chosen, int64_t rounds) {
-    if (!rounds || h->row->options.given.rounds) return rounds == chosen->rounds;
+    if (!rounds || h->settings.given.rounds) return rounds == chosen->rounds;
     int64_t budget_ns = chosen->rounds * chosen->round_ns;
-    bool is_short = !h->row->options.given.ops && rounds < MOST_ROUNDS && h->monitor.elapsed_ns < budget_ns / 4 * 3;
+    bool is_short = !h->settings.given.ops && rounds < MOST_ROUNDS && h->monitor.elapsed_ns < budget_ns / 4 * 3;
     return (rounds >= chosen->rounds && !is_short) ||
            (rounds >= SLOW_ROUNDS && h->monitor.elapsed_ns > 2 * budget_ns) ||
            (rounds >= SLOWEST_ROUNDS && h->monitor.elapsed_ns > SLOWEST_AFTER_NS) ||
@@ -325,8 +280,8 @@ static void join_rounds_in_pairs(esc_measurement *measured) {
 /* Whenever the rounds have doubled in number they are joined in pairs, so they stay few and of one length. Where their
  * number was given, only such a moment can be the last. */
 static esc_status await_collections(harness *h, plan *chosen, uint64_t all_ops, esc_error *err) {
-    esc_measurement *measured = &h->measured;
-    size_t usual = measured->round_count, step = h->row->options.given.rounds ? usual : 1;
+    esc_measurement *measured = &h->result.measured;
+    size_t usual = measured->round_count, step = h->settings.given.rounds ? usual : 1;
     for (;;) {
         int64_t left_ns = AWAITING_MAX_NS - h->monitor.elapsed_ns;
         bool fits = h->monitor.elapsed_ns / (int64_t)measured->round_count * (int64_t)step < left_ns &&
@@ -343,9 +298,9 @@ static esc_status await_collections(harness *h, plan *chosen, uint64_t all_ops, 
 }
 
 static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
-    plan chosen = {.ops = (uint64_t)h->row->options.ops,
-                   .rounds = h->row->options.given.rounds ? h->row->options.rounds : USUAL_ROUNDS};
-    h->timing_each = h->row->options.latency;
+    plan chosen = {.ops = (uint64_t)h->settings.ops,
+                   .rounds = h->settings.given.rounds ? h->settings.rounds : USUAL_ROUNDS};
+    h->timing_each = h->settings.latency;
     uint64_t all_ops = h->timing_each ? LATENCY_MAX_OPS : ESC_MAX_OPS;
     if (h->timing_each && chosen.ops) chosen.rounds = (int64_t)MIN((uint64_t)chosen.rounds, all_ops / chosen.ops);
     chosen.round_ns = budget_ns / chosen.rounds;
@@ -355,7 +310,7 @@ static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
     esc_status status = ESC_OK;
     for (int64_t done = 0; status == ESC_OK && !is_enough(h, &chosen, done); done++)
         status = run_round(h, &chosen, err);
-    bool awaits = h->row->awaits_collections && !h->row->options.given.ops;
+    bool awaits = h->row->awaits_collections && !h->settings.given.ops;
     return status == ESC_OK && awaits ? await_collections(h, &chosen, all_ops, err) : status;
 }
 
@@ -364,42 +319,40 @@ static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
 static bool operate_in_trial(void *context, esc_contents *result) {
     harness *h = context;
     h->timing_each = false;
-    h->checkpoints = NULL;
+    h->result.checkpoints.at = NULL;
     bool succeeded = operate(h, 1, &(esc_error){0}) == ESC_OK;
-    *result = h->result;
+    *result = h->returned;
     return succeeded;
 }
 
 static bool restart_in_trial(esc_trial_case *subject, const char *model, bool wants_machine_code) {
     harness *h = subject->context;
-    esc_options options = h->row->options;
-    esc_options_choose_model(&options, model);
-    esc_options_choose_gc(&options, "gen");
-    options.no_native |= !wants_machine_code;
-    *h = (harness){.row = h->row};
+    *h = (harness){h->row, h->row->settings};
+    h->settings.model = model;
+    h->settings.gc = "gen";
+    h->settings.no_native |= !wants_machine_code;
     esc_error err;
-    if (open_and_compile(h, &options, &err) != ESC_OK || set_up(h, &err) != ESC_OK || warm_up(h, &err) != ESC_OK)
-        return false;
+    if (open_and_compile(h, &err) != ESC_OK || set_up(h, &err) != ESC_OK || warm_up(h, &err) != ESC_OK) return false;
     subject->vm = h->monitor.vm;
-    subject->run = h->run;
+    subject->run = h->code.run;
     subject->done_ops = h->ops;
     return true;
 }
 
 /* Before the rounds, so that a trial covers the operations that `run` would measure with its change made. */
 static void try_fixes(harness *h) {
-    const esc_options *options = &h->row->options;
-    uint64_t rounds = options->given.rounds ? (uint64_t)options->rounds : USUAL_ROUNDS;
+    const esc_settings *settings = &h->settings;
+    uint64_t rounds = settings->given.rounds ? (uint64_t)settings->rounds : USUAL_ROUNDS;
     esc_trial_case subject = {h->monitor.vm,
-                              h->run,
+                              h->code.run,
                               h->ops,
-                              (uint64_t)options->ops * rounds,
-                              !options->no_native && esc_vm_has_native_code(),
+                              (uint64_t)settings->ops * rounds,
+                              !settings->no_native && esc_vm_has_native_code(),
                               h,
                               operate_in_trial,
                               restart_in_trial};
     h->watched->stage = "trying fixes";
-    h->trials = esc_trials_run(&subject, h->row->result);
+    h->trials = esc_trials_run(&subject, &h->result);
 }
 
 /* ---- The result ---- */
@@ -414,7 +367,7 @@ static double median_round_ns(const esc_measurement *measured) {
 }
 
 static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
-    esc_measurement *measured = &h->measured;
+    esc_measurement *measured = &h->result.measured;
     measured->ops = (double)ops;
     measured->bytes = (double)bytes;
     measured->bytes_per_op = measured->bytes / measured->ops;
@@ -423,14 +376,25 @@ static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
     bool changed = h->trend.repeated && h->trend.bytes != h->trend.first_bytes;
     measured->allocation_change =
         (esc_allocation_change){changed ? (double)h->trend.since_op : NAN, h->trend.first_bytes, h->trend.bytes};
-    esc_figures_write_operations(measured, h->row->result);
 
-    put(h, "result", result_of(h));
-    esc_explanation_add_sites(h->run, ops, h->trials, h->row->result);
-    for (const char *const *doubt = esc_vm_doubts(h->run); *doubt; doubt++)
-        esc_json_push(h->row->result, "notes", esc_text_json(*doubt));
-    esc_explanation_add_threads(h->monitor.vm, ops, h->row->result);
-    esc_explanation_add_code(h->monitor.vm, h->run, &h->row->options, h->row->result);
+    esc_result *result = &h->result;
+    result->has_operations = true;
+    result->returned = last_returned(h);
+    esc_explanation_add_sites(h->code.run, ops, h->trials, result);
+    for (const char *const *doubt = esc_vm_doubts(h->code.run); *doubt; doubt++) esc_result_note(result, "%s", *doubt);
+    esc_explanation_add_threads(h->monitor.vm, ops, result);
+}
+
+static void describe_code(harness *h) {
+    static const esc_tier_change none[1]; /* so that the key stays, with an empty list */
+    esc_result *result = &h->result;
+    result->tier_changes = esc_vm_tier_changes(h->monitor.vm, &result->tier_change_count);
+    if (!result->tier_changes) result->tier_changes = none;
+    const esc_explain_flags *asked = h->settings.explain;
+    if (!asked) return;
+    if (asked->ir) result->ir = esc_explanation_code(h->code.run, ESC_LISTING_IR, &result->memory);
+    if (asked->ir_after) result->ir_after = esc_explanation_code(h->code.run, ESC_LISTING_REWRITES, &result->memory);
+    if (asked->assembly) result->assembly = esc_explanation_code(h->code.run, ESC_LISTING_ASSEMBLY, &result->memory);
 }
 
 static void note_coming_pause(void *context, const esc_gc_event *event) {
@@ -443,34 +407,33 @@ static void note_coming_pause(void *context, const esc_gc_event *event) {
 /* The longest pauses are often those of old space. If the rounds could not reach its collection, it is made now. */
 static esc_status measure_coming_pause(harness *h, esc_error *err) {
     esc_heap *heap = esc_vm_heap(h->monitor.vm);
-    esc_heap_listen(heap, note_coming_pause, &h->measured);
+    esc_heap_listen(heap, note_coming_pause, &h->result.measured);
     esc_status status = esc_heap_collect_old(heap, err);
     esc_heap_listen(heap, NULL, NULL);
-    if (h->measured.coming_pause_ms > h->measured.pauses.all.max)
-        esc_json_push(h->row->result, "notes",
-                      json_string("old space is filling, too slowly to wait for; `coming pause` is from collecting it "
-                                  "after the rounds"));
+    if (h->result.measured.coming_pause_ms > h->result.measured.pauses.all.max)
+        esc_result_note(&h->result,
+                        "old space is filling, too slowly to wait for; `coming pause` is from collecting it "
+                        "after the rounds");
     return status;
 }
 
 static void withhold_pauses(harness *h) {
-    esc_measurement *measured = &h->measured;
+    esc_measurement *measured = &h->result.measured;
     esc_pause_stats known = measured->pauses;
     esc_figures_read_pauses(NULL, &measured->pauses); /* which has no figures */
     measured->pauses.elapsed_ms = known.elapsed_ms;
     measured->pauses.allocation_bytes_per_s = known.allocation_bytes_per_s;
     for (esc_round *round = measured->rounds; round < measured->rounds + measured->round_count; round++)
         round->young = round->full = round->pause_ms = NAN;
-    put(h, "pauses_seen", json_false());
+    h->result.pauses_seen = esc_scalar_bool(false);
     if (h->row->awaits_collections)
-        esc_json_push(h->row->result, "notes",
-                      json_string("it allocates, but too slowly for its collections to be seen in a few seconds, so "
-                                  "its pauses are unknown; give more --ops, or a smaller --nursery"));
+        esc_result_note(&h->result, "it allocates, but too slowly for its collections to be seen in a few seconds, so "
+                                    "its pauses are unknown; give more --ops, or a smaller --nursery");
 }
 
 /* With --ops, the operations that were asked for are the workload, whatever it meets. */
 static esc_status allow_for_unseen_collections(harness *h, esc_error *err) {
-    if (h->row->options.given.ops) return ESC_OK;
+    if (h->settings.given.ops) return ESC_OK;
     bool lacks_old = esc_sightings_lack_old(&h->seen);
     if (!esc_sightings_show_pauses(&h->seen) || (lacks_old && !h->row->awaits_collections))
         withhold_pauses(h);
@@ -481,15 +444,15 @@ static esc_status allow_for_unseen_collections(harness *h, esc_error *err) {
 
 static void measure_heap(harness *h, uint64_t bytes) {
     esc_heap_stats heap = esc_monitor_heap(&h->monitor);
-    esc_pauses_summarise(h->monitor.pauses, (int64_t)bytes, &h->measured.pauses);
-    h->measured.peak_footprint_bytes = (double)heap.peak_footprint_bytes;
-    h->measured.final_nursery_bytes = heap.nursery_bytes ? (double)heap.nursery_bytes : NAN;
-    h->measured.live_bytes = h->measured.coming_pause_ms = NAN;
+    h->result.has_heap = true;
+    esc_pauses_summarise(h->monitor.pauses, (int64_t)bytes, &h->result.measured.pauses);
+    h->result.measured.peak_footprint_bytes = (double)heap.peak_footprint_bytes;
+    h->result.measured.final_nursery_bytes = heap.nursery_bytes ? (double)heap.nursery_bytes : NAN;
+    h->result.measured.live_bytes = h->result.measured.coming_pause_ms = NAN;
 
     if (esc_vm_has_wider_references(h->monitor.vm))
-        esc_json_push(
-            h->row->result, "notes",
-            json_string("this collector needs 8-byte references, so objects are larger than the model's own"));
+        esc_result_note(&h->result,
+                        "this collector needs 8-byte references, so objects are larger than the model's own");
 }
 
 static void describe_fallbacks(harness *h, const esc_heap_stats *before) {
@@ -497,52 +460,38 @@ static void describe_fallbacks(harness *h, const esc_heap_stats *before) {
     for (size_t i = 0; i < ESC_FALLBACK_COUNT; i++) {
         uint64_t count = after.fallbacks[i] - before->fallbacks[i];
         if (count)
-            esc_json_push(h->row->result, "notes",
-                          json_sprintf("fell back to %" PRIu64 " full pause%s (%s): %s", count, count > 1 ? "s" : "",
-                                       esc_fallbacks[i].cause, esc_fallbacks[i].explanation));
+            esc_result_note(&h->result, "fell back to %" PRIu64 " full pause%s (%s): %s", count, count > 1 ? "s" : "",
+                            esc_fallbacks[i].cause, esc_fallbacks[i].explanation);
     }
 }
 
 /* What the row's settings do not tell about how it ran. */
 static void describe_conditions(harness *h) {
-    put(h, "compile_ms", esc_json_ms(esc_vm_progress(h->monitor.vm).compile_ns));
+    h->result.compile_ms = esc_ms(esc_vm_progress(h->monitor.vm).compile_ns);
     for (size_t i = 0; esc_vm_caveat(h->monitor.vm, i); i++)
-        esc_json_push(h->row->result, "notes", esc_text_json(esc_vm_caveat(h->monitor.vm, i)));
+        esc_result_note(&h->result, "%s", esc_vm_caveat(h->monitor.vm, i));
 
     uint64_t eagerness = esc_vm_eagerness(h->monitor.vm);
     if (eagerness > 1) {
-        put(h, "eager", json_integer((json_int_t)eagerness));
-        esc_json_push(h->row->result, "notes",
-                      json_sprintf("ESCAPEMENT_EAGER divided the tiers' thresholds by %" PRIu64 ", so code was "
-                                   "compiled sooner than the model says",
-                                   eagerness));
+        h->result.eagerness = (double)eagerness;
+        esc_result_note(&h->result,
+                        "ESCAPEMENT_EAGER divided the tiers' thresholds by %" PRIu64 ", so code was "
+                        "compiled sooner than the model says",
+                        eagerness);
     }
 
-    const esc_options *options = &h->row->options;
-    if (strcmp(esc_options_gc(options), "incremental") == 0)
-        put(h, "max_pause_ms", esc_json_ms(options->max_pause_ns));
-    else if (options->given.max_pause_ns)
-        esc_json_push(h->row->result, "notes", json_string("--max-pause has no effect on this collector"));
+    const esc_settings *settings = &h->settings;
+    if (strcmp(settings->gc, "incremental") == 0)
+        h->result.max_pause_ms = esc_ms(settings->max_pause_ns);
+    else if (settings->given.max_pause_ns)
+        esc_result_note(&h->result, "--max-pause has no effect on this collector");
 
-    if (strcmp(esc_json_string_at(h->row->result, "gc"), "boehm-incremental") != 0) return;
+    if (strcmp(h->row->settings.gc, "boehm-incremental") != 0) return;
     esc_heap_stats heap = esc_monitor_heap(&h->monitor);
-    put(h, "incremental", json_boolean(heap.is_incremental));
+    h->result.incremental = esc_scalar_bool(heap.is_incremental);
     if (!heap.is_incremental)
-        esc_json_push(h->row->result, "notes",
-                      json_string("incremental mode was not in force, so these are the pauses of plain `boehm`; the "
-                                  "usual cause is a heap too large for Boehm to protect page by page"));
-}
-
-/* Of the whole script, up to the end of this row. */
-static void describe_warnings(const harness *h) {
-    lua_State *lua = h->row->lua;
-    esc_lua_push_member(lua, "escapement.front", "warnings");
-    for (int i = 1; i <= (int)lua_objlen(lua, -1); i++) {
-        lua_rawgeti(lua, -1, i);
-        esc_json_push(h->row->result, "warnings", esc_lua_to_json(lua, -1));
-        lua_pop(lua, 1);
-    }
-    lua_pop(lua, 1);
+        esc_result_note(&h->result, "incremental mode was not in force, so these are the pauses of plain `boehm`; the "
+                                    "usual cause is a heap too large for Boehm to protect page by page");
 }
 
 _Noreturn static void abandon_slices(void *state) {
@@ -552,23 +501,23 @@ _Noreturn static void abandon_slices(void *state) {
 
 static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
     h->watched->stage = "setting up";
-    esc_status status = open_and_compile(h, &h->row->options, err);
+    esc_status status = open_and_compile(h, err);
     if (status != ESC_OK) return status;
     if (esc_monitor_heap(&h->monitor).is_incremental)
         esc_heap_on_breakdown(esc_vm_heap(h->monitor.vm), abandon_slices, h->watched);
     esc_watchdog_start(h->monitor.vm, &h->watched->last_words);
     status = set_up(h, err);
-    put(h, "checkpoints", h->checkpoints = json_array());
+    h->result.checkpoints.at = ESC_NEW(&h->result.memory, esc_checkpoint, MAX_CHECKPOINTS);
     h->walk_due_bytes = 2 * h->allocated_bytes;
     h->watched->stage = "warming up and compiling";
     if (status == ESC_OK) status = warm_up(h, err);
-    if (status == ESC_OK && h->row->options.tries_fixes) try_fixes(h);
+    if (status == ESC_OK && h->settings.explain) try_fixes(h);
     h->watched->stage = "measuring";
-    if (status == ESC_OK) status = esc_monitor_start_log(&h->monitor, &h->row->options, err);
+    if (status == ESC_OK) status = esc_monitor_start_log(&h->monitor, &h->settings, err);
     if (status != ESC_OK) return status;
 
     uint64_t warmup_ops = h->ops, warmup_bytes = h->allocated_bytes;
-    put(h, "warmup", json_integer((json_int_t)warmup_ops));
+    h->result.warmup_ops = (double)warmup_ops;
     esc_vm_reset_sites(h->monitor.vm);
     h->seen = esc_sightings_start(&h->monitor);
     status = run_rounds(h, budget_ns, err);
@@ -577,38 +526,42 @@ static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
     describe_fallbacks(h, &h->seen.first.heap);
     measure_heap(h, bytes); /* after a trap too: the pauses that lead up to a full heap tell its story */
     if (status == ESC_OK) {
-        h->measured.live_bytes = (double)esc_monitor_live_bytes(&h->monitor);
+        h->result.measured.live_bytes = (double)esc_monitor_live_bytes(&h->monitor);
         status = allow_for_unseen_collections(h, err);
     }
-    esc_figures_write_heap(&h->measured, h->row->result);
     if (status == ESC_OK) describe_operations(h, h->ops - warmup_ops, bytes);
+    if (status == ESC_OK) describe_code(h);
     return status;
 }
 
-esc_status esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *state, esc_error *err) {
-    harness h = {.row = row, .watched = state};
-    esc_status status = measure(&h, budget_ns, err);
+char *esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *state) {
+    harness h = {row, row->settings, state, .result = esc_harness_identify(row)};
+    if (row->outgrew_slices) h.settings.gc = "boehm";
+    esc_error err;
+    state->status = measure(&h, budget_ns, &err);
     esc_watchdog_stop();
     if (h.monitor.vm) describe_conditions(&h);
-    describe_warnings(&h);
-    esc_monitor_close(&h.monitor, row->lua);
+    h.result.warnings = row->subject->language->warnings(row->subject, &h.result.memory);
+    if (state->status != ESC_OK) h.result.measured.error = err.message;
+    char *text = esc_result_finish(&h.result); /* while the runtime, which it borrows from, is open */
+    close_runtime(&h);
     esc_trials_free(h.trials);
     free(h.op_ns);
-    free(h.measured.rounds);
-    return status;
+    if (state->status != ESC_OK) state->last_words = err;
+    return text;
 }
 
 esc_status esc_harness_check(const esc_row *row, esc_error *err) {
-    const esc_options *options = &row->options;
-    if (options->latency && MAX(1, options->ops) * MAX(1, options->rounds) > LATENCY_MAX_OPS)
+    const esc_settings *settings = &row->settings;
+    if (settings->latency && MAX(1, settings->ops) * MAX(1, settings->rounds) > LATENCY_MAX_OPS)
         return esc_fail(err, ESC_E_INPUT, "--latency times at most %d operations; lower --ops or --rounds",
                         LATENCY_MAX_OPS);
-    harness h = {.row = row};
-    esc_options plain = esc_options_default();
-    plain.model = options->model;
-    plain.heap_bytes = CHECK_HEAP_BYTES;
-    esc_options_choose_gc(&plain, "none");
-    esc_status status = open_and_compile(&h, &plain, err);
-    esc_monitor_close(&h.monitor, row->lua);
+    harness h = {row,
+                 {.model = settings->model,
+                  .gc = "none",
+                  .heap_bytes = CHECK_HEAP_BYTES,
+                  .max_pause_ns = ESC_DEFAULT_MAX_PAUSE_NS}};
+    esc_status status = open_and_compile(&h, err);
+    close_runtime(&h);
     return status;
 }

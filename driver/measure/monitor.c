@@ -60,43 +60,38 @@ void esc_monitor_save_log(void) {
 
 /* ---- The monitor ---- */
 
-esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_options *options, esc_error *err) {
+esc_status esc_monitor_open(esc_monitor *monitor, const esc_settings *settings, esc_error *err) {
     *monitor = (esc_monitor){0};
-    if (!options->max_pause_ns) return esc_fail(err, ESC_E_INPUT, "--max-pause must be more than 0, as in 500us");
+    if (!settings->max_pause_ns) return esc_fail(err, ESC_E_INPUT, "--max-pause must be more than 0, as in 500us");
     esc_vm_options chosen = {
-        .model = esc_options_model(options),
-        .tier = (esc_tier)options->tier.at[0],
-        .no_escape_analysis = options->no_escape_analysis,
-        .no_scalar_replacement = options->no_scalar_replacement,
-        .no_stack_alloc = options->no_stack_alloc,
-        .no_inline = options->no_inline,
-        .no_native = options->no_native,
-        .stack_limit_bytes = options->given.stack_limit_bytes ? options->stack_limit_bytes : -1,
-        .keep_assembly = options->assembly,
-        .ir_after = esc_options_shown_pass(options),
-        .heap.collector = esc_options_gc(options),
-        .heap.nursery_bytes = (uint64_t)options->nursery_bytes,
-        .heap.heap_bytes = (uint64_t)options->heap_bytes,
-        .heap.stress = options->gc_stress,
-        .heap.verify = options->gc_verify,
-        .heap.max_pause_ns = (uint64_t)options->max_pause_ns,
+        .model = settings->model,
+        .tier = settings->tier,
+        .no_escape_analysis = settings->no_escape_analysis,
+        .no_scalar_replacement = settings->no_scalar_replacement,
+        .no_stack_alloc = settings->no_stack_alloc,
+        .no_inline = settings->no_inline,
+        .no_native = settings->no_native,
+        .stack_limit_bytes = settings->given.stack_limit_bytes ? settings->stack_limit_bytes : -1,
+        .keep_assembly = settings->explain && settings->explain->assembly,
+        .ir_after = settings->explain ? esc_options_shown_pass(settings->explain) : NULL,
+        .heap.collector = settings->gc,
+        .heap.nursery_bytes = (uint64_t)settings->nursery_bytes,
+        .heap.heap_bytes = (uint64_t)settings->heap_bytes,
+        .heap.stress = settings->gc_stress,
+        .heap.verify = settings->gc_verify,
+        .heap.max_pause_ns = (uint64_t)settings->max_pause_ns,
     };
     esc_vm *vm;
     esc_status status = esc_vm_open(&chosen, &vm, err);
-    if (status != ESC_OK) return status;
-    status = esc_vm_attach_lua(vm, lua, err);
-    if (status == ESC_OK)
-        *monitor = (esc_monitor){.vm = vm, .pauses = esc_pauses_new()};
-    else
-        esc_vm_close(vm);
+    if (status == ESC_OK) *monitor = (esc_monitor){.vm = vm, .pauses = esc_pauses_new()};
     return status;
 }
 
-esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_options *options, esc_error *err) {
-    const char *path = options->gc_log;
+esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_settings *settings, esc_error *err) {
+    const char *path = settings->gc_log;
     if (!path) return ESC_OK;
     monitor->unlogged_bytes = esc_monitor_heap(monitor).allocated_bytes;
-    esc_status status = esc_gc_log_open(path, esc_options_gc(options), &monitor->log, err);
+    esc_status status = esc_gc_log_open(path, settings->gc, &monitor->log, err);
     if (status == ESC_OK && !open_logs++) replace_handlers(SIG_DFL, save_and_end);
     return status;
 }
@@ -110,14 +105,12 @@ esc_status esc_monitor_end_log(esc_monitor *monitor, esc_error *err) {
     return esc_gc_log_close(log, monitor->elapsed_ns, (int64_t)bytes, err);
 }
 
-void esc_monitor_close(esc_monitor *monitor, lua_State *lua) {
-    esc_monitor closing = *monitor;
+void esc_monitor_close(esc_monitor *monitor) {
+    if (!monitor->vm) return;
+    esc_vm_close(monitor->vm);
+    esc_pauses_free(monitor->pauses);
+    free(monitor->events);
     *monitor = (esc_monitor){0};
-    if (!closing.vm) return;
-    esc_vm_detach_lua(closing.vm, lua);
-    esc_vm_close(closing.vm);
-    esc_pauses_free(closing.pauses);
-    free(closing.events);
 }
 
 static void keep_event(void *context, const esc_gc_event *event) {

@@ -6,7 +6,7 @@
 #include "analysis/pauses.h"
 #include "driver/measure/options.h"
 #include "gc/log.h"
-#include "vm/from_lua.h"
+#include "vm/vm.h"
 
 typedef struct {
     esc_vm *vm;
@@ -21,13 +21,13 @@ typedef struct {
     uint64_t unlogged_bytes; /* allocated before the log was started */
 } esc_monitor;
 
-/* With the first model, collector and tier that the options name. The monitor must stay where it is. */
-esc_status esc_monitor_open(esc_monitor *monitor, lua_State *lua, const esc_options *options, esc_error *err);
-/* Once any log has been ended. Closing twice, or after a failed open, does nothing. */
-void esc_monitor_close(esc_monitor *monitor, lua_State *lua);
+/* The runtime has no language yet. The monitor must stay where it is. */
+esc_status esc_monitor_open(esc_monitor *monitor, const esc_settings *settings, esc_error *err);
+/* Once any log has been ended, and its language detached. Closing twice, or after a failed open, does nothing. */
+void esc_monitor_close(esc_monitor *monitor);
 
-/* Both do nothing unless the options name a log. It starts before the first stretch. */
-esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_options *options, esc_error *err);
+/* Both do nothing unless the settings name a log. It starts before the first stretch. */
+esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_settings *settings, esc_error *err);
 esc_status esc_monitor_end_log(esc_monitor *monitor, esc_error *err);
 
 void esc_monitor_resume(esc_monitor *monitor);

@@ -1,9 +1,12 @@
 /* driver/measure/options.c: reading and checking options.
- * A value from Lua is turned into the text that its flag would carry, so both go through the same checks. */
+ * A value from a script comes as the text that its flag would carry, so both go through the same checks. */
 #include "driver/measure/options.h"
 
 #include "analysis/metrics.h"
-#include "report/report.h"
+#include "base/error.h"
+#include "base/machine.h"
+#include "base/pages.h"
+#include "report/document/document.h"
 #include "vm/vm.h"
 
 #include <getopt.h>
@@ -29,10 +32,11 @@ typedef struct {
 typedef esc_status option_parser(const option_row *row, const char *text, target to, esc_error *err);
 
 struct option_row {
-    const char *key, *argument, *help;
+    esc_option option; /* first, so that a pointer to it leads back here */
+    const char *help;
     unsigned takers;
     size_t offset, bytes, given_offset;
-    option_parser *parse; /* NULL for a switch */
+    option_parser *parse;
     const char *(*choice)(size_t index);
     int64_t least, most;
 };
@@ -50,6 +54,12 @@ static double quantity(const char *text, const unit *units) {
     for (end += *end == ' '; units->suffix; units++)
         if (strcasecmp(end, units->suffix) == 0) return number * units->scale;
     return NAN;
+}
+
+static esc_status parse_switch(const option_row *row, const char *text, target to, esc_error *err) {
+    (void)row, (void)err;
+    *(bool *)to.value = !text || strcmp(text, "true") == 0; /* a flag carries no text */
+    return ESC_OK;
 }
 
 static esc_status parse_count(const option_row *row, const char *text, target to, esc_error *err) {
@@ -100,7 +110,7 @@ static esc_status parse_percent(const option_row *row, const char *text, target 
 }
 
 static esc_status parse_text(const option_row *row, const char *text, target to, esc_error *err) {
-    if (!*text) return esc_fail(err, ESC_E_INPUT, "a %s", row->argument);
+    if (!*text) return esc_fail(err, ESC_E_INPUT, "a %s", row->option.argument);
     *(const char **)to.value = esc_arena_format(to.memory, "%s", text);
     return ESC_OK;
 }
@@ -117,7 +127,7 @@ static void add_once(target to, const char *text, size_t length) {
 }
 
 static esc_status parse_texts(const option_row *row, const char *text, target to, esc_error *err) {
-    if (!*text) return esc_fail(err, ESC_E_INPUT, "a %s", row->argument);
+    if (!*text) return esc_fail(err, ESC_E_INPUT, "a %s", row->option.argument);
     add_once(to, text, strlen(text));
     return ESC_OK;
 }
@@ -126,7 +136,7 @@ static esc_status parse_words(const option_row *row, const char *text, target to
     do {
         text += strspn(text, " ");
         size_t length = strcspn(text, ",");
-        if (!length) return esc_fail(err, ESC_E_INPUT, "%s", row->argument);
+        if (!length) return esc_fail(err, ESC_E_INPUT, "%s", row->option.argument);
         add_once(to, text, length);
         text += length;
     } while (*text++);
@@ -135,7 +145,7 @@ static esc_status parse_words(const option_row *row, const char *text, target to
 
 static esc_status parse_params(const option_row *row, const char *text, target to, esc_error *err) {
     size_t name_length = strcspn(text, "=");
-    if (!name_length || !text[name_length]) return esc_fail(err, ESC_E_INPUT, "%s", row->argument);
+    if (!name_length || !text[name_length]) return esc_fail(err, ESC_E_INPUT, "%s", row->option.argument);
     esc_overrides *overrides = to.value;
     size_t i = 0;
     while (i < overrides->count && !spells(overrides->at[i].name, text, name_length)) i++;
@@ -196,28 +206,32 @@ enum {
     REPORTS = ESC_FOR_RUN | ESC_FOR_LOG | ESC_FOR_COMPARE,
 };
 
-#define KIND_SWITCH NULL
+#define KIND_SWITCH parse_switch
 #define KIND_TEXT parse_text
 #define KIND_TEXTS parse_texts
 #define KIND_WORDS parse_words
-#define KIND_PARAMS parse_params
+#define KIND_PARAMS parse_params, .option.takes_list = true
 #define KIND_DURATION parse_duration
 #define KIND_MOMENT parse_moment
 #define KIND_PERCENT parse_percent
 #define KIND_SIZE(least) parse_size, NULL, least
 #define KIND_COUNT(least, most) parse_count, NULL, least, most
 #define KIND_ONE_OF(choice) parse_one_of, choice
-#define KIND_ANY_OF(choice) parse_any_of, choice
-#define OPTION_ROW(member, key, argument, kind, takers, help)                                                          \
-    {key,                                                                                                              \
-     argument,                                                                                                         \
-     help,                                                                                                             \
-     takers,                                                                                                           \
-     offsetof(esc_options, member),                                                                                    \
-     sizeof(ESC_TYPE_OF_##kind),                                                                                       \
-     offsetof(esc_options, given.member),                                                                              \
-     KIND_##kind},
-static const option_row rows[] = {ESC_OPTIONS(OPTION_ROW)};
+#define KIND_ANY_OF(choice) parse_any_of, choice, .option.takes_list = true
+/* clang-format off */
+#define ROW(section, member, name, takes, kind, takers, text) \
+    {.option.key = name, .option.argument = takes, .help = text, takers, offsetof(esc_options, section.member), \
+     sizeof(ESC_TYPE_OF_##kind), offsetof(esc_options, section.given.member), KIND_##kind},
+#define CHOICE(...) ROW(choices, __VA_ARGS__)
+#define SETTING(...) ROW(settings, __VA_ARGS__)
+#define EXPLAIN(...) ROW(explain, __VA_ARGS__)
+#define LOG(...) ROW(log, __VA_ARGS__)
+#define COMPARE(...) ROW(compare, __VA_ARGS__)
+#define OUTPUT(...) ROW(output, __VA_ARGS__)
+static const option_row rows[] = {
+    ESC_CHOICE_OPTIONS(CHOICE) ESC_SETTING_OPTIONS(SETTING) ESC_EXPLAIN_OPTIONS(EXPLAIN) ESC_LOG_OPTIONS(LOG)
+    ESC_COMPARE_OPTIONS(COMPARE) ESC_OUTPUT_OPTIONS(OUTPUT)};
+/* clang-format on */
 
 enum { OPTION_COUNT = ESC_COUNT(rows) };
 
@@ -228,10 +242,6 @@ static target target_of(esc_options *options, const option_row *row) {
     target to = {(char *)options + row->offset, !bool_at(options, row->given_offset), &options->memory};
     ((bool *)options)[row->given_offset] = true;
     return to;
-}
-
-static void set_switch(esc_options *options, const option_row *row, bool on) {
-    *(bool *)target_of(options, row).value = on;
 }
 
 /* `name` is the option as the user spelled it. */
@@ -249,7 +259,7 @@ typedef struct {
 
 static flag flag_of(const option_row *row) {
     flag spelled;
-    snprintf(spelled.text, sizeof spelled.text, "--%s", row->key);
+    snprintf(spelled.text, sizeof spelled.text, "--%s", row->option.key);
     for (char *at = spelled.text; (at = strchr(at, '_'));) *at = '-';
     return spelled;
 }
@@ -257,7 +267,8 @@ static flag flag_of(const option_row *row) {
 static esc_status refuse_unknown(const char *name, esc_taker taker, bool as_flags, esc_error *err) {
     esc_fail(err, ESC_E_INPUT, "unknown option '%s'; the options here are", name);
     for (size_t i = 0; i < OPTION_COUNT; i++)
-        if (rows[i].takers & taker) esc_error_append(err, " %s", as_flags ? flag_of(&rows[i]).text : rows[i].key);
+        if (rows[i].takers & taker)
+            esc_error_append(err, " %s", as_flags ? flag_of(&rows[i]).text : rows[i].option.key);
     return ESC_E_INPUT;
 }
 
@@ -269,11 +280,11 @@ esc_status esc_options_read_flags(esc_options *options, esc_taker taker, int arg
     for (int i = 0; i < OPTION_COUNT; i++) {
         flags[i] = flag_of(&rows[i]);
         if (rows[i].takers & taker)
-            *next++ = (struct option){flags[i].text + 2, rows[i].parse != NULL, NULL, FIRST_CODE + i};
+            *next++ = (struct option){flags[i].text + 2, rows[i].option.argument != NULL, NULL, FIRST_CODE + i};
     }
     for (int code; (code = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
         if (code == ':' || (code == '?' && optopt >= FIRST_CODE)) {
-            const char *argument = rows[optopt - FIRST_CODE].argument;
+            const char *argument = rows[optopt - FIRST_CODE].option.argument;
             return esc_fail(err, ESC_E_INPUT, "%s %s%s", flags[optopt - FIRST_CODE].text,
                             argument ? "needs a value: " : "takes no value", argument ? argument : "");
         }
@@ -281,9 +292,7 @@ esc_status esc_options_read_flags(esc_options *options, esc_taker taker, int arg
             return refuse_unknown(optopt ? (char[]){'-', (char)optopt, 0} : argv[optind - 1], taker, true, err);
         int index = code - FIRST_CODE;
         if (code == 'h')
-            options->help = true;
-        else if (!rows[index].parse)
-            set_switch(options, &rows[index], true);
+            options->output.help = true;
         else if (set(options, &rows[index], flags[index].text, optarg, err) != ESC_OK)
             return ESC_E_INPUT;
     }
@@ -297,7 +306,7 @@ void esc_options_print_help(esc_taker taker, FILE *out) {
         if (!(row->takers & taker)) continue;
         flag spelled = flag_of(row);
         fprintf(out, "  %s %-*s %s\n", spelled.text, FLAG_COLUMNS - 1 - (int)strlen(spelled.text),
-                row->argument ? row->argument : "", row->help);
+                row->option.argument ? row->option.argument : "", row->help);
         if (!row->choice) continue;
         int column = fprintf(out, "  %*s   %s (default)", FLAG_COLUMNS, "", row->choice(0));
         for (size_t i = 1; row->choice(i); i++)
@@ -307,82 +316,29 @@ void esc_options_print_help(esc_taker taker, FILE *out) {
     }
 }
 
-/* ---- From Lua ---- */
+/* ---- From a script ---- */
 
-static esc_status set_from_scalar(esc_options *options, const option_row *row, const char *prefix, lua_State *lua,
-                                  esc_error *err) {
-    char number[32];
-    const char *text = number;
-    switch (lua_type(lua, -1)) {
-    case LUA_TNUMBER: snprintf(number, sizeof number, "%.17g", lua_tonumber(lua, -1)); break;
-    case LUA_TBOOLEAN: text = lua_toboolean(lua, -1) ? "true" : "false"; break;
-    case LUA_TSTRING: text = lua_tostring(lua, -1); break;
-    default:
-        return esc_fail(err, ESC_E_INPUT, "%s takes %s, not a %s", row->key, row->argument,
-                        lua_typename(lua, lua_type(lua, -1)));
-    }
-    esc_status status = set(options, row, row->key, lua_pushfstring(lua, "%s%s", prefix, text), err);
-    lua_pop(lua, 1);
-    return status;
-}
-
-/* A list is like a repeated flag, and `{ size = { 8, 16 } }` is like size=8,16. Reads the top of the stack. */
-static esc_status set_from_lua(esc_options *options, const option_row *row, const char *prefix, lua_State *lua,
-                               esc_error *err) {
-    bool repeats = row->parse == parse_any_of || row->parse == parse_params;
-    if (!repeats || !lua_istable(lua, -1)) return set_from_scalar(options, row, prefix, lua, err);
-    int top = lua_gettop(lua);
-    esc_status status = ESC_OK;
-    for (lua_pushnil(lua); status == ESC_OK && lua_next(lua, top); lua_settop(lua, top + 1)) {
-        if (lua_type(lua, -2) == LUA_TSTRING && !*prefix) {
-            const char *name = lua_pushfstring(lua, "%s=", lua_tostring(lua, -2));
-            lua_insert(lua, -2);
-            status = set_from_lua(options, row, name, lua, err);
-        } else {
-            status = set_from_scalar(options, row, prefix, lua, err);
-        }
-    }
-    lua_settop(lua, top);
-    return status;
-}
-
-/* The key and the value are at the top of the stack. */
-static esc_status read_entry(esc_options *options, esc_taker taker, lua_State *lua, esc_error *err) {
-    if (lua_type(lua, -2) != LUA_TSTRING)
-        return esc_fail(err, ESC_E_INPUT, "options go by name, as in { model = \"net10\" }");
-    const char *key = lua_tostring(lua, -2);
+esc_status esc_options_find(const char *key, esc_taker taker, const esc_option **option, esc_error *err) {
     if (strcmp(key, "params") == 0 && (taker & ROWS)) key = "param"; /* as a case spells it */
     for (const option_row *row = rows; row < rows + OPTION_COUNT; row++) {
-        if (!(row->takers & taker) || strcmp(row->key, key) != 0) continue;
-        if (row->parse) return set_from_lua(options, row, "", lua, err);
-        if (!lua_isboolean(lua, -1)) return esc_fail(err, ESC_E_INPUT, "%s takes true or false", key);
-        set_switch(options, row, lua_toboolean(lua, -1));
-        return ESC_OK;
+        *option = &row->option;
+        if ((row->takers & taker) && strcmp(row->option.key, key) == 0) return ESC_OK;
     }
     return refuse_unknown(key, taker, false, err);
 }
 
-esc_status esc_options_read_table(esc_options *options, esc_taker taker, lua_State *lua, int index, esc_error *err) {
-    if (lua_isnoneornil(lua, index)) return ESC_OK;
-    if (!lua_istable(lua, index))
-        return esc_fail(err, ESC_E_INPUT, "options come in a table, not a %s", lua_typename(lua, lua_type(lua, index)));
-    int top = lua_gettop(lua);
-    esc_status status = ESC_OK;
-    for (lua_pushnil(lua); status == ESC_OK && lua_next(lua, index); lua_pop(lua, 1))
-        status = read_entry(options, taker, lua, err);
-    lua_settop(lua, top);
-    return status;
+esc_status esc_options_set(esc_options *options, const esc_option *option, const char *text, esc_error *err) {
+    return set(options, (const option_row *)option, option->key, text, err);
 }
 
 /* ---- Using them ---- */
 
 esc_options esc_options_default(void) {
-    return (esc_options){.model.count = 1,
-                         .gc.count = 1,
-                         .tier.count = 1,
-                         .heap_bytes = DEFAULT_HEAP_BYTES,
-                         .max_pause_ns = ESC_DEFAULT_MAX_PAUSE_NS,
-                         .threshold_percent = ESC_DEFAULT_THRESHOLD_PERCENT};
+    /* The other half of a container's memory is for LLVM, and for the pages that a trial's fork copies. */
+    uint64_t heap_bytes = esc_min(DEFAULT_HEAP_BYTES, esc_machine_this()->memory_limit_bytes / 2 / ESC_MIB * ESC_MIB);
+    return (esc_options){.choices = {.model.count = 1, .gc.count = 1, .tier.count = 1},
+                         .settings = {.heap_bytes = (int64_t)heap_bytes, .max_pause_ns = ESC_DEFAULT_MAX_PAUSE_NS},
+                         .compare.threshold_percent = ESC_DEFAULT_THRESHOLD_PERCENT};
 }
 
 void esc_options_inherit(esc_options *options, const esc_options *defaults) {
@@ -396,22 +352,23 @@ void esc_options_release(esc_options *options) { esc_arena_release(&options->mem
 esc_words esc_options_switches(const esc_options *options, esc_arena *memory) {
     esc_words keys = {0};
     for (const option_row *row = rows; row < rows + OPTION_COUNT; row++)
-        if (!row->parse && bool_at(options, row->offset)) ESC_PUSH(memory, keys, row->key);
+        if (!row->option.argument && bool_at(options, row->offset)) ESC_PUSH(memory, keys, row->option.key);
     return keys;
 }
 
-const char *esc_options_shown_pass(const esc_options *options) {
-    return options->ir_after ? shown_pass_name(options->ir_after) : NULL;
+const char *esc_options_shown_pass(const esc_explain_flags *flags) {
+    return flags->ir_after ? shown_pass_name(flags->ir_after) : NULL;
 }
 
-const char *esc_options_model(const esc_options *options) { return esc_model_name(options->model.at[0]); }
-const char *esc_options_gc(const esc_options *options) { return collector_name(options->gc.at[0]); }
-const char *esc_options_tier(const esc_options *options) { return tier_name(options->tier.at[0]); }
-
-void esc_options_choose_model(esc_options *options, const char *name) {
-    options->model = (esc_choices){1, {(uint8_t)ordinal_of(&(option_row){.choice = esc_model_name}, name)}};
+size_t esc_options_variant_count(const esc_options *options) {
+    return (size_t)options->choices.gc.count * options->choices.tier.count * options->choices.model.count;
 }
 
-void esc_options_choose_gc(esc_options *options, const char *name) {
-    options->gc = (esc_choices){1, {(uint8_t)ordinal_of(&(option_row){.choice = collector_name}, name)}};
+esc_settings esc_options_variant(const esc_options *options, size_t index) {
+    esc_choices gc = options->choices.gc, tier = options->choices.tier;
+    esc_settings settings = options->settings;
+    settings.gc = collector_name(gc.at[index % gc.count]);
+    settings.tier = (esc_tier)tier.at[index / gc.count % tier.count];
+    settings.model = esc_model_name(options->choices.model.at[index / gc.count / tier.count]);
+    return settings;
 }

@@ -6,8 +6,9 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "logs/stretch.h"
+#include "report/document/result.h"
+#include "vm/options.h"
 
-#include <lua.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -23,13 +24,15 @@ typedef enum {
     ESC_FOR_CASE = 1 << 6,
 } esc_taker;
 
-/* X(member, key, argument, kind, takers, help). The flag is the key with - for _. Kinds and takers are options.c's. */
-#define ESC_OPTIONS(X)                                                                                                 \
+/* X(member, key, argument, kind, takers, help). The flag is the key with - for _. Kinds and takers are options.c's.
+ * The table comes in sections, each of which makes a struct below. Help lists the options in this order. */
+#define ESC_CHOICE_OPTIONS(X)                                                                                          \
     X(cases, "case", "GLOB", TEXTS, SCRIPTS, "only the cases that match; may be repeated")                             \
     X(params, "param", "NAME=V,V", PARAMS, ROWS, "override a parameter in the cases that have it")                     \
     X(model, "model", "M,M", ANY_OF(esc_model_name), HEAPS, "object layout and optimiser rules")                       \
     X(gc, "gc", "G,G", ANY_OF(collector_name), HEAPS, "collector")                                                     \
-    X(tier, "tier", "T,T", ANY_OF(tier_name), HEAPS, "when and how far code is compiled")                              \
+    X(tier, "tier", "T,T", ANY_OF(tier_name), HEAPS, "when and how far code is compiled")
+#define ESC_SETTING_OPTIONS(X)                                                                                         \
     X(no_escape_analysis, "no_escape_analysis", NULL, SWITCH, HEAPS, "leave every object on the heap")                 \
     X(no_scalar_replacement, "no_scalar_replacement", NULL, SWITCH, HEAPS, "never turn an object into variables")      \
     X(no_stack_alloc, "no_stack_alloc", NULL, SWITCH, HEAPS, "never put an object on the stack")                       \
@@ -37,7 +40,7 @@ typedef enum {
     X(no_native, "no_native", NULL, SWITCH, HEAPS, "interpret the optimised code: same bytes, slower")                 \
     X(stack_limit_bytes, "stack_limit", "SIZE", SIZE(0), HEAPS, "largest object that may go on the stack")             \
     X(nursery_bytes, "nursery", "SIZE", SIZE(1), HEAPS, "allocated between young collections, as in 256k or 4M")       \
-    X(heap_bytes, "heap", "SIZE", SIZE(1), HEAPS, "cap on the whole heap (2G)")                                        \
+    X(heap_bytes, "heap", "SIZE", SIZE(1), HEAPS, "cap on the whole heap (2G, or half of a container's memory)")       \
     X(max_pause_ns, "max_pause", "TIME", DURATION, HEAPS, "longest pause that --gc incremental aims at (1ms)")         \
     X(ops, "ops", "N", COUNT(1, ESC_MAX_OPS), COUNTS, "operations in a round (chosen for you)")                        \
     X(rounds, "rounds", "N", COUNT(1, ESC_MAX_ROUNDS), COUNTS, "measured rounds (chosen for you)")                     \
@@ -46,11 +49,13 @@ typedef enum {
     X(gc_log, "gc_log", "FILE", TEXT, ROWS | ESC_FOR_RUNTIME,                                                          \
       "write a GC log; %case, %model, %gc and %tier give a file a row")                                                \
     X(gc_stress, "gc_stress", NULL, SWITCH, HEAPS, "collect at every allocation")                                      \
-    X(gc_verify, "gc_verify", NULL, SWITCH, HEAPS, "check the heap at every collection")                               \
+    X(gc_verify, "gc_verify", NULL, SWITCH, HEAPS, "check the heap at every collection")
+#define ESC_EXPLAIN_OPTIONS(X)                                                                                         \
     X(all, "all", NULL, SWITCH, ESC_FOR_EXPLAIN, "list every site and tier change, not only what reaches the heap")    \
     X(ir, "ir", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the optimised IR")                                           \
     X(ir_after, "ir_after", "PASS", ONE_OF(shown_pass_name), ESC_FOR_EXPLAIN, "also show what a pass did to the IR")   \
-    X(assembly, "asm", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the machine code and its size")                       \
+    X(assembly, "asm", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the machine code and its size")
+#define ESC_LOG_OPTIONS(X)                                                                                             \
     X(events, "events", NULL, SWITCH, ESC_FOR_LOG, "a row for each pause")                                             \
     X(merge, "merge", NULL, SWITCH, ESC_FOR_LOG | ESC_FOR_COMPARE, "read the files, or a folder, as one rotated log")  \
     X(follow, "follow", NULL, SWITCH, ESC_FOR_LOG, "keep reading a growing log; Ctrl-C prints the summary")            \
@@ -60,12 +65,14 @@ typedef enum {
     X(budget_ns, "budget", "TIME", DURATION, ESC_FOR_LOG,                                                              \
       "count pauses, stalls and safepoints over this, as in 16.7ms")                                                   \
     X(fail_over_budget, "fail_over_budget", NULL, SWITCH, ESC_FOR_LOG,                                                 \
-      "exit 1 if any is over --budget; 2 if some could not be read")                                                   \
+      "exit 1 if any is over --budget; 2 if some could not be read")
+#define ESC_COMPARE_OPTIONS(X)                                                                                         \
     X(threshold_percent, "threshold", "PERCENT", PERCENT, ESC_FOR_COMPARE,                                             \
       "smallest change in a time that counts (5%)")                                                                    \
     X(ignore, "ignore", "KEY,KEY", WORDS, ESC_FOR_COMPARE, "pair rows whatever their model, gc, tier or a parameter")  \
     X(fail_on_regression, "fail_on_regression", NULL, SWITCH, ESC_FOR_COMPARE,                                         \
-      "exit 1 if anything is worse, missing or changed")                                                               \
+      "exit 1 if anything is worse, missing or changed")
+#define ESC_OUTPUT_OPTIONS(X)                                                                                          \
     X(format, "format", "F", ONE_OF(format_name), REPORTS, "what to print")                                            \
     X(explain_format, "format", "F", ONE_OF(explain_format_name), ESC_FOR_EXPLAIN, "what to print")                    \
     X(html, "html", "FILE", TEXT, REPORTS, "also write a page with charts")                                            \
@@ -81,8 +88,6 @@ enum { ESC_MAX_CHOICES = 15 };
 typedef struct {
     uint8_t count, at[ESC_MAX_CHOICES];
 } esc_choices;
-
-typedef ESC_LIST(const char *) esc_words;
 
 typedef struct {
     const char *name;
@@ -105,24 +110,56 @@ typedef ESC_LIST(esc_override) esc_overrides;
 #define ESC_TYPE_OF_ANY_OF(choice) esc_choices
 #define ESC_OPTION_MEMBER(member, key, argument, kind, ...) ESC_TYPE_OF_##kind member;
 #define ESC_OPTION_GIVEN(member, ...) bool member;
+#define ESC_OPTION_MEMBERS(SECTION)                                                                                    \
+    SECTION(ESC_OPTION_MEMBER) struct { SECTION(ESC_OPTION_GIVEN) } given;
 
-/* Options start from esc_options_default. A copy borrows the original's strings and lists, and is not released. */
 typedef struct {
-    ESC_OPTIONS(ESC_OPTION_MEMBER)
+    ESC_OPTION_MEMBERS(ESC_EXPLAIN_OPTIONS)
+} esc_explain_flags;
+
+typedef struct {
+    ESC_OPTION_MEMBERS(ESC_LOG_OPTIONS)
+} esc_log_flags;
+
+/* All that one row, or one live runtime, runs with. */
+typedef struct {
+    ESC_OPTION_MEMBERS(ESC_SETTING_OPTIONS)
+    const char *model, *gc;
+    esc_tier tier;
+    const esc_explain_flags *explain; /* NULL unless fixes are to be tried */
+} esc_settings;
+
+/* What a command line or a Lua table said. A copy borrows the original's strings and lists, and is not released. */
+typedef struct {
     struct {
-        ESC_OPTIONS(ESC_OPTION_GIVEN)
-    } given;
-    bool tries_fixes; /* no flag: `explain` sets it */
+        ESC_OPTION_MEMBERS(ESC_CHOICE_OPTIONS)
+    } choices;             /* of the rows */
+    esc_settings settings; /* that those share; see esc_options_variant */
+    esc_explain_flags explain;
+    esc_log_flags log;
+    struct {
+        ESC_OPTION_MEMBERS(ESC_COMPARE_OPTIONS)
+    } compare;
+    struct {
+        ESC_OPTION_MEMBERS(ESC_OUTPUT_OPTIONS)
+    } output;
     esc_arena memory;
 } esc_options;
+
+/* A row of the table, as far as a language needs it to pass on its own values. */
+typedef struct {
+    const char *key, *argument; /* a switch has no argument */
+    bool takes_list;
+} esc_option;
 
 esc_options esc_options_default(void);
 
 /* Reads the flags of argv[1..] and leaves the other arguments from `*first_operand` on. */
 esc_status esc_options_read_flags(esc_options *options, esc_taker taker, int argc, char **argv, int *first_operand,
                                   esc_error *err);
-/* Reads the table, or nil, at the positive `index`. */
-esc_status esc_options_read_table(esc_options *options, esc_taker taker, lua_State *lua, int index, esc_error *err);
+esc_status esc_options_find(const char *key, esc_taker taker, const esc_option **option, esc_error *err);
+/* From the text that its flag would carry. A switch takes "true" or "false". */
+esc_status esc_options_set(esc_options *options, const esc_option *option, const char *text, esc_error *err);
 /* Borrows from `defaults` what was given there and not in `options`. */
 void esc_options_inherit(esc_options *options, const esc_options *defaults);
 void esc_options_release(esc_options *options);
@@ -131,12 +168,9 @@ void esc_options_print_help(esc_taker taker, FILE *out);
 /* The keys of the switches that are on. */
 esc_words esc_options_switches(const esc_options *options, esc_arena *memory);
 /* For --ir-after: "all" or a pass's name, or NULL for none. */
-const char *esc_options_shown_pass(const esc_options *options);
-/* The names of the first model, collector and tier chosen. A row has one of each. */
-const char *esc_options_model(const esc_options *options);
-const char *esc_options_gc(const esc_options *options);
-const char *esc_options_tier(const esc_options *options);
-void esc_options_choose_model(esc_options *options, const char *name);
-void esc_options_choose_gc(esc_options *options, const char *name);
+const char *esc_options_shown_pass(const esc_explain_flags *flags);
+/* The combinations of the chosen collectors, tiers and models. The collector varies fastest. */
+size_t esc_options_variant_count(const esc_options *options);
+esc_settings esc_options_variant(const esc_options *options, size_t index);
 
 #endif

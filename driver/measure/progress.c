@@ -12,21 +12,24 @@
 enum { FIRST_LINE_S = 5, MS_PER_S = 1000, NS_PER_S = 1000000000 };
 
 esc_progress_line esc_progress_start(esc_progress_style style, const esc_matrix *matrix) {
-    json_t *rows = json_array();
-    for (size_t i = 0; i < matrix->count; i++) json_array_append(rows, matrix->rows[i].result);
-    esc_progress_line line = {style, matrix, esc_rows_varying(rows)};
-    json_decref(rows);
+    esc_progress_line line = {style, matrix};
+    for (size_t i = 1; i < matrix->count; i++) {
+        const esc_settings *first = &matrix->rows[0].settings, *other = &matrix->rows[i].settings;
+        line.varying.model |= other->model != first->model;
+        line.varying.gc |= other->gc != first->gc;
+        line.varying.tier |= other->tier != first->tier;
+    }
     return line;
 }
 
 static void show(const esc_progress_line *line, size_t index, const esc_row_state *state, int seconds) {
     bool in_place = line->style == ESC_PROGRESS_IN_PLACE;
-    json_t *name = esc_row_name(line->matrix->rows[index].result, line->varying);
     fprintf(stderr, "%s[%zu/%zu] ", in_place ? ERASE_LINE WRAP_OFF : "escapement: ", index + 1, line->matrix->count);
-    esc_text_print(stderr, json_string_value(name));
+    esc_result blank = esc_harness_identify(&line->matrix->rows[index]);
+    esc_text_print(stderr, esc_result_name(&blank, line->varying));
+    esc_arena_release(&blank.memory);
     if (seconds) fprintf(stderr, ": %d s so far, %s", seconds, state->stage);
     fputs(in_place ? WRAP_ON : "\n", stderr);
-    json_decref(name);
 }
 
 void esc_progress_await(const esc_progress_line *line, size_t index, const esc_row_state *state, int channel) {

@@ -1,10 +1,10 @@
 #include "driver/measure/watchdog.h"
 
-#include <signal.h>
-#include <sys/time.h>
+#include "base/clock.h"
+
 #include <unistd.h>
 
-enum { PATIENCE_S = 5 }; /* of the processor's time, so that a busy machine makes no difference */
+enum { PATIENCE_S = 5, US_PER_S = 1000000 }; /* of the processor's time, so that a busy machine makes no difference */
 
 static struct {
     const esc_vm *vm;
@@ -31,8 +31,7 @@ static void look(int signal) {
 void esc_watchdog_start(const esc_vm *vm, esc_error *last_words) {
     watched.vm = vm;
     watched.last_words = last_words;
-    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = look, .sa_flags = SA_RESTART}, NULL);
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){{.tv_sec = 1}, {.tv_sec = 1}}, NULL);
+    esc_clock_tick(look, US_PER_S);
 }
 
-void esc_watchdog_stop(void) { setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL); }
+void esc_watchdog_stop(void) { esc_clock_tick(NULL, 0); }

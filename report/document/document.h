@@ -6,6 +6,12 @@
 
 #include "report/document/strings.h"
 
+enum { ESC_DOCUMENT_FORMAT = 1 };
+
+typedef enum { ESC_FORMAT_TABLE, ESC_FORMAT_JSON, ESC_FORMAT_CSV, ESC_FORMAT_MARKDOWN } esc_format;
+
+extern const char *const esc_format_names[]; /* by esc_format; ends with NULL */
+
 /* The member at a path such as "pause_ms.p50", or NULL. A missing key must be one that a document may lack
  * (esc_figures_may_lack). Any other is a misspelling, and ends the program instead of passing for "not measured". */
 json_t *esc_json_at(const json_t *object, const char *path);

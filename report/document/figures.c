@@ -3,32 +3,21 @@
 #include "report/document/figures.h"
 
 #include "report/document/findings.h"
-#include "report/document/keys.h"
+#include "report/document/result.h"
 
 #include <string.h>
 #include <time.h>
 
-#define ITEMS(type, member) (((type *)0)->member.at)
-#define KEY(key, type, member, form)                                                                                   \
-    { key, offsetof(type, member), ESC_JSON_##form }
-#define NESTED(key, type, member, form, members)                                                                       \
-    { key, offsetof(type, member), ESC_JSON_##form, members }
-#define LIST(key, type, member, form, members)                                                                         \
-    {                                                                                                                  \
-        key, offsetof(type, member), ESC_JSON_##form, members, ESC_COUNT(ITEMS(type, member)),                         \
-            sizeof *ITEMS(type, member)                                                                                \
-    }
-
 /* clang-format off */
 static const esc_key durations[] = {
-    KEY("count", esc_durations, count, WHOLE),
-    KEY("total", esc_durations, total, REAL),
-    KEY("p50", esc_durations, p50, REAL),
-    KEY("p90", esc_durations, p90, REAL),
-    KEY("p99", esc_durations, p99, REAL),
-    KEY("p999", esc_durations, p999, REAL),
-    KEY("max", esc_durations, max, REAL),
-    KEY("p95", esc_durations, p95, REAL),
+    ESC_KEY("count", esc_durations, count, WHOLE),
+    ESC_KEY("total", esc_durations, total, REAL),
+    ESC_KEY("p50", esc_durations, p50, REAL),
+    ESC_KEY("p90", esc_durations, p90, REAL),
+    ESC_KEY("p99", esc_durations, p99, REAL),
+    ESC_KEY("p999", esc_durations, p999, REAL),
+    ESC_KEY("max", esc_durations, max, REAL),
+    ESC_KEY("p95", esc_durations, p95, REAL),
     {0},
 };
 
@@ -40,250 +29,193 @@ static const esc_key kinds[] = {
 };
 
 static const esc_key occupancy[] = {
-    KEY("min", esc_occupancy, min, WHOLE),
-    KEY("mean", esc_occupancy, mean, WHOLE),
-    KEY("max", esc_occupancy, max, WHOLE),
-    KEY("last", esc_occupancy, last, WHOLE),
-    KEY("trend_per_s", esc_occupancy, trend_per_s, ROUNDED),
+    ESC_KEY("min", esc_occupancy, min, WHOLE),
+    ESC_KEY("mean", esc_occupancy, mean, WHOLE),
+    ESC_KEY("max", esc_occupancy, max, WHOLE),
+    ESC_KEY("last", esc_occupancy, last, WHOLE),
+    ESC_KEY("trend_per_s", esc_occupancy, trend_per_s, ROUNDED),
     {0},
 };
 
 static const esc_key window[] = {
-    KEY("start_ms", esc_window, start_ms, REAL),
-    KEY("window_ms", esc_window, window_ms, REAL),
-    KEY("paused_ms", esc_window, paused_ms, REAL),
-    KEY("paused_percent", esc_window, paused_percent, ROUNDED),
+    ESC_KEY("start_ms", esc_window, start_ms, REAL),
+    ESC_KEY("window_ms", esc_window, window_ms, REAL),
+    ESC_KEY("paused_ms", esc_window, paused_ms, REAL),
+    ESC_KEY("paused_percent", esc_window, paused_percent, ROUNDED),
     {0},
 };
 
 static const esc_key cause[] = {
-    KEY("kind", esc_cause, kind, KIND),
-    KEY("cause", esc_cause, name, TEXT),
-    KEY("count", esc_cause, count, WHOLE),
-    KEY("total_ms", esc_cause, total_ms, REAL),
-    KEY("max_ms", esc_cause, max_ms, REAL),
+    ESC_KEY("kind", esc_cause, kind, KIND),
+    ESC_KEY("cause", esc_cause, name, TEXT),
+    ESC_KEY("count", esc_cause, count, WHOLE),
+    ESC_KEY("total_ms", esc_cause, total_ms, REAL),
+    ESC_KEY("max_ms", esc_cause, max_ms, REAL),
     {0},
 };
 
 static const esc_key bin[] = {
-    KEY("from_ms", esc_bin, from_ms, REAL),
-    KEY("to_ms", esc_bin, to_ms, REAL),
-    KEY("count", esc_bin, count, WHOLE),
+    ESC_KEY("from_ms", esc_bin, from_ms, REAL),
+    ESC_KEY("to_ms", esc_bin, to_ms, REAL),
+    ESC_KEY("count", esc_bin, count, WHOLE),
     {0},
 };
 
 static const esc_key mmu[] = {
-    LIST("window_ms", esc_mmu_curve, window_ms, REAL, NULL),
-    LIST("percent", esc_mmu_curve, percent, ROUNDED, NULL),
+    ESC_BOUNDED_KEY("window_ms", esc_mmu_curve, window_ms, REAL),
+    ESC_BOUNDED_KEY("percent", esc_mmu_curve, percent, ROUNDED),
     {0},
 };
 
 static const esc_key percentiles[] = {
-    LIST("percentile", esc_percentile_curve, percentile, REAL, NULL),
-    LIST("pause_ms", esc_percentile_curve, ms, REAL, NULL),
+    ESC_BOUNDED_KEY("percentile", esc_percentile_curve, percentile, REAL),
+    ESC_BOUNDED_KEY("pause_ms", esc_percentile_curve, ms, REAL),
     {0},
 };
 
 static const esc_key sections[] = {
-    LIST("p50", esc_sections, p50, REAL, NULL),
-    LIST("p90", esc_sections, p90, REAL, NULL),
-    LIST("p99", esc_sections, p99, REAL, NULL),
-    LIST("paused_percent", esc_sections, paused_percent, ROUNDED, NULL),
-    KEY("correlation", esc_sections, correlation, ROUNDED),
+    ESC_BOUNDED_KEY("p50", esc_sections, p50, REAL),
+    ESC_BOUNDED_KEY("p90", esc_sections, p90, REAL),
+    ESC_BOUNDED_KEY("p99", esc_sections, p99, REAL),
+    ESC_BOUNDED_KEY("paused_percent", esc_sections, paused_percent, ROUNDED),
+    ESC_KEY("correlation", esc_sections, correlation, ROUNDED),
     {0},
 };
 
 static const esc_key timeline[] = {
-    KEY("events_per_point", esc_history, events_per_point, WHOLE),
-    LIST("time_ms", esc_history, time_ms, REAL, NULL),
-    LIST("kind", esc_history, kind, KIND, NULL),
-    LIST("pause_ms", esc_history, pause_ms, REAL, NULL),
-    LIST("before_bytes", esc_history, before_bytes, WHOLE, NULL),
-    LIST("after_bytes", esc_history, after_bytes, WHOLE, NULL),
+    ESC_KEY("events_per_point", esc_history, events_per_point, WHOLE),
+    ESC_BOUNDED_KEY("time_ms", esc_history, time_ms, REAL),
+    ESC_BOUNDED_KEY("kind", esc_history, kind, KIND),
+    ESC_BOUNDED_KEY("pause_ms", esc_history, pause_ms, REAL),
+    ESC_BOUNDED_KEY("before_bytes", esc_history, before_bytes, WHOLE),
+    ESC_BOUNDED_KEY("after_bytes", esc_history, after_bytes, WHOLE),
     {0},
 };
 
-static const esc_key pause_stats[] = {
-    KEY("young", esc_pause_stats, young, WHOLE),
-    KEY("full", esc_pause_stats, full, WHOLE),
-    KEY("promoted_bytes", esc_pause_stats, promoted_bytes, WHOLE),
-    NESTED("pause_ms", esc_pause_stats, all, OBJECT, durations),
-    KEY("elapsed_ms", esc_pause_stats, elapsed_ms, REAL),
-    KEY("paused_percent", esc_pause_stats, paused_percent, ROUNDED),
-    KEY("allocation_bytes_per_s", esc_pause_stats, allocation_bytes_per_s, ROUNDED),
-    KEY("promotion_bytes_per_s", esc_pause_stats, promotion_bytes_per_s, ROUNDED),
-    KEY("survival_percent", esc_pause_stats, survival_percent, ROUNDED),
-    NESTED("heap_after_bytes", esc_pause_stats, heap_after, OBJECT_OR_NULL, occupancy),
-    NESTED("heap_after_full_bytes", esc_pause_stats, heap_after_full, OBJECT_OR_NULL, occupancy),
-    NESTED("worst_window", esc_pause_stats, worst_window, OBJECT_OR_NULL, window),
-    NESTED("pause_ms_by_kind", esc_pause_stats, by_kind, OBJECT_OR_NULL, kinds),
-    LIST("causes", esc_pause_stats, causes, OBJECT, cause),
-    LIST("histogram", esc_pause_stats, histogram, OBJECT, bin),
-    NESTED("mmu", esc_pause_stats, mmu, OBJECT_OR_NULL, mmu),
-    NESTED("percentiles", esc_pause_stats, percentiles, OBJECT_OR_NULL, percentiles),
-    NESTED("sections", esc_pause_stats, sections, OBJECT_OR_NULL, sections),
-    NESTED("timeline", esc_pause_stats, timeline, OBJECT_OR_NULL, timeline),
+const esc_key esc_pause_keys[] = {
+    ESC_KEY("young", esc_pause_stats, young, WHOLE),
+    ESC_KEY("full", esc_pause_stats, full, WHOLE),
+    ESC_KEY("promoted_bytes", esc_pause_stats, promoted_bytes, WHOLE),
+    ESC_KEY("pause_ms", esc_pause_stats, all, OBJECT, durations),
+    ESC_KEY("elapsed_ms", esc_pause_stats, elapsed_ms, REAL),
+    ESC_KEY("paused_percent", esc_pause_stats, paused_percent, ROUNDED),
+    ESC_KEY("allocation_bytes_per_s", esc_pause_stats, allocation_bytes_per_s, ROUNDED),
+    ESC_KEY("promotion_bytes_per_s", esc_pause_stats, promotion_bytes_per_s, ROUNDED),
+    ESC_KEY("survival_percent", esc_pause_stats, survival_percent, ROUNDED),
+    ESC_KEY("heap_after_bytes", esc_pause_stats, heap_after, OBJECT_OR_NULL, occupancy),
+    ESC_KEY("heap_after_full_bytes", esc_pause_stats, heap_after_full, OBJECT_OR_NULL, occupancy),
+    ESC_KEY("worst_window", esc_pause_stats, worst_window, OBJECT_OR_NULL, window),
+    ESC_KEY("pause_ms_by_kind", esc_pause_stats, by_kind, OBJECT_OR_NULL, kinds),
+    ESC_BOUNDED_KEY("causes", esc_pause_stats, causes, OBJECT, cause),
+    ESC_BOUNDED_KEY("histogram", esc_pause_stats, histogram, OBJECT, bin),
+    ESC_KEY("mmu", esc_pause_stats, mmu, OBJECT_OR_NULL, mmu),
+    ESC_KEY("percentiles", esc_pause_stats, percentiles, OBJECT_OR_NULL, percentiles),
+    ESC_KEY("sections", esc_pause_stats, sections, OBJECT_OR_NULL, sections),
+    ESC_KEY("timeline", esc_pause_stats, timeline, OBJECT_OR_NULL, timeline),
     {0},
 };
 
-static const esc_key round_figures[] = {
-    KEY("ops", esc_round, ops, WHOLE),
-    KEY("bytes", esc_round, bytes, WHOLE),
-    KEY("ns", esc_round, ns, WHOLE),
-    KEY("young", esc_round, young, WHOLE),
-    KEY("full", esc_round, full, WHOLE),
-    KEY("pause_ms", esc_round, pause_ms, REAL),
+const esc_key esc_round_keys[] = {
+    ESC_KEY("ops", esc_round, ops, WHOLE),
+    ESC_KEY("bytes", esc_round, bytes, WHOLE),
+    ESC_KEY("ns", esc_round, ns, WHOLE),
+    ESC_KEY("young", esc_round, young, WHOLE),
+    ESC_KEY("full", esc_round, full, WHOLE),
+    ESC_KEY("pause_ms", esc_round, pause_ms, REAL),
     {0},
 };
 
 static const esc_key allocation_change[] = {
-    KEY("operation", esc_allocation_change, operation, WHOLE),
-    KEY("from_bytes", esc_allocation_change, from_bytes, NUMBER),
-    KEY("to_bytes", esc_allocation_change, to_bytes, NUMBER),
+    ESC_KEY("operation", esc_allocation_change, operation, WHOLE),
+    ESC_KEY("from_bytes", esc_allocation_change, from_bytes, NUMBER),
+    ESC_KEY("to_bytes", esc_allocation_change, to_bytes, NUMBER),
     {0},
 };
 
-static const esc_key operations[] = {
-    KEY("ops", esc_measurement, ops, WHOLE),
-    KEY("bytes", esc_measurement, bytes, WHOLE),
-    KEY("bytes_per_op", esc_measurement, bytes_per_op, NUMBER),
-    KEY("ns_per_op", esc_measurement, ns_per_op, REAL),
-    NESTED("op_ms", esc_measurement, op_ms, OBJECT_OR_ABSENT, durations),
-    NESTED("allocation_change", esc_measurement, allocation_change, OBJECT_OR_ABSENT, allocation_change),
+const esc_key esc_operation_keys[] = {
+    ESC_KEY("ops", esc_measurement, ops, WHOLE),
+    ESC_KEY("bytes", esc_measurement, bytes, WHOLE),
+    ESC_KEY("bytes_per_op", esc_measurement, bytes_per_op, NUMBER),
+    ESC_KEY("ns_per_op", esc_measurement, ns_per_op, REAL),
+    ESC_KEY("op_ms", esc_measurement, op_ms, OBJECT, durations, .is_optional = true),
+    ESC_KEY("allocation_change", esc_measurement, allocation_change, OBJECT, allocation_change, .is_optional = true),
     {0},
 };
 
-static const esc_key footprint[] = {
-    KEY("peak_footprint_bytes", esc_measurement, peak_footprint_bytes, WHOLE),
-    KEY("final_nursery_bytes", esc_measurement, final_nursery_bytes, WHOLE),
-    KEY("live_bytes", esc_measurement, live_bytes, WHOLE),
-    KEY("coming_pause_ms", esc_measurement, coming_pause_ms, REAL),
+const esc_key esc_footprint_keys[] = {
+    ESC_KEY("peak_footprint_bytes", esc_measurement, peak_footprint_bytes, WHOLE),
+    ESC_KEY("final_nursery_bytes", esc_measurement, final_nursery_bytes, WHOLE),
+    ESC_KEY("live_bytes", esc_measurement, live_bytes, WHOLE),
+    ESC_KEY("coming_pause_ms", esc_measurement, coming_pause_ms, REAL),
     {0},
 };
 
 static const esc_key overrun[] = {
-    KEY("count", esc_overrun, count, WHOLE),
-    KEY("total_ms", esc_overrun, total_ms, REAL),
-    KEY("budget_ms", esc_overrun, budget_ms, REAL),
+    ESC_KEY("count", esc_overrun, count, WHOLE),
+    ESC_KEY("total_ms", esc_overrun, total_ms, REAL),
+    ESC_KEY("budget_ms", esc_overrun, budget_ms, REAL),
     {0},
 };
 
 static const esc_key log_total[] = {
-    KEY("count", esc_log_total, count, WHOLE),
-    KEY("total_ms", esc_log_total, total_ms, REAL),
-    KEY("max_ms", esc_log_total, max_ms, REAL),
+    ESC_KEY("count", esc_log_total, count, WHOLE),
+    ESC_KEY("total_ms", esc_log_total, total_ms, REAL),
+    ESC_KEY("max_ms", esc_log_total, max_ms, REAL),
     {0},
 };
 
 static const esc_key other_stops[] = {
-    NESTED("stalls", esc_measurement, stalls, OBJECT_OR_NULL, log_total),
-    NESTED("safepoints", esc_measurement, safepoints, OBJECT_OR_NULL, log_total),
+    ESC_KEY("stalls", esc_measurement, stalls, OBJECT_OR_NULL, log_total),
+    ESC_KEY("safepoints", esc_measurement, safepoints, OBJECT_OR_NULL, log_total),
     {0},
 };
 
 static const esc_key log_summary[] = {
-    KEY("file", esc_log_summary, file, TEXT),
-    KEY("process", esc_log_summary, process, TEXT),
-    KEY("log_format", esc_log_summary, format, TEXT),
-    KEY("collector", esc_log_summary, collector, TEXT),
-    KEY("pauses_logged", esc_log_summary, pauses_logged, BOOL),
-    KEY("runs", esc_log_summary, runs, WHOLE),
-    KEY("unreadable_lines", esc_log_summary, unreadable_lines, WHOLE),
-    KEY("skipped_pauses", esc_log_summary, skipped_pauses, WHOLE),
-    LIST("notes", esc_log_summary, notes, TEXT, NULL),
-    NESTED("stalls", esc_log_summary, stalls, OBJECT_OR_NULL, log_total),
-    NESTED("safepoints", esc_log_summary, safepoints, OBJECT_OR_NULL, log_total),
-    NESTED("concurrent", esc_log_summary, concurrent, OBJECT_OR_NULL, log_total),
-    KEY("dropped_lines", esc_log_summary, dropped_lines, WHOLE),
-    KEY("heap_limit_bytes", esc_log_summary, heap_limit_bytes, WHOLE),
-    KEY("incomplete", esc_log_summary, incomplete, TEXT),
+    ESC_KEY("file", esc_log_summary, file, TEXT),
+    ESC_KEY("process", esc_log_summary, process, TEXT),
+    ESC_KEY("log_format", esc_log_summary, format, TEXT),
+    ESC_KEY("collector", esc_log_summary, collector, TEXT),
+    ESC_KEY("pauses_logged", esc_log_summary, pauses_logged, BOOL),
+    ESC_KEY("runs", esc_log_summary, runs, WHOLE),
+    ESC_KEY("unreadable_lines", esc_log_summary, unreadable_lines, WHOLE),
+    ESC_KEY("skipped_pauses", esc_log_summary, skipped_pauses, WHOLE),
+    ESC_BOUNDED_KEY("notes", esc_log_summary, notes, TEXT),
+    ESC_KEY("stalls", esc_log_summary, stalls, OBJECT_OR_NULL, log_total),
+    ESC_KEY("safepoints", esc_log_summary, safepoints, OBJECT_OR_NULL, log_total),
+    ESC_KEY("concurrent", esc_log_summary, concurrent, OBJECT_OR_NULL, log_total),
+    ESC_KEY("dropped_lines", esc_log_summary, dropped_lines, WHOLE),
+    ESC_KEY("heap_limit_bytes", esc_log_summary, heap_limit_bytes, WHOLE),
+    ESC_KEY("incomplete", esc_log_summary, incomplete, TEXT),
     {0},
 };
 /* clang-format on */
 
 bool esc_figures_may_lack(const char *key) {
-    static const esc_key *const tables[] = {operations, footprint, pause_stats, round_figures, log_summary, overrun};
-    /* Beside the figures: what a saved file need not have, what only some rows have, and what views add to some. */
-    static const char *const others[] = {"format",
-                                         "logs",
-                                         "results",
-                                         "sources",
-                                         "files",
-                                         "case",
-                                         "params",
-                                         "model",
-                                         "gc",
-                                         "tier",
-                                         "rounds",
-                                         "error",
-                                         "misses",
-                                         "warnings",
-                                         "checkpoints",
-                                         "pauses_seen",
-                                         "max_pause_ms",
-                                         "eager",
-                                         "treated_as_hot",
-                                         "doubts",
-                                         "tier_changes",
-                                         "ir",
-                                         "ir_after",
-                                         "asm",
-                                         "ops_per_s",
-                                         "gc_cost_percent",
-                                         "label",
-                                         "line",
-                                         "interval",
-                                         "low_percent",
-                                         "high_percent",
-                                         "findings",
-                                         "leak_check",
-                                         "worst_pauses",
-                                         "first_date",
-                                         "chart",
-                                         "max_capacity_bytes",
-                                         "over_budget",
-                                         "concurrent_over_budget"};
+    static const esc_key *const tables[] = {esc_operation_keys, esc_footprint_keys, esc_pause_keys, log_summary,
+                                            overrun};
+    /* Beside the keys of the tables: what a saved file need not have, and what views add to some rows. */
+    /* clang-format off */
+    static const char *const others[] = {
+        "format", "logs", "results", "sources", "files", "ops_per_s", "gc_cost_percent", "label", "interval",
+        "low_percent", "high_percent", "findings", "leak_check", "worst_pauses", "first_date", "chart",
+        "max_capacity_bytes", "over_budget", "concurrent_over_budget"};
+    /* clang-format on */
     for (size_t i = 0; i < ESC_COUNT(others); i++)
         if (strcmp(others[i], key) == 0) return true;
     for (size_t i = 0; i < ESC_COUNT(tables); i++)
         if (esc_keys_have(tables[i], key)) return true;
-    return false;
+    return esc_result_has_key(key);
 }
 
 /* ---- A row of results ---- */
 
-void esc_figures_write_blanks(json_t *row) {
-    static const char *const figures[] = {"warmup",         "ops",        "result",      "bytes",     "bytes_per_op",
-                                          "objects_per_op", "ns_per_op",  "young",       "full",      "promoted_bytes",
-                                          "pause_ms",       "compile_ms", "incremental", "live_bytes"};
-    for (size_t i = 0; i < ESC_COUNT(figures); i++) json_object_set_new(row, figures[i], json_null());
-    json_object_set_new(row, "rounds", json_array());
-    json_object_set_new(row, "sites", json_array());
-}
-
-void esc_figures_write_pauses(const esc_pause_stats *stats, json_t *row) { esc_keys_write(pause_stats, stats, row); }
-
-void esc_figures_write_heap(const esc_measurement *measured, json_t *row) {
-    for (size_t i = 0; i < measured->round_count; i++) {
-        json_t *object = json_object();
-        esc_keys_write(round_figures, &measured->rounds[i], object);
-        esc_json_push(row, "rounds", object);
-    }
-    esc_figures_write_pauses(&measured->pauses, row);
-    esc_keys_write(footprint, measured, row);
-}
-
-void esc_figures_write_operations(const esc_measurement *measured, json_t *row) {
-    esc_keys_write(operations, measured, row);
-}
-
-void esc_figures_read_pauses(const json_t *row, esc_pause_stats *stats) { esc_keys_read(pause_stats, row, stats); }
+void esc_figures_read_pauses(const json_t *row, esc_pause_stats *stats) { esc_keys_read(esc_pause_keys, row, stats); }
 
 void esc_figures_read(const json_t *row, esc_measurement *measured) {
     measured->gc = json_string_value(esc_json_at(row, "gc"));
     measured->error = json_string_value(esc_json_at(row, "error"));
-    esc_keys_read(operations, row, measured);
-    esc_keys_read(footprint, row, measured);
+    esc_keys_read(esc_operation_keys, row, measured);
+    esc_keys_read(esc_footprint_keys, row, measured);
     esc_keys_read(other_stops, row, measured);
     esc_figures_read_pauses(row, &measured->pauses);
 
@@ -291,7 +223,7 @@ void esc_figures_read(const json_t *row, esc_measurement *measured) {
     measured->round_count = json_array_size(rounds);
     measured->rounds = esc_checked(calloc(measured->round_count + 1, sizeof *measured->rounds));
     for (size_t i = 0; i < measured->round_count; i++)
-        esc_keys_read(round_figures, json_array_get(rounds, i), &measured->rounds[i]);
+        esc_keys_read(esc_round_keys, json_array_get(rounds, i), &measured->rounds[i]);
 }
 
 /* ---- Logs and comparisons ---- */
@@ -362,7 +294,7 @@ json_t *esc_figures_of_log(const esc_log_summary *summary) {
     json_t *object = json_object();
     esc_keys_write(log_summary, summary, object);
     if (summary->heard) write_review(summary, summary->heard, object);
-    esc_figures_write_pauses(&summary->pauses, object);
+    esc_keys_write(esc_pause_keys, &summary->pauses, object);
     return object;
 }
 

@@ -6,15 +6,13 @@
 #include "analysis/metrics.h"
 #include "logs/log.h"
 #include "report/document/document.h"
+#include "report/document/keys.h"
 
-/* ---- A row of results. Each of these adds its keys after those that the row has. ---- */
+/* ---- A row of results ---- */
 
-/* The keys that every row has, as not measured. */
-void esc_figures_write_blanks(json_t *row);
-/* The rounds, pauses and footprint, which a row that trapped has too. */
-void esc_figures_write_heap(const esc_measurement *measured, json_t *row);
-void esc_figures_write_operations(const esc_measurement *measured, json_t *row);
-void esc_figures_write_pauses(const esc_pause_stats *stats, json_t *row);
+extern const esc_key esc_round_keys[], esc_pause_keys[]; /* of an esc_round, and of esc_pause_stats */
+/* Both of an esc_measurement. A row that trapped in its rounds has the footprint too. */
+extern const esc_key esc_footprint_keys[], esc_operation_keys[];
 
 /* Of a row of results or a log's summary, whatever its shape. Strings point into it. The caller frees the rounds. */
 void esc_figures_read(const json_t *row, esc_measurement *measured);

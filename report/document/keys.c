@@ -7,14 +7,30 @@
 
 const char *const esc_pause_kind_names[] = {[ESC_GC_YOUNG] = "young", [ESC_GC_FULL] = "full", [ESC_GC_STEP] = "other"};
 
+bool esc_scalar_equal(esc_scalar a, esc_scalar b) {
+    return a.kind == b.kind && a.integer == b.integer && a.number == b.number &&
+           (!a.text || strcmp(a.text, b.text) == 0);
+}
+
+json_t *esc_scalar_json(esc_scalar value) {
+    switch (value.kind) {
+    case ESC_SCALAR_BOOL: return json_boolean(value.integer);
+    case ESC_SCALAR_INTEGER: return json_integer(value.integer);
+    case ESC_SCALAR_NUMBER: return esc_json_exact(value.number);
+    default: return esc_text_json(value.text);
+    }
+}
+
 static size_t item_offset(const esc_key *list, size_t index) {
     return offsetof(esc_numbers, at) + index * list->item_bytes;
 }
 
 static bool is_measured(const esc_key *key, const void *value) {
     if (key->capacity) return *(const size_t *)value > 0;
+    if (key->count_bytes || key->form == ESC_JSON_TEXT) return *(const void *const *)value;
     if (key->members) return is_measured(key->members, (const char *)value + key->members->offset);
-    return key->form == ESC_JSON_BOOL || key->form == ESC_JSON_TEXT || isfinite(*(const double *)value);
+    if (key->form == ESC_JSON_SCALAR) return ((const esc_scalar *)value)->kind != ESC_SCALAR_NONE;
+    return key->form == ESC_JSON_BOOL ? *(const bool *)value : isfinite(*(const double *)value);
 }
 
 static json_t *write_item(const esc_key *key, const void *value) {
@@ -27,6 +43,12 @@ static json_t *write_item(const esc_key *key, const void *value) {
     case ESC_JSON_KIND: return isfinite(*number) ? json_string(esc_pause_kind_names[(size_t)*number]) : json_null();
     case ESC_JSON_BOOL: return json_boolean(*(const bool *)value);
     case ESC_JSON_TEXT: return esc_text_json(*(const char *const *)value);
+    case ESC_JSON_INT: return json_integer(*(const int *)value);
+    case ESC_JSON_COUNT: return json_integer((json_int_t) * (const uint64_t *)value);
+    case ESC_JSON_COUNT_OR_NULL:
+        return *(const uint64_t *)value ? json_integer((json_int_t) * (const uint64_t *)value) : json_null();
+    case ESC_JSON_SCALAR: return esc_scalar_json(*(const esc_scalar *)value);
+    case ESC_JSON_BLANK: return json_null();
     default: break;
     }
     json_t *object = json_object();
@@ -34,21 +56,23 @@ static json_t *write_item(const esc_key *key, const void *value) {
     return object;
 }
 
-static json_t *write_list(const esc_key *key, const void *list) {
+static json_t *write_list(const esc_key *key, const char *record) {
+    const void *list = record + key->offset, *counter = key->capacity ? list : record + key->count_offset;
+    size_t count = key->count_bytes == sizeof(uint32_t) ? *(const uint32_t *)counter : *(const size_t *)counter;
+    const char *items = key->capacity ? (const char *)list + item_offset(key, 0) : *(const char *const *)list;
     json_t *array = json_array();
-    for (size_t i = 0; i < *(const size_t *)list; i++)
-        json_array_append_new(array, write_item(key, (const char *)list + item_offset(key, i)));
+    for (size_t i = 0; i < count; i++) json_array_append_new(array, write_item(key, items + i * key->item_bytes));
     return array;
 }
 
 void esc_keys_write(const esc_key *keys, const void *record, json_t *object) {
     for (const esc_key *key = keys; key->name; key++) {
         const void *value = (const char *)record + key->offset;
-        if (key->form == ESC_JSON_OBJECT_OR_ABSENT && !is_measured(key, value)) continue;
+        if (key->is_optional && !is_measured(key, value)) continue;
         if (key->form == ESC_JSON_OBJECT_OR_NULL && !is_measured(key, value))
             json_object_set_new(object, key->name, json_null());
         else
-            json_object_set_new(object, key->name, key->capacity ? write_list(key, value) : write_item(key, value));
+            json_object_set_new(object, key->name, key->item_bytes ? write_list(key, record) : write_item(key, value));
     }
 }
 
@@ -59,6 +83,7 @@ static double kind_named(const char *name) {
 }
 
 static void read_item(const esc_key *key, const json_t *json, void *value) {
+    if (key->count_bytes || key->form >= ESC_JSON_INT) return;
     if (key->members)
         esc_keys_read(key->members, json, value);
     else if (key->form == ESC_JSON_BOOL)

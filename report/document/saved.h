@@ -4,7 +4,7 @@
 
 #include "logs/findings/review.h"
 #include "logs/stretch.h"
-#include "report/report.h"
+#include "report/document/document.h"
 
 typedef struct {
     bool are_logs;

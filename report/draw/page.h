@@ -6,7 +6,6 @@
 #include "base/output.h"
 #include "report/document/document.h"
 #include "report/draw/text.h"
-#include "report/report.h"
 
 typedef struct {
     FILE *out;

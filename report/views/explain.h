@@ -2,7 +2,8 @@
 #ifndef ESC_REPORT_VIEWS_EXPLAIN_H
 #define ESC_REPORT_VIEWS_EXPLAIN_H
 
-#include "report/report.h"
+#include "base/error.h"
+#include "report/document/document.h"
 
 /* As a table, or as JSON with the text of each line in place of `sources`. */
 void esc_explain_print(json_t *document, esc_format format, FILE *out);

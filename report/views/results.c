@@ -1,5 +1,5 @@
-/* report/views/results.c: the report of `run` and `demo`. */
-#include "report/document/document.h"
+#include "report/views/results.h"
+
 #include "report/draw/charts.h"
 #include "report/views/annotations.h"
 
@@ -44,10 +44,10 @@ static void add_gc_costs(const json_t *rivals) {
     }
 }
 
-void esc_report_add_costs(json_t *document) {
+void esc_report_add_costs(json_t *rows) {
     json_t *groups = json_object(), *row, *rivals;
     size_t i;
-    json_array_foreach (esc_json_at(document, "results"), i, row) {
+    json_array_foreach (rows, i, row) {
         json_object_set_new(row, "ops_per_s", esc_json_rounded(has_trapped(row) ? NAN : 1e9 / mean_ns_per_op(row)));
         if (!has_trapped(row)) join_rivals(groups, row);
     }

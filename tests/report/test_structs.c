@@ -59,9 +59,9 @@ static void statistics_read_back_as_they_were_written(void **state) {
     esc_pause_stats stats, again;
     esc_pauses_summarise(pauses, 1000, &stats);
     json_t *first = json_object(), *second = json_object();
-    esc_figures_write_pauses(&stats, first);
+    esc_keys_write(esc_pause_keys, &stats, first);
     esc_figures_read_pauses(first, &again);
-    esc_figures_write_pauses(&again, second);
+    esc_keys_write(esc_pause_keys, &again, second);
     assert_true(again.all.count == 500 && again.timeline.kind.count == 125);
     assert_true(json_equal(first, second));
     json_decref(first);

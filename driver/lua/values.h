@@ -1,19 +1,21 @@
-/* driver/measure/lua_json.h: values on their way between JSON and Lua, and calls into our Lua modules. */
-#ifndef ESC_DRIVER_MEASURE_LUA_JSON_H
-#define ESC_DRIVER_MEASURE_LUA_JSON_H
+/* driver/lua/values.h: our figures as Lua values, under the keys that a document has, and calls into our Lua modules.
+ */
+#ifndef ESC_DRIVER_LUA_VALUES_H
+#define ESC_DRIVER_LUA_VALUES_H
 
 #include "base/error.h"
+#include "report/document/result.h"
 
-#include <jansson.h>
 #include <lua.h>
 #include <stdint.h>
 
 /* A number where that is exact, otherwise an LL integer. */
 void esc_lua_push_integer(lua_State *lua, int64_t integer);
-/* null becomes nil. */
-void esc_lua_push_json(lua_State *lua, const json_t *value);
-/* For a boolean, a finite number, a string, or a table of those by name. Keys come out sorted. */
-json_t *esc_lua_to_json(lua_State *lua, int index);
+/* In these tables, what was not measured is nil. */
+void esc_lua_push_result(lua_State *lua, const char *text); /* as a row's process sent it */
+void esc_lua_push_results(lua_State *lua, const esc_sent_result *sent, size_t count);
+void esc_lua_push_event(lua_State *lua, const esc_gc_event *event);
+void esc_lua_push_stats(lua_State *lua, const esc_heap_stats *heap, const esc_pause_stats *pauses);
 
 /* Pushes a member of one of our own Lua modules, which has been loaded. */
 void esc_lua_push_member(lua_State *lua, const char *module, const char *name);

@@ -1,13 +1,10 @@
-/* driver/measure/lua_json.c: conversions that lose nothing: no integer is rounded, and any bytes become valid text. */
-#include "driver/measure/lua_json.h"
+/* driver/lua/values.c: no integer is rounded on its way to Lua. */
+#include "driver/lua/values.h"
 
-#include "report/document/document.h"
-#include "report/draw/text.h"
+#include "report/document/figures.h"
+#include "report/views/results.h"
 
 #include <lauxlib.h>
-#include <math.h>
-#include <stdbool.h>
-#include <stdlib.h>
 
 #define EXACT_BELOW (INT64_C(1) << 53)
 
@@ -23,7 +20,7 @@ void esc_lua_push_integer(lua_State *lua, int64_t integer) {
     lua_call(lua, 0, 1);
 }
 
-void esc_lua_push_json(lua_State *lua, const json_t *value) {
+static void push_json(lua_State *lua, const json_t *value) {
     const char *key;
     size_t index;
     json_t *member;
@@ -32,14 +29,14 @@ void esc_lua_push_json(lua_State *lua, const json_t *value) {
     case JSON_OBJECT:
         lua_newtable(lua);
         json_object_foreach ((json_t *)value, key, member) {
-            esc_lua_push_json(lua, member);
+            push_json(lua, member);
             lua_setfield(lua, -2, key);
         }
         break;
     case JSON_ARRAY:
         lua_newtable(lua);
         json_array_foreach (value, index, member) {
-            esc_lua_push_json(lua, member);
+            push_json(lua, member);
             lua_rawseti(lua, -2, (int)index + 1);
         }
         break;
@@ -52,29 +49,34 @@ void esc_lua_push_json(lua_State *lua, const json_t *value) {
     }
 }
 
-static json_t *table_to_json(lua_State *lua, int index) {
-    json_t *unordered = json_object();
-    lua_pushvalue(lua, index);
-    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-        json_t *key = esc_text_json(lua_tostring(lua, -2));
-        json_object_set_new(unordered, json_string_value(key), esc_lua_to_json(lua, -1));
-        json_decref(key);
-    }
-    lua_pop(lua, 1);
-    char *text = esc_checked(json_dumps(unordered, JSON_SORT_KEYS)); /* Jansson sorts only as it writes */
-    json_t *sorted = json_loads(text, 0, NULL);
-    free(text);
-    json_decref(unordered);
-    return sorted;
+static void push_and_release(lua_State *lua, json_t *value) {
+    push_json(lua, value);
+    json_decref(value);
 }
 
-json_t *esc_lua_to_json(lua_State *lua, int index) {
-    switch (lua_type(lua, index)) {
-    case LUA_TBOOLEAN: return json_boolean(lua_toboolean(lua, index));
-    case LUA_TNUMBER: return esc_json_exact(lua_tonumber(lua, index));
-    case LUA_TTABLE: return table_to_json(lua, index);
-    default: return esc_text_json(lua_tostring(lua, index));
-    }
+void esc_lua_push_result(lua_State *lua, const char *text) { push_and_release(lua, json_loads(text, 0, NULL)); }
+
+void esc_lua_push_results(lua_State *lua, const esc_sent_result *sent, size_t count) {
+    json_t *rows = esc_results_read(sent, count);
+    esc_report_add_costs(rows);
+    push_and_release(lua, rows);
+}
+
+void esc_lua_push_event(lua_State *lua, const esc_gc_event *event) {
+    push_and_release(lua, esc_figures_of_event(event));
+}
+
+void esc_lua_push_stats(lua_State *lua, const esc_heap_stats *heap, const esc_pause_stats *pauses) {
+    static const esc_key heap_keys[] = {ESC_KEY("bytes", esc_heap_stats, allocated_bytes, COUNT),
+                                        ESC_KEY("used_bytes", esc_heap_stats, used_bytes, COUNT),
+                                        ESC_KEY("footprint_bytes", esc_heap_stats, footprint_bytes, COUNT),
+                                        ESC_KEY("peak_footprint_bytes", esc_heap_stats, peak_footprint_bytes, COUNT),
+                                        ESC_KEY("incremental", esc_heap_stats, is_incremental, BOOL),
+                                        {0}};
+    json_t *figures = json_object();
+    esc_keys_write(heap_keys, heap, figures);
+    esc_keys_write(esc_pause_keys, pauses, figures);
+    push_and_release(lua, figures);
 }
 
 void esc_lua_push_member(lua_State *lua, const char *module, const char *name) {

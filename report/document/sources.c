@@ -1,18 +1,11 @@
-/* driver/measure/sources.c: finding source text. Lines are numbered as LuaJIT numbers them, whatever ends them. */
-#include "driver/measure/sources.h"
+/* report/document/sources.c: finding source text. Lines are numbered as LuaJIT numbers them, whatever ends them. */
+#include "report/document/sources.h"
 
 #include "report/document/document.h"
-#include "report/draw/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-const esc_source *esc_sources_find(const char *module) {
-    const esc_source *source = esc_embedded_sources;
-    while (source->module && strcmp(source->module, module) != 0) source++;
-    return source->module ? source : NULL;
-}
 
 static json_t *split_lines(const char *text) {
     json_t *lines = json_array();
@@ -26,10 +19,8 @@ static json_t *split_lines(const char *text) {
     return lines;
 }
 
-static json_t *read_lines(const char *file, bool is_demo) {
-    for (const esc_source *source = esc_embedded_sources; source->module; source++)
-        if (strcmp(source->chunk + 1, file) == 0 && (is_demo || strcmp(source->module, ESC_DEMO_MODULE) != 0))
-            return split_lines(source->text);
+static json_t *read_lines(const char *file, esc_built_in_text *built_in) {
+    if (built_in(file)) return split_lines(built_in(file));
 
     struct stat status; /* a pipe has been read already, and a terminal would wait */
     FILE *in = stat(file, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file, "rb") : NULL;
@@ -42,19 +33,19 @@ static json_t *read_lines(const char *file, bool is_demo) {
     return lines;
 }
 
-static void add_file(json_t *sources, const json_t *place, const char *key, bool is_demo) {
+static void add_file(json_t *sources, const json_t *place, const char *key, esc_built_in_text *built_in) {
     const char *file = json_string_value(esc_json_at(place, key));
-    if (file && !json_object_get(sources, file)) json_object_set_new(sources, file, read_lines(file, is_demo));
+    if (file && !json_object_get(sources, file)) json_object_set_new(sources, file, read_lines(file, built_in));
 }
 
-json_t *esc_sources_of(const json_t *rows, bool is_demo) {
+json_t *esc_sources_of(const json_t *rows, esc_built_in_text *built_in) {
     json_t *sources = json_object(), *row, *site, *step;
     size_t i, j, k;
     json_array_foreach (rows, i, row) {
         json_array_foreach (esc_json_at(row, "sites"), j, site) {
-            add_file(sources, site, "user_file", is_demo);
-            add_file(sources, site, "file", is_demo);
-            json_array_foreach (esc_json_at(site, "path"), k, step) add_file(sources, step, "file", is_demo);
+            add_file(sources, site, "user_file", built_in);
+            add_file(sources, site, "file", built_in);
+            json_array_foreach (esc_json_at(site, "path"), k, step) add_file(sources, step, "file", built_in);
         }
     }
     return sources;

@@ -1,7 +1,7 @@
--- driver/measure/embed.lua OUTPUT MODULE... FILE...: writes Lua files as the C table that sources.h declares.
+-- driver/lua/embed.lua OUTPUT MODULE... FILE...: writes Lua files as the C table that embedded.h declares.
 -- They stay source text, because the front end needs the lines and local names that it gets from compiling them.
 local out = assert(io.open(arg[1], "w"))
-out:write('#include "driver/measure/sources.h"\n\nconst esc_source esc_embedded_sources[] = {\n')
+out:write('#include "driver/lua/embedded.h"\n\nconst esc_source esc_embedded_sources[] = {\n')
 local count = (#arg - 1) / 2
 for i = 2, count + 1 do
   local module, path = arg[i], arg[i + count]

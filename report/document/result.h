@@ -1,0 +1,108 @@
+/* report/document/result.h: one row of results, as the driver holds it.
+ * The process that measures a row writes it as JSON text, once, and the document is read from that text.
+ * A new figure is a member here and a line in a table of result.c. */
+#ifndef ESC_REPORT_DOCUMENT_RESULT_H
+#define ESC_REPORT_DOCUMENT_RESULT_H
+
+#include "analysis/measurement.h"
+#include "base/arena.h"
+#include "report/document/document.h"
+#include "report/document/keys.h"
+#include "vm/records.h"
+
+typedef ESC_LIST(const char *) esc_words;
+
+typedef struct {
+    const char *name;
+    esc_scalar label; /* its value, as a report shows it */
+} esc_param;
+
+typedef ESC_LIST(esc_param) esc_params;
+
+typedef struct {
+    esc_advice advice;
+    bool was_tried;
+    double bytes_per_op; /* of the whole case with the change made; NaN unless it was tried */
+} esc_fix;
+
+typedef ESC_LIST(esc_fix) esc_fixes;
+
+typedef struct {
+    esc_site_report report;
+    double bytes_per_op, objects_per_op;
+    double escaping_share; /* NaN unless a branch spares some of its objects */
+    const char *advice;    /* the best fix in words, or that there is none */
+    esc_fixes fixes;
+} esc_result_site;
+
+/* An estimate near a limit of the model, and the case's bytes if it fell on the other side. */
+typedef struct {
+    const char *text;
+    double bytes_per_op;
+} esc_doubt;
+
+typedef struct {
+    uint64_t operation;
+    esc_scalar result;
+    double live_bytes;
+} esc_checkpoint;
+
+typedef struct {
+    const char *name;
+    uint64_t bytes;
+    double bytes_per_op;
+} esc_result_thread;
+
+/* docs/ says what each key means. A figure that was not measured is NaN. */
+typedef struct {
+    /* Which row it is. */
+    const char *name, *model, *gc, *tier, *gc_log;
+    esc_params params;
+    double nursery_bytes, heap_bytes, stack_limit_bytes;
+    esc_words switches;
+
+    /* What was measured. A row that trapped in its rounds has the heap's figures, but not the operations'. */
+    bool has_heap, has_operations;
+    esc_measurement measured;
+    double warmup_ops, objects_per_op;
+    esc_scalar returned; /* by the last operation */
+    ESC_LIST(esc_checkpoint) checkpoints;
+    ESC_LIST(esc_result_site) sites;
+    ESC_LIST(esc_doubt) doubts;
+    ESC_LIST(esc_result_thread) threads;
+    const esc_tier_change *tier_changes;
+    size_t tier_change_count;
+    const char *ir, *ir_after, *assembly;
+
+    /* How it ran. */
+    double compile_ms, eagerness, max_pause_ms;
+    bool treated_as_hot;
+    esc_scalar incremental, pauses_seen;
+    esc_words notes, warnings;
+
+    esc_arena memory; /* of the lists, and of the strings that are not borrowed */
+} esc_result;
+
+/* With nothing measured. */
+esc_result esc_result_blank(void);
+void esc_result_note(esc_result *result, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* What esc_row_name will call it. */
+const char *esc_result_name(esc_result *result, esc_varying varying);
+/* Returns the result as JSON text, from malloc, and releases it. */
+char *esc_result_finish(esc_result *result);
+/* Whether a row, or a part of one, can have this key. */
+bool esc_result_has_key(const char *key);
+
+/* A string as valid UTF-8, and any other value as JSON spells it. */
+const char *esc_scalar_text(esc_scalar value, esc_arena *memory);
+
+/* A result that has come back from its process, and the expectations that it missed. */
+typedef struct {
+    const char *text;
+    esc_words misses;
+} esc_sent_result;
+
+/* The `results` of a document. */
+json_t *esc_results_read(const esc_sent_result *sent, size_t count);
+
+#endif
