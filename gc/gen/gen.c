@@ -14,53 +14,56 @@ enum {
 };
 
 static uint64_t young_used(const esc_gen *gen) {
-    return (uint64_t)(gen->heap.mutator.top - gen->eden.start) + esc_space_used(gen->survivor);
+    return (uint64_t)(gen->spaces.heap.mutator.top - gen->spaces.eden.start) + esc_space_used(gen->survivor);
 }
 
 static uint64_t eden_room(const esc_gen *gen) {
-    return esc_less(gen->eden.quota_bytes, (uint64_t)(gen->heap.mutator.top - gen->eden_base));
+    return esc_less(gen->spaces.eden.quota_bytes, (uint64_t)(gen->spaces.heap.mutator.top - gen->spaces.eden_base));
 }
 
 /* Under stress the inline path never finds room. */
 static void set_limit(esc_gen *gen) {
-    esc_mutator *mutator = &gen->heap.mutator;
-    mutator->limit = mutator->top + (gen->heap.options.stress ? 0 : eden_room(gen));
+    esc_mutator *mutator = &gen->spaces.heap.mutator;
+    mutator->limit = mutator->top + (gen->spaces.heap.options.stress ? 0 : eden_room(gen));
 }
 
 static void empty_space(esc_gen *gen, esc_space *space) {
     /* Pages that were given back are left alone. */
-    if (gen->heap.options.verify && space->touched_bytes) memset(space->start, ESC_POISON, esc_space_used(space));
+    if (gen->spaces.heap.options.verify && space->touched_bytes)
+        memset(space->start, ESC_POISON, esc_space_used(space));
     space->top = space->start;
 }
 
 /* Under stress eden creeps upward, so that a stale reference finds poison and not the next object. */
 static void empty_eden(esc_gen *gen) {
-    char *top = gen->eden.top;
-    gen->retired_bytes += esc_space_used(&gen->eden);
-    empty_space(gen, &gen->eden);
-    esc_tenuring_forget(&gen->heap.tenuring);
+    char *top = gen->spaces.eden.top;
+    gen->spaces.retired_bytes += esc_space_used(&gen->spaces.eden);
+    empty_space(gen, &gen->spaces.eden);
+    esc_tenuring_forget(&gen->spaces.heap.tenuring);
     uint64_t creep_bytes = esc_min(STRESS_EDEN_BYTES, esc_less(gen->min_nursery_bytes / 2, ESC_INLINE_MAX_BYTES));
-    bool creep = gen->heap.options.stress && (uint64_t)(top - gen->eden_base) < creep_bytes;
-    gen->heap.mutator.top = gen->eden.top = gen->eden.start = creep ? top : gen->eden_base;
+    bool creep = gen->spaces.heap.options.stress && (uint64_t)(top - gen->spaces.eden_base) < creep_bytes;
+    gen->spaces.heap.mutator.top = gen->spaces.eden.top = gen->spaces.eden.start = creep ? top : gen->spaces.eden_base;
 }
 
 static bool has_survived(const esc_heap *heap, esc_object *object) {
     const esc_gen *gen = (const esc_gen *)heap;
-    return esc_header_is_forwarded(object->header) || esc_gen_is_marked(gen->blocks, esc_gen_word(gen, (char *)object));
+    return esc_header_is_forwarded(object->header) ||
+           esc_spaces_is_marked(gen->spaces.blocks, esc_spaces_word(&gen->spaces, (char *)object));
 }
 
 /* A larger nursery is the better cure for survival, so sites are pretenured only once it is full and at its largest. */
 static void learn_survival(esc_gen *gen) {
-    bool is_full = esc_space_used(&gen->eden) > gen->eden.quota_bytes / 2;
-    if (is_full && gen->wanted_nursery_bytes == gen->max_nursery_bytes) esc_tenuring_learn(&gen->heap, has_survived);
+    bool is_full = esc_space_used(&gen->spaces.eden) > gen->spaces.eden.quota_bytes / 2;
+    if (is_full && gen->wanted_nursery_bytes == gen->max_nursery_bytes)
+        esc_tenuring_learn(&gen->spaces.heap, has_survived);
 }
 
 static bool collect_young(esc_gen *gen, esc_gc_event *event) {
-    uint64_t old_before = esc_space_used(&gen->old), allocated = esc_space_used(&gen->eden);
-    bool complete = esc_gen_scavenge(gen);
+    uint64_t old_before = esc_space_used(&gen->spaces.old), allocated = esc_space_used(&gen->spaces.eden);
+    bool complete = esc_spaces_scavenge(&gen->spaces, gen->spare);
     esc_gen_note_touched(gen);
     if (!complete) return false;
-    event->promoted_bytes = (int64_t)(esc_space_used(&gen->old) - old_before);
+    event->promoted_bytes = (int64_t)(esc_space_used(&gen->spaces.old) - old_before);
     event->survived_bytes = (int64_t)esc_space_used(gen->spare) + event->promoted_bytes;
     learn_survival(gen);
 
@@ -75,12 +78,12 @@ static bool collect_young(esc_gen *gen, esc_gc_event *event) {
 
 /* `promoted_early` is what a failed scavenge had already moved to old space. */
 static void collect_full(esc_gen *gen, esc_gc_event *event, bool after_failed_scavenge, uint64_t promoted_early) {
-    char *old_top = gen->old.top;
-    esc_gen_mark(gen, after_failed_scavenge);
+    char *old_top = gen->spaces.old.top;
+    esc_spaces_mark(&gen->spaces, after_failed_scavenge);
     learn_survival(gen);
-    event->survived_bytes = event->promoted_bytes = (int64_t)(esc_gen_compact(gen) + promoted_early);
-    if (gen->heap.options.verify && gen->old.top < old_top)
-        memset(gen->old.top, ESC_POISON, (size_t)(old_top - gen->old.top));
+    event->survived_bytes = event->promoted_bytes = (int64_t)(esc_spaces_compact(&gen->spaces) + promoted_early);
+    if (gen->spaces.heap.options.verify && gen->spaces.old.top < old_top)
+        memset(gen->spaces.old.top, ESC_POISON, (size_t)(old_top - gen->spaces.old.top));
     empty_space(gen, gen->survivor);
     empty_space(gen, gen->spare);
     empty_eden(gen);
@@ -89,10 +92,10 @@ static void collect_full(esc_gen *gen, esc_gc_event *event, bool after_failed_sc
 
 /* One pause, which leaves room in old space for `large_bytes` if it can. Verification is not part of it. */
 static esc_status pause_for(esc_gen *gen, esc_gc_kind kind, const char *cause, uint64_t large_bytes, esc_error *err) {
-    esc_heap *heap = &gen->heap;
-    uint64_t old_before = esc_space_used(&gen->old);
+    esc_heap *heap = &gen->spaces.heap;
+    uint64_t old_before = esc_space_used(&gen->spaces.old);
     bool verify_whole = !heap->options.stress || kind == ESC_GC_FULL || old_before <= STRESS_FULL_COST_BYTES;
-    gen->eden.top = heap->mutator.top;
+    gen->spaces.eden.top = heap->mutator.top;
     if (heap->options.verify && esc_gen_verify(gen, verify_whole, "before", err) != ESC_OK) return ESC_E_TRAP;
 
     esc_gc_event event = {.kind = kind, .cause = cause, .start_ns = esc_clock_ns()};
@@ -104,14 +107,14 @@ static esc_status pause_for(esc_gen *gen, esc_gc_kind kind, const char *cause, u
     } else if (!collect_young(gen, &event)) {
         event.kind = ESC_GC_FULL;
         event.cause = "Promotion Failure";
-        collect_full(gen, &event, true, esc_space_used(&gen->old) - old_before);
+        collect_full(gen, &event, true, esc_space_used(&gen->spaces.old) - old_before);
     }
     esc_gen_share_out(gen, large_bytes);
     if (event.kind == ESC_GC_FULL) esc_gen_size_after_full(gen, large_bytes);
     gen->full_collections += event.kind == ESC_GC_FULL;
     gen->placed_bytes += (uint64_t)event.promoted_bytes;
     set_limit(gen);
-    event.after_bytes = (int64_t)(esc_space_used(&gen->old) + young_used(gen));
+    event.after_bytes = (int64_t)(esc_space_used(&gen->spaces.old) + young_used(gen));
     event.capacity_bytes = (int64_t)esc_gen_footprint(gen);
     event.pause_ns = esc_clock_ns() - event.start_ns;
 
@@ -120,42 +123,43 @@ static esc_status pause_for(esc_gen *gen, esc_gc_kind kind, const char *cause, u
 }
 
 static bool is_large(const esc_gen *gen, uint64_t bytes) {
-    return bytes > esc_max(ESC_INLINE_MAX_BYTES, esc_min(LARGE_OBJECT_BYTES, gen->eden.quota_bytes / 2));
+    return bytes > esc_max(ESC_INLINE_MAX_BYTES, esc_min(LARGE_OBJECT_BYTES, gen->spaces.eden.quota_bytes / 2));
 }
 
 static bool has_room(const esc_gen *gen, uint64_t bytes, bool large) {
     if (!large) return bytes <= eden_room(gen);
-    return esc_space_used(&gen->old) + bytes <= esc_min(gen->old.quota_bytes, gen->full_at_bytes);
+    return esc_space_used(&gen->spaces.old) + bytes <= esc_min(gen->spaces.old.quota_bytes, gen->full_at_bytes);
 }
 
 static esc_status make_room(esc_gen *gen, uint64_t bytes, esc_error *err) {
     esc_status status = ESC_OK;
-    if (!is_large(gen, bytes) && !has_room(gen, bytes, false) && esc_space_used(&gen->old) <= gen->full_at_bytes) {
+    if (!is_large(gen, bytes) && !has_room(gen, bytes, false) &&
+        esc_space_used(&gen->spaces.old) <= gen->full_at_bytes) {
         status = pause_for(gen, ESC_GC_YOUNG, "Allocation Failure", 0, err);
     }
     bool large = is_large(gen, bytes);
     if (status != ESC_OK || has_room(gen, bytes, large)) return status;
     status = pause_for(gen, ESC_GC_FULL, large ? "Large Allocation" : "Allocation Failure", bytes, err);
     if (status != ESC_OK || has_room(gen, bytes, is_large(gen, bytes))) return status;
-    return esc_heap_exhausted(&gen->heap, bytes, esc_space_used(&gen->old), err);
+    return esc_heap_exhausted(&gen->spaces.heap, bytes, esc_space_used(&gen->spaces.old), err);
 }
 
 static void *take_old(esc_gen *gen, uint64_t bytes) {
-    char *memory = gen->old.top;
-    uint64_t written = esc_less(gen->old.touched_bytes, esc_space_used(&gen->old));
+    char *memory = gen->spaces.old.top;
+    uint64_t written = esc_less(gen->spaces.old.touched_bytes, esc_space_used(&gen->spaces.old));
     memset(memory, 0, esc_min(bytes, written));
     esc_prefetch_after(memory, bytes);
-    esc_gen_note_old_object(gen, memory, bytes);
-    gen->old.top += bytes;
-    gen->old.touched_bytes = esc_max(gen->old.touched_bytes, esc_space_used(&gen->old));
-    gen->retired_bytes += bytes;
+    esc_spaces_note_old_object(&gen->spaces, memory, bytes);
+    gen->spaces.old.top += bytes;
+    gen->spaces.old.touched_bytes = esc_max(gen->spaces.old.touched_bytes, esc_space_used(&gen->spaces.old));
+    gen->spaces.retired_bytes += bytes;
     gen->placed_bytes += bytes;
     return memory;
 }
 
 static void *take_young(esc_gen *gen, uint64_t bytes) {
-    char *memory = gen->heap.mutator.top;
-    gen->heap.mutator.top += bytes;
+    char *memory = gen->spaces.heap.mutator.top;
+    gen->spaces.heap.mutator.top += bytes;
     set_limit(gen);
     return memset(memory, 0, bytes);
 }
@@ -165,7 +169,7 @@ static esc_status gen_allocate(esc_heap *heap, uint64_t bytes, bool has_refs, vo
     esc_gen *gen = (esc_gen *)heap;
     esc_status status = ESC_OK;
     if (heap->options.stress) {
-        bool full = esc_heap_stress_affords(heap, esc_space_used(&gen->old) + STRESS_FULL_COST_BYTES);
+        bool full = esc_heap_stress_affords(heap, esc_space_used(&gen->spaces.old) + STRESS_FULL_COST_BYTES);
         status = pause_for(gen, full ? ESC_GC_FULL : ESC_GC_YOUNG, "Stress", 0, err);
     }
     if (status == ESC_OK) status = make_room(gen, bytes, err);
@@ -191,35 +195,15 @@ static esc_heap_stats gen_measure(const esc_heap *heap) {
     const esc_gen *gen = (const esc_gen *)heap;
     uint64_t footprint = esc_gen_footprint(gen);
     return (esc_heap_stats){
-        .allocated_bytes = gen->retired_bytes + (uint64_t)(heap->mutator.top - gen->eden.start),
-        .used_bytes = esc_space_used(&gen->old) + young_used(gen),
+        .allocated_bytes = gen->spaces.retired_bytes + (uint64_t)(heap->mutator.top - gen->spaces.eden.start),
+        .used_bytes = esc_space_used(&gen->spaces.old) + young_used(gen),
         .footprint_bytes = footprint,
-        .peak_footprint_bytes = esc_max(footprint, gen->peak_footprint_bytes),
-        .nursery_bytes = gen->eden.quota_bytes,
+        .peak_footprint_bytes = esc_max(footprint, gen->spaces.peak_footprint_bytes),
+        .nursery_bytes = gen->spaces.eden.quota_bytes,
         .until_collection_bytes = eden_room(gen),
-        .old = {gen->placed_bytes, esc_less(gen->full_at_bytes, esc_space_used(&gen->old)), gen->full_collections,
-                gen->full_collections},
+        .old = {gen->placed_bytes, esc_less(gen->full_at_bytes, esc_space_used(&gen->spaces.old)),
+                gen->full_collections, gen->full_collections},
     };
-}
-
-uint64_t esc_gen_reservation_for(uint64_t space_bytes) {
-    return esc_align(space_bytes + ESC_BLOCK_BYTES, ESC_GRAIN_BYTES);
-}
-
-esc_status esc_gen_reserve(esc_gen *gen, uint64_t bytes, esc_error *err) {
-    esc_status status = esc_heap_reserve(&gen->heap, bytes, &gen->old.start, err);
-    if (status != ESC_OK) return status;
-    gen->old.top = gen->old.start;
-
-    uint64_t blocks_bytes = bytes / ESC_BLOCK_BYTES * sizeof(esc_mark_block), cards = bytes / ESC_CARD_BYTES;
-    gen->tables_bytes = blocks_bytes + 2 * cards + cards / ESC_GROUP_CARDS;
-    gen->tables = esc_pages_map(gen->tables_bytes);
-    if (!gen->tables) return esc_fail(err, ESC_E_INPUT, "cannot reserve the heap's side tables; try a smaller --heap");
-    gen->blocks = (esc_mark_block *)gen->tables;
-    gen->card_starts = (uint8_t *)gen->tables + blocks_bytes;
-    gen->heap.mutator.barrier.cards = gen->card_starts + cards;
-    gen->heap.mutator.barrier.card_groups = gen->heap.mutator.barrier.cards + cards;
-    return ESC_OK;
 }
 
 static esc_status gen_open(esc_heap *heap, esc_error *err) {
@@ -227,37 +211,33 @@ static esc_status gen_open(esc_heap *heap, esc_error *err) {
     esc_status status = esc_gen_size_initially(gen, err);
     if (status != ESC_OK) return status;
 
-    esc_space *const spaces[] = {&gen->old, &gen->survivors[0], &gen->survivors[1], &gen->eden};
-    uint64_t survivor_bytes = esc_gen_reservation_for(gen->max_nursery_bytes / 4);
-    const uint64_t sizes[] = {esc_gen_reservation_for(gen->usable_bytes), survivor_bytes, survivor_bytes,
-                              esc_gen_reservation_for(gen->max_nursery_bytes)};
+    esc_space *const all[] = {&gen->spaces.old, &gen->spaces.survivors[0], &gen->spaces.survivors[1],
+                              &gen->spaces.eden};
+    uint64_t survivor_bytes = esc_spaces_reservation_for(gen->max_nursery_bytes / 4);
+    const uint64_t sizes[] = {esc_spaces_reservation_for(gen->usable_bytes), survivor_bytes, survivor_bytes,
+                              esc_spaces_reservation_for(gen->max_nursery_bytes)};
     uint64_t total = sizes[0] + sizes[1] + sizes[2] + sizes[3];
-    status = esc_gen_reserve(gen, total, err);
+    status = esc_spaces_reserve(&gen->spaces, total, err);
     if (status != ESC_OK) return status;
 
-    char *start = gen->old.start;
+    char *start = gen->spaces.old.start;
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; start += sizes[i++]) {
-        spaces[i]->start = spaces[i]->top = start;
-        bool is_all_huge = spaces[i] == &gen->eden && gen->max_nursery_bytes >= ESC_MIB;
+        all[i]->start = all[i]->top = start;
+        bool is_all_huge = all[i] == &gen->spaces.eden && gen->max_nursery_bytes >= ESC_MIB;
         uint64_t small = is_all_huge ? 0 : esc_min(SMALL_PAGES_BYTES, sizes[i]);
         esc_pages_prefer_huge(start + small, sizes[i] - small, true);
     }
-    gen->survivor = &gen->survivors[0];
-    gen->spare = &gen->survivors[1];
-    heap->mutator.top = gen->eden_base = gen->eden.start;
+    gen->survivor = &gen->spaces.survivors[0];
+    gen->spare = &gen->spaces.survivors[1];
+    heap->mutator.top = gen->spaces.eden_base = gen->spaces.eden.start;
     heap->mutator.barrier.kind = ESC_BARRIER_CARDS;
-    heap->mutator.barrier.old = (esc_range){(uintptr_t)gen->old.start, sizes[0]};
-    heap->mutator.barrier.young = (esc_range){(uintptr_t)gen->survivors[0].start, total - sizes[0]};
+    heap->mutator.barrier.old = (esc_range){(uintptr_t)gen->spaces.old.start, sizes[0]};
+    heap->mutator.barrier.young = (esc_range){(uintptr_t)gen->spaces.survivors[0].start, total - sizes[0]};
     esc_gen_share_out(gen, 0);
     esc_gen_size_after_full(gen, 0);
     set_limit(gen);
     return ESC_OK;
 }
 
-void esc_gen_close(esc_heap *heap) {
-    esc_gen *gen = (esc_gen *)heap;
-    esc_pages_unmap(gen->tables, gen->tables_bytes);
-}
-
-const esc_collector esc_collector_gen = {sizeof(esc_gen), gen_open,    esc_gen_close,   gen_allocate,
+const esc_collector esc_collector_gen = {sizeof(esc_gen), gen_open,    esc_spaces_close, gen_allocate,
                                          gen_collect,     gen_measure, gen_allocate_old};

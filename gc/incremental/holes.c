@@ -59,7 +59,7 @@ static esc_hole *find_hole(esc_holes *holes, uint64_t bytes) {
 }
 
 static void blacken(esc_incremental *inc, const char *start, uint64_t bytes) {
-    if (inc->phase == ESC_MARKING && bytes) esc_gen_mark_words(&inc->gen, start, bytes);
+    if (inc->phase == ESC_MARKING && bytes) esc_spaces_mark_words(&inc->spaces, start, bytes);
 }
 
 void esc_holes_settle(esc_incremental *inc) {
@@ -80,17 +80,17 @@ static void retire_buffer(esc_incremental *inc) {
     esc_holes *holes = &inc->holes;
     esc_holes_settle(inc);
     uint64_t rest = (uint64_t)(holes->buffer.limit - holes->buffer.top);
-    if (holes->buffer.limit == inc->gen.old.top)
-        inc->gen.old.top = holes->buffer.top;
+    if (holes->buffer.limit == inc->spaces.old.top)
+        inc->spaces.old.top = holes->buffer.top;
     else if (rest >= SMALL_HOLE_BYTES)
         list_hole(holes, holes->buffer.top, rest);
     else
         holes->wasted_bytes += rest;
-    set_buffer(holes, inc->gen.old.start, 0);
+    set_buffer(holes, inc->spaces.old.start, 0);
 }
 
-bool esc_holes_refill(esc_gen *gen, uint64_t bytes) {
-    esc_incremental *inc = (esc_incremental *)gen;
+bool esc_holes_refill(esc_spaces *spaces, uint64_t bytes) {
+    esc_incremental *inc = (esc_incremental *)spaces;
     esc_holes *holes = &inc->holes;
     retire_buffer(inc);
     esc_hole *hole = find_hole(holes, bytes);
@@ -101,19 +101,19 @@ bool esc_holes_refill(esc_gen *gen, uint64_t bytes) {
 
     /* Growing in spite of this many holes could go on until the heap is full, with little of it live. */
     bool is_fragmented = holes->listed_bytes > 2 * inc->pacer.goal_bytes;
-    uint64_t room = gen->old.quota_bytes - esc_space_used(&gen->old);
+    uint64_t room = spaces->old.quota_bytes - esc_space_used(&spaces->old);
     if (is_fragmented || bytes > room) return false;
-    set_buffer(holes, gen->old.top, esc_min(room, esc_max(bytes, GROWTH_BYTES)));
-    gen->old.top = holes->buffer.limit;
-    gen->old.touched_bytes = esc_max(gen->old.touched_bytes, esc_space_used(&gen->old));
-    uint64_t expected_bytes = esc_min(inc->pacer.goal_bytes + inc->pacer.runway_bytes, gen->old.quota_bytes);
-    esc_pager_follow(&inc->pager, gen->old.start, gen->old.touched_bytes, expected_bytes);
+    set_buffer(holes, spaces->old.top, esc_min(room, esc_max(bytes, GROWTH_BYTES)));
+    spaces->old.top = holes->buffer.limit;
+    spaces->old.touched_bytes = esc_max(spaces->old.touched_bytes, esc_space_used(&spaces->old));
+    uint64_t expected_bytes = esc_min(inc->pacer.goal_bytes + inc->pacer.runway_bytes, spaces->old.quota_bytes);
+    esc_pager_follow(&inc->pager, spaces->old.start, spaces->old.touched_bytes, expected_bytes);
     return true;
 }
 
 char *esc_holes_take(esc_incremental *inc, uint64_t bytes) {
     esc_buffer *buffer = &inc->holes.buffer;
-    if (bytes > (uint64_t)(buffer->limit - buffer->top) && !esc_holes_refill(&inc->gen, bytes)) return NULL;
+    if (bytes > (uint64_t)(buffer->limit - buffer->top) && !esc_holes_refill(&inc->spaces, bytes)) return NULL;
     char *memory = buffer->top;
     inc->holes.uncounted = buffer->top += bytes;
     blacken(inc, memory, bytes);
@@ -122,34 +122,34 @@ char *esc_holes_take(esc_incremental *inc, uint64_t bytes) {
 
 void esc_holes_forget(esc_incremental *inc) {
     inc->holes = (esc_holes){0};
-    set_buffer(&inc->holes, inc->gen.old.start, 0);
+    set_buffer(&inc->holes, inc->spaces.old.start, 0);
 }
 
 /* The holes that are left are unmarked, so the sweep finds them again, joined to their newly dead neighbours. */
 void esc_holes_start_sweep(esc_incremental *inc) {
     retire_buffer(inc);
     esc_holes_forget(inc);
-    inc->swept_to = inc->free_to = inc->gen.old.top;
+    inc->swept_to = inc->free_to = inc->spaces.old.top;
 }
 
 ESC_INLINE void free_run(esc_incremental *inc, char *start, char *end) {
-    if (ESC_UNLIKELY(inc->gen.heap.options.verify)) memset(start, ESC_POISON, (size_t)(end - start));
-    if (ESC_UNLIKELY(end == inc->gen.old.top))
-        inc->gen.old.top = start;
+    if (ESC_UNLIKELY(inc->spaces.heap.options.verify)) memset(start, ESC_POISON, (size_t)(end - start));
+    if (ESC_UNLIKELY(end == inc->spaces.old.top))
+        inc->spaces.old.top = start;
     else
         list_hole(&inc->holes, start, (uint64_t)(end - start));
 }
 
 /* Downward, so that each list comes out with its lowest hole first, and the top of old space tends to stay free. */
 bool esc_holes_sweep(esc_incremental *inc, int64_t work) {
-    esc_gen *gen = &inc->gen;
-    uint64_t block = esc_align(esc_gen_word(gen, inc->swept_to), ESC_BLOCK_WORDS) / ESC_BLOCK_WORDS;
+    esc_spaces *spaces = &inc->spaces;
+    uint64_t block = esc_align(esc_spaces_word(spaces, inc->swept_to), ESC_BLOCK_WORDS) / ESC_BLOCK_WORDS;
     char *free_to = inc->free_to;
     for (; block > 0 && work > 0; work -= BLOCK_WORK) {
-        uint64_t marks = gen->blocks[--block].marks;
-        char *base = inc->swept_to = gen->old.start + block * ESC_BLOCK_BYTES;
+        uint64_t marks = spaces->blocks[--block].marks;
+        char *base = inc->swept_to = spaces->old.start + block * ESC_BLOCK_BYTES;
         if (!marks) continue;
-        gen->blocks[block].marks = 0;
+        spaces->blocks[block].marks = 0;
 
         /* Each turn takes the highest run of marked words, and frees what lies above it. */
         for (int64_t hole_work = FAR_HOLE_WORK; marks;) {

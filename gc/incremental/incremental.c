@@ -17,15 +17,15 @@ enum {
 /* ---- The nursery ---- */
 
 static uint64_t young_used(const esc_incremental *inc) {
-    const esc_mutator *mutator = &inc->gen.heap.mutator;
+    const esc_mutator *mutator = &inc->spaces.heap.mutator;
     return (uintptr_t)mutator->top - mutator->barrier.young.start;
 }
 
 static uint64_t young_room(const esc_incremental *inc) {
-    return inc->gen.heap.mutator.barrier.young.bytes - young_used(inc);
+    return inc->spaces.heap.mutator.barrier.young.bytes - young_used(inc);
 }
 
-static uint64_t allocated(const esc_incremental *inc) { return inc->gen.retired_bytes + young_used(inc); }
+static uint64_t allocated(const esc_incremental *inc) { return inc->spaces.retired_bytes + young_used(inc); }
 
 /* A young pause is asked for at this many remembered slots. The rest are for the stores that come before it. */
 static size_t enough_slots(const esc_incremental *inc) { return inc->remembered_capacity / 4 * 3; }
@@ -36,18 +36,19 @@ static bool remembers_enough(const esc_incremental *inc) {
 
 /* The inline path stops at the next tick too. Under stress it never finds room. */
 static void set_limit(esc_incremental *inc) {
-    esc_heap *heap = &inc->gen.heap;
+    esc_heap *heap = &inc->spaces.heap;
     uint64_t room = heap->options.stress || remembers_enough(inc) ? 0 : young_room(inc);
     if (inc->phase != ESC_IDLE) room = esc_min(room, esc_less(inc->pacer.next_tick_at, allocated(inc)));
     heap->mutator.limit = heap->mutator.top + room;
 }
 
 static void reset_nursery(esc_incremental *inc, char *start, uint64_t bytes) {
-    inc->gen.retired_bytes += young_used(inc);
-    inc->gen.heap.mutator.top = start;
+    inc->spaces.retired_bytes += young_used(inc);
+    inc->spaces.heap.mutator.top = start;
     *esc_incremental_nursery(inc) = (esc_range){(uintptr_t)start, bytes};
-    inc->gen.heap.mutator.barrier.remembered = (esc_barrier_log){inc->remembered, inc->remembered + enough_slots(inc)};
-    esc_tenuring_forget(&inc->gen.heap.tenuring);
+    inc->spaces.heap.mutator.barrier.remembered =
+        (esc_barrier_log){inc->remembered, inc->remembered + enough_slots(inc)};
+    esc_tenuring_forget(&inc->spaces.heap.tenuring);
 }
 
 /* In place of an empty one. */
@@ -62,8 +63,8 @@ static bool take_nursery(esc_incremental *inc, uint64_t bytes) {
 /* ---- Pauses ---- */
 
 static uint64_t footprint(const esc_incremental *inc) {
-    uint64_t held_bytes = esc_max(inc->gen.old.touched_bytes, inc->pager.wanted_bytes);
-    return esc_gen_with_tables(held_bytes) + inc->remembered_capacity * sizeof(char *);
+    uint64_t held_bytes = esc_max(inc->spaces.old.touched_bytes, inc->pager.wanted_bytes);
+    return esc_spaces_with_tables(held_bytes) + inc->remembered_capacity * sizeof(char *);
 }
 
 static esc_gc_event start_event(const esc_incremental *inc, esc_gc_kind kind, const char *cause) {
@@ -83,15 +84,15 @@ static void end_event(esc_incremental *inc, esc_gc_event *event) {
     event->after_bytes = (int64_t)(inc->old_bytes + young_used(inc));
     event->capacity_bytes = (int64_t)footprint(inc);
     event->pause_ns = esc_clock_ns() - event->start_ns;
-    esc_heap_announce(&inc->gen.heap, event);
+    esc_heap_announce(&inc->spaces.heap, event);
 }
 
 /* The nursery is empty, so the roots lead to all that is live. */
 static void start_cycle(esc_incremental *inc) {
-    if (young_room(inc)) esc_gen_mark_words(&inc->gen, inc->gen.heap.mutator.top, young_room(inc));
+    if (young_room(inc)) esc_spaces_mark_words(&inc->spaces, inc->spaces.heap.mutator.top, young_room(inc));
     inc->cycles_started++;
     esc_pacer_enter_phase(inc, ESC_MARKING);
-    esc_marker_start(&inc->marker, &inc->gen, false);
+    esc_marker_start(&inc->marker, &inc->spaces, false);
 }
 
 static void run_slice(esc_incremental *inc, esc_gc_event *event) {
@@ -113,34 +114,34 @@ static void run_slice(esc_incremental *inc, esc_gc_event *event) {
 
 /* Leaves a nursery if there is room for one beside `wanted_bytes`, or else a nursery of no bytes. */
 static void compact(esc_incremental *inc, bool after_failed_scavenge, uint64_t wanted_bytes) {
-    esc_gen *gen = &inc->gen;
-    char *top = gen->old.top;
-    if (inc->phase != ESC_IDLE) esc_gen_clear_marks(gen, &gen->old);
-    esc_gen_mark(gen, after_failed_scavenge);
-    esc_gen_compact(gen);
+    esc_spaces *spaces = &inc->spaces;
+    char *top = spaces->old.top;
+    if (inc->phase != ESC_IDLE) esc_spaces_clear_marks(spaces, &spaces->old);
+    esc_spaces_mark(spaces, after_failed_scavenge);
+    esc_spaces_compact(spaces);
     inc->cycles_finished = ++inc->cycles_started;
-    if (gen->heap.options.verify) memset(gen->old.top, ESC_POISON, (size_t)(top - gen->old.top));
+    if (spaces->heap.options.verify) memset(spaces->old.top, ESC_POISON, (size_t)(top - spaces->old.top));
 
-    inc->old_bytes = esc_space_used(&gen->old);
-    uint64_t free_bytes = gen->old.quota_bytes - inc->old_bytes;
+    inc->old_bytes = esc_space_used(&spaces->old);
+    uint64_t free_bytes = spaces->old.quota_bytes - inc->old_bytes;
     if (wanted_bytes > free_bytes) wanted_bytes = 0;
     esc_pacer_set_goal(inc, inc->old_bytes + wanted_bytes);
     esc_pacer_enter_phase(inc, ESC_IDLE);
-    gen->peak_footprint_bytes = esc_max(gen->peak_footprint_bytes, footprint(inc));
-    esc_gen_trim(gen, &gen->old, inc->pacer.goal_bytes + inc->pacer.nursery_bytes);
-    esc_pager_stop(&inc->pager, gen->old.touched_bytes);
+    spaces->peak_footprint_bytes = esc_max(spaces->peak_footprint_bytes, footprint(inc));
+    esc_spaces_trim(spaces, &spaces->old, inc->pacer.goal_bytes + inc->pacer.nursery_bytes);
+    esc_pager_stop(&inc->pager, spaces->old.touched_bytes);
     esc_holes_forget(inc);
-    reset_nursery(inc, gen->old.start, 0);
+    reset_nursery(inc, spaces->old.start, 0);
 
     /* With less than this free, nearly all time would go to compacting: that is a full heap. */
-    uint64_t last_free_bytes = esc_max(gen->old.quota_bytes / LAST_FREE_SHARE, inc->pacer.nursery_bytes);
+    uint64_t last_free_bytes = esc_max(spaces->old.quota_bytes / LAST_FREE_SHARE, inc->pacer.nursery_bytes);
     if (free_bytes - wanted_bytes >= last_free_bytes) take_nursery(inc, inc->pacer.nursery_bytes);
 }
 
 /* Old space has refused `bytes`. It is fragmented if it knows of far more free memory than that. */
 static void fall_back(esc_incremental *inc, esc_gc_event *event, uint64_t bytes) {
     uint64_t in_holes = inc->holes.listed_bytes + inc->holes.wasted_bytes;
-    bool is_fragmented = in_holes > esc_max(2 * bytes, esc_space_used(&inc->gen.old) / 4);
+    bool is_fragmented = in_holes > esc_max(2 * bytes, esc_space_used(&inc->spaces.old) / 4);
     esc_fallback reason = is_fragmented ? ESC_FALLBACK_FRAGMENTED : ESC_FALLBACK_OUTRUN;
     inc->fallbacks[reason]++;
     event->kind = ESC_GC_FULL;
@@ -153,15 +154,15 @@ static bool was_copied(const esc_heap *heap, esc_object *object) {
 }
 
 static void collect_young(esc_incremental *inc, esc_gc_event *event) {
-    esc_gen *gen = &inc->gen;
+    esc_spaces *spaces = &inc->spaces;
     esc_range nursery = *esc_incremental_nursery(inc);
     uint64_t placed_before = inc->placed_bytes, wanted = inc->pacer.nursery_bytes;
-    bool is_complete = esc_gen_promote_all(gen, inc->remembered, esc_incremental_remembered_count(inc),
-                                           &inc->holes.buffer, esc_holes_refill);
+    bool is_complete = esc_spaces_promote_all(spaces, inc->remembered, esc_incremental_remembered_count(inc),
+                                              &inc->holes.buffer, esc_holes_refill);
     esc_holes_settle(inc);
     if (is_complete) {
-        esc_tenuring_learn(&gen->heap, was_copied);
-        if (gen->heap.options.verify) memset((char *)nursery.start, ESC_POISON, young_used(inc));
+        esc_tenuring_learn(&spaces->heap, was_copied);
+        if (spaces->heap.options.verify) memset((char *)nursery.start, ESC_POISON, young_used(inc));
         reset_nursery(inc, (char *)nursery.start, nursery.bytes);
     }
 
@@ -173,18 +174,18 @@ static void collect_young(esc_incremental *inc, esc_gc_event *event) {
         return;
     }
     event->survived_bytes = event->promoted_bytes = (int64_t)(inc->placed_bytes - placed_before);
-    if (gen->heap.options.stress ? inc->phase == ESC_IDLE : esc_pacer_wants_cycle(inc)) start_cycle(inc);
+    if (spaces->heap.options.stress ? inc->phase == ESC_IDLE : esc_pacer_wants_cycle(inc)) start_cycle(inc);
 }
 
 /* In a batch, since a branch on each mark would make the program wait for one cache miss at a time. */
 static void shade_overwritten(esc_incremental *inc) {
-    esc_barrier_log *log = &inc->gen.heap.mutator.barrier.overwritten;
+    esc_barrier_log *log = &inc->spaces.heap.mutator.barrier.overwritten;
     for (char **entry = inc->overwritten; entry < log->top; entry++) esc_marker_shade(&inc->marker, *entry);
     log->top = inc->overwritten;
 }
 
 static esc_status verify(esc_incremental *inc, bool is_due, const char *when, esc_error *err) {
-    const esc_heap_options *options = &inc->gen.heap.options;
+    const esc_heap_options *options = &inc->spaces.heap.options;
     if (!options->verify) return ESC_OK;
     inc->verify_credit_bytes += options->stress ? STRESS_VERIFY_CREDIT_BYTES : VERIFY_CREDIT_BYTES;
     if (!is_due && inc->verify_credit_bytes < inc->old_bytes) return ESC_OK;
@@ -218,7 +219,7 @@ static void promote_in_place(esc_incremental *inc) {
     event.survived_bytes = event.promoted_bytes = event.young_before_bytes;
     inc->old_bytes += young_used(inc);
     inc->placed_bytes += young_used(inc);
-    reset_nursery(inc, inc->gen.heap.mutator.top, young_room(inc));
+    reset_nursery(inc, inc->spaces.heap.mutator.top, young_room(inc));
     end_event(inc, &event);
 }
 
@@ -235,7 +236,7 @@ static void make_log_room(esc_heap *heap) {
 /* ---- Allocation ---- */
 
 static esc_status stress(esc_incremental *inc, esc_error *err) {
-    if (esc_heap_stress_affords(&inc->gen.heap, inc->old_bytes + STRESS_FULL_COST_BYTES))
+    if (esc_heap_stress_affords(&inc->spaces.heap, inc->old_bytes + STRESS_FULL_COST_BYTES))
         return pause_for(inc, ESC_GC_FULL, "Stress", 0, err);
     esc_status status = inc->phase == ESC_IDLE ? ESC_OK : pause_for(inc, ESC_GC_STEP, NULL, 0, err);
     return status == ESC_OK ? pause_for(inc, ESC_GC_YOUNG, "Stress", 0, err) : status;
@@ -244,7 +245,7 @@ static esc_status stress(esc_incremental *inc, esc_error *err) {
 /* Takes the pause, if any, that is due before an allocation that needs `young_bytes` of the nursery. */
 static esc_status keep_pace(esc_incremental *inc, uint64_t young_bytes, esc_error *err) {
     esc_pacer *pacer = &inc->pacer;
-    if (inc->gen.heap.options.stress) return stress(inc, err);
+    if (inc->spaces.heap.options.stress) return stress(inc, err);
     bool needs_young = young_bytes > young_room(inc) || remembers_enough(inc);
     if (!needs_young && allocated(inc) < pacer->next_tick_at) return ESC_OK;
 
@@ -263,7 +264,7 @@ static esc_status keep_pace(esc_incremental *inc, uint64_t young_bytes, esc_erro
 
 static esc_status allocate_old(esc_heap *heap, uint64_t bytes, void **memory, esc_error *err) {
     esc_incremental *inc = (esc_incremental *)heap;
-    esc_space *old = &inc->gen.old;
+    esc_space *old = &inc->spaces.old;
     esc_status status = keep_pace(inc, 0, err);
     if (status != ESC_OK) return status;
 
@@ -279,7 +280,7 @@ static esc_status allocate_old(esc_heap *heap, uint64_t bytes, void **memory, es
     esc_prefetch_after(object, bytes);
     inc->old_bytes += bytes;
     inc->placed_bytes += bytes;
-    inc->gen.retired_bytes += bytes;
+    inc->spaces.retired_bytes += bytes;
     set_limit(inc);
     return ESC_OK;
 }
@@ -321,7 +322,7 @@ static esc_heap_stats incremental_measure(const esc_heap *heap) {
         .allocated_bytes = allocated(inc),
         .used_bytes = inc->old_bytes + young_used(inc),
         .footprint_bytes = footprint(inc),
-        .peak_footprint_bytes = esc_max(footprint(inc), inc->gen.peak_footprint_bytes),
+        .peak_footprint_bytes = esc_max(footprint(inc), inc->spaces.peak_footprint_bytes),
         .nursery_bytes = inc->pacer.nursery_bytes,
         .is_incremental = true,
         .until_collection_bytes = young_room(inc),
@@ -334,18 +335,18 @@ static esc_heap_stats incremental_measure(const esc_heap *heap) {
 
 static esc_status incremental_open(esc_heap *heap, esc_error *err) {
     esc_incremental *inc = (esc_incremental *)heap;
-    esc_gen *gen = &inc->gen;
+    esc_spaces *spaces = &inc->spaces;
     esc_status status = esc_pacer_open(inc, err);
     if (status != ESC_OK) return status;
-    uint64_t bytes = esc_gen_reservation_for(gen->old.quota_bytes);
-    status = esc_gen_reserve(gen, bytes, err);
+    uint64_t bytes = esc_spaces_reservation_for(spaces->old.quota_bytes);
+    status = esc_spaces_reserve(spaces, bytes, err);
     if (status != ESC_OK) return status;
 
-    gen->eden = gen->survivors[0] = gen->survivors[1] = (esc_space){gen->old.start, gen->old.start};
+    spaces->eden = spaces->survivors[0] = spaces->survivors[1] = (esc_space){spaces->old.start, spaces->old.start};
     inc->remembered = esc_checked(calloc(inc->remembered_capacity, sizeof *inc->remembered));
     esc_barrier *barrier = &heap->mutator.barrier;
     barrier->kind = ESC_BARRIER_LOGS;
-    barrier->old = (esc_range){(uintptr_t)gen->old.start, bytes};
+    barrier->old = (esc_range){(uintptr_t)spaces->old.start, bytes};
     barrier->overwritten = (esc_barrier_log){inc->overwritten, inc->overwritten + ESC_OVERWRITTEN_REFS};
     barrier->make_log_room = make_log_room;
     barrier->heap = heap;
@@ -361,7 +362,7 @@ static void incremental_close(esc_heap *heap) {
     esc_incremental *inc = (esc_incremental *)heap;
     esc_pager_stop(&inc->pager, 0);
     free(inc->remembered);
-    esc_gen_close(heap);
+    esc_spaces_close(heap);
 }
 
 const esc_collector esc_collector_incremental = {

@@ -5,7 +5,7 @@
  *
  * A young pause promotes all that is live in a small nursery into holes. Old space does not move: it is marked from a
  * snapshot at the beginning (Yuasa's algorithm) and then swept, both in slices. The scavenger, the marker and, as the
- * last resort, the compactor are those of `gen`, whose own young spaces stay empty here.
+ * last resort, the compactor are those of gc/space, whose young spaces stay empty here.
  *
  * Invariants between pauses:
  * - Every old slot that refers to a young object is among the remembered slots.
@@ -16,8 +16,8 @@
 #ifndef ESC_GC_INCREMENTAL_INCREMENTAL_H
 #define ESC_GC_INCREMENTAL_INCREMENTAL_H
 
-#include "gc/gen/gen.h"
 #include "gc/incremental/pager.h"
+#include "gc/space/space.h"
 
 typedef struct esc_hole {
     struct esc_hole *next;
@@ -49,7 +49,7 @@ typedef struct {
 typedef enum { ESC_IDLE, ESC_MARKING, ESC_SWEEPING } esc_phase;
 
 typedef struct {
-    esc_gen gen;
+    esc_spaces spaces;
     esc_phase phase;
     esc_holes holes;
     esc_pacer pacer;
@@ -69,10 +69,10 @@ typedef struct {
     uint64_t verify_credit_bytes;
 } esc_incremental;
 
-ESC_INLINE esc_range *esc_incremental_nursery(esc_incremental *inc) { return &inc->gen.heap.mutator.barrier.young; }
+ESC_INLINE esc_range *esc_incremental_nursery(esc_incremental *inc) { return &inc->spaces.heap.mutator.barrier.young; }
 
 ESC_INLINE size_t esc_incremental_remembered_count(const esc_incremental *inc) {
-    return (size_t)(inc->gen.heap.mutator.barrier.remembered.top - inc->remembered);
+    return (size_t)(inc->spaces.heap.mutator.barrier.remembered.top - inc->remembered);
 }
 
 /* ---- holes.c ---- */

@@ -29,11 +29,11 @@ enum {
 };
 
 esc_status esc_pacer_open(esc_incremental *inc, esc_error *err) {
-    const esc_heap_options *options = &inc->gen.heap.options;
+    const esc_heap_options *options = &inc->spaces.heap.options;
     esc_pacer *pacer = &inc->pacer;
-    uint64_t usable = esc_gen_usable_bytes(options), most = usable / 2;
+    uint64_t usable = esc_spaces_usable_bytes(options), most = usable / 2;
     if (options->nursery_bytes && (options->nursery_bytes < ESC_INLINE_MAX_BYTES || options->nursery_bytes > most))
-        return esc_gen_refuse_nursery(options, most, err);
+        return esc_spaces_refuse_nursery(options, most, err);
 
     uint64_t pause_ns = options->max_pause_ns ? options->max_pause_ns : ESC_DEFAULT_MAX_PAUSE_NS;
     uint64_t fitting = esc_min(pause_ns / NS_FOR_NURSERY_BYTE, esc_min(MAX_NURSERY_BYTES, usable / 32));
@@ -44,7 +44,8 @@ esc_status esc_pacer_open(esc_incremental *inc, esc_error *err) {
     pacer->min_growth_bytes = esc_min(pause_ns, MIN_GROWTH_BYTES / GROWTH_BYTES_FOR_NS) * GROWTH_BYTES_FOR_NS;
 
     inc->remembered_capacity = pacer->nursery_bytes / NURSERY_BYTES_FOR_SLOT;
-    inc->gen.old.quota_bytes = (usable - inc->remembered_capacity * sizeof(char *)) / ESC_WORD_BYTES * ESC_WORD_BYTES;
+    inc->spaces.old.quota_bytes =
+        (usable - inc->remembered_capacity * sizeof(char *)) / ESC_WORD_BYTES * ESC_WORD_BYTES;
     return ESC_OK;
 }
 
@@ -52,7 +53,7 @@ esc_status esc_pacer_open(esc_incremental *inc, esc_error *err) {
  * leaves a quarter of what is free for a cycle that runs late. */
 void esc_pacer_set_goal(esc_incremental *inc, uint64_t live_bytes) {
     esc_pacer *pacer = &inc->pacer;
-    uint64_t free_bytes = esc_less(inc->gen.old.quota_bytes, live_bytes + 2 * pacer->nursery_bytes);
+    uint64_t free_bytes = esc_less(inc->spaces.old.quota_bytes, live_bytes + 2 * pacer->nursery_bytes);
     uint64_t growth = esc_max(live_bytes, esc_min(pacer->cycle_work, 2 * live_bytes));
     growth = esc_min(esc_max(growth, pacer->min_growth_bytes), free_bytes / 4 * 3);
     pacer->goal_bytes = live_bytes + growth;
@@ -65,9 +66,9 @@ void esc_pacer_set_goal(esc_incremental *inc, uint64_t live_bytes) {
 void esc_pacer_enter_phase(esc_incremental *inc, esc_phase phase) {
     esc_pacer *pacer = &inc->pacer;
     inc->phase = phase;
-    inc->gen.heap.mutator.barrier.is_marking = phase == ESC_MARKING;
+    inc->spaces.heap.mutator.barrier.is_marking = phase == ESC_MARKING;
     pacer->phase_started_at = inc->placed_bytes;
-    pacer->phase_bytes = phase == ESC_MARKING ? inc->old_bytes : esc_space_used(&inc->gen.old);
+    pacer->phase_bytes = phase == ESC_MARKING ? inc->old_bytes : esc_space_used(&inc->spaces.old);
     if (phase != ESC_MARKING) return;
     pacer->cycle_started_at = inc->placed_bytes;
     pacer->cycle_work = 0;
@@ -87,7 +88,7 @@ bool esc_pacer_wants_slice(const esc_incremental *inc, uint64_t allocated_bytes)
     if (inc->phase == ESC_SWEEPING) {
         uint64_t at_hand = inc->holes.listed_bytes + (uint64_t)(inc->holes.buffer.limit - inc->holes.buffer.top);
         if (at_hand < 2 * pacer->nursery_bytes) return true;
-        done = pacer->phase_bytes - (uint64_t)(inc->swept_to - inc->gen.old.start);
+        done = pacer->phase_bytes - (uint64_t)(inc->swept_to - inc->spaces.old.start);
         runway /= SWEEP_SHARE;
     }
     uint64_t promoted = inc->placed_bytes - pacer->phase_started_at;

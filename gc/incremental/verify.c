@@ -19,7 +19,7 @@ typedef struct {
 } verifier;
 
 static uint64_t bit_of(const verifier *v, fact which, const char *address) {
-    return (uint64_t)(address - v->inc->gen.old.start) / SLOT_BYTES * FACT_COUNT + which;
+    return (uint64_t)(address - v->inc->spaces.old.start) / SLOT_BYTES * FACT_COUNT + which;
 }
 
 static bool knows(const verifier *v, fact which, const char *address) {
@@ -33,7 +33,7 @@ static void note(verifier *v, fact which, const char *address) {
 }
 
 static bool is_marked(const verifier *v, const char *address) {
-    return esc_gen_is_marked(v->inc->gen.blocks, esc_gen_word(&v->inc->gen, address));
+    return esc_spaces_is_marked(v->inc->spaces.blocks, esc_spaces_word(&v->inc->spaces, address));
 }
 
 static bool is_young(const verifier *v, const char *address) {
@@ -50,7 +50,7 @@ static void note_free(verifier *v, const char *start, const char *end) {
 
 static void find_holes(verifier *v) {
     const esc_holes *holes = &v->inc->holes;
-    const esc_space *old = &v->inc->gen.old;
+    const esc_space *old = &v->inc->spaces.old;
     note_free(v, holes->buffer.top, holes->buffer.limit);
     for (size_t bin = 0; bin < ESC_HOLE_BINS; bin++)
         for (const esc_hole *hole = holes->bins[bin]; hole && !v->flaw.problem; hole = hole->next) {
@@ -63,12 +63,12 @@ static void find_holes(verifier *v) {
 
 /* Whether there is an object here to follow. */
 static bool check_object(verifier *v, char *object) {
-    const esc_gen *gen = &v->inc->gen;
-    if (!object || esc_heap_is_immortal(&gen->heap, (esc_object *)object)) return false;
-    const char *end = is_young(v, object) ? gen->heap.mutator.top : gen->old.top;
-    bool is_object = object >= gen->old.start && esc_heap_holds_object(&gen->heap, (esc_object *)object, end) &&
+    const esc_spaces *spaces = &v->inc->spaces;
+    if (!object || esc_heap_is_immortal(&spaces->heap, (esc_object *)object)) return false;
+    const char *end = is_young(v, object) ? spaces->heap.mutator.top : spaces->old.top;
+    bool is_object = object >= spaces->old.start && esc_heap_holds_object(&spaces->heap, (esc_object *)object, end) &&
                      !knows(v, FREE, object) &&
-                     !knows(v, FREE, object + esc_object_bytes(&gen->heap, object) - ESC_WORD_BYTES);
+                     !knows(v, FREE, object + esc_object_bytes(&spaces->heap, object) - ESC_WORD_BYTES);
     return esc_expect(&v->flaw, is_object, "a reference to no object", object);
 }
 
@@ -82,24 +82,25 @@ static void push_once(verifier *v, fact which, char *object) {
 
 static void promise_whites(verifier *v, esc_slots slots) {
     for (char *slot; (slot = esc_slots_next(&slots));) {
-        char *object = (char *)esc_mutator_load(&v->inc->gen.heap.mutator, slot);
+        char *object = (char *)esc_mutator_load(&v->inc->spaces.heap.mutator, slot);
         if (check_object(v, object) && !is_marked(v, object)) push_once(v, PROMISED, object);
     }
 }
 
 static void follow_greys(verifier *v) {
-    const esc_gen *gen = &v->inc->gen;
+    const esc_spaces *spaces = &v->inc->spaces;
     const esc_marker *m = &v->inc->marker;
     for (size_t i = 0; i < m->depth; i++) push_once(v, PROMISED, m->stack[i]);
-    for (char *object = gen->old.start; m->deferred_count && object < gen->old.top; object += ESC_WORD_BYTES) {
-        uint64_t word = esc_gen_word(gen, object);
-        if (gen->blocks[word / ESC_BLOCK_WORDS].deferred >> word % ESC_BLOCK_WORDS & 1) push_once(v, PROMISED, object);
+    for (char *object = spaces->old.start; m->deferred_count && object < spaces->old.top; object += ESC_WORD_BYTES) {
+        uint64_t word = esc_spaces_word(spaces, object);
+        if (spaces->blocks[word / ESC_BLOCK_WORDS].deferred >> word % ESC_BLOCK_WORDS & 1)
+            push_once(v, PROMISED, object);
     }
     for (const esc_large_grey *large = m->large; large < m->large + m->large_count; large++) {
         note(v, PROMISED, large->object);
-        promise_whites(v, esc_slots_within(&gen->heap, large->object, large->next, large->end));
+        promise_whites(v, esc_slots_within(&spaces->heap, large->object, large->next, large->end));
     }
-    while (v->work_count) promise_whites(v, esc_slots_of(&gen->heap, v->work[--v->work_count]));
+    while (v->work_count) promise_whites(v, esc_slots_of(&spaces->heap, v->work[--v->work_count]));
 }
 
 static esc_object *reach(void *context, esc_object *reference) {
@@ -107,7 +108,7 @@ static esc_object *reach(void *context, esc_object *reference) {
     char *object = (char *)reference;
     if (!check_object(v, object)) return reference;
     bool is_black =
-        is_marked(v, object) && is_marked(v, object + esc_object_bytes(&v->inc->gen.heap, object) - ESC_WORD_BYTES);
+        is_marked(v, object) && is_marked(v, object + esc_object_bytes(&v->inc->spaces.heap, object) - ESC_WORD_BYTES);
     if (v->inc->phase == ESC_MARKING)
         esc_expect(&v->flaw, is_black || knows(v, PROMISED, object), "a reachable object that marking would miss",
                    object);
@@ -120,7 +121,7 @@ static esc_object *reach(void *context, esc_object *reference) {
 }
 
 static void follow_roots(verifier *v) {
-    const esc_heap *heap = &v->inc->gen.heap;
+    const esc_heap *heap = &v->inc->spaces.heap;
     heap->roots(heap->embedder, reach, v);
     while (v->work_count) {
         esc_slots slots = esc_slots_of(heap, v->work[--v->work_count]);
@@ -135,7 +136,7 @@ static void follow_roots(verifier *v) {
 
 esc_status esc_incremental_verify(esc_incremental *inc, const char *when, esc_error *err) {
     verifier v = {inc};
-    v.facts = esc_checked(calloc(bit_of(&v, FREE, inc->gen.old.top) / 8 + 1, 1));
+    v.facts = esc_checked(calloc(bit_of(&v, FREE, inc->spaces.old.top) / 8 + 1, 1));
     for (size_t i = 0; i < esc_incremental_remembered_count(inc); i++) note(&v, REMEMBERED, inc->remembered[i]);
     find_holes(&v);
     if (inc->phase == ESC_MARKING) follow_greys(&v);

@@ -1,7 +1,7 @@
 /* gc/space/compact.c: sliding compaction, in one pass over the live objects.
  * Invariant: objects keep their order, so one's new address is its block's target plus the marked words before it in
  * that block. That needs nothing from the object, so slots are updated and objects moved together. */
-#include "gc/gen/gen.h"
+#include "gc/space/space.h"
 
 #include <string.h>
 
@@ -35,11 +35,11 @@ ESC_INLINE uint64_t skip_words(const esc_mark_block *blocks, uint64_t word, uint
 }
 
 /* Returns the target after the space's last live object. */
-static char *assign_targets(esc_gen *gen, const esc_space *space, char *target) {
-    uint64_t end = esc_gen_word(gen, space->top);
-    for (uint64_t i = esc_gen_word(gen, space->start) / ESC_BLOCK_WORDS; i * ESC_BLOCK_WORDS < end; i++) {
-        gen->blocks[i].target = target;
-        target += (size_t)__builtin_popcountll(gen->blocks[i].marks) * ESC_WORD_BYTES;
+static char *assign_targets(esc_spaces *spaces, const esc_space *space, char *target) {
+    uint64_t end = esc_spaces_word(spaces, space->top);
+    for (uint64_t i = esc_spaces_word(spaces, space->start) / ESC_BLOCK_WORDS; i * ESC_BLOCK_WORDS < end; i++) {
+        spaces->blocks[i].target = target;
+        target += (size_t)__builtin_popcountll(spaces->blocks[i].marks) * ESC_WORD_BYTES;
     }
     return target;
 }
@@ -61,16 +61,16 @@ ESC_INLINE uint64_t update_object(const esc_heap *heap, forwarder f, esc_codec c
 }
 
 /* Slides the live objects that start in [from, to), a run of neighbours at a time. Returns where to go on from. */
-ESC_INLINE char *slide_with(esc_gen *gen, forwarder f, esc_codec codec, char *from, const char *to) {
-    uint64_t end = esc_gen_word(gen, to);
+ESC_INLINE char *slide_with(esc_spaces *spaces, forwarder f, esc_codec codec, char *from, const char *to) {
+    uint64_t end = esc_spaces_word(spaces, to);
     while (from < to) {
-        char *run = f.start + skip_words(f.blocks, esc_gen_word(gen, from), end, 0) * ESC_WORD_BYTES;
+        char *run = f.start + skip_words(f.blocks, esc_spaces_word(spaces, from), end, 0) * ESC_WORD_BYTES;
         if (run >= to) return run;
-        uint64_t run_end = esc_min(end, skip_words(f.blocks, esc_gen_word(gen, run), end, UINT64_MAX));
+        uint64_t run_end = esc_min(end, skip_words(f.blocks, esc_spaces_word(spaces, run), end, UINT64_MAX));
         char *target = new_address(f, run);
         for (from = run; from < f.start + run_end * ESC_WORD_BYTES;) {
-            uint64_t bytes = update_object(&gen->heap, f, codec, from);
-            if (target != run) esc_gen_note_old_object(gen, target + (from - run), bytes);
+            uint64_t bytes = update_object(&spaces->heap, f, codec, from);
+            if (target != run) esc_spaces_note_old_object(spaces, target + (from - run), bytes);
             from += bytes;
         }
         if (target != run) memmove(target, run, (size_t)(from - run));
@@ -79,34 +79,33 @@ ESC_INLINE char *slide_with(esc_gen *gen, forwarder f, esc_codec codec, char *fr
 }
 
 /* With `release`, pages are given back as they are emptied, so that the heap never holds both them and their copies. */
-static void slide(esc_gen *gen, forwarder f, esc_space *space, bool release) {
-    const esc_heap *heap = &gen->heap;
+static void slide(esc_spaces *spaces, forwarder f, esc_space *space, bool release) {
+    const esc_heap *heap = &spaces->heap;
     for (char *from = space->start; from < space->top;) {
         char *step = from, *to = from + esc_min(RELEASE_STEP_BYTES, (uint64_t)(space->top - from));
         if (esc_heap_is_narrow(heap))
-            from = slide_with(gen, f, esc_codec_of(heap, true), from, to);
+            from = slide_with(spaces, f, esc_codec_of(heap, true), from, to);
         else
-            from = slide_with(gen, f, esc_codec_of(heap, false), from, to);
+            from = slide_with(spaces, f, esc_codec_of(heap, false), from, to);
         if (release) esc_pages_release(step, esc_min((uint64_t)(from - step), (uint64_t)(space->top - step)));
     }
     if (!release) return;
-    char *base = space == &gen->eden ? gen->eden_base : space->start;
-    esc_pages_release(base, space->touched_bytes);
+    esc_pages_release(esc_spaces_base(spaces, space), space->touched_bytes);
     space->touched_bytes = 0;
 }
 
-uint64_t esc_gen_compact(esc_gen *gen) {
-    esc_space *const spaces[SPACES] = {&gen->old, &gen->survivors[0], &gen->survivors[1], &gen->eden};
-    char *old_end = assign_targets(gen, &gen->old, gen->old.start), *end = old_end;
-    for (int i = 1; i < SPACES; i++) end = assign_targets(gen, spaces[i], end);
+uint64_t esc_spaces_compact(esc_spaces *spaces) {
+    esc_space *const all[SPACES] = {&spaces->old, &spaces->survivors[0], &spaces->survivors[1], &spaces->eden};
+    char *old_end = assign_targets(spaces, &spaces->old, spaces->old.start), *end = old_end;
+    for (int i = 1; i < SPACES; i++) end = assign_targets(spaces, all[i], end);
 
-    uint64_t dense_words = skip_words(gen->blocks, 0, esc_gen_word(gen, gen->old.top), UINT64_MAX);
-    forwarder f = {gen->old.start, gen->old.start + dense_words * ESC_WORD_BYTES, gen->blocks};
-    gen->heap.roots(gen->heap.embedder, visit_root, &f);
+    uint64_t dense_words = skip_words(spaces->blocks, 0, esc_spaces_word(spaces, spaces->old.top), UINT64_MAX);
+    forwarder f = {spaces->old.start, spaces->old.start + dense_words * ESC_WORD_BYTES, spaces->blocks};
+    spaces->heap.roots(spaces->heap.embedder, visit_root, &f);
 
-    bool over_quota = (uint64_t)(end - gen->old.start) > gen->old.quota_bytes;
-    for (int i = 0; i < SPACES; i++) slide(gen, f, spaces[i], i > 0 && over_quota);
-    for (int i = 0; i < SPACES; i++) esc_gen_clear_marks(gen, spaces[i]);
-    gen->old.top = end;
+    bool over_quota = (uint64_t)(end - spaces->old.start) > spaces->old.quota_bytes;
+    for (int i = 0; i < SPACES; i++) slide(spaces, f, all[i], i > 0 && over_quota);
+    for (int i = 0; i < SPACES; i++) esc_spaces_clear_marks(spaces, all[i]);
+    spaces->old.top = end;
     return (uint64_t)(end - old_end);
 }

@@ -2,7 +2,7 @@
  * An object is white until its first word is marked, and black once it has been scanned and all its words are.
  * Invariant: a grey one is on the stack, or among the large objects, which are scanned a piece at a time; or, when
  * there was no room there, it has its bit in `deferred`, in a dirty card group. No card is in use meanwhile. */
-#include "gc/gen/gen.h"
+#include "gc/space/space.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,20 +31,20 @@ typedef struct {
     uint64_t marked_bytes;
 } progress;
 
-ESC_INLINE uint8_t *groups_of(const esc_gen *gen) { return gen->heap.mutator.barrier.card_groups; }
+ESC_INLINE uint8_t *groups_of(const esc_spaces *spaces) { return spaces->heap.mutator.barrier.card_groups; }
 
 static void defer(esc_marker *m, const char *object) {
-    uint64_t word = esc_gen_word(m->gen, object), block = word / ESC_BLOCK_WORDS;
-    m->gen->blocks[block].deferred |= UINT64_C(1) << word % ESC_BLOCK_WORDS;
-    groups_of(m->gen)[block / GROUP_BLOCKS] = 1;
+    uint64_t word = esc_spaces_word(m->spaces, object), block = word / ESC_BLOCK_WORDS;
+    m->spaces->blocks[block].deferred |= UINT64_C(1) << word % ESC_BLOCK_WORDS;
+    groups_of(m->spaces)[block / GROUP_BLOCKS] = 1;
     m->deferred_count++;
 }
 
 ESC_INLINE void reach(esc_marker *m, size_t *depth, char *object) {
-    uint64_t word = esc_gen_word(m->gen, object);
-    esc_mark_block *blocks = m->gen->blocks;
-    if (esc_gen_is_marked(blocks, word)) return;
-    esc_gen_set_mark(blocks, word);
+    uint64_t word = esc_spaces_word(m->spaces, object);
+    esc_mark_block *blocks = m->spaces->blocks;
+    if (esc_spaces_is_marked(blocks, word)) return;
+    esc_spaces_set_mark(blocks, word);
     if (ESC_UNLIKELY(*depth == ESC_MARK_STACK_OBJECTS))
         defer(m, object);
     else
@@ -52,7 +52,7 @@ ESC_INLINE void reach(esc_marker *m, size_t *depth, char *object) {
 }
 
 void esc_marker_shade(esc_marker *m, char *object) {
-    if (object >= m->gen->old.start) reach(m, &m->depth, object);
+    if (object >= m->spaces->old.start) reach(m, &m->depth, object);
 }
 
 ESC_INLINE bool was_forwarded(const esc_marker *m, const char *object) {
@@ -61,7 +61,7 @@ ESC_INLINE bool was_forwarded(const esc_marker *m, const char *object) {
 
 ESC_INLINE void reach_slot(esc_marker *m, size_t *depth, esc_codec codec, char *slot) {
     char *object = esc_codec_load(codec, slot);
-    if (object < m->gen->old.start) return;
+    if (object < m->spaces->old.start) return;
     if (was_forwarded(m, object)) {
         object = esc_header_copy(esc_header_of(object));
         esc_codec_store(codec, slot, object);
@@ -70,19 +70,19 @@ ESC_INLINE void reach_slot(esc_marker *m, size_t *depth, esc_codec codec, char *
 }
 
 ESC_INLINE void blacken(esc_marker *m, progress *p, const char *start, uint64_t bytes) {
-    esc_gen_mark_words(m->gen, start, bytes);
+    esc_spaces_mark_words(m->spaces, start, bytes);
     p->marked_bytes += bytes;
     p->work -= OBJECT_WORK + (int64_t)(bytes / BYTES_FOR_UNIT_WORK);
 }
 
 ESC_INLINE void scan_piece(esc_marker *m, progress *p, esc_codec codec, char *object, char *from, uint64_t bytes) {
     blacken(m, p, from, bytes);
-    esc_slots slots = esc_slots_within(&m->gen->heap, object, from, from + bytes);
+    esc_slots slots = esc_slots_within(&m->spaces->heap, object, from, from + bytes);
     for (char *slot; (slot = esc_slots_next(&slots)); p->work -= SLOT_WORK) reach_slot(m, &p->depth, codec, slot);
 }
 
 ESC_INLINE void scan(esc_marker *m, progress *p, esc_codec codec, char *object) {
-    uint64_t header = esc_header_of(object), bytes = esc_object_bytes(&m->gen->heap, object);
+    uint64_t header = esc_header_of(object), bytes = esc_object_bytes(&m->spaces->heap, object);
     if (!ESC_UNLIKELY(esc_header_bytes(header) == 0)) {
         blacken(m, p, object, bytes);
         for (uint32_t mask = esc_header_mask(header); mask; mask &= mask - 1, p->work -= SLOT_WORK)
@@ -140,9 +140,9 @@ ESC_INLINE int64_t drain_with(esc_marker *m, int64_t work, esc_codec codec) {
 
 /* Moves deferred objects of the next dirty group to the empty stack, and returns the work that took. */
 static int64_t take_deferred(esc_marker *m) {
-    esc_gen *gen = m->gen;
-    uint8_t *groups = groups_of(gen);
-    uint64_t count = (uint64_t)(MAX(gen->old.top, gen->eden.top) - gen->old.start) >> ESC_CARD_GROUP_SHIFT;
+    esc_spaces *spaces = m->spaces;
+    uint8_t *groups = groups_of(spaces);
+    uint64_t count = (uint64_t)(MAX(spaces->old.top, spaces->eden.top) - spaces->old.start) >> ESC_CARD_GROUP_SHIFT;
     m->next_group = esc_min(m->next_group, count); /* the top of old space may have come down */
     uint8_t *group = memchr(groups + m->next_group, 1, count + 1 - m->next_group);
     int64_t work = 1 + ((group ? group - groups : (int64_t)count) - (int64_t)m->next_group) / GROUPS_FOR_UNIT_WORK;
@@ -151,16 +151,16 @@ static int64_t take_deferred(esc_marker *m) {
 
     for (uint64_t block = m->next_group * GROUP_BLOCKS, end = block + GROUP_BLOCKS; block < end; block++, work++) {
         if (m->depth > ESC_MARK_STACK_OBJECTS / 2) return work;
-        for (uint64_t *bits = &gen->blocks[block].deferred; *bits; *bits &= *bits - 1, m->deferred_count--)
+        for (uint64_t *bits = &spaces->blocks[block].deferred; *bits; *bits &= *bits - 1, m->deferred_count--)
             m->stack[m->depth++] =
-                gen->old.start + block * ESC_BLOCK_BYTES + (size_t)__builtin_ctzll(*bits) * ESC_WORD_BYTES;
+                spaces->old.start + block * ESC_BLOCK_BYTES + (size_t)__builtin_ctzll(*bits) * ESC_WORD_BYTES;
     }
     *group = 0;
     return work;
 }
 
 bool esc_marker_advance(esc_marker *m, int64_t *work) {
-    const esc_heap *heap = &m->gen->heap;
+    const esc_heap *heap = &m->spaces->heap;
     for (;;) {
         *work = esc_heap_is_narrow(heap) ? drain_with(m, *work, esc_codec_of(heap, true))
                                          : drain_with(m, *work, esc_codec_of(heap, false));
@@ -177,22 +177,22 @@ static esc_object *visit_root(void *context, esc_object *root) {
     return (esc_object *)object;
 }
 
-void esc_marker_start(esc_marker *m, esc_gen *gen, bool after_failed_scavenge) {
-    m->gen = gen;
-    m->forwarded = after_failed_scavenge ? gen->heap.mutator.barrier.young : (esc_range){0};
+void esc_marker_start(esc_marker *m, esc_spaces *spaces, bool after_failed_scavenge) {
+    m->spaces = spaces;
+    m->forwarded = after_failed_scavenge ? spaces->heap.mutator.barrier.young : (esc_range){0};
     m->depth = m->large_count = m->deferred_count = m->next_group = m->marked_bytes = 0;
-    gen->heap.roots(gen->heap.embedder, visit_root, m);
+    spaces->heap.roots(spaces->heap.embedder, visit_root, m);
 }
 
-void esc_gen_mark(esc_gen *gen, bool after_failed_scavenge) {
+void esc_spaces_mark(esc_spaces *spaces, bool after_failed_scavenge) {
     esc_marker marker;
-    esc_gen_clean_cards(gen);
-    esc_marker_start(&marker, gen, after_failed_scavenge);
+    esc_spaces_clean_cards(spaces);
+    esc_marker_start(&marker, spaces, after_failed_scavenge);
     esc_marker_advance(&marker, &(int64_t){INT64_MAX});
 }
 
-void esc_gen_clear_marks(esc_gen *gen, const esc_space *space) {
-    uint64_t first = esc_gen_word(gen, space->start) / ESC_BLOCK_WORDS;
-    uint64_t last = esc_gen_word(gen, space->top) / ESC_BLOCK_WORDS;
-    memset(gen->blocks + first, 0, (last + 1 - first) * sizeof(esc_mark_block));
+void esc_spaces_clear_marks(esc_spaces *spaces, const esc_space *space) {
+    uint64_t first = esc_spaces_word(spaces, space->start) / ESC_BLOCK_WORDS;
+    uint64_t last = esc_spaces_word(spaces, space->top) / ESC_BLOCK_WORDS;
+    memset(spaces->blocks + first, 0, (last + 1 - first) * sizeof(esc_mark_block));
 }

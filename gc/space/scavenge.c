@@ -3,7 +3,7 @@
  * space that is refilled, so everything is promoted.
  * Invariant: a copy whose slots have not been updated is on a work list. The lists run through the second word of the
  * abandoned originals, so they need no memory, and being last in, first out they keep a structure together. */
-#include "gc/gen/gen.h"
+#include "gc/space/space.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ typedef struct {
 } copier;
 
 typedef struct {
-    esc_gen *gen;
+    esc_spaces *spaces;
     copier copier;
     esc_buffer *buffer;
     esc_refill *refill;
@@ -63,18 +63,18 @@ ESC_INLINE void copy_object(char *copy, const char *object, uint64_t bytes) {
 
 /* Room for an object that does not go to the spare space as it is, or NULL. */
 ESC_INLINE char *promotion_room(scavenger *s, copier *c, uint64_t bytes) {
-    esc_gen *gen = s->gen;
+    esc_spaces *spaces = s->spaces;
     if (c->promotes_all) {
         s->buffer->top = c->spare_top;
-        char *room = s->refill(gen, bytes) ? s->buffer->top : NULL;
+        char *room = s->refill(spaces, bytes) ? s->buffer->top : NULL;
         c->spare_top = room ? room + bytes : s->buffer->top;
         c->spare_limit = s->buffer->limit;
         return room;
     }
-    char *room = gen->old.top;
+    char *room = spaces->old.top;
     if (ESC_UNLIKELY(room + bytes > s->old_limit)) return NULL;
-    gen->old.top = room + bytes;
-    esc_gen_note_old_object(gen, room, bytes);
+    spaces->old.top = room + bytes;
+    esc_spaces_note_old_object(spaces, room, bytes);
     return room;
 }
 
@@ -82,8 +82,8 @@ ESC_INLINE char *evacuate(scavenger *s, copier *c, char *object) {
     uint64_t header = esc_header_of(object);
     if (esc_header_is_forwarded(header)) return esc_header_copy(header);
 
-    esc_gen *gen = s->gen;
-    uint64_t bytes = esc_object_bytes(&gen->heap, object);
+    esc_spaces *spaces = s->spaces;
+    uint64_t bytes = esc_object_bytes(&spaces->heap, object);
     char *copy = c->spare_top;
     if ((c->promotes_all || object >= c->eden_start) && copy + bytes <= c->spare_limit) {
         c->spare_top = copy + bytes;
@@ -98,7 +98,7 @@ ESC_INLINE char *evacuate(scavenger *s, copier *c, char *object) {
 
     if (esc_header_mask(header))
         push_work(&c->small_work, object);
-    else if (!esc_header_bytes(header) && esc_shape_of(&gen->heap, copy)->ref_count)
+    else if (!esc_header_bytes(header) && esc_shape_of(&spaces->heap, copy)->ref_count)
         push_work(&s->shaped_work, object);
     ((esc_object *)object)->header = esc_header_forwarding_to(copy);
     return copy;
@@ -111,7 +111,7 @@ ESC_INLINE void update_slot(scavenger *s, copier *c, esc_codec codec, char *slot
     char *copy = evacuate(s, c, object);
     esc_codec_store(codec, slot, copy);
     if (!c->promotes_all && !is_young(c, slot) && is_young(c, copy))
-        esc_barrier_dirty_card(&s->gen->heap.mutator.barrier, slot);
+        esc_barrier_dirty_card(&s->spaces->heap.mutator.barrier, slot);
 }
 
 ESC_INLINE void drain_with(scavenger *s, esc_codec codec, bool promotes_all) {
@@ -131,7 +131,7 @@ ESC_INLINE void drain_with(scavenger *s, esc_codec codec, bool promotes_all) {
 
 /* Updates the batch, and all that it reaches through small objects. */
 static void drain(scavenger *s) {
-    const esc_heap *heap = &s->gen->heap;
+    const esc_heap *heap = &s->spaces->heap;
     bool narrow = esc_heap_is_narrow(heap);
     if (s->copier.promotes_all)
         narrow ? drain_with(s, esc_codec_of(heap, true), true) : drain_with(s, esc_codec_of(heap, false), true);
@@ -158,7 +158,7 @@ ESC_INLINE void batch_slots_with(scavenger *s, esc_slots slots, esc_codec codec)
 }
 
 static void batch_slots(scavenger *s, char *object, const char *from, char *to) {
-    const esc_heap *heap = &s->gen->heap;
+    const esc_heap *heap = &s->spaces->heap;
     esc_slots slots = esc_slots_within(heap, object, from, to);
     if (esc_heap_is_narrow(heap))
         batch_slots_with(s, slots, esc_codec_of(heap, true));
@@ -168,26 +168,26 @@ static void batch_slots(scavenger *s, char *object, const char *from, char *to) 
 
 static void scan_group(void *context, uint64_t first_card) {
     scavenger *s = context;
-    esc_gen *gen = s->gen;
+    esc_spaces *spaces = s->spaces;
     /* Updating a slot may dirty its card again, so work from a copy. */
     uint8_t dirty[ESC_GROUP_CARDS + 1] = {0};
-    memcpy(dirty, gen->heap.mutator.barrier.cards + first_card, ESC_GROUP_CARDS);
+    memcpy(dirty, spaces->heap.mutator.barrier.cards + first_card, ESC_GROUP_CARDS);
     /* Cards that reach past `cards_end` may have been dirtied for objects promoted just now, and stay as they are. */
     uint64_t whole_cards =
-        esc_min(ESC_GROUP_CARDS, ((uint64_t)(s->cards_end - gen->old.start) >> ESC_CARD_SHIFT) - first_card);
-    memset(gen->heap.mutator.barrier.cards + first_card, 0, whole_cards);
-    if (whole_cards < ESC_GROUP_CARDS) gen->heap.mutator.barrier.card_groups[first_card / ESC_GROUP_CARDS] = 1;
+        esc_min(ESC_GROUP_CARDS, ((uint64_t)(s->cards_end - spaces->old.start) >> ESC_CARD_SHIFT) - first_card);
+    memset(spaces->heap.mutator.barrier.cards + first_card, 0, whole_cards);
+    if (whole_cards < ESC_GROUP_CARDS) spaces->heap.mutator.barrier.card_groups[first_card / ESC_GROUP_CARDS] = 1;
 
     char *object = NULL, *object_end = NULL;
     for (uint8_t *run = dirty; (run = memchr(run, 1, (size_t)(dirty + ESC_GROUP_CARDS - run)));) {
         uint64_t card = first_card + (uint64_t)(run - dirty);
-        char *from = gen->old.start + (card << ESC_CARD_SHIFT), *to = from;
+        char *from = spaces->old.start + (card << ESC_CARD_SHIFT), *to = from;
         for (; *run; run++) to += ESC_CARD_BYTES;
         if (to > s->cards_end) to = s->cards_end;
         if (from >= to) return;
-        if (from >= object_end) object = esc_gen_card_object(gen, card);
+        if (from >= object_end) object = esc_spaces_card_object(spaces, card);
         for (;; object = object_end) {
-            object_end = object + esc_object_bytes(&gen->heap, object);
+            object_end = object + esc_object_bytes(&spaces->heap, object);
             batch_slots(s, object, from, to);
             if (object_end >= to) break;
         }
@@ -200,7 +200,7 @@ static esc_object *visit_root(void *context, esc_object *object) {
 }
 
 static void scavenge_from_roots(scavenger *s) {
-    esc_heap *heap = &s->gen->heap;
+    esc_heap *heap = &s->spaces->heap;
     heap->roots(heap->embedder, visit_root, s);
     do {
         drain(s);
@@ -211,27 +211,28 @@ static void scavenge_from_roots(scavenger *s) {
     } while (s->batched);
 }
 
-bool esc_gen_scavenge(esc_gen *gen) {
+bool esc_spaces_scavenge(esc_spaces *spaces, esc_space *spare) {
     scavenger s = {
-        .gen = gen,
-        .copier = {.young = gen->heap.mutator.barrier.young,
-                   .eden_start = gen->eden_base,
-                   .spare_top = gen->spare->start,
-                   .spare_limit = gen->spare->start + gen->spare->quota_bytes},
-        .old_limit = gen->old.start + gen->old.quota_bytes,
-        .cards_end = gen->old.top,
+        .spaces = spaces,
+        .copier = {.young = spaces->heap.mutator.barrier.young,
+                   .eden_start = spaces->eden_base,
+                   .spare_top = spare->start,
+                   .spare_limit = spare->start + spare->quota_bytes},
+        .old_limit = spaces->old.start + spaces->old.quota_bytes,
+        .cards_end = spaces->old.top,
     };
-    esc_gen_take_dirty_groups(gen, s.cards_end, scan_group, &s);
+    esc_spaces_take_dirty_groups(spaces, s.cards_end, scan_group, &s);
     scavenge_from_roots(&s);
-    gen->spare->top = s.copier.spare_top;
+    spare->top = s.copier.spare_top;
     return !s.out_of_room;
 }
 
-bool esc_gen_promote_all(esc_gen *gen, char *const *slots, size_t slot_count, esc_buffer *buffer, esc_refill *refill) {
+bool esc_spaces_promote_all(esc_spaces *spaces, char *const *slots, size_t slot_count, esc_buffer *buffer,
+                            esc_refill *refill) {
     scavenger s = {
-        .gen = gen,
+        .spaces = spaces,
         .copier = {.promotes_all = true,
-                   .young = gen->heap.mutator.barrier.young,
+                   .young = spaces->heap.mutator.barrier.young,
                    .spare_top = buffer->top,
                    .spare_limit = buffer->limit},
         .buffer = buffer,
