@@ -58,7 +58,6 @@ struct esc_ins {
     esc_op op;
     uint32_t id;
     uint32_t arg_count;
-    uint32_t a, b; /* ids of the first operands, which save the interpreter a load */
     esc_ins **args;
     esc_ins *next;
     /* The operation says which member of each union it has: see vm/ir/ops.h. */
@@ -85,7 +84,6 @@ struct esc_ins {
     uint8_t guess_depth; /* how many guessed calls for an enumerator it was inlined through, counting itself */
     esc_type *type;      /* NULL if it has no value */
     const esc_pos *pos;
-    const struct esc_safepoint *safepoint;
     struct {
         uint32_t offset, bytes, slots; /* of a NEW in the frame; an array too long for `bytes` goes to the heap */
     } frame;
@@ -127,10 +125,10 @@ struct esc_ir {
     esc_ins **values; /* by id, as of esc_ir_tidy: values made since are counted, but are not here */
     esc_types variables;
     esc_code *code; /* NULL unless it is the final form of compiled code; all other code is profiled */
-    /* The frame: objects, then the interpreter's registers. */
+    /* The objects with which its frame starts. */
     uint32_t object_bytes, frame_bytes;
     esc_values frame_objects;
-    const struct esc_safepoint *handed_over; /* for when replaced code finishes the call */
+    const struct esc_prepared *prepared; /* the interpreter's form of it, which tidying drops */
 };
 
 #define ESC_EACH_BLOCK(block, ir)                                                                                      \

@@ -108,4 +108,5 @@ void esc_ir_tidy(esc_ir *ir) {
     }
     for (uint32_t id = 0; id < count; id++) ir->values[id]->id = id;
     ir->value_count = count;
+    ir->prepared = NULL;
 }

@@ -10,42 +10,90 @@
 /* Kept out of `run`, whose C frame decides how deep VM code can recurse. */
 #define OUT_OF_LINE __attribute__((noinline))
 
-/* Lays out the frame, at the first run of `ir`:
+/* An instruction, with what would take several loads to find in the IR. Registers are numbered as values are. */
+typedef struct {
+    uint16_t op, storage;
+    uint32_t id, a, b; /* the registers of the result and the first operands; `b` is `a` if there is no second */
+    const esc_ins *ins;
+    union {
+        esc_word imm;
+        int64_t displacement;
+        const esc_safepoint *safepoint;
+        const struct jump *jumps; /* one for each edge */
+    };
+} step;
+
+typedef struct jump {
+    const step *to;
+    uint64_t *count;
+    esc_block *loop; /* the header, if it leads back to one */
+    uint32_t arg_count, first_param;
+    uint32_t *args;
+} jump;
+
+typedef struct esc_prepared {
+    esc_safepoint handed_over; /* for when replaced code finishes the call */
+    uint32_t frame_bytes;
+    step steps[]; /* by value id, so those of a block are in a row */
+} prepared;
+
+/* Its stack map lists the registers that hold live references. */
+static const esc_safepoint *new_safepoint(esc_ir *ir, const esc_ins *ins, esc_values roots) {
+    uint32_t *offsets = ESC_NEW(&ir->arena, uint32_t, roots.count);
+    for (uint32_t i = 0; i < roots.count; i++)
+        offsets[i] = ir->object_bytes + roots.at[i]->id * (uint32_t)sizeof(esc_word);
+    esc_safepoint made = {ins->pos, ir->prepared->frame_bytes, roots.count, offsets,
+                          esc_pos_in_script(ins->pos) != NULL};
+    return esc_arena_copy(&ir->arena, &made, sizeof made);
+}
+
+static const jump *new_jumps(esc_ir *ir, const esc_block *block) {
+    jump *jumps = ESC_NEW(&ir->arena, jump, block->edge_count);
+    for (uint32_t i = 0; i < block->edge_count; i++) {
+        const esc_edge *edge = &block->edges[i];
+        uint32_t first = edge->to->first->id, count = edge->args.count;
+        jumps[i] = (jump){&ir->prepared->steps[first],
+                          edge->count,
+                          esc_edge_is_backward(edge) ? edge->to : NULL,
+                          count,
+                          first - count,
+                          ESC_NEW(&ir->arena, uint32_t, count)};
+        for (uint32_t k = 0; k < count; k++) jumps[i].args[k] = edge->args.at[k]->id;
+    }
+    return jumps;
+}
+
+/* Makes the steps and lays out the frame, at the first run of `ir`:
  *
- *     stack objects | a register for each value | room for an edge's arguments | the safepoint
- *
- * Each safepoint gets a stack map, which lists the registers that hold live references there. */
+ *     stack objects | a register for each value | room for an edge's arguments | the safepoint */
 static OUT_OF_LINE void prepare(esc_ir *ir) {
     esc_arena scratch = {0};
     esc_frames_place_objects(ir);
     uint32_t widest_edge = 0;
-    ESC_EACH_BLOCK (block, ir)
-        if (block->params.count > widest_edge) widest_edge = block->params.count;
-    ir->frame_bytes = ir->object_bytes + (ir->value_count + widest_edge + 1) * (uint32_t)sizeof(esc_word);
+    ESC_EACH_BLOCK (block, ir) widest_edge = MAX(widest_edge, block->params.count);
+    prepared *form = esc_arena_take(&ir->arena, sizeof *form + ir->value_count * sizeof(step));
+    form->frame_bytes = ir->object_bytes + (ir->value_count + widest_edge + 1) * (uint32_t)sizeof(esc_word);
+    form->handed_over.frame_bytes = form->frame_bytes;
+    ir->prepared = form;
 
     esc_values *roots = esc_ir_roots(ir, &scratch);
     for (uint32_t id = 0; id < ir->value_count; id++) {
-        esc_ins *ins = ir->values[id];
-        if (ins->arg_count) ins->a = ins->args[0]->id;
-        ins->b = ins->arg_count > 1 ? ins->args[1]->id : ins->a;
-        if (!esc_ins_has(ins, ESC_FX_SAFEPOINT)) continue;
-        uint32_t *offsets = ESC_NEW(&ir->arena, uint32_t, roots[id].count);
-        for (uint32_t i = 0; i < roots[id].count; i++)
-            offsets[i] = ir->object_bytes + roots[id].at[i]->id * (uint32_t)sizeof(esc_word);
-        ins->safepoint = esc_arena_copy(
-            &ir->arena,
-            &(esc_safepoint){ins->pos, ir->frame_bytes, roots[id].count, offsets, esc_pos_in_script(ins->pos) != NULL},
-            sizeof(esc_safepoint));
+        const esc_ins *ins = ir->values[id];
+        step *s = &form->steps[id];
+        *s = (step){(uint16_t)ins->op, .id = id, .a = ins->arg_count ? ins->args[0]->id : 0, .ins = ins,
+                    .imm = ins->imm};
+        s->b = ins->arg_count > 1 ? ins->args[1]->id : s->a;
+        if (ins->op == ESC_OP_LOAD || ins->op == ESC_OP_STORE) s->storage = (uint16_t)ins->leaf->type->storage;
+        if (ins->op == ESC_OP_JUMP || ins->op == ESC_OP_BRANCH) s->jumps = new_jumps(ir, ins->block);
+        if (esc_ins_has(ins, ESC_FX_SAFEPOINT)) s->safepoint = new_safepoint(ir, ins, roots[id]);
     }
-    ir->handed_over =
-        esc_arena_copy(&ir->arena, &(esc_safepoint){.frame_bytes = ir->frame_bytes}, sizeof(esc_safepoint));
     esc_arena_release(&scratch);
 }
 
-static esc_word *open_frame(esc_ir *ir, char *frame) {
-    if (!ir->frame_bytes) prepare(ir);
+static inline esc_word *open_frame(esc_ir *ir, char *frame) {
+    if (!ir->prepared) prepare(ir);
     if ((uintptr_t)__builtin_frame_address(0) < esc_runtime_of(ir)->thread.c_stack_limit ||
-        frame + ir->frame_bytes > esc_runtime_of(ir)->thread.frames_limit)
+        frame + ir->prepared->frame_bytes > esc_runtime_of(ir)->thread.frames_limit)
         esc_runtime_overflow(esc_runtime_of(ir), frame);
     return (esc_word *)(frame + ir->object_bytes);
 }
@@ -87,9 +135,10 @@ static char *free_slot(const esc_ins *ins, char *frame, const esc_word *r) {
     }
 }
 
-static OUT_OF_LINE esc_object *allocate(esc_runtime *runtime, const esc_ins *ins, char *frame, const esc_word *r) {
+static OUT_OF_LINE esc_object *allocate(esc_runtime *runtime, const step *s, char *frame, const esc_word *r) {
+    const esc_ins *ins = s->ins;
     const esc_shape *shape = &ins->type->shape;
-    uint64_t length = shape->element_bytes ? r[ins->a].u : 0, bytes = esc_shape_bytes(shape, length);
+    uint64_t length = shape->element_bytes ? r[s->a].u : 0, bytes = esc_shape_bytes(shape, length);
     bool in_frame = ins->in_frame && bytes <= ins->frame.bytes;
     if (length && !in_frame) ins->site->longest = esc_max(ins->site->longest, length);
     if (length && !in_frame && (!ins->site->shortest || length < ins->site->shortest)) ins->site->shortest = length;
@@ -98,8 +147,7 @@ static OUT_OF_LINE esc_object *allocate(esc_runtime *runtime, const esc_ins *ins
         esc_site *site = ins->site->is_shared ? esc_runtime_share_site(runtime, ins->site, frame) : ins->site;
         if (bytes <= ESC_INLINE_MAX_BYTES)
             object = esc_mutator_allocate(runtime->program->mutator, bytes, shape->ref_count > 0);
-        if (!object)
-            return esc_runtime_allocate(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), site, length);
+        if (!object) return esc_runtime_allocate(runtime, esc_frame_enter_safepoint(frame, s->safepoint), site, length);
         esc_site_count(site, bytes);
     }
     memset(object, 0, bytes);
@@ -123,11 +171,12 @@ static void pass_words(esc_runtime *runtime, esc_ins *const *values, uint32_t co
     for (uint32_t i = 0; i < count; i++) runtime->thread.words[i] = r[values[i]->id];
 }
 
-static OUT_OF_LINE esc_function *start_call(const esc_ir *ir, const esc_ins *ins, const esc_word *r) {
+static OUT_OF_LINE esc_function *start_call(const esc_ir *ir, const step *s, const esc_word *r) {
+    const esc_ins *ins = s->ins;
     pass_words(esc_runtime_of(ir), ins->args, ins->arg_count, r);
     if (!ir->code) ins->call.profile->count++;
     if (ins->op == ESC_OP_CALL) return ins->callee;
-    uint32_t id = esc_object_shape_id(r[ins->a].ref);
+    uint32_t id = esc_object_shape_id(r[s->a].ref);
     if (!ir->code) count_class(ins->call.profile, ir->program->classes[id]);
     return ins->selector->by_class[id];
 }
@@ -137,7 +186,8 @@ static OUT_OF_LINE uint64_t replace_loop(esc_ir *ir, const esc_block *header, ch
     const esc_code *code = header->replacement_code;
     const esc_word *w = esc_runtime_of(ir)->thread.words;
     pass_words(esc_runtime_of(ir), header->replacement_inputs.at, header->replacement_inputs.count, r);
-    char *top = esc_frame_enter_safepoint(frame, ir->handed_over);
+    if (!ir->prepared) prepare(ir); /* a trial has changed it while this thread waited */
+    char *top = esc_frame_enter_safepoint(frame, &ir->prepared->handed_over);
     return code->entry ? code->entry(top, code->function, w[0].u, w[1].u, w[2].u, w[3].u)
                        : esc_interpret(code->ir, top, w[0].u, w[1].u, w[2].u, w[3].u);
 }
@@ -145,7 +195,7 @@ static OUT_OF_LINE uint64_t replace_loop(esc_ir *ir, const esc_block *header, ch
 /* Puts the operands where native code does, at the start of the registers. They overlap those, so they go by way of
  * the free space above the frame. */
 static OUT_OF_LINE uint64_t take_exit(esc_ir *ir, const esc_ins *ins, char *frame, esc_word *r) {
-    esc_word *gathered = (esc_word *)(frame + ir->frame_bytes);
+    esc_word *gathered = (esc_word *)(frame + ir->prepared->frame_bytes);
     for (uint32_t i = 0; i < ins->arg_count; i++) gathered[i] = r[ins->args[i]->id];
     memmove(r, gathered, ins->arg_count * sizeof *r);
     return esc_exit_take(ir, frame, ins);
@@ -159,17 +209,17 @@ static OUT_OF_LINE _Noreturn void trap(esc_runtime *runtime, const esc_ins *ins,
 }
 
 /* Arguments may be parameters of the same block, so all are read before any is set. */
-static void pass_along(const esc_ir *ir, const esc_edge *edge, esc_word *r) {
+static void pass_along(const esc_ir *ir, const jump *along, esc_word *r) {
     esc_word *held = r + ir->value_count;
-    uint32_t count = edge->args.count;
-    for (uint32_t i = 0; i < count; i++) held[i] = r[edge->args.at[i]->id];
-    for (uint32_t i = 0; i < count; i++) r[edge->to->params.at[i]->id] = held[i];
+    uint32_t count = along->arg_count;
+    for (uint32_t i = 0; i < count; i++) held[i] = r[along->args[i]];
+    for (uint32_t i = 0; i < count; i++) r[along->first_param + i] = held[i];
 }
 
 #define INTERPRET(name, operands, result, member, value)                                                               \
     case ESC_OP_##name: {                                                                                              \
-        __attribute__((unused)) esc_word a = r[ins->a], b = r[ins->b];                                                 \
-        r[ins->id].member = (value);                                                                                   \
+        __attribute__((unused)) esc_word a = r[s->a], b = r[s->b];                                                     \
+        r[s->id].member = (value);                                                                                     \
         break;                                                                                                         \
     }
 
@@ -178,75 +228,73 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
                                                             esc_word *r) {
     esc_runtime *runtime = esc_runtime_of(ir);
     uint64_t turns = 0;
-    for (const esc_ins *ins = start->first;;) {
-        switch (ins->op) {
+    for (const step *s = &ir->prepared->steps[start->first->id];;) {
+        switch (s->op) {
             ESC_PURE_OPS(INTERPRET)
-        case ESC_OP_CONST: r[ins->id] = ins->imm; break;
-        case ESC_OP_INSTANCE: r[ins->id].ref = esc_ins_instance(ins); break;
-        case ESC_OP_SELECT: r[ins->id] = r[r[ins->a].i ? ins->b : ins->args[2]->id]; break;
-        case ESC_OP_CLASS_ID: r[ins->id].i = r[ins->a].ref ? esc_object_shape_id(r[ins->a].ref) : 0; break;
-        case ESC_OP_IDENTITY: r[ins->id].u = esc_runtime_identity(runtime, r[ins->a].ref); break;
-        case ESC_OP_IMPLEMENTS: r[ins->id].i = ins->interface->implemented_by[r[ins->a].i]; break;
-        case ESC_OP_LENGTH: r[ins->id].i = *esc_array_length(&runtime->program->mutator->layout, r[ins->a].ref); break;
+        case ESC_OP_CONST: r[s->id] = s->imm; break;
+        case ESC_OP_INSTANCE: r[s->id].ref = esc_ins_instance(s->ins); break;
+        case ESC_OP_SELECT: r[s->id] = r[r[s->a].i ? s->b : s->ins->args[2]->id]; break;
+        case ESC_OP_CLASS_ID: r[s->id].i = r[s->a].ref ? esc_object_shape_id(r[s->a].ref) : 0; break;
+        case ESC_OP_IDENTITY: r[s->id].u = esc_runtime_identity(runtime, r[s->a].ref); break;
+        case ESC_OP_IMPLEMENTS: r[s->id].i = s->ins->interface->implemented_by[r[s->a].i]; break;
+        case ESC_OP_LENGTH: r[s->id].i = *esc_array_length(&runtime->program->mutator->layout, r[s->a].ref); break;
         case ESC_OP_LOAD:
-            r[ins->id] = load(runtime->program->mutator,
-                              (char *)r[ins->a].ref + ins->displacement + (ins->arg_count > 1 ? r[ins->b].i : 0),
-                              ins->leaf->type->storage);
+            r[s->id] = load(runtime->program->mutator,
+                            (char *)r[s->a].ref + s->displacement + (s->b != s->a ? r[s->b].i : 0), s->storage);
             break;
         case ESC_OP_STORE:
             store(runtime->program->mutator,
-                  (char *)r[ins->a].ref + ins->displacement + (ins->arg_count > 2 ? r[ins->args[2]->id].i : 0),
-                  ins->leaf->type->storage, r[ins->b]);
+                  (char *)r[s->a].ref + s->displacement + (s->ins->arg_count > 2 ? r[s->ins->args[2]->id].i : 0),
+                  s->storage, r[s->b]);
             break;
-        case ESC_OP_NEW: r[ins->id].ref = allocate(runtime, ins, frame, r); break;
+        case ESC_OP_NEW: r[s->id].ref = allocate(runtime, s, frame, r); break;
         case ESC_OP_CLONE:
-            r[ins->id].ref =
-                esc_runtime_clone(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), ins->site, r[ins->a].ref);
+            r[s->id].ref =
+                esc_runtime_clone(runtime, esc_frame_enter_safepoint(frame, s->safepoint), s->ins->site, r[s->a].ref);
             break;
         case ESC_OP_CHECK:
         case ESC_OP_CHECK_NULL:
-            if (!r[ins->a].u) trap(runtime, ins, frame, r);
+            if (!r[s->a].u) trap(runtime, s->ins, frame, r);
             break;
         case ESC_OP_CALL:
         case ESC_OP_CALL_VIRTUAL: {
-            esc_function *callee = start_call(ir, ins, r);
-            r[ins->id].u =
-                callee->entry(esc_frame_enter_safepoint(frame, ins->safepoint), callee, runtime->thread.words[0].u,
+            esc_function *callee = start_call(ir, s, r);
+            r[s->id].u =
+                callee->entry(esc_frame_enter_safepoint(frame, s->safepoint), callee, runtime->thread.words[0].u,
                               runtime->thread.words[1].u, runtime->thread.words[2].u, runtime->thread.words[3].u);
             break;
         }
-        case ESC_OP_RESULT: r[ins->id] = runtime->thread.words[ins->result_index]; break;
+        case ESC_OP_RESULT: r[s->id] = runtime->thread.words[s->ins->result_index]; break;
         case ESC_OP_COLLECT:
-            esc_runtime_collect(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), (esc_gc_kind)ins->gc_kind);
+            esc_runtime_collect(runtime, esc_frame_enter_safepoint(frame, s->safepoint), (esc_gc_kind)s->ins->gc_kind);
             break;
         case ESC_OP_THREAD:
-            r[ins->id].u =
-                esc_scheduler_serve(runtime, esc_frame_enter_safepoint(frame, ins->safepoint), ins, r[ins->a]);
+            r[s->id].u = esc_scheduler_serve(runtime, esc_frame_enter_safepoint(frame, s->safepoint), s->ins, r[s->a]);
             break;
         case ESC_OP_OPAQUE:
-        case ESC_OP_WIDEN: r[ins->id] = r[ins->a]; break;
+        case ESC_OP_WIDEN: r[s->id] = r[s->a]; break;
         case ESC_OP_SHARE:
         case ESC_OP_HANDLER:
         case ESC_OP_HOLD: break;
         case ESC_OP_JUMP:
         case ESC_OP_BRANCH: {
-            const esc_edge *edge = &ins->block->edges[ins->op == ESC_OP_BRANCH && !r[ins->a].i];
-            pass_along(ir, edge, r);
-            ins = edge->to->first;
+            const jump *taken = &s->jumps[s->op == ESC_OP_BRANCH && !r[s->a].i];
+            pass_along(ir, taken, r);
+            s = taken->to;
             runtime->tiers.branches++;
             if (ir->code) continue;
 
-            if (edge->count) ++*edge->count;
-            if (esc_edge_is_backward(edge) && esc_tiers_loop_turn(ir, edge->to, ++turns))
-                return replace_loop(ir, edge->to, frame, r);
+            if (taken->count) ++*taken->count;
+            if (taken->loop && esc_tiers_loop_turn(ir, taken->loop, ++turns))
+                return replace_loop(ir, taken->loop, frame, r);
             continue;
         }
-        case ESC_OP_RETURN: pass_words(runtime, ins->args, ins->arg_count, r); return runtime->thread.words[0].u;
-        case ESC_OP_TRAP: trap(runtime, ins, frame, r);
-        case ESC_OP_EXIT: return take_exit(ir, ins, frame, r);
+        case ESC_OP_RETURN: pass_words(runtime, s->ins->args, s->ins->arg_count, r); return runtime->thread.words[0].u;
+        case ESC_OP_TRAP: trap(runtime, s->ins, frame, r);
+        case ESC_OP_EXIT: return take_exit(ir, s->ins, frame, r);
         default: abort();
         }
-        ins = ins->next;
+        s++;
     }
 }
 
