@@ -13,6 +13,7 @@ ONCE = ("--warmup", "0", "--ops", "1", "--rounds", "1")
 COLLECTORS = "gen,incremental,boehm,boehm-incremental"
 MIB = 1 << 20
 PROCESS_MIB = 100  # what docs/collectors.md allows a process beyond --heap
+EMULATED = os.environ.get("ESCAPEMENT_EMULATED") == "1"  # the process's memory and threads are then qemu's too
 
 # Boehm protects only the nodes' blocks, which alternate with the payloads', so each becomes a mapping of its own.
 STRIPED_LIST = """
@@ -41,7 +42,8 @@ class Large(CommandTest):
                 output = process.stdout.read()
                 _, status, usage = os.wait4(process.pid, 0)
                 self.assertEqual(os.waitstatus_to_exitcode(status), 3, output)
-                self.assertLessEqual(usage.ru_maxrss / 1024, 128 + PROCESS_MIB)
+                if not EMULATED:
+                    self.assertLessEqual(usage.ru_maxrss / 1024, 128 + PROCESS_MIB)
                 # Boehm gives a node of 24 bytes 32, so three quarters of its heap are live.
                 live = re.findall(r"out of memory.* \(([\d.]+) MiB\) live in a heap of 128", output)
                 self.assertEqual([90 < float(mib) <= 128 for mib in live], [True, True], output)
@@ -68,6 +70,7 @@ class Large(CommandTest):
         self.assertEqual(done.stdout.count("Boehm has failed"), 2)
 
     @unittest.skipUnless(os.path.isdir("/sys/kernel/mm/transparent_hugepage"), "the kernel has no huge pages")
+    @unittest.skipIf(EMULATED, "qemu drops advice about pages")
     def test_every_large_mapping_says_which_pages_it_wants(self):
         smaps = self.command("run", self.script("""local function smaps() return io.open("/proc/self/smaps"):read("*a") end
             local before, rt = smaps(), vm.runtime()
@@ -124,6 +127,7 @@ class Workloads(CommandTest):
             self.assertLessEqual(set(kinds), {"Young", "Full", "Initial Mark"})
             self.assertRegex(log.splitlines()[1], "Using Serial$")
 
+    @unittest.skipIf(EMULATED, "qemu has a thread of its own")
     def test_boehm_starts_no_thread(self):
         self.command("run", self.script("""local rt = vm.runtime { gc = "boehm" }
             rt:collect()
