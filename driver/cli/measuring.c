@@ -35,25 +35,22 @@ static bool same_file(int first, int second) {
 }
 
 static void complain_of(const json_t *row, esc_varying varying, const json_t *problem) {
-    json_t *name = esc_row_name(row, varying);
+    json_auto_t *name = esc_row_name(row, varying);
     fputs("escapement: ", stderr);
     esc_text_print(stderr, json_string_value(name));
     fputs(": ", stderr);
     esc_text_print_lines(stderr, json_string_value(problem));
     fputc('\n', stderr);
-    json_decref(name);
 }
 
 static int status_of(const json_t *rows, bool tell_traps, bool tell_misses) {
     int status = EXIT_SUCCESS;
     esc_varying varying = esc_rows_varying(rows);
-    size_t i, j;
-    json_t *row, *miss;
-    json_array_foreach (rows, i, row) {
+    ESC_JSON_EACH (rows, i, row) {
         const json_t *error = esc_json_at(row, "error");
         if (error) status = ESC_EXIT_TRAP;
         if (error && tell_traps) complain_of(row, varying, error);
-        json_array_foreach (esc_json_at(row, "misses"), j, miss) {
+        ESC_JSON_EACH (esc_json_at(row, "misses"), j, miss) {
             if (status == EXIT_SUCCESS) status = ESC_EXIT_MISS;
             if (tell_misses) complain_of(row, varying, miss);
         }
@@ -93,7 +90,8 @@ static int run_and_show(esc_matrix *matrix, const esc_measuring *job, FILE *out)
     esc_error run_err, show_err;
     esc_status ran = esc_runner_run(matrix, &run, &run_err), shown = ESC_OK;
     size_t finished = run.results.count;
-    json_t *rows = esc_results_read(run.results.at, finished), *document = new_document(rows);
+    json_t *rows = esc_results_read(run.results.at, finished);
+    json_auto_t *document = new_document(rows);
     esc_runner_release(&run);
     if (run.signal)
         esc_json_push(document, "notes", esc_text_jsonf("Interrupted after %zu of %zu rows.", finished, matrix->count));
@@ -105,7 +103,6 @@ static int run_and_show(esc_matrix *matrix, const esc_measuring *job, FILE *out)
     bool has_traps = job->format == ESC_FORMAT_TABLE && (job->print_results || !job->scripts);
     bool is_watched = isatty(STDERR_FILENO) && !seen_in_table;
     int status = status_of(rows, !has_traps || is_watched, !seen_in_table);
-    json_decref(document);
     if (ran != ESC_OK) status = esc_page_complain(&run_err);
     if (shown != ESC_OK) status = esc_page_complain(&show_err);
     return run.signal ? ESC_EXIT_SIGNAL + run.signal : status;

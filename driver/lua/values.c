@@ -22,7 +22,6 @@ void esc_lua_push_integer(lua_State *lua, int64_t integer) {
 
 static void push_json(lua_State *lua, const json_t *value) {
     const char *key;
-    size_t index;
     json_t *member;
     lua_checkstack(lua, 2);
     switch (value ? json_typeof(value) : JSON_NULL) {
@@ -35,8 +34,8 @@ static void push_json(lua_State *lua, const json_t *value) {
         break;
     case JSON_ARRAY:
         lua_newtable(lua);
-        json_array_foreach (value, index, member) {
-            push_json(lua, member);
+        ESC_JSON_EACH (value, index, item) {
+            push_json(lua, item);
             lua_rawseti(lua, -2, (int)index + 1);
         }
         break;

@@ -69,9 +69,8 @@ json_t *esc_row_params(const json_t *row) {
     json_t *params = esc_json_at(row, "params"), *words = json_string(""), *value;
     const char *name;
     json_object_foreach (params, name, value) {
-        json_t *text = esc_json_as_text(value);
+        json_auto_t *text = esc_json_as_text(value);
         words = join_words(words, esc_text_jsonf("%s=%s", name, json_string_value(text)));
-        json_decref(text);
     }
     return words;
 }

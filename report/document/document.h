@@ -12,6 +12,11 @@ typedef enum { ESC_FORMAT_TABLE, ESC_FORMAT_JSON, ESC_FORMAT_CSV, ESC_FORMAT_MAR
 
 extern const char *const esc_format_names[]; /* by esc_format; ends with NULL */
 
+/* As json_array_foreach, but it declares `index` and `item`. The outer loop runs once, only to declare the item. */
+#define ESC_JSON_EACH(array, index, item)                                                                              \
+    for (json_t * item, *item##_once = json_true(); item##_once; item##_once = NULL)                                   \
+        for (size_t index = 0; (item = json_array_get(array, index)); index++)
+
 /* The member at a path such as "pause_ms.p50", or NULL. A missing key must be one that a document may lack
  * (esc_figures_may_lack). Any other is a misspelling, and ends the program instead of passing for "not measured". */
 json_t *esc_json_at(const json_t *object, const char *path);

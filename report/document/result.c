@@ -145,16 +145,10 @@ void esc_result_note(esc_result *result, const char *format, ...) {
     va_end(args);
 }
 
-/* Takes over `value`. */
-static const char *text_of(json_t *value, esc_arena *memory) {
-    json_t *text = esc_json_as_text(value);
-    const char *copy = esc_arena_format(memory, "%s", json_string_value(text));
-    json_decref(value);
-    json_decref(text);
-    return copy;
+const char *esc_scalar_text(esc_scalar value, esc_arena *memory) {
+    json_auto_t *json = esc_scalar_json(value), *text = esc_json_as_text(json);
+    return esc_arena_format(memory, "%s", json_string_value(text));
 }
-
-const char *esc_scalar_text(esc_scalar value, esc_arena *memory) { return text_of(esc_scalar_json(value), memory); }
 
 static json_t *open_row(const esc_result *result) {
     json_t *row = json_object(), *params = json_object();
@@ -166,19 +160,17 @@ static json_t *open_row(const esc_result *result) {
 }
 
 const char *esc_result_name(esc_result *result, esc_varying varying) {
-    json_t *row = open_row(result), *name = esc_row_name(row, varying);
-    json_decref(row);
-    return text_of(name, &result->memory);
+    json_auto_t *row = open_row(result), *name = esc_row_name(row, varying);
+    return esc_arena_format(&result->memory, "%s", json_string_value(name));
 }
 
 char *esc_result_finish(esc_result *result) {
-    json_t *row = open_row(result);
+    json_auto_t *row = open_row(result);
     if (result->has_heap) esc_keys_write(esc_pause_keys, &result->measured.pauses, row);
     if (result->has_heap) esc_keys_write(esc_footprint_keys, &result->measured, row);
     if (result->has_operations) esc_keys_write(esc_operation_keys, &result->measured, row);
     esc_keys_write(closing, result, row);
     char *text = esc_checked(json_dumps(row, JSON_COMPACT));
-    json_decref(row);
     free(result->measured.rounds);
     esc_arena_release(&result->memory);
     return text;

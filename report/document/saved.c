@@ -23,8 +23,7 @@ static bool is_document(const char *start) {
     if (*start != '{' || !strchr("\"}", start[1 + strspn(start + 1, " \t\n")])) return false;
     if (esc_looks_like_collection(start) && !strstr(start, "\"pause_ms\"")) return false;
     json_error_t error;
-    json_t *value = json_loads(start, 0, &error);
-    json_decref(value);
+    json_auto_t *value = json_loads(start, 0, &error);
     return value || json_error_code(&error) != json_error_end_of_input_expected;
 }
 
@@ -79,14 +78,13 @@ static esc_status add_document(esc_saved *runs, json_t *document, const char *na
     if (format > ESC_DOCUMENT_FORMAT)
         return esc_fail(err, ESC_E_INPUT, "%s has format %g, which is newer than the format %d that this release reads",
                         name, format, ESC_DOCUMENT_FORMAT);
-    json_t *logs = esc_json_at(document, "logs"), *rows = logs ? logs : esc_json_at(document, "results"), *row;
+    json_t *logs = esc_json_at(document, "logs"), *rows = logs ? logs : esc_json_at(document, "results");
     if (format != ESC_DOCUMENT_FORMAT || !json_array_size(rows))
         return esc_fail(err, ESC_E_INPUT,
                         "%s is not a result file: it needs \"format\": %d and some \"results\", as `run --format json` "
                         "writes",
                         name, ESC_DOCUMENT_FORMAT);
-    size_t i;
-    json_array_foreach (rows, i, row) {
+    ESC_JSON_EACH (rows, i, row) {
         json_object_del(row, "chart"); /* the page takes it for numbers of our own, and we never save one */
         esc_status status = check_row(row, i, logs, name, err);
         if (status == ESC_OK && logs) status = add_run(runs, true, json_incref(row), name, err);
@@ -101,14 +99,13 @@ static esc_status load_document(esc_input *input, esc_saved *runs, esc_error *er
     const char *name = esc_input_name(input);
     source from = {input, 0};
     json_error_t error;
-    json_t *document = json_load_callback(supply, &from, JSON_REJECT_DUPLICATES, &error);
+    json_auto_t *document = json_load_callback(supply, &from, JSON_REJECT_DUPLICATES, &error);
     esc_status status = esc_input_close(input, err);
     if (status == ESC_OK && from.bytes >> 20 >= MAX_DOCUMENT_MIB)
         status = esc_fail(err, ESC_E_INPUT, "%s passes the limit of %d MiB for a result file", name, MAX_DOCUMENT_MIB);
     if (status == ESC_OK)
         status = document ? add_document(runs, document, name, err)
                           : esc_fail(err, ESC_E_INPUT, "%s:%d: not valid JSON: %s", name, error.line, error.text);
-    json_decref(document);
     return status;
 }
 
@@ -141,14 +138,13 @@ static esc_status load_file(const char *path, const esc_saved_options *options, 
         return esc_fail(err, ESC_E_INPUT, "%s applies to GC logs, not to result files such as %s", narrowing, name);
     }
 
-    json_t *summaries = json_array();
+    json_auto_t *summaries = json_array();
     esc_loader loader = loader_into(summaries, options);
     status = esc_load_input(&loader, input, path, err);
     if (status != ESC_OK && strstr(err->message, "not a GC log"))
         esc_error_append(err, ". Nor is it a result file, which is one JSON object in UTF-8");
     if (status == ESC_OK) status = check_kind(runs, true, name, err);
     json_array_extend(runs->runs, summaries);
-    json_decref(summaries);
     return status;
 }
 

@@ -39,13 +39,12 @@ static void add_file(json_t *sources, const json_t *place, const char *key, esc_
 }
 
 json_t *esc_sources_of(const json_t *rows, esc_built_in_text *built_in) {
-    json_t *sources = json_object(), *row, *site, *step;
-    size_t i, j, k;
-    json_array_foreach (rows, i, row) {
-        json_array_foreach (esc_json_at(row, "sites"), j, site) {
+    json_t *sources = json_object();
+    ESC_JSON_EACH (rows, i, row) {
+        ESC_JSON_EACH (esc_json_at(row, "sites"), j, site) {
             add_file(sources, site, "user_file", built_in);
             add_file(sources, site, "file", built_in);
-            json_array_foreach (esc_json_at(site, "path"), k, step) add_file(sources, step, "file", built_in);
+            ESC_JSON_EACH (esc_json_at(site, "path"), k, step) add_file(sources, step, "file", built_in);
         }
     }
     return sources;

@@ -8,34 +8,25 @@
 
 enum { CONTEXT_LINES = 2 };
 
-typedef struct {
-    const char *file;
-    json_int_t line;
-} place;
-
-static place place_of(const json_t *object, const char *file_key, const char *line_key) {
-    return (place){esc_json_string_at(object, file_key), json_integer_value(esc_json_at(object, line_key))};
+esc_line_at esc_annotations_line_of(const json_t *place) {
+    return (esc_line_at){esc_json_string_at(place, "file"), json_integer_value(esc_json_at(place, "line"))};
 }
 
-static place user_place(const json_t *site) {
-    place user = place_of(site, "user_file", "user_line");
-    return *user.file ? user : place_of(site, "file", "line");
+esc_line_at esc_annotations_made_at(const json_t *site) {
+    esc_line_at user = {esc_json_string_at(site, "user_file"), json_integer_value(esc_json_at(site, "user_line"))};
+    return *user.file ? user : esc_annotations_line_of(site);
 }
 
-/* NULL if the document does not carry it. */
-static const char *source_line(const json_t *document, place at) {
-    const json_t *lines = json_object_get(esc_json_at(document, "sources"), at.file);
-    return json_string_value(json_array_get(lines, (size_t)at.line - 1));
+const char *esc_annotations_source(const json_t *sources, esc_line_at at) {
+    const char *text = json_string_value(json_array_get(json_object_get(sources, at.file), (size_t)at.line - 1));
+    return text ? text + strspn(text, " \t") : "";
 }
 
 /* The last step on the way out that lies in the script. */
-static place escape_place(const json_t *site) {
-    place at = user_place(site);
-    const json_t *path = esc_json_at(site, "path");
-    for (size_t i = 0; i < json_array_size(path); i++) {
-        place step = place_of(json_array_get(path, i), "file", "line");
-        if (strcmp(step.file, at.file) == 0) at = step;
-    }
+static esc_line_at escape_place(const json_t *site) {
+    esc_line_at at = esc_annotations_made_at(site);
+    ESC_JSON_EACH (esc_json_at(site, "path"), i, step)
+        if (strcmp(esc_json_string_at(step, "file"), at.file) == 0) at = esc_annotations_line_of(step);
     return at;
 }
 
@@ -74,54 +65,50 @@ static json_t *add_line(json_t *text, json_t *line) {
 }
 
 static json_t *describe_with_path_and_fixes(const json_t *site) {
-    json_t *text = describe_as(site, "description"), *item;
-    json_t *escape = esc_annotations_describe_escape(site);
+    json_t *text = describe_as(site, "description");
+    json_auto_t *escape = esc_annotations_describe_escape(site);
     if (json_string_length(escape)) text = add_line(text, json_incref(escape));
-    json_decref(escape);
-    size_t i;
-    json_array_foreach (esc_json_at(site, "path"), i, item) {
-        place at = place_of(item, "file", "line");
+    /* The first step only makes the object, which the description has said. */
+    ESC_JSON_EACH (esc_json_at(site, "path"), i, item) {
+        esc_line_at at = esc_annotations_line_of(item);
         if (i) text = add_line(text, esc_text_jsonf("%s:%lld: %s", at.file, at.line, esc_json_string_at(item, "step")));
     }
-    json_array_foreach (esc_json_at(site, "fixes"), i, item) text = add_line(text, esc_annotations_describe_fix(item));
+    ESC_JSON_EACH (esc_json_at(site, "fixes"), i, item) text = add_line(text, esc_annotations_describe_fix(item));
     return text;
 }
 
 void esc_annotations_print_escapes(json_t *document, esc_format format, FILE *out) {
     if (format == ESC_FORMAT_JSON || format == ESC_FORMAT_CSV) return;
     const json_t *rows = esc_json_at(document, "results");
-    json_t *escapes = json_array(), *row, *site;
+    json_auto_t *escapes = json_array();
     esc_varying varying = esc_rows_varying(rows);
-    size_t r, s;
-    json_array_foreach (rows, r, row) {
-        json_t *name = esc_row_name(row, varying);
-        json_array_foreach (esc_json_at(row, "sites"), s, site) {
+    ESC_JSON_EACH (rows, r, row) {
+        json_auto_t *name = esc_row_name(row, varying);
+        ESC_JSON_EACH (esc_json_at(row, "sites"), s, site) {
             if (!(esc_json_number_at(site, "bytes_per_op") > 0)) continue;
-            place at = escape_place(site);
-            const char *source = source_line(document, at);
-            json_t *verdict = describe_site(site);
+            esc_line_at at = escape_place(site);
+            const char *source = esc_annotations_source(esc_json_at(document, "sources"), at);
+            json_auto_t *verdict = describe_site(site);
             json_array_append_new(escapes, esc_text_jsonf("%s: %s\n%s:%lld: %s", json_string_value(name),
-                                                          json_string_value(verdict), at.file, at.line,
-                                                          source ? source + strspn(source, " \t") : ""));
-            json_decref(verdict);
+                                                          json_string_value(verdict), at.file, at.line, source));
         }
-        json_decref(name);
     }
     esc_page page = esc_page_on(out, format);
     page.started = true;
     if (json_array_size(escapes)) esc_page_heading(&page, "Where objects escape");
     esc_page_list(&page, escapes);
-    json_decref(escapes);
 }
 
-static void key_of_line(json_int_t line, char key[24]) { snprintf(key, 24, "%lld", line); }
+static esc_figure key_of_line(json_int_t line) { return esc_text_figure((double)line, ESC_UNIT_COUNT); }
 
-/* Rows that have the same to say of a line share one annotation. */
+static json_t *annotations_at(const json_t *by_line, json_int_t line) {
+    return json_object_get(by_line, key_of_line(line).text);
+}
+
+/* Rows that have the same to say of a line share one annotation. Takes over `text`. */
 static void annotate(json_t *by_line, json_int_t line, json_t *name, json_t *text, bool on_heap) {
-    char key[24];
-    key_of_line(line, key);
-    if (!json_object_get(by_line, key)) json_object_set_new(by_line, key, json_object());
-    json_t *by_text = json_object_get(by_line, key);
+    if (!annotations_at(by_line, line)) json_object_set_new(by_line, key_of_line(line).text, json_object());
+    json_t *by_text = annotations_at(by_line, line);
     const char *words = json_string_value(text);
     if (!json_object_get(by_text, words)) json_object_set_new(by_text, words, json_pack("{sb}", "on_heap", on_heap));
     esc_json_push(json_object_get(by_text, words), "names", json_incref(name));
@@ -130,13 +117,12 @@ static void annotate(json_t *by_line, json_int_t line, json_t *name, json_t *tex
 
 /* { line number: { text: { names, on_heap } } } */
 static json_t *annotations_of(const json_t *rows, const char *file, json_t *(*describe)(const json_t *site)) {
-    json_t *by_line = json_object(), *row, *site;
+    json_t *by_line = json_object();
     esc_varying varying = esc_rows_varying(rows);
-    size_t r, s;
-    json_array_foreach (rows, r, row) {
-        json_t *name = esc_row_name(row, varying);
-        json_array_foreach (esc_json_at(row, "sites"), s, site) {
-            place made = user_place(site), escaped = escape_place(site);
+    ESC_JSON_EACH (rows, r, row) {
+        json_auto_t *name = esc_row_name(row, varying);
+        ESC_JSON_EACH (esc_json_at(row, "sites"), s, site) {
+            esc_line_at made = esc_annotations_made_at(site), escaped = escape_place(site);
             if (strcmp(made.file, file) != 0) continue;
             bool on_heap = esc_json_number_at(site, "bytes_per_op") > 0;
             annotate(by_line, made.line, name, describe(site), on_heap);
@@ -146,15 +132,8 @@ static json_t *annotations_of(const json_t *rows, const char *file, json_t *(*de
                     esc_text_jsonf("the %s from line %lld escapes here", esc_json_string_at(site, "type"), made.line),
                     true);
         }
-        json_decref(name);
     }
     return by_line;
-}
-
-static json_t *annotations_at(const json_t *by_line, json_int_t line) {
-    char key[24];
-    key_of_line(line, key);
-    return json_object_get(by_line, key);
 }
 
 static void write_lines(esc_page *page, const char *text) {
@@ -166,6 +145,7 @@ static void write_lines(esc_page *page, const char *text) {
     free(copy);
 }
 
+/* Only the annotated lines are shown, with a few on each side. A mark stands where others are left out. */
 static void write_file(esc_page *page, const json_t *lines, const json_t *by_line) {
     json_int_t last_shown = 0;
     for (json_int_t line = 1; line <= (json_int_t)json_array_size(lines); line++) {
@@ -198,14 +178,12 @@ void esc_annotations_write_html(esc_page *page, const json_t *document, bool wit
     json_t *sources = esc_json_at(document, "sources"), *lines;
     const char *file;
     json_object_foreach (sources, file, lines) {
-        json_t *by_line = annotations_of(esc_json_at(document, "results"), file,
-                                         with_paths_and_fixes ? describe_with_path_and_fixes : describe_site);
+        json_auto_t *by_line = annotations_of(esc_json_at(document, "results"), file,
+                                              with_paths_and_fixes ? describe_with_path_and_fixes : describe_site);
         if (json_object_size(by_line)) {
-            json_t *heading = esc_text_jsonf("Allocation sites in %s", file);
+            json_auto_t *heading = esc_text_jsonf("Allocation sites in %s", file);
             esc_page_heading(page, json_string_value(heading));
-            json_decref(heading);
             write_file(page, lines, by_line);
         }
-        json_decref(by_line);
     }
 }

@@ -53,33 +53,32 @@ static void add_outcomes(esc_comparison *c, size_t side, json_t *identity, const
 
 /* Sets the pair's `settings`, and files its name under the note that will tell of them. */
 static void add_settings(esc_comparison *c, size_t side, json_t *identity, const json_t *before, const json_t *after) {
-    json_t *differences = json_array();
+    json_auto_t *differences = json_array();
     if (!c->terms.are_logs) esc_settings_compare(c->sides[0].runs, c->sides[side].runs, differences);
     esc_settings_compare(before, after, differences);
     json_t *text = json_array_size(differences) ? esc_settings_join(differences, ", ") : json_null();
     json_object_set_new(identity, "settings", text);
     if (json_is_string(text)) {
-        json_t *note = c->options->side_count > 2
-                           ? esc_text_jsonf("Settings differ for %s: %s", side_name(c, side), json_string_value(text))
-                           : esc_text_jsonf("Settings differ: %s", json_string_value(text));
+        json_auto_t *note = c->options->side_count > 2 ? esc_text_jsonf("Settings differ for %s: %s",
+                                                                        side_name(c, side), json_string_value(text))
+                                                       : esc_text_jsonf("Settings differ: %s", json_string_value(text));
         esc_json_push(c->settings, json_string_value(note), json_incref(esc_json_at(identity, "name")));
-        json_decref(note);
     }
     c->pairs += side == 1;
-    json_decref(differences);
 }
 
+/* A note names the pairs that it is about, unless it is about all of them. */
 static void note_settings(esc_comparison *c) {
     enum { MOST_NAMES = 3 };
     const char *text;
     json_t *names;
     json_object_foreach (c->settings, text, names) {
         size_t count = json_array_size(names);
-        json_t *which = count > MOST_NAMES ? json_sprintf("%zu pairs of rows", count) : esc_settings_join(names, ", ");
+        json_auto_t *which =
+            count > MOST_NAMES ? json_sprintf("%zu pairs of rows", count) : esc_settings_join(names, ", ");
         esc_json_push(c->document, "notes",
                       count == c->pairs ? json_string(text)
                                         : esc_text_jsonf("%s (%s)", text, json_string_value(which)));
-        json_decref(which);
     }
 }
 
@@ -110,6 +109,7 @@ static void add_subject(esc_comparison *c, size_t side, const json_t *runs, cons
     json_array_append_new(c->subjects, subject);
 }
 
+/* Of the longest log to the shortest, over every side. NaN if one has no clock. */
 static double length_ratio(const esc_comparison *c) {
     double shortest_ms = INFINITY, longest_ms = 0;
     for (size_t side = 0; side < c->options->side_count; side++)
@@ -126,16 +126,14 @@ static void compare_logs(esc_comparison *c) {
     const char *const *paths = c->options->paths;
     c->terms.length_ratio = length_ratio(c);
     for (size_t side = 1; side < c->options->side_count; side++) {
-        json_t *identity = json_pack("{so}", "name", esc_text_jsonf("%s -> %s", paths[0], paths[side]));
+        json_auto_t *identity = json_pack("{so}", "name", esc_text_jsonf("%s -> %s", paths[0], paths[side]));
         add_changes(c, side, identity, c->sides[0].runs, c->sides[side].runs);
-        json_decref(identity);
     }
     for (size_t side = 0; side < c->options->side_count; side++) {
-        json_t *runs = c->sides[side].runs, *run, *note;
-        size_t r, n;
+        json_t *runs = c->sides[side].runs;
         add_subject(c, side, runs, esc_json_string_at(json_array_get(runs, 0), "file"));
-        json_array_foreach (runs, r, run) {
-            json_array_foreach (esc_json_at(run, "notes"), n, note) {
+        ESC_JSON_EACH (runs, r, run) {
+            ESC_JSON_EACH (esc_json_at(run, "notes"), n, note) {
                 if (json_is_string(note))
                     esc_json_push(c->document, "notes",
                                   esc_text_jsonf("%s: %s", esc_json_string_at(run, "file"), json_string_value(note)));
@@ -166,11 +164,11 @@ static json_t *identity_of(const esc_comparison *c, const json_t *row, bool *use
 /* Files the rows of one run in `pairs`, each of which is { identity, sides: [ [ row ] ] }. */
 static esc_status group_run(const esc_comparison *c, size_t side, const json_t *run, json_t *pairs, bool *used,
                             esc_error *err) {
-    json_t *rows = esc_json_at(run, "results"), *seen = json_object(), *row;
+    json_t *rows = esc_json_at(run, "results");
+    json_auto_t *seen = json_object();
     esc_status status = ESC_OK;
-    size_t i;
-    json_array_foreach (rows, i, row) {
-        json_t *identity = identity_of(c, row, used);
+    ESC_JSON_EACH (rows, i, row) {
+        json_auto_t *identity = identity_of(c, row, used);
         char *key = esc_checked(json_dumps(identity, JSON_SORT_KEYS));
         if (json_object_get(seen, key) && status == ESC_OK)
             status = esc_fail(err, ESC_E_INPUT, "%s has several rows that are %s, so they cannot be paired%s",
@@ -181,10 +179,8 @@ static esc_status group_run(const esc_comparison *c, size_t side, const json_t *
         json_t *sides = esc_json_at(json_object_get(pairs, key), "sides");
         while (json_array_size(sides) <= side) json_array_append_new(sides, json_array());
         json_array_append(json_array_get(sides, side), row);
-        json_decref(identity);
         free(key);
     }
-    json_decref(seen);
     return status;
 }
 
@@ -224,7 +220,7 @@ static bool judge_presence(const esc_comparison *c, size_t side, const json_t *b
 /* Marks in `paired` the sides that had a row to set against the first's. */
 static void compare_pair(esc_comparison *c, const json_t *pair, esc_varying varying, bool *paired) {
     const json_t *sides = esc_json_at(pair, "sides"), *before = json_array_get(sides, 0);
-    json_t *identity = json_pack("{so}", "name", esc_row_name(esc_json_at(pair, "identity"), varying));
+    json_auto_t *identity = json_pack("{so}", "name", esc_row_name(esc_json_at(pair, "identity"), varying));
     json_object_update(identity, esc_json_at(pair, "identity"));
     bool drawn = false;
     for (size_t side = 1; side < c->options->side_count; side++) {
@@ -238,23 +234,23 @@ static void compare_pair(esc_comparison *c, const json_t *pair, esc_varying vary
         add_subject(c, side, after, esc_json_string_at(identity, "name"));
         drawn = paired[side] = true;
     }
-    json_decref(identity);
 }
 
+/* Suggests ignoring the keys in which the first rows of the two sides differ. */
 static esc_status fail_to_pair(const esc_comparison *c, size_t side, esc_error *err) {
     esc_status status = esc_fail(err, ESC_E_INPUT, "no row of %s pairs with one of %s; to pair rows that differ, try",
                                  c->options->paths[0], c->options->paths[side]);
-    json_t *firsts = json_array();
+    json_auto_t *firsts = json_array();
     for (size_t i = 0; i <= side; i += side)
         json_array_append(firsts, json_array_get(esc_json_at(json_array_get(c->sides[i].runs, 0), "results"), 0));
     for (size_t k = 0; k < ESC_COUNT(pairing_keys); k++)
         if (esc_rows_vary(firsts, pairing_keys[k])) esc_error_append(err, " --ignore %s", pairing_keys[k]);
-    json_decref(firsts);
     return status;
 }
 
 static esc_status compare_results(esc_comparison *c, esc_error *err) {
-    json_t *pairs = json_object(), *identities = json_array(), *pair;
+    json_auto_t *pairs = json_object(), *identities = json_array();
+    json_t *pair;
     const char *key;
     esc_status status = group_rows(c, pairs, err);
     json_object_foreach (pairs, key, pair) json_array_append(identities, esc_json_at(pair, "identity"));
@@ -263,8 +259,6 @@ static esc_status compare_results(esc_comparison *c, esc_error *err) {
     json_object_foreach (pairs, key, pair) compare_pair(c, pair, varying, paired);
     for (size_t side = 1; side < c->options->side_count && status == ESC_OK; side++)
         if (!paired[side]) status = fail_to_pair(c, side, err);
-    json_decref(identities);
-    json_decref(pairs);
     return status;
 }
 

@@ -4,14 +4,10 @@
  * screen. */
 #include "report/views/explain.h"
 
-#include "report/document/document.h"
-#include "report/draw/page.h"
 #include "report/views/annotations.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum { SCREEN_LINES = 60, SHORT_TABLE_SITES = 6, SHORT_OTHER_SITES = 3, SHORT_DOUBTS = 2 };
 
@@ -58,16 +54,7 @@ static bool is_news(section *s, const char *text) {
     return is_new;
 }
 
-/* Without its indentation; "" if the file cannot be read. */
-static const char *source_line(const json_t *sources, const json_t *place, const char *file_key, const char *line_key) {
-    const json_t *lines = json_object_get(sources, text_at(place, file_key));
-    const char *text = json_string_value(json_array_get(lines, (size_t)integer_at(place, line_key) - 1));
-    return text ? text + strspn(text, " \t") : "";
-}
-
-static json_t *short_place(const json_t *place, const char *file_key, const char *line_key) {
-    return esc_text_jsonf("%s:%d", basename(text_at(place, file_key)), integer_at(place, line_key));
-}
+static json_t *short_place(esc_line_at at) { return esc_text_jsonf("%s:%lld", basename(at.file), at.line); }
 
 /* ---- Which sites there are ---- */
 
@@ -80,11 +67,11 @@ static int compare_sites(const json_t *a, const json_t *b) {
     return order ? order : strcmp(text_at(a, "what"), text_at(b, "what"));
 }
 
+/* One copy of each site that any column has, in the order of the user's lines. */
 static json_t *distinct_sites(const section *s) {
-    json_t *distinct = json_array(), *row, *site;
-    size_t i, j;
-    json_array_foreach (s->rows, i, row) {
-        json_array_foreach (esc_json_at(row, "sites"), j, site) {
+    json_t *distinct = json_array();
+    ESC_JSON_EACH (s->rows, i, row) {
+        ESC_JSON_EACH (esc_json_at(row, "sites"), j, site) {
             size_t at = 0;
             int order = 1;
             while (at < json_array_size(distinct) && (order = compare_sites(site, json_array_get(distinct, at))) > 0)
@@ -111,9 +98,7 @@ static const json_t *last_step(const json_t *site) {
 /* The line of the site's own file at which it leaves. */
 static int leaving_line(const json_t *site) {
     int line = integer_at(site, "user_line");
-    size_t i;
-    json_t *step;
-    json_array_foreach (esc_json_at(site, "path"), i, step)
+    ESC_JSON_EACH (esc_json_at(site, "path"), i, step)
         if (i && strcmp(text_at(step, "file"), text_at(site, "user_file")) == 0) line = integer_at(step, "line");
     return line;
 }
@@ -135,17 +120,13 @@ static bool counts_in(const section *s, const json_t *site, const json_t *entry)
 
 static double bytes_in(const section *s, const json_t *row, const json_t *entry) {
     double bytes = 0;
-    size_t i;
-    json_t *site;
-    json_array_foreach (esc_json_at(row, "sites"), i, site)
+    ESC_JSON_EACH (esc_json_at(row, "sites"), i, site)
         if (counts_in(s, site, entry)) bytes += esc_json_number_at(site, "bytes_per_op");
     return bytes;
 }
 
 static bool leaves_elsewhere_too(const json_t *row, const json_t *site) {
-    size_t i;
-    json_t *other;
-    json_array_foreach (esc_json_at(row, "sites"), i, other)
+    ESC_JSON_EACH (esc_json_at(row, "sites"), i, other)
         if (agree_on(other, site, type_keys) && esc_json_number_at(other, "bytes_per_op") > 0 &&
             leaving_line(other) != leaving_line(site))
             return true;
@@ -154,18 +135,17 @@ static bool leaves_elsewhere_too(const json_t *row, const json_t *site) {
 
 /* The entries of a short table. Under one model, a factory has one for each line at which its objects leave. */
 static json_t *heap_entries(const section *s) {
-    json_t *entries = json_array(), *row, *site, *other;
-    size_t i, j, k;
-    json_array_foreach (s->rows, i, row) {
-        json_array_foreach (esc_json_at(row, "sites"), j, site) {
+    json_t *entries = json_array();
+    ESC_JSON_EACH (s->rows, i, row) {
+        ESC_JSON_EACH (esc_json_at(row, "sites"), j, site) {
             bool is_new = esc_json_number_at(site, "bytes_per_op") > 0;
-            json_array_foreach (entries, k, other) is_new = is_new && !counts_in(s, site, other);
+            ESC_JSON_EACH (entries, k, other) is_new = is_new && !counts_in(s, site, other);
             if (!is_new) continue;
             json_t *entry = json_copy(site);
             if (json_array_size(s->rows) == 1 && leaves_elsewhere_too(row, site))
                 json_object_set_new(entry, "leaves_at", json_integer(leaving_line(site)));
             double most = 0;
-            json_array_foreach (s->rows, k, other) most = MAX(most, bytes_in(s, other, entry));
+            ESC_JSON_EACH (s->rows, k, other) most = MAX(most, bytes_in(s, other, entry));
             insert_by_cost(entries, entry, most);
         }
     }
@@ -175,9 +155,7 @@ static json_t *heap_entries(const section *s) {
 /* A site may have several copies in one row: inlined twice, or run in two tiers. */
 static json_t *cell_for(const section *s, const json_t *row, const json_t *entry) {
     esc_error cell = {""};
-    size_t i;
-    json_t *copy;
-    json_array_foreach (esc_json_at(row, "sites"), i, copy) {
+    ESC_JSON_EACH (esc_json_at(row, "sites"), i, copy) {
         const char *placement = text_at(copy, "placement");
         if (counts_in(s, copy, entry) && !strstr(cell.message, placement))
             esc_error_append(&cell, "%s%s", *cell.message ? "+" : "", placement);
@@ -189,9 +167,9 @@ static json_t *cell_for(const section *s, const json_t *row, const json_t *entry
 
 /* The entries from `first` on, as one line. */
 static json_t *rest_of_table(const section *s, const json_t *entries, size_t first, const esc_figure *keys) {
-    size_t count = json_array_size(entries), j;
-    json_t *line = json_pack("{ss so}", "line", "", "allocation", esc_text_jsonf("%zu more", count - first)), *row;
-    json_array_foreach (s->rows, j, row) {
+    size_t count = json_array_size(entries);
+    json_t *line = json_pack("{ss so}", "line", "", "allocation", esc_text_jsonf("%zu more", count - first));
+    ESC_JSON_EACH (s->rows, j, row) {
         double bytes = 0;
         for (size_t i = first; i < count; i++) bytes += bytes_in(s, row, json_array_get(entries, i));
         json_object_set_new(line, keys[j].text, esc_text_jsonf("%s B", esc_text_figure(bytes, ESC_UNIT_COUNT).text));
@@ -204,34 +182,39 @@ static json_t *total_for(const json_t *row) {
                                      : esc_text_jsonf("%s B", count_at(row, "bytes_per_op").text);
 }
 
+/* The columns are not known until now, so each gets a made-up key, and each line is an object with those keys:
+ *
+ *     { line: "sum.lua:7", allocation: "Point", column0: "heap 24 B", column1: "scalar" }
+ */
 static void print_table(section *s, const json_t *sites) {
-    size_t width = json_array_size(s->rows), i, j;
+    size_t width = json_array_size(s->rows);
     esc_column *columns = esc_checked(calloc(width + 3, sizeof *columns));
     esc_figure *keys = esc_checked(calloc(width, sizeof *keys));
     columns[0] = (esc_column){"line", "line", ESC_UNIT_TEXT, true};
     columns[1] = (esc_column){"allocation", "allocation", ESC_UNIT_TEXT};
-    json_t *lines = json_array(), *total = json_pack("{ss}", "allocation", "heap bytes an operation"), *row, *site;
-    json_array_foreach (s->rows, j, row) {
+    json_auto_t *lines = json_array();
+    json_t *total = json_pack("{ss}", "allocation", "heap bytes an operation");
+    ESC_JSON_EACH (s->rows, j, row) {
         snprintf(keys[j].text, sizeof keys[j].text, "column%zu", j);
         columns[2 + j] = (esc_column){label_of(s, j), keys[j].text, ESC_UNIT_TEXT};
         json_object_set_new(total, keys[j].text, total_for(row));
     }
-    json_array_foreach (sites, i, site) {
+    ESC_JSON_EACH (sites, i, site) {
+        /* "1 more" would take as much room as the entry itself. */
         if (!s->shows_all && i == SHORT_TABLE_SITES && i + 1 < json_array_size(sites)) {
             json_array_append_new(lines, rest_of_table(s, sites, i, keys));
             break;
         }
         json_t *line =
-            json_pack("{so so}", "line", short_place(site, "user_file", "user_line"), "allocation",
+            json_pack("{so so}", "line", short_place(esc_annotations_made_at(site)), "allocation",
                       split_at(site) ? esc_text_jsonf("%s, escaping at line %d", text_at(site, "type"), split_at(site))
                                      : json_string(text_at(site, "type")));
-        json_array_foreach (s->rows, j, row) json_object_set_new(line, keys[j].text, cell_for(s, row, site));
+        ESC_JSON_EACH (s->rows, j, row) json_object_set_new(line, keys[j].text, cell_for(s, row, site));
         json_array_append_new(lines, line);
     }
     if (json_array_size(sites)) json_object_set_new(total, "line", json_string(""));
     json_array_append_new(lines, total);
     esc_page_table(&s->page, columns, esc_rows_of(lines));
-    json_decref(lines);
     free(keys);
     free(columns);
 }
@@ -240,15 +223,15 @@ static void print_table(section *s, const json_t *sites) {
 
 /* The copies of `site` that differ in `keys`, each with the labels of the rows that have it: [ { site, labels } ]. */
 static json_t *variants_of(const section *s, const json_t *site, const char *const *keys) {
-    json_t *variants = json_array(), *row, *copy;
-    size_t i, j;
-    json_array_foreach (s->rows, i, row) {
-        json_array_foreach (esc_json_at(row, "sites"), j, copy) {
+    json_t *variants = json_array();
+    ESC_JSON_EACH (s->rows, i, row) {
+        ESC_JSON_EACH (esc_json_at(row, "sites"), j, copy) {
             if (compare_sites(copy, site)) continue;
             size_t at = 0;
             while (at < json_array_size(variants) &&
                    !agree_on(copy, esc_json_at(json_array_get(variants, at), "site"), keys))
                 at++;
+            /* `row` is the last column that added its label, so that two copies in one column add it once. */
             json_t *variant = json_array_get(variants, at);
             if (!variant)
                 json_array_append_new(variants,
@@ -263,9 +246,7 @@ static json_t *variants_of(const section *s, const json_t *site, const char *con
 
 static void print_size(section *s, const json_t *site, const char *prefix) {
     esc_error sum = {""};
-    size_t i;
-    json_t *part;
-    json_array_foreach (esc_json_at(site, "parts"), i, part) {
+    ESC_JSON_EACH (esc_json_at(site, "parts"), i, part) {
         const char *type = text_at(part, "type");
         esc_error_append(&sum, "%s%s%s%s", i ? " + " : "", text_at(part, "name"), *type ? ": " : "", type);
         if (integer_at(part, "bytes")) esc_error_append(&sum, " (%s)", count_at(part, "bytes").text);
@@ -286,7 +267,7 @@ static void print_step(section *s, const json_t *site, const json_t *step) {
             print_line(s, 6, "in the library: %s", text_at(step, "step"));
         return;
     }
-    const char *source = source_line(s->sources, step, "file", "line");
+    const char *source = esc_annotations_source(s->sources, esc_annotations_line_of(step));
     bool is_elsewhere = integer_at(step, "line") != integer_at(site, "user_line") ||
                         strcmp(text_at(step, "file"), text_at(site, "user_file")) != 0;
     bool repeats_reason = strcmp(text_at(step, "step"), text_at(site, "reason")) == 0;
@@ -296,19 +277,16 @@ static void print_step(section *s, const json_t *site, const json_t *step) {
     if (is_elsewhere && *source && is_news(s, source)) print_line(s, 8, "| %s", source);
 }
 
+/* Sites often share their fixes. In short, each is printed once, and a later site refers back to it. */
 static void print_fixes(section *s, const json_t *site, const char *prefix) {
     const json_t *fixes = esc_json_at(site, "fixes");
     bool has_referred = false;
-    size_t i;
-    json_t *fix;
-    json_array_foreach (fixes, i, fix) {
-        json_t *text = esc_annotations_describe_fix(fix),
-               *key = esc_text_jsonf("%s%s", prefix, json_string_value(text));
+    ESC_JSON_EACH (fixes, i, fix) {
+        json_auto_t *text = esc_annotations_describe_fix(fix),
+                    *key = esc_text_jsonf("%s%s", prefix, json_string_value(text));
         bool is_new = is_news(s, json_string_value(key));
         if (is_new || !has_referred) print_line(s, 6, "%s", is_new ? json_string_value(text) : "fixes as above");
         has_referred |= !is_new;
-        json_decref(key);
-        json_decref(text);
     }
     if (!json_array_size(fixes) && *text_at(site, "advice")) print_line(s, 6, "%s", text_at(site, "advice"));
 }
@@ -318,10 +296,9 @@ static void print_verdict(section *s, const json_t *site, const char *prefix) {
     double objects = esc_json_number_at(site, "objects_per_op");
     if (objects > 0) esc_error_append(&cost, ", %s B an operation", count_at(site, "bytes_per_op").text);
     if (objects > 0 && objects != 1) esc_error_append(&cost, " in %s objects", count_at(site, "objects_per_op").text);
-    json_t *escape = esc_annotations_describe_escape(site);
+    json_auto_t *escape = esc_annotations_describe_escape(site);
     print_line(s, 4, "%s%s%s: %s%s%s", prefix, text_at(site, "placement"), cost.message, json_string_value(escape),
                json_string_length(escape) ? ": " : "", text_at(site, "reason"));
-    json_decref(escape);
     const json_t *path = esc_json_at(site, "path");
     for (size_t i = 1; i < json_array_size(path); i++) print_step(s, site, json_array_get(path, i)); /* 0 makes it */
     print_fixes(s, site, prefix);
@@ -334,14 +311,11 @@ static json_t *prefix_for(const section *s, const char *labels) {
 
 static void print_variants(section *s, const json_t *site, const char *const *keys,
                            void (*print)(section *, const json_t *site, const char *prefix)) {
-    json_t *variants = variants_of(s, site, keys), *variant;
-    size_t i;
-    json_array_foreach (variants, i, variant) {
-        json_t *prefix = prefix_for(s, text_at(variant, "labels"));
+    json_auto_t *variants = variants_of(s, site, keys);
+    ESC_JSON_EACH (variants, i, variant) {
+        json_auto_t *prefix = prefix_for(s, text_at(variant, "labels"));
         print(s, esc_json_at(variant, "site"), json_string_value(prefix));
-        json_decref(prefix);
     }
-    json_decref(variants);
 }
 
 static const char *const size_keys[] = {"object_bytes", "parts", NULL};
@@ -351,7 +325,7 @@ static void print_source(section *s, const json_t *site, const json_t *previous)
     if (previous && agree_on(site, previous, line_keys)) return;
     print_line(s, 0, "%s", "");
     print_line(s, 0, "%s:%d | %s", text_at(site, "user_file"), integer_at(site, "user_line"),
-               source_line(s->sources, site, "user_file", "user_line"));
+               esc_annotations_source(s->sources, esc_annotations_made_at(site)));
 }
 
 static void print_site(section *s, const json_t *site, const json_t *previous) {
@@ -379,17 +353,18 @@ static bool repeats(const json_t *verdict, const json_t *earlier) {
     return is_in_library(a) && agree_on(a, b, line_keys) && compare_sites(a, b);
 }
 
-/* [ { site, labels, others: [ SITE ] } ] */
+/* A verdict for each paragraph, the costliest first: [ { site, labels, others: [ SITE ] } ]. One that would repeat a
+ * costlier one is only named, among that one's `others`. */
 static json_t *heap_verdicts(const section *s, const json_t *sites) {
-    json_t *all = json_array(), *distinct = json_array(), *site, *verdict;
+    json_auto_t *all = json_array();
+    json_t *distinct = json_array(), *site, *verdict;
     size_t i, j;
     json_array_foreach (sites, i, site) {
-        json_t *variants = variants_of(s, site, verdict_keys);
+        json_auto_t *variants = variants_of(s, site, verdict_keys);
         json_array_foreach (variants, j, verdict) {
             double cost = esc_json_number_at(verdict, "site.bytes_per_op");
             if (cost > 0) insert_by_cost(all, json_incref(verdict), cost);
         }
-        json_decref(variants);
     }
     json_array_foreach (all, i, verdict) {
         for (j = 0; j < json_array_size(distinct) && !repeats(verdict, json_array_get(distinct, j));) j++;
@@ -398,19 +373,17 @@ static json_t *heap_verdicts(const section *s, const json_t *sites) {
         else
             json_array_append(distinct, verdict);
     }
-    json_decref(all);
     return distinct;
 }
 
 /* Those of one type and line are summed. */
 static void print_others(section *s, const json_t *sites) {
     esc_error list = {""};
-    size_t i, j, count = 0;
-    json_t *site, *other;
-    json_array_foreach (sites, i, site) {
+    size_t count = 0;
+    ESC_JSON_EACH (sites, i, site) {
         double bytes = 0;
         bool is_first = true;
-        json_array_foreach (sites, j, other) {
+        ESC_JSON_EACH (sites, j, other) {
             if (!agree_on(site, other, type_keys)) continue;
             is_first &= j >= i;
             bytes += esc_json_number_at(other, "bytes_per_op");
@@ -428,19 +401,19 @@ static void print_paragraph(section *s, const json_t *verdict, const json_t *pre
     print_source(s, site, previous);
     if (!previous || compare_sites(site, previous)) {
         print_line(s, 2, "%s", text_at(site, "description"));
-        json_t *name = esc_text_jsonf("size of %s", text_at(site, "type"));
+        json_auto_t *name = esc_text_jsonf("size of %s", text_at(site, "type"));
         if (!is_in_library(site) && is_news(s, json_string_value(name))) print_variants(s, site, size_keys, print_size);
-        json_decref(name);
     }
-    json_t *prefix = prefix_for(s, text_at(verdict, "labels"));
+    json_auto_t *prefix = prefix_for(s, text_at(verdict, "labels"));
     print_verdict(s, site, json_string_value(prefix));
     print_others(s, json_object_get(verdict, "others"));
-    json_decref(prefix);
 }
 
-/* The first, and then as many as fit in that many lines. */
+/* Prints the first paragraph, and then as many as fit in `room` lines. A paragraph's length is known only once it is
+ * written, so each goes to a buffer first. */
 static void print_costliest(section *s, const json_t *sites, long room) {
-    json_t *verdicts = heap_verdicts(s, sites), *verdict;
+    json_auto_t *verdicts = heap_verdicts(s, sites);
+    json_t *verdict;
     FILE *out = s->page.out;
     size_t i;
     json_array_foreach (verdicts, i, verdict) {
@@ -450,7 +423,7 @@ static void print_costliest(section *s, const json_t *sites, long room) {
         print_paragraph(s, verdict, i ? esc_json_at(json_array_get(verdicts, i - 1), "site") : NULL);
         fclose(s->page.out);
         for (size_t at = 0; at < length; at++) room -= text[at] == '\n';
-        bool fits = !i || room >= (i + 1 < json_array_size(verdicts));
+        bool fits = !i || room >= (i + 1 < json_array_size(verdicts)); /* a line for the count of the rest */
         if (fits) fputs(text, out);
         free(text);
         if (!fits) break;
@@ -460,7 +433,6 @@ static void print_costliest(section *s, const json_t *sites, long room) {
     for (; i < json_array_size(verdicts); i++)
         fixable += json_array_size(esc_json_at(json_array_get(verdicts, i), "site.fixes")) > 0;
     if (left) print_line(s, 0, "--all has %zu more reason%s, %zu with a fix", left, left > 1 ? "s" : "", fixable);
-    json_decref(verdicts);
 }
 
 /* ---- Tiers and code ---- */
@@ -474,24 +446,21 @@ static void print_tier_changes(section *s) {
                                          {"after calls", "calls", ESC_UNIT_COUNT},
                                          {"code", "code_bytes", ESC_UNIT_BYTES, true},
                                          {0}};
-    json_t *lines = json_array(), *row, *change;
-    size_t i, j;
-    json_array_foreach (s->rows, i, row) {
-        json_array_foreach (esc_json_at(row, "tier_changes"), j, change) {
-            json_object_set_new(change, "place", short_place(change, "file", "line"));
+    json_auto_t *lines = json_array();
+    ESC_JSON_EACH (s->rows, i, row) {
+        ESC_JSON_EACH (esc_json_at(row, "tier_changes"), j, change) {
+            json_object_set_new(change, "place", short_place(esc_annotations_line_of(change)));
             if (json_array_size(s->rows) > 1) json_object_set(change, "label", json_array_get(s->labels, i));
             json_array_append(lines, change);
         }
     }
     if (json_array_size(lines)) esc_page_table(&s->page, columns, esc_rows_of(lines));
-    json_decref(lines);
 }
 
 /* New code may first run in the operation after the one that made it. NULL if the bytes changed by themselves. */
 static const json_t *cause_of_shift(const json_t *row, const json_t *shift) {
-    json_t *change, *cause = NULL;
-    size_t i;
-    json_array_foreach (esc_json_at(row, "tier_changes"), i, change) {
+    json_t *cause = NULL;
+    ESC_JSON_EACH (esc_json_at(row, "tier_changes"), i, change) {
         double delay = esc_json_number_at(shift, "operation") - esc_json_number_at(change, "operation");
         if ((delay == 0 || delay == 1) && (!cause || !json_is_true(esc_json_at(change, "in_library")))) cause = change;
     }
@@ -499,7 +468,7 @@ static const json_t *cause_of_shift(const json_t *row, const json_t *shift) {
 }
 
 static void add_remarks(json_t *remarks, const json_t *row, const char *prefix, bool shows_all) {
-    json_t *shift = esc_json_at(row, "allocation_change"), *remark;
+    json_t *shift = esc_json_at(row, "allocation_change");
     const json_t *cause = shift ? cause_of_shift(row, shift) : NULL;
     if (cause)
         json_array_append_new(remarks,
@@ -508,9 +477,8 @@ static void add_remarks(json_t *remarks, const json_t *row, const char *prefix, 
                                              count_at(shift, "operation").text, count_at(shift, "from_bytes").text,
                                              count_at(shift, "to_bytes").text, text_at(cause, "function"),
                                              text_at(cause, "change")));
-    size_t i;
     const json_t *doubts = esc_json_at(row, "doubts");
-    json_array_foreach (doubts, i, remark) {
+    ESC_JSON_EACH (doubts, i, remark) {
         if (!shows_all && i == SHORT_DOUBTS && i + 1 < json_array_size(doubts)) {
             json_array_append_new(remarks, esc_text_jsonf("%smay be wrong: --all has %zu more estimates near a limit",
                                                           prefix, json_array_size(doubts) - i));
@@ -523,16 +491,14 @@ static void add_remarks(json_t *remarks, const json_t *row, const char *prefix, 
         json_array_append_new(remarks, esc_text_jsonf("%swarm-up ended after %s operations, and the code was optimised "
                                                       "before its calls had earned that",
                                                       prefix, count_at(row, "warmup").text));
-    json_array_foreach (esc_json_at(row, "notes"), i, remark)
+    ESC_JSON_EACH (esc_json_at(row, "notes"), i, remark)
         json_array_append_new(remarks, esc_text_jsonf("%s%s", prefix, json_string_value(remark)));
 }
 
 /* These come before all else. The bytes that a case expects are the real runtime's, where its author has measured them.
  */
 static void add_misses(json_t *misses, const json_t *row, const char *prefix) {
-    size_t i;
-    json_t *miss;
-    json_array_foreach (esc_json_at(row, "misses"), i, miss) {
+    ESC_JSON_EACH (esc_json_at(row, "misses"), i, miss) {
         const char *text = json_string_value(miss);
         int matched = 0;
         sscanf(text, "expected %*s bytes an operation%n", &matched);
@@ -548,26 +514,23 @@ static void add_misses(json_t *misses, const json_t *row, const char *prefix) {
 
 /* Returns how many lines that took. */
 static size_t print_misses(section *s) {
-    json_t *misses = json_array(), *item;
+    json_auto_t *misses = json_array();
+    json_t *item;
     size_t i;
     json_array_foreach (s->rows, i, item) {
-        json_t *prefix = prefix_for(s, label_of(s, i));
+        json_auto_t *prefix = prefix_for(s, label_of(s, i));
         add_misses(misses, item, json_string_value(prefix));
-        json_decref(prefix);
     }
     if (json_array_size(misses)) fputc('\n', s->page.out);
     json_array_foreach (misses, i, item) print_line(s, 0, "%s", json_string_value(item));
-    json_decref(misses);
     return i ? i + 1 : 0;
 }
 
 static json_t *remarks_of(const section *s) {
-    json_t *remarks = json_array(), *row;
-    size_t i;
-    json_array_foreach (s->rows, i, row) {
-        json_t *prefix = prefix_for(s, label_of(s, i));
+    json_t *remarks = json_array();
+    ESC_JSON_EACH (s->rows, i, row) {
+        json_auto_t *prefix = prefix_for(s, label_of(s, i));
         add_remarks(remarks, row, json_string_value(prefix), s->shows_all);
-        json_decref(prefix);
     }
     return remarks;
 }
@@ -586,53 +549,48 @@ static void print_block(section *s, const json_t *row, const char *label, const 
 }
 
 static void print_section(section *s) {
-    json_t *first = json_array_get(s->rows, 0), *sites = distinct_sites(s), *site, *row;
-    json_t *name = esc_row_name(first, (esc_varying){0});
-    json_t *remarks = remarks_of(s), *remark;
+    json_t *first = json_array_get(s->rows, 0);
+    json_auto_t *sites = distinct_sites(s);
+    json_auto_t *name = esc_row_name(first, (esc_varying){0});
+    json_auto_t *remarks = remarks_of(s);
     esc_page_heading(&s->page, json_string_value(name));
-    size_t i, miss_lines = print_misses(s);
+    size_t miss_lines = print_misses(s);
     if (s->shows_all) {
         print_table(s, sites);
-        json_array_foreach (sites, i, site) print_site(s, site, json_array_get(sites, i - 1));
+        ESC_JSON_EACH (sites, i, site) print_site(s, site, json_array_get(sites, i - 1));
         print_tier_changes(s);
     } else {
-        json_t *entries = heap_entries(s);
+        json_auto_t *entries = heap_entries(s);
         print_table(s, entries);
         /* Six lines go to the heading, the table's first and last, and the gaps. */
         size_t used = 6 + miss_lines + MIN(json_array_size(entries), SHORT_TABLE_SITES + 1) + json_array_size(remarks);
         print_costliest(s, sites, (long)(s->room * json_array_size(s->rows)) - (long)used);
-        json_decref(entries);
     }
     if (json_array_size(remarks)) fputc('\n', s->page.out);
-    json_array_foreach (remarks, i, remark) print_line(s, 0, "%s", json_string_value(remark));
-    json_decref(remarks);
-    json_array_foreach (s->rows, i, row) {
-
+    ESC_JSON_EACH (remarks, i, remark) print_line(s, 0, "%s", json_string_value(remark));
+    ESC_JSON_EACH (s->rows, i, row) {
         print_block(s, row, label_of(s, i), "ir_after", "IR, pass by pass");
         print_block(s, row, label_of(s, i), "ir", "IR");
         print_block(s, row, label_of(s, i), "asm", "assembly");
     }
-    json_decref(name);
-    json_decref(sites);
 }
 
 static json_t *column_label(const json_t *row, esc_varying varying) {
-    bool tiers = varying.tier, collectors = varying.gc;
-    return esc_text_jsonf("%s%s%s%s%s", text_at(row, "model"), tiers ? " " : "", tiers ? text_at(row, "tier") : "",
-                          collectors ? " " : "", collectors ? text_at(row, "gc") : "");
+    return esc_text_jsonf("%s%s%s%s%s", text_at(row, "model"), varying.tier ? " " : "",
+                          varying.tier ? text_at(row, "tier") : "", varying.gc ? " " : "",
+                          varying.gc ? text_at(row, "gc") : "");
 }
 
+/* Each site carries its own line of source, in place of the whole files. */
 static void print_json(json_t *document, FILE *out) {
     const json_t *sources = esc_json_at(document, "sources");
-    size_t i, j;
-    json_t *row, *site;
-    json_array_foreach (esc_json_at(document, "results"), i, row)
-        json_array_foreach (esc_json_at(row, "sites"), j, site)
-            json_object_set_new(site, "source", json_string(source_line(sources, site, "user_file", "user_line")));
-    json_t *without_sources = json_copy(document);
+    ESC_JSON_EACH (esc_json_at(document, "results"), i, row)
+        ESC_JSON_EACH (esc_json_at(row, "sites"), j, site)
+            json_object_set_new(site, "source",
+                                json_string(esc_annotations_source(sources, esc_annotations_made_at(site))));
+    json_auto_t *without_sources = json_copy(document);
     json_object_del(without_sources, "sources");
     esc_document_print(without_sources, out);
-    json_decref(without_sources);
 }
 
 static void print_document(json_t *document, esc_format format, bool shows_all, FILE *out) {
@@ -640,24 +598,21 @@ static void print_document(json_t *document, esc_format format, bool shows_all, 
         print_json(document, out);
         return;
     }
-    section s = {esc_page_on(out, format), esc_json_at(document, "sources"), json_array(), json_array(), json_object(),
-                 .shows_all = shows_all};
-    json_t *rows = esc_json_at(document, "results"), *row;
+    json_auto_t *section_rows = json_array(), *labels = json_array(), *said = json_object();
+    section s = {esc_page_on(out, format), esc_json_at(document, "sources"), section_rows, labels, said, 0, shows_all};
+    json_t *rows = esc_json_at(document, "results");
     esc_varying varying = esc_rows_varying(rows);
     s.room = json_array_size(rows) > 1 ? SCREEN_LINES / 2 : SCREEN_LINES;
-    size_t i;
-    json_array_foreach (rows, i, row) {
+    ESC_JSON_EACH (rows, i, row) {
         json_array_append(s.rows, row);
         json_array_append_new(s.labels, column_label(row, varying));
+        /* The rows of a section lie together, so it ends when the next row has another case or parameters. */
         if (agree_on(row, json_array_get(rows, i + 1), (const char *const[]){"case", "params", NULL})) continue;
         print_section(&s);
         json_array_clear(s.rows);
         json_array_clear(s.labels);
         json_object_clear(s.said);
     }
-    json_decref(s.rows);
-    json_decref(s.labels);
-    json_decref(s.said);
 }
 
 void esc_explain_print(json_t *document, esc_format format, FILE *out) { print_document(document, format, false, out); }
@@ -671,25 +626,21 @@ esc_status esc_explain_write_html(const json_t *document, const char *path, esc_
     esc_page page;
     esc_status status = esc_page_open_html(&page, path, "Escapement: what allocates, and why", err);
     if (status != ESC_OK) return status;
-    json_t *rows = esc_json_at(document, "results"), *totals = json_array(), *remarks = json_array(),
-           *misses = json_array(), *row;
+    json_t *rows = esc_json_at(document, "results");
+    json_auto_t *totals = json_array(), *remarks = json_array(), *misses = json_array();
     esc_varying varying = esc_rows_varying(rows);
-    size_t i;
-    json_array_foreach (rows, i, row) {
-        json_t *name = esc_row_name(row, varying), *prefix = esc_text_jsonf("%s: ", json_string_value(name));
+    ESC_JSON_EACH (rows, i, row) {
+        json_t *name = esc_row_name(row, varying);
+        json_auto_t *prefix = esc_text_jsonf("%s: ", json_string_value(name));
         json_array_append_new(totals, json_pack("{so so}", "name", name, "bytes_per_op", total_for(row)));
         add_misses(misses, row, json_string_value(prefix));
         add_remarks(remarks, row, json_string_value(prefix), true);
         if (esc_json_at(row, "error"))
             json_array_append_new(remarks, esc_text_jsonf("%s%s", json_string_value(prefix), text_at(row, "error")));
-        json_decref(prefix);
     }
     esc_page_list(&page, misses);
     esc_page_table(&page, columns, esc_rows_of(totals));
     esc_page_list(&page, remarks);
     esc_annotations_write_html(&page, document, true);
-    json_decref(totals);
-    json_decref(misses);
-    json_decref(remarks);
     return esc_page_close_html(&page, path, err);
 }

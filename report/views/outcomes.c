@@ -41,6 +41,8 @@ static bool is_same_result(const json_t *a, const json_t *b) {
     return fabs(json_number_value(a) - json_number_value(b)) <= KEPT_DIGITS * fabs(json_number_value(a));
 }
 
+/* A result may depend on how many operations came before it, so only those of the same operation can show a change.
+ * If the runs have no operation in common (`index` is then 1), last results that differ are shown as unknown. */
 static bool compare_results(const json_t *before, const json_t *after, esc_outcome_change *found) {
     meeting met;
     size_t index = 0;
@@ -115,6 +117,8 @@ static bool compare_full_collections(const json_t *before, const json_t *after, 
     return true;
 }
 
+/* A heap that grows with the operations is larger after a longer run, so the two are compared at the latest operation
+ * at which both were walked. Returns false if neither side has anything to show. */
 static bool compare_live_heaps(const json_t *before, const json_t *after, double threshold_percent,
                                esc_change *change) {
     enum { LATE_ENOUGH = 4 }; /* a checkpoint counts if the shorter run is at most this many times as long */
@@ -153,11 +157,9 @@ static bool is_same_miss(const char *a, const char *b) {
 }
 
 static const json_t *first_new_miss(const json_t *before, const json_t *after) {
-    size_t i, j;
-    json_t *miss, *earlier;
-    json_array_foreach (esc_json_at(after, "misses"), i, miss) {
+    ESC_JSON_EACH (esc_json_at(after, "misses"), i, miss) {
         bool is_new = json_is_string(miss);
-        json_array_foreach (esc_json_at(before, "misses"), j, earlier)
+        ESC_JSON_EACH (esc_json_at(before, "misses"), j, earlier)
             is_new = is_new &&
                      !(json_is_string(earlier) && is_same_miss(json_string_value(earlier), json_string_value(miss)));
         if (is_new) return miss;

@@ -2,8 +2,7 @@
 
 #include "report/draw/charts.h"
 #include "report/views/annotations.h"
-
-#include <stdlib.h>
+#include "report/views/settings.h"
 
 static double sum_over_rounds(const json_t *row, const char *key) {
     const json_t *rounds = esc_json_at(row, "rounds");
@@ -23,21 +22,24 @@ static bool has_trapped(const json_t *row) { return json_is_string(esc_json_at(r
 
 /* Files the row with those that differ from it only in their collector. */
 static void join_rivals(json_t *groups, json_t *row) {
-    json_t *identity = json_pack("[O? O? O? O?]", esc_json_at(row, "case"), esc_json_at(row, "params"),
-                                 esc_json_at(row, "model"), esc_json_at(row, "tier"));
+    json_auto_t *identity = json_pack("[O? O? O? O?]", esc_json_at(row, "case"), esc_json_at(row, "params"),
+                                      esc_json_at(row, "model"), esc_json_at(row, "tier"));
     char *key = esc_checked(json_dumps(identity, JSON_SORT_KEYS));
     esc_json_push(groups, key, json_incref(row));
     free(key);
-    json_decref(identity);
 }
 
+/* A collector costs more than its pauses: its barriers and its allocation slow the program too. So the baseline is
+ * the least time that any rival spent outside its pauses, and a row's cost is all of its time above that.
+ *
+ *     gen      10 ns an operation, of which 2 paused      costs 2 ns, or 25%
+ *     boehm    15 ns, of which 3 paused                   costs 7 ns, or 87.5%
+ */
 static void add_gc_costs(const json_t *rivals) {
     if (!esc_rows_vary(rivals, "gc")) return;
     double cheapest_ns = NAN;
-    size_t i;
-    json_t *row;
-    json_array_foreach (rivals, i, row) cheapest_ns = fmin(cheapest_ns, pause_free_ns_per_op(row));
-    json_array_foreach (rivals, i, row) {
+    ESC_JSON_EACH (rivals, i, row) cheapest_ns = fmin(cheapest_ns, pause_free_ns_per_op(row));
+    ESC_JSON_EACH (rivals, i, row) {
         double cost_ns = isnan(pause_free_ns_per_op(row)) ? NAN : mean_ns_per_op(row) - cheapest_ns;
         json_object_set_new(row, "gc_cost_ns_per_op", esc_json_rounded(cost_ns));
         json_object_set_new(row, "gc_cost_percent", esc_json_rounded(100 * cost_ns / cheapest_ns));
@@ -45,28 +47,27 @@ static void add_gc_costs(const json_t *rivals) {
 }
 
 void esc_report_add_costs(json_t *rows) {
-    json_t *groups = json_object(), *row, *rivals;
-    size_t i;
-    json_array_foreach (rows, i, row) {
+    json_auto_t *groups = json_object();
+    json_t *rivals;
+    ESC_JSON_EACH (rows, i, row) {
         json_object_set_new(row, "ops_per_s", esc_json_rounded(has_trapped(row) ? NAN : 1e9 / mean_ns_per_op(row)));
         if (!has_trapped(row)) join_rivals(groups, row);
     }
     const char *key;
     json_object_foreach (groups, key, rivals) add_gc_costs(rivals);
-    json_decref(groups);
 }
 
 /* Copies of the rows with what is only for show: a full `name`, a short `label`, and no settings that never vary. */
 static json_t *rows_to_show(const json_t *rows) {
-    json_t *shown = json_array(), *row;
+    json_t *shown = json_array();
     esc_varying varying = esc_rows_varying(rows);
-    size_t i;
-    json_array_foreach (rows, i, row) {
+    ESC_JSON_EACH (rows, i, row) {
         json_t *copy = json_copy(row);
         json_object_set_new(copy, "name", esc_row_name(row, varying));
         json_object_set_new(copy, "label", esc_row_name(row, (esc_varying){0}));
         if (has_trapped(row)) json_object_set_new(copy, "ns_per_op", json_string("trapped"));
         if (esc_json_number_at(row, "pause_ms.count") == 0) json_object_del(copy, "pause_ms");
+        /* A pause that is still to come is worth a column only if it is longer than any that was seen. */
         if (esc_json_number_at(row, "coming_pause_ms") <= esc_json_number_at(row, "pause_ms.max"))
             json_object_del(copy, "coming_pause_ms");
         if (!varying.model) json_object_del(copy, "model");
@@ -90,10 +91,10 @@ static void write_common_settings(esc_page *page, const json_t *rows) {
 
 /* A remark that several rows share is made once, after all their names. */
 static void add_remarks(json_t *remarks, const json_t *shown, const char *key) {
-    json_t *names_by_text = json_object(), *row, *remark, *names;
-    size_t r, i;
-    json_array_foreach (shown, r, row) {
-        json_array_foreach (esc_json_at(row, key), i, remark) {
+    json_auto_t *names_by_text = json_object();
+    json_t *names;
+    ESC_JSON_EACH (shown, r, row) {
+        ESC_JSON_EACH (esc_json_at(row, key), i, remark) {
             if (json_is_string(remark))
                 esc_json_push(names_by_text, json_string_value(remark), json_incref(esc_json_at(row, "name")));
         }
@@ -104,26 +105,23 @@ static void add_remarks(json_t *remarks, const json_t *shown, const char *key) {
         if (json_array_size(names) > 1 && json_array_size(names) == json_array_size(shown))
             esc_error_append(&who, "every row");
         else
-            for (i = 0; i < json_array_size(names); i++)
+            for (size_t i = 0; i < json_array_size(names); i++)
                 esc_error_append(&who, "%s%s", i ? ", " : "", json_string_value(json_array_get(names, i)));
         json_array_append_new(remarks, esc_text_jsonf("%s: %s", who.message, text));
     }
-    json_decref(names_by_text);
 }
 
 static void write_remarks(esc_page *page, const json_t *document, const json_t *shown) {
-    json_t *remarks = json_array(), *row;
+    json_auto_t *remarks = json_array();
     json_array_extend(remarks, esc_json_at(document, "notes"));
     add_remarks(remarks, shown, "notes");
     add_remarks(remarks, shown, "misses");
-    size_t i;
-    json_array_foreach (shown, i, row) {
+    ESC_JSON_EACH (shown, i, row) {
         if (has_trapped(row))
             json_array_append_new(remarks, esc_text_jsonf("%s trapped: %s", esc_json_string_at(row, "name"),
                                                           esc_json_string_at(row, "error")));
     }
     esc_page_list(page, remarks);
-    json_decref(remarks);
 }
 
 static void write_summary(esc_page *page, const json_t *document, const json_t *shown) {
@@ -157,15 +155,11 @@ static void write_summary(esc_page *page, const json_t *document, const json_t *
 }
 
 static json_t *csv_row(const void *document, size_t index) {
-    json_t *row = json_copy(json_array_get(esc_json_at(document, "results"), index)), *name;
+    json_t *row = json_copy(json_array_get(esc_json_at(document, "results"), index));
     json_object_set_new(row, "params", esc_row_params(row));
     json_object_set(row, "version", esc_json_at(document, "version"));
     json_object_set(row, "machine", esc_json_at(document, "machine"));
-    esc_error switches = {""};
-    size_t i;
-    json_array_foreach (esc_json_at(row, "switches"), i, name)
-        esc_error_append(&switches, "%s%s", i ? " " : "", json_string_value(name));
-    json_object_set_new(row, "switches", json_string(switches.message));
+    json_object_set_new(row, "switches", esc_settings_join(esc_json_at(row, "switches"), " "));
     return row;
 }
 
@@ -191,9 +185,8 @@ void esc_report_print(const json_t *document, esc_format format, FILE *out) {
         print_csv(document, out);
     } else {
         esc_page page = esc_page_on(out, format);
-        json_t *shown = rows_to_show(esc_json_at(document, "results"));
+        json_auto_t *shown = rows_to_show(esc_json_at(document, "results"));
         write_summary(&page, document, shown);
-        json_decref(shown);
     }
 }
 
@@ -213,7 +206,7 @@ esc_status esc_report_write_html(const json_t *document, const char *path, esc_e
     esc_status status = esc_page_open_html(&page, path, "Escapement: allocation and pauses", err);
     if (status != ESC_OK) return status;
     const json_t *rows = esc_json_at(document, "results");
-    json_t *shown = rows_to_show(rows);
+    json_auto_t *shown = rows_to_show(rows);
     write_summary(&page, document, shown);
     esc_chart_costs(&page, shown, esc_rows_vary(rows, "model") ? "model" : "gc");
     esc_chart_curves(&page, shown);
@@ -221,6 +214,5 @@ esc_status esc_report_write_html(const json_t *document, const char *path, esc_e
     esc_page_heading(&page, "The heap");
     esc_page_table(&page, telemetry, esc_rows_of(shown));
     esc_chart_timelines(&page, shown, false);
-    json_decref(shown);
     return esc_page_close_html(&page, path, err);
 }

@@ -55,45 +55,31 @@ static json_t *text_of(const json_t *value, const setting *s, bool is_exact) {
     return json_string(esc_text_figure(json_number_value(value), s->unit).text);
 }
 
-static int by_text(const void *left, const void *right) {
-    return strverscmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-/* The values that the runs of one side have, each once, as in "2 or 4". */
+/* The values that the runs of one side have, each once and in natural order, as in "2 or 16". */
 static json_t *values_of(const json_t *runs, const setting *s, const char *member, bool is_exact) {
-    json_t *seen = json_object(), *texts = json_array(), *run;
-    const char **sorted = esc_checked(calloc(json_array_size(runs) + 1, sizeof *sorted));
-    size_t i, count = 0;
-    json_array_foreach (runs, i, run) {
+    json_auto_t *texts = json_array();
+    ESC_JSON_EACH (runs, i, run) {
         const json_t *value = json_object_get(run, s->key);
         if (member) value = json_object_get(value, member);
         if (!value || (json_is_null(value) && !s->unset)) continue;
-        json_t *text = text_of(value, s, is_exact);
-        if (!json_object_get(seen, json_string_value(text))) {
-            sorted[count++] = json_string_value(text);
-            json_object_set(seen, json_string_value(text), text);
-        }
-        json_decref(text);
+        json_auto_t *text = text_of(value, s, is_exact);
+        size_t at = 0;
+        while (at < json_array_size(texts) &&
+               strverscmp(json_string_value(json_array_get(texts, at)), json_string_value(text)) < 0)
+            at++;
+        if (!json_equal(json_array_get(texts, at), text)) json_array_insert(texts, at, text);
     }
-    qsort(sorted, count, sizeof *sorted, by_text);
-    for (i = 0; i < count; i++) json_array_append(texts, json_object_get(seen, sorted[i]));
-    json_t *joined = esc_settings_join(texts, " or ");
-    free(sorted);
-    json_decref(texts);
-    json_decref(seen);
-    return joined;
+    return esc_settings_join(texts, " or ");
 }
 
 /* Returns whether they differ when they are written in that way. */
 static bool add_difference(const json_t *before, const json_t *after, const setting *s, const char *member,
                            bool is_exact, json_t *differences) {
-    json_t *a = values_of(before, s, member, is_exact), *b = values_of(after, s, member, is_exact);
+    json_auto_t *a = values_of(before, s, member, is_exact), *b = values_of(after, s, member, is_exact);
     bool differ = json_string_length(a) && json_string_length(b) && !json_equal(a, b);
     if (differ)
         json_array_append_new(differences, esc_text_jsonf("%s %s -> %s", member ? member : s->key, json_string_value(a),
                                                           json_string_value(b)));
-    json_decref(a);
-    json_decref(b);
     return differ;
 }
 
