@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "logs/stretch.h"
 #include "report/document/result.h"
-#include "vm/options.h"
+#include "vm/vm.h"
 
 #include <stdbool.h>
 #include <stdint.h>
