@@ -134,6 +134,9 @@ struct esc_ir {
 #define ESC_EACH_BLOCK(block, ir)                                                                                      \
     for (uint32_t block##_at = 0; block##_at < (ir)->blocks.count; block##_at++)                                       \
         for (esc_block *block = (ir)->blocks.at[block##_at]; block; (block) = NULL)
+#define ESC_EACH_VALUE(ins, ir)                                                                                        \
+    for (uint32_t ins##_id = 0; ins##_id < (ir)->value_count; ins##_id++)                                              \
+        for (esc_ins *ins = (ir)->values[ins##_id]; ins; (ins) = NULL)
 /* The body may remove `ins`, and insert before or after it. */
 #define ESC_EACH_INS(ins, block)                                                                                       \
     for (esc_ins *ins = (block)->first, *ins##_next; (ins) && (ins##_next = (ins)->next, true); (ins) = ins##_next)

@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <string.h>
 
-#define MIB (UINT64_C(1) << 20)
+#define MIB ((uint64_t)ESC_MIB)
 #define STATICS_BYTES (16 * MIB)
 #define FRAMES_BYTES (640 * MIB)
 #define C_STACK_BYTES (7 * MIB)
@@ -124,8 +124,7 @@ void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *colle
 
 void esc_frames_place_objects(esc_ir *ir) {
     ir->object_bytes = ir->frame_objects.count = 0;
-    for (uint32_t id = 0; id < ir->value_count; id++) {
-        esc_ins *ins = ir->values[id];
+    ESC_EACH_VALUE (ins, ir) {
         if (ins->op != ESC_OP_NEW || (ins->site && !ins->in_frame)) continue;
         if (!ins->site) {
             ins->in_frame = true;

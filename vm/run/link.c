@@ -17,8 +17,7 @@ static bool make_instance(esc_runtime *runtime, esc_type *type) {
 }
 
 static bool link_types(esc_runtime *runtime, const esc_ir *ir) {
-    for (uint32_t id = 0; id < ir->value_count; id++) {
-        const esc_ins *ins = ir->values[id];
+    ESC_EACH_VALUE (ins, ir) {
         if (ins->op != ESC_OP_INSTANCE && ins->op != ESC_OP_NEW) continue;
         if (!esc_program_add_class(runtime->program, ins->type)) return false;
         if (ins->op == ESC_OP_INSTANCE && !esc_ins_instance(ins) && !make_instance(runtime, ins->type)) return false;
@@ -29,8 +28,7 @@ static bool link_types(esc_runtime *runtime, const esc_ir *ir) {
 /* True if code may already rely on one of them being final. */
 static bool note_assigned_statics(const esc_function *function) {
     bool was_final = false;
-    for (uint32_t id = 0; id < function->ir->value_count; id++) {
-        const esc_ins *store = function->ir->values[id];
+    ESC_EACH_VALUE (store, function->ir) {
         if (store->op != ESC_OP_STORE || store->args[0]->op != ESC_OP_INSTANCE ||
             store->args[0]->type->state.initialiser == function)
             continue;
@@ -44,8 +42,8 @@ static bool note_assigned_statics(const esc_function *function) {
 
 static void link_adapter(esc_runtime *runtime, esc_function *adapter) {
     ESC_PUSH(&runtime->program->arena, adapter->selector->targets, adapter);
-    for (uint32_t id = 0; id < adapter->ir->value_count; id++)
-        if (adapter->ir->values[id]->op == ESC_OP_CALL) adapter->adapted = adapter->ir->values[id]->callee;
+    ESC_EACH_VALUE (ins, adapter->ir)
+        if (ins->op == ESC_OP_CALL) adapter->adapted = ins->callee;
     if (adapter->adapted) adapter->traits.has_finally = adapter->adapted->traits.has_finally;
 }
 
@@ -62,10 +60,8 @@ static void propagate_may_collect(esc_runtime *runtime) {
 }
 
 static bool makes_new_subclass(const esc_ir *ir) {
-    for (uint32_t id = 0; id < ir->value_count; id++)
-        if (ir->values[id]->op == ESC_OP_NEW && ir->values[id]->type->base &&
-            !ir->values[id]->type->state.is_registered)
-            return true;
+    ESC_EACH_VALUE (ins, ir)
+        if (ins->op == ESC_OP_NEW && ins->type->base && !ins->type->state.is_registered) return true;
     return false;
 }
 
