@@ -4,7 +4,6 @@
 
 #include "analysis/significance.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { SECTIONS = 10 };

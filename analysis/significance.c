@@ -44,8 +44,8 @@ double esc_batches_shortfall(double correlation, double samples_per_batch) {
 /* A rule of thumb: chance alone scatters batches by up to 15%, and half of any further scatter never averages out. */
 double esc_drift_variance(double batch_variance) { return fmax(0, batch_variance - 0.15 * 0.15) / 4; }
 
-static int by_value(const void *left, const void *right) {
-    double a = ((const esc_estimate *)left)->value, b = ((const esc_estimate *)right)->value;
+int esc_by_leading_double(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);
 }
 
@@ -54,7 +54,7 @@ esc_estimate esc_estimate_from_runs(esc_estimate *runs, size_t count) {
     double n = (double)count, within = 0, between = 0, degrees = 0;
     for (size_t i = 0; i < count; i++)
         if (isnan(runs[i].value)) return runs[i];
-    qsort(runs, count, sizeof *runs, by_value);
+    qsort(runs, count, sizeof *runs, esc_by_leading_double);
     double median = (runs[(count - 1) / 2].value + runs[count / 2].value) / 2;
     for (size_t i = 0; i < count; i++) {
         within += runs[i].variance / n / n;

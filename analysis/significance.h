@@ -49,4 +49,7 @@ esc_interval esc_estimate_change(esc_estimate before, esc_estimate after, double
  */
 double esc_chance_of_so_few(double count, double total, double share);
 
+/* For qsort: orders doubles, or structs that start with one. */
+int esc_by_leading_double(const void *left, const void *right);
+
 #endif

@@ -13,26 +13,26 @@ static void keep_first(gap *first, const char *what, place at) {
 }
 
 void esc_log_gap(esc_log *log, const char *what) {
-    if (!log->run.gaps.is_past_stretch) keep_first(&log->run.gaps.first, what, log->at);
+    if (!log->gaps.run.is_past_stretch) keep_first(&log->gaps.run.first, what, log->lines.at);
 }
 
-void esc_log_gap_somewhere(esc_log *log, const char *what) { keep_first(&log->gap, what, (place){0}); }
+void esc_log_gap_somewhere(esc_log *log, const char *what) { keep_first(&log->gaps.first, what, (place){0}); }
 
 void esc_log_pause_begins(esc_log *log, uint64_t key) {
-    run_gaps *gaps = &log->run.gaps;
+    struct run_gaps *gaps = &log->gaps.run;
     if (gaps->is_past_stretch || gaps->open_count == ESC_MAX_OPEN_PAUSES) return;
     gaps->open[gaps->open_count].key = key;
-    gaps->open[gaps->open_count++].at = log->at;
+    gaps->open[gaps->open_count++].at = log->lines.at;
 }
 
 void esc_log_pause_ends(esc_log *log, uint64_t key) {
-    run_gaps *gaps = &log->run.gaps;
+    struct run_gaps *gaps = &log->gaps.run;
     for (size_t i = gaps->open_count; i--;)
         if (gaps->open[i].key == key) gaps->open[i] = gaps->open[--gaps->open_count];
 }
 
 void esc_gaps_hear_pause(esc_log *log, bool is_early, bool is_late) {
-    run_gaps *gaps = &log->run.gaps;
+    struct run_gaps *gaps = &log->gaps.run;
     gaps->is_past_stretch = is_late;
     if (!is_early) return;
     gaps->first.what = NULL;
@@ -40,10 +40,15 @@ void esc_gaps_hear_pause(esc_log *log, bool is_early, bool is_late) {
 }
 
 /* Concurrent cycles are logged a little out of turn, so a number is lost only when many more have come. */
-void esc_gaps_hear_numbers(esc_log *log, uint64_t count) {
-    run_gaps *gaps = &log->run.gaps;
+void esc_log_collection(esc_log *log, uint64_t number) {
+    struct run_gaps *gaps = &log->gaps.run;
+    log->gaps.has_collections = true;
+    if (log->clock.run.by_jump) esc_clock_hear_number(log, number);
+    if ((number & INT64_MAX) < gaps->next_number) return;
+    uint64_t count = (number & INT64_MAX) + 1 - gaps->next_number;
+    gaps->next_number += count;
     if (!gaps->is_numbered) return;
-    if (!gaps->awaited) gaps->awaited_at = log->at;
+    if (!gaps->awaited) gaps->awaited_at = log->lines.at;
     if (count >= RECENT_NUMBERS || gaps->awaited >> (RECENT_NUMBERS - count)) {
         if (gaps->awaited || !gaps->is_past_stretch) keep_first(&gaps->first, missing_collection, gaps->awaited_at);
         gaps->awaited = 0;
@@ -53,24 +58,19 @@ void esc_gaps_hear_numbers(esc_log *log, uint64_t count) {
 }
 
 void esc_log_account_for(esc_log *log, uint64_t number, bool is_latest) {
-    uint64_t age = log->run.next_number - 1 - number;
-    if (age < RECENT_NUMBERS) log->run.gaps.awaited &= ~(UINT64_C(1) << age);
+    uint64_t age = log->gaps.run.next_number - 1 - number;
+    if (age < RECENT_NUMBERS) log->gaps.run.awaited &= ~(UINT64_C(1) << age);
     /* A log may start in a long concurrent cycle, after the collections that followed that cycle's start. */
-    log->run.gaps.is_numbered |=
-        is_latest || number == 0 || (log->run.gaps.has_number && number > log->run.gaps.number);
-    log->run.gaps.has_number = true;
-    log->run.gaps.number = number;
+    log->gaps.run.is_numbered |=
+        is_latest || number == 0 || (log->gaps.run.has_number && number > log->gaps.run.number);
+    log->gaps.run.has_number = true;
+    log->gaps.run.number = number;
 }
 
 void esc_gaps_end_run(esc_log *log) {
-    const run_gaps *gaps = &log->run.gaps;
-    keep_first(&log->gap, gaps->first.what, gaps->first.at);
-    if (gaps->open_count) keep_first(&log->gap, "a pause begins and never ends", gaps->open[0].at);
-    if (gaps->awaited) keep_first(&log->gap, missing_collection, gaps->awaited_at);
-}
-
-const char *esc_gaps_describe(esc_log *log) {
-    gap first = log->gap;
-    if (!first.what || !first.at.file) return first.what;
-    return esc_arena_format(&log->arena, "%s (%s:%lld)", first.what, first.at.file, (long long)first.at.line);
+    const struct run_gaps *gaps = &log->gaps.run;
+    keep_first(&log->gaps.first, gaps->first.what, gaps->first.at);
+    if (gaps->open_count) keep_first(&log->gaps.first, "a pause begins and never ends", gaps->open[0].at);
+    if (gaps->awaited) keep_first(&log->gaps.first, missing_collection, gaps->awaited_at);
+    memset(&log->gaps.run, 0, sizeof log->gaps.run);
 }

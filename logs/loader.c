@@ -1,10 +1,9 @@
 #include "logs/loader.h"
 
 #include "base/arena.h"
-#include "logs/formats/format.h"
-#include "logs/formats/nettrace.h"
+#include "logs/formats/formats.h"
 #include "logs/input/json.h"
-#include "logs/input/order.h"
+#include "logs/processes.h"
 
 #include <sys/stat.h>
 
@@ -17,6 +16,7 @@ typedef struct {
     bool cut, lost_collections, has_unread_log;
     int64_t other_members;
     const char *first_other_member;
+    bool (*stopped)(void); /* of a growing file */
 } progress;
 
 /* A file of a rotated set, or a member of an archive. */
@@ -235,24 +235,19 @@ esc_status esc_load_files(const esc_loader *loader, const char **paths, size_t c
 
 /* ---- A growing file ---- */
 
-typedef struct {
-    esc_processes *processes;
-    bool (*stopped)(void);
-} following;
-
 /* The lines that amend a pause come with it, so one that is still held when the file falls quiet is complete. */
 static bool keep_following(void *context, bool idle) {
-    const following *f = context;
-    for (size_t i = 0; idle && i < esc_processes_count(f->processes); i++)
-        esc_log_release_pause(esc_processes_log(f->processes, i));
-    return !f->stopped();
+    const progress *p = context;
+    for (size_t i = 0; idle && i < esc_processes_count(p->processes); i++)
+        esc_log_release_pause(esc_processes_log(p->processes, i));
+    return !p->stopped();
 }
 
 esc_status esc_load_growing_file(const esc_loader *loader, const char *path, bool (*stopped)(void), esc_error *err) {
     progress p = begin(loader);
-    following f = {p.processes, stopped};
+    p.stopped = stopped;
     esc_bytes *bytes;
-    esc_status status = esc_bytes_follow(path, keep_following, &f, &bytes, err);
+    esc_status status = esc_bytes_follow(path, keep_following, &p, &bytes, err);
     if (status != ESC_OK) return finish(&p, status, path, err);
     esc_input *input = esc_input_over(bytes);
     esc_processes_split(p.processes, (esc_splitting){.by_owner = true});

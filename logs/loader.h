@@ -2,7 +2,6 @@
 #ifndef ESC_LOGS_LOADER_H
 #define ESC_LOGS_LOADER_H
 
-#include "logs/input/input.h"
 #include "logs/log.h"
 
 typedef struct {

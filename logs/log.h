@@ -5,10 +5,11 @@
 
 #include "analysis/pauses.h"
 #include "logs/event.h"
-#include "logs/input/line.h"
+#include "logs/input/input.h"
 #include "logs/stretch.h"
 
 typedef struct esc_log esc_log;
+typedef struct esc_log_format esc_log_format;
 
 typedef struct {
     esc_stretch stretch;
@@ -19,7 +20,8 @@ typedef struct {
     const void *show_context;
 } esc_log_options;
 
-esc_log *esc_log_new(const esc_log_options *options);
+/* Its lines may be of any of the `formats`, which end with NULL. */
+esc_log *esc_log_new(const esc_log_options *options, const esc_log_format *const *formats);
 void esc_log_free(esc_log *log);
 
 /* Fails if the log passes a limit. */

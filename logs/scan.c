@@ -58,10 +58,7 @@ static bool scan_date_and_zone(const char **at, int64_t *ns, int64_t *zone_ns) {
     return true;
 }
 
-bool esc_scan_date(const char **at, int64_t *ns) {
-    int64_t zone_ns;
-    return scan_date_and_zone(at, ns, &zone_ns);
-}
+bool esc_scan_date(const char **at, int64_t *ns) { return scan_date_and_zone(at, ns, &(int64_t){0}); }
 
 bool esc_find_zone(const char *text, int64_t *zone_ns) {
     int64_t ns;

@@ -1,10 +1,18 @@
 #include "logs/findings/leak.h"
 
+#include "analysis/significance.h"
 #include "logs/scan.h"
 
 #define MIB 1048576.0
 
+/* The thresholds are rules of thumb, not results of theory: each comment says what its number has to tell apart.
+ * tests/report/test_findings.py has logs on both sides of the verdicts. A share is of the heap's size, unless it is
+ * said to be of the time. */
 enum { MAX_READINGS = 1024, LEAST_TROUGHS = 3, LEAST_SIZES = 5, MOST_WINDOWS = 16, STRAINED_STREAK = 5 };
+
+/* A heap this full has no room to rise. A full collection shows strain from a lower share, because the young spaces
+ * that it leaves empty count as capacity. */
+static const double nearly_full_share = 0.85, strained_full_gc_share = 0.4;
 
 /* ---- Finding the troughs ---- */
 
@@ -47,7 +55,8 @@ static void hear_strain(esc_leak_watch *watch, const esc_log_event *told) {
     } else if (event->kind == ESC_GC_FULL || (told->type == ESC_LOG_CYCLE && told->heap_limit_bytes > 0)) {
         double share = (double)event->after_bytes / (double)MAX(1, MAX(told->heap_limit_bytes, event->capacity_bytes));
         bool is_asked = told->signs & (ESC_SIGN_EXPLICIT | ESC_SIGN_METASPACE);
-        bool is_strained = event->kind == ESC_GC_FULL ? watch->has_young && !is_asked && share >= 0.4 : share >= 0.85;
+        bool is_strained = event->kind == ESC_GC_FULL ? watch->has_young && !is_asked && share >= strained_full_gc_share
+                                                      : share >= nearly_full_share;
         watch->strained = is_strained ? watch->strained + 1 : 0;
         if (watch->strained == 1) watch->streak_since_s = (double)event->start_ns / 1e9;
         if (watch->strained < STRAINED_STREAK) return;
@@ -82,12 +91,15 @@ void esc_leak_hear(esc_leak_watch *watch, const esc_log_event *told) {
 /* A trough that is far above one soon after it held garbage. So, most likely, does a leap that nothing follows. */
 static void drop_spikes(esc_readings *troughs) {
     enum { LOOKAHEAD = 4, ENOUGH = 6 };
+    /* The last troughs have no later ones to show them up, so they are dropped on weaker evidence, at a higher bar. */
+    const double spike_ratio = 1.15, last_leap_ratio = 1.25;
     size_t kept = 0;
     for (size_t i = 0; i < troughs->count; i++) {
         double later = INFINITY, value = troughs->at[i].value;
         for (size_t j = i + 1; j <= i + LOOKAHEAD && j < troughs->count; j++) later = fmin(later, troughs->at[j].value);
-        bool is_last_leap = i + 2 >= troughs->count && kept >= ENOUGH && value > 1.25 * troughs->at[kept - 1].value;
-        if (value <= 1.15 * later + 2 * MIB && !is_last_leap) troughs->at[kept++] = troughs->at[i];
+        bool is_last_leap =
+            i + 2 >= troughs->count && kept >= ENOUGH && value > last_leap_ratio * troughs->at[kept - 1].value;
+        if (value <= spike_ratio * later + 2 * MIB && !is_last_leap) troughs->at[kept++] = troughs->at[i];
     }
     troughs->count = kept;
 }
@@ -98,7 +110,7 @@ static void drop_ceiling(esc_readings *troughs) {
     size_t peak = 0;
     for (size_t i = 0; i < troughs->count; i++)
         if (troughs->at[i].value >= highest) highest = troughs->at[peak = i].value;
-    while (peak && troughs->at[peak - 1].value >= 0.85 * highest) peak--;
+    while (peak && troughs->at[peak - 1].value >= nearly_full_share * highest) peak--;
     troughs->count = MIN(troughs->count, peak + 1);
 }
 
@@ -132,14 +144,9 @@ static envelope lower_envelope(const esc_readings *readings, double start_s, siz
     return lower;
 }
 
-static int by_value(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static double median(double *values, size_t count) {
     if (!count) return 0;
-    qsort(values, count, sizeof *values, by_value);
+    qsort(values, count, sizeof *values, esc_by_leading_double);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
@@ -182,8 +189,13 @@ static line fit(const envelope *points, double until_s) {
 
 /* ---- Judging ---- */
 
-/* Logs round to a MiB, ZGC to two, and any program drifts by a few percent. */
-static bool grows(const line *fitted) { return fitted->growth_bytes >= fmax(3 * MIB, 0.05 * fitted->last.value); }
+/* Any program's heap drifts by a few percent. */
+static const double drift_share = 0.05;
+
+/* Logs round to a MiB, and ZGC to two, so a smaller rise than three may be none. */
+static bool grows(const line *fitted) {
+    return fitted->growth_bytes >= fmax(3 * MIB, drift_share * fitted->last.value);
+}
 
 /* The bar is higher than a t test's, because neighbouring troughs are correlated. */
 static bool is_clear(const line *fitted) { return grows(fitted) && fitted->t >= 3 + 9 / ((double)fitted->count - 2); }
@@ -196,18 +208,28 @@ static bool is_level(const line *fitted) {
     return fitted->growth_bytes + doubt_bytes < fmax(4 * MIB, fitted->last.value / 5);
 }
 
-/* A likelihood-ratio test of the straight line against each line that ends in a plateau, as a cache's does. Against a
- * plateau of half the time or more, the straight line must prove itself. A short one differs too little from it for
- * that, so there the burden of proof passes, by degrees, to the plateau. */
+/* Whether the troughs go on rising, or rise and then level off as a cache's do. The straight line is set against lines
+ * that bend to a plateau at each sixteenth of the time, in a likelihood-ratio test. The evidence is how much better the
+ * straight line fits, in variances; it is negative where the bent one fits better.
+ *
+ * A long plateau looks very unlike a straight line, so the straight line has to win clearly. A short one looks much
+ * like it, and may fit better by chance, so there the straight line is allowed to lose a little:
+ *
+ *     the plateau's share of the time    under 25%     25%    42%    62% or more
+ *     the evidence needed                not tested    -3.4   0      4
+ */
 static bool keeps_rising(const envelope *points, const line *straight) {
-    enum { KNEES = 16 };
+    enum { KNEES = 16, CLEAR_EVIDENCE = 4, EVIDENCE_PER_SHARE = 20 }; /* 4 is about chi-squared's 95% point, 3.84 */
+    const double shortest_plateau_share = 0.25, even_plateau_share = 0.42;
     double span_s = straight->last.time_s - straight->first.time_s;
     for (int knee = 1; knee < KNEES; knee++) {
         double plateau_share = 1 - (double)knee / KNEES;
         line bent = fit(points, straight->last.time_s - plateau_share * span_s);
-        double scatter = fmax(fmin(bent.scatter, straight->scatter), 0.025 * straight->last.value);
+        /* Without a floor, very regular troughs would make a bend that is within the drift look certain. */
+        double scatter = fmax(fmin(bent.scatter, straight->scatter), drift_share / 2 * straight->last.value);
         double evidence = (bent.squares - straight->squares) / pow(scatter, 2);
-        if (plateau_share >= 0.25 && evidence < fmin(4, 20 * (plateau_share - 0.42))) return false;
+        double needed = fmin(CLEAR_EVIDENCE, EVIDENCE_PER_SHARE * (plateau_share - even_plateau_share));
+        if (plateau_share >= shortest_plateau_share && evidence < needed) return false;
     }
     return true;
 }
@@ -226,7 +248,14 @@ static esc_leak described(esc_heap_course course, const line *fitted) {
     return (esc_leak){course, fitted->first, fitted->last, .bytes_per_s = fitted->slope};
 }
 
-/* The first fifth of the time is left out, as the program's warming up. */
+/* Two lines are fitted: the whole, from when the program has warmed up, and the tail, which shows whether a rise is
+ * still going on. These are the shares of the time at which they start. */
+static const double warm_up_share = 0.2, tail_start_share = 0.6;
+/* A pace is the tail's slope as a share of the whole's. A rise under `small_rise_share` is easily a cache's, and has to
+ * keep nearly all its pace. A larger one may bend to half. To count as stopped, even the steepest tail that the scatter
+ * allows has to be clearly slower than the whole. */
+static const double small_rise_share = 0.15, kept_pace = 0.8, bent_pace = 0.5, stopped_pace = 0.7;
+
 static esc_leak judge_troughs(const esc_leak_watch *watch, esc_readings *troughs, bool has_filled) {
     drop_spikes(troughs);
     if (troughs->count < LEAST_TROUGHS) return (esc_leak){ESC_HEAP_TOO_FEW};
@@ -234,9 +263,9 @@ static esc_leak judge_troughs(const esc_leak_watch *watch, esc_readings *troughs
     double least_rise_bytes = watch->has_cycles && troughs != &watch->marked ? 8 * MIB : 0;
     double start_s = watch->sizes.at[0].time_s;
     double span_s = troughs->at[troughs->count - 1].time_s - start_s;
-    envelope points = lower_envelope(troughs, start_s + 0.2 * span_s, LEAST_TROUGHS + 1);
-    envelope last_points =
-        lower_envelope(troughs, start_s + 0.6 * span_s, troughs->count < 12 ? LEAST_TROUGHS : LEAST_TROUGHS + 1);
+    envelope points = lower_envelope(troughs, start_s + warm_up_share * span_s, LEAST_TROUGHS + 1);
+    envelope last_points = lower_envelope(troughs, start_s + tail_start_share * span_s,
+                                          troughs->count < 12 ? LEAST_TROUGHS : LEAST_TROUGHS + 1);
     line whole = fit(&points, INFINITY), tail = fit(&last_points, INFINITY);
     if (has_filled) {
         bool rose_until_full = grows(&whole) && whole.t >= 3 && tail.slope + tail.error > whole.slope / 3;
@@ -248,16 +277,16 @@ static esc_leak judge_troughs(const esc_leak_watch *watch, esc_readings *troughs
     bool began_late = tail_rises && tail.slope > 2 * whole.slope && tail.growth_bytes > tail.last.value / 5;
     if (began_late && !was_higher(troughs, &tail)) return described(ESC_HEAP_LEAKS, &tail);
     /* Many caches fill ever more slowly, so a small rise has to keep its pace. */
-    bool is_fading = whole.growth_bytes < 0.15 * whole.last.value && tail.slope < 0.8 * whole.slope;
+    bool is_fading = whole.growth_bytes < small_rise_share * whole.last.value && tail.slope < kept_pace * whole.slope;
     /* As the heap fills, collections come sooner and leave less garbage, which bends a leak's line too. */
-    bool only_bends = tail_rises && tail.slope > 0.5 * whole.slope;
+    bool only_bends = tail_rises && tail.slope > bent_pace * whole.slope;
     if (is_clear(&whole) && whole.growth_bytes >= least_rise_bytes && !is_fading &&
         (only_bends || keeps_rising(&points, &whole)))
         return described(was_higher(troughs, &whole) ? ESC_HEAP_UNCLEAR : ESC_HEAP_LEAKS, &whole);
 
     bool rose = grows(&whole) && whole.t >= 2;
     bool has_stopped =
-        is_level(&tail) && !grows(&tail) && tail.t < 2 && tail.slope + 2 * tail.error <= 0.7 * whole.slope;
+        is_level(&tail) && !grows(&tail) && tail.t < 2 && tail.slope + 2 * tail.error <= stopped_pace * whole.slope;
     bool is_steady = rose ? has_stopped : (is_level(&whole) || is_level(&tail)) && !is_clear(&tail);
     return described(is_steady ? ESC_HEAP_STEADY : ESC_HEAP_UNCLEAR, &tail);
 }
@@ -268,7 +297,8 @@ static esc_leak judge_sizes(const esc_readings *sizes) {
     envelope points =
         lower_envelope(sizes, (sizes->at[0].time_s + sizes->at[sizes->count - 1].time_s) / 2, LEAST_SIZES);
     line fitted = fit(&points, INFINITY);
-    bool grows_for_its_size = fitted.growth_bytes >= fmax(1.5 * MIB, fitted.last.value / 4);
+    const double rounding_bytes = 1.5 * MIB; /* two sizes that round to a MiB may differ by one without any rise */
+    bool grows_for_its_size = fitted.growth_bytes >= fmax(rounding_bytes, fitted.last.value / 4);
     if (grows(&fitted) || grows_for_its_size) return described(ESC_HEAP_UNCOLLECTED, &fitted);
     /* A fall is an old collection's doing, and may hide any rise. */
     fitted.growth_bytes = fabs(fitted.growth_bytes);
@@ -278,10 +308,13 @@ static esc_leak judge_sizes(const esc_readings *sizes) {
 /* The leak, if there is one, shows in what came before the heap was full. */
 static esc_leak judge_full(const esc_leak_watch *watch, esc_readings *troughs, bool is_strained, bool is_futile) {
     double start_s = watch->sizes.at[0].time_s, end_s = watch->latest.time_s;
+    /* The slack keeps the troughs of the first moments of strain, which are the top of the rise. */
+    const double long_strain_share = 0.4, slack_s = 0.5;
     /* A heap that has long been nearly full, with the program still running, may hold a cache that only just fits. */
-    if (!is_futile && end_s - watch->strained_since_s > 0.4 * (end_s - start_s)) return (esc_leak){ESC_HEAP_FULL};
+    if (!is_futile && end_s - watch->strained_since_s > long_strain_share * (end_s - start_s))
+        return (esc_leak){ESC_HEAP_FULL};
     if (is_strained)
-        drop_after(troughs, watch->strained_since_s + 0.5);
+        drop_after(troughs, watch->strained_since_s + slack_s);
     else
         drop_ceiling(troughs);
     esc_leak leak = judge_troughs(watch, troughs, is_futile);
@@ -303,17 +336,20 @@ static esc_leak judge(esc_leak_watch *watch, bool is_futile) {
     if (is_strained || is_futile) return judge_full(watch, troughs, is_strained, is_futile);
 
     esc_leak leak = judge_troughs(watch, troughs, false);
-    /* Troughs that ended long ago say nothing of the time since. */
+    /* Troughs say nothing of the time since they ended, once that is over `stale_share` of the time that they cover.
+     * The latest size is at least the live heap, so under a leak it cannot be much below the line. */
+    const double stale_share = 0.6, least_share_of_line = 0.9;
     double unseen_s = troughs->count ? watch->latest.time_s - troughs->at[troughs->count - 1].time_s : 0;
-    bool is_stale = troughs->count && unseen_s > 0.6 * (troughs->at[troughs->count - 1].time_s - troughs->at[0].time_s);
-    bool two_rose = troughs->count == 2 && !is_stale && troughs->at[1].value > 1.05 * troughs->at[0].value;
+    bool is_stale =
+        troughs->count && unseen_s > stale_share * (troughs->at[troughs->count - 1].time_s - troughs->at[0].time_s);
+    bool two_rose = troughs->count == 2 && !is_stale && troughs->at[1].value > (1 + drift_share) * troughs->at[0].value;
     if (leak.course == ESC_HEAP_TOO_FEW || is_stale) leak = judge_sizes(&watch->sizes);
     if (leak.course == ESC_HEAP_STEADY && two_rose) leak.course = ESC_HEAP_UNCLEAR;
     if (leak.course == ESC_HEAP_LEAKS &&
-        watch->latest.value < 0.9 * (leak.last.value + leak.bytes_per_s * unseen_s / 2))
+        watch->latest.value < least_share_of_line * (leak.last.value + leak.bytes_per_s * unseen_s / 2))
         leak.course = ESC_HEAP_UNCLEAR; /* the heap has since been smaller than such a leak allows */
     double room_bytes = (double)MAX(watch->limit_bytes, watch->capacity_bytes);
-    if (leak.course == ESC_HEAP_STEADY && room_bytes > 0 && leak.last.value >= 0.85 * room_bytes)
+    if (leak.course == ESC_HEAP_STEADY && room_bytes > 0 && leak.last.value >= nearly_full_share * room_bytes)
         leak.course = ESC_HEAP_FULL; /* it had no room to rise */
     return leak;
 }

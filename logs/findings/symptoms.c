@@ -2,14 +2,12 @@
 
 #include "logs/scan.h"
 
-#include <string.h>
-
 enum { FUTILE_STREAK = 3, STARVED_PAUSES = 3 };
 
 void esc_event_keep(esc_kept_event *kept, const esc_log_event *event) {
     kept->told = *event;
     kept->told.event.cause = NULL;
-    *(char *)mempcpy(kept->cause, event->event.cause, strnlen(event->event.cause, sizeof kept->cause - 1)) = '\0';
+    esc_copy_text(kept->cause, sizeof kept->cause, event->event.cause, strchr(event->event.cause, '\0'));
 }
 
 static void add(esc_evidence *evidence, const esc_log_event *told) {

@@ -47,9 +47,7 @@ struct esc_dotnet {
 
 esc_dotnet *esc_dotnet_new(esc_log *log, const char *file, uint64_t pointer_bytes) {
     esc_dotnet *runtime = esc_checked(calloc(1, sizeof *runtime));
-    runtime->log = log;
-    runtime->file = file;
-    runtime->pointer_bytes = pointer_bytes;
+    *runtime = (esc_dotnet){log, file, pointer_bytes};
     return runtime;
 }
 
@@ -214,7 +212,7 @@ static void take_sizes(esc_dotnet *runtime, const decoded *d) {
     suspension *s = suspension_in_force(runtime);
     runtime->before_bytes = 0;
     if (runtime->background_ended) {
-        esc_log_cycle(runtime->log, "background collection", d->event.now_ns, sizes,
+        esc_log_cycle(runtime->log, "background collection", 0, d->event.now_ns, sizes,
                       d->survived_bytes ? d->survived_bytes : ESC_UNMEASURED);
     } else if (s) {
         s->sizes = sizes;

@@ -7,7 +7,7 @@
 #ifndef ESC_LOGS_FORMATS_DOTNET_H
 #define ESC_LOGS_FORMATS_DOTNET_H
 
-#include "logs/formats/format.h"
+#include "logs/formats/formats.h"
 
 typedef struct {
     const uint8_t *at;

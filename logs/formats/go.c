@@ -3,7 +3,7 @@
  *     gc 1 @0.033s 2%: 0.068+3.1+0.006 ms clock, 0.13+1.0/0.50/0+0.012 ms cpu, 3->4->0 MB, 4 MB goal, 2 P
  *
  * A cycle is stamped with its start, and is a pause, concurrent marking, and a second pause. */
-#include "logs/formats/format.h"
+#include "logs/formats/formats.h"
 
 /* Returns what follows "gc 1 @". */
 static const char *find_cycle(const char *line, uint64_t *number) {
@@ -63,10 +63,7 @@ static bool read_line(esc_log *log, void *state, const char *line) {
     return true;
 }
 
-static bool recognises(const char *line) {
-    uint64_t number;
-    return find_cycle(line, &number);
-}
+static bool recognises(const char *line) { return find_cycle(line, &(uint64_t){0}); }
 
 static void describe(const char *line, esc_line_facts *facts) {
     uint64_t number;

@@ -2,7 +2,7 @@
 #ifndef ESC_LOGS_FORMATS_HOTSPOT_H
 #define ESC_LOGS_FORMATS_HOTSPOT_H
 
-#include "logs/formats/format.h"
+#include "logs/formats/formats.h"
 
 /* The collector that the line gives away, or NULL. */
 const char *esc_hotspot_collector(const char *line);

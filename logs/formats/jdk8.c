@@ -277,7 +277,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         return true;
     }
     if (in_pause) read_failure(log, state, line);
-    if (ours) esc_log_guess_collector(log, line);
+    if (ours) esc_log_guess_collector(log, line, esc_hotspot_collector);
     return ours || esc_find(line, "[GC concurrent-");
 }
 

@@ -1,5 +1,7 @@
-#include "logs/formats/nettrace.h"
-
+/* logs/formats/nettrace.c: the container of .NET's EventPipe traces, in format versions 4 and 5.
+ *
+ * A header is followed by named objects. A "Trace" gives the clock, a "MetadataBlock" says which provider's event each
+ * number stands for, and an "EventBlock" holds the events, whose headers list only what differs from the one before. */
 #include "logs/formats/dotnet.h"
 
 #include <search.h>

@@ -5,8 +5,6 @@
  * Any decorators may be missing, and a container may have put more before them. A pause is stamped with its end. */
 #include "logs/formats/hotspot.h"
 
-#include <stdlib.h>
-
 enum { KEPT_LABELS = 8 };
 
 /* A log has few different labels, and comparing one is much quicker than reading it again. */
@@ -302,7 +300,7 @@ static void read_z_cycle(esc_log *log, unified_state *state, uint64_t id, int64_
         *figures == 's')
         esc_log_interval(log, ESC_LOG_CONCURRENT, cause, now_ns, length_ns);
     bool has_live = state->z_live.is_whole && state->z_live.id == id;
-    esc_log_cycle(log, cause, now_ns, sizes, has_live ? state->z_live.bytes : ESC_UNMEASURED);
+    esc_log_cycle(log, cause, esc_hotspot_signs(cause), now_ns, sizes, has_live ? state->z_live.bytes : ESC_UNMEASURED);
 }
 
 /* ZGC logs the parts of a phase in the same form as the whole, but with the thread that did each. */
@@ -340,7 +338,8 @@ static void add_cleanup(esc_log *log, unified_state *state, uint64_t id, int64_t
     double garbage_bytes = state->garbage.id == id ? state->garbage.bytes : 0;
     bool is_whole = !strchr(name, '(') || esc_find(name, "cleanup (unload classes)");
     bool has_live = is_whole && garbage_bytes > 0 && garbage_bytes < (double)sizes.before_bytes;
-    esc_log_cycle(log, name, now_ns, sizes, has_live ? sizes.before_bytes - (int64_t)garbage_bytes : ESC_UNMEASURED);
+    esc_log_cycle(log, name, esc_hotspot_signs(name), now_ns, sizes,
+                  has_live ? sizes.before_bytes - (int64_t)garbage_bytes : ESC_UNMEASURED);
     state->garbage.bytes = 0;
 }
 
@@ -494,7 +493,7 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
         esc_log_tick(log, stamp);
     if (esc_is_digit(*message)) read_pacing(log, esc_log_tick(log, stamp), message);
     read_exact_end(log, state, message);
-    esc_log_guess_collector(log, line);
+    esc_log_guess_collector(log, line, esc_hotspot_collector);
     return true;
 }
 
@@ -577,7 +576,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         int64_t now_ns = esc_log_tick(log, read_decorators(line, marker, is_pause || esc_log_wants_date(log)));
         if (state->cycle_is_due && id == state->last_id + 2) pass_over_cycle(log, state);
         esc_log_collection(log, id);
-        esc_log_guess_collector(log, marker);
+        esc_log_guess_collector(log, marker, esc_hotspot_collector);
         if (!is_pause) {
             read_detail(log, state, id, now_ns, line, message);
             read_z_live(state, id, generation, message);

@@ -3,7 +3,7 @@
  *     [8051:0x37ea7710]  102 ms: Scavenge 3.9 (4.0) -> 3.7 (5.0) MB, 5.57 / 0.00 ms  (average mu = 1.000) task;
  *
  * A pause is stamped with its end, on the clock of the isolate that the line starts with. */
-#include "logs/formats/format.h"
+#include "logs/formats/formats.h"
 
 typedef struct {
     uint64_t process, isolate;
@@ -77,10 +77,9 @@ static void read_cause(const char *at, char cause[ESC_CAUSE_BYTES]) {
         esc_scan_text(&at, ")");
     }
     esc_scan_text(&at, "[");
-    size_t length = strcspn(at, ";]");
-    for (length = MIN(length, ESC_CAUSE_BYTES - 1); length && at[length - 1] == ' ';) length--;
-    memcpy(cause, at, length);
-    cause[length] = '\0';
+    const char *end = at + MIN(strcspn(at, ";]"), ESC_CAUSE_BYTES - 1);
+    while (end > at && end[-1] == ' ') end--;
+    esc_copy_text(cause, ESC_CAUSE_BYTES, at, end);
 }
 
 /* A container restarts with the same pid. Workers have clocks that cannot be joined. */

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,8 +47,12 @@ struct esc_bytes {
     } following;
 };
 
-static void fail(esc_bytes *bytes, const char *why) {
-    if (!*bytes->failure) snprintf(bytes->failure, sizeof bytes->failure, "%s", why);
+/* Only the first failure is kept, as the others follow from it. */
+__attribute__((format(printf, 2, 3))) static void fail(esc_bytes *bytes, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    if (!*bytes->failure) vsnprintf(bytes->failure, sizeof bytes->failure, format, args);
+    va_end(args);
 }
 
 /* A short line takes as long to read as a usual one, so it counts as one. */
@@ -56,10 +61,8 @@ static size_t charge(esc_bytes *bytes, int64_t *so_far, const char *data, size_t
     for (size_t i = 0; i < length; i++) lines += data[i] == '\n' || data[i] == '\r';
     *so_far += (int64_t)MAX(length, lines * LEAST_LINE_BYTES);
     if (*so_far <= bytes->outermost->allowed_bytes) return length;
-    char why[128];
-    snprintf(why, sizeof why, "it unpacks past the limit of %lld MiB for a file of its size; unpack it first",
-             (long long)(bytes->outermost->allowed_bytes >> 20));
-    fail(bytes, why);
+    fail(bytes, "it unpacks past the limit of %lld MiB for a file of its size; unpack it first",
+         (long long)(bytes->outermost->allowed_bytes >> 20));
     return 0;
 }
 
@@ -83,7 +86,8 @@ static size_t read_file(esc_bytes *bytes, void *buffer, size_t capacity) {
     gzerror(bytes->file, &code);
     bytes->drained = true;
     bytes->cut |= code == Z_BUF_ERROR;
-    if (code != Z_OK && code != Z_BUF_ERROR) fail(bytes, code == Z_ERRNO ? system_error : "its gzip data is damaged");
+    if (code != Z_OK && code != Z_BUF_ERROR)
+        fail(bytes, "%s", code == Z_ERRNO ? system_error : "its gzip data is damaged");
     return 0;
 }
 
@@ -99,13 +103,11 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **bl
 
 /* libarchive has no code for data that ends early, but then it has asked for more than there was. */
 static void stop_unpacking(esc_bytes *bytes) {
-    char why[sizeof bytes->failure];
     const char *said = archive_error_string(bytes->archive);
-    snprintf(why, sizeof why, "it cannot be unpacked: %s", said ? said : "its data is damaged");
     if (bytes->drained && bytes->outermost->unpacked_bytes)
         bytes->cut = true;
     else
-        fail(bytes, why);
+        fail(bytes, "it cannot be unpacked: %s", said ? said : "its data is damaged");
 }
 
 static size_t read_unpacked(esc_bytes *bytes, void *buffer, size_t capacity) {
@@ -170,11 +172,8 @@ FILE *esc_bytes_unpack_member(esc_bytes *archive, const char **name) {
     bool written = copy;
     for (size_t length; written && (length = read_unpacked(archive, buffer, sizeof buffer));)
         written = fwrite(buffer, 1, length, copy) == length;
-    if (!written || fflush(copy) != 0) {
-        char why[128];
-        snprintf(why, sizeof why, "it cannot be unpacked into a temporary file: %s", strerror(errno));
-        fail(archive, why);
-    }
+    if (!written || fflush(copy) != 0)
+        fail(archive, "it cannot be unpacked into a temporary file: %s", strerror(errno));
     if (!*archive->failure) return copy;
     if (copy) fclose(copy);
     return NULL;
@@ -203,7 +202,7 @@ static size_t read_growing(esc_bytes *bytes, void *buffer, size_t capacity) {
         ssize_t length = read(waiting.fd, buffer, capacity);
         if (length > 0) return (size_t)length;
         struct stat followed;
-        if (length < 0) fail(bytes, strerror(errno));
+        if (length < 0) fail(bytes, "%s", strerror(errno));
         if (length < 0 || fstat(waiting.fd, &followed) != 0 || !S_ISREG(followed.st_mode)) break;
         if (!start_again(bytes, &followed)) poll(NULL, 0, IDLE_MS);
     }
@@ -263,7 +262,7 @@ esc_bytes *esc_bytes_open_member(esc_bytes *archive, FILE *member, const char *n
     int descriptor = dup(fileno(member));
     esc_bytes *bytes = new_bytes(name, descriptor, archive->outermost);
     if (descriptor < 0 || lseek(descriptor, 0, SEEK_SET) != 0)
-        fail(bytes, strerror(errno));
+        fail(bytes, "%s", strerror(errno));
     else
         start_reading(bytes, descriptor);
     return bytes;

@@ -7,12 +7,25 @@
 
 #include "logs/input/bytes.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { ESC_MAX_LINE_BYTES = 128 * 1024 };
 
 typedef struct esc_input esc_input;
+
+/* A line on its way to a log. It passes through json.h, logs/order.c and logs/processes.c, in that order. */
+typedef struct {
+    const char *text;
+    size_t length;
+    const char *source; /* the pod or stream that its wrapping names; empty if none */
+    const char *file;   /* lasts as long as the reading does */
+    int64_t number;
+} esc_line;
+
+typedef struct {
+    esc_status (*take)(void *context, const esc_line *line, esc_error *err);
+    void *context;
+} esc_line_sink;
 
 /* "-" is standard input. The path must outlive the input. */
 esc_status esc_input_open(const char *path, esc_input **input, esc_error *err);

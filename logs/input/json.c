@@ -8,6 +8,7 @@
 
 /* Jansson holds a whole document in memory, at up to 250 bytes a value. JSON lines have no such limit. */
 enum { MAX_DOCUMENT_MIB = 64, MAX_VALUES = 2000000, MAX_WRAPPINGS = 4, SOURCE_BYTES = 256 };
+enum { LENIENT = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL }; /* so that no huge id or stray NUL loses a record */
 
 typedef struct {
     esc_line_sink sink;
@@ -59,7 +60,7 @@ static const char *find_record(const char *text, size_t length) {
 /* What is not JSON after all, such as a cut last line, is passed on as it is. */
 static esc_status unwrap_line(unwrapping *u, const char *text, size_t length, const char *source) {
     const char *json = starts_like_json(text) ? text : find_record(text, length);
-    size_t flags = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | (json == text ? 0 : JSON_DISABLE_EOF_CHECK);
+    size_t flags = LENIENT | (json == text ? 0 : JSON_DISABLE_EOF_CHECK);
     json_t *value = json && u->wrappings < MAX_WRAPPINGS && length < ESC_MAX_LINE_BYTES
                         ? json_loadb(json, length - (size_t)(json - text), flags, NULL)
                         : NULL;
@@ -115,7 +116,7 @@ static bool starts_document(const char *text) {
     size_t length = strlen(text), first_line = strcspn(text, "\n");
     /* The buffer may end inside a character. */
     while (length && (signed char)text[length - 1] < 0) length--;
-    json_t *value = json_loadb(text, length, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
+    json_t *value = json_loadb(text, length, JSON_DISABLE_EOF_CHECK | LENIENT, &error);
     json_decref(value);
     return value ? (size_t)error.position > first_line : (size_t)error.position >= length;
 }
@@ -148,8 +149,7 @@ static size_t supply(void *buffer, size_t capacity, void *context) {
 static esc_status unwrap_document(unwrapping *u, esc_input *input) {
     document d = {.input = input};
     json_error_t error;
-    json_t *value =
-        json_load_callback(supply, &d, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
+    json_t *value = json_load_callback(supply, &d, JSON_DISABLE_EOF_CHECK | LENIENT, &error);
     esc_status status;
     if (is_too_large(&d)) {
         status = esc_fail(u->err, ESC_E_INPUT,

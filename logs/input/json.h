@@ -8,7 +8,6 @@
 #define ESC_LOGS_INPUT_JSON_H
 
 #include "logs/input/input.h"
-#include "logs/input/line.h"
 
 /* Passes on every line of the input, unwrapped if it is wrapped. To find whole documents it has to `look_ahead`, which
  * would keep a growing file waiting. */

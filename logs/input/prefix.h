@@ -10,7 +10,7 @@
 #ifndef ESC_LOGS_INPUT_PREFIX_H
 #define ESC_LOGS_INPUT_PREFIX_H
 
-#include "logs/input/line.h"
+#include "logs/input/input.h"
 
 typedef struct {
     char source[256]; /* empty if none is named */

@@ -10,16 +10,13 @@ static esc_figure bytes(double count) { return esc_text_figure(count, ESC_UNIT_B
 
 static esc_figure length(double ns) { return esc_text_figure(ns, ESC_UNIT_NS); }
 
+/* A unit is used from two of it upwards. */
 static esc_figure span(double s) {
-    if (s < 120) return length(s * 1e9);
-    esc_figure figure;
-    snprintf(figure.text, sizeof figure.text,
-             s < 7200     ? "%.0f minutes"
-             : s < 172800 ? "%.1f hours"
-                          : "%.1f days",
-             s / (s < 7200     ? 60
-                  : s < 172800 ? 3600
-                               : 86400));
+    enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+    esc_figure figure = length(s * 1e9);
+    if (s >= 2 * MINUTE) snprintf(figure.text, sizeof figure.text, "%.0f minutes", s / MINUTE);
+    if (s >= 2 * HOUR) snprintf(figure.text, sizeof figure.text, "%.1f hours", s / HOUR);
+    if (s >= 2 * DAY) snprintf(figure.text, sizeof figure.text, "%.1f days", s / DAY);
     return figure;
 }
 

@@ -2,9 +2,8 @@
 
 #include "base/arena.h"
 #include "base/output.h"
-#include "logs/formats/nettrace.h"
+#include "logs/formats/formats.h"
 #include "logs/loader.h"
-#include "logs/scan.h"
 #include "report/document/document.h"
 #include "report/document/figures.h"
 

@@ -9,8 +9,7 @@
 void esc_chart_costs(esc_page *page, const json_t *subjects, const char *colour_key);
 /* Pause percentiles and minimum mutator utilisation, with the subjects overlaid. */
 void esc_chart_curves(esc_page *page, const json_t *subjects);
-/* The heap and the pauses over time, for one subject or for each. `peers`, which may be NULL, share its scales. */
-void esc_chart_timeline(esc_page *page, const json_t *subject, const json_t *peers);
+/* The heap and the pauses over time, for each subject that collected. */
 void esc_chart_timelines(esc_page *page, const json_t *subjects, bool share_scales);
 
 #endif

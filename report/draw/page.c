@@ -1,8 +1,6 @@
 #include "report/draw/page.h"
 
-#include <assert.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_COLUMNS = 24, PROSE_COLUMNS = 100 };
@@ -79,19 +77,16 @@ static void begin_block(esc_page *page) {
     page->started = true;
 }
 
-void esc_page_heading(esc_page *page, const char *text) {
+static void print_block(esc_page *page, const char *markdown, const char *opening, const char *text, const char *end) {
     begin_block(page);
-    print_markup(page, "", "### ", "<h2>");
+    print_markup(page, "", markdown, opening);
     print_text(page, text);
-    print_markup(page, "\n", "\n", "</h2>\n");
+    print_markup(page, "\n", "\n", end);
 }
 
-void esc_page_paragraph(esc_page *page, const char *text) {
-    begin_block(page);
-    print_markup(page, "", "", "<p>");
-    print_text(page, text);
-    print_markup(page, "\n", "\n", "</p>\n");
-}
+void esc_page_heading(esc_page *page, const char *text) { print_block(page, "### ", "<h2>", text, "</h2>\n"); }
+
+void esc_page_paragraph(esc_page *page, const char *text) { print_block(page, "", "<p>", text, "</p>\n"); }
 
 void esc_page_list(esc_page *page, const json_t *items) {
     if (!json_array_size(items)) return;
@@ -156,6 +151,7 @@ static const char *cell_text(const esc_column *column, const json_t *row, esc_fi
     return storage->text;
 }
 
+/* Of the next column. Where there is no room for two lines, the line break becomes a space. */
 static void set_heading(layout *table, const char *heading, bool on_two_lines) {
     esc_figure *upper = &table->headings[0][table->count], *lower = &table->headings[1][table->count];
     const char *line_break = strchr(heading, '\n');
@@ -168,6 +164,8 @@ static void set_heading(layout *table, const char *heading, bool on_two_lines) {
     table->widths[table->count] = MAX(esc_text_width(upper->text), esc_text_width(lower->text));
 }
 
+/* The first of two passes over the rows: it finds how wide each column is, and which optional ones are empty. Rows are
+ * made again for printing, so that none has to be kept. */
 static layout lay_out(const esc_page *page, const esc_column *columns, esc_rows rows) {
     int widths[MAX_COLUMNS] = {0};
     bool present[MAX_COLUMNS] = {false};

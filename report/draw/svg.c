@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+/* In the units of the viewBox, which the page scales. The margins hold the labels of the axes. */
 enum { WIDTH = 560, HEIGHT = 270, LEFT = 76, RIGHT = 36, TOP = 12, BOTTOM = 44, COLOURS = 8, MAX_TICKS = 7 };
 enum { BAR_PITCH = 36, BAR_HEIGHT = 14, BAR_LEFT = 14, BAR_RIGHT = 84 };
 
@@ -31,13 +32,12 @@ static void include(ruler *r, double at) {
     r->high = fmax(r->high, at);
 }
 
-static void make_room(ruler *r) {
+/* Widens the range to round ticks. A linear axis takes the least step of 1, 2 or 5 times a power of ten that needs no
+ * more than MAX_TICKS: up to 37 ms it has ticks every 10 ms. Sizes do the same within KiB, MiB and so on, so that their
+ * labels are round too. The other scales step by whole powers of ten. */
+static void settle(ruler *r) {
     if (r->axis.least > 0) include(r, position(&r->axis, r->axis.least));
     if (r->axis.most > 0) include(r, position(&r->axis, r->axis.most));
-}
-
-/* Widens the range to round ticks. */
-static void settle(ruler *r) {
     if (r->axis.scale == ESC_LINEAR) {
         double least = r->high > 1e-9 ? r->high / (MAX_TICKS - 2) : 1;
         double unit = r->axis.unit == ESC_UNIT_BYTES ? pow(1024, floor(log2(least) / 10)) : 1;
@@ -48,6 +48,7 @@ static void settle(ruler *r) {
         r->step = fmax(1, ceil((r->high - r->low) / MAX_TICKS));
     }
     r->low = floor(r->low / r->step) * r->step;
+    /* The 1e-9 keeps a value that lies on a tick from gaining another through rounding. */
     r->high = fmax(ceil(r->high / r->step - 1e-9) * r->step, r->low + r->step);
 }
 
@@ -112,6 +113,7 @@ static bool locate(const esc_series *series, size_t index, const ruler *x, const
     return isfinite(at[0]) && isfinite(at[1]);
 }
 
+/* Of those that can be drawn. It also widens both rulers to hold them. */
 static size_t count_points(const esc_series *series, ruler *x, ruler *y) {
     size_t count = 0;
     double at[2];
@@ -150,8 +152,6 @@ void esc_svg_plot(FILE *out, const char *title, esc_axis x, esc_axis y, const es
     size_t points = 0;
     for (size_t i = 0; i < count; i++) points += count_points(&series[i], &across, &up);
     if (!points) return;
-    make_room(&across);
-    make_room(&up);
     settle(&across);
     settle(&up);
     open_figure(out, title, HEIGHT);

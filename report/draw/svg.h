@@ -4,8 +4,6 @@
 
 #include "report/draw/text.h"
 
-#include <stdbool.h>
-
 typedef struct {
     const char *label;
     esc_unit unit;

@@ -15,17 +15,17 @@ static esc_character next_visible(const char **text) {
     return c;
 }
 
+/* Takes one character off the text and prints it: as it is if it is among the `plain`, and else made visible. */
+static void print_next(FILE *out, const char **text, const char *plain) {
+    *plain &&strchr(plain, **text) ? fputc(*(*text)++, out) : fputs(next_visible(text).bytes, out);
+}
+
 void esc_text_print(FILE *out, const char *text) {
-    while (*text) fputs(next_visible(&text).bytes, out);
+    while (*text) print_next(out, &text, "");
 }
 
 void esc_text_print_lines(FILE *out, const char *text) {
-    while (*text) {
-        if (*text == '\n' || *text == '\t')
-            fputc(*text++, out);
-        else
-            fputs(next_visible(&text).bytes, out);
-    }
+    while (*text) print_next(out, &text, "\n\t");
 }
 
 int esc_text_width(const char *text) {
@@ -45,6 +45,7 @@ void esc_text_print_html(FILE *out, const char *text) {
 
 static bool is_word_character(char c) { return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); }
 
+/* Markdown takes an underscore inside a word as it is, so a name such as bytes_per_op is left readable. */
 void esc_text_print_markdown(FILE *out, const char *text) {
     for (const char *at = text; *at;) {
         bool inside_word = at > text && is_word_character(at[-1]) && is_word_character(at[1]);
@@ -65,10 +66,7 @@ void esc_text_print_csv(FILE *out, const char *text) {
     if (first && strchr("=+-@", first)) fputc('\'', out); /* or a spreadsheet would take it for a formula */
     while (*text) {
         if (*text == '"') fputc('"', out);
-        if (*text == '\n')
-            fputc(*text++, out);
-        else
-            fputs(next_visible(&text).bytes, out);
+        print_next(out, &text, "\n");
     }
     if (quoted) fputc('"', out);
 }

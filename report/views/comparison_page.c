@@ -1,7 +1,6 @@
 /* report/views/comparison_page.c: a comparison as tables, CSV, JSON or a page with charts. */
 #include "report/views/comparison.h"
 
-#include "report/document/document.h"
 #include "report/draw/charts.h"
 #include "report/draw/timeline.h"
 #include "report/views/log_page.h"
@@ -16,6 +15,9 @@ static json_t *flat_row(const void *rows, size_t index) {
     return row;
 }
 
+/* A change with its figures as text, as each metric has its own unit. A side that has a string in place of a figure
+ * trapped or missed its expectation, unless the metric is the case's own result. A count too small to read for one
+ * operation, such as 0.00002 collections, is shown for a million. */
 static json_t *row_to_show(const json_t *rows, size_t index) {
     static const char *const ends[] = {"before", "after"};
     json_t *row = flat_row(rows, index);
@@ -74,6 +76,7 @@ static void write_noise(esc_page *page, const esc_comparison *c) {
     json_decref(by_metric);
 }
 
+/* The rows of one subject are adjacent, and make one table. */
 static void write_two_sides(esc_page *page, const esc_comparison *c) {
     static const esc_column columns[] = {
         {"metric", "metric"},
@@ -114,6 +117,7 @@ static json_t *gather_sides(const esc_comparison *c, const esc_column *columns) 
         }
         json_object_update_existing(line, row);
         if (!is_noisy(row)) json_object_set_new(line, "tells", json_true());
+        /* The columns are the metric, the first side, and then three for each other side. */
         const esc_column *cells = &columns[3 * (size_t)esc_json_number_at(row, "side") - 1];
         json_object_set(line, cells[0].path, esc_json_at(row, "after"));
         json_object_set(line, cells[1].path, esc_json_at(row, "change_percent"));

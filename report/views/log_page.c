@@ -1,6 +1,5 @@
 #include "report/views/log_page.h"
 
-#include "report/document/document.h"
 #include "report/document/figures.h"
 #include "report/draw/charts.h"
 #include "report/draw/timeline.h"
@@ -19,16 +18,18 @@ static void add_fact(json_t *facts, const char *label, json_t *text) {
     json_array_append_new(facts, json_pack("{ss so}", "label", label, "text", text));
 }
 
+static void add_figure_fact(json_t *facts, const char *label, const json_t *summary, const char *path, esc_unit unit) {
+    if (has(summary, path)) add_fact(facts, label, json_string(figure_at(summary, path, unit).text));
+}
+
 static void add_heap_fact(json_t *facts, const char *label, const json_t *heap) {
     if (!json_is_object(heap)) return;
     double trend = esc_json_number_at(heap, "trend_per_s");
+    const char *lead = isnan(trend) ? "" : trend < 0 ? ", trend " : ", trend +";
     add_fact(facts, label,
              esc_text_jsonf("%s to %s, last %s%s%s", figure_at(heap, "min", ESC_UNIT_BYTES).text,
                             figure_at(heap, "max", ESC_UNIT_BYTES).text, figure_at(heap, "last", ESC_UNIT_BYTES).text,
-                            isnan(trend) ? ""
-                            : trend < 0  ? ", trend "
-                                         : ", trend +",
-                            isnan(trend) ? "" : esc_text_figure(trend, ESC_UNIT_BYTES_PER_S).text));
+                            lead, *lead ? esc_text_figure(trend, ESC_UNIT_BYTES_PER_S).text : ""));
 }
 
 static void add_total_fact(json_t *facts, const char *label, const json_t *total) {
@@ -76,19 +77,16 @@ static void write_facts(esc_page *page, const json_t *s) {
                                 figure_at(s, "worst_window.paused_ms", ESC_UNIT_MS).text,
                                 figure_at(s, "worst_window.window_ms", ESC_UNIT_MS).text,
                                 esc_json_number_at(s, "worst_window.start_ms") / 1000));
-    if (has(s, "allocation_bytes_per_s"))
-        add_fact(facts, "allocation", json_string(figure_at(s, "allocation_bytes_per_s", ESC_UNIT_BYTES_PER_S).text));
-    if (has(s, "promotion_bytes_per_s"))
-        add_fact(facts, "promotion", json_string(figure_at(s, "promotion_bytes_per_s", ESC_UNIT_BYTES_PER_S).text));
+    add_figure_fact(facts, "allocation", s, "allocation_bytes_per_s", ESC_UNIT_BYTES_PER_S);
+    add_figure_fact(facts, "promotion", s, "promotion_bytes_per_s", ESC_UNIT_BYTES_PER_S);
     add_heap_fact(facts, "heap after GC", esc_json_at(s, "heap_after_bytes"));
     add_heap_fact(facts, "after full GC", esc_json_at(s, "heap_after_full_bytes"));
-    if (has(s, "heap_limit_bytes"))
-        add_fact(facts, "heap limit", json_string(figure_at(s, "heap_limit_bytes", ESC_UNIT_BYTES).text));
+    add_figure_fact(facts, "heap limit", s, "heap_limit_bytes", ESC_UNIT_BYTES);
     if (*esc_json_string_at(s, "first_date"))
         add_fact(facts, "dates",
                  esc_text_jsonf("%s to %s", esc_json_string_at(s, "first_date"), esc_json_string_at(s, "last_date")));
     if (esc_json_number_at(s, "skipped_pauses") > 0)
-        add_fact(facts, "skipped pauses", json_string(figure_at(s, "skipped_pauses", ESC_UNIT_COUNT).text));
+        add_figure_fact(facts, "skipped pauses", s, "skipped_pauses", ESC_UNIT_COUNT);
     esc_page_table(page, (const esc_column[]){{NULL, "label"}, {NULL, "text"}, {0}}, esc_rows_of(facts));
     json_decref(facts);
 }
@@ -270,12 +268,9 @@ static void print_json_with_events(const esc_log_report *r, FILE *out) {
 }
 
 static void print_json(esc_log_report r, FILE *out) {
-    r.summaries = json_copy(r.summaries);
-    for (size_t i = 0; i < json_array_size(r.summaries); i++) {
-        json_t *summary = json_copy(json_array_get(r.summaries, i));
-        json_object_del(summary, "chart"); /* it is for the page alone */
-        json_array_set_new(r.summaries, i, summary);
-    }
+    r.summaries = json_deep_copy(r.summaries);
+    for (size_t i = 0; i < json_array_size(r.summaries); i++)
+        json_object_del(json_array_get(r.summaries, i), "chart"); /* it is for the page alone */
     json_t *document = json_pack("{si so}", "format", ESC_DOCUMENT_FORMAT, "logs", r.summaries);
     if (r.logs)
         print_json_with_events(&r, out);

@@ -1,7 +1,7 @@
-/* logs/formats/format.h: what the reader of one format offers, and what it may ask of the log.
+/* logs/reader.h: what the reader of one format offers, and what it may ask of the log.
  * The latest pause is held back, because the lines after it may still amend it. */
-#ifndef ESC_LOGS_FORMATS_FORMAT_H
-#define ESC_LOGS_FORMATS_FORMAT_H
+#ifndef ESC_LOGS_READER_H
+#define ESC_LOGS_READER_H
 
 #include "logs/log.h"
 #include "logs/scan.h"
@@ -28,7 +28,7 @@ typedef struct {
     bool may_name_thread; /* where a pid would stand */
 } esc_line_facts;
 
-typedef struct {
+struct esc_log_format {
     const char *name;
     size_t state_bytes; /* zeroed before the first line */
     /* Whether the line is unmistakably of this format. */
@@ -38,14 +38,10 @@ typedef struct {
     /* Returns false for a line that means nothing to it. */
     bool (*read)(esc_log *log, void *state, const char *line);
     void (*finish)(esc_log *log, void *state); /* optional */
-} esc_log_format;
-
-extern const esc_log_format esc_unified_format, esc_jdk8_format, esc_go_format, esc_v8_format;
+};
 
 enum { ESC_CAUSE_BYTES = 128 };
 
-/* Returns false if no format recognises the line. */
-bool esc_log_facts_of(const char *line, esc_line_facts *facts);
 /* Whether the same process could have written this line next. */
 bool esc_log_carries_on(const esc_log *log, const esc_line_facts *facts);
 
@@ -67,8 +63,8 @@ esc_log_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, 
                              esc_sizes sizes);
 esc_log_event *esc_log_held_pause(esc_log *log); /* or NULL */
 void esc_log_drop_held_pause(esc_log *log);
-/* A collection ended while the program ran. `live_bytes` may be ESC_UNMEASURED. */
-void esc_log_cycle(esc_log *log, const char *cause, int64_t end_ns, esc_sizes sizes, int64_t live_bytes);
+/* A collection ended while the program ran. The `live` bytes may be ESC_UNMEASURED. */
+void esc_log_cycle(esc_log *log, const char *cause, unsigned signs, int64_t end_ns, esc_sizes sizes, int64_t live);
 /* A stall or a concurrent phase. */
 void esc_log_interval(esc_log *log, esc_log_event_type type, const char *cause, int64_t end_ns, int64_t length_ns);
 void esc_log_safepoint(esc_log *log, const char *operation, int64_t end_ns, int64_t length_ns, int64_t reach_ns);
@@ -95,7 +91,7 @@ void esc_log_account_for(esc_log *log, uint64_t number, bool is_latest);
 
 void esc_log_name_collector(esc_log *log, const char *name);
 const char *esc_log_collector(const esc_log *log); /* of this run; empty if unknown */
-/* For a HotSpot log that does not name its collector. */
-void esc_log_guess_collector(esc_log *log, const char *line);
+/* For a log that does not name its collector. `guess` gives the one that the line gives away, or NULL. */
+void esc_log_guess_collector(esc_log *log, const char *line, const char *(*guess)(const char *line));
 
 #endif

@@ -1,7 +1,10 @@
-#include "logs/input/order.h"
+/* logs/order.c: puts the lines of a file that came newest first back in order.
+ * The first lines are held back until they show which way the clock runs, and whether they name their processes.
+ * Only a file that runs backwards is held whole. */
+#include "logs/processes.h"
 
 #include "base/arena.h"
-#include "logs/formats/format.h"
+#include "logs/formats/formats.h"
 #include "logs/input/json.h"
 #include "logs/input/prefix.h"
 

@@ -1,9 +1,7 @@
-/* logs/input/processes.h: gives each line to the log of the process that wrote it. */
-#ifndef ESC_LOGS_INPUT_PROCESSES_H
-#define ESC_LOGS_INPUT_PROCESSES_H
+/* logs/processes.h: gives each line to the log of the process that wrote it. */
+#ifndef ESC_LOGS_PROCESSES_H
+#define ESC_LOGS_PROCESSES_H
 
-#include "logs/input/input.h"
-#include "logs/input/line.h"
 #include "logs/log.h"
 
 typedef struct esc_processes esc_processes;
@@ -35,5 +33,17 @@ esc_log *esc_processes_release(esc_processes *processes, size_t index);
 const char *esc_processes_excuse(const esc_processes *processes);
 /* Whether a line that went to no log looks like a collection. */
 bool esc_processes_have_strays(const esc_processes *processes);
+
+/* ---- order.c, which puts a file's lines in order on their way to the processes ---- */
+
+/* Reads the rest of the input into the processes' logs. */
+esc_status esc_order_read(esc_input *input, esc_processes *processes, esc_error *err);
+
+/* What can tell where a file belongs in a rotated set; the best comes first. */
+enum { ESC_LOG_BY_DATE, ESC_LOG_BY_UPTIME, ESC_LOG_BY_NUMBER, ESC_LOG_MEASURES };
+
+/* Reads the start of the input. A measure that it lacks is ESC_UNMEASURED. Returns whether it is a log at all.
+ * Sets `*has_strays` if a line looks like a collection but is of no format that is read. */
+bool esc_order_find_beginning(esc_input *input, int64_t beginning[ESC_LOG_MEASURES], bool *has_strays);
 
 #endif

@@ -1,7 +1,7 @@
-#include "logs/input/processes.h"
+#include "logs/processes.h"
 
 #include "base/arena.h"
-#include "logs/formats/format.h"
+#include "logs/formats/formats.h"
 #include "logs/input/prefix.h"
 
 enum { MAX_PROCESSES = 1000, MAX_THREADS = 1000 };
@@ -34,9 +34,7 @@ static const char no_text[] = "empty, so it is not a GC log", no_log[] = "not a 
 
 esc_processes *esc_processes_new(const esc_log_options *options) {
     esc_processes *processes = esc_checked(calloc(1, sizeof *processes));
-    processes->options = options;
-    processes->set = "";
-    processes->excuse = no_text;
+    *processes = (esc_processes){.options = options, .set = "", .excuse = no_text};
     return processes;
 }
 
@@ -62,7 +60,7 @@ esc_log *esc_processes_add(esc_processes *processes, const char *file, esc_error
         esc_fail(err, ESC_E_INPUT, "%s passes the limit of %d processes", file, MAX_PROCESSES);
         return NULL;
     }
-    esc_log *log = esc_log_new(processes->options);
+    esc_log *log = esc_log_new(processes->options, esc_line_formats);
     ESC_PUSH(&processes->arena, processes->all, (process){log, processes->set});
     return log;
 }
