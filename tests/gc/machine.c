@@ -13,7 +13,6 @@
 #include <cmocka.h>
 
 #define GROUPS "proc/self/cgroup"
-#define TOP "sys/fs/cgroup/"
 #define MACHINE(...) machine_with((const char *[]){__VA_ARGS__, NULL})
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
@@ -49,36 +48,40 @@ static void assert_limits(esc_machine machine, uint64_t bytes, int most_cores) {
 
 static void version_2(void **state) {
     (void)state;
-    assert_limits(MACHINE(GROUPS, "0::/\n", TOP "memory.max", "536870912\n", TOP "cpu.max", "50000 100000\n"),
-                  536870912, 1);
-    assert_limits(MACHINE(GROUPS, "0::/\n", TOP "cpu.max", "150000 100000\n"), UINT64_MAX, 2);
-    assert_limits(MACHINE(GROUPS, "0::/\n", TOP "memory.max", "max\n", TOP "cpu.max", "max 100000\n"), UINT64_MAX,
-                  INT_MAX);
+    assert_limits(
+        MACHINE(GROUPS, "0::/\n", "sys/fs/cgroup/memory.max", "536870912\n", "sys/fs/cgroup/cpu.max", "50000 100000\n"),
+        536870912, 1);
+    assert_limits(MACHINE(GROUPS, "0::/\n", "sys/fs/cgroup/cpu.max", "150000 100000\n"), UINT64_MAX, 2);
+    assert_limits(
+        MACHINE(GROUPS, "0::/\n", "sys/fs/cgroup/memory.max", "max\n", "sys/fs/cgroup/cpu.max", "max 100000\n"),
+        UINT64_MAX, INT_MAX);
 }
 
 static void version_1(void **state) {
     (void)state;
     const char *groups = "5:pids:/docker/1f\n4:memory:/docker/1f\n3:cpu,cpuacct:/docker/1f\n0::/\n";
-    assert_limits(MACHINE(GROUPS, groups, TOP "memory/memory.limit_in_bytes", "268435456\n",
-                          TOP "cpu,cpuacct/cpu.cfs_quota_us", "100000\n", TOP "cpu,cpuacct/cpu.cfs_period_us",
-                          "100000\n"),
+    assert_limits(MACHINE(GROUPS, groups, "sys/fs/cgroup/memory/memory.limit_in_bytes", "268435456\n",
+                          "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "100000\n",
+                          "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"),
                   268435456, 1);
-    assert_limits(MACHINE(GROUPS, groups, TOP "cpu,cpuacct/docker/1f/cpu.cfs_quota_us", "-1\n",
-                          TOP "cpu,cpuacct/docker/1f/cpu.cfs_period_us", "100000\n"),
+    assert_limits(MACHINE(GROUPS, groups, "sys/fs/cgroup/cpu,cpuacct/docker/1f/cpu.cfs_quota_us", "-1\n",
+                          "sys/fs/cgroup/cpu,cpuacct/docker/1f/cpu.cfs_period_us", "100000\n"),
                   UINT64_MAX, INT_MAX);
 }
 
 static void the_least_limit_above_us_holds(void **state) {
     (void)state;
-    assert_limits(MACHINE(GROUPS, "0::/pod/a:b\n", TOP "pod/a:b/memory.max", "3000\n", TOP "pod/memory.max", "2000\n",
-                          TOP "other/memory.max", "1000\n", TOP "pod/a:b/cpu.max", "1000 100000\n"),
+    assert_limits(MACHINE(GROUPS, "0::/pod/a:b\n", "sys/fs/cgroup/pod/a:b/memory.max", "3000\n",
+                          "sys/fs/cgroup/pod/memory.max", "2000\n", "sys/fs/cgroup/other/memory.max", "1000\n",
+                          "sys/fs/cgroup/pod/a:b/cpu.max", "1000 100000\n"),
                   2000, 1);
 }
 
 static void broken_files_set_no_limit(void **state) {
     (void)state;
-    assert_limits(MACHINE(GROUPS, "\nwords\n1:\n0::/", TOP "memory.max", "", TOP "cpu.max", "50000"), UINT64_MAX,
-                  INT_MAX);
+    assert_limits(
+        MACHINE(GROUPS, "\nwords\n1:\n0::/", "sys/fs/cgroup/memory.max", "", "sys/fs/cgroup/cpu.max", "50000"),
+        UINT64_MAX, INT_MAX);
 }
 
 static void processor_names(void **state) {
