@@ -13,6 +13,11 @@ typedef struct {
     const char *pass, *before, *after;
 } esc_rewrite;
 
+/* One of the library's names, and that of its original in the model's language: Pair and KeyValuePair. */
+typedef struct {
+    const char *name, *original;
+} esc_spelling;
+
 struct esc_program {
     esc_arena arena;
     esc_vm_options options;
@@ -30,6 +35,7 @@ struct esc_program {
     ESC_LIST(esc_ir *) optimised; /* all the IR that the optimiser has made */
     ESC_LIST(esc_site *) sites;
     ESC_LIST(const char *) caveats; /* what it uses that the modelled runtime lacks */
+    ESC_LIST(esc_spelling) spellings;
     ESC_LIST(esc_rewrite) rewrites; /* those that options.ir_after asks for */
     esc_blocks outlined;            /* in a trial: the headers of loops whose bodies count as functions of their own */
     bool summaries_are_current;

@@ -83,6 +83,7 @@ struct esc_type {
     bool is_character; /* vm.char, which is stored as a u16 */
     bool is_string;    /* vm.string, which is a class or an array as the model has it */
     esc_roles roles;
+    const char *title; /* what its library calls it for a user who never sees its name; may be NULL */
 
     /* A struct's or object's fields. Boxes, cells of one variable and an array's elements have one, of type `inner`.
      * Offsets count from the start of the struct, the object or the element. */

@@ -1,4 +1,4 @@
--- The strings of docs/language.md are Lua's own, with methods that count from 0. Generated text is ASCII.
+-- The strings of docs/values.md are Lua's own, with methods that count from 0. Generated text is ASCII.
 local trap = require "trap"
 local vm = require("objects").vm
 

@@ -1,4 +1,4 @@
--- The threads and channels of docs/language.md, on coroutines. The main thread runs the others while it waits.
+-- The threads and channels of docs/threads.md, on coroutines. The main thread runs the others while it waits.
 local generators = require "generators"
 local objects = require "objects"
 local trap = require "trap"

@@ -259,6 +259,7 @@ void esc_declared_complete(esc_program *program, esc_type *type) {
     esc_declared_push(program, type);
     type->roles |= roles_on_top(program);
     lua_getmetatable(lua, -1);
+    type->title = text_field(program, "title");
     lua_getfield(lua, -1, "read_by");
     push_anchors(program);
     lua_pushboolean(lua, true);
@@ -286,6 +287,14 @@ void esc_declared_complete(esc_program *program, esc_type *type) {
     lua_pop(lua, 2);
 }
 
+esc_roles esc_declared_roles(esc_program *program, const esc_lambda *lambda) {
+    esc_declared_push_helper(program, "roles_by_name");
+    lua_pushstring(esc_lua(program), lambda->file);
+    lua_pushstring(esc_lua(program), lambda->name);
+    lua_call(esc_lua(program), 2, 1);
+    return pop_count(program);
+}
+
 esc_type *esc_declared_closure(esc_program *program, esc_proto *proto, esc_type *script, const char *source,
                                const char *name) {
     lua_State *lua = esc_lua(program);
@@ -307,11 +316,7 @@ esc_type *esc_declared_closure(esc_program *program, esc_proto *proto, esc_type 
                        .script = script ? script : type,
                        .source = source};
     type->lambda = &body->lambda;
-    esc_declared_push_helper(program, "roles_by_name");
-    lua_pushstring(lua, body->lambda.file);
-    lua_pushstring(lua, name);
-    lua_call(lua, 2, 1);
-    type->roles = body->lambda.roles |= pop_count(program);
+    type->roles = body->lambda.roles |= esc_declared_roles(program, &body->lambda);
     if (!proto) return type;
     body->lambda.param_count = (uint32_t)proto->param_count;
     body->lambda.traits.bytecode_bytes = ESC_BYTES_PER_INSTRUCTION * (uint32_t)proto->length;
@@ -473,8 +478,15 @@ bool esc_source_is_library(const char *source) { return strncmp(source, "@escape
 
 const char *esc_source_file(const char *source) { return *source == '@' || *source == '=' ? source + 1 : "[string]"; }
 
+static void read_spelling(esc_program *program, void *unused) {
+    (void)unused;
+    esc_spelling spelling = {text_field(program, "name"), text_field(program, program->model.language)};
+    if (spelling.original) ESC_PUSH(&program->arena, program->spellings, spelling);
+}
+
 void esc_declared_read_builtins(esc_program *program) {
     esc_declared_push_helper(program, "builtins");
+    if (program->model.language) each_item(program, "spellings", read_spelling, NULL);
     each_item(program, "types", read_param, &(esc_selector){0});
     esc_declared_push_helper(program, "role_bits");
     for (int bit = 0; bit < ESC_ROLE_COUNT; bit++) {

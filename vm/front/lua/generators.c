@@ -299,7 +299,7 @@ static void adopt_method(esc_program *program, esc_generator *generator, size_t 
     lambda->file = own->file;
     lambda->line = own->line;
     lambda->in_library = own->in_library;
-    lambda->roles = 0;
+    lambda->roles = esc_declared_roles(program, lambda) | (own->roles & ESC_ROLE(ANONYMOUS));
     lambda->traits.bytecode_bytes = SMALL_METHOD_BYTES;
     esc_body_of(lambda)->proto->locals = esc_body_of(own)->proto->locals;
 

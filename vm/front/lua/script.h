@@ -65,6 +65,8 @@ esc_origin *esc_origin_to_write(esc_program *program, esc_type *type);
 bool esc_source_is_library(const char *source);
 const char *esc_source_file(const char *source);
 void esc_declared_read_builtins(esc_program *program);
+/* The roles that the library gives to the module and the name of a function. */
+esc_roles esc_declared_roles(esc_program *program, const esc_lambda *lambda);
 void esc_declared_push(esc_program *program, const esc_type *type);
 /* The type that the value on top of the stack declares, or NULL. Each of these pops that value. */
 esc_type *esc_declared_type(esc_program *program);
