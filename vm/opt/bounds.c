@@ -6,6 +6,8 @@
  * Only intervals within 32 bits are followed, so no sum or product of two can overflow. */
 #include "vm/opt/passes.h"
 
+/* How many operations deep an expression is followed. Nothing is cached, so each level can double the work. This is
+ * our choice, and enough for an index such as `(i & 7) * 4 + 1`. */
 enum { MAX_DEPTH = 5 };
 
 static const esc_bounds unknown = {INT64_MIN, INT64_MAX};

@@ -110,8 +110,7 @@ static bool awaits_guess(const esc_optimiser *o, const esc_ins *ins) {
 bool esc_guess_classes(esc_optimiser *o) {
     esc_values chosen = {0};
     if (esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE) return false;
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        esc_ins *call = o->ir->values[id];
+    ESC_EACH_VALUE (call, o->ir) {
         /* A receiver that comes from another guess may soon need none. */
         if (awaits_guess(o, call) && !awaits_guess(o, call->args[0])) ESC_PUSH(&o->scratch, chosen, call);
     }

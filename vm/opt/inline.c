@@ -54,8 +54,7 @@ static void expand(esc_optimiser *o, esc_ins *call) {
 bool esc_inline_calls(esc_optimiser *o) {
     esc_values chosen = {0};
     uint32_t size = esc_ir_size(o->ir);
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        esc_ins *call = o->ir->values[id];
+    ESC_EACH_VALUE (call, o->ir) {
         if (call->op != ESC_OP_CALL || esc_block_is_exit(call->block)) continue;
         call->call.refusal = esc_inline_refusal(o, call, size);
         if (call->call.refusal) continue;

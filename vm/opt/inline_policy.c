@@ -11,7 +11,9 @@
  * `body` is always the method. An object is fresh if the function being compiled makes it. */
 #include "vm/opt/passes.h"
 
-enum { FRESH_MERGES = 3 }; /* how many merges a fresh object is looked for behind */
+/* How many merges back we look for a fresh object. The search keeps no marks, so this is also what ends it in a loop.
+ * The figure is our choice. */
+enum { FRESH_MERGES = 3 };
 
 /* Runs of the call for each entry to the function that contains it; 1 without a profile. */
 static double frequency_of(const esc_ins *call) {
@@ -78,8 +80,7 @@ static bool has_called(const esc_ins *call, const esc_function *callee) {
 
 /* Marks every function that the calls made so far have led to from `from`. */
 static void visit_callees(const esc_function *from) {
-    for (uint32_t id = 0; id < from->ir->value_count; id++) {
-        const esc_ins *call = from->ir->values[id];
+    ESC_EACH_VALUE (call, from->ir) {
         esc_functions callees = esc_ins_callees(call);
         for (uint32_t i = 0; i < callees.count; i++) {
             esc_function *callee = callees.at[i];
@@ -90,10 +91,13 @@ static void visit_callees(const esc_function *from) {
     }
 }
 
-/* Methods that call each other through an interface can be nested in every order, so the copies would multiply with
- * each level. They therefore share one limit on recursion, as if they were one function. */
+/* Whether inlining `call` would unfold mutual recursion. In a tree of expressions, Add.eval and Mul.eval each call
+ * both. With a limit for each method, they would be inlined into each other in every order, and the copies would
+ * multiply at each level. So methods that can reach each other share one limit on recursion. */
 static bool multiplies(const esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size) {
-    /* Fresh objects are used up a level at a time, unless the receiver is some other object, whose class is a guess. */
+    /* Recursion over fresh objects ends by itself: in Map(Filter(list)), each inlined call unwraps one of them, and
+     * there are only so many. For a virtual call it is the receiver that has to be fresh. The class of any other
+     * receiver is a guess, and we could go on guessing at every level. */
     if (call->callee->selector ? is_fresh(call->args[0], FRESH_MERGES) : takes_fresh(call)) return false;
 
     /* Count the functions that this call is already inlined in, and that the callee can lead back to. */
@@ -171,7 +175,7 @@ const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint
     if (depth > rules->depth) return "the calls are nested too deeply";
 
     if (body->traits.mark == ESC_INLINE_SLOW_PATH && !has_fresh_args && !rules->ignores_slow_paths)
-        return "it is marked as a slow path";
+        return body->traits.escape_reason ? body->traits.escape_reason : "it is marked as a slow path";
     if (body->traits.has_fault_handler) return "it yields inside a vm.using, or a loop that disposes of its cursor";
     if (body->traits.has_finally && !rules->inlines_finally)
         return "it has a loop that disposes of its cursor, or a vm.using";

@@ -17,7 +17,9 @@ typedef struct {
     uint32_t inlined_bytes, copies, threaded_jumps, threaded_states;
 } esc_optimiser;
 
-/* No pass that copies code goes on past this. */
+/* Passes that copy code could feed each other for ever, so they stop at a function of this many instructions, or
+ * after this many copies of a loop or a region in one compilation. Both are our own guards on compile time, and are the
+ * same in every model. A pass that stops leaves an object on the heap, which is always safe. */
 enum { ESC_MAX_GROWN_SIZE = 8000, ESC_MAX_COPIES = 24 };
 
 void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths);

@@ -93,6 +93,7 @@ typedef struct {
 /* Runs to a fixed point, or until it has made MAX_CHANGES. Earlier steps have priority: each change starts again from
  * the first. */
 static void repeat(esc_optimiser *o, const step *steps, size_t count) {
+    /* Nothing proves that two passes never undo each other's work. The IR is correct after any step, so we can stop. */
     enum { MAX_CHANGES = 400 };
     for (size_t changes = 0, i = 0; i < count && changes < MAX_CHANGES;) {
         bool changed = !steps[i].is_skipped && apply(o, steps[i].which);

@@ -94,8 +94,7 @@ static range range_at(const esc_ins *value, const esc_ins *at, const bool *is_na
 bool esc_mark_lossless(esc_optimiser *o) {
     const bool *is_narrow = narrow_params(o->ir, &o->scratch);
     bool changed = false;
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        esc_ins *ins = o->ir->values[id];
+    ESC_EACH_VALUE (ins, o->ir) {
         if (ins->op != ESC_OP_TO_I32 || ins->is_lossless) continue;
         ins->is_lossless = is_within(range_at(ins->args[0], ins, is_narrow), word_32);
         changed |= ins->is_lossless;

@@ -6,6 +6,8 @@
  * object. */
 #include "vm/opt/loops.h"
 
+/* Rotation copies the loop's header, so the header has to be small. This is the default of LLVM's
+ * rotation-max-header-size, in instructions. */
 enum { MAX_ROTATED_SIZE = 16 };
 
 /* Whether `block` leaves the loop, by a branch to code that goes on, rather than to a trap or an exit. */

@@ -12,6 +12,8 @@
  * It never looks through memory: what a load gives is for scalar replacement to say. */
 #include "vm/opt/passes.h"
 
+/* Sweeps go on until one changes nothing. This is our own guard against rules that undo each other, and stopping
+ * early only leaves the code less simple. */
 enum { MAX_SWEEPS = 40 };
 
 typedef struct fact {
@@ -152,6 +154,8 @@ static bool is_equivalent(const esc_ins *a, const esc_ins *b) {
 
 /* An equivalent value that is at hand, or `ins` itself, which is then remembered. */
 static esc_ins *number(simplifier *s, esc_ins *ins) {
+    /* A polynomial hash by two arbitrary primes, spread by Fibonacci hashing: the last factor is 2^64 over the golden
+     * ratio. */
     uint64_t hash = ins->op * UINT64_C(31) + ins->imm.u;
     for (uint32_t i = 0; i < ins->arg_count; i++) hash = hash * 1000003 + ins->args[i]->id;
     for (uint32_t at = (uint32_t)(hash * UINT64_C(0x9e3779b97f4a7c15) >> 32);; at++) {
@@ -355,6 +359,7 @@ static void enter_block(simplifier *s, esc_block *block) {
     if (branch->op == ESC_OP_BRANCH) learn(s, branch->args[0], edge == edge->from->edges);
 }
 
+/* The table of numbered values is probed linearly, so it has four entries a value, to stay sparse and never fill. */
 static bool sweep(esc_ir *ir, bool knows_program) {
     simplifier s = {ir, ir->program, .knows_program = knows_program, .known_values = ir->value_count,
                     .table_size = 4 * ir->value_count + 1};

@@ -28,8 +28,7 @@ bool esc_split_by_class(esc_optimiser *o) {
     if (!o->model->guessing.split_size || o->copies >= ESC_MAX_COPIES || esc_ir_size(ir) > ESC_MAX_GROWN_SIZE)
         return false;
     const esc_bits *live_in = NULL;
-    for (uint32_t id = 0; id < ir->value_count; id++) {
-        const esc_ins *use = ir->values[id];
+    ESC_EACH_VALUE (use, ir) {
         if (use->op != ESC_OP_CALL_VIRTUAL && use->op != ESC_OP_CLASS_ID) continue;
         esc_ins *param = use->args[0];
         if (param->op != ESC_OP_PARAM || esc_ins_class(param) || esc_block_is_exit(use->block)) continue;

@@ -12,6 +12,8 @@
  * One merge is split for one constant at a time. That makes constants of the next merge's inputs, and so on round. */
 #include "vm/opt/passes.h"
 
+/* Threading only saves a dispatch, so it gets less room than the passes that free objects. These are our choices: the
+ * instructions copied for one state, the size of a function that is still tried, and the splits in one compilation. */
 enum { MAX_COPIED_SIZE = 200, MAX_MACHINE_SIZE = 2000, MAX_THREADED_STATES = 64 };
 
 static bool merges_constants(const esc_ins *value) {
@@ -51,8 +53,7 @@ static bool *find_dispatched(esc_optimiser *o) {
     const bool *states = find_states(o);
     bool *is_dispatched = ESC_NEW(&o->scratch, bool, ir->value_count);
     esc_values pending = {0};
-    for (uint32_t id = 0; id < ir->value_count; id++) {
-        const esc_ins *test = ir->values[id];
+    ESC_EACH_VALUE (test, ir) {
         for (uint32_t side = 0; test->op == ESC_OP_EQ && side < 2; side++)
             if (test->args[!side]->op == ESC_OP_CONST && esc_block_is_loop_header(test->args[side]->block))
                 ESC_PUSH(&o->scratch, pending, test->args[side]);

@@ -10,6 +10,8 @@
  */
 #include "vm/opt/passes.h"
 
+/* Each threaded jump copies the block, so it may have only a few instructions: six is also the default of LLVM's
+ * jump-threading-threshold. The count of jumps in one compilation is our own guard on compile time. */
 enum { MAX_THREADED_SIZE = 6, MAX_THREADED_JUMPS = 100 };
 
 /* The parameter that a block does little but branch on. */

@@ -10,6 +10,8 @@
  * arithmetic, so the counter may have any form. */
 #include "vm/opt/loops.h"
 
+/* The most instructions that one loop may become, whatever the model's weights allow. It is our own guard on compile
+ * time, and keeps one loop to a small part of ESC_MAX_GROWN_SIZE. */
 enum { MAX_UNROLLED_SIZE = 1200 };
 
 static bool would_gain(const esc_optimiser *o, const esc_loop *l, const esc_ins *ins) {

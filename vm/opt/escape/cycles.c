@@ -10,6 +10,8 @@
  * A stream's pipeline has this shape, and so has a short doubly linked list. */
 #include "vm/opt/loops.h"
 
+/* The largest loop, in instructions, that has a turn peeled. Each turn is a whole copy of it, so we chose a size at
+ * which ESC_MAX_COPIES of them stay within ESC_MAX_GROWN_SIZE. */
 enum { MAX_WALKED_SIZE = 200 };
 
 static bool is_fresh(const esc_ins *value) { return value->op == ESC_OP_NEW && value->site; }
@@ -51,12 +53,10 @@ static const esc_ins *reaching_store(esc_optimiser *o, const esc_ins *load, uint
 /* By value id: the objects that are stored in a fresh one. Any other is scalar replacement's to deal with. */
 static bool *find_held(esc_optimiser *o) {
     bool *is_held = ESC_NEW(&o->scratch, bool, o->ir->value_count);
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        const esc_ins *store = o->ir->values[id];
+    ESC_EACH_VALUE (store, o->ir)
         if (store->op == ESC_OP_STORE && is_fresh(store->args[0]) && is_fresh(store->args[1]))
             is_held[store->args[1]->id] |=
                 !esc_block_is_exit(store->block) && store->args[1]->type->kind != ESC_T_ARRAY;
-    }
     return is_held;
 }
 
@@ -118,8 +118,7 @@ static bool *find_read(esc_optimiser *o) {
     }
     for (bool changed = true; changed;) {
         changed = false;
-        for (uint32_t id = 0; id < ir->value_count; id++) {
-            const esc_ins *store = ir->values[id];
+        ESC_EACH_VALUE (store, ir) {
             if (store->op != ESC_OP_STORE || !is_read[store->args[0]->id] || is_read[store->args[1]->id]) continue;
             changed = is_read[store->args[1]->id] = true;
         }
@@ -130,8 +129,7 @@ static bool *find_read(esc_optimiser *o) {
 bool esc_drop_unread_stores(esc_optimiser *o) {
     const bool *is_read = find_read(o);
     bool changed = false;
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        esc_ins *store = o->ir->values[id];
+    ESC_EACH_VALUE (store, o->ir) {
         if (store->op != ESC_OP_STORE || is_read[store->args[0]->id] || !is_fresh(store->args[1])) continue;
         esc_ins_remove(store);
         changed = true;

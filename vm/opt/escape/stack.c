@@ -8,6 +8,8 @@
  * then counts the refused ones as escapes and solves the graph again, and only then rewrites what is left. */
 #include "vm/opt/escape/slots.h"
 
+/* How many objects of one allocation in a loop may be alive at once. Each needs its own room in the frame, and
+ * a test at run time of whether it is free. It is our choice: a loop that keeps its last object needs two. */
 enum { MAX_SLOTS = 4 };
 
 /* What is decided for one allocation before the graph is solved again. */

@@ -4,6 +4,8 @@
 
 #include "vm/opt/mimic/scalar_limits.h"
 
+/* Each field of each value in a web becomes a variable, and the time to rewrite grows with their number. Past this
+ * many, a run of the pass takes on no more webs. It is our own guard on compile time, and no runtime's rule. */
 enum { MAX_VARIABLES_A_PASS = 4000 };
 
 void esc_web_refuse(esc_web *web, esc_reason reason, const esc_pos *where) {

@@ -20,8 +20,7 @@ static const esc_ins *allocation_of(const esc_ins *value) {
 
 /* Whether every call on `cursor` has seen `class` most often. A call that guesses another class stays virtual. */
 static bool is_likeliest(const esc_ir *ir, const esc_ins *cursor, const esc_type *class) {
-    for (uint32_t id = 0; id < ir->value_count; id++) {
-        const esc_ins *call = ir->values[id];
+    ESC_EACH_VALUE (call, ir) {
         if (call->op != ESC_OP_CALL_VIRTUAL || call->args[0] != cursor) continue;
         uint64_t own = 0, most = 0;
         for (uint32_t i = 0; i < ESC_PROFILED_CLASSES; i++) {
@@ -64,13 +63,11 @@ static bool is_live_after(esc_block *block, const esc_ins *value, const esc_bits
 /* C# gives the successive loops of a function one variable. If one of them has no guess, that variable escapes. */
 static const esc_ins *unguessed_sibling(const esc_ir *ir, const esc_ins *param, const esc_ins *opening,
                                         const esc_bits *live_in) {
-    for (uint32_t id = 0; id < ir->value_count; id++) {
-        const esc_ins *call = ir->values[id];
+    ESC_EACH_VALUE (call, ir)
         if (call->op == ESC_OP_CALL_VIRTUAL && !call->call.guessed && call->type == opening->type &&
             esc_pos_in_one_call(call->pos, opening->pos) && !is_live_after(call->block, param, live_in) &&
             !is_live_after(param->block, call, live_in))
             return call;
-    }
     return NULL;
 }
 

@@ -11,8 +11,7 @@
 
 bool esc_drop_handlers(esc_optimiser *o) {
     bool changed = false;
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        esc_ins *handler = o->ir->values[id];
+    ESC_EACH_VALUE (handler, o->ir) {
         if (handler->op != ESC_OP_HANDLER || esc_call_since(o, handler->args[0], handler)) continue;
         esc_ins_remove(handler);
         changed = true;

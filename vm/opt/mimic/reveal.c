@@ -10,8 +10,7 @@
 
 bool esc_reveal_references(esc_optimiser *o) {
     bool changed = false;
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        esc_ins *ins = o->ir->values[id];
+    ESC_EACH_VALUE (ins, o->ir) {
         if (ins->op != ESC_OP_WIDEN && ins->op != ESC_OP_HOLD && ins->op != ESC_OP_HANDLER) continue;
         esc_ins_replace(ins, ins->args[0]);
         changed = true;

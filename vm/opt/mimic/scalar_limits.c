@@ -82,8 +82,7 @@ static esc_doubt keeps_carried_box(esc_optimiser *o, const esc_web *web) {
 /* Whether no merged member is needed as an object, so that the merges can be of the boxes' values. */
 static bool is_only_unboxed(esc_optimiser *o, const esc_web *web) {
     if (!web->allocation->type->is_autobox || web->may_be_null || web->identity_test) return false;
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        const esc_ins *ins = o->ir->values[id];
+    ESC_EACH_VALUE (ins, o->ir) {
         ESC_EACH_USE (use, ins)
             for (uint32_t i = 0; (*use)->op == ESC_OP_PARAM && i < web->members.count; i++)
                 if (web->members.at[i] == *use && !esc_is_unboxed_at_once(o, *use, ins)) return false;

@@ -10,6 +10,8 @@
  * branches, and so gives up if a call or a store to that field comes between the merge and the load. */
 #include "vm/opt/mimic/forwarding.h"
 
+/* The most instructions that are copied to take the reads back above a merge. C2 moves the reads alone and has no such
+ * limit. We copy the code between, so this is our own guard on growth. */
 enum { MAX_READING_SIZE = 400 };
 
 /* Tests for null count as reads, as do those of a box's class. What exits do with the value does not count, but a model
@@ -80,8 +82,7 @@ bool esc_split_reads(esc_optimiser *o) {
     const esc_scalar_rules *rules = &o->model->scalars;
     bool reduces_merges = rules->merges == ESC_MERGE_READ_ONLY;
     if (!rules->enabled || !(reduces_merges || rules->knows_autoboxes) || o->copies >= ESC_MAX_COPIES) return false;
-    for (uint32_t id = 0; id < o->ir->value_count; id++) {
-        const esc_ins *param = o->ir->values[id];
+    ESC_EACH_VALUE (param, o->ir) {
         if (param->op != ESC_OP_PARAM || !esc_ins_is_ref(param) || esc_block_is_exit(param->block)) continue;
         if (!reduces_merges && !param->type->is_autobox) continue;
         const bool *is_fresh = fresh_among_others(o, param);
