@@ -2,6 +2,7 @@
 -- are in bench/peers/jvm/LibraryRules.java.
 package.path = debug.getinfo(1, "S").source:match "^@(.-)[^/]*$" .. "../../bench/peers/jvm/?.lua;" .. package.path
 local vm = require "escapement"
+local it = require "escapement.iterators"
 local java = require "escapement.java"
 local shop = require "shop"
 
@@ -278,6 +279,76 @@ local Postage, Duty, Levy = vm.class("Postage", {}, Fee), vm.class("Duty", {}, F
 case_with("one_body_for_three_classes", { fees = vm.array(Fee) }, function(self)
   self.fees = vm.array(Fee) { Postage(), Duty(), Levy() }
 end, function(self, i) return self.fees[rem(i, 3)]:on(Line { qty = 1, price = i }) end)
+case_with("one_body_for_five_receivers", { fees = vm.array(Fee) }, function(self)
+  self.fees = vm.array(Fee) { Postage(), Duty(), Levy(), Duty(), Levy() }
+end, function(self, i)
+  local line, sum = Line { qty = 1, price = i }, 0
+  for fee in vm.each(self.fees) do sum = sum + fee:on(line) end
+  return sum
+end)
+
+local Quote = vm.class("Quote")
+vm.methods(Quote, { line = vm.func({ i32 }, Line) })
+local Usual, Bulk, Gift = vm.class("Usual", {}, Quote), vm.class("Bulk", {}, Quote), vm.class("Gift", {}, Quote)
+function Usual:line(i) return Line { qty = 1, price = i } end
+function Bulk:line(i) return Line { qty = 2, price = i } end
+function Gift:line(_) return Line { qty = 3, price = 0 } end
+
+local function quoting(name, op)
+  case_with(name, { quotes = vm.array(Quote) }, function(self)
+    self.quotes = vm.array(Quote) { Usual(), Bulk(), Gift() }
+  end, op)
+end
+quoting("result_of_a_dominant_subclass", function(self, i)
+  return self.quotes[rem(i, 64) < 2 and 1 + rem(i, 2) or 0]:line(i).price
+end)
+quoting("unread_result_of_a_dominant_subclass", function(self, i)
+  self.quotes[rem(i, 64) < 2 and 1 + rem(i, 2) or 0]:line(i)
+  return i
+end)
+
+local Makers = vm.array(vm.func({ i32 }, Line))
+case_with("unread_result_of_a_dominant_lambda", { makers = Makers }, function(self)
+  self.makers = Makers {
+    function(n) return Line { qty = 1, price = n } end,
+    function(n) return Line { qty = 2, price = n } end,
+    function(_) return Line { qty = 3, price = 0 } end,
+  }
+end, function(self, i)
+  self.makers[rem(i, 64) < 2 and 1 + rem(i, 2) or 0](i)
+  return i
+end)
+
+case("hundred_longs_read_back", function(_, i)
+  local all = Longs(100)
+  all[70] = i
+  return all[70]
+end)
+
+case("hundred_longs_read_back_early", function(_, i)
+  local all = Longs(100)
+  all[7] = i
+  return all[7]
+end)
+
+case("fresh_plain_list_of_an_order", function(self, i)
+  local list = it.ArrayList(Order).new()
+  list:add(self.slots[band(i, 7)])
+  return list:count()
+end)
+
+local descend
+descend = typed({ Line, i32 }, i64, function(line, depth)
+  if depth == 0 then return line.price end
+  return descend(line, depth - 1) + 1
+end)
+case("recursion_of_four", function(_, i) return descend(Line { qty = 1, price = i }, 3) end)
+
+case("one_order_stored_by_a_loop", function(self, i)
+  local all, order = Orders(16), self.slots[band(i, 7)]
+  for k = 0, 15 do all[k] = order end
+  return all[3].price + all[12].qty
+end)
 
 ---------------------------------------------------------------- factories of iterators
 local Steps = vm.class("Steps", { slots = Orders, count = i32, first = i32, step = i32 })

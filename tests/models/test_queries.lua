@@ -1,5 +1,5 @@
 -- test_queries.lua TABLE MODEL: runs each chain of the table unoptimised, and compares its result and its bytes with
--- those of the real runtime. measure_queries makes the table.
+-- those of the real runtime. `measure queries` makes the table.
 local vm = require "escapement"
 local queries = require "queries"
 

@@ -1,6 +1,6 @@
 // The twin of tests/models/queries.lua. It reads chains from the file that CHAINS names, one on a line:
 //     element source size stage.stage end
-// and prints the result of each, or "trap", and the bytes that it allocates. tests/models/measure_queries runs it.
+// and prints the result of each, or "trap", and the bytes that it allocates. tests/models/measure runs it.
 using System;
 using System.Collections.Generic;
 using System.Collections.Immutable;

@@ -64,6 +64,15 @@ public final class LibraryRules implements Harness.Suite {
     static final class Duty extends Fee {}
     static final class Levy extends Fee {}
 
+    abstract static class Quote { abstract Everyday.Line line(int i); }
+    static final class Usual extends Quote { Everyday.Line line(int i) { return new Everyday.Line(1, i); } }
+    static final class Bulk extends Quote { Everyday.Line line(int i) { return new Everyday.Line(2, i); } }
+    static final class Gift extends Quote { Everyday.Line line(int i) { return new Everyday.Line(3, 0); } }
+
+    interface Maker { Everyday.Line make(int n); }
+
+    static long descend(Everyday.Line line, int depth) { return depth == 0 ? line.price : descend(line, depth - 1) + 1; }
+
     abstract static class Stepping extends Shape {
         final Steps steps = new Steps();
     }
@@ -261,6 +270,49 @@ public final class LibraryRules implements Harness.Suite {
                 final Fee[] fees = {new Postage(), new Duty(), new Levy()};
                 long op(int i) { return fees[i % 3].on(new Everyday.Line(1, i)); }
             };
+            case "one_body_for_five_receivers" -> new Shape() {
+                final Fee[] fees = {new Postage(), new Duty(), new Levy(), new Duty(), new Levy()};
+                long op(int i) {
+                    var line = new Everyday.Line(1, i);
+                    long sum = 0;
+                    for (var fee : fees) sum += fee.on(line);
+                    return sum;
+                }
+            };
+            case "result_of_a_dominant_subclass" -> new Shape() {
+                final Quote[] quotes = {new Usual(), new Bulk(), new Gift()};
+                long op(int i) { return quotes[i % 64 < 2 ? 1 + i % 2 : 0].line(i).price; }
+            };
+            case "unread_result_of_a_dominant_subclass" -> new Shape() {
+                final Quote[] quotes = {new Usual(), new Bulk(), new Gift()};
+                long op(int i) { quotes[i % 64 < 2 ? 1 + i % 2 : 0].line(i); return i; }
+            };
+            case "unread_result_of_a_dominant_lambda" -> new Shape() {
+                final Maker[] makers = {n -> new Everyday.Line(1, n), n -> new Everyday.Line(2, n), n -> new Everyday.Line(3, 0)};
+                long op(int i) { makers[i % 64 < 2 ? 1 + i % 2 : 0].make(i); return i; }
+            };
+            case "hundred_longs_read_back" -> new Shape() { long op(int i) {
+                var all = new long[100];
+                all[70] = i;
+                return all[70];
+            } };
+            case "hundred_longs_read_back_early" -> new Shape() { long op(int i) {
+                var all = new long[100];
+                all[7] = i;
+                return all[7];
+            } };
+            case "fresh_plain_list_of_an_order" -> new Shape() { long op(int i) {
+                var list = new ArrayList<Everyday.Order>();
+                list.add(slots[i & 7]);
+                return list.size();
+            } };
+            case "recursion_of_four" -> new Shape() { long op(int i) { return descend(new Everyday.Line(1, i), 3); } };
+            case "one_order_stored_by_a_loop" -> new Shape() { long op(int i) {
+                var all = new Everyday.Order[16];
+                var order = slots[i & 7];
+                for (int k = 0; k < 16; k++) all[k] = order;
+                return all[3].price + all[12].qty;
+            } };
             // ---- factories of iterators
             case "factory_at_a_cool_site" -> new Stepping() { long op(int i) {
                 long sum = 0;

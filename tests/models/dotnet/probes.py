@@ -29,7 +29,7 @@ def topics():
 
 
 def probes_of(topic):
-    listed = importlib.import_module(f"probes_{topic}").PROBES
+    listed = importlib.import_module(f"dotnet.probes_{topic}").PROBES
     return [(kind, source, operation) for kind in KINDS for kinds, source, operation in listed if kind in kinds]
 
 

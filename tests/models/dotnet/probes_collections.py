@@ -1,5 +1,5 @@
 """The collections, Array.Sort and StringBuilder, with every overload. probes.py says how a probe is written."""
-from probes import KINDS, ORDERED, in_lua
+from dotnet.probes import KINDS, ORDERED, in_lua
 
 FEW = ["int", "string"]  # where the kind of element makes no difference
 MIXED = ["double", "string", "Thing"]

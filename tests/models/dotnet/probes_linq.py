@@ -1,7 +1,7 @@
 """LINQ's operators, with every overload. probes.py says how a probe is written."""
 import re
 
-from probes import KINDS, NUMBERS, ORDERED, in_lua
+from dotnet.probes import KINDS, NUMBERS, ORDERED, in_lua
 
 ONE, FEW = ["int"], ["int", "string"]  # where the kind of element makes little or no difference
 LAZY = "c.Where(x => true)"

@@ -1,5 +1,5 @@
 -- What the cases of edges.py refer to, and how one is run. Edges.java is its twin.
--- test_java_edges.py puts the cases after this text, so its locals are theirs too.
+-- edges.py puts the cases after this text, so its locals are theirs too.
 -- luacheck: ignore 211
 local vm = require "escapement"
 local java = require "escapement.java"

@@ -7,7 +7,7 @@ import random
 import re
 from typing import NamedTuple
 
-from probes import as_lua as probe_as_lua
+from java.probes import HERE, as_lua as probe_as_lua
 
 SEED, TRIALS = 19, 16
 
@@ -172,3 +172,44 @@ def as_lua(text):
     for pattern, spelling in LUA_SPELLINGS:
         text = re.sub(pattern, spelling, text)
     return probe_as_lua(text.replace("@X", "first")).replace("@A", "#A")
+
+
+def java_class(number, group, cases):
+    pool, trials = group.pool, str(trials_of(group.pool)).replace("[", "{").replace("]", "}")
+    elements = " ".join(f"case {place} -> {element};" for place, element in enumerate(POOLS[pool]))
+    lines = [f"class Group{number} extends Edges {{ static final int[][] TRIALS = {trials};",
+             f"static T pool(int place) {{ return switch (place) {{ {elements} default -> throw new Error(); }}; }}",
+             "static void run() {"]
+    lines += [f"Edges.<{group.type}, T>edge(TRIALS, Group{number}::pool, T[]::new, (A, B) -> {source}, "
+              f"(c, A, B, X, Y, i, j) -> {{ {statements(operation, 'var')}; }}, c -> note(c));"
+              for source in group.sources for operation in group.operations
+              if (pool, group.type, source, operation) in cases]
+    return as_java("\n".join([*lines, "} }"]), pool)
+
+
+def java_program(cases):
+    runs = " ".join(f"Group{number}.run();" for number in range(len(GROUPS)))
+    return "\n".join(["import java.util.*; import java.util.concurrent.*; import java.util.stream.*;",
+                      *(java_class(number, group, cases) for number, group in enumerate(GROUPS)),
+                      f"class Main {{ public static void main(String[] args) {{ {runs} }} }}"])
+
+
+def chooser(parameters, choices, first=1):
+    branches = "\n".join(f"if which == {number} then {choice} end" for number, choice in enumerate(choices, first))
+    return f"function(which{parameters})\n{branches}\n"
+
+
+def lua_program():
+    lines = [(HERE / "edges.lua").read_text()]
+    for pool, elements in POOLS.items():
+        trials = str(trials_of(pool)).replace("[", "{").replace("]", "}")
+        picks = chooser("", [f"return vm.as(T, {as_lua(element)})" for element in elements], first=0)
+        lines += [f"do local T, trials = {pool}, trials_from {trials}",
+                  f"local pool = vm.typed({{ vm.i32 }}, T, {picks} error 'no such element' end)"]
+        for group in (each for each in GROUPS if each.pool == pool):
+            sources = chooser(", A, B", [f"return vm.as({as_lua(group.type)}, {as_lua(each)})" for each in group.sources])
+            operations = chooser(", c, A, B, first, Y, i, j", [as_lua(statements(each, "local")) for each in group.operations])
+            lines.append(f"edges(trials, pool, {len(group.sources)}, {sources} error 'no such source' end, "
+                         f"{len(group.operations)}, {operations} end)")
+        lines.append("end")
+    return "\n".join(lines)

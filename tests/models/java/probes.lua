@@ -1,5 +1,5 @@
 -- What the probes of probes.py refer to, and how one is measured. Probes.java is its twin.
--- test_java_library.py puts the probes after this text, so its locals are theirs too.
+-- probes.py puts the probes after this text, so its locals are theirs too.
 -- luacheck: ignore 211
 local vm = require "escapement"
 local java = require "escapement.java"

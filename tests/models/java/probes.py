@@ -5,6 +5,11 @@ the functions captures anything, so all that a probe allocates is the library's.
 """
 import itertools
 import re
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+A_CLASS = 200  # probes, which keeps each class within the JVM's limits
+INTERFACES = ("Collection", "List", "Map")
 
 LISTS = ["new ArrayList<>(Arrays.asList(A))", "new LinkedList<>(Arrays.asList(A))",
          "new CopyOnWriteArrayList<>(Arrays.asList(A))", "new ArrayList<>(Arrays.asList(A)).subList(0, n)"]
@@ -125,3 +130,37 @@ def as_lua(java):
 
 def has_result(operation):
     return not re.search(r"(forEach|putAll|replaceAll|ifPresent|clear|\.sort|push|addFirst)\([^.]*\)$|add\(0|\.sort\(", operation)
+
+
+def java_call(kind, source, operation):
+    declared = f"{kind}<Item, Item>" if kind.endswith("Map") else f"{kind}<Item>"
+    body = f"note({operation})" if has_result(operation) else operation
+    call = f"Probes.<{declared}>probe(new int[] {sizes_of(operation)}, (A, n) -> {source}, (c, A, n) -> {body});"
+    return call.replace("Map<>", "Map<Item, Item>").replace("<>", "<Item>")
+
+
+def java_program(probes):
+    batches = [probes[at:at + A_CLASS] for at in range(0, len(probes), A_CLASS)]
+    lines = ["import java.util.*; import java.util.concurrent.*; import java.util.stream.*;"]
+    for number, batch in enumerate(batches):
+        lines += [f"class Batch{number} extends Probes {{ static void run() {{", *(java_call(*each) for each in batch), "} }"]
+    runs = " ".join(f"Batch{number}.run();" for number in range(len(batches)))
+    return "\n".join([*lines, f"class Main {{ public static void main(String[] args) {{ {runs} }} }}"])
+
+
+def lua_program(probes):
+    """Each function is written once, so that it is compiled once."""
+    lines, names = [(HERE / "probes.lua").read_text(), "local F = {}"], {}
+
+    def named(function):
+        if function not in names:
+            names[function] = f"F[{len(names)}]"
+            lines.append(f"{names[function]} = {function}")
+        return names[function]
+
+    for kind, source, operation in probes:
+        made = f"vm.as({kind}, {as_lua(source)})" if kind in INTERFACES else as_lua(source)
+        body = f"note({as_lua(operation)})" if has_result(operation) else as_lua(operation)
+        functions = named(f"function(A, n) return {made} end"), named(f"function(c, A, n) {body} end")
+        lines.append(f"probe({sizes_of(operation)}, {', '.join(functions)})")
+    return "\n".join(lines)
