@@ -10,7 +10,7 @@ local function is_in(file, ...)
 end
 
 local function is_dotnet(file) return is_in(file, "dotnet/") end
-local function is_older_java(file) return is_in(file, "java/plain/") end
+local function is_older_java(file) return is_in(file, "java/plain.") end
 
 local function holds_numbers(declared)
   for _, argument in ipairs(declared.arguments or {}) do
@@ -40,7 +40,7 @@ end
 caveats["C#"] = function(declared, file)
   if is_in(file, "adaptors.") and declared.kind == "class" then
     return "it.boxed is not LINQ, and makes other objects: use the operators of escapement.dotnet"
-  elseif is_in(file, "java/") and not is_in(file, "java/integer.") then
+  elseif is_in(file, "java/") and not (declared.element and declared.element.name or declared.name):find("^Integer$") then
     return "this uses Java's collections, which .NET lacks: use those of escapement.dotnet"
   end
 end

@@ -2,6 +2,7 @@
 -- Each cursor carries the state that its .NET or Java counterpart does, so it has the same size under that model.
 local vm = require "escapement.language"
 local adaptors = require "escapement.iterators.adaptors"
+local plain = require "escapement.java.plain"
 local protocols = require "escapement.iterators.protocols"
 require "escapement.iterators.array_cursor"
 local publish = require("escapement.front").publish
@@ -18,10 +19,10 @@ return publish("escapement.iterators", {
   Iterable = protocols.Iterable,
   Iterator = protocols.Iterator,
   empty_iterator = protocols.empty_iterator,
-  ArrayList = require "escapement.java.plain.array_list",
-  ImmutableList = require "escapement.java.plain.immutable_list",
-  HashMap = require "escapement.java.plain.hash_map",
-  Integer = require "escapement.java.integer",
+  ArrayList = plain.ArrayList,
+  ImmutableList = plain.ImmutableList,
+  HashMap = plain.HashMap,
+  Integer = require("escapement.java.boxes").Integer,
 
   ---Adaptors that return an `Enumerable`: an object for each stage and for each cursor.
   boxed = publish("escapement.iterators.boxed",

@@ -269,9 +269,6 @@ keys.compare = vm.inline(function(K, a, b)
   return keys.rules(K).compare(a, b)
 end)
 
----`key` as the map stores it, so that it matches what was stored.
-function keys.normal(K, key) return vm.as(K, key) end
-
 ---`key` as a `K`. No map of .NET's takes nil.
 keys.never_nil = vm.inline(function(K, key)
   local converted = vm.as(K, key)

@@ -27,6 +27,7 @@ end
 function collection.refuse_removal(Cursor)
   local message = getmetatable(Cursor).name .. " does not support remove()"
   support.definer(Cursor)("remove", 8, {}, nil, function(_) error(message) end)
+  return Cursor
 end
 
 ---The methods that change a collection or a list.

@@ -121,8 +121,8 @@ local CopyOnWriteArrayList = vm.generic(function(T)
     return spliterators.OfArray(T) { items = self.items, fence = #self.items }
   end)
 
-  local Cursor = list.cursor("COWIterator", T, { items = Items },
-    function(self) return #self.items end, function(self, index) return self.items[index] end)
+  local Cursor = collection.refuse_removal(support.cursor("COWIterator", T, { items = Items },
+    function(self) return #self.items end, function(self, index) return self.items[index] end))
 
   List.Cursor = Cursor
   list.indexed(List, T, function(self, index) return self.items[index] end)

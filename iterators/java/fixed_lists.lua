@@ -43,8 +43,8 @@ end)
 
 -- One cursor class serves them all, so its call of `get` is virtual.
 local ListItr = vm.generic(function(T)
-  return list.cursor("ImmutableCollections.ListItr", T, { source = List(T), size = i32, is_list_iterator = bool },
-    function(self) return self.size end, function(self, index) return self.source:get(index) end)
+  local function element_at(self, index) return self.source:get(index) end
+  return collection.refuse_removal(support.immutable_cursor("ImmutableCollections.ListItr", T, List(T), element_at))
 end)
 
 local ImmutableSubList, ListN
@@ -179,8 +179,7 @@ local SingletonCursor = vm.generic(function(T)
     self.is_used = true
     return self.item
   end)
-  collection.refuse_removal(Cursor)
-  return Cursor
+  return collection.refuse_removal(Cursor)
 end)
 
 local empty = vm.generic(function(T)
@@ -225,8 +224,8 @@ local ArrayView = vm.generic(function(T)
   local Class = vm.class(type_name("Arrays.ArrayList", T), { items = vm.array(T), version = i32 })
   local define = support.definer(Class)
   local function element_at(self, index) return self.items[index] end
-  local Cursor = list.cursor("Arrays.ArrayItr", T, { items = vm.array(T) },
-    function(self) return #self.items end, element_at)
+  local Cursor = collection.refuse_removal(support.cursor("Arrays.ArrayItr", T, { items = vm.array(T) },
+    function(self) return #self.items end, element_at))
 
   define("size", 6, {}, i32, function(self) return #self.items end)
   define("get", 7, { i32 }, T, element_at)

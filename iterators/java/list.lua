@@ -1,4 +1,4 @@
--- What the lists share: cursors by index, and the methods that follow from the others.
+-- What the lists share: the methods that follow from the others.
 local vm = require "escapement.language"
 local collection = require "escapement.java.collection"
 local equality = require "escapement.java.equality"
@@ -6,29 +6,10 @@ local interfaces = require "escapement.java.interfaces"
 local objects = require "escapement.java.objects"
 local spliterators = require "escapement.java.spliterators"
 local support = require "escapement.java.support"
-local type_name = require "escapement.iterators.type_name"
 
 local any, bool, i32, func, parts = vm.any, vm.bool, vm.i32, vm.func, support.parts
 
 local list = {}
-
----A cursor class that counts `index` up to `size_of(self)`, and gives `element_at(self, index)`.
-function list.cursor(name, T, fields, size_of, element_at)
-  fields.index = i32
-  local Cursor = vm.class(type_name(name, T), fields)
-  local define = support.definer(Cursor)
-  vm.inline(size_of)
-  vm.inline(element_at)
-  define("has_next", 20, {}, bool, function(self) return self.index < size_of(self) end)
-  define("next", 34, {}, T, function(self)
-    local index = self.index
-    if index >= size_of(self) then error(support.EXHAUSTED) end
-    self.index = index + 1
-    return element_at(self, index)
-  end)
-  collection.refuse_removal(Cursor)
-  return Cursor
-end
 
 ---The spliterator of a list that has only `get` to offer.
 list.RandomAccessSpliterator = vm.generic(function(Source)

@@ -55,7 +55,7 @@ end
 local function define_by_index(SubList, T)
   local fields = { source = SubList, last = i32, version = SubList.fields.version, start = i32 }
   local function size_of(self) return self.source.length end
-  local Cursor = list.cursor("SubList.Itr", T, fields, size_of, function(self, index)
+  local Cursor = support.cursor("SubList.Itr", T, fields, size_of, function(self, index)
     support.check_version(self.source, self.version)
     self.last = index
     return self.source:get(index)

@@ -4,6 +4,7 @@
 -- HotSpot inlines by that. A field that nothing reads is one that the original has, and gives the object its size.
 local vm = require "escapement.language"
 local front = require "escapement.front"
+local type_name = require "escapement.iterators.type_name"
 
 local support = {}
 
@@ -96,5 +97,28 @@ support.EMPTY = "the collection is empty"
 support.check_version = vm.inline(function(source, version)
   if source.version ~= version then error(support.CHANGED) end
 end)
+
+---A cursor class that counts `index` up to `size_of(self)`, and gives `element_at(self, index)`.
+function support.cursor(name, T, fields, size_of, element_at)
+  fields.index = vm.i32
+  local Cursor = vm.class(type_name(name, T), fields)
+  local define = support.definer(Cursor)
+  vm.inline(size_of)
+  vm.inline(element_at)
+  define("has_next", 20, {}, vm.bool, function(self) return self.index < size_of(self) end)
+  define("next", 34, {}, T, function(self)
+    local index = self.index
+    if index >= size_of(self) then error(support.EXHAUSTED) end
+    self.index = index + 1
+    return element_at(self, index)
+  end)
+  return Cursor
+end
+
+---The cursor class of the immutable lists, over a `source` whose `size` never changes.
+function support.immutable_cursor(name, T, Source, element_at)
+  local fields = { source = Source, size = vm.i32, is_list_iterator = vm.bool }
+  return support.cursor(name, T, fields, function(self) return self.size end, element_at)
+end
 
 return support

@@ -14,8 +14,7 @@ local function cursor_class(T, View, guard)
   local define = support.definer(Cursor)
   define("has_next", 10, {}, bool, function(self) return self.cursor:has_next() end)
   define("next", 10, {}, T, function(self) return guard(self.cursor:next()) end)
-  collection.refuse_removal(Cursor)
-  return Cursor
+  return collection.refuse_removal(Cursor)
 end
 
 local as_it_is = vm.inline(function(item) return item end)
