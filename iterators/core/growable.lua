@@ -1,6 +1,7 @@
 -- What the collections that live in one array have in common, and all that List and ArrayList share.
 -- Invariants: slots from `size` on are zero, so they keep nothing alive; every change raises `version`.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local array_cursors = require "escapement.iterators.array_cursor"
 
 local growable = {}
@@ -78,7 +79,7 @@ function growable.doubled(items) return math.max(4, 2 * #items) end
 
 ---A list class of `T` that lacks only `new` and `iterator`. `next_capacity` maps a full array to the next one's length.
 function growable.list(name, T, next_capacity)
-  local List = vm.class(name, { items = vm.array(T), size = vm.i32, version = vm.i32 })
+  local List = front.role("indexed", vm.class(name, { items = vm.array(T), size = vm.i32, version = vm.i32 }))
 
   local grow = vm.slow_path(function(list)
     list.items = growable.resized(list.items, list.size, next_capacity(list.items))

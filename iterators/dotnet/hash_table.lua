@@ -75,13 +75,13 @@ function hash_table.resize(table, least)
 end
 vm.inline(hash_table.resize)
 
--- For keys that are references, .NET's constructor looks for a comparer, and is too large to be inlined.
-local choose_comparer = vm.slow_path(function(table, comparer) table.comparer = comparer end)
+local construct = vm.forces_escape("for keys that are references, the constructor looks for a comparer, and is large",
+  function(table, comparer) table.comparer = comparer end)
 
 ---An empty table.
 function hash_table.new(Table, K, comparer)
   local table = Table()
-  if vm.is_reference(K) then choose_comparer(table, comparer) else table.comparer = comparer end
+  if vm.is_reference(K) then construct(table, comparer) else table.comparer = comparer end
   return table
 end
 vm.inline(hash_table.new)

@@ -1,5 +1,6 @@
 -- ImmutableArray(T), after .NET's: a struct around an array. Through an interface it is boxed, and has a class cursor.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
@@ -113,7 +114,7 @@ end
 
 ---@type fun(T: table): table
 return vm.generic(function(T)
-  local Immutable = vm.struct(type_name("ImmutableArray", T), { array = vm.array(T) })
+  local Immutable = front.role("indexed", vm.struct(type_name("ImmutableArray", T), { array = vm.array(T) }))
   local Cursor, Object = cursor(vm.struct, "ImmutableArrayCursor", T), cursor(vm.class, "EnumeratorObject", T)
   function Object.dispose() end
 
@@ -123,7 +124,7 @@ return vm.generic(function(T)
     growable.copy(array, 0, copy, 0, #array)
     return Immutable { array = copy }
   end
-  function Immutable.empty() return Immutable { array = growable.empty(T).array } end
+  Immutable.empty = front.role("static_field", function() return Immutable { array = growable.empty(T).array } end)
 
   function Immutable:length() return vm.as(i32, #self.array) end
   Immutable.count = Immutable.length

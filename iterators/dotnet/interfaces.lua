@@ -1,5 +1,6 @@
 -- .NET's interfaces and delegate types, and the tests by which its library finds out what a sequence really is.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local array_cursors = require "escapement.iterators.array_cursor"
 local growable = require "escapement.iterators.growable"
 local keys = require "escapement.iterators.keys"
@@ -27,9 +28,9 @@ end)
 
 ---IReadOnlyList<T> and IList<T>.
 interfaces.ReadOnlyList = vm.generic(function(T)
-  return vm.interface(type_name("ReadOnlyList", T), {
+  return front.role("indexed", vm.interface(type_name("ReadOnlyList", T), {
     count = func({}, i32), get = func({ i32 }, T), iterator = func({}, Enumerator(T)),
-  })
+  }))
 end)
 
 ---ICollection<T>, for what is not a list: it can be copied without a cursor on the heap.

@@ -1,5 +1,6 @@
 -- ReadOnlyCollection(T), after .NET's: a view that reaches its list through an interface, which boxes the cursor.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local equality = require "escapement.dotnet.equality"
 local interfaces = require "escapement.dotnet.interfaces"
 local type_name = require "escapement.iterators.type_name"
@@ -26,5 +27,5 @@ return vm.generic(function(T)
     return self.list:iterator()
   end
 
-  return View
+  return front.role("indexed", View)
 end)

@@ -1,6 +1,7 @@
 -- SortedList(K, V), after .NET's: two parallel arrays in key order. Its cursor is a struct like Dictionary's,
 -- but iterator() returns it as an Enumerator, and that one return type boxes it.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
@@ -19,6 +20,7 @@ end)
 
 -- Makes `View` a list of the elements of the map's array `field`. Its cursor is a class.
 local function complete_view(View, Map, Item, field)
+  front.role("indexed", View)
   vm.fields(View, { map = Map })
   local Cursor = vm.class(View.name .. " cursor", { map = Map, index = i32, version = i32, item = Item })
 
@@ -219,5 +221,5 @@ return vm.generic(function(K, V)
   function Cursor:current() return Pair { key = self.key, value = self.value } end
   function Cursor.dispose() end
 
-  return Map
+  return front.role("indexed_map", Map)
 end)

@@ -1,6 +1,7 @@
 -- StringBuilder, after .NET's: it never copies to grow. When its array is full, a new builder object takes that array
 -- over as the `earlier` chunk, and this one goes on in a new array, as long as the text so far.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local growable = require "escapement.iterators.growable"
 local strings = require "escapement.strings"
 
@@ -145,4 +146,4 @@ StringBuilder.to_string = vm.overloads(
     return text_between(self, start, start + count)
   end))
 
-return StringBuilder
+return front.role("text_builder", StringBuilder)

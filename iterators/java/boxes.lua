@@ -16,6 +16,7 @@ function Boolean:hash() return self.value and 1231 or 1237 end
 function Boolean:compare(other) return (self.value and 1 or 0) - (other.value and 1 or 0) end
 
 local Integer = vm.autobox(vm.class("Integer", { value = i32 }))
+getmetatable(Integer).suits_any_runtime = true -- escapement.iterators offers it too, so it has no caveat
 local Long = vm.autobox(vm.class("Long", { value = i64 }))
 for _, Box in ipairs { Integer, Long } do
   local shared = vm.statics({ cache = vm.array(Box) }, function(record)

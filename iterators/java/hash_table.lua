@@ -43,9 +43,7 @@ end)
 local function resize(self)
   local old, trees = self.buckets, vm.typeof(self).trees
   local length = old ~= nil and 2 * #old or self.threshold > 0 and self.threshold or FIRST_LENGTH
-  -- HotSpot never inlines the original, so it never knows the length, and never frees the array.
-  self.buckets = vm.typeof(old)(trees and length or vm.opaque(length))
-  self.threshold = math.floor(length * LOAD_FACTOR)
+  self.buckets, self.threshold = vm.typeof(old)(length), math.floor(length * LOAD_FACTOR)
   if old == nil then return end
   for bucket = 0, #old - 1 do
     local first = old[bucket]
@@ -83,8 +81,8 @@ local move_to_end = sized(217, function(self, node)
 end)
 
 ---Gives `Map`, which has the fields `buckets`, `threshold`, `length` and `version`, the methods that map.lua lists.
----`rules.hash(K, key)` hashes a key, unless the caller gives the hash. Two keys match if `rules.is_same(K, a, b)`, or
----else by the function `rules.equals_of(K)`, if there is one. Without `trees`, a chain stays one however long it grows.
+---`rules.hash(K, key)` hashes a key, unless `attach` is given the hash. Two keys match if `rules.is_same(K, a, b)`,
+---or else by the function `rules.equals_of(K)`, if there is one. Without `trees`, a chain may grow to any length.
 local function define(Map, Node, K, rules, trees, is_linked)
   local hash_of, is_same, equals_of = rules.hash, rules.is_same, rules.equals_of
   Map.trees = trees or false
@@ -97,8 +95,8 @@ local function define(Map, Node, K, rules, trees, is_linked)
 
   -- As in the JDK, the first node of a chain has a call of `equals` to itself. Where either call runs seldom, it is not
   -- inlined, and the key escapes.
-  Map.find = inline(function(self, key, given_hash)
-    local hash, buckets, equals = spread(given_hash or hash_of(K, key)), self.buckets, equals_of and equals_of(K)
+  Map.find = inline(function(self, key)
+    local hash, buckets, equals = spread(hash_of(K, key)), self.buckets, equals_of and equals_of(K)
     if buckets == nil then return vm.zero(Node) end
     local node = buckets[bucket_of(buckets, hash)]
     if node == nil then return node end

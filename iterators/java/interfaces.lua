@@ -1,5 +1,6 @@
 -- The collections' interfaces. A method that implementations override is virtual, and the rest are extension methods.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 local support = require "escapement.java.support"
@@ -61,7 +62,7 @@ interfaces.List = vm.generic(function(T)
   methods.sort_by = func({ parts.comparator.Comparator(T) })
   methods.sub_list = func({ i32, i32 }, List)
   List.Element, List.stream = T, stream
-  return vm.methods(List, methods)
+  return front.role("indexed", vm.methods(List, methods))
 end)
 
 interfaces.Entry = vm.generic(function(K, V)

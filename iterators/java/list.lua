@@ -1,5 +1,6 @@
 -- What the lists share: the methods that follow from the others.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local collection = require "escapement.java.collection"
 local equality = require "escapement.java.equality"
 local interfaces = require "escapement.java.interfaces"
@@ -34,7 +35,7 @@ end)
 
 ---What needs no cursor, in a list whose `element_at(self, index)` is quick.
 function list.indexed(Class, T, element_at)
-  collection.indexed(Class, T, element_at)
+  collection.indexed(front.role("indexed", Class), T, element_at)
   equality.of_indexed_list(Class, T, element_at)
   support.definer(Class, true)("last_index_of", 71, { T }, i32, function(self, wanted)
     local index = self:size() - 1

@@ -1,6 +1,7 @@
 -- Java's collections as escapement.iterators offers them: with few methods, and with numbers and structs as elements.
 -- Nothing here loads the interfaces of escapement.java, so no type gains their extension methods.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local growable = require "escapement.iterators.growable"
 local hash_table = require "escapement.java.hash_table"
 local keys = require "escapement.iterators.keys"
@@ -83,14 +84,20 @@ plain.ImmutableList = vm.generic(function(T)
   function List:count() return #self.items end
   function List:get(index) return self.items[index] end
   function List:iterator() return vm.as(Iterator, Cursor { source = self.items, size = #self.items }) end
-  return List
+  return front.role("indexed", List)
 end)
+
+-- A key is sought together with its hash, so that `set` calls the key's own `hash` only once: that may allocate.
+local HASHED_KEYS = {
+  hash = vm.inline(function(_, sought) return sought.hash end),
+  is_same = vm.inline(function(K, sought, key) return keys.equal(K, key, sought.key) end),
+}
 
 ---@type fun(K: table, V: table): table
 plain.HashMap = vm.generic(function(K, V)
   local Map, Node = vm.class(type_name("HashMap", K, V)), vm.class(type_name("HashMapNode", K, V))
   local Pair, absent = protocols.Pair(K, V), keys.absent(K)
-  local Iterator = protocols.Iterator(Pair)
+  local Iterator, Hashed = protocols.Iterator(Pair), vm.struct(type_name("Hashed", K), { key = K, hash = i32 })
   vm.fields(Node, { hash = i32, key = K, value = V, link = Node })
   vm.fields(Map, {
     buckets = vm.array(Node), length = i32, version = i32, threshold = i32,
@@ -99,13 +106,13 @@ plain.HashMap = vm.generic(function(K, V)
   local Cursor = vm.class(type_name("HashMapCursor", K, V), {
     map = Map, node = Node, version = i32, bucket = i32, remaining = i32, -- the last two only for Java's size
   })
-  hash_table.define(Map, Node, K, { hash = keys.hash, is_same = keys.equal })
+  hash_table.define(Map, Node, K, HASHED_KEYS)
 
   -- The key's node or nil, and its hash.
   local function find(map, wanted)
     local key = vm.as(K, wanted)
     local hash = keys.hash(K, key)
-    return map:find(key, hash), hash
+    return map:find(Hashed { key = key, hash = hash }), hash
   end
 
   ---@param capacity? integer buckets in the first table, rounded up to a power of two

@@ -1,6 +1,7 @@
 -- Spliterators, which push a source's elements into a stream, and the sinks that take them.
 -- `Sink` and `Spliterator` without a type are what the JDK's erased code sees. Streams here are never parallel.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 local support = require "escapement.java.support"
@@ -59,7 +60,7 @@ function spliterators.class(name, T, fields, flags, how)
   end)
   define("push_rest", 127, { AnySink }, nil, function(self, sink) rest(self, vm.as(Sink, sink)) end)
   define("push_next", 79, { AnySink }, bool, function(self, sink) return advance(self, vm.as(Sink, sink)) end)
-  return Class
+  return front.role("feeder", Class)
 end
 
 ---One that counts from the field `index` up to `fence`, and gives `element_at(self, index)`. `bind(self)`, if there is

@@ -104,4 +104,4 @@ define("to_string", 20, {}, vm.string, function(self)
   return strings.close(chars)
 end)
 
-return { StringBuilder = StringBuilder }
+return { StringBuilder = front.role("text_builder", StringBuilder) }

@@ -1,5 +1,6 @@
 -- Collections.unmodifiableList and its kin: live views that pass reads on, and wrap each cursor.
 local vm = require "escapement.language"
+local front = require "escapement.front"
 local collection = require "escapement.java.collection"
 local equality = require "escapement.java.equality"
 local interfaces = require "escapement.java.interfaces"
@@ -48,7 +49,7 @@ end
 
 views.List = vm.generic(function(T)
   local List = interfaces.List(T)
-  local View = vm.class(type_name("UnmodifiableList", T), { source = List, as_collection = any })
+  local View = front.role("indexed", vm.class(type_name("UnmodifiableList", T), { source = List, as_collection = any }))
   local define = support.definer(View)
   define("get", 11, { i32 }, T, function(self, index) return self.source:get(index) end)
   define("index_of", 11, { T }, i32, function(self, item) return self.source:index_of(item) end)

@@ -204,6 +204,7 @@
 ---@field inline fun(f: function): function marks it to be inlined always
 ---@field noinline fun(f: function): function marks it to be inlined never
 ---@field slow_path fun(f: function): function like noinline, but the native and jdk models may inline it
+---@field forces_escape fun(reason: string, f: function): function a slow path, for which explain gives the reason
 ---@field sized fun(bytes: integer, f: function): function states its original's size in JVM or IL bytes, for inlining
 ---@field warm fun(f: function): function under the jdk models, none of its paths counts as never taken
 ---@field release fun(): integer VM code: the model's release, such as 25 or 10, as a constant; 1000 under native

@@ -2,7 +2,7 @@
  *
  * Each rule recognises one way of coming by an object, and checks what it can of the rewrite's preconditions. Its text
  * states the rest, after an "if". The first rule that applies decides, and it may decide that there is nothing to
- * offer. The rules know the library by its files, as a user knows it by its packages. */
+ * offer. The rules know the library only by the roles that it declares. */
 #include "vm/explain/finding.h"
 
 #include <inttypes.h>
@@ -25,9 +25,7 @@ static const esc_advice does_not_apply = {0}, nothing_to_offer = {"none"};
 /* ---- Questions ---- */
 
 static bool is_the_librarys(const esc_finding *f) { return f->site->pos->function->in_library; }
-static bool is_made_in(const esc_finding *f, const char *module) {
-    return esc_source_is_in(f->site->pos->function, module);
-}
+static bool is_made_in(const esc_finding *f, esc_roles part) { return f->site->pos->function->roles & part; }
 static bool is_closure(const esc_type *type) { return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_CELL; }
 static bool is_in(const esc_finding *f, esc_language language) { return esc_words_language(f->program) == language; }
 static const char *type_name(const esc_finding *f, const esc_type *type) { return esc_words_type(f->program, type); }
@@ -62,26 +60,24 @@ static const esc_ins *first_store(const esc_finding *f) {
     return first && first->op == ESC_OP_STORE ? first : NULL;
 }
 
-static const esc_ins *call_into(const esc_finding *f, const char *module) {
-    return esc_source_find_call(f->line, esc_source_is_in, module);
+static const esc_ins *call_of(const esc_finding *f, esc_roles roles) { return esc_source_find_call(f->line, roles); }
+
+/* Whether the line calls a function in the file that makes the object. */
+static bool calls_its_maker(const esc_finding *f) {
+    ESC_EACH_VALUE (call, f->line->function->ir) {
+        const esc_function *target = esc_source_target(call);
+        if (target && call->pos->line == f->line->line && strcmp(target->file, f->site->pos->function->file) == 0)
+            return true;
+    }
+    return false;
 }
 
-static const esc_ins *call_of(const esc_finding *f, const char *name) {
-    return esc_source_find_call(f->line, esc_source_is_named, name);
-}
-
-static bool calls_one_of(const esc_finding *f, const char *const *names) {
-    while (*names && !call_of(f, *names)) names++;
-    return *names;
-}
-
-/* Whether the library makes the object for a call into the module. Unless that call was inlined, only its line is
+/* Whether the library makes the object for a call into that part of it. Unless the call was inlined, only its line is
  * known. */
-static bool is_made_for(const esc_finding *f, const char *module) {
+static bool is_made_for(const esc_finding *f, esc_roles part) {
     if (!is_the_librarys(f)) return false;
     const esc_function *entry = esc_source_entry(f->site->pos);
-    if (is_made_in(f, module) || entry) return is_made_in(f, module) || esc_source_is_in(entry, module);
-    return call_into(f, module) && !call_into(f, f->site->pos->function->file);
+    return is_made_in(f, part) || (entry ? entry->roles & part : call_of(f, part) && !calls_its_maker(f));
 }
 
 /* Whether the query on that line, which may go on over later ones, builds a collection: the library makes an array of
@@ -139,21 +135,22 @@ static esc_advice for_how_it_ran(const esc_finding *f) {
     return reason->advice ? (esc_advice){reason->code, reason->advice} : does_not_apply;
 }
 
-static esc_advice for_query(const esc_finding *f) {
-    enum { LINQ, STREAM, OPTIONAL };
-    static const char *const modules[] = {[LINQ] = "/linq/", [STREAM] = "/stream/", [OPTIONAL] = "/optional"};
-    if (f->site->type->is_string || is_made_in(f, "/strings")) return does_not_apply;
-    const esc_ins *use = is_closure(f->site->type) && !is_the_librarys(f) ? use_of_lambda(f) : NULL;
-    size_t at = 0;
-    while (at < ESC_COUNT(modules) &&
-           !(use ? esc_source_is_in(esc_source_target(use), modules[at]) : is_made_for(f, modules[at])))
-        at++;
-    bool is_spliterator = is_the_librarys(f) && strstr(f->site->type->name, "Spliterator"); /* a collection makes it */
-    if (is_spliterator || is_made_in(f, "/spliterators")) at = STREAM;
-    if (at == ESC_COUNT(modules)) return does_not_apply;
-    if (at == OPTIONAL) return ADVISE("null_test", "test for null in place of the Optional");
+/* Whether the object is there for that part of the library. `use` takes it, if it is a lambda of the script's. */
+static bool serves(const esc_finding *f, const esc_ins *use, esc_roles part) {
+    if (!use) return is_made_for(f, part);
+    return esc_source_target(use) && (esc_source_target(use)->roles & part);
+}
 
-    const char *query = at == STREAM ? "stream" : "LINQ query";
+static esc_advice for_query(const esc_finding *f) {
+    if (f->site->type->is_string || is_made_in(f, ESC_ROLE(TEXT))) return does_not_apply;
+    const esc_ins *use = is_closure(f->site->type) && !is_the_librarys(f) ? use_of_lambda(f) : NULL;
+    bool feeds_stream = esc_has_role(f->site->type, FEEDER) || is_made_in(f, ESC_ROLE(FEEDER));
+    bool is_linq = !feeds_stream && serves(f, use, ESC_ROLE(QUERY));
+    if (!is_linq && !feeds_stream && !serves(f, use, ESC_ROLE(STREAM)))
+        return serves(f, use, ESC_ROLE(OPTIONAL)) ? ADVISE("null_test", "test for null in place of the Optional")
+                                                  : does_not_apply;
+
+    const char *query = is_linq ? "LINQ query" : "stream";
     if (!collects_at(f->program, use ? use->pos : f->line))
         return ADVISE("loop", "replace the %s with a plain loop", query);
     if (f->is_kept || is_made_in_recursion(f)) return nothing_to_offer;
@@ -177,19 +174,10 @@ static esc_advice for_generator(const esc_finding *f) {
                   f->site->pos->function->name, CHOOSE("function", "method", "method"));
 }
 
-static bool is_named_like(const esc_type *type, const char *part) {
-    const char *found = strstr(type->name, part);
-    return found && found < type->name + strcspn(type->name, "(");
-}
-
-static bool is_sorted_list(const esc_type *class) { return is_named_like(class, "SortedList"); }
-
 /* An index is no way through a set, a map or a linked list. */
-static bool has_index(const esc_type *class) {
-    if (class->kind == ESC_T_ARRAY) return true;
-    return (is_named_like(class, "List") || is_named_like(class, "ImmutableArray") ||
-            is_named_like(class, "ReadOnlyCollection")) &&
-           !is_named_like(class, "Linked") && !is_sorted_list(class);
+static bool has_index(const esc_type *type) {
+    if (type->kind == ESC_T_BOX || type->kind == ESC_T_SELF) type = type->inner;
+    return type->kind == ESC_T_ARRAY || esc_has_role(type, INDEXED);
 }
 
 static esc_advice index_loop(const esc_finding *f, const esc_ins *opening) {
@@ -197,7 +185,7 @@ static esc_advice index_loop(const esc_finding *f, const esc_ins *opening) {
     const esc_type *declared = is_virtual ? opening->selector->owner : opening->args[0]->type;
     const esc_type *class = is_virtual && esc_source_only_class(opening) ? esc_source_only_class(opening) : declared;
     const esc_call_profile *profile = opening->call.profile;
-    if (is_sorted_list(class))
+    if (esc_has_role(class, INDEXED_MAP))
         return ADVISE("index_loop", "%suse a `for` loop with GetKeyAtIndex and GetValueAtIndex, not foreach",
                       is_virtual ? SAY("declare it as %s, and ", type_name(f, class)) : "");
     if (is_virtual ? profile->other_count : !has_index(declared)) return nothing_to_offer;
@@ -225,7 +213,7 @@ static esc_advice for_cursor(const esc_finding *f) {
                       "collection's own type",
                       opener->name, type_name(f, type->kind == ESC_T_BOX ? type->inner : type));
     }
-    const esc_ins *opening = call_of(f, "iterator");
+    const esc_ins *opening = call_of(f, ESC_ROLE(OPENS));
     if (!opening || !opening->arg_count) return nothing_to_offer;
     if (!esc_source_is_looped_over(opening)) {
         const esc_function *forwarder = f->line->function;
@@ -257,10 +245,10 @@ static esc_advice for_lambda(const esc_finding *f) {
     if (!is_closure(type)) return does_not_apply;
     const char *captures = esc_words_captures(f->program, type);
     const char *function = CHOOSE("function", "delegate", "method reference");
-    if (is_made_in(f, "/bind/") && !call_into(f, "/bind/"))
+    if (is_made_in(f, ESC_ROLE(BOUND)) && !call_of(f, ESC_ROLE(BOUND)))
         return ADVISE("cache_lambda",
                       "call the overload that takes a %s, with one that is made once and kept in a field", function);
-    if (is_made_in(f, "/bind/") || (type->is_delegate && strcmp(captures, "`this`") == 0))
+    if (is_made_in(f, ESC_ROLE(BOUND)) || (type->is_delegate && strcmp(captures, "`this`") == 0))
         return ADVISE("cache_lambda", "make the %s once for each receiver, and keep it in a field", function);
     if (is_the_librarys(f) || !*captures) return nothing_to_offer;
     if (outnumbers_its_lambdas(f))
@@ -276,9 +264,9 @@ static esc_advice for_lambda(const esc_finding *f) {
                       captures, lambda);
     const esc_ins *use = use_of_lambda(f);
     const esc_function *taker = use ? esc_source_target(use) : NULL;
-    if (taker && esc_source_is_named(taker, "compute_if_absent"))
+    if (taker && esc_has_role(taker, COMPUTES))
         return ADVISE("get_first", "call get first, and computeIfAbsent only if that finds nothing");
-    if (taker && taker->in_library && esc_source_is_named(taker, "sort"))
+    if (taker && taker->in_library && esc_has_role(taker, SORTS))
         return REUSE("cache_lambda", "make one comparer that has %s in fields, and reuse it", captures);
     if (taker && taker->in_library)
         return ADVISE("loop", "write a loop in place of %s and its lambda", esc_words_function(f->program, taker));
@@ -302,7 +290,7 @@ static esc_advice for_box(const esc_finding *f) {
                       "value aside for that",
                       type->name);
     if (type->kind != ESC_T_BOX) return does_not_apply;
-    if (is_made_in(f, "/equality"))
+    if (is_made_in(f, ESC_ROLE(KEY_MATCHING)))
         return ADVISE("equatable",
                       "implement IEquatable<%s> and GetHashCode (`equals` and `hash` here), so that keys are not boxed",
                       type_name(f, type->inner));
@@ -313,12 +301,12 @@ static esc_advice for_box(const esc_finding *f) {
 }
 
 static esc_advice for_text(const esc_finding *f) {
-    bool is_text = f->site->type->is_string || is_made_in(f, "/strings");
-    if (is_made_for(f, "/string_builder")) {
-        const esc_ins *call = call_into(f, "/string_builder");
+    bool is_text = f->site->type->is_string || is_made_in(f, ESC_ROLE(TEXT));
+    if (is_made_for(f, ESC_ROLE(TEXT_BUILDER))) {
+        const esc_ins *call = call_of(f, ESC_ROLE(TEXT_BUILDER));
         if (is_text || is_made_in_recursion(f)) return nothing_to_offer;
-        if (call && call->arg_count && esc_ins_is_ref(call->args[0]) &&
-            is_named_like(call->args[0]->type, "StringBuilder") && !esc_source_is_made(f->program, call->args[0]->type))
+        if (call && call->arg_count && esc_has_role(call->args[0]->type, TEXT_BUILDER) &&
+            !esc_source_is_made(f->program, call->args[0]->type))
             return nothing_to_offer; /* it is reused already */
         return REUSE("reuse", "if only one is in use at a time, keep one StringBuilder, and empty it before each use");
     }
@@ -327,11 +315,11 @@ static esc_advice for_text(const esc_finding *f) {
         const esc_pos *last = f->end ? f->end->pos : NULL;
         if (f->is_kept || (last && !last->function->in_library)) return nothing_to_offer;
     }
-    if (call_of(f, "lower") || call_of(f, "upper"))
+    if (call_of(f, ESC_ROLE(CHANGES_CASE)))
         return ADVISE("ignore_case", "if it is only compared or looked up, %s",
                       CHOOSE("do that without regard to case", "use StringComparer.OrdinalIgnoreCase on the original",
                              "use equalsIgnoreCase or CASE_INSENSITIVE_ORDER on the original"));
-    if (calls_one_of(f, (const char *const[]){"split", "substring", "trim", NULL}))
+    if (call_of(f, ESC_ROLE(SLICES)))
         return ADVISE("slice", "if the parts are only read, %s",
                       CHOOSE("work with indexes into the string", "slice a ReadOnlySpan<char> of the string",
                              "work with indexOf and regionMatches on the string"));
@@ -344,17 +332,26 @@ static bool links_to_its_like(const esc_type *type) {
     return false;
 }
 
+/* Whether the operations have the library make such objects, other than strings and boxes. */
+static bool is_fresh_container(const esc_program *program, const esc_type *type) {
+    if (type->kind != ESC_T_CLASS || type->is_string || type->is_autobox) return false;
+    for (uint32_t i = 0; i < program->sites.count; i++)
+        if (program->sites.at[i]->type == type && program->sites.at[i]->pos->function->in_library)
+            return esc_source_is_made(program, type);
+    return false;
+}
+
 /* Whether a collection that the line calls, or gets as a result, is made anew by the operation. */
 static bool uses_fresh_collection(const esc_finding *f) {
     ESC_EACH_VALUE (call, f->line->function->ir) {
         const esc_function *target = esc_source_target(call);
         if (!target || !target->in_library || call->pos->line != f->line->line) continue;
-        if (call->type == f->site->type || esc_source_is_named(target, "new")) return true;
+        if (call->type == f->site->type || esc_has_role(target, CONSTRUCTS)) return true;
         const esc_type *receiver = esc_source_only_class(call) ? esc_source_only_class(call)
                                    : call->arg_count           ? call->args[0]->type
                                                                : NULL;
         if (receiver && esc_source_is_made(f->program, receiver)) return true;
-        if (call->type && strchr(call->type->name, '(') && esc_source_is_made(f->program, call->type)) return true;
+        if (call->type && is_fresh_container(f->program, call->type)) return true;
     }
     return false;
 }
@@ -381,8 +378,9 @@ static esc_advice for_copy(const esc_finding *f, const esc_ins *copying) {
 
 static esc_advice for_collection(const esc_finding *f) {
     if (!is_the_librarys(f)) return does_not_apply;
-    if (call_of(f, "clone") && call_of(f, "clone")->type == f->site->type) return for_copy(f, call_of(f, "clone"));
-    if (links_to_its_like(f->site->type) && is_made_in(f, "linked_list"))
+    const esc_ins *copying = call_of(f, ESC_ROLE(CLONES));
+    if (copying && copying->type == f->site->type) return for_copy(f, copying);
+    if (links_to_its_like(f->site->type) && is_made_in(f, ESC_ROLE(LINKED)))
         return ADVISE("no_nodes", "a linked list makes a node for each element, even when it is reused: use %s",
                       CHOOSE("an array", "a List, a Queue or a ring in an array", "an ArrayDeque or an ArrayList"));
     if (links_to_its_like(f->site->type))
@@ -391,8 +389,9 @@ static esc_advice for_collection(const esc_finding *f) {
                       "integers, index an array%s by them",
                       CHOOSE("", NULL, " or a BitSet"));
     if (f->is_kept || !uses_fresh_collection(f) || is_made_in_recursion(f)) return nothing_to_offer;
-    const esc_ins *made = call_of(f, "new");
-    bool copies = call_of(f, "add_all") || (made && made->arg_count && esc_ins_is_ref(made->args[made->arg_count - 1]));
+    const esc_ins *made = call_of(f, ESC_ROLE(CONSTRUCTS));
+    bool copies =
+        call_of(f, ESC_ROLE(ADDS_ALL)) || (made && made->arg_count && esc_ins_is_ref(made->args[made->arg_count - 1]));
     return REUSE(
         "reuse", "if the collection is not needed after the call, keep one in a field, and clear it before each use%s",
         copies && is_in(f, ESC_IN_JAVA) ? "; fill it with a loop, since addAll may copy through an array" : "");

@@ -30,7 +30,7 @@ static bool has_been_idle(const esc_ir *ir, esc_arena *scratch) {
 static bool makes_object(const esc_ins *ins) {
     if (ins->op == ESC_OP_NEW || ins->op == ESC_OP_WIDEN) return true;
     if (ins->op != ESC_OP_CALL || !esc_ins_is_ref(ins) || ins->next->op == ESC_OP_RESULT) return false;
-    return esc_source_is_in(ins->callee, "/strings") || esc_source_is_boxing_code(ins->callee);
+    return esc_has_role(ins->callee, TEXT) || esc_has_role(ins->callee, BOXING);
 }
 
 static bool fills_in(const esc_ins *use, const esc_ins *object) {

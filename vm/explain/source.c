@@ -1,7 +1,5 @@
 #include "vm/explain/source.h"
 
-#include <string.h>
-
 enum { FACTORY_DEPTH = 4 };
 
 const esc_pos *esc_source_line_of(const esc_site *site) {
@@ -51,20 +49,10 @@ esc_function *esc_source_target(const esc_ins *call) {
     return target && target->adapted ? target->adapted : target;
 }
 
-bool esc_source_is_in(const esc_function *function, const char *module) {
-    return function && function->in_library && strstr(function->file, module);
-}
-
-bool esc_source_is_named(const esc_function *function, const char *name) {
-    size_t length = strlen(function->name), wanted = strlen(name);
-    if (length < wanted || strcmp(function->name + length - wanted, name) != 0) return false;
-    return length == wanted || strchr(".: ", function->name[length - wanted - 1]);
-}
-
-const esc_ins *esc_source_find_call(const esc_pos *line, esc_function_test *test, const char *text) {
+const esc_ins *esc_source_find_call(const esc_pos *line, esc_roles roles) {
     ESC_EACH_VALUE (ins, line->function->ir) {
         const esc_function *target = esc_source_target(ins);
-        if (target && ins->pos->line == line->line && test(target, text)) return ins;
+        if (target && ins->pos->line == line->line && (target->roles & roles)) return ins;
     }
     return NULL;
 }
@@ -73,7 +61,7 @@ const esc_function *esc_source_entry(const esc_pos *pos) {
     const esc_function *entry = NULL;
     for (; pos && (pos->function->in_library || pos->function->selector); pos = pos->caller)
         if (!pos->function->selector) entry = pos->function;
-    return pos && entry && !strstr(entry->name, "function at ") ? entry : NULL;
+    return pos && entry && !esc_has_role(entry, ANONYMOUS) ? entry : NULL;
 }
 
 const esc_function *esc_source_opener(const esc_site *site) {
@@ -110,37 +98,46 @@ const esc_function *esc_source_code_of(const esc_program *program, const esc_typ
     return NULL;
 }
 
-bool esc_source_is_boxing_code(const esc_function *function) {
-    return esc_source_is_in(function, "/boxes") || esc_source_is_in(function, "/integer");
-}
-
-bool esc_source_is_number_box(const esc_site *site) {
-    return site->type->kind == ESC_T_CLASS && site->type->leaves.count == 1 &&
-           esc_source_is_boxing_code(site->pos->function);
-}
-
 const esc_edge *esc_source_rarer_edge(const esc_block *block) {
     const esc_edge *edge = block->preds.count == 1 ? block->preds.at[0] : NULL;
     const esc_edge *other = edge && edge->count ? &edge->from->edges[edge == edge->from->edges] : NULL;
     return other && other->count && *other->count > *edge->count ? edge : NULL;
 }
 
-static void visit_callees(const esc_function *from, uint32_t visit) {
-    ESC_EACH_VALUE (ins, from->ir) {
+/* Tarjan's search for strongly connected components. A function's `visit` is its number in the search while it is on
+ * the stack, and afterwards the program's own `visit` if it is recursive, or one less if it is not. */
+typedef struct {
+    esc_functions stack;
+    uint32_t last_number;
+} cycle_search;
+
+static bool is_unvisited(const esc_function *function) { return function->visit < function->ir->program->visit - 1; }
+
+/* Returns the lowest number on the stack that calls lead to from the function. */
+static uint32_t connect(cycle_search *search, esc_function *function) {
+    esc_program *program = function->ir->program;
+    uint32_t number = function->visit = ++search->last_number, lowest = UINT32_MAX, below = search->stack.count;
+    ESC_PUSH(&program->arena, search->stack, function);
+    ESC_EACH_VALUE (ins, function->ir) {
         esc_functions callees = esc_ins_callees(ins);
         for (uint32_t i = 0; i < callees.count; i++) {
             esc_function *callee = callees.at[i];
-            if (callee->visit == visit || !(callee->tier.has_run || callee->tier.calls)) continue;
-            callee->visit = visit;
-            visit_callees(callee, visit);
+            if (!callee->tier.has_run && !callee->tier.calls) continue;
+            uint32_t reached = is_unvisited(callee) ? connect(search, callee) : callee->visit;
+            if (reached > program->visit) lowest = MIN(lowest, reached);
         }
     }
+    if (lowest < number) return lowest;
+    while (search->stack.count > below)
+        search->stack.at[--search->stack.count]->visit = lowest == number ? program->visit : program->visit - 1;
+    return UINT32_MAX;
 }
 
-bool esc_source_is_recursive(const esc_function *function) {
-    uint32_t visit = ++function->ir->program->visit;
-    visit_callees(function, visit);
-    return function->visit == visit;
+void esc_source_find_recursion(esc_program *program) {
+    program->visit += 2;
+    cycle_search search = {.last_number = program->visit};
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        if (is_unvisited(program->functions.at[i])) connect(&search, program->functions.at[i]);
 }
 
 static bool makes_one_of(const esc_site *site, const esc_type *type) {

@@ -4,10 +4,6 @@
 
 #include "vm/ir/program.h"
 
-#define ESC_EACH_VALUE(ins, ir)                                                                                        \
-    for (uint32_t ins##_id = 0; ins##_id < (ir)->value_count; ins##_id++)                                              \
-        for (esc_ins *ins = (ir)->values[ins##_id]; ins; (ins) = NULL)
-
 /* The nearest line of the script that leads to the site. */
 const esc_pos *esc_source_line_of(const esc_site *site);
 /* The site's allocation in optimised code, and that code; NULL if it is interpreted. */
@@ -22,14 +18,8 @@ esc_type *esc_source_only_class(const esc_ins *call);
 /* The function that a call runs, behind any adapter. For a virtual call, the first that it ran. NULL if there is none.
  */
 esc_function *esc_source_target(const esc_ins *call);
-/* Whether the function is the library's, and in a file whose path has `module` in it. */
-bool esc_source_is_in(const esc_function *function, const char *module);
-/* Whether the function is called `name`, whatever type it belongs to. */
-bool esc_source_is_named(const esc_function *function, const char *name);
-
-typedef bool esc_function_test(const esc_function *function, const char *text);
-/* A call on that line whose target passes the test, or NULL. */
-const esc_ins *esc_source_find_call(const esc_pos *line, esc_function_test *test, const char *text);
+/* A call on that line whose target has one of the roles, or NULL. */
+const esc_ins *esc_source_find_call(const esc_pos *line, esc_roles roles);
 /* The library's function that the script calls, if `pos` was inlined into the script through one; or NULL. */
 const esc_function *esc_source_entry(const esc_pos *pos);
 /* The function that returns the site's object as a cursor, or NULL. */
@@ -42,13 +32,17 @@ const esc_function *esc_source_code_of(const esc_program *program, const esc_typ
 /* C#'s one object for a block's captured variables. */
 static inline bool esc_source_is_environment(const esc_type *type) { return type->kind == ESC_T_CELL && !type->inner; }
 /* An Integer, a Long or the like. */
-bool esc_source_is_number_box(const esc_site *site);
-/* Whether it belongs to one of the library's boxes, such as Integer. */
-bool esc_source_is_boxing_code(const esc_function *function);
+static inline bool esc_source_is_number_box(const esc_site *site) {
+    return site->type->is_autobox && esc_has_role(site->pos->function, BOXING);
+}
 /* The edge into the block, if it is the only one and the profile has seen its branch go the other way more often. */
 const esc_edge *esc_source_rarer_edge(const esc_block *block);
-/* Whether calls that have run lead from the function back to it. */
-bool esc_source_is_recursive(const esc_function *function);
+/* Finds the functions from which calls that have run lead back to them. The answers hold until the next walk over the
+ * call graph. */
+void esc_source_find_recursion(esc_program *program);
+static inline bool esc_source_is_recursive(const esc_function *function) {
+    return function->visit == function->ir->program->visit;
+}
 /* How many of them the measured operations put on the heap. */
 uint64_t esc_source_objects_of(const esc_program *program, const esc_type *type);
 /* Whether the operations make such objects at all, be it only in the frame. */

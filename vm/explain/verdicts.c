@@ -360,6 +360,7 @@ const esc_site_report *esc_explain_sites(esc_function *root, size_t *count) {
         copies->bytes += heap_bytes(site);
         copies->objects += site->objects;
     }
+    esc_source_find_recursion(program);
     esc_site_report *reports = ESC_NEW(&program->arena, esc_site_report, groups.count);
     for (uint32_t i = 0; i < groups.count; i++) reports[i] = describe(program, running, &groups.at[i]);
     qsort(reports, groups.count, sizeof *reports, in_source_order);

@@ -10,6 +10,7 @@
 
 /* ---- Spelling ---- */
 
+/* The words of the VM and its optimiser. The library brings its own. */
 static const char *const spellings[][3] = {
     {"i8", "sbyte", "byte"},
     {"u8", "byte", "byte"},
@@ -22,16 +23,7 @@ static const char *const spellings[][3] = {
     {"bool", NULL, "boolean"},
     {"any", "object", "Object"},
     {"string", NULL, "String"},
-    {"Enumerable", "IEnumerable"},
-    {"Enumerator", "IEnumerator"},
-    {"ReadOnlyList", "IReadOnlyList"},
-    {"Comparer", "IComparer"},
-    {"Disposable", "IDisposable"},
-    {"Pair", "KeyValuePair"},
-    {"iterator", "GetEnumerator"},
-    {"explicit iterator", "GetEnumerator"},
     {"self", "this", "this"},
-    {"stored in the captured variable `(outer)`", "held by the closure of an inner block"},
     {"it is marked as a slow path", "the JIT keeps it out of line", "the JIT keeps it out of line"},
     {"it has a loop that disposes of its cursor, or a vm.using", "it has the try/finally of a foreach or a using"},
     {"it yields inside a vm.using, or a loop that disposes of its cursor", "it yields inside a using or a foreach"},
@@ -50,6 +42,8 @@ const char *esc_words_choose(const esc_program *program, const char *plain, cons
 static const char *spell(const esc_program *program, const char *words) {
     for (size_t i = 0; i < ESC_COUNT(spellings); i++)
         if (strcmp(spellings[i][0], words) == 0) return CHOOSE(words, spellings[i][1], spellings[i][2]);
+    for (uint32_t i = 0; i < program->spellings.count; i++)
+        if (strcmp(program->spellings.at[i].name, words) == 0) return program->spellings.at[i].original;
     return words;
 }
 
@@ -81,19 +75,19 @@ static const char *method_name(esc_program *program, const char *name) {
 
 const char *esc_words_function(esc_program *program, const esc_function *function) {
     if (!function->in_library || !program->model.language) return function->name;
-    if (esc_source_is_named(function, "new")) return "`new`";
-    bool is_indexer = esc_source_is_named(function, "get") || esc_source_is_named(function, "set");
-    if (is_indexer && esc_words_language(program) == ESC_IN_CSHARP) return "the indexer";
+    if (esc_has_role(function, CONSTRUCTS)) return "`new`";
+    if (esc_has_role(function, INDEXES) && esc_words_language(program) == ESC_IN_CSHARP) return "the indexer";
     const char *name = function->name;
     for (const char *at = name; *at; at++)
-        if (*at == ':' || *at == '.') name = at + 1;
+        if (*at == ':' || *at == '.' || (*at == ' ' && esc_has_role(function, EXPLICIT))) name = at + 1;
     return method_name(program, name);
 }
 
 /* ---- Objects ---- */
 
+/* A name in brackets is no variable of the user's. */
 static const char *add_name(esc_program *program, const char *names, const char *name) {
-    const char *quoted = SAY("`%s`", spell(program, strcmp(name, "(target)") == 0 ? "self" : name));
+    const char *quoted = SAY("`%s`", spell(program, name));
     return quoted[1] == '(' || strstr(names, quoted) ? names : SAY("%s%s%s", names, *names ? ", " : "", quoted);
 }
 
@@ -107,9 +101,10 @@ const char *esc_words_captures(esc_program *program, const esc_type *closure) {
             names = add_name(program, names, ins->leaf->name);
     }
     if (*names) return names;
+    /* A delegate whose target is not a block's variables is bound to an object. */
     for (const esc_field *field = closure->fields.at; field < closure->fields.at + closure->fields.count; field++) {
         if (!esc_source_is_environment(field->type))
-            names = add_name(program, names, field->name);
+            names = add_name(program, names, closure->is_delegate ? "self" : field->name);
         else if (closure->is_delegate)
             return esc_words_captures(program, field->type);
     }
@@ -117,7 +112,7 @@ const char *esc_words_captures(esc_program *program, const esc_type *closure) {
 }
 
 static const char *describe_closure(esc_program *program, const esc_site *site) {
-    if (esc_source_is_in(site->pos->function, "/bind/"))
+    if (esc_has_role(site->pos->function, BOUND))
         return CHOOSE("a bound method", "the delegate of a method group", "a method reference");
     const esc_function *code = esc_source_code_of(program, site->type);
     if (site->pos->function->in_library)
@@ -128,31 +123,19 @@ static const char *describe_closure(esc_program *program, const esc_site *site) 
                *captures ? ", which captures " : "", captures);
 }
 
-/* A stage's class is named after its operator, behind what it is specialised for: ListWhereIterator(Order). */
-static const char *describe_linq_stage(esc_program *program, const esc_type *type) {
-    static const char *const prefixes[] = {"generator ", "IList", "List", "Array", "IEnumerable", "Enumerable"};
-    const char *name = type->name;
-    for (size_t i = 0; i < ESC_COUNT(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) name += strlen(prefixes[i]);
-    const char *end = type->kind == ESC_T_CLASS ? strstr(name, "Iterator") : NULL;
-    return end && end > name ? SAY("LINQ's `%.*s` iterator", (int)(end - name), name) : NULL;
-}
-
 static const char *describe_librarys(esc_program *program, const esc_site *site) {
     const esc_function *maker = site->pos->function, *opener = esc_source_opener(site);
     const char *name = esc_words_type(program, site->type);
-    if (esc_source_is_in(maker, "/linq/")) {
-        const char *stage = describe_linq_stage(program, site->type);
-        return stage ? stage : SAY("%s, inside the LINQ query", name);
-    }
-    if (esc_source_is_in(maker, "/stream/")) return SAY("%s, a part of the stream", name);
+    if (site->type->title) return site->type->title;
+    if (esc_has_role(maker, QUERY)) return SAY("%s, inside the LINQ query", name);
+    if (esc_has_role(maker, STREAM)) return SAY("%s, a part of the stream", name);
     if (opener && opener->params.count && program->model.language)
         return SAY("the %s%s of %s", site->type->kind == ESC_T_BOX ? "boxed " : "",
                    CHOOSE("", "enumerator", "iterator"), esc_words_type(program, opener->params.at[0]));
     if (esc_source_is_number_box(site))
         return SAY("%s, the box of a primitive%s", name,
                    site->type->leaves.at[0].type->kind == ESC_T_INTEGER ? ": valueOf caches only -128 to 127" : "");
-    if (esc_source_is_in(maker, "/strings") && !site->type->is_string && site->type->inner &&
+    if (esc_has_role(maker, TEXT) && !site->type->is_string && site->type->inner &&
         esc_type_is_number(site->type->inner))
         return SAY("%s, the text of a %s", name, spell(program, "string"));
 
@@ -228,8 +211,10 @@ const char *esc_words_step(esc_program *program, const esc_trail *step) {
                    receivers_of(program, call));
     }
     const esc_function *callee = esc_source_target(call), *entry = esc_source_entry(call->pos);
+    const char *forced = callee->traits.escape_reason;
     if (callee->in_library && entry)
-        return SAY("passed, inside %s, to library code that is not inlined", esc_words_function(program, entry));
+        return SAY("passed, inside %s, to library code that is not inlined%s", esc_words_function(program, entry),
+                   forced && call->call.refusal == forced ? SAY(": %s", forced) : "");
     return SAY("passed to %s, which is not inlined: %s", esc_words_function(program, callee),
                refusal_of(program, call));
 }

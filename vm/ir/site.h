@@ -43,7 +43,7 @@
     X(FRAME_FULL, LIMIT, "frame_full", "the frame has no room for more objects", NULL) \
     X(KIND, LIMIT, "never_on_stack", "this model puts every such object on the heap, even one that does not escape", NULL)
 
-/* Shapes on which a model is known to miss. docs/models.md has the measured cases behind each. */
+/* Shapes on which a model is known to miss. docs/fidelity.md has the measured cases behind each. */
 #define ESC_DOUBTS(X) \
     X(INCREMENT, "adding 1 to a box is taken as Java's x++, which allocates in a loop where x += 1 need not") \
     X(CACHED_SUM, "a box that a loop carries is sometimes a cached one, and HotSpot may then free some or all of the others") \

@@ -209,11 +209,11 @@ local dictionary_of_span = vm.sized(64, function(Map, items, count, key_of, valu
   return map
 end)
 
--- The original has a branch for each kind of source, and its delegates escape through the calls in the cold ones.
-local leave_on_the_heap = vm.slow_path(function(_, _) end)
+local cold_branches = vm.forces_escape("ToDictionary passes its delegates to calls on branches that are cold",
+  function(_, _) end)
 
 local to_dictionary = vm.sized(161, function(T, Map, source, key_of, value_of, comparer)
-  leave_on_the_heap(key_of, value_of)
+  cold_branches(key_of, value_of)
   local count = vm.release() == 8 and interfaces.collection_count(T, source) or shortcuts.cheap_count(source)
   if count == 0 then return Map.new(0, comparer) end
   local items = shortcuts.span(T, source)

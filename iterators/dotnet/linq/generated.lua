@@ -4,6 +4,7 @@ local front = require "escapement.front"
 local HashSet = require "escapement.dotnet.hash_set"
 local interfaces = require "escapement.dotnet.interfaces"
 local protocols = require "escapement.iterators.protocols"
+local stage = require "escapement.dotnet.linq.stage"
 
 local i32, Enumerable, Func, Predicate = vm.i32, protocols.Enumerable, interfaces.Func, interfaces.Predicate
 
@@ -12,6 +13,7 @@ local i32, Enumerable, Func, Predicate = vm.i32, protocols.Enumerable, interface
 local function generator(name, release, params, T, body)
   local made = vm.generator(params, Enumerable(T), body)
   front.generators[made].is_single_use = release < 10
+  stage.entitle(front.generators[made].class, name)
   return { [name] = made }
 end
 

@@ -152,7 +152,7 @@ local GroupBy = vm.generic(function(S, K, T, has_elements, Result, release)
     end
   end
 
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap) return only_if_cheap and -1 or lookup_of(self).size end,
     make_array = function(self)
       local lookup = lookup_of(self)

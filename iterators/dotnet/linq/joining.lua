@@ -90,7 +90,7 @@ end
 local function concatenation(name, T, release, settings)
   local Stage = stage.class(name, T, release, settings, { cursor = Enumerator(T) })
   Stage.move_next = sized(137, move_through_parts)
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap)
       if only_if_cheap and self:part_count() > 2 and not self:has_only_collections() then return -1 end
       return count_parts(self, only_if_cheap)
@@ -116,7 +116,7 @@ local function concatenation(name, T, release, settings)
     end,
   })
   if release == 8 then return Stage end
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     try_get_first = function(self) return find_in_parts(self, T, shortcuts.first, 0, self:part_count() - 1, 1) end,
     try_get_last = function(self) return find_in_parts(self, T, shortcuts.last, self:part_count() - 1, 0, -1) end,
     try_get_element_at = function(self, index)
@@ -199,7 +199,7 @@ local SelectMany = vm.generic(function(S, T, release)
     return items:to_array()
   end
 
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap)
       if only_if_cheap then return -1 end
       local count = 0

@@ -100,7 +100,7 @@ for name, sign in pairs { min = -1, max = 1 } do
 
   local best_by_key = vm.slow_path(function(T, K, source, key_of, comparer)
     local best, best_key = Found(T)(), vm.zero(K)
-    for cursor in vm.using(shortcuts.open_on_the_heap(source)) do
+    for cursor in vm.using(shortcuts.open_cursor(source)) do
       while cursor:move_next() do
         local item = cursor:current()
         local key = selected(item, key_of)

@@ -227,7 +227,7 @@ local Window = vm.generic(function(T, release)
   stage.narrowing(Stage, T, stage.room_in_list, function(self, skipped, limit)
     return Stage { source = self.source, from = stage.shifted(self, skipped), limit = limit }
   end)
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap)
       local count = count_of(self.source, only_if_cheap)
       return count < 0 and count or stage.window_length(self, count)
@@ -265,7 +265,7 @@ local Ordered = vm.generic(function(T, K, release)
   local function extreme(self, wants_last)
     if release == 8 or self.earlier then return ordering.extreme(T, vm.as(Ordering(T), self), wants_last, nil) end
     local best, best_key = Found(T)(), vm.zero(K)
-    for cursor in vm.using(shortcuts.open_on_the_heap(self.source)) do
+    for cursor in vm.using(shortcuts.open_cursor(self.source)) do
       while cursor:move_next() do
         local item = cursor:current()
         local key = self.key_of(item)
@@ -277,7 +277,7 @@ local Ordered = vm.generic(function(T, K, release)
     return best
   end
 
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     sorter = function(self, later)
       local sorter = KeySorter(T, K) {
         key_of = self.key_of, sign = self.sign, key_comparer = self.key_comparer, later = later,

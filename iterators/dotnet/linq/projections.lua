@@ -24,7 +24,7 @@ end
 function projections.of_unknown_length(Stage, kind, T, release)
   stage.folding(Stage, T, release, kind ~= "IEnumerable" and function(self) return self:source_count() end or nil)
   if release == 8 then return end
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     try_get_last = function(self) return self:find(-1) end,
     try_get_element_at = function(self, index) return self:find(index) end,
   })
@@ -34,7 +34,7 @@ end
 function projections.over_list(Stage, kind, T, window)
   stage.indexed(Stage, T)
   -- Only an array's length cannot change before the query runs.
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     then_skip = function(self, count)
       if kind == "Array" and count >= self:length() then return stage.empty(T) end
       return vm.as(Enumerable(T), window(self, count, builder.UNLIMITED))
@@ -61,7 +61,7 @@ function projections.over_stage(Stage, T, release)
 
   stage.mark_as_partition(Stage)
   stage.folding(Stage, T, release)
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap)
       return only_if_cheap and self:cheap_count_of(self.source) or stage.count_by_folding(self)
     end,

@@ -35,7 +35,7 @@ local Distinct = vm.generic(function(T, release)
   end)
 
   local function as_set(self) return vm.as(Enumerable(T), HashSet(T).new(self.source, self.comparer)) end
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap) return only_if_cheap and -1 or shortcuts.count(as_set(self)) end,
     make_array = function(self)
       local set = HashSet(T).new(self.source, self.comparer)
@@ -84,7 +84,7 @@ local Reverse = vm.generic(function(T, release)
     return true
   end)
 
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap)
       return only_if_cheap and shortcuts.cheap_count(self.source) or shortcuts.count(self.source)
     end,
@@ -101,7 +101,7 @@ local Reverse = vm.generic(function(T, release)
     has_item = function(self, wanted) return shortcuts.contains(T, self.source, wanted) end,
   })
   if release == 8 then return Stage end
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     try_get_first = function(self) return shortcuts.last(T, self.source) end,
     try_get_last = function(self) return shortcuts.first(T, self.source) end,
     try_get_element_at = function(self, index)
@@ -169,7 +169,7 @@ local OfType = vm.generic(function(S, T, release)
 
   if not (vm.is_reference(S) and vm.is_reference(T)) then return Stage end
   local function is_kept(item) return (test(T, item)) end
-  stage.offer(Stage, { then_select = function(self, selector)
+  stage.add_shortcuts(Stage, { then_select = function(self, selector)
     local items, R = self.source.items, vm.stored_result_type(selector, T)
     if vm.is(vm.array(S), items) then
       return vm.as(Enumerable(R), streaming.WhereSelect("Array", S, T, R, release) {

@@ -59,8 +59,9 @@ function shortcuts.span(T, source)
 end
 vm.inline(shortcuts.span)
 
----A cursor for an original that has several loops over it, which are too much for .NET 10 to copy for a guessed class.
-shortcuts.open_on_the_heap = vm.slow_path(function(source) return source:iterator() end)
+---A cursor for an original that has several loops over it.
+shortcuts.open_cursor = vm.forces_escape(".NET does not copy the several loops of this operator for a guessed class",
+  function(source) return source:iterator() end)
 
 ---Whether a stage over `source` is spared. .NET 8 makes most stages regardless.
 function shortcuts.is_spared(T, source)
@@ -114,7 +115,7 @@ shortcuts.first = sized(113, function(T, source)
   end
   -- .NET 10 was measured to free this cursor only if the elements are values, whose code is not shared between types.
   if vm.is_reference(T) then
-    for cursor in vm.using(shortcuts.open_on_the_heap(source)) do -- luacheck: ignore 512
+    for cursor in vm.using(shortcuts.open_cursor(source)) do -- luacheck: ignore 512
       return cursor:move_next() and shortcuts.found(T, cursor:current()) or Found(T)()
     end
   end
@@ -129,7 +130,7 @@ shortcuts.last = sized(131, function(T, source)
     return list:count() > 0 and shortcuts.found(T, list:get(list:count() - 1)) or Found(T)()
   end
   local last = Found(T)()
-  for cursor in vm.using(shortcuts.open_on_the_heap(source)) do
+  for cursor in vm.using(shortcuts.open_cursor(source)) do
     while cursor:move_next() do last = shortcuts.found(T, cursor:current()) end
   end
   return last
@@ -202,7 +203,7 @@ function shortcuts.scan(bytes, spans, step, keeps_cursor)
       end
     end
     if keeps_cursor then
-      for cursor in vm.using(shortcuts.open_on_the_heap(source)) do -- luacheck: ignore 512
+      for cursor in vm.using(shortcuts.open_cursor(source)) do -- luacheck: ignore 512
         while not stop and cursor:move_next() do total, stop = step(T, total, cursor:current(), f) end
         return total
       end

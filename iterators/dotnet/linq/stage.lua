@@ -21,10 +21,18 @@ local NARROW = { [vm.bool] = true, [vm.u8] = true, [vm.i8] = true, [vm.u16] = tr
 local FRESH, OPENED, DONE = 0, 1, -1
 local stage = { OPENED = OPENED, DONE = DONE }
 
----Adds shortcuts to a class. .NET's compiler never knows a stage's class for certain, so a virtual call always remains
----and the stage escapes; a slow path has that effect.
-function stage.offer(Stage, methods)
-  for name, method in pairs(methods) do Stage[name] = vm.slow_path(method) end
+---Gives a class the methods by which an end or a later stage avoids a traversal.
+function stage.add_shortcuts(Stage, methods)
+  for name, method in pairs(methods) do
+    Stage[name] = vm.forces_escape(".NET never knows a stage's class for certain, so a virtual call remains", method)
+  end
+end
+
+---Has `explain` call a class after its operator. The original's `name` may start with what it is specialised for, as in
+---ListWhereIterator.
+function stage.entitle(Class, name)
+  local operator = name:gsub("^I?List", ""):gsub("^Array", ""):gsub("^I?Enumerable", ""):match "^(.-)Iterator"
+  if operator and operator ~= "" then getmetatable(Class).title = ("LINQ's `%s` iterator"):format(operator) end
 end
 
 function stage.mark_as_partition(Stage) Stage.is_partition = function() end end
@@ -54,6 +62,7 @@ function stage.class(name, T, release, settings, working)
   for field, Type in pairs(working) do fields[field] = Type end
   local Stage, Enumerator = vm.class(type_name(name, T), fields), protocols.Enumerator(T)
   local clone = cloner(Stage, Enumerator, settings)
+  stage.entitle(Stage, name)
 
   Stage.iterator = vm.sized(38, function(self)
     if self.state ~= FRESH then return clone(self) end
@@ -110,7 +119,7 @@ end
 
 ---Gives the usual shortcuts to a class that has `fold`. `limit_of(stage)` is the most elements that it can have.
 function stage.folding(Stage, T, release, limit_of)
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap) return only_if_cheap and -1 or stage.count_by_folding(self) end,
     make_array = function(self)
       return stage.array_by_folding(self, T, limit_of and limit_of(self) or UNLIMITED)
@@ -119,7 +128,7 @@ function stage.folding(Stage, T, release, limit_of)
     has_item = function(self, wanted) return self:fold(is_equal, false, found(T, wanted)) end,
   })
   if release == 8 and not Stage.is_partition then return end
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     try_get_first = function(self) return stage.first_by_folding(self, T) end,
     try_get_last = function(self) return stage.last_by_folding(self, T) end,
   })
@@ -142,7 +151,7 @@ end
 ---Gives the usual shortcuts to a class that has `length` and `at`.
 function stage.indexed(Stage, T)
   stage.mark_as_partition(Stage)
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap)
       -- A selector may have effects, so a full count runs it.
       if vm.typeof(self).fields.selector and not only_if_cheap then
@@ -205,7 +214,7 @@ end
 ---Gives skip and take to a class with a `limit`. `narrowed(stage, skipped, limit)` makes the new stage. A take makes
 ---none if it is of `room(stage)` elements or more.
 function stage.narrowing(Stage, T, room, narrowed)
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     then_skip = function(self, count)
       if count >= self.limit then return stage.empty(T) end
       return vm.as(Enumerable(T), narrowed(self, count, self.limit == UNLIMITED and UNLIMITED or self.limit - count))

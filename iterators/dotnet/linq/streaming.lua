@@ -111,7 +111,7 @@ end
 local Where = vm.generic(function(kind, T, release)
   local Stage = class("Where", kind, T, T, T, release)
   of_unknown_length(Stage, kind, T, T, release)
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     then_where = function(self, predicate)
       return Stage { source = self.source, predicate = both(self.predicate, predicate) }
     end,

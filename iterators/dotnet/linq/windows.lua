@@ -41,7 +41,7 @@ local ListWindow = vm.generic(function(T, release)
   stage.narrowing(Stage, T, stage.room_in_list, function(self, skipped, limit)
     return Stage { source = self.source, from = stage.shifted(self, skipped), limit = limit }
   end)
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     then_select = function(self, selector)
       return windows.ListSelect(T, vm.stored_result_type(selector, T), release) {
         source = self.source, selector = selector, from = self.from, limit = self.limit,
@@ -85,7 +85,7 @@ local CursorWindow = vm.generic(function(T, release)
   stage.narrowing(Stage, T, room, function(self, skipped, limit)
     return Stage { source = self.source, from = stage.shifted(self, skipped), limit = limit }
   end)
-  stage.offer(Stage, {
+  stage.add_shortcuts(Stage, {
     get_count = function(self, only_if_cheap)
       if only_if_cheap then return -1 end
       if self.limit == UNLIMITED then return stage.window_length(self, shortcuts.count(self.source)) end
@@ -140,7 +140,7 @@ RangeSelect = vm.generic(function(T, release)
   stage.narrowing(Stage, T, own_limit, function(self, skipped, limit)
     return Stage { from = self.from + skipped, limit = limit, selector = self.selector }
   end)
-  stage.offer(Stage, { then_select = function(self, selector)
+  stage.add_shortcuts(Stage, { then_select = function(self, selector)
     return RangeSelect(vm.stored_result_type(selector, T), release) {
       from = self.from, limit = self.limit, selector = stage.composed(self.selector, selector),
     }
@@ -157,7 +157,7 @@ local Range = vm.generic(function(release)
   stage.narrowing(Stage, i32, own_limit, function(self, skipped, limit)
     return Stage { from = self.from + skipped, limit = limit }
   end)
-  stage.offer(Stage, { then_select = function(self, selector)
+  stage.add_shortcuts(Stage, { then_select = function(self, selector)
     return RangeSelect(vm.stored_result_type(selector, i32), release) {
       from = self.from, limit = self.limit, selector = selector,
     }

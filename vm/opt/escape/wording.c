@@ -9,7 +9,10 @@ const char *esc_store_wording(const esc_graph *graph, const esc_ins *store) {
     case ESC_T_STATICS: return esc_arena_format(graph->scratch, "stored in the static `%s`", name);
     case ESC_T_ARRAY: return esc_arena_format(graph->scratch, "stored in an element of %s", holder->name);
     case ESC_T_CLOSURE: return esc_arena_format(graph->scratch, "captured as `%s` by the %s", name, holder->name);
-    case ESC_T_CELL: return esc_arena_format(graph->scratch, "stored in the captured variable `%s`", name);
+    case ESC_T_CELL:
+        /* A name in brackets is no variable of the user's. */
+        if (*name == '(') return "held by the closure of an inner block";
+        return esc_arena_format(graph->scratch, "stored in the captured variable `%s`", name);
     default:
         return esc_arena_format(graph->scratch, "stored in field `%s` of %s", name,
                                 esc_type_is_object(holder) ? holder->name : "an object");

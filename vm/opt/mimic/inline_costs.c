@@ -77,23 +77,13 @@ static bool reads_whole_struct(const esc_ir *ir, const esc_type *record) {
     return false;
 }
 
-/* The library has a function where its original has a static field, such as ImmutableArray's Empty. */
-static bool stands_for_static_struct(const esc_function *callee) {
-    if (!callee->in_library || callee->param_words || callee->results.count != 1 ||
-        callee->results.at[0]->kind != ESC_T_STRUCT)
-        return false;
-    for (uint32_t id = 0; id < callee->ir->value_count; id++)
-        if (callee->ir->values[id]->op == ESC_OP_LOAD) return true;
-    return false;
-}
-
 /* RyuJIT's log calls this obstacle "ldsfld of value class". Reading one field of the struct is another instruction. */
 static bool reads_static_struct(const esc_ir *ir) {
     for (uint32_t id = 0; id < ir->value_count; id++) {
         const esc_ins *ins = ir->values[id];
         if (ins->op == ESC_OP_INSTANCE && ins->type->kind == ESC_T_STATICS && reads_whole_struct(ir, ins->type))
             return true;
-        if (ins->op == ESC_OP_CALL && stands_for_static_struct(ins->callee)) return true;
+        if (ins->op == ESC_OP_CALL && esc_has_role(ins->callee, STATIC_FIELD)) return true;
     }
     return false;
 }
