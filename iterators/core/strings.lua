@@ -1,5 +1,5 @@
 -- The operations of vm.string, as VM code over arrays of Latin-1 characters. Under `jdk*` a string is an object that
--- holds such an array, and under the other models it is the array itself. vm/front/lua/strings.c calls what is in `front`.
+-- holds such an array, and under the other models it is the array itself. The translator calls what is in `front`.
 --
 -- A library that builds strings, as a StringBuilder does, requires this module. A buffer is any array of integers, and
 -- a piece is a string, a character (which a u16 is taken for) or an integer.
