@@ -125,5 +125,6 @@ case("set_to_dictionary_captured", function(t)
   return G.names:to_dictionary(function(s) return vm.as(i32, #s + t) end):count()
 end)
 case("list_to_dictionary_captured", function(t)
-  return G.list:to_dictionary(function(n) return vm.as(i32, n + t) end, function(n) return vm.as(i32, n - t) end):count()
+  local key_of, value_of = function(n) return vm.as(i32, n + t) end, function(n) return vm.as(i32, n - t) end
+  return G.list:to_dictionary(key_of, value_of):count()
 end)

@@ -1,7 +1,7 @@
 """At least two measured cases depend on each rule of a real runtime's model.
 
 A rule is a member of esc_model that such a model uses, or an escape that a library forces. rule_cases.tsv names two
-cases for each, as MODEL/TABLE/CASE. Each has to give the real runtime's bytes, and other bytes once the rule is off.
+or more cases for each, as MODEL/TABLE/CASE. Each has to give the real runtime's bytes, and other bytes once the rule is off.
 A member is off at 0, at "max" if it is a limit that can be lifted, or at 1 if it is a width.
 ESCAPEMENT names the build with without_rule.c.
 
@@ -21,12 +21,21 @@ from tables import EXACT_BYTES, ROOT, SUITES, SWITCHED, is_steady, read_table
 
 LIFTED = 1_000_000  # more than any case reaches, and small enough that sums of limits do not overflow
 
+# The marked function is there only to be a call, so without the rule it is part of its caller.
 WITHOUT_ESCAPE = """
 local vm = require "escapement.language"
 local forces_escape = vm.forces_escape
-function vm.forces_escape(reason, f) return reason:find([[{reason}]], 1, true) and f or forces_escape(reason, f) end
+function vm.forces_escape(reason, f)
+  return reason:find([[{reason}]], 1, true) and vm.inline(f) or forces_escape(reason, f)
+end
 package.path = [[{script.parent}/?.lua;]] .. package.path
 dofile [[{script}]]
+"""
+
+# .NET 10's model frees a cursor only in the function that asked for it, so this call has to go from the source itself.
+CALL_TO_REMOVE = {"iterators/dotnet/linq/shortcuts.lua": ("shortcuts.open_cursor(source)", "source:iterator()")}
+EDITED_MODULE = """
+package.preload["escapement.{module}"] = assert(loadstring([=====[{text}]=====], "@escapement/{file}"))
 """
 
 # The rules that fewer than two measured cases depend on, and why each stays.
@@ -64,6 +73,9 @@ def bytes_of(model, table, cases, rule=None, off=None):
     script = ROOT / suite.twins[0]
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as wrapper:
         if rule and rule.startswith("iterators/"):
+            if rule in CALL_TO_REMOVE:
+                file, text = rule.removeprefix("iterators/"), (ROOT / rule).read_text().replace(*CALL_TO_REMOVE[rule])
+                wrapper.write(EDITED_MODULE.format(module=file.removesuffix(".lua").replace("/", "."), file=file, text=text))
             wrapper.write(WITHOUT_ESCAPE.format(reason=forced_escapes()[rule], script=script))
             wrapper.flush()
             script = wrapper.name
