@@ -126,7 +126,7 @@ struct esc_ir {
     esc_types variables;
     esc_code *code; /* NULL unless it is the final form of compiled code; all other code is profiled */
     /* The objects with which its frame starts. */
-    uint32_t object_bytes, frame_bytes;
+    uint32_t object_bytes;
     esc_values frame_objects;
     const struct esc_prepared *prepared; /* the interpreter's form of it, which tidying drops */
 };
