@@ -6,7 +6,6 @@
 --
 --     strings.width(piece)                      how many characters it takes
 --     strings.write(buffer, at, piece)          puts them in the buffer, and returns the next position
---     strings.from_chars(buffer, from, count)   a string with a copy of these characters
 --     strings.open(length)                      a buffer that is to be filled in several steps, and then
 --     strings.close(buffer)                     becomes a string without a copy
 local vm = require "escapement.language"
@@ -55,17 +54,6 @@ local slice = vm.inline(function(chars, from, count)
   local buffer = open(count)
   copy(chars, from, buffer, 0, count)
   return close(buffer)
-end)
-
-local function check_latin_1(buffer, from, count)
-  for i = from, from + count - 1 do
-    if buffer[i] < 0 or buffer[i] > LAST_CHARACTER then error(BEYOND_LATIN_1, buffer[i]) end
-  end
-end
-
-strings.from_chars = vm.inline(function(buffer, from, count)
-  check_latin_1(buffer, from, count)
-  return slice(buffer, from, count)
 end)
 
 local function decimal_width(n)

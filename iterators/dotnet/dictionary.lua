@@ -1,11 +1,11 @@
 -- Dictionary(K, V), after .NET's: a hash table with a struct cursor, and views of its keys and values that it keeps.
 local vm = require "escapement.language"
+local add_views = require "escapement.dotnet.map_views"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local hash_table = require "escapement.dotnet.hash_table"
 local interfaces = require "escapement.dotnet.interfaces"
 local keys = require "escapement.iterators.keys"
-local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32, sized = vm.i32, vm.sized
@@ -25,7 +25,7 @@ end
 ---@type fun(K: table, V: table): table
 return vm.generic(function(K, V)
   local name = type_name("Dictionary", K, V)
-  local Pair, absent = protocols.Pair(K, V), keys.absent(K)
+  local Pair, absent = interfaces.Pair(K, V), keys.absent(K)
   local Entry = vm.struct(type_name("DictionaryEntry", K, V), { hash = i32, link = i32, key = K, value = V })
   local Keys, Values = vm.class(type_name("KeyCollection", K, V)), vm.class(type_name("ValueCollection", K, V))
   local Map = hash_table.class(name, Entry, { key_view = Keys, value_view = Values })
@@ -48,7 +48,7 @@ return vm.generic(function(K, V)
   Map.new = interfaces.constructors(function(from, comparer)
     local map = hash_table.new(Map, K, comparer)
     if interfaces.is_source(vm.typeof(from)) then
-      fill(map, vm.as(protocols.Enumerable(Pair), from))
+      fill(map, vm.as(interfaces.Enumerable(Pair), from))
     elseif from then
       local capacity = growable.requested(from)
       if capacity > 0 then hash_table.resize(map, capacity) end
@@ -108,24 +108,13 @@ return vm.generic(function(K, V)
     return was_there, entry.value
   end)
 
-  function Map:keys()
-    if self.key_view == nil then self.key_view = Keys { map = self } end
-    return self.key_view
-  end
-
-  function Map:values()
-    if self.value_view == nil then self.value_view = Values { map = self } end
-    return self.value_view
-  end
-
   function Map:iterator() return Cursor { table = self, version = self.version } end
   Map.copy_to = interfaces.copy_by_cursor
   interfaces.share_empty_cursor(Map, Pair)
 
   complete_view(Keys, Map, K, hash_table.key_of)
   complete_view(Values, Map, V, value_of)
-  function Keys:contains(key) return self.map:contains_key(key) end
-  function Values:contains(value) return self.map:contains_value(value) end
+  add_views(Map, Keys, Values)
 
   return Map
 end)

@@ -3,7 +3,6 @@ local vm = require "escapement.language"
 local growable = require "escapement.iterators.growable"
 local hash_table = require "escapement.dotnet.hash_table"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32, bool, sized, typed = vm.i32, vm.bool, vm.sized, vm.typed
@@ -45,7 +44,7 @@ local is_alike = vm.inline(function(set, other)
 end)
 
 local function add_set_operations(Set, T)
-  local Items = protocols.Enumerable(T)
+  local Items = interfaces.Enumerable(T)
 
   Set.union_with = sized(57, typed({ Set, Items }, nil, function(self, other)
     for item in vm.each(other) do self:add(item) end
@@ -146,7 +145,7 @@ return vm.generic(function(T)
   Set.new = interfaces.constructors(function(from, comparer)
     local set = hash_table.new(Set, T, comparer)
     if interfaces.is_source(vm.typeof(from)) then
-      fill(set, vm.as(protocols.Enumerable(T), from))
+      fill(set, vm.as(interfaces.Enumerable(T), from))
     elseif from and from ~= 0 then
       if from < 0 then error("a set cannot have a capacity of %d", from) end
       hash_table.resize(set, from)

@@ -4,7 +4,6 @@ local front = require "escapement.front"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32 = vm.i32
@@ -31,7 +30,7 @@ end)
 local function add_queries(Immutable, T)
   local Predicate = interfaces.Predicate(T)
 
-  local boxed = vm.inline(function(immutable) return vm.as(protocols.Enumerable(T), immutable) end)
+  local boxed = vm.inline(function(immutable) return vm.as(interfaces.Enumerable(T), immutable) end)
 
   function Immutable:where(keep)
     if vm.arity(keep) == 2 then return boxed(self):where(keep) end
@@ -160,7 +159,7 @@ return vm.generic(function(T)
   end
 
   function Immutable:iterator() return Cursor { array = self.array, index = -1 } end
-  vm.explicit(Immutable, "iterator", vm.typed({ Immutable }, protocols.Enumerator(T), function(self)
+  vm.explicit(Immutable, "iterator", vm.typed({ Immutable }, interfaces.Enumerator(T), function(self)
     if #self.array == 0 then return interfaces.empty_cursor(T) end
     return Object { array = self.array, index = -1 }
   end))

@@ -2,7 +2,6 @@
 -- A part is loaded when a script first uses it, so that loading this costs next to nothing.
 local vm = require "escapement.language"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local publish = require("escapement.front").publish
 
 local part = vm.generic(function(name) return require("escapement." .. name) end)
@@ -12,14 +11,14 @@ local function of_one_type(module, name) return vm.generic(function(T) return ma
 local function of_two_types(module) return vm.generic(function(K, V) return maker(module)(K, V) end) end
 
 local net = {
-  Enumerable = protocols.Enumerable,
-  Enumerator = protocols.Enumerator,
+  Enumerable = interfaces.Enumerable,
+  Enumerator = interfaces.Enumerator,
   ReadOnlyList = interfaces.ReadOnlyList,
   Comparer = interfaces.Comparer,
   EqualityComparer = interfaces.EqualityComparer,
   Disposable = interfaces.Disposable,
   Grouping = interfaces.Grouping,
-  Pair = protocols.Pair,
+  Pair = interfaces.Pair,
 
   List = of_one_type "dotnet.list",
   Dictionary = of_two_types "dotnet.dictionary",

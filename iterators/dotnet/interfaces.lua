@@ -10,7 +10,8 @@ local type_name = require "escapement.iterators.type_name"
 local i32, bool, func = vm.i32, vm.bool, vm.func
 local Enumerable, Enumerator = protocols.Enumerable, protocols.Enumerator
 
-local interfaces = {}
+-- The protocols are among .NET's interfaces too.
+local interfaces = { Enumerable = protocols.Enumerable, Enumerator = protocols.Enumerator, Pair = protocols.Pair }
 
 interfaces.Func = vm.generic(function(Result, ...) return func({ ... }, Result) end)
 interfaces.Predicate = vm.generic(function(T) return func({ T }, bool) end)

@@ -2,7 +2,6 @@
 local vm = require "escapement.language"
 local equality = require "escapement.dotnet.equality"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32 = vm.i32
@@ -57,7 +56,7 @@ local types = vm.generic(function(T)
   function List.new(source)
     local list = List()
     if interfaces.is_given(vm.typeof(source)) then
-      for item in vm.each(vm.as(protocols.Enumerable(T), source)) do list:add_last(item) end
+      for item in vm.each(vm.as(interfaces.Enumerable(T), source)) do list:add_last(item) end
     end
     return list
   end

@@ -3,7 +3,6 @@ local vm = require "escapement.language"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32, bool, sized, typed = vm.i32, vm.bool, vm.sized, vm.typed
@@ -108,7 +107,7 @@ local function add_searches(List, T)
 end
 
 local function add_changes(List, T)
-  List.add_range = sized(152, typed({ List, protocols.Enumerable(T) }, nil, function(self, source)
+  List.add_range = sized(152, typed({ List, interfaces.Enumerable(T) }, nil, function(self, source)
     local count = interfaces.collection_count(T, source)
     if count < 0 then
       for item in vm.each(source) do self:add(item) end
@@ -196,7 +195,7 @@ return vm.generic(function(T)
   local List = growable.list(type_name("List", T), T, growable.doubled)
   local Cursor = vm.struct(type_name("ListCursor", T), { list = List, index = i32, version = i32, item = T })
 
-  local copy_of = sized(134, typed({ protocols.Enumerable(T) }, List, function(source)
+  local copy_of = sized(134, typed({ interfaces.Enumerable(T) }, List, function(source)
     local count = interfaces.collection_count(T, source)
     local list = List { items = growable.array(T, math.max(0, count)), size = math.max(0, count) }
     if count > 0 then

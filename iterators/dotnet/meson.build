@@ -1,7 +1,7 @@
 iterators_lua += {'escapement.dotnet': files('init.lua')}
 foreach topic : ['buffer', 'concat', 'dictionary', 'equality', 'hash_set', 'hash_table', 'immutable_array',
                  'interfaces', 'linked_list', 'list', 'queues', 'read_only_collection', 'read_only_dictionary',
-                 'sorted_list', 'sorting', 'string_builder']
+                 'map_views', 'sorted_list', 'sorting', 'string_builder']
   iterators_lua += {'escapement.dotnet.' + topic: files(topic + '.lua')}
 endforeach
 foreach topic : ['arguments', 'builder', 'ends', 'generated', 'grouping', 'joining', 'merged', 'numbers', 'ordering',

@@ -5,7 +5,6 @@ local Buffer = require "escapement.dotnet.buffer"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32 = vm.i32
@@ -22,7 +21,7 @@ local function class(name, T, fields, slot)
   ---@param from? integer|table elements to make room for, or a collection to copy
   function Class.new(from)
     if interfaces.is_source(vm.typeof(from)) then
-      local buffer = Buffer(T).of(vm.as(protocols.Enumerable(T), from))
+      local buffer = Buffer(T).of(vm.as(interfaces.Enumerable(T), from))
       return Class { items = buffer.items, size = buffer.size }
     end
     if not from then return Class { items = growable.empty(T).array } end

@@ -1,7 +1,6 @@
 -- ReadOnlyDictionary(K, V), after .NET's: a view that reaches its map through an interface, which boxes the cursor.
 local vm = require "escapement.language"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local function wrapper(name, Item)
@@ -22,7 +21,7 @@ return vm.generic(function(K, V)
     count = vm.func({}, vm.i32),
     contains = vm.func({ K }, vm.bool),
     get = vm.func({ K }, V),
-    iterator = vm.func({}, protocols.Enumerator(protocols.Pair(K, V))),
+    iterator = vm.func({}, interfaces.Enumerator(interfaces.Pair(K, V))),
   })
   local Viewable = vm.interface(type_name("MapWithViews", K, V), {
     keys = vm.func({}, interfaces.Collection(K)), values = vm.func({}, interfaces.Collection(V)),
@@ -47,7 +46,7 @@ return vm.generic(function(K, V)
   end
 
   function View:copy_to(target, at)
-    vm.as(interfaces.Collection(protocols.Pair(K, V)), self.map):copy_to(target, at or 0)
+    vm.as(interfaces.Collection(interfaces.Pair(K, V)), self.map):copy_to(target, at or 0)
   end
   vm.optional(1, View.copy_to)
 

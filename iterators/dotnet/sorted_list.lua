@@ -1,12 +1,12 @@
 -- SortedList(K, V), after .NET's: two parallel arrays in key order. Its cursor is a struct like Dictionary's,
 -- but iterator() returns it as an Enumerator, and that one return type boxes it.
 local vm = require "escapement.language"
+local add_views = require "escapement.dotnet.map_views"
 local front = require "escapement.front"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
 local keys = require "escapement.iterators.keys"
-local protocols = require "escapement.iterators.protocols"
 local sorting = require "escapement.dotnet.sorting"
 local type_name = require "escapement.iterators.type_name"
 
@@ -38,7 +38,7 @@ local function complete_view(View, Map, Item, field)
 
   function View:iterator()
     if self.map.size == 0 then return interfaces.empty_cursor(Item) end
-    return vm.as(protocols.Enumerator(Item), Cursor { map = self.map, version = self.map.version })
+    return vm.as(interfaces.Enumerator(Item), Cursor { map = self.map, version = self.map.version })
   end
 
   function Cursor:move_next()
@@ -54,8 +54,8 @@ end
 ---@type fun(K: table, V: table): table
 return vm.generic(function(K, V)
   local name = type_name("SortedList", K, V)
-  local Pair, absent = protocols.Pair(K, V), keys.absent(K)
-  local Enumerator = protocols.Enumerator(Pair)
+  local Pair, absent = interfaces.Pair(K, V), keys.absent(K)
+  local Enumerator = interfaces.Enumerator(Pair)
   local Keys, Values = vm.class(type_name("KeyList", K, V)), vm.class(type_name("ValueList", K, V))
   local Map = vm.class(name, {
     key_array = vm.array(K), value_array = vm.array(V), size = i32, version = i32, key_view = Keys, value_view = Values,
@@ -185,16 +185,6 @@ return vm.generic(function(K, V)
     self.size, self.version = 0, self.version + 1
   end
 
-  function Map:keys()
-    if self.key_view == nil then self.key_view = Keys { map = self } end
-    return self.key_view
-  end
-
-  function Map:values()
-    if self.value_view == nil then self.value_view = Values { map = self } end
-    return self.value_view
-  end
-
   function Map:copy_to(target, at)
     growable.check_stretch(#target, at or 0, self.size)
     for index = 0, self.size - 1 do
@@ -207,8 +197,7 @@ return vm.generic(function(K, V)
   interfaces.share_empty_cursor(Map, Pair)
   complete_view(Keys, Map, K, "key_array")
   complete_view(Values, Map, V, "value_array")
-  function Keys:contains(key) return self.map:contains_key(key) end
-  function Values:contains(value) return self.map:contains_value(value) end
+  add_views(Map, Keys, Values)
 
   function Cursor:move_next()
     local map, index = self.map, self.index

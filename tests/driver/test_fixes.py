@@ -368,6 +368,25 @@ class Advice(FixTest):
         row = self.explained(text % "kept", "net10", "--warmup", "200", "--ops", "2000")
         self.assertEqual((row["bytes"] > 0, offered(row)), (True, []))
 
+    def test_recursion_is_found_through_other_functions_and_not_in_their_caller(self):
+        text = """
+            local Vec = vm.class("Vec", { x = vm.i64 })
+            local read = vm.noinline(function(v) v.x = v.x + 1 return v.x end)
+            local down
+            local function middle(n) return down(n - 1) + %s end
+            down = vm.typed({ vm.i64 }, vm.i64, function(n) return n > 0 and middle(n) or 0 end)
+            vm.case("c", { run = function() return down(3) + %s end })"""
+        self.assertNotIn("reuse", self.kinds(text % ("read(Vec())", "0"), "net8"))
+        self.assertIn("reuse", self.kinds(text % ("0", "read(Vec())"), "net8"))
+
+    def test_a_forced_escape_gives_its_reason(self):
+        text = """
+            local Vec = vm.class("Vec", { x = vm.i64 })
+            local read = vm.forces_escape("the original is written in C", function(v) return v.x end)
+            vm.case("c", { run = function() return read(Vec { x = 1 }) end })"""
+        self.assertIn("the original is written in C", " ".join(self.printed(text, "net10").split()))
+        self.assertEqual(self.explained(text, "native")["bytes_per_op"], 0)
+
     def test_one_object_is_not_reused_by_a_recursive_function(self):
         self.assertNotIn("reuse", self.kinds("""
             local function depth(outer) local inner = Point { x = outer.x - 1 }

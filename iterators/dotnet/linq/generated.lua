@@ -3,10 +3,9 @@ local vm = require "escapement.language"
 local front = require "escapement.front"
 local HashSet = require "escapement.dotnet.hash_set"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local stage = require "escapement.dotnet.linq.stage"
 
-local i32, Enumerable, Func, Predicate = vm.i32, protocols.Enumerable, interfaces.Func, interfaces.Predicate
+local i32, Enumerable, Func, Predicate = vm.i32, interfaces.Enumerable, interfaces.Func, interfaces.Predicate
 
 -- Before .NET 10, the library was built by a compiler whose generators are copied for every traversal after the first.
 -- A generator is named after the key by which it is reached, so each comes in a table, under its original's name.

@@ -5,12 +5,11 @@ local arguments = require "escapement.dotnet.linq.arguments"
 local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local stage = require "escapement.dotnet.linq.stage"
 local type_name = require "escapement.iterators.type_name"
 
-local i32, Enumerable, Grouping = vm.i32, protocols.Enumerable, interfaces.Grouping
+local i32, Enumerable, Grouping = vm.i32, interfaces.Enumerable, interfaces.Grouping
 local FIRST_BUCKETS = 7
 
 local Group = vm.generic(function(K, T, release)

@@ -6,13 +6,12 @@ local builder = require "escapement.dotnet.linq.builder"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
 local List = require "escapement.dotnet.list"
-local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local stage = require "escapement.dotnet.linq.stage"
 local type_name = require "escapement.iterators.type_name"
 
 local i32, bool, sized = vm.i32, vm.bool, vm.sized
-local Enumerable, Enumerator = protocols.Enumerable, protocols.Enumerator
+local Enumerable, Enumerator = interfaces.Enumerable, interfaces.Enumerator
 
 local joining = {}
 

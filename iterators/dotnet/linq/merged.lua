@@ -8,13 +8,12 @@ local vm = require "escapement.language"
 local front = require "escapement.front"
 local interfaces = require "escapement.dotnet.interfaces"
 local projections = require "escapement.dotnet.linq.projections"
-local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local stage = require "escapement.dotnet.linq.stage"
 local type_name = require "escapement.iterators.type_name"
 
 local any, bool, i32, i64, func = vm.any, vm.bool, vm.i32, vm.i64, vm.func
-local Enumerable, Found, found = protocols.Enumerable, shortcuts.Found, shortcuts.found
+local Enumerable, Found, found = interfaces.Enumerable, shortcuts.Found, shortcuts.found
 
 local merged = {}
 
@@ -266,7 +265,7 @@ local function add_walk_of_origin(Stage, kind, S, T, source_of)
 
   local function resume(self, walk)
     if kind == "List" then return Cursor { list = self.source, index = walk.index, version = walk.version } end
-    return restore(protocols.Enumerator(S), walk.cursor)
+    return restore(interfaces.Enumerator(S), walk.cursor)
   end
 
   function Stage:hold_next(walk)

@@ -6,7 +6,6 @@ local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
 local List = require "escapement.dotnet.list"
-local protocols = require "escapement.iterators.protocols"
 local reshaping = require "escapement.dotnet.linq.reshaping"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local sorting = require "escapement.dotnet.sorting"
@@ -14,7 +13,7 @@ local stage = require "escapement.dotnet.linq.stage"
 local type_name = require "escapement.iterators.type_name"
 
 local i32, func, Indexes = vm.i32, vm.func, vm.array(vm.i32)
-local Enumerable, Func, Found, found = protocols.Enumerable, interfaces.Func, shortcuts.Found, shortcuts.found
+local Enumerable, Func, Found, found = interfaces.Enumerable, interfaces.Func, shortcuts.Found, shortcuts.found
 
 local ordering = {}
 

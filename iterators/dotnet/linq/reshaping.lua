@@ -7,13 +7,12 @@ local growable = require "escapement.iterators.growable"
 local HashSet = require "escapement.dotnet.hash_set"
 local interfaces = require "escapement.dotnet.interfaces"
 local List = require "escapement.dotnet.list"
-local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local stage = require "escapement.dotnet.linq.stage"
 local streaming = require "escapement.dotnet.linq.streaming"
 local type_name = require "escapement.iterators.type_name"
 
-local sized, Enumerable, Enumerator = vm.sized, protocols.Enumerable, protocols.Enumerator
+local sized, Enumerable, Enumerator = vm.sized, interfaces.Enumerable, interfaces.Enumerator
 
 local reshaping = {}
 

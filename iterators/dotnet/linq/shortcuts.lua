@@ -6,7 +6,6 @@ local equality = require "escapement.dotnet.equality"
 local growable = require "escapement.iterators.growable"
 local interfaces = require "escapement.dotnet.interfaces"
 local List = require "escapement.dotnet.list"
-local protocols = require "escapement.iterators.protocols"
 local type_name = require "escapement.iterators.type_name"
 
 local i32, bool, func, sized = vm.i32, vm.bool, vm.func, vm.sized
@@ -33,13 +32,13 @@ shortcuts.Stage = vm.interface("Stage", { get_count = func({ bool }, i32) })
 shortcuts.Partition = vm.interface("Partition", { is_partition = func {} })
 
 shortcuts.Filters = offering("then_where", function(T)
-  return func({ interfaces.Predicate(T) }, protocols.Enumerable(T))
+  return func({ interfaces.Predicate(T) }, interfaces.Enumerable(T))
 end)
 shortcuts.Projects = offering("then_select", function(T, R)
-  return func({ interfaces.Func(R, T) }, protocols.Enumerable(R))
+  return func({ interfaces.Func(R, T) }, interfaces.Enumerable(R))
 end)
-shortcuts.Skips = offering("then_skip", function(T) return func({ i32 }, protocols.Enumerable(T)) end)
-shortcuts.Takes = offering("then_take", function(T) return func({ i32 }, protocols.Enumerable(T)) end)
+shortcuts.Skips = offering("then_skip", function(T) return func({ i32 }, interfaces.Enumerable(T)) end)
+shortcuts.Takes = offering("then_take", function(T) return func({ i32 }, interfaces.Enumerable(T)) end)
 local MakesArray = offering("make_array", function(T) return func({}, vm.array(T)) end)
 local MakesList = offering("make_list", function(T) return func({}, List(T)) end)
 local FindsFirst = offering("try_get_first", function(T) return func({}, Found(T)) end)

@@ -4,12 +4,11 @@ local vm = require "escapement.language"
 local arguments = require "escapement.dotnet.linq.arguments"
 local front = require "escapement.front"
 local interfaces = require "escapement.dotnet.interfaces"
-local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local stage = require "escapement.dotnet.linq.stage"
 
 local i32, bool = vm.i32, vm.bool
-local Enumerable, Func, Predicate = protocols.Enumerable, interfaces.Func, interfaces.Predicate
+local Enumerable, Func, Predicate = interfaces.Enumerable, interfaces.Func, interfaces.Predicate
 local sequence, selector, is_function = interfaces.sequence, interfaces.selector, arguments.is_function
 local part = vm.generic(function(name) return require("escapement.dotnet.linq." .. name) end)
 

@@ -5,13 +5,12 @@ local interfaces = require "escapement.dotnet.interfaces"
 local List = require "escapement.dotnet.list"
 local merged = require "escapement.dotnet.linq.merged"
 local projections = require "escapement.dotnet.linq.projections"
-local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local stage = require "escapement.dotnet.linq.stage"
 local windows = require "escapement.dotnet.linq.windows"
 
 local sized, Found, found = vm.sized, shortcuts.Found, shortcuts.found
-local Enumerable, Enumerator, Func = protocols.Enumerable, protocols.Enumerator, interfaces.Func
+local Enumerable, Enumerator, Func = interfaces.Enumerable, interfaces.Enumerator, interfaces.Func
 
 -- By .NET's name for a kind of source: its type and its cursor's.
 local SOURCES = {

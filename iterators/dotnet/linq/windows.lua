@@ -5,12 +5,11 @@ local builder = require "escapement.dotnet.linq.builder"
 local interfaces = require "escapement.dotnet.interfaces"
 local merged = require "escapement.dotnet.linq.merged"
 local projections = require "escapement.dotnet.linq.projections"
-local protocols = require "escapement.iterators.protocols"
 local shortcuts = require "escapement.dotnet.linq.shortcuts"
 local stage = require "escapement.dotnet.linq.stage"
 
 local i32, sized, UNLIMITED = vm.i32, vm.sized, builder.UNLIMITED
-local Enumerable, Func, ReadOnlyList = protocols.Enumerable, interfaces.Func, interfaces.ReadOnlyList
+local Enumerable, Func, ReadOnlyList = interfaces.Enumerable, interfaces.Func, interfaces.ReadOnlyList
 
 local windows = {}
 
@@ -54,7 +53,7 @@ end)
 
 local CursorWindow = vm.generic(function(T, release)
   local Stage = stage.class(release == 8 and "EnumerablePartition" or "IEnumerableSkipTakeIterator", T, release,
-    { source = Enumerable(T), from = i32, limit = i32 }, { cursor = protocols.Enumerator(T) })
+    { source = Enumerable(T), from = i32, limit = i32 }, { cursor = interfaces.Enumerator(T) })
 
   Stage.move_next = sized(163, function(self)
     if self.state == stage.OPENED then

@@ -10,8 +10,9 @@ const char *esc_store_wording(const esc_graph *graph, const esc_ins *store) {
     case ESC_T_ARRAY: return esc_arena_format(graph->scratch, "stored in an element of %s", holder->name);
     case ESC_T_CLOSURE: return esc_arena_format(graph->scratch, "captured as `%s` by the %s", name, holder->name);
     case ESC_T_CELL:
-        /* A name in brackets is no variable of the user's. */
-        if (*name == '(') return "held by the closure of an inner block";
+        /* A name in brackets is no variable of the user's: it keeps a delegate, or else leads to the outer block. */
+        if (*name == '(' && store->leaf->type->kind != ESC_T_CLOSURE && store->leaf->type->kind != ESC_T_FUNC)
+            return "held by the closure of an inner block";
         return esc_arena_format(graph->scratch, "stored in the captured variable `%s`", name);
     default:
         return esc_arena_format(graph->scratch, "stored in field `%s` of %s", name,
