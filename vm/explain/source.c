@@ -114,7 +114,7 @@ typedef struct {
 static bool is_unvisited(const esc_function *function) { return function->visit < function->ir->program->visit - 1; }
 
 /* Returns the lowest number on the stack that calls lead to from the function. */
-static uint32_t connect(cycle_search *search, esc_function *function) {
+static uint32_t search_from(cycle_search *search, esc_function *function) {
     esc_program *program = function->ir->program;
     uint32_t number = function->visit = ++search->last_number, lowest = UINT32_MAX, below = search->stack.count;
     ESC_PUSH(&program->arena, search->stack, function);
@@ -123,7 +123,7 @@ static uint32_t connect(cycle_search *search, esc_function *function) {
         for (uint32_t i = 0; i < callees.count; i++) {
             esc_function *callee = callees.at[i];
             if (!callee->tier.has_run && !callee->tier.calls) continue;
-            uint32_t reached = is_unvisited(callee) ? connect(search, callee) : callee->visit;
+            uint32_t reached = is_unvisited(callee) ? search_from(search, callee) : callee->visit;
             if (reached > program->visit) lowest = MIN(lowest, reached);
         }
     }
@@ -137,7 +137,7 @@ void esc_source_find_recursion(esc_program *program) {
     program->visit += 2;
     cycle_search search = {.last_number = program->visit};
     for (uint32_t i = 0; i < program->functions.count; i++)
-        if (is_unvisited(program->functions.at[i])) connect(&search, program->functions.at[i]);
+        if (is_unvisited(program->functions.at[i])) search_from(&search, program->functions.at[i]);
 }
 
 static bool makes_one_of(const esc_site *site, const esc_type *type) {
