@@ -2,6 +2,7 @@
 #include "vm/vm.h"
 
 #include "vm/explain/explain.h"
+#include "vm/from_jvm.h"
 #include "vm/from_lua.h"
 #include "vm/front/lua/prepare.h"
 #include "vm/ir/strings.h"
@@ -152,6 +153,22 @@ esc_status esc_vm_prepare_lua(esc_vm *vm, lua_State *lua, int index, const esc_t
     }
     esc_arena_release(&scratch);
     return status;
+}
+
+esc_status esc_vm_attach_java(esc_vm *vm, const esc_java_options *options, esc_error *err) {
+    (void)vm, (void)options, (void)err;
+    return ESC_OK;
+}
+
+esc_status esc_vm_prepare_java(esc_vm *vm, const char *class_name, const char *method, bool counts_calls,
+                               esc_function **function, esc_error *err) {
+    (void)vm, (void)counts_calls, (void)function;
+    return esc_fail(err, ESC_E_TRAP, "%s.%s is unsupported: class files cannot be run yet", class_name, method);
+}
+
+const char *esc_vm_java_unsupported(const esc_vm *vm) {
+    (void)vm;
+    return "running class files";
 }
 
 const esc_type *esc_function_result(const esc_vm *vm, const esc_function *function, size_t index) {
