@@ -23,7 +23,8 @@
 
 #define HOTSPOT_SCALARS .enabled = true, .array_length = 64, .fields = 512, .unrolled_turns = 65, \
                         .unrolled_weight = 240, LOOP_WEIGHTS, .checked_turns = 3, .copied_elements = 8, \
-                        .one_object_a_field = true, .drops_unused = true, .knows_autoboxes = true
+                        .one_object_a_field = true, .drops_unused = true, .unused_bytes = 400, \
+                        .knows_autoboxes = true
 
 #define JDK_25 HOTSPOT(90), .release = 25, .scalars = {HOTSPOT_SCALARS, .merges = ESC_MERGE_READ_ONLY}, \
                .stack = {.held_by_objects = true, .held_by_structs = true}

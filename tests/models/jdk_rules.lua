@@ -331,6 +331,14 @@ case("hundred_longs_read_back_early", function(_, i)
   return all[7]
 end)
 
+for _, index in ipairs { 95, 96 } do
+  case("two_hundred_ints_read_back_at_" .. index, function(_, i)
+    local all = vm.array(vm.i32)(200)
+    all[index] = i
+    return all[index]
+  end)
+end
+
 case("fresh_plain_list_of_an_order", function(self, i)
   local list = it.ArrayList(Order).new()
   list:add(self.slots[band(i, 7)])

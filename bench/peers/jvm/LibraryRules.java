@@ -301,6 +301,16 @@ public final class LibraryRules implements Harness.Suite {
                 all[7] = i;
                 return all[7];
             } };
+            case "two_hundred_ints_read_back_at_95" -> new Shape() { long op(int i) {
+                var all = new int[200];
+                all[95] = i;
+                return all[95];
+            } };
+            case "two_hundred_ints_read_back_at_96" -> new Shape() { long op(int i) {
+                var all = new int[200];
+                all[96] = i;
+                return all[96];
+            } };
             case "fresh_plain_list_of_an_order" -> new Shape() { long op(int i) {
                 var list = new ArrayList<Everyday.Order>();
                 list.add(slots[i & 7]);

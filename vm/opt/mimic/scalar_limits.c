@@ -178,9 +178,16 @@ void esc_doubt_unread(const esc_optimiser *o, const esc_web *web) {
     if (has_exit) doubt(web, ESC_DOUBT_UNREAD);
 }
 
+/* C2 folds accesses into an allocation only as far as its TrackedInitializationLimit. */
+static bool is_beyond_tracking(const esc_optimiser *o, const esc_ins *use) {
+    return (use->op == ESC_OP_LOAD || use->op == ESC_OP_STORE) && use->displacement >= o->model->scalars.unused_bytes;
+}
+
 bool esc_is_dropped_unused(esc_optimiser *o, const esc_web *web) {
     if (!o->model->scalars.drops_unused || web->allocation->type->kind == ESC_T_CLOSURE || web->merge) return false;
     for (uint32_t i = 0; i < web->uses.count; i++)
-        if (!esc_use_folds_away(o, web->uses.at[i].value, web->uses.at[i].user)) return false;
+        if (is_beyond_tracking(o, web->uses.at[i].user) ||
+            !esc_use_folds_away(o, web->uses.at[i].value, web->uses.at[i].user))
+            return false;
     return true;
 }
