@@ -31,7 +31,41 @@ static inline double esc_floor_fmod(double a, double b) {
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
+/* As Java converts: towards zero, the nearer limit for a number beyond them, and 0 for NaN. `least` is -2^n. */
+static inline int64_t esc_saturate(double a, int64_t least) {
+    return a != a ? 0 : a <= (double)least ? least : a >= -(double)least ? ~least : (int64_t)a;
+}
+
+typedef union {
+    float f;
+    int32_t i;
+} esc_half_word;
+
 /* clang-format off */
+/* The pure operations that are a function of libm, in every tier. */
+#define ESC_LIBM_OPS(X) \
+    X(FREM,     2, ESC_F64,  f, fmod(a.f, b.f)) \
+    X(FPOW,     2, ESC_F64,  f, pow(a.f, b.f)) \
+    X(FATAN2,   2, ESC_F64,  f, atan2(a.f, b.f)) \
+    X(FHYPOT,   2, ESC_F64,  f, hypot(a.f, b.f)) \
+    X(FREMAINDER, 2, ESC_F64, f, remainder(a.f, b.f)) \
+    X(FSIN,     1, ESC_F64,  f, sin(a.f)) \
+    X(FCOS,     1, ESC_F64,  f, cos(a.f)) \
+    X(FTAN,     1, ESC_F64,  f, tan(a.f)) \
+    X(FASIN,    1, ESC_F64,  f, asin(a.f)) \
+    X(FACOS,    1, ESC_F64,  f, acos(a.f)) \
+    X(FATAN,    1, ESC_F64,  f, atan(a.f)) \
+    X(FSINH,    1, ESC_F64,  f, sinh(a.f)) \
+    X(FCOSH,    1, ESC_F64,  f, cosh(a.f)) \
+    X(FTANH,    1, ESC_F64,  f, tanh(a.f)) \
+    X(FEXP,     1, ESC_F64,  f, exp(a.f)) \
+    X(FEXPM1,   1, ESC_F64,  f, expm1(a.f)) \
+    X(FLOG,     1, ESC_F64,  f, log(a.f)) \
+    X(FLOG2,    1, ESC_F64,  f, log2(a.f)) \
+    X(FLOG10,   1, ESC_F64,  f, log10(a.f)) \
+    X(FLOG1P,   1, ESC_F64,  f, log1p(a.f)) \
+    X(FCBRT,    1, ESC_F64,  f, cbrt(a.f))
+
 /* Operations that depend on their operands alone: name, operands, result, the member set, and its value. */
 #define ESC_PURE_OPS(X) \
     X(ADD,      2, ESC_I64,  u, a.u + b.u) \
@@ -45,6 +79,11 @@ static inline double esc_floor_fmod(double a, double b) {
     X(XOR,      2, ESC_I64,  u, a.u ^ b.u) \
     X(SHL,      2, ESC_I64,  u, a.u << (b.u & 63)) \
     X(SAR,      2, ESC_I64,  i, a.i >> (b.u & 63)) \
+    X(SHR,      2, ESC_I64,  u, a.u >> (b.u & 63)) \
+    X(MUL_HIGH, 2, ESC_I64,  i, (int64_t)(__extension__(__int128)a.i * b.i >> 64)) \
+    X(COUNT_ONES,     1, ESC_I64, i, __builtin_popcountll(a.u)) \
+    X(LEADING_ZEROS,  1, ESC_I64, i, a.u ? __builtin_clzll(a.u) : 64) \
+    X(TRAILING_ZEROS, 1, ESC_I64, i, a.u ? __builtin_ctzll(a.u) : 64) \
     X(TO_U8,    1, ESC_I64,  i, (uint8_t)a.u) \
     X(TO_I8,    1, ESC_I64,  i, (int64_t)(int8_t)a.u) \
     X(TO_U16,   1, ESC_I64,  i, (uint16_t)a.u) \
@@ -52,6 +91,12 @@ static inline double esc_floor_fmod(double a, double b) {
     X(TO_I32,   1, ESC_I64,  i, (int32_t)a.u) \
     X(TO_INT,   1, ESC_I64,  i, a.f >= -0x1p63 && a.f < 0x1p63 ? (int64_t)a.f : INT64_MIN) \
     X(BITS,     1, ESC_I64,  u, a.u) \
+    X(SATURATE_I64,  1, ESC_I64, i, esc_saturate(a.f, INT64_MIN)) \
+    X(SATURATE_I32,  1, ESC_I64, i, esc_saturate(a.f, INT32_MIN)) \
+    X(F32_BITS,      1, ESC_I64, i, (esc_half_word){.f = (float)a.f}.i) \
+    X(F32_FROM_BITS, 1, ESC_F64, f, (esc_half_word){.i = (int32_t)a.u}.f) \
+    X(FROM_BITS,     1, ESC_F64, u, a.u) \
+    X(INT_TO_F32,    1, ESC_F64, f, (float)a.i) \
     X(TO_FLOAT, 1, ESC_F64,  f, (double)a.i) \
     X(TO_F32,   1, ESC_F64,  f, (float)a.f) \
     X(FADD,     2, ESC_F64,  f, a.f + b.f) \
@@ -59,12 +104,14 @@ static inline double esc_floor_fmod(double a, double b) {
     X(FMUL,     2, ESC_F64,  f, a.f * b.f) \
     X(FDIV,     2, ESC_F64,  f, a.f / b.f) \
     X(FMOD,     2, ESC_F64,  f, esc_floor_fmod(a.f, b.f)) \
-    X(FPOW,     2, ESC_F64,  f, pow(a.f, b.f)) \
+    ESC_LIBM_OPS(X) \
     X(FNEG,     1, ESC_F64,  f, -a.f) \
     X(FABS,     1, ESC_F64,  f, fabs(a.f)) \
     X(FSQRT,    1, ESC_F64,  f, sqrt(a.f)) \
     X(FFLOOR,   1, ESC_F64,  f, floor(a.f)) \
     X(FCEIL,    1, ESC_F64,  f, ceil(a.f)) \
+    X(FRINT,    1, ESC_F64,  f, rint(a.f)) \
+    X(FTRUNC,   1, ESC_F64,  f, trunc(a.f)) \
     X(NOT,      1, ESC_BOOL, i, !a.i) \
     X(EQ,       2, ESC_BOOL, i, a.u == b.u) \
     X(LT,       2, ESC_BOOL, i, a.i < b.i) \

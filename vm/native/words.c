@@ -193,10 +193,46 @@ static LLVMValueRef compare(esc_lowering *l, esc_op op, LLVMValueRef a, LLVMValu
     }
 }
 
-static double floor_fmod(double a, double b) { return esc_floor_fmod(a, b); }
+static LLVMValueRef saturate(esc_lowering *l, LLVMValueRef a, LLVMTypeRef type) {
+    static const char name[] = "llvm.fptosi.sat";
+    LLVMValueRef function = LLVMGetIntrinsicDeclaration(l->module, LLVMLookupIntrinsicID(name, strlen(name)),
+                                                        (LLVMTypeRef[]){type, l->f64}, 2);
+    return LLVMBuildIntCast2(l->b, LLVMBuildCall2(l->b, LLVMGlobalGetValueType(function), function, &a, 1, ""), l->i64,
+                             true, "");
+}
+
+static LLVMValueRef high_product(esc_lowering *l, LLVMValueRef a, LLVMValueRef b) {
+    LLVMTypeRef wide = LLVMInt128TypeInContext(l->context);
+    LLVMValueRef product = LLVMBuildMul(l->b, LLVMBuildSExt(l->b, a, wide, ""), LLVMBuildSExt(l->b, b, wide, ""), "");
+    return LLVMBuildTrunc(l->b, LLVMBuildLShr(l->b, product, LLVMConstInt(wide, 64, false), ""), l->i64, "");
+}
+
+static LLVMValueRef count_zeros(esc_lowering *l, const char *intrinsic, LLVMValueRef a) {
+    LLVMValueRef is_zero_undefined = LLVMConstNull(LLVMInt1TypeInContext(l->context));
+    return esc_ll_intrinsic(l, intrinsic, l->i64, 2, (LLVMValueRef[]){a, is_zero_undefined});
+}
+
+/* These are called by address, so that LLVM cannot rewrite them into something that rounds differently. */
+#define CALLED_OPS(X) X(FMOD, 2, ESC_F64, f, esc_floor_fmod(a.f, b.f)) ESC_LIBM_OPS(X)
+#define DEFINE_CALLED(name, operands, result, member, value)                                                           \
+    static double called_##name(double left, double right) {                                                           \
+        __attribute__((unused)) esc_word a = {.f = left}, b = {.f = right};                                            \
+        return (value);                                                                                                \
+    }
+CALLED_OPS(DEFINE_CALLED)
+#define CALL(name, ...)                                                                                                \
+    case ESC_OP_##name: return without_memory(l, ESC_LL_CALL(l, called_##name, l->f64, a, b));
+
+/* Loads then stay in registers across the call. An attribute `memory` of 0 allows no access. */
+static LLVMValueRef without_memory(esc_lowering *l, LLVMValueRef call) {
+    esc_ll_attribute(l, call, LLVM_VERSION_MAJOR >= 16 ? "memory" : "readnone");
+    esc_ll_attribute(l, call, "willreturn");
+    return call;
+}
 
 LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins) {
     LLVMValueRef a = esc_ll_get(l, ins->args[0]), b = esc_ll_get(l, ins->args[ins->arg_count - 1]);
+    LLVMTypeRef f32 = LLVMFloatTypeInContext(l->context);
     switch (ins->op) {
     case ESC_OP_ADD: return LLVMBuildAdd(l->b, a, b, "");
     case ESC_OP_SUB: return LLVMBuildSub(l->b, a, b, "");
@@ -209,6 +245,11 @@ LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins) {
     case ESC_OP_XOR: return LLVMBuildXor(l->b, a, b, "");
     case ESC_OP_SHL: return LLVMBuildShl(l->b, a, LLVMBuildAnd(l->b, b, esc_ll_int(l, 63), ""), "");
     case ESC_OP_SAR: return LLVMBuildAShr(l->b, a, LLVMBuildAnd(l->b, b, esc_ll_int(l, 63), ""), "");
+    case ESC_OP_SHR: return LLVMBuildLShr(l->b, a, LLVMBuildAnd(l->b, b, esc_ll_int(l, 63), ""), "");
+    case ESC_OP_MUL_HIGH: return high_product(l, a, b);
+    case ESC_OP_COUNT_ONES: return esc_ll_intrinsic(l, "llvm.ctpop", l->i64, 1, &a);
+    case ESC_OP_LEADING_ZEROS: return count_zeros(l, "llvm.ctlz", a);
+    case ESC_OP_TRAILING_ZEROS: return count_zeros(l, "llvm.cttz", a);
     case ESC_OP_TO_U8: return narrow(l, a, 8, false);
     case ESC_OP_TO_I8: return narrow(l, a, 8, true);
     case ESC_OP_TO_U16: return narrow(l, a, 16, false);
@@ -216,21 +257,27 @@ LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins) {
     case ESC_OP_TO_I32: return ins->is_lossless ? a : narrow(l, a, 32, true);
     case ESC_OP_TO_INT: return to_integer(l, a);
     case ESC_OP_BITS: return esc_ll_to_word(l, a);
+    case ESC_OP_SATURATE_I64: return saturate(l, a, l->i64);
+    case ESC_OP_SATURATE_I32: return saturate(l, a, l->i32);
+    case ESC_OP_F32_BITS:
+        return LLVMBuildSExt(l->b, LLVMBuildBitCast(l->b, LLVMBuildFPTrunc(l->b, a, f32, ""), l->i32, ""), l->i64, "");
+    case ESC_OP_F32_FROM_BITS:
+        return LLVMBuildFPExt(l->b, LLVMBuildBitCast(l->b, LLVMBuildTrunc(l->b, a, l->i32, ""), f32, ""), l->f64, "");
+    case ESC_OP_FROM_BITS: return esc_ll_from_word(l, a, l->f64);
+    case ESC_OP_INT_TO_F32: return LLVMBuildFPExt(l->b, LLVMBuildSIToFP(l->b, a, f32, ""), l->f64, "");
     case ESC_OP_TO_FLOAT: return LLVMBuildSIToFP(l->b, a, l->f64, "");
-    case ESC_OP_TO_F32:
-        return LLVMBuildFPExt(l->b, LLVMBuildFPTrunc(l->b, a, LLVMFloatTypeInContext(l->context), ""), l->f64, "");
+    case ESC_OP_TO_F32: return LLVMBuildFPExt(l->b, LLVMBuildFPTrunc(l->b, a, f32, ""), l->f64, "");
     case ESC_OP_FADD: return LLVMBuildFAdd(l->b, a, b, "");
     case ESC_OP_FSUB: return LLVMBuildFSub(l->b, a, b, "");
     case ESC_OP_FMUL: return LLVMBuildFMul(l->b, a, b, "");
-    case ESC_OP_FDIV: return LLVMBuildFDiv(l->b, a, b, "");
-    /* By address, so that LLVM cannot rewrite them into something that rounds differently. */
-    case ESC_OP_FMOD: return ESC_LL_CALL(l, floor_fmod, l->f64, a, b);
-    case ESC_OP_FPOW: return ESC_LL_CALL(l, pow, l->f64, a, b);
+    case ESC_OP_FDIV: return LLVMBuildFDiv(l->b, a, b, ""); CALLED_OPS(CALL)
     case ESC_OP_FNEG: return LLVMBuildFNeg(l->b, a, "");
     case ESC_OP_FABS: return esc_ll_intrinsic(l, "llvm.fabs", l->f64, 1, &a);
     case ESC_OP_FSQRT: return esc_ll_intrinsic(l, "llvm.sqrt", l->f64, 1, &a);
     case ESC_OP_FFLOOR: return esc_ll_intrinsic(l, "llvm.floor", l->f64, 1, &a);
     case ESC_OP_FCEIL: return esc_ll_intrinsic(l, "llvm.ceil", l->f64, 1, &a);
+    case ESC_OP_FRINT: return esc_ll_intrinsic(l, "llvm.rint", l->f64, 1, &a);
+    case ESC_OP_FTRUNC: return esc_ll_intrinsic(l, "llvm.trunc", l->f64, 1, &a);
     default: return LLVMBuildZExt(l->b, compare(l, ins->op, a, b), l->i64, "");
     }
 }
