@@ -7,6 +7,8 @@
 #include "vm/vm.h"
 
 typedef struct esc_case esc_case;
+struct esc_row;
+struct esc_row_state;
 
 /* A case in one runtime. */
 typedef struct {
@@ -31,6 +33,13 @@ typedef struct {
     esc_status (*judge)(const esc_case *subject, const char *result, esc_judgement *out, esc_arena *memory,
                         esc_error *err);
     void (*release)(const esc_case *subject);
+
+    /* For a language whose rows also run on its real runtime, and whose faults show only as it runs; otherwise NULL.
+     * `measure` stands in for esc_harness_measure, and calls it. That calls `complete` when it has its own figures, or
+     * the `status` of its failure, and goes on with the status that comes back. `vm` is NULL if it did not open. */
+    char *(*measure)(const struct esc_row *row, int64_t budget_ns, struct esc_row_state *state);
+    esc_status (*complete)(const struct esc_row *row, esc_vm *vm, esc_status status, esc_result *result,
+                           esc_error *err);
 } esc_case_language;
 
 struct esc_case {

@@ -92,9 +92,16 @@ static void release_results(harness *h, esc_call *call, size_t from) {
     for (size_t i = from; i < call->result_count; i++) esc_value_release(h->monitor.vm, call->results[i]);
 }
 
+static esc_status call_case(harness *h, esc_call *call, esc_error *err) {
+    if (h->watched) h->watched->beats++;
+    esc_status status = esc_vm_call(h->monitor.vm, call, err);
+    if (h->watched) h->watched->beats++;
+    return status;
+}
+
 static esc_status set_up(harness *h, esc_error *err) {
     esc_call call = {.function = h->code.setup, .args = &h->code.p, .times = 1};
-    esc_status status = esc_vm_call(h->monitor.vm, &call, err);
+    esc_status status = call_case(h, &call, err);
     /* The initialisers of statics are no part of the first operation. */
     if (status == ESC_OK) status = esc_vm_call(h->monitor.vm, &(esc_call){.function = h->code.run, .times = 0}, err);
     if (status != ESC_OK) return status;
@@ -127,7 +134,7 @@ static esc_status call_run(harness *h, uint64_t times, esc_error *err) {
         call.after_each = time_operation;
         h->op_started_ns = esc_monitor_clock_ns(&h->monitor);
     }
-    esc_status status = esc_vm_call(h->monitor.vm, &call, err);
+    esc_status status = call_case(h, &call, err);
     if (status != ESC_OK) return status;
     h->returned = call.result_count ? esc_value_contents(call.results[0]) : (esc_contents){ESC_IS_NIL};
     release_results(h, &call, 0);
@@ -319,6 +326,7 @@ static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
 static bool operate_in_trial(void *context, esc_contents *result) {
     harness *h = context;
     h->timing_each = false;
+    h->watched = NULL;
     h->result.checkpoints.at = NULL;
     bool succeeded = operate(h, 1, &(esc_error){0}) == ESC_OK;
     *result = h->returned;
@@ -542,6 +550,8 @@ char *esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *
     esc_watchdog_stop();
     if (h.monitor.vm) describe_conditions(&h);
     h.result.warnings = row->subject->language->warnings(row->subject, &h.result.memory);
+    if (row->subject->language->complete)
+        state->status = row->subject->language->complete(row, h.monitor.vm, state->status, &h.result, &err);
     if (state->status != ESC_OK) h.result.measured.error = err.message;
     char *text = esc_result_finish(&h.result); /* while the runtime, which it borrows from, is open */
     close_runtime(&h);
@@ -556,6 +566,7 @@ esc_status esc_harness_check(const esc_row *row, esc_error *err) {
     if (settings->latency && MAX(1, settings->ops) * MAX(1, settings->rounds) > LATENCY_MAX_OPS)
         return esc_fail(err, ESC_E_INPUT, "--latency times at most %d operations; lower --ops or --rounds",
                         LATENCY_MAX_OPS);
+    if (row->subject->language->measure) return ESC_OK;
     harness h = {row,
                  {.model = settings->model,
                   .gc = "none",

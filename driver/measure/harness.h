@@ -6,7 +6,7 @@
 #include "driver/measure/options.h"
 
 /* One combination of a case's parameters, under one model, collector and tier. */
-typedef struct {
+typedef struct esc_row {
     const esc_case *subject;
     esc_settings settings;
     esc_words switches;      /* the keys of those that are on, for its result to list */
@@ -20,8 +20,9 @@ esc_result esc_harness_identify(const esc_row *row);
 esc_status esc_harness_check(const esc_row *row, esc_error *err);
 
 /* How a measurement is getting on. It may lie in memory that another process watches. */
-typedef struct {
+typedef struct esc_row_state {
     const char *volatile stage; /* a static string such as "warming up" */
+    volatile uint64_t beats;    /* one as each call of the case starts, and one as it ends */
     bool outgrew_slices;        /* Boehm could not go on marking in slices, and the process ended at once */
     esc_status status;          /* once there is a result */
     esc_error last_words;       /* why that is not ESC_OK, or why else the process ended at once */

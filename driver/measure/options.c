@@ -208,7 +208,7 @@ enum {
 
 #define KIND_SWITCH parse_switch
 #define KIND_TEXT parse_text
-#define KIND_TEXTS parse_texts
+#define KIND_TEXTS parse_texts, .option.takes_list = true
 #define KIND_WORDS parse_words
 #define KIND_PARAMS parse_params, .option.takes_list = true
 #define KIND_DURATION parse_duration
@@ -224,13 +224,14 @@ enum {
      sizeof(ESC_TYPE_OF_##kind), offsetof(esc_options, section.given.member), KIND_##kind},
 #define CHOICE(...) ROW(choices, __VA_ARGS__)
 #define SETTING(...) ROW(settings, __VA_ARGS__)
+#define JAVA(...) ROW(java, __VA_ARGS__)
 #define EXPLAIN(...) ROW(explain, __VA_ARGS__)
 #define LOG(...) ROW(log, __VA_ARGS__)
 #define COMPARE(...) ROW(compare, __VA_ARGS__)
 #define OUTPUT(...) ROW(output, __VA_ARGS__)
 static const option_row rows[] = {
-    ESC_CHOICE_OPTIONS(CHOICE) ESC_SETTING_OPTIONS(SETTING) ESC_EXPLAIN_OPTIONS(EXPLAIN) ESC_LOG_OPTIONS(LOG)
-    ESC_COMPARE_OPTIONS(COMPARE) ESC_OUTPUT_OPTIONS(OUTPUT)};
+    ESC_CHOICE_OPTIONS(CHOICE) ESC_SETTING_OPTIONS(SETTING) ESC_JAVA_OPTIONS(JAVA) ESC_EXPLAIN_OPTIONS(EXPLAIN)
+    ESC_LOG_OPTIONS(LOG) ESC_COMPARE_OPTIONS(COMPARE) ESC_OUTPUT_OPTIONS(OUTPUT)};
 /* clang-format on */
 
 enum { OPTION_COUNT = ESC_COUNT(rows) };
@@ -352,7 +353,8 @@ void esc_options_release(esc_options *options) { esc_arena_release(&options->mem
 esc_words esc_options_switches(const esc_options *options, esc_arena *memory) {
     esc_words keys = {0};
     for (const option_row *row = rows; row < rows + OPTION_COUNT; row++)
-        if (!row->option.argument && bool_at(options, row->offset)) ESC_PUSH(memory, keys, row->option.key);
+        if (!row->option.argument && !(row->takers & ESC_FOR_JAVA) && bool_at(options, row->offset))
+            ESC_PUSH(memory, keys, row->option.key);
     return keys;
 }
 

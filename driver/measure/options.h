@@ -22,6 +22,7 @@ typedef enum {
     ESC_FOR_MEASURE = 1 << 4,
     ESC_FOR_RUNTIME = 1 << 5,
     ESC_FOR_CASE = 1 << 6,
+    ESC_FOR_JAVA = 1 << 15, /* vm.java */
 } esc_taker;
 
 /* X(member, key, argument, kind, takers, help). The flag is the key with - for _. Kinds and takers are options.c's.
@@ -50,6 +51,16 @@ typedef enum {
       "write a GC log; %case, %model, %gc and %tier give a file a row")                                                \
     X(gc_stress, "gc_stress", NULL, SWITCH, HEAPS, "collect at every allocation")                                      \
     X(gc_verify, "gc_verify", NULL, SWITCH, HEAPS, "check the heap at every collection")
+#define ESC_JAVA_OPTIONS(X)                                                                                            \
+    X(class_path, "class_path", "PATH", TEXTS, SCRIPTS | ESC_FOR_JAVA,                                                 \
+      "Java: jars and folders of classes, between colons")                                                             \
+    X(entries, "entry", "CLASS.METHOD", TEXTS, SCRIPTS | ESC_FOR_JAVA,                                                 \
+      "Java: a static method to measure; may be repeated")                                                             \
+    X(home, "java_home", "FOLDER", TEXT, SCRIPTS | ESC_FOR_JAVA,                                                       \
+      "Java: the JDK (JAVA_HOME, or that of javac on the PATH)")                                                       \
+    X(no_jvm, "no_jvm", NULL, SWITCH, ROWS | ESC_FOR_JAVA, "Java: only predict, and do not measure on the real JVM")   \
+    X(jvm_options, "jvm_option", "FLAG", TEXTS, ROWS | ESC_FOR_JAVA, "Java: a flag for the real JVM; may be repeated") \
+    X(timeout_ns, "timeout", "TIME", DURATION, ROWS | ESC_FOR_JAVA, "Java: give up on a call that takes longer (20s)")
 #define ESC_EXPLAIN_OPTIONS(X)                                                                                         \
     X(all, "all", NULL, SWITCH, ESC_FOR_EXPLAIN, "list every site and tier change, not only what reaches the heap")    \
     X(ir, "ir", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the optimised IR")                                           \
@@ -118,6 +129,10 @@ typedef struct {
 } esc_explain_flags;
 
 typedef struct {
+    ESC_OPTION_MEMBERS(ESC_JAVA_OPTIONS)
+} esc_java_flags;
+
+typedef struct {
     ESC_OPTION_MEMBERS(ESC_LOG_OPTIONS)
 } esc_log_flags;
 
@@ -135,6 +150,7 @@ typedef struct {
         ESC_OPTION_MEMBERS(ESC_CHOICE_OPTIONS)
     } choices;             /* of the rows */
     esc_settings settings; /* that those share; see esc_options_variant */
+    esc_java_flags java;
     esc_explain_flags explain;
     esc_log_flags log;
     struct {

@@ -21,6 +21,7 @@ static const esc_key fix[] = {
     ESC_KEY("text", esc_fix, advice.text, TEXT),
     ESC_KEY("tried", esc_fix, was_tried, BOOL),
     ESC_KEY("bytes_per_op", esc_fix, bytes_per_op, NUMBER),
+    ESC_KEY("tried_on", esc_fix, tried_on, TEXT),
     {0},
 };
 
@@ -46,6 +47,30 @@ static const esc_key site[] = {
     ESC_KEY("advice", esc_result_site, advice, TEXT),
     ESC_LIST_KEY("fixes", esc_result_site, fixes, OBJECT, fix),
     ESC_ARRAY_KEY("path", esc_result_site, report.path, report.path_count, OBJECT, step),
+    ESC_KEY("jvm_bytes_per_op", esc_result_site, jvm_bytes_per_op, SCALAR, .is_optional = true),
+    ESC_KEY("confirmed", esc_result_site, is_confirmed, SCALAR, .is_optional = true),
+    {0},
+};
+
+static const esc_key jvm_pauses[] = {
+    ESC_KEY("count", esc_durations, count, WHOLE), ESC_KEY("total", esc_durations, total, REAL),
+    ESC_KEY("p50", esc_durations, p50, REAL), ESC_KEY("p90", esc_durations, p90, REAL),
+    ESC_KEY("p99", esc_durations, p99, REAL), ESC_KEY("p999", esc_durations, p999, REAL),
+    ESC_KEY("max", esc_durations, max, REAL), ESC_KEY("p95", esc_durations, p95, REAL),
+    {0},
+};
+
+static const esc_key jvm[] = {
+    ESC_KEY("version", esc_jvm_figures, version, TEXT),
+    ESC_KEY("bytes_per_op", esc_jvm_figures, bytes_per_op, NUMBER),
+    ESC_KEY("ns_per_op", esc_jvm_figures, ns_per_op, ROUNDED),
+    ESC_KEY("young", esc_jvm_figures, young, WHOLE),
+    ESC_KEY("full", esc_jvm_figures, full, WHOLE),
+    ESC_KEY("pause_ms", esc_jvm_figures, pause_ms, OBJECT, jvm_pauses),
+    ESC_KEY("agrees", esc_jvm_figures, agrees, SCALAR),
+    ESC_KEY("ops", esc_jvm_figures, ops, WHOLE),
+    ESC_KEY("warmup", esc_jvm_figures, warmup_ops, WHOLE),
+    ESC_KEY("other_bytes_per_op", esc_jvm_figures, other_bytes_per_op, NUMBER, .is_optional = true),
     {0},
 };
 
@@ -110,6 +135,8 @@ static const esc_key opening[] = {
 };
 
 static const esc_key closing[] = {
+    ESC_KEY("jvm", esc_result, jvm, OBJECT, jvm, .is_optional = true),
+    ESC_KEY("unsupported", esc_result, unsupported, TEXT, .is_optional = true),
     ESC_LIST_KEY("threads", esc_result, threads, OBJECT, thread, .is_optional = true),
     ESC_ARRAY_KEY("tier_changes", esc_result, tier_changes, tier_change_count, OBJECT, tier_change,
                   .is_optional = true),

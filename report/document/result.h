@@ -22,7 +22,8 @@ typedef ESC_LIST(esc_param) esc_params;
 typedef struct {
     esc_advice advice;
     bool was_tried;
-    double bytes_per_op; /* of the whole case with the change made; NaN unless it was tried */
+    double bytes_per_op;  /* of the whole case with the change made; NaN unless it was tried */
+    const char *tried_on; /* "model", "jvm" or NULL */
 } esc_fix;
 
 typedef ESC_LIST(esc_fix) esc_fixes;
@@ -33,7 +34,17 @@ typedef struct {
     double escaping_share; /* NaN unless a branch spares some of its objects */
     const char *advice;    /* the best fix in words, or that there is none */
     esc_fixes fixes;
+    esc_scalar jvm_bytes_per_op, is_confirmed; /* if the real JVM ran it too */
 } esc_result_site;
+
+/* What the real JVM did with a row. */
+typedef struct {
+    const char *version; /* NULL if it did not run */
+    double bytes_per_op, ns_per_op, ops, warmup_ops, young, full;
+    esc_durations pause_ms;
+    esc_scalar agrees;
+    double other_bytes_per_op; /* of a second run, if that differed */
+} esc_jvm_figures;
 
 /* An estimate near a limit of the model, and the case's bytes if it fell on the other side. */
 typedef struct {
@@ -73,6 +84,8 @@ typedef struct {
     const esc_tier_change *tier_changes;
     size_t tier_change_count;
     const char *ir, *ir_after, *assembly;
+    esc_jvm_figures jvm;
+    const char *unsupported; /* what our VM lacks to run it */
 
     /* How it ran. */
     double compile_ms, eagerness, max_pause_ms;

@@ -130,6 +130,10 @@ static void write_summary(esc_page *page, const json_t *document, const json_t *
         {"model", "model", .optional = true},
         {"gc", "gc", .optional = true},
         {"tier", "tier", .optional = true},
+        {"JVM\ntime/op", "jvm.ns_per_op", ESC_UNIT_NS, true},
+        {"JVM\nB/op", "jvm.bytes_per_op", ESC_UNIT_COUNT, true},
+        {"JVM\nyoung", "jvm.young", ESC_UNIT_COUNT, true},
+        {"JVM pause\nmax", "jvm.pause_ms.max", ESC_UNIT_MS, true},
         {"time/op", "ns_per_op", ESC_UNIT_NS},
         {"B/op", "bytes_per_op", ESC_UNIT_COUNT},
         {"young", "young", ESC_UNIT_COUNT},
@@ -172,7 +176,7 @@ static void print_csv(const json_t *document, FILE *out) {
         "promotion_bytes_per_s", "survival_percent", "op_ms.p50", "op_ms.p99", "op_ms.max", "gc_cost_percent", "error",
         "compile_ms", "incremental", "eager", "live_bytes", "coming_pause_ms", "warmup", "heap",
         "nursery", "max_pause_ms", "stack_limit", "switches", "version", "machine.os", "machine.arch", "machine.cpu",
-        "machine.cores", NULL};
+        "machine.cores", "jvm.version", "jvm.bytes_per_op", "jvm.ns_per_op", "jvm.agrees", "unsupported", NULL};
     /* clang-format on */
     esc_csv_heading(out, paths);
     esc_csv_rows(out, paths, (esc_rows){json_array_size(esc_json_at(document, "results")), csv_row, document});
