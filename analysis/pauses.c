@@ -1,5 +1,5 @@
-/* analysis/pauses.c: percentiles are exact, so each pause keeps its start, length and kind: 17 bytes.
- * All else is a running sum. */
+/* analysis/pauses.c: percentiles are exact, so each pause keeps its start, length and kind: 17 bytes, and
+ * 8 more if its CPU time is known. All else is a running sum. */
 #include "analysis/pauses.h"
 
 #include "analysis/significance.h"
@@ -16,8 +16,9 @@ typedef struct {
 
 struct esc_pauses {
     int64_t *start_ns, *pause_ns;
+    int64_t *cpu_ns; /* of the first `cpu_count` */
     uint8_t *kinds;
-    size_t count, capacity;
+    size_t count, cpu_count, capacity;
     int64_t kind_counts[ESC_PAUSE_KINDS], total_ns, shortest_ns, longest_ns;
     cause causes[ESC_MAX_CAUSES + ESC_PAUSE_KINDS];
     size_t cause_count, last_cause;
@@ -46,6 +47,7 @@ void esc_pauses_free(esc_pauses *pauses) {
     for (size_t i = 0; i < pauses->cause_count; i++) free(pauses->causes[i].name);
     free(pauses->start_ns);
     free(pauses->pause_ns);
+    free(pauses->cpu_ns);
     free(pauses->kinds);
     free(pauses);
 }
@@ -104,12 +106,15 @@ void esc_pauses_add_concurrent(esc_pauses *pauses, const esc_gc_event *event) {
 }
 
 void esc_pauses_add(esc_pauses *pauses, const esc_gc_event *event) {
+    bool has_cpu = event->cpu_ns > 0 && pauses->cpu_count == pauses->count;
     if (pauses->count == pauses->capacity) {
         pauses->capacity = MAX(1024, 2 * pauses->capacity);
         pauses->start_ns = esc_checked(realloc(pauses->start_ns, pauses->capacity * sizeof(int64_t)));
         pauses->pause_ns = esc_checked(realloc(pauses->pause_ns, pauses->capacity * sizeof(int64_t)));
         pauses->kinds = esc_checked(realloc(pauses->kinds, pauses->capacity));
+        if (has_cpu) pauses->cpu_ns = esc_checked(realloc(pauses->cpu_ns, pauses->capacity * sizeof(int64_t)));
     }
+    if (has_cpu) pauses->cpu_ns[pauses->cpu_count++] = event->cpu_ns;
     int64_t start_ns = joined_time(pauses, event);
     pauses->start_ns[pauses->count] = start_ns;
     pauses->pause_ns[pauses->count] = event->pause_ns;
@@ -196,6 +201,8 @@ static void summarise_lengths(const esc_pauses *pauses, bool has_clock, int64_t 
     for (size_t kind = 0; kind < ESC_PAUSE_KINDS; kind++)
         stats->by_kind[kind] =
             pauses->kind_counts[kind] == (int64_t)pauses->count ? stats->all : summarise_kind(pauses, kind, scratch);
+    for (size_t i = 0; i < pauses->cpu_count; i++) scratch[i] = pauses->cpu_ns[i];
+    stats->cpu = pauses->cpu_count == pauses->count ? esc_samples_summarise(scratch, pauses->count) : ESC_NO_DURATIONS;
     if (!pauses->count) return;
     stats->sections.correlation =
         esc_lag_one_correlation(pauses->pause_ns, pauses->count, llround(stats->all.p50 * 1e6));

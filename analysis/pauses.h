@@ -65,6 +65,7 @@ typedef struct {
     esc_percentile_curve percentiles;
     esc_sections sections;
     esc_history timeline;
+    esc_durations cpu; /* `all`, by the thread's CPU clock; ESC_NO_DURATIONS unless every event had it */
 } esc_pause_stats;
 
 /* The names of the causes last as long as `pauses`. */

@@ -117,17 +117,16 @@ static void begin_pause(boehm_heap *boehm) {
                                   .young_before_bytes = ESC_UNMEASURED,
                                   .survived_bytes = ESC_UNMEASURED,
                                   .promoted_bytes = ESC_UNMEASURED,
-                                  .start_ns = esc_clock_ns()};
+                                  .start_ns = esc_heap_start_pause(&boehm->heap)};
 }
 
 static void end_pause(boehm_heap *boehm, esc_gc_kind kind) {
     esc_gc_event event = boehm->pause;
-    event.pause_ns = esc_clock_ns() - event.start_ns;
     event.kind = kind;
     event.after_bytes = (int64_t)used_bytes();
     event.capacity_bytes = (int64_t)GC_get_heap_size();
     boehm->pause.start_ns = 0;
-    esc_heap_announce(&boehm->heap, &event);
+    esc_heap_end_pause(&boehm->heap, &event);
 }
 
 /* The sweep that follows a finished mark also holds up the program, so it is part of the pause. */

@@ -39,6 +39,10 @@ struct esc_heap {
     uint64_t mapping_bytes;
     char *immortal_start, *immortal_top;
     uint64_t stress_credit_bytes;
+    bool wants_only_young_roots;
+    struct {
+        int64_t wall_ns, cpu_ns;
+    } clocks; /* when both were last read together */
     esc_tenuring tenuring;
     const esc_shape *shapes[ESC_MAX_SHAPES];
 };
@@ -47,7 +51,10 @@ struct esc_heap {
  * references into that range are encoded. Pages cost nothing until they are touched. */
 esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_error *err);
 
-void esc_heap_announce(esc_heap *heap, const esc_gc_event *event);
+/* Returns the event's `start_ns`. */
+int64_t esc_heap_start_pause(esc_heap *heap);
+/* Fills in the event's times, and tells the listener. */
+void esc_heap_end_pause(esc_heap *heap, esc_gc_event *event);
 esc_status esc_heap_exhausted(const esc_heap *heap, uint64_t wanted_bytes, uint64_t live_bytes, esc_error *err);
 
 /* Under stress, work in proportion to the whole heap cannot be done at every allocation. Each call earns a fixed

@@ -29,6 +29,7 @@ enum {
     IMMORTAL_BYTES = 128 * ESC_MAX_SHAPES + ESC_MAX_LITERAL_BYTES,
     LOW_ADDRESS = 256 * ESC_MIB, /* clear of an executable that is not position independent */
     STRESS_CREDIT_BYTES = 512,
+    BRIEF_NS = 30000, /* a hundred readings of the CPU clock, and far less than the turn of another process */
 };
 
 static const uint64_t max_heap_bytes = UINT64_C(1) << 40;
@@ -79,11 +80,15 @@ esc_status esc_heap_open(const esc_heap_options *options, const esc_layout *layo
     if (options->heap_bytes < MIN_HEAP_BYTES || options->heap_bytes > max_heap_bytes)
         return esc_fail(err, ESC_E_INPUT, "--heap must be between %dk and %" PRIu64 "G, not %" PRIu64 " bytes",
                         MIN_HEAP_BYTES / ESC_KIB, max_heap_bytes >> 30, options->heap_bytes);
+    if (options->has_tenure && options->tenure > ESC_MAX_TENURE)
+        return esc_fail(err, ESC_E_INPUT, "--tenure must be between 0 and %d, not %" PRIu64, ESC_MAX_TENURE,
+                        options->tenure);
 
     esc_heap *opened = esc_checked(calloc(1, collectors[index]->state_bytes));
     opened->collector = collectors[index];
     opened->options = *options;
     opened->options.collector = esc_collector_names[index];
+    if (!options->has_tenure) opened->options.tenure = ESC_DEFAULT_TENURE;
     opened->roots = roots;
     opened->embedder = embedder;
     opened->mutator.layout = *layout;
@@ -113,7 +118,26 @@ void esc_heap_on_breakdown(esc_heap *heap, void (*abandon)(void *context), void 
     heap->abandon_context = context;
 }
 
-void esc_heap_announce(esc_heap *heap, const esc_gc_event *event) {
+bool esc_heap_wants_only_young_roots(const esc_heap *heap) { return heap->wants_only_young_roots; }
+
+/* Reading the CPU clock takes as long as a small pause does. So over a brief stretch the wall clock stands in for it,
+ * which puts `cpu_ns` out by BRIEF_NS at most. */
+int64_t esc_heap_start_pause(esc_heap *heap) {
+    int64_t now_ns = esc_clock_ns();
+    if (now_ns - heap->clocks.wall_ns <= BRIEF_NS) return now_ns;
+    heap->clocks.cpu_ns = esc_clock_cpu_ns();
+    return heap->clocks.wall_ns = esc_clock_ns();
+}
+
+void esc_heap_end_pause(esc_heap *heap, esc_gc_event *event) {
+    event->cpu_ns = event->pause_ns = esc_clock_ns() - event->start_ns;
+    if (event->pause_ns > BRIEF_NS) {
+        int64_t started_cpu_ns = heap->clocks.cpu_ns + event->start_ns - heap->clocks.wall_ns;
+        heap->clocks.cpu_ns = esc_clock_cpu_ns();
+        heap->clocks.wall_ns = esc_clock_ns();
+        event->cpu_ns = MIN(event->pause_ns, heap->clocks.cpu_ns - started_cpu_ns);
+    }
+    event->cpu_ns = MAX(1, event->cpu_ns);
     if (heap->listener) heap->listener(heap->listener_context, event);
 }
 

@@ -11,6 +11,27 @@ typedef enum { ESC_GC_YOUNG, ESC_GC_FULL, ESC_GC_STEP /* a pause that completes 
 
 enum { ESC_UNMEASURED = -1 };
 
+enum { ESC_DEFAULT_TENURE = 1, ESC_MAX_TENURE = 15 /* the JDK's limit */ };
+
+typedef struct {
+    uint64_t used_bytes, capacity_bytes;
+} esc_space_size;
+
+typedef struct {
+    esc_space_size eden, survivor, old;
+} esc_generations;
+
+/* What a young or a full pause of one of our own collectors tells besides. All zeros for any other. */
+typedef struct {
+    bool is_known;
+    esc_generations before, after;
+    uint64_t copied_bytes;
+    int64_t dirty_cards, remembered_slots; /* that a young pause scanned; each may be ESC_UNMEASURED */
+    bool has_ages;
+    uint32_t tenure;
+    uint32_t age_words[ESC_MAX_TENURE]; /* left in the survivor space, from age 1, in units of ESC_OBJECT_ALIGN */
+} esc_gc_detail;
+
 /* One stop-the-world pause. A quantity that the collector cannot measure is ESC_UNMEASURED. */
 typedef struct {
     esc_gc_kind kind;
@@ -19,12 +40,17 @@ typedef struct {
     int64_t pause_ns;
     int64_t before_bytes, after_bytes, capacity_bytes;
     int64_t young_before_bytes, survived_bytes, promoted_bytes;
+    int64_t cpu_ns; /* the part of the pause for which the thread had the processor; 0 if that is not known */
+    esc_gc_detail detail;
 } esc_gc_event;
 
 /* The embedder calls `visit` exactly once for each of its non-null references into the heap, and stores back the
  * result. A collector may ask for the roots several times in one pause. */
 typedef esc_object *esc_root_visitor(void *collector, esc_object *object);
 typedef void esc_root_source(void *embedder, esc_root_visitor *visit, void *collector);
+
+/* Whether the collector that is asking for the roots needs only those in the barrier's `young` range. */
+bool esc_heap_wants_only_young_roots(const esc_heap *heap);
 
 /* Called after the pause has ended. It must not touch the heap. */
 typedef void esc_gc_listener(void *context, const esc_gc_event *event);
@@ -35,6 +61,8 @@ typedef struct {
     uint64_t heap_bytes;
     bool stress, verify;
     uint64_t max_pause_ns; /* what `incremental` aims at; 0 for the default */
+    bool has_tenure;       /* or else it is ESC_DEFAULT_TENURE */
+    uint64_t tenure;       /* how many young collections an object survives before the one in which `gen` promotes it */
 } esc_heap_options;
 
 enum { ESC_DEFAULT_MAX_PAUSE_NS = 1000000 };

@@ -8,6 +8,7 @@
  *     [0.100s][info][gc] GC(0) Pause Young (Allocation Failure) 8192K->96K(30720K) 0.004210ms
  *     [0.250s][info][gc,exit] Elapsed 250113096ns Allocated 12582912B
  *
+ * Before those two lines of a pause come the ages and the sizes of the spaces, as the JDK's Serial collector has them.
  * GCToolKit chooses its parser by the last two words of the second line. The kinds of pause are "Young", "Full" and,
  * for ESC_GC_STEP, "Initial Mark", after which GCViewer accepts sizes. What was not measured is left out. */
 #ifndef ESC_GC_LOG_H
@@ -19,6 +20,8 @@ typedef struct esc_gc_log esc_gc_log;
 
 /* Each fails with ESC_E_INPUT, the path and the system's reason. */
 esc_status esc_gc_log_open(const char *path, const char *collector, esc_gc_log **log, esc_error *err);
+/* Before the first pause. A failure is reported by the next of the others. */
+void esc_gc_log_heap_limit(esc_gc_log *log, uint64_t bytes);
 esc_status esc_gc_log_write(esc_gc_log *log, const esc_gc_event *event, esc_error *err);
 /* Hands what has been written to the system. It allocates nothing, and neither does a write. */
 esc_status esc_gc_log_flush(esc_gc_log *log, esc_error *err);

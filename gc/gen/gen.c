@@ -3,6 +3,7 @@
  * that leaves room within --heap is settled afterwards. */
 #include "gc/gen/gen.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -31,6 +32,8 @@ static void empty_space(esc_gen *gen, esc_space *space) {
     /* Pages that were given back are left alone. */
     if (gen->spaces.heap.options.verify && space->touched_bytes)
         memset(space->start, ESC_POISON, esc_space_used(space));
+    if (gen->spaces.ages && space != &gen->spaces.eden)
+        memset(esc_spaces_age(&gen->spaces, space->start), 0, esc_space_used(space) / ESC_WORD_BYTES);
     space->top = space->start;
 }
 
@@ -60,11 +63,14 @@ static void learn_survival(esc_gen *gen) {
 
 static bool collect_young(esc_gen *gen, esc_gc_event *event) {
     uint64_t old_before = esc_space_used(&gen->spaces.old), allocated = esc_space_used(&gen->spaces.eden);
-    bool complete = esc_spaces_scavenge(&gen->spaces, gen->spare);
+    bool complete = esc_spaces_scavenge(&gen->spaces, gen->spare, &event->detail);
     esc_gen_note_touched(gen);
+    event->detail.copied_bytes = esc_space_used(gen->spare) + esc_space_used(&gen->spaces.old) - old_before;
     if (!complete) return false;
+    event->detail.has_ages = true;
+    event->detail.tenure = (uint32_t)gen->spaces.heap.options.tenure;
     event->promoted_bytes = (int64_t)(esc_space_used(&gen->spaces.old) - old_before);
-    event->survived_bytes = (int64_t)esc_space_used(gen->spare) + event->promoted_bytes;
+    event->survived_bytes = (int64_t)event->detail.copied_bytes;
     learn_survival(gen);
 
     esc_space *emptied = gen->survivor;
@@ -81,13 +87,23 @@ static void collect_full(esc_gen *gen, esc_gc_event *event, bool after_failed_sc
     char *old_top = gen->spaces.old.top;
     esc_spaces_mark(&gen->spaces, after_failed_scavenge);
     learn_survival(gen);
-    event->survived_bytes = event->promoted_bytes = (int64_t)(esc_spaces_compact(&gen->spaces) + promoted_early);
+    event->survived_bytes = event->promoted_bytes =
+        (int64_t)(esc_spaces_compact(&gen->spaces, &event->detail.copied_bytes) + promoted_early);
     if (gen->spaces.heap.options.verify && gen->spaces.old.top < old_top)
         memset(gen->spaces.old.top, ESC_POISON, (size_t)(old_top - gen->spaces.old.top));
     empty_space(gen, gen->survivor);
     empty_space(gen, gen->spare);
     empty_eden(gen);
     esc_gen_note_touched(gen);
+}
+
+/* Old space's capacity is how far it may grow before a full collection. */
+static esc_generations generations(const esc_gen *gen) {
+    const esc_spaces *spaces = &gen->spaces;
+    uint64_t old_bytes = esc_space_used(&spaces->old);
+    return (esc_generations){{esc_space_used(&spaces->eden), spaces->eden.quota_bytes},
+                             {esc_space_used(gen->survivor), gen->survivor->quota_bytes},
+                             {old_bytes, esc_max(old_bytes, esc_min(gen->full_at_bytes, spaces->old.quota_bytes))}};
 }
 
 /* One pause, which leaves room in old space for `large_bytes` if it can. Verification is not part of it. */
@@ -98,7 +114,10 @@ static esc_status pause_for(esc_gen *gen, esc_gc_kind kind, const char *cause, u
     gen->spaces.eden.top = heap->mutator.top;
     if (heap->options.verify && esc_gen_verify(gen, verify_whole, "before", err) != ESC_OK) return ESC_E_TRAP;
 
-    esc_gc_event event = {.kind = kind, .cause = cause, .start_ns = esc_clock_ns()};
+    esc_gc_event event = {.kind = kind, .cause = cause};
+    event.detail =
+        (esc_gc_detail){true, generations(gen), .dirty_cards = ESC_UNMEASURED, .remembered_slots = ESC_UNMEASURED};
+    event.start_ns = esc_heap_start_pause(heap);
     event.young_before_bytes = (int64_t)young_used(gen);
     event.before_bytes = (int64_t)old_before + event.young_before_bytes;
     esc_gen_note_touched(gen);
@@ -116,9 +135,8 @@ static esc_status pause_for(esc_gen *gen, esc_gc_kind kind, const char *cause, u
     set_limit(gen);
     event.after_bytes = (int64_t)(esc_space_used(&gen->spaces.old) + young_used(gen));
     event.capacity_bytes = (int64_t)esc_gen_footprint(gen);
-    event.pause_ns = esc_clock_ns() - event.start_ns;
-
-    esc_heap_announce(heap, &event);
+    event.detail.after = generations(gen);
+    esc_heap_end_pause(heap, &event);
     return heap->options.verify ? esc_gen_verify(gen, verify_whole, "after", err) : ESC_OK;
 }
 
@@ -227,6 +245,7 @@ static esc_status gen_open(esc_heap *heap, esc_error *err) {
         uint64_t small = is_all_huge ? 0 : esc_min(SMALL_PAGES_BYTES, sizes[i]);
         esc_pages_prefer_huge(start + small, sizes[i] - small, true);
     }
+    if (heap->options.tenure > 1) gen->spaces.ages = esc_checked(calloc(2 * survivor_bytes / ESC_WORD_BYTES, 1));
     gen->survivor = &gen->spaces.survivors[0];
     gen->spare = &gen->spaces.survivors[1];
     heap->mutator.top = gen->spaces.eden_base = gen->spaces.eden.start;

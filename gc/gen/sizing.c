@@ -9,12 +9,15 @@ enum {
     /* With less than 1/64 of the heap free, nearly all time would go to full collections: that is a full heap. */
     LAST_FREE_SHARE = 64,
     SURVIVOR_SHARE = 4,
+    AGES_SHARE = 32, /* of the heap: a byte for each word of two spaces, each of which takes an eighth at most */
     LEAP_ABOVE_SURVIVAL = 4,     /* 1/4 */
     GROW_ABOVE_SURVIVAL = 32,    /* 1/32 */
     SHRINK_BELOW_SURVIVAL = 512, /* 1/512 */
     WINDOW_NURSERIES = 4,
     MIN_OLD_GROWTH_BYTES = 32 * ESC_MIB,
 };
+
+static const uint64_t max_survivor_bytes = (uint64_t)UINT32_MAX * ESC_WORD_BYTES; /* what `age_words` can count */
 
 static uint64_t touched(const esc_gen *gen, const esc_space *space, const char *top) {
     return esc_max(space->touched_bytes, (uint64_t)(top - esc_spaces_base(&gen->spaces, space)));
@@ -24,7 +27,9 @@ uint64_t esc_gen_footprint(const esc_gen *gen) {
     uint64_t bytes = touched(gen, &gen->spaces.old, gen->spaces.old.top) +
                      touched(gen, &gen->spaces.eden, gen->spaces.heap.mutator.top) +
                      touched(gen, gen->survivor, gen->survivor->top) + touched(gen, gen->spare, gen->spare->top);
-    return esc_spaces_with_tables(bytes);
+    uint64_t ages_bytes =
+        gen->spaces.ages ? (gen->survivor->touched_bytes + gen->spare->touched_bytes) / ESC_WORD_BYTES : 0;
+    return esc_spaces_with_tables(bytes) + ages_bytes;
 }
 
 void esc_gen_note_touched(esc_gen *gen) {
@@ -51,7 +56,8 @@ bool esc_gen_share_out(esc_gen *gen, uint64_t large_bytes) {
     uint64_t nursery = esc_max(gen->min_nursery_bytes, esc_min(gen->wanted_nursery_bytes, free_bytes / 2));
     nursery = nursery > free_bytes ? 0 : nursery / ESC_WORD_BYTES * ESC_WORD_BYTES;
     gen->spaces.eden.quota_bytes = nursery;
-    gen->spare->quota_bytes = esc_min(nursery, free_bytes - nursery) / SURVIVOR_SHARE;
+    uint64_t spare_bytes = esc_min(esc_min(nursery, free_bytes - nursery) / SURVIVOR_SHARE, max_survivor_bytes);
+    gen->spare->quota_bytes = gen->spaces.heap.options.tenure ? spare_bytes : 0;
     gen->survivor->quota_bytes = esc_max(gen->spare->quota_bytes, survivor_bytes);
 
     /* Pages that a larger nursery left behind are kept, as faulting them in again is dear, until old space needs them.
@@ -94,6 +100,7 @@ void esc_gen_size_after_full(esc_gen *gen, uint64_t large_bytes) {
 esc_status esc_gen_size_initially(esc_gen *gen, esc_error *err) {
     const esc_heap_options *options = &gen->spaces.heap.options;
     uint64_t usable = esc_spaces_usable_bytes(options);
+    if (options->tenure > 1) usable -= usable / AGES_SHARE;
     gen->usable_bytes = usable;
     if (options->nursery_bytes) {
         if (options->nursery_bytes < ESC_INLINE_MAX_BYTES || options->nursery_bytes > usable)

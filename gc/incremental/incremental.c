@@ -67,15 +67,24 @@ static uint64_t footprint(const esc_incremental *inc) {
     return esc_spaces_with_tables(held_bytes) + inc->remembered_capacity * sizeof(char *);
 }
 
-static esc_gc_event start_event(const esc_incremental *inc, esc_gc_kind kind, const char *cause) {
+/* Old space's capacity is the size that the pacer aims to stay under. */
+static esc_generations generations(const esc_incremental *inc) {
+    return (esc_generations){.eden = {young_used(inc), young_used(inc) + young_room(inc)},
+                             .old = {inc->old_bytes, esc_max(inc->old_bytes, inc->pacer.goal_bytes)}};
+}
+
+static esc_gc_event start_event(esc_incremental *inc, esc_gc_kind kind, const char *cause) {
     bool is_slice = kind == ESC_GC_STEP;
     return (esc_gc_event){.kind = kind,
                           .cause = cause,
-                          .start_ns = esc_clock_ns(),
+                          .start_ns = esc_heap_start_pause(&inc->spaces.heap),
                           .before_bytes = (int64_t)(inc->old_bytes + young_used(inc)),
                           .young_before_bytes = is_slice ? ESC_UNMEASURED : (int64_t)young_used(inc),
                           .survived_bytes = ESC_UNMEASURED,
-                          .promoted_bytes = ESC_UNMEASURED};
+                          .promoted_bytes = ESC_UNMEASURED,
+                          .detail = is_slice ? (esc_gc_detail){0}
+                                             : (esc_gc_detail){true, generations(inc), .dirty_cards = ESC_UNMEASURED,
+                                                               .remembered_slots = ESC_UNMEASURED}};
 }
 
 static void end_event(esc_incremental *inc, esc_gc_event *event) {
@@ -83,8 +92,8 @@ static void end_event(esc_incremental *inc, esc_gc_event *event) {
     set_limit(inc);
     event->after_bytes = (int64_t)(inc->old_bytes + young_used(inc));
     event->capacity_bytes = (int64_t)footprint(inc);
-    event->pause_ns = esc_clock_ns() - event->start_ns;
-    esc_heap_announce(&inc->spaces.heap, event);
+    if (event->detail.is_known) event->detail.after = generations(inc);
+    esc_heap_end_pause(&inc->spaces.heap, event);
 }
 
 /* The nursery is empty, so the roots lead to all that is live. */
@@ -113,12 +122,12 @@ static void run_slice(esc_incremental *inc, esc_gc_event *event) {
 }
 
 /* Leaves a nursery if there is room for one beside `wanted_bytes`, or else a nursery of no bytes. */
-static void compact(esc_incremental *inc, bool after_failed_scavenge, uint64_t wanted_bytes) {
+static void compact(esc_incremental *inc, esc_gc_event *event, bool after_failed_scavenge, uint64_t wanted_bytes) {
     esc_spaces *spaces = &inc->spaces;
     char *top = spaces->old.top;
     if (inc->phase != ESC_IDLE) esc_spaces_clear_marks(spaces, &spaces->old);
     esc_spaces_mark(spaces, after_failed_scavenge);
-    esc_spaces_compact(spaces);
+    esc_spaces_compact(spaces, &event->detail.copied_bytes);
     inc->cycles_finished = ++inc->cycles_started;
     if (spaces->heap.options.verify) memset(spaces->old.top, ESC_POISON, (size_t)(top - spaces->old.top));
 
@@ -160,6 +169,8 @@ static void collect_young(esc_incremental *inc, esc_gc_event *event) {
     bool is_complete = esc_spaces_promote_all(spaces, inc->remembered, esc_incremental_remembered_count(inc),
                                               &inc->holes.buffer, esc_holes_refill);
     esc_holes_settle(inc);
+    event->detail.remembered_slots = (int64_t)esc_incremental_remembered_count(inc);
+    event->detail.copied_bytes = inc->placed_bytes - placed_before;
     if (is_complete) {
         esc_tenuring_learn(&spaces->heap, was_copied);
         if (spaces->heap.options.verify) memset((char *)nursery.start, ESC_POISON, young_used(inc));
@@ -170,7 +181,7 @@ static void collect_young(esc_incremental *inc, esc_gc_event *event) {
     bool is_worn = nursery.bytes < esc_max(wanted / 2, ESC_INLINE_MAX_BYTES);
     if (!is_complete || (is_worn && !take_nursery(inc, wanted))) {
         fall_back(inc, event, wanted);
-        compact(inc, !is_complete, 0);
+        compact(inc, event, !is_complete, 0);
         return;
     }
     event->survived_bytes = event->promoted_bytes = (int64_t)(inc->placed_bytes - placed_before);
@@ -204,7 +215,7 @@ static esc_status pause_for(esc_incremental *inc, esc_gc_kind kind, const char *
     switch (kind) {
     case ESC_GC_YOUNG: collect_young(inc, &event); break;
     case ESC_GC_STEP: run_slice(inc, &event); break;
-    case ESC_GC_FULL: compact(inc, false, wanted_bytes); break;
+    case ESC_GC_FULL: compact(inc, &event, false, wanted_bytes); break;
     }
     end_event(inc, &event);
     return verify(inc, event.kind == ESC_GC_FULL || inc->phase != phase, "after", err);

@@ -94,7 +94,7 @@ static void slide(esc_spaces *spaces, forwarder f, esc_space *space, bool releas
     space->touched_bytes = 0;
 }
 
-uint64_t esc_spaces_compact(esc_spaces *spaces) {
+uint64_t esc_spaces_compact(esc_spaces *spaces, uint64_t *moved_bytes) {
     esc_space *const all[SPACES] = {&spaces->old, &spaces->survivors[0], &spaces->survivors[1], &spaces->eden};
     char *old_end = assign_targets(spaces, &spaces->old, spaces->old.start), *end = old_end;
     for (int i = 1; i < SPACES; i++) end = assign_targets(spaces, all[i], end);
@@ -107,5 +107,6 @@ uint64_t esc_spaces_compact(esc_spaces *spaces) {
     for (int i = 0; i < SPACES; i++) slide(spaces, f, all[i], i > 0 && over_quota);
     for (int i = 0; i < SPACES; i++) esc_spaces_clear_marks(spaces, all[i]);
     spaces->old.top = end;
+    *moved_bytes += (uint64_t)(end - f.moving_start);
     return (uint64_t)(end - old_end);
 }

@@ -1,8 +1,8 @@
-/* gc/space/scavenge.c: the young collection. An object's age is where it lies: one in eden is copied to the spare
- * survivor space, and one that has survived before is promoted. For `incremental`, the spare space is a buffer in old
- * space that is refilled, so everything is promoted.
- * Invariant: a copy whose slots have not been updated is on a work list. The lists run through the second word of the
- * abandoned originals, so they need no memory, and being last in, first out they keep a structure together. */
+/* gc/space/scavenge.c: the young collection. An object in eden is copied to the spare survivor space, and one that
+ * has survived before is promoted, unless a longer tenure keeps it young. For `incremental`, the spare space is a
+ * buffer in old space that is refilled, so everything is promoted. Invariant: a copy whose slots have not been updated
+ * is on a work list. The lists run through the second word of the abandoned originals, so they need no memory, and
+ * being last in, first out they keep a structure together. */
 #include "gc/space/space.h"
 
 #include <string.h>
@@ -27,6 +27,7 @@ typedef struct {
     char *cards_end; /* old space as it was: what is promoted beyond it is scanned from the work lists */
     char *shaped_work;
     bool out_of_room;
+    esc_gc_detail *detail;
     /* Slots whose referents are being prefetched. */
     size_t batched;
     char *batch[BATCH_SLOTS];
@@ -61,6 +62,15 @@ ESC_INLINE void copy_object(char *copy, const char *object, uint64_t bytes) {
     memcpy(copy + bytes - STEP, object + bytes - STEP, STEP);
 }
 
+/* Whether an object that has survived before stays young, in `copy`. */
+static bool grow_older(scavenger *s, const char *object, const char *copy, uint64_t bytes) {
+    uint8_t age = *esc_spaces_age(s->spaces, object) + 1;
+    if (age >= s->spaces->heap.options.tenure) return false;
+    *esc_spaces_age(s->spaces, copy) = age;
+    s->detail->age_words[age] += bytes / ESC_WORD_BYTES;
+    return true;
+}
+
 /* Room for an object that does not go to the spare space as it is, or NULL. */
 ESC_INLINE char *promotion_room(scavenger *s, copier *c, uint64_t bytes) {
     esc_spaces *spaces = s->spaces;
@@ -85,7 +95,8 @@ ESC_INLINE char *evacuate(scavenger *s, copier *c, char *object) {
     esc_spaces *spaces = s->spaces;
     uint64_t bytes = esc_object_bytes(&spaces->heap, object);
     char *copy = c->spare_top;
-    if ((c->promotes_all || object >= c->eden_start) && copy + bytes <= c->spare_limit) {
+    if (copy + bytes <= c->spare_limit && (c->promotes_all || object >= c->eden_start ||
+                                           (ESC_UNLIKELY(spaces->ages) && grow_older(s, object, copy, bytes)))) {
         c->spare_top = copy + bytes;
     } else {
         copy = promotion_room(s, c, bytes);
@@ -185,6 +196,7 @@ static void scan_group(void *context, uint64_t first_card) {
         for (; *run; run++) to += ESC_CARD_BYTES;
         if (to > s->cards_end) to = s->cards_end;
         if (from >= to) return;
+        s->detail->dirty_cards += (to - from + ESC_CARD_BYTES - 1) / ESC_CARD_BYTES;
         if (from >= object_end) object = esc_spaces_card_object(spaces, card);
         for (;; object = object_end) {
             object_end = object + esc_object_bytes(&spaces->heap, object);
@@ -201,7 +213,9 @@ static esc_object *visit_root(void *context, esc_object *object) {
 
 static void scavenge_from_roots(scavenger *s) {
     esc_heap *heap = &s->spaces->heap;
+    heap->wants_only_young_roots = true;
     heap->roots(heap->embedder, visit_root, s);
+    heap->wants_only_young_roots = false;
     do {
         drain(s);
         while (s->shaped_work) {
@@ -211,7 +225,8 @@ static void scavenge_from_roots(scavenger *s) {
     } while (s->batched);
 }
 
-bool esc_spaces_scavenge(esc_spaces *spaces, esc_space *spare) {
+bool esc_spaces_scavenge(esc_spaces *spaces, esc_space *spare, esc_gc_detail *detail) {
+    detail->dirty_cards = 0;
     scavenger s = {
         .spaces = spaces,
         .copier = {.young = spaces->heap.mutator.barrier.young,
@@ -220,10 +235,13 @@ bool esc_spaces_scavenge(esc_spaces *spaces, esc_space *spare) {
                    .spare_limit = spare->start + spare->quota_bytes},
         .old_limit = spaces->old.start + spaces->old.quota_bytes,
         .cards_end = spaces->old.top,
+        .detail = detail,
     };
     esc_spaces_take_dirty_groups(spaces, s.cards_end, scan_group, &s);
     scavenge_from_roots(&s);
     spare->top = s.copier.spare_top;
+    detail->age_words[0] = (uint32_t)(esc_space_used(spare) / ESC_WORD_BYTES);
+    for (size_t age = 1; age < ESC_MAX_TENURE; age++) detail->age_words[0] -= detail->age_words[age];
     return !s.out_of_room;
 }
 

@@ -2,6 +2,7 @@
 #include "gc/space/space.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* Mark blocks take 1/32 of what they cover, and cards and card starts 1/128 each: under 1/21 in all. */
 enum { TABLES_SHARE = 21 };
@@ -43,6 +44,7 @@ esc_status esc_spaces_reserve(esc_spaces *spaces, uint64_t bytes, esc_error *err
 void esc_spaces_close(esc_heap *heap) {
     esc_spaces *spaces = (esc_spaces *)heap;
     esc_pages_unmap(spaces->tables, spaces->tables_bytes);
+    free(spaces->ages);
 }
 
 void esc_spaces_trim(esc_spaces *spaces, esc_space *space, uint64_t kept_bytes) {

@@ -43,6 +43,9 @@ typedef struct {
     uint64_t tables_bytes;
     esc_mark_block *blocks;
     uint8_t *card_starts;
+    /* For each word of the survivor spaces: the age, less one, of an object that starts there. NULL unless the tenure
+     * is over 1, as only then can two ages share a space. */
+    uint8_t *ages;
 
     uint64_t retired_bytes; /* allocated, and no longer counted by the mutator's top */
     uint64_t peak_footprint_bytes;
@@ -52,6 +55,10 @@ ESC_INLINE uint64_t esc_space_used(const esc_space *space) { return (uint64_t)(s
 
 ESC_INLINE char *esc_spaces_base(const esc_spaces *spaces, const esc_space *space) {
     return space == &spaces->eden ? spaces->eden_base : space->start;
+}
+
+ESC_INLINE uint8_t *esc_spaces_age(const esc_spaces *spaces, const char *survivor) {
+    return spaces->ages + (survivor - spaces->survivors[0].start) / ESC_WORD_BYTES;
 }
 
 /* ---- space.c ---- */
@@ -99,10 +106,10 @@ void esc_spaces_clean_cards(esc_spaces *spaces);
 
 /* ---- scavenge.c ---- */
 
-/* Copies what is live in eden to the spare survivor space, and what is live in the other to old space. False when it
- * ran out of room: nothing is lost, but some references still lead to forwarded objects, and a compaction must follow.
- */
-bool esc_spaces_scavenge(esc_spaces *spaces, esc_space *spare);
+/* Copies the live young objects to the spare survivor space, or to old space if they have reached the tenure or do not
+ * fit, and counts the cards and ages in `detail`. False when it ran out of room: nothing is lost, but some references
+ * still lead to forwarded objects, and a compaction must follow. */
+bool esc_spaces_scavenge(esc_spaces *spaces, esc_space *spare, esc_gc_detail *detail);
 
 typedef struct {
     char *top, *limit;
@@ -162,7 +169,8 @@ bool esc_marker_advance(esc_marker *marker, int64_t *work);
 /* Marks every word of every reachable object. Leaves the cards clean. */
 void esc_spaces_mark(esc_spaces *spaces, bool after_failed_scavenge);
 void esc_spaces_clear_marks(esc_spaces *spaces, const esc_space *space);
-/* Slides the marked objects of all spaces to the bottom of old space, and returns how many bytes of them were young. */
-uint64_t esc_spaces_compact(esc_spaces *spaces);
+/* Slides the marked objects of all spaces to the bottom of old space, and returns how many bytes of them were young.
+ * Adds those that had to move to `moved_bytes`. */
+uint64_t esc_spaces_compact(esc_spaces *spaces, uint64_t *moved_bytes);
 
 #endif

@@ -58,6 +58,10 @@ static void count_event(void *context, const esc_gc_event *event) {
     for (cause i = 0; i < CAUSE_COUNT; i++) w->seen.by_cause[i] += strcmp(event->cause, causes[i]) == 0;
     assert_true(event->pause_ns >= 0 && event->after_bytes <= event->before_bytes);
     assert_true(event->promoted_bytes <= event->survived_bytes);
+    assert_in_range(event->cpu_ns, 1, event->pause_ns + 1);
+    if (!event->detail.is_known) return;
+    const esc_generations *after = &event->detail.after;
+    assert_int_equal(after->eden.used_bytes + after->survivor.used_bytes + after->old.used_bytes, event->after_bytes);
 }
 
 /* An object or an element is its references and then eight bytes of stamp. An empty one is only a header. */
@@ -267,6 +271,36 @@ static void running_out_of_room_loses_nothing(void **state) {
     }
 }
 
+static void any_tenure_keeps_the_graph(void **state) {
+    (void)state;
+    for (uint64_t tenure = 0; tenure <= ESC_MAX_TENURE; tenure += 5) {
+        esc_heap_options options = {"gen", 64 * KIB, 384 * KIB, .has_tenure = true, .tenure = tenure};
+        assert_true(in_every_layout(options, MAX_STEPS / 12).collections > 0);
+    }
+}
+
+static void keep_event(void *last, const esc_gc_event *event) { *(esc_gc_event *)last = *event; }
+
+static void an_object_is_promoted_after_its_tenure(void **state) {
+    (void)state;
+    for (uint64_t tenure = 0; tenure <= ESC_MAX_TENURE; tenure++) {
+        esc_heap_options options = {"gen", 0, KIB * KIB, .has_tenure = true, .tenure = tenure};
+        world *w = open_world(options, &esc_layout_native, 0);
+        esc_gc_event last;
+        esc_heap_listen(w->heap, keep_event, &last);
+        uint32_t bytes = w->shapes[PAIR].bytes;
+        for (uint32_t made = 1; made < ROOTS; made++) {
+            allocate(w, made, PAIR, 0);
+            assert_int_equal(esc_heap_collect(w->heap, ESC_GC_YOUNG, &(esc_error){0}), ESC_OK);
+            assert_int_equal(last.promoted_bytes, made > tenure ? bytes : 0);
+            for (uint32_t age = 1; age <= ESC_MAX_TENURE; age++)
+                assert_int_equal(last.detail.age_words[age - 1] * ESC_OBJECT_ALIGN,
+                                 age <= made && age <= tenure ? bytes : 0);
+        }
+        close_world(w);
+    }
+}
+
 static void stress_collects_at_every_allocation(void **state) {
     (void)state;
     tally seen = in_every_layout((esc_heap_options){"gen", 0, 16 * KIB * KIB, .stress = true}, 1500);
@@ -349,6 +383,8 @@ int main(void) {
         cmocka_unit_test(falling_back_loses_nothing),
         cmocka_unit_test(verifier_finds_a_reference_hidden_from_marking),
         cmocka_unit_test(running_out_of_room_loses_nothing),
+        cmocka_unit_test(any_tenure_keeps_the_graph),
+        cmocka_unit_test(an_object_is_promoted_after_its_tenure),
         cmocka_unit_test(stress_collects_at_every_allocation),
         cmocka_unit_test(verifier_finds_a_store_without_the_barrier),
         cmocka_unit_test(verifier_finds_a_reference_into_an_object),

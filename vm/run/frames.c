@@ -64,6 +64,7 @@ typedef struct {
     esc_root_visitor *visit;
     void *collector;
     const esc_stack_copy *saved; /* the frames of the waiting thread that is being traced */
+    bool holds_young;            /* whether they still do afterwards */
 } tracer;
 
 static void trace_slot(void *context, char *slot);
@@ -72,7 +73,11 @@ static void trace_slot(void *context, char *slot);
  * the upper half of its header holds the number of the last trace that reached it. */
 static esc_object *trace(tracer *t, esc_object *object) {
     if (!object) return NULL;
-    if (!esc_frames_hold(t->runtime, object)) return t->visit(t->collector, object);
+    if (!esc_frames_hold(t->runtime, object)) {
+        object = t->visit(t->collector, object);
+        t->holds_young |= esc_range_holds(t->runtime->program->mutator->barrier.young, object);
+        return object;
+    }
     esc_object *contents = esc_stack_copy_find(t->saved, object);
     uint64_t marked = (uint64_t)t->runtime->trace_mark << 32 | (uint32_t)contents->header;
     if (contents->header == marked) return object;
@@ -106,6 +111,14 @@ static void trace_task(tracer *t, esc_task *task) {
     if (t->saved->bytes) trace_frames(t, t->saved->start + t->saved->bytes);
 }
 
+static void trace_recent_tasks(tracer *t) {
+    for (esc_task *task = t->runtime->scheduler.recent; task; task = task->next_recent) {
+        t->holds_young = false;
+        trace_task(t, task);
+        if (!t->holds_young) esc_scheduler_forget_recent(task);
+    }
+}
+
 void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *collector) {
     esc_runtime *runtime = embedder;
     tracer t = {runtime, visit, collector, &(esc_stack_copy){0}};
@@ -119,7 +132,10 @@ void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *colle
 
     trace_frames(&t, runtime->thread.top);
     trace_task(&t, &runtime->scheduler.caller);
-    for (esc_task *task = runtime->scheduler.spawned; task; task = task->next) trace_task(&t, task);
+    if (esc_heap_wants_only_young_roots(runtime->program->heap))
+        trace_recent_tasks(&t);
+    else
+        for (esc_task *task = runtime->scheduler.spawned; task; task = task->next) trace_task(&t, task);
 }
 
 void esc_frames_place_objects(esc_ir *ir) {

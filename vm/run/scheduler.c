@@ -127,6 +127,21 @@ void esc_scheduler_forbid_optimised_code(esc_runtime *runtime) {
 
 /* ---- A thread's life ---- */
 
+static void note_recent(esc_scheduler *scheduler, esc_task *task) {
+    if (task->recent_link || task == &scheduler->caller) return;
+    task->next_recent = scheduler->recent;
+    task->recent_link = &scheduler->recent;
+    if (task->next_recent) task->next_recent->recent_link = &task->next_recent;
+    scheduler->recent = task;
+}
+
+void esc_scheduler_forget_recent(esc_task *task) {
+    if (!task->recent_link) return;
+    *task->recent_link = task->next_recent;
+    if (task->next_recent) task->next_recent->recent_link = task->recent_link;
+    task->recent_link = NULL;
+}
+
 static void spawn(esc_runtime *runtime, char *top, esc_function *entry, esc_object *argument) {
     esc_scheduler *scheduler = &runtime->scheduler;
     if (scheduler->spawned_count == ESC_MAX_THREADS) {
@@ -147,12 +162,14 @@ static void spawn(esc_runtime *runtime, char *top, esc_function *entry, esc_obje
     scheduler->spawned = task;
     scheduler->spawned_count++;
     scheduler->unstarted_count++;
+    note_recent(scheduler, task);
     append(&scheduler->ready, task);
 }
 
 static void drop(esc_scheduler *scheduler, esc_task *task) {
     *task->link = task->next;
     if (task->next) task->next->link = task->link;
+    esc_scheduler_forget_recent(task);
     scheduler->spawned_count--;
     scheduler->unstarted_count -= task->entry != NULL;
     esc_coroutine_release(&task->coroutine);
@@ -180,6 +197,7 @@ static void wait_on(esc_runtime *runtime, char *top, uint64_t queue) {
     esc_scheduler *scheduler = &runtime->scheduler;
     esc_task *task = scheduler->running;
     task->queue = queue;
+    note_recent(scheduler, task);
     append(line_for(scheduler, queue), task);
     esc_scheduler_charge(runtime);
     esc_coroutine_suspend(&task->coroutine, runtime->thread.frames_start, top, scheduler->dispatch);

@@ -24,6 +24,7 @@ typedef struct esc_task {
     uint64_t queue;       /* that it waits on; 0 if it is ready */
     bool is_stale;        /* its optimised code was discarded while it waited */
     struct esc_task *next_in_line, *next, **link;
+    struct esc_task *next_recent, **recent_link; /* the link is NULL unless it is among the recent ones */
 } esc_task;
 
 typedef struct {
@@ -33,6 +34,9 @@ typedef struct {
 typedef struct {
     esc_task caller; /* runs the call from outside */
     esc_task *running, *spawned;
+    /* The spawned threads that may hold young objects. One that waits cannot come by any, so a young collection that
+     * leaves it with none takes it off this list. */
+    esc_task *recent;
     uint32_t spawned_count, unstarted_count, last_number;
     esc_task_line ready, waiting[ESC_WAIT_LISTS]; /* those that wait, hashed by queue */
     uint64_t queue_count, turns;
@@ -51,6 +55,8 @@ esc_status esc_scheduler_run(esc_runtime *runtime, void (*body)(void *context), 
 /* For `body`, while it has no frames: runs the other threads until none is ready. It traps if that never comes. */
 void esc_scheduler_give_way(esc_runtime *runtime);
 void esc_scheduler_release(esc_scheduler *scheduler);
+
+void esc_scheduler_forget_recent(esc_task *task);
 
 /* The slow path of ESC_OP_THREAD. */
 uint64_t esc_scheduler_serve(esc_runtime *runtime, char *top, const esc_ins *request, esc_word operand);
