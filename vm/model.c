@@ -8,14 +8,14 @@
 /* clang-format off */
 /* JDK 25 keeps the slow path of G1's write barrier out of line, where it does not count. */
 #define HOTSPOT(barrier_bytes) \
-    .language = "Java", .has_warm_library = true, .leaves_out_cold_paths = true, \
+    .language = "Java", .has_warm_library = true, .fuses_builders = true, .leaves_out_cold_paths = true, \
     .tiers = {.calls = 5000, .least_calls = 600, .with_turns = 15000, .loop_turns = 100000, \
               .unprofiled_calls = 200}, \
     .inlining = {.trivial_bytes = 6, .cool_bytes = 35, .hot_bytes = 325, .hot_frequency = 0.25, \
                  .rare_frequency = 0.0085, .total_bytes = 8000, .depth = 16, .recursion = 1, \
                  .compiled_bytes = 2500, .favours_factories = true, \
                  .machine = {.instruction = 4, .call = 16, .allocation = 120, .reference_store = (barrier_bytes)}, \
-                 .ignores_slow_paths = true, .inlines_finally = true}, \
+                 .ignores_slow_paths = true, .forces_at_any_depth = true, .inlines_finally = true}, \
     .guessing = {.exhaustive_classes = 2, .likely_classes = 1, .interface_share = 0.9, .function_share = 0.9, \
                  .from_hierarchy = true}
 

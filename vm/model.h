@@ -46,6 +46,7 @@ typedef struct {
     bool loops_need_heat;     /* a callee with a loop is inlined only at a hot site */
     bool ignores_slow_paths;  /* the library's mark for what .NET never inlines */
     bool inlines_finally;     /* a callee with a loop that disposes of its cursor */
+    bool forces_at_any_depth; /* a callee that is marked to be always inlined */
     bool refuses_static_structs; /* a callee that reads the whole of a static struct */
     bool forgets_result_class;   /* of an inlined callee that returns an interface */
     esc_inline_costs costs;
@@ -125,6 +126,7 @@ typedef struct {
     bool keeps_harmless_paths;  /* unless it has nothing to do with objects */
     bool has_warm_library;      /* every path of a vm.warm function counts as taken */
     bool compiles_handlers;     /* of a vm.using, although they have never run */
+    bool fuses_builders;        /* in class files, one expression of StringBuilder appends is a concatenation */
     esc_string_layout strings;
     esc_tier_rules tiers;
     esc_inline_rules inlining;

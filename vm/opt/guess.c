@@ -39,8 +39,8 @@ static guesses choose(const esc_optimiser *o, const esc_ins *call) {
         g.at[i] = (guess){profile->classes[i].type, (double)profile->classes[i].count / total};
 
     /* A function that was never interpreted has no profile, but the program may have only a few classes that fit. */
-    if (g.count == 0 && rules->from_targets && targets->count <= rules->likely_classes &&
-        !call->pos->function->tier.calls) {
+    if (g.count == 0 && rules->from_targets && targets->count <= rules->likely_classes && targets->count &&
+        targets->at[0]->selector && !call->pos->function->tier.calls) {
         for (; g.count < targets->count; g.count++)
             g.at[g.count] = (guess){targets->at[g.count]->params.at[0], 1.0 / targets->count};
         return g;

@@ -157,7 +157,8 @@ const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint
     const esc_inline_rules *rules = &o->model->inlining;
     const esc_function *body = call->callee->adapted ? call->callee->adapted : call->callee;
     if (size > ESC_MAX_GROWN_SIZE) return "the caller has grown too large";
-    if (body->traits.mark == ESC_INLINE_NEVER) return "it is marked vm.noinline";
+    if (body->traits.mark == ESC_INLINE_NEVER)
+        return body->traits.escape_reason ? body->traits.escape_reason : "it is marked vm.noinline";
     if (rules->depth == 0) return "inlining is switched off";
     if (call->pos->function->selector) return NULL; /* an adapter and its method are one */
 
@@ -172,7 +173,8 @@ const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint
     if (recursion > (unwraps ? rules->fresh_recursion : rules->recursion)) return "it is recursive";
     /* It has no end if the method makes its own next receiver, as a recursive generator does. */
     if (unwraps && recursion && is_made_in(call->args[0], body, FRESH_MERGES)) return "it is recursive";
-    if (depth > rules->depth) return "the calls are nested too deeply";
+    bool is_forced = body->traits.mark == ESC_INLINE_ALWAYS && rules->forces_at_any_depth;
+    if (depth > rules->depth && !is_forced) return "the calls are nested too deeply";
 
     if (body->traits.mark == ESC_INLINE_SLOW_PATH && !has_fresh_args && !rules->ignores_slow_paths)
         return body->traits.escape_reason ? body->traits.escape_reason : "it is marked as a slow path";

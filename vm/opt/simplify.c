@@ -67,12 +67,31 @@ static bool is_fresh(const esc_ins *value) {
     return value->op == ESC_OP_NEW || value->op == ESC_OP_CLONE || value->op == ESC_OP_INSTANCE;
 }
 
-/* The object in a final static, as it is now. It may move, but its length stays. */
-static esc_object *final_object(const simplifier *s, const esc_ins *value) {
+/* The address of the final static that `value` reads, or NULL. */
+static char *final_field(const simplifier *s, const esc_ins *value) {
     if (!s->knows_program || value->op != ESC_OP_LOAD || !value->leaf->is_final ||
-        value->args[0]->op != ESC_OP_INSTANCE)
+        value->args[0]->op != ESC_OP_INSTANCE || esc_ins_offset(value))
         return NULL;
-    return esc_mutator_load(s->program->mutator, (char *)value->args[0]->type->state.instance + value->displacement);
+    return (char *)esc_ins_instance(value->args[0]) + value->displacement;
+}
+
+/* The object in a final static, as it is now. It may move, but its class and length stay. */
+static esc_object *final_object(const simplifier *s, const esc_ins *value) {
+    char *field = final_field(s, value);
+    return field && esc_ins_is_ref(value) ? esc_mutator_load(s->program->mutator, field) : NULL;
+}
+
+static esc_word number_at(const char *field, esc_storage storage) {
+    switch (storage) {
+    case ESC_I8: return (esc_word){.i = (int64_t) * (const int8_t *)field};
+    case ESC_U16: return (esc_word){.i = *(const uint16_t *)field};
+    case ESC_I16: return (esc_word){.i = *(const int16_t *)field};
+    case ESC_I32: return (esc_word){.i = *(const int32_t *)field};
+    case ESC_I64: return (esc_word){.i = *(const int64_t *)field};
+    case ESC_F32: return (esc_word){.f = *(const float *)field};
+    case ESC_F64: return (esc_word){.f = *(const double *)field};
+    default: return (esc_word){.i = *(const uint8_t *)field};
+    }
 }
 
 static bool is_never_null(const simplifier *s, const esc_ins *value) {
@@ -91,6 +110,7 @@ static esc_type *class_of(const simplifier *s, const esc_ins *value) {
     /* Unoptimised code is never discarded, so it has to allow for subclasses that are yet to be declared. */
     bool may_be_extended = !s->knows_program && value->type->kind == ESC_T_CLASS && !esc_ins_is_exact(value);
     if (esc_ins_class(value) && !may_be_extended) return value->type;
+    if (final_object(s, value)) return s->program->classes[esc_object_shape_id(final_object(s, value))];
     const fact *known = find_fact(s, value, HAS_CLASS);
     return known ? known->class : NULL;
 }
@@ -224,6 +244,8 @@ static esc_ins *fold_arithmetic(simplifier *s, esc_ins *ins) {
         if (left == right) return integer(s, ins, 1);
         if (left->op == ESC_OP_CONST) ins->args[0] = right, ins->args[1] = left;
         if (esc_ins_is_null(ins->args[1]) && is_not_null(s, ins->args[0])) return integer(s, ins, 0);
+        if (left->op == ESC_OP_INSTANCE && right->op == ESC_OP_INSTANCE && left->imm.ref && right->imm.ref)
+            return integer(s, ins, left->imm.ref == right->imm.ref);
         /* Two allocations never give the same object. */
         return left->op == ESC_OP_NEW && right->op == ESC_OP_NEW ? integer(s, ins, 0) : NULL;
     default: return NULL;
@@ -311,6 +333,12 @@ static void simplify_effect(simplifier *s, esc_ins *ins) {
         ins->arg_count--;
     }
     switch (ins->op) {
+    case ESC_OP_LOAD:
+        if (!final_field(s, ins) || esc_ins_is_ref(ins)) break;
+        esc_ins_replace(
+            ins, shared_constant(s, ESC_OP_CONST, ins->type, number_at(final_field(s, ins), ins->leaf->type->storage)));
+        s->changed = true;
+        break;
     case ESC_OP_CHECK:
         if (truth_of(s, ins->args[0]) == 1)
             esc_ins_remove(ins);

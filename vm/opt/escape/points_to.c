@@ -26,11 +26,29 @@ static void set_flag(esc_graph *graph, bool *flag) {
     *flag = true;
 }
 
-static void add_held(esc_graph *graph, esc_node *holder, uint32_t node, const esc_ins *store) {
-    for (uint32_t i = 0; i < holder->holds.count; i++)
-        if (holder->holds.at[i].node == node && holder->holds.at[i].store == store) return;
-    ESC_PUSH(graph->scratch, holder->holds, (esc_held){node, store});
-    graph->changed = true;
+static esc_held *field_of(const esc_node *holder, const esc_leaf *leaf) {
+    for (uint32_t i = 0; i < holder->holds.count; i++) {
+        esc_held *held = &holder->holds.at[i];
+        if (held->leaf && leaf ? held->leaf->alias == leaf->alias : held->leaf == leaf) return held;
+    }
+    return NULL;
+}
+
+static void add_held(esc_graph *graph, esc_node *holder, esc_bits nodes, const esc_ins *store) {
+    const esc_leaf *leaf = store->op == ESC_OP_STORE ? store->leaf : NULL;
+    if (!field_of(holder, leaf))
+        ESC_PUSH(graph->scratch, holder->holds, (esc_held){leaf, esc_bits_new(graph->scratch, graph->nodes.count)});
+    graph->changed |= esc_bits_merge(field_of(holder, leaf)->nodes, nodes);
+
+    esc_bits *holders = &graph->stored_in[store->id];
+    uint32_t id = (uint32_t)(holder - graph->nodes.at);
+    if (!holders->words) *holders = esc_bits_new(graph->scratch, graph->nodes.count);
+    if (!esc_bits_has(*holders, id)) ESC_PUSH(graph->scratch, holder->stores, (esc_ins *)store);
+    esc_bits_add(*holders, id);
+}
+
+esc_bits esc_graph_stored(const esc_graph *graph, const esc_node *holder, const esc_ins *store) {
+    return store->op == ESC_OP_STORE ? graph->points_to[store->args[1]->id] : field_of(holder, NULL)->nodes;
 }
 
 static bool all_escape(const esc_graph *graph, const esc_ins *value) {
@@ -72,7 +90,7 @@ static void store_in_foreign_object(esc_graph *graph, const esc_ins *store, esc_
 
 static void store_in_own_object(esc_graph *graph, const esc_ins *store, esc_node *holder) {
     const esc_ins *value = store->args[1];
-    ESC_EACH_BIT (node, graph->points_to[value->id]) add_held(graph, holder, (uint32_t)node, store);
+    if (!holder->escapes) add_held(graph, holder, graph->points_to[value->id], store);
 
     /* The value goes wherever its holder does, and its trail continues with the holder's. */
     const esc_trail *onward = holder->escapes ? holder->escapes : holder->contents_escape;
@@ -89,16 +107,19 @@ static void store_in_own_object(esc_graph *graph, const esc_ins *store, esc_node
 }
 
 static void visit_store(esc_graph *graph, const esc_ins *store) {
+    bool has_escaped = false; /* the value, which any further holder that has escaped would only repeat */
     ESC_EACH_BIT (base, graph->points_to[store->args[0]->id]) {
         esc_node *holder = &graph->nodes.at[base];
-        if (holder->kind == ESC_NODE_ALLOCATION)
-            store_in_own_object(graph, store, holder);
-        else
+        if (holder->kind != ESC_NODE_ALLOCATION) {
             store_in_foreign_object(graph, store, holder);
+        } else if (!has_escaped || !holder->escapes) {
+            has_escaped |= holder->escapes != NULL;
+            store_in_own_object(graph, store, holder);
+        }
     }
 }
 
-/* Adds what `load` may read from the node. Without a load, adds all that the node leads to, at any depth. */
+/* Adds what `load` may read from the node, or without one, what any load may. */
 static void add_contents(esc_graph *graph, esc_bits set, uint32_t from, const esc_ins *load) {
     const esc_node *node = &graph->nodes.at[from];
     bool is_foreign = node->kind != ESC_NODE_ALLOCATION;
@@ -107,19 +128,26 @@ static void add_contents(esc_graph *graph, esc_bits set, uint32_t from, const es
     if (is_foreign || node->escapes || node->is_exposed) add_node(graph, set, UNKNOWN);
     if (is_foreign) add_node(graph, set, node->contents);
 
-    for (uint32_t i = 0; i < node->holds.count; i++) {
+    for (uint32_t i = 0; !node->escapes && i < node->holds.count; i++) {
         esc_held held = node->holds.at[i];
-        bool is_other_field = load && held.store->op == ESC_OP_STORE && held.store->leaf->alias != load->leaf->alias;
-        if (is_other_field || esc_bits_has(set, held.node)) continue;
-        add_node(graph, set, held.node);
-        if (!load) add_contents(graph, set, held.node, NULL);
+        if (!load || !held.leaf || held.leaf->alias == load->leaf->alias)
+            graph->changed |= esc_bits_merge(set, held.nodes);
     }
 }
 
-static esc_bits reachable_from(const esc_graph *graph, uint32_t node) {
+/* All that the nodes lead to, at any depth. */
+static esc_bits reachable_from(const esc_graph *graph, esc_bits nodes) {
     esc_graph query = *graph; /* filling a temporary set is no news to the solver */
     esc_bits reachable = esc_bits_new(graph->scratch, graph->nodes.count);
-    add_contents(&query, reachable, node, NULL);
+    esc_bits followed = esc_bits_new(graph->scratch, graph->nodes.count);
+    ESC_EACH_BIT (node, nodes) add_contents(&query, reachable, (uint32_t)node, NULL);
+    do {
+        query.changed = false;
+        ESC_EACH_BIT (node, reachable) {
+            if (!esc_bits_has(followed, (uint32_t)node)) add_contents(&query, reachable, (uint32_t)node, NULL);
+            esc_bits_add(followed, (uint32_t)node);
+        }
+    } while (query.changed);
     return reachable;
 }
 
@@ -152,8 +180,10 @@ static void rearrange(esc_graph *graph, const esc_ins *call, uint32_t id) {
                                     esc_call_wording(graph, call)));
         break;
     case ESC_NODE_ALLOCATION: {
-        esc_bits reachable = reachable_from(graph, id);
-        ESC_EACH_BIT (held, reachable) add_held(graph, node, (uint32_t)held, call);
+        if (node->escapes) break;
+        esc_bits itself = esc_bits_new(graph->scratch, graph->nodes.count);
+        esc_bits_add(itself, id);
+        add_held(graph, node, reachable_from(graph, itself), call);
     }
     }
 }
@@ -183,8 +213,7 @@ static void apply_summary(esc_graph *graph, const esc_ins *call, const esc_ins *
     for (const esc_ins *result = call; result == call || result->op == ESC_OP_RESULT; result = result->next) {
         if (!esc_ins_is_ref(result)) continue;
         if (summary.returned) add_nodes(graph, result, objects);
-        if (summary.contents_returned)
-            ESC_EACH_BIT (id, objects) add_nodes(graph, result, reachable_from(graph, (uint32_t)id));
+        if (summary.contents_returned) add_nodes(graph, result, reachable_from(graph, objects));
     }
 }
 
@@ -301,6 +330,7 @@ esc_graph *esc_graph_build(esc_ir *ir, bool is_summary, esc_arena *scratch) {
     *graph = (esc_graph){.program = ir->program, .ir = ir, .scratch = scratch, .is_summary = is_summary};
     graph->node_of = ESC_NEW(scratch, uint32_t, ir->value_count);
     graph->points_to = ESC_NEW(scratch, esc_bits, ir->value_count);
+    graph->stored_in = ESC_NEW(scratch, esc_bits, ir->value_count);
     make_nodes(graph);
 
     /* A source starts out pointing to its own node, or to the unknown one if it has none. */

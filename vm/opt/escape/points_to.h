@@ -13,6 +13,8 @@
  * call that may keep it. The analysis is flow-insensitive: it ignores the order of instructions. It also ignores exits,
  * which move whatever is live to the heap.
  *
+ * All that an escaped object holds has escaped too, so its fields are not followed: a load gives the unknown node.
+ *
  * Invariant for its users: a heap object never points to one that does not escape. */
 #ifndef ESC_VM_OPT_ESCAPE_POINTS_TO_H
 #define ESC_VM_OPT_ESCAPE_POINTS_TO_H
@@ -26,9 +28,10 @@ typedef struct esc_summary {
     bool rearranged; /* the object is given others that were reachable from it */
 } esc_summary;
 
+/* The nodes that one field of a node may point to. A callee may store them in any field, which has no leaf. */
 typedef struct {
-    uint32_t node;
-    const esc_ins *store; /* or a call that may have stored it anywhere in the holder */
+    const esc_leaf *leaf;
+    esc_bits nodes;
 } esc_held;
 
 typedef struct {
@@ -39,7 +42,8 @@ typedef struct {
         ESC_NODE_ALLOCATION, /* the objects that `allocation` makes */
     } kind;
     esc_ins *allocation;
-    ESC_LIST(esc_held) holds; /* of an allocation */
+    ESC_LIST(esc_held) holds; /* of an allocation, until it escapes */
+    esc_values stores;        /* and the stores and calls that put them there */
     uint32_t contents;        /* of any other kind: the node that a load from it gives */
 
     const esc_trail *escapes;         /* NULL until it is found to; the first way found is kept */
@@ -56,6 +60,7 @@ typedef struct {
     ESC_LIST(esc_node) nodes; /* the unknown node, the parameters' nodes, then the allocations in their order */
     uint32_t *node_of;        /* by value id, for allocations and a summary's parameters */
     esc_bits *points_to;      /* by value id, for references */
+    esc_bits *stored_in;      /* by value id: the nodes that have it among their `stores` */
 } esc_graph;
 
 /* For a summary, the parameters get nodes of their own, and a return is noted instead of being an escape.
@@ -63,6 +68,8 @@ typedef struct {
 esc_graph *esc_graph_build(esc_ir *ir, bool is_summary, esc_arena *scratch);
 /* Draws the consequences of trails that the caller has set. */
 void esc_graph_solve(esc_graph *graph);
+/* What one of the holder's `stores` may put in it. */
+esc_bits esc_graph_stored(const esc_graph *graph, const esc_node *holder, const esc_ins *store);
 /* What any of the possible callees does with that operand. */
 esc_summary esc_call_summary(const esc_ins *call, uint32_t operand);
 
