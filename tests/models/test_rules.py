@@ -40,6 +40,8 @@ package.preload["escapement.{module}"] = assert(loadstring([=====[{text}]=====],
 
 # The rules that fewer than two measured cases depend on, and why each stays.
 UNPROVEN = {
+    "fuses_builders": "only class files depend on it, and these tables are of scripts",
+    "inlining.forces_at_any_depth": "only class files depend on it, and these tables are of scripts",
     "keeps_struct_order": "it decides a note, and no bytes",
     "has_interpolation": "it decides a note, and no bytes",
     "stack.held_by_objects": "HotSpot has no stack objects, so it decides only the reason that is given",
