@@ -4,6 +4,7 @@
 #ifndef ESC_VM_IR_IR_H
 #define ESC_VM_IR_IR_H
 
+#include "gc/heap.h"
 #include "vm/ir/ops.h"
 
 #include <stdio.h>
@@ -54,6 +55,25 @@ typedef struct {
     uint64_t *taken;   /* the profile counter that keeps the path in next time */
 } esc_exit;
 
+/* A bulk operation works on `count` elements of `array`, from index `at`. It checks nothing, and is no safepoint.
+ *
+ *     COPY        array, other, at, count, from           from other[from] on; the two may overlap
+ *     FILL        array, value, at, count                 a struct is filled with zeros, and `value` is 0
+ *     MISMATCH    array, other, at, count, from           how many are alike before the first that differs, or -1
+ *     SEARCH      array, value, at, count                 the index of the first that is `value`, or -1
+ *     SEARCH_RUN  array, other, at, count, from, length   the same for a run of `length` elements from other[from]
+ *     HASH        array, seed, at, count                  h = 31 * h + element, in 32 bits
+ *
+ * Elements are compared by their bits. A COPY of references has a value that nothing uses: to the escape analysis it
+ * stands for all that is copied, which is loaded from `other` and stored in `array`. Its `leaf` is only for wording. */
+enum { ESC_BULK_ARRAY, ESC_BULK_OTHER, ESC_BULK_AT, ESC_BULK_COUNT, ESC_BULK_FROM, ESC_BULK_LENGTH };
+enum { ESC_HASH_FACTOR = 31 /* Java's */ };
+
+typedef struct {
+    const esc_type *array, *other; /* their elements are laid out alike; `other` is NULL if that operand is a value */
+    esc_mutator *mutator;
+} esc_bulk;
+
 struct esc_ins {
     esc_op op;
     uint32_t id;
@@ -65,6 +85,7 @@ struct esc_ins {
         esc_word imm;         /* a constant's value; also the whole union, to copy or compare it */
         int64_t displacement; /* in bytes, from the base of an access */
         uint64_t result_index, variable;
+        const esc_bulk *bulk;
         uint64_t gc_kind; /* an esc_gc_kind */
         uint64_t request; /* an esc_thread_request */
     };
@@ -172,6 +193,13 @@ static inline esc_type *esc_ins_class(const esc_ins *ins) {
 static inline esc_ins *esc_ins_offset(const esc_ins *ins) {
     uint32_t at = ins->op == ESC_OP_LOAD ? 1 : 2;
     return ins->arg_count > at ? ins->args[at] : NULL;
+}
+/* The reference that `ins` puts in its first operand, or NULL. */
+static inline const esc_ins *esc_ins_stored_ref(const esc_ins *ins) {
+    const esc_ins *value = ins->op == ESC_OP_COPY                              ? ins
+                           : ins->op == ESC_OP_STORE || ins->op == ESC_OP_FILL ? ins->args[1]
+                                                                               : NULL;
+    return value && esc_ins_is_ref(value) ? value : NULL;
 }
 /* The last operands of a NEW in the frame, one fewer than its slots: the values that may still be using a slot. */
 static inline esc_ins **esc_ins_survivors(const esc_ins *ins) {

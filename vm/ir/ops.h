@@ -140,6 +140,12 @@ enum {
     X(LENGTH,       ESC_FX_PURE)                    /* array */ \
     X(LOAD,         0)                              /* base [offset]; displacement, leaf */ \
     X(STORE,        ESC_FX_EFFECT)                  /* base, value [offset]; displacement, leaf */ \
+    X(COPY,         ESC_FX_EFFECT)                  /* these six are the bulk operations: see esc_bulk */ \
+    X(FILL,         ESC_FX_EFFECT) \
+    X(MISMATCH,     0) \
+    X(SEARCH,       0) \
+    X(SEARCH_RUN,   0) \
+    X(HASH,         0) \
     X(NEW,          ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* [length]; site, or none for a struct in the frame */ \
     X(CLONE,        ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* object, copied to the heap unless it is there; site */ \
     X(CHECK,        ESC_FX_EFFECT)                  /* condition [numbers]; message */ \
@@ -185,6 +191,7 @@ typedef struct {
 extern const esc_op_info esc_ops[];
 
 static inline bool esc_op_is_arithmetic(esc_op op) { return op < ESC_OP_PARAM; }
+static inline bool esc_op_is_bulk(esc_op op) { return op >= ESC_OP_COPY && op <= ESC_OP_HASH; }
 esc_word esc_op_evaluate(esc_op op, esc_word a, esc_word b);
 
 #endif

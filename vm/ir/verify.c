@@ -40,6 +40,12 @@ static const char *type_fault(const esc_ins *ins) {
         if (kind_of(ins->args[1]->type) != kind_of(ins->leaf->type)) return "a store of the wrong type";
         /* fall through */
     case ESC_OP_LOAD:
+    case ESC_OP_COPY:
+    case ESC_OP_FILL:
+    case ESC_OP_MISMATCH:
+    case ESC_OP_SEARCH:
+    case ESC_OP_SEARCH_RUN:
+    case ESC_OP_HASH:
     case ESC_OP_LENGTH:
     case ESC_OP_CLASS_ID:
     case ESC_OP_CHECK_NULL:

@@ -179,6 +179,7 @@ static void branch(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phis) {
 /* The instruction's value, if it has one. */
 static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phis) {
     if (esc_op_is_arithmetic(ins->op)) return esc_ll_arithmetic(l, ins);
+    if (esc_op_is_bulk(ins->op)) return esc_ll_bulk(l, ins);
     if (esc_ins_may_collect(ins)) l->newest = NULL;
     switch (ins->op) {
     case ESC_OP_CONST: return esc_ll_from_word(l, esc_ll_int(l, ins->imm.u), esc_ll_type(l, ins));

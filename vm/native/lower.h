@@ -65,6 +65,7 @@ LLVMValueRef esc_ll_is_set(esc_lowering *l, LLVMValueRef value);
 static inline uint32_t esc_ll_region(const esc_lowering *l, esc_region region) {
     return l->program->alias_count + region;
 }
+LLVMValueRef esc_ll_with_alias(esc_lowering *l, LLVMValueRef access, uint32_t alias);
 LLVMValueRef esc_ll_load(esc_lowering *l, LLVMTypeRef type, LLVMValueRef address, uint32_t alias);
 /* Lets LLVM hoist loads from a loaded object out of a loop, once it is known not to be null. */
 void esc_ll_may_read_early(esc_lowering *l, LLVMValueRef pointer, const esc_type *type);
@@ -84,6 +85,8 @@ LLVMValueRef esc_ll_call(esc_lowering *l, LLVMValueRef target, LLVMTypeRef resul
 LLVMValueRef esc_ll_intrinsic(esc_lowering *l, const char *name, LLVMTypeRef overload, uint32_t count,
                               LLVMValueRef *args);
 void esc_ll_attribute(esc_lowering *l, LLVMValueRef function_or_call, const char *name);
+/* Promises that the call returns, and touches no memory, or only reads what its arguments point at. */
+LLVMValueRef esc_ll_without_effects(esc_lowering *l, LLVMValueRef call, bool reads_arguments);
 LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins);
 
 /* ---- memory.c ---- */
@@ -93,6 +96,7 @@ LLVMValueRef esc_ll_enter_safepoint(esc_lowering *l, const esc_ins *ins);
 void esc_ll_leave_safepoint(esc_lowering *l, const esc_ins *ins);
 LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load);
 void esc_ll_store_field(esc_lowering *l, const esc_ins *store);
+LLVMValueRef esc_ll_bulk(esc_lowering *l, const esc_ins *ins);
 LLVMValueRef esc_ll_allocate(esc_lowering *l, const esc_ins *allocation);
 
 #endif

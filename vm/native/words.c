@@ -57,7 +57,7 @@ static void annotate(esc_lowering *l, LLVMValueRef instruction, const char *kind
 }
 
 /* Each alias class is a type of its own in LLVM's type-based alias analysis. */
-static LLVMValueRef with_alias(esc_lowering *l, LLVMValueRef access, uint32_t alias) {
+LLVMValueRef esc_ll_with_alias(esc_lowering *l, LLVMValueRef access, uint32_t alias) {
     if (!l->alias_tags[alias]) {
         LLVMValueRef root = node(l, 1, (LLVMValueRef[]){text(l, "escapement")}), zero = esc_ll_int(l, 0);
         LLVMValueRef type =
@@ -75,7 +75,7 @@ LLVMValueRef esc_ll_load(esc_lowering *l, LLVMTypeRef type, LLVMValueRef address
                  node(l, 2,
                       (LLVMValueRef[]){LLVMConstInt(type, 0, false),
                                        LLVMConstInt(type, ESC_MAX_ARRAY_LENGTH + UINT64_C(1), false)}));
-    return with_alias(l, load, alias);
+    return esc_ll_with_alias(l, load, alias);
 }
 
 void esc_ll_may_read_early(esc_lowering *l, LLVMValueRef pointer, const esc_type *type) {
@@ -85,9 +85,9 @@ void esc_ll_may_read_early(esc_lowering *l, LLVMValueRef pointer, const esc_type
 }
 
 void esc_ll_store(esc_lowering *l, LLVMValueRef value, LLVMValueRef address, uint32_t alias) {
-    with_alias(l,
-               LLVMBuildStore(l->b, value, LLVMBuildBitCast(l->b, address, LLVMPointerType(LLVMTypeOf(value), 0), "")),
-               alias);
+    esc_ll_with_alias(
+        l, LLVMBuildStore(l->b, value, LLVMBuildBitCast(l->b, address, LLVMPointerType(LLVMTypeOf(value), 0), "")),
+        alias);
 }
 
 LLVMBasicBlockRef esc_ll_block(esc_lowering *l) { return LLVMAppendBasicBlockInContext(l->context, l->function, ""); }
@@ -125,6 +125,17 @@ void esc_ll_attribute(esc_lowering *l, LLVMValueRef function_or_call, const char
         LLVMAddAttributeAtIndex(function_or_call, LLVMAttributeFunctionIndex, attribute);
     else
         LLVMAddCallSiteAttribute(function_or_call, LLVMAttributeFunctionIndex, attribute);
+}
+
+/* Since LLVM 16 the attribute is `memory`, whose lowest bit allows reading through arguments. */
+LLVMValueRef esc_ll_without_effects(esc_lowering *l, LLVMValueRef call, bool reads_arguments) {
+    bool has_memory = LLVM_VERSION_MAJOR >= 16;
+    const char *name = has_memory ? "memory" : reads_arguments ? "readonly" : "readnone";
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                             LLVMCreateEnumAttribute(l->context, kind, has_memory && reads_arguments));
+    esc_ll_attribute(l, call, "willreturn");
+    return call;
 }
 
 LLVMValueRef esc_ll_call(esc_lowering *l, LLVMValueRef target, LLVMTypeRef result, uint32_t count, LLVMValueRef *args) {
@@ -221,14 +232,7 @@ static LLVMValueRef count_zeros(esc_lowering *l, const char *intrinsic, LLVMValu
     }
 CALLED_OPS(DEFINE_CALLED)
 #define CALL(name, ...)                                                                                                \
-    case ESC_OP_##name: return without_memory(l, ESC_LL_CALL(l, called_##name, l->f64, a, b));
-
-/* Loads then stay in registers across the call. An attribute `memory` of 0 allows no access. */
-static LLVMValueRef without_memory(esc_lowering *l, LLVMValueRef call) {
-    esc_ll_attribute(l, call, LLVM_VERSION_MAJOR >= 16 ? "memory" : "readnone");
-    esc_ll_attribute(l, call, "willreturn");
-    return call;
-}
+    case ESC_OP_##name: return esc_ll_without_effects(l, ESC_LL_CALL(l, called_##name, l->f64, a, b), false);
 
 LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins) {
     LLVMValueRef a = esc_ll_get(l, ins->args[0]), b = esc_ll_get(l, ins->args[ins->arg_count - 1]);

@@ -1,6 +1,7 @@
 /* vm/run/interpreter.c: runs any IR, optimised or not, with a register for each value.
  * Everything but the final form of compiled code is profiled: branches, calls, receiver classes and loop turns. */
 #include "vm/run/interpreter.h"
+#include "vm/run/bulk.h"
 #include "vm/run/frames.h"
 #include "vm/run/slow_paths.h"
 
@@ -156,6 +157,12 @@ static OUT_OF_LINE esc_object *allocate(esc_runtime *runtime, const step *s, cha
     return object;
 }
 
+static OUT_OF_LINE uint64_t run_bulk(const esc_ins *ins, const esc_word *r) {
+    esc_word operands[ESC_BULK_LENGTH + 1] = {{0}};
+    for (uint32_t i = 0; i < ins->arg_count; i++) operands[i] = r[ins->args[i]->id];
+    return esc_bulk_run(ins, operands);
+}
+
 static void count_class(esc_call_profile *profile, esc_type *class) {
     uint32_t i = 0;
     while (i < ESC_PROFILED_CLASSES && profile->classes[i].type && profile->classes[i].type != class) i++;
@@ -247,6 +254,12 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
                   (char *)r[s->a].ref + s->displacement + (s->ins->arg_count > 2 ? r[s->ins->args[2]->id].i : 0),
                   s->storage, r[s->b]);
             break;
+        case ESC_OP_COPY:
+        case ESC_OP_FILL:
+        case ESC_OP_MISMATCH:
+        case ESC_OP_SEARCH:
+        case ESC_OP_SEARCH_RUN:
+        case ESC_OP_HASH: r[s->id].u = run_bulk(s->ins, r); break;
         case ESC_OP_NEW: r[s->id].ref = allocate(runtime, s, frame, r); break;
         case ESC_OP_CLONE:
             r[s->id].ref =

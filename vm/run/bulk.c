@@ -1,0 +1,182 @@
+#include "vm/run/bulk.h"
+
+#include "gc/ranges.h"
+
+#include <wchar.h>
+
+enum { WORD = sizeof(uint64_t) };
+
+static uint64_t word_at(const char *address) {
+    uint64_t word;
+    memcpy(&word, address, WORD);
+    return word;
+}
+
+static uint64_t bits_at(const char *address, size_t size) {
+    return size == 1   ? *(const uint8_t *)address
+           : size == 2 ? *(const uint16_t *)address
+           : size == 4 ? *(const uint32_t *)address
+                       : *(const uint64_t *)address;
+}
+
+/* The bits of an element that holds the value. */
+static uint64_t stored_bits(const esc_bulk *bulk, uint64_t value) {
+    esc_word word = {.u = value};
+    esc_storage storage = bulk->array->inner->storage;
+    if (storage == ESC_F32) return (uint32_t)(esc_half_word){.f = (float)word.f}.i;
+    if (storage == ESC_REF && value && bulk->array->shape.element_bytes < WORD)
+        return (value - bulk->mutator->narrow_base) >> bulk->mutator->narrow_shift;
+    return value;
+}
+
+#define ROUTINE(name)                                                                                                  \
+    static int64_t name(const esc_bulk *bulk, char *start, uint64_t other, size_t count,                               \
+                        size_t length __attribute__((unused)))
+
+ROUTINE(copy) {
+    esc_mutator_move(bulk->mutator, &bulk->array->shape, start, (const char *)other, count);
+    return 0;
+}
+
+ROUTINE(fill) {
+    const esc_shape *shape = &bulk->array->shape;
+    esc_mutator_before_fill(bulk->mutator, shape, start, count, (esc_object *)other);
+    uint64_t bits = other ? stored_bits(bulk, other) : 0;
+    size_t size = shape->element_bytes, bytes = count * size, done = 0;
+    if (!bits || size == 1) {
+        memset(start, (uint8_t)bits, bytes);
+        return 0;
+    }
+    if (size == 2) bits = (uint16_t)bits * UINT64_C(0x0001000100010001);
+    if (size == 4) bits = (uint32_t)bits * UINT64_C(0x0000000100000001);
+    const uint64_t pattern[] = {bits, bits, bits, bits};
+    for (; done + sizeof pattern <= bytes; done += sizeof pattern) memcpy(start + done, pattern, sizeof pattern);
+    memcpy(start + done, pattern, bytes - done);
+    return 0;
+}
+
+/* memcmp is the quicker over a long stretch, but does not say where the difference is. */
+ROUTINE(mismatch) {
+    enum { LEAST_STRETCH = 32, STRETCH = 256 };
+    const char *twin = (const char *)other;
+    unsigned shift = (unsigned)__builtin_ctz(bulk->array->shape.element_bytes);
+    size_t bytes = count << shift, at = 0;
+    if (bytes < WORD) {
+        for (; at < bytes; at++)
+            if (start[at] != twin[at]) return (int64_t)(at >> shift);
+        return -1;
+    }
+    while (bytes - at >= LEAST_STRETCH && memcmp(start + at, twin + at, MIN(bytes - at, STRETCH)) == 0)
+        at += MIN(bytes - at, STRETCH);
+    for (; at < bytes; at += WORD) {
+        size_t from = MIN(at, bytes - WORD); /* the last word overlaps the one before */
+        uint64_t difference = word_at(start + from) ^ word_at(twin + from);
+        if (difference) return (int64_t)((from + (size_t)__builtin_ctzll(difference) / CHAR_BIT) >> shift);
+    }
+    return -1;
+}
+
+/* Each of these is the first such element before `end`, or NULL. */
+static const char *find_element(const char *at, const char *end, uint64_t bits, size_t size) {
+    _Static_assert(sizeof(wchar_t) == 4, "wmemchr serves elements of 4 bytes");
+    if (size == 1) return memchr(at, (uint8_t)bits, (size_t)(end - at));
+    if (size == 4) return (const char *)wmemchr((const wchar_t *)at, (wchar_t)bits, (size_t)(end - at) / size);
+    for (; size == 2 && at < end; at += size)
+        if (*(const uint16_t *)at == (uint16_t)bits) return at;
+    for (; at < end; at += size)
+        if (word_at(at) == bits) return at;
+    return NULL;
+}
+
+static const char *find_in_linear_time(const char *at, const char *end, const char *run, size_t bytes, size_t size) {
+    for (const char *found = at; (found = memmem(found, (size_t)(end - found), run, bytes)); found++)
+        if ((size_t)(found - at) % size == 0) return found;
+    return NULL;
+}
+
+ROUTINE(search) {
+    size_t size = bulk->array->shape.element_bytes;
+    const char *found = find_element(start, start + count * size, stored_bits(bulk, other), size);
+    return found ? (found - start) >> __builtin_ctzll(size) : -1;
+}
+
+typedef uint8_t lanes __attribute__((vector_size(16)));
+
+static lanes lanes_at(const char *address) {
+    lanes loaded;
+    memcpy(&loaded, address, sizeof loaded);
+    return loaded;
+}
+
+/* Tries sixteen places at once for the run's first and last elements, by their low bytes. Text that keeps matching
+ * those would take quadratic time, so after enough work in vain the rest is left to memmem. */
+static const char *find_run(const char *start, const char *end, const char *run, size_t bytes, size_t size) {
+    enum { WASTE_ALLOWED = 1024 };
+    const lanes first = (lanes){0} + (uint8_t)run[0], last = (lanes){0} + (uint8_t)run[bytes - size];
+    const char *at = start;
+    size_t wasted = 0;
+    for (; (size_t)(end - at) >= bytes + sizeof(lanes); at += sizeof(lanes)) {
+        lanes hits = (lanes)((lanes_at(at) == first) & (lanes_at(at + bytes - size) == last));
+        uint64_t halves[2];
+        memcpy(halves, &hits, sizeof halves);
+        if (!(halves[0] | halves[1])) continue;
+        for (size_t i = 0; i < sizeof(lanes); i += size) {
+            if (!hits[i]) continue;
+            if (memcmp(at + i, run, bytes) == 0) return at + i;
+            wasted += bytes;
+        }
+        if (wasted > WASTE_ALLOWED + (size_t)(at - start)) return find_in_linear_time(at, end, run, bytes, size);
+    }
+    for (; (size_t)(end - at) >= bytes; at += size)
+        if (*at == *run && memcmp(at, run, bytes) == 0) return at;
+    return NULL;
+}
+
+ROUTINE(search_run) {
+    size_t size = bulk->array->shape.element_bytes;
+    const char *run = (const char *)other, *end = start + count * size;
+    const char *found = length == 0   ? start
+                        : length == 1 ? find_element(start, end, bits_at(run, size), size)
+                                      : find_run(start, end, run, length * size, size);
+    return found ? (found - start) >> __builtin_ctzll(size) : -1;
+}
+
+/* The hash of eight bytes. Neighbours are combined within the word, in lanes that are wide enough not to overflow. */
+static uint32_t hash_of_word(uint64_t word) {
+    const uint64_t low_bytes = UINT64_C(0x00ff00ff00ff00ff), low_pairs = UINT64_C(0x0000ffff0000ffff);
+    const uint32_t squared = ESC_HASH_FACTOR * ESC_HASH_FACTOR;
+    uint64_t pairs = (word & low_bytes) * ESC_HASH_FACTOR + (word >> 8 & low_bytes);
+    uint64_t fours = (pairs & low_pairs) * squared + (pairs >> 16 & low_pairs);
+    return (uint32_t)fours * (squared * squared) + (uint32_t)(fours >> 32);
+}
+
+ROUTINE(hash) {
+    const uint32_t fourth_power = ESC_HASH_FACTOR * ESC_HASH_FACTOR * ESC_HASH_FACTOR * ESC_HASH_FACTOR;
+    esc_storage storage = bulk->array->inner->storage;
+    size_t size = bulk->array->shape.element_bytes, i = 0;
+    uint32_t sum = (uint32_t)other, sign = esc_storage_is_signed(storage) ? 1U << (CHAR_BIT * size - 1) : 0;
+    for (; storage == ESC_U8 && i + WORD <= count; i += WORD)
+        sum = sum * (fourth_power * fourth_power) + hash_of_word(word_at(start + i));
+    for (; i < count; i++) sum = sum * ESC_HASH_FACTOR + (((uint32_t)bits_at(start + i * size, size) ^ sign) - sign);
+    return (int32_t)sum;
+}
+
+esc_bulk_routine *esc_bulk_routine_of(esc_op op) {
+    static esc_bulk_routine *const routines[] = {copy, fill, mismatch, search, search_run, hash};
+    return routines[op - ESC_OP_COPY];
+}
+
+static char *element_at(const esc_type *type, esc_word array, esc_word index) {
+    return (char *)array.ref + type->shape.bytes + index.u * type->shape.element_bytes;
+}
+
+uint64_t esc_bulk_run(const esc_ins *ins, const esc_word *operands) {
+    const esc_bulk *bulk = ins->bulk;
+    esc_word other = operands[ESC_BULK_OTHER], at = operands[ESC_BULK_AT];
+    int64_t result = esc_bulk_routine_of(ins->op)(
+        bulk, element_at(bulk->array, operands[ESC_BULK_ARRAY], at),
+        bulk->other ? (uintptr_t)element_at(bulk->other, other, operands[ESC_BULK_FROM]) : other.u,
+        operands[ESC_BULK_COUNT].u, operands[ESC_BULK_LENGTH].u);
+    bool is_found = (ins->op == ESC_OP_SEARCH || ins->op == ESC_OP_SEARCH_RUN) && result >= 0;
+    return (uint64_t)(is_found ? result + at.i : result);
+}
