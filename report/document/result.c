@@ -113,6 +113,7 @@ static const esc_key opening[] = {
     ESC_KEY("nursery", esc_result, nursery_bytes, WHOLE),
     ESC_KEY("heap", esc_result, heap_bytes, WHOLE),
     ESC_KEY("stack_limit", esc_result, stack_limit_bytes, WHOLE),
+    ESC_KEY("sizes", esc_result, sizes, TEXT, .is_optional = true),
     ESC_LIST_KEY("switches", esc_result, switches, TEXT),
     ESC_KEY("gc_log", esc_result, gc_log, TEXT, .is_optional = true),
     ESC_KEY("warmup", esc_result, warmup_ops, WHOLE),

@@ -70,6 +70,7 @@ typedef struct {
     const char *name, *model, *gc, *tier, *gc_log;
     esc_params params;
     double nursery_bytes, heap_bytes, stack_limit_bytes;
+    const char *sizes; /* those that come from a list or a multiple, as in "heap=2x nursery=4M"; or NULL */
     esc_words switches;
 
     /* What was measured. A row that trapped in its rounds has the heap's figures, but not the operations'. */
