@@ -86,6 +86,7 @@ void esc_bar_enumerator(esc_optimiser *o, const esc_ins *input, const esc_pos *w
 bool esc_split_reads(esc_optimiser *o);
 bool esc_thread_jumps(esc_optimiser *o);
 bool esc_thread_states(esc_optimiser *o);
+bool esc_expand_bulk(esc_optimiser *o);
 bool esc_unroll_loops(esc_optimiser *o);
 bool esc_rotate_loops(esc_optimiser *o);
 bool esc_replace_structs(esc_optimiser *o);

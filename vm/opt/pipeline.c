@@ -22,6 +22,7 @@ static bool simplify(esc_optimiser *o) { return esc_simplify(o->ir); }
     X(GUESS,       "guess",       esc_guess_classes) \
     X(THREAD,      "thread",      esc_thread_jumps) \
     X(STATES,      "states",      esc_thread_states) \
+    X(EXPAND,      "expand",      esc_expand_bulk) \
     X(UNROLL,      "unroll",      esc_unroll_loops) \
     X(HANDLERS,    "handlers",    esc_drop_handlers) \
     X(SPLIT_READS, "split-reads", esc_split_reads) \
@@ -123,6 +124,7 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
                            {GUESS},
                            {THREAD, .is_skipped = !scalars->feeds_inlining},
                            {STATES, .is_skipped = !scalars->feeds_inlining},
+                           {EXPAND},
                            {UNROLL}};
     repeat(&o, expose, ESC_COUNT(expose));
 

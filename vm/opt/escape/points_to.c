@@ -48,7 +48,8 @@ static void add_held(esc_graph *graph, esc_node *holder, esc_bits nodes, const e
 }
 
 esc_bits esc_graph_stored(const esc_graph *graph, const esc_node *holder, const esc_ins *store) {
-    return store->op == ESC_OP_STORE ? graph->points_to[store->args[1]->id] : field_of(holder, NULL)->nodes;
+    const esc_ins *value = esc_ins_stored_ref(store);
+    return value ? graph->points_to[value->id] : field_of(holder, NULL)->nodes;
 }
 
 static bool all_escape(const esc_graph *graph, const esc_ins *value) {
@@ -80,7 +81,7 @@ static bool only_rearranges(const esc_node *holder, esc_bits stored) {
 }
 
 static void store_in_foreign_object(esc_graph *graph, const esc_ins *store, esc_node *holder) {
-    const esc_ins *value = store->args[1];
+    const esc_ins *value = esc_ins_stored_ref(store);
     esc_reason reason = store->args[0]->type->kind == ESC_T_STATICS ? ESC_WHY_STATIC : ESC_WHY_HEAP_OBJECT;
     if (only_rearranges(holder, graph->points_to[value->id]))
         set_flag(graph, &holder->is_rearranged);
@@ -89,7 +90,7 @@ static void store_in_foreign_object(esc_graph *graph, const esc_ins *store, esc_
 }
 
 static void store_in_own_object(esc_graph *graph, const esc_ins *store, esc_node *holder) {
-    const esc_ins *value = store->args[1];
+    const esc_ins *value = esc_ins_stored_ref(store);
     if (!holder->escapes) add_held(graph, holder, graph->points_to[value->id], store);
 
     /* The value goes wherever its holder does, and its trail continues with the holder's. */
@@ -281,7 +282,10 @@ static void visit_use(esc_graph *graph, const esc_ins *ins, const esc_ins *value
 static void visit_block(esc_graph *graph, esc_block *block) {
     ESC_EACH_INS (ins, block) {
         if (esc_ins_is_call(ins)) visit_call(graph, ins);
-        if (ins->op == ESC_OP_STORE && esc_ins_is_ref(ins->args[1])) visit_store(graph, ins);
+        if (ins->op == ESC_OP_COPY && ins->type)
+            ESC_EACH_BIT (node, graph->points_to[ins->args[ESC_BULK_OTHER]->id])
+                add_contents(graph, graph->points_to[ins->id], (uint32_t)node, NULL);
+        if (esc_ins_stored_ref(ins)) visit_store(graph, ins);
         for (uint32_t i = 0; i < ins->arg_count; i++)
             if (esc_ins_is_ref(ins->args[i])) visit_use(graph, ins, ins->args[i]);
     }

@@ -15,10 +15,11 @@ static bool may_escape_at(const esc_optimiser *o, const esc_ins *ins, const esc_
         if (*use != object) continue;
         if (esc_ins_has(ins, ESC_FX_ENDS)) return true;
         uint32_t operand = (uint32_t)(use - ins->args);
-        if (esc_ins_is_call(ins)      ? esc_call_keeps(o->program, ins, operand)
-            : ins->op == ESC_OP_STORE ? operand == 1
-                                      : ins->op == ESC_OP_OPAQUE || ins->op == ESC_OP_SHARE ||
-                                            ins->op == ESC_OP_SELECT || ins->op == ESC_OP_CLONE)
+        if (esc_ins_is_call(ins) ? esc_call_keeps(o->program, ins, operand)
+            : ins->op == ESC_OP_STORE || ins->op == ESC_OP_FILL
+                ? operand == 1
+                : ins->op == ESC_OP_OPAQUE || ins->op == ESC_OP_SHARE || ins->op == ESC_OP_SELECT ||
+                      ins->op == ESC_OP_CLONE)
             return true;
     }
     return false;

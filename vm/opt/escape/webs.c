@@ -133,6 +133,12 @@ static void study_use(esc_optimiser *o, esc_web *web, const esc_ins *ins, uint32
     case ESC_OP_EQ:
         if (value->op == ESC_OP_PARAM && !esc_ins_is_null(ins->args[!operand])) web->identity_test = ins;
         break;
+    case ESC_OP_COPY:
+    case ESC_OP_MISMATCH:
+    case ESC_OP_SEARCH_RUN:
+    case ESC_OP_HASH: esc_web_refuse(web, ESC_WHY_VARIABLE_INDEX, ins->pos); break;
+    case ESC_OP_FILL:
+    case ESC_OP_SEARCH: esc_web_refuse(web, operand ? ESC_WHY_CYCLE : ESC_WHY_VARIABLE_INDEX, ins->pos); break;
     case ESC_OP_CLONE:
     case ESC_OP_CHECK_NULL:
     case ESC_OP_CLASS_ID:

@@ -26,7 +26,9 @@ bool esc_is_handed_on(const esc_optimiser *o, const esc_ins *object) {
         const esc_ins *ins = o->ir->values[id];
         if (!esc_ins_has(ins, ESC_FX_EFFECT) || ins->op == ESC_OP_CHECK_NULL || esc_block_is_exit(ins->block)) continue;
         ESC_EACH_USE (use, ins)
-            if (*use == object && !(ins->op == ESC_OP_STORE && use == ins->args)) return true;
+            if (*use == object && ins->op != ESC_OP_COPY &&
+                !((ins->op == ESC_OP_STORE || ins->op == ESC_OP_FILL) && use == ins->args))
+                return true;
     }
     return false;
 }
