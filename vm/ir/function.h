@@ -65,6 +65,10 @@ struct esc_code {
     esc_ir *ir;
     esc_entry *entry; /* NULL without machine code */
     bool replaces_loop, discarded;
+    const esc_block *resumes_at; /* the loop header at which it takes over the interpreter's frame, or NULL */
+    uint64_t branches, patience; /* that the interpreter has taken in it, and may take before there is machine code */
+    uint64_t operation;          /* that made it, */
+    uint32_t change;             /* and its place among the tiers' changes */
     uint64_t code_bytes;
     const char *assembly;
 };

@@ -137,7 +137,7 @@ static void compile(void *context, esc_code *code) {
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("escapement", llvm);
     LLVMSetTarget(module, LLVMOrcLLJITGetTripleString(loader));
     LLVMSetDataLayout(module, LLVMOrcLLJITGetDataLayoutStr(loader));
-    esc_lower(code->ir, module);
+    esc_lower(code->ir, code->resumes_at, module);
     /* All the modules are loaded into one namespace. */
     char name[32];
     int name_length = snprintf(name, sizeof name, "code%llu", (unsigned long long)++jit->function_count);

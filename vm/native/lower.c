@@ -98,7 +98,8 @@ static LLVMValueRef call(esc_lowering *l, const esc_ins *ins) {
     if (esc_ll_calls_itself(l->ir, ins)) esc_ll_prefetch_walk(l, ins);
     args[0] = esc_ll_enter_safepoint(l, ins);
     args[1] = callee;
-    LLVMValueRef result = esc_ll_calls_itself(l->ir, ins) ? call_itself(l, args) : call_entry(l, args);
+    LLVMValueRef result =
+        esc_ll_calls_itself(l->ir, ins) && !l->resumes_at ? call_itself(l, args) : call_entry(l, args);
     esc_ll_leave_safepoint(l, ins);
     return ins->type ? esc_ll_from_word(l, result, esc_ll_type(l, ins)) : NULL;
 }
@@ -252,6 +253,29 @@ static void check_stacks(esc_lowering *l) {
         overflow_if(l, LLVMIntUGT, l->frame, (uintptr_t)l->runtime->thread.frames_limit);
 }
 
+static LLVMValueRef load_register(esc_lowering *l, const esc_ins *value) {
+    return esc_ll_load(l, esc_ll_type(l, value),
+                       esc_ll_offset(l, l->frame, l->ir->object_bytes + value->id * sizeof(esc_word)),
+                       esc_ll_region(l, ESC_IN_FRAME));
+}
+
+/* A value that is live at the header gets a second definition here, so it needs a variable. */
+static void take_registers(esc_lowering *l, LLVMValueRef *phis) {
+    const esc_block *header = l->resumes_at;
+    LLVMBasicBlockRef from = LLVMGetInsertBlock(l->b);
+    esc_bits live = esc_ir_liveness(l->ir, &l->scratch)[header->id];
+    ESC_EACH_BIT (id, live) {
+        const esc_ins *value = l->ir->values[id];
+        if (esc_ins_is_constant(value)) continue;
+        if (!l->variables[id]) l->variables[id] = LLVMBuildAlloca(l->b, esc_ll_type(l, value), "");
+        esc_ll_set(l, value, load_register(l, value));
+    }
+    for (uint32_t i = 0; i < header->params.count; i++) {
+        LLVMValueRef value = load_register(l, header->params.at[i]);
+        LLVMAddIncoming(phis[header->params.at[i]->id], &value, &from, 1);
+    }
+}
+
 /* Makes the blocks, their phis and the prologue. `phis` is by value id, and also takes the function's arguments. */
 static void enter(esc_lowering *l, LLVMValueRef *phis) {
     const esc_ir *ir = l->ir;
@@ -274,8 +298,11 @@ static void enter(esc_lowering *l, LLVMValueRef *phis) {
             id < ESC_REGISTER_WORDS ? LLVMGetParam(l->function, FIXED_PARAMS + id) : load_word(l, word_address(l, id));
         phis[id] = esc_ll_from_word(l, word, esc_ll_type(l, ir->values[id]));
     }
-    if (!l->is_copied) check_stacks(l);
-    LLVMBuildBr(l->b, l->blocks[0]);
+    if (l->resumes_at)
+        take_registers(l, phis);
+    else if (!l->is_copied)
+        check_stacks(l);
+    LLVMBuildBr(l->b, l->blocks[l->resumes_at ? l->resumes_at->id : 0]);
 }
 
 static LLVMValueRef declare(esc_lowering *l, const char *name) {
@@ -308,12 +335,13 @@ static void define(esc_lowering *l, LLVMValueRef function, const bool *is_copied
     }
 }
 
-void esc_lower(esc_ir *ir, LLVMModuleRef module) {
+void esc_lower(esc_ir *ir, const esc_block *resumes_at, LLVMModuleRef module) {
     LLVMContextRef context = LLVMGetModuleContext(module);
     esc_lowering lowering = {ir->program,
                              esc_runtime_of(ir),
                              ir,
                              .context = context,
+                             .resumes_at = resumes_at,
                              .module = module,
                              .b = LLVMCreateBuilderInContext(context),
                              .i8 = LLVMInt8TypeInContext(context),
@@ -328,7 +356,7 @@ void esc_lower(esc_ir *ir, LLVMModuleRef module) {
 
     l->base_cases = l->code = declare(l, "code");
     LLVMSetAlignment(l->code, 64);
-    const bool *is_copied = esc_ll_base_cases(ir, &l->scratch);
+    const bool *is_copied = resumes_at ? NULL : esc_ll_base_cases(ir, &l->scratch);
     if (is_copied) {
         l->base_cases = declare(l, "base_cases");
         LLVMSetLinkage(l->base_cases, LLVMInternalLinkage);

@@ -35,13 +35,15 @@ typedef struct {
     LLVMValueRef *values;    /* by id */
     LLVMValueRef *variables; /* by id: a reference changes when its object moves, so LLVM holds it in a variable */
     LLVMBasicBlockRef *blocks;
+    const esc_block *resumes_at;
     const esc_values *roots;
     LLVMValueRef *alias_tags;
     const esc_ins *newest; /* an object that nothing has had the chance to promote */
 } esc_lowering;
 
-/* Builds the function "code" in `module`. */
-void esc_lower(esc_ir *ir, LLVMModuleRef module);
+/* Builds the function "code" in `module`. With `resumes_at`, it starts at that loop header, from the registers that the
+ * interpreter has in the frame. */
+void esc_lower(esc_ir *ir, const esc_block *resumes_at, LLVMModuleRef module);
 
 /* ---- recursion.c ---- */
 

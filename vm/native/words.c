@@ -9,7 +9,7 @@ LLVMTypeRef esc_ll_type(esc_lowering *l, const esc_ins *value) {
 }
 
 LLVMValueRef esc_ll_get(esc_lowering *l, const esc_ins *value) {
-    return l->variables[value->id] ? LLVMBuildLoad2(l->b, l->pointer, l->variables[value->id], "")
+    return l->variables[value->id] ? LLVMBuildLoad2(l->b, esc_ll_type(l, value), l->variables[value->id], "")
                                    : l->values[value->id];
 }
 

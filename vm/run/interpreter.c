@@ -295,7 +295,12 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
             pass_along(ir, taken, r);
             s = taken->to;
             runtime->tiers.branches++;
-            if (ir->code) continue;
+            if (ir->code) {
+                ir->code->branches++;
+                if (++turns > ir->code->patience && taken->loop && esc_tiers_resume(ir, taken->loop))
+                    return esc_tiers_resume(ir, taken->loop)(frame, ir->function, 0, 0, 0, 0);
+                continue;
+            }
 
             if (taken->count) ++*taken->count;
             if (taken->loop && esc_tiers_loop_turn(ir, taken->loop, ++turns))

@@ -6,6 +6,11 @@
 /* After this many wrong bets a function keeps all of its paths. */
 enum { MAX_DEOPTIMISATIONS = 12 };
 
+/* Code that is optimised while its callers are still interpreted is often inlined into them soon after, and machine
+ * code for it would be wasted. So it is interpreted until it has taken this many branches for each of its instructions,
+ * which we measured at about a tenth of LLVM's time. LLVM's fixed cost is that of a few more instructions. */
+enum { BRANCHES_AN_INSTRUCTION = 3000, FIXED_COST_SIZE = 10 };
+
 static void record(esc_runtime *runtime, const esc_code *code, const char *change, const esc_pos *pos) {
     runtime->tiers.progress.tier_changes++;
     const esc_function *function = code->function;
@@ -13,6 +18,20 @@ static void record(esc_runtime *runtime, const esc_code *code, const char *chang
         pos ? esc_pos_place(pos) : (esc_place){function->file, function->line, function->name, function->in_library};
     ESC_PUSH(&runtime->program->arena, runtime->tiers.changes,
              (esc_tier_change){place, change, runtime->tiers.operations, function->tier.calls, code->code_bytes});
+}
+
+static void make_machine_code(esc_runtime *runtime, esc_code *code) {
+    esc_tiers *tiers = &runtime->tiers;
+    if (!tiers->back_end.compile) return;
+    int64_t start_ns = esc_clock_ns();
+    tiers->back_end.compile(tiers->back_end.context, code);
+    tiers->progress.compile_ns += esc_clock_ns() - start_ns;
+
+    /* The list starts again when operations begin to count, so the place may be another change's by now. */
+    esc_tier_change *change = code->change < tiers->changes.count ? &tiers->changes.at[code->change] : NULL;
+    if (change && change->operation == code->operation && change->calls == code->function->tier.calls &&
+        !change->code_bytes && !code->resumes_at)
+        change->code_bytes = code->code_bytes;
 }
 
 static bool may_speculate(const esc_model *model, const esc_function *function) {
@@ -32,9 +51,13 @@ static esc_code *compile(esc_ir *source, esc_block *header) {
     code->ir->code = code;
     esc_optimise(code->ir, may_speculate(&runtime->program->model, code->function));
 
-    const esc_back_end *back_end = &runtime->tiers.back_end;
-    if (back_end->compile) back_end->compile(back_end->context, code);
     runtime->tiers.progress.compile_ns += esc_clock_ns() - start_ns;
+
+    uint64_t patience = (uint64_t)BRANCHES_AN_INSTRUCTION * (esc_ir_size(code->ir) + FIXED_COST_SIZE);
+    code->patience = runtime->tiers.back_end.compile ? patience / runtime->tiers.eagerness : UINT64_MAX;
+    code->change = runtime->tiers.changes.count;
+    code->operation = runtime->tiers.operations;
+    if (header || runtime->program->options.keep_assembly) make_machine_code(runtime, code);
     record(runtime, code,
            header                                                ? "loop replaced"
            : runtime->program->options.tier == ESC_TIER_BASELINE ? "baseline"
@@ -60,7 +83,6 @@ static bool earns_compilation(esc_runtime *runtime, esc_function *function) {
 static void optimise(esc_function *function) {
     function->tier.code = compile(function->ir, NULL);
     function->tier.is_hot = false;
-    if (function->tier.code->entry) function->entry = function->tier.code->entry;
 }
 
 /* HotSpot compiles in the background, so a callee that runs whenever its caller does is ready first, and its size then
@@ -128,8 +150,32 @@ static __attribute__((noinline)) void count_call(esc_runtime *runtime, esc_funct
         function->tier.counted_calls++;
 }
 
+static __attribute__((noinline)) void consider_machine_code(esc_runtime *runtime, esc_function *function,
+                                                            const char *frame) {
+    esc_tiers *tiers = &runtime->tiers;
+    esc_code *code = function->tier.code;
+    if (!code && frame == runtime->thread.frames_start) tiers->last_interpreted_operation = tiers->operations;
+    if (!code) return;
+    /* A call counts as a branch, for code that has none. */
+    if (!code->entry && tiers->last_interpreted_operation == tiers->operations && ++code->branches < code->patience)
+        return;
+    if (!code->entry) make_machine_code(runtime, code);
+    if (code->entry) function->entry = code->entry;
+}
+
+esc_entry *esc_tiers_resume(esc_ir *ir, esc_block *header) {
+    if (!header->replacement_code) {
+        header->replacement_code = ESC_NEW(&ir->program->arena, esc_code, 1);
+        *header->replacement_code = (esc_code){ir->function, ir, .resumes_at = header};
+        make_machine_code(esc_runtime_of(ir), header->replacement_code);
+    }
+    return header->replacement_code->entry;
+}
+
 uint64_t esc_tiers_enter(char *frame, esc_function *function, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
-    if (!function->tier.code) count_call(function->tier.runtime, function);
+    esc_runtime *runtime = function->tier.runtime;
+    if (!function->tier.code) count_call(runtime, function);
+    if (runtime->tiers.back_end.compile) consider_machine_code(runtime, function, frame);
     if (function->entry != esc_tiers_enter) return function->entry(frame, function, a, b, c, d);
     return esc_interpret(function->tier.code ? function->tier.code->ir : function->ir, frame, a, b, c, d);
 }

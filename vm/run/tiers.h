@@ -20,12 +20,15 @@ typedef struct {
     esc_progress progress;
     uint64_t branches;                            /* that the interpreter has taken, in any tier */
     uint64_t operations, last_profiled_operation; /* calls from outside, which date each change */
+    uint64_t last_interpreted_operation;          /* whose outermost function was not yet optimised */
     ESC_LIST(esc_tier_change) changes;
 } esc_tiers;
 
 esc_entry esc_tiers_enter;
 /* The code that takes over at this loop header, if it is time. `turns` are those of the running call. */
 esc_code *esc_tiers_loop_turn(esc_ir *ir, esc_block *header, uint64_t turns);
+/* Machine code that goes on from a loop header of interpreted, optimised IR, in the same frame; or NULL. */
+esc_entry *esc_tiers_resume(esc_ir *ir, esc_block *header);
 void esc_tiers_discard(esc_code *code, const esc_pos *cause);
 void esc_tiers_discard_all(esc_program *program);
 /* For a trial: optimises anew, in the same order and from the same profiles, all that is optimised. */
