@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     const char *kind; /* a code for scripts to go by, such as "index_loop" */
     const char *text;
+    const char *jvm_flags; /* that make the change on the real JVM, between spaces; or NULL */
 } esc_advice;
 
 typedef struct {

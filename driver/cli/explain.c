@@ -18,11 +18,12 @@ static int run(const esc_options *options, const char *const *scripts, size_t co
 const esc_command esc_command_explain = {
     "explain",
     "SCRIPT... ",
-    1,
+    0,
     SIZE_MAX,
     ESC_FOR_EXPLAIN,
     run,
     "what allocates, why, and what would stop it",
     "Runs the cases briefly, then shows what reaches the heap, the costliest first: its line, its size, the way by\n"
-    "which it escapes, and fixes. A tried fix was made in the model, and the bytes that it left were counted.\n",
+    "which it escapes, and fixes. A tried fix was made in the model, and the bytes that it left were counted.\n"
+    "A SCRIPT may be a .java file with JMH benchmarks. Each line is then checked against the real JVM.\n",
     "escapement explain sum.lua --case boxed --model net8,net10,native"};

@@ -3,7 +3,6 @@
 
 #include "base/machine.h"
 #include "driver/cli/script.h"
-#include "driver/lua/cases.h"
 #include "driver/lua/embedded.h"
 #include "report/document/document.h"
 #include "report/document/sources.h"
@@ -118,23 +117,20 @@ static FILE *take_standard_output(esc_format format) {
 int esc_measuring_run(const esc_measuring *job, const esc_options *options) {
     FILE *out = take_standard_output(job->format);
     size_t count = job->script_count;
-    lua_State **scripts = esc_checked(calloc(count, sizeof *scripts));
+    esc_inputs inputs = {0};
     esc_matrix matrix = {.options = options};
     esc_error err;
     esc_output_spare_printed(fileno(out));
     if (job->scripts) esc_output_spare_inputs(job->scripts, count);
     esc_status status = esc_output_reserve_page(options->output.html, &err);
-    for (size_t i = 0; status == ESC_OK && i < count; i++) {
-        status = esc_script_run(job->scripts ? job->scripts[i] : NULL, &scripts[i], &err);
-        if (status == ESC_OK) status = esc_lua_add_cases(&matrix, scripts[i], &err);
-    }
+    if (status == ESC_OK) status = esc_inputs_load(&inputs, options, job->scripts, count, &err);
+    if (status == ESC_OK) status = esc_inputs_add_cases(&inputs, &matrix, &err);
     if (status == ESC_OK) status = esc_matrix_check(&matrix, &err);
     fflush(stdout);
     int exit_status = status == ESC_OK ? run_and_show(&matrix, job, out) : esc_page_complain(&err);
 
     esc_matrix_release(&matrix);
-    for (size_t i = 0; i < count && scripts[i]; i++) lua_close(scripts[i]);
-    free(scripts);
+    esc_inputs_close(&inputs);
     if (out != stdout) fclose(out);
     return exit_status;
 }

@@ -1,6 +1,7 @@
 /* driver/cli/script.c: LuaJIT's own lexer deals with any BOM, shebang or line ending. */
 #include "driver/cli/script.h"
 
+#include "driver/lua/cases.h"
 #include "driver/lua/embedded.h"
 #include "driver/lua/module.h"
 #include "driver/lua/values.h"
@@ -97,7 +98,7 @@ static int run_protected(lua_State *lua) {
     return 1;
 }
 
-esc_status esc_script_run(const char *path, lua_State **opened, esc_error *err) {
+static esc_status run_script(const char *path, lua_State **opened, esc_error *err) {
     lua_State *lua = *opened = esc_checked(luaL_newstate());
     luaL_openlibs(lua);
     esc_module_preload(lua);
@@ -108,4 +109,42 @@ esc_status esc_script_run(const char *path, lua_State **opened, esc_error *err) 
     return esc_fail(err, ESC_E_INPUT,
                     "%s:1: the script has no cases; add one, as in vm.case(\"name\", { run = function() ... end })",
                     path);
+}
+
+esc_status esc_inputs_load(esc_inputs *inputs, const esc_options *options, const char *const *paths, size_t count,
+                           esc_error *err) {
+    const esc_java_flags *java = &options->java;
+    esc_words sources = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (paths && esc_java_is_source(paths[i])) {
+            ESC_PUSH(&inputs->memory, sources, paths[i]);
+            continue;
+        }
+        if (paths && esc_java_is_compiled(paths[i]))
+            return esc_fail(err, ESC_E_INPUT, "%s is compiled Java; give its jar or folder with --class-path",
+                            paths[i]);
+        size_t last = ESC_PUSH(&inputs->memory, inputs->scripts, NULL);
+        if (run_script(paths ? paths[i] : NULL, &inputs->scripts.at[last], err) != ESC_OK) return ESC_E_INPUT;
+    }
+    if (!sources.count && !java->given.class_path && !java->given.entries) {
+        if (java->given.home) return esc_fail(err, ESC_E_INPUT, "--java-home needs .java files or --class-path");
+        if (count) return ESC_OK;
+        return esc_fail(err, ESC_E_INPUT,
+                        "too few arguments; give a SCRIPT in Lua or Java, or classes on --class-path");
+    }
+    inputs->java = ESC_NEW(&inputs->memory, esc_java_program, 1);
+    return esc_java_compile(inputs->java, sources, java, err);
+}
+
+esc_status esc_inputs_add_cases(const esc_inputs *inputs, esc_matrix *matrix, esc_error *err) {
+    esc_status status = ESC_OK;
+    for (size_t i = 0; status == ESC_OK && i < inputs->scripts.count; i++)
+        status = esc_lua_add_cases(matrix, inputs->scripts.at[i], err);
+    return status == ESC_OK && inputs->java ? esc_java_add_cases(matrix, inputs->java, NULL, err) : status;
+}
+
+void esc_inputs_close(esc_inputs *inputs) {
+    for (size_t i = 0; i < inputs->scripts.count; i++) lua_close(inputs->scripts.at[i]);
+    if (inputs->java) esc_java_close(inputs->java);
+    esc_arena_release(&inputs->memory);
 }

@@ -374,7 +374,7 @@ esc_trials *esc_trials_run(const esc_trial_case *subject, esc_result *result) {
 static void add_fix(esc_fixes *fixes, esc_advice advice, double bytes, esc_arena *memory) {
     for (size_t i = 0; i < fixes->count; i++)
         if (strcmp(fixes->at[i].advice.text, advice.text) == 0) return;
-    esc_fix added = {advice, !isnan(bytes), bytes};
+    esc_fix added = {advice, !isnan(bytes), bytes, isnan(bytes) ? NULL : "model"};
     size_t at = ESC_PUSH(memory, *fixes, added);
     for (; at && added.was_tried && !(fixes->at[at - 1].bytes_per_op <= bytes); at--) fixes->at[at] = fixes->at[at - 1];
     fixes->at[at] = added;

@@ -33,6 +33,10 @@ static esc_line_at escape_place(const json_t *site) {
 static json_t *describe_as(const json_t *site, const char *name_key) {
     double bytes = esc_json_number_at(site, "bytes_per_op");
     const char *reason = esc_json_string_at(site, "reason");
+    if (json_is_false(esc_json_at(site, "confirmed")))
+        return esc_text_jsonf("%s, %s B/op on the JVM; %s%s", esc_json_string_at(site, name_key),
+                              esc_text_figure(esc_json_number_at(site, "jvm_bytes_per_op"), ESC_UNIT_COUNT).text,
+                              *reason ? "the model disagrees, and guesses: " : "we cannot say why", reason);
     return esc_text_jsonf("%s, %s B/op (%s)%s%s", esc_json_string_at(site, name_key),
                           esc_text_figure(bytes, ESC_UNIT_COUNT).text, esc_json_string_at(site, "placement"),
                           *reason ? ": " : "", reason);
@@ -43,7 +47,8 @@ static json_t *describe_site(const json_t *site) { return describe_as(site, "typ
 json_t *esc_annotations_describe_fix(const json_t *fix) {
     const char *text = esc_json_string_at(fix, "text");
     if (!json_is_true(esc_json_at(fix, "tried"))) return esc_text_jsonf("untried: %s", text);
-    return esc_text_jsonf("tried in the model, leaves %s B: %s",
+    return esc_text_jsonf("tried %s, leaves %s B: %s",
+                          strcmp(esc_json_string_at(fix, "tried_on"), "jvm") == 0 ? "on the JVM" : "in the model",
                           esc_text_figure(esc_json_number_at(fix, "bytes_per_op"), ESC_UNIT_COUNT).text, text);
 }
 
@@ -124,7 +129,8 @@ static json_t *annotations_of(const json_t *rows, const char *file, json_t *(*de
         ESC_JSON_EACH (esc_json_at(row, "sites"), s, site) {
             esc_line_at made = esc_annotations_made_at(site), escaped = escape_place(site);
             if (strcmp(made.file, file) != 0) continue;
-            bool on_heap = esc_json_number_at(site, "bytes_per_op") > 0;
+            bool on_heap =
+                fmax(esc_json_number_at(site, "bytes_per_op"), esc_json_number_at(site, "jvm_bytes_per_op")) > 0;
             annotate(by_line, made.line, name, describe(site), on_heap);
             if (on_heap && escaped.line != made.line)
                 annotate(

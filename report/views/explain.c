@@ -6,6 +6,7 @@
 
 #include "report/views/annotations.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -30,8 +31,16 @@ static esc_figure count_at(const json_t *object, const char *key) {
 }
 static const char *label_of(const section *s, size_t row) { return json_string_value(json_array_get(s->labels, row)); }
 
+/* What the real JVM allocated at a site, or NaN if it did not run. */
+static double real_bytes(const json_t *site) { return esc_json_number_at(site, "jvm_bytes_per_op"); }
+static double cost_of(const json_t *site) { return fmax(esc_json_number_at(site, "bytes_per_op"), real_bytes(site)); }
+static bool is_unconfirmed(const json_t *site) { return json_is_false(esc_json_at(site, "confirmed")); }
+static bool is_only_real(const json_t *site) { return is_unconfirmed(site) && !*text_at(site, "reason"); }
+
+static bool is_same(const json_t *a, const json_t *b) { return a == b || json_equal(a, b); }
+
 static bool agree_on(const json_t *a, const json_t *b, const char *const *keys) {
-    while (*keys && json_equal(esc_json_at(a, *keys), esc_json_at(b, *keys))) keys++;
+    while (*keys && is_same(esc_json_at(a, *keys), esc_json_at(b, *keys))) keys++;
     return !*keys;
 }
 
@@ -118,12 +127,18 @@ static bool counts_in(const section *s, const json_t *site, const json_t *entry)
     return agree_on(site, entry, type_keys) && (!leaves_at || leaves_at == leaving_line(site));
 }
 
-static double bytes_in(const section *s, const json_t *row, const json_t *entry) {
+static double sum_in(const section *s, const json_t *row, const json_t *entry, const char *key) {
     double bytes = 0;
     ESC_JSON_EACH (esc_json_at(row, "sites"), i, site)
-        if (counts_in(s, site, entry)) bytes += esc_json_number_at(site, "bytes_per_op");
+        if (counts_in(s, site, entry)) bytes += json_number_value(esc_json_at(site, key));
     return bytes;
 }
+
+static double bytes_in(const section *s, const json_t *row, const json_t *entry) {
+    return sum_in(s, row, entry, "bytes_per_op");
+}
+
+static json_t *bytes_text(double bytes) { return esc_text_jsonf("%s B", esc_text_figure(bytes, ESC_UNIT_COUNT).text); }
 
 static bool leaves_elsewhere_too(const json_t *row, const json_t *site) {
     ESC_JSON_EACH (esc_json_at(row, "sites"), i, other)
@@ -138,14 +153,15 @@ static json_t *heap_entries(const section *s) {
     json_t *entries = json_array();
     ESC_JSON_EACH (s->rows, i, row) {
         ESC_JSON_EACH (esc_json_at(row, "sites"), j, site) {
-            bool is_new = esc_json_number_at(site, "bytes_per_op") > 0;
+            bool is_new = cost_of(site) > 0;
             ESC_JSON_EACH (entries, k, other) is_new = is_new && !counts_in(s, site, other);
             if (!is_new) continue;
             json_t *entry = json_copy(site);
             if (json_array_size(s->rows) == 1 && leaves_elsewhere_too(row, site))
                 json_object_set_new(entry, "leaves_at", json_integer(leaving_line(site)));
             double most = 0;
-            ESC_JSON_EACH (s->rows, k, other) most = MAX(most, bytes_in(s, other, entry));
+            ESC_JSON_EACH (s->rows, k, other)
+                most = fmax(most, fmax(bytes_in(s, other, entry), sum_in(s, other, entry, "jvm_bytes_per_op")));
             insert_by_cost(entries, entry, most);
         }
     }
@@ -157,7 +173,7 @@ static json_t *cell_for(const section *s, const json_t *row, const json_t *entry
     esc_error cell = {""};
     ESC_JSON_EACH (esc_json_at(row, "sites"), i, copy) {
         const char *placement = text_at(copy, "placement");
-        if (counts_in(s, copy, entry) && !strstr(cell.message, placement))
+        if (counts_in(s, copy, entry) && !is_only_real(copy) && !strstr(cell.message, placement))
             esc_error_append(&cell, "%s%s", *cell.message ? "+" : "", placement);
     }
     double bytes = bytes_in(s, row, entry);
@@ -170,34 +186,44 @@ static json_t *rest_of_table(const section *s, const json_t *entries, size_t fir
     size_t count = json_array_size(entries);
     json_t *line = json_pack("{ss so}", "line", "", "allocation", esc_text_jsonf("%zu more", count - first));
     ESC_JSON_EACH (s->rows, j, row) {
-        double bytes = 0;
-        for (size_t i = first; i < count; i++) bytes += bytes_in(s, row, json_array_get(entries, i));
-        json_object_set_new(line, keys[j].text, esc_text_jsonf("%s B", esc_text_figure(bytes, ESC_UNIT_COUNT).text));
+        double bytes = 0, real = 0;
+        for (size_t i = first; i < count; i++) {
+            bytes += bytes_in(s, row, json_array_get(entries, i));
+            real += sum_in(s, row, json_array_get(entries, i), "jvm_bytes_per_op");
+        }
+        json_object_set_new(line, keys[2 * j].text, bytes_text(real));
+        json_object_set_new(line, keys[2 * j + 1].text,
+                            esc_json_at(row, "unsupported") ? json_string("-") : bytes_text(bytes));
     }
     return line;
 }
 
 static json_t *total_for(const json_t *row) {
+    if (esc_json_at(row, "unsupported")) return json_string("unsupported");
     return esc_json_at(row, "error") ? json_string("trapped")
                                      : esc_text_jsonf("%s B", count_at(row, "bytes_per_op").text);
 }
 
 /* The columns are not known until now, so each gets a made-up key, and each line is an object with those keys:
  *
- *     { line: "sum.lua:7", allocation: "Point", column0: "heap 24 B", column1: "scalar" }
+ *     { line: "sum.lua:7", allocation: "Point", column1: "heap 24 B", column3: "scalar" }
+ *
+ * Each row has two keys, of which the first is for the real JVM.
  */
 static void print_table(section *s, const json_t *sites) {
     size_t width = json_array_size(s->rows);
-    esc_column *columns = esc_checked(calloc(width + 3, sizeof *columns));
-    esc_figure *keys = esc_checked(calloc(width, sizeof *keys));
+    esc_column *columns = esc_checked(calloc(2 * width + 3, sizeof *columns)), *next = columns + 2;
+    esc_figure *keys = esc_checked(calloc(2 * width, sizeof *keys));
     columns[0] = (esc_column){"line", "line", ESC_UNIT_TEXT, true};
     columns[1] = (esc_column){"allocation", "allocation", ESC_UNIT_TEXT};
     json_auto_t *lines = json_array();
     json_t *total = json_pack("{ss}", "allocation", "heap bytes an operation");
     ESC_JSON_EACH (s->rows, j, row) {
-        snprintf(keys[j].text, sizeof keys[j].text, "column%zu", j);
-        columns[2 + j] = (esc_column){label_of(s, j), keys[j].text, ESC_UNIT_TEXT};
-        json_object_set_new(total, keys[j].text, total_for(row));
+        for (size_t k = 2 * j; k < 2 * j + 2; k++) snprintf(keys[k].text, sizeof keys[k].text, "column%zu", k);
+        if (esc_json_at(row, "jvm")) *next++ = (esc_column){"JVM", keys[2 * j].text, ESC_UNIT_TEXT};
+        *next++ = (esc_column){label_of(s, j), keys[2 * j + 1].text, ESC_UNIT_TEXT};
+        json_object_set_new(total, keys[2 * j].text, bytes_text(esc_json_number_at(row, "jvm.bytes_per_op")));
+        json_object_set_new(total, keys[2 * j + 1].text, total_for(row));
     }
     ESC_JSON_EACH (sites, i, site) {
         /* "1 more" would take as much room as the entry itself. */
@@ -209,7 +235,10 @@ static void print_table(section *s, const json_t *sites) {
             json_pack("{so so}", "line", short_place(esc_annotations_made_at(site)), "allocation",
                       split_at(site) ? esc_text_jsonf("%s, escaping at line %d", text_at(site, "type"), split_at(site))
                                      : json_string(text_at(site, "type")));
-        ESC_JSON_EACH (s->rows, j, row) json_object_set_new(line, keys[j].text, cell_for(s, row, site));
+        ESC_JSON_EACH (s->rows, j, row) {
+            json_object_set_new(line, keys[2 * j].text, bytes_text(sum_in(s, row, site, "jvm_bytes_per_op")));
+            json_object_set_new(line, keys[2 * j + 1].text, cell_for(s, row, site));
+        }
         json_array_append_new(lines, line);
     }
     if (json_array_size(sites)) json_object_set_new(total, "line", json_string(""));
@@ -246,6 +275,7 @@ static json_t *variants_of(const section *s, const json_t *site, const char *con
 
 static void print_size(section *s, const json_t *site, const char *prefix) {
     esc_error sum = {""};
+    if (!json_array_size(esc_json_at(site, "parts"))) return;
     ESC_JSON_EACH (esc_json_at(site, "parts"), i, part) {
         const char *type = text_at(part, "type");
         esc_error_append(&sum, "%s%s%s%s", i ? " + " : "", text_at(part, "name"), *type ? ": " : "", type);
@@ -292,6 +322,14 @@ static void print_fixes(section *s, const json_t *site, const char *prefix) {
 }
 
 static void print_verdict(section *s, const json_t *site, const char *prefix) {
+    if (is_unconfirmed(site))
+        print_line(s, 4, "%sthe JVM allocates %s B an operation here%s", prefix,
+                   count_at(site, "jvm_bytes_per_op").text,
+                   is_only_real(site) ? "; we cannot say why" : ", so what follows is only the model's guess");
+    if (is_only_real(site)) {
+        print_fixes(s, site, prefix);
+        return;
+    }
     esc_error cost = {""};
     double objects = esc_json_number_at(site, "objects_per_op");
     if (objects > 0) esc_error_append(&cost, ", %s B an operation", count_at(site, "bytes_per_op").text);
@@ -319,7 +357,7 @@ static void print_variants(section *s, const json_t *site, const char *const *ke
 }
 
 static const char *const size_keys[] = {"object_bytes", "parts", NULL};
-static const char *const verdict_keys[] = {"placement", "bytes_per_op", "reason", "path", "fixes", NULL};
+static const char *const verdict_keys[] = {"placement", "bytes_per_op", "reason", "path", "fixes", "confirmed", NULL};
 
 static void print_source(section *s, const json_t *site, const json_t *previous) {
     if (previous && agree_on(site, previous, line_keys)) return;
@@ -345,7 +383,8 @@ static void print_site(section *s, const json_t *site, const json_t *previous) {
 static bool repeats(const json_t *verdict, const json_t *earlier) {
     const json_t *a = esc_json_at(verdict, "site"), *b = esc_json_at(earlier, "site");
     if (!agree_on(verdict, earlier, (const char *const[]){"labels", NULL}) ||
-        !agree_on(a, b, (const char *const[]){"fixes", "user_file", NULL}))
+        !agree_on(a, b, (const char *const[]){"fixes", "user_file", "confirmed", NULL}) ||
+        is_only_real(a) != is_only_real(b))
         return false;
     if (json_equal(last_step(a), last_step(b))) return true;
     if (strcmp(text_at(a, "what"), "closure") == 0 && strcmp(text_at(b, "what"), "delegate") == 0)
@@ -362,7 +401,7 @@ static json_t *heap_verdicts(const section *s, const json_t *sites) {
     json_array_foreach (sites, i, site) {
         json_auto_t *variants = variants_of(s, site, verdict_keys);
         json_array_foreach (variants, j, verdict) {
-            double cost = esc_json_number_at(verdict, "site.bytes_per_op");
+            double cost = cost_of(esc_json_at(verdict, "site"));
             if (cost > 0) insert_by_cost(all, json_incref(verdict), cost);
         }
     }
@@ -386,7 +425,7 @@ static void print_others(section *s, const json_t *sites) {
         ESC_JSON_EACH (sites, j, other) {
             if (!agree_on(site, other, type_keys)) continue;
             is_first &= j >= i;
-            bytes += esc_json_number_at(other, "bytes_per_op");
+            bytes += isnan(real_bytes(other)) ? cost_of(other) : real_bytes(other);
         }
         if (is_first && count++ < SHORT_OTHER_SITES)
             esc_error_append(&list, "%s%s (line %d, %s B)", i ? ", " : "", text_at(site, "type"),
@@ -498,6 +537,15 @@ static void add_remarks(json_t *remarks, const json_t *row, const char *prefix, 
 /* These come before all else. The bytes that a case expects are the real runtime's, where its author has measured them.
  */
 static void add_misses(json_t *misses, const json_t *row, const char *prefix) {
+    const json_t *agrees = esc_json_at(row, "jvm.agrees");
+    if (esc_json_at(row, "jvm"))
+        json_array_append_new(
+            misses, esc_text_jsonf("%sJVM %s: %s B and %s an operation%s", prefix, text_at(row, "jvm.version"),
+                                   count_at(row, "jvm.bytes_per_op").text,
+                                   esc_text_figure(esc_json_number_at(row, "jvm.ns_per_op"), ESC_UNIT_NS).text,
+                                   json_is_true(agrees)    ? ", and the model agrees"
+                                   : json_is_false(agrees) ? ", and the model disagrees"
+                                                           : ""));
     ESC_JSON_EACH (esc_json_at(row, "misses"), i, miss) {
         const char *text = json_string_value(miss);
         int matched = 0;
