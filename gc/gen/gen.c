@@ -8,8 +8,9 @@
 
 enum {
     LARGE_OBJECT_BYTES = ESC_MIB,
-    /* Of a space that pauses write to. The first touch of a huge page can take milliseconds under a hypervisor. */
-    SMALL_PAGES_BYTES = 64 * ESC_MIB,
+    /* Of a space that pauses write to. The first touch of a huge page can take milliseconds under a hypervisor, which a
+     * program that keeps little is spared. One that keeps more gains by having fewer misses in the TLB. */
+    SMALL_PAGES_BYTES = ESC_GRAIN_BYTES,
     STRESS_FULL_COST_BYTES = 8 * ESC_KIB,
     STRESS_EDEN_BYTES = 64 * ESC_KIB,
 };
@@ -54,10 +55,10 @@ static bool has_survived(const esc_heap *heap, esc_object *object) {
            esc_spaces_is_marked(gen->spaces.blocks, esc_spaces_word(&gen->spaces, (char *)object));
 }
 
-/* A larger nursery is the better cure for survival, so sites are pretenured only once it is full and at its largest. */
+/* A larger nursery is the better cure for survival, so sites are pretenured only once it is full and large. */
 static void learn_survival(esc_gen *gen) {
     bool is_full = esc_space_used(&gen->spaces.eden) > gen->spaces.eden.quota_bytes / 2;
-    if (is_full && gen->wanted_nursery_bytes == gen->max_nursery_bytes)
+    if (is_full && gen->wanted_nursery_bytes >= esc_min(gen->max_nursery_bytes, ESC_LARGE_NURSERY_BYTES))
         esc_tenuring_learn(&gen->spaces.heap, has_survived);
 }
 

@@ -9,6 +9,8 @@
 
 #include "gc/space/space.h"
 
+enum { ESC_LARGE_NURSERY_BYTES = 128 * ESC_MIB };
+
 typedef struct {
     esc_spaces spaces;
     esc_space *survivor, *spare;

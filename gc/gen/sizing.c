@@ -1,11 +1,14 @@
 /* gc/gen/sizing.c: how large each space may be, and when a collection is a full one.
  * Every decision is made from counts of bytes, so a run repeats exactly.
  * Invariant: the pages that the spaces hold or may come to hold, with their side tables, fit in --heap. */
+#include "base/process.h"
 #include "gc/gen/gen.h"
 
 enum {
     SMALL_NURSERY_BYTES = 4 * ESC_MIB,
-    LARGE_NURSERY_BYTES = 128 * ESC_MIB,
+    /* Half as much again is reserved beyond --heap, and 4-byte references have to reach all of it. */
+    LARGEST_NURSERY_BYTES = 1024 * ESC_MIB,
+    ADDRESSES_SHARE = 32, /* of those that `ulimit -v` allows */
     /* With less than 1/64 of the heap free, nearly all time would go to full collections: that is a full heap. */
     LAST_FREE_SHARE = 64,
     SURVIVOR_SHARE = 4,
@@ -13,6 +16,7 @@ enum {
     LEAP_ABOVE_SURVIVAL = 4,     /* 1/4 */
     GROW_ABOVE_SURVIVAL = 32,    /* 1/32 */
     SHRINK_BELOW_SURVIVAL = 512, /* 1/512 */
+    LARGE_SURVIVAL = 8,          /* 1/8: what a nursery aims at, once it is a large one */
     WINDOW_NURSERIES = 4,
     MIN_OLD_GROWTH_BYTES = 32 * ESC_MIB,
 };
@@ -72,18 +76,22 @@ bool esc_gen_share_out(esc_gen *gen, uint64_t large_bytes) {
 }
 
 /* A small nursery stays in the cache, and a large one gives objects time to die. It grows at once when survival is
- * high, and shrinks only after survival has been low for a while. */
+ * high, and shrinks only after survival has been low for a while. Past ESC_LARGE_NURSERY_BYTES the memory counts for
+ * more, so it is only ever some times as large as what survives. */
 void esc_gen_size_after_young(esc_gen *gen, uint64_t allocated_bytes, uint64_t survived_bytes) {
     uint64_t nursery = gen->spaces.eden.quota_bytes;
     gen->window_allocated_bytes += allocated_bytes;
     gen->window_survived_bytes += survived_bytes;
+    uint64_t most = esc_max(ESC_LARGE_NURSERY_BYTES, LARGE_SURVIVAL * survived_bytes);
+    uint64_t grown = esc_min((survived_bytes > nursery / LEAP_ABOVE_SURVIVAL ? 4 : 2) * nursery, most);
+    uint64_t low_survival = nursery > ESC_LARGE_NURSERY_BYTES ? GROW_ABOVE_SURVIVAL : SHRINK_BELOW_SURVIVAL;
     if (survived_bytes > nursery / GROW_ABOVE_SURVIVAL)
-        gen->wanted_nursery_bytes =
-            esc_min((survived_bytes > nursery / LEAP_ABOVE_SURVIVAL ? 4 : 2) * nursery, gen->max_nursery_bytes);
+        gen->wanted_nursery_bytes = esc_max(grown, nursery);
     else if (gen->window_allocated_bytes < WINDOW_NURSERIES * nursery)
         return;
-    else if (gen->window_survived_bytes < gen->window_allocated_bytes / SHRINK_BELOW_SURVIVAL)
-        gen->wanted_nursery_bytes = esc_max(nursery / 2, esc_min(SMALL_NURSERY_BYTES, gen->max_nursery_bytes));
+    else if (gen->window_survived_bytes < gen->window_allocated_bytes / low_survival)
+        gen->wanted_nursery_bytes = esc_max(nursery / 2, SMALL_NURSERY_BYTES);
+    gen->wanted_nursery_bytes = esc_min(gen->wanted_nursery_bytes, gen->max_nursery_bytes);
     gen->window_allocated_bytes = gen->window_survived_bytes = 0;
 }
 
@@ -107,8 +115,9 @@ esc_status esc_gen_size_initially(esc_gen *gen, esc_error *err) {
             return esc_spaces_refuse_nursery(options, usable, err);
         gen->min_nursery_bytes = gen->max_nursery_bytes = options->nursery_bytes;
     } else {
+        uint64_t largest = esc_min(LARGEST_NURSERY_BYTES, esc_process_address_limit() / ADDRESSES_SHARE);
         gen->min_nursery_bytes = esc_max(ESC_INLINE_MAX_BYTES, esc_min(usable / LAST_FREE_SHARE, SMALL_NURSERY_BYTES));
-        gen->max_nursery_bytes = esc_min(usable / 2, LARGE_NURSERY_BYTES);
+        gen->max_nursery_bytes = esc_min(usable / 2, esc_max(largest, ESC_LARGE_NURSERY_BYTES));
     }
     gen->wanted_nursery_bytes = esc_min(SMALL_NURSERY_BYTES, gen->max_nursery_bytes);
     return ESC_OK;

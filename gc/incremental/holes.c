@@ -144,12 +144,18 @@ ESC_INLINE void free_run(esc_incremental *inc, char *start, char *end) {
 bool esc_holes_sweep(esc_incremental *inc, int64_t work) {
     esc_spaces *spaces = &inc->spaces;
     uint64_t block = esc_align(esc_spaces_word(spaces, inc->swept_to), ESC_BLOCK_WORDS) / ESC_BLOCK_WORDS;
-    char *free_to = inc->free_to;
+    char *free_to = inc->free_to, *old_start = spaces->old.start;
+    esc_mark_block *blocks = spaces->blocks;
     for (; block > 0 && work > 0; work -= BLOCK_WORK) {
-        uint64_t marks = spaces->blocks[--block].marks;
-        char *base = inc->swept_to = spaces->old.start + block * ESC_BLOCK_BYTES;
+        uint64_t marks = blocks[--block].marks;
+        __builtin_prefetch((const void *)((uintptr_t)&blocks[block] - PREFETCH_BYTES), 1);
+        char *base = old_start + block * ESC_BLOCK_BYTES;
         if (!marks) continue;
-        spaces->blocks[block].marks = 0;
+        blocks[block].marks = 0;
+        if (marks == UINT64_MAX && free_to == base + ESC_BLOCK_BYTES) {
+            free_to = base;
+            continue;
+        }
 
         /* Each turn takes the highest run of marked words, and frees what lies above it. */
         for (int64_t hole_work = FAR_HOLE_WORK; marks;) {
@@ -166,6 +172,8 @@ bool esc_holes_sweep(esc_incremental *inc, int64_t work) {
             marks &= (UINT64_C(1) << start) - 1;
         }
     }
+
+    inc->swept_to = old_start + block * ESC_BLOCK_BYTES;
 
     /* A run that goes on below is kept whole, unless the next young pause would lack room. */
     bool is_wanted = block == 0 || inc->holes.listed_bytes < inc->pacer.nursery_bytes;

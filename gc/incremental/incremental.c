@@ -35,7 +35,7 @@ static bool remembers_enough(const esc_incremental *inc) {
 }
 
 /* The inline path stops at the next tick too. Under stress it never finds room. */
-static void set_limit(esc_incremental *inc) {
+ESC_INLINE void set_limit(esc_incremental *inc) {
     esc_heap *heap = &inc->spaces.heap;
     uint64_t room = heap->options.stress || remembers_enough(inc) ? 0 : young_room(inc);
     if (inc->phase != ESC_IDLE) room = esc_min(room, esc_less(inc->pacer.next_tick_at, allocated(inc)));
@@ -254,7 +254,7 @@ static esc_status stress(esc_incremental *inc, esc_error *err) {
 }
 
 /* Takes the pause, if any, that is due before an allocation that needs `young_bytes` of the nursery. */
-static esc_status keep_pace(esc_incremental *inc, uint64_t young_bytes, esc_error *err) {
+ESC_INLINE esc_status keep_pace(esc_incremental *inc, uint64_t young_bytes, esc_error *err) {
     esc_pacer *pacer = &inc->pacer;
     if (inc->spaces.heap.options.stress) return stress(inc, err);
     bool needs_young = young_bytes > young_room(inc) || remembers_enough(inc);

@@ -42,6 +42,7 @@ typedef struct {
     uint64_t next_tick_at, last_slice_at; /* in bytes ever allocated */
     uint64_t phase_started_at;            /* in bytes ever placed in old space, like the next */
     uint64_t cycle_started_at;
+    uint64_t goal_placed_bytes, goal_allocated_bytes; /* ever, when the goal was set */
     uint64_t cycle_work;
     uint64_t phase_bytes; /* at most this much is to be marked or swept */
 } esc_pacer;

@@ -24,6 +24,7 @@ enum {
 
     GROWTH_BYTES_FOR_NS = 32,
     MIN_GROWTH_BYTES = 32 * ESC_MIB,
+    GOAL_STEP_BYTES = 48 * ESC_MIB, /* the pager can have this much ready, so the program takes no faults for it */
     RUNWAY_SHARE = 3,
     SWEEP_SHARE = 4,
 };
@@ -49,12 +50,18 @@ esc_status esc_pacer_open(esc_incremental *inc, esc_error *err) {
     return ESC_OK;
 }
 
-/* Old space may double; or treble, where the last cycle was dear for the bytes that it found, as with small objects. It
+/* Old space may double. It may treble where the last cycle was dear for the bytes that it found, as with small objects;
+ * or, step by step, where most of what the program makes gets there, so that cycles follow each other closely. It
  * leaves a quarter of what is free for a cycle that runs late. */
 void esc_pacer_set_goal(esc_incremental *inc, uint64_t live_bytes) {
     esc_pacer *pacer = &inc->pacer;
     uint64_t free_bytes = esc_less(inc->spaces.old.quota_bytes, live_bytes + 2 * pacer->nursery_bytes);
     uint64_t growth = esc_max(live_bytes, esc_min(pacer->cycle_work, 2 * live_bytes));
+    uint64_t placed = inc->placed_bytes - pacer->goal_placed_bytes;
+    if (placed > (inc->spaces.retired_bytes - pacer->goal_allocated_bytes) / 2)
+        growth = esc_max(growth, esc_min(2 * live_bytes, esc_less(pacer->goal_bytes + GOAL_STEP_BYTES, live_bytes)));
+    pacer->goal_placed_bytes = inc->placed_bytes;
+    pacer->goal_allocated_bytes = inc->spaces.retired_bytes;
     growth = esc_min(esc_max(growth, pacer->min_growth_bytes), free_bytes / 4 * 3);
     pacer->goal_bytes = live_bytes + growth;
 

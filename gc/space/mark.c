@@ -77,6 +77,7 @@ ESC_INLINE void blacken(esc_marker *m, progress *p, const char *start, uint64_t 
 
 ESC_INLINE void scan_piece(esc_marker *m, progress *p, esc_codec codec, char *object, char *from, uint64_t bytes) {
     blacken(m, p, from, bytes);
+    if (!esc_shape_of(&m->spaces->heap, object)->ref_count) return;
     esc_slots slots = esc_slots_within(&m->spaces->heap, object, from, from + bytes);
     for (char *slot; (slot = esc_slots_next(&slots)); p->work -= SLOT_WORK) reach_slot(m, &p->depth, codec, slot);
 }
@@ -128,7 +129,7 @@ ESC_INLINE int64_t drain_with(esc_marker *m, int64_t work, esc_codec codec) {
         }
         char *object = queue[head++ % PREFETCH_OBJECTS];
         uint64_t distance = (uint64_t)llabs((intptr_t)object - (intptr_t)last);
-        if (distance < STRUCTURE_BYTES) esc_prefetch_neighbours(object);
+        if (distance < STRUCTURE_BYTES && esc_header_bytes(esc_header_of(object))) esc_prefetch_neighbours(object);
         p.work -= miss_work(distance, tail - head);
         last = object;
         scan(m, &p, codec, object);
