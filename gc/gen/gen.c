@@ -8,9 +8,10 @@
 
 enum {
     LARGE_OBJECT_BYTES = ESC_MIB,
-    /* Of a space that pauses write to. The first touch of a huge page can take milliseconds under a hypervisor, which a
-     * program that keeps little is spared. One that keeps more gains by having fewer misses in the TLB. */
-    SMALL_PAGES_BYTES = ESC_GRAIN_BYTES,
+    /* Of a space that pauses write to. The first touch of a huge page can take milliseconds under a hypervisor. */
+    SMALL_PAGES_BYTES = 64 * ESC_MIB,
+    /* A nursery grows so far only when pauses take that long anyway, and then misses in the TLB cost more. */
+    ALL_HUGE_NURSERY_BYTES = 64 * ESC_MIB,
     STRESS_FULL_COST_BYTES = 8 * ESC_KIB,
     STRESS_EDEN_BYTES = 64 * ESC_KIB,
 };
@@ -62,6 +63,13 @@ static void learn_survival(esc_gen *gen) {
         esc_tenuring_learn(&gen->spaces.heap, has_survived);
 }
 
+static void settle_page_size(esc_gen *gen) {
+    esc_spaces *spaces = &gen->spaces;
+    if (gen->is_all_huge || gen->wanted_nursery_bytes < ALL_HUGE_NURSERY_BYTES) return;
+    esc_pages_prefer_huge(spaces->old.start, (uint64_t)(spaces->eden_base - spaces->old.start), true);
+    gen->is_all_huge = true;
+}
+
 static bool collect_young(esc_gen *gen, esc_gc_event *event) {
     uint64_t old_before = esc_space_used(&gen->spaces.old), allocated = esc_space_used(&gen->spaces.eden);
     bool complete = esc_spaces_scavenge(&gen->spaces, gen->spare, &event->detail);
@@ -80,6 +88,7 @@ static bool collect_young(esc_gen *gen, esc_gc_event *event) {
     empty_space(gen, emptied);
     empty_eden(gen);
     esc_gen_size_after_young(gen, allocated, (uint64_t)event->survived_bytes);
+    settle_page_size(gen);
     return true;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t placed_bytes; /* ever, in old space */
     uint64_t full_collections;
     uint64_t window_allocated_bytes, window_survived_bytes;
+    bool is_all_huge; /* whether every space asks for huge pages from its start */
 } esc_gen;
 
 /* ---- sizing.c ---- */

@@ -185,7 +185,8 @@ static void collect_young(esc_incremental *inc, esc_gc_event *event) {
         return;
     }
     event->survived_bytes = event->promoted_bytes = (int64_t)(inc->placed_bytes - placed_before);
-    if (spaces->heap.options.stress ? inc->phase == ESC_IDLE : esc_pacer_wants_cycle(inc)) start_cycle(inc);
+    bool is_asked = spaces->heap.options.stress || inc->is_cycle_requested;
+    if (is_asked ? inc->phase == ESC_IDLE : esc_pacer_wants_cycle(inc)) start_cycle(inc);
 }
 
 /* In a batch, since a branch on each mark would make the program wait for one cache miss at a time. */
@@ -319,11 +320,10 @@ static esc_status incremental_collect(esc_heap *heap, esc_gc_kind kind, esc_erro
 static esc_status collect_in_slices(esc_heap *heap, esc_error *err) {
     esc_incremental *inc = (esc_incremental *)heap;
     esc_status status = ESC_OK;
-    for (uint64_t earlier = inc->cycles_started; status == ESC_OK && inc->cycles_finished <= earlier;) {
-        bool was_idle = inc->phase == ESC_IDLE;
-        status = pause_for(inc, was_idle ? ESC_GC_YOUNG : ESC_GC_STEP, "Requested", 0, err);
-        if (was_idle && inc->cycles_started == earlier) start_cycle(inc);
-    }
+    inc->is_cycle_requested = true;
+    for (uint64_t earlier = inc->cycles_started; status == ESC_OK && inc->cycles_finished <= earlier;)
+        status = pause_for(inc, inc->phase == ESC_IDLE ? ESC_GC_YOUNG : ESC_GC_STEP, "Requested", 0, err);
+    inc->is_cycle_requested = false;
     return status;
 }
 

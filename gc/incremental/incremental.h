@@ -52,6 +52,7 @@ typedef enum { ESC_IDLE, ESC_MARKING, ESC_SWEEPING } esc_phase;
 typedef struct {
     esc_spaces spaces;
     esc_phase phase;
+    bool is_cycle_requested;
     esc_holes holes;
     esc_pacer pacer;
     esc_pager pager;

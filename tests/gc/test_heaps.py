@@ -84,7 +84,7 @@ class Large(CommandTest):
 
     def test_old_space_gives_memory_back(self):
         self.rows(LARGE, "--case", "lets_go", "--nursery", "4M", "--gc-log", "gc.log", *ONCE)
-        held = [int(size) for size in re.findall(r"\((\d+)K\)", (self.folder / "gc.log").read_text())]
+        held = [int(size) for size in re.findall(r"Pause.*\((\d+)K\)", (self.folder / "gc.log").read_text())]
         self.assertLess(held[-1], max(held) * 0.7)
 
     def test_the_nursery_follows_survival(self):
@@ -93,8 +93,53 @@ class Large(CommandTest):
         self.assertEqual(quiet["final_nursery_bytes"], 4 * MIB)
         self.assertGreaterEqual(busy["final_nursery_bytes"], 64 * MIB)
 
+    def test_a_large_nursery_is_in_proportion_to_what_survives(self):
+        script = self.script("""local Bytes = vm.array(vm.u8)
+            local Ring = vm.class("Ring", { kept = vm.array(Bytes), made = vm.i64 })
+            vm.case("ring", { params = { count = { 10000, 40000 } },
+              setup = function(p) return Ring { kept = vm.array(Bytes)(p.count) } end,
+              run = function(ring) ring.kept[ring.made % #ring.kept], ring.made = Bytes(1000), ring.made + 1 end })""")
+        few, many = self.rows(script, "--heap", "2G", "--warmup", "0", "--ops", "600000", "--rounds", "1")
+        self.assertEqual(few["final_nursery_bytes"], 128 * MIB)
+        self.assertAlmostEqual(many["final_nursery_bytes"], 8 * 40000 * many["bytes_per_op"], delta=4 * MIB)
+
 
 class Workloads(CommandTest):
+    def test_waiting_threads_keep_their_objects(self):
+        """Each holds objects of every age, in its frames and in a stack object, while the others make garbage."""
+        script = self.script("""local Box, Ints = vm.class("Box", { value = vm.i64 }), vm.channel(vm.i64)
+            local Holder = vm.class("Holder", { box = Box })
+            local box_of = vm.noinline(function(value) return Box { value = value } end)
+            vm.case("waits", { run = function()
+              local work, done, sum = Ints.new(0), Ints.new(0), 0
+              for id = 1, 40 do
+                vm.spawn(function()
+                  local first, holder = box_of(id), Holder { box = box_of(0) }
+                  for _ = 1, 5 do holder.box = box_of(work:receive() + holder.box.value) end
+                  done:send(first.value + holder.box.value)
+                end)
+              end
+              for turn = 1, 200 do
+                work:send(turn)
+                for k = 1, 50 do vm.opaque(box_of(k)) end
+              end
+              for _ = 1, 40 do sum = sum + done:receive() end
+              return sum
+            end })""")
+        for flags in ("--gc gen,incremental --tier interpret", "--gc gen,incremental --tier optimize"):
+            for row in self.rows(script, *ONCE, *flags.split(), "--nursery", "4k", "--gc-verify"):
+                self.assertEqual(row["result"], 40 * 41 // 2 + 200 * 201 // 2)
+                self.assertGreater(row["young"], 30)
+
+    def test_the_log_tells_the_spaces_the_ages_and_the_cards(self):
+        self.rows(ROOT / "scripts/generations.lua", "--param", "one_in=32", "--nursery", "1M", "--ops", "100000",
+                  "--warmup", "100000", "--rounds", "1", "--gc-log", "gc.log")
+        last = (self.folder / "gc.log").read_text().split("Age table:")[-1]
+        # A nursery holds 32,768 objects of 32 bytes. One in 32 is kept, and so is the newest.
+        self.assertIn("- age   1:      32800 bytes,      32800 total", last)
+        self.assertIn("Eden: 1024K(1024K)->0K(1024K) From: 32K(256K)->32K(256K)", last)
+        self.assertRegex(last, r"Promoted 32768B Copied 65568B Cards 1[23]\d CPU \d+ns")
+
     def test_same_results_under_every_collector(self):
         for script, options in (("trees", "--param size=10"), ("lru_churn", "--param size=20000 --ops 100000"),
                                 ("game_frame", "--ops 20")):
