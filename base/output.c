@@ -23,13 +23,15 @@ static const struct {
 } kinds[] = {
     [ESC_OUTPUT_PAGE] = {"--html", "page", "<!DOCTYPE html*", "*.htm?(l)"},
     [ESC_OUTPUT_GC_LOG] = {"--gc-log", "GC log", "\\[0.000s]\\[info]\\[gc] Using *", "*.log"},
+    /* A gzip header, with the name that we put in it. */
+    [ESC_OUTPUT_PROFILE] = {"--pprof", "profile", "\x1f\x8b\b\b??????escapement.pprof", "*.@(?(p)prof|pb?(.gz))"},
 };
 
 /* They belong to the process, because a script that the command runs may open logs of its own. */
 static struct {
     esc_arena memory;
     ESC_LIST(const char *) inputs, logs;
-    const char *page, *printed;
+    const char *page, *profile, *printed;
 } spared = {.printed = "/dev/stdout"};
 
 /* ---- Where a path leads ---- */
@@ -117,6 +119,9 @@ static esc_status check(const char *path, esc_output_kind kind, esc_error *err) 
     if (kind != ESC_OUTPUT_PAGE && spared.page && is_same_file(path, spared.page))
         return esc_fail(err, ESC_E_INPUT, "%s and --html would both write %s; give each a file of its own", option,
                         path);
+    if (kind == ESC_OUTPUT_GC_LOG && spared.profile && is_same_file(path, spared.profile))
+        return esc_fail(err, ESC_E_INPUT, "--gc-log and --pprof would both write %s; give each a file of its own",
+                        path);
     if (exists && (is_same_file(path, spared.printed) || is_same_file(path, "/dev/stderr")))
         return esc_fail(err, ESC_E_INPUT, "%s would overwrite %s, where the command's own output goes", option, path);
     if (exists && file.st_size && !is_of_kind(to.path, &file, kind))
@@ -130,6 +135,12 @@ esc_status esc_output_reserve_page(const char *path, esc_error *err) {
     if (!path) return ESC_OK;
     spared.page = esc_arena_format(&spared.memory, "%s", path);
     return check(path, ESC_OUTPUT_PAGE, err);
+}
+
+esc_status esc_output_reserve_profile(const char *path, esc_error *err) {
+    if (!path) return ESC_OK;
+    spared.profile = esc_arena_format(&spared.memory, "%s", path);
+    return check(path, ESC_OUTPUT_PROFILE, err);
 }
 
 esc_status esc_output_reserve_log(const char *path, esc_error *err) {
@@ -201,9 +212,9 @@ static void open_draft(esc_output *page, const char *target, mode_t mode) {
     page->file = stream_over(descriptor, true);
 }
 
-esc_status esc_output_open_page(const char *path, esc_output *page, esc_error *err) {
-    *page = (esc_output){0};
-    if (check(path, ESC_OUTPUT_PAGE, err) != ESC_OK) return ESC_E_INPUT;
+static esc_status open_whole(const char *path, esc_output_kind kind, esc_output *page, esc_error *err) {
+    *page = (esc_output){.kind = kind};
+    if (check(path, kind, err) != ESC_OK) return ESC_E_INPUT;
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file sizes fails the write, and leaves no draft behind */
     destination to = follow(path);
     struct stat earlier;
@@ -213,16 +224,24 @@ esc_status esc_output_open_page(const char *path, esc_output *page, esc_error *e
     else if (exists ? access(path, W_OK) == 0 : errno == ENOENT)
         open_draft(page, to.path, exists ? earlier.st_mode & ACCESSPERMS : usual_mode());
     if (page->file) return ESC_OK;
-    fail_to_write(path, ESC_OUTPUT_PAGE, err);
+    fail_to_write(path, kind, err);
     discard_draft(page);
     return ESC_E_INPUT;
+}
+
+esc_status esc_output_open_page(const char *path, esc_output *page, esc_error *err) {
+    return open_whole(path, ESC_OUTPUT_PAGE, page, err);
+}
+
+esc_status esc_output_open_profile(const char *path, esc_output *profile, esc_error *err) {
+    return open_whole(path, ESC_OUTPUT_PROFILE, profile, err);
 }
 
 esc_status esc_output_close_page(const char *path, esc_output *page, esc_error *err) {
     bool failed = ferror(page->file);
     failed |= fclose(page->file) != 0;
     failed = failed || (page->draft && rename(page->draft, page->target) != 0);
-    esc_status status = failed ? fail_to_write(path, ESC_OUTPUT_PAGE, err) : ESC_OK;
+    esc_status status = failed ? fail_to_write(path, page->kind, err) : ESC_OK;
     discard_draft(page);
     return status;
 }

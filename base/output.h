@@ -12,7 +12,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-typedef enum { ESC_OUTPUT_PAGE, ESC_OUTPUT_GC_LOG } esc_output_kind;
+typedef enum { ESC_OUTPUT_PAGE, ESC_OUTPUT_GC_LOG, ESC_OUTPUT_PROFILE } esc_output_kind;
 
 /* The same text for every name of one file, whether or not it exists yet. */
 typedef struct {
@@ -29,6 +29,8 @@ void esc_output_spare_printed(int descriptor);
 esc_status esc_output_reserve_page(const char *path, esc_error *err);
 /* Checks a log's path before any work is done, and keeps later logs off what is written there. */
 esc_status esc_output_reserve_log(const char *path, esc_error *err);
+/* The same for a profile, after the page. Its path may be NULL. */
+esc_status esc_output_reserve_profile(const char *path, esc_error *err);
 
 /* A log is written in place, so that it can be followed while it grows. Close it with fclose. */
 esc_status esc_output_open_log(const char *path, FILE **file, esc_error *err);
@@ -37,9 +39,12 @@ esc_status esc_output_open_log(const char *path, FILE **file, esc_error *err);
 typedef struct {
     FILE *file;
     char *draft, *target; /* NULL for a pipe, a device or a descriptor, which is written directly */
+    esc_output_kind kind;
 } esc_output;
 
 esc_status esc_output_open_page(const char *path, esc_output *page, esc_error *err);
+/* A profile is written and closed as a page is. */
+esc_status esc_output_open_profile(const char *path, esc_output *profile, esc_error *err);
 esc_status esc_output_close_page(const char *path, esc_output *page, esc_error *err);
 
 #endif

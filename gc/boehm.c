@@ -341,8 +341,16 @@ static esc_heap_stats boehm_measure(const esc_heap *heap) {
     };
 }
 
-const esc_collector esc_collector_boehm = {sizeof(boehm_heap), open_stopping, boehm_close,
-                                           boehm_allocate,     boehm_collect, boehm_measure};
+static esc_status boehm_resize(esc_heap *heap, esc_error *err) {
+    GC_set_min_bytes_allocd(least_bytes_between_collections(heap));
+    esc_status status = guarded(give_back, heap, NULL, err);
+    ((boehm_heap *)heap)->peak_footprint_bytes = 0;
+    return status;
+}
+
+const esc_collector esc_collector_boehm = {sizeof(boehm_heap), open_stopping, boehm_close, boehm_allocate,
+                                           boehm_collect,      boehm_measure, NULL,        NULL,
+                                           boehm_resize};
 const esc_collector esc_collector_boehm_incremental = {
-    sizeof(boehm_heap), open_incremental, boehm_close, boehm_allocate,
-    boehm_collect,      boehm_measure,    NULL,        collect_in_slices};
+    sizeof(boehm_heap), open_incremental, boehm_close, boehm_allocate, boehm_collect, boehm_measure, NULL,
+    collect_in_slices,  boehm_resize};

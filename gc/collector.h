@@ -20,6 +20,8 @@ typedef struct {
     esc_status (*allocate_old)(esc_heap *heap, uint64_t bytes, void **memory, esc_error *err);
     /* Only for a collector that collects old space otherwise than by a full pause. */
     esc_status (*collect_in_slices)(esc_heap *heap, esc_error *err);
+    /* After a full collection, takes up the heap's changed options. */
+    esc_status (*resize)(esc_heap *heap, esc_error *err);
 } esc_collector;
 
 extern const esc_collector esc_collector_gen, esc_collector_incremental, esc_collector_boehm,
@@ -35,6 +37,8 @@ struct esc_heap {
     void *listener_context;
     void (*abandon)(void *context);
     void *abandon_context;
+    void (*on_exhaustion)(void *context, uint64_t wanted_bytes);
+    void *exhaustion_context;
     char *mapping;
     uint64_t mapping_bytes;
     char *immortal_start, *immortal_top;

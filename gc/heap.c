@@ -1,4 +1,5 @@
 /* gc/heap.c: what all collectors share: options, address space, shapes, immortal objects and events. */
+#include "gc/census.h"
 #include "gc/trace.h"
 
 #include <assert.h>
@@ -164,10 +165,12 @@ esc_status esc_heap_allocate_at(esc_heap *heap, esc_survival *site, const esc_sh
                                 esc_object **object, esc_error *err) {
     uint64_t bytes = esc_shape_bytes(shape, length);
     bool may_tenure = site && bytes > ESC_INLINE_MAX_BYTES, is_tenured = may_tenure && site->lease_bytes;
-    void *memory;
-    esc_status status = is_tenured ? heap->collector->allocate_old(heap, bytes, &memory, err)
-                                   : heap->collector->allocate(heap, bytes, shape->ref_count, &memory, err);
+    void *memory = heap->mutator.births ? esc_census_before_allocation(heap, bytes, shape->ref_count) : NULL;
+    esc_status status = memory       ? ESC_OK
+                        : is_tenured ? heap->collector->allocate_old(heap, bytes, &memory, err)
+                                     : heap->collector->allocate(heap, bytes, shape->ref_count, &memory, err);
     if (status != ESC_OK) return status;
+    if (heap->mutator.births) esc_census_after_allocation(heap, memory, bytes);
     *object = memory;
     (*object)->header = shape->header;
     if (shape->element_bytes) *esc_array_length(&heap->mutator.layout, *object) = length;
@@ -202,9 +205,26 @@ esc_status esc_heap_collect_old(esc_heap *heap, esc_error *err) {
     return esc_heap_collect(heap, ESC_GC_FULL, err);
 }
 
+void esc_heap_on_exhaustion(esc_heap *heap, void (*listener)(void *context, uint64_t wanted_bytes), void *context) {
+    heap->on_exhaustion = listener;
+    heap->exhaustion_context = context;
+}
+
+esc_status esc_heap_resize(esc_heap *heap, const esc_heap_options *options, esc_error *err) {
+    if (!heap->collector->resize || options->heap_bytes < MIN_HEAP_BYTES ||
+        options->heap_bytes > heap->options.heap_bytes)
+        return esc_fail(err, ESC_E_INPUT, "this heap cannot be given %" PRIu64 " bytes", options->heap_bytes);
+    esc_status status = esc_heap_collect(heap, ESC_GC_FULL, err);
+    heap->options.heap_bytes = options->heap_bytes;
+    heap->options.nursery_bytes = options->nursery_bytes;
+    heap->options.max_pause_ns = options->max_pause_ns;
+    return status == ESC_OK ? heap->collector->resize(heap, err) : status;
+}
+
 esc_heap_stats esc_heap_measure(const esc_heap *heap) { return heap->collector->measure(heap); }
 
 esc_status esc_heap_exhausted(const esc_heap *heap, uint64_t wanted_bytes, uint64_t live_bytes, esc_error *err) {
+    if (heap->on_exhaustion) heap->on_exhaustion(heap->exhaustion_context, wanted_bytes);
     return esc_fail(err, ESC_E_TRAP,
                     "out of memory: no room for %" PRIu64 " more bytes with %" PRIu64
                     " bytes (%.1f MiB) live in a heap of %.1f MiB; keep less, or raise --heap",

@@ -74,6 +74,8 @@ enum {
     ESC_FREE_LIST_GRANULE = 16,
 };
 
+typedef struct esc_births esc_births;
+
 /* What compiled code touches without a call. It inlines the static functions below, so they and
  * vm/native/memory.c change together. Memory from either fast path is not zeroed. */
 typedef struct {
@@ -84,6 +86,7 @@ typedef struct {
     esc_barrier barrier;
 
     /* The rest is fixed for the life of the heap. */
+    esc_births *births; /* NULL without a census; see gc/census.h */
     bool uses_free_lists;
     esc_layout layout;     /* as asked for, unless the collector had to widen references */
     uintptr_t narrow_base; /* a 4-byte reference is 0, or (address - narrow_base) >> narrow_shift */
@@ -98,6 +101,12 @@ void esc_heap_listen(esc_heap *heap, esc_gc_listener *listener, void *context);
 /* For an embedder that can afford to lose its process. The collector then goes as far as it can, and if it breaks down
  * calls `abandon`, perhaps from a signal handler. That must not return. */
 void esc_heap_on_breakdown(esc_heap *heap, void (*abandon)(void *context), void *context);
+
+/* Calls `listener` when an allocation is about to fail for lack of room. It may walk the heap. */
+void esc_heap_on_exhaustion(esc_heap *heap, void (*listener)(void *context, uint64_t wanted_bytes), void *context);
+/* Collects, and goes on with the sizes and the pause of `options`, so that compiled code can be tried under them.
+ * No size may be larger than it was at first. After a failure the heap can only be closed. */
+esc_status esc_heap_resize(esc_heap *heap, const esc_heap_options *options, esc_error *err);
 
 /* The shape must outlive the heap. */
 void esc_heap_add_shape(esc_heap *heap, esc_shape *shape);

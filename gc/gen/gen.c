@@ -268,5 +268,22 @@ static esc_status gen_open(esc_heap *heap, esc_error *err) {
     return ESC_OK;
 }
 
-const esc_collector esc_collector_gen = {sizeof(esc_gen), gen_open,    esc_spaces_close, gen_allocate,
-                                         gen_collect,     gen_measure, gen_allocate_old};
+static esc_status gen_resize(esc_heap *heap, esc_error *err) {
+    esc_gen *gen = (esc_gen *)heap;
+    uint64_t reserved_bytes = gen->max_nursery_bytes;
+    esc_status status = esc_gen_size_initially(gen, err);
+    if (status != ESC_OK) return status;
+    if (gen->max_nursery_bytes > reserved_bytes) return esc_spaces_refuse_nursery(&heap->options, reserved_bytes, err);
+    esc_spaces_trim(&gen->spaces, &gen->spaces.eden, 0);
+    esc_spaces_trim(&gen->spaces, gen->survivor, 0);
+    esc_spaces_trim(&gen->spaces, gen->spare, 0);
+    if (!esc_gen_share_out(gen, 0)) return esc_heap_exhausted(heap, 0, esc_space_used(&gen->spaces.old), err);
+    esc_gen_size_after_full(gen, 0);
+    esc_spaces_start_afresh(&gen->spaces);
+    set_limit(gen);
+    return ESC_OK;
+}
+
+const esc_collector esc_collector_gen = {sizeof(esc_gen),  gen_open,    esc_spaces_close,
+                                         gen_allocate,     gen_collect, gen_measure,
+                                         gen_allocate_old, NULL,        gen_resize};

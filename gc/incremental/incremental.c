@@ -2,6 +2,8 @@
  * An allocation takes one pause at most, unless the heap has no room and a compaction follows. */
 #include "gc/incremental/incremental.h"
 
+#include "gc/census.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -228,6 +230,7 @@ static esc_status pause_for(esc_incremental *inc, esc_gc_kind kind, const char *
  * those objects become old where they lie. None moves, and the slots no longer matter. */
 static void promote_in_place(esc_incremental *inc) {
     esc_gc_event event = start_event(inc, ESC_GC_YOUNG, "Promotion In Place");
+    esc_census_before_promotion_in_place(&inc->spaces.heap);
     event.survived_bytes = event.promoted_bytes = event.young_before_bytes;
     inc->old_bytes += young_used(inc);
     inc->placed_bytes += young_used(inc);
@@ -369,6 +372,18 @@ static esc_status incremental_open(esc_heap *heap, esc_error *err) {
     return ESC_OK;
 }
 
+static esc_status incremental_resize(esc_heap *heap, esc_error *err) {
+    esc_incremental *inc = (esc_incremental *)heap;
+    esc_status status = esc_pacer_open(inc, err);
+    if (status != ESC_OK) return status;
+    if (inc->old_bytes > inc->spaces.old.quota_bytes) return esc_heap_exhausted(heap, 0, inc->old_bytes, err);
+    inc->remembered = esc_checked(reallocarray(inc->remembered, inc->remembered_capacity, sizeof *inc->remembered));
+    reset_nursery(inc, inc->spaces.old.start, 0);
+    status = pause_for(inc, ESC_GC_FULL, "Requested", 0, err);
+    esc_spaces_start_afresh(&inc->spaces);
+    return status;
+}
+
 static void incremental_close(esc_heap *heap) {
     esc_incremental *inc = (esc_incremental *)heap;
     esc_pager_stop(&inc->pager, 0);
@@ -377,5 +392,5 @@ static void incremental_close(esc_heap *heap) {
 }
 
 const esc_collector esc_collector_incremental = {
-    sizeof(esc_incremental), incremental_open,    incremental_close, incremental_allocate,
-    incremental_collect,     incremental_measure, allocate_old,      collect_in_slices};
+    sizeof(esc_incremental), incremental_open, incremental_close, incremental_allocate, incremental_collect,
+    incremental_measure,     allocate_old,     collect_in_slices, incremental_resize};

@@ -1,6 +1,7 @@
 /* gc/space/compact.c: sliding compaction, in one pass over the live objects.
  * Invariant: objects keep their order, so one's new address is its block's target plus the marked words before it in
  * that block. That needs nothing from the object, so slots are updated and objects moved together. */
+#include "gc/census.h"
 #include "gc/space/space.h"
 
 #include <string.h>
@@ -23,6 +24,12 @@ ESC_INLINE char *new_address(forwarder f, const char *object) {
 static esc_object *visit_root(void *context, esc_object *object) {
     const forwarder *f = context;
     return (char *)object < f->moving_start ? object : (esc_object *)new_address(*f, (char *)object);
+}
+
+static char *forward_if_marked(void *context, char *object) {
+    const forwarder *f = context;
+    if (!esc_spaces_is_marked(f->blocks, (uint64_t)(object - f->start) / ESC_WORD_BYTES)) return NULL;
+    return object < f->moving_start ? object : new_address(*f, object);
 }
 
 /* The first word from `word` on whose mark differs from `skipped` (no bits or all), or else `end`. */
@@ -101,6 +108,7 @@ uint64_t esc_spaces_compact(esc_spaces *spaces, uint64_t *moved_bytes) {
 
     uint64_t dense_words = skip_words(spaces->blocks, 0, esc_spaces_word(spaces, spaces->old.top), UINT64_MAX);
     forwarder f = {spaces->old.start, spaces->old.start + dense_words * ESC_WORD_BYTES, spaces->blocks};
+    esc_census_before_compaction(&spaces->heap, forward_if_marked, &f);
     spaces->heap.roots(spaces->heap.embedder, visit_root, &f);
 
     bool over_quota = (uint64_t)(end - spaces->old.start) > spaces->old.quota_bytes;

@@ -3,6 +3,7 @@
  * buffer in old space that is refilled, so everything is promoted. Invariant: a copy whose slots have not been updated
  * is on a work list. The lists run through the second word of the abandoned originals, so they need no memory, and
  * being last in, first out they keep a structure together. */
+#include "gc/census.h"
 #include "gc/space/space.h"
 
 #include <string.h>
@@ -239,6 +240,7 @@ bool esc_spaces_scavenge(esc_spaces *spaces, esc_space *spare, esc_gc_detail *de
     };
     esc_spaces_take_dirty_groups(spaces, s.cards_end, scan_group, &s);
     scavenge_from_roots(&s);
+    esc_census_after_scavenge(&spaces->heap, !s.out_of_room);
     spare->top = s.copier.spare_top;
     detail->age_words[0] = (uint32_t)(esc_space_used(spare) / ESC_WORD_BYTES);
     for (size_t age = 1; age < ESC_MAX_TENURE; age++) detail->age_words[0] -= detail->age_words[age];
@@ -264,6 +266,7 @@ bool esc_spaces_promote_all(esc_spaces *spaces, char *const *slots, size_t slot_
         drain(&s);
     }
     scavenge_from_roots(&s);
+    esc_census_after_scavenge(&spaces->heap, !s.out_of_room);
     buffer->top = s.copier.spare_top;
     return !s.out_of_room;
 }

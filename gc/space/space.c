@@ -41,6 +41,12 @@ esc_status esc_spaces_reserve(esc_spaces *spaces, uint64_t bytes, esc_error *err
     return ESC_OK;
 }
 
+void esc_spaces_start_afresh(esc_spaces *spaces) {
+    esc_spaces_trim(spaces, &spaces->old, esc_space_used(&spaces->old));
+    esc_pages_populate(spaces->old.start, esc_space_used(&spaces->old));
+    spaces->peak_footprint_bytes = 0;
+}
+
 void esc_spaces_close(esc_heap *heap) {
     esc_spaces *spaces = (esc_spaces *)heap;
     esc_pages_unmap(spaces->tables, spaces->tables_bytes);

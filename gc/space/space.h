@@ -74,6 +74,9 @@ uint64_t esc_spaces_reservation_for(uint64_t space_bytes);
 /* Maps the spaces, of which old space is the first, and their side tables. */
 esc_status esc_spaces_reserve(esc_spaces *spaces, uint64_t bytes, esc_error *err);
 void esc_spaces_close(esc_heap *heap);
+/* After a resize: forgets the peak, and makes old space's pages this process's own, as no pause should pay for a fork.
+ */
+void esc_spaces_start_afresh(esc_spaces *spaces);
 
 typedef struct {
     const char *problem; /* NULL if there is none */

@@ -99,7 +99,7 @@ class Large(CommandTest):
             vm.case("ring", { params = { count = { 10000, 40000 } },
               setup = function(p) return Ring { kept = vm.array(Bytes)(p.count) } end,
               run = function(ring) ring.kept[ring.made % #ring.kept], ring.made = Bytes(1000), ring.made + 1 end })""")
-        few, many = self.rows(script, "--heap", "2G", "--warmup", "0", "--ops", "600000", "--rounds", "1")
+        few, many = self.rows(script, "--heap", "2G", "--warmup", "0", "--ops", "900000", "--rounds", "1")
         self.assertEqual(few["final_nursery_bytes"], 128 * MIB)
         self.assertAlmostEqual(many["final_nursery_bytes"], 8 * 40000 * many["bytes_per_op"], delta=4 * MIB)
 
