@@ -1,0 +1,15 @@
+/* vm/front/jvm/roles.h: the roles of the JDK's own classes and methods, by which `explain` words and advises.
+ * Classes are named as in class files: "java/util/ArrayList$Itr". */
+#ifndef ESC_VM_FRONT_JVM_ROLES_H
+#define ESC_VM_FRONT_JVM_ROLES_H
+
+#include "vm/ir/role.h"
+
+#include <stdbool.h>
+
+esc_roles esc_java_roles_of_method(const char *class_name, const char *method);
+esc_roles esc_java_roles_of_class(const char *class_name);
+/* Whether a method of any class, the user's too, hands out a cursor. */
+bool esc_java_returns_cursor(const char *descriptor);
+
+#endif
