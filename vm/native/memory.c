@@ -1,6 +1,7 @@
 /* vm/native/memory.c: roots, fields, the write barrier and allocation: the twins of the inline functions in gc/heap.h
  * and gc/barrier.h.
  * An allocation moves the bump pointer and a counter, so LLVM cannot remove it. */
+#include "gc/census.h"
 #include "vm/native/lower.h"
 #include "vm/run/bulk.h"
 
@@ -351,6 +352,23 @@ static LLVMValueRef find_share(esc_lowering *l, const esc_site *site, LLVMBasicB
     return MEMBER(l, l->pointer, share, esc_share, counted);
 }
 
+/* The twins of esc_births_admit and esc_births_note. */
+static void admit_birth(esc_lowering *l, const esc_births *births, LLVMBasicBlockRef slow) {
+    add_to(l, esc_ll_address(l, &births->room), esc_ll_int(l, UINT64_MAX));
+    LLVMValueRef room = esc_ll_load(l, l->i64, esc_ll_address(l, &births->room), esc_ll_region(l, ESC_IN_COUNTERS));
+    esc_ll_require(l, LLVMBuildICmp(l->b, LLVMIntSGE, room, esc_ll_int(l, 0), ""), 1, slow);
+}
+
+static void note_birth(esc_lowering *l, const esc_births *births, LLVMValueRef object, LLVMValueRef site,
+                       LLVMValueRef bytes) {
+    uint32_t alias = esc_ll_region(l, ESC_IN_COUNTERS);
+    LLVMValueRef top = esc_ll_load(l, l->pointer, esc_ll_address(l, &births->top), alias);
+    esc_ll_store(l, object, esc_ll_offset(l, top, offsetof(esc_birth, object)), alias);
+    esc_ll_store(l, site, esc_ll_offset(l, top, offsetof(esc_birth, site)), alias);
+    esc_ll_store(l, bytes, esc_ll_offset(l, top, offsetof(esc_birth, bytes)), alias);
+    esc_ll_store(l, esc_ll_offset(l, top, sizeof(esc_birth)), esc_ll_address(l, &births->top), alias);
+}
+
 static LLVMValueRef allocate_quickly(esc_lowering *l, const esc_ins *allocation, LLVMValueRef bytes,
                                      LLVMBasicBlockRef slow) {
     const esc_shape *shape = &allocation->type->shape;
@@ -359,7 +377,10 @@ static LLVMValueRef allocate_quickly(esc_lowering *l, const esc_ins *allocation,
     if (allocation->in_frame) return take_frame_slot(l, allocation, bytes);
     const esc_site *site = allocation->site;
     LLVMValueRef counted = site->is_shared ? find_share(l, site, slow) : esc_ll_address(l, site);
+    const esc_births *births = l->program->mutator->births;
+    if (births) admit_birth(l, births, slow);
     LLVMValueRef object = take_heap_memory(l, shape, bytes, slow);
+    if (births) note_birth(l, births, object, counted, bytes);
     add_to(l, esc_ll_offset(l, counted, offsetof(esc_site, objects)), esc_ll_int(l, 1));
     if (site->length < 0) add_to(l, esc_ll_offset(l, counted, offsetof(esc_site, array_bytes)), bytes);
     start_object(l, allocation, object, shape->header, bytes);

@@ -1,6 +1,7 @@
 /* vm/run/interpreter.c: runs any IR, optimised or not, with a register for each value.
  * Everything but the final form of compiled code is profiled: branches, calls, receiver classes and loop turns. */
 #include "vm/run/interpreter.h"
+#include "gc/census.h"
 #include "vm/run/bulk.h"
 #include "vm/run/frames.h"
 #include "vm/run/slow_paths.h"
@@ -146,10 +147,12 @@ static OUT_OF_LINE esc_object *allocate(esc_runtime *runtime, const step *s, cha
     esc_object *object = in_frame ? (esc_object *)free_slot(ins, frame, r) : NULL;
     if (!in_frame) {
         esc_site *site = ins->site->is_shared ? esc_runtime_share_site(runtime, ins->site, frame) : ins->site;
-        if (bytes <= ESC_INLINE_MAX_BYTES)
+        esc_births *births = runtime->program->mutator->births;
+        if (bytes <= ESC_INLINE_MAX_BYTES && esc_births_admit(births))
             object = esc_mutator_allocate(runtime->program->mutator, bytes, shape->ref_count > 0);
         if (!object) return esc_runtime_allocate(runtime, esc_frame_enter_safepoint(frame, s->safepoint), site, length);
         esc_site_count(site, bytes);
+        esc_births_note(births, (esc_birth){object, site, bytes});
     }
     memset(object, 0, bytes);
     object->header = in_frame ? shape->id : shape->header;

@@ -1,5 +1,6 @@
 /* vm/run/slow_paths.c: the slow paths of running code: allocation, collection and traps. */
 #include "vm/run/slow_paths.h"
+#include "gc/census.h"
 #include "vm/ir/strings.h"
 #include "vm/run/frames.h"
 
@@ -132,6 +133,7 @@ esc_object *esc_runtime_allocate(esc_runtime *runtime, char *top, esc_site *site
         esc_runtime_unwind(runtime, top, NULL);
     if (site->is_shared) site = esc_runtime_share_site(runtime, site, top);
     esc_site_count(site, esc_shape_bytes(shape, length));
+    esc_births_credit(runtime->program->mutator->births, site);
     return object;
 }
 
