@@ -54,11 +54,12 @@ typedef struct {
 
 /* The size, in IR instructions, that inlining may grow a function to, by what a call stands to gain. */
 typedef struct {
-    uint32_t freeing_size;   /* it is given, or returns, a fresh object */
-    uint32_t plain_size;     /* it saves only the call, at a site that runs once for each entry to the function */
-    uint32_t most_heat;      /* that is scaled by the root of the frequency, taken between this and its inverse */
-    uint32_t recursive_size; /* it leads back to the function, so the copy has more such calls in it */
-    uint32_t discarded_size; /* once this much of a function's code has been thrown away, it keeps all its paths */
+    uint32_t freeing_size;      /* it is given, or returns, a fresh object */
+    uint32_t plain_size;        /* it saves only the call, at a site that runs once for each entry to the function */
+    uint32_t most_heat;         /* that is scaled by the root of the frequency, taken between this and its inverse */
+    uint32_t plain_callee_size; /* and the callee is no larger than this, or a call costs little beside it */
+    uint32_t recursive_size;    /* it leads back to the function, so the copy has more such calls in it */
+    uint32_t discarded_size;    /* once this much of a function's code has been thrown away, it keeps all its paths */
 } esc_compile_budget;
 
 typedef struct {

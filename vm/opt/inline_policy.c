@@ -109,6 +109,71 @@ static bool multiplies(const esc_optimiser *o, const esc_ins *call, const esc_fu
            (o->ir->function->visit == visit && size > o->model->budget.recursive_size);
 }
 
+/* Whether the object may go somewhere that no inlining brings it back from. */
+static bool gives_away(const esc_ins *ins, const esc_ins *object) {
+    const esc_ins *holder = esc_ins_stored_ref(ins) == object ? ins->args[0] : NULL;
+    return holder && !is_fresh(holder, FRESH_MERGES) && !esc_block_is_exit(ins->block);
+}
+
+static bool runs_in_every_call(const esc_ir *ir, const esc_block *block) {
+    ESC_EACH_BLOCK (end, ir)
+        if (end->last->op == ESC_OP_RETURN && !esc_block_dominates(block, end)) return false;
+    return true;
+}
+
+/* Whether the fresh object ends up in a static, or is returned, whatever is inlined. */
+static bool is_lost(const esc_ir *ir, const esc_ins *object) {
+    for (uint32_t id = object->id; id < ir->value_count; id++) {
+        const esc_ins *ins = ir->values[id];
+        bool escapes = gives_away(ins, object) && ins->args[0]->op == ESC_OP_INSTANCE;
+        for (uint32_t i = 0; ins->op == ESC_OP_RETURN && i < ins->arg_count; i++) escapes |= ins->args[i] == object;
+        if (escapes && (ins->block == object->block || runs_in_every_call(ir, ins->block))) return true;
+    }
+    return false;
+}
+
+static bool returns_its_own(esc_function *function);
+
+/* Whether `value` may be, or be read from, an object that its function makes and keeps nowhere else. */
+static bool is_own(const esc_ir *ir, const esc_ins *value, int depth) {
+    while (value->op == ESC_OP_RESULT) value = value->previous;
+    if (value->op == ESC_OP_NEW) {
+        for (uint32_t id = value->id; id < ir->value_count; id++)
+            if (gives_away(ir->values[id], value)) return false;
+        return true;
+    }
+    esc_functions callees = esc_ins_callees(value);
+    for (uint32_t i = 0; i < callees.count; i++)
+        if (returns_its_own(callees.at[i])) return true;
+
+    const esc_block *block = value->block;
+    if (value->op == ESC_OP_PARAM && block->id != 0 && depth == 0) return true;
+    for (uint32_t p = 0; value->op == ESC_OP_PARAM && p < block->preds.count; p++)
+        if (is_own(ir, block->preds.at[p]->args.at[esc_param_index(value)], depth - 1)) return true;
+    /* A call may hand back what it was given. */
+    for (uint32_t i = 0; depth > 0 && i < value->arg_count; i++)
+        if (esc_ins_is_ref(value->args[i]) && is_own(ir, value->args[i], depth - 1)) return true;
+    return false;
+}
+
+static bool returns_its_own(esc_function *function) {
+    const esc_ir *ir = function->ir;
+    if (function->visit == ir->program->visit || !function->traits.may_collect) return false;
+    function->visit = ir->program->visit;
+    ESC_EACH_BLOCK (block, ir)
+        for (uint32_t i = 0; block->last->op == ESC_OP_RETURN && i < block->last->arg_count; i++)
+            if (esc_ins_is_ref(block->last->args[i]) && is_own(ir, block->last->args[i], FRESH_MERGES)) return true;
+    return false;
+}
+
+/* Whether an object that the call is given, or returns, can disappear once it is inlined. */
+static bool may_free(const esc_optimiser *o, const esc_ins *call) {
+    for (uint32_t i = 0; i < call->arg_count; i++)
+        if (is_fresh(call->args[i], FRESH_MERGES) && !is_lost(o->ir, call->args[i])) return true;
+    o->program->visit++;
+    return returns_its_own(call->callee);
+}
+
 /* The time to compile grows with the size, so a call gets the more room the more it stands to gain. */
 static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size,
                                   bool is_fresh_call) {
@@ -118,10 +183,12 @@ static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, c
     /* Optimised code, where there is some, shows better what the callee grows to once its own calls are inlined. */
     const esc_code *code = call->callee->tier.code ? call->callee->tier.code : body->tier.code;
     double heat = sqrt(fmin(fmax(esc_call_frequency(call), 1.0 / budget->most_heat), budget->most_heat));
-    size += esc_ir_size(code ? code->ir : body->ir);
-    if (size > (is_fresh_call ? budget->freeing_size : budget->plain_size * heat) &&
-        body->traits.bytecode_bytes > o->model->inlining.trivial_bytes)
-        return "the caller has used up its inlining budget";
+    uint32_t added = esc_ir_size(code ? code->ir : body->ir);
+    size += added;
+    bool fits = (size <= budget->plain_size * heat && added <= budget->plain_callee_size) ||
+                body->traits.bytecode_bytes <= o->model->inlining.trivial_bytes;
+    if (!fits && !(is_fresh_call && size <= budget->freeing_size && may_free(o, call)))
+        return size <= budget->plain_size * heat ? "it is too large" : "the caller has used up its inlining budget";
     return multiplies(o, call, body, size) ? "it is recursive" : NULL;
 }
 

@@ -20,8 +20,12 @@ bool esc_loop_find(esc_optimiser *o, esc_block *header, esc_loop *found) {
     return true;
 }
 
-void esc_loop_peel(esc_optimiser *o, esc_block *header, esc_bits region) {
+const bool *esc_loop_entries(esc_optimiser *o, const esc_block *header) {
     bool *enters = ESC_NEW(&o->scratch, bool, header->preds.count);
     for (uint32_t p = 0; p < header->preds.count; p++) enters[p] = !esc_edge_is_backward(header->preds.at[p]);
-    esc_copy_for_edges(o, header, region, enters);
+    return enters;
+}
+
+void esc_loop_peel(esc_optimiser *o, esc_block *header, esc_bits region) {
+    esc_copy_for_edges(o, header, region, esc_loop_entries(o, header));
 }

@@ -16,5 +16,7 @@ bool esc_loop_find(esc_optimiser *o, esc_block *header, esc_loop *found);
 void esc_loop_peel(esc_optimiser *o, esc_block *header, esc_bits region);
 /* The most turns that the model's compiler unrolls soon enough to free an array: vm/opt/mimic/late_unrolling.c. */
 uint32_t esc_turns_unrolled_in_time(esc_optimiser *o, const esc_loop *l);
+/* By predecessor: whether it comes from outside the loop. */
+const bool *esc_loop_entries(esc_optimiser *o, const esc_block *header);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
     bool leaves_out_cold_paths;
     bool has_placed_stack_objects;
     uint32_t inlined_bytes, copies, threaded_jumps, threaded_states;
+    uint64_t work; /* the values that each pass so far was given */
 } esc_optimiser;
 
 /* Passes that copy code could feed each other for ever, so they stop at a function of this many instructions, or
@@ -51,6 +52,16 @@ void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, con
 /* The same, with the blocks in which `param` is live as the region. False if those are larger than `most_size`. */
 bool esc_split_merge(esc_optimiser *o, const esc_ins *param, const bool *is_chosen, uint32_t most_size,
                      const esc_bits *live_in);
+/* Single blocks that are each copied for some of their edges. Repairing SSA form takes time for the whole function, so
+ * a pass collects them and pays once. */
+typedef struct {
+    esc_bits blocks;
+    const bool **chosen; /* by block id, then by predecessor */
+} esc_block_copies;
+/* False if it is next to one that is already there, and has to wait for the next run. */
+bool esc_block_copies_add(esc_optimiser *o, esc_block_copies *copies, esc_block *merge, const bool *is_chosen);
+/* False if there are none. */
+bool esc_block_copies_make(esc_optimiser *o, esc_block_copies copies);
 /* The values that a continuation at `header` is given. */
 esc_values esc_continuation_inputs(esc_ir *ir, esc_block *header);
 /* A copy of `ir` that starts at `header` with `*inputs` as its parameters; without a header, a plain copy. */

@@ -70,6 +70,7 @@ static bool run(esc_optimiser *o, pass which) {
     const char *before = is_shown(o, which) ? esc_ir_text(o->ir, &o->scratch) : NULL;
     bool verifies = o->program->verifies_ir;
     uint64_t fingerprint = verifies ? esc_ir_fingerprint(o->ir) : 0;
+    o->work += o->ir->value_count;
     bool changed = passes[which].run(o);
     if (changed) esc_ir_tidy(o->ir);
 
@@ -91,12 +92,14 @@ typedef struct {
     bool is_skipped;
 } step;
 
-/* Runs to a fixed point, or until it has made MAX_CHANGES. Earlier steps have priority: each change starts again from
- * the first. */
+/* Runs to a fixed point, or until it has done its share of work. Earlier steps have priority: each change starts again
+ * from the first. */
 static void repeat(esc_optimiser *o, const step *steps, size_t count) {
-    /* Nothing proves that two passes never undo each other's work. The IR is correct after any step, so we can stop. */
-    enum { MAX_CHANGES = 400 };
-    for (size_t changes = 0, i = 0; i < count && changes < MAX_CHANGES;) {
+    /* Nothing proves that two passes never undo each other's work, and each run of a pass reads the whole function. The
+     * IR is correct after any step, so we can stop. MAX_WORK takes about a third of a second. */
+    enum { MAX_CHANGES = 400, MAX_WORK = 2000000 };
+    uint64_t limit = o->work + MAX_WORK;
+    for (size_t changes = 0, i = 0; i < count && changes < MAX_CHANGES && o->work < limit;) {
         bool changed = !steps[i].is_skipped && apply(o, steps[i].which);
         changes += changed;
         i = changed ? 0 : i + 1;

@@ -20,8 +20,7 @@ esc_copy_map esc_copy_region(esc_ir *ir, esc_bits region, esc_arena *scratch) {
     return esc_ir_copy_blocks(ir, &region, ir, NULL, scratch);
 }
 
-void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, const bool *is_chosen) {
-    esc_copy_map map = esc_copy_region(o->ir, region, &o->scratch);
+static void redirect(esc_copy_map map, const esc_block *merge, const bool *is_chosen) {
     for (uint32_t p = 0; p < merge->preds.count; p++) {
         esc_edge *edge = merge->preds.at[p];
         esc_block *copied_from = map.blocks[edge->from->id];
@@ -30,7 +29,33 @@ void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, con
          */
         if (copied_from) copied_from->edges[edge - edge->from->edges].to = edge->to;
     }
+}
+
+void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, const bool *is_chosen) {
+    redirect(esc_copy_region(o->ir, region, &o->scratch), merge, is_chosen);
     esc_variables_promote(o->ir);
+}
+
+bool esc_block_copies_add(esc_optimiser *o, esc_block_copies *copies, esc_block *merge, const bool *is_chosen) {
+    if (!copies->chosen) {
+        copies->blocks = esc_bits_new(&o->scratch, o->ir->blocks.count);
+        copies->chosen = ESC_NEW(&o->scratch, const bool *, o->ir->blocks.count);
+    }
+    for (uint32_t p = 0; p < merge->preds.count; p++)
+        if (copies->chosen[merge->preds.at[p]->from->id]) return false;
+    ESC_EACH_EDGE (edge, merge)
+        if (copies->chosen[edge->to->id]) return false;
+    esc_bits_add(copies->blocks, merge->id);
+    copies->chosen[merge->id] = is_chosen;
+    return true;
+}
+
+bool esc_block_copies_make(esc_optimiser *o, esc_block_copies copies) {
+    if (!copies.chosen) return false;
+    esc_copy_map map = esc_copy_region(o->ir, copies.blocks, &o->scratch);
+    ESC_EACH_BIT (id, copies.blocks) redirect(map, o->ir->blocks.at[id], copies.chosen[id]);
+    esc_variables_promote(o->ir);
+    return true;
 }
 
 bool esc_split_merge(esc_optimiser *o, const esc_ins *param, const bool *is_chosen, uint32_t most_size,

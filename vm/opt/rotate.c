@@ -37,15 +37,13 @@ static bool is_worth_rotating(const esc_loop *l) {
 }
 
 bool esc_rotate_loops(esc_optimiser *o) {
+    esc_block_copies copies = {0};
     ESC_EACH_BLOCK (header, o->ir) {
         esc_loop l;
         if (esc_block_size(header) > MAX_ROTATED_SIZE || esc_block_has_safepoint(header) ||
             !esc_loop_find(o, header, &l) || !is_worth_rotating(&l))
             continue;
-        esc_bits region = esc_bits_new(&o->scratch, o->ir->blocks.count);
-        esc_bits_add(region, header->id);
-        esc_loop_peel(o, header, region);
-        return true;
+        esc_block_copies_add(o, &copies, header, esc_loop_entries(o, header));
     }
-    return false;
+    return esc_block_copies_make(o, copies);
 }

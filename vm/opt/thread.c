@@ -25,9 +25,10 @@ static const esc_ins *tested_param(const esc_block *block) {
 
 bool esc_thread_jumps(esc_optimiser *o) {
     if (o->threaded_jumps >= MAX_THREADED_JUMPS || esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE) return false;
+    esc_block_copies copies = {0};
     ESC_EACH_BLOCK (block, o->ir) {
         const esc_ins *param = tested_param(block), *constant = NULL;
-        if (!param) continue;
+        if (!param || o->threaded_jumps >= MAX_THREADED_JUMPS) continue;
 
         /* Each constant exists once, so the edges that bring the same one have the same input. */
         bool *is_chosen = ESC_NEW(&o->scratch, bool, block->preds.count);
@@ -36,13 +37,7 @@ bool esc_thread_jumps(esc_optimiser *o) {
             if (!constant && input->op == ESC_OP_CONST) constant = input;
             is_chosen[p] = input == constant;
         }
-        if (!constant) continue;
-
-        esc_bits region = esc_bits_new(&o->scratch, o->ir->blocks.count);
-        esc_bits_add(region, block->id);
-        esc_copy_for_edges(o, block, region, is_chosen);
-        o->threaded_jumps++;
-        return true;
+        if (constant) o->threaded_jumps += esc_block_copies_add(o, &copies, block, is_chosen);
     }
-    return false;
+    return esc_block_copies_make(o, copies);
 }

@@ -203,8 +203,8 @@ do
     for row = 0, 299 do
       local number, kind = dice:roll(1000), row < 10 and 0 or dice:roll(4)
       local a, b = "A" .. div(dice:roll(row + 1), 2), "A" .. row - 1
-      all:add(kind == 0 and tostring(number) or kind == 1 and a .. "+" .. b or kind == 2 and a .. "*" .. number .. "+" .. b
-        or "(" .. a .. "+" .. number .. ")*(" .. b .. "+1)")
+      all:add(kind == 0 and tostring(number) or kind == 1 and a .. "+" .. b
+        or kind == 2 and a .. "*" .. number .. "+" .. b or "(" .. a .. "+" .. number .. ")*(" .. b .. "+1)")
     end
     return all
   end)

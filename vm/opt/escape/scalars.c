@@ -171,6 +171,10 @@ static bool replace(esc_optimiser *o, bool only_structs) {
     return true;
 }
 
-bool esc_replace_structs(esc_optimiser *o) { return replace(o, true); }
+bool esc_replace_structs(esc_optimiser *o) {
+    ESC_EACH_VALUE (ins, o->ir)
+        if (ins->op == ESC_OP_NEW && !ins->site) return replace(o, true);
+    return false;
+}
 
 bool esc_replace_scalars(esc_optimiser *o) { return replace(o, false); }

@@ -6,8 +6,8 @@
  *     keep(first(new Pair { left = new A }))         the A escapes, and the Pair does not
  *
  * A summary comes from the function's unoptimised code, so it holds whichever tier runs the callee. Every summary
- * starts by saying that nothing happens, and all are recomputed until none grows. That gives recursion its least fixed
- * point. */
+ * starts by saying that nothing happens, and is recomputed whenever a callee's has grown. That gives recursion its
+ * least fixed point. */
 #include "vm/opt/escape/points_to.h"
 
 static bool adopt_trail(const esc_trail **known, const esc_trail *found) {
@@ -39,17 +39,35 @@ static bool summarise(esc_function *function) {
     return grew;
 }
 
+static bool has_callee_grown_since(const esc_function *function, uint32_t visit) {
+    ESC_EACH_VALUE (call, function->ir) {
+        esc_functions callees = esc_ins_is_call(call) ? esc_ins_callees(call) : (esc_functions){0};
+        for (uint32_t i = 0; i < callees.count; i++)
+            if (callees.at[i]->visit > visit) return true;
+    }
+    return false;
+}
+
 static void summarise_program(esc_program *program) {
     esc_functions functions = program->functions;
     for (uint32_t i = 0; i < functions.count; i++)
         if (!functions.at[i]->summaries)
             functions.at[i]->summaries = ESC_NEW(&program->arena, esc_summary, functions.at[i]->param_words);
 
-    /* Callees were mostly linked after their callers, so going backwards takes the fewest rounds. */
+    /* A function's visit says when its summary last grew. Callees were mostly linked after their callers, so going
+     * backwards takes the fewest rounds. */
+    esc_arena scratch = {0};
+    uint32_t *summarised_at = ESC_NEW(&scratch, uint32_t, functions.count);
+    program->visit++;
     for (bool grew = true; grew;) {
         grew = false;
-        for (uint32_t i = functions.count; i-- > 0;) grew |= summarise(functions.at[i]);
+        for (uint32_t i = functions.count; i-- > 0;) {
+            if (summarised_at[i] && !has_callee_grown_since(functions.at[i], summarised_at[i])) continue;
+            summarised_at[i] = program->visit;
+            if (summarise(functions.at[i])) functions.at[i]->visit = ++program->visit, grew = true;
+        }
     }
+    esc_arena_release(&scratch);
     program->summaries_are_current = true;
 }
 
