@@ -3,6 +3,7 @@
 #include "vm/native/jit.h"
 
 #include "vm/native/lower.h"
+#include "vm/opt/escape/slots.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +41,7 @@ struct esc_jit {
     LLVMTargetMachineRef machines[ESC_COUNT(efforts)]; /* each made when first needed */
     LLVMOrcLLJITRef loader;
     uint64_t function_count;
+    uint64_t cool_operation, cool_size; /* of the cool code that one operation has needed so far */
 };
 
 bool esc_jit_is_built_in(void) { return true; }
@@ -122,13 +124,44 @@ static void optimise(LLVMTargetMachineRef machine, LLVMModuleRef module, const c
     LLVMDisposePassBuilderOptions(options);
 }
 
+/* Code is cool if an operation runs it only a few times, and its loops are short. The figures are our choices. */
+static bool is_cool(const esc_code *code) {
+    const uint64_t most_calls_an_operation = 8;
+    const float least_likelihood_of_leaving = 0.1F;
+    if (code->replaces_loop || code->resumes_at || !code->function->tier.calls ||
+        code->function->tier.calls > most_calls_an_operation * code->operation)
+        return false;
+    ESC_EACH_BLOCK (block, code->ir)
+        ESC_EACH_EDGE (edge, block)
+            if (edge->count && *edge->count && edge->likelihood < least_likelihood_of_leaving &&
+                esc_runs_repeatedly(code->ir, block->last))
+                return false;
+    return true;
+}
+
+/* An operation that runs through thousands of cool instructions spends little of its time in any one function, and
+ * LLVM would take seconds over them. Past this size the rest get the least effort. */
+enum { MAX_COOL_SIZE = 3000 };
+
+static size_t effort_for(esc_jit *jit, const esc_code *code) {
+    uint32_t size = esc_ir_size(code->ir);
+    if (jit->cool_operation != jit->runtime->tiers.operations) jit->cool_size = 0;
+    jit->cool_operation = jit->runtime->tiers.operations;
+    if (is_cool(code)) {
+        if (jit->cool_size > MAX_COOL_SIZE) return ESC_COUNT(efforts) - 1;
+        jit->cool_size += size;
+    }
+    size_t effort = 0;
+    while (size > efforts[effort].most_size) effort++;
+    return effort;
+}
+
 static void compile(void *context, esc_code *code) {
     esc_jit *jit = context;
     esc_program *program = code->ir->program;
     if (!jit->loader && !start(jit)) return;
 
-    size_t effort = 0;
-    while (esc_ir_size(code->ir) > efforts[effort].most_size) effort++;
+    size_t effort = effort_for(jit, code);
     if (!jit->machines[effort]) jit->machines[effort] = new_machine(efforts[effort].code_generation);
     LLVMTargetMachineRef machine = jit->machines[effort];
 
