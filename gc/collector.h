@@ -43,7 +43,8 @@ struct esc_heap {
     uint64_t mapping_bytes;
     char *immortal_start, *immortal_top;
     uint64_t stress_credit_bytes;
-    bool wants_only_young_roots;
+    esc_root_scope root_scope;
+    bool has_postponed_roots;
     struct {
         int64_t wall_ns, cpu_ns;
     } clocks; /* when both were last read together */
@@ -54,6 +55,8 @@ struct esc_heap {
 /* Maps the immortal objects and, above them, `bytes` for the collector, aligned to a grain; and settles how
  * references into that range are encoded. Pages cost nothing until they are touched. */
 esc_status esc_heap_reserve(esc_heap *heap, uint64_t bytes, char **start, esc_error *err);
+
+void esc_heap_visit_roots(esc_heap *heap, esc_root_scope scope, esc_root_visitor *visit, void *collector);
 
 /* Returns the event's `start_ns`. */
 int64_t esc_heap_start_pause(esc_heap *heap);

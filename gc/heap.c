@@ -119,7 +119,14 @@ void esc_heap_on_breakdown(esc_heap *heap, void (*abandon)(void *context), void 
     heap->abandon_context = context;
 }
 
-bool esc_heap_wants_only_young_roots(const esc_heap *heap) { return heap->wants_only_young_roots; }
+esc_root_scope esc_heap_root_scope(const esc_heap *heap) { return heap->root_scope; }
+void esc_heap_postpone_roots(esc_heap *heap) { heap->has_postponed_roots = true; }
+
+void esc_heap_visit_roots(esc_heap *heap, esc_root_scope scope, esc_root_visitor *visit, void *collector) {
+    heap->root_scope = scope;
+    heap->roots(heap->embedder, visit, collector);
+    heap->root_scope = ESC_ROOTS_ALL;
+}
 
 /* Reading the CPU clock takes as long as a small pause does. So over a brief stretch the wall clock stands in for it,
  * which puts `cpu_ns` out by BRIEF_NS at most. */

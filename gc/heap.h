@@ -49,8 +49,19 @@ typedef struct {
 typedef esc_object *esc_root_visitor(void *collector, esc_object *object);
 typedef void esc_root_source(void *embedder, esc_root_visitor *visit, void *collector);
 
-/* Whether the collector that is asking for the roots needs only those in the barrier's `young` range. */
-bool esc_heap_wants_only_young_roots(const esc_heap *heap);
+/* Which roots the collector needs. An embedder may always give them all. */
+typedef enum {
+    ESC_ROOTS_ALL,
+    ESC_ROOTS_YOUNG, /* those in the barrier's `young` range */
+    /* Marking in slices starts. Roots may be postponed, but each must go to the barrier's `overwritten` log before the
+     * program reads or changes it. */
+    ESC_ROOTS_SNAPSHOT,
+    ESC_ROOTS_POSTPONED, /* more of those, for some microseconds */
+} esc_root_scope;
+
+/* For a root source to call. The second says that some are still postponed. */
+esc_root_scope esc_heap_root_scope(const esc_heap *heap);
+void esc_heap_postpone_roots(esc_heap *heap);
 
 /* Called after the pause has ended. It must not touch the heap. */
 typedef void esc_gc_listener(void *context, const esc_gc_event *event);

@@ -103,7 +103,7 @@ static void start_cycle(esc_incremental *inc) {
     if (young_room(inc)) esc_spaces_mark_words(&inc->spaces, inc->spaces.heap.mutator.top, young_room(inc));
     inc->cycles_started++;
     esc_pacer_enter_phase(inc, ESC_MARKING);
-    esc_marker_start(&inc->marker, &inc->spaces, false);
+    esc_marker_start(&inc->marker, &inc->spaces, ESC_ROOTS_SNAPSHOT, false);
 }
 
 static void run_slice(esc_incremental *inc, esc_gc_event *event) {

@@ -9,8 +9,8 @@
  *
  * Invariants between pauses:
  * - Every old slot that refers to a young object is among the remembered slots.
- * - While marking, a reachable object is marked, or a grey or overwritten object leads to it through white ones.
- *   The nursery, and whatever has been placed in old space since the snapshot, are black.
+ * - While marking, a reachable object is marked, or a grey or overwritten object or a postponed root leads to it
+ *   through white ones. The nursery, and whatever has been placed in old space since the snapshot, are black.
  * - While sweeping, every reachable object below the sweep is black, and every listed hole lies above it.
  * - Otherwise no mark is set. */
 #ifndef ESC_GC_INCREMENTAL_INCREMENTAL_H

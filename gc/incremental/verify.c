@@ -110,8 +110,8 @@ static esc_object *reach(void *context, esc_object *reference) {
     bool is_black =
         is_marked(v, object) && is_marked(v, object + esc_object_bytes(&v->inc->spaces.heap, object) - ESC_WORD_BYTES);
     if (v->inc->phase == ESC_MARKING)
-        esc_expect(&v->flaw, is_black || knows(v, PROMISED, object), "a reachable object that marking would miss",
-                   object);
+        esc_expect(&v->flaw, is_black || knows(v, PROMISED, object) || v->inc->spaces.heap.has_postponed_roots,
+                   "a reachable object that marking would miss", object);
     else if (v->inc->phase == ESC_SWEEPING && object < v->inc->swept_to)
         esc_expect(&v->flaw, is_marked(v, object), "a reachable object that marking has missed", object);
     else

@@ -20,6 +20,7 @@ enum {
     PREFETCHED_MISS_WORK = 30,
     SCATTERED_MISS_WORK = 80,
     LONE_MISS_WORK = 200,
+    POSTPONED_ROOTS_WORK = 8000,
     BYTES_FOR_UNIT_WORK = 32,
     GROUPS_FOR_UNIT_WORK = 32,
 };
@@ -160,17 +161,6 @@ static int64_t take_deferred(esc_marker *m) {
     return work;
 }
 
-bool esc_marker_advance(esc_marker *m, int64_t *work) {
-    const esc_heap *heap = &m->spaces->heap;
-    for (;;) {
-        *work = esc_heap_is_narrow(heap) ? drain_with(m, *work, esc_codec_of(heap, true))
-                                         : drain_with(m, *work, esc_codec_of(heap, false));
-        if (!m->depth && !m->large_count && !m->deferred_count) return true;
-        if (*work <= 0) return false;
-        *work -= take_deferred(m);
-    }
-}
-
 static esc_object *visit_root(void *context, esc_object *root) {
     esc_marker *m = context;
     char *object = was_forwarded(m, (char *)root) ? esc_header_copy(root->header) : (char *)root;
@@ -178,17 +168,35 @@ static esc_object *visit_root(void *context, esc_object *root) {
     return (esc_object *)object;
 }
 
-void esc_marker_start(esc_marker *m, esc_spaces *spaces, bool after_failed_scavenge) {
+static void shade_roots(esc_marker *m, esc_root_scope scope) {
+    m->spaces->heap.has_postponed_roots = false;
+    esc_heap_visit_roots(&m->spaces->heap, scope, visit_root, m);
+}
+
+bool esc_marker_advance(esc_marker *m, int64_t *work) {
+    const esc_heap *heap = &m->spaces->heap;
+    for (;;) {
+        *work = esc_heap_is_narrow(heap) ? drain_with(m, *work, esc_codec_of(heap, true))
+                                         : drain_with(m, *work, esc_codec_of(heap, false));
+        bool has_grey = m->depth || m->large_count || m->deferred_count;
+        if (!has_grey && !heap->has_postponed_roots) return true;
+        if (*work <= 0) return false;
+        if (!has_grey) shade_roots(m, ESC_ROOTS_POSTPONED);
+        *work -= has_grey ? take_deferred(m) : POSTPONED_ROOTS_WORK;
+    }
+}
+
+void esc_marker_start(esc_marker *m, esc_spaces *spaces, esc_root_scope scope, bool after_failed_scavenge) {
     m->spaces = spaces;
     m->forwarded = after_failed_scavenge ? spaces->heap.mutator.barrier.young : (esc_range){0};
     m->depth = m->large_count = m->deferred_count = m->next_group = m->marked_bytes = 0;
-    spaces->heap.roots(spaces->heap.embedder, visit_root, m);
+    shade_roots(m, scope);
 }
 
 void esc_spaces_mark(esc_spaces *spaces, bool after_failed_scavenge) {
     esc_marker marker;
     esc_spaces_clean_cards(spaces);
-    esc_marker_start(&marker, spaces, after_failed_scavenge);
+    esc_marker_start(&marker, spaces, ESC_ROOTS_ALL, after_failed_scavenge);
     esc_marker_advance(&marker, &(int64_t){INT64_MAX});
 }
 

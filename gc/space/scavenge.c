@@ -214,9 +214,7 @@ static esc_object *visit_root(void *context, esc_object *object) {
 
 static void scavenge_from_roots(scavenger *s) {
     esc_heap *heap = &s->spaces->heap;
-    heap->wants_only_young_roots = true;
-    heap->roots(heap->embedder, visit_root, s);
-    heap->wants_only_young_roots = false;
+    esc_heap_visit_roots(heap, ESC_ROOTS_YOUNG, visit_root, s);
     do {
         drain(s);
         while (s->shaped_work) {

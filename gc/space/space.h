@@ -163,10 +163,10 @@ typedef struct {
 } esc_marker;
 
 /* Shades what the roots refer to. The cards must be clean. */
-void esc_marker_start(esc_marker *marker, esc_spaces *spaces, bool after_failed_scavenge);
+void esc_marker_start(esc_marker *marker, esc_spaces *spaces, esc_root_scope scope, bool after_failed_scavenge);
 /* Makes an object grey if it is white. It may be null or immortal. */
 void esc_marker_shade(esc_marker *marker, char *object);
-/* Scans until `work` is spent, or nothing is grey. True in the second case. */
+/* Scans until `work` is spent, or nothing is grey and no root is postponed. True in the second case. */
 bool esc_marker_advance(esc_marker *marker, int64_t *work);
 
 /* Marks every word of every reachable object. Leaves the cards clean. */

@@ -29,6 +29,35 @@ class Incremental(CommandTest):
                     self.assertEqual((row["result"], row["full"]), (1, 0))
                     self.assertGreater(row["pause_ms"]["count"] - row["young"], 100)
 
+    def test_no_reference_hides_in_a_waiting_thread(self):
+        """A thread holds the only reference to a box, and on waking moves it into a new object, which is black."""
+        script = self.script("""local Box, Ints = vm.class("Box", { value = vm.i64 }), vm.channel(vm.i64)
+            local Wrapper = vm.class("Wrapper", { box = Box })
+            local wrap = vm.noinline(function(box) return vm.opaque(Wrapper { box = box }) end)
+            local Bytes = vm.array(vm.u8)
+            vm.case("waits", { run = function()
+              local work, done, sum = Ints.new(0), Ints.new(0), 0
+              for id = 1, 500 do
+                vm.spawn(function()
+                  local wrapper = wrap(Box { value = id })
+                  for _ = 1, 8 do
+                    work:receive()
+                    wrapper = wrap(wrapper.box)
+                  end
+                  done:send(wrapper.box.value)
+                end)
+              end
+              for turn = 1, 4000 do
+                work:send(turn)
+                vm.opaque(Bytes(1200))
+              end
+              for _ = 1, 500 do sum = sum + done:receive() end
+              return sum
+            end })""")
+        row, causes = self.logged(script, "waits", 1, "--max-pause", "3us", "--gc-verify")
+        self.assertEqual((row["result"], row["full"]), (500 * 501 // 2, 0))
+        self.assertGreater(causes.count("Mark End"), 3)
+
     def test_slices_repeat_exactly_and_read_back(self):
         args = (ROOT / "scripts/lru_churn.lua", "lru_churn", 300000, "--param", "size=50000", "--max-pause", "50us")
         (_, again), (row, causes) = self.logged(*args), self.logged(*args)

@@ -19,6 +19,8 @@
 /* Room for as many unchecked frames as the C stack can hold. */
 #define UNCHECKED_BYTES (C_STACK_BYTES / 16 * ESC_UNCHECKED_FRAME_BYTES + 16 * MIB)
 
+enum { TASKS_AT_A_TIME = 64 }; /* some microseconds of tracing */
+
 static esc_status limit_c_stack(esc_runtime *runtime, esc_error *err) {
     void *lowest;
     size_t stack_bytes = esc_process_stack(&lowest);
@@ -119,10 +121,46 @@ static void trace_recent_tasks(tracer *t) {
     }
 }
 
+static void trace_postponed_tasks(tracer *t) {
+    esc_scheduler *scheduler = &t->runtime->scheduler;
+    for (int count = 0; scheduler->postponed && count < TASKS_AT_A_TIME; count++) {
+        esc_task *task = scheduler->postponed;
+        if (task->snapshot != scheduler->snapshots) trace_task(t, task);
+        task->snapshot = scheduler->snapshots;
+        scheduler->postponed = task->next;
+    }
+    if (scheduler->postponed) esc_heap_postpone_roots(t->runtime->program->heap);
+}
+
+static tracer start_trace(esc_runtime *runtime, esc_root_visitor *visit, void *collector) {
+    static const esc_stack_copy nothing_saved;
+    if (++runtime->trace_mark == 0) runtime->trace_mark = 1; /* a new object has mark 0 */
+    return (tracer){runtime, visit, collector, &nothing_saved};
+}
+
+static esc_object *log_root(void *context, esc_object *object) {
+    esc_barrier *barrier = context;
+    esc_barrier_append(barrier, &barrier->overwritten, object);
+    return object;
+}
+
+void esc_frames_log_postponed(esc_runtime *runtime, esc_task *task) {
+    esc_barrier *barrier = &runtime->program->mutator->barrier;
+    task->snapshot = runtime->scheduler.snapshots;
+    if (!barrier->is_marking) return;
+    tracer t = start_trace(runtime, log_root, barrier);
+    trace_task(&t, task);
+}
+
 void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *collector) {
     esc_runtime *runtime = embedder;
-    tracer t = {runtime, visit, collector, &(esc_stack_copy){0}};
-    if (++runtime->trace_mark == 0) runtime->trace_mark = 1; /* a new object has mark 0 */
+    esc_scheduler *scheduler = &runtime->scheduler;
+    esc_root_scope scope = esc_heap_root_scope(runtime->program->heap);
+    tracer t = start_trace(runtime, visit, collector);
+    if (scope == ESC_ROOTS_POSTPONED) {
+        trace_postponed_tasks(&t);
+        return;
+    }
 
     for (uint32_t i = 0; i < runtime->statics.count; i++) trace(&t, runtime->statics.at[i]->state.instance);
     for (esc_value *value = runtime->values; value; value = value->next)
@@ -131,11 +169,16 @@ void esc_frames_visit_roots(void *embedder, esc_root_visitor *visit, void *colle
                 value->words[i].ref = trace(&t, value->words[i].ref);
 
     trace_frames(&t, runtime->thread.top);
-    trace_task(&t, &runtime->scheduler.caller);
-    if (esc_heap_wants_only_young_roots(runtime->program->heap))
+    trace_task(&t, &scheduler->caller);
+    if (scope == ESC_ROOTS_YOUNG) {
         trace_recent_tasks(&t);
-    else
-        for (esc_task *task = runtime->scheduler.spawned; task; task = task->next) trace_task(&t, task);
+    } else if (scope == ESC_ROOTS_SNAPSHOT) {
+        scheduler->snapshots++;
+        scheduler->postponed = scheduler->spawned;
+        trace_postponed_tasks(&t);
+    } else {
+        for (esc_task *task = scheduler->spawned; task; task = task->next) trace_task(&t, task);
+    }
 }
 
 void esc_frames_place_objects(esc_ir *ir) {

@@ -7,6 +7,8 @@
 esc_status esc_frames_open(esc_runtime *runtime, esc_error *err);
 void esc_frames_close(esc_runtime *runtime);
 esc_root_source esc_frames_visit_roots;
+/* Before a thread runs: hands its roots to a marking that has not reached it yet. */
+void esc_frames_log_postponed(esc_runtime *runtime, esc_task *task);
 static inline bool esc_frames_hold(const esc_runtime *runtime, const void *object) {
     return (uintptr_t)object - (uintptr_t)runtime->statics_start < runtime->mapped_bytes;
 }

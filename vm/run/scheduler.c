@@ -1,3 +1,4 @@
+#include "vm/run/frames.h"
 #include "vm/run/slow_paths.h"
 
 #include <stdlib.h>
@@ -169,6 +170,7 @@ static void spawn(esc_runtime *runtime, char *top, esc_function *entry, esc_obje
 static void drop(esc_scheduler *scheduler, esc_task *task) {
     *task->link = task->next;
     if (task->next) task->next->link = task->link;
+    if (scheduler->postponed == task) scheduler->postponed = task->next;
     esc_scheduler_forget_recent(task);
     scheduler->spawned_count--;
     scheduler->unstarted_count -= task->entry != NULL;
@@ -228,6 +230,7 @@ static _Noreturn void dispatch(esc_runtime *runtime) {
     esc_task *task = scheduler->running = take(&scheduler->ready, 0, NULL);
     if (!task) trap_on_deadlock(runtime);
     scheduler->turns++;
+    if (task->snapshot != scheduler->snapshots) esc_frames_log_postponed(runtime, task);
 
     if (task->entry) {
         task->coroutine.c_stack_base = scheduler->stack_base - HEADROOM_BYTES;

@@ -23,6 +23,7 @@ typedef struct esc_task {
     uint32_t number;      /* 0 for the caller */
     uint64_t queue;       /* that it waits on; 0 if it is ready */
     bool is_stale;        /* its optimised code was discarded while it waited */
+    uint64_t snapshot;    /* the last whose marking has had its roots */
     struct esc_task *next_in_line, *next, **link;
     struct esc_task *next_recent, **recent_link; /* the link is NULL unless it is among the recent ones */
 } esc_task;
@@ -37,6 +38,9 @@ typedef struct {
     /* The spawned threads that may hold young objects. One that waits cannot come by any, so a young collection that
      * leaves it with none takes it off this list. */
     esc_task *recent;
+    /* Marking in slices takes the threads a few at a time, from here on, or else each just before it runs. */
+    esc_task *postponed;
+    uint64_t snapshots;
     uint32_t spawned_count, unstarted_count, last_number;
     esc_task_line ready, waiting[ESC_WAIT_LISTS]; /* those that wait, hashed by queue */
     uint64_t queue_count, turns;
