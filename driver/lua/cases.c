@@ -2,6 +2,7 @@
  * combinations that cases.lua lists: { case, p, labels, names }. */
 #include "driver/lua/cases.h"
 
+#include "driver/lua/java.h"
 #include "driver/lua/options.h"
 #include "driver/lua/values.h"
 #include "vm/from_lua.h"
@@ -131,6 +132,8 @@ static esc_status add_case(esc_matrix *matrix, lua_State *lua, int case_index, e
     lua_getfield(lua, case_index, "name");
     lua_getfield(lua, case_index, "place");
     const char *name = lua_tostring(lua, -2), *place = lua_tostring(lua, -1);
+    lua_getfield(lua, case_index, "java");
+    if (lua_isuserdata(lua, -1)) return esc_java_add_cases(matrix, lua_touserdata(lua, -1), name, err);
     bool is_chosen;
     esc_status status = esc_matrix_meet(matrix, name, place, &is_chosen, err);
     if (status != ESC_OK || !is_chosen) return status;

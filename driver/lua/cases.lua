@@ -79,13 +79,22 @@ function cases.new(name, spec)
   }
 end
 
-function cases.register(name, spec)
-  local case = cases.new(name, spec)
+local function enlist(case)
+  local name = case.name
   if by_name[name] then
     blame.raise("there is already a case `%s`, at %s; give this one another name", name, by_name[name].place)
   end
   by_name[name] = case
   table.insert(cases.registered, case)
+end
+
+function cases.register(name, spec) enlist(cases.new(name, spec)) end
+
+function cases.register_java(files, options)
+  local program, names = core.java(files, options)
+  if not program then blame.raise("%s", names) end
+  for _, name in ipairs(names) do enlist { name = name, place = blame.caller() or "?", java = program } end
+  return names
 end
 
 -- How a report shows a value. One that would print as an address goes by its place in the list.

@@ -20,6 +20,12 @@ vm.version = core.version
 ---@param spec escapement.Case
 function vm.case(name, spec) cases.register(name, spec) end
 
+--- Compiles Java, registers its benchmarks or entries as cases, and returns their names.
+---@param files? string|string[] .java files; none if the classes are on `class_path`
+---@param options? escapement.JavaOptions
+---@return string[]
+function vm.java(files, options) return cases.register_java(files, options) end
+
 --- Measures cases, each row in a process of its own. A row that trapped has `error`.
 ---@param case string|escapement.Case a registered name, a glob over them, or a case that need not be registered
 ---@param options? escapement.MeasureOptions
@@ -41,6 +47,7 @@ end
 ---@return escapement.Runtime
 function vm.runtime(options) return runtime.open(options) end
 
+vm.optional(1, vm.java)
 vm.optional(1, vm.measure)
 vm.optional(1, vm.runtime)
 

@@ -5,6 +5,7 @@
 #include "driver/lua/cases.h"
 #include "driver/lua/embedded.h"
 #include "driver/lua/handles.h"
+#include "driver/lua/java.h"
 #include "driver/lua/options.h"
 #include "driver/lua/values.h"
 #include "driver/measure/runner.h"
@@ -62,7 +63,8 @@ static int open_runtime(lua_State *lua) {
 
 static int open_core(lua_State *lua) {
     lua_newtable(lua);
-    luaL_setfuncs(lua, (const luaL_Reg[]){{"measure", measure}, {"open", open_runtime}, {0}}, 0);
+    luaL_setfuncs(
+        lua, (const luaL_Reg[]){{"measure", measure}, {"open", open_runtime}, {"java", esc_lua_compile_java}, {0}}, 0);
     lua_pushliteral(lua, ESC_VERSION);
     lua_setfield(lua, -2, "version");
     lua_newtable(lua);
