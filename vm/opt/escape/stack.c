@@ -12,6 +12,9 @@
  * a test at run time of whether it is free. It is our choice: a loop that keeps its last object needs two. */
 enum { MAX_SLOTS = 4 };
 
+/* Beyond this many fields, a call of the runtime copies an object in less code. It is our choice. */
+enum { MAX_COPIED_FIELDS = 16 };
+
 /* What is decided for one allocation before the graph is solved again. */
 typedef struct {
     bool is_refused;
@@ -141,6 +144,23 @@ static void record_escape(const placer *p, const esc_node *node) {
             esc_trail_new(p->o->program, site->reason, site->obstacle->pos, site->trail, "%s", site->obstacle->step);
 }
 
+/* A sunk object that is known to be in the frame is copied by plain loads and stores, and not by the runtime. */
+static void expand_clone(esc_ir *ir, esc_ins *clone) {
+    esc_ins *original = clone->args[0];
+    esc_type *type = original->type;
+    if (original->op != ESC_OP_NEW || !original->in_frame || type->kind == ESC_T_ARRAY ||
+        type->leaves.count > MAX_COPIED_FIELDS)
+        return;
+    esc_builder b = esc_build_before(ir, clone);
+    esc_ins *copy = esc_emit(&b, ESC_OP_NEW, type, 0, NULL);
+    copy->site = clone->site;
+    for (uint32_t i = 0; i < type->leaves.count; i++) {
+        const esc_leaf *leaf = &type->leaves.at[i];
+        esc_emit_store(&b, copy, NULL, 0, leaf, esc_emit_load(&b, original, NULL, 0, leaf));
+    }
+    esc_ins_replace(clone, copy);
+}
+
 /* A struct has a node too, but no site: it is in the frame already. */
 static bool is_object(const esc_node *node) { return node->kind == ESC_NODE_ALLOCATION && node->allocation->site; }
 
@@ -155,6 +175,7 @@ bool esc_place_on_stack(esc_optimiser *o) {
     esc_graph_solve(p.graph);
 
     bool changed = false;
+    uint32_t value_count = o->ir->value_count;
     for (uint32_t i = 0; i < p.graph->nodes.count; i++) {
         if (!is_object(&nodes[i]) || plans[i].is_refused) continue;
         if (nodes[i].escapes)
@@ -163,5 +184,8 @@ bool esc_place_on_stack(esc_optimiser *o) {
             place(&p, nodes[i].allocation, &plans[i]);
         changed |= !nodes[i].escapes;
     }
+
+    for (uint32_t id = 0; id < value_count; id++)
+        if (o->ir->values[id]->op == ESC_OP_CLONE) expand_clone(o->ir, o->ir->values[id]);
     return changed;
 }
