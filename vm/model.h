@@ -55,6 +55,7 @@ typedef struct {
 /* The size, in IR instructions, that inlining may grow a function to, by what a call stands to gain. */
 typedef struct {
     uint32_t freeing_size;      /* it is given, or returns, a fresh object */
+    uint32_t object_size;       /* of which one object that it is given pays for this much */
     uint32_t plain_size;        /* it saves only the call, at a site that runs once for each entry to the function */
     uint32_t most_heat;         /* that is scaled by the root of the frequency, taken between this and its inverse */
     uint32_t plain_callee_size; /* and the callee is no larger than this, or a call costs little beside it */

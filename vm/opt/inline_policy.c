@@ -166,16 +166,28 @@ static bool returns_its_own(esc_function *function) {
     return false;
 }
 
+/* One that is passed to call after call is not going to disappear, so each object pays for only so much code. */
+static bool pays_for(esc_optimiser *o, const esc_ins *object, uint32_t size) {
+    uint32_t i = 0;
+    while (i < o->spending.count && o->spending.at[i].object != object) i++;
+    if (i == o->spending.count) ESC_PUSH(&o->ir->arena, o->spending, (esc_spending){object});
+    if (o->spending.at[i].size > o->model->budget.object_size) return false;
+    o->spending.at[i].size += size;
+    return true;
+}
+
 /* Whether an object that the call is given, or returns, can disappear once it is inlined. */
-static bool may_free(const esc_optimiser *o, const esc_ins *call) {
-    for (uint32_t i = 0; i < call->arg_count; i++)
-        if (is_fresh(call->args[i], FRESH_MERGES) && !is_lost(o->ir, call->args[i])) return true;
+static bool may_free(esc_optimiser *o, const esc_ins *call, const esc_function *body) {
+    for (uint32_t i = 0; i < call->arg_count; i++) {
+        const esc_ins *arg = call->args[i];
+        if (is_fresh(arg, FRESH_MERGES) && !is_lost(o->ir, arg) && pays_for(o, arg, esc_ir_size(body->ir))) return true;
+    }
     o->program->visit++;
     return returns_its_own(call->callee);
 }
 
 /* The time to compile grows with the size, so a call gets the more room the more it stands to gain. */
-static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size,
+static const char *budget_refusal(esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size,
                                   bool is_fresh_call) {
     const esc_compile_budget *budget = &o->model->budget;
     if (!budget->plain_size) return NULL;
@@ -187,7 +199,7 @@ static const char *budget_refusal(const esc_optimiser *o, const esc_ins *call, c
     size += added;
     bool fits = (size <= budget->plain_size * heat && added <= budget->plain_callee_size) ||
                 body->traits.bytecode_bytes <= o->model->inlining.trivial_bytes;
-    if (!fits && !(is_fresh_call && size <= budget->freeing_size && may_free(o, call)))
+    if (!fits && !(is_fresh_call && size <= budget->freeing_size && may_free(o, call, body)))
         return size <= budget->plain_size * heat ? "it is too large" : "the caller has used up its inlining budget";
     return multiplies(o, call, body, size) ? "it is recursive" : NULL;
 }
@@ -220,7 +232,7 @@ static const char *size_refusal(const esc_optimiser *o, const esc_ins *call, con
     return NULL;
 }
 
-const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint32_t size) {
+const char *esc_inline_refusal(esc_optimiser *o, const esc_ins *call, uint32_t size) {
     const esc_inline_rules *rules = &o->model->inlining;
     const esc_function *body = call->callee->adapted ? call->callee->adapted : call->callee;
     if (size > ESC_MAX_GROWN_SIZE) return "the caller has grown too large";

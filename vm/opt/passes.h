@@ -6,6 +6,12 @@
 
 #include "vm/ir/program.h"
 
+/* The instructions that have been inlined, beyond the plain budget, in the hope of freeing one object. */
+typedef struct {
+    const esc_ins *object;
+    uint32_t size;
+} esc_spending;
+
 /* One compilation. */
 typedef struct {
     esc_program *program;
@@ -15,6 +21,7 @@ typedef struct {
     bool leaves_out_cold_paths;
     bool has_placed_stack_objects;
     uint32_t inlined_bytes, copies, threaded_jumps, threaded_states;
+    ESC_LIST(esc_spending) spending;
     uint64_t work; /* the values that each pass so far was given */
 } esc_optimiser;
 
@@ -76,7 +83,7 @@ bool esc_prune_exits(esc_optimiser *o);
 bool esc_drop_boxes(esc_optimiser *o);
 bool esc_inline_calls(esc_optimiser *o);
 /* Why `call` is not to be inlined into a function that has grown to `size`, or NULL. */
-const char *esc_inline_refusal(const esc_optimiser *o, const esc_ins *call, uint32_t size);
+const char *esc_inline_refusal(esc_optimiser *o, const esc_ins *call, uint32_t size);
 /* Bytes, by the model's estimate, of the real JIT's code for this optimised IR. */
 uint32_t esc_machine_size(const esc_ir *ir);
 /* Why the model's esc_inline_costs rule out inlining `body` at `call`, or NULL. */
