@@ -7,7 +7,7 @@ llvm = dependency('llvm', version: '>=14', method: 'config-tool', static: false,
   modules: ['core', 'orcjit', 'native', 'passes'], required: wants_llvm)
 
 vm_sources = files('model.c', 'vm.c')
-foreach folder : ['ir', 'front', 'opt', 'opt/escape', 'opt/mimic', 'run', 'explain']
+foreach folder : ['ir', 'front', 'front/jvm', 'opt', 'opt/escape', 'opt/mimic', 'run', 'explain']
   subdir(folder)
 endforeach
 
@@ -28,7 +28,8 @@ else
 endif
 
 # The Lua module must use its host's LuaJIT, so only the headers are taken here.
-vm_deps = [gc_dep, libm, luajit.partial_dependency(compile_args: true, includes: true), dependency('threads')]
+vm_deps = [gc_dep, libm, luajit.partial_dependency(compile_args: true, includes: true), dependency('threads'),
+  dependency('libarchive')]
 vm_lib = static_library('vm', vm_sources, dependencies: vm_deps + native_deps, pic: true)
 vm_dep = declare_dependency(link_with: vm_lib, dependencies: vm_deps)
 vm_lua = {}

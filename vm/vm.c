@@ -4,6 +4,7 @@
 #include "vm/explain/explain.h"
 #include "vm/from_jvm.h"
 #include "vm/from_lua.h"
+#include "vm/front/jvm/prepare.h"
 #include "vm/front/lua/prepare.h"
 #include "vm/ir/strings.h"
 #include "vm/native/jit.h"
@@ -18,6 +19,7 @@ struct esc_vm {
     esc_program program;
     esc_runtime runtime;
     esc_jit *jit;
+    esc_jvm *jvm; /* NULL unless its code comes from class files */
     bool is_running;
 };
 
@@ -61,6 +63,7 @@ void esc_vm_close(esc_vm *vm) {
     esc_jit_close(vm->jit);
     if (vm->program.heap) esc_heap_close(vm->program.heap);
     esc_frames_close(&vm->runtime);
+    esc_jvm_close(vm->jvm);
     esc_program_release(&vm->program);
     free(vm);
 }
@@ -156,20 +159,15 @@ esc_status esc_vm_prepare_lua(esc_vm *vm, lua_State *lua, int index, const esc_t
 }
 
 esc_status esc_vm_attach_java(esc_vm *vm, const esc_java_options *options, esc_error *err) {
-    (void)vm, (void)options, (void)err;
-    return ESC_OK;
+    return esc_jvm_open(&vm->runtime, options, &vm->jvm, err);
 }
 
 esc_status esc_vm_prepare_java(esc_vm *vm, const char *class_name, const char *method, bool counts_calls,
                                esc_function **function, esc_error *err) {
-    (void)vm, (void)counts_calls, (void)function;
-    return esc_fail(err, ESC_E_TRAP, "%s.%s is unsupported: class files cannot be run yet", class_name, method);
+    return esc_jvm_prepare(vm->jvm, class_name, method, counts_calls, function, err);
 }
 
-const char *esc_vm_java_unsupported(const esc_vm *vm) {
-    (void)vm;
-    return "running class files";
-}
+const char *esc_vm_java_unsupported(const esc_vm *vm) { return vm->jvm ? esc_jvm_unsupported(vm->jvm) : NULL; }
 
 const esc_type *esc_function_result(const esc_vm *vm, const esc_function *function, size_t index) {
     return index < function->results.count ? esc_type_widened(&vm->program, function->results.at[index])
@@ -203,7 +201,8 @@ static uint64_t repeat_simply(esc_vm *vm, esc_function *function, const esc_word
 static uint64_t repeat(esc_vm *vm, const esc_call *call) {
     esc_function *function = call->function;
     const esc_word *w = vm->runtime.thread.words;
-    if (!call->after_each && function->param_words <= 1) {
+    int64_t *count = vm->jvm ? esc_jvm_call_count(function) : NULL;
+    if (!count && !call->after_each && function->param_words <= 1) {
         uint32_t i = 0;
         while (function->param_words && esc_type_width(call->args[i]->type) == 0) i++;
         return repeat_simply(vm, function, function->param_words ? call->args[i]->words : w, call->times);
@@ -212,7 +211,10 @@ static uint64_t repeat(esc_vm *vm, const esc_call *call) {
     for (uint64_t i = 0; i < call->times; i++) {
         start_new_threads(vm);
         vm->runtime.tiers.operations++;
-        load_arguments(vm, call, function->param_words);
+        if (count)
+            vm->runtime.thread.words[0].i = (*count)++ & INT32_MAX;
+        else
+            load_arguments(vm, call, function->param_words);
         result = function->entry(vm->runtime.thread.frames_start, function, w[0].u, w[1].u, w[2].u, w[3].u);
         if (call->after_each) call->after_each(call->context);
     }
@@ -247,7 +249,9 @@ esc_status esc_vm_call(esc_vm *vm, esc_call *call, esc_error *err) {
     call->result_count = 0;
     if (vm->is_running) return esc_fail(err, ESC_E_INPUT, "this runtime is already running a call");
     vm->is_running = true;
-    esc_status status = esc_scheduler_run(&vm->runtime, run, &(request){vm, call}, err);
+    request asked = {vm, call};
+    esc_status status = vm->jvm ? esc_jvm_run(vm->jvm, call->function, run, &asked, err)
+                                : esc_scheduler_run(&vm->runtime, run, &asked, err);
     vm->is_running = false;
     while (status != ESC_OK && call->result_count) esc_value_release(vm, call->results[--call->result_count]);
     return status;

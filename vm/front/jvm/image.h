@@ -1,0 +1,32 @@
+/* vm/front/jvm/image.h: lib/modules, the file in which a JDK keeps its library's classes. */
+#ifndef ESC_VM_FRONT_JVM_IMAGE_H
+#define ESC_VM_FRONT_JVM_IMAGE_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+typedef struct {
+    const uint8_t *at; /* NULL if there is no such file */
+    size_t count;
+} jvm_bytes;
+
+typedef struct {
+    esc_arena *arena;
+    const char *path;
+    int descriptor;
+    uint64_t data_start, file_bytes;
+    uint32_t table_length, location_bytes, string_bytes;
+    const int32_t *redirects;
+    const uint32_t *offsets;
+    const uint8_t *locations;
+    const char *strings;
+    ESC_LIST(const char *) modules; /* listed when java.base first lacks a class */
+} jvm_image;
+
+/* It has to be closed even if this fails. All that it reads lives in `arena`. */
+esc_status jvm_image_open(jvm_image *image, const char *path, esc_arena *arena, esc_error *err);
+void jvm_image_close(jvm_image *image);
+/* The class, as in "java/lang/Object", from whichever module has it. */
+esc_status jvm_image_find(jvm_image *image, const char *name, jvm_bytes *bytes, const char **module, esc_error *err);
+
+#endif

@@ -1,0 +1,183 @@
+/* vm/front/jvm/reflection.c: the natives of java.lang.Class, and enough of Field to find a field's offset. */
+#include "vm/front/jvm/host.h"
+
+#include <string.h>
+
+static jvm_class *self(const jvm_call *c) { return jvm_mirrored(c->vm, c->args[0].ref); }
+static esc_word mirror_or_null(const jvm_call *c, jvm_class *class) {
+    return jvm_ref(class ? jvm_mirror(c->vm, class) : NULL);
+}
+
+int jvm_modifiers(const jvm_class *class) {
+    if (class->component)
+        return (jvm_modifiers(class->component) & (JVM_PUBLIC | JVM_PRIVATE | JVM_PROTECTED)) | JVM_ABSTRACT |
+               JVM_FINAL;
+    return (class->file->is_nested ? class->file->inner_flags : class->file->flags) & ~JVM_SUPER;
+}
+
+enum { IS_INTERFACE, IS_ARRAY, IS_PRIMITIVE, IS_HIDDEN, IS_RECORD, IS_TOP_LEVEL, IS_LOCAL, MODIFIERS };
+
+static esc_word fact(jvm_call *c) {
+    const jvm_class *class = self(c);
+    switch (c->method->body->datum) {
+    case IS_INTERFACE: return jvm_int(jvm_is_interface(class));
+    case IS_ARRAY: return jvm_int(class->component != NULL);
+    case IS_PRIMITIVE: return jvm_int(class->is_primitive);
+    case IS_HIDDEN: return jvm_int(class->is_hidden);
+    case IS_RECORD: return jvm_int(class->file->is_record);
+    case IS_TOP_LEVEL: return jvm_int(!class->file->enclosing_name && !class->file->outer_name);
+    case IS_LOCAL: return jvm_int(class->file->enclosing_name != NULL);
+    default: return jvm_int(jvm_modifiers(class));
+    }
+}
+
+static esc_word is_instance(jvm_call *c) {
+    return jvm_int(c->args[1].ref && jvm_is_subtype(jvm_class_of(c->vm, c->args[1].ref), self(c)));
+}
+
+static esc_word is_assignable(jvm_call *c) {
+    return c->args[1].ref ? jvm_int(jvm_is_subtype(jvm_mirrored(c->vm, c->args[1].ref), self(c))) : jvm_throw_null(c);
+}
+
+static esc_word superclass(jvm_call *c) { return mirror_or_null(c, jvm_is_interface(self(c)) ? NULL : self(c)->super); }
+
+static esc_word declaring_class(jvm_call *c) {
+    const char *outer = self(c)->file->outer_name;
+    return mirror_or_null(c, outer ? jvm_require(c->vm, outer) : NULL);
+}
+
+static esc_word interfaces(jvm_call *c) {
+    const jvm_class *class = self(c);
+    esc_object *array = jvm_new(c, jvm_array_of(c->vm, c->vm->class), class->interfaces.count);
+    for (uint32_t i = 0; i < class->interfaces.count; i++)
+        jvm_write(c->vm, jvm_element(c->vm, array, i), 'L', mirror_or_null(c, class->interfaces.at[i]));
+    return jvm_ref(array);
+}
+
+static esc_word class_name(jvm_call *c) {
+    esc_word name = jvm_ref(jvm_literal_now(c->vm, self(c)->title));
+    jvm_set(c->vm, c->args[0].ref, "name", name);
+    return name;
+}
+
+static esc_word simple_name(jvm_call *c) {
+    const char *name = self(c)->file->simple_name;
+    return jvm_ref(name ? jvm_literal_now(c->vm, name) : NULL);
+}
+
+static esc_word primitive_class(jvm_call *c) {
+    const char *name = jvm_text(c->vm, c->args[0].ref), *letter = "ZBCSIJFDV";
+    while (*letter && strcmp(jvm_load_type(c->vm, letter)->name, name) != 0) letter++;
+    return mirror_or_null(c, *letter ? jvm_load_type(c->vm, letter) : NULL);
+}
+
+static esc_word for_name(jvm_call *c) {
+    if (!c->args[0].ref) return jvm_throw_null(c);
+    char *name = (char *)jvm_text(c->vm, c->args[0].ref);
+    bool is_well_formed = !strchr(name, '/') && !strchr(name, ';') == (*name != '[' || !strchr(name, 'L'));
+    for (char *dot = name; (dot = strchr(dot, '.'));) *dot = '/';
+    jvm_class *class = is_well_formed ? jvm_load(c->vm, name) : NULL;
+    if (!class) return jvm_throw(c, "java/lang/ClassNotFoundException", "%s", jvm_text(c->vm, c->args[0].ref));
+    if (c->args[1].i) jvm_initialise(c, class);
+    return mirror_or_null(c, class);
+}
+
+/* This is called by a method that asks who called it. */
+static esc_word caller_class(jvm_call *c) { return mirror_or_null(c, jvm_caller(c, 2)); }
+
+static esc_word enum_constants(jvm_call *c) {
+    jvm_class *class = self(c);
+    const jvm_field *cache = c->method->context;
+    if (!cache) cache = ((jvm_method *)c->method)->context = jvm_require_field(c->vm, c->vm->class, "enumConstants");
+    esc_word constants = jvm_get_field(c->vm, class->mirror, cache);
+    if (constants.ref || !(class->file->flags & JVM_ENUM) || strcmp(class->super->name, "java/lang/Enum") != 0)
+        return constants;
+    constants = jvm_invoke_static(c, class->name, "values", esc_arena_format(c->vm->arena, "()[%s", class->descriptor));
+    jvm_set_field(c->vm, class->mirror, cache, constants);
+    return constants;
+}
+
+static esc_word set_reflection_data(jvm_call *c) {
+    jvm_set(c->vm, c->args[0].ref, "reflectionData", c->args[2]);
+    return jvm_int(true);
+}
+
+/* All classes share one module without a name, and have no loader. */
+static esc_word module(jvm_call *c) {
+    char *root = jvm_base(c->vm) + c->vm->module_root;
+    if (!jvm_read(c->vm, root, 'L').ref)
+        jvm_write(c->vm, root, 'L', jvm_ref(jvm_new(c, jvm_require(c->vm, "java/lang/Module"), 0)));
+    return jvm_read(c->vm, root, 'L');
+}
+
+static esc_word nothing(jvm_call *c) {
+    (void)c;
+    return jvm_int(0);
+}
+
+/* ---- Fields ---- */
+
+static esc_word declared_field(jvm_call *c) {
+    esc_jvm *vm = c->vm;
+    jvm_class *class = self(c);
+    if (!c->args[1].ref) return jvm_throw_null(c);
+    const jvm_field *field = jvm_find_field(class, jvm_text(vm, c->args[1].ref), NULL);
+    if (!field || field->owner != class)
+        return jvm_throw(c, "java/lang/NoSuchFieldException", "%s", jvm_text(vm, c->args[1].ref));
+    jvm_class *type = jvm_load_type(vm, field->member->descriptor);
+    if (!type) return jvm_throw(c, "java/lang/NoClassDefFoundError", "%s", vm->missing);
+    esc_object *made = jvm_new(c, jvm_require(vm, "java/lang/reflect/Field"), 0);
+    jvm_set(vm, made, "clazz", c->args[0]);
+    jvm_set(vm, made, "name", jvm_ref(jvm_literal_now(vm, field->member->name)));
+    jvm_set(vm, made, "type", mirror_or_null(c, type));
+    jvm_set(vm, made, "modifiers", jvm_int(field->member->flags));
+    jvm_set(vm, made, "slot", jvm_int(field - class->fields));
+    return jvm_ref(made);
+}
+
+const jvm_field *jvm_reflected_field(esc_jvm *vm, esc_object *field) {
+    return &jvm_mirrored(vm, jvm_get(vm, field, "clazz").ref)->fields[jvm_get(vm, field, "slot").i];
+}
+
+/* Libraries read sun.misc.Unsafe.theUnsafe so. */
+static esc_word read_static_reference(jvm_call *c) {
+    const jvm_field *field = jvm_reflected_field(c->vm, c->args[0].ref);
+    if (!jvm_is_static(field->member) || !jvm_is_reference(field->member->descriptor) || jvm_late_static(field))
+        jvm_unsupported(c->vm, "%s", c->method->title);
+    jvm_initialise(c, field->owner);
+    return jvm_get_field(c->vm, NULL, field);
+}
+
+#define CLASS "java/lang/Class"
+#define FACT(names, which)                                                                                             \
+    { CLASS, names, fact, JVM_IS_LEAF | JVM_ONLY_NATIVE, .datum = (which) }
+
+const jvm_body jvm_reflection[] = {
+    FACT("isInterface", IS_INTERFACE),
+    FACT("isArray", IS_ARRAY),
+    FACT("isPrimitive", IS_PRIMITIVE),
+    FACT("isHidden", IS_HIDDEN),
+    FACT("isRecord0", IS_RECORD),
+    FACT("getModifiers", MODIFIERS),
+    {CLASS, "isTopLevelClass", fact, JVM_IS_LEAF, .datum = IS_TOP_LEVEL},
+    {CLASS, "isLocalOrAnonymousClass hasEnclosingMethodInfo", fact, JVM_IS_LEAF, .datum = IS_LOCAL},
+    {CLASS, "isInstance", is_instance, JVM_IS_LEAF | JVM_KEEPS_NOTHING},
+    {CLASS, "isAssignableFrom", is_assignable, JVM_THROWS},
+    {CLASS, "getSuperclass", superclass},
+    {CLASS, "getDeclaringClass0", declaring_class},
+    {CLASS, "getInterfaces0", interfaces},
+    {CLASS, "initClassName", class_name},
+    {CLASS, "getSimpleBinaryName0", simple_name},
+    {CLASS, "getPrimitiveClass", primitive_class},
+    {CLASS, "forName0", for_name, JVM_THROWS},
+    {CLASS, "getEnumConstantsShared", enum_constants},
+    {CLASS, "getDeclaredField", declared_field, JVM_THROWS},
+    {CLASS, "getModule", module, JVM_FOR_THE_JDK},
+    {CLASS, "getClassLoader", nothing, JVM_FOR_THE_JDK},
+    {"java/lang/Class$Atomic", "casReflectionData", set_reflection_data},
+    {"java/lang/ClassLoader", "getSystemClassLoader getClassLoader", nothing, JVM_FOR_THE_JDK},
+    {"java/lang/ClassLoader java/lang/Module java/lang/ModuleLayer jdk/internal/loader/* java/lang/reflect/Proxy", "*"},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", caller_class},
+    {"java/lang/reflect/Field", "get", read_static_reference},
+    {0},
+};
