@@ -104,7 +104,7 @@ typedef ESC_LIST(esc_holding) esc_holdings;
 /* Before anything is allocated or compiled. Close it before the heap. */
 esc_census *esc_census_open(esc_heap *heap);
 void esc_census_close(esc_census *census);
-/* In the measured era the census also walks the heap by itself, at allocations, to see ages. */
+/* The census also walks the heap by itself, at allocations, to see ages; above all in the measured era. */
 void esc_census_enter(esc_census *census, esc_era era);
 
 /* Brings the cohorts up to date. Ages below `stride_bytes` count for little, as the caller's moment is not a random

@@ -15,6 +15,7 @@ typedef struct {
     const char *summary, *details, *example;
 } esc_command;
 
-extern const esc_command esc_command_demo, esc_command_run, esc_command_explain, esc_command_log, esc_command_compare;
+extern const esc_command esc_command_demo, esc_command_run, esc_command_explain, esc_command_heap, esc_command_tune,
+    esc_command_log, esc_command_compare;
 
 #endif

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const esc_command *const commands[] = {&esc_command_demo, &esc_command_run, &esc_command_explain,
-                                              &esc_command_log, &esc_command_compare};
+static const esc_command *const commands[] = {&esc_command_demo,   &esc_command_run,  &esc_command_explain,
+                                              &esc_command_heap,   &esc_command_tune, &esc_command_log,
+                                              &esc_command_compare};
 
 static void print_overview(FILE *out) {
     fputs("Escapement shows what iterators allocate, and what that costs in GC pauses.\n\n", out);

@@ -7,6 +7,8 @@
 #include "report/document/document.h"
 #include "report/document/sources.h"
 #include "report/draw/page.h"
+#include "report/views/profile.h"
+#include "report/views/tuning.h"
 #include "vm/vm.h"
 
 #include <stdlib.h>
@@ -85,23 +87,30 @@ static esc_progress_style progress_style(FILE *out) {
 }
 
 static int run_and_show(esc_matrix *matrix, const esc_measuring *job, FILE *out) {
-    esc_run run = {.budget_ns = job->row_budget_ns, .progress = progress_style(out)};
+    esc_run run = {.budget_ns = job->row_budget_ns, .progress = progress_style(out), job->work};
     esc_error run_err, show_err;
     esc_status ran = esc_runner_run(matrix, &run, &run_err), shown = ESC_OK;
     size_t finished = run.results.count;
     json_t *rows = esc_results_read(run.results.at, finished);
     json_auto_t *document = new_document(rows);
+    if (job->work) json_object_set_new(document, "choices", esc_choices_write(run.choices.at, run.choices.count));
     esc_runner_release(&run);
     if (run.signal)
-        esc_json_push(document, "notes", esc_text_jsonf("Interrupted after %zu of %zu rows.", finished, matrix->count));
+        esc_json_push(document, "notes",
+                      job->work ? json_string("Interrupted.")
+                                : esc_text_jsonf("Interrupted after %zu of %zu rows.", finished, matrix->count));
     if (finished || (ran == ESC_OK && job->format != ESC_FORMAT_TABLE))
         shown = show(document, job, matrix->options->output.html, out, &show_err);
+    if (finished && shown == ESC_OK && matrix->options->heap.pprof)
+        shown = esc_profile_write(document, matrix->options->heap.pprof, &show_err);
 
     bool seen_in_table = job->format == ESC_FORMAT_TABLE && same_file(fileno(out), STDERR_FILENO);
     /* The tables of `run` and `demo` have the traps, so those are repeated only for a watcher who cannot see them. */
     bool has_traps = job->format == ESC_FORMAT_TABLE && (job->print_results || !job->scripts);
     bool is_watched = isatty(STDERR_FILENO) && !seen_in_table;
-    int status = status_of(rows, !has_traps || is_watched, !seen_in_table);
+    /* A size that is too small is an answer of `tune`'s, and no failure. */
+    json_auto_t *judged = job->work ? esc_tuning_failures(rows) : json_incref(rows);
+    int status = status_of(judged, !has_traps || is_watched, !seen_in_table);
     if (ran != ESC_OK) status = esc_page_complain(&run_err);
     if (shown != ESC_OK) status = esc_page_complain(&show_err);
     return run.signal ? ESC_EXIT_SIGNAL + run.signal : status;
@@ -123,6 +132,7 @@ int esc_measuring_run(const esc_measuring *job, const esc_options *options) {
     esc_output_spare_printed(fileno(out));
     if (job->scripts) esc_output_spare_inputs(job->scripts, count);
     esc_status status = esc_output_reserve_page(options->output.html, &err);
+    if (status == ESC_OK) status = esc_output_reserve_profile(options->heap.pprof, &err);
     if (status == ESC_OK) status = esc_inputs_load(&inputs, options, job->scripts, count, &err);
     if (status == ESC_OK) status = esc_inputs_add_cases(&inputs, &matrix, &err);
     if (status == ESC_OK) status = esc_matrix_check(&matrix, &err);

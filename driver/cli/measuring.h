@@ -1,4 +1,4 @@
-/* driver/cli/measuring.h: what `demo`, `run` and `explain` share. They differ only in how they show one document. */
+/* driver/cli/measuring.h: what the commands that measure share. They differ mostly in how they show one document. */
 #ifndef ESC_DRIVER_CLI_MEASURING_H
 #define ESC_DRIVER_CLI_MEASURING_H
 
@@ -15,6 +15,7 @@ typedef struct {
     void (*print_results)(const json_t *document, esc_format format, FILE *out);
     void (*print_with_sources)(json_t *document, esc_format format, FILE *out);
     esc_status (*write_html)(const json_t *document, const char *path, esc_error *err); /* NULL for the usual page */
+    esc_runner_work *work; /* may be NULL; the document then has no `choices` */
 } esc_measuring;
 
 /* Returns the exit status. */

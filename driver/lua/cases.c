@@ -81,9 +81,10 @@ static esc_status judge(const esc_case *subject, const char *result, esc_judgeme
     esc_lua_push_member(lua, "escapement.cases", "misses");
     lua_rawgeti(lua, LUA_REGISTRYINDEX, subject->handle);
     esc_lua_push_result(lua, result);
-    if (esc_lua_call(lua, 2, 2, err) != ESC_OK) return ESC_E_INPUT;
-    out->needs_pauses = lua_toboolean(lua, -1);
-    lua_pop(lua, 1);
+    if (esc_lua_call(lua, 2, 3, err) != ESC_OK) return ESC_E_INPUT;
+    out->needs_pauses = lua_toboolean(lua, -2);
+    out->needs_growth = lua_toboolean(lua, -1);
+    lua_pop(lua, 2);
     out->misses = pop_words(lua, memory);
     return ESC_OK;
 }

@@ -9,6 +9,12 @@ local CASE_KEYS = {
 }
 local EXPECT_KEYS = {
   result = "number or cdata", max_bytes = "number", bytes_per_op = "number or table", max_pause_ms = "number",
+  p99_pause_ms = "number", p999_pause_ms = "number", max_growth_per_op = "number",
+}
+-- `pauses` is how many it takes for the longest to lie beyond the percentile.
+local PERCENTILES = {
+  { key = "p99_pause_ms", figure = "p99", name = "p99", pauses = 100 },
+  { key = "p999_pause_ms", figure = "p999", name = "p99.9", pauses = 1000 },
 }
 local MODEL_KEYS = {}
 for _, model in ipairs(core.models) do MODEL_KEYS[model] = "number" end
@@ -161,7 +167,8 @@ local function show(value)
   return tonumber(short) == value and short or ("%.17g"):format(value)
 end
 
---- A sentence for each expectation that the measured row misses, and whether one of them needs a longer run.
+--- A sentence for each expectation that the measured row misses, whether one of them needs a longer run, and
+--- whether one needs the row's growth.
 function cases.misses(combination, row)
   local case, misses = combination.case, {}
   local expect = case.expect
@@ -189,7 +196,26 @@ function cases.misses(combination, row)
     miss("expected no pause over %s ms, but old space is filling, and collecting it took %s ms", limit,
       row.coming_pause_ms)
   end
-  return misses, limit and lacks_pauses
+  local needs_pauses = limit and lacks_pauses
+  for _, percentile in ipairs(PERCENTILES) do
+    local most, pauses = expect[percentile.key], row.pause_cpu_ms
+    local wanted = "expected a " .. percentile.name .. " pause of at most %s ms"
+    if most and lacks_pauses then
+      needs_pauses = true
+      miss(wanted .. ", but the case allocates and its collections were not seen", most)
+    elseif most and (pauses[percentile.figure] or 0) > most then
+      miss(wanted .. ", got %s ms by the CPU clock", most, pauses[percentile.figure])
+    elseif most and pauses.count < percentile.pauses and (row.coming_pause_ms or 0) > most then
+      miss(wanted .. ", but old space is filling, and collecting it took %s ms", most, row.coming_pause_ms)
+    end
+  end
+  local most_growth, growth = expect.max_growth_per_op, row.growth_bytes_per_op
+  if most_growth and not growth then
+    miss("expected growth of at most %s bytes an operation, but it could not be told; give more operations", most_growth)
+  elseif most_growth and growth > most_growth then
+    miss("expected growth of at most %s bytes an operation, got %s", most_growth, growth)
+  end
+  return misses, needs_pauses, most_growth and not growth
 end
 
 return cases

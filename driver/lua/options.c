@@ -17,6 +17,21 @@ static esc_status set_from_scalar(esc_options *options, const esc_option *option
     return status;
 }
 
+/* Puts the text of a list of sizes or times in the place of that list, at the top of the stack. */
+static esc_status join_with_commas(const esc_option *option, lua_State *lua, esc_error *err) {
+    lua_pushliteral(lua, "");
+    for (int i = 1; i <= (int)lua_objlen(lua, -2); i++) {
+        lua_pushstring(lua, i > 1 ? "," : "");
+        lua_rawgeti(lua, -3, i);
+        if (!lua_isstring(lua, -1))
+            return esc_fail(err, ESC_E_INPUT, "%s takes %s, not a list with a %s", option->key, option->argument,
+                            lua_typename(lua, lua_type(lua, -1)));
+        lua_concat(lua, 3);
+    }
+    lua_replace(lua, -2);
+    return ESC_OK;
+}
+
 /* A list is like a repeated flag, and `{ size = { 8, 16 } }` is like size=8,16. Reads the top of the stack. */
 static esc_status set_from_lua(esc_options *options, const esc_option *option, const char *prefix, lua_State *lua,
                                esc_error *err) {
@@ -44,6 +59,8 @@ static esc_status read_entry(esc_options *options, esc_taker taker, lua_State *l
     if (esc_options_find(lua_tostring(lua, -2), taker, &option, err) != ESC_OK) return ESC_E_INPUT;
     if (!option->argument && !lua_isboolean(lua, -1))
         return esc_fail(err, ESC_E_INPUT, "%s takes true or false", option->key);
+    if (option->takes_commas && lua_istable(lua, -1) && join_with_commas(option, lua, err) != ESC_OK)
+        return ESC_E_INPUT;
     return set_from_lua(options, option, "", lua, err);
 }
 
@@ -54,7 +71,11 @@ esc_status esc_options_read_table(esc_options *options, esc_taker taker, lua_Sta
     int top = lua_gettop(lua);
     esc_status status = ESC_OK;
     for (lua_pushnil(lua); status == ESC_OK && lua_next(lua, index); lua_pop(lua, 1))
-        status = read_entry(options, taker, lua, err);
+        if ((status = read_entry(options, taker, lua, err)) != ESC_OK) break;
     lua_settop(lua, top);
+    if (status == ESC_OK && taker == ESC_FOR_RUNTIME && *esc_options_variant(options, 0).sizes)
+        return esc_fail(err, ESC_E_INPUT,
+                        "a runtime has one heap, nursery and max_pause, and no case whose least heap "
+                        "could be multiplied; give plain values, and open one for each");
     return status;
 }

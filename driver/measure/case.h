@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     esc_words misses;  /* a sentence for each expectation that was not met */
     bool needs_pauses; /* one of them asks about collections that the row did not wait for */
+    bool needs_growth; /* one asks about growth, which takes a census */
 } esc_judgement;
 
 typedef struct {

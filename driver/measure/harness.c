@@ -4,6 +4,7 @@
 #include "driver/measure/harness.h"
 
 #include "driver/fixes/explanation.h"
+#include "driver/measure/queueing.h"
 #include "driver/measure/sightings.h"
 #include "driver/measure/watchdog.h"
 #include "report/document/figures.h"
@@ -39,11 +40,15 @@ typedef struct {
     bool repeated;
 } allocation_trend;
 
-typedef struct {
+/* The wall's pauses are called a busy machine's when they exceed the CPU clock's by this much and by half. */
+static const double busy_excess_ms = 0.25;
+
+typedef struct harness {
     const esc_row *row;
     esc_settings settings; /* the row's, but for a collector or a model that stands in for its own */
     esc_row_state *watched;
     esc_monitor monitor;
+    esc_inventory *inventory; /* NULL in a check, a trial or a warm runtime */
     esc_case_code code;
     esc_value *state;
     esc_contents returned;
@@ -56,6 +61,8 @@ typedef struct {
     esc_sightings seen;
     esc_trials *trials;
     uint64_t walk_due_bytes;
+    int64_t inherited_compile_ns;
+    double coming_cpu_ms;
     esc_result result; /* in a trial, it has no list of checkpoints */
 } harness;
 
@@ -70,6 +77,9 @@ esc_result esc_harness_identify(const esc_row *row) {
     result.heap_bytes = (double)settings->heap_bytes;
     if (settings->given.nursery_bytes) result.nursery_bytes = (double)settings->nursery_bytes;
     if (settings->given.stack_limit_bytes) result.stack_limit_bytes = (double)settings->stack_limit_bytes;
+    if (settings->given.tenure) result.tenure = (double)settings->tenure;
+    if (settings->rate) result.rate = settings->rate;
+    if (*settings->sizes) result.sizes = settings->sizes;
     result.switches = row->switches;
     result.gc_log = settings->gc_log;
     return result;
@@ -80,10 +90,12 @@ esc_result esc_harness_identify(const esc_row *row) {
 static esc_status open_and_compile(harness *h, esc_error *err) {
     const esc_case *subject = h->row->subject;
     esc_status status = esc_monitor_open(&h->monitor, &h->settings, err);
+    if (status == ESC_OK && h->watched) h->inventory = esc_inventory_open(&h->monitor, h->settings.takes_census);
     return status == ESC_OK ? subject->language->prepare(subject, h->monitor.vm, &h->code, err) : status;
 }
 
 static void close_runtime(harness *h) {
+    esc_inventory_close(h->inventory);
     if (h->monitor.vm) h->row->subject->language->detach(h->row->subject, h->monitor.vm);
     esc_monitor_close(&h->monitor);
 }
@@ -165,9 +177,11 @@ static esc_status operate(harness *h, uint64_t times, esc_error *err) {
     uint64_t first_op = h->ops + 1;
     for (uint64_t last_op = h->ops + times; h->ops < last_op;) {
         uint64_t checkpoint = h->result.checkpoints.at ? UINT64_C(1) << h->result.checkpoints.count : UINT64_MAX;
-        esc_status status = call_run(h, MIN(last_op, checkpoint) - h->ops, err);
+        uint64_t sample = h->inventory ? esc_inventory_next_sample(h->inventory) : UINT64_MAX;
+        esc_status status = call_run(h, MIN(MIN(last_op, checkpoint), MAX(sample, h->ops + 1)) - h->ops, err);
         if (status != ESC_OK) return status;
         if (h->ops == checkpoint) add_checkpoint(h);
+        if (h->ops >= sample) esc_inventory_sample(h->inventory, h->ops);
     }
     uint64_t allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
     follow_trend(&h->trend, first_op, (double)(allocated_bytes - h->allocated_bytes) / (double)times);
@@ -232,6 +246,8 @@ static esc_status operate_for_a_while(harness *h, plan *chosen, esc_error *err) 
         chosen->ops += batch;
         double used = (double)(esc_monitor_clock_ns(&h->monitor) - started_ns + 1) / (double)chosen->round_ns;
         if (used > 0.9 || h->allocated_bytes - started_bytes > chosen->max_bytes / 2) break;
+        /* The real runtime's figure is over a power of two of operations, which most cycles in a case divide. */
+        if (h->row->subject->language->measure && used >= 0.5) break;
         batch = used < 0.5 ? chosen->ops : (uint64_t)((double)chosen->ops * (1 - used) / used);
         batch = MIN(batch, chosen->max_ops - chosen->ops);
     }
@@ -284,16 +300,25 @@ static void join_rounds_in_pairs(esc_measurement *measured) {
     }
 }
 
+/* A cache may yet fill. The census's own time counts against the wait. */
+static bool awaits_settling(harness *h, int64_t left_ns) {
+    return h->inventory && left_ns > h->monitor.census_time->all_ns &&
+           esc_inventory_wants_more(h->inventory, (uint64_t)h->settings.heap_bytes);
+}
+
 /* Whenever the rounds have doubled in number they are joined in pairs, so they stay few and of one length. Where their
  * number was given, only such a moment can be the last. */
 static esc_status await_collections(harness *h, plan *chosen, uint64_t all_ops, esc_error *err) {
     esc_measurement *measured = &h->result.measured;
     size_t usual = measured->round_count, step = h->settings.given.rounds ? usual : 1;
     for (;;) {
-        int64_t left_ns = AWAITING_MAX_NS - h->monitor.elapsed_ns;
+        int64_t left_ns = (h->row->patience_ns ? h->row->patience_ns : AWAITING_MAX_NS) - h->monitor.elapsed_ns;
         bool fits = h->monitor.elapsed_ns / (int64_t)measured->round_count * (int64_t)step < left_ns &&
                     (measured->round_count + step) * chosen->ops <= all_ops;
-        if (!fits || !esc_sightings_expect_more(&h->seen, left_ns)) return ESC_OK;
+        bool shows_pauses = !(h->row->is_ours_alone && h->settings.takes_census);
+        if (!fits) return ESC_OK;
+        if (!(shows_pauses && esc_sightings_expect_more(&h->seen, left_ns)) && !awaits_settling(h, left_ns))
+            return ESC_OK;
         for (size_t i = 0; i < step; i++) {
             esc_status status = run_round(h, chosen, err);
             if (status != ESC_OK) return status;
@@ -307,7 +332,7 @@ static esc_status await_collections(harness *h, plan *chosen, uint64_t all_ops, 
 static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
     plan chosen = {.ops = (uint64_t)h->settings.ops,
                    .rounds = h->settings.given.rounds ? h->settings.rounds : USUAL_ROUNDS};
-    h->timing_each = h->settings.latency;
+    h->timing_each = h->settings.latency || h->settings.rate;
     uint64_t all_ops = h->timing_each ? LATENCY_MAX_OPS : ESC_MAX_OPS;
     if (h->timing_each && chosen.ops) chosen.rounds = (int64_t)MIN((uint64_t)chosen.rounds, all_ops / chosen.ops);
     chosen.round_ns = budget_ns / chosen.rounds;
@@ -315,8 +340,18 @@ static esc_status run_rounds(harness *h, int64_t budget_ns, esc_error *err) {
     chosen.max_bytes = room_bytes(h) / 2 / (uint64_t)chosen.rounds;
 
     esc_status status = ESC_OK;
-    for (int64_t done = 0; status == ESC_OK && !is_enough(h, &chosen, done); done++)
+    uint64_t first_op = h->ops;
+    bool are_known = h->settings.given.ops && h->settings.given.rounds;
+    if (h->inventory && are_known) esc_inventory_expect(h->inventory, first_op + chosen.ops * (uint64_t)chosen.rounds);
+    for (int64_t done = 0; status == ESC_OK && !is_enough(h, &chosen, done); done++) {
         status = run_round(h, &chosen, err);
+        if (done || are_known || !h->inventory) continue;
+        int64_t in_time = MAX(SLOWEST_ROUNDS, SLOWEST_AFTER_NS / (h->monitor.elapsed_ns + 1));
+        int64_t rounds = h->settings.given.rounds ? chosen.rounds : MIN(chosen.rounds, in_time);
+        esc_inventory_expect(h->inventory, first_op + chosen.ops * (uint64_t)rounds);
+        if (status == ESC_OK && h->ops >= esc_inventory_next_sample(h->inventory))
+            esc_inventory_sample(h->inventory, h->ops);
+    }
     bool awaits = h->row->awaits_collections && !h->settings.given.ops;
     return status == ESC_OK && awaits ? await_collections(h, &chosen, all_ops, err) : status;
 }
@@ -380,6 +415,7 @@ static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
     measured->bytes = (double)bytes;
     measured->bytes_per_op = measured->bytes / measured->ops;
     measured->ns_per_op = median_round_ns(measured) * (double)measured->round_count / measured->ops;
+    if (h->settings.rate) esc_queueing_describe(h->op_ns, h->op_count, h->settings.rate, &h->result);
     measured->op_ms = h->timing_each ? esc_samples_summarise(h->op_ns, h->op_count) : ESC_NO_DURATIONS;
     bool changed = h->trend.repeated && h->trend.bytes != h->trend.first_bytes;
     measured->allocation_change =
@@ -406,8 +442,11 @@ static void describe_code(harness *h) {
 }
 
 static void note_coming_pause(void *context, const esc_gc_event *event) {
-    esc_measurement *measured = context;
-    measured->coming_pause_ms = fmax(measured->coming_pause_ms, esc_ms(event->pause_ns));
+    harness *h = context;
+    esc_measurement *measured = &h->result.measured;
+    esc_gc_event own = esc_monitor_own_time(&h->monitor, event);
+    measured->coming_pause_ms = fmax(measured->coming_pause_ms, esc_ms(own.pause_ns));
+    h->coming_cpu_ms = fmax(h->coming_cpu_ms, esc_ms(own.cpu_ns));
     if (event->kind == ESC_GC_FULL && measured->pauses.full == 0)
         measured->pauses.full = NAN; /* 0 would say that the case has none */
 }
@@ -415,7 +454,7 @@ static void note_coming_pause(void *context, const esc_gc_event *event) {
 /* The longest pauses are often those of old space. If the rounds could not reach its collection, it is made now. */
 static esc_status measure_coming_pause(harness *h, esc_error *err) {
     esc_heap *heap = esc_vm_heap(h->monitor.vm);
-    esc_heap_listen(heap, note_coming_pause, &h->result.measured);
+    esc_heap_listen(heap, note_coming_pause, h);
     esc_status status = esc_heap_collect_old(heap, err);
     esc_heap_listen(heap, NULL, NULL);
     if (h->result.measured.coming_pause_ms > h->result.measured.pauses.all.max)
@@ -429,6 +468,7 @@ static void withhold_pauses(harness *h) {
     esc_measurement *measured = &h->result.measured;
     esc_pause_stats known = measured->pauses;
     esc_figures_read_pauses(NULL, &measured->pauses); /* which has no figures */
+    measured->pauses.cpu = ESC_NO_DURATIONS;
     measured->pauses.elapsed_ms = known.elapsed_ms;
     measured->pauses.allocation_bytes_per_s = known.allocation_bytes_per_s;
     for (esc_round *round = measured->rounds; round < measured->rounds + measured->round_count; round++)
@@ -473,9 +513,22 @@ static void describe_fallbacks(harness *h, const esc_heap_stats *before) {
     }
 }
 
+static void note_busy_machine(harness *h) {
+    esc_durations wall = h->result.measured.pauses.all, cpu = h->result.measured.pauses.cpu;
+    bool is_tail = wall.p999 - cpu.p999 > fmax(busy_excess_ms, cpu.p999 / 2);
+    if (!is_tail && !(wall.max - cpu.max > fmax(busy_excess_ms, cpu.max / 2))) return;
+    esc_result_note(
+        &h->result,
+        "the machine was too busy for these pauses to be trusted: the %s was %s by the wall clock, but %s by "
+        "the CPU clock",
+        is_tail ? "p99.9" : "longest", esc_text_figure(is_tail ? wall.p999 : wall.max, ESC_UNIT_MS).text,
+        esc_text_figure(is_tail ? cpu.p999 : cpu.max, ESC_UNIT_MS).text);
+}
+
 /* What the row's settings do not tell about how it ran. */
 static void describe_conditions(harness *h) {
-    h->result.compile_ms = esc_ms(esc_vm_progress(h->monitor.vm).compile_ns);
+    h->result.compile_ms = esc_ms(esc_vm_progress(h->monitor.vm).compile_ns - h->inherited_compile_ns);
+    if (h->result.has_heap && !h->settings.explain) note_busy_machine(h);
     for (size_t i = 0; esc_vm_caveat(h->monitor.vm, i); i++)
         esc_result_note(&h->result, "%s", esc_vm_caveat(h->monitor.vm, i));
 
@@ -493,6 +546,8 @@ static void describe_conditions(harness *h) {
         h->result.max_pause_ms = esc_ms(settings->max_pause_ns);
     else if (settings->given.max_pause_ns)
         esc_result_note(&h->result, "--max-pause has no effect on this collector");
+    if (settings->given.tenure && strcmp(settings->gc, "gen") != 0)
+        esc_result_note(&h->result, "--tenure has no effect on this collector");
 
     if (strcmp(h->row->settings.gc, "boehm-incremental") != 0) return;
     esc_heap_stats heap = esc_monitor_heap(&h->monitor);
@@ -507,19 +562,40 @@ _Noreturn static void abandon_slices(void *state) {
     _exit(ESC_E_TRAP);
 }
 
-static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
+static esc_status start_afresh(harness *h, esc_error *err) {
     h->watched->stage = "setting up";
     esc_status status = open_and_compile(h, err);
     if (status != ESC_OK) return status;
     if (esc_monitor_heap(&h->monitor).is_incremental)
         esc_heap_on_breakdown(esc_vm_heap(h->monitor.vm), abandon_slices, h->watched);
     esc_watchdog_start(h->monitor.vm, &h->watched->last_words);
+    esc_inventory_begin_setup(h->inventory, h->code.run);
     status = set_up(h, err);
     h->result.checkpoints.at = ESC_NEW(&h->result.memory, esc_checkpoint, MAX_CHECKPOINTS);
     h->walk_due_bytes = 2 * h->allocated_bytes;
     h->watched->stage = "warming up and compiling";
+    if (status == ESC_OK) esc_inventory_begin_warmup(h->inventory, h->state);
     if (status == ESC_OK) status = warm_up(h, err);
     if (status == ESC_OK && h->settings.explain) try_fixes(h);
+    return status;
+}
+
+static esc_status start_warm(harness *h, esc_error *err) {
+    harness own = *h;
+    *h = *own.row->warm;
+    h->row = own.row;
+    h->settings = own.settings;
+    h->watched = own.watched;
+    h->result = own.result;
+    h->inherited_compile_ns = esc_vm_progress(h->monitor.vm).compile_ns;
+    esc_watchdog_start(h->monitor.vm, &h->watched->last_words);
+    return esc_monitor_resize(&h->monitor, &h->settings, err);
+}
+
+static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
+    bool is_warm = h->row->warm && !h->row->starts_afresh;
+    if (h->row->warm && !is_warm) esc_harness_cool((esc_warm *)h->row->warm);
+    esc_status status = is_warm ? start_warm(h, err) : start_afresh(h, err);
     h->watched->stage = "measuring";
     if (status == ESC_OK) status = esc_monitor_start_log(&h->monitor, &h->settings, err);
     if (status != ESC_OK) return status;
@@ -527,6 +603,7 @@ static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
     uint64_t warmup_ops = h->ops, warmup_bytes = h->allocated_bytes;
     h->result.warmup_ops = (double)warmup_ops;
     esc_vm_reset_sites(h->monitor.vm);
+    if (h->inventory) esc_inventory_begin_rounds(h->inventory, h->ops);
     h->seen = esc_sightings_start(&h->monitor);
     status = run_rounds(h, budget_ns, err);
     if (esc_monitor_end_log(&h->monitor, err) != ESC_OK) status = ESC_E_INPUT;
@@ -534,12 +611,30 @@ static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
     describe_fallbacks(h, &h->seen.first.heap);
     measure_heap(h, bytes); /* after a trap too: the pauses that lead up to a full heap tell its story */
     if (status == ESC_OK) {
-        h->result.measured.live_bytes = (double)esc_monitor_live_bytes(&h->monitor);
+        h->result.measured.live_bytes =
+            (double)(h->inventory ? esc_inventory_conclude(h->inventory, h->ops) : esc_monitor_live_bytes(&h->monitor));
         status = allow_for_unseen_collections(h, err);
     }
     if (status == ESC_OK) describe_operations(h, h->ops - warmup_ops, bytes);
     if (status == ESC_OK) describe_code(h);
     return status;
+}
+
+static esc_row_summary summarise(const harness *h) {
+    const esc_result *result = &h->result;
+    const esc_measurement *measured = &result->measured;
+    esc_row_summary summary = {result->has_operations, .bytes_per_op = NAN, NAN, NAN, NAN};
+    if (result->has_census) {
+        summary.growth_bytes_per_op = result->census.growth_bytes_per_op;
+        summary.unsettled_bytes_per_op = result->census.unsettled_bytes_per_op;
+        summary.is_unsettled = summary.unsettled_bytes_per_op > 0;
+        summary.peak = esc_inventory_peak(h->inventory);
+    }
+    if (!result->has_operations) return summary;
+    summary.ops = (uint64_t)measured->ops;
+    summary.bytes_per_op = measured->bytes_per_op;
+    if (!isnan(measured->pauses.all.count)) summary.tail_pause_ms = fmax(measured->pauses.cpu.p999, h->coming_cpu_ms);
+    return summary;
 }
 
 char *esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *state) {
@@ -548,9 +643,12 @@ char *esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *
     esc_error err;
     state->status = measure(&h, budget_ns, &err);
     esc_watchdog_stop();
+    if (h.inventory && state->status == ESC_E_TRAP) esc_inventory_blame(h.inventory, &err);
+    if (h.inventory) esc_inventory_describe(h.inventory, &h.result);
+    state->summary = summarise(&h);
     if (h.monitor.vm) describe_conditions(&h);
     h.result.warnings = row->subject->language->warnings(row->subject, &h.result.memory);
-    if (row->subject->language->complete)
+    if (row->subject->language->complete && !row->is_ours_alone)
         state->status = row->subject->language->complete(row, h.monitor.vm, state->status, &h.result, &err);
     if (state->status != ESC_OK) h.result.measured.error = err.message;
     char *text = esc_result_finish(&h.result); /* while the runtime, which it borrows from, is open */
@@ -561,11 +659,27 @@ char *esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *
     return text;
 }
 
+esc_warm *esc_harness_warm(const esc_row *row, uint64_t ops) {
+    harness *h = esc_checked(malloc(sizeof *h));
+    *h = (harness){row, row->settings};
+    esc_error err;
+    if (open_and_compile(h, &err) == ESC_OK && set_up(h, &err) == ESC_OK && warm_up(h, &err) == ESC_OK &&
+        (h->ops >= ops || operate(h, ops - h->ops, &err) == ESC_OK))
+        return h;
+    esc_harness_cool(h);
+    return NULL;
+}
+
+void esc_harness_cool(esc_warm *warm) {
+    close_runtime(warm);
+    free(warm);
+}
+
 esc_status esc_harness_check(const esc_row *row, esc_error *err) {
     const esc_settings *settings = &row->settings;
-    if (settings->latency && MAX(1, settings->ops) * MAX(1, settings->rounds) > LATENCY_MAX_OPS)
-        return esc_fail(err, ESC_E_INPUT, "--latency times at most %d operations; lower --ops or --rounds",
-                        LATENCY_MAX_OPS);
+    if ((settings->latency || settings->rate) && MAX(1, settings->ops) * MAX(1, settings->rounds) > LATENCY_MAX_OPS)
+        return esc_fail(err, ESC_E_INPUT, "%s times at most %d operations; lower --ops or --rounds",
+                        settings->latency ? "--latency" : "--rate", LATENCY_MAX_OPS);
     if (row->subject->language->measure) return ESC_OK;
     harness h = {row,
                  {.model = settings->model,

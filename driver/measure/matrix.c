@@ -1,4 +1,4 @@
-/* driver/measure/matrix.c: rows come in the order of cases, then parameters, models, tiers and collectors. */
+/* driver/measure/matrix.c: rows come in the order of cases, then parameters, models, tiers, collectors and sizes. */
 #include "driver/measure/matrix.h"
 
 #include "base/output.h"
@@ -176,6 +176,8 @@ static const char *log_name(esc_arena *memory, const bool *varying, const esc_ro
             fputs(row->settings.model, out);
         else if (skip(&pattern, "%gc"))
             fputs(row->settings.gc, out);
+        else if (skip(&pattern, "%sizes"))
+            for (const char *at = row->settings.sizes; *at; at++) fputc(*at == ' ' ? '-' : *at, out);
         else if (skip(&pattern, "%tier"))
             fputs(esc_tier_names[row->settings.tier], out);
         else
@@ -191,6 +193,7 @@ static esc_status refuse_shared_log(const esc_row *row, const esc_row *other, co
     const char *differing = row->settings.model != other->settings.model ? "model"
                             : row->settings.tier != other->settings.tier ? "tier"
                             : row->settings.gc != other->settings.gc     ? "gc"
+                            : row->subject == other->subject             ? "sizes"
                                                                          : "case";
     return esc_fail(err, ESC_E_INPUT,
                     "several rows would write the GC log %s; put %%%s in its name, or choose a single row", path,

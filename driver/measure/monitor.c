@@ -80,10 +80,13 @@ esc_status esc_monitor_open(esc_monitor *monitor, const esc_settings *settings, 
         .heap.stress = settings->gc_stress,
         .heap.verify = settings->gc_verify,
         .heap.max_pause_ns = (uint64_t)settings->max_pause_ns,
+        .heap.has_tenure = settings->given.tenure,
+        .heap.tenure = (uint64_t)settings->tenure,
     };
+    static const esc_census_time no_census;
     esc_vm *vm;
     esc_status status = esc_vm_open(&chosen, &vm, err);
-    if (status == ESC_OK) *monitor = (esc_monitor){.vm = vm, .pauses = esc_pauses_new()};
+    if (status == ESC_OK) *monitor = (esc_monitor){.vm = vm, .pauses = esc_pauses_new(), .census_time = &no_census};
     return status;
 }
 
@@ -92,6 +95,7 @@ esc_status esc_monitor_start_log(esc_monitor *monitor, const esc_settings *setti
     if (!path) return ESC_OK;
     monitor->unlogged_bytes = esc_monitor_heap(monitor).allocated_bytes;
     esc_status status = esc_gc_log_open(path, settings->gc, &monitor->log, err);
+    if (status == ESC_OK) esc_gc_log_heap_limit(monitor->log, (uint64_t)settings->heap_bytes);
     if (status == ESC_OK && !open_logs++) replace_handlers(SIG_DFL, save_and_end);
     return status;
 }
@@ -113,6 +117,23 @@ void esc_monitor_close(esc_monitor *monitor) {
     *monitor = (esc_monitor){0};
 }
 
+esc_status esc_monitor_resize(esc_monitor *monitor, const esc_settings *settings, esc_error *err) {
+    esc_heap_options sizes = {.nursery_bytes = (uint64_t)settings->nursery_bytes,
+                              .heap_bytes = (uint64_t)settings->heap_bytes,
+                              .max_pause_ns = (uint64_t)settings->max_pause_ns};
+    return esc_heap_resize(esc_vm_heap(monitor->vm), &sizes, err);
+}
+
+esc_gc_event esc_monitor_own_time(esc_monitor *monitor, const esc_gc_event *event) {
+    esc_census_time now = *monitor->census_time, before = monitor->counted_census_time;
+    esc_gc_event own = *event;
+    own.start_ns -= now.all_ns - (now.in_pauses_ns - before.in_pauses_ns);
+    own.pause_ns -= now.in_pauses_ns - before.in_pauses_ns;
+    own.cpu_ns = MIN(own.pause_ns, MAX(1, own.cpu_ns - (now.in_pauses_cpu_ns - before.in_pauses_cpu_ns)));
+    monitor->counted_census_time = now;
+    return own;
+}
+
 static void keep_event(void *context, const esc_gc_event *event) {
     esc_monitor *monitor = context;
     set_busy(true);
@@ -121,7 +142,7 @@ static void keep_event(void *context, const esc_gc_event *event) {
         monitor->events = esc_checked(realloc(monitor->events, monitor->event_capacity * sizeof *event));
     }
     esc_gc_event *kept = &monitor->events[monitor->event_count++];
-    *kept = *event;
+    *kept = esc_monitor_own_time(monitor, event);
     kept->start_ns -= monitor->origin_ns + esc_vm_progress(monitor->vm).compile_ns + monitor->walking_ns;
     set_busy(false);
 }
@@ -135,6 +156,7 @@ uint64_t esc_monitor_live_bytes(esc_monitor *monitor) {
 
 void esc_monitor_resume(esc_monitor *monitor) {
     monitor->event_count = monitor->logged_count = 0;
+    monitor->counted_census_time = *monitor->census_time;
     atomic_signal_fence(memory_order_seq_cst);
     logging = monitor->log ? monitor : NULL;
     esc_heap_listen(esc_vm_heap(monitor->vm), keep_event, monitor);

@@ -19,6 +19,8 @@
 
 #define DEFAULT_HEAP_BYTES (INT64_C(2) << 30)
 
+enum { MOST_HEAP_TIMES = 1000 };
+
 typedef struct option_row option_row;
 
 /* Where a parser puts its value: the member that has the type of the row's kind. */
@@ -39,6 +41,7 @@ struct option_row {
     option_parser *parse;
     const char *(*choice)(size_t index);
     int64_t least, most;
+    option_parser *parse_item; /* of a list of amounts */
 };
 
 typedef struct {
@@ -143,6 +146,54 @@ static esc_status parse_words(const option_row *row, const char *text, target to
     return ESC_OK;
 }
 
+static esc_status parse_rate(const option_row *row, const char *text, target to, esc_error *err) {
+    (void)row;
+    double rate = quantity(text, (const unit[]){{"", 1}, {"/s", 1}, {0}});
+    if (!(rate >= 1e-3 && rate <= 1e12)) return esc_fail(err, ESC_E_INPUT, "operations a second, such as 60 or 2e4");
+    *(double *)to.value = rate;
+    return ESC_OK;
+}
+
+static esc_status parse_size_amount(const option_row *row, const char *text, target to, esc_error *err) {
+    to.value = &((struct esc_amount *)to.value)->value;
+    return parse_size(row, text, to, err);
+}
+
+static esc_status parse_heap_amount(const option_row *row, const char *text, target to, esc_error *err) {
+    double times = quantity(text, (const unit[]){{"x", 1}, {0}});
+    if (times > 0 && times <= MOST_HEAP_TIMES) {
+        ((struct esc_amount *)to.value)->times = times;
+        return ESC_OK;
+    }
+    if (parse_size_amount(row, text, to, err) == ESC_OK) return ESC_OK;
+    esc_error_append(err, ", or up to %d times the least heap, such as 2x", MOST_HEAP_TIMES);
+    return ESC_E_INPUT;
+}
+
+static esc_status parse_time_amount(const option_row *row, const char *text, target to, esc_error *err) {
+    to.value = &((struct esc_amount *)to.value)->value;
+    return parse_duration(row, text, to, err);
+}
+
+/* A flag that is repeated replaces its list, as it would a single value. */
+static esc_status parse_amounts(const option_row *row, const char *text, target to, esc_error *err) {
+    esc_amounts *list = to.value;
+    list->count = 0;
+    do {
+        text += strspn(text, " ");
+        int length = (int)strcspn(text, ",");
+        struct esc_amount amount = {0};
+        const char *item = esc_arena_format(to.memory, "%.*s", length, text);
+        if (row->parse_item(row, item, (target){&amount, .memory = to.memory}, err) != ESC_OK) return ESC_E_INPUT;
+        size_t i = 0;
+        while (i < list->count && (list->at[i].value != amount.value || list->at[i].times != amount.times)) i++;
+        if (i == ESC_MAX_AMOUNTS) return esc_fail(err, ESC_E_INPUT, "at most %d values", ESC_MAX_AMOUNTS);
+        if (i == list->count) list->at[list->count++] = amount;
+        text += length;
+    } while (*text++);
+    return ESC_OK;
+}
+
 static esc_status parse_params(const option_row *row, const char *text, target to, esc_error *err) {
     size_t name_length = strcspn(text, "=");
     if (!name_length || !text[name_length]) return esc_fail(err, ESC_E_INPUT, "%s", row->option.argument);
@@ -199,11 +250,11 @@ static const char *shown_pass_name(size_t index) {
 }
 
 enum {
-    SCRIPTS = ESC_FOR_RUN | ESC_FOR_EXPLAIN,
+    SCRIPTS = ESC_FOR_RUN | ESC_FOR_EXPLAIN | ESC_FOR_HEAP | ESC_FOR_TUNE,
     ROWS = SCRIPTS | ESC_FOR_MEASURE,
     COUNTS = ROWS | ESC_FOR_CASE,
     HEAPS = COUNTS | ESC_FOR_RUNTIME,
-    REPORTS = ESC_FOR_RUN | ESC_FOR_LOG | ESC_FOR_COMPARE,
+    REPORTS = ESC_FOR_RUN | ESC_FOR_HEAP | ESC_FOR_TUNE | ESC_FOR_LOG | ESC_FOR_COMPARE,
 };
 
 #define KIND_SWITCH parse_switch
@@ -212,6 +263,10 @@ enum {
 #define KIND_WORDS parse_words
 #define KIND_PARAMS parse_params, .option.takes_list = true
 #define KIND_DURATION parse_duration
+#define KIND_DURATIONS parse_amounts, .parse_item = parse_time_amount, .option.takes_commas = true
+#define KIND_SIZES parse_amounts, NULL, 1, .parse_item = parse_size_amount, .option.takes_commas = true
+#define KIND_HEAP_SIZES parse_amounts, NULL, 1, .parse_item = parse_heap_amount, .option.takes_commas = true
+#define KIND_RATE parse_rate
 #define KIND_MOMENT parse_moment
 #define KIND_PERCENT parse_percent
 #define KIND_SIZE(least) parse_size, NULL, least
@@ -226,12 +281,13 @@ enum {
 #define SETTING(...) ROW(settings, __VA_ARGS__)
 #define JAVA(...) ROW(java, __VA_ARGS__)
 #define EXPLAIN(...) ROW(explain, __VA_ARGS__)
+#define HEAP(...) ROW(heap, __VA_ARGS__)
 #define LOG(...) ROW(log, __VA_ARGS__)
 #define COMPARE(...) ROW(compare, __VA_ARGS__)
 #define OUTPUT(...) ROW(output, __VA_ARGS__)
 static const option_row rows[] = {
     ESC_CHOICE_OPTIONS(CHOICE) ESC_SETTING_OPTIONS(SETTING) ESC_JAVA_OPTIONS(JAVA) ESC_EXPLAIN_OPTIONS(EXPLAIN)
-    ESC_LOG_OPTIONS(LOG) ESC_COMPARE_OPTIONS(COMPARE) ESC_OUTPUT_OPTIONS(OUTPUT)};
+    ESC_HEAP_OPTIONS(HEAP) ESC_LOG_OPTIONS(LOG) ESC_COMPARE_OPTIONS(COMPARE) ESC_OUTPUT_OPTIONS(OUTPUT)};
 /* clang-format on */
 
 enum { OPTION_COUNT = ESC_COUNT(rows) };
@@ -362,13 +418,65 @@ const char *esc_options_shown_pass(const esc_explain_flags *flags) {
     return flags->ir_after ? shown_pass_name(flags->ir_after) : NULL;
 }
 
+static esc_figure in_largest_unit(int64_t value, const unit *units) {
+    while (units[1].suffix && value % (int64_t)units->scale) units++;
+    esc_figure figure;
+    snprintf(figure.text, sizeof figure.text, "%" PRId64 "%s", value / (int64_t)units->scale, units->suffix);
+    return figure;
+}
+
+esc_figure esc_size_text(uint64_t bytes) {
+    return in_largest_unit((int64_t)bytes, (const unit[]){{"G", 0x1p30}, {"M", 0x1p20}, {"k", 0x1p10}, {"", 1}, {0}});
+}
+
+esc_figure esc_time_text(int64_t ns) {
+    return in_largest_unit(ns, (const unit[]){{"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"ns", 1}, {0}});
+}
+
 size_t esc_options_variant_count(const esc_options *options) {
-    return (size_t)options->choices.gc.count * options->choices.tier.count * options->choices.model.count;
+    return (size_t)options->choices.gc.count * options->choices.tier.count * options->choices.model.count *
+           MAX(1, options->choices.heap.count) * MAX(1, options->choices.nursery.count) *
+           MAX(1, options->choices.max_pause.count);
+}
+
+/* Takes the list's part off `index`. NULL for an empty list. */
+static const struct esc_amount *pick(const esc_amounts *list, size_t *index) {
+    if (!list->count) return NULL;
+    size_t at = *index % list->count;
+    *index /= list->count;
+    return &list->at[at];
+}
+
+void esc_settings_label(esc_settings *settings, const char *key, const char *value) {
+    size_t length = strlen(settings->sizes);
+    snprintf(settings->sizes + length, sizeof settings->sizes - length, "%s%s=%s", length ? " " : "", key, value);
+}
+
+static void pick_sizes(const esc_options *options, size_t *index, esc_settings *settings) {
+    const struct esc_amount *pause = pick(&options->choices.max_pause, index),
+                            *nursery = pick(&options->choices.nursery, index),
+                            *heap = pick(&options->choices.heap, index);
+    settings->given.max_pause_ns = pause;
+    settings->given.nursery_bytes = nursery;
+    settings->given.heap_bytes = heap;
+    if (pause) settings->max_pause_ns = pause->value;
+    if (nursery) settings->nursery_bytes = nursery->value;
+    if (heap && !(settings->heap_times = heap->times)) settings->heap_bytes = heap->value;
+
+    esc_figure times;
+    snprintf(times.text, sizeof times.text, "%gx", settings->heap_times);
+    if (settings->heap_times || options->choices.heap.count > 1)
+        esc_settings_label(settings, "heap", (settings->heap_times ? times : esc_size_text(settings->heap_bytes)).text);
+    if (options->choices.nursery.count > 1)
+        esc_settings_label(settings, "nursery", esc_size_text(settings->nursery_bytes).text);
+    if (options->choices.max_pause.count > 1)
+        esc_settings_label(settings, "max_pause", esc_time_text(settings->max_pause_ns).text);
 }
 
 esc_settings esc_options_variant(const esc_options *options, size_t index) {
     esc_choices gc = options->choices.gc, tier = options->choices.tier;
     esc_settings settings = options->settings;
+    pick_sizes(options, &index, &settings);
     settings.gc = collector_name(gc.at[index % gc.count]);
     settings.tier = (esc_tier)tier.at[index / gc.count % tier.count];
     settings.model = esc_model_name(options->choices.model.at[index / gc.count / tier.count]);

@@ -22,6 +22,8 @@ typedef enum {
     ESC_FOR_MEASURE = 1 << 4,
     ESC_FOR_RUNTIME = 1 << 5,
     ESC_FOR_CASE = 1 << 6,
+    ESC_FOR_HEAP = 1 << 7,
+    ESC_FOR_TUNE = 1 << 8,
     ESC_FOR_JAVA = 1 << 15, /* vm.java */
 } esc_taker;
 
@@ -32,7 +34,13 @@ typedef enum {
     X(params, "param", "NAME=V,V", PARAMS, ROWS, "override a parameter in the cases that have it")                     \
     X(model, "model", "M,M", ANY_OF(esc_model_name), HEAPS, "object layout and optimiser rules")                       \
     X(gc, "gc", "G,G", ANY_OF(collector_name), HEAPS, "collector")                                                     \
-    X(tier, "tier", "T,T", ANY_OF(tier_name), HEAPS, "when and how far code is compiled")
+    X(tier, "tier", "T,T", ANY_OF(tier_name), HEAPS, "when and how far code is compiled")                              \
+    X(nursery, "nursery", "SIZE,SIZE", SIZES, HEAPS, "allocated between young collections, as in 256k or 4M")          \
+    X(heap, "heap", "SIZE,SIZE", HEAP_SIZES, HEAPS, "cap on the whole heap (2G at most); 2x is twice the least heap")  \
+    X(max_pause, "max_pause", "TIME,TIME", DURATIONS, HEAPS, "longest pause that --gc incremental aims at (1ms)")
+/* What a row takes from the last three lists. These are members, and no options. */
+#define ESC_ROW_SIZES(X) X(nursery_bytes, , , SIZE(1), ) X(heap_bytes, , , SIZE(1), ) X(max_pause_ns, , , DURATION, )
+#define ESC_ROW_SETTINGS(X) ESC_SETTING_OPTIONS(X) ESC_ROW_SIZES(X)
 #define ESC_SETTING_OPTIONS(X)                                                                                         \
     X(no_escape_analysis, "no_escape_analysis", NULL, SWITCH, HEAPS, "leave every object on the heap")                 \
     X(no_scalar_replacement, "no_scalar_replacement", NULL, SWITCH, HEAPS, "never turn an object into variables")      \
@@ -40,15 +48,14 @@ typedef enum {
     X(no_inline, "no_inline", NULL, SWITCH, HEAPS, "inline no call")                                                   \
     X(no_native, "no_native", NULL, SWITCH, HEAPS, "interpret the optimised code: same bytes, slower")                 \
     X(stack_limit_bytes, "stack_limit", "SIZE", SIZE(0), HEAPS, "largest object that may go on the stack")             \
-    X(nursery_bytes, "nursery", "SIZE", SIZE(1), HEAPS, "allocated between young collections, as in 256k or 4M")       \
-    X(heap_bytes, "heap", "SIZE", SIZE(1), HEAPS, "cap on the whole heap (2G, or half of a container's memory)")       \
-    X(max_pause_ns, "max_pause", "TIME", DURATION, HEAPS, "longest pause that --gc incremental aims at (1ms)")         \
+    X(tenure, "tenure", "N", COUNT(0, ESC_MAX_TENURE), HEAPS, "young collections to survive before gen promotes (1)")  \
     X(ops, "ops", "N", COUNT(1, ESC_MAX_OPS), COUNTS, "operations in a round (chosen for you)")                        \
     X(rounds, "rounds", "N", COUNT(1, ESC_MAX_ROUNDS), COUNTS, "measured rounds (chosen for you)")                     \
     X(warmup, "warmup", "N", COUNT(0, ESC_MAX_OPS), COUNTS, "operations before them (until the code settles)")         \
     X(latency, "latency", NULL, SWITCH, COUNTS, "also time each operation")                                            \
-    X(gc_log, "gc_log", "FILE", TEXT, ROWS | ESC_FOR_RUNTIME,                                                          \
-      "write a GC log; %case, %model, %gc and %tier give a file a row")                                                \
+    X(rate, "rate", "N", RATE, COUNTS, "operations arrive N times a second and queue; shows their response times")     \
+    X(gc_log, "gc_log", "FILE", TEXT, (ROWS & ~ESC_FOR_TUNE) | ESC_FOR_RUNTIME,                                        \
+      "write a GC log; %case, %model, %gc, %tier and %sizes give a file a row")                                        \
     X(gc_stress, "gc_stress", NULL, SWITCH, HEAPS, "collect at every allocation")                                      \
     X(gc_verify, "gc_verify", NULL, SWITCH, HEAPS, "check the heap at every collection")
 #define ESC_JAVA_OPTIONS(X)                                                                                            \
@@ -66,6 +73,9 @@ typedef enum {
     X(ir, "ir", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the optimised IR")                                           \
     X(ir_after, "ir_after", "PASS", ONE_OF(shown_pass_name), ESC_FOR_EXPLAIN, "also show what a pass did to the IR")   \
     X(assembly, "asm", NULL, SWITCH, ESC_FOR_EXPLAIN, "also show the machine code and its size")
+#define ESC_HEAP_OPTIONS(X)                                                                                            \
+    X(pprof, "pprof", "FILE", TEXT, ESC_FOR_HEAP, "also write a profile for `go tool pprof`")                          \
+    X(budget_ns, "budget", "TIME", DURATION, ESC_FOR_TUNE, "the longest p99.9 pause to allow, as in 2ms; required")
 #define ESC_LOG_OPTIONS(X)                                                                                             \
     X(events, "events", NULL, SWITCH, ESC_FOR_LOG, "a row for each pause")                                             \
     X(merge, "merge", NULL, SWITCH, ESC_FOR_LOG | ESC_FOR_COMPARE, "read the files, or a folder, as one rotated log")  \
@@ -93,12 +103,21 @@ typedef enum {
 #define ESC_MAX_OPS INT64_C(1000000000000)
 #define ESC_MAX_ROUNDS 100000
 
-enum { ESC_MAX_CHOICES = 15 };
+enum { ESC_MAX_CHOICES = 15, ESC_MAX_AMOUNTS = 32, ESC_SIZES_TEXT_BYTES = 96 };
 
 /* Named values, each as its place among the valid names. When none was given, the first is chosen. */
 typedef struct {
     uint8_t count, at[ESC_MAX_CHOICES];
 } esc_choices;
+
+/* Sizes or times. It is empty if none was given. */
+typedef struct {
+    size_t count;
+    struct esc_amount {
+        int64_t value;
+        double times; /* the least heap, in place of a value; or 0 */
+    } at[ESC_MAX_AMOUNTS];
+} esc_amounts;
 
 typedef struct {
     const char *name;
@@ -113,6 +132,10 @@ typedef ESC_LIST(esc_override) esc_overrides;
 #define ESC_TYPE_OF_WORDS esc_words
 #define ESC_TYPE_OF_PARAMS esc_overrides
 #define ESC_TYPE_OF_DURATION int64_t
+#define ESC_TYPE_OF_DURATIONS esc_amounts
+#define ESC_TYPE_OF_SIZES esc_amounts
+#define ESC_TYPE_OF_HEAP_SIZES esc_amounts
+#define ESC_TYPE_OF_RATE double
 #define ESC_TYPE_OF_MOMENT esc_moment
 #define ESC_TYPE_OF_PERCENT double
 #define ESC_TYPE_OF_SIZE(least) int64_t
@@ -138,7 +161,10 @@ typedef struct {
 
 /* All that one row, or one live runtime, runs with. */
 typedef struct {
-    ESC_OPTION_MEMBERS(ESC_SETTING_OPTIONS)
+    ESC_OPTION_MEMBERS(ESC_ROW_SETTINGS)
+    double heap_times;                /* if not 0, `heap_bytes` has yet to be made so many times the least heap */
+    char sizes[ESC_SIZES_TEXT_BYTES]; /* those that tell the row from its neighbours, as in "heap=2x nursery=4M" */
+    bool takes_census;
     const char *model, *gc;
     esc_tier tier;
     const esc_explain_flags *explain; /* NULL unless fixes are to be tried */
@@ -152,6 +178,9 @@ typedef struct {
     esc_settings settings; /* that those share; see esc_options_variant */
     esc_java_flags java;
     esc_explain_flags explain;
+    struct {
+        ESC_OPTION_MEMBERS(ESC_HEAP_OPTIONS)
+    } heap;
     esc_log_flags log;
     struct {
         ESC_OPTION_MEMBERS(ESC_COMPARE_OPTIONS)
@@ -165,7 +194,8 @@ typedef struct {
 /* A row of the table, as far as a language needs it to pass on its own values. */
 typedef struct {
     const char *key, *argument; /* a switch has no argument */
-    bool takes_list;
+    bool takes_list;            /* each item of which is set in turn */
+    bool takes_commas;          /* a list that is set at once, with commas between its items */
 } esc_option;
 
 esc_options esc_options_default(void);
@@ -185,7 +215,12 @@ void esc_options_print_help(esc_taker taker, FILE *out);
 esc_words esc_options_switches(const esc_options *options, esc_arena *memory);
 /* For --ir-after: "all" or a pass's name, or NULL for none. */
 const char *esc_options_shown_pass(const esc_explain_flags *flags);
-/* The combinations of the chosen collectors, tiers and models. The collector varies fastest. */
+/* As a flag would carry it, exactly: "18M", "500us". */
+esc_figure esc_size_text(uint64_t bytes);
+esc_figure esc_time_text(int64_t ns);
+/* Adds to `sizes`. */
+void esc_settings_label(esc_settings *settings, const char *key, const char *value);
+/* The combinations of the chosen sizes, collectors, tiers and models. The first of those vary fastest. */
 size_t esc_options_variant_count(const esc_options *options);
 esc_settings esc_options_variant(const esc_options *options, size_t index);
 

@@ -15,10 +15,14 @@ typedef struct {
     esc_progress_style style;
     const esc_matrix *matrix;
     esc_varying varying;
+    bool tells_purposes; /* of every row, at once, even to a file */
 } esc_progress_line;
 
 esc_progress_line esc_progress_start(esc_progress_style style, const esc_matrix *matrix);
-/* Reports on the row at `index` until `channel` can be read. */
-void esc_progress_await(const esc_progress_line *line, size_t index, const esc_row_state *state, int channel);
+/* Reports on a row until `channel` can be read. It is the matrix's at `index`, or one that has a purpose. */
+void esc_progress_await(const esc_progress_line *line, size_t index, const esc_row *row, const esc_row_state *state,
+                        int channel);
+/* Tells of a row with a purpose that runs in this process. */
+void esc_progress_tell(const esc_progress_line *line, const esc_row *row);
 
 #endif

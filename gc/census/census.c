@@ -254,8 +254,11 @@ static uint64_t next_due(esc_census *c) {
     return c->born_objects + mean / 2 + (c->random >> 33) % (mean + 1);
 }
 
+/* Before the rounds, ages are worth only a few walks. */
+static bool seeks_ages(const esc_census *c) { return c->era == ESC_ERA_MEASURED || c->spent_visits < FREE_VISITS / 8; }
+
 static void set_room(esc_census *c) {
-    uint64_t until_walk = c->era == ESC_ERA_MEASURED ? esc_less(c->next_walk_at, c->born_objects) : LOG_BIRTHS;
+    uint64_t until_walk = seeks_ages(c) ? esc_less(c->next_walk_at, c->born_objects) : LOG_BIRTHS;
     c->births.room = (int64_t)esc_min(LOG_BIRTHS, until_walk);
 }
 
@@ -295,8 +298,7 @@ void *esc_census_before_allocation(esc_heap *heap, uint64_t bytes, bool has_refs
         /* A compaction prunes the records of `gen`. */
         size_t old_count = heap->mutator.barrier.kind == ESC_BARRIER_NONE ? c->count : c->first_young;
         bool is_overgrown = heap->mutator.barrier.kind != ESC_BARRIER_CARDS && old_count > c->prune_at;
-        if (is_overgrown || (c->era == ESC_ERA_MEASURED && c->born_objects >= c->next_walk_at))
-            walk_unasked(c, &c->next_walk_at);
+        if (is_overgrown || (seeks_ages(c) && c->born_objects >= c->next_walk_at)) walk_unasked(c, &c->next_walk_at);
         set_room(c);
         c->time.all_ns += esc_clock_ns() - started_ns;
     }
@@ -398,7 +400,7 @@ void esc_census_before_promotion_in_place(esc_heap *heap) {
 
 esc_census *esc_census_open(esc_heap *heap) {
     esc_census *c = esc_checked(calloc(1, sizeof *c));
-    c->births = (esc_births){c->log, LOG_BIRTHS};
+    c->births = (esc_births){c->log};
     c->heap = heap;
     c->birth_shift = (uint32_t)__builtin_ctz(ESC_OBJECT_ALIGN);
     c->marks = esc_shadow_new(1);

@@ -52,7 +52,7 @@ static const esc_key site[] = {
     {0},
 };
 
-static const esc_key jvm_pauses[] = {
+static const esc_key durations[] = {
     ESC_KEY("count", esc_durations, count, WHOLE), ESC_KEY("total", esc_durations, total, REAL),
     ESC_KEY("p50", esc_durations, p50, REAL), ESC_KEY("p90", esc_durations, p90, REAL),
     ESC_KEY("p99", esc_durations, p99, REAL), ESC_KEY("p999", esc_durations, p999, REAL),
@@ -66,7 +66,7 @@ static const esc_key jvm[] = {
     ESC_KEY("ns_per_op", esc_jvm_figures, ns_per_op, ROUNDED),
     ESC_KEY("young", esc_jvm_figures, young, WHOLE),
     ESC_KEY("full", esc_jvm_figures, full, WHOLE),
-    ESC_KEY("pause_ms", esc_jvm_figures, pause_ms, OBJECT, jvm_pauses),
+    ESC_KEY("pause_ms", esc_jvm_figures, pause_ms, OBJECT, durations),
     ESC_KEY("agrees", esc_jvm_figures, agrees, SCALAR),
     ESC_KEY("ops", esc_jvm_figures, ops, WHOLE),
     ESC_KEY("warmup", esc_jvm_figures, warmup_ops, WHOLE),
@@ -113,6 +113,8 @@ static const esc_key opening[] = {
     ESC_KEY("nursery", esc_result, nursery_bytes, WHOLE),
     ESC_KEY("heap", esc_result, heap_bytes, WHOLE),
     ESC_KEY("stack_limit", esc_result, stack_limit_bytes, WHOLE),
+    ESC_KEY("tenure", esc_result, tenure, WHOLE, .is_optional = true),
+    ESC_KEY("rate", esc_result, rate, NUMBER, .is_optional = true),
     ESC_KEY("sizes", esc_result, sizes, TEXT, .is_optional = true),
     ESC_LIST_KEY("switches", esc_result, switches, TEXT),
     ESC_KEY("gc_log", esc_result, gc_log, TEXT, .is_optional = true),
@@ -135,7 +137,65 @@ static const esc_key opening[] = {
     {0},
 };
 
+static const esc_key cpu_pauses[] = {ESC_KEY("pause_cpu_ms", esc_pause_stats, cpu, OBJECT, durations), {0}};
+
+static const esc_key survival_point[] = {
+    ESC_KEY("age_bytes", esc_survival_point, age_bytes, COUNT),
+    ESC_KEY("percent", esc_survival_point, percent, ROUNDED),
+    {0},
+};
+
+static const esc_key holder[] = {
+    ESC_KEY("held_by", esc_holder, held_by, TEXT),
+    ESC_KEY("type", esc_holder, type, TEXT),
+    ESC_KEY("bytes", esc_holder, bytes, COUNT),
+    ESC_KEY("objects", esc_holder, objects, COUNT),
+    ESC_KEY("made_at", esc_holder, made_at, TEXT),
+    {0},
+};
+
+static const esc_key row_growth[] = {
+    ESC_KEY("growth_bytes_per_op", esc_row_census, growth_bytes_per_op, NUMBER),
+    ESC_KEY("unsettled_bytes_per_op", esc_row_census, unsettled_bytes_per_op, NUMBER),
+    {0},
+};
+
+static const esc_key row_census[] = {
+    ESC_LIST_KEY("survival", esc_row_census, survival, OBJECT, survival_point),
+    ESC_LIST_KEY("sampled_at", esc_row_census, sampled_at, COUNT),
+    ESC_LIST_KEY("holders", esc_row_census, holders, OBJECT, holder),
+    {0},
+};
+
+static const esc_key site_census[] = {
+    ESC_KEY("user_function", esc_result_site, report.user_place.function, TEXT),
+    ESC_KEY("live_bytes", esc_result_site, census.live_bytes, COUNT),
+    ESC_KEY("live_objects", esc_result_site, census.live_objects, COUNT),
+    ESC_KEY("growth_bytes_per_op", esc_result_site, census.growth_bytes_per_op, NUMBER),
+    ESC_KEY("unsettled_bytes_per_op", esc_result_site, census.unsettled_bytes_per_op, NUMBER),
+    ESC_KEY("promoted_bytes_per_op", esc_result_site, census.promoted_bytes_per_op, NUMBER),
+    ESC_KEY("nepotism_percent", esc_result_site, census.nepotism_percent, ROUNDED),
+    ESC_KEY("median_age_bytes", esc_result_site, census.median_age_bytes, COUNT_OR_NULL),
+    ESC_KEY("held_by", esc_result_site, census.held_by, TEXT),
+    ESC_ARRAY_KEY("live_history", esc_result_site, census.history, census.history_count, WHOLE),
+    {0},
+};
+
+static const esc_key choice[] = {
+    ESC_KEY("case", esc_choice, name, TEXT),
+    ESC_BLANK_KEY("params"),
+    ESC_KEY("model", esc_choice, model, TEXT),
+    ESC_KEY("tier", esc_choice, tier, TEXT),
+    ESC_KEY("budget_ms", esc_choice, budget_ms, REAL),
+    ESC_BLANK_KEY("min_heap_bytes"),
+    ESC_BLANK_KEY("flags"),
+    ESC_LIST_KEY("flags", esc_choice, flags, TEXT, .is_optional = true),
+    ESC_KEY("note", esc_choice, note, TEXT, .is_optional = true),
+    {0},
+};
+
 static const esc_key closing[] = {
+    ESC_KEY("response_ms", esc_result, response_ms, OBJECT, durations, .is_optional = true),
     ESC_KEY("jvm", esc_result, jvm, OBJECT, jvm, .is_optional = true),
     ESC_KEY("unsupported", esc_result, unsupported, TEXT, .is_optional = true),
     ESC_LIST_KEY("threads", esc_result, threads, OBJECT, thread, .is_optional = true),
@@ -156,7 +216,11 @@ static const esc_key verdict[] = {ESC_LIST_KEY("misses", esc_sent_result, misses
 /* clang-format on */
 
 bool esc_result_has_key(const char *key) {
-    return esc_keys_have(opening, key) || esc_keys_have(closing, key) || esc_keys_have(verdict, key);
+    static const esc_key *const tables[] = {opening,    closing,     verdict, cpu_pauses,
+                                            row_growth, site_census, choice,  row_census};
+    for (size_t i = 0; i < ESC_COUNT(tables); i++)
+        if (esc_keys_have(tables[i], key)) return true;
+    return false;
 }
 
 esc_result esc_result_blank(void) {
@@ -178,13 +242,26 @@ const char *esc_scalar_text(esc_scalar value, esc_arena *memory) {
     return esc_arena_format(memory, "%s", json_string_value(text));
 }
 
+static json_t *params_of(esc_params given) {
+    json_t *params = json_object();
+    for (size_t i = 0; i < given.count; i++)
+        json_object_set_new(params, given.at[i].name, esc_scalar_json(given.at[i].label));
+    return params;
+}
+
 static json_t *open_row(const esc_result *result) {
-    json_t *row = json_object(), *params = json_object();
-    for (size_t i = 0; i < result->params.count; i++)
-        json_object_set_new(params, result->params.at[i].name, esc_scalar_json(result->params.at[i].label));
+    json_t *row = json_object();
     esc_keys_write(opening, result, row);
-    json_object_set_new(row, "params", params);
+    json_object_set_new(row, "params", params_of(result->params));
     return row;
+}
+
+static void write_census(const esc_result *result, json_t *row) {
+    esc_keys_write(row_growth, &result->census, row);
+    esc_keys_write(row_census, &result->census, row);
+    json_object_set_new(row, "live_bytes", esc_json_exact(result->measured.live_bytes));
+    ESC_JSON_EACH (json_object_get(row, "sites"), i, written)
+        esc_keys_write(site_census, &result->sites.at[i], written);
 }
 
 const char *esc_result_name(esc_result *result, esc_varying varying) {
@@ -195,13 +272,37 @@ const char *esc_result_name(esc_result *result, esc_varying varying) {
 char *esc_result_finish(esc_result *result) {
     json_auto_t *row = open_row(result);
     if (result->has_heap) esc_keys_write(esc_pause_keys, &result->measured.pauses, row);
+    if (result->has_heap) esc_keys_write(cpu_pauses, &result->measured.pauses, row);
     if (result->has_heap) esc_keys_write(esc_footprint_keys, &result->measured, row);
     if (result->has_operations) esc_keys_write(esc_operation_keys, &result->measured, row);
+    if (result->has_census) write_census(result, row);
     esc_keys_write(closing, result, row);
     char *text = esc_checked(json_dumps(row, JSON_COMPACT));
     free(result->measured.rounds);
     esc_arena_release(&result->memory);
     return text;
+}
+
+char *esc_result_add_growth(const char *result, double growth_bytes_per_op, double unsettled_bytes_per_op) {
+    json_auto_t *row = esc_checked(json_loads(result, 0, NULL));
+    esc_keys_write(row_growth, &(esc_row_census){growth_bytes_per_op, unsettled_bytes_per_op}, row);
+    return esc_checked(json_dumps(row, JSON_COMPACT));
+}
+
+json_t *esc_choices_write(const esc_choice *choices, size_t count) {
+    json_t *list = json_array();
+    for (const esc_choice *made = choices; count--; made++) {
+        json_t *written = json_object(), *least = json_object();
+        for (size_t i = 0; i < made->least_heaps.count; i++) {
+            esc_least_heap found = made->least_heaps.at[i];
+            json_object_set_new(least, found.gc, found.bytes ? json_integer((json_int_t)found.bytes) : json_null());
+        }
+        esc_keys_write(choice, made, written);
+        json_object_set_new(written, "params", params_of(made->params));
+        json_object_set_new(written, "min_heap_bytes", least);
+        json_array_append_new(list, written);
+    }
+    return list;
 }
 
 json_t *esc_results_read(const esc_sent_result *sent, size_t count) {

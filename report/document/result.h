@@ -28,6 +28,36 @@ typedef struct {
 
 typedef ESC_LIST(esc_fix) esc_fixes;
 
+/* docs/heap.md says what these mean. */
+typedef struct {
+    uint64_t live_bytes, live_objects;
+    double growth_bytes_per_op, unsettled_bytes_per_op, promoted_bytes_per_op, nepotism_percent;
+    uint64_t median_age_bytes; /* 0 if most have not died */
+    const char *held_by;
+    const double *history;
+    size_t history_count;
+} esc_site_census;
+
+typedef struct {
+    uint64_t age_bytes;
+    double percent;
+} esc_survival_point;
+
+typedef struct {
+    const char *held_by, *type;
+    uint64_t bytes, objects;
+    const char *made_at; /* may be NULL */
+} esc_holder;
+
+typedef ESC_LIST(esc_holder) esc_holders;
+
+typedef struct {
+    double growth_bytes_per_op, unsettled_bytes_per_op;
+    ESC_LIST(esc_survival_point) survival;
+    ESC_LIST(uint64_t) sampled_at;
+    esc_holders holders;
+} esc_row_census;
+
 typedef struct {
     esc_site_report report;
     double bytes_per_op, objects_per_op;
@@ -35,6 +65,7 @@ typedef struct {
     const char *advice;    /* the best fix in words, or that there is none */
     esc_fixes fixes;
     esc_scalar jvm_bytes_per_op, is_confirmed; /* if the real JVM ran it too */
+    esc_site_census census;
 } esc_result_site;
 
 /* What the real JVM did with a row. */
@@ -69,13 +100,15 @@ typedef struct {
     /* Which row it is. */
     const char *name, *model, *gc, *tier, *gc_log;
     esc_params params;
-    double nursery_bytes, heap_bytes, stack_limit_bytes;
+    double nursery_bytes, heap_bytes, stack_limit_bytes, tenure, rate;
     const char *sizes; /* those that come from a list or a multiple, as in "heap=2x nursery=4M"; or NULL */
     esc_words switches;
 
     /* What was measured. A row that trapped in its rounds has the heap's figures, but not the operations'. */
-    bool has_heap, has_operations;
+    bool has_heap, has_operations, has_census;
     esc_measurement measured;
+    esc_durations response_ms;
+    esc_row_census census;
     double warmup_ops, objects_per_op;
     esc_scalar returned; /* by the last operation */
     ESC_LIST(esc_checkpoint) checkpoints;
@@ -104,6 +137,8 @@ void esc_result_note(esc_result *result, const char *format, ...) __attribute__(
 const char *esc_result_name(esc_result *result, esc_varying varying);
 /* Returns the result as JSON text, from malloc, and releases it. */
 char *esc_result_finish(esc_result *result);
+/* Returns a finished result, from malloc, with the growth that a second run of its row has found. */
+char *esc_result_add_growth(const char *result, double growth_bytes_per_op, double unsettled_bytes_per_op);
 /* Whether a row, or a part of one, can have this key. */
 bool esc_result_has_key(const char *key);
 
@@ -118,5 +153,24 @@ typedef struct {
 
 /* The `results` of a document. */
 json_t *esc_results_read(const esc_sent_result *sent, size_t count);
+
+typedef struct {
+    const char *gc;
+    uint64_t bytes; /* 0 if none was found */
+} esc_least_heap;
+
+/* What `tune` makes of one case. */
+typedef struct {
+    const char *name;
+    esc_params params;
+    const char *model, *tier;
+    double budget_ms;
+    ESC_LIST(esc_least_heap) least_heaps;
+    esc_words flags; /* none if nothing meets the budget */
+    const char *note;
+} esc_choice;
+
+/* The `choices` of a document. */
+json_t *esc_choices_write(const esc_choice *choices, size_t count);
 
 #endif

@@ -20,7 +20,7 @@ static double pause_free_ns_per_op(const json_t *row) {
 
 static bool has_trapped(const json_t *row) { return json_is_string(esc_json_at(row, "error")); }
 
-/* Files the row with those that differ from it only in their collector. */
+/* Files the row with those that differ from it only in their collector or their sizes. */
 static void join_rivals(json_t *groups, json_t *row) {
     json_auto_t *identity = json_pack("[O? O? O? O?]", esc_json_at(row, "case"), esc_json_at(row, "params"),
                                       esc_json_at(row, "model"), esc_json_at(row, "tier"));
@@ -36,7 +36,7 @@ static void join_rivals(json_t *groups, json_t *row) {
  *     boehm    15 ns, of which 3 paused                   costs 7 ns, or 87.5%
  */
 static void add_gc_costs(const json_t *rivals) {
-    if (!esc_rows_vary(rivals, "gc")) return;
+    if (!esc_rows_vary(rivals, "gc") && !esc_rows_vary(rivals, "sizes")) return;
     double cheapest_ns = NAN;
     ESC_JSON_EACH (rivals, i, row) cheapest_ns = fmin(cheapest_ns, pause_free_ns_per_op(row));
     ESC_JSON_EACH (rivals, i, row) {
@@ -61,6 +61,9 @@ void esc_report_add_costs(json_t *rows) {
 static json_t *rows_to_show(const json_t *rows) {
     json_t *shown = json_array();
     esc_varying varying = esc_rows_varying(rows);
+    bool promotes = false; /* enough for the column to show it */
+    ESC_JSON_EACH (rows, i, row)
+        promotes |= esc_json_number_at(row, "promoted_bytes") >= esc_json_number_at(row, "ops") / 100;
     ESC_JSON_EACH (rows, i, row) {
         json_t *copy = json_copy(row);
         json_object_set_new(copy, "name", esc_row_name(row, varying));
@@ -70,6 +73,9 @@ static json_t *rows_to_show(const json_t *rows) {
         /* A pause that is still to come is worth a column only if it is longer than any that was seen. */
         if (esc_json_number_at(row, "coming_pause_ms") <= esc_json_number_at(row, "pause_ms.max"))
             json_object_del(copy, "coming_pause_ms");
+        double per_op = esc_json_number_at(row, "promoted_bytes") / esc_json_number_at(row, "ops");
+        json_object_set_new(copy, "promoted_bytes_per_op", esc_json_real(per_op >= 100 ? round(per_op) : per_op));
+        if (!promotes) json_object_del(copy, "promoted_bytes_per_op");
         if (!varying.model) json_object_del(copy, "model");
         if (!varying.gc) json_object_del(copy, "gc");
         if (!varying.tier) json_object_del(copy, "tier");
@@ -136,6 +142,7 @@ static void write_summary(esc_page *page, const json_t *document, const json_t *
         {"JVM pause\nmax", "jvm.pause_ms.max", ESC_UNIT_MS, true},
         {"time/op", "ns_per_op", ESC_UNIT_NS},
         {"B/op", "bytes_per_op", ESC_UNIT_COUNT},
+        {"promoted\nB/op", "promoted_bytes_per_op", ESC_UNIT_COUNT, true},
         {"young", "young", ESC_UNIT_COUNT},
         {"full", "full", ESC_UNIT_COUNT},
         {"pause\np50", "pause_ms.p50", ESC_UNIT_MS},
@@ -145,6 +152,9 @@ static void write_summary(esc_page *page, const json_t *document, const json_t *
         {"paused", "paused_percent", ESC_UNIT_PERCENT},
         {"ops", "ops_per_s", ESC_UNIT_PER_S, true},
         {"worst\nop", "op_ms.max", ESC_UNIT_MS, true},
+        {"response\np50", "response_ms.p50", ESC_UNIT_MS, true},
+        {"response\np99", "response_ms.p99", ESC_UNIT_MS, true},
+        {"response\np99.9", "response_ms.p999", ESC_UNIT_MS, true},
         {"GC\ncost", "gc_cost_percent", ESC_UNIT_CHANGE, true},
         {0},
     };
@@ -156,6 +166,11 @@ static void write_summary(esc_page *page, const json_t *document, const json_t *
             break;
         }
     write_remarks(page, document, shown);
+}
+
+void esc_report_write_summary(esc_page *page, const json_t *document) {
+    json_auto_t *shown = rows_to_show(esc_json_at(document, "results"));
+    write_summary(page, document, shown);
 }
 
 static json_t *csv_row(const void *document, size_t index) {
@@ -176,7 +191,10 @@ static void print_csv(const json_t *document, FILE *out) {
         "promotion_bytes_per_s", "survival_percent", "op_ms.p50", "op_ms.p99", "op_ms.max", "gc_cost_percent", "error",
         "compile_ms", "incremental", "eager", "live_bytes", "coming_pause_ms", "warmup", "heap",
         "nursery", "max_pause_ms", "stack_limit", "switches", "version", "machine.os", "machine.arch", "machine.cpu",
-        "machine.cores", "jvm.version", "jvm.bytes_per_op", "jvm.ns_per_op", "jvm.agrees", "unsupported", NULL};
+        "machine.cores", "jvm.version", "jvm.bytes_per_op", "jvm.ns_per_op", "jvm.agrees", "unsupported",
+        "sizes", "tenure", "rate", "pause_cpu_ms.p50", "pause_cpu_ms.p99", "pause_cpu_ms.p999", "pause_cpu_ms.max",
+        "response_ms.p50", "response_ms.p99", "response_ms.p999", "response_ms.max", "peak_footprint_bytes",
+        "growth_bytes_per_op", NULL};
     /* clang-format on */
     esc_csv_heading(out, paths);
     esc_csv_rows(out, paths, (esc_rows){json_array_size(esc_json_at(document, "results")), csv_row, document});
@@ -189,8 +207,7 @@ void esc_report_print(const json_t *document, esc_format format, FILE *out) {
         print_csv(document, out);
     } else {
         esc_page page = esc_page_on(out, format);
-        json_auto_t *shown = rows_to_show(esc_json_at(document, "results"));
-        write_summary(&page, document, shown);
+        esc_report_write_summary(&page, document);
     }
 }
 

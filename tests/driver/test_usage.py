@@ -4,7 +4,7 @@ import unittest
 
 from command import ESCAPEMENT, ROOT, CommandTest
 
-SUBCOMMANDS = ("demo", "run", "explain", "log", "compare")
+SUBCOMMANDS = ("demo", "run", "explain", "heap", "tune", "log", "compare")
 
 # `pairs` does not see the members that are loaded on first use, so their names are caught as the module is published.
 MEMBERS = """
