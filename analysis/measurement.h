@@ -22,6 +22,7 @@ typedef struct {
     size_t round_count;
     esc_pause_stats pauses;
     esc_log_total stalls, safepoints; /* of a log */
+    double gc_cpu_percent;            /* likewise */
     double peak_footprint_bytes, final_nursery_bytes;
     double live_bytes;      /* reachable after the last round */
     double coming_pause_ms; /* the longest of a collection of old space that the rounds did not reach */

@@ -24,6 +24,7 @@ typedef enum {
     BYTES,       /* exact */
     COLLECTIONS, /* exact, but whole numbers that seldom divide evenly among operations */
     PROMOTION,   /* exact, but partly paid once however many operations there are */
+    FOOTPRINT,   /* it follows the counts, but in steps, and a longer run may reach one more */
     BY_ROUNDS,   /* a time that each round has */
     BY_SECTIONS, /* a time that each section of the pauses has */
     BY_RUNS,     /* a figure that only a whole run has */
@@ -65,6 +66,8 @@ static const metric result_metrics[ESC_MAX_METRICS + 1] = {
     {"ns_per_op", ESC_UNIT_NS, BY_ROUNDS, FIGURE(ns_per_op), false, 0.98, ROUND(ns), 3},
     {"pause_ms.total", ESC_UNIT_MS, BY_ROUNDS, FIGURE(pauses.all.total), true, 0.995, ROUND(pause_ms), 3},
     PAUSE_LENGTH_METRICS,
+    {"pause_ms.p999", ESC_UNIT_MS, BY_RUNS, FIGURE(pauses.all.p999), false, 0.999},
+    {"peak_footprint_bytes", ESC_UNIT_BYTES, FOOTPRINT, FIGURE(peak_footprint_bytes)},
     {"op_ms.p99", ESC_UNIT_MS, BY_RUNS, FIGURE(op_ms.p99), false, 0.995},
     {"op_ms.max", ESC_UNIT_MS, BY_RUNS, FIGURE(op_ms.max), false, 0.995},
     {0},
@@ -81,6 +84,7 @@ static const metric log_metrics[ESC_MAX_METRICS + 1] = {
     {"heap_floor_bytes", ESC_UNIT_BYTES, BY_FLOORS, 0, false, 0.999, 0, 20},
     {"allocation_bytes_per_s", ESC_UNIT_BYTES_PER_S, BY_GROWTH, FIGURE(pauses.allocation_bytes_per_s), false, 0.999, 0,
      20},
+    {"gc_cpu_percent", ESC_UNIT_PERCENT, BY_RUNS, FIGURE(gc_cpu_percent), false, 0.999},
     {"stalls.count", ESC_UNIT_COUNT, BY_RUNS, FIGURE(stalls.count), true, 0.999, .events = FIGURE(stalls.count)},
     {"stalls.total_ms", ESC_UNIT_MS, BY_LONGEST, FIGURE(stalls.total_ms), true, 0.995, FIGURE(stalls.max_ms),
      .events = FIGURE(stalls.count)},
@@ -290,6 +294,16 @@ static esc_outcome judge_count(const metric *m, side before, side after, double 
     return ESC_UNKNOWN;
 }
 
+static esc_outcome judge_footprint(side before, side after, double threshold_percent, esc_change *change) {
+    if (!is_past(before, after, threshold_percent)) return ESC_SAME;
+    /* A footprint only rises, so the shorter run's can be set against the longer's if it is the larger already. */
+    bool rose = after.estimate.value > before.estimate.value;
+    if (before.steady && after.steady && (rose ? after.ops <= before.ops : before.ops <= after.ops))
+        return direction(before, after);
+    note(change, "exact only with the same --ops and --rounds, under gen or none");
+    return ESC_UNKNOWN;
+}
+
 static void explain_shortage(const metric *m, side before, side after, esc_change *change) {
     double samples = fmin(before.samples, after.samples);
     const char *what = m->method == BY_ROUNDS ? "rounds" : m->method == BY_SPACING ? "young pauses" : "pauses";
@@ -382,6 +396,8 @@ static esc_change compare_metric(const metric *m, side before, side after, esc_t
     change.change_percent = a == b ? 0 : 100 * (b - a) / a;
     if (isnan(a) || isnan(b))
         note(&change, !isnan(a) ? "not measured after" : !isnan(b) ? "not measured before" : "not measured at all");
+    else if (m->method == FOOTPRINT)
+        change.outcome = judge_footprint(before, after, terms.threshold_percent, &change);
     else if (m->method == BYTES || m->method == COLLECTIONS || m->method == PROMOTION)
         change.outcome = judge_count(m, before, after, terms.threshold_percent, &change);
     else
@@ -395,8 +411,9 @@ static esc_change compare_metric(const metric *m, side before, side after, esc_t
 static bool may_lack(const metric *m, const esc_measurement *earlier, const esc_measurement *run, bool is_log) {
     if (!isnan(estimate_run(run, m, 1, is_log).value)) return true;
     if (is_log) /* only ZGC has stalls, and the figures of a heap need some collections */
-        return run->pauses.all.count == 0 || m->events == FIGURE(stalls.count) ||
+        return run->pauses.all.count == 0 || m->events == FIGURE(stalls.count) || m->figure == FIGURE(gc_cpu_percent) ||
                ((m->method == BY_FLOORS || m->method == BY_GROWTH) && run->pauses.all.count < m->needed);
+    if (m->method == FOOTPRINT || m->figure == FIGURE(pauses.all.p999)) return true; /* an older release lacks them */
     if (m->figure < FIGURE(pauses) || m->figure >= FIGURE(pauses) + sizeof run->pauses) return false;
     bool is_other_collector = earlier->gc && run->gc && strcmp(earlier->gc, run->gc) != 0;
     return run->pauses.all.count == 0 || run->bytes_per_op < earlier->bytes_per_op ||
@@ -417,6 +434,44 @@ static const char *first_trap(esc_repeats runs) {
     return NULL;
 }
 
+/* "chat.lua:12: " and the like. */
+static const char *after_place(const char *trap) {
+    for (const char *colon = trap; (colon = strchr(colon, ':')); colon++) {
+        size_t digits = strspn(colon + 1, "0123456789");
+        if (digits && colon[1 + digits] == ':') return colon + 2 + digits;
+    }
+    return trap;
+}
+
+/* An edit moves lines and changes sizes, so two traps are one if they differ only in their place and their figures. */
+static bool is_same_trap(const char *a, const char *b) {
+    for (a = after_place(a), b = after_place(b);; a++, b++) {
+        a += strspn(a, "0123456789.,-");
+        b += strspn(b, "0123456789.,-");
+        if (*a != *b || !*a || *a == '\n') return *a == *b;
+    }
+}
+
+/* A log does not say how much work was done, and a program that does less allocates less. So that is no gain, and nor
+ * is a total that has only fallen along with it. */
+static void doubt_gains(esc_change *changes, size_t count, double threshold_percent) {
+    double fall_percent = NAN;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(changes[i].metric, "allocation_bytes_per_s") == 0 && changes[i].change_percent < -threshold_percent)
+            fall_percent = changes[i].change_percent;
+    static const char *const following[] = {"allocation_bytes_per_s", "young",          "full",
+                                            "pause_ms.total",         "paused_percent", "gc_cpu_percent"};
+    const double leeway = 0.8; /* the share of the expected figure below which the gain is its own */
+    for (esc_change *change = changes; change < changes + count; change++)
+        for (size_t i = 0; i < ESC_COUNT(following); i++) {
+            if (change->outcome != ESC_BETTER || strcmp(change->metric, following[i]) != 0 ||
+                !(100 + change->change_percent >= leeway * (100 + fall_percent)))
+                continue;
+            change->outcome = ESC_UNKNOWN;
+            note(change, "lower, but doing less work a second lowers this too");
+        }
+}
+
 size_t esc_metrics_compare(esc_repeats before, esc_repeats after, esc_terms terms,
                            esc_change changes[ESC_MAX_METRICS]) {
     esc_change trap = esc_metrics_verdict("error", ESC_UNKNOWN, "");
@@ -424,6 +479,15 @@ size_t esc_metrics_compare(esc_repeats before, esc_repeats after, esc_terms term
     trap.trap_after = first_trap(after);
     if (trap.trap_before || trap.trap_after) {
         trap.outcome = !trap.trap_before ? ESC_WORSE : !trap.trap_after ? ESC_BETTER : ESC_SAME;
+        for (size_t i = 0; i < after.count && trap.outcome == ESC_SAME; i++) {
+            bool is_known = !after.at[i].error;
+            for (size_t j = 0; j < before.count && !is_known; j++)
+                is_known = before.at[j].error && is_same_trap(before.at[j].error, after.at[i].error);
+            if (is_known) continue;
+            trap.outcome = ESC_WORSE;
+            trap.trap_after = after.at[i].error;
+            note(&trap, "it is another trap");
+        }
         trap.is_regression = trap.outcome == ESC_WORSE;
         changes[0] = trap;
         return 1;
@@ -436,5 +500,6 @@ size_t esc_metrics_compare(esc_repeats before, esc_repeats after, esc_terms term
         bool always_shown = m->figure == FIGURE(pauses.young); /* one row stays, to say that nothing was measured */
         if (always_shown || !isnan(change.before) || !isnan(change.after)) changes[count++] = change;
     }
+    if (terms.are_logs) doubt_gains(changes, count, terms.threshold_percent);
     return count;
 }

@@ -53,6 +53,7 @@ void esc_clock_end_run(esc_log *log) {
     if (clock->origin_ns < 0 && clock->run.has_clock && end_ns >= clock->run.from_ns)
         clock->origin_ns = clock->run.from_ns - (clock->run.by_date ? clock->run.first_ns : 0);
     esc_gaps_end_run(log);
+    esc_details_end_run(log);
     clock->ended_runs++;
     memset(&clock->run, 0, sizeof clock->run);
 }
@@ -65,6 +66,8 @@ void esc_log_restart(esc_log *log) {
 }
 
 bool esc_log_wants_date(const esc_log *log) { return !log->clock.run.has_date; }
+
+bool esc_log_is_narrowed(const esc_log *log) { return log->clock.is_narrowed; }
 
 int64_t esc_log_tick(esc_log *log, esc_stamp stamp) {
     log_clock *clock = &log->clock;

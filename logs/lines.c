@@ -2,6 +2,8 @@
  * A log has one format: the first that finds a runtime's start or a collection in it. */
 #include "logs/state.h"
 
+enum { LINES_TO_KNOW_A_LOOKALIKE_BY = 100 };
+
 static void add_to_tally(tally *lines, place at) {
     if (!lines->count++) lines->first = at;
 }
@@ -26,9 +28,11 @@ void esc_log_move_to(esc_log *log, const char *file, int64_t line) {
 
 /* A line that the log's own format, if it has one yet, makes nothing of. */
 static void read_stranger(esc_log *log, const char *line) {
+    if (log->lines.format && esc_log_read_failure(log, line)) return;
     for (const esc_log_format *const *format = log->lines.formats; *format; format++) {
         if (*format == log->lines.format || !(*format)->recognises(line)) continue;
         if (log->clock.runs || log->held.is_there || log->gaps.has_collections) {
+            if (*line == '#') return; /* a JVM that crashes also prints the head of its hs_err file */
             add_to_tally(&log->lines.foreign, log->lines.at);
             esc_log_gap(log, "a line of another log format was left out");
         } else { /* what came before only looked like a log */
@@ -40,13 +44,30 @@ static void read_stranger(esc_log *log, const char *line) {
     if (esc_looks_like_collection(line)) esc_log_unreadable(log);
 }
 
+/* Whether a line that has come before is another pause after all: the clock has not moved since, and the lines just
+ * before it were no repeats. */
+static bool recurs(const esc_log *log, const char *text) {
+    enum { LINES_OF_DOUBT = 3 };
+    esc_line_facts facts = {.stamp = ESC_NO_STAMP};
+    if (!log->lines.format || log->lines.taken - log->lines.last_repeat < LINES_OF_DOUBT ||
+        !log->lines.format->recognises(text))
+        return false;
+    log->lines.format->describe(text, &facts);
+    int64_t stamp_ns = facts.stamp.uptime_ns >= 0 ? facts.stamp.uptime_ns : facts.stamp.date_ns;
+    return facts.may_recur && (stamp_ns < 0 || stamp_ns == log->clock.run.now_ns);
+}
+
 esc_status esc_log_read_line(esc_log *log, const esc_line *line, esc_error *err) {
     const char *text = line->text;
     while (*text && (signed char)*text <= ' ') text++; /* indentation, or a byte-order mark */
     esc_log_move_to(log, line->file, line->number);
     if (!*text) return ESC_OK;
+    const char *lookalike = log->lines.taken++ < LINES_TO_KNOW_A_LOOKALIKE_BY ? esc_lookalike_runtime(text) : NULL;
+    if (lookalike) return esc_fail(err, ESC_E_INPUT, "%s is %s, which is not read", line->file, lookalike);
     uint64_t run = log->clock.run.has_paused ? (uint64_t)log->clock.ended_runs + 1 : 0;
-    if (esc_line_is_repeat(&log->lines.seen, text, line->length - (size_t)(text - line->text), run)) {
+    if (esc_line_is_repeat(&log->lines.seen, text, line->length - (size_t)(text - line->text), run) &&
+        !recurs(log, text)) {
+        log->lines.last_repeat = log->lines.taken;
         if (esc_looks_like_collection(text)) add_to_tally(&log->lines.repeated, log->lines.at);
         return ESC_OK;
     }

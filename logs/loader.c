@@ -13,7 +13,7 @@ typedef struct {
     const esc_loader *loader;
     esc_processes *processes;
     esc_arena arena; /* for the names of members */
-    bool cut, lost_collections, has_unread_log;
+    bool cut, lost_collections, has_gzip, has_unread_log;
     int64_t other_members;
     const char *first_other_member;
     bool (*stopped)(void); /* of a growing file */
@@ -42,11 +42,7 @@ static esc_status close_input(progress *p, esc_input *input, esc_status status, 
     return esc_input_close(input, err) == ESC_OK ? status : ESC_E_INPUT;
 }
 
-static bool is_flight_recording(const esc_bytes *bytes) { return esc_bytes_start_with(bytes, "FLR", sizeof "FLR"); }
-
 static const char *unread_format(const esc_bytes *bytes) {
-    if (is_flight_recording(bytes))
-        return "a Java Flight Recorder (JFR) file, which is not read; run with -Xlog:gc*:file=gc.log";
     if (esc_bytes_start_with(bytes, "JAVA PROFILE", strlen("JAVA PROFILE"))) return "a heap dump, not a GC log";
     if (esc_bytes_start_with(bytes, "7z\xBC\xAF", 4)) return "a 7-Zip archive, which is not read; unpack it first";
     return NULL;
@@ -80,15 +76,14 @@ static esc_status unpack(progress *p, esc_bytes *archive, int depth, parts *logs
         part member = {esc_arena_format(&p->arena, "%s/%s", esc_bytes_name(archive), name), set_of(p, name), copy};
         esc_bytes *bytes = esc_bytes_open_member(archive, copy, member.name);
         esc_input *input = esc_input_over(bytes);
-        bool is_recording = is_flight_recording(bytes);
         if (esc_bytes_are_archive(bytes))
             status = unpack(p, bytes, depth + 1, logs, err);
-        else if (esc_nettrace_starts(bytes) ||
+        else if (esc_trace_reader_of(bytes) ||
                  (!unread_format(bytes) && esc_order_find_beginning(input, member.beginning, &has_strays)))
             is_log = true;
         else if (!is_empty && !p->other_members++)
             p->first_other_member = member.name;
-        p->has_unread_log |= !is_log && (has_strays || is_recording);
+        p->has_unread_log |= !is_log && has_strays;
         status = close_input(p, input, status, err);
 
         if (is_log)
@@ -129,13 +124,14 @@ static esc_status read_input(progress *p, esc_input *input, esc_error *err) {
         status = esc_fail(err, ESC_E_INPUT, "%s is %s", name, unread_format(bytes));
     } else if (esc_bytes_are_archive(bytes)) {
         status = read_archive(p, bytes, err);
-    } else if (esc_nettrace_starts(bytes)) {
+    } else if (esc_trace_reader_of(bytes)) {
         esc_log *log = esc_processes_add(p->processes, name, err);
-        status = log ? esc_nettrace_read(bytes, log, err) : ESC_E_INPUT;
+        status = log ? esc_trace_reader_of(bytes)(bytes, log, err) : ESC_E_INPUT;
     } else {
         status = esc_order_read(input, p->processes, err);
     }
     p->lost_collections |= esc_input_lost_collections(input);
+    p->has_gzip |= esc_input_has_gzip(input);
     return close_input(p, input, status, err);
 }
 
@@ -148,6 +144,10 @@ static void add_notes(const progress *p, esc_log *log) {
         esc_log_note(log, "a line over %d KiB holds what looks like collections, and only its end was read",
                      ESC_MAX_LINE_BYTES >> 10);
         esc_log_gap_somewhere(log, "a line with collections is too long to read");
+    }
+    if (p->has_gzip) {
+        esc_log_note(log, "gzip data follows plain text, and was not read; give the files apart, with --merge");
+        esc_log_gap_somewhere(log, "gzip data follows plain text");
     }
     if (p->other_members)
         esc_log_note(log, "%lld of the archive's files left out, as no GC log that is read (the first is %s)",
@@ -163,7 +163,8 @@ static esc_status deliver(progress *p, const char *path, esc_error *err) {
     if (!count)
         return esc_fail(err, ESC_E_INPUT,
                         "%s is %s. The formats read are Escapement's own logs, JDK unified logs (-Xlog:gc), JDK 8 logs "
-                        "(-XX:+PrintGC), .NET's .nettrace, Go's GODEBUG=gctrace=1 and Node's --trace-gc",
+                        "(-XX:+PrintGC), flight recordings, hs_err files, .NET's .nettrace, Go's GODEBUG=gctrace=1 and "
+                        "Node's --trace-gc",
                         name, p->other_members ? "an archive, but not a GC log's" : esc_processes_excuse(p->processes));
     for (size_t i = 0; i < count; i++) {
         add_notes(p, esc_processes_log(p->processes, i));
@@ -251,7 +252,7 @@ esc_status esc_load_growing_file(const esc_loader *loader, const char *path, boo
     if (status != ESC_OK) return finish(&p, status, path, err);
     esc_input *input = esc_input_over(bytes);
     esc_processes_split(p.processes, (esc_splitting){.by_owner = true});
-    if (esc_nettrace_starts(bytes) || unread_format(bytes))
+    if (esc_trace_reader_of(bytes) || unread_format(bytes))
         status = esc_fail(err, ESC_E_INPUT, "--follow reads only plain text, which %s is not", esc_bytes_name(bytes));
     else
         status = esc_json_unwrap_lines(input, false, (esc_line_sink){esc_processes_take, p.processes}, err);

@@ -46,6 +46,8 @@ static void keep_held(esc_log *log) {
     }
     esc_log_event *kept = &log->kept.at[log->kept.count++];
     *kept = log->held.pause;
+    kept->spaces = NULL;
+    kept->phases = NULL;
     kept->event.cause = intern_cause(log, log->held.cause);
 }
 
@@ -68,6 +70,8 @@ void esc_log_release_pause(esc_log *log) {
     }
     if (log->clock.distrusted) pause->start_ns = ESC_UNMEASURED;
     esc_pauses_add(log->figures.pauses, pause);
+    if (log->held.pause.spaces || log->held.pause.phases || log->held.pause.user_ns >= 0)
+        esc_details_count(log, &log->held.pause);
     tell(log, &log->held.pause);
     if (log->options.show_pause) log->options.show_pause(log->options.show_context, &log->held.pause);
     if (log->options.keep_events) keep_held(log);
@@ -96,6 +100,8 @@ static inline void start_event(const esc_log *log, esc_log_event *told, esc_log_
     told->date_ns = dated ? MAX(ESC_UNMEASURED, log->clock.run.date_of_zero_ns + start_ns) : ESC_UNMEASURED;
     told->live_bytes = told->user_ns = told->system_ns = told->real_ns = ESC_UNMEASURED;
     told->reach_ns = told->inner_pause_ns = told->dropped_lines = ESC_UNMEASURED;
+    told->spaces = NULL;
+    told->phases = NULL;
 }
 
 static bool is_credible(esc_log *log, int64_t length_ns) {
@@ -113,6 +119,7 @@ esc_log_event *esc_log_pause(esc_log *log, esc_gc_kind kind, const char *cause, 
     log->held.is_there = true;
     start_event(log, &log->held.pause, ESC_LOG_PAUSE, log->held.cause, start_ns, pause_ns, sizes);
     log->held.pause.event.kind = kind;
+    if (log->details.next_spaces.told || log->details.next_phases.count) esc_log_amend(log);
     log->held.paused_since_safepoint_ns = MIN(log->held.paused_since_safepoint_ns + pause_ns, MAX_PAUSE_NS);
     return &log->held.pause;
 }
@@ -126,9 +133,12 @@ void esc_log_drop_held_pause(esc_log *log) {
 
 void esc_log_cycle(esc_log *log, const char *cause, unsigned signs, int64_t end_ns, esc_sizes sizes, int64_t live) {
     esc_log_release_pause(log);
-    if (!esc_clock_admit(log, end_ns, 0)) return;
+    bool is_wanted = esc_clock_admit(log, end_ns, 0);
     esc_log_event cycle;
     start_event(log, &cycle, ESC_LOG_CYCLE, cause, end_ns, 0, sizes);
+    esc_details_attach(log, &cycle);
+    if (!is_wanted) return;
+    esc_details_count(log, &cycle);
     cycle.live_bytes = live;
     cycle.signs = signs;
     esc_pauses_add_concurrent(log->figures.pauses, &cycle.event);
@@ -174,6 +184,15 @@ void esc_log_dropped(esc_log *log, int64_t now_ns, uint64_t lines) {
     log->figures.dropped.count += loss.dropped_lines;
     tell(log, &loss);
 }
+
+void esc_log_failure(esc_log *log, const char *cause, unsigned signs) {
+    int64_t now_ns = log->clock.run.has_clock ? log->clock.run.now_ns : ESC_UNMEASURED;
+    esc_log_event failure = interval_of(log, ESC_LOG_FAILURE, cause, now_ns, 0);
+    failure.signs = signs;
+    add_interval(log, &failure);
+}
+
+void esc_log_hides_allocation(esc_log *log) { log->figures.hides_allocation = true; }
 
 void esc_log_heap_limit(esc_log *log, int64_t bytes) {
     if (bytes > 0) log->figures.heap_limit_bytes = bytes;

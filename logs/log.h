@@ -34,7 +34,16 @@ void esc_log_gap_somewhere(esc_log *log, const char *what);
 /* It is the `ordinal`-th of `count` in its file. The name may be empty. */
 void esc_log_name_process(esc_log *log, const char *name, size_t ordinal, size_t count);
 
-enum { ESC_MAX_NOTES = 16 };
+enum { ESC_MAX_NOTES = 20, ESC_MAX_PHASES = 48, ESC_MAX_AGE = 16 };
+
+typedef struct {
+    const char *name;
+    double total_ms, max_ms;
+} esc_phase_total;
+
+typedef struct {
+    double age, mean_bytes;
+} esc_age_total;
 
 /* docs/logs.md says what each figure means. The strings last as long as the log. */
 typedef struct {
@@ -49,7 +58,16 @@ typedef struct {
     } notes;
     esc_pause_stats pauses;
     esc_log_total stalls, safepoints, concurrent;
-    double dropped_lines, heap_limit_bytes;
+    double dropped_lines, heap_limit_bytes, gc_cpu_percent;
+    esc_occupancy spaces[ESC_SPACES];
+    struct {
+        size_t count;
+        esc_phase_total at[ESC_MAX_PHASES]; /* the costliest first */
+    } phases;
+    struct {
+        size_t count;
+        esc_age_total at[ESC_MAX_AGE];
+    } ages;
     void *heard; /* the listener's state for this log, or NULL */
 } esc_log_summary;
 

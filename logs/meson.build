@@ -2,10 +2,11 @@ logs_needs = [analysis_dep, jansson, dependency('libarchive'), dependency('zlib'
 # The readers are small loops over fixed words, which only level 3 unrolls.
 logs_lib = static_library('logs',
   'scan.c', 'input/bytes.c', 'input/input.c', 'input/json.c', 'input/prefix.c', 'input/repeats.c',
-  'clock.c', 'gaps.c', 'lines.c', 'log.c', 'stretch.c', 'summary.c',
+  'clock.c', 'details.c', 'failures.c', 'gaps.c', 'lines.c', 'log.c', 'stretch.c', 'summary.c',
   'formats/dotnet.c', 'formats/formats.c', 'formats/go.c', 'formats/hotspot.c', 'formats/jdk8.c', 'formats/nettrace.c',
-  'formats/unified.c', 'formats/v8.c',
-  'findings/budget.c', 'findings/leak.c', 'findings/readings.c', 'findings/review.c', 'findings/symptoms.c',
+  'formats/hs_err.c', 'formats/jfr.c', 'formats/recording.c', 'formats/unified.c', 'formats/v8.c',
+  'findings/budget.c', 'findings/fullness.c', 'findings/leak.c',
+  'findings/readings.c', 'findings/review.c', 'findings/symptoms.c',
   'processes.c', 'order.c', 'loader.c',
   dependencies: logs_needs, pic: true,
   override_options: get_option('optimization') == '2' ? ['optimization=3'] : [])

@@ -17,6 +17,7 @@ typedef struct {
     esc_line_facts last;
     esc_log_owner last_owner;
     int64_t births_ns[2]; /* of the latest process, and of the one before it */
+    bool births_alternate, went_back;
     esc_splitting splitting;
 } survey;
 
@@ -44,7 +45,7 @@ static int64_t step_between(esc_line_facts from, esc_line_facts to) {
 static void survey_birth(survey *seen, esc_stamp stamp) {
     int64_t birth_ns = esc_birth_ns(stamp);
     if (birth_ns < 0 || esc_is_same_birth(birth_ns, seen->births_ns[0])) return;
-    seen->splitting.by_birth |= esc_is_same_birth(birth_ns, seen->births_ns[1]);
+    seen->births_alternate |= esc_is_same_birth(birth_ns, seen->births_ns[1]);
     seen->births_ns[1] = seen->births_ns[0];
     seen->births_ns[0] = birth_ns;
 }
@@ -60,8 +61,15 @@ static void survey_line(survey *seen, const esc_line *line) {
     if (!has_owner) survey_birth(seen, facts.stamp);
     if (facts.stamp.uptime_ns < 0 && facts.stamp.date_ns < 0 && facts.number < 0) return;
     /* Each process has its own uptime, so a step from one to another shows nothing without dates. */
-    bool comparable = facts.stamp.date_ns >= 0 ||
-                      (owner.pid == seen->last_owner.pid && strcmp(owner.source, seen->last_owner.source) == 0);
+    bool comparable =
+        facts.stamp.date_ns >= 0 || (owner.pid == seen->last_owner.pid && owner.isolate == seen->last_owner.isolate &&
+                                     strcmp(owner.source, seen->last_owner.source) == 0);
+    /* A date that is corrected to and fro also makes births alternate, but then the process's own counts only rise. */
+    seen->went_back |=
+        seen->lines &&
+        (facts.starts_run || (facts.stamp.uptime_ns >= 0 && facts.stamp.uptime_ns < seen->last.stamp.uptime_ns) ||
+         (facts.is_pause && facts.number < seen->last.number));
+    seen->splitting.by_birth = seen->births_alternate && seen->went_back;
     int64_t step = seen->lines++ && comparable ? step_between(seen->last, facts) : 0;
     seen->forwards += step > 0;
     seen->backwards += step < 0;
@@ -139,7 +147,7 @@ static esc_status take_beginning(void *context, const esc_line *line, esc_error 
     esc_log_owner owner;
     esc_line_facts facts;
     if (!esc_log_facts_of(esc_prefix_read(line, &owner), &facts)) {
-        s->has_strays = s->has_strays || esc_looks_like_collection(line->text) || esc_is_openj9_line(line->text);
+        s->has_strays = s->has_strays || esc_looks_like_collection(line->text) || esc_unread_runtime(line->text);
         return ESC_OK;
     }
     int64_t found[ESC_LOG_MEASURES] = {facts.stamp.date_ns, facts.stamp.uptime_ns, facts.number};

@@ -12,6 +12,7 @@ typedef struct {
     int64_t pid, birth_ns;
     esc_log *log;
     bool is_thread;
+    uint64_t isolate;
 } route;
 
 typedef struct {
@@ -68,6 +69,7 @@ esc_log *esc_processes_add(esc_processes *processes, const char *file, esc_error
 /* A line without a pid, such as one that goes on from the last, belongs to its source's latest process. */
 static bool leads_to(const route *r, const esc_log_owner *owner, int64_t birth_ns) {
     return (owner->pid < 0 || r->pid < 0 || r->pid == owner->pid) && strcmp(r->source, owner->source) == 0 &&
+           (!owner->isolate || !r->isolate || r->isolate == owner->isolate) &&
            (birth_ns < 0 || r->birth_ns < 0 || esc_is_same_birth(r->birth_ns, birth_ns));
 }
 
@@ -83,12 +85,16 @@ static const char *name_of(esc_processes *p, const esc_log_owner *owner) {
     if (*p->set) esc_error_append(&name, "%s ", p->set);
     if (*owner->source) esc_error_append(&name, "%s ", owner->source);
     if (owner->pid >= 0) esc_error_append(&name, "%lld ", (long long)owner->pid);
+    esc_log_owner any_isolate = *owner;
+    any_isolate.isolate = 0;
+    if (owner->isolate && find_route(p, &any_isolate, ESC_UNMEASURED))
+        esc_error_append(&name, "isolate %#llx ", (unsigned long long)owner->isolate);
     return esc_arena_format(&p->arena, "%.*s", (int)esc_less(strlen(name.message), 1), name.message);
 }
 
 static void add_route(esc_processes *p, const esc_log_owner *owner, int64_t birth_ns, esc_log *log, bool is_thread) {
     const char *source = esc_arena_format(&p->arena, "%s", owner->source);
-    p->latest = ESC_PUSH(&p->arena, p->routes, (route){source, owner->pid, birth_ns, log, is_thread});
+    p->latest = ESC_PUSH(&p->arena, p->routes, (route){source, owner->pid, birth_ns, log, is_thread, owner->isolate});
 }
 
 /* A JVM's pid and tid decorators look alike. A new number is a thread's if its line carries on from the last. */
@@ -103,11 +109,10 @@ static esc_log *log_of_thread(esc_processes *p, const esc_log_owner *owner, cons
 }
 
 static void note_stranger(esc_processes *p, const char *text) {
-    p->has_strays = p->has_strays || esc_looks_like_collection(text) || esc_is_openj9_line(text);
-    if (p->excuse != no_text && p->excuse != no_log) return;
-    p->excuse = no_log;
-    if (esc_is_openj9_line(text)) p->excuse = "an OpenJ9 or IBM verbose GC log, which is not read";
-    if (esc_is_android_collection(text)) p->excuse = "an Android log, which is not read";
+    bool is_named = p->excuse != no_text && p->excuse != no_log;
+    const char *unread = is_named ? NULL : esc_unread_runtime(text);
+    p->has_strays = p->has_strays || unread || esc_looks_like_collection(text);
+    if (!is_named) p->excuse = unread ? esc_arena_format(&p->arena, "%s, which is not read", unread) : no_log;
 }
 
 static esc_status take_split(esc_processes *p, const esc_line *whole, esc_error *err) {

@@ -26,6 +26,7 @@ typedef struct {
     int64_t number; /* of its collection, or ESC_UNMEASURED */
     bool is_pause, starts_run;
     bool may_name_thread; /* where a pid would stand */
+    bool may_recur;       /* it is of a pause so short that another could have the same stamp and the same text */
 } esc_line_facts;
 
 struct esc_log_format {
@@ -55,6 +56,8 @@ int64_t esc_log_tick(esc_log *log, esc_stamp stamp);
 bool esc_log_wants_date(const esc_log *log);
 /* Several clocks are interleaved, so no figure can rest on them. `why` is a static string for the note. */
 void esc_log_distrust_clock(esc_log *log, const char *why);
+/* Whether only a stretch of the log is wanted. */
+bool esc_log_is_narrowed(const esc_log *log);
 /* A new process starts here. */
 void esc_log_restart(esc_log *log);
 
@@ -72,6 +75,8 @@ void esc_log_dropped(esc_log *log, int64_t now_ns, uint64_t lines);
 void esc_log_heap_limit(esc_log *log, int64_t bytes);
 /* The runtime itself counted this much allocation between two readings of the clock. */
 void esc_log_allocated(esc_log *log, int64_t from_ns, int64_t to_ns, int64_t bytes);
+/* The heap's growth between collections would give a false rate of allocation, so only what is counted does. */
+void esc_log_hides_allocation(esc_log *log);
 /* Shows that there are collections, even if no pause is ever logged. */
 void esc_log_collection(esc_log *log, uint64_t number);
 /* One process's collections follow one another: this one lies between two of its numbers, or two of its times. */
@@ -88,6 +93,23 @@ void esc_log_pause_ends(esc_log *log, uint64_t key);
 /* After esc_log_collection: this line has a pause of that collection, or shows it to be concurrent. Every number needs
  * such a line. `is_latest` says that no later collection can have begun. */
 void esc_log_account_for(esc_log *log, uint64_t number, bool is_latest);
+
+/* An allocation failed at the clock's latest reading. Without ESC_SIGN_GC_LOCKER, memory ran out. */
+void esc_log_failure(esc_log *log, const char *cause, unsigned signs);
+/* Reports that if the line says so, in any runtime's words. Returns whether it did. */
+bool esc_log_read_failure(esc_log *log, const char *line);
+
+/* Spaces and phases belong to the next pause or cycle, unless esc_log_amend gives them to the held pause first. */
+void esc_log_tell_space(esc_log *log, esc_log_space space, int64_t bytes);
+void esc_log_tell_old_space(esc_log *log, int64_t bytes, int64_t capacity_bytes);
+void esc_log_tell_phase(esc_log *log, const char *name, size_t name_length, int64_t length_ns);
+void esc_log_amend(esc_log *log);
+/* A table of the survivors' ages begins, and has a row. */
+void esc_log_begin_ages(esc_log *log);
+void esc_log_tell_age(esc_log *log, uint64_t age, uint64_t bytes);
+/* The collector used this much CPU time, beside any that its pauses tell, in work that began at `start_ns`. */
+void esc_log_tell_cpu(esc_log *log, int64_t start_ns, double cpu_ns);
+void esc_log_tell_processors(esc_log *log, uint64_t count);
 
 void esc_log_name_collector(esc_log *log, const char *name);
 const char *esc_log_collector(const esc_log *log); /* of this run; empty if unknown */

@@ -69,13 +69,63 @@ bool esc_find_zone(const char *text, int64_t *zone_ns) {
     return false;
 }
 
-bool esc_is_android_collection(const char *text) {
+static bool is_android_collection(const char *text) {
     const char *freed = esc_find(text, "freed ");
     return freed && esc_find(freed, "% free") && esc_find(freed, "paused ");
 }
 
-bool esc_is_openj9_line(const char *text) {
-    return strstr(text, "<verbosegc") || strstr(text, "<gc-start ") || strstr(text, "<exclusive-start ");
+/* A line is the runtime's if it has the first words, and then the second. */
+typedef struct {
+    const char *first, *second, *log;
+} clue;
+
+static const char *follow_clues(const char *text, const clue *clues, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const char *first = esc_find(text, clues[i].first);
+        if (first && strstr(first, clues[i].second)) return clues[i].log;
+    }
+    return NULL;
+}
+
+const char *esc_lookalike_runtime(const char *text) {
+    static const char graal[] = "a GraalVM Native Image log", azul[] = "an Azul Zing (C4) log";
+    static const clue clues[] = {
+        {"Incremental GC (", "->", graal},
+        {"GC (CollectOnAllocation)", "", graal},
+        {"GC (Collect on allocation)", "", graal},
+        {"GC (java.lang.System.gc())", "", graal},
+        {"GPGC-", "", azul},
+        {"[GCH ", " : ", azul},
+    };
+    return follow_clues(text, clues, ESC_COUNT(clues));
+}
+
+const char *esc_unread_runtime(const char *text) {
+    static const char openj9[] = "an OpenJ9 or IBM verbose GC log", jrockit[] = "a JRockit log", mono[] = "a Mono log";
+    static const clue clues[] = {
+        {"<verbosegc", "", openj9},
+        {"<gc-start ", "", openj9},
+        {"<exclusive-start ", "", openj9},
+        {"<af type=", "", openj9},
+        {"<AF[", "Allocation Failure", openj9},
+        {"[memory ]", "KB->", jrockit},
+        {"[memory ]", "K->", jrockit},
+        {"[memory ]", "GC mode", jrockit},
+        {"GC_MINOR", " time ", mono},
+        {"GC_MAJOR", " time ", mono},
+        {"GC: pause ", "collected", "a Julia log"},
+        {"[GC<", ">: ", "a JavaScriptCore (Bun or Safari) log"},
+        {"GC(T+", "", "a SpiderMonkey log"},
+        {"GC isolate", "space (reason)", "a Dart log"},
+        {"(Gen:  ", ")", "a Haskell (GHC) log"},
+        {"Invoke Time(sec)", "GC Time(ms)", "a Ruby GC::Profiler report"},
+        {"World-stopped marking took", "", "a log of the Boehm collector's own"},
+        {"Garbage collection ", " (level ", "an R log"},
+    };
+    if (esc_starts_with(text, "gc: collecting generation ")) return "a CPython log";
+    if (strchr(text, '%') && is_android_collection(text)) return "an Android log";
+    const char *log = follow_clues(text, clues, ESC_COUNT(clues));
+    return log ? log : esc_lookalike_runtime(text);
 }
 
 bool esc_looks_like_collection(const char *text) {
@@ -88,5 +138,5 @@ bool esc_looks_like_collection(const char *text) {
         const char *first = esc_find(text, pairs[i][0]);
         if (first && esc_find(first, pairs[i][1])) return true;
     }
-    return strchr(text, '%') && esc_is_android_collection(text);
+    return strchr(text, '%') && is_android_collection(text);
 }

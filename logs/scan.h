@@ -117,8 +117,10 @@ typedef struct {
 bool esc_scan_sizes(const char **at, esc_sizes *sizes);
 /* Whether the text has the figures of a collection in any runtime's words, whether or not they can be read. */
 bool esc_looks_like_collection(const char *text);
-bool esc_is_android_collection(const char *text);
-bool esc_is_openj9_line(const char *text);
+/* "an Android log" or the like, if the line is of a runtime whose log is not read; or else NULL. */
+const char *esc_unread_runtime(const char *text);
+/* The same, of only those whose lines could be mistaken for HotSpot's. */
+const char *esc_lookalike_runtime(const char *text);
 /* "2024-05-01T12:00:00.123+0200", as nanoseconds since 1970 */
 bool esc_scan_date(const char **at, int64_t *ns);
 /* How far the first date in the text is ahead of UTC. Returns false if there is none. */

@@ -28,6 +28,7 @@ typedef struct {
     const char *given_file; /* of which `at` has a copy */
     int64_t zone_ns;        /* of the latest date, if the stretch needs it */
     tally unreadable, foreign, repeated;
+    int64_t taken, last_repeat; /* how many lines there have been, and which of them was the last repeat */
     esc_repeated_lines seen;
 } log_lines;
 
@@ -88,8 +89,29 @@ typedef struct {
     } totals[ESC_LOG_EVENT_TYPES];
     int64_t skipped, heap_limit_bytes;
     double allocated_bytes, counted_ns; /* as the runtime counted */
+    bool hides_allocation;
     tally dropped;
 } log_figures;
+
+/* details.c: where the memory and the time went. */
+typedef struct {
+    esc_log_spaces next_spaces, held_spaces;
+    esc_log_phases next_phases, held_phases;
+    struct space_total {
+        int64_t count, min_bytes, max_bytes, last_bytes;
+        double sum_bytes;
+    } spaces[ESC_SPACES];
+    struct phase_total {
+        const char *name;
+        size_t name_length;
+        double total_ns;
+        int64_t max_ns;
+    } phases[ESC_MAX_PHASES];
+    size_t phase_count, last_phase;
+    double age_tables, age_bytes[ESC_MAX_AGE];
+    double cpu_ns, processors;
+    bool has_cpu;
+} log_details;
 
 /* log.c: every pause, if the options ask for them. */
 typedef struct {
@@ -113,6 +135,7 @@ struct esc_log {
     log_clock clock;
     log_held held;
     log_figures figures;
+    log_details details;
     log_kept kept;
     log_labels labels;
     log_gaps gaps;
@@ -143,6 +166,12 @@ static inline bool esc_clock_admit(esc_log *log, int64_t start_ns, int64_t pause
     log->clock.span_ns += pause_ns;
     return true;
 }
+
+/* details.c. Gives the event the spaces and phases that were told for it; and adds a wanted event's to the totals. */
+void esc_details_attach(esc_log *log, esc_log_event *told);
+void esc_details_count(esc_log *log, const esc_log_event *told);
+void esc_details_end_run(esc_log *log);
+void esc_details_summarise(const esc_log *log, esc_log_summary *summary);
 
 /* gaps.c. A pause may start before the wanted stretch, or after it. */
 void esc_gaps_hear_pause(esc_log *log, bool is_early, bool is_late);

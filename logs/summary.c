@@ -65,6 +65,10 @@ static void note_waits(esc_log *log) {
         esc_log_note(log, "%lld relocation stall%s, %.3f ms in all, longest %.3f ms: not among the allocation stalls",
                      (long long)relocation.count, relocation.count == 1 ? "" : "s", relocation.total_ns / 1e6,
                      relocation.max_ns / 1e6);
+    if (log->figures.totals[ESC_LOG_MARKING].count)
+        esc_log_note(
+            log, "steps of incremental marking also stopped the thread, the longest for %.1f ms: not among the pauses",
+            log->figures.totals[ESC_LOG_MARKING].max_ns / 1e6);
     if (pacing.count)
         esc_log_note(log, "pacing held threads back for %.0f ms in all, in short waits that the log does not list",
                      pacing.total_ns / 1e6);
@@ -90,7 +94,9 @@ static void add_notes(esc_log *log, bool logged) {
     if (log->clock.distrusted || log->clock.lacks_stamps)
         esc_log_note(log, "%s, so rates and shares of time are unknown",
                      log->clock.distrusted ? log->clock.distrusted : "lacks time stamps");
-    if (!logged) esc_log_note(log, "pauses are not logged at this level: run with -Xlog:gc* to log them");
+    if (!logged)
+        esc_log_note(log, "pauses are not logged at this level: run with %s to log them",
+                     strcmp(log->lines.format->name, "jdk8") == 0 ? "-XX:+PrintGCDetails" : "-Xlog:gc*");
 }
 
 /* There were collections but no lines for their pauses, so a count of 0 would be false. */
@@ -132,9 +138,12 @@ void esc_log_summarise(esc_log *log, const char *file, esc_log_summary *summary)
         .heard = log->heard,
     };
     esc_pauses_conclude(log->figures.pauses, &summary->pauses);
+    esc_details_summarise(log, summary);
     /* ZGC logs sizes only around whole cycles, which hides what was allocated during them. */
-    if (log->figures.counted_ns > 0 || strstr(log->labels.collectors, "ZGC"))
+    if (log->figures.counted_ns > 0 || log->figures.hides_allocation || strstr(log->labels.collectors, "ZGC"))
         summary->pauses.allocation_bytes_per_s = log->figures.allocated_bytes / (log->figures.counted_ns / 1e9);
+    if (log->figures.hides_allocation && log->figures.counted_ns / 1e6 < summary->pauses.elapsed_ms / 2)
+        summary->pauses.allocation_bytes_per_s = NAN; /* too little of the time was counted to speak for the rest */
     if (log->clock.is_narrowed && log->figures.skipped && !summary->pauses.all.count &&
         !(summary->pauses.elapsed_ms > 0))
         summary->incomplete = "the stretch that was asked for lies outside the log";

@@ -6,13 +6,13 @@ static void count_if_over(const esc_budget *budget, struct esc_stops *stops, int
     stops->total_ns += (double)length_ns;
 }
 
-static void hear_pause(esc_budget *budget, int64_t length_ns) {
+static void hear_pause(esc_budget *budget, int64_t length_ns, int64_t stop_ns) {
     if (budget->next_pause_is_counted) {
         budget->next_pause_is_counted = false;
         return;
     }
-    count_if_over(budget, &budget->over, length_ns);
-    count_if_over(budget, &budget->over_since_safepoint, length_ns);
+    count_if_over(budget, &budget->over, stop_ns);
+    count_if_over(budget, &budget->over_since_safepoint, stop_ns);
     budget->paused_since_safepoint_ns += (double)length_ns;
 }
 
@@ -30,9 +30,9 @@ static void hear_safepoint(esc_budget *budget, int64_t length_ns, double inner_p
 
 void esc_budget_hear(esc_budget *budget, const esc_log_event *told) {
     int64_t length_ns = told->event.pause_ns;
-    if (told->type == ESC_LOG_PAUSE) hear_pause(budget, length_ns);
+    if (told->type == ESC_LOG_PAUSE) hear_pause(budget, length_ns, esc_log_stop_ns(told));
     if (told->type == ESC_LOG_SAFEPOINT) hear_safepoint(budget, length_ns, (double)told->inner_pause_ns);
-    if (told->type == ESC_LOG_STALL || told->type == ESC_LOG_RELOCATION)
+    if (told->type == ESC_LOG_STALL || told->type == ESC_LOG_RELOCATION || told->type == ESC_LOG_MARKING)
         count_if_over(budget, &budget->over, length_ns);
     if (told->type == ESC_LOG_CONCURRENT) count_if_over(budget, &budget->concurrent, length_ns);
 }

@@ -1,5 +1,5 @@
-/* logs/findings/budget.h: counts the stops that were longer than a budget: pauses, stalls and safepoints.
- * Concurrent phases that were longer are counted apart, as the program ran on through them.
+/* logs/findings/budget.h: counts the stops that were longer than a budget: pauses, stalls, safepoints and V8's marking
+ * steps. Concurrent phases that were longer are counted apart, as the program ran on through them.
  *
  * A pause lies inside a safepoint, and a log may tell of both. That is one stop, and it is as long as the safepoint.
  *

@@ -1,7 +1,6 @@
 #include "logs/findings/leak.h"
 
 #include "analysis/significance.h"
-#include "logs/scan.h"
 
 #define MIB 1048576.0
 
@@ -10,9 +9,9 @@
  * said to be of the time. */
 enum { MAX_READINGS = 1024, LEAST_TROUGHS = 3, LEAST_SIZES = 5, MOST_WINDOWS = 16, STRAINED_STREAK = 5 };
 
-/* A heap this full has no room to rise. A full collection shows strain from a lower share, because the young spaces
- * that it leaves empty count as capacity. */
-static const double nearly_full_share = 0.85, strained_full_gc_share = 0.4;
+/* A full collection shows strain from a lower share than other collections, because the young spaces that it leaves
+ * empty count as capacity. */
+static const double nearly_full_share = ESC_NEARLY_FULL_SHARE, strained_full_gc_share = 0.4;
 
 /* ---- Finding the troughs ---- */
 
@@ -20,26 +19,8 @@ esc_leak_watch esc_leak_watch_new(void) {
     return (esc_leak_watch){.sizes = {MAX_READINGS, true},
                             .troughs = {MAX_READINGS, true},
                             .marked = {MAX_READINGS, true},
+                            .metaspace = {MAX_READINGS, true},
                             .strained_until_s = NAN};
-}
-
-typedef enum {
-    LEAVES_OLD_GARBAGE,
-    FINDS_OLD_GARBAGE, /* marking has ended, and the events that follow free what it found */
-    FREES_OLD_GARBAGE,
-} reach;
-
-static reach reach_of(const esc_log_event *told) {
-    const char *cause = told->event.cause;
-    if (told->event.kind == ESC_GC_YOUNG) return LEAVES_OLD_GARBAGE;
-    if (told->event.kind == ESC_GC_FULL) return FREES_OLD_GARBAGE;
-    /* Shenandoah's cleanups belong to the marking before them, which says what generation it was of. */
-    if (told->type == ESC_LOG_CYCLE)
-        return esc_find(cause, "Minor") || esc_find(cause, "cleanup") ? LEAVES_OLD_GARBAGE : FREES_OLD_GARBAGE;
-    if (esc_find(cause, "Young")) return LEAVES_OLD_GARBAGE;
-    if (esc_starts_with(cause, "mark termination") || esc_find(cause, "Degenerated")) return FREES_OLD_GARBAGE;
-    bool ends_marking = esc_find(cause, "Remark") || esc_starts_with(cause, "remark") || esc_find(cause, "Final Mark");
-    return ends_marking ? FINDS_OLD_GARBAGE : LEAVES_OLD_GARBAGE;
 }
 
 static void close_trough(esc_leak_watch *watch) {
@@ -53,8 +34,8 @@ static void hear_strain(esc_leak_watch *watch, const esc_log_event *told) {
         watch->has_young = true;
         if (event->after_bytes < event->before_bytes - event->before_bytes / 10) watch->strained = 0;
     } else if (event->kind == ESC_GC_FULL || (told->type == ESC_LOG_CYCLE && told->heap_limit_bytes > 0)) {
-        double share = (double)event->after_bytes / (double)MAX(1, MAX(told->heap_limit_bytes, event->capacity_bytes));
-        bool is_asked = told->signs & (ESC_SIGN_EXPLICIT | ESC_SIGN_METASPACE);
+        double share = (double)event->after_bytes / esc_quantity(esc_room_bytes(told));
+        bool is_asked = told->signs & ESC_SIGNS_NOT_FOR_ROOM;
         bool is_strained = event->kind == ESC_GC_FULL ? watch->has_young && !is_asked && share >= strained_full_gc_share
                                                       : share >= nearly_full_share;
         watch->strained = is_strained ? watch->strained + 1 : 0;
@@ -65,22 +46,27 @@ static void hear_strain(esc_leak_watch *watch, const esc_log_event *told) {
     }
 }
 
-void esc_leak_hear(esc_leak_watch *watch, const esc_log_event *told) {
+void esc_leak_hear(esc_leak_watch *watch, const esc_log_event *told, esc_reach reached) {
     const esc_gc_event *event = &told->event;
-    reach reached = reach_of(told);
+    if (told->spaces && told->spaces->told >> ESC_SPACE_METASPACE & 1 && event->start_ns >= 0)
+        esc_readings_add(&watch->metaspace,
+                         (esc_reading){(double)event->start_ns * 1e-9, (double)told->spaces->bytes[ESC_SPACE_METASPACE],
+                                       told->file, told->line});
     hear_strain(watch, told);
-    if (reached != LEAVES_OLD_GARBAGE) {
+    if (reached != ESC_LEAVES_OLD_GARBAGE) {
         close_trough(watch);
         watch->has_trough = true;
         watch->trough.value = INFINITY;
-        watch->trough_is_settled = reached == FREES_OLD_GARBAGE;
+        watch->trough_is_settled = reached == ESC_FREES_OLD_GARBAGE;
     }
     if (event->after_bytes < 0) return;
     watch->has_cycles |= told->type == ESC_LOG_CYCLE;
     watch->lacks_clock |= event->start_ns < 0;
     watch->limit_bytes = told->heap_limit_bytes;
-    watch->capacity_bytes = MAX(watch->capacity_bytes, event->capacity_bytes);
-    esc_reading reading = {(double)event->start_ns * 1e-9, (double)event->after_bytes, told->file, told->line};
+    watch->capacity_bytes = MAX(watch->capacity_bytes, esc_firm_capacity(told));
+    double grown_bytes = (double)event->before_bytes - watch->latest.value;
+    esc_reading reading = {(double)event->start_ns * 1e-9, (double)event->after_bytes, told->file, told->line,
+                           watch->latest.allocated_bytes + (grown_bytes > 0 ? grown_bytes : 0)};
     watch->latest = reading;
     esc_readings_add(&watch->sizes, reading);
     if (reading.value < watch->trough.value) watch->trough = reading;
@@ -155,6 +141,7 @@ typedef struct {
     size_t count;
     double slope, growth_bytes; /* a second, and from first to last */
     double squares, scatter;    /* of the residuals: their sum, and the standard deviation */
+    double least;               /* of the points */
     double error, t;            /* the slope's standard error, and the slope over that */
 } line;
 
@@ -167,6 +154,7 @@ static line fit(const envelope *points, double until_s) {
     for (size_t i = 0; i < count; i++) {
         x[i] = fmin(points->at[i].time_s, until_s);
         mean_x += x[i] / (double)count;
+        fitted.least = i ? fmin(fitted.least, points->at[i].value) : points->at[i].value;
         for (size_t j = 0; j < i; j++)
             if (x[i] > x[j]) values[pairs++] = (points->at[i].value - points->at[j].value) / (x[i] - x[j]);
     }
@@ -245,7 +233,11 @@ static bool was_higher(const esc_readings *troughs, const line *fitted) {
 }
 
 static esc_leak described(esc_heap_course course, const line *fitted) {
-    return (esc_leak){course, fitted->first, fitted->last, .bytes_per_s = fitted->slope};
+    esc_leak leak = {course, fitted->first, fitted->last, .bytes_per_s = fitted->slope};
+    /* A line through a rise that bends starts below any size that there was. */
+    leak.first.value = fmax(leak.first.value, fitted->least);
+    leak.last.value = fmax(leak.last.value, fitted->least);
+    return leak;
 }
 
 /* Two lines are fitted: the whole, from when the program has warmed up, and the tail, which shows whether a rise is
@@ -256,12 +248,8 @@ static const double warm_up_share = 0.2, tail_start_share = 0.6;
  * allows has to be clearly slower than the whole. */
 static const double small_rise_share = 0.15, kept_pace = 0.8, bent_pace = 0.5, stopped_pace = 0.7;
 
-static esc_leak judge_troughs(const esc_leak_watch *watch, esc_readings *troughs, bool has_filled) {
-    drop_spikes(troughs);
+static esc_leak judge_rise(const esc_readings *troughs, double start_s, double least_rise_bytes, bool has_filled) {
     if (troughs->count < LEAST_TROUGHS) return (esc_leak){ESC_HEAP_TOO_FEW};
-    /* What a concurrent cycle leaves holds all that was allocated during it, in whole pages. */
-    double least_rise_bytes = watch->has_cycles && troughs != &watch->marked ? 8 * MIB : 0;
-    double start_s = watch->sizes.at[0].time_s;
     double span_s = troughs->at[troughs->count - 1].time_s - start_s;
     envelope points = lower_envelope(troughs, start_s + warm_up_share * span_s, LEAST_TROUGHS + 1);
     envelope last_points = lower_envelope(troughs, start_s + tail_start_share * span_s,
@@ -289,6 +277,43 @@ static esc_leak judge_troughs(const esc_leak_watch *watch, esc_readings *troughs
         is_level(&tail) && !grows(&tail) && tail.t < 2 && tail.slope + 2 * tail.error <= stopped_pace * whole.slope;
     bool is_steady = rose ? has_stopped : (is_level(&whole) || is_level(&tail)) && !is_clear(&tail);
     return described(is_steady ? ESC_HEAP_STEADY : ESC_HEAP_UNCLEAR, &tail);
+}
+
+static void swap_axes(esc_reading *reading) {
+    double time_s = reading->time_s;
+    reading->time_s = reading->allocated_bytes;
+    reading->allocated_bytes = time_s;
+}
+
+/* A leak most often keeps a share of each request, so it is straight against the bytes allocated, however the load or
+ * the machine's speed has varied. A program that has allocated little more than it holds may just be loading. */
+static esc_leak judge_by_bytes(esc_readings *troughs, double least_rise_bytes) {
+    enum { LEAST_TURNOVER = 10 };
+    const esc_reading *last = &troughs->at[troughs->count - 1];
+    if (last->allocated_bytes < LEAST_TURNOVER * fmax(MIB, last->value)) return (esc_leak){ESC_HEAP_UNCLEAR};
+    for (size_t i = 0; i < troughs->count; i++) swap_axes(&troughs->at[i]);
+    esc_leak leak = judge_rise(troughs, 0, least_rise_bytes, false);
+    for (size_t i = 0; i < troughs->count; i++) swap_axes(&troughs->at[i]);
+    leak.leaked_share = leak.bytes_per_s;
+    leak.bytes_per_s *=
+        (leak.last.time_s - leak.first.time_s) / (leak.last.allocated_bytes - leak.first.allocated_bytes);
+    swap_axes(&leak.first);
+    swap_axes(&leak.last);
+    return leak;
+}
+
+static esc_leak judge_troughs(const esc_leak_watch *watch, esc_readings *troughs, bool has_filled) {
+    drop_spikes(troughs);
+    if (troughs->count < LEAST_TROUGHS) return (esc_leak){watch->lacks_clock ? ESC_HEAP_NO_CLOCK : ESC_HEAP_TOO_FEW};
+    /* What a concurrent cycle leaves holds all that was allocated during it, in whole pages. */
+    double least_rise_bytes = watch->has_cycles && troughs != &watch->marked ? 8 * MIB : 0;
+    esc_leak by_time = watch->lacks_clock
+                           ? (esc_leak){ESC_HEAP_NO_CLOCK}
+                           : judge_rise(troughs, watch->sizes.at[0].time_s, least_rise_bytes, has_filled);
+    if (by_time.course == ESC_HEAP_LEAKS || by_time.course == ESC_HEAP_STEADY) return by_time;
+    esc_leak by_bytes = judge_by_bytes(troughs, least_rise_bytes);
+    if (watch->lacks_clock) by_bytes.bytes_per_s = NAN;
+    return by_bytes.course == ESC_HEAP_LEAKS || by_bytes.course == ESC_HEAP_STEADY ? by_bytes : by_time;
 }
 
 /* Every size is at least the live heap, so sizes that hold steady rule a leak out. */
@@ -329,7 +354,7 @@ static bool is_recent(const esc_leak_watch *watch, double time_s) {
 static esc_leak judge(esc_leak_watch *watch, bool is_futile) {
     esc_readings *troughs = watch->marked.seen > watch->troughs.seen / 2 ? &watch->marked : &watch->troughs;
     if (!watch->sizes.count) return (esc_leak){ESC_HEAP_NO_SIZES};
-    if (watch->lacks_clock) return (esc_leak){ESC_HEAP_NO_CLOCK};
+    if (watch->lacks_clock) return judge_troughs(watch, troughs, false);
     bool is_strained = is_recent(watch, watch->strained_until_s);
     bool is_short = watch->latest.time_s - watch->sizes.at[0].time_s < ESC_LEAK_LEAST_S;
     if (is_short && !is_futile) return (esc_leak){ESC_HEAP_TOO_SHORT};
@@ -354,6 +379,20 @@ static esc_leak judge(esc_leak_watch *watch, bool is_futile) {
     return leak;
 }
 
+/* Some logs tell of metaspace only when it causes a full collection, which happens a few times in any large program's
+ * start. So the readings have to be many, and to go on into the second half of the log. */
+esc_leak esc_leak_judge_metaspace(esc_leak_watch *watch, bool ran_out) {
+    esc_readings *sizes = &watch->metaspace;
+    if (!sizes->count) return (esc_leak){ESC_HEAP_NO_SIZES};
+    double start_s = sizes->at[0].time_s, span_s = sizes->at[sizes->count - 1].time_s - start_s;
+    if (span_s < ESC_LEAK_LEAST_S && !ran_out) return (esc_leak){ESC_HEAP_TOO_SHORT};
+    drop_spikes(sizes);
+    if (sizes->count < LEAST_SIZES || span_s < (watch->latest.time_s - start_s) / 2)
+        return (esc_leak){ESC_HEAP_TOO_FEW};
+    const double least_rise_bytes = 8 * MIB; /* as code warms up, it loads classes and gathers profiles */
+    return judge_rise(sizes, start_s, ran_out ? least_rise_bytes / 2 : least_rise_bytes, false);
+}
+
 esc_leak esc_leak_conclude(esc_leak_watch *watch, double last_full_s) {
     /* The log may have ended before the last marking's garbage was freed. Sizes that rise again show that it had. */
     if (watch->trough_is_settled || watch->latest.value > watch->trough.value) close_trough(watch);
@@ -370,6 +409,7 @@ esc_leak esc_leak_conclude(esc_leak_watch *watch, double last_full_s) {
     esc_readings_clear(&watch->sizes);
     esc_readings_clear(&watch->troughs);
     esc_readings_clear(&watch->marked);
+    esc_readings_clear(&watch->metaspace);
     *watch = esc_leak_watch_new();
     return leak;
 }

@@ -14,6 +14,7 @@ typedef struct {
     double time_s, value;
     const char *file;
     int64_t line;
+    double allocated_bytes; /* so far, where a leak is looked for */
 } esc_reading;
 
 /* Start it with an even `capacity` and `keeps_least`, and the rest zeroed. */

@@ -1,6 +1,6 @@
 #include "logs/findings/review.h"
 
-enum { CHART_POINTS = 8192 };
+enum { CHART_POINTS = 8192, SPACE_POINTS = 1024 }; /* a space is drawn as a line, which needs fewer */
 
 static void *open_review(const void *options) {
     esc_review *review = esc_checked(calloc(1, sizeof *review));
@@ -8,11 +8,14 @@ static void *open_review(const void *options) {
     review->budget.budget_ns = review->options.budget_ns;
     review->watch = esc_leak_watch_new();
     review->first_date_ns = review->last_date_ns = review->max_capacity_bytes = ESC_UNMEASURED;
-    for (size_t i = 0; i < ESC_TRACKS; i++) review->tracks[i] = (esc_readings){CHART_POINTS, i == ESC_TRACK_AFTER};
+    for (size_t i = 0; i < ESC_TRACKS; i++)
+        review->tracks[i] = (esc_readings){i < ESC_TRACK_SPACES ? CHART_POINTS : SPACE_POINTS, i == ESC_TRACK_AFTER};
     return review;
 }
 
 void esc_review_conclude(esc_review *review) {
+    esc_leak metaspace = esc_leak_judge_metaspace(&review->watch, review->symptoms.of[ESC_OUT_OF_MEMORY].count);
+    if (metaspace.course >= review->metaspace_leak.course) review->metaspace_leak = metaspace;
     esc_leak leak = esc_leak_conclude(&review->watch, esc_symptoms_end_run(&review->symptoms));
     if (leak.course >= review->leak.course) review->leak = leak;
     review->run_start_s = review->latest_s;
@@ -45,11 +48,16 @@ static void chart(esc_review *review, const esc_log_event *told) {
     esc_reading where = {review->run_start_s + (double)event->start_ns / 1e9, 0, told->file, told->line};
     review->latest_s = fmax(review->latest_s, where.time_s + (double)event->pause_ns / 1e9);
     if (told->type == ESC_LOG_PAUSE) plot(review, event->kind, where, esc_ms(event->pause_ns));
-    if (told->type == ESC_LOG_STALL || told->type == ESC_LOG_RELOCATION)
+    if (told->type == ESC_LOG_STALL || told->type == ESC_LOG_RELOCATION || told->type == ESC_LOG_MARKING)
         plot(review, ESC_TRACK_STALLS, where, esc_ms(event->pause_ns));
     /* A safepoint that is little more than its pause would only hide that pause's dot. */
     if (told->type == ESC_LOG_SAFEPOINT && event->pause_ns - event->pause_ns / 10 > told->inner_pause_ns)
         plot(review, ESC_TRACK_SAFEPOINTS, where, esc_ms(event->pause_ns));
+    if (esc_log_stop_ns(told) > event->pause_ns)
+        plot(review, ESC_TRACK_SAFEPOINTS, where, esc_ms(esc_log_stop_ns(told)));
+    for (size_t space = 0; told->spaces && space < ESC_SPACES; space++)
+        if (told->spaces->told >> space & 1)
+            plot(review, ESC_TRACK_SPACES + space, where, (double)told->spaces->bytes[space]);
     plot(review, ESC_TRACK_BEFORE, where, esc_quantity(event->before_bytes));
     plot(review, ESC_TRACK_AFTER, where, esc_quantity(event->after_bytes));
 
@@ -60,7 +68,8 @@ static void chart(esc_review *review, const esc_log_event *told) {
 
 static void hear(void *state, const esc_log_event *told) {
     esc_review *review = state;
-    if (told->run > review->run) {
+    /* A process's last words may come after its run has ended, and start no other. */
+    if (told->run > review->run && told->type != ESC_LOG_FAILURE) {
         esc_review_conclude(review);
         review->run = told->run;
     }
@@ -69,9 +78,14 @@ static void hear(void *state, const esc_log_event *told) {
         review->last_date_ns = MAX(review->last_date_ns, told->date_ns);
     }
     review->max_capacity_bytes = MAX(review->max_capacity_bytes, told->event.capacity_bytes);
-    esc_symptoms_hear(&review->symptoms, told);
     if (review->options.budget_ns) esc_budget_hear(&review->budget, told);
-    if (told->type == ESC_LOG_PAUSE || told->type == ESC_LOG_CYCLE) esc_leak_hear(&review->watch, told);
+    if (told->type == ESC_LOG_PAUSE || told->type == ESC_LOG_CYCLE) {
+        esc_reach reach = esc_reach_of(told);
+        esc_symptoms_hear_collection(&review->symptoms, told, reach);
+        esc_leak_hear(&review->watch, told, reach);
+    } else {
+        esc_symptoms_hear(&review->symptoms, told);
+    }
     if (told->type == ESC_LOG_PAUSE) rank_pause(review, told);
     if (review->options.charted) chart(review, told);
 }

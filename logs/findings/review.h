@@ -21,8 +21,9 @@ typedef enum {
     ESC_TRACK_SAFEPOINTS,
     ESC_TRACK_BEFORE,
     ESC_TRACK_AFTER,
-    ESC_TRACK_DATES, /* the date at time 0, in ms since 1970, from each point on */
-    ESC_TRACKS
+    ESC_TRACK_DATES,  /* the date at time 0, in ms since 1970, from each point on */
+    ESC_TRACK_SPACES, /* the first of ESC_SPACES, in the order of esc_log_space: the bytes in each after a collection */
+    ESC_TRACKS = ESC_TRACK_SPACES + ESC_SPACES
 } esc_track;
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
     esc_budget budget;
     esc_symptoms symptoms;
     esc_leak_watch watch;
-    esc_leak leak; /* of the run that tells most */
+    esc_leak leak, metaspace_leak; /* each of the run that tells most */
     int64_t run, first_date_ns, last_date_ns, max_capacity_bytes;
     esc_kept_event worst[ESC_WORST_PAUSES]; /* the longest first */
     size_t worst_count;

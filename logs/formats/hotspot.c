@@ -29,19 +29,51 @@ const char *esc_hotspot_collector(const char *line) {
 }
 
 unsigned esc_hotspot_signs(const char *text) {
-    unsigned signs = 0;
+    static const struct {
+        const char *words;
+        unsigned sign;
+    } signs[] = {
+        {"Evacuation Failure: Pinned", 0}, /* a JNI critical region kept an object in place; there was room */
+        {"Evacuation Failure", ESC_SIGN_EVACUATION_FAILURE},
+        {"-space ", ESC_SIGN_EVACUATION_FAILURE},
+        {"Humongous Allocation", ESC_SIGN_HUMONGOUS},
+        {"Metadata GC", ESC_SIGN_METASPACE},
+        {"Last ditch", ESC_SIGN_METASPACE},
+        {"System", ESC_SIGN_EXPLICIT},
+        {"Heap Inspection", ESC_SIGN_TOOL},
+        {"Heap Dump", ESC_SIGN_TOOL},
+        {"Diagnostic Command", ESC_SIGN_TOOL},
+        {"JvmtiEnv", ESC_SIGN_TOOL},
+        {"WhiteBox", ESC_SIGN_TOOL},
+        {"CodeCache GC", ESC_SIGN_UNPROMPTED},
+        {"G1 Periodic", ESC_SIGN_UNPROMPTED},
+        {"GCLocker Initiated", ESC_SIGN_GC_LOCKER},
+    };
+    unsigned found = 0;
     for (const char *at = text; *at; at++) {
-        switch (*at) {
-        case 'E': signs |= esc_starts_with(at, "Evacuation Failure") ? ESC_SIGN_EVACUATION_FAILURE : 0; break;
-        case '-': signs |= esc_starts_with(at, "-space ") ? ESC_SIGN_EVACUATION_FAILURE : 0; break;
-        case 'H': signs |= esc_starts_with(at, "Humongous Allocation") ? ESC_SIGN_HUMONGOUS : 0; break;
-        case 'M': signs |= esc_starts_with(at, "Metadata GC") ? ESC_SIGN_METASPACE : 0; break;
-        case 'L': signs |= esc_starts_with(at, "Last ditch") ? ESC_SIGN_METASPACE : 0; break;
-        case 'S': signs |= esc_starts_with(at, "System") ? ESC_SIGN_EXPLICIT : 0; break;
-        default: break;
-        }
+        if (*at >= 'a' || *at == ' ') continue;
+        size_t i = 0;
+        while (i < ESC_COUNT(signs) && !esc_starts_with(at, signs[i].words)) i++;
+        if (i < ESC_COUNT(signs)) found |= signs[i].sign;
     }
-    return signs;
+    return found;
+}
+
+void esc_hotspot_mark_fallback(const esc_log *log, esc_log_event *pause) {
+    if (pause->event.kind != ESC_GC_FULL || pause->signs & ESC_SIGNS_NOT_FOR_ROOM) return;
+    const char *collector = esc_log_collector(log);
+    if (strcmp(collector, "G1") == 0 || strcmp(collector, "CMS") == 0 || strcmp(collector, "Shenandoah") == 0)
+        pause->signs |= ESC_SIGN_FALLBACK;
+}
+
+void esc_hotspot_read_age(esc_log *log, const char *at) {
+    uint64_t age, bytes;
+    if (esc_starts_with(at, "Desired survivor size ")) esc_log_begin_ages(log);
+    if (!esc_scan_text(&at, "- age ")) return;
+    esc_scan_spaces(&at);
+    if (!esc_scan_integer(&at, &age) || !esc_scan_text(&at, ":")) return;
+    esc_scan_spaces(&at);
+    if (esc_scan_integer(&at, &bytes)) esc_log_tell_age(log, age, bytes);
 }
 
 static bool scan_seconds_after_equals(const char **at, int64_t *ns) {
@@ -60,9 +92,11 @@ void esc_hotspot_read_cpu_times(esc_log *log, const char *at) {
     held->real_ns = real_ns;
 }
 
+const char *esc_hotspot_find_stop(const char *line) { return esc_find(line, STOPPED); }
+
 const char *esc_hotspot_find_safepoint(const char *line) {
     const char *at = esc_find(line, "Safepoint ");
-    return at && esc_find(at, "\", Time since last: ") ? at : esc_find(line, STOPPED);
+    return at && esc_find(at, "\", Time since last: ") ? at : esc_hotspot_find_stop(line);
 }
 
 static int64_t time_after(const char *line, const char *label, int64_t unit_ns, const char *unit) {

@@ -14,7 +14,9 @@ typedef struct {
     int64_t start_ns;
     bool is_stamped;
     esc_sizes heap, young;
-    bool in_young; /* inside the young generation's own bracket */
+    enum { IN_OTHER, IN_YOUNG, IN_OLD, IN_METASPACE } inside; /* whose bracket, directly inside the pause's */
+    esc_sizes old;
+    bool is_tenured; /* so the old generation is Serial's, although the young may be ParNew */
     unsigned signs;
     bool cpu_times_due;       /* the next "[Times:" is about the held pause, not about a concurrent phase */
     int64_t latest_return_ns; /* of the times that the clock has jumped back to */
@@ -110,8 +112,9 @@ static void open_pause(esc_log *log, jdk8_state *state, const char *line, const 
     if (state->is_stamped || state->start_ns <= 0) state->start_ns = start_ns;
     state->depth = 1;
     state->kind = ESC_GC_YOUNG;
-    state->heap = state->young = ESC_NO_SIZES;
-    state->in_young = state->cpu_times_due = false;
+    state->heap = state->young = state->old = ESC_NO_SIZES;
+    state->inside = IN_OTHER;
+    state->cpu_times_due = state->is_tenured = false;
     state->signs = 0;
     read_cause(state, label);
     if (esc_starts_with(at, "[GC--") || esc_find(label, "--[")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
@@ -122,15 +125,44 @@ static void open_pause(esc_log *log, jdk8_state *state, const char *line, const 
         state->kind = ESC_GC_STEP;
 }
 
-static void open_inner(jdk8_state *state, const char *at) {
+/* "[weak refs processing, 0.0000263 secs]" */
+static void read_phase(esc_log *log, const char *name) {
+    const char *at = ++name;
+    int64_t length_ns;
+    if (!esc_scan_text(&at, "Rescan (parallel) ") && !esc_scan_text(&at, "weak refs processing") &&
+        !esc_scan_text(&at, "class unloading") && !esc_scan_text(&at, "scrub symbol table") &&
+        !esc_scan_text(&at, "scrub string table") && !esc_scan_text(&at, "Finalize Marking") &&
+        !esc_scan_text(&at, "GC ref-proc") && !esc_scan_text(&at, "Unloading"))
+        return;
+    size_t length = (size_t)(at - name) - (at[-1] == ' ');
+    if (esc_scan_text(&at, ", ") && esc_scan_time(&at, ESC_NS_PER_S, &length_ns))
+        esc_log_tell_phase(log, name, length, length_ns);
+}
+
+static void open_inner(esc_log *log, jdk8_state *state, const char *at) {
     if (esc_starts_with(at, "[0x") && at[strcspn(at, ")]")] != ']') return; /* most address ranges end with ")" */
     state->depth++;
-    if (esc_starts_with(at, "[ParNew") || esc_starts_with(at, "[DefNew") || esc_starts_with(at, "[PSYoungGen"))
-        state->in_young = true;
-    else if (esc_starts_with(at, "[Tenured") || (esc_scan_text(&at, "[CMS") && *at != '-' && *at != ' '))
+    const char *name = at + 1;
+    esc_scan_text(&name, "AS"); /* CMS with its adaptive sizes */
+    if (esc_starts_with(name, "ParNew") || esc_starts_with(name, "DefNew") || esc_starts_with(name, "PSYoungGen")) {
+        state->inside = IN_YOUNG;
+    } else if (esc_starts_with(name, "Tenured") || esc_starts_with(name, "ParOldGen") ||
+               esc_starts_with(name, "PSOldGen") ||
+               (esc_starts_with(name, "CMS") && name[3] != '-' && name[3] != ' ')) {
         state->kind = ESC_GC_FULL;
-    else if (esc_starts_with(at, "[1 CMS-") || esc_starts_with(at, "[YG occupancy"))
-        state->kind = ESC_GC_STEP;
+        state->inside = IN_OLD;
+        state->is_tenured = *name == 'T';
+    } else if (esc_starts_with(name, "Metaspace: ") || esc_starts_with(name, "Perm") ||
+               esc_starts_with(name, "PSPermGen") || esc_starts_with(name, "CMS Perm")) {
+        state->inside = IN_METASPACE;
+    } else if (esc_starts_with(name, "Class Histogram")) {
+        state->kind = ESC_GC_FULL;
+    } else if (esc_starts_with(name, "1 CMS-") || esc_starts_with(name, "1 ASCMS-") ||
+               esc_starts_with(name, "YG occupancy")) {
+        if (state->kind != ESC_GC_FULL) state->kind = ESC_GC_STEP; /* a full collection may hold a whole cycle */
+    } else {
+        read_phase(log, at);
+    }
 }
 
 static int64_t freed_bytes(esc_sizes sizes) { return sizes.before_bytes - sizes.after_bytes; }
@@ -154,26 +186,44 @@ static int64_t length_before(const char *line, const char *end) {
     return read ? ns : ESC_UNMEASURED;
 }
 
+/* A pause may give the size of only one generation, and the other is the rest of the heap. If it gives both, the young
+ * one's may be from before the old was collected. */
+static void tell_spaces(esc_log *log, const jdk8_state *state) {
+    esc_sizes heap = state->heap, old = state->old;
+    if (heap.after_bytes < 0) return;
+    if (old.after_bytes < 0)
+        old = (esc_sizes){0, heap.after_bytes - state->young.after_bytes,
+                          heap.capacity_bytes - state->young.capacity_bytes};
+    esc_log_tell_old_space(log, old.after_bytes, old.capacity_bytes);
+    esc_log_tell_space(log, ESC_SPACE_YOUNG, heap.after_bytes - old.after_bytes);
+}
+
 static void close_pause(esc_log *log, jdk8_state *state, const char *line, const char *end) {
     if (end - line >= 7 && esc_starts_with(end - 7, ", start")) return; /* Shenandoah announces its pauses */
     int64_t pause_ns = length_before(line, end);
     /* With neither cause nor details, CMS's marks differ from young collections only in having one size. */
     bool is_mark = state->kind == ESC_GC_YOUNG && !*state->cause && state->heap.before_bytes < 0 &&
                    state->young.before_bytes < 0 && esc_find(line, "K), ") && !esc_find(line, "->");
+    if (state->young.after_bytes >= 0 || state->old.after_bytes >= 0) tell_spaces(log, state);
     esc_log_event *pause =
         esc_log_pause(log, is_mark ? ESC_GC_STEP : state->kind, state->cause, state->start_ns, pause_ns, state->heap);
     if (!pause) return;
     uint64_t start_ns = (uint64_t)state->start_ns; /* the stamp is rounded, and taken a little after the start */
     if (state->is_stamped) esc_log_take_turn(log, start_ns + 2 * ESC_NS_PER_MS, start_ns + (uint64_t)pause_ns / 2);
     pause->signs = state->signs | state->cause_signs;
+    /* Before JDK 8 a cause may be missing, and a full collection without one may have been asked for. */
+    if (!state->is_tenured && (*state->cause || state->signs)) esc_hotspot_mark_fallback(log, pause);
     state->cpu_times_due = true;
     if (state->young.before_bytes >= 0) add_promotion(&pause->event, freed_bytes(state->young));
 }
 
-static void read_sizes(jdk8_state *state, const char *line, const char *arrow) {
-    if (!state->in_young && state->depth != 1) return;
+static void read_sizes(esc_log *log, jdk8_state *state, const char *line, const char *arrow) {
+    if (state->inside == IN_OTHER && state->depth != 1) return;
     while (arrow > line && arrow[-1] != ' ' && arrow[-1] != '>') arrow--;
-    esc_scan_sizes(&arrow, state->in_young ? &state->young : &state->heap);
+    esc_sizes metaspace;
+    esc_sizes *const sizes[] = {&state->heap, &state->young, &state->old, &metaspace};
+    if (esc_scan_sizes(&arrow, sizes[state->inside]) && state->inside == IN_METASPACE)
+        esc_log_tell_space(log, ESC_SPACE_METASPACE, metaspace.after_bytes);
 }
 
 /* With details, G1 gives the sizes on a line after the pause. */
@@ -187,6 +237,26 @@ static void read_g1_sizes(esc_log *log, const char *at) {
     held->after_bytes = heap.after_bytes;
     held->capacity_bytes = heap.capacity_bytes;
     add_promotion(held, freed_bytes(eden) + freed_bytes(survivors));
+    int64_t young_bytes = eden.after_bytes + survivors.after_bytes;
+    esc_log_tell_space(log, ESC_SPACE_YOUNG, young_bytes);
+    esc_log_tell_space(log, ESC_SPACE_SURVIVOR, survivors.after_bytes);
+    esc_log_tell_old_space(log, MAX(0, heap.after_bytes - young_bytes), ESC_UNMEASURED);
+    if (esc_scan_text(&at, "], [Metaspace: ") && esc_scan_sizes(&at, &heap))
+        esc_log_tell_space(log, ESC_SPACE_METASPACE, heap.after_bytes);
+    esc_log_amend(log);
+}
+
+/* And its phases, as in "[Clear CT: 0.1 ms]". The parts of these have the same form. */
+static void read_g1_phase(esc_log *log, const char *name) {
+    const char *at = ++name;
+    int64_t length_ns;
+    if (!esc_scan_text(&at, "Parallel Time: ") && !esc_scan_text(&at, "Code Root Fixup: ") &&
+        !esc_scan_text(&at, "Code Root Purge: ") && !esc_scan_text(&at, "Clear CT: ") && !esc_scan_text(&at, "Other: "))
+        return;
+    size_t length = (size_t)(at - name) - strlen(": ");
+    if (!esc_scan_time(&at, ESC_NS_PER_MS, &length_ns)) return;
+    esc_log_tell_phase(log, name, length, length_ns);
+    esc_log_amend(log);
 }
 
 /* "[CMS-concurrent-mark: 0.012/0.020 secs]", "[GC concurrent-mark-end, 0.0123 secs]", "[Concurrent reset, 0.2 ms]" */
@@ -216,9 +286,12 @@ static bool read_safepoint(esc_log *log, const jdk8_state *state, const char *li
 /* These words may stand on any line of a pause. */
 static void read_failure(esc_log *log, jdk8_state *state, const char *line) {
     if (!strchr(line, 'f') && !strchr(line, 'x')) return; /* "failed", "overflow" or "exhausted" */
-    if (!esc_find(line, "failed)") && !esc_find(line, "(to-space ")) return;
-    state->signs = ESC_SIGN_EVACUATION_FAILURE;
-    if (!state->depth && esc_log_held_pause(log)) esc_log_held_pause(log)->signs |= state->signs;
+    if (esc_find(line, "failed)") || esc_find(line, "(to-space ")) state->signs |= ESC_SIGN_EVACUATION_FAILURE;
+    if (esc_find(line, "failure)") && esc_find(line, "(concurrent mode failure)")) state->signs |= ESC_SIGN_FALLBACK;
+    esc_log_event *held = state->depth ? NULL : esc_log_held_pause(log);
+    if (!held || !state->signs) return;
+    held->signs |= state->signs;
+    if (!state->is_tenured) esc_hotspot_mark_fallback(log, held);
 }
 
 static bool is_banner(const char *line) {
@@ -245,6 +318,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
     jdk8_state *state = opaque;
     if (is_class_histogram_row(line)) return state->depth;
     if (!strchr(line, '[') && read_safepoint(log, state, line)) return true;
+    if (*line == '-' || *line == 'D') esc_hotspot_read_age(log, line);
     bool in_pause = state->depth;
     bool ours = state->depth || (line[0] == '[' && line[1] >= 'A' && line[1] <= 'Z');
     for (const char *at = line; (at = state->depth ? strpbrk(at, "[]>") : strchr(at, '[')); at++) {
@@ -258,13 +332,14 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
             ours = in_pause = true;
         } else if (!state->depth) {
             read_g1_sizes(log, at);
+            read_g1_phase(log, at);
             if (state->cpu_times_due && esc_starts_with(at, "[Times: ")) esc_hotspot_read_cpu_times(log, at);
         } else if (*at == '[') {
-            open_inner(state, at);
+            open_inner(log, state, at);
         } else if (*at == '>') {
-            read_sizes(state, line, at);
+            read_sizes(log, state, line, at);
         } else {
-            state->in_young &= --state->depth > 1;
+            if (--state->depth <= 1) state->inside = IN_OTHER;
             if (!state->depth) close_pause(log, state, line, at);
         }
     }
@@ -292,12 +367,13 @@ static bool recognises(const char *line) {
         if (at == line || at[-1] == ' ') return true;
         in_other_text = true;
     }
-    return in_other_text ? esc_find(line, " secs]") != NULL : is_banner(line);
+    return in_other_text ? esc_find(line, " secs]") != NULL : is_banner(line) || esc_hotspot_find_stop(line);
 }
 
 static void describe(const char *line, esc_line_facts *facts) {
     const char *at = strchr(line, '[');
     while (at && !pause_label(at)) at = strchr(at + 1, '[');
+    if (!at) at = esc_hotspot_find_stop(line);
     if (at) facts->stamp = read_stamp(line, at);
 }
 

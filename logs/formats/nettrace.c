@@ -118,28 +118,47 @@ static int by_thread(const void *left, const void *right) {
     return (a->thread > b->thread) - (a->thread < b->thread);
 }
 
-/* Each thread numbers its events, so a gap shows how many the runtime had no room for. */
-static uint32_t count_lost(trace *t, const record_header *h) {
-    thread_count key = {h->capture_thread, h->sequence}, **found = tfind(&key, &t->threads, by_thread);
+/* Each thread numbers its events from 1, so a gap shows how many the runtime had no room for. A number that falls is
+ * of a new thread with the same id. Returns how far the number has risen. */
+static uint32_t advance(trace *t, uint64_t thread, uint32_t sequence) {
+    thread_count key = {thread, sequence}, **found = tfind(&key, &t->threads, by_thread);
     if (found) {
         uint32_t last = (*found)->sequence;
-        (*found)->sequence = h->sequence;
-        return h->sequence > last ? h->sequence - last - 1 : 0;
+        (*found)->sequence = sequence;
+        return sequence > last ? sequence - last : 0;
     }
-    if (t->thread_count++ < MAX_THREADS)
-        esc_checked(tsearch(memcpy(esc_checked(malloc(sizeof key)), &key, sizeof key), &t->threads, by_thread));
-    return 0;
+    if (t->thread_count++ >= MAX_THREADS) return 0;
+    esc_checked(tsearch(memcpy(esc_checked(malloc(sizeof key)), &key, sizeof key), &t->threads, by_thread));
+    return sequence;
+}
+
+static void add_event(trace *t, uint64_t ticks, esc_dotnet_event event, esc_span payload, uint32_t lost) {
+    double elapsed_s = (double)(int64_t)(ticks - t->start_ticks) / (double)t->ticks_per_s;
+    require(t, elapsed_s < 366 * 86400.0, "an event lies more than a year after its start");
+    if (t->damage || elapsed_s >= 366 * 86400.0) return;
+    event.now_ns = llround(fmax(0, elapsed_s) * 1e9);
+    t->last_ns = MAX(t->last_ns, event.now_ns);
+    esc_dotnet_add(t->runtime, event, payload, lost);
 }
 
 static void read_event(trace *t, const record_header *h, esc_span payload) {
-    double elapsed_s = (double)(int64_t)(h->ticks - t->start_ticks) / (double)t->ticks_per_s;
-    require(t, elapsed_s < 366 * 86400.0, "an event lies more than a year after its start");
-    if (t->damage || elapsed_s >= 366 * 86400.0) return;
-    int64_t now_ns = llround(fmax(0, elapsed_s) * 1e9);
-    t->last_ns = MAX(t->last_ns, now_ns);
-    esc_dotnet_event event = {.now_ns = now_ns, .thread = h->thread, .ordinal = ++t->events};
+    esc_dotnet_event event = {.thread = h->thread, .ordinal = ++t->events};
     event.id = h->metadata_id < MAX_METADATA_ID ? t->runtime_ids[h->metadata_id] : 0;
-    esc_dotnet_add(t->runtime, event, payload, count_lost(t, h));
+    uint32_t risen = advance(t, h->capture_thread, h->sequence);
+    add_event(t, h->ticks, event, payload, risen - (risen > 0));
+}
+
+/* A time, a count, and for each thread the number that it has come to. That alone shows the loss of a thread's last
+ * events. No later event is older than the time. */
+static void read_sequence_point(trace *t, esc_span block) {
+    enum { COUNT_AT = 8, FIRST_AT = 12, THREAD_BYTES = 12 };
+    uint64_t lost = 0, count = esc_little_endian(block, COUNT_AT, 4);
+    for (size_t at = FIRST_AT; count-- && at + THREAD_BYTES <= block.length; at += THREAD_BYTES)
+        lost += advance(t, esc_little_endian(block, at, 8), (uint32_t)esc_little_endian(block, at + 8, 4));
+    if (lost)
+        add_event(t, esc_little_endian(block, 0, 8), (esc_dotnet_event){.ordinal = t->events}, (esc_span){0},
+                  (uint32_t)MIN(lost, UINT32_MAX));
+    esc_dotnet_flush(t->runtime);
 }
 
 static void read_records(trace *t, esc_span rest, bool are_metadata) {
@@ -163,7 +182,7 @@ static void read_block(trace *t, const char *name) {
     esc_span block = {body, read_bytes(t, body, size)};
     if (strcmp(name, "MetadataBlock") == 0) read_records(t, block, true);
     if (strcmp(name, "EventBlock") == 0) read_records(t, block, false);
-    if (strcmp(name, "SPBlock") == 0) esc_dotnet_flush(t->runtime); /* no later event is older than a sequence point */
+    if (strcmp(name, "SPBlock") == 0) read_sequence_point(t, block);
     free(body);
 }
 
@@ -240,8 +259,6 @@ static esc_status conclude(trace *t, esc_error *err) {
                     name, t->finished ? "" : " and DOTNET_EventPipeOutputStreaming=1");
 }
 
-bool esc_nettrace_starts(const esc_bytes *bytes) { return esc_bytes_start_with(bytes, "Nettrace", strlen("Nettrace")); }
-
 esc_status esc_nettrace_read(esc_bytes *bytes, esc_log *log, esc_error *err) {
     static const esc_log_format format = {.name = "nettrace"};
     trace *t = esc_checked(calloc(1, sizeof *t));
@@ -249,6 +266,7 @@ esc_status esc_nettrace_read(esc_bytes *bytes, esc_log *log, esc_error *err) {
     t->log = log;
     esc_log_adopt(log, &format);
     esc_log_name_collector(log, ".NET");
+    esc_log_hides_allocation(log);
     read_header(t);
     while (is_sound(t) && !t->finished) read_object(t);
     esc_status status = conclude(t, err);

@@ -29,14 +29,15 @@ typedef struct {
     bool cycle_is_due; /* G1 has started one, and it has not shown its number yet */
     bool awaits_end;   /* of a log of our own */
     uint64_t begun_id;
-    int64_t region_bytes;
+    int64_t region_bytes, eden_bytes;
+    bool in_z_generation; /* the rows are of one generation's table, not of the whole heap's */
     struct {
         bool known, exact;
         uint64_t id;
         esc_gc_event event;
     } ahead; /* what earlier lines told of a pause */
     struct {
-        int64_t start_bytes, end_bytes, last_end_bytes, last_ns;
+        int64_t start_bytes, end_bytes, last_end_bytes, last_ns, marked_ns;
     } z_cycle;
     struct {
         bool is_whole;
@@ -65,6 +66,7 @@ static esc_stamp read_decorators(const char *at, const char *end, bool wants_dat
     enum { LEAST_EPOCH_S = 1000000000 }; /* tells timemillis from uptimemillis */
     esc_stamp stamp = ESC_NO_STAMP;
     const char *date = NULL;
+    bool in_ms = false;
     while (at < end && (*at == '[' || (at = memchr(at, '[', (size_t)(end - at))))) {
         const char *field = ++at;
         esc_decimal value;
@@ -73,13 +75,15 @@ static esc_stamp read_decorators(const char *at, const char *end, bool wants_dat
             stamp.uptime_ns = esc_decimal_ns(value, ESC_NS_PER_S);
             break;
         }
-        if (esc_scan_text(&at, "ms"))
-            *(value.whole / 1000 < LEAST_EPOCH_S ? &stamp.uptime_ns : &stamp.date_ns) =
-                esc_decimal_ns(value, ESC_NS_PER_MS);
-        else if (esc_scan_text(&at, "ns"))
+        if (esc_scan_text(&at, "ms")) {
+            in_ms = value.whole / 1000 < LEAST_EPOCH_S;
+            *(in_ms ? &stamp.uptime_ns : &stamp.date_ns) = esc_decimal_ns(value, ESC_NS_PER_MS);
+        } else if (!in_ms &&
+                   esc_scan_text(&at, "ns")) { /* it may be timenanos, which counts from the machine's start */
             stamp.uptime_ns = esc_decimal_ns(value, 1);
-        else if (*at == '-')
+        } else if (*at == '-') {
             date = field;
+        }
     }
     if (date && (stamp.uptime_ns < 0 || wants_date)) esc_scan_date(&date, &stamp.date_ns);
     return stamp;
@@ -150,12 +154,14 @@ static void add_pause(esc_log *log, unified_state *state, uint64_t id, int64_t e
     esc_log_event *pause = esc_log_pause(log, kind, label->cause, start_ns, pause_ns, sizes);
     if (!pause) return;
     pause->signs = label->signs | state->signs;
+    if (kind == ESC_GC_FULL) esc_hotspot_mark_fallback(log, pause);
     state->signs = 0;
     state->cpu_times_due = true;
     esc_gc_event *event = &pause->event;
     const esc_gc_event *told = state->ahead.known && state->ahead.id == id ? &state->ahead.event : NULL;
     if (told && (state->ahead.exact || kind == ESC_GC_YOUNG)) event->promoted_bytes = told->promoted_bytes;
     if (told && state->ahead.exact) {
+        pause->signs |= ESC_SIGN_SNUG;
         if (end_ns >= 0 && llabs(told->start_ns - start_ns) <= ESC_NS_PER_MS) event->start_ns = told->start_ns;
         event->before_bytes = told->before_bytes;
         event->after_bytes = told->after_bytes;
@@ -195,56 +201,135 @@ static void read_exact_end(esc_log *log, unified_state *state, const char *at) {
     esc_log_allocated(log, 0, esc_log_tick(log, (esc_stamp){elapsed_ns, ESC_UNMEASURED}), bytes);
 }
 
-/* By how much the old generation grew. */
-static void read_promotion(unified_state *state, uint64_t id, const char *at) {
-    esc_sizes old;
-    uint64_t before, after;
-    int64_t bytes = ESC_UNMEASURED;
-    if (esc_scan_text(&at, "Old regions: ")) {
-        if (state->region_bytes > 0 && esc_scan_integer(&at, &before) && esc_scan_text(&at, "->") &&
-            esc_scan_integer(&at, &after) && after <= (uint64_t)(INT64_MAX / state->region_bytes))
-            bytes = after > before ? (int64_t)(after - before) * state->region_bytes : 0;
-    } else if ((esc_scan_text(&at, "Tenured: ") || esc_scan_text(&at, "ParOldGen: ") ||
-                esc_scan_text(&at, "PSOldGen: ") || esc_scan_text(&at, "CMS: ")) &&
-               esc_scan_sizes(&at, &old)) {
-        bytes = MAX(0, old.after_bytes - old.before_bytes);
-    }
-    if (bytes < 0) return;
+/* ---- Spaces and phases ---- */
+
+/* By how much the old generation grew. Our own log has told that exactly. */
+static void note_promotion(unified_state *state, uint64_t id, esc_sizes old) {
+    if (state->ahead.exact && state->ahead.id == id) return;
     state->ahead.known = true;
     state->ahead.exact = false;
     state->ahead.id = id;
-    state->ahead.event.promoted_bytes = bytes;
+    state->ahead.event.promoted_bytes = MAX(0, old.after_bytes - old.before_bytes);
 }
 
-/* Of a row such as "-   4M (7%)   4M (7%)   8M (15%)", whose columns run from a cycle's start to its end. */
-static bool scan_z_row(const char *at, int64_t *start_bytes, int64_t *end_bytes) {
-    for (int column = 0; column < 4; column++) {
-        esc_scan_spaces(&at);
-        *end_bytes = 0;
-        if (!esc_scan_text(&at, "-")) {
-            if (!esc_scan_size(&at, end_bytes) || !(at = strchr(at, ')'))) return false;
-            at++;
-        }
-        if (column == 0) *start_bytes = *end_bytes;
+/* G1's "7->9" */
+static bool scan_regions(const unified_state *state, const char *at, esc_sizes *sizes) {
+    uint64_t before, after;
+    if (state->region_bytes <= 0 || state->region_bytes > INT32_MAX || !esc_scan_integer(&at, &before) ||
+        !esc_scan_text(&at, "->") || !esc_scan_integer(&at, &after) || (before | after) > INT32_MAX)
+        return false;
+    *sizes = (esc_sizes){(int64_t)before * state->region_bytes, (int64_t)after * state->region_bytes, ESC_UNMEASURED};
+    return true;
+}
+
+/* "Metaspace: 779K(960K)->779K(960K) ...", or ZGC's "Metaspace: 4M used, ..." */
+static bool read_metaspace(esc_log *log, const char *at) {
+    esc_sizes sizes;
+    if (!esc_scan_text(&at, "Metaspace: ")) return false;
+    if (esc_scan_sizes(&at, &sizes) || (esc_scan_size(&at, &sizes.after_bytes) && esc_starts_with(at, " used")))
+        esc_log_tell_space(log, ESC_SPACE_METASPACE, sizes.after_bytes);
+    return true;
+}
+
+/* "9791K(9792K)->1087K(9792K) Eden: 8704K(8704K)->0K(8704K) From: 1087K(1088K)->1087K(1088K)" */
+static bool read_young(esc_log *log, const char *at) {
+    esc_sizes sizes;
+    if (!esc_scan_sizes(&at, &sizes)) return false;
+    esc_log_tell_space(log, ESC_SPACE_YOUNG, sizes.after_bytes);
+    if ((at = strchr(at, 'F')) && esc_scan_text(&at, "From: ") && esc_scan_sizes(&at, &sizes))
+        esc_log_tell_space(log, ESC_SPACE_SURVIVOR, sizes.after_bytes);
+    return true;
+}
+
+static bool read_space(esc_log *log, unified_state *state, uint64_t id, const char *at) {
+    esc_sizes sizes;
+    if (esc_scan_text(&at, "DefNew: ") || esc_scan_text(&at, "PSYoungGen: ") || esc_scan_text(&at, "ParNew: "))
+        return read_young(log, at);
+    if (esc_scan_text(&at, "Eden regions: ")) {
+        state->eden_bytes = scan_regions(state, at, &sizes) ? sizes.after_bytes : 0;
+    } else if (esc_scan_text(&at, "Survivor regions: ")) {
+        if (!scan_regions(state, at, &sizes)) return true;
+        esc_log_tell_space(log, ESC_SPACE_SURVIVOR, sizes.after_bytes);
+        esc_log_tell_space(log, ESC_SPACE_YOUNG, state->eden_bytes + sizes.after_bytes);
+    } else if (esc_scan_text(&at, "Humongous regions: ")) {
+        if (scan_regions(state, at, &sizes)) esc_log_tell_space(log, ESC_SPACE_HUMONGOUS, sizes.after_bytes);
+    } else if (esc_scan_text(&at, "Old regions: ")
+                   ? scan_regions(state, at, &sizes)
+                   : (esc_scan_text(&at, "Tenured: ") || esc_scan_text(&at, "ParOldGen: ") ||
+                      esc_scan_text(&at, "PSOldGen: ") || esc_scan_text(&at, "CMS: ")) &&
+                         esc_scan_sizes(&at, &sizes)) {
+        esc_log_tell_old_space(log, sizes.after_bytes, sizes.capacity_bytes);
+        note_promotion(state, id, sizes);
+    } else {
+        return read_metaspace(log, at);
     }
     return true;
 }
 
+/* "Merge Heap Roots: 0.02ms" or "Phase 1: Mark live objects 3.2ms". At debug level the parts of these are logged in the
+ * same form, so only known names count. */
+static bool read_phase(esc_log *log, const char *name) {
+    const char *at = name;
+    if (esc_scan_text(&at, "Phase ") && esc_is_digit(*at) && at[1] == ':')
+        at = skip_label(at + 2);
+    else if (!(esc_scan_text(&at, "Pre Evacuate Collection Set: ") || esc_scan_text(&at, "Merge Heap Roots: ") ||
+               esc_scan_text(&at, "Evacuate Collection Set: ") || esc_scan_text(&at, "Other: ") ||
+               esc_scan_text(&at, "Post Evacuate Collection Set: ") ||
+               esc_scan_text(&at, "Merge Optional Heap Roots: ") ||
+               esc_scan_text(&at, "Evacuate Optional Collection Set: ") || esc_scan_text(&at, "Marking Phase ") ||
+               esc_scan_text(&at, "Summary Phase ") || esc_scan_text(&at, "Adjust Roots ") ||
+               esc_scan_text(&at, "Forward ") || esc_scan_text(&at, "Adjust Pointers ") ||
+               esc_scan_text(&at, "Compaction Phase ") || esc_scan_text(&at, "Post Compact ")))
+        return false;
+    const char *end = at - 1 - (at[-2] == ':');
+    int64_t length_ns;
+    if (!esc_scan_time(&at, ESC_NS_PER_MS, &length_ns) || !esc_starts_with(at, "ms")) return false;
+    esc_log_tell_phase(log, name, (size_t)(end - name), length_ns);
+    return true;
+}
+
+/* ---- ZGC and Shenandoah ---- */
+
+/* The columns of ZGC's tables, which run from a cycle's start to its end. */
+enum { MARK_START, MARK_END, RELOCATE_START, RELOCATE_END, Z_COLUMNS };
+
+/* Of a row such as "-   4M (7%)   4M (7%)   8M (15%)". */
+static bool scan_z_row(const char *at, int64_t bytes[Z_COLUMNS]) {
+    for (int column = 0; column < Z_COLUMNS; column++) {
+        esc_scan_spaces(&at);
+        bytes[column] = 0;
+        if (!esc_scan_text(&at, "-")) {
+            if (!esc_scan_size(&at, &bytes[column]) || !(at = strchr(at, ')'))) return false;
+            at++;
+        }
+    }
+    return true;
+}
+
+/* With generations, "Allocated" also has the pages that the collector takes while it relocates, so only the time up to
+ * the end of marking counts. And each cycle abandons some half-used pages, which would swamp a small figure. */
+static void count_z_allocation(esc_log *log, unified_state *state, int64_t now_ns, char generation,
+                               const int64_t allocated[Z_COLUMNS]) {
+    const int64_t page_bytes = 2 << 20, least_pages = 16;
+    int64_t bytes = MAX(0, state->z_cycle.start_bytes - state->z_cycle.last_end_bytes) +
+                    allocated[generation ? MARK_END : RELOCATE_END];
+    if (generation) esc_log_hides_allocation(log);
+    if (state->z_cycle.last_ns > 0 && (!generation || bytes >= least_pages * page_bytes))
+        esc_log_allocated(log, state->z_cycle.last_ns, generation ? state->z_cycle.marked_ns : now_ns, bytes);
+    state->z_cycle.last_end_bytes = state->z_cycle.end_bytes;
+    state->z_cycle.last_ns = now_ns;
+}
+
 /* ZGC's table for the young generation, or for the whole heap if there are no generations. */
-static void read_z_table(esc_log *log, unified_state *state, int64_t now_ns, const char *at) {
-    int64_t start_bytes, end_bytes;
-    esc_scan_spaces(&at);
-    if (esc_scan_text(&at, "Used: ")) {
-        scan_z_row(at, &state->z_cycle.start_bytes, &state->z_cycle.end_bytes);
-    } else if (esc_scan_text(&at, "Allocated: ") && scan_z_row(at, &start_bytes, &end_bytes)) {
-        int64_t between_bytes = MAX(0, state->z_cycle.start_bytes - state->z_cycle.last_end_bytes);
-        if (state->z_cycle.last_ns > 0)
-            esc_log_allocated(log, state->z_cycle.last_ns, now_ns, between_bytes + end_bytes);
-        state->z_cycle.last_end_bytes = state->z_cycle.end_bytes;
-        state->z_cycle.last_ns = now_ns;
-    } else if (esc_scan_text(&at, "Promoted: ") && scan_z_row(at, &start_bytes, &end_bytes) &&
-               esc_log_held_pause(log)) {
-        esc_log_held_pause(log)->event.promoted_bytes = end_bytes;
+static void read_z_table(esc_log *log, unified_state *state, int64_t now_ns, char generation, const char *at) {
+    int64_t row[Z_COLUMNS];
+    if (esc_scan_text(&at, "Used: ") && scan_z_row(at, row)) {
+        state->z_cycle.start_bytes = row[MARK_START];
+        state->z_cycle.end_bytes = row[RELOCATE_END];
+    } else if (esc_scan_text(&at, "Allocated: ") && scan_z_row(at, row)) {
+        count_z_allocation(log, state, now_ns, generation, row);
+    } else if (esc_scan_text(&at, "Promoted: ") && scan_z_row(at, row) && esc_log_held_pause(log)) {
+        esc_log_held_pause(log)->event.promoted_bytes = row[RELOCATE_END];
     }
 }
 
@@ -252,7 +337,6 @@ static void read_z_table(esc_log *log, unified_state *state, int64_t now_ns, con
  * ("O: "). Their first figures were marked from one moment, so they add up. A minor one's ("y: ") is of only a part. */
 static void read_z_live(unified_state *state, uint64_t id, char generation, const char *at) {
     int64_t bytes;
-    esc_scan_spaces(&at);
     if (generation == 'y' || !esc_scan_text(&at, "Live: ")) return;
     at += strspn(at, " -");
     if (!esc_scan_size(&at, &bytes) || bytes < 0) return;
@@ -260,6 +344,20 @@ static void read_z_live(unified_state *state, uint64_t id, char generation, cons
     state->z_live.bytes = bytes + (follows_young ? state->z_live.bytes : 0);
     state->z_live.is_whole = !generation || follows_young;
     state->z_live.id = id;
+}
+
+/* A generation's own table follows the whole heap's, and has rows of the same names. */
+static void read_z_generation(esc_log *log, unified_state *state, char generation, const char *at) {
+    int64_t row[Z_COLUMNS];
+    if (esc_starts_with(at, "Young Generation Statistics") || esc_starts_with(at, "Old Generation Statistics"))
+        state->in_z_generation = true;
+    if (!state->in_z_generation || !esc_scan_text(&at, "Used: ")) return;
+    state->in_z_generation = false;
+    if (!scan_z_row(at, row)) return;
+    if (generation == 'O')
+        esc_log_tell_old_space(log, row[RELOCATE_END], ESC_UNMEASURED);
+    else
+        esc_log_tell_space(log, ESC_SPACE_YOUNG, row[RELOCATE_END]);
 }
 
 static void read_heap_limit(esc_log *log, unified_state *state, const char *at) {
@@ -370,23 +468,37 @@ static bool is_garbled_pause(const char *message) {
 }
 
 /* A line about a collection that is not its pause. */
-static void read_detail(esc_log *log, unified_state *state, uint64_t id, int64_t now_ns, const char *line,
-                        const char *message) {
+typedef struct {
+    uint64_t id;
+    int64_t now_ns;
+    char generation; /* ZGC's letter for it, or 0 */
+    const char *line;
+} detail;
+
+static void read_detail(esc_log *log, unified_state *state, detail d, const char *message) {
     if (esc_starts_with(message, "Concurrent ")) {
-        esc_log_account_for(log, id, false);
+        esc_log_account_for(log, d.id, false);
         state->cycle_is_due = false;
-        read_concurrent(log, state, id, now_ns, line, message);
+        read_concurrent(log, state, d.id, d.now_ns, d.line, message);
         return;
     }
-    if (is_garbled_pause(message)) esc_log_unreadable(log);
-    read_exact(state, id, message);
-    read_promotion(state, id, message);
-    read_garbage(state, id, message);
-    read_z_cycle(log, state, id, now_ns, message);
-    if (esc_starts_with(message, "To-space exhausted") || esc_starts_with(message, "Promotion failed"))
-        state->signs |= ESC_SIGN_EVACUATION_FAILURE;
-    if (esc_starts_with(message, "User=") && state->cpu_times_due && id == state->last_id)
+    if (esc_starts_with(message, "User=") && state->cpu_times_due && d.id == state->last_id)
         esc_hotspot_read_cpu_times(log, message);
+    if (is_garbled_pause(message)) esc_log_unreadable(log);
+    if (d.generation) esc_scan_spaces(&message);
+    if (read_space(log, state, d.id, message) || read_phase(log, message)) return;
+    read_exact(state, d.id, message);
+    read_garbage(state, d.id, message);
+    read_z_cycle(log, state, d.id, d.now_ns, message);
+    read_z_live(state, d.id, d.generation, message);
+    if (d.generation) read_z_generation(log, state, d.generation, message);
+    if (d.generation != 'O') read_z_table(log, state, d.now_ns, d.generation, message);
+    /* Shenandoah's "Promotion failed, size 32, ..." is harmless: the object stays young. */
+    if (esc_starts_with(message, "To-space exhausted") ||
+        (esc_starts_with(message, "Promotion failed") && !esc_starts_with(message, "Promotion failed, size")))
+        state->signs |= ESC_SIGN_EVACUATION_FAILURE;
+    if (*message == '-' || *message == 'D') esc_hotspot_read_age(log, message);
+    if (esc_starts_with(message, "GC Overhead")) esc_log_read_failure(log, message);
     read_heap_limit(log, state, message);
 }
 
@@ -471,6 +583,14 @@ static void check_end(esc_log *log, const unified_state *state) {
     if (state->awaits_end) esc_log_gap(log, "the log has no end, as when its process is killed");
 }
 
+/* "CPUs: 8 total, 2 available" */
+static void read_processors(esc_log *log, const char *at) {
+    uint64_t count;
+    if (esc_scan_text(&at, "CPUs: ") && esc_scan_integer(&at, &count) && esc_scan_text(&at, " total, ") &&
+        esc_scan_integer(&at, &count))
+        esc_log_tell_processors(log, count);
+}
+
 static bool read_other(esc_log *log, unified_state *state, const char *line) {
     if (read_incident(log, line)) return true;
     const char *message, *tags = find_tags(line, &message), *collector = announced_collector(tags, message);
@@ -479,6 +599,8 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
     read_heap_limit(log, state, message);
     if (esc_starts_with(message, "Trigger")) state->signs |= esc_hotspot_signs(message); /* Shenandoah's cause */
     if (!tags && !collector) return false;
+    read_processors(log, message);
+    read_metaspace(log, message);
     if (tags && esc_starts_with(message, "Pause ") && esc_find(message, "->"))
         esc_log_unreadable(log); /* it has lost its number */
     esc_stamp stamp = read_decorators(line, message, esc_log_wants_date(log));
@@ -493,6 +615,7 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
         esc_log_tick(log, stamp);
     if (esc_is_digit(*message)) read_pacing(log, esc_log_tick(log, stamp), message);
     read_exact_end(log, state, message);
+    if (*message != ' ' && !esc_is_digit(*message)) esc_log_read_failure(log, message);
     esc_log_guess_collector(log, line, esc_hotspot_collector);
     return true;
 }
@@ -577,11 +700,9 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         if (state->cycle_is_due && id == state->last_id + 2) pass_over_cycle(log, state);
         esc_log_collection(log, id);
         esc_log_guess_collector(log, marker, esc_hotspot_collector);
-        if (!is_pause) {
-            read_detail(log, state, id, now_ns, line, message);
-            read_z_live(state, id, generation, message);
-            if (generation != 'O') read_z_table(log, state, now_ns, message);
-        }
+        if (generation && generation != 'O' && is_pause && esc_starts_with(message, "Mark End"))
+            state->z_cycle.marked_ns = now_ns;
+        if (!is_pause) read_detail(log, state, (detail){id, now_ns, generation, line}, message);
         line = is_pause ? read_pause(log, state, id, now_ns, message) : message;
         marker = *line ? find_collection(line, &id, &message) : NULL;
         if (!marker && is_pause && *line) read_other(log, state, line);
@@ -604,6 +725,7 @@ static void describe(const char *line, esc_line_facts *facts) {
     if (marker) {
         facts->number = (int64_t)(id & INT64_MAX);
         facts->is_pause = esc_starts_with(message, "Pause Young") || esc_starts_with(message, "Pause Full");
+        facts->may_recur = esc_find(message, "Pause Mark End"); /* ZGC tries again until marking is done */
     } else {
         const char *tags = find_tags(line, &message);
         facts->starts_run = announced_collector(tags, message);

@@ -1,5 +1,6 @@
 /* logs/input/bytes.c: libarchive reads archives and every compression but gzip. Its gzip filter checks no CRC, and
- * loses the last 64 KiB of a cut file, which is where the incident is. So zlib comes first, and passes the rest on. */
+ * loses the last 64 KiB of a cut file, which is where the incident is. So zlib comes first, and passes the rest on.
+ * That is by `inflate`, as `gzread` drops whatever follows the last member without a word. */
 #include "logs/input/bytes.h"
 
 #include "base/arithmetic.h"
@@ -8,6 +9,8 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <locale.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -29,13 +32,19 @@ typedef struct {
 
 struct esc_bytes {
     const char *name;
-    gzFile file;
+    struct {
+        int descriptor; /* or -1 */
+        enum { BETWEEN_MEMBERS, IN_MEMBER, PLAIN } place;
+        z_stream stream; /* whose input is what was read of `ahead` and is not yet used */
+        unsigned char *ahead;
+    } file;
     struct archive *archive; /* reads from `file` */
     struct archive_entry *first_entry;
     head packed_head, head; /* of what `file` gives, and of what we give */
     char *block;
-    bool is_archive, drained, cut;
-    char failure[256];
+    bool is_archive, cut;
+    bool drained, starved;           /* the file has ended, and libarchive has asked for more since */
+    char failure[256], stand_in[32]; /* the latter for the name of a member that has none */
 
     esc_bytes *outermost; /* which keeps these counts for all that is inside it */
     int64_t allowed_bytes, gunzipped_bytes, unpacked_bytes, entries;
@@ -77,18 +86,62 @@ static bool head_has(const head *start, size_t offset, const char *magic, size_t
     return start->length >= offset + length && memcmp(start->at + offset, magic, length) == 0;
 }
 
-static size_t read_file(esc_bytes *bytes, void *buffer, size_t capacity) {
-    int length = gzread(bytes->file, buffer, (unsigned)capacity), code;
-    if (length > 0)
-        return gzdirect(bytes->file) ? (size_t)length
-                                     : charge(bytes, &bytes->outermost->gunzipped_bytes, buffer, (size_t)length);
-    const char *system_error = strerror(errno);
-    gzerror(bytes->file, &code);
-    bytes->drained = true;
-    bytes->cut |= code == Z_BUF_ERROR;
-    if (code != Z_OK && code != Z_BUF_ERROR)
-        fail(bytes, "%s", code == Z_ERRNO ? system_error : "its gzip data is damaged");
-    return 0;
+/* ---- The file, and gzip ---- */
+
+static size_t read_raw(esc_bytes *bytes, void *buffer, size_t capacity) {
+    ssize_t length;
+    while ((length = read(bytes->file.descriptor, buffer, capacity)) < 0 && errno == EINTR) continue;
+    if (length < 0) fail(bytes, "%s", strerror(errno));
+    return length < 0 ? 0 : (size_t)length;
+}
+
+/* Returns false if the file ends first. */
+static bool read_ahead(esc_bytes *bytes, size_t wanted) {
+    z_stream *stream = &bytes->file.stream;
+    for (size_t more = 1; stream->avail_in < wanted && more; stream->avail_in += (uInt)more) {
+        stream->next_in = memmove(bytes->file.ahead, stream->next_in, stream->avail_in);
+        more = read_raw(bytes, stream->next_in + stream->avail_in, BLOCK_BYTES - stream->avail_in);
+    }
+    return stream->avail_in >= wanted;
+}
+
+static size_t read_member(esc_bytes *bytes, char *buffer, size_t capacity) {
+    z_stream *stream = &bytes->file.stream;
+    stream->next_out = (Bytef *)buffer;
+    stream->avail_out = (uInt)capacity;
+    bool has_input = read_ahead(bytes, 1);
+    int result = inflate(stream, Z_NO_FLUSH);
+    if (result == Z_STREAM_END) bytes->file.place = BETWEEN_MEMBERS;
+    if (result == Z_BUF_ERROR && !has_input)
+        bytes->cut = bytes->drained = true;
+    else if (result != Z_OK && result != Z_STREAM_END)
+        fail(bytes, "its gzip data is damaged");
+    return charge(bytes, &bytes->outermost->gunzipped_bytes, buffer, capacity - stream->avail_out);
+}
+
+static size_t read_plain(esc_bytes *bytes, char *buffer, size_t capacity) {
+    z_stream *stream = &bytes->file.stream;
+    size_t length = MIN(capacity, stream->avail_in);
+    memcpy(buffer, stream->next_in, length);
+    stream->next_in += length;
+    stream->avail_in -= (uInt)length;
+    if (!length) length = read_raw(bytes, buffer, capacity);
+    bytes->drained = !length;
+    return length;
+}
+
+/* Any number of gzip members, and then whatever follows as it is. */
+static size_t read_file(esc_bytes *bytes, char *buffer, size_t capacity) {
+    size_t length = 0;
+    capacity = MIN(capacity, INT_MAX);
+    while (length < capacity && !bytes->drained && !*bytes->failure) {
+        if (bytes->file.place == BETWEEN_MEMBERS) {
+            bool is_member = read_ahead(bytes, 2) && memcmp(bytes->file.stream.next_in, "\x1F\x8B", 2) == 0;
+            bytes->file.place = is_member && inflateReset(&bytes->file.stream) == Z_OK ? IN_MEMBER : PLAIN;
+        }
+        length += (bytes->file.place == PLAIN ? read_plain : read_member)(bytes, buffer + length, capacity - length);
+    }
+    return length;
 }
 
 /* ---- Through libarchive ---- */
@@ -98,13 +151,15 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **bl
     esc_bytes *bytes = context;
     *block = bytes->block;
     size_t length = take_head(&bytes->packed_head, bytes->block, BLOCK_BYTES);
-    return (la_ssize_t)(length ? length : read_file(bytes, bytes->block, BLOCK_BYTES));
+    if (!length) length = read_file(bytes, bytes->block, BLOCK_BYTES);
+    bytes->starved = !length;
+    return (la_ssize_t)length;
 }
 
 /* libarchive has no code for data that ends early, but then it has asked for more than there was. */
 static void stop_unpacking(esc_bytes *bytes) {
     const char *said = archive_error_string(bytes->archive);
-    if (bytes->drained && bytes->outermost->unpacked_bytes)
+    if (bytes->starved && bytes->outermost->unpacked_bytes)
         bytes->cut = true;
     else
         fail(bytes, "it cannot be unpacked: %s", said ? said : "its data is damaged");
@@ -121,7 +176,18 @@ static bool is_packed(const head *start) {
     static const char *const magics[] = {"PK\3\4", "\3757zXZ", "\x28\xB5\x2F\xFD", "\x04\x22\x4D\x18", "\x1F\x8B\x08"};
     for (size_t i = 0; i < ESC_COUNT(magics); i++)
         if (head_has(start, 0, magics[i], strlen(magics[i]))) return true;
-    return head_has(start, 257, "ustar", 5) || (head_has(start, 0, "BZh", 3) && head_has(start, 4, "1AY&SY", 6));
+    bool has_skippable_frame = head_has(start, 1, "\x2A\x4D\x18", 3) && start->at[0] >> 4 == 5; /* as pzstd writes */
+    return has_skippable_frame || head_has(start, 257, "ustar", 5) ||
+           (head_has(start, 0, "BZh", 3) && head_has(start, 4, "1AY&SY", 6));
+}
+
+/* libarchive converts a member's name to the locale's encoding, and loses one that it cannot. */
+static int read_header(esc_bytes *bytes, struct archive_entry **entry) {
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), usual = uselocale(utf8);
+    int result = archive_read_next_header(bytes->archive, entry);
+    uselocale(usual);
+    if (utf8) freelocale(utf8);
+    return result;
 }
 
 static void start_unpacking(esc_bytes *bytes) {
@@ -139,7 +205,7 @@ static void start_unpacking(esc_bytes *bytes) {
     archive_read_support_format_zip_streamable(archive);
     archive_read_support_format_raw(archive);
     int result = archive_read_open(archive, bytes, NULL, supply, NULL);
-    if (result == ARCHIVE_OK) result = archive_read_next_header(archive, &bytes->first_entry);
+    if (result == ARCHIVE_OK) result = read_header(bytes, &bytes->first_entry);
     if (result == ARCHIVE_EOF) {
         fail(bytes, "it unpacks to nothing, or starts with a block of zeros; unpack it first");
     } else if (result < ARCHIVE_WARN) {
@@ -155,7 +221,7 @@ static struct archive_entry *next_entry(esc_bytes *bytes) {
     bytes->first_entry = NULL;
     if (++bytes->outermost->entries > MAX_ENTRIES) fail(bytes, "it passes the limit of 10,000 members");
     if (*bytes->failure || (bytes->cut && !entry)) return NULL;
-    int result = entry ? ARCHIVE_OK : archive_read_next_header(bytes->archive, &entry);
+    int result = entry ? ARCHIVE_OK : read_header(bytes, &entry);
     if (result == ARCHIVE_OK || result == ARCHIVE_WARN) return entry;
     if (result != ARCHIVE_EOF) stop_unpacking(bytes);
     /* zlib checks the CRC only at the very end, which lies past a tar's last member. */
@@ -166,7 +232,8 @@ static struct archive_entry *next_entry(esc_bytes *bytes) {
 FILE *esc_bytes_unpack_member(esc_bytes *archive, const char **name) {
     struct archive_entry *entry = next_entry(archive);
     if (!entry) return NULL;
-    *name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "(unnamed)";
+    snprintf(archive->stand_in, sizeof archive->stand_in, "(member %lld)", (long long)archive->outermost->entries);
+    *name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : archive->stand_in;
     FILE *copy = tmpfile();
     char buffer[4096];
     bool written = copy;
@@ -215,6 +282,7 @@ static esc_bytes *new_bytes(const char *name, int descriptor, esc_bytes *outermo
     esc_bytes *bytes = esc_checked(calloc(1, sizeof *bytes));
     struct stat file;
     bytes->name = name;
+    bytes->file.descriptor = -1;
     bytes->outermost = outermost ? outermost : bytes;
     bytes->allowed_bytes = fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode)
                                ? MAX((int64_t)ALWAYS_ALLOWED_MIB << 20, MAX_RATIO * file.st_size)
@@ -223,7 +291,10 @@ static esc_bytes *new_bytes(const char *name, int descriptor, esc_bytes *outermo
 }
 
 static void start_reading(esc_bytes *bytes, int descriptor) {
-    bytes->file = esc_checked(gzdopen(descriptor, "rb"));
+    enum { GZIP_ONLY = 16 };
+    bytes->file.descriptor = descriptor;
+    bytes->file.stream.next_in = bytes->file.ahead = esc_checked(malloc(BLOCK_BYTES));
+    if (inflateInit2(&bytes->file.stream, MAX_WBITS + GZIP_ONLY) != Z_OK) fail(bytes, "zlib cannot start");
     bytes->head.length = read_file(bytes, bytes->head.at, HEAD_BYTES);
     if (is_packed(&bytes->head)) start_unpacking(bytes);
 }
@@ -272,7 +343,9 @@ esc_status esc_bytes_close(esc_bytes *bytes, esc_error *err) {
     esc_status status =
         *bytes->failure ? esc_fail(err, ESC_E_INPUT, "cannot read %s: %s", bytes->name, bytes->failure) : ESC_OK;
     if (bytes->archive) archive_read_free(bytes->archive);
-    if (bytes->file) gzclose(bytes->file);
+    if (bytes->file.ahead) inflateEnd(&bytes->file.stream);
+    if (bytes->file.descriptor >= 0) close(bytes->file.descriptor);
+    free(bytes->file.ahead);
     if (bytes->following.keep) close(bytes->following.descriptor);
     free(bytes->block);
     free(bytes);

@@ -9,7 +9,7 @@ enum { MAX_CRI_STAMP_BYTES = 40 };
 
 struct esc_input {
     esc_bytes *bytes;
-    bool ended, after_cr, lost_collections;
+    bool ended, after_cr, lost_collections, has_gzip;
     bool plain;     /* nothing in the buffer needs strip_styling */
     char *at, *end; /* the untaken part of `buffer`; *end is NUL */
     char buffer[BUFFER_BYTES + 1];
@@ -40,6 +40,8 @@ esc_bytes *esc_input_bytes(const esc_input *input) { return input->bytes; }
 const char *esc_input_name(const esc_input *input) { return esc_bytes_name(input->bytes); }
 
 bool esc_input_lost_collections(const esc_input *input) { return input->lost_collections; }
+
+bool esc_input_has_gzip(const esc_input *input) { return input->has_gzip; }
 
 /* Leaves the bytes from `from` to `end` without NUL, and with LF as the only line end. Returns their new end. */
 static char *clean(esc_input *input, char *from, char *end) {
@@ -79,6 +81,7 @@ static void refill(esc_input *input) {
     input->end = clean(input, input->end, input->end + length);
     *input->end = '\0';
     input->plain = !strchr(input->at, ESCAPE) && !strchr(input->at, NO_BREAK_SPACE[0]);
+    input->has_gzip = input->has_gzip || esc_find(input->at, "\x1F\x8B\x08");
 }
 
 const char *esc_input_peek(esc_input *input) {

@@ -45,6 +45,8 @@ void esc_input_take(esc_input *input, size_t bytes);
 const char *esc_input_line(esc_input *input, size_t *length, int64_t *number);
 /* Whether what was lost of overlong lines looked like collections. */
 bool esc_input_lost_collections(const esc_input *input);
+/* Whether packed data stood among the lines, as after `cat gc.log gc.log.1.gz`. */
+bool esc_input_has_gzip(const esc_input *input);
 
 /* Does to a line from elsewhere what is done to these, and returns its new length. */
 size_t esc_input_tidy(char *line);

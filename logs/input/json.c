@@ -47,6 +47,40 @@ static bool name_source(const json_t *object, char source[SOURCE_BYTES]) {
     return place || program;
 }
 
+/* ---- Half a character ---- */
+
+enum { ESCAPE_BYTES = sizeof "\\ud83d" - 1, PAIR_BYTES = 2 * ESCAPE_BYTES };
+
+static bool is_surrogate(const char *at, const char *third_digits) {
+    return strnlen(at, ESCAPE_BYTES) == ESCAPE_BYTES && at[0] == '\\' && at[1] == 'u' && (at[2] | 0x20) == 'd' &&
+           strchr(third_digits, at[3]);
+}
+
+/* Copies a character or an escape, of up to PAIR_BYTES, and returns its length. JSON allows half of a surrogate pair,
+ * which is what a store leaves when it cuts a line inside an emoji. Jansson does not, so that becomes U+FFFD. */
+static size_t copy_mended(char *to, const char *from) {
+    static const char high[] = "89abAB", low[] = "cdefCDEF";
+    *to = *from;
+    if (*from != '\\' || !from[1]) return 1;
+    bool is_pair = is_surrogate(from, high) && is_surrogate(from + ESCAPE_BYTES, low);
+    bool is_half = !is_pair && (is_surrogate(from, high) || is_surrogate(from, low));
+    size_t length = is_pair ? PAIR_BYTES : is_half ? ESCAPE_BYTES : 2;
+    memcpy(to, is_half ? "\\ufffd" : from, length);
+    return length;
+}
+
+static json_t *parse(const char *text, size_t length, size_t flags, json_error_t *error) {
+    json_t *value = json_loadb(text, length, flags, error);
+    if (value || !strcasestr(text, "\\ud")) return value;
+    char *mended = esc_checked(malloc(length + PAIR_BYTES));
+    for (size_t at = 0; at < length;) at += copy_mended(mended + at, text + at);
+    value = json_loadb(mended, length, flags, error);
+    free(mended);
+    return value;
+}
+
+/* ---- Lines ---- */
+
 static esc_status unwrap_value(unwrapping *u, json_t *value, const char *source);
 
 /* Fluentd and Fluent Bit write a time and a tag before the record. */
@@ -62,7 +96,7 @@ static esc_status unwrap_line(unwrapping *u, const char *text, size_t length, co
     const char *json = starts_like_json(text) ? text : find_record(text, length);
     size_t flags = LENIENT | (json == text ? 0 : JSON_DISABLE_EOF_CHECK);
     json_t *value = json && u->wrappings < MAX_WRAPPINGS && length < ESC_MAX_LINE_BYTES
-                        ? json_loadb(json, length - (size_t)(json - text), flags, NULL)
+                        ? parse(json, length - (size_t)(json - text), flags, NULL)
                         : NULL;
     if (!value) {
         u->line.text = text;
@@ -116,7 +150,7 @@ static bool starts_document(const char *text) {
     size_t length = strlen(text), first_line = strcspn(text, "\n");
     /* The buffer may end inside a character. */
     while (length && (signed char)text[length - 1] < 0) length--;
-    json_t *value = json_loadb(text, length, JSON_DISABLE_EOF_CHECK | LENIENT, &error);
+    json_t *value = parse(text, length, JSON_DISABLE_EOF_CHECK | LENIENT, &error);
     json_decref(value);
     return value ? (size_t)error.position > first_line : (size_t)error.position >= length;
 }
@@ -132,15 +166,15 @@ static bool is_too_large(const document *d) { return d->bytes >> 20 >= MAX_DOCUM
 /* Up to the next place where the document could end, so that Jansson takes nothing of what follows it. */
 static size_t supply(void *buffer, size_t capacity, void *context) {
     document *d = context;
-    const char *text = esc_input_peek(d->input);
+    const char *text = esc_input_peek_far(d->input);
     size_t length = 0;
-    while (length < capacity && text[length]) {
-        char c = text[length++];
+    while (length + PAIR_BYTES <= capacity && text[length]) {
+        char c = text[length];
+        length += copy_mended((char *)buffer + length, text + length);
         d->values += c == ',' || c == '[' || c == '{';
         d->lines += c == '\n';
         if (c == '}' || c == ']') break;
     }
-    memcpy(buffer, text, length);
     esc_input_take(d->input, length);
     d->bytes += length;
     return is_too_large(d) ? (size_t)-1 : length;

@@ -80,14 +80,17 @@ static void scan_program(const char **at, esc_log_owner *owner) {
 }
 
 /* The first decorator that is a bare number, or the start of V8's "[8051:0x37ea7710]". */
-static int64_t find_pid(const char *text) {
+static int64_t find_pid(const char *text, uint64_t *isolate) {
     for (const char *at = strchrnul(text, '['); *at == '['; at = strchrnul(at, ']'), esc_scan_text(&at, "]")) {
         const char *p = at + 1;
         uint64_t pid;
         if (!esc_scan_integer(&p, &pid) || pid > INT32_MAX) continue;
         esc_scan_spaces(&p);
-        if (*p == ']' || (*p == ':' && p[1] == '0' && (p[2] == 'x' || p[2] == '0') && isxdigit((unsigned char)p[3])))
-            return (int64_t)pid;
+        if (*p == ']') return (int64_t)pid;
+        if (*p != ':' || p[1] != '0' || (p[2] != 'x' && p[2] != '0') || !isxdigit((unsigned char)p[3])) continue;
+        for (p += 3; *p >= '0' && *p != ':' && *p != ']'; p++) /* strtoull would add a tenth to the time for a line */
+            *isolate = *isolate << 4 | (uint64_t)((*p & 15) + (*p > '9' ? 9 : 0));
+        return (int64_t)pid;
     }
     return ESC_UNMEASURED;
 }
@@ -101,6 +104,7 @@ const char *esc_prefix_read(const esc_line *line, esc_log_owner *owner) {
     scan_service(&at, owner);
     if (*at != '[' && scan_stamp(&at) && !esc_scan_text(&at, "stdout F ") && !esc_scan_text(&at, "stderr F "))
         scan_program(&at, owner);
-    owner->pid = find_pid(at);
+    owner->isolate = 0;
+    owner->pid = find_pid(at, &owner->isolate);
     return at;
 }

@@ -90,6 +90,7 @@ esc_varying esc_rows_varying(const json_t *rows) {
 
 json_t *esc_row_name(const json_t *row, esc_varying varying) {
     json_t *name = join_words(json_string(esc_json_string_at(row, "case")), esc_row_params(row));
+    name = join_words(name, json_string(esc_json_string_at(row, "sizes")));
     if (varying.model) name = join_words(name, json_string(esc_json_string_at(row, "model")));
     if (varying.gc) name = join_words(name, json_string(esc_json_string_at(row, "gc")));
     if (varying.tier) name = join_words(name, json_string(esc_json_string_at(row, "tier")));

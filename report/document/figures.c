@@ -167,6 +167,39 @@ static const esc_key log_total[] = {
 static const esc_key other_stops[] = {
     ESC_KEY("stalls", esc_measurement, stalls, OBJECT_OR_NULL, log_total),
     ESC_KEY("safepoints", esc_measurement, safepoints, OBJECT_OR_NULL, log_total),
+    ESC_KEY("gc_cpu_percent", esc_measurement, gc_cpu_percent, ROUNDED),
+    {0},
+};
+
+static const esc_key space[] = {
+    ESC_KEY("min", esc_occupancy, min, WHOLE),
+    ESC_KEY("mean", esc_occupancy, mean, WHOLE),
+    ESC_KEY("max", esc_occupancy, max, WHOLE),
+    ESC_KEY("last", esc_occupancy, last, WHOLE),
+    {0},
+};
+
+#define SPACE_KEY(key, which) {key, (which) * sizeof(esc_occupancy), ESC_JSON_OBJECT, space, .is_optional = true}
+static const esc_key spaces[] = {
+    SPACE_KEY("young", ESC_SPACE_YOUNG),
+    SPACE_KEY("survivor", ESC_SPACE_SURVIVOR),
+    SPACE_KEY("old", ESC_SPACE_OLD),
+    SPACE_KEY("humongous", ESC_SPACE_HUMONGOUS),
+    SPACE_KEY("large_objects", ESC_SPACE_LARGE_OBJECTS),
+    SPACE_KEY("metaspace", ESC_SPACE_METASPACE),
+    {0},
+};
+
+static const esc_key phase[] = {
+    ESC_KEY("name", esc_phase_total, name, TEXT),
+    ESC_KEY("total_ms", esc_phase_total, total_ms, REAL),
+    ESC_KEY("max_ms", esc_phase_total, max_ms, REAL),
+    {0},
+};
+
+static const esc_key age[] = {
+    ESC_KEY("age", esc_age_total, age, WHOLE),
+    ESC_KEY("mean_bytes", esc_age_total, mean_bytes, WHOLE),
     {0},
 };
 
@@ -186,6 +219,10 @@ static const esc_key log_summary[] = {
     ESC_KEY("dropped_lines", esc_log_summary, dropped_lines, WHOLE),
     ESC_KEY("heap_limit_bytes", esc_log_summary, heap_limit_bytes, WHOLE),
     ESC_KEY("incomplete", esc_log_summary, incomplete, TEXT),
+    ESC_KEY("gc_cpu_percent", esc_log_summary, gc_cpu_percent, ROUNDED),
+    ESC_KEY("spaces", esc_log_summary, spaces, OBJECT, spaces),
+    ESC_BOUNDED_KEY("phases", esc_log_summary, phases, OBJECT, phase),
+    ESC_BOUNDED_KEY("ages", esc_log_summary, ages, OBJECT, age),
     {0},
 };
 /* clang-format on */
@@ -198,7 +235,7 @@ bool esc_figures_may_lack(const char *key) {
     static const char *const others[] = {
         "format", "logs", "results", "sources", "files", "ops_per_s", "gc_cost_percent", "label", "interval",
         "low_percent", "high_percent", "findings", "leak_check", "worst_pauses", "first_date", "chart",
-        "max_capacity_bytes", "over_budget", "concurrent_over_budget"};
+        "max_capacity_bytes", "over_budget", "concurrent_over_budget", "ruled_out", "not_shown", "code"};
     /* clang-format on */
     for (size_t i = 0; i < ESC_COUNT(others); i++)
         if (strcmp(others[i], key) == 0) return true;
@@ -285,7 +322,13 @@ static void write_review(const esc_log_summary *summary, esc_review *review, jso
     for (size_t i = 0; i < review->worst_count; i++) {
         esc_log_event pause = review->worst[i].told;
         pause.event.cause = review->worst[i].cause;
-        esc_json_push(log, "worst_pauses", logged_pause(&pause, 0));
+        json_t *row = logged_pause(&pause, 0);
+        const esc_log_phases *parts = &review->worst[i].phases;
+        for (size_t p = 0; p < parts->count; p++)
+            esc_json_push(row, "phases",
+                          json_pack("{so so}", "name", esc_text_json(parts->at[p].name), "ms",
+                                    esc_json_ms(parts->at[p].length_ns)));
+        esc_json_push(log, "worst_pauses", row);
     }
     if (review->options.charted && !review->lacks_clock) json_object_set_new(log, "chart", chart_of(review));
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define MUCH_STOPPED_PERCENT 25.0
+#define MUCH_CPU_PERCENT 30.0  /* above the quarter that Go takes for as long as it marks */
+#define MUCH_BUSY_PERCENT 80.0 /* of the time in concurrent phases, at which cycles follow back to back */
 
 static esc_figure bytes(double count) { return esc_text_figure(count, ESC_UNIT_BYTES); }
 
@@ -66,6 +68,7 @@ static const advice for_a_leak = {
 static const advice for_a_full_heap = {
     [JVM] = "raise -Xmx, or find what fills the heap with `jcmd PID GC.class_histogram`.",
     [DOTNET] = "raise the memory limit, or find what fills the heap with `dotnet-gcdump collect`.",
+    [GO] = "raise GOMEMLIMIT or the memory of the machine, or find what fills the heap with `go tool pprof`.",
     [NODE] = "raise --max-old-space-size, or find what fills the heap in a heap snapshot.",
     [ESCAPEMENT] = "raise --heap, or keep less.",
 };
@@ -123,12 +126,69 @@ static const advice for_dropped = {
     [DOTNET] = "raise DOTNET_EventPipeCircularMB, or trace less.",
 };
 
+static const advice for_class_leak = {
+    "run `jcmd PID VM.classloader_stats` twice, a while apart, and see which loaders pile up. Raise "
+    "-XX:MaxMetaspaceSize only if they level off."};
+
+static const advice for_native_memory = {
+    "give the machine or the container more memory, or lower -Xmx to leave room beside the heap. "
+    "-XX:NativeMemoryTracking=summary shows what uses it."};
+
+static const advice for_fallback = {
+    "raise -Xmx, or start the cycles sooner: under G1 with a lower -XX:InitiatingHeapOccupancyPercent and "
+    "-XX:-G1UseAdaptiveIHOP, under CMS with a lower -XX:CMSInitiatingOccupancyFraction."};
+
+static const advice for_unlogged = {
+    "look for a slow disk under the log or under /tmp, and for swapping. Put the log on tmpfs or use -Xlog:async, and "
+    "pass -XX:+PerfDisableSharedMem."};
+
+static const advice for_gc_locker = {
+    "hand smaller arrays to native code such as java.util.zip, or direct buffers. G1 in JDK 22 and later does not wait "
+    "for critical regions."};
+
+static const advice for_promotion = {
+    [JVM] = "if the objects die soon after, enlarge the young generation with -Xmn or -Xmx, so that they die there.",
+    [DOTNET] = "if the objects die soon after, raise DOTNET_GCgen0size, so that they die in generation 0.",
+    [NODE] = "if the objects die soon after, raise --max-semi-space-size, so that they die young.",
+    [ESCAPEMENT] = "if the objects die soon after, raise --nursery, so that they die there.",
+};
+
+static const advice for_large_objects = {
+    "reuse arrays of 85,000 bytes or more, as with ArrayPool, or raise DOTNET_GCLOHThreshold above their size."};
+
+static const advice for_tools = {
+    [JVM] = "find what runs jcmd or jmap against this process. `GC.class_histogram -all` collects nothing.",
+    [NODE] = "find what takes heap snapshots of this process, or has the inspector attached.",
+};
+
+static const advice for_gc_cpu = {
+    [JVM] = "give the heap more room with -Xmx, so that cycles come less often, or allocate less.",
+    [DOTNET] = "allocate less that outlives generation 1, and fewer large objects.",
+    [GO] = "raise GOMEMLIMIT if it is near the live heap, or else GOGC; or allocate less.",
+    [NODE] = "raise --max-old-space-size if the heap is near it, or allocate less, buffers included.",
+};
+
 /* ---- Symptoms ---- */
 
 static const struct {
     const char *code, *headline, *one, *many;
     const advice *advice;
 } symptoms[ESC_SYMPTOMS] = {
+    [ESC_OUT_OF_MEMORY] = {"out_of_memory", "The process ran out of memory", "report", "reports", &for_a_full_heap},
+    [ESC_HEAP_STAYS_FULL] = {"heap_stays_full", "The heap stays near its limit", "",
+                             "collections of the old generation in a row made little room", &for_a_full_heap},
+    [ESC_FELL_BACK_TO_FULL] = {"fell_back_to_full",
+                               "The concurrent collector fell back to stop-the-world full collections",
+                               "full collection", "full collections", &for_fallback},
+    [ESC_UNLOGGED_STOP] = {"unlogged_stop", "A collection stopped the program for far longer than its pause says",
+                           "stop", "stops", &for_unlogged},
+    [ESC_GC_LOCKER] = {"gc_locker", "JNI critical regions held up the collector", "failed allocation",
+                       "failed allocations", &for_gc_locker},
+    [ESC_EARLY_PROMOTION] = {"early_promotion", "Most of the young generation survives, again and again", "",
+                             "young collections kept over half of what they collected", &for_promotion},
+    [ESC_LARGE_OBJECTS] = {"large_objects", "Large objects set off most collections of generation 2", "", "collections",
+                           &for_large_objects},
+    [ESC_TOOL_GC] = {"tool_gc", "A tool asked for full collections", "collection", "collections", &for_tools},
     [ESC_FUTILE_FULL_GC] = {"futile_full_gc", "The heap is full, and collecting it frees almost nothing", "",
                             "full collections in a row each freed under a tenth", &for_a_full_heap},
     [ESC_SLOW_SAFEPOINTS] = {"slow_safepoints", "The program stood still for longer than its pauses show",
@@ -163,6 +223,15 @@ static json_t *detail_of(esc_symptom symptom, const esc_kept_event *worst) {
     if (symptom == ESC_FUTILE_FULL_GC)
         return esc_text_jsonf(", and left %s of %s", bytes((double)told->event.after_bytes).text,
                               bytes((double)told->event.before_bytes).text);
+    if (symptom == ESC_HEAP_STAYS_FULL && told->signs & ESC_SIGN_NO_HEADROOM)
+        return esc_text_jsonf(". The last left %s, and its goal was no higher",
+                              bytes((double)told->event.after_bytes).text);
+    if (symptom == ESC_HEAP_STAYS_FULL)
+        return esc_text_jsonf(". The last left %s of %s%s", bytes((double)told->event.after_bytes).text,
+                              bytes((double)esc_room_bytes(told)).text,
+                              esc_is_nearly_full(told) ? "" : ", with the old generation nearly full");
+    if (symptom == ESC_UNLOGGED_STOP)
+        return esc_text_jsonf(" of real time, for a pause of %s", length((double)told->inner_pause_ns).text);
     if (symptom == ESC_CPU_STARVED)
         return esc_text_jsonf(", with %s of CPU time",
                               esc_text_figure(esc_ms(told->user_ns) + esc_ms(told->system_ns), ESC_UNIT_MS).text);
@@ -181,12 +250,19 @@ static void add_symptom(json_t *log, esc_symptom symptom, const esc_evidence *ev
                  length((double)worst->event.pause_ns).text);
     else if (evidence->total_ns > 0)
         snprintf(times, sizeof times, ". It took %s", length(evidence->total_ns).text);
-    json_t *text = esc_text_jsonf(
-        "%s: %s %s%s%s.", symptoms[symptom].headline, esc_text_figure(evidence->count, ESC_UNIT_COUNT).text,
-        evidence->count == 1 ? symptoms[symptom].one : symptoms[symptom].many, times, json_string_value(detail));
+    const char *what = evidence->count == 1 ? symptoms[symptom].one : symptoms[symptom].many;
+    if (symptom == ESC_GC_LOCKER && worst->type != ESC_LOG_FAILURE) what = "collections were put off";
+    const advice *remedy = symptoms[symptom].advice;
+    if (symptom == ESC_OUT_OF_MEMORY && which == JVM && !strstr(evidence->worst.cause, "heap") &&
+        strstr(evidence->worst.cause, "space"))
+        remedy = &for_class_leak;
+    if (symptom == ESC_OUT_OF_MEMORY && strstr(evidence->worst.cause, "native")) remedy = &for_native_memory;
+    json_t *text =
+        esc_text_jsonf("%s: %s %s%s%s.", symptoms[symptom].headline,
+                       esc_text_figure(evidence->count, ESC_UNIT_COUNT).text, what, times, json_string_value(detail));
     json_decref(detail);
-    json_t *finding = add_finding(log, symptoms[symptom].code, text, advice_for(*symptoms[symptom].advice, which),
-                                  worst->file, worst->line);
+    json_t *finding =
+        add_finding(log, symptoms[symptom].code, text, advice_for(*remedy, which), worst->file, worst->line);
     json_object_set_new(finding, "count", esc_json_exact(evidence->count));
 }
 
@@ -205,6 +281,28 @@ static void add_time_stopped(json_t *log, const esc_log_summary *summary, const 
                 review->worst[0].told.file, review->worst[0].told.line);
 }
 
+/* Long pauses use the CPU too, but time_stopped says that better. */
+static void add_gc_cpu(json_t *log, const esc_log_summary *summary, const esc_review *review) {
+    enum { LEAST_MS = 2000, LEAST_PHASES = 10 };
+    double elapsed_ms = summary->pauses.elapsed_ms,
+           busy_percent = review->symptoms.concurrent.busy_ns / 1e4 / elapsed_ms;
+    bool uses_much = summary->gc_cpu_percent >= MUCH_CPU_PERCENT;
+    bool is_busy = busy_percent >= MUCH_BUSY_PERCENT && review->symptoms.concurrent.count >= LEAST_PHASES;
+    if (!(elapsed_ms >= LEAST_MS) || summary->pauses.paused_percent >= MUCH_STOPPED_PERCENT || !(uses_much || is_busy))
+        return;
+    esc_error text = {"The collector takes much of the CPU, though its pauses are short: it"};
+    if (uses_much)
+        esc_error_append(&text, " used %s of the %s%s", esc_text_figure(summary->gc_cpu_percent, ESC_UNIT_PERCENT).text,
+                         runtime_of(summary) == NODE ? "thread's time" : "CPU time", busy_percent >= 1 ? ", and" : "");
+    if (busy_percent >= 1)
+        esc_error_append(&text, " ran beside the program for %s of the time",
+                         esc_text_figure(fmin(100, busy_percent), ESC_UNIT_PERCENT).text);
+    const esc_log_event *worst =
+        review->worst_count ? &review->worst[0].told : &(esc_log_event){.file = summary->file, .line = 1};
+    add_finding(log, "gc_cpu", esc_text_jsonf("%s, over %s.", text.message, span(elapsed_ms / 1000).text),
+                advice_for(for_gc_cpu, runtime_of(summary)), worst->file, worst->line);
+}
+
 /* ---- Leaks ---- */
 
 static json_t *time_left(const esc_leak *leak) {
@@ -219,15 +317,31 @@ static json_t *time_left(const esc_leak *leak) {
 
 static void add_leak(json_t *log, const esc_leak *leak, runtime which) {
     json_t *left = time_left(leak);
-    json_t *text = esc_text_jsonf(
-        "Memory seems to leak at %s: what the old collections leave rose from about %s to %s in "
-        "%s, and has not levelled off. %s",
-        esc_text_figure(leak->bytes_per_s, ESC_UNIT_BYTES_PER_S).text, bytes(leak->first.value).text,
-        bytes(leak->last.value).text, span(leak->last.time_s - leak->first.time_s).text, json_string_value(left));
+    json_t *text =
+        isnan(leak->bytes_per_s)
+            ? esc_text_jsonf("Memory seems to leak %s for each GiB allocated: what the old collections leave rose from "
+                             "about %s to %s, and has not levelled off.",
+                             bytes(leak->leaked_share * 0x1p30).text, bytes(leak->first.value).text,
+                             bytes(leak->last.value).text)
+            : esc_text_jsonf("Memory seems to leak at %s: what the old collections leave rose from about %s to %s in "
+                             "%s, and has not levelled off. %s",
+                             esc_text_figure(leak->bytes_per_s, ESC_UNIT_BYTES_PER_S).text,
+                             bytes(leak->first.value).text, bytes(leak->last.value).text,
+                             span(leak->last.time_s - leak->first.time_s).text, json_string_value(left));
     json_decref(left);
     json_t *finding = add_finding(log, "leak", text, advice_for(for_a_leak, which), leak->last.file, leak->last.line);
     json_object_set_new(finding, "bytes_per_s", esc_json_rounded(leak->bytes_per_s));
     json_object_set_new(finding, "seconds_left", esc_json_rounded(leak->left_s));
+}
+
+static void add_metaspace_leak(json_t *log, const esc_leak *leak) {
+    json_t *text =
+        esc_text_jsonf("Class metadata (metaspace) seems to leak at %s: it rose from about %s to %s in %s, and has "
+                       "not levelled off. A program that is still starting looks the same.",
+                       esc_text_figure(leak->bytes_per_s, ESC_UNIT_BYTES_PER_S).text, bytes(leak->first.value).text,
+                       bytes(leak->last.value).text, span(leak->last.time_s - leak->first.time_s).text);
+    json_t *finding = add_finding(log, "metaspace_leak", text, for_class_leak[JVM], leak->last.file, leak->last.line);
+    json_object_set_new(finding, "bytes_per_s", esc_json_rounded(leak->bytes_per_s));
 }
 
 static json_t *leak_check_text(const esc_leak *leak) {
@@ -254,16 +368,84 @@ static json_t *leak_check_text(const esc_leak *leak) {
 #undef CANNOT_TELL
 }
 
+/* ---- What was checked ---- */
+
+typedef enum { CANNOT_OCCUR, SHOWN, NOT_SHOWN } visibility;
+
+static visibility visible(bool can_occur, bool is_shown) {
+    return !can_occur ? CANNOT_OCCUR : is_shown ? SHOWN : NOT_SHOWN;
+}
+
+static bool may_be(const esc_log_summary *summary, const char *collector) {
+    return runtime_of(summary) == JVM && (!summary->collector || strstr(summary->collector, collector));
+}
+
+static visibility visibility_of(esc_symptom symptom, const esc_log_summary *summary, const esc_symptoms *seen) {
+    runtime which = runtime_of(summary);
+    bool is_jvm = which == JVM, g1 = may_be(summary, "G1"), zgc = may_be(summary, "ZGC");
+    bool shenandoah = may_be(summary, "Shenandoah"), copies = g1 || (is_jvm && !zgc && !shenandoah);
+    bool is_text = strcmp(summary->format, "jfr") != 0 && strcmp(summary->format, "hs_err") != 0;
+    bool causes = seen->has_causes || !seen->collections;
+    switch (symptom) {
+    case ESC_OUT_OF_MEMORY: return NOT_SHOWN; /* the runtime says so on standard error, which a log may not hold */
+    case ESC_FUTILE_FULL_GC: return visible(which != GO && !(zgc && !copies), which != DOTNET);
+    case ESC_HEAP_STAYS_FULL:
+        return visible(true,
+                       seen->has_room || which == GO || (which != DOTNET && which != NODE && !summary->pauses.full));
+    case ESC_FELL_BACK_TO_FULL: return visible(g1 || shenandoah || may_be(summary, "CMS"), causes);
+    case ESC_UNLOGGED_STOP:
+    case ESC_CPU_STARVED: return visible(is_jvm, seen->has_cpu_times);
+    case ESC_SLOW_SAFEPOINTS: return visible(is_jvm, summary->safepoints.count > 0);
+    case ESC_ALLOCATION_STALLS: return visible(zgc, strcmp(summary->format, "hs_err") != 0);
+    case ESC_ALLOCATION_PACING: return visible(shenandoah, is_text && summary->spaces[ESC_SPACE_METASPACE].min >= 0);
+    case ESC_DEGENERATED_GC: return visible(shenandoah, summary->pauses_logged);
+    case ESC_EVACUATION_FAILURE: return visible(copies, causes);
+    case ESC_HUMONGOUS: return visible(g1, causes);
+    case ESC_GC_LOCKER:
+    case ESC_METASPACE: return visible(is_jvm, causes);
+    case ESC_LONG_PAUSES: return visible(true, summary->pauses_logged);
+    case ESC_EARLY_PROMOTION: return visible(which != GO && (!is_jvm || copies), seen->survival.count >= 10);
+    case ESC_LARGE_OBJECTS: return visible(which == DOTNET, true);
+    case ESC_EXPLICIT_GC: return visible(true, causes);
+    case ESC_TOOL_GC: return visible(is_jvm || which == NODE, causes);
+    default: return CANNOT_OCCUR;
+    }
+}
+
+static void add_check(json_t *log, const char *code, visibility seen) {
+    ESC_JSON_EACH (esc_json_at(log, "findings"), i, finding)
+        if (strcmp(esc_json_string_at(finding, "code"), code) == 0) return;
+    if (seen != CANNOT_OCCUR) esc_json_push(log, seen == SHOWN ? "ruled_out" : "not_shown", json_string(code));
+}
+
+static void add_checks(json_t *log, const esc_log_summary *summary, const esc_review *review) {
+    runtime which = runtime_of(summary);
+    bool has_clock = summary->pauses.elapsed_ms > 0;
+    json_object_update_new(log, json_pack("{s[] s[]}", "ruled_out", "not_shown"));
+    add_check(log, "leak", visible(true, review->leak.course == ESC_HEAP_STEADY));
+    add_check(log, "metaspace_leak", visible(which == JVM, review->metaspace_leak.course == ESC_HEAP_STEADY));
+    for (esc_symptom symptom = 0; symptom < ESC_SYMPTOMS; symptom++)
+        add_check(log, symptoms[symptom].code, visibility_of(symptom, summary, &review->symptoms));
+    add_check(log, "time_stopped", visible(true, has_clock && summary->pauses_logged));
+    add_check(
+        log, "gc_cpu",
+        visible(which != ESCAPEMENT, has_clock && (summary->gc_cpu_percent >= 0 || summary->concurrent.count > 0)));
+}
+
 void esc_findings_write(const esc_log_summary *summary, const esc_review *review, json_t *log) {
     const esc_leak *leak = &review->leak;
     runtime which = runtime_of(summary);
     json_object_set_new(log, "findings", json_array());
-    if (leak->course == ESC_HEAP_LEAKS) add_leak(log, leak, which);
     for (esc_symptom symptom = 0; symptom < ESC_SYMPTOMS; symptom++) {
         const esc_evidence *evidence = esc_symptoms_evidence(&review->symptoms, symptom);
         if (evidence) add_symptom(log, symptom, evidence, which);
+        if (symptom != ESC_OUT_OF_MEMORY) continue; /* only that is graver than a leak */
+        if (leak->course == ESC_HEAP_LEAKS) add_leak(log, leak, which);
+        if (review->metaspace_leak.course == ESC_HEAP_LEAKS) add_metaspace_leak(log, &review->metaspace_leak);
     }
     add_time_stopped(log, summary, review);
+    add_gc_cpu(log, summary, review);
+    add_checks(log, summary, review);
     const char *verdict = leak->course == ESC_HEAP_LEAKS    ? "leak"
                           : leak->course == ESC_HEAP_STEADY ? "steady"
                                                             : "unknown";

@@ -121,7 +121,7 @@ static esc_loader loader_into(json_t *summaries, const esc_saved_options *option
 }
 
 static bool holds_document(esc_input *input) {
-    if (esc_nettrace_starts(esc_input_bytes(input))) return false; /* and reading it as text would spoil it */
+    if (esc_trace_reader_of(esc_input_bytes(input))) return false; /* and reading it as text would spoil it */
     if (strncmp(esc_input_peek(input), "\xEF\xBB\xBF", 3) == 0) esc_input_take(input, 3);
     return is_document(esc_input_peek_far(input));
 }

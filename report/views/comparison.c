@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-static const char *const pairing_keys[] = {"case", "params", "model", "gc", "tier"};
+static const char *const pairing_keys[] = {"case", "params", "model", "gc", "tier", "sizes"};
 
 static const char *side_name(const esc_comparison *c, size_t side) {
     return c->options->side_count > 2 ? c->options->paths[side] : side ? "after" : "before";
@@ -82,6 +82,30 @@ static void note_settings(esc_comparison *c) {
     }
 }
 
+static void add_findings(esc_comparison *c, size_t side, json_t *identity, const json_t *before, const json_t *after) {
+    esc_finding_change found[ESC_MAX_FINDING_CHANGES];
+    size_t count = esc_findings_compare(before, after, found);
+    for (size_t i = 0; i < count; i++) {
+        found[i].change.metric = found[i].metric;
+        json_t *row = add_change(c, side, identity, &found[i].change);
+        json_object_set_new(row, "before", json_string(found[i].before));
+        json_object_set_new(row, "after", json_string(found[i].after));
+    }
+}
+
+/* Set against one that can stall, a collector that cannot has had no stalls. Shenandoah holds threads back in its own
+ * way. */
+static void fill_in_stalls(esc_measurement *runs, const json_t *before, const json_t *after) {
+    size_t split = json_array_size(before), count = split + json_array_size(after), measured = 0;
+    for (size_t i = 0; i < count; i++) measured += !isnan(runs[i].stalls.count);
+    for (size_t i = 0; i < count && measured; i++) {
+        const char *collector =
+            esc_json_string_at(i < split ? json_array_get(before, i) : json_array_get(after, i - split), "collector");
+        if (isnan(runs[i].stalls.count) && *collector && !strstr(collector, "ZGC") && !strstr(collector, "Shenandoah"))
+            runs[i].stalls = (esc_log_total){0};
+    }
+}
+
 /* `before` and `after` have a row or a log's summary for each repeated run. */
 static void add_changes(esc_comparison *c, size_t side, json_t *identity, const json_t *before, const json_t *after) {
     add_settings(c, side, identity, before, after);
@@ -92,6 +116,10 @@ static void add_changes(esc_comparison *c, size_t side, json_t *identity, const 
     for (size_t i = 0; i < count; i++)
         esc_figures_read(i < split ? json_array_get(before, i) : json_array_get(after, i - split), &runs[i]);
 
+    if (c->terms.are_logs) {
+        add_findings(c, side, identity, before, after);
+        fill_in_stalls(runs, before, after);
+    }
     esc_change changes[ESC_MAX_METRICS];
     size_t found =
         esc_metrics_compare((esc_repeats){runs, split}, (esc_repeats){runs + split, count - split}, c->terms, changes);
@@ -192,9 +220,10 @@ static esc_status group_rows(const esc_comparison *c, json_t *pairs, esc_error *
             status = group_run(c, side, json_array_get(c->sides[side].runs, r), pairs, used, err);
     for (size_t i = 0; i < c->options->ignore_count && status == ESC_OK; i++)
         if (!used[i])
-            status = esc_fail(err, ESC_E_INPUT,
-                              "--ignore takes case, params, model, gc, tier or the name of a parameter, not \"%s\"",
-                              c->options->ignore[i]);
+            status =
+                esc_fail(err, ESC_E_INPUT,
+                         "--ignore takes case, params, model, gc, tier, sizes or the name of a parameter, not \"%s\"",
+                         c->options->ignore[i]);
     free(used);
     return status;
 }

@@ -11,7 +11,8 @@ typedef struct {
     const char *const *paths; /* each of the later sides is set against the first */
     size_t side_count;
     double threshold_percent;
-    const char *const *ignore; /* left out when pairing rows: case, params, model, gc, tier or a parameter's name */
+    const char *const
+        *ignore; /* left out when pairing rows: case, params, model, gc, tier, sizes or a parameter's name */
     size_t ignore_count;
     esc_saved_options logs;
 } esc_comparison_options;

@@ -177,3 +177,117 @@ size_t esc_outcomes_compare(const json_t *before, const json_t *after, double th
     count += compare_live_heaps(before, after, threshold_percent, &changes[count].change);
     return count;
 }
+
+/* ---- The findings of logs ---- */
+
+typedef struct {
+    const char *code;
+    /* A log that only just falls short of a finding is no different from one that only just has it. It comes that near
+     * if it has this share of the other's figure. */
+    const char *figure;
+    double near_share;
+    double least_count; /* fewer may come and go by chance */
+    bool is_new;        /* so a summary that was saved without `ruled_out` was not checked for it */
+    bool is_of_machine; /* and not of the program */
+} finding_rule;
+
+static const finding_rule finding_rules[] = {
+    {"out_of_memory", .is_new = true},
+    {"leak", "heap_after_bytes.trend_per_s", 0.5},
+    {"metaspace_leak", "spaces.metaspace.last", 0.8, .is_new = true},
+    {"futile_full_gc"},
+    {"heap_stays_full", .is_new = true},
+    {"fell_back_to_full", .is_new = true},
+    {"unlogged_stop", .is_new = true},
+    {"slow_safepoints", "safepoints.max_ms", 0.5},
+    {"allocation_stalls"},
+    {"allocation_pacing", .least_count = 3},
+    {"evacuation_failure"},
+    {"degenerated_gc"},
+    {"gc_locker", .is_new = true},
+    {"long_pauses", "pause_ms.max", 0.7},
+    {"cpu_starved", .is_of_machine = true},
+    {"early_promotion", "promotion_bytes_per_s", 0.8, .is_new = true},
+    {"large_objects", .is_new = true},
+    {"humongous", .least_count = 3},
+    {"metaspace", .least_count = 3},
+    {"explicit_gc"},
+    {"tool_gc", .is_new = true},
+    {"lines_dropped", .is_of_machine = true},
+    {"time_stopped", "paused_percent", 0.6},
+    {"gc_cpu", "gc_cpu_percent", 0.8, .is_new = true},
+};
+
+typedef struct {
+    size_t runs, found, unseen; /* the last are the runs whose logs could not have shown it */
+    double count, figure;       /* in all, and the mean */
+} tally;
+
+static bool lists(const json_t *codes, const char *code) {
+    ESC_JSON_EACH (codes, i, listed)
+        if (json_is_string(listed) && strcmp(json_string_value(listed), code) == 0) return true;
+    return false;
+}
+
+static tally tally_of(const json_t *logs, const finding_rule *rule) {
+    tally t = {.runs = json_array_size(logs)};
+    ESC_JSON_EACH (logs, i, log) {
+        bool is_found = false;
+        ESC_JSON_EACH (esc_json_at(log, "findings"), j, finding) {
+            if (strcmp(esc_json_string_at(finding, "code"), rule->code) != 0) continue;
+            is_found = true;
+            t.count += esc_json_number(json_object_get(finding, "count"));
+        }
+        /* That a log cannot rule out a crash or a leak is the usual case, and does not excuse a new one. */
+        bool is_excused = strcmp(rule->code, "out_of_memory") != 0 && !strstr(rule->code, "leak") &&
+                          strcmp(rule->code, "early_promotion") != 0 &&
+                          lists(esc_json_at(log, "not_shown"), rule->code);
+        t.found += is_found;
+        t.unseen += is_excused || !esc_json_at(log, rule->is_new ? "ruled_out" : "findings");
+        t.figure += rule->figure ? esc_json_number_at(log, rule->figure) / (double)t.runs : NAN;
+    }
+    return t;
+}
+
+/* Why a finding that only one side has is no verdict, or NULL if it is one. */
+static const char *doubt_about(const finding_rule *rule, tally has, tally lacks, const json_t *lacking_logs,
+                               bool is_gone) {
+    if (rule->is_of_machine) return "it tells of the machine or the logging, not of the program";
+    if (lacks.unseen == lacks.runs) return "the other side could not have shown it";
+    if (has.figure > 0 && lacks.figure >= rule->near_share * has.figure) return "the other side comes near it";
+    if (has.count < rule->least_count) return "too few to tell";
+    if (2 * has.found <= has.runs && strcmp(rule->code, "out_of_memory") != 0) return "most runs do not have it";
+    if (is_gone && strstr(rule->code, "leak") &&
+        lists(esc_json_at(json_array_get(lacking_logs, 0), "not_shown"), rule->code))
+        return "the log after cannot rule it out";
+    return NULL;
+}
+
+static void describe(tally t, char *text, size_t capacity) {
+    if (t.found && t.found < t.runs)
+        snprintf(text, capacity, "in %zu of %zu", t.found, t.runs);
+    else
+        snprintf(text, capacity, t.found ? "yes" : "no");
+}
+
+size_t esc_findings_compare(const json_t *before, const json_t *after,
+                            esc_finding_change changes[ESC_MAX_FINDING_CHANGES]) {
+    static_assert(ESC_COUNT(finding_rules) <= ESC_MAX_FINDING_CHANGES, "each finding may have a row");
+    size_t count = 0;
+    for (const finding_rule *rule = finding_rules; rule < finding_rules + ESC_COUNT(finding_rules); rule++) {
+        tally earlier = tally_of(before, rule), later = tally_of(after, rule);
+        if (!earlier.found == !later.found) continue;
+        const char *doubt = later.found ? doubt_about(rule, later, earlier, before, false)
+                                        : doubt_about(rule, earlier, later, after, true);
+        esc_finding_change *found = &changes[count++];
+        found->change = esc_metrics_verdict("",
+                                            doubt         ? ESC_UNKNOWN
+                                            : later.found ? ESC_WORSE
+                                                          : ESC_BETTER,
+                                            doubt ? doubt : "");
+        snprintf(found->metric, sizeof found->metric, "finding.%s", rule->code);
+        describe(earlier, found->before, sizeof found->before);
+        describe(later, found->after, sizeof found->after);
+    }
+    return count;
+}

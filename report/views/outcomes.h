@@ -1,5 +1,5 @@
 /* report/views/outcomes.h: compares what a case did, beside what it cost: its result, its live heap and its
- * expectations.
+ * expectations; or the findings of a log.
  *
  * A result and a live heap depend on how many operations have run, and the clock chooses that unless the user does.
  * So two rows are set against each other at the operation numbers that both have recorded. */
@@ -20,5 +20,17 @@ enum { ESC_MAX_OUTCOME_CHANGES = 3 };
 /* Of two rows that did not trap. Returns the number of changes. */
 size_t esc_outcomes_compare(const json_t *before, const json_t *after, double threshold_percent,
                             esc_outcome_change changes[ESC_MAX_OUTCOME_CHANGES]);
+
+typedef struct {
+    esc_change change; /* whose metric is the next member */
+    char metric[48];
+    char before[48], after[48]; /* "yes", "no" or "in 2 of 3" */
+} esc_finding_change;
+
+enum { ESC_MAX_FINDING_CHANGES = 32 };
+
+/* Of two arrays of summaries, with one for each run. Returns how many findings only one side has. */
+size_t esc_findings_compare(const json_t *before, const json_t *after,
+                            esc_finding_change changes[ESC_MAX_FINDING_CHANGES]);
 
 #endif

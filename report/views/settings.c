@@ -27,6 +27,7 @@ static const setting settings[] = {
     {"nursery", ESC_UNIT_BYTES, "default"},
     {"stack_limit", ESC_UNIT_BYTES, "default"},
     {"max_pause_ms", ESC_UNIT_MS},
+    {"tenure"},
     {"switches"},
     {"log_format"},
     {"collector"},

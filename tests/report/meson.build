@@ -4,7 +4,7 @@ test('structs', executable('test_structs', 'test_structs.c', dependencies: [repo
 # Only compiled here, so that it keeps up with the readers. `fuzz_logs` runs it.
 static_library('fuzz_logs', 'fuzz_logs.c', dependencies: report_dep)
 
-topics = ['formats', 'files', 'arrival', 'figures', 'findings', 'compare', 'gates', 'outputs', 'text']
+topics = ['formats', 'files', 'arrival', 'figures', 'findings', 'incidents', 'compare', 'gates', 'outputs', 'text']
 # What Chromium makes of a page does not depend on how the command was built.
 if not sanitized
   topics += 'page'

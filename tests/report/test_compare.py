@@ -199,7 +199,8 @@ class Logs(CompareTest):
 
     def test_pauses_that_were_not_logged_are_not_an_improvement(self):
         silent = self.write("[1.0s][gc] GC(0) Minor Collection (Warmup) 10M(10%)->4M(4%) 0.110s\n")
-        self.assertEqual({row["verdict"] for row in self.compare(self.log("a", 10), silent).values()}, {"unknown"})
+        self.assertEqual({row["verdict"] for metric, row in self.compare(self.log("a", 10), silent).items()
+                          if not metric.startswith("stalls")}, {"unknown"})
 
 
 if __name__ == "__main__":

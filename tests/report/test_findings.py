@@ -108,14 +108,14 @@ class Symptoms(ReportTest):
             ("time_stopped", pause(1, 600) + pause(2, 400), 2, "50.0% of 2.00 s"),
         ]:
             with self.subTest(code):
-                found = by_code(self.summary("[0.000s][gc] Using G1\n" + content))
+                found = by_code(self.summary("[0.000s][gc] Using Serial\n" + content))
                 self.assertEqual((list(found), found[code]["line"]), ([code], line))
                 self.assertRegex(found[code]["text"], evidence + ".*\nTry: ")
 
     def test_near_misses_are_no_findings(self):
         busy = "".join(pause(s, 90) + f"[{s}.000s][gc,cpu] GC({s}) User=0.08s Sys=0.00s Real=0.09s\n" for s in (5, 6, 7))
         for content in (collections([40] * 4, before=41), collections([188] * 2), busy, pause(5, 300) + safepoint(5, 301)):
-            self.assertEqual(self.summary("[0.000s][gc] Using G1\n" + content)["findings"], [], content)
+            self.assertEqual(self.summary("[0.000s][gc] Using Serial\n" + content)["findings"], [], content)
 
 
 class Budget(ReportTest):

@@ -50,11 +50,12 @@ class Lines(ReportTest):
 
     def test_zgc_allocates_during_cycles_and_between_them(self):
         cycle = ("[{0}.000s][gc,phases] GC({0}) y: Pause Mark End 0.010ms\n"
-                 "[{0}.000s][gc,heap] GC({0}) y:      Used:   30M (3%)  34M (3%)  34M (3%)  10M (1%)\n"
+                 "[{0}.000s][gc,heap] GC({0}) y:      Used:   70M (7%)  74M (7%)  74M (7%)  10M (1%)\n"
                  "[{0}.000s][gc,heap] GC({0}) y: Allocated:     -        4M (0%)   4M (0%)   6M (1%)\n"
                  "[{0}.000s][gc,heap] GC({0}) y:  Promoted:     -          -       0M (0%)   2M (0%)\n")
         log = self.summary(cycle.format(1) + cycle.format(3))
-        self.assertAlmostEqual(log["allocation_bytes_per_s"] / 2**20, (20 + 6) / 2, places=3)
+        self.assertAlmostEqual(log["allocation_bytes_per_s"] / 2**20, (60 + 4) / 2, places=3)
+        self.assertIsNone(self.summary((cycle.format(1) + cycle.format(3)).replace(" 70M", " 30M"))["allocation_bytes_per_s"])
         self.assertEqual(log["promoted_bytes"], 4 << 20)
 
     def test_jdk8_concurrent_mode_failure_across_lines(self):
@@ -82,8 +83,8 @@ class Lines(ReportTest):
 
     def test_node_workers_have_no_common_clock(self):
         line = "[1:0x{}]  {} ms: Scavenge 3.9 (4.0) -> 3.7 (5.0) MB, 1.00 / 0.00 ms\n"
-        log = self.summary(line.format(1, 500) + line.format(2, 10) + line.format(1, 600))
-        self.assertEqual((log["young"], log["paused_percent"]), (3, None))
+        logs = self.summaries(self.write(line.format(1, 500) + line.format(2, 10) + line.format(1, 600)))
+        self.assertEqual([(log["process"], log["young"]) for log in logs], [("1", 2), ("1 isolate 0x2", 1)])
 
 
 if __name__ == "__main__":
