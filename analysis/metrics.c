@@ -98,6 +98,7 @@ esc_unit esc_metric_unit(const char *name) {
     for (size_t t = 0; t < ESC_COUNT(tables); t++)
         for (const metric *m = tables[t]; m->name; m++)
             if (strcmp(m->name, name) == 0) return m->unit;
+    if (strcmp(name, "jvm.bytes_per_op") == 0) return ESC_UNIT_COUNT;
     return strcmp(name, "live_bytes") == 0 ? ESC_UNIT_BYTES : ESC_UNIT_TEXT;
 }
 

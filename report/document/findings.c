@@ -389,9 +389,7 @@ static visibility visibility_of(esc_symptom symptom, const esc_log_summary *summ
     switch (symptom) {
     case ESC_OUT_OF_MEMORY: return NOT_SHOWN; /* the runtime says so on standard error, which a log may not hold */
     case ESC_FUTILE_FULL_GC: return visible(which != GO && !(zgc && !copies), which != DOTNET);
-    case ESC_HEAP_STAYS_FULL:
-        return visible(true,
-                       seen->has_room || which == GO || (which != DOTNET && which != NODE && !summary->pauses.full));
+    case ESC_HEAP_STAYS_FULL: return visible(true, which != DOTNET && which != NODE); /* whose logs give no limit */
     case ESC_FELL_BACK_TO_FULL: return visible(g1 || shenandoah || may_be(summary, "CMS"), causes);
     case ESC_UNLOGGED_STOP:
     case ESC_CPU_STARVED: return visible(is_jvm, seen->has_cpu_times);

@@ -145,6 +145,24 @@ static bool compare_live_heaps(const json_t *before, const json_t *after, double
     return true;
 }
 
+/* ---- The real JVM ---- */
+
+/* Its bytes are measured, not counted, so they have to differ by more than they do from run to run. */
+static bool compare_jvm_bytes(const json_t *before, const json_t *after, esc_change *change) {
+    const double least_bytes = 0.25, least_share = 0.01;
+    double a = esc_json_number(json_object_get(json_object_get(before, "jvm"), "bytes_per_op")),
+           b = esc_json_number(json_object_get(json_object_get(after, "jvm"), "bytes_per_op"));
+    bool differs = fabs(b - a) > fmax(least_bytes, least_share * a);
+    esc_outcome outcome = isnan(a + b) ? ESC_UNKNOWN : !differs ? ESC_SAME : b > a ? ESC_WORSE : ESC_BETTER;
+    *change = esc_metrics_verdict("jvm.bytes_per_op", outcome,
+                                  isnan(b)   ? "not measured after"
+                                  : isnan(a) ? "not measured before"
+                                             : "");
+    set_figures(change, a, b);
+    change->is_regression |= isnan(b) && isnan(esc_json_number_at(after, "bytes_per_op")); /* no figure is left */
+    return !isnan(a) || !isnan(b);
+}
+
 /* ---- Expectations ---- */
 
 /* Misses of one kind differ only in their figures. */
@@ -173,6 +191,8 @@ size_t esc_outcomes_compare(const json_t *before, const json_t *after, double th
     const json_t *miss = first_new_miss(before, after);
     if (miss) changes[count++] = (esc_outcome_change){esc_metrics_verdict("expect", ESC_WORSE, ""), NULL, miss};
     count += compare_results(before, after, &changes[count]);
+    changes[count] = (esc_outcome_change){0};
+    count += compare_jvm_bytes(before, after, &changes[count].change);
     changes[count] = (esc_outcome_change){0};
     count += compare_live_heaps(before, after, threshold_percent, &changes[count].change);
     return count;

@@ -15,7 +15,7 @@ typedef struct {
     const json_t *before, *after; /* in place of the change's figures, if either is set; they belong to the rows */
 } esc_outcome_change;
 
-enum { ESC_MAX_OUTCOME_CHANGES = 3 };
+enum { ESC_MAX_OUTCOME_CHANGES = 4 };
 
 /* Of two rows that did not trap. Returns the number of changes. */
 size_t esc_outcomes_compare(const json_t *before, const json_t *after, double threshold_percent,

@@ -234,6 +234,10 @@ class Comparing(IncidentTest):
             ("a.lua:3: index 5 is out of bounds", "b.lua:40: index 12 is out of bounds", "a.lua:3: null reference")))
         self.assertEqual((self.verdicts(first, moved, 0), self.verdicts(first, other, 1)), ({"error": "same"}, {"error": "worse"}))
 
+    def test_the_real_jvm_s_bytes_count(self):
+        first, near, more = (self.write(document(row(bytes_per_op=None, jvm={"bytes_per_op": size})), f"{size}.json") for size in (16, 16.1, 32))
+        self.assertEqual([self.verdicts(first, near, 0)["jvm.bytes_per_op"], self.verdicts(first, more, 1)["jvm.bytes_per_op"]], ["same", "worse"])
+
     def test_a_larger_footprint_is_worse(self):
         small, large = (self.write(document(row(peak_footprint_bytes=size * MIB)), f"{size}.json") for size in (10, 20))
         self.assertEqual(self.verdicts(small, large, 1)["peak_footprint_bytes"], "worse")
