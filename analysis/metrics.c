@@ -98,7 +98,8 @@ esc_unit esc_metric_unit(const char *name) {
     for (size_t t = 0; t < ESC_COUNT(tables); t++)
         for (const metric *m = tables[t]; m->name; m++)
             if (strcmp(m->name, name) == 0) return m->unit;
-    if (strcmp(name, "jvm.bytes_per_op") == 0) return ESC_UNIT_COUNT;
+    if (strcmp(name, "jvm.bytes_per_op") == 0 || strncmp(name, "finding.", strlen("finding.")) == 0)
+        return ESC_UNIT_COUNT;
     return strcmp(name, "live_bytes") == 0 ? ESC_UNIT_BYTES : ESC_UNIT_TEXT;
 }
 
@@ -411,9 +412,9 @@ static esc_change compare_metric(const metric *m, side before, side after, esc_t
 /* Whether there is a harmless reason for a run to lack a figure that the earlier one had. */
 static bool may_lack(const metric *m, const esc_measurement *earlier, const esc_measurement *run, bool is_log) {
     if (!isnan(estimate_run(run, m, 1, is_log).value)) return true;
-    if (is_log) /* only ZGC has stalls, and the figures of a heap need some collections */
+    if (is_log) /* only some logs show stalls, CPU time and allocation, and a floor needs some collections */
         return run->pauses.all.count == 0 || m->events == FIGURE(stalls.count) || m->figure == FIGURE(gc_cpu_percent) ||
-               ((m->method == BY_FLOORS || m->method == BY_GROWTH) && run->pauses.all.count < m->needed);
+               m->method == BY_GROWTH || (m->method == BY_FLOORS && run->pauses.all.count < m->needed);
     if (m->method == FOOTPRINT || m->figure == FIGURE(pauses.all.p999)) return true; /* an older release lacks them */
     if (m->figure < FIGURE(pauses) || m->figure >= FIGURE(pauses) + sizeof run->pauses) return false;
     bool is_other_collector = earlier->gc && run->gc && strcmp(earlier->gc, run->gc) != 0;

@@ -87,9 +87,7 @@ static void add_findings(esc_comparison *c, size_t side, json_t *identity, const
     size_t count = esc_findings_compare(before, after, found);
     for (size_t i = 0; i < count; i++) {
         found[i].change.metric = found[i].metric;
-        json_t *row = add_change(c, side, identity, &found[i].change);
-        json_object_set_new(row, "before", json_string(found[i].before));
-        json_object_set_new(row, "after", json_string(found[i].after));
+        add_change(c, side, identity, &found[i].change);
     }
 }
 

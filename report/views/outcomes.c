@@ -283,13 +283,6 @@ static const char *doubt_about(const finding_rule *rule, tally has, tally lacks,
     return NULL;
 }
 
-static void describe(tally t, char *text, size_t capacity) {
-    if (t.found && t.found < t.runs)
-        snprintf(text, capacity, "in %zu of %zu", t.found, t.runs);
-    else
-        snprintf(text, capacity, t.found ? "yes" : "no");
-}
-
 size_t esc_findings_compare(const json_t *before, const json_t *after,
                             esc_finding_change changes[ESC_MAX_FINDING_CHANGES]) {
     static_assert(ESC_COUNT(finding_rules) <= ESC_MAX_FINDING_CHANGES, "each finding may have a row");
@@ -306,8 +299,8 @@ size_t esc_findings_compare(const json_t *before, const json_t *after,
                                                           : ESC_BETTER,
                                             doubt ? doubt : "");
         snprintf(found->metric, sizeof found->metric, "finding.%s", rule->code);
-        describe(earlier, found->before, sizeof found->before);
-        describe(later, found->after, sizeof found->after);
+        found->change.before = (double)earlier.found;
+        found->change.after = (double)later.found;
     }
     return count;
 }

@@ -22,9 +22,8 @@ size_t esc_outcomes_compare(const json_t *before, const json_t *after, double th
                             esc_outcome_change changes[ESC_MAX_OUTCOME_CHANGES]);
 
 typedef struct {
-    esc_change change; /* whose metric is the next member */
+    esc_change change; /* whose metric is the next member, and whose figures count the runs that have the finding */
     char metric[48];
-    char before[48], after[48]; /* "yes", "no" or "in 2 of 3" */
 } esc_finding_change;
 
 enum { ESC_MAX_FINDING_CHANGES = 32 };
