@@ -39,6 +39,10 @@ public final class Cases {
     private static final int MAX_CASES = 10000;
     private static final String ANNOTATIONS = "org/openjdk/jmh/annotations/";
 
+    /** Naming these has them compiled. A benchmark that comes compiled cannot be linked without what its `main` uses. */
+    static final Class<?>[] FOR_MAIN = {org.openjdk.jmh.runner.Runner.class, org.openjdk.jmh.runner.options.OptionsBuilder.class,
+        org.openjdk.jmh.runner.options.CommandLineOptions.class};
+
     final Map<String, List<String>> overrides = new HashMap<>();
     final List<String> jvmOptions = new ArrayList<>();
     private final List<String> entries = new ArrayList<>(), generated = new ArrayList<>();

@@ -96,7 +96,7 @@ public abstract class Measure {
             long startNs = cpuNs(), wallNs = System.nanoTime();
             run(batch);
             wallNs = System.nanoTime() - wallNs;
-            long ns = Math.max(cpuNs() - startNs, wallNs / 16); // an operation may sleep
+            long ns = Math.max(cpuNs() - startNs, wallNs / 4); // an operation may sleep
             awaitCompilers();
             boolean isQuiet = seen == (seen = compilations());
             quietOps = isQuiet ? quietOps + batch : 0;
@@ -105,7 +105,7 @@ public abstract class Measure {
             if (ns < BATCH_NS) batch *= 2;
             hasSettled = quietOps >= QUIET_OPS && quietNs >= QUIET_NS;
         } while (ops < leastOps || !hasSettled && spentNs < WARM_UP_MAX_NS);
-        tell("warm", "", ops, hasSettled || ops >= 2 * QUIET_OPS ? 1 : 0);
+        tell("warm", "", ops, hasSettled || ops >= QUIET_OPS ? 1 : 0);
         return batch;
     }
 
