@@ -229,7 +229,10 @@ static esc_advice describe_chain(esc_trials *s, const chain *changes) {
     for (size_t i = 1; i < changes->count; i++) {
         esc_advice next = esc_vm_describe_change(s->subject->vm, &changes->at[i]);
         all = (esc_advice){esc_arena_format(&s->memory, "%s+%s", all.kind, next.kind),
-                           esc_arena_format(&s->memory, "%s; and %s", all.text, next.text)};
+                           esc_arena_format(&s->memory, "%s; and %s", all.text, next.text),
+                           all.jvm_flags && next.jvm_flags
+                               ? esc_arena_format(&s->memory, "%s %s", all.jvm_flags, next.jvm_flags)
+                               : NULL};
     }
     return all;
 }

@@ -26,7 +26,9 @@ static const esc_advice does_not_apply = {0}, nothing_to_offer = {"none"};
 
 static bool is_the_librarys(const esc_finding *f) { return f->site->pos->function->in_library; }
 static bool is_made_in(const esc_finding *f, esc_roles part) { return f->site->pos->function->roles & part; }
-static bool is_closure(const esc_type *type) { return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_CELL; }
+static bool is_closure(const esc_type *type) {
+    return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_CELL || esc_source_is_lambda_class(type);
+}
 static bool is_in(const esc_finding *f, esc_language language) { return esc_words_language(f->program) == language; }
 static const char *type_name(const esc_finding *f, const esc_type *type) { return esc_words_type(f->program, type); }
 
@@ -129,6 +131,7 @@ static esc_advice for_how_it_ran(const esc_finding *f) {
     if (f->reason == ESC_WHY_HANDLER)
         return ADVISE(reason->code, "if nothing inside it can throw, replace the %s with a plain call of close()",
                       CHOOSE("vm.using", NULL, "try-with-resources"));
+    if (f->reason == ESC_WHY_OPAQUE && f->program->is_from_class_files) return does_not_apply;
     /* A collection grows too seldom for that code to be optimised, and its storage would be on the heap anyway. */
     if (f->reason == ESC_WHY_INTERPRETED && is_the_librarys(f) && f->site->type->kind == ESC_T_ARRAY)
         return does_not_apply;
@@ -477,7 +480,9 @@ static esc_advice for_object(const esc_finding *f) {
 static esc_advice rewrite_for(const esc_finding *finding) {
     static esc_advice (*const rules[])(const esc_finding *) = {
         for_query, for_generator, for_cursor, for_lambda, for_box, for_text, for_collection, for_array, for_object};
-    esc_advice advice = does_not_apply;
+    /* The object is what the benchmark is there to make. */
+    bool is_consumed = finding->is_kept && finding->end->reason == ESC_WHY_OPAQUE;
+    esc_advice advice = is_consumed ? nothing_to_offer : does_not_apply;
     for (size_t i = 0; !advice.kind && i < ESC_COUNT(rules); i++) advice = rules[i](finding);
     return advice;
 }

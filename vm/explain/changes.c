@@ -4,6 +4,7 @@
 #include "vm/explain/finding.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define SAY(...) esc_arena_format(&program->arena, __VA_ARGS__)
 
@@ -13,9 +14,14 @@ enum { CODE_ERROR_PERCENT = 20 }; /* likewise for its machine code */
 
 /* ---- Proposing ---- */
 
-/* Lambdas and the methods of a generator have no declaration to put a mark on. */
+/* Lambdas and the methods of a generator have no declaration to put a mark on. The JVM's flag can name any method. */
 static bool can_be_marked(const esc_function *function) {
-    if (function->in_library || function->selector || esc_has_role(function, ANONYMOUS)) return false;
+    if (!function->ir) return false;
+    if (function->ir->program->is_from_class_files) {
+        if (function->in_library && function->traits.mark) return false;
+    } else if (function->in_library || function->selector || esc_has_role(function, ANONYMOUS)) {
+        return false;
+    }
     if (function->closure && function->closure->is_generator) return false;
     ESC_EACH_VALUE (ins, function->ir)
         if (esc_source_target(ins) == function) return false;
@@ -124,7 +130,8 @@ const esc_trial_change *esc_explain_estimates(esc_program *program, size_t *coun
         esc_function *function = program->functions.at[i];
         uint32_t size = size_across_limit(&program->model.inlining, function->traits.bytecode_bytes);
         /* The library states its originals' sizes, and a function that is called once is never inlined. */
-        if (size && !function->in_library && !function->selector && !function->traits.mark && function->tier.calls > 1)
+        if (size && !function->in_library && !program->is_from_class_files && !function->selector &&
+            !function->traits.mark && function->tier.calls > 1)
             ESC_PUSH(&program->arena, changes, (esc_trial_change){ESC_CHANGE_SIZE, function, .amount = size});
     }
     const esc_inline_rules *rules = &program->model.inlining;
@@ -182,18 +189,28 @@ static const char *estimate_text(esc_program *program, const esc_trial_change *c
                change->amount - is_larger, is_larger ? "over" : "within");
 }
 
+/* The function is named "Class.method", without its package. */
+static esc_advice inline_by_flag(esc_program *program, const char *name) {
+    const char *dot = strrchr(name, '.');
+    const char *pattern = dot ? SAY("*%.*s::%s", (int)(dot - name), name, dot + 1) : SAY("*::%s", name);
+    return (esc_advice){"inline", SAY("have %s inlined, with '-XX:CompileCommand=inline,%s'", name, pattern),
+                        SAY("-XX:CompileCommand=inline,%s", pattern)};
+}
+
 esc_advice esc_explain_describe_change(esc_program *program, const esc_trial_change *change) {
+    bool is_real = program->is_from_class_files;
     switch (change->kind) {
     case ESC_CHANGE_INLINE:
+        if (is_real) return inline_by_flag(program, change->function->name);
         return (esc_advice){
             "inline", SAY("have %s inlined, with %s", change->function->name,
                           esc_words_choose(program, "vm.inline", "[MethodImpl(AggressiveInlining)] (vm.inline here)",
                                            "-XX:CompileCommand=inline (vm.inline here)"))};
     case ESC_CHANGE_UNMARK:
-        return (esc_advice){"inline",
-                            SAY("let %s be inlined: remove its %s", change->function->name,
-                                esc_words_choose(program, "vm.noinline", "[MethodImpl(NoInlining)] (vm.noinline here)",
-                                                 "dontinline command (vm.noinline here)"))};
+        return (esc_advice){
+            "inline", SAY("let %s be inlined: remove its %s", change->function->name,
+                          esc_words_choose(program, "vm.noinline", "[MethodImpl(NoInlining)] (vm.noinline here)",
+                                           is_real ? "@CompilerControl" : "dontinline command (vm.noinline here)"))};
     case ESC_CHANGE_CONCRETE: return (esc_advice){"concrete_type", concrete_text(program, change->ins)};
     case ESC_CHANGE_GUARD:
         return (esc_advice){"guard", SAY("%s seldom or never has work to do: test its condition before the call at "
@@ -201,11 +218,11 @@ esc_advice esc_explain_describe_change(esc_program *program, const esc_trial_cha
                                          "only if there is work",
                                          change->ins->callee->name, change->ins->pos->line)};
     case ESC_CHANGE_OUTLINE:
-        return (esc_advice){"outline",
-                            SAY("move the body of the loop at line %d to %s",
-                                first_line_of(change->function->ir, change->ins->block),
-                                esc_words_choose(program, "a vm.noinline function",
-                                                 "a [MethodImpl(NoInlining)] method (vm.noinline here)", NULL))};
+        return (esc_advice){"outline", SAY("move the body of the loop at line %d to %s",
+                                           first_line_of(change->function->ir, change->ins->block),
+                                           esc_words_choose(program, "a vm.noinline function",
+                                                            "a [MethodImpl(NoInlining)] method (vm.noinline here)",
+                                                            is_real ? "a method that is not inlined" : NULL))};
     case ESC_CHANGE_BRANCH:
         return (esc_advice){
             "copy_on_branch",

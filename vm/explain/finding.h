@@ -30,6 +30,8 @@ typedef enum { ESC_IN_LUA, ESC_IN_CSHARP, ESC_IN_JAVA } esc_language;
 esc_language esc_words_language(const esc_program *program);
 /* The wording for the model's language. Where the one for C# or Java is NULL, the first serves. */
 const char *esc_words_choose(const esc_program *program, const char *plain, const char *csharp, const char *java);
+/* A reason or a step of the optimiser's, without Lua's directives if the program has none. */
+const char *esc_words_reword(const esc_program *program, const char *words);
 /* As that language spells it: "List<int>". */
 const char *esc_words_type(esc_program *program, const esc_type *type);
 /* The script's own name for it, or the original's if it is the library's: "TryGetValue". */

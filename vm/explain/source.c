@@ -9,8 +9,11 @@ const esc_pos *esc_source_line_of(const esc_site *site) {
 /* A site that counts for one caller of shared code has the position and the trail of the one that it stands for. */
 const esc_ins *esc_source_allocation(const esc_site *site, const esc_ir **ir) {
     const esc_program *program = site->pos->function->ir->program;
+    const esc_pos *outermost = site->pos;
+    while (outermost->caller) outermost = outermost->caller;
     for (uint32_t i = 0; site->trail && i < program->optimised.count; i++) {
         *ir = program->optimised.at[i];
+        if ((*ir)->function != outermost->function) continue;
         ESC_EACH_VALUE (ins, *ir)
             if (ins->op == ESC_OP_NEW && ins->site && ins->site->pos == site->pos && ins->site->trail == site->trail &&
                 ins->type == site->type)
@@ -181,8 +184,9 @@ static bool needs_a_reference(const esc_ins *ins, const esc_type *class) {
     if (ins->op == ESC_OP_EQ)
         return (ins->args[0]->type == class || ins->args[1]->type == class) &&
                !(esc_ins_is_null(ins->args[1]) && is_never_null(ins->args[0], FACTORY_DEPTH));
+    if (ins->pos->function->in_library) return false;
     ESC_EACH_USE (use, ins)
-        if ((*use)->type == class && esc_ins_is_null(*use) && !ins->pos->function->in_library) return true;
+        if ((*use)->type == class && esc_ins_is_null(*use)) return true;
     return false;
 }
 

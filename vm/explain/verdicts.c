@@ -82,6 +82,7 @@ static esc_reason reason_of(const esc_program *program, const esc_site *site) {
 static const char *kind_of(const esc_site *site) {
     static const char *const kinds[] = {"object", "array", "box", "closure", "cell"};
     if (site->type->is_delegate) return "delegate";
+    if (esc_source_is_lambda_class(site->type)) return "closure";
     if (site->type->kind == ESC_T_CELL && !site->type->inner) return "closure"; /* C#'s: a whole block's variables */
     return kinds[site->type->kind - ESC_T_CLASS];
 }
@@ -166,6 +167,8 @@ static const esc_trail *last_step(const esc_site *site) {
 
 /* A holder of a type that the operations never make was there before them. */
 static bool outlives_operation(const esc_program *program, const esc_trail *end) {
+    if (end->reason == ESC_WHY_OPAQUE)
+        return program->is_from_class_files; /* a Blackhole stands for whoever keeps it */
     if (end->reason != ESC_WHY_HEAP_OBJECT) return end->reason == ESC_WHY_STATIC || end->reason == ESC_WHY_THREAD;
     const esc_type *holder = end->ins && end->ins->op == ESC_OP_STORE ? end->ins->args[0]->type : NULL;
     return holder && esc_type_is_object(holder) && !esc_source_is_made(program, holder);
@@ -268,7 +271,8 @@ static void describe_cause(esc_functions running, const esc_finding *finding, es
     report->reason =
         esc_arena_format(&program->arena, "it is held by a local %s, which stays on the heap: %s",
                          esc_words_type(program, cause.site->type),
-                         cause.reason == ESC_WHY_CYCLE ? "the two hold each other" : esc_reasons[cause.reason].reason);
+                         cause.reason == ESC_WHY_CYCLE ? "the two hold each other"
+                                                       : esc_words_reword(program, esc_reasons[cause.reason].reason));
     esc_changes_propose(&cause, report);
     /* Of the holder's rewrites, only those that do away with the holder free what it holds. */
     bool is_dissolved = cause.reason == ESC_WHY_MERGED || cause.reason == ESC_WHY_MERGED_AND_WRITTEN ||
@@ -297,7 +301,7 @@ static esc_site_report describe(esc_program *program, esc_functions running, con
                               kind_of(site),
                               is_partial ? "partial" : placements[site->placement],
                               esc_reasons[reason].code,
-                              esc_reasons[reason].reason,
+                              esc_words_reword(program, esc_reasons[reason].reason),
                               .description = esc_words_describe(program, site),
                               .bytes = copies->bytes,
                               .objects = copies->objects};

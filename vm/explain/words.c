@@ -29,6 +29,23 @@ static const char *const spellings[][3] = {
     {"it yields inside a vm.using, or a loop that disposes of its cursor", "it yields inside a using or a foreach"},
 };
 
+/* Where the optimiser names a directive of Lua's, class files have these in its place. */
+static const char *const class_file_spellings[][2] = {
+    {"it is passed to vm.opaque", "a Blackhole consumes it, as it does what a benchmark returns"},
+    {"passed to vm.opaque", "consumed by the Blackhole"},
+    {"it is marked vm.noinline", "it is marked not to be inlined"},
+    {"it has a loop that disposes of its cursor, or a vm.using", "it has a try-with-resources"},
+    {"closed by the exception handler of this vm.using", "closed by the handler of this try-with-resources"},
+    {"a call in its vm.using could throw, and the handler's close() is never inlined",
+     "a call in its try-with-resources could throw, and the handler's close() is never inlined"},
+};
+
+const char *esc_words_reword(const esc_program *program, const char *words) {
+    for (size_t i = 0; program->is_from_class_files && i < ESC_COUNT(class_file_spellings); i++)
+        if (strcmp(class_file_spellings[i][0], words) == 0) return class_file_spellings[i][1];
+    return words;
+}
+
 esc_language esc_words_language(const esc_program *program) {
     const char *language = program->model.language;
     return !language ? ESC_IN_LUA : strcmp(language, "Java") == 0 ? ESC_IN_JAVA : ESC_IN_CSHARP;
@@ -40,6 +57,7 @@ const char *esc_words_choose(const esc_program *program, const char *plain, cons
 }
 
 static const char *spell(const esc_program *program, const char *words) {
+    if (esc_words_reword(program, words) != words) return esc_words_reword(program, words);
     for (size_t i = 0; i < ESC_COUNT(spellings); i++)
         if (strcmp(spellings[i][0], words) == 0) return CHOOSE(words, spellings[i][1], spellings[i][2]);
     for (uint32_t i = 0; i < program->spellings.count; i++)
@@ -63,7 +81,7 @@ const char *esc_words_type(esc_program *program, const esc_type *type) {
 }
 
 static const char *method_name(esc_program *program, const char *name) {
-    if (!program->model.language) return name;
+    if (!program->model.language || program->is_from_class_files) return name;
     name = spell(program, name);
     char *text = esc_arena_copy(&program->arena, name, strlen(name) + 1), *to = text;
     bool starts_word = esc_words_language(program) == ESC_IN_CSHARP;
@@ -74,7 +92,7 @@ static const char *method_name(esc_program *program, const char *name) {
 }
 
 const char *esc_words_function(esc_program *program, const esc_function *function) {
-    if (!function->in_library || !program->model.language) return function->name;
+    if (!function->in_library || !program->model.language || program->is_from_class_files) return function->name;
     if (esc_has_role(function, CONSTRUCTS)) return "`new`";
     if (esc_has_role(function, INDEXES) && esc_words_language(program) == ESC_IN_CSHARP) return "the indexer";
     const char *name = function->name;
@@ -92,6 +110,7 @@ static const char *add_name(esc_program *program, const char *names, const char 
 }
 
 const char *esc_words_captures(esc_program *program, const esc_type *closure) {
+    if (esc_source_is_lambda_class(closure)) return closure->fields.count ? "what it captures" : "";
     /* A delegate points at a whole block's variables, so only its code tells which of them it uses. */
     const esc_function *code = closure->is_delegate ? esc_source_code_of(program, closure) : NULL;
     const char *names = "";
@@ -126,7 +145,7 @@ static const char *describe_closure(esc_program *program, const esc_site *site) 
 static const char *describe_librarys(esc_program *program, const esc_site *site) {
     const esc_function *maker = site->pos->function, *opener = esc_source_opener(site);
     const char *name = esc_words_type(program, site->type);
-    if (site->type->title) return site->type->title;
+    if (site->type->title && !program->is_from_class_files) return site->type->title;
     if (esc_has_role(maker, QUERY)) return SAY("%s, inside the LINQ query", name);
     if (esc_has_role(maker, STREAM)) return SAY("%s, a part of the stream", name);
     if (opener && opener->params.count && program->model.language)
@@ -141,6 +160,7 @@ static const char *describe_librarys(esc_program *program, const esc_site *site)
 
     /* The library's own helpers mean nothing to the user, so name the call that the script makes. */
     const esc_function *entry = esc_source_entry(site->pos);
+    if (!entry && program->is_from_class_files) return SAY("%s, made in %s", name, maker->name);
     return entry ? SAY("%s, made by %s", name, esc_words_function(program, entry)) : name;
 }
 
@@ -148,6 +168,9 @@ const char *esc_words_describe(esc_program *program, const esc_site *site) {
     const esc_type *type = site->type;
     const esc_function *maker = site->pos->function;
     if (type->kind == ESC_T_CLOSURE) return describe_closure(program, site);
+    if (esc_source_is_lambda_class(type))
+        return SAY("a lambda%s, which captures %u value%s", maker->in_library ? " inside the library" : "",
+                   type->fields.count, type->fields.count == 1 ? "" : "s");
     if (esc_source_is_environment(type)) {
         const char *captures = esc_words_captures(program, type);
         return *captures ? SAY("the closure that holds %s for its lambdas", captures) : type->name;
@@ -195,7 +218,7 @@ static const char *store_step(esc_program *program, const esc_trail *step) {
 const char *esc_words_step(esc_program *program, const esc_trail *step) {
     const esc_ins *call = step->ins;
     if (call && call->op == ESC_OP_STORE) return store_step(program, step);
-    if (!call || !esc_ins_is_call(call)) return step->step;
+    if (!call || !esc_ins_is_call(call)) return esc_words_reword(program, step->step);
     if (!program->model.language) return SAY("%s%s", step->step, receivers_of(program, call));
 
     if (step->reason == ESC_WHY_VIRTUAL) {
@@ -212,7 +235,7 @@ const char *esc_words_step(esc_program *program, const esc_trail *step) {
     }
     const esc_function *callee = esc_source_target(call), *entry = esc_source_entry(call->pos);
     const char *forced = callee->traits.escape_reason;
-    if (callee->in_library && entry)
+    if (callee->in_library && entry && !program->is_from_class_files)
         return SAY("passed, inside %s, to library code that is not inlined%s", esc_words_function(program, entry),
                    forced && call->call.refusal == forced ? SAY(": %s", forced) : "");
     return SAY("passed to %s, which is not inlined: %s", esc_words_function(program, callee),
