@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.net.JarURLConnection;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
@@ -47,6 +48,7 @@ public final class Cases {
     final List<String> jvmOptions = new ArrayList<>();
     private final List<String> entries = new ArrayList<>(), generated = new ArrayList<>();
     private final Map<Class<?>, ClassFile> opened = new HashMap<>();
+    private final Set<String> adopted = new HashSet<>();
     private final StringBuilder list = new StringBuilder();
     private final Path out;
     private final String classPath;
@@ -211,7 +213,35 @@ public final class Cases {
 
     // ---- Generating ----
 
+    private void writeClass(String file, byte[] bytes) throws IOException {
+        Files.createDirectories(out.resolve(file).getParent());
+        Files.write(out.resolve(file), bytes);
+    }
+
+    /**
+     * Only classes in a folder count as the user's. So where a case lies in a jar, that jar's classes under the same two
+     * names, as in com.example, are copied out. The rest of a fat jar stays a library.
+     */
+    private void adopt(Class<?> type) throws IOException {
+        String file = type.getName().replace('.', '/') + ".class";
+        URL found = loader.findResource(file);
+        if (found == null || !(found.openConnection() instanceof JarURLConnection jar)) return;
+        String prefix = file.replaceFirst("^((?:[^/]*/){0,2}).*", "$1");
+        if (!adopted.add(jar.getJarFileURL() + prefix)) return;
+        for (ZipEntry member : Collections.list(jar.getJarFile().entries())) {
+            String name = member.getName();
+            boolean isKin = prefix.isEmpty() ? !name.contains("/") : name.startsWith(prefix) && !name.contains("..");
+            if (!isKin || !name.endsWith(".class") || name.startsWith("org/openjdk/jmh/")) continue;
+            try (InputStream in = loader.getResourceAsStream(name)) {
+                writeClass(name, in.readAllBytes());
+            }
+        }
+    }
+
     private void add(Class<?> type, Method method, boolean isEntry) throws IOException {
+        adopt(type);
+        if (type.getModule().isNamed())
+            throw new Refusal("%s is the JDK's own; call it from a method of yours", type.getName());
         Plan plan = new Plan(this, type, method, isEntry);
         for (Map<String, String> values : plan.combinations(MAX_CASES - generated.size())) {
             String simpleName = "Escapement$" + generated.size(), prefix = type.getPackageName();
@@ -239,11 +269,8 @@ public final class Cases {
         }
         if (generated.isEmpty())
             throw new Refusal("there is no benchmark: mark a method with @Benchmark, or name a static one with --entry CLASS.METHOD");
-        for (var patched : opened.entrySet()) {
-            Path file = out.resolve(patched.getKey().getName().replace('.', '/') + ".class");
-            Files.createDirectories(file.getParent());
-            Files.write(file, patched.getValue().bytes);
-        }
+        for (var patched : opened.entrySet())
+            writeClass(patched.getKey().getName().replace('.', '/') + ".class", patched.getValue().bytes);
         compile();
         Files.writeString(out.resolve("list"), list);
     }
