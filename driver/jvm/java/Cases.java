@@ -41,7 +41,8 @@ public final class Cases {
     private static final String ANNOTATIONS = "org/openjdk/jmh/annotations/";
 
     /** Naming these has them compiled. A benchmark that comes compiled cannot be linked without what its `main` uses. */
-    static final Class<?>[] FOR_MAIN = {org.openjdk.jmh.runner.Runner.class, org.openjdk.jmh.runner.options.OptionsBuilder.class,
+    static final Class<?>[] FOR_MAIN = {org.openjdk.jmh.runner.Runner.class,
+        org.openjdk.jmh.runner.options.OptionsBuilder.class,
         org.openjdk.jmh.runner.options.CommandLineOptions.class};
 
     final Map<String, List<String>> overrides = new HashMap<>();
@@ -85,14 +86,16 @@ public final class Cases {
     /** Adds a record to the list: a kind and three fields, each ended by a zero. */
     void tell(String kind, Object... fields) {
         list.append(kind).append('\0');
-        for (int i = 0; i < 3; i++) list.append(i < fields.length ? fields[i].toString().replace('\0', ' ') : "").append('\0');
+        for (int i = 0; i < 3; i++) list.append(i < fields.length ? fields[i].toString().replace('\0', ' ')
+            : "").append('\0');
     }
 
     private Class<?> load(String name) throws ClassNotFoundException {
         try {
             return Class.forName(name, false, loader);
         } catch (UnsupportedClassVersionError tooNew) {
-            throw new Refusal("the class file of %s is too new for this JDK; give a newer one with --java-home (%s)", name,
+            throw new Refusal("the class file of %s is too new for this JDK; give a newer one with --java-home (%s)",
+                name,
                 tooNew.getMessage());
         } catch (ClassFormatError damaged) {
             throw new Refusal("the class file of %s is damaged: %s", name, damaged.getMessage());
@@ -115,7 +118,8 @@ public final class Cases {
 
     private static void noteIfAnnotated(String file, byte[] bytes, Set<String> names) {
         boolean isAnnotated = new String(bytes, StandardCharsets.ISO_8859_1).contains(ANNOTATIONS);
-        if (isAnnotated && !file.startsWith("org/openjdk/jmh/") && !file.contains("jmh_generated/") && !file.startsWith("META-INF/"))
+        if (isAnnotated && !file.startsWith("org/openjdk/jmh/") && !file.contains("jmh_generated/")
+            && !file.startsWith("META-INF/"))
             names.add(file.substring(0, file.length() - ".class".length()).replace('/', '.'));
     }
 
@@ -180,19 +184,24 @@ public final class Cases {
         List<Method> named = new ArrayList<>();
         for (Method method : type.getDeclaredMethods())
             if (method.getName().equals(entry.substring(dot + 1))) named.add(method);
-        if (named.isEmpty()) throw new Refusal("--entry %s: %s has no method `%s`", entry, className, entry.substring(dot + 1));
+        if (named.isEmpty()) throw new Refusal("--entry %s: %s has no method `%s`", entry, className,
+            entry.substring(dot + 1));
         named.removeIf(method -> !Modifier.isStatic(method.getModifiers())
-            || method.getParameterCount() > 0 && !Arrays.equals(method.getParameterTypes(), new Class<?>[] {int.class}));
+            || method.getParameterCount() > 0
+                && !Arrays.equals(method.getParameterTypes(), new Class<?>[] {int.class}));
         if (named.isEmpty())
-            throw new Refusal("--entry %s must be static, with no parameter or with an int that counts operations", entry);
-        if (named.size() > 1) throw new Refusal("--entry %s has both forms, with an int and without; rename one", entry);
+            throw new Refusal("--entry %s must be static, with no parameter or with an int that counts operations",
+                entry);
+        if (named.size() > 1) throw new Refusal("--entry %s has both forms, with an int and without; rename one",
+            entry);
         return named.get(0);
     }
 
     /** A nested class may be written with a dot, and one of the sources without its package. */
     private Class<?> findClass(String written, Set<String> compiled) {
         List<String> names = new ArrayList<>(List.of(written));
-        for (String name = written; name.contains("."); names.add(name)) name = name.replaceFirst("\\.([^.]*)$", "\\$$1");
+        for (String name = written; name.contains("."); names.add(name))
+            name = name.replaceFirst("\\.([^.]*)$", "\\$$1");
         for (String name : compiled)
             if (name.replace('$', '.').endsWith("." + written)) names.add(name);
         for (String name : names) {
@@ -253,7 +262,8 @@ public final class Cases {
     }
 
     private void generate(String compiledFolder) throws IOException {
-        Set<String> compiled = compiledFolder.isEmpty() ? Set.of() : compiledIn(compiledFolder), annotated = new TreeSet<>();
+        Set<String> compiled = compiledFolder.isEmpty() ? Set.of()
+            : compiledIn(compiledFolder), annotated = new TreeSet<>();
         for (String entry : classPath.split(":")) annotated.addAll(annotatedIn(entry));
         annotated.removeIf(name -> name.startsWith("escapement."));
         try {
@@ -265,7 +275,8 @@ public final class Cases {
             for (String name : !entries.isEmpty() ? Set.<String>of() : compiledFolder.isEmpty() ? annotated : compiled)
                 for (Method method : benchmarksOf(load(name))) add(load(name), method, false);
         } catch (ClassNotFoundException misplaced) {
-            throw new Refusal("the class %s does not lie in its package's folder on --class-path", misplaced.getMessage());
+            throw new Refusal("the class %s does not lie in its package's folder on --class-path",
+                misplaced.getMessage());
         }
         if (generated.isEmpty())
             throw new Refusal("there is no benchmark: mark a method with @Benchmark, or name a static one with --entry CLASS.METHOD");
@@ -276,11 +287,13 @@ public final class Cases {
     }
 
     private void compile() {
-        List<String> args = new ArrayList<>(List.of("-proc:none", "-nowarn", "-encoding", "UTF-8", "-sourcepath", "", "-d",
+        List<String> args = new ArrayList<>(List.of("-proc:none", "-nowarn", "-encoding", "UTF-8", "-sourcepath", "",
+            "-d",
             out.toString(), "-cp", out + ":" + System.getProperty("java.class.path") + ":" + classPath));
         args.addAll(generated);
         var messages = new java.io.ByteArrayOutputStream();
         if (ToolProvider.getSystemJavaCompiler().run(null, messages, messages, args.toArray(new String[0])) != 0)
-            throw new Refusal("a case cannot be called from its own package:%n%s", messages.toString().replace(out + "/", ""));
+            throw new Refusal("a case cannot be called from its own package:%n%s",
+                messages.toString().replace(out + "/", ""));
     }
 }

@@ -23,7 +23,8 @@ final class ClassFile {
         texts = new String[in.getChar()];
         for (int i = 1; i < texts.length; i++) {
             int tag = in.get();
-            if (tag == 1) texts[i] = new DataInputStream(new ByteArrayInputStream(bytes, in.position(), bytes.length)).readUTF();
+            if (tag == 1)
+                texts[i] = new DataInputStream(new ByteArrayInputStream(bytes, in.position(), bytes.length)).readUTF();
             if (tag == 5 || tag == 6) i++; // a long or a double takes two places
             skip(switch (tag) {
                 case 1 -> in.getChar();

@@ -57,7 +57,8 @@ public abstract class Measure {
             text.append(causes == 0 ? "" : "\ncaused by ").append(thrown);
             int shown = 0;
             for (StackTraceElement frame : thrown.getStackTrace())
-                if (!frame.getClassName().contains("Escapement$") && !frame.getClassName().startsWith("escapement.") && shown++ < 8)
+                if (!frame.getClassName().contains("Escapement$") && !frame.getClassName().startsWith("escapement.")
+                    && shown++ < 8)
                     text.append("\n  at ").append(frame);
         }
         return text.toString();
@@ -85,7 +86,8 @@ public abstract class Measure {
     }
 
     private static void awaitCompilers() throws InterruptedException {
-        for (long end = System.nanoTime() + COMPILER_MAX_NS; isCompiling() && System.nanoTime() < end; Thread.sleep(1)) beat();
+        for (long end = System.nanoTime() + COMPILER_MAX_NS; isCompiling() && System.nanoTime() < end; Thread.sleep(1))
+            beat();
     }
 
     /** Goes by the thread's own clock, so that a busy machine warms up as far as a quiet one. Returns a batch's size. */

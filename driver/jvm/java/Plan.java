@@ -48,12 +48,14 @@ final class Plan {
 
     /** In the order of their names, a base class's first. An overridden method counts once. */
     static List<Method> methodsWith(Class<?> type, Class<? extends Annotation> annotation) {
-        List<Method> found = type.getSuperclass() == null ? new ArrayList<>() : methodsWith(type.getSuperclass(), annotation);
+        List<Method> found = type.getSuperclass() == null ? new ArrayList<>()
+            : methodsWith(type.getSuperclass(), annotation);
         Method[] own = type.getDeclaredMethods();
         Arrays.sort(own, Comparator.comparing(Method::getName));
         for (Method method : own)
             if (method.isAnnotationPresent(annotation) && !method.isBridge() && found.stream().noneMatch(
-                    base -> base.getName().equals(method.getName()) && Arrays.equals(base.getParameterTypes(), method.getParameterTypes())))
+                    base -> base.getName().equals(method.getName())
+                        && Arrays.equals(base.getParameterTypes(), method.getParameterTypes())))
                 found.add(method);
         return found;
     }
@@ -66,7 +68,8 @@ final class Plan {
     }
 
     private <A extends Annotation> A setting(Class<A> annotation) {
-        return method.isAnnotationPresent(annotation) ? method.getAnnotation(annotation) : type.getAnnotation(annotation);
+        return method.isAnnotationPresent(annotation) ? method.getAnnotation(annotation)
+            : type.getAnnotation(annotation);
     }
 
     private void checkSettings() {
@@ -110,7 +113,8 @@ final class Plan {
         if (!visiting.add(state)) throw refuse("the states that %s needs form a cycle", state.getName());
         if (state.isAnnotationPresent(AuxCounters.class)) throw refuse("@AuxCounters is not supported");
         if (Arrays.stream(state.getDeclaredConstructors()).noneMatch(made -> made.getParameterCount() == 0))
-            throw refuse("%s needs a constructor with no parameters, and if it is nested it must be static", state.getName());
+            throw refuse("%s needs a constructor with no parameters, and if it is nested it must be static",
+                state.getName());
         for (Level level : Level.values())
             for (Class<? extends Annotation> kind : List.of(Setup.class, TearDown.class))
                 for (Method fixture : fixtures(state, kind, level)) {
@@ -132,9 +136,11 @@ final class Plan {
 
     private void addParam(Field field) {
         if (Modifier.isFinal(field.getModifiers())) throw refuse("the @Param `%s` must not be final", field.getName());
-        List<String> values = cases.overrides.getOrDefault(field.getName(), List.of(field.getAnnotation(Param.class).value()));
+        List<String> values = cases.overrides.getOrDefault(field.getName(),
+            List.of(field.getAnnotation(Param.class).value()));
         if (values.equals(List.of(Param.BLANK_ARGS))) values = constantsOf(field.getType());
-        if (values.isEmpty()) throw refuse("the @Param `%s` has no values; give some with --param %s=V,V", field.getName(), field.getName());
+        if (values.isEmpty()) throw refuse("the @Param `%s` has no values; give some with --param %s=V,V",
+            field.getName(), field.getName());
         if (!Modifier.isPublic(field.getModifiers()))
             cases.makePublic(field.getDeclaringClass(), field.getName(), field.getType().descriptorString());
         params.putIfAbsent(field.getName(), List.copyOf(new LinkedHashSet<>(values)));
@@ -168,14 +174,16 @@ final class Plan {
     }
 
     private String nameOf(Class<?> named) {
-        if (named.getCanonicalName() == null) throw refuse("%s is a local class, which has no name to call it by", named.getName());
+        if (named.getCanonicalName() == null)
+            throw refuse("%s is a local class, which has no name to call it by", named.getName());
         return named.getCanonicalName();
     }
 
     List<Map<String, String>> combinations(int most) {
         List<Map<String, String>> found = List.of(Map.of());
         for (var param : params.entrySet()) {
-            if ((long) found.size() * param.getValue().size() > most) throw refuse("its parameters have too many combinations");
+            if ((long) found.size() * param.getValue().size() > most)
+                throw refuse("its parameters have too many combinations");
             List<Map<String, String>> longer = new ArrayList<>();
             for (Map<String, String> partial : found)
                 for (String value : param.getValue()) {
@@ -207,12 +215,15 @@ final class Plan {
             if (wanted == short.class) return "(short) " + Short.parseShort(text);
             if (wanted == int.class) return Integer.valueOf(text).toString();
             if (wanted == long.class) return Long.parseLong(text) + "L";
-            if (wanted == float.class) return "Float.intBitsToFloat(" + Float.floatToIntBits(Float.parseFloat(text)) + ")";
-            if (wanted == double.class) return "Double.longBitsToDouble(" + Double.doubleToLongBits(Double.parseDouble(text)) + "L)";
+            if (wanted == float.class) return "Float.intBitsToFloat(" + Float.floatToIntBits(Float.parseFloat(text))
+                + ")";
+            if (wanted == double.class) return "Double.longBitsToDouble("
+                + Double.doubleToLongBits(Double.parseDouble(text)) + "L)";
         } catch (NumberFormatException unfit) {
             // It is refused below, as a value of any other wrong form is.
         }
-        throw refuse("the @Param `%s` is a %s, which cannot be '%s'", field.getName(), field.getType().getSimpleName(), text);
+        throw refuse("the @Param `%s` is a %s, which cannot be '%s'", field.getName(), field.getType().getSimpleName(),
+            text);
     }
 
     private String fixtureCalls(Class<?> state, Class<? extends Annotation> kind, Level level) {
@@ -229,7 +240,8 @@ final class Plan {
             fields.append("static " + nameOf(state) + " " + variable + ";\n");
             setup.append(variable + " = new " + nameOf(state) + "();\n");
             for (Field field : paramsOf(state))
-                setup.append(variable + "." + field.getName() + " = " + literal(field, values.get(field.getName())) + ";\n");
+                setup.append(variable + "." + field.getName() + " = " + literal(field, values.get(field.getName()))
+                    + ";\n");
             setup.append(fixtureCalls(state, Setup.class, Level.Trial));
             tearDown.insert(0, fixtureCalls(state, TearDown.class, Level.Trial));
         }
@@ -240,7 +252,8 @@ final class Plan {
         Class<?> returned = method.getReturnType();
         String result = returned == float.class || returned == double.class ? "double"
             : returned.isPrimitive() && returned != void.class && returned != boolean.class ? "long" : "void";
-        String body = returned == void.class ? call : result.equals("void") ? "blackhole.consume(" + call + ")" : "return " + call;
+        String body = returned == void.class ? call : result.equals("void") ? "blackhole.consume(" + call + ")"
+            : "return " + call;
         String bits = switch (result) {
             case "long" -> "return op();";
             case "double" -> "return Double.doubleToRawLongBits(op());";
@@ -269,12 +282,14 @@ final class Plan {
         cases.tell("case", name, className, opsPerCall());
         cases.tell("place", type.getName(), cases.fileOf(method.getDeclaringClass()).source);
         // JMH inlines a benchmark into its loop, unless the benchmark says otherwise.
-        if (!method.isAnnotationPresent(CompilerControl.class) && !method.getDeclaringClass().isAnnotationPresent(CompilerControl.class))
+        if (!method.isAnnotationPresent(CompilerControl.class)
+            && !method.getDeclaringClass().isAnnotationPresent(CompilerControl.class))
             cases.tell("inlined", method.getDeclaringClass().getName() + "." + method.getName());
         for (String flag : flags) cases.tell("flag", flag);
         values.forEach((param, value) -> {
             Class<?> kind = paramTypes.get(param);
-            cases.tell("param", param, value, kind == boolean.class ? "bool" : kind.isPrimitive() && kind != char.class ? "number" : "text");
+            cases.tell("param", param, value, kind == boolean.class ? "bool" : kind.isPrimitive()
+                && kind != char.class ? "number" : "text");
         });
     }
 }

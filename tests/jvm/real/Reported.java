@@ -58,7 +58,8 @@ public class Reported {
     @Benchmark
     public byte[] spanIdBytes() {
         byte[] bytes = new byte[spanId.length() / 2];
-        for (int i = 0; i < bytes.length; i++) bytes[i] = (byte) (digit(spanId.charAt(2 * i)) << 4 | digit(spanId.charAt(2 * i + 1)));
+        for (int i = 0; i < bytes.length; i++)
+            bytes[i] = (byte) (digit(spanId.charAt(2 * i)) << 4 | digit(spanId.charAt(2 * i + 1)));
         return bytes;
     }
 
@@ -216,7 +217,8 @@ public class Reported {
         while (!open.isEmpty()) {
             Coord at = open.poll();
             for (Coord near : List.of(new Coord(at.x + 1, at.y), new Coord(at.x, at.y + 1)))
-                if (near.x < 3 && near.y < 3 && distances.putIfAbsent(near, distances.get(at) + 1) == null) open.add(near);
+                if (near.x < 3 && near.y < 3 && distances.putIfAbsent(near, distances.get(at) + 1) == null)
+                    open.add(near);
         }
         return distances.size();
     }
@@ -325,7 +327,8 @@ public class Reported {
         final Object value;
         Arg(String name, Object value) { this.name = name; this.value = value; }
         @Override public int hashCode() { return Objects.hash(name, value); }
-        @Override public boolean equals(Object o) { return o instanceof Arg a && name.equals(a.name) && value.equals(a.value); }
+        @Override public boolean equals(Object o) { return o instanceof Arg a && name.equals(a.name)
+            && value.equals(a.value); }
     }
 
     @State(Scope.Thread)
@@ -392,7 +395,8 @@ public class Reported {
     @Benchmark
     public String logLine() {
         String line = "channel {} is at {}";
-        for (Object value : new Object[] {spanId, least}) line = line.replaceFirst("\\{}", value.toString().replaceAll("\\$", "\\\\\\$"));
+        for (Object value : new Object[] {spanId, least})
+            line = line.replaceFirst("\\{}", value.toString().replaceAll("\\$", "\\\\\\$"));
         return line;
     }
 
