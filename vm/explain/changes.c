@@ -17,7 +17,7 @@ enum { CODE_ERROR_PERCENT = 20 }; /* likewise for its machine code */
 /* Lambdas and the methods of a generator have no declaration to put a mark on. The JVM's flag can name any method. */
 static bool can_be_marked(const esc_function *function) {
     if (!function->ir) return false;
-    if (function->ir->program->is_from_class_files) {
+    if (esc_source_is_class_files(function->ir->program)) {
         if (function->in_library && function->traits.mark) return false;
     } else if (function->in_library || function->selector || esc_has_role(function, ANONYMOUS)) {
         return false;
@@ -130,7 +130,7 @@ const esc_trial_change *esc_explain_estimates(esc_program *program, size_t *coun
         esc_function *function = program->functions.at[i];
         uint32_t size = size_across_limit(&program->model.inlining, function->traits.bytecode_bytes);
         /* The library states its originals' sizes, and a function that is called once is never inlined. */
-        if (size && !function->in_library && !program->is_from_class_files && !function->selector &&
+        if (size && !function->in_library && !esc_source_is_class_files(program) && !function->selector &&
             !function->traits.mark && function->tier.calls > 1)
             ESC_PUSH(&program->arena, changes, (esc_trial_change){ESC_CHANGE_SIZE, function, .amount = size});
     }
@@ -198,7 +198,7 @@ static esc_advice inline_by_flag(esc_program *program, const char *name) {
 }
 
 esc_advice esc_explain_describe_change(esc_program *program, const esc_trial_change *change) {
-    bool is_real = program->is_from_class_files;
+    bool is_real = esc_source_is_class_files(program);
     switch (change->kind) {
     case ESC_CHANGE_INLINE:
         if (is_real) return inline_by_flag(program, change->function->name);

@@ -4,6 +4,10 @@
 
 #include "vm/ir/program.h"
 
+/* Whether the code is real Java, and so has its true names and sizes, and none of Lua's directives. Class files are
+ * translated as they run, and leave no state of the builder's in the program. */
+static inline bool esc_source_is_class_files(const esc_program *program) { return !program->front; }
+
 /* The nearest line of the script that leads to the site. */
 const esc_pos *esc_source_line_of(const esc_site *site);
 /* The site's allocation in optimised code, and that code; NULL if it is interpreted. */

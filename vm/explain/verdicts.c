@@ -168,7 +168,7 @@ static const esc_trail *last_step(const esc_site *site) {
 /* A holder of a type that the operations never make was there before them. */
 static bool outlives_operation(const esc_program *program, const esc_trail *end) {
     if (end->reason == ESC_WHY_OPAQUE)
-        return program->is_from_class_files; /* a Blackhole stands for whoever keeps it */
+        return esc_source_is_class_files(program); /* a Blackhole stands for whoever keeps it */
     if (end->reason != ESC_WHY_HEAP_OBJECT) return end->reason == ESC_WHY_STATIC || end->reason == ESC_WHY_THREAD;
     const esc_type *holder = end->ins && end->ins->op == ESC_OP_STORE ? end->ins->args[0]->type : NULL;
     return holder && esc_type_is_object(holder) && !esc_source_is_made(program, holder);

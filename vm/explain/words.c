@@ -41,7 +41,7 @@ static const char *const class_file_spellings[][2] = {
 };
 
 const char *esc_words_reword(const esc_program *program, const char *words) {
-    for (size_t i = 0; program->is_from_class_files && i < ESC_COUNT(class_file_spellings); i++)
+    for (size_t i = 0; esc_source_is_class_files(program) && i < ESC_COUNT(class_file_spellings); i++)
         if (strcmp(class_file_spellings[i][0], words) == 0) return class_file_spellings[i][1];
     return words;
 }
@@ -81,7 +81,7 @@ const char *esc_words_type(esc_program *program, const esc_type *type) {
 }
 
 static const char *method_name(esc_program *program, const char *name) {
-    if (!program->model.language || program->is_from_class_files) return name;
+    if (!program->model.language || esc_source_is_class_files(program)) return name;
     name = spell(program, name);
     char *text = esc_arena_copy(&program->arena, name, strlen(name) + 1), *to = text;
     bool starts_word = esc_words_language(program) == ESC_IN_CSHARP;
@@ -92,7 +92,7 @@ static const char *method_name(esc_program *program, const char *name) {
 }
 
 const char *esc_words_function(esc_program *program, const esc_function *function) {
-    if (!function->in_library || !program->model.language || program->is_from_class_files) return function->name;
+    if (!function->in_library || !program->model.language || esc_source_is_class_files(program)) return function->name;
     if (esc_has_role(function, CONSTRUCTS)) return "`new`";
     if (esc_has_role(function, INDEXES) && esc_words_language(program) == ESC_IN_CSHARP) return "the indexer";
     const char *name = function->name;
@@ -145,7 +145,7 @@ static const char *describe_closure(esc_program *program, const esc_site *site) 
 static const char *describe_librarys(esc_program *program, const esc_site *site) {
     const esc_function *maker = site->pos->function, *opener = esc_source_opener(site);
     const char *name = esc_words_type(program, site->type);
-    if (site->type->title && !program->is_from_class_files) return site->type->title;
+    if (site->type->title && !esc_source_is_class_files(program)) return site->type->title;
     if (esc_has_role(maker, QUERY)) return SAY("%s, inside the LINQ query", name);
     if (esc_has_role(maker, STREAM)) return SAY("%s, a part of the stream", name);
     if (opener && opener->params.count && program->model.language)
@@ -160,7 +160,7 @@ static const char *describe_librarys(esc_program *program, const esc_site *site)
 
     /* The library's own helpers mean nothing to the user, so name the call that the script makes. */
     const esc_function *entry = esc_source_entry(site->pos);
-    if (!entry && program->is_from_class_files) return SAY("%s, made in %s", name, maker->name);
+    if (!entry && esc_source_is_class_files(program)) return SAY("%s, made in %s", name, maker->name);
     return entry ? SAY("%s, made by %s", name, esc_words_function(program, entry)) : name;
 }
 
@@ -235,7 +235,7 @@ const char *esc_words_step(esc_program *program, const esc_trail *step) {
     }
     const esc_function *callee = esc_source_target(call), *entry = esc_source_entry(call->pos);
     const char *forced = callee->traits.escape_reason;
-    if (callee->in_library && entry && !program->is_from_class_files)
+    if (callee->in_library && entry && !esc_source_is_class_files(program))
         return SAY("passed, inside %s, to library code that is not inlined%s", esc_words_function(program, entry),
                    forced && call->call.refusal == forced ? SAY(": %s", forced) : "");
     return SAY("passed to %s, which is not inlined: %s", esc_words_function(program, callee),

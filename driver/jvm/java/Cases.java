@@ -40,7 +40,7 @@ public final class Cases {
     private static final int MAX_CASES = 10000;
     private static final String ANNOTATIONS = "org/openjdk/jmh/annotations/";
 
-    /** Naming these has them compiled. A benchmark that comes compiled cannot be linked without what its `main` uses. */
+    /** Naming these has them compiled, since a benchmark in a jar cannot be linked without what its `main` uses. */
     static final Class<?>[] FOR_MAIN = {org.openjdk.jmh.runner.Runner.class,
         org.openjdk.jmh.runner.options.OptionsBuilder.class,
         org.openjdk.jmh.runner.options.CommandLineOptions.class};
@@ -228,8 +228,8 @@ public final class Cases {
     }
 
     /**
-     * Only classes in a folder count as the user's. So where a case lies in a jar, that jar's classes under the same two
-     * names, as in com.example, are copied out. The rest of a fat jar stays a library.
+     * Only classes in a folder count as the user's. So where a case lies in a jar, that jar's classes under the same
+     * two names, as in com.example, are copied out. The rest of a fat jar stays a library.
      */
     private void adopt(Class<?> type) throws IOException {
         String file = type.getName().replace('.', '/') + ".class";
@@ -279,7 +279,8 @@ public final class Cases {
                 misplaced.getMessage());
         }
         if (generated.isEmpty())
-            throw new Refusal("there is no benchmark: mark a method with @Benchmark, or name a static one with --entry CLASS.METHOD");
+            throw new Refusal("there is no benchmark: mark a method with @Benchmark, or name a static one "
+                + "with --entry CLASS.METHOD");
         for (var patched : opened.entrySet())
             writeClass(patched.getKey().getName().replace('.', '/') + ".class", patched.getValue().bytes);
         compile();

@@ -90,7 +90,7 @@ public abstract class Measure {
             beat();
     }
 
-    /** Goes by the thread's own clock, so that a busy machine warms up as far as a quiet one. Returns a batch's size. */
+    /** Goes by the thread's clock, so that a busy machine warms up as far as a quiet one. Returns a batch's size. */
     private long warmUp(long leastOps) throws Throwable {
         long batch = 1, seen = -1, quietOps = 0, quietNs = 0, spentNs = 0;
         boolean hasSettled;

@@ -92,8 +92,8 @@ final class Plan {
     private void addFlag(String flag) {
         if (flag.isEmpty() || cases.jvmOptions.contains(flag)) return;
         if (!flag.matches(HARMLESS_FLAGS))
-            throw refuse("@Fork has %s among its jvmArgs, which may change the bytes, and the model would not follow it; remove "
-                + "it, or give --jvm-option %s to measure the JVM with it", flag, flag);
+            throw refuse("@Fork has %s among its jvmArgs, which may change the bytes, and the model would not "
+                + "follow it; remove it, or give --jvm-option %s to measure the JVM with it", flag, flag);
         flags.add(flag);
     }
 
@@ -119,8 +119,8 @@ final class Plan {
             for (Class<? extends Annotation> kind : List.of(Setup.class, TearDown.class))
                 for (Method fixture : fixtures(state, kind, level)) {
                     if (level == Level.Invocation)
-                        throw refuse("@%s(Level.Invocation), on %s, is not supported, because what it allocates cannot be "
-                            + "told from the operation's", kind.getSimpleName(), fixture.getName());
+                        throw refuse("@%s(Level.Invocation), on %s, is not supported, because what it "
+                            + "allocates cannot be told from the operation's", kind.getSimpleName(), fixture.getName());
                     argumentsOf(fixture);
                 }
         for (Field field : paramsOf(state)) addParam(field);

@@ -170,7 +170,8 @@ public class Reported {
     public int tick(Uploads uploads) {
         int limit = 100 + next(4);
         Set<String> dead = new HashSet<>();
-        uploads.idle.entrySet().stream().filter(entry -> entry.getValue()[0] > limit).forEach(entry -> dead.add(entry.getKey()));
+        uploads.idle.entrySet().stream().filter(entry -> entry.getValue()[0] > limit)
+            .forEach(entry -> dead.add(entry.getKey()));
         uploads.idle.keySet().removeAll(dead);
         return uploads.idle.size();
     }
