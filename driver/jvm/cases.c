@@ -144,6 +144,13 @@ static void name_source(const java_row *j, esc_place *place) {
 
 /* A class file knows only its source's base name. */
 static void name_sources(const java_row *j, esc_result *result) {
+    esc_tier_change *changes = ESC_NEW(&result->memory, esc_tier_change, result->tier_change_count);
+    for (size_t i = 0; i < result->tier_change_count; i++) {
+        changes[i] = result->tier_changes[i];
+        name_source(j, &changes[i].place);
+        if (strstr(changes[i].place.function, "Escapement$")) changes[i].place.function = result->name;
+    }
+    if (result->tier_change_count) result->tier_changes = changes;
     for (esc_result_site *site = result->sites.at; site != result->sites.at + result->sites.count; site++) {
         esc_site_report *report = &site->report;
         name_source(j, &report->place);

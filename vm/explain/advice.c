@@ -26,9 +26,7 @@ static const esc_advice does_not_apply = {0}, nothing_to_offer = {"none"};
 
 static bool is_the_librarys(const esc_finding *f) { return f->site->pos->function->in_library; }
 static bool is_made_in(const esc_finding *f, esc_roles part) { return f->site->pos->function->roles & part; }
-static bool is_closure(const esc_type *type) {
-    return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_CELL || esc_source_is_lambda_class(type);
-}
+static bool is_closure(const esc_type *type) { return type->kind == ESC_T_CLOSURE || type->kind == ESC_T_CELL; }
 static bool is_in(const esc_finding *f, esc_language language) { return esc_words_language(f->program) == language; }
 static const char *type_name(const esc_finding *f, const esc_type *type) { return esc_words_type(f->program, type); }
 

@@ -36,8 +36,8 @@ const esc_function *esc_source_code_of(const esc_program *program, const esc_typ
 /* C#'s one object for a block's captured variables. */
 static inline bool esc_source_is_environment(const esc_type *type) { return type->kind == ESC_T_CELL && !type->inner; }
 /* Java's class for a lambda, whose fields have no names of the user's. */
-static inline bool esc_source_is_lambda_class(const esc_type *type) {
-    return type->kind == ESC_T_CLASS && esc_has_role(type, ANONYMOUS);
+static inline bool esc_source_is_lambda_class(const esc_program *program, const esc_type *type) {
+    return type->kind == ESC_T_CLOSURE && esc_source_is_class_files(program);
 }
 /* An Integer, a Long or the like. */
 static inline bool esc_source_is_number_box(const esc_site *site) {

@@ -26,6 +26,11 @@ static void add_part(esc_program *program, size_parts *parts, esc_size_part part
     if (part.name) ESC_PUSH(&program->arena, *parts, part);
 }
 
+static const char *name_of(esc_program *program, const esc_type *type) {
+    if (!esc_source_is_class_files(program)) return type->name;
+    return type->kind == ESC_T_ANY ? "reference" : esc_words_type(program, type);
+}
+
 static int by_offset(const void *a, const void *b) {
     return ((const esc_field *)a)->offset < ((const esc_field *)b)->offset ? -1 : 1;
 }
@@ -38,7 +43,8 @@ static void add_fields(esc_program *program, size_parts *parts, const esc_type *
         if (type->kind == ESC_T_BOX && field->type->kind == ESC_T_STRUCT)
             add_fields(program, parts, field->type, field->offset);
         else if (bytes)
-            add_part(program, parts, (esc_size_part){field->name, field->type->name, start + field->offset, bytes});
+            add_part(program, parts,
+                     (esc_size_part){field->name, name_of(program, field->type), start + field->offset, bytes});
     }
 }
 
@@ -51,7 +57,8 @@ static void describe_size(esc_program *program, const esc_site *site, esc_site_r
     if (type->kind == ESC_T_ARRAY) {
         add_part(program, &parts, (esc_size_part){"length", NULL, layout->length_offset, sizeof(uint32_t)});
         add_part(program, &parts,
-                 (esc_size_part){"elements", type->inner->name, type->shape.bytes, length * type->shape.element_bytes});
+                 (esc_size_part){"elements", name_of(program, type->inner), type->shape.bytes,
+                                 length * type->shape.element_bytes});
     } else {
         add_fields(program, &parts, type, 0);
     }
@@ -82,7 +89,6 @@ static esc_reason reason_of(const esc_program *program, const esc_site *site) {
 static const char *kind_of(const esc_site *site) {
     static const char *const kinds[] = {"object", "array", "box", "closure", "cell"};
     if (site->type->is_delegate) return "delegate";
-    if (esc_source_is_lambda_class(site->type)) return "closure";
     if (site->type->kind == ESC_T_CELL && !site->type->inner) return "closure"; /* C#'s: a whole block's variables */
     return kinds[site->type->kind - ESC_T_CLASS];
 }

@@ -110,7 +110,7 @@ static const char *add_name(esc_program *program, const char *names, const char 
 }
 
 const char *esc_words_captures(esc_program *program, const esc_type *closure) {
-    if (esc_source_is_lambda_class(closure)) return closure->fields.count ? "what it captures" : "";
+    if (esc_source_is_lambda_class(program, closure)) return closure->fields.count ? "what it captures" : "";
     /* A delegate points at a whole block's variables, so only its code tells which of them it uses. */
     const esc_function *code = closure->is_delegate ? esc_source_code_of(program, closure) : NULL;
     const char *names = "";
@@ -167,10 +167,10 @@ static const char *describe_librarys(esc_program *program, const esc_site *site)
 const char *esc_words_describe(esc_program *program, const esc_site *site) {
     const esc_type *type = site->type;
     const esc_function *maker = site->pos->function;
-    if (type->kind == ESC_T_CLOSURE) return describe_closure(program, site);
-    if (esc_source_is_lambda_class(type))
+    if (esc_source_is_lambda_class(program, type))
         return SAY("a lambda%s, which captures %u value%s", maker->in_library ? " inside the library" : "",
                    type->fields.count, type->fields.count == 1 ? "" : "s");
+    if (type->kind == ESC_T_CLOSURE) return describe_closure(program, site);
     if (esc_source_is_environment(type)) {
         const char *captures = esc_words_captures(program, type);
         return *captures ? SAY("the closure that holds %s for its lambdas", captures) : type->name;
@@ -210,6 +210,7 @@ const char *esc_words_not_inlined(esc_program *program, const esc_ins *call) {
 /* The optimiser's words for a store end with the holder's name. */
 static const char *store_step(esc_program *program, const esc_trail *step) {
     const esc_type *holder = step->ins->args[0]->type;
+    if (esc_source_is_lambda_class(program, holder)) return "captured by a lambda";
     int length = (int)strlen(step->step) - (int)strlen(holder->name);
     if (length < 0 || strcmp(step->step + length, holder->name) != 0) return spell(program, step->step);
     return SAY("%.*s%s", length, step->step, esc_words_type(program, holder));
