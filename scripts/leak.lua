@@ -31,5 +31,5 @@ vm.case("windows", {
     desktop.windows[slot] = open(desktop)
     desktop.opened = desktop.opened + 1
   end,
-  expect = function(p) return { max_growth_per_op = p.forgets and 160 or 0 } end,
+  expect = function(p) return { max_growth_per_op = p.forgets and 152 or 0 } end,
 })

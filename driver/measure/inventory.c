@@ -18,6 +18,9 @@ enum {
     MOST_GROWN_BYTES = 256 << 20,
 };
 
+static const double lasting_share =
+    0.05; /* of a site's bytes, that may outlive the run without hiding their mean age */
+
 typedef struct {
     double bytes, objects, filled_bytes;
 } amount;
@@ -145,11 +148,19 @@ void esc_inventory_expect(esc_inventory *inv, uint64_t last_op) {
 
 uint64_t esc_inventory_next_sample(const esc_inventory *inv) { return inv->next_sample; }
 
+static bool has_risen(const esc_inventory *inv) {
+    for (uint32_t i = 0; inv->samples.count > 1 && i < inv->groups.count; i++)
+        if (amount_at(latest(inv), i).bytes > amount_at(latest(inv) - 1, i).bytes) return true;
+    return false;
+}
+
 /* The ways are followed halfway, and again whenever the run has doubled, to see on which of them a group grows. */
 void esc_inventory_sample(esc_inventory *inv, uint64_t done_ops) {
     uint64_t ops = done_ops - inv->first_op;
     bool is_due = inv->traces.count ? ops >= 2 * (inv->traces.at[inv->traces.count - 1].op - inv->first_op)
                                     : ops >= (inv->last_op - inv->first_op) * 2 / 5;
+    /* In a heap too large for many walks, that waits until there is some growth to account for. */
+    if (esc_census_affordable_walks(inv->census) <= FEWEST_SAMPLES) is_due = is_due && has_risen(inv);
     take_sample(inv, done_ops, is_due);
     plan_sample(inv, done_ops);
 }
@@ -363,11 +374,14 @@ static size_t survival_of(const esc_inventory *inv, uint32_t number, double shar
     return esc_ages_survival(&sum, shares);
 }
 
-static uint64_t median_age(const esc_inventory *inv, uint32_t number) {
-    double shares[ESC_AGE_BINS];
+/* The mean is the area under the curve, and so is known only if that comes down. */
+static void describe_ages(const esc_inventory *inv, uint32_t number, esc_site_census *census) {
+    double shares[ESC_AGE_BINS], area = 0;
     size_t bin, count = survival_of(inv, number, shares, &bin);
+    for (size_t i = 0; i < count; i++) area += shares[i] * (double)(esc_ages_bin_start(i + 1) - esc_ages_bin_start(i));
+    if (count && shares[count - 1] < lasting_share && shares[bin] >= 0.5) census->mean_age_bytes = (uint64_t)area;
     while (bin < count && shares[bin] >= 0.5) bin++;
-    return bin < count ? esc_max(esc_ages_bin_start(bin), ESC_OBJECT_ALIGN) : 0;
+    if (bin < count) census->median_age_bytes = esc_max(esc_ages_bin_start(bin), ESC_OBJECT_ALIGN);
 }
 
 static void describe_survival(const esc_inventory *inv, esc_result *result) {
@@ -410,11 +424,12 @@ static void describe_group(esc_inventory *inv, uint32_t number, double unknown, 
         .unsettled_bytes_per_op = growth.kind == ESC_GROWTH_UNSETTLED ? esc_rounded(growth.bytes_per_op) : 0,
         .promoted_bytes_per_op = (double)g->promoted_bytes / ops,
         .nepotism_percent = g->checked_bytes ? 100 * (double)g->promoted_dead_bytes / (double)g->checked_bytes : 0,
-        .median_age_bytes = median_age(inv, number),
         .held_by = way ? esc_survey_way(inv->survey, way, &result->memory) : NULL,
         .history = history,
         .history_count = timed_samples(inv),
     };
+    describe_ages(inv, number, census);
+    if (growth.kind != ESC_GROWTH_NONE) census->mean_age_bytes = 0;
     result->census.growth_bytes_per_op += census->growth_bytes_per_op;
     result->census.unsettled_bytes_per_op += census->unsettled_bytes_per_op;
 }

@@ -14,25 +14,28 @@
 
 enum {
     LOG_BIRTHS = 1024,
-    COHORT_BITS = 18,
     /* Work is counted in visits to live objects. */
-    RECORDS_FOR_A_VISIT = 8,
+    RECORDS_FOR_A_VISIT = 2,
     BYTES_FOR_A_VISIT = 256,
     COHORT_VISITS = 64,
     BIRTHS_FOR_A_VISIT = 4,
-    FREE_VISITS = 4 << 20, /* which take about as long as loading LLVM does */
+    /* Some walks are free, since starting a program takes time too: more, the more code there is to compile. */
+    FREE_VISITS = 256 << 10,
+    FREE_COHORT_VISITS = 32 << 10,
+    MOST_FREE_VISITS = 8 << 20,
     LEAST_PRUNED_RECORDS = 1 << 20,
     LONGEST_SETUP_ARRAY_BYTES = 64 * ESC_KIB, /* whose elements are looked at */
 };
 
 static const double biased_weight = 1.0 / 32;
 
-/* The flag of a young object says that it is dead. That of an old one says that its promotion is about to be checked.
- */
+/* The flag says that the object's promotion is about to be checked. */
 typedef struct __attribute__((packed, aligned(4))) {
-    uint64_t word : ESC_ADDRESS_BITS - 3, cohort : COHORT_BITS, is_flagged : 1;
+    uint64_t bits;  /* from the top: the cohort, the flag, and the address in words */
     uint32_t birth; /* the clock just after it, shifted right by `birth_shift` */
 } record;
+
+enum { FLAG_SHIFT = ESC_ADDRESS_BITS - 3, COHORT_SHIFT = FLAG_SHIFT + 1 };
 
 typedef struct {
     esc_knots knots;
@@ -69,7 +72,18 @@ struct esc_census {
 };
 
 static esc_census *census_of(const esc_heap *heap) { return (esc_census *)heap->mutator.births; }
-static char *address_of(record r) { return (char *)((uintptr_t)r.word * ESC_OBJECT_ALIGN); }
+ESC_INLINE char *address_of(record r) {
+    return (char *)(uintptr_t)(r.bits % (UINT64_C(1) << FLAG_SHIFT) * ESC_OBJECT_ALIGN);
+}
+ESC_INLINE uint32_t cohort_of(record r) { return (uint32_t)(r.bits >> COHORT_SHIFT); }
+ESC_INLINE bool is_flagged(record r) { return r.bits >> FLAG_SHIFT & 1; }
+ESC_INLINE uint64_t bits_for(uint32_t cohort, const void *object, bool flag) {
+    return (uint64_t)cohort << COHORT_SHIFT | (uint64_t)flag << FLAG_SHIFT | (uintptr_t)object / ESC_OBJECT_ALIGN;
+}
+ESC_INLINE record moved(record r, const char *object, bool flag) {
+    return (record){bits_for(cohort_of(r), object, flag), r.birth};
+}
+
 static bool is_young(const esc_census *c, const char *object) {
     return esc_range_holds(c->heap->mutator.barrier.young, object);
 }
@@ -77,7 +91,7 @@ static bool is_young(const esc_census *c, const char *object) {
 /* ---- Births ---- */
 
 static uint32_t add_cohort(esc_census *c, const void *site) {
-    if (c->cohorts.count == 1U << COHORT_BITS) return 0;
+    if (c->cohorts.count == 1U << (64 - COHORT_SHIFT)) return 0;
     history fresh = {{1, {{(double)c->clock, 0}}}};
     ESC_PUSH(&c->memory, c->cohorts, (esc_cohort){site, c->era});
     ESC_PUSH(&c->memory, c->histories, fresh);
@@ -85,56 +99,90 @@ static uint32_t add_cohort(esc_census *c, const void *site) {
     return c->cohorts.count - 1;
 }
 
-static void coarsen_births(esc_census *c) {
-    for (; c->clock >> c->birth_shift > UINT32_MAX; c->birth_shift++)
-        for (size_t i = 0; i < c->count; i++) c->records[i].birth /= 2;
+/* Takes the log's births from one site that follow each other, and returns the next. */
+ESC_INLINE const esc_birth *take_births(esc_census *c, const esc_birth *birth, record *next) {
+    const esc_birth *first = birth, *end = c->births.top;
+    const void *site = birth->site;
+    uint32_t number = esc_index_find(&c->cohorts_by_site, (uintptr_t)site), shift = c->birth_shift;
+    if (ESC_UNLIKELY(!number) && site) number = add_cohort(c, site);
+    uint64_t clock = c->clock;
+    do {
+        clock += birth->bytes;
+        *next++ = (record){bits_for(number, birth->object, false), (uint32_t)(clock >> shift)};
+    } while (++birth < end && birth->site == site);
+    c->cohorts.at[number].allocated_bytes += clock - c->clock;
+    c->cohorts.at[number].allocated_objects += (uint64_t)(birth - first);
+    c->histories.at[number].last_birth = c->clock = clock;
+    return birth;
 }
 
 static void empty_log(esc_census *c) {
-    c->records = esc_census_reserve(c->records, &c->room, c->count + LOG_BIRTHS + 1, sizeof *c->records);
-    for (const esc_birth *birth = c->log; birth < c->births.top; birth++) {
-        uint32_t number = esc_index_find(&c->cohorts_by_site, (uintptr_t)birth->site);
-        if (ESC_UNLIKELY(!number) && birth->site) number = add_cohort(c, birth->site);
-        c->cohorts.at[number].allocated_bytes += birth->bytes;
-        c->cohorts.at[number].allocated_objects++;
-        c->histories.at[number].last_birth = c->clock += birth->bytes;
-        if (ESC_UNLIKELY(c->clock >> c->birth_shift > UINT32_MAX)) coarsen_births(c);
-        c->records[c->count++] = (record){(uintptr_t)birth->object / ESC_OBJECT_ALIGN, number, false,
-                                          (uint32_t)(c->clock >> c->birth_shift)};
-    }
-    c->born_objects += (uint64_t)(c->births.top - c->log);
+    size_t count = (size_t)(c->births.top - c->log);
+    uint64_t latest = c->clock;
+    for (size_t i = 0; i < count; i++) latest += c->log[i].bytes;
+    for (; latest >> c->birth_shift > UINT32_MAX; c->birth_shift++)
+        for (size_t i = 0; i < c->count; i++) c->records[i].birth /= 2;
+    c->records = esc_census_reserve(c->records, &c->room, c->count + count + 1, sizeof *c->records);
+    for (const esc_birth *birth = c->log; birth < c->births.top;)
+        birth = take_births(c, birth, c->records + c->count + (birth - c->log));
+    c->count += count;
+    c->born_objects += count;
     c->births.top = c->log;
 }
 
 /* ---- Walks ---- */
 
-static esc_object *mark(void *context, esc_object *object) {
-    esc_census *c = context;
-    if (!esc_census_counts(c->heap, object) || !esc_shadow_turn(&c->marks, object, true)) return object;
-    if (c->unscanned_count == c->unscanned_room)
+ESC_INLINE bool is_newly_marked(esc_census *c, const void *object) {
+    return esc_census_counts(c->heap, object) && esc_shadow_turn(&c->marks, object, true);
+}
+
+ESC_INLINE void push(esc_census *c, char *object) {
+    if (ESC_UNLIKELY(c->unscanned_count == c->unscanned_room))
         c->unscanned = esc_census_reserve(c->unscanned, &c->unscanned_room, c->unscanned_count + 1, sizeof(char *));
     __builtin_prefetch(object);
-    c->unscanned[c->unscanned_count++] = (char *)object;
+    c->unscanned[c->unscanned_count++] = object;
+}
+
+static esc_object *mark_root(void *context, esc_object *object) {
+    if (is_newly_marked(context, object)) push(context, (char *)object);
     return object;
 }
 
-static void mark_all(esc_census *c, esc_ways *ways, esc_shadow *numbers) {
-    c->marked_bytes = c->marked_objects = 0;
-    if (ways) {
-        esc_ways_mark(ways, &c->marks, numbers);
-        size_t count;
-        for (const esc_way *way = esc_ways_list(ways, &count); count--; way++) {
-            c->marked_bytes += way->bytes;
-            c->marked_objects += way->objects;
-        }
-        return;
+/* The last object that a scan finds stays off the stack, so a list never touches that. */
+ESC_INLINE char *follow(esc_census *c, const char *slot, char *found) {
+    char *object = (char *)esc_mutator_load(&c->heap->mutator, slot);
+    if (!is_newly_marked(c, object)) return found;
+    if (found) push(c, found);
+    return object;
+}
+
+static void mark_from_roots(esc_census *c) {
+    const esc_heap *heap = c->heap;
+    esc_codec codec = esc_codec_of(heap, esc_heap_is_narrow(heap));
+    uint64_t bytes = 0, objects = 0;
+    heap->roots(heap->embedder, mark_root, c);
+    for (char *found = NULL; found || c->unscanned_count; objects++) {
+        char *object = found ? found : c->unscanned[--c->unscanned_count];
+        uint64_t header = esc_header_of(object);
+        found = NULL;
+        bytes += esc_object_bytes(heap, object);
+        for (uint32_t mask = esc_header_mask(header); mask; mask &= mask - 1)
+            found = follow(c, esc_mask_slot(codec, object, mask), found);
+        if (esc_header_bytes(header)) continue;
+        esc_slots slots = esc_slots_of(heap, object);
+        for (char *slot; (slot = esc_slots_next(&slots));) found = follow(c, slot, found);
     }
-    c->heap->roots(c->heap->embedder, mark, c);
-    for (; c->unscanned_count; c->marked_objects++) {
-        char *object = c->unscanned[--c->unscanned_count];
-        c->marked_bytes += esc_object_bytes(c->heap, object);
-        esc_slots slots = esc_slots_of(c->heap, object);
-        for (char *slot; (slot = esc_slots_next(&slots));) mark(c, esc_mutator_load(&c->heap->mutator, slot));
+    c->marked_bytes = bytes;
+    c->marked_objects = objects;
+}
+
+static void mark_by_ways(esc_census *c, esc_ways *ways, esc_shadow *numbers) {
+    esc_ways_mark(ways, &c->marks, numbers);
+    c->marked_bytes = c->marked_objects = 0;
+    size_t count;
+    for (const esc_way *way = esc_ways_list(ways, &count); count--; way++) {
+        c->marked_bytes += way->bytes;
+        c->marked_objects += way->objects;
     }
 }
 
@@ -165,51 +213,71 @@ typedef struct {
     esc_holdings holdings;
 } walk;
 
-static void add_holding(walk *w, uint32_t cohort, const char *object, uint64_t bytes) {
-    uint32_t way = ((const uint16_t *)esc_shadow_region(&w->numbers, object))[esc_shadow_word(object)];
-    uint64_t key = (uint64_t)cohort << 32 | way;
+/* Live objects of one cohort, age and way, whose records follow each other. */
+typedef struct {
+    uint32_t cohort, way;
+    size_t bin;
+    uint64_t bytes, objects, empty_bytes;
+} streak;
+
+static void count_streak(esc_census *c, walk *w, streak s) {
+    if (!s.objects) return;
+    esc_cohort *cohort = &c->cohorts.at[s.cohort];
+    cohort->live_bytes += s.bytes;
+    cohort->live_objects += s.objects;
+    cohort->filled_bytes += s.bytes - s.empty_bytes;
+    cohort->ages->alive[s.bin] += w->weights[s.bin] * (double)s.bytes;
+    if (!w->ways) return;
+    uint64_t key = (uint64_t)s.cohort << 32 | s.way;
     uint32_t number = esc_index_find(&w->holdings_by_key, key);
     if (!number) {
-        ESC_PUSH(w->memory, w->holdings, (esc_holding){cohort, way});
+        ESC_PUSH(w->memory, w->holdings, (esc_holding){s.cohort, s.way});
         esc_index_add(&w->holdings_by_key, key, number = w->holdings.count);
     }
-    w->holdings.at[number - 1].bytes += bytes;
+    w->holdings.at[number - 1].bytes += s.bytes;
 }
 
-static void count_live(esc_census *c, walk *w, record r) {
+ESC_INLINE void count_live(esc_census *c, walk *w, record r, streak *s) {
     char *object = address_of(r);
-    esc_cohort *cohort = &c->cohorts.at[r.cohort];
     uint64_t bytes = esc_object_bytes(c->heap, object);
     size_t bin = esc_ages_bin(c->clock - ((uint64_t)r.birth << c->birth_shift));
-    cohort->live_bytes += bytes;
-    cohort->live_objects++;
-    cohort->ages->alive[bin] += w->weights[bin] * (double)bytes;
-    if (w->was_asked_for) cohort->filled_bytes += filled_bytes(c, cohort, object, bytes);
-    if (w->ways) add_holding(w, r.cohort, object, bytes);
+    uint32_t way = w->ways ? ((const uint16_t *)esc_shadow_region(&w->numbers, object))[esc_shadow_word(object)] : 0;
+    if (s->cohort != cohort_of(r) || s->bin != bin || s->way != way) {
+        count_streak(c, w, *s);
+        *s = (streak){cohort_of(r), way, bin};
+    }
+    s->bytes += bytes;
+    s->objects++;
+    if (!esc_header_bytes(esc_header_of(object)) && w->was_asked_for)
+        s->empty_bytes += bytes - filled_bytes(c, &c->cohorts.at[s->cohort], object, bytes);
+}
+
+static void check_promotion(esc_census *c, record r, bool is_live) {
+    uint64_t bytes = esc_object_bytes(c->heap, address_of(r));
+    c->cohorts.at[cohort_of(r)].checked_bytes += bytes;
+    c->cohorts.at[cohort_of(r)].promoted_dead_bytes += is_live ? 0 : bytes;
 }
 
 static void count_records(esc_census *c, walk *w) {
-    size_t kept = c->count, old_count = 0;
+    record *records = c->records;
+    esc_range young = c->heap->mutator.barrier.young;
+    size_t kept = c->count, first_young = c->first_young, old_count = 0;
+    size_t checked_from = c->wants_check ? c->checked_from : SIZE_MAX;
+    streak s = {0};
     for (size_t i = c->count; i--;) {
-        record r = c->records[i];
-        if (r.is_flagged && i >= c->first_young && is_young(c, address_of(r))) {
-            c->records[--kept] = r;
-            continue;
-        }
-        bool is_live = esc_shadow_turn(&c->marks, address_of(r), false);
-        if (r.is_flagged && c->wants_check && i >= c->checked_from) {
-            uint64_t bytes = esc_object_bytes(c->heap, address_of(r));
-            c->cohorts.at[r.cohort].checked_bytes += bytes;
-            c->cohorts.at[r.cohort].promoted_dead_bytes += is_live ? 0 : bytes;
-        }
-        if (is_live) count_live(c, w, r);
-        r.is_flagged = !is_live;
-        if (!is_live && (i < c->first_young || !is_young(c, address_of(r)))) continue;
-        c->records[--kept] = r;
-        old_count += i < c->first_young;
+        record r = records[i];
+        char *object = address_of(r);
+        bool is_in_nursery = i >= first_young && esc_range_holds(young, object);
+        bool is_live = esc_shadow_turn(&c->marks, object, false);
+        if (ESC_UNLIKELY(i >= checked_from) && is_flagged(r) && !is_in_nursery) check_promotion(c, r, is_live);
+        if (is_live) count_live(c, w, r, &s);
+        if (!is_live && !is_in_nursery) continue;
+        records[--kept] = moved(r, object, false);
+        old_count += i < first_young;
     }
+    count_streak(c, w, s);
     c->count -= kept;
-    if (kept) memmove(c->records, c->records + kept, c->count * sizeof *c->records);
+    if (kept) memmove(records, records + kept, c->count * sizeof *records);
     c->first_young = old_count;
     c->wants_check = false;
 }
@@ -237,7 +305,10 @@ static void take_walk(esc_census *c, walk *w) {
         esc_knots_add(&past->knots, cohort->era == c->era ? c->clock : past->last_birth, cohort->allocated_bytes);
         esc_ages_expose(cohort->ages, &past->knots, c->clock, w->weights);
     }
-    mark_all(c, w->ways, &w->numbers);
+    if (w->ways)
+        mark_by_ways(c, w->ways, &w->numbers);
+    else
+        mark_from_roots(c);
     c->walk_visits = c->marked_objects + c->count / RECORDS_FOR_A_VISIT + (uint64_t)c->cohorts.count * COHORT_VISITS;
     count_records(c, w);
     count_strays(c);
@@ -246,16 +317,20 @@ static void take_walk(esc_census *c, walk *w) {
 
 static uint64_t next_walk_visits(const esc_census *c) { return c->walk_visits ? c->walk_visits : c->count; }
 
+static uint64_t free_visits(const esc_census *c) {
+    return esc_min(MOST_FREE_VISITS, FREE_VISITS + (uint64_t)c->cohorts.count * FREE_COHORT_VISITS);
+}
+
 /* The gap is a random one, so that it cannot keep step with the program. */
 static uint64_t next_due(esc_census *c) {
     c->random = c->random * UINT64_C(6364136223846793005) + 1; /* Knuth's multiplier */
-    uint64_t visits = next_walk_visits(c),
-             mean = c->spent_visits + visits < FREE_VISITS ? visits / 2 : visits * 2 * BIRTHS_FOR_A_VISIT;
+    uint64_t visits = next_walk_visits(c);
+    uint64_t mean = c->spent_visits + visits < free_visits(c) ? visits / 2 : visits * 2 * BIRTHS_FOR_A_VISIT;
     return c->born_objects + mean / 2 + (c->random >> 33) % (mean + 1);
 }
 
 /* Before the rounds, ages are worth only a few walks. */
-static bool seeks_ages(const esc_census *c) { return c->era == ESC_ERA_MEASURED || c->spent_visits < FREE_VISITS / 8; }
+static bool seeks_ages(const esc_census *c) { return c->era == ESC_ERA_MEASURED || c->spent_visits < FREE_VISITS / 2; }
 
 static void set_room(esc_census *c) {
     uint64_t until_walk = seeks_ages(c) ? esc_less(c->next_walk_at, c->born_objects) : LOG_BIRTHS;
@@ -277,7 +352,7 @@ esc_holdings esc_census_walk(esc_census *c, uint64_t stride_bytes, esc_ways *way
 
 uint64_t esc_census_affordable_walks(esc_census *c) {
     empty_log(c);
-    return (2 * (uint64_t)FREE_VISITS + c->born_objects / BIRTHS_FOR_A_VISIT) / (next_walk_visits(c) + 1);
+    return (2 * free_visits(c) + c->born_objects / BIRTHS_FOR_A_VISIT) / (next_walk_visits(c) + 1);
 }
 
 static void walk_unasked(esc_census *c, uint64_t *due) {
@@ -334,7 +409,7 @@ static void end_in_pause(esc_census *c) {
 }
 
 static void count_promotion(esc_census *c, record r, char *object) {
-    if (c->era == ESC_ERA_MEASURED) c->cohorts.at[r.cohort].promoted_bytes += esc_object_bytes(c->heap, object);
+    if (c->era == ESC_ERA_MEASURED) c->cohorts.at[cohort_of(r)].promoted_bytes += esc_object_bytes(c->heap, object);
 }
 
 /* The events of `incremental` tell no promotion for a pause that ends in a compaction, so neither does the census. */
@@ -346,20 +421,20 @@ void esc_census_after_scavenge(esc_heap *heap, bool is_complete) {
     begin_in_pause(c);
     size_t kept = c->checked_from = c->first_young, first_young = SIZE_MAX;
     bool is_checked = is_complete && c->era == ESC_ERA_MEASURED && c->born_objects >= c->next_check_at;
-    for (size_t i = kept; i < c->count; i++) {
-        record r = c->records[i];
+    esc_range young = heap->mutator.barrier.young;
+    record *records = c->records;
+    for (size_t i = kept, count = c->count; i < count; i++) {
+        record r = records[i];
         char *object = address_of(r);
-        if (is_young(c, object) && esc_header_is_forwarded(esc_header_of(object))) {
-            object = esc_header_copy(esc_header_of(object));
-            r.word = (uintptr_t)object / ESC_OBJECT_ALIGN;
-            bool is_promoted = !is_young(c, object);
-            if (is_promoted && (is_complete || promotes_by_compacting(heap))) count_promotion(c, r, object);
-            if (is_promoted) c->wants_check |= r.is_flagged = is_checked;
-        } else if (is_young(c, object) && is_complete) {
-            continue;
-        }
-        if (is_young(c, object)) first_young = MIN(first_young, kept);
-        c->records[kept++] = r;
+        bool was_young = esc_range_holds(young, object),
+             is_copied = was_young && esc_header_is_forwarded(esc_header_of(object));
+        if (was_young && !is_copied && is_complete) continue;
+        if (is_copied) object = esc_header_copy(esc_header_of(object));
+        bool is_promoted = is_copied && !esc_range_holds(young, object);
+        if (is_promoted && (is_complete || promotes_by_compacting(heap))) count_promotion(c, r, object);
+        c->wants_check |= is_promoted && is_checked;
+        if (esc_range_holds(young, object)) first_young = MIN(first_young, kept);
+        records[kept++] = moved(r, object, is_promoted && is_checked);
     }
     c->count = kept;
     c->first_young = MIN(first_young, kept);
@@ -376,9 +451,7 @@ void esc_census_before_compaction(esc_heap *heap, char *(*forward)(void *context
         char *object = address_of(r), *target = forward(context, object);
         if (!target) continue;
         if (promotes_by_compacting(heap) && is_young(c, object)) count_promotion(c, r, object);
-        r.word = (uintptr_t)target / ESC_OBJECT_ALIGN;
-        r.is_flagged = false;
-        c->records[kept++] = r;
+        c->records[kept++] = moved(r, target, false);
     }
     c->count = c->first_young = kept;
     end_in_pause(c);
@@ -391,7 +464,6 @@ void esc_census_before_promotion_in_place(esc_heap *heap) {
     for (; c->first_young < c->count; c->first_young++) {
         record *r = &c->records[c->first_young];
         if (is_young(c, address_of(*r))) count_promotion(c, *r, address_of(*r));
-        r->is_flagged = false;
     }
     end_in_pause(c);
 }
@@ -425,9 +497,9 @@ void esc_census_enter(esc_census *c, esc_era era) {
     empty_log(c);
     esc_index_clear(&c->cohorts_by_site);
     c->era = era;
-    c->spent_visits = 0;
+    c->spent_visits = c->walk_visits = 0;
     c->next_walk_at = next_due(c);
-    c->next_check_at = next_walk_visits(c) < FREE_VISITS ? 0 : c->next_walk_at;
+    c->next_check_at = next_walk_visits(c) < free_visits(c) ? 0 : c->next_walk_at;
     set_room(c);
 }
 

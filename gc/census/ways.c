@@ -23,6 +23,7 @@ struct esc_ways {
     ESC_LIST(esc_way) list;
     ESC_LIST(uint32_t) roots;
     esc_index steps;
+    struct esc_index_entry last_step;
     esc_arena memory;
     /* During a trace. */
     esc_shadow *marks, *numbers;
@@ -73,8 +74,10 @@ static uint32_t new_step(esc_ways *ways, uint32_t from, uint32_t offset, uint32_
 /* Past the limit on ways, an object is filed under a way of another shape, so an offset may belong to neither. */
 ESC_INLINE uint32_t step(esc_ways *ways, uint32_t from, uint32_t offset, uint32_t shape_id) {
     uint64_t key = (uint64_t)offset << 32 | from << 16 | shape_id;
+    if (key == ways->last_step.key) return ways->last_step.number;
     uint32_t to = esc_index_find(&ways->steps, key);
     if (ESC_UNLIKELY(!to)) esc_index_add(&ways->steps, key, to = new_step(ways, from, offset, shape_id));
+    ways->last_step = (struct esc_index_entry){key, to};
     return to;
 }
 

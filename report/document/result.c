@@ -176,6 +176,7 @@ static const esc_key site_census[] = {
     ESC_KEY("promoted_bytes_per_op", esc_result_site, census.promoted_bytes_per_op, NUMBER),
     ESC_KEY("nepotism_percent", esc_result_site, census.nepotism_percent, ROUNDED),
     ESC_KEY("median_age_bytes", esc_result_site, census.median_age_bytes, COUNT_OR_NULL),
+    ESC_KEY("mean_age_bytes", esc_result_site, census.mean_age_bytes, COUNT_OR_NULL),
     ESC_KEY("held_by", esc_result_site, census.held_by, TEXT),
     ESC_ARRAY_KEY("live_history", esc_result_site, census.history, census.history_count, WHOLE),
     {0},

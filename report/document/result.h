@@ -33,6 +33,7 @@ typedef struct {
     uint64_t live_bytes, live_objects;
     double growth_bytes_per_op, unsettled_bytes_per_op, promoted_bytes_per_op, nepotism_percent;
     uint64_t median_age_bytes; /* 0 if most have not died */
+    uint64_t mean_age_bytes;   /* 0 unless nearly all have */
     const char *held_by;
     const double *history;
     size_t history_count;

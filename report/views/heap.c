@@ -158,7 +158,8 @@ static void word_promotion(view *v, const esc_heap_line *line, double percent, c
     for (size_t i = 0; i < line->count; i++)
         dead += esc_json_number_at(line->sites[i], "promoted_bytes_per_op") *
                 esc_json_number_at(line->sites[i], "nepotism_percent") / promoted;
-    double age_bytes = esc_json_number_at(line->sites[0], "median_age_bytes");
+    double age_bytes = esc_json_number_at(line->sites[0], "mean_age_bytes");
+    if (isnan(age_bytes)) age_bytes = esc_json_number_at(line->sites[0], "median_age_bytes");
     bool is_setups = !(esc_heap_line_sum(line, "bytes_per_op") > 0), is_nepotism = dead >= NEPOTISM_PERCENT;
     cells[2] = SAY("%s B/op", esc_heap_rate(promoted).text);
     cells[3] = SAY("%.0f%% of all promotion", percent);

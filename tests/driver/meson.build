@@ -1,4 +1,4 @@
-topics = ['usage', 'run', 'pauses', 'scripts', 'processes', 'explain', 'threads', 'caveats', 'driving']
+topics = ['usage', 'run', 'pauses', 'scripts', 'processes', 'explain', 'heap', 'tune', 'threads', 'caveats', 'driving']
 # A stock luajit cannot load a module that needs a sanitizer's runtime, nor does one fit within the limits.
 if not sanitized
   topics += ['installed', 'limits']
