@@ -82,6 +82,16 @@ static esc_figure bytes_of(const java_row *j, double bytes_per_call) {
 
 static bool differ(double a, double b) { return fabs(a - b) > fmax(ESC_JVM_TOLERANCE, RUN_TO_RUN_SHARE * a); }
 
+/* The JVM has confirmed every site. */
+static void drop_doubts(esc_result *result) {
+    static const char doubt[] = "may be wrong";
+    uint32_t kept = 0;
+    for (size_t i = 0; i < result->notes.count; i++)
+        if (strncmp(result->notes.at[i], doubt, strlen(doubt)) != 0) result->notes.at[kept++] = result->notes.at[i];
+    result->notes.count = kept;
+    result->doubts.count = 0;
+}
+
 static void add_jvm_figures(java_row *j, esc_result *result) {
     esc_jvm_figures *real = &j->first.figures;
     if (differ(real->bytes_per_op, j->second.figures.bytes_per_op)) {
@@ -108,6 +118,8 @@ static void add_jvm_figures(java_row *j, esc_result *result) {
                         bytes_of(j, real->bytes_per_op).text, bytes_of(j, result->measured.bytes_per_op).text);
     else if (result->has_operations && has_doubt)
         esc_result_note(result, "the model has the JVM's total, but not all of its sites");
+    else if (result->has_operations)
+        drop_doubts(result);
     if (!j->row->settings.explain) return;
     j->state->stage = "trying fixes on the JVM";
     esc_java_try_fixes(&j->java, j->plan, &j->first, result);
@@ -182,6 +194,8 @@ static void finish_row(java_row *j, esc_result *result) {
                             ? ", which is the nearest"
                             : "");
     if (!j->java.no_jvm) add_jvm_figures(j, result);
+    if (j->java.no_jvm && j->row->settings.explain && result->has_operations)
+        esc_result_note(result, "this is the model's prediction; with --no-jvm, nothing has confirmed it");
     count_per_operation(result, j->java.generated->ops_per_call);
     name_sources(j, result);
 }

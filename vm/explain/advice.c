@@ -75,6 +75,7 @@ static bool calls_its_maker(const esc_finding *f) {
 /* Whether the library makes the object for a call into that part of it. Unless the call was inlined, only its line is
  * known. */
 static bool is_made_for(const esc_finding *f, esc_roles part) {
+    if (esc_source_is_jdk_class(f->program, f->site->type) && (f->site->type->roles & part)) return true;
     if (!is_the_librarys(f)) return false;
     const esc_function *entry = esc_source_entry(f->site->pos);
     return is_made_in(f, part) || (entry ? entry->roles & part : call_of(f, part) && !calls_its_maker(f));
@@ -324,6 +325,8 @@ static esc_advice for_text(const esc_finding *f) {
         return ADVISE("slice", "if the parts are only read, %s",
                       CHOOSE("work with indexes into the string", "slice a ReadOnlySpan<char> of the string",
                              "work with indexOf and regionMatches on the string"));
+    /* Class files call a string's other methods by name, and only a join has no such call. */
+    if (esc_source_is_class_files(f->program) && call_of(f, ESC_ROLE(TEXT))) return nothing_to_offer;
     return ADVISE("no_join", "if it is only a key or an argument, use its parts as they are, and do not join them");
 }
 
@@ -378,7 +381,7 @@ static esc_advice for_copy(const esc_finding *f, const esc_ins *copying) {
 }
 
 static esc_advice for_collection(const esc_finding *f) {
-    if (!is_the_librarys(f)) return does_not_apply;
+    if (!is_the_librarys(f) && !esc_source_is_jdk_class(f->program, f->site->type)) return does_not_apply;
     const esc_ins *copying = call_of(f, ESC_ROLE(CLONES));
     if (copying && copying->type == f->site->type) return for_copy(f, copying);
     if (links_to_its_like(f->site->type) && is_made_in(f, ESC_ROLE(LINKED)))

@@ -7,7 +7,8 @@
 
 enum {
     MAX_CACHED_BOXES = 1024,
-    HOLDER_DEPTH = 2, /* from a collection to its array: a set may hold a map, which holds the array */
+    FIRST_LIST_LENGTH = 10, /* ArrayList's */
+    HOLDER_DEPTH = 2,       /* from a collection to its array: a set may hold a map, which holds the array */
 };
 
 /* Up to this share of escapes, an object is worth making on its branch; from it, empty ones are worth sharing. */
@@ -106,7 +107,9 @@ static esc_advice share_constant(const esc_finding *f) {
     if (site->type->kind == ESC_T_ARRAY && site->length > 0 && count_filled(f, is_fixed) >= site->length)
         return ADVISE("shared_constant", "its elements are constants: if nothing writes to it, make it once, in %s",
                       field);
+    /* In class files a constructor fills the object in, so no stores here does not mean no values. */
     if (site->type->kind == ESC_T_CLASS && count_filled(f, is_fixed) >= 0 &&
+        (!esc_source_is_class_files(f->program) || !site->type->leaves.count) &&
         !is_changed_or_compared(f->program, site->type))
         return ADVISE("shared_constant",
                       "the %s of line %d is always the same, and nothing changes or compares it: make it once, in %s",
@@ -208,10 +211,31 @@ static bool outgrows(const esc_finding *f, const esc_type *collection) {
            (first_arrays || (shortest && f->bytes > f->objects * esc_shape_bytes(&array->shape, shortest)));
 }
 
+/* The fields of class files do not say what they hold, so this goes by the line's calls. A builder has its first array
+ * from its constructor, and a list gets a short one at its first element. */
+static const esc_type *outgrown_jdk_collection(const esc_finding *f) {
+    const esc_type *array = f->site->type, *found = NULL;
+    bool holds_text = esc_type_is_number(array->inner);
+    if (!holds_text && f->bytes <= f->objects * esc_shape_bytes(&array->shape, FIRST_LIST_LENGTH)) return NULL;
+    ESC_EACH_VALUE (call, f->line->function->ir) {
+        const esc_function *target = esc_source_target(call);
+        if (!target || !target->in_library || call->pos->line != f->line->line || !call->arg_count) continue;
+        if (target->roles & (ESC_ROLE(CONSTRUCTS) | ESC_ROLE(ADDS_ALL) | ESC_ROLE(TEXT) | ESC_ROLE(STREAM)))
+            return NULL;
+        const esc_type *receiver = esc_source_only_class(call) ? esc_source_only_class(call) : call->args[0]->type;
+        bool fills = holds_text ? esc_has_role(receiver, TEXT_BUILDER)
+                                : esc_has_role(receiver, INDEXED) && call->arg_count > 1 && !esc_ins_is_ref(call);
+        if (fills && esc_source_is_jdk_class(f->program, receiver) && esc_source_is_made(f->program, receiver))
+            found = receiver;
+    }
+    return found;
+}
+
 static esc_advice presize(const esc_finding *f) {
     if (f->site->type->kind != ESC_T_ARRAY || !f->site->pos->function->in_library) return (esc_advice){0};
     const esc_type *collection = collection_filled_at(f->line, f->site->type);
-    if (!collection || !outgrows(f, collection)) return (esc_advice){0};
+    if (!collection || !outgrows(f, collection)) collection = outgrown_jdk_collection(f);
+    if (!collection) return (esc_advice){0};
     return ADVISE(
         "presize",
         "the %s outgrows its array and takes a larger one: if its final size is known, make it with room for that",
@@ -253,6 +277,11 @@ static esc_advice make_on_branch(const esc_finding *f) {
     if (f->escapes.share > telling_share || !is_plain || !is_the_scripts || site->type->is_generator ||
         site->type->is_string)
         return (esc_advice){0};
+    if (esc_source_is_jdk_class(f->program, site->type) && !site->type->is_autobox)
+        return ADVISE("rare_branch",
+                      "it escapes only on the rare branch at line %d: if it is seldom used, start with null, and make "
+                      "the %s when it is first needed",
+                      f->escapes.branch->line, type_name(f));
     return ADVISE("rare_branch",
                   "if nothing changes it once it has escaped, keep its %s in local variables, and make the %s only on "
                   "the rare branch at line %d",

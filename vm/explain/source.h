@@ -35,6 +35,10 @@ const esc_function *esc_source_code_of(const esc_program *program, const esc_typ
 
 /* C#'s one object for a block's captured variables. */
 static inline bool esc_source_is_environment(const esc_type *type) { return type->kind == ESC_T_CELL && !type->inner; }
+/* A class of the JDK's. The user's own code makes its objects, with `new`, but cannot get at their fields. */
+static inline bool esc_source_is_jdk_class(const esc_program *program, const esc_type *type) {
+    return type->kind == ESC_T_CLASS && esc_has_role(type, JAVA) && esc_source_is_class_files(program);
+}
 /* Java's class for a lambda, whose fields have no names of the user's. */
 static inline bool esc_source_is_lambda_class(const esc_program *program, const esc_type *type) {
     return type->kind == ESC_T_CLOSURE && esc_source_is_class_files(program);

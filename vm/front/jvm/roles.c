@@ -10,6 +10,7 @@ static const struct {
     const char *classes, *methods;
     esc_roles roles;
 } rows[] = {
+    {"java/*", NULL, ESC_ROLE(JAVA)},
     {"java/util/stream/*", "*", ESC_ROLE(STREAM)},
     {"java/util/*", "@(stream|parallelStream)", ESC_ROLE(STREAM)},
     {"java/util/*", "spliterator", ESC_ROLE(FEEDER)},
