@@ -138,7 +138,9 @@ static void count_per_operation(esc_result *result, double ops) {
                          &result->jvm.ns_per_op,
                          &result->jvm.other_bytes_per_op,
                          &measured->allocation_change.from_bytes,
-                         &measured->allocation_change.to_bytes};
+                         &measured->allocation_change.to_bytes,
+                         &result->census.growth_bytes_per_op,
+                         &result->census.unsettled_bytes_per_op};
     for (size_t i = 0; i < ESC_COUNT(figures); i++) *figures[i] /= ops;
     for (size_t i = 0; i < result->threads.count; i++) result->threads.at[i].bytes_per_op /= ops;
     for (size_t i = 0; i < result->doubts.count; i++) result->doubts.at[i].bytes_per_op /= ops;
@@ -146,6 +148,9 @@ static void count_per_operation(esc_result *result, double ops) {
         site->bytes_per_op /= ops;
         site->objects_per_op /= ops;
         site->jvm_bytes_per_op.number /= ops;
+        site->census.growth_bytes_per_op /= ops;
+        site->census.unsettled_bytes_per_op /= ops;
+        site->census.promoted_bytes_per_op /= ops;
         for (size_t i = 0; i < site->fixes.count; i++) site->fixes.at[i].bytes_per_op /= ops;
     }
 }

@@ -193,6 +193,8 @@ static esc_advice index_loop(const esc_finding *f, const esc_ins *opening) {
     if (is_virtual ? profile->other_count : !has_index(declared)) return nothing_to_offer;
     for (uint32_t i = 0; is_virtual && i < ESC_PROFILED_CLASSES; i++)
         if (profile->classes[i].type && !has_index(profile->classes[i].type)) return nothing_to_offer;
+    if (esc_source_is_class_files(f->program))
+        return ADVISE("index_loop", "loop over it as a List, with size() and get(i), which needs no iterator");
     return ADVISE("index_loop", "%s%s",
                   has_index(declared) ? ""
                                       : CHOOSE("declare it as a list, and ", "declare it as an IReadOnlyList, and ",
@@ -303,7 +305,8 @@ static esc_advice for_box(const esc_finding *f) {
 }
 
 static esc_advice for_text(const esc_finding *f) {
-    bool is_text = f->site->type->is_string || is_made_in(f, ESC_ROLE(TEXT));
+    bool is_joined = esc_source_is_joined(f->site);
+    bool is_text = f->site->type->is_string || is_made_in(f, ESC_ROLE(TEXT)) || is_joined;
     if (is_made_for(f, ESC_ROLE(TEXT_BUILDER))) {
         const esc_ins *call = call_of(f, ESC_ROLE(TEXT_BUILDER));
         if (is_text || is_made_in_recursion(f)) return nothing_to_offer;
@@ -325,8 +328,7 @@ static esc_advice for_text(const esc_finding *f) {
         return ADVISE("slice", "if the parts are only read, %s",
                       CHOOSE("work with indexes into the string", "slice a ReadOnlySpan<char> of the string",
                              "work with indexOf and regionMatches on the string"));
-    /* Class files call a string's other methods by name, and only a join has no such call. */
-    if (esc_source_is_class_files(f->program) && call_of(f, ESC_ROLE(TEXT))) return nothing_to_offer;
+    if (esc_source_is_class_files(f->program) && !is_joined) return nothing_to_offer;
     return ADVISE("no_join", "if it is only a key or an argument, use its parts as they are, and do not join them");
 }
 

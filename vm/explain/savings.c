@@ -61,6 +61,14 @@ static int64_t count_filled(const esc_finding *f, value_test *test) {
     const esc_ins *made = esc_site_source(f->site);
     if (!made) return -1;
     int64_t count = 0;
+    /* In class files a constructor fills the object in, and only a box's is known to use nothing but its argument. */
+    bool is_constructed =
+        esc_source_is_class_files(f->program) && made->type->kind == ESC_T_CLASS && made->type->leaves.count;
+    if (is_constructed) {
+        const esc_ins *call = esc_source_use(f->site->pos->function->ir, made);
+        bool is_boxed = made->type->is_autobox && call && esc_ins_is_call(call) && call->arg_count == 2;
+        return is_boxed && always(test, call->args[1], f->site->pos) ? 1 : -1;
+    }
     ESC_EACH_VALUE (ins, f->site->pos->function->ir) {
         if (ins->op != ESC_OP_STORE || ins->args[0] != made) continue;
         const esc_ins *offset = esc_ins_offset(ins);
@@ -107,9 +115,7 @@ static esc_advice share_constant(const esc_finding *f) {
     if (site->type->kind == ESC_T_ARRAY && site->length > 0 && count_filled(f, is_fixed) >= site->length)
         return ADVISE("shared_constant", "its elements are constants: if nothing writes to it, make it once, in %s",
                       field);
-    /* In class files a constructor fills the object in, so no stores here does not mean no values. */
     if (site->type->kind == ESC_T_CLASS && count_filled(f, is_fixed) >= 0 &&
-        (!esc_source_is_class_files(f->program) || !site->type->leaves.count) &&
         !is_changed_or_compared(f->program, site->type))
         return ADVISE("shared_constant",
                       "the %s of line %d is always the same, and nothing changes or compares it: make it once, in %s",

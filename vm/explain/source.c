@@ -60,6 +60,20 @@ const esc_ins *esc_source_find_call(const esc_pos *line, esc_roles roles) {
     return NULL;
 }
 
+bool esc_source_joins(const esc_function *function) {
+    return function && esc_has_role(function, TEXT) && esc_has_role(function, ADDS_ALL);
+}
+
+bool esc_source_is_joined(const esc_site *site) {
+    const esc_function *maker = site->pos->function;
+    bool is_text =
+        site->type->kind == ESC_T_ARRAY ? site->type->inner->storage == ESC_I8 : esc_has_role(site->type, TEXT);
+    if (!is_text || !esc_source_is_class_files(maker->ir->program)) return false;
+    ESC_EACH_VALUE (call, maker->ir)
+        if (esc_source_joins(esc_source_target(call)) && call->pos->line == site->pos->line) return true;
+    return false;
+}
+
 const esc_function *esc_source_entry(const esc_pos *pos) {
     const esc_function *entry = NULL;
     for (; pos && (pos->function->in_library || pos->function->selector); pos = pos->caller)
@@ -69,11 +83,14 @@ const esc_function *esc_source_entry(const esc_pos *pos) {
 
 const esc_function *esc_source_opener(const esc_site *site) {
     const esc_function *opener = NULL;
-    if (site->type->kind != ESC_T_CLASS && site->type->kind != ESC_T_BOX) return NULL;
+    if ((site->type->kind != ESC_T_CLASS && site->type->kind != ESC_T_BOX) || site->type->is_autobox) return NULL;
     for (const esc_pos *pos = site->pos; pos; pos = pos->caller) {
         const esc_function *function = pos->function->adapted ? pos->function->adapted : pos->function;
         if (opener && !function->in_library) break;
-        if (function->traits.returns_cursor) opener = function;
+        /* In class files a constructor has that trait too, since C2 favours both alike. */
+        bool constructs =
+            esc_has_role(function, CONSTRUCTS) && esc_source_is_class_files(site->pos->function->ir->program);
+        if (function->traits.returns_cursor && !constructs) opener = function;
         if (!function->in_library) break;
     }
     return opener;

@@ -24,6 +24,10 @@ esc_type *esc_source_only_class(const esc_ins *call);
 esc_function *esc_source_target(const esc_ins *call);
 /* A call on that line whose target has one of the roles, or NULL. */
 const esc_ins *esc_source_find_call(const esc_pos *line, esc_roles roles);
+/* In class files: whether the function is a step of a concatenation, and whether the site makes one's string or array.
+ */
+bool esc_source_joins(const esc_function *function);
+bool esc_source_is_joined(const esc_site *site);
 /* The library's function that the script calls, if `pos` was inlined into the script through one; or NULL. */
 const esc_function *esc_source_entry(const esc_pos *pos);
 /* The function that returns the site's object as a cursor, or NULL. */

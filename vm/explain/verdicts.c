@@ -78,6 +78,9 @@ static esc_reason reason_of(const esc_program *program, const esc_site *site) {
     if (site->objects && site->placement != ESC_ON_HEAP) return ESC_WHY_TOO_LARGE; /* an array outgrew its slot */
     if (!site->reason) return site == site->origin ? ESC_WHY_INTERPRETED : ESC_WHY_COLD_PATH;
     if (!site->trail) return site->reason;
+    /* How our own VM fills in a concatenation says nothing of the JVM's. */
+    if (site->trail->ins && esc_source_joins(esc_source_target(site->trail->ins)) && site->length < 0)
+        return ESC_WHY_VARIABLE_LENGTH;
     /* Do not blame the optimiser for a real escape, nor one of its limits when it did not even try. */
     if (!esc_reasons[site->trail->reason].is_limit)
         return site->reason == ESC_WHY_KIND ? site->trail->reason : site->reason;
@@ -113,6 +116,8 @@ static const char *rule_for(esc_program *program, const esc_site *site, esc_reas
     case ESC_WHY_KIND:
         return esc_arena_format(&program->arena, "%s puts no %s on the stack", program->model.name,
                                 site->type->is_string ? "string" : kind_of(site));
+    case ESC_WHY_VARIABLE_LENGTH:
+        return esc_source_is_joined(site) ? "the parts of the concatenation decide that" : NULL;
     case ESC_WHY_BASELINE: return "compiled with --tier baseline";
     case ESC_WHY_SWITCHED_OFF:
         return esc_arena_format(&program->arena, "compiled with%s%s%s",

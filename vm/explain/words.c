@@ -175,6 +175,8 @@ const char *esc_words_describe(esc_program *program, const esc_site *site) {
         const char *captures = esc_words_captures(program, type);
         return *captures ? SAY("the closure that holds %s for its lambdas", captures) : type->name;
     }
+    if (esc_source_is_joined(site))
+        return SAY("%s, %s of a concatenation", type->name, type->kind == ESC_T_ARRAY ? "the text" : "the result");
     if (maker->in_library) return describe_librarys(program, site);
     if (type->is_generator)
         return SAY("the state of the %s %s", CHOOSE("generator", "iterator method", NULL), maker->name);

@@ -3,7 +3,6 @@
 #include "base/arithmetic.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 /* Patterns as ksh has them, in which @(a|b) is either. A row with no method is for the class itself. */
 static const struct {
@@ -17,6 +16,8 @@ static const struct {
     {"java/util/*Spliterator*", NULL, ESC_ROLE(FEEDER)},
     {"java/util/Optional*", "*", ESC_ROLE(OPTIONAL)},
     {"java/lang/String?(Latin1|UTF16|ConcatHelper|Coding)", "*", ESC_ROLE(TEXT)},
+    {"java/lang/String", NULL, ESC_ROLE(TEXT)},
+    {"java/lang/StringConcatHelper", "*", ESC_ROLE(ADDS_ALL)},
     {"java/lang/@(Integer|Long|Double|Float|*StringBu*)", "toString", ESC_ROLE(TEXT)},
     {"java/lang/*StringBu@(ilder|ffer)", "*", ESC_ROLE(TEXT_BUILDER)},
     {"java/lang/*StringBu@(ilder|ffer)", NULL, ESC_ROLE(TEXT_BUILDER)},
@@ -24,7 +25,7 @@ static const struct {
     {"java/lang/String", "@(substring|split|trim|strip)", ESC_ROLE(SLICES)},
     {"java/lang/@(Integer|Long|Short|Character|Double|Float)", "valueOf", ESC_ROLE(BOXING)},
     {"java/util/LinkedList", "*", ESC_ROLE(LINKED)},
-    {"java/*", "<init>", ESC_ROLE(CONSTRUCTS)},
+    {"*", "<init>", ESC_ROLE(CONSTRUCTS)},
     {"java/util/*", "@(iterator|listIterator)", ESC_ROLE(OPENS)},
     {"java/*", "clone", ESC_ROLE(CLONES)},
     {"java/util/*", "@(addAll|putAll)", ESC_ROLE(ADDS_ALL)},
@@ -49,7 +50,3 @@ static esc_roles roles_of(const char *class_name, const char *method) {
 
 esc_roles esc_java_roles_of_method(const char *class_name, const char *method) { return roles_of(class_name, method); }
 esc_roles esc_java_roles_of_class(const char *class_name) { return roles_of(class_name, NULL); }
-
-bool esc_java_returns_cursor(const char *descriptor) {
-    return strcmp(descriptor, "()Ljava/util/Iterator;") == 0 || strcmp(descriptor, "()Ljava/util/ListIterator;") == 0;
-}

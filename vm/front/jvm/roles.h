@@ -5,11 +5,7 @@
 
 #include "vm/ir/role.h"
 
-#include <stdbool.h>
-
 esc_roles esc_java_roles_of_method(const char *class_name, const char *method);
 esc_roles esc_java_roles_of_class(const char *class_name);
-/* Whether a method of any class, the user's too, hands out a cursor. */
-bool esc_java_returns_cursor(const char *descriptor);
 
 #endif
