@@ -59,7 +59,7 @@ static const esc_model models[] = {
      .budget = {.freeing_size = 3000, .object_size = 800, .plain_size = 400, .most_heat = 16,
                 .plain_callee_size = 200, .recursive_size = 200, .discarded_size = 6000},
      .guessing = {.exhaustive_classes = 4, .likely_classes = 2, .interface_share = 0.3, .function_share = 0.3,
-                  .from_hierarchy = true, .from_targets = true, .split_size = 600},
+                  .wide_size = 400, .from_hierarchy = true, .from_targets = true, .split_size = 600},
      .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .cycles = true,
                  .merges = ESC_MERGE_ANY, .array_length = 64, .fields = 512, .unrolled_turns = 17,
                  .unrolled_weight = 6000, LOOP_WEIGHTS},

@@ -64,8 +64,9 @@ typedef struct {
 } esc_compile_budget;
 
 typedef struct {
-    uint32_t exhaustive_classes;            /* a site that has seen no more than these guesses them all */
-    uint32_t likely_classes;                /* any other guesses this many at most, */
+    uint32_t exhaustive_classes; /* a site that has seen no more than these guesses them all */
+    uint32_t wide_size;      /* so does one that has seen more, as many as were profiled, up to this size of function */
+    uint32_t likely_classes; /* any other guesses this many at most, */
     double interface_share, function_share; /* each with this share of the calls; a class's method has the second */
     bool from_hierarchy;                    /* a virtual method with one body in the program needs no guess */
     bool from_targets;                      /* without a profile, guess among the classes that exist */

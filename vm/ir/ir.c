@@ -19,12 +19,12 @@ esc_word esc_op_evaluate(esc_op op, esc_word a, esc_word b) {
 }
 
 /* The uses are in up to three lists: the operands, and then the arguments of each edge. */
-esc_ins **esc_ins_next_use(const esc_ins *ins, esc_ins **use) {
+esc_ins **esc_end_next_use(const esc_ins *end, esc_ins **use) {
     bool found = use == NULL;
-    uint32_t edge_count = esc_ins_has(ins, ESC_FX_ENDS) ? ins->block->edge_count : 0;
+    uint32_t edge_count = end->block->edge_count;
     for (uint32_t list = 0; list <= edge_count; list++) {
-        esc_ins **first = list ? ins->block->edges[list - 1].args.at : ins->args;
-        uint32_t count = list ? ins->block->edges[list - 1].args.count : ins->arg_count;
+        esc_ins **first = list ? end->block->edges[list - 1].args.at : end->args;
+        uint32_t count = list ? end->block->edges[list - 1].args.count : end->arg_count;
         if (count == 0) continue;
         if (found) return first;
         if (use < first || use >= first + count) continue;

@@ -28,7 +28,8 @@ static inline bool esc_pos_in_one_call(const esc_pos *a, const esc_pos *b) {
     return a->function == b->function && a->caller == b->caller;
 }
 
-enum { ESC_PROFILED_CLASSES = 4 };
+/* A profile has room for the first, and a model that makes no wide guesses uses only the second. */
+enum { ESC_PROFILED_CLASSES = 8, ESC_USUAL_PROFILED_CLASSES = 4 };
 
 /* Profiles belong to the unoptimised code, and every copy of it shares them. */
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
     esc_call_profile *profile;
     const char *refusal; /* why it is still a call, once the inliner has decided so */
     bool guessed;        /* it is the fallback beside a guess */
+    bool is_one_of_many; /* it is a guess with a small share of the calls */
     float entries;       /* to the inlined function that it is in, for each entry to the outermost one */
 } esc_call_info;
 
@@ -166,9 +168,14 @@ struct esc_ir {
 /* The address of each operand of `ins`, with the arguments on its edges. */
 #define ESC_EACH_USE(use, ins)                                                                                         \
     for (esc_ins **use = esc_ins_next_use(ins, NULL); use; (use) = esc_ins_next_use(ins, use))
-esc_ins **esc_ins_next_use(const esc_ins *ins, esc_ins **use);
+esc_ins **esc_end_next_use(const esc_ins *end, esc_ins **use);
 
 static inline bool esc_ins_has(const esc_ins *ins, unsigned effects) { return esc_ops[ins->op].effects & effects; }
+static inline esc_ins **esc_ins_next_use(const esc_ins *ins, esc_ins **use) {
+    if (ins->op == ESC_OP_JUMP || ins->op == ESC_OP_BRANCH) return esc_end_next_use(ins, use);
+    if (!use) return ins->arg_count ? ins->args : NULL;
+    return use + 1 < ins->args + ins->arg_count ? use + 1 : NULL;
+}
 static inline bool esc_ins_is_call(const esc_ins *ins) {
     return ins->op == ESC_OP_CALL || ins->op == ESC_OP_CALL_VIRTUAL;
 }

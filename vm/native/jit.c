@@ -31,7 +31,9 @@ static const struct effort {
     LLVMCodeGenOptLevel code_generation;
 } efforts[] = {
     {1000, thorough_passes, LLVMCodeGenLevelDefault},
-    {7000, "always-inline,function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(licm)," COMBINE ",simplifycfg)",
+    {7000,
+     "always-inline,function(sroa,early-cse<memssa>,simplifycfg," COMBINE
+     ",jump-threading,correlated-propagation,simplifycfg,loop-mssa(licm)," COMBINE ",simplifycfg)",
      LLVMCodeGenLevelDefault},
     {UINT32_MAX, "always-inline,function(sroa,early-cse,simplifycfg)", LLVMCodeGenLevelNone},
 };
@@ -143,6 +145,16 @@ static bool is_cool(const esc_code *code) {
  * LLVM would take seconds over them. Past this size the rest get the least effort. */
 enum { MAX_COOL_SIZE = 3000 };
 
+/* The slow path of an allocation gives every live reference a second value, and LLVM's time to join those grows with
+ * the square of their number. So towards the last limit, an allocation counts as this many instructions. */
+enum { ALLOCATION_SIZE = 25 };
+
+static uint32_t allocations_in(const esc_ir *ir) {
+    uint32_t count = 0;
+    ESC_EACH_VALUE (ins, ir) count += ins->op == ESC_OP_NEW && esc_ins_may_collect(ins);
+    return count;
+}
+
 static size_t effort_for(esc_jit *jit, const esc_code *code) {
     uint32_t size = esc_ir_size(code->ir);
     if (jit->cool_operation != jit->runtime->tiers.operations) jit->cool_size = 0;
@@ -151,6 +163,8 @@ static size_t effort_for(esc_jit *jit, const esc_code *code) {
         if (jit->cool_size > MAX_COOL_SIZE) return ESC_COUNT(efforts) - 1;
         jit->cool_size += size;
     }
+    if (size + ALLOCATION_SIZE * allocations_in(code->ir) > efforts[ESC_COUNT(efforts) - 2].most_size)
+        return ESC_COUNT(efforts) - 1;
     size_t effort = 0;
     while (size > efforts[effort].most_size) effort++;
     return effort;

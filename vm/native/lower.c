@@ -309,6 +309,10 @@ static LLVMValueRef declare(esc_lowering *l, const char *name) {
     LLVMTypeRef params[PARAMS] = {l->pointer, l->pointer, l->i64, l->i64, l->i64, l->i64};
     LLVMValueRef function = LLVMAddFunction(l->module, name, LLVMFunctionType(l->i64, params, PARAMS, false));
     esc_ll_attribute(l, function, "nounwind");
+    /* A few comparisons follow the profile, and are predicted far better than one jump through a table. */
+    const char key[] = "no-jump-tables", value[] = "true";
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(l->context, key, sizeof key - 1, value, sizeof value - 1));
     return function;
 }
 

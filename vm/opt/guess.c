@@ -18,16 +18,25 @@ typedef struct {
 
 typedef struct {
     guess at[ESC_PROFILED_CLASSES];
-    uint32_t count;
+    uint32_t count, minor_count; /* the last of them, which have small shares */
     bool is_exhaustive;
 } guesses;
+
+typedef struct {
+    esc_ins *call;
+    guesses g;
+} choice;
 
 static int likeliest_first(const void *left, const void *right) {
     const guess *a = left, *b = right;
     return a->share != b->share ? (a->share < b->share ? 1 : -1) : (int)a->class->shape.id - (int)b->class->shape.id;
 }
 
-static guesses choose(const esc_optimiser *o, const esc_ins *call) {
+/* What a guess adds to the function, with a small method inlined. It is our estimate. */
+enum { GUESS_SIZE = 12 };
+
+/* `size` is what the function has grown to. */
+static guesses choose(const esc_optimiser *o, const esc_ins *call, uint32_t size) {
     const esc_guess_rules *rules = &o->model->guessing;
     const esc_call_profile *profile = call->call.profile;
     const esc_functions *targets = &call->selector->targets;
@@ -56,7 +65,12 @@ static guesses choose(const esc_optimiser *o, const esc_ins *call) {
     double least = call->selector->owner->kind == ESC_T_INTERFACE ? rules->interface_share : rules->function_share;
     uint32_t likely = 0;
     while (likely < g.count && likely < rules->likely_classes && g.at[likely].share >= least) likely++;
-    g.count = likely;
+
+    /* But a processor predicts a row of tests far better than one call with many targets, if there is room for them. */
+    if (size + GUESS_SIZE * g.count <= rules->wide_size && (double)profile->other_count < total / 2)
+        g.minor_count = g.count - likely;
+    else
+        g.count = likely;
     return g;
 }
 
@@ -95,6 +109,7 @@ static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
         b.block = edges[0].to;
         esc_ins *direct = call_and_go_on(&b, call, ESC_OP_CALL, rest);
         direct->callee = call->selector->by_class[g.at[i].class->shape.id];
+        direct->call.is_one_of_many = i >= g.count - g.minor_count;
         direct->guess_depth += call->selector->result->is_enumerator;
         b.block = edges[1].to;
     }
@@ -102,18 +117,22 @@ static void expand(esc_optimiser *o, esc_ins *call, guesses g) {
 }
 
 /* Whether `ins` is a virtual call that has yet to be given its guesses. */
-static bool awaits_guess(const esc_optimiser *o, const esc_ins *ins) {
+static bool awaits_guess(const esc_optimiser *o, const esc_ins *ins, uint32_t size) {
     return ins->op == ESC_OP_CALL_VIRTUAL && !ins->call.guessed && !esc_block_is_exit(ins->block) &&
-           choose(o, ins).count > 0;
+           choose(o, ins, size).count > 0;
 }
 
 bool esc_guess_classes(esc_optimiser *o) {
-    esc_values chosen = {0};
-    if (esc_ir_size(o->ir) > ESC_MAX_GROWN_SIZE) return false;
+    ESC_LIST(choice) chosen = {0};
+    uint32_t size = esc_ir_size(o->ir);
+    if (size > ESC_MAX_GROWN_SIZE) return false;
     ESC_EACH_VALUE (call, o->ir) {
         /* A receiver that comes from another guess may soon need none. */
-        if (awaits_guess(o, call) && !awaits_guess(o, call->args[0])) ESC_PUSH(&o->scratch, chosen, call);
+        if (!awaits_guess(o, call, size) || awaits_guess(o, call->args[0], size)) continue;
+        guesses g = choose(o, call, size);
+        ESC_PUSH(&o->scratch, chosen, (choice){call, g});
+        size += GUESS_SIZE * g.count;
     }
-    for (uint32_t i = 0; i < chosen.count; i++) expand(o, chosen.at[i], choose(o, chosen.at[i]));
+    for (uint32_t i = 0; i < chosen.count; i++) expand(o, chosen.at[i].call, chosen.at[i].g);
     return chosen.count > 0;
 }

@@ -58,6 +58,14 @@ static bool is_straight(const esc_ir *ir) {
     return true;
 }
 
+/* The size is our choice: about that of the call itself, with its frame. */
+static bool is_small_leaf(const esc_ir *ir) {
+    enum { MOST_SIZE = 20 };
+    ESC_EACH_VALUE (ins, ir)
+        if (esc_ins_is_call(ins)) return false;
+    return esc_ir_size(ir) <= MOST_SIZE;
+}
+
 static bool has_loop(const esc_ir *ir) {
     ESC_EACH_BLOCK (block, ir)
         if (esc_block_is_loop_header(block)) return true;
@@ -91,14 +99,18 @@ static void visit_callees(const esc_function *from) {
     }
 }
 
+/* Recursion over fresh objects ends by itself: in Map(Filter(list)), each inlined call unwraps one of them, and there
+ * are only so many. For a virtual call it is the receiver that has to be fresh. The class of any other receiver is a
+ * guess, and we could go on guessing at every level. */
+static bool follows_fresh_objects(const esc_ins *call) {
+    return call->callee->selector ? is_fresh(call->args[0], FRESH_MERGES) : takes_fresh(call);
+}
+
 /* Whether inlining `call` would unfold mutual recursion. In a tree of expressions, Add.eval and Mul.eval each call
  * both. With a limit for each method, they would be inlined into each other in every order, and the copies would
  * multiply at each level. So methods that can reach each other share one limit on recursion. */
 static bool multiplies(const esc_optimiser *o, const esc_ins *call, const esc_function *body, uint32_t size) {
-    /* Recursion over fresh objects ends by itself: in Map(Filter(list)), each inlined call unwraps one of them, and
-     * there are only so many. For a virtual call it is the receiver that has to be fresh. The class of any other
-     * receiver is a guess, and we could go on guessing at every level. */
-    if (call->callee->selector ? is_fresh(call->args[0], FRESH_MERGES) : takes_fresh(call)) return false;
+    if (follows_fresh_objects(call)) return false;
 
     /* Count the functions that this call is already inlined in, and that the callee can lead back to. */
     uint32_t visit = ++o->program->visit, reentries = 0;
@@ -178,6 +190,12 @@ static bool pays_for(esc_optimiser *o, const esc_ins *object, uint32_t size) {
 
 /* Whether an object that the call is given, or returns, can disappear once it is inlined. */
 static bool may_free(esc_optimiser *o, const esc_ins *call, const esc_function *body) {
+    /* A recursion that unwraps no fresh object is never inlined to its end, where the objects would go. */
+    if (!follows_fresh_objects(call)) {
+        o->program->visit++;
+        visit_callees(body);
+        if (body->visit == o->program->visit) return false;
+    }
     for (uint32_t i = 0; i < call->arg_count; i++) {
         const esc_ins *arg = call->args[i];
         if (is_fresh(arg, FRESH_MERGES) && !is_lost(o->ir, arg) && pays_for(o, arg, esc_ir_size(body->ir))) return true;
@@ -261,6 +279,8 @@ const char *esc_inline_refusal(esc_optimiser *o, const esc_ins *call, uint32_t s
     if (body->traits.has_finally && !rules->inlines_finally)
         return "it has a loop that disposes of its cursor, or a vm.using";
     if (body->traits.mark == ESC_INLINE_ALWAYS) return NULL;
+
+    if (call->call.is_one_of_many && !is_small_leaf(body->ir)) return "it is one of many methods that are called there";
 
     bool is_fresh_call =
         has_fresh_args || (rules->follows_fresh && body->traits.may_collect && returns_references(body));

@@ -166,10 +166,10 @@ static OUT_OF_LINE uint64_t run_bulk(const esc_ins *ins, const esc_word *r) {
     return esc_bulk_run(ins, operands);
 }
 
-static void count_class(esc_call_profile *profile, esc_type *class) {
-    uint32_t i = 0;
-    while (i < ESC_PROFILED_CLASSES && profile->classes[i].type && profile->classes[i].type != class) i++;
-    if (i == ESC_PROFILED_CLASSES) {
+static void count_class(const esc_model *model, esc_call_profile *profile, esc_type *class) {
+    uint32_t i = 0, room = model->guessing.wide_size ? ESC_PROFILED_CLASSES : ESC_USUAL_PROFILED_CLASSES;
+    while (i < room && profile->classes[i].type && profile->classes[i].type != class) i++;
+    if (i == room) {
         profile->other_count++;
         return;
     }
@@ -187,7 +187,7 @@ static OUT_OF_LINE esc_function *start_call(const esc_ir *ir, const step *s, con
     if (!ir->code) ins->call.profile->count++;
     if (ins->op == ESC_OP_CALL) return ins->callee;
     uint32_t id = esc_object_shape_id(r[s->a].ref);
-    if (!ir->code) count_class(ins->call.profile, ir->program->classes[id]);
+    if (!ir->code) count_class(&ir->program->model, ins->call.profile, ir->program->classes[id]);
     return ins->selector->by_class[id];
 }
 
