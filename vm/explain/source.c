@@ -201,7 +201,7 @@ static bool needs_a_reference(const esc_ins *ins, const esc_type *class) {
     if (ins->op == ESC_OP_EQ)
         return (ins->args[0]->type == class || ins->args[1]->type == class) &&
                !(esc_ins_is_null(ins->args[1]) && is_never_null(ins->args[0], FACTORY_DEPTH));
-    if (ins->pos->function->in_library) return false;
+    if (!ins->pos || ins->pos->function->in_library) return false;
     ESC_EACH_USE (use, ins)
         if ((*use)->type == class && esc_ins_is_null(*use)) return true;
     return false;
