@@ -50,7 +50,7 @@ bool esc_log_read_failure(esc_log *log, const char *line) {
         {"GC time is exceeding GCTimeLimit", "GC overhead limit exceeded"},
     };
     /* Most lines have neither, and each is found quickly. */
-    if (strstr(line, "emory")) {
+    if (esc_find_by(line, "emory", strlen("emor"))) {
         if (read_jvm_error(log, line)) return true;
         for (size_t i = 0; i < ESC_COUNT(sayings); i++)
             if (strstr(line, sayings[i][0])) return report(log, sayings[i]);

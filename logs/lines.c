@@ -27,7 +27,7 @@ void esc_log_move_to(esc_log *log, const char *file, int64_t line) {
 }
 
 /* A line that the log's own format, if it has one yet, makes nothing of. */
-static void read_stranger(esc_log *log, const char *line) {
+__attribute__((noinline)) static void read_stranger(esc_log *log, const char *line) {
     if (log->lines.format && esc_log_read_failure(log, line)) return;
     for (const esc_log_format *const *format = log->lines.formats; *format; format++) {
         if (*format == log->lines.format || !(*format)->recognises(line)) continue;
@@ -46,7 +46,7 @@ static void read_stranger(esc_log *log, const char *line) {
 
 /* Whether a line that has come before is another pause after all: the clock has not moved since, and the lines just
  * before it were no repeats. */
-static bool recurs(const esc_log *log, const char *text) {
+__attribute__((noinline)) static bool recurs(const esc_log *log, const char *text) {
     enum { LINES_OF_DOUBT = 3 };
     esc_line_facts facts = {.stamp = ESC_NO_STAMP};
     if (!log->lines.format || log->lines.taken - log->lines.last_repeat < LINES_OF_DOUBT ||

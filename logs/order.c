@@ -107,9 +107,7 @@ static void judge(ordering *o) {
     esc_processes_split(o->processes, o->seen.splitting);
 }
 
-static esc_status take(void *context, const esc_line *line, esc_error *err) {
-    ordering *o = context;
-    if (o->order == OLDEST_FIRST) return esc_processes_take(o->processes, line, err);
+__attribute__((noinline)) static esc_status take_unordered(ordering *o, const esc_line *line, esc_error *err) {
     hold(o, line);
     if (o->order == NEWEST_FIRST) {
         if (o->held_bytes >> 20 < MAX_REVERSED_MIB) return ESC_OK;
@@ -124,6 +122,12 @@ static esc_status take(void *context, const esc_line *line, esc_error *err) {
     if (o->order == NEWEST_FIRST) return ESC_OK;
     if (!o->seen.has_log) o->order = SURVEYING; /* so far there was only the application's own output */
     return pass_on_held(o, err);
+}
+
+/* Every line passes through here, so the rare work is kept out of line. */
+static esc_status take(void *context, const esc_line *line, esc_error *err) {
+    ordering *o = context;
+    return o->order == OLDEST_FIRST ? esc_processes_take(o->processes, line, err) : take_unordered(o, line, err);
 }
 
 esc_status esc_order_read(esc_input *input, esc_processes *processes, esc_error *err) {

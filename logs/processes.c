@@ -29,6 +29,11 @@ struct esc_processes {
     uint32_t latest, threads;
     const char *set, *excuse;
     bool has_strays;
+    struct {
+        esc_log *log; /* or NULL */
+        size_t offset, length;
+        char text[40];
+    } tag; /* the brackets with the pid in the last line. The next most often has the same, in the same place */
 };
 
 static const char no_text[] = "empty, so it is not a GC log", no_log[] = "not a GC log";
@@ -48,12 +53,14 @@ void esc_processes_free(esc_processes *processes) {
 void esc_processes_split(esc_processes *processes, esc_splitting splitting) {
     processes->splitting.by_owner |= splitting.by_owner;
     processes->splitting.by_birth |= splitting.by_birth;
+    processes->tag.log = NULL;
 }
 
 void esc_processes_begin_set(esc_processes *processes, const char *name) {
     processes->set = esc_arena_format(&processes->arena, "%s", name);
     processes->routes.count = processes->latest = processes->threads = 0;
     processes->splitting = (esc_splitting){0};
+    processes->tag.log = NULL;
 }
 
 esc_log *esc_processes_add(esc_processes *processes, const char *file, esc_error *err) {
@@ -115,7 +122,28 @@ static void note_stranger(esc_processes *p, const char *text) {
     if (!is_named) p->excuse = unread ? esc_arena_format(&p->arena, "%s, which is not read", unread) : no_log;
 }
 
-static esc_status take_split(esc_processes *p, const esc_line *whole, esc_error *err) {
+static bool is_bare(const esc_line *line) {
+    return line->text[0] == '[' && esc_is_digit(line->text[1]) && !*line->source;
+}
+
+static void keep_tag(esc_processes *p, const esc_line *line, const esc_log_owner *owner, const route *to) {
+    const char *end = owner->tag ? strchr(owner->tag, ']') : NULL;
+    if (!end || end - owner->tag >= (ptrdiff_t)sizeof p->tag.text || !is_bare(line) || p->splitting.by_birth ||
+        to->is_thread || to->pid < 0)
+        return;
+    p->tag.log = to->log;
+    p->tag.offset = (size_t)(owner->tag - line->text);
+    p->tag.length = (size_t)(end + 1 - owner->tag);
+    memcpy(p->tag.text, owner->tag, p->tag.length);
+}
+
+static bool has_same_tag(const esc_processes *p, const esc_line *line) {
+    return p->tag.log && is_bare(line) && line->length >= p->tag.offset + p->tag.length &&
+           memcmp(line->text + p->tag.offset, p->tag.text, p->tag.length) == 0;
+}
+
+__attribute__((noinline)) static esc_status take_split(esc_processes *p, const esc_line *whole, esc_error *err) {
+    p->tag.log = NULL;
     esc_log_owner owner = {.pid = ESC_UNMEASURED};
     esc_line line = *whole;
     if (p->splitting.by_owner) line.text = esc_prefix_read(whole, &owner);
@@ -131,6 +159,7 @@ static esc_status take_split(esc_processes *p, const esc_line *whole, esc_error 
     else if (known) {
         if (birth_ns >= 0) known->birth_ns = birth_ns; /* the two clocks drift apart */
         if (known->pid < 0 && owner.pid >= 0 && esc_log_facts_of(line.text, &facts)) known->pid = owner.pid;
+        keep_tag(p, whole, &owner, known);
         return esc_log_read_line(known->log, &line, err);
     }
 
@@ -147,9 +176,13 @@ static esc_status take_split(esc_processes *p, const esc_line *whole, esc_error 
     return esc_log_read_line(log, &line, err);
 }
 
+__attribute__((noinline)) static esc_status take_tagged(esc_processes *p, const esc_line *line, esc_error *err) {
+    return has_same_tag(p, line) ? esc_log_read_line(p->tag.log, line, err) : take_split(p, line, err);
+}
+
 esc_status esc_processes_take(void *processes, const esc_line *line, esc_error *err) {
     esc_processes *p = processes;
-    if (p->splitting.by_owner || p->splitting.by_birth || !p->routes.count) return take_split(p, line, err);
+    if (p->splitting.by_owner || p->splitting.by_birth || !p->routes.count) return take_tagged(p, line, err);
     return esc_log_read_line(p->routes.at[0].log, line, err);
 }
 

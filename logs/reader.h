@@ -113,7 +113,8 @@ void esc_log_tell_processors(esc_log *log, uint64_t count);
 
 void esc_log_name_collector(esc_log *log, const char *name);
 const char *esc_log_collector(const esc_log *log); /* of this run; empty if unknown */
-/* For a log that does not name its collector. `guess` gives the one that the line gives away, or NULL. */
-void esc_log_guess_collector(esc_log *log, const char *line, const char *(*guess)(const char *line));
+/* For a log that does not name its collector. `guess` gives the one that the line gives away, or NULL.
+ * Returns whether the guessing is over. */
+bool esc_log_guess_collector(esc_log *log, const char *line, const char *(*guess)(const char *line));
 
 #endif

@@ -10,7 +10,33 @@ static inline bool scan_size_and_capacity(const char **at, int64_t *bytes, int64
     return true;
 }
 
-bool esc_scan_sizes(const char **at, esc_sizes *sizes) {
+/* A whole number of `unit`s. Any other size gives NULL. */
+static inline const char *scan_plain_size(const char *at, char unit, int64_t *count) {
+    enum { MOST_DIGITS = 9 };
+    uint64_t sum = (uint64_t)(unsigned char)*at - '0';
+    if (sum >= 10) return NULL;
+    const char *p = at + 1;
+    for (uint64_t digit; (digit = (uint64_t)(unsigned char)*p - '0') < 10; p++) sum = sum * 10 + digit;
+    *count = (int64_t)(sum & INT64_MAX);
+    return (unit ? *p == unit : *p == 'M' || *p == 'K') && p - at <= MOST_DIGITS ? p + 1 : NULL;
+}
+
+/* Nearly all are "8M->2M(32M)", or the same in K, and a log has millions. */
+static inline bool scan_usual_sizes(const char **at, esc_sizes *sizes) {
+    int64_t before, after, capacity;
+    const char *p = scan_plain_size(*at, 0, &before);
+    if (!p || p[0] != '-' || p[1] != '>') return false;
+    char unit = p[-1];
+    if (!(p = scan_plain_size(p + 2, unit, &after)) || *p != '(' || !(p = scan_plain_size(p + 1, unit, &capacity)) ||
+        *p != ')')
+        return false;
+    int shift = unit == 'M' ? 20 : 10;
+    *sizes = (esc_sizes){before << shift, after << shift, capacity << shift};
+    *at = p + 1;
+    return true;
+}
+
+__attribute__((noinline)) static bool scan_any_sizes(const char **at, esc_sizes *sizes) {
     const char *p = *at;
     esc_sizes found = ESC_NO_SIZES;
     if (!scan_size_and_capacity(&p, &found.before_bytes, &found.capacity_bytes) ||
@@ -20,6 +46,10 @@ bool esc_scan_sizes(const char **at, esc_sizes *sizes) {
     *sizes = found;
     *at = p;
     return true;
+}
+
+bool esc_scan_sizes(const char **at, esc_sizes *sizes) {
+    return esc_is_digit(**at) && (scan_usual_sizes(at, sizes) || scan_any_sizes(at, sizes));
 }
 
 static inline bool scan_two_digits(const char **at, int64_t *value) {

@@ -18,22 +18,37 @@ typedef struct {
 
 static inline bool esc_is_digit(char c) { return (unsigned char)(c - '0') < 10; }
 
-/* Most calls fail at once, and the compiler knows the first character even where it does not unroll the loop. */
-static inline bool esc_scan_text(const char **at, const char *text) {
+/* Most calls fail at once. Where the text is a constant, the rest becomes a comparison for each character. */
+__attribute__((always_inline)) static inline bool esc_scan_text(const char **at, const char *text) {
     if (**at != *text) return false;
     size_t i = 1;
-    for (; text[i]; i++)
-        if ((*at)[i] != text[i]) return false;
+    if (__builtin_constant_p(strlen(text))) {
+#pragma GCC unroll 16
+        for (size_t length = strlen(text); i < length; i++)
+            if ((*at)[i] != text[i]) return false;
+    } else {
+        for (; text[i]; i++)
+            if ((*at)[i] != text[i]) return false;
+    }
     *at += i;
     return true;
 }
 
-static inline bool esc_starts_with(const char *at, const char *text) { return esc_scan_text(&at, text); }
+__attribute__((always_inline)) static inline bool esc_starts_with(const char *at, const char *text) {
+    return esc_scan_text(&at, text);
+}
 
 /* strstr, but several times quicker on a short line if the first character is rare. */
 static inline const char *esc_find(const char *text, const char *words) {
     while ((text = strchr(text, *words)) && !esc_starts_with(text, words)) text++;
     return text;
+}
+
+/* The same, where the rare character is the one at `rare`. */
+static inline const char *esc_find_by(const char *text, const char *words, size_t rare) {
+    for (const char *at = text; (at = strchr(at, words[rare])); at++)
+        if ((size_t)(at - text) >= rare && esc_starts_with(at - rare, words)) return at - rare;
+    return NULL;
 }
 
 /* As much as fits of the text from `from` to `end`. */
@@ -55,27 +70,34 @@ static inline bool esc_scan_integer(const char **at, uint64_t *value) {
     return true;
 }
 
-static inline bool esc_scan_decimal(const char **at, esc_decimal *value) {
+__attribute__((always_inline)) static inline bool esc_scan_decimal(const char **at, esc_decimal *value) {
     static const uint32_t scale[] = {0, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
     if (!esc_scan_integer(at, &value->whole)) return false;
     value->billionths = 0;
     if ((**at != '.' && **at != ',') || !esc_is_digit((*at)[1])) return true;
-    const char *first = *at + 1, *p = first;
+    const char *p = *at + 1;
     uint64_t sum = 0;
-    for (uint64_t digit; p - first < 9 && (digit = (uint64_t)(unsigned char)*p - '0') < 10; p++) sum = sum * 10 + digit;
-    value->billionths = sum * scale[p - first];
-    while (esc_is_digit(*p)) p++;
+    int places = 0;
+#pragma GCC unroll 9
+    for (; places < 9; places++) {
+        uint64_t digit = (uint64_t)(unsigned char)p[places] - '0';
+        if (digit >= 10) break;
+        sum = sum * 10 + digit;
+    }
+    value->billionths = sum * scale[places];
+    p += places;
+    while (places == 9 && esc_is_digit(*p)) p++;
     *at = p;
     return true;
 }
 
-/* `unit_ns` is at most a second. ESC_UNMEASURED if the time is absurdly large. */
+/* `unit_ns` divides a second. ESC_UNMEASURED if the time is absurdly large. */
 static inline int64_t esc_decimal_ns(esc_decimal value, int64_t unit_ns) {
     if (value.whole >= (uint64_t)(ESC_LATEST_NS / unit_ns)) return ESC_UNMEASURED;
-    return (int64_t)value.whole * unit_ns + (int64_t)value.billionths * unit_ns / ESC_NS_PER_S;
+    return (int64_t)value.whole * unit_ns + (int64_t)(value.billionths / (uint64_t)(ESC_NS_PER_S / unit_ns));
 }
 
-static inline bool esc_scan_time(const char **at, int64_t unit_ns, int64_t *ns) {
+__attribute__((always_inline)) static inline bool esc_scan_time(const char **at, int64_t unit_ns, int64_t *ns) {
     esc_decimal value;
     const char *p = *at;
     if (!esc_scan_decimal(&p, &value) || esc_decimal_ns(value, unit_ns) < 0) return false;

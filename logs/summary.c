@@ -45,12 +45,13 @@ void esc_log_name_collector(esc_log *log, const char *name) {
 
 const char *esc_log_collector(const esc_log *log) { return log->labels.last_collector; }
 
-void esc_log_guess_collector(esc_log *log, const char *line, const char *(*guess)(const char *line)) {
+bool esc_log_guess_collector(esc_log *log, const char *line, const char *(*guess)(const char *line)) {
     enum { LINES_TO_GUESS_FROM = 500 }; /* a collector gives itself away in its first collections, or never */
-    if (*log->labels.collectors || log->labels.guesses == LINES_TO_GUESS_FROM) return;
+    if (*log->labels.collectors || log->labels.guesses == LINES_TO_GUESS_FROM) return true;
     log->labels.guesses++;
     const char *name = guess(line);
     if (name) esc_log_name_collector(log, name);
+    return name;
 }
 
 static void note_lines(esc_log *log, tally lines, const char *one, const char *many) {

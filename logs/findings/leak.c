@@ -23,7 +23,7 @@ esc_leak_watch esc_leak_watch_new(void) {
                             .strained_until_s = NAN};
 }
 
-static void close_trough(esc_leak_watch *watch) {
+__attribute__((noinline)) static void close_trough(esc_leak_watch *watch) {
     if (watch->has_trough && isfinite(watch->trough.value)) esc_readings_add(&watch->troughs, watch->trough);
 }
 

@@ -76,7 +76,8 @@ static void close_trough(esc_symptoms *symptoms) {
 }
 
 /* As for a leak, what counts is the least size from one old collection to the next. */
-static void hear_fullness(esc_symptoms *symptoms, const esc_log_event *told, esc_reach reach) {
+__attribute__((noinline)) static void hear_fullness(esc_symptoms *symptoms, const esc_log_event *told,
+                                                    esc_reach reach) {
     if (reach != ESC_LEAVES_OLD_GARBAGE && !(told->signs & ESC_SIGNS_NOT_FOR_ROOM)) {
         close_trough(symptoms);
         symptoms->fullness.is_open = true;
@@ -113,7 +114,7 @@ static void hear_survival(esc_symptoms *symptoms, const esc_log_event *told) {
     if (most_survive) add(&symptoms->of[ESC_EARLY_PROMOTION], told);
 }
 
-static void hear_signs(esc_symptoms *symptoms, const esc_log_event *told) {
+__attribute__((noinline)) static void hear_signs(esc_symptoms *symptoms, const esc_log_event *told) {
     if (told->signs & ESC_SIGN_EVACUATION_FAILURE) add(&symptoms->of[ESC_EVACUATION_FAILURE], told);
     if (told->signs & ESC_SIGN_HUMONGOUS) add(&symptoms->of[ESC_HUMONGOUS], told);
     if (told->signs & ESC_SIGN_METASPACE) add(&symptoms->of[ESC_METASPACE], told);
@@ -126,10 +127,10 @@ static void hear_signs(esc_symptoms *symptoms, const esc_log_event *told) {
 }
 
 static void hear_cpu_times(esc_symptoms *symptoms, const esc_log_event *told) {
-    esc_log_event stop = *told;
-    stop.event.pause_ns = esc_log_stop_ns(told);
     symptoms->has_cpu_times = true;
-    if (stop.event.pause_ns > told->event.pause_ns) {
+    if (esc_log_stop_ns(told) > told->event.pause_ns) {
+        esc_log_event stop = *told;
+        stop.event.pause_ns = esc_log_stop_ns(told);
         stop.inner_pause_ns = told->event.pause_ns;
         add(&symptoms->of[ESC_UNLOGGED_STOP], &stop);
     } else if (is_starved(told)) {
@@ -153,7 +154,7 @@ void esc_symptoms_hear_collection(esc_symptoms *symptoms, const esc_log_event *t
 /* Phases of two generations overlap, and count once. CMS sleeps through most of its abortable preclean. */
 static void hear_concurrent(esc_symptoms *symptoms, const esc_log_event *told) {
     int64_t start_ns = told->event.start_ns, end_ns = start_ns + told->event.pause_ns;
-    if (start_ns < 0 || (*told->event.cause == 'C' && strcasestr(told->event.cause, "abortable"))) return;
+    if (start_ns < 0 || (*told->event.cause == 'C' && esc_find(told->event.cause, "bortable"))) return;
     symptoms->concurrent.count++;
     symptoms->concurrent.busy_ns += (double)MAX(0, end_ns - MAX(start_ns, symptoms->concurrent.until_ns));
     symptoms->concurrent.until_ns = MAX(symptoms->concurrent.until_ns, end_ns);

@@ -79,15 +79,16 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
     const char *at = find_cycle(line, &number);
     if (!at) return false;
     int64_t start_ns, first_ns, marking_ns, second_ns;
-    if (!esc_scan_time(&at, ESC_NS_PER_S, &start_ns) || !scan_percent(&at, &percent) || !(at = strchr(at, ':')) ||
-        !esc_scan_text(&at, ": ") || !esc_scan_time(&at, ESC_NS_PER_MS, &first_ns) || !esc_scan_text(&at, "+") ||
+    if (!esc_scan_time(&at, ESC_NS_PER_S, &start_ns) || !scan_percent(&at, &percent) ||
+        !(at = esc_starts_with(at, "%:") ? at + 1 : strchr(at, ':')) || !esc_scan_text(&at, ": ") ||
+        !esc_scan_time(&at, ESC_NS_PER_MS, &first_ns) || !esc_scan_text(&at, "+") ||
         !esc_scan_time(&at, ESC_NS_PER_MS, &marking_ns) || !esc_scan_text(&at, "+") ||
         !esc_scan_time(&at, ESC_NS_PER_MS, &second_ns) || !esc_scan_text(&at, " ms") ||
         (double)start_ns + (double)first_ns + (double)marking_ns >= (double)ESC_LATEST_NS) {
         esc_log_unreadable(log);
         return true;
     }
-    esc_log_name_collector(log, "Go");
+    if (!state->processors) esc_log_name_collector(log, "Go");
     if (number == 1) {
         *state = (go_state){.is_whole = !esc_log_is_narrowed(log)};
         esc_log_restart(log);

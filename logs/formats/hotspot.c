@@ -28,35 +28,27 @@ const char *esc_hotspot_collector(const char *line) {
     return NULL;
 }
 
+static inline unsigned sign_if(const char *at, const char *words, unsigned sign) {
+    return esc_starts_with(at, words) ? sign : 0;
+}
+
 unsigned esc_hotspot_signs(const char *text) {
-    static const struct {
-        const char *words;
-        unsigned sign;
-    } signs[] = {
-        {"Evacuation Failure: Pinned", 0}, /* a JNI critical region kept an object in place; there was room */
-        {"Evacuation Failure", ESC_SIGN_EVACUATION_FAILURE},
-        {"-space ", ESC_SIGN_EVACUATION_FAILURE},
-        {"Humongous Allocation", ESC_SIGN_HUMONGOUS},
-        {"Metadata GC", ESC_SIGN_METASPACE},
-        {"Last ditch", ESC_SIGN_METASPACE},
-        {"System", ESC_SIGN_EXPLICIT},
-        {"Heap Inspection", ESC_SIGN_TOOL},
-        {"Heap Dump", ESC_SIGN_TOOL},
-        {"Diagnostic Command", ESC_SIGN_TOOL},
-        {"JvmtiEnv", ESC_SIGN_TOOL},
-        {"WhiteBox", ESC_SIGN_TOOL},
-        {"CodeCache GC", ESC_SIGN_UNPROMPTED},
-        {"G1 Periodic", ESC_SIGN_UNPROMPTED},
-        {"GCLocker Initiated", ESC_SIGN_GC_LOCKER},
-    };
-    unsigned found = 0;
+    unsigned signs = 0;
     for (const char *at = text; *at; at++) {
         if (*at >= 'a' || *at == ' ') continue;
-        size_t i = 0;
-        while (i < ESC_COUNT(signs) && !esc_starts_with(at, signs[i].words)) i++;
-        if (i < ESC_COUNT(signs)) found |= signs[i].sign;
+        /* "Pinned" alone means that a JNI critical region kept an object in place, and that there was room. */
+        if (!esc_starts_with(at, "Evacuation Failure: Pinned"))
+            signs |= sign_if(at, "Evacuation Failure", ESC_SIGN_EVACUATION_FAILURE);
+        signs |= sign_if(at, "-space ", ESC_SIGN_EVACUATION_FAILURE) |
+                 sign_if(at, "Humongous Allocation", ESC_SIGN_HUMONGOUS) |
+                 sign_if(at, "Metadata GC", ESC_SIGN_METASPACE) | sign_if(at, "Last ditch", ESC_SIGN_METASPACE) |
+                 sign_if(at, "System", ESC_SIGN_EXPLICIT) | sign_if(at, "Heap Inspection", ESC_SIGN_TOOL) |
+                 sign_if(at, "Heap Dump", ESC_SIGN_TOOL) | sign_if(at, "Diagnostic Command", ESC_SIGN_TOOL) |
+                 sign_if(at, "JvmtiEnv", ESC_SIGN_TOOL) | sign_if(at, "WhiteBox", ESC_SIGN_TOOL) |
+                 sign_if(at, "CodeCache GC", ESC_SIGN_UNPROMPTED) | sign_if(at, "G1 Periodic", ESC_SIGN_UNPROMPTED) |
+                 sign_if(at, "GCLocker Initiated", ESC_SIGN_GC_LOCKER);
     }
-    return found;
+    return signs;
 }
 
 void esc_hotspot_mark_fallback(const esc_log *log, esc_log_event *pause) {
@@ -76,8 +68,15 @@ void esc_hotspot_read_age(esc_log *log, const char *at) {
     if (esc_scan_integer(&at, &bytes)) esc_log_tell_age(log, age, bytes);
 }
 
-static bool scan_seconds_after_equals(const char **at, int64_t *ns) {
-    *at = strchrnul(*at, '=');
+static inline bool scan_seconds_after_equals(const char **at, int64_t *ns) {
+    while (**at && **at != '=') ++*at;
+    const char *p = *at;
+    if (*p && esc_is_digit(p[1]) && p[2] == '.' && esc_is_digit(p[3]) && esc_is_digit(p[4]) &&
+        !esc_is_digit(p[5])) { /* nearly all */
+        *ns = ((p[1] - '0') * 100 + (p[3] - '0') * 10 + (p[4] - '0')) * (10 * ESC_NS_PER_MS);
+        *at = p + strlen("=0.01");
+        return true;
+    }
     return esc_scan_text(at, "=") && esc_scan_time(at, ESC_NS_PER_S, ns);
 }
 

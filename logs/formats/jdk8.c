@@ -12,7 +12,7 @@ typedef struct {
     size_t label_length;
     unsigned cause_signs;
     int64_t start_ns;
-    bool is_stamped;
+    bool is_stamped, has_collector;
     esc_sizes heap, young;
     enum { IN_OTHER, IN_YOUNG, IN_OLD, IN_METASPACE } inside; /* whose bracket, directly inside the pause's */
     esc_sizes old;
@@ -39,6 +39,11 @@ static const char *pause_label(const char *at) {
     for (size_t i = 0; i < ESC_COUNT(openings); i++)
         if (esc_starts_with(at, openings[i])) return at;
     return NULL;
+}
+
+/* Quicker than pause_label, for the many brackets that are something else. */
+static inline bool may_open_pause(const char *at) {
+    return at[1] == 'G' || at[1] == 'F' || esc_starts_with(at, "[Pau");
 }
 
 static bool is_separator(const char *line, const char *at) { return at - line > 2 && at[-1] == ' ' && at[-2] == ':'; }
@@ -175,14 +180,14 @@ static void add_promotion(esc_gc_event *event, int64_t left_young_bytes) {
 
 /* Of the "0.0063 secs" or "6.3 ms" before the bracket that closes at `end`; or ESC_UNMEASURED. */
 static int64_t length_before(const char *line, const char *end) {
-    const char *at = end;
+    const char *at = end - line > 5 && memcmp(end - 5, " secs", 5) == 0 ? end - 5 : end;
     while (at > line && (at[-1] == ' ' || (at[-1] >= 'a' && at[-1] <= 'z'))) at--;
     const char *unit = at;
     while (at > line && (esc_is_digit(at[-1]) || at[-1] == '.' || at[-1] == ',')) at--;
     int64_t ns;
     bool in_ms = esc_starts_with(unit, " ms]");
     bool read = (in_ms || esc_starts_with(unit, " secs]")) && (at == line || at[-1] == ' ' || at[-1] == '/') &&
-                esc_scan_time(&at, in_ms ? ESC_NS_PER_MS : ESC_NS_PER_S, &ns) && at == unit;
+                (in_ms ? esc_scan_time(&at, ESC_NS_PER_MS, &ns) : esc_scan_time(&at, ESC_NS_PER_S, &ns)) && at == unit;
     return read ? ns : ESC_UNMEASURED;
 }
 
@@ -285,7 +290,7 @@ static bool read_safepoint(esc_log *log, const jdk8_state *state, const char *li
 
 /* These words may stand on any line of a pause. */
 static void read_failure(esc_log *log, jdk8_state *state, const char *line) {
-    if (!strchr(line, 'f') && !strchr(line, 'x')) return; /* "failed", "overflow" or "exhausted" */
+    if (!strchr(line, 'f') && !strchr(line, 'x')) return; /* "failed", "failure", "overflow" or "exhausted" */
     if (esc_find(line, "failed)") || esc_find(line, "(to-space ")) state->signs |= ESC_SIGN_EVACUATION_FAILURE;
     if (esc_find(line, "failure)") && esc_find(line, "(concurrent mode failure)")) state->signs |= ESC_SIGN_FALLBACK;
     esc_log_event *held = state->depth ? NULL : esc_log_held_pause(log);
@@ -317,12 +322,14 @@ static bool is_class_histogram_row(const char *line) {
 static bool read_line(esc_log *log, void *opaque, const char *line) {
     jdk8_state *state = opaque;
     if (is_class_histogram_row(line)) return state->depth;
-    if (!strchr(line, '[') && read_safepoint(log, state, line)) return true;
+    const char *bracket = *line == '[' ? line : strchr(line, '[');
+    if (!bracket && read_safepoint(log, state, line)) return true;
     if (*line == '-' || *line == 'D') esc_hotspot_read_age(log, line);
     bool in_pause = state->depth;
     bool ours = state->depth || (line[0] == '[' && line[1] >= 'A' && line[1] <= 'Z');
-    for (const char *at = line; (at = state->depth ? strpbrk(at, "[]>") : strchr(at, '[')); at++) {
-        const char *label = *at == '[' ? pause_label(at) : NULL;
+    for (const char *at = state->depth ? strpbrk(line, "[]>") : bracket; at;
+         at = state->depth ? strpbrk(at + 1, "[]>") : strchr(at + 1, '[')) {
+        const char *label = *at == '[' && may_open_pause(at) ? pause_label(at) : NULL;
         if (*at == '[' && !label) read_concurrent(log, state, line, at);
         /* A remark may begin with a young collection of its own, which does not start a line with a new cause. */
         bool inside_remark = label && state->depth && state->kind == ESC_GC_STEP && at[1] == 'G' &&
@@ -343,8 +350,8 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
             if (!state->depth) close_pause(log, state, line, at);
         }
     }
-    if (!in_pause && !ours && strchr(line, '[') && read_safepoint(log, state, line)) return true; /* behind a prefix */
-    ours |= !in_pause && read_banner(log, line);
+    if (!in_pause && !ours && bracket && read_safepoint(log, state, line)) return true; /* behind a prefix */
+    ours = ours || (!in_pause && read_banner(log, line));
     /* The end of a pause whose start was not understood */
     if (!in_pause && (*line == ',' || esc_find(line, "K->")) && esc_find(line, " secs]") &&
         !esc_find(line, "concurrent-")) {
@@ -352,7 +359,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         return true;
     }
     if (in_pause) read_failure(log, state, line);
-    if (ours) esc_log_guess_collector(log, line, esc_hotspot_collector);
+    if (ours && !state->has_collector) state->has_collector = esc_log_guess_collector(log, line, esc_hotspot_collector);
     return ours || esc_find(line, "[GC concurrent-");
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     bool has_phases;          /* so the length of a whole cycle would count its concurrent time twice */
     unsigned signs;           /* of the next pause */
     uint64_t fullest_percent; /* of ZGC's heap; above 100 once the log has stated the limit */
-    bool in_pause, announces_pauses;
+    bool in_pause, announces_pauses, has_collector;
     bool cycle_is_due; /* G1 has started one, and it has not shown its number yet */
     bool awaits_end;   /* of a log of our own */
     uint64_t begun_id;
@@ -461,7 +461,7 @@ static void read_concurrent(esc_log *log, unified_state *state, uint64_t id, int
 /* It is cut inside the word "Pause", or other output stands before that. */
 static bool is_garbled_pause(const char *message) {
     if (*message && esc_starts_with("Pause", message)) return true;
-    const char *label = strstr(message, "Pause ");
+    const char *label = esc_find(message, "Pause ");
     if (!label) return false;
     const char *figures = skip_label(label);
     return scan_figures(&figures, &(esc_sizes){0}, &(int64_t){0}) && !*figures && !esc_find(label, "GC(");
@@ -486,7 +486,8 @@ static void read_detail(esc_log *log, unified_state *state, detail d, const char
         esc_hotspot_read_cpu_times(log, message);
     if (is_garbled_pause(message)) esc_log_unreadable(log);
     if (d.generation) esc_scan_spaces(&message);
-    if (read_space(log, state, d.id, message) || read_phase(log, message)) return;
+    if (d.generation ? read_metaspace(log, message) : read_phase(log, message) || read_space(log, state, d.id, message))
+        return;
     read_exact(state, d.id, message);
     read_garbage(state, d.id, message);
     read_z_cycle(log, state, d.id, d.now_ns, message);
@@ -521,7 +522,8 @@ static void read_stall(esc_log *log, esc_log_event_type type, int64_t now_ns, co
 static bool read_incident(esc_log *log, const char *line) {
     const char *allocation = esc_find(line, "Allocation Stall ("), *safepoint = esc_hotspot_find_safepoint(line);
     const char *stall = allocation ? allocation : esc_find(line, "Relocation Stall (");
-    const char *dropped = strstr(line, " messages dropped due to async logging");
+    const char *dropped =
+        esc_find_by(line, " messages dropped due to async logging", strlen(" messages dropped due to as"));
     const char *message = stall ? stall : safepoint ? safepoint : dropped;
     if (!message) return false;
     int64_t now_ns = esc_log_tick(log, read_decorators(line, message, true));
@@ -615,7 +617,7 @@ static bool read_other(esc_log *log, unified_state *state, const char *line) {
         esc_log_tick(log, stamp);
     if (esc_is_digit(*message)) read_pacing(log, esc_log_tick(log, stamp), message);
     read_exact_end(log, state, message);
-    if (*message != ' ' && !esc_is_digit(*message)) esc_log_read_failure(log, message);
+    if (!esc_starts_with(tags ? tags : "", "gc,stats")) esc_log_read_failure(log, message);
     esc_log_guess_collector(log, line, esc_hotspot_collector);
     return true;
 }
@@ -699,7 +701,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         int64_t now_ns = esc_log_tick(log, read_decorators(line, marker, is_pause || esc_log_wants_date(log)));
         if (state->cycle_is_due && id == state->last_id + 2) pass_over_cycle(log, state);
         esc_log_collection(log, id);
-        esc_log_guess_collector(log, marker, esc_hotspot_collector);
+        if (!state->has_collector) state->has_collector = esc_log_guess_collector(log, marker, esc_hotspot_collector);
         if (generation && generation != 'O' && is_pause && esc_starts_with(message, "Mark End"))
             state->z_cycle.marked_ns = now_ns;
         if (!is_pause) read_detail(log, state, (detail){id, now_ns, generation, line}, message);

@@ -118,7 +118,7 @@ static void read_steps(const char *at, collection *c) {
 
 static bool read_sentence(esc_log *log, const char *at, collection *c) {
     if (!scan_figures(&at, &c->sizes, &c->pause_ns)) return false;
-    if (esc_find(at, " ms: ")) esc_log_unreadable(log); /* lines were joined */
+    if (esc_find_by(at, " ms: ", strlen(" ms"))) esc_log_unreadable(log); /* lines were joined */
     if (c->kind == ESC_GC_FULL) read_steps(at, c);
     read_cause(at, c->cause);
     return true;

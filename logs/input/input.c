@@ -81,7 +81,6 @@ static void refill(esc_input *input) {
     input->end = clean(input, input->end, input->end + length);
     *input->end = '\0';
     input->plain = !strchr(input->at, ESCAPE) && !strchr(input->at, NO_BREAK_SPACE[0]);
-    input->has_gzip = input->has_gzip || esc_find(input->at, "\x1F\x8B\x08");
 }
 
 const char *esc_input_peek(esc_input *input) {
@@ -162,6 +161,7 @@ const char *esc_input_line(esc_input *input, size_t *length, int64_t *number) {
     char *line = input->at;
     input->at = line_end + (line_end < input->end);
     *line_end = '\0';
+    if (esc_starts_with(line, "\x1F\x8B\x08")) input->has_gzip = true;
     *length = input->plain ? trim(line, line_end) : esc_input_tidy(line);
     return line;
 }

@@ -91,6 +91,13 @@ static const char *find_record(const char *text, size_t length) {
     return is_first && !esc_starts_with(text, "[pod/") && esc_find(record, "\"log\":") ? record : NULL;
 }
 
+static inline esc_status pass_on(unwrapping *u, const char *text, size_t length, const char *source) {
+    u->line.text = text;
+    u->line.length = length;
+    u->line.source = source;
+    return u->sink.take(u->sink.context, &u->line, u->err);
+}
+
 /* What is not JSON after all, such as a cut last line, is passed on as it is. */
 static esc_status unwrap_line(unwrapping *u, const char *text, size_t length, const char *source) {
     const char *json = starts_like_json(text) ? text : find_record(text, length);
@@ -98,17 +105,18 @@ static esc_status unwrap_line(unwrapping *u, const char *text, size_t length, co
     json_t *value = json && u->wrappings < MAX_WRAPPINGS && length < ESC_MAX_LINE_BYTES
                         ? parse(json, length - (size_t)(json - text), flags, NULL)
                         : NULL;
-    if (!value) {
-        u->line.text = text;
-        u->line.length = length;
-        u->line.source = source;
-        return u->sink.take(u->sink.context, &u->line, u->err);
-    }
+    if (!value) return pass_on(u, text, length, source);
     u->wrappings++;
     esc_status status = unwrap_value(u, value, source);
     u->wrappings--;
     json_decref(value);
     return status;
+}
+
+/* A quick test, which nearly all lines of a plain log fail. */
+static inline bool may_be_wrapped(const char *text, size_t length) {
+    bool opens = *text == '{' || (*text == '[' && !esc_is_digit(text[1]) && (text[1] < 'A' || text[1] > 'Z'));
+    return opens || (length >= 2 && (text[length - 1] == '}' || text[length - 2] == '}'));
 }
 
 static esc_status unwrap_message(unwrapping *u, const json_t *message, const char *source) {
@@ -216,8 +224,12 @@ esc_status esc_json_unwrap_lines(esc_input *input, bool look_ahead, esc_line_sin
         status = unwrap_document(&u, input);
     size_t length;
     for (const char *text; status == ESC_OK && (text = esc_input_line(input, &length, &u.line.number));) {
-        for (; *text && (signed char)*text <= ' '; length--) text++; /* indentation, or a byte-order mark */
-        if (length) status = unwrap_line(&u, text, length, "");
+        const char *start = text;
+        while (*text == ' ') text++;
+        while (*text && (signed char)*text <= ' ') text++; /* other indentation, or a byte-order mark */
+        length -= (size_t)(text - start);
+        if (length)
+            status = may_be_wrapped(text, length) ? unwrap_line(&u, text, length, "") : pass_on(&u, text, length, "");
     }
     return status;
 }

@@ -80,18 +80,21 @@ static void scan_program(const char **at, esc_log_owner *owner) {
 }
 
 /* The first decorator that is a bare number, or the start of V8's "[8051:0x37ea7710]". */
-static int64_t find_pid(const char *text, uint64_t *isolate) {
-    for (const char *at = strchrnul(text, '['); *at == '['; at = strchrnul(at, ']'), esc_scan_text(&at, "]")) {
+static int64_t find_pid(const char *text, esc_log_owner *owner) {
+    for (const char *at = *text == '[' ? text : strchrnul(text, '['); *at == '[';
+         at = strchrnul(at, ']'), esc_scan_text(&at, "]")) {
         const char *p = at + 1;
         uint64_t pid;
         if (!esc_scan_integer(&p, &pid) || pid > INT32_MAX) continue;
         esc_scan_spaces(&p);
+        owner->tag = at;
         if (*p == ']') return (int64_t)pid;
         if (*p != ':' || p[1] != '0' || (p[2] != 'x' && p[2] != '0') || !isxdigit((unsigned char)p[3])) continue;
         for (p += 3; *p >= '0' && *p != ':' && *p != ']'; p++) /* strtoull would add a tenth to the time for a line */
-            *isolate = *isolate << 4 | (uint64_t)((*p & 15) + (*p > '9' ? 9 : 0));
+            owner->isolate = owner->isolate << 4 | (uint64_t)((*p & 15) + (*p > '9' ? 9 : 0));
         return (int64_t)pid;
     }
+    owner->tag = NULL;
     return ESC_UNMEASURED;
 }
 
@@ -99,12 +102,14 @@ const char *esc_prefix_read(const esc_line *line, esc_log_owner *owner) {
     const char *at = line->text;
     *owner->source = '\0';
     if (*line->source) add_name(owner, line->source, strchr(line->source, '\0'));
-    scan_pod(&at, owner);
-    scan_bare_pod(&at, owner);
-    scan_service(&at, owner);
+    if (*at != '[' || !esc_is_digit(at[1])) { /* or else it starts with the runtime's own stamp */
+        scan_pod(&at, owner);
+        scan_bare_pod(&at, owner);
+        scan_service(&at, owner);
+    }
     if (*at != '[' && scan_stamp(&at) && !esc_scan_text(&at, "stdout F ") && !esc_scan_text(&at, "stderr F "))
         scan_program(&at, owner);
     owner->isolate = 0;
-    owner->pid = find_pid(at, &owner->isolate);
+    owner->pid = find_pid(at, owner);
     return at;
 }

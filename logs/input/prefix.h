@@ -16,6 +16,7 @@ typedef struct {
     char source[256]; /* empty if none is named */
     int64_t pid;      /* as the runtime gives it, or ESC_UNMEASURED. From a JVM, it may be a thread's id */
     uint64_t isolate; /* the address of V8's, of which each worker thread has one; or 0 */
+    const char *tag;  /* where the brackets with the pid open in the line, or NULL */
 } esc_log_owner;
 
 /* Returns the text after the prefixes. */
