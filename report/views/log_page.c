@@ -3,6 +3,7 @@
 #include "report/document/figures.h"
 #include "report/draw/charts.h"
 #include "report/draw/timeline.h"
+#include "report/views/settings.h"
 
 #include <string.h>
 
@@ -66,6 +67,7 @@ static void write_facts(esc_page *page, const json_t *s) {
         add_fact(facts, "time paused",
                  esc_text_jsonf("%s of %s", figure_at(s, "paused_percent", ESC_UNIT_PERCENT).text,
                                 figure_at(s, "elapsed_ms", ESC_UNIT_MS).text));
+    add_figure_fact(facts, "GC CPU", s, "gc_cpu_percent", ESC_UNIT_PERCENT);
     add_total_fact(facts, "stalls", esc_json_at(s, "stalls"));
     add_total_fact(facts, "safepoints", esc_json_at(s, "safepoints"));
     add_total_fact(facts, "concurrent", esc_json_at(s, "concurrent"));
@@ -81,6 +83,12 @@ static void write_facts(esc_page *page, const json_t *s) {
     add_figure_fact(facts, "promotion", s, "promotion_bytes_per_s", ESC_UNIT_BYTES_PER_S);
     add_heap_fact(facts, "heap after GC", esc_json_at(s, "heap_after_bytes"));
     add_heap_fact(facts, "after full GC", esc_json_at(s, "heap_after_full_bytes"));
+    const char *space;
+    json_t *sizes;
+    json_object_foreach (esc_json_at(s, "spaces"), space, sizes) {
+        json_auto_t *label = esc_text_jsonf("- %s", space);
+        add_heap_fact(facts, json_string_value(label), sizes);
+    }
     add_figure_fact(facts, "heap limit", s, "heap_limit_bytes", ESC_UNIT_BYTES);
     if (*esc_json_string_at(s, "first_date"))
         add_fact(facts, "dates",
@@ -165,18 +173,29 @@ static const char *opening_of(const json_t *log) {
     return saw_everything ? "Found nothing wrong. " : "Found nothing, but this log cannot show everything.\n";
 }
 
+static void add_codes(json_t *items, const char *opening, const json_t *codes) {
+    json_auto_t *joined = esc_settings_join(codes, ", ");
+    if (json_array_size(codes))
+        json_array_append_new(items, esc_text_jsonf("%s: %s.", opening, json_string_value(joined)));
+}
+
 void esc_log_page_show_findings(esc_page *page, const json_t *log) {
     json_t *findings = esc_json_at(log, "findings"), *items = json_array(), *finding;
     size_t i;
     json_array_foreach (findings, i, finding) {
         const char *file = esc_json_string_at(finding, "file");
-        bool is_trace = strcmp(esc_json_string_at(log, "log_format"), "nettrace") == 0;
+        const char *format = esc_json_string_at(log, "log_format");
+        bool is_trace = strcmp(format, "nettrace") == 0 || strcmp(format, "jfr") == 0;
         json_array_append_new(items, esc_text_jsonf("%s, %s %.0f%s%s: %s", esc_json_string_at(finding, "code"),
                                                     is_trace ? "event" : "line", esc_json_number_at(finding, "line"),
                                                     *file ? " of " : "", file, esc_json_string_at(finding, "text")));
     }
     const char *check = esc_json_string_at(log, "leak_check.text");
     if (*check) json_array_append_new(items, esc_text_jsonf("%s%s", opening_of(log), check));
+    if (!json_array_size(findings)) {
+        add_codes(items, "Checked for", esc_json_at(log, "ruled_out"));
+        add_codes(items, "This log could not show", esc_json_at(log, "not_shown"));
+    }
     esc_page_prose(page, items);
     json_decref(items);
 }
@@ -192,6 +211,16 @@ static void write_opening(esc_page *page, const json_t *summary) {
     esc_page_heading(page, json_string_value(heading));
     json_decref(heading);
     esc_log_page_show_findings(page, summary);
+}
+
+/* Of all the pauses, and of the longest. */
+static void write_phases(esc_page *page, const json_t *summary) {
+    static const esc_column all[] = {
+        {"total", "total_ms", ESC_UNIT_MS}, {"max", "max_ms", ESC_UNIT_MS}, {"phase", "name"}, {0}};
+    static const esc_column worst[] = {{"took", "ms", ESC_UNIT_MS}, {"phase of the worst pause", "name"}, {0}};
+    esc_page_table(page, all, esc_rows_of(esc_json_at(summary, "phases")));
+    esc_page_table(page, worst,
+                   esc_rows_of(esc_json_at(json_array_get(esc_json_at(summary, "worst_pauses"), 0), "phases")));
 }
 
 static void write_figures(esc_page *page, const json_t *summary) {
@@ -215,6 +244,7 @@ static void write_figures(esc_page *page, const json_t *summary) {
     write_percentiles(page, summary);
     esc_page_table(page, causes, esc_rows_of(esc_json_at(summary, "causes")));
     write_events(page, "worst pauses", esc_rows_of(esc_json_at(summary, "worst_pauses")));
+    write_phases(page, summary);
     const json_t *bins = esc_json_at(summary, "histogram");
     esc_page_table(page, histogram, (esc_rows){json_array_size(bins), histogram_row, bins});
 }
