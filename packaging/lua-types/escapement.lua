@@ -53,7 +53,17 @@
 ---@field warmup? integer
 ---@field latency? boolean
 
----@class escapement.MeasureOptions: escapement.CaseOptions
+---@class escapement.JvmOptions
+---@field no_jvm? boolean Java: only predict, and do not measure on the real JVM
+---@field jvm_option? string|string[] Java: flags for the real JVM
+---@field timeout? string Java: for one call, as in "60s"
+
+---@class escapement.JavaOptions: escapement.JvmOptions
+---@field class_path? string|string[] jars and folders of classes
+---@field entry? string|string[] static methods to measure, as in "Orders.spent"
+---@field java_home? string
+
+---@class escapement.MeasureOptions: escapement.CaseOptions, escapement.JvmOptions
 ---@field param? table<string, any>|string as in { size = { 8, 16 } } or "size=8,16"
 ---@field gc_log? string
 
@@ -145,6 +155,20 @@
 ---@field op_ms? escapement.Percentiles
 ---@field rounds { ops: integer, bytes: integer, ns: integer, young: integer, full: integer, pause_ms: number }[]
 ---@field sites escapement.Site[]
+---@field jvm? escapement.JvmFigures Java: what the real JVM did
+---@field unsupported? string Java: what our VM lacks to run it; its own figures are then nil
+
+---@class escapement.JvmFigures
+---@field version string
+---@field bytes_per_op number
+---@field other_bytes_per_op? number of a second run, if that differed
+---@field ns_per_op number
+---@field ops integer
+---@field warmup integer
+---@field young? integer
+---@field full? integer
+---@field pause_ms escapement.Percentiles
+---@field agrees? boolean whether our bytes match to a quarter of a byte
 
 ---@class escapement.GcEvent
 ---@field kind string "young", "full", or a pause that completes no collection
@@ -238,6 +262,7 @@
 ---@field opaque fun(x: any): any VM code: hides a value from the optimiser
 ---@field collect fun(kind: "young"|"full") VM code
 ---@field case fun(name: string, case: escapement.Case)
+---@field java fun(files?: string|string[], options?: escapement.JavaOptions): string[] registers cases, and names them
 ---@field measure fun(case: string|escapement.Case, options?: escapement.MeasureOptions): escapement.Row[]
 ---@field runtime fun(options?: escapement.RuntimeOptions): escapement.Runtime opens a live heap
 local vm = {}
