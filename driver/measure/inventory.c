@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     esc_site_report report;
     /* At the latest sample. */
-    uint64_t measured_objects, promoted_bytes, checked_bytes, promoted_dead_bytes;
+    uint64_t allocated_bytes, measured_objects, promoted_bytes, checked_bytes, promoted_dead_bytes;
 } group;
 
 typedef struct {
@@ -121,6 +121,7 @@ static void take_sample(esc_inventory *inv, uint64_t op, bool follows_ways) {
         sum->bytes += (double)cohort->live_bytes;
         sum->objects += (double)cohort->live_objects;
         sum->filled_bytes += (double)cohort->filled_bytes;
+        g->allocated_bytes += cohort->allocated_bytes;
         g->measured_objects += cohort->era == ESC_ERA_MEASURED ? cohort->allocated_objects : 0;
         g->promoted_bytes += cohort->promoted_bytes;
         g->checked_bytes += cohort->checked_bytes;
@@ -132,9 +133,16 @@ static void take_sample(esc_inventory *inv, uint64_t op, bool follows_ways) {
     inv->monitor->walking_ns += esc_monitor_clock_ns(inv->monitor) - started_ns;
 }
 
+static bool has_risen(const esc_inventory *inv) {
+    for (uint32_t i = 0; inv->samples.count > 1 && i < inv->groups.count; i++)
+        if (amount_at(latest(inv), i).bytes > amount_at(latest(inv) - 1, i).bytes) return true;
+    return false;
+}
+
 static void plan_sample(esc_inventory *inv, uint64_t done_ops) {
     uint64_t samples = esc_max(FEWEST_SAMPLES, esc_min(MOST_SAMPLES, esc_census_affordable_walks(inv->census)));
     uint64_t stride = esc_max(1, (esc_max(inv->last_op, done_ops) - inv->first_op) / samples);
+    if (samples == FEWEST_SAMPLES && inv->samples.count > 1 && !has_risen(inv)) stride *= 2;
     inv->next_sample = done_ops + stride;
     /* The sample at the expected end is taken by whoever learns that it is the end, or else just after it. */
     if (done_ops < inv->last_op && inv->next_sample + stride / 2 >= inv->last_op) inv->next_sample = inv->last_op + 1;
@@ -147,12 +155,6 @@ void esc_inventory_expect(esc_inventory *inv, uint64_t last_op) {
 }
 
 uint64_t esc_inventory_next_sample(const esc_inventory *inv) { return inv->next_sample; }
-
-static bool has_risen(const esc_inventory *inv) {
-    for (uint32_t i = 0; inv->samples.count > 1 && i < inv->groups.count; i++)
-        if (amount_at(latest(inv), i).bytes > amount_at(latest(inv) - 1, i).bytes) return true;
-    return false;
-}
 
 /* The ways are followed halfway, and again whenever the run has doubled, to see on which of them a group grows. */
 void esc_inventory_sample(esc_inventory *inv, uint64_t done_ops) {
@@ -376,6 +378,8 @@ static size_t survival_of(const esc_inventory *inv, uint32_t number, double shar
 
 /* The mean is the area under the curve, and so is known only if that comes down. */
 static void describe_ages(const esc_inventory *inv, uint32_t number, esc_site_census *census) {
+    const group *g = &inv->groups.at[number];
+    if (!g->measured_objects && 2 * census->live_bytes >= g->allocated_bytes) return;
     double shares[ESC_AGE_BINS], area = 0;
     size_t bin, count = survival_of(inv, number, shares, &bin);
     for (size_t i = 0; i < count; i++) area += shares[i] * (double)(esc_ages_bin_start(i + 1) - esc_ages_bin_start(i));

@@ -33,7 +33,17 @@ static void add_value(const esc_survey *survey) {
                      survey->value->words[i].ref);
 }
 
-static void add_statics(const esc_survey *survey, const esc_type *record) {
+static void add_constant(void *context, char *slot) {
+    const esc_survey *survey = context;
+    add_root(survey, "(a constant)", NULL, esc_mutator_load(survey->program->mutator, slot));
+}
+
+/* A record that is an array has the constants of class files. */
+static void add_statics(esc_survey *survey, const esc_type *record) {
+    if (record->shape.element_bytes) {
+        esc_frames_each_slot(survey->runtime, record->state.instance, add_constant, survey);
+        return;
+    }
     const char *instance = (const char *)record->state.instance;
     for (const esc_leaf *leaf = record->leaves.at; instance && leaf < record->leaves.at + record->leaves.count; leaf++)
         if (esc_type_is_reference(leaf->type))
