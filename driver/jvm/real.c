@@ -199,6 +199,8 @@ static void take_pauses(void *context, esc_log *log, const esc_log_summary *summ
     figures->young = summary->pauses.young;
     figures->full = summary->pauses.full;
     figures->pause_ms = summary->pauses.all;
+    /* It will pause sooner or later, so 0 would be false comfort. */
+    if (figures->pause_ms.count == 0 && figures->bytes_per_op > 0) figures->pause_ms.max = NAN;
     esc_log_free(log);
 }
 

@@ -121,7 +121,9 @@
 ---@field true_escape boolean
 ---@field description string what was written to get it, in the model's language
 ---@field advice? string the text of the first fix
----@field fixes { kind: string, text: string, tried: boolean, bytes_per_op?: number }[] only `explain` tries them
+---@field fixes { kind: string, text: string, tried: boolean, tried_on?: "jvm"|"model", bytes_per_op?: number }[]
+---@field jvm_bytes_per_op? number Java: what the real JVM allocated there
+---@field confirmed? boolean Java: whether ours matches
 ---@field path { file: string, line: integer, step: string }[]
 
 ---@class escapement.Row: escapement.Stats
