@@ -45,12 +45,14 @@ struct esc_function {
     esc_types params, results;
     uint32_t param_words;
     bool returns;
-    esc_selector *selector; /* of an adapter, whose first parameter is the receiver */
+    bool throws, only_throws; /* its first result is an exception or null; it is never null */
+    esc_selector *selector;   /* of an adapter, whose first parameter is the receiver */
     esc_function *adapted;
     esc_ir *ir;                   /* unoptimised */
     ESC_LIST(int) interpolations; /* lines with a `..` that would cost more as C#'s + */
 
     struct esc_translation *translation; /* the front end's, until it is linked */
+    const void *context;                 /* the front end's too: the one call that it is for, if any */
     esc_traits traits;
     struct esc_summary *summaries; /* the escape analysis's, by argument word */
     esc_tier_state tier;

@@ -35,7 +35,8 @@ esc_type *esc_type_widened(const esc_program *program, esc_type *type) {
 esc_type *esc_type_word(const esc_program *program, esc_type *type, uint32_t index) {
     if (type->kind == ESC_T_SELF) return program->scalars[index == 0 ? ESC_REF : ESC_I64];
     if (type->kind == ESC_T_STRUCT) type = type->leaves.at[index].type;
-    return type->kind == ESC_T_INTEGER ? program->scalars[ESC_I64] : esc_type_widened(program, type);
+    bool is_integer = type->kind == ESC_T_INTEGER || type->kind == ESC_T_OPTIONAL;
+    return is_integer ? program->scalars[ESC_I64] : esc_type_widened(program, type);
 }
 
 uint32_t esc_type_inline_bytes(const esc_program *program, const esc_type *type) {

@@ -24,6 +24,7 @@ typedef enum {
     ESC_T_BOOL,
     ESC_T_INTEGER,
     ESC_T_FLOAT,
+    ESC_T_OPTIONAL, /* its `inner` number or boolean, or nil, coded in one integer which is 0 for nil */
     ESC_T_STRUCT,
     ESC_T_SELF,    /* a struct in place: the object that holds it, and an offset */
     ESC_T_STATICS, /* a record in memory, but as a value only its name */
@@ -58,12 +59,13 @@ typedef ESC_LIST(esc_type *) esc_types;
 typedef ESC_LIST(esc_function *) esc_functions;
 
 /* A method of an interface, a virtual method of a class, or the call of a function type. */
-typedef struct {
+typedef struct esc_selector {
     const char *name;
     esc_type *owner, *result; /* no result is nil */
     esc_types params;
     esc_function **by_class; /* by shape id */
     esc_functions targets;
+    struct esc_selector *throwing, *plain; /* its variant for calls that a handler can see, and the way back */
 } esc_selector;
 
 /* What linking and running have done with a type. */
@@ -81,6 +83,7 @@ struct esc_type {
     bool is_long;      /* a declared i64, or what LL literals have: the bit operations are 64 bits wide on it */
     bool is_unsigned;  /* u64, which is long too */
     bool is_character; /* vm.char, which is stored as a u16 */
+    bool is_inferred;  /* no source declares it, so its language has its own rules for it */
     bool is_string;    /* vm.string, which is a class or an array as the model has it */
     esc_roles roles;
     const char *title; /* what its library calls it for a user who never sees its name; may be NULL */

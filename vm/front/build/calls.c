@@ -1,6 +1,7 @@
 #include "vm/front/build/calls.h"
 
 #include "vm/front/build/convert.h"
+#include "vm/front/build/exceptions.h"
 #include "vm/front/build/functions.h"
 
 /* A call's value is its first word of results, and a RESULT straight after it stands for each further word. */
@@ -50,7 +51,7 @@ esc_type *esc_first_result(esc_translator *t, esc_function *callee) {
     enum { ROUNDS_OF_GRACE = 3 };
     esc_front *front = t->program->front;
     esc_translation *translation = callee->translation;
-    if (!callee->returns && translation && translation->error) esc_abandon(t);
+    if (!callee->returns && translation && translation->errors.count) esc_abandon(t);
     if (!callee->returns && result_is_pending(callee)) {
         if (!translation->result_wanted_since) translation->result_wanted_since = front->round;
         if (front->round < translation->result_wanted_since + ROUNDS_OF_GRACE) {
@@ -69,7 +70,8 @@ esc_args esc_call_function(esc_translator *t, esc_function *callee, esc_arg clos
     esc_ins *call = esc_emit(&t->b, ESC_OP_CALL, NULL, words.count, words.at);
     call->callee = callee;
     esc_args results = unpack_results(t, call, callee->results);
-    if (!callee->returns) abandon_at_call(t, callee);
+    if (callee->returns && callee->throws) results = esc_pass_on_exception(t, results);
+    if (!callee->returns || callee->only_throws) abandon_at_call(t, callee);
     return results;
 }
 
@@ -88,10 +90,13 @@ esc_args esc_call_selector(esc_translator *t, esc_selector *selector, esc_arg re
                    selector->owner->kind == ESC_T_FUNC
                        ? "calling"
                        : esc_arena_format(t->scratch, "calling method '%s' of", selector->name));
-    esc_ins *call = esc_emit(&t->b, ESC_OP_CALL_VIRTUAL, NULL, words.count, words.at);
-    call->selector = selector;
     esc_complete(t->program, selector->result);
-    return unpack_results(t, call, (esc_types){&selector->result, selector->result != t->program->nil});
+    esc_ins *call = esc_emit(&t->b, ESC_OP_CALL_VIRTUAL, NULL, words.count, words.at);
+    call->selector = t->on_throw ? esc_throwing_selector(t, selector) : selector;
+    esc_type *types[] = {t->program->scalars[ESC_REF], selector->result};
+    uint32_t count = selector->result != t->program->nil;
+    if (!t->on_throw) return unpack_results(t, call, (esc_types){types + 1, count});
+    return esc_pass_on_exception(t, unpack_results(t, call, (esc_types){types, 1 + count}));
 }
 
 esc_selector *esc_find_selector(esc_translator *t, esc_type *type, const char *name) {

@@ -1,23 +1,26 @@
 /* vm/front/build/control.c: the ways in which a path branches, and ends. */
-#include "vm/front/build/translator.h"
+#include "vm/front/build/exceptions.h"
 
 #include <string.h>
 
 void esc_abandon(esc_translator *t) { longjmp(t->next_path, 1); }
 
+void esc_add_error(esc_program *program, esc_function *function, int line, const char *message) {
+    ESC_PUSH(&program->arena, function->translation->errors, (esc_refusal){message, line});
+}
+
 void esc_refuse(esc_translator *t, const char *format, ...) {
-    esc_translation *translation = t->function->translation;
-    if (!translation->error) {
+    if (!t->function->translation->errors.count || t->program->front->is_diagnosing) {
         va_list args;
         va_start(args, format);
-        translation->error = esc_arena_vformat(&t->program->arena, format, args);
-        translation->error_line = t->b.pos->line;
+        esc_add_error(t->program, t->function, t->b.pos->line, esc_arena_vformat(&t->program->arena, format, args));
         va_end(args);
     }
     esc_abandon(t);
 }
 
 void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers) {
+    if (t->on_throw) esc_throw_failure(t, message, count, numbers);
     esc_emit(&t->b, ESC_OP_TRAP, NULL, count, numbers)->message = message;
     esc_abandon(t);
 }
@@ -37,22 +40,38 @@ void esc_branch_profiled(esc_translator *t, esc_ins *condition, esc_block *if_tr
     ESC_EACH_EDGE (edge, branch) edge->count = ESC_NEW(&t->b.ir->arena, uint64_t, 1);
 }
 
+bool esc_try_path(esc_translator *t, void (*part)(esc_translator *t, void *context), void *context) {
+    esc_translator before = *t;
+    volatile bool has_finished = false;
+    if (!setjmp(t->next_path)) {
+        part(t, context);
+        has_finished = true;
+    }
+    memcpy(t->next_path, before.next_path, sizeof before.next_path);
+    t->on_throw = before.on_throw;
+    return has_finished;
+}
+
+esc_block *esc_branch_off(esc_translator *t, esc_ins *condition) {
+    esc_block *taken = esc_block_new(t->b.ir), *skipped = esc_block_new(t->b.ir);
+    esc_branch_profiled(t, condition, taken, skipped);
+    t->b.block = taken;
+    return skipped;
+}
+
+typedef struct {
+    void (*then)(esc_translator *t, const void *context);
+    const void *context;
+} side;
+
+static void run_side(esc_translator *t, void *context) { ((side *)context)->then(t, ((side *)context)->context); }
+
 /* A side that ends early, in a trap or an error, leaves the other to go on. */
 void esc_when(esc_translator *t, esc_ins *condition, void (*then)(esc_translator *t, const void *context),
               const void *context) {
-    esc_block *taken = esc_block_new(t->b.ir), *skipped = esc_block_new(t->b.ir), *join = esc_block_new(t->b.ir);
-    esc_branch_profiled(t, condition, taken, skipped);
-    t->b.block = skipped;
-    esc_emit_jump(&t->b, join);
-
-    jmp_buf outer;
-    memcpy(outer, t->next_path, sizeof outer);
-    t->b.block = taken;
-    if (!setjmp(t->next_path)) {
-        then(t, context);
-        esc_emit_jump(&t->b, join);
-    }
-    memcpy(t->next_path, outer, sizeof outer);
+    esc_block *skipped = esc_branch_off(t, condition), *join = esc_block_new(t->b.ir);
+    esc_emit_jump(&(esc_builder){t->b.ir, skipped, .pos = t->b.pos}, join);
+    if (esc_try_path(t, run_side, &(side){then, context})) esc_emit_jump(&t->b, join);
     t->b.block = join;
 }
 
@@ -69,6 +88,10 @@ esc_args esc_add_params(esc_translator *t, esc_types types) {
 
 void esc_check(esc_translator *t, esc_ins *condition, const char *message, esc_ins *a, esc_ins *b) {
     if (condition->op == ESC_OP_CONST && condition->imm.i) return;
+    if (t->on_throw) {
+        esc_throw_unless(t, condition, message, (a != NULL) + (b != NULL), (esc_ins *[]){a, b});
+        return;
+    }
     esc_emit(&t->b, ESC_OP_CHECK, NULL, 1 + (a != NULL) + (b != NULL), (esc_ins *[]){condition, a, b})->message =
         message;
 }
@@ -77,5 +100,7 @@ void esc_check_null(esc_translator *t, esc_arg value, const char *doing) {
     esc_ins *word = value->words[0];
     if (word->op == ESC_OP_INSTANCE || word->op == ESC_OP_NEW) return;
     const char *message = esc_arena_format(&t->b.ir->arena, "nil reference: %s %s", doing, esc_describe(t, value));
+    /* The check that follows never fails, but it is how the optimiser learns that the reference is not null. */
+    if (t->on_throw) esc_throw_unless(t, esc_emit_op(&t->b, ESC_OP_NOT, esc_is_null(t, value), NULL), message, 0, NULL);
     ESC_EMIT(&t->b, ESC_OP_CHECK_NULL, NULL, word)->message = message;
 }

@@ -84,6 +84,10 @@ esc_arg esc_unbox(esc_translator *t, esc_arg value, esc_type *type) {
 esc_arg esc_convert(esc_translator *t, esc_arg value, esc_type *to, const char *role) {
     value = esc_plain(t, value);
     esc_type *from = value->type;
+    if (from != to && (from->is_inferred || to->is_inferred)) {
+        esc_arg converted = t->program->front->language->convert_inferred(t, value, to, role);
+        if (converted) return converted;
+    }
     /* The language has to know when a character can no longer be told from a number. */
     if (from->is_character && to == t->program->scalars[ESC_U16])
         return t->program->front->language->convert(t, value, to, role);

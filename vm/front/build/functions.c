@@ -20,9 +20,13 @@ static esc_type *argument_type(const esc_program *program, esc_type *const *args
     return index < count ? args[index] : program->nil;
 }
 
+static uint32_t param_count_for(const esc_lambda *lambda, uint32_t count) {
+    return lambda->is_variadic ? MAX(lambda->param_count, count) : lambda->param_count;
+}
+
 esc_function *esc_front_new_instance(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count) {
-    esc_types params = {ESC_NEW(&program->arena, esc_type *, closure->lambda->param_count),
-                        closure->lambda->param_count};
+    uint32_t param_count = param_count_for(closure->lambda, count);
+    esc_types params = {ESC_NEW(&program->arena, esc_type *, param_count), param_count};
     for (uint32_t i = 0; i < params.count; i++) params.at[i] = argument_type(program, args, count, i);
     esc_function *function = new_function(program, closure->lambda, params);
     function->closure = closure;
@@ -38,15 +42,24 @@ esc_type *esc_overload(esc_type *closure, uint32_t count) {
 }
 
 esc_function *esc_front_instance(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count) {
+    return esc_front_variant(program, closure, args, count, (esc_variant){0});
+}
+
+esc_function *esc_front_variant(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count,
+                                esc_variant variant) {
     closure = esc_overload(closure, count);
     esc_lambda *lambda = closure->lambda;
     for (uint32_t i = 0; i < lambda->instances.count; i++) {
-        const esc_types params = lambda->instances.at[i]->params;
+        esc_function *instance = lambda->instances.at[i];
+        if (instance->throws != variant.throws || instance->context != variant.context) continue;
         uint32_t same = 0;
-        while (same < params.count && params.at[same] == argument_type(program, args, count, same)) same++;
-        if (same == params.count) return lambda->instances.at[i];
+        while (same < instance->params.count && instance->params.at[same] == argument_type(program, args, count, same))
+            same++;
+        if (same == instance->params.count && same == param_count_for(lambda, count)) return instance;
     }
     esc_function *function = esc_front_new_instance(program, closure, args, count);
+    function->throws = variant.throws;
+    function->context = variant.context;
     ESC_PUSH(&program->arena, lambda->instances, function);
     return function;
 }
@@ -61,6 +74,7 @@ esc_function *esc_front_adapter(esc_program *program, esc_type *class, esc_selec
     for (uint32_t i = 0; i < selector->params.count; i++) ESC_PUSH(&program->arena, params, selector->params.at[i]);
     *adapter = new_function(program, target->lambda, params);
     (*adapter)->selector = selector;
+    (*adapter)->throws = selector->plain != NULL;
     return *adapter;
 }
 

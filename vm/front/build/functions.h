@@ -8,6 +8,14 @@
 esc_type *esc_overload(esc_type *closure, uint32_t count);
 /* The instance of `closure` for these argument types, after dropping surplus ones and adding nils. */
 esc_function *esc_front_instance(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count);
+/* What else can tell two instances apart. */
+typedef struct {
+    bool throws;
+    const void *context;
+} esc_variant;
+
+esc_function *esc_front_variant(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count,
+                                esc_variant variant);
 /* An instance that no call shares, such as an initialiser's, so that what it stores is known to be stored by it alone.
  */
 esc_function *esc_front_new_instance(esc_program *program, esc_type *closure, esc_type *const *args, uint32_t count);

@@ -2,12 +2,13 @@
  * The program is closed before it runs, so every compile error comes first and every call has a target. */
 #include "vm/front/build/classes.h"
 #include "vm/front/build/convert.h"
+#include "vm/front/build/exceptions.h"
 #include "vm/front/build/functions.h"
 
 #include <string.h>
 
 /* A round is needed for each link in a chain of recursive results or captured variables, and real chains are short. */
-enum { MAX_ROUNDS = 50, MAX_CITED_CALLS = 12 };
+enum { MAX_ROUNDS = 100, MAX_CITED_CALLS = 12, MAX_ERRORS = 10 };
 
 typedef struct {
     esc_function *function;
@@ -32,7 +33,9 @@ static int walk(esc_program *program, esc_function *root, reach *all, esc_arena 
         esc_function *function = all->at[next].function;
         esc_front_require(program, function);
         const esc_translation *translation = function->translation;
-        if (translation->error && failed < 0) failed = (int)next;
+        if (translation->errors.count && failed < 0) failed = (int)next;
+        esc_function *throwing = esc_throwing_adapter(program, function);
+        if (throwing) arrive(program, (reached){throwing, all->at[next].from, all->at[next].line}, all, scratch);
         for (uint32_t i = 0; i < translation->needs.count; i++) {
             esc_need need = translation->needs.at[i];
             arrive(program, (reached){need.function, (int)next, need.line}, all, scratch);
@@ -66,7 +69,7 @@ static bool try_conformance(void *context, esc_type *class, esc_type *interface)
         int failed = walk(in->program, adapter, in->all, in->scratch);
         if (failed < 0) continue;
         /* Running out of classes says nothing about this one, and must not make it fail the cast. */
-        if (strcmp(in->all->at[failed].function->translation->error, esc_too_many_classes) == 0) {
+        if (strcmp(in->all->at[failed].function->translation->errors.at[0].message, esc_too_many_classes) == 0) {
             if (*in->failed < 0) *in->failed = failed;
             return false;
         }
@@ -81,17 +84,18 @@ static void append_line(esc_error *err, const char *before, const esc_function *
     esc_error_append(err, "%s%s:%d", before, function->file, line ? line : function->line);
 }
 
-/* An error in the library is the caller's mistake, so the script's line comes first. */
-static esc_status report(const reach *all, int failed, const esc_front *front, esc_error *err) {
-    const reached *entry = &all->at[failed], *blamed = entry;
-    const esc_translation *translation = entry->function->translation;
-    int line = translation->error_line, cited = 0;
-    for (; blamed->function->in_library && blamed->from >= 0; blamed = &all->at[blamed->from]) line = blamed->line;
-    *err->message = '\0';
-    append_line(err, "", blamed->function, line);
-    esc_error_append(err, ": %s", translation->error);
-    if (blamed != entry) append_line(err, "\n  in the library, at ", entry->function, translation->error_line);
-    for (; entry->from >= 0 && cited < MAX_CITED_CALLS; entry = &all->at[entry->from]) {
+/* An error in the library is the caller's mistake, so it stands at the script's line. */
+static esc_need place_of(const reach *all, const reached *entry, int line) {
+    for (; entry->function->in_library && entry->from >= 0; entry = &all->at[entry->from]) line = entry->line;
+    return (esc_need){entry->function, line ? line : entry->function->line};
+}
+
+static void append_error(const reach *all, const reached *entry, esc_refusal error, esc_error *err) {
+    esc_need blamed = place_of(all, entry, error.line);
+    append_line(err, *err->message ? "\n" : "", blamed.function, blamed.line);
+    esc_error_append(err, ": %s", error.message);
+    if (blamed.function != entry->function) append_line(err, "\n  in the library, at ", entry->function, error.line);
+    for (int cited = 0; entry->from >= 0 && cited < MAX_CITED_CALLS; entry = &all->at[entry->from]) {
         /* A generator's function needs its body at its own first line, which is no call in the script. */
         const esc_translation *caller = all->at[entry->from].function->translation;
         if (entry->line == 0 || (caller->writer && entry->function->translation->is_generator_body)) continue;
@@ -100,9 +104,41 @@ static esc_status report(const reach *all, int failed, const esc_front *front, e
         cited++;
     }
     if (entry->from >= 0) esc_error_append(err, "\n  ...");
+}
+
+/* A line is blamed once, however many instances or paths it has. */
+static esc_status report(const reach *all, const esc_front *front, esc_error *err) {
+    esc_need blamed[MAX_ERRORS];
+    int count = 0;
+    *err->message = '\0';
+    for (const reached *entry = all->at; entry < all->at + all->count; entry++) {
+        const esc_translation *translation = entry->function->translation;
+        for (uint32_t i = 0; i < translation->errors.count && count < MAX_ERRORS; i++) {
+            esc_need place = place_of(all, entry, translation->errors.at[i].line);
+            int k = 0;
+            while (k < count &&
+                   (blamed[k].line != place.line || strcmp(blamed[k].function->file, place.function->file) != 0))
+                k++;
+            if (k < count) continue;
+            blamed[count++] = place;
+            append_error(all, entry, translation->errors.at[i], err);
+        }
+    }
     if (front->without_result)
         esc_error_append(err, "\n  every path of '%s' recurses, so its result was taken as nil: declare it with %s",
                          front->without_result->name, front->language->to_declare_a_result);
+    return ESC_E_INPUT;
+}
+
+/* One more round, in which the language goes on past each error. The first error stands if that finds none. */
+static esc_status diagnose(esc_program *program, esc_function *root, reach *all, esc_arena *scratch, esc_error *err) {
+    esc_front *front = program->front;
+    report(all, front, err);
+    front->round++;
+    front->is_diagnosing = true;
+    all->count = 0;
+    if (walk(program, root, all, scratch) >= 0) report(all, front, err);
+    front->is_diagnosing = false;
     return ESC_E_INPUT;
 }
 
@@ -113,11 +149,6 @@ esc_status esc_front_settle(esc_program *program, esc_function *root, esc_functi
     conformances found = {0};
     int failed, rounds = 0;
     do {
-        if (++rounds > MAX_ROUNDS)
-            return esc_fail(err, ESC_E_INPUT,
-                            "%s:%d: the types of recursive results or captured variables keep changing "
-                            "after %d rounds: fix them with %s",
-                            root->file, root->line, MAX_ROUNDS, front->language->to_fix_a_type);
         front->round++;
         front->is_unsettled = false;
         front->without_result = NULL;
@@ -125,11 +156,18 @@ esc_status esc_front_settle(esc_program *program, esc_function *root, esc_functi
         failed = walk(program, root, &all, scratch);
         if (failed < 0)
             esc_follow_conversions(program, try_conformance, &(trials){program, &all, &found, &failed, scratch});
-    } while (front->is_unsettled);
-    if (failed >= 0) return report(&all, failed, front, err);
+        if (front->language->end_round) front->language->end_round(program);
+    } while (front->is_unsettled && ++rounds < MAX_ROUNDS);
+    if (failed >= 0) return diagnose(program, root, &all, scratch, err);
+    if (front->is_unsettled)
+        return esc_fail(err, ESC_E_INPUT,
+                        "%s:%d: the types of tables, recursive results or captured variables keep changing "
+                        "after %d rounds: fix them with %s",
+                        root->file, root->line, MAX_ROUNDS, front->language->to_fix_a_type);
 
     for (uint32_t i = 0; i < all.count; i++) ESC_PUSH(scratch, *unlinked, all.at[i].function);
     for (uint32_t i = 0; i < found.count; i++)
         found.at[i].interface->implemented_by[found.at[i].class->shape.id] = true;
+    esc_share_throwing_adapters(program);
     return ESC_OK;
 }

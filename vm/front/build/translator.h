@@ -36,7 +36,7 @@ typedef struct {
 } esc_args;
 
 /* One attempt at one function. */
-typedef struct {
+typedef struct esc_translator {
     esc_program *program;
     esc_function *function;
     esc_arena *scratch;
@@ -44,6 +44,9 @@ typedef struct {
     int pc;
     esc_arg *slots;                    /* the function's variables on this path */
     esc_call_profile **shared_profile; /* the one for the call being made, if it shares one with other calls */
+    /* Ends the current block by taking `error` to a handler, or out of the function. While it is NULL nothing can
+     * catch, so a failed check is a trap and a callee has no further result: see exceptions.h. */
+    void (*on_throw)(struct esc_translator *t, esc_arg error);
     jmp_buf next_path;
 } esc_translator;
 
@@ -53,6 +56,7 @@ typedef struct esc_lambda {
     int line;
     bool in_library;
     uint32_t param_count, optional_count;
+    bool is_variadic;              /* an instance has a parameter for each argument, however many */
     const esc_selector *signature; /* its declared types, or NULL */
     esc_traits traits;             /* that each instance starts with */
     esc_roles roles;
@@ -65,6 +69,11 @@ typedef struct {
     int line;
 } esc_need;
 
+typedef struct {
+    const char *message;
+    int line;
+} esc_refusal;
+
 /* Emits the code of a function that has no bytecode, and gives its results. */
 typedef esc_args esc_writer(esc_translator *t, esc_args args);
 
@@ -75,8 +84,7 @@ typedef struct esc_translation {
     bool is_open, result_was_assumed;
     bool awaits_result;           /* a path ended at a recursive call whose result is not known yet */
     uint32_t result_wanted_since; /* the first round in which esc_first_result had to wait for it, or 0 */
-    const char *error;
-    int error_line;
+    ESC_LIST(esc_refusal) errors;
     ESC_LIST(esc_need) needs; /* callees, adapters and initialisers */
     esc_writer *writer;
     bool is_generator_body;
@@ -98,6 +106,11 @@ typedef struct {
     esc_arg (*convert)(esc_translator *t, esc_arg value, esc_type *to, const char *role);
     /* Makes a value of an operand that has no type, or refuses it. */
     esc_arg (*finish)(esc_translator *t, esc_arg part);
+    /* A conversion from or to a type that the language infers, or NULL to leave it to the builder. */
+    esc_arg (*convert_inferred)(esc_translator *t, esc_arg value, esc_type *to, const char *role);
+    /* The object that a failed check throws. The message is a trap's. */
+    esc_arg (*make_error)(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers);
+    void (*end_round)(esc_program *program);         /* optional */
     const char *to_fix_a_type, *to_declare_a_result; /* what messages tell the user to write, */
     const char *any_reference;                       /* and call a value of the type `any` */
 } esc_language;
@@ -106,8 +119,10 @@ typedef struct esc_front {
     const esc_language *language;
     uint32_t round, depth;
     bool is_unsettled;
+    bool is_diagnosing;                 /* the program has an error, and this round only looks for more */
     const esc_function *without_result; /* one whose result this round gave up waiting for */
     esc_functions functions;
+    ESC_LIST(esc_selector *) caught;               /* the selectors that have a variant which throws */
     ESC_LIST(struct esc_conversion *) conversions; /* see casts.c */
 } esc_front;
 
@@ -122,13 +137,18 @@ static inline esc_type *esc_method(esc_program *program, esc_type *type, const c
 /* ---- Paths: control.c ---- */
 
 _Noreturn void esc_refuse(esc_translator *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Ends this path with a trap. `numbers` fill the message's "%d". */
+void esc_add_error(esc_program *program, esc_function *function, int line, const char *message);
+/* Ends this path with a trap, or an exception if one can be caught. `numbers` fill the message's "%d". */
 _Noreturn void esc_trap(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers);
 _Noreturn void esc_abandon(esc_translator *t);
 void esc_need_function(esc_translator *t, esc_function *function);
 void esc_at_line(esc_translator *t, int line);
 /* A branch whose sides the interpreter counts. */
 void esc_branch_profiled(esc_translator *t, esc_ins *condition, esc_block *if_true, esc_block *if_false);
+/* Calls `part`, and comes back here even if its path ends. True if it did not. */
+bool esc_try_path(esc_translator *t, void (*part)(esc_translator *t, void *context), void *context);
+/* Branches, and leaves the builder where `condition` holds. Gives the block where it does not. */
+esc_block *esc_branch_off(esc_translator *t, esc_ins *condition);
 /* Calls `then` on the side of a branch where `condition` holds, and joins the two. It must leave the slots alone. */
 void esc_when(esc_translator *t, esc_ins *condition, void (*then)(esc_translator *t, const void *context),
               const void *context);

@@ -96,7 +96,7 @@ static void attempt(esc_translator *t, esc_types *results) {
     esc_function *function = t->function;
     esc_ir_free(function->ir);
     function->ir = esc_ir_new(t->program, function);
-    function->translation->error = NULL;
+    function->translation->errors.count = 0;
     function->translation->awaits_result = false;
     function->translation->needs.count = 0;
     t->b = (esc_builder){function->ir, esc_block_new(function->ir)};
@@ -104,7 +104,7 @@ static void attempt(esc_translator *t, esc_types *results) {
     walk->has_widened = false;
     esc_at_line(t, function->selector ? 0 : function->line);
     if (proto) guarded(t, PREPARE, 0, NULL);
-    if (function->translation->error) return;
+    if (function->translation->errors.count) return;
     if (proto) {
         esc_proto_analyse(&t->program->arena, proto);
         esc_environments_prepare(t);
@@ -159,11 +159,13 @@ void esc_translate(esc_program *program, esc_function *function) {
     int attempts = 0;
     do attempt(t, &results);
     while (walk.has_widened && ++attempts < MAX_ATTEMPTS);
-    if (walk.has_widened) translation->error = "the types in this function's loops never settle: fix them with vm.as";
+    if (walk.has_widened)
+        esc_add_error(program, function, function->line,
+                      "the types in this function's loops never settle: fix them with vm.as");
     finish(t);
 
     bool returns = walk.returns.count > 0;
-    if (walk.generator_body && !translation->error) {
+    if (walk.generator_body && !translation->errors.count) {
         esc_generator_split(t);
         returns = true; /* even if its loop has no end */
         results = (esc_types){&program->scalars[ESC_BOOL], 1};
@@ -172,9 +174,9 @@ void esc_translate(esc_program *program, esc_function *function) {
     bool is_same =
         returns == function->returns && results.count == function->results.count &&
         (!results.count || memcmp(results.at, function->results.at, results.count * sizeof(esc_type *)) == 0);
-    if (translation->result_was_assumed && !is_same && !translation->error) program->front->is_unsettled = true;
-    if (!translation->error || !function->returns) {
-        function->returns = returns && !translation->error;
+    if (translation->result_was_assumed && !is_same && !translation->errors.count) program->front->is_unsettled = true;
+    if (!translation->errors.count || !function->returns) {
+        function->returns = returns && !translation->errors.count;
         function->results = results;
     }
     assume_declared_result(t);
