@@ -49,7 +49,7 @@
 #define DOTNET_GUESSING .likely_classes = 1, .interface_share = 0.25, .function_share = 0.3
 
 static const esc_model models[] = {
-    {"native", &esc_layout_native, .strings = {12, 1},
+    {"native", &esc_layout_native, .strings = {16, 1},
      .release = 1000, .leaves_out_cold_paths = true, .keeps_harmless_paths = true,
      .tiers = {.calls = 1000, .least_calls = 2, .with_turns = 4000, .loop_turns = 20000},
      .inlining = {.trivial_bytes = 40, .cool_bytes = 120, .hot_bytes = 600, .hot_frequency = 0.1,

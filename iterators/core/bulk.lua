@@ -9,12 +9,10 @@
 --     bulk.search_run(array, at, count, run, from, length)    the same for `length` elements of `run`
 --     bulk.hash(array, at, count, seed)                       h = 31 * h + element, in 32 bits; for narrow integers
 --     bulk.alike(a, b)                                        a constant: whether the two arrays can go together
-require "escapement.language"
-local front = require "escapement.front"
+local primitive = require "escapement.primitive"
 
 local bulk = {}
 for name in ("copy fill mismatch search search_run hash alike"):gmatch "%S+" do
-  bulk[name] = function() front.refuse("bulk.%s works only in VM code", name) end
-  front.intrinsics[bulk[name]] = "bulk." .. name
+  bulk[name] = primitive("bulk." .. name)
 end
 return bulk

@@ -1,5 +1,7 @@
-iterators_lua += {'escapement.iterators': files('init.lua'), 'escapement.strings': files('strings.lua'),
-  'escapement.threads': files('threads.lua'), 'escapement.bulk': files('bulk.lua')}
+iterators_lua += {'escapement.iterators': files('init.lua')}
+foreach topic : ['bulk', 'lua_math', 'lua_strings', 'primitive', 'strings', 'threads']
+  iterators_lua += {'escapement.' + topic: files(topic + '.lua')}
+endforeach
 foreach topic : ['adaptors', 'array_cursor', 'caveats', 'growable', 'keys', 'protocols', 'roles', 'type_name']
   iterators_lua += {'escapement.iterators.' + topic: files(topic + '.lua')}
 endforeach

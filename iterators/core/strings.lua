@@ -10,10 +10,14 @@
 --     strings.close(buffer)                     becomes a string without a copy
 local vm = require "escapement.language"
 local front = require "escapement.front"
+local bulk = require "escapement.bulk"
+local primitive = require "escapement.primitive"
 
 local String, Bytes, i32 = vm.string, vm.array(vm.u8), vm.i32
 local Strings = vm.array(String)
 local is_wrapped = front.string_is_wrapped
+local string_hash, format_number = primitive "string_hash", primitive "format_number"
+local parse_number, from_bits = primitive "parse_number", primitive "from_bits"
 
 local MINUS, PLUS, ZERO, SPACE, TAB, RETURN = ("-+0 \t\r"):byte(1, -1)
 local CASE_DISTANCE, LAST_CHARACTER = ("a"):byte() - ("A"):byte(), 255
@@ -30,6 +34,7 @@ local chars_of = vm.inline(function(s)
   if is_wrapped() then return s.value end
   return s
 end)
+strings.chars_of = chars_of
 
 -- .NET makes every string in its runtime, where the JIT cannot put it on the stack.
 local new_unwrapped = vm.slow_path(function(length) return String(length) end)
@@ -46,6 +51,7 @@ end)
 local open, close = strings.open, strings.close
 
 local function copy(source, from, target, at, count)
+  if bulk.alike(source, target) then return bulk.copy(source, from, target, at, count) end
   for i = 0, count - 1 do target[at + i] = source[from + i] end
 end
 
@@ -101,25 +107,30 @@ local alone = vm.inline(function(piece)
   return piece
 end)
 
--- The function for a chain of `count` pieces. It measures them all first, so that only the result is allocated.
-front.joiner = vm.generic(function(count, has_integers)
-  local function each(template, separator)
+-- These take a constant format of C's, and a number.
+strings.measure, strings.write_number = format_number, format_number
+
+-- The function for a chain, with a letter for the kind of each piece. It measures them all first, so that only the
+-- result is allocated.
+front.joiner = vm.generic(function(kinds)
+  local function each(template, separator, for_float)
     local parts = {}
-    for i = 1, count do parts[i] = template:gsub("%$", "piece" .. i) end
+    for i = 1, #kinds do parts[i] = (kinds:sub(i, i) == "f" and for_float or template):gsub("%$", "piece" .. i) end
     return table.concat(parts, separator or " ")
   end
   local text = ([[
-    local width, write, open, close, alone, is_wrapped = ...
+    local width, write, open, close, alone, is_wrapped, format_number = ...
     return function(%s)
       local length, at = %s, 0
       if %s and (not is_wrapped() or %s) then %s end
       local buffer = open(length)
       %s
       return close(buffer)
-    end]]):format(each("$", ", "), each("width($)", " + "), not has_integers, count == 2,
-    each "if #$ == length then return alone($) end", each "at = write(buffer, at, $)")
+    end]]):format(each("$", ", "), each("width($)", " + ", "format_number('%.14g', $)"), not kinds:find "[^s]",
+    #kinds == 2, each "if #$ == length then return alone($) end",
+    each("at = write(buffer, at, $)", " ", "at = format_number('%.14g', $, buffer, at)"))
   local make = assert(loadstring(text, "@escapement/strings.lua (..)"))
-  return vm.inline(make(strings.width, strings.write, open, close, alone, is_wrapped))
+  return vm.inline(make(strings.width, strings.write, open, close, alone, is_wrapped, format_number))
 end)
 
 local decimal = vm.inline(function(n)
@@ -137,6 +148,9 @@ front.tostring = vm.typed({ vm.i64 }, String, function(n)
   if not is_wrapped() and n >= 0 and n < CACHED_NUMBERS then return small.numbers[n] end
   return decimal(n)
 end)
+
+front.text_of_string = vm.inline(function(text) return text or "nil" end)
+front.text_of_boolean = vm.inline(function(truth) return truth and "true" or "false" end)
 
 local function is_space(char) return char == SPACE or char >= TAB and char <= RETURN end
 
@@ -172,20 +186,49 @@ end
 
 front.tonumber = vm.typed({ String }, vm.i64, function(text) return parse(chars_of(text)) end)
 
+local NO_NUMBER, MOST_PLAIN_DIGITS, LEAST_INEXACT = -1, 15, 2 ^ 53
+
+-- The value of a few digits with nothing round them, or else -1. It saves most numerals the call.
+local function plain_value(chars)
+  if #chars == 0 or #chars > MOST_PLAIN_DIGITS then return -1 end
+  local n = 0
+  for i = 0, #chars - 1 do
+    local digit = chars[i] - ZERO
+    if digit < 0 or digit > 9 then return -1 end
+    n = n * 10 + digit
+  end
+  return n
+end
+
+function front.parse_float(text)
+  local plain = plain_value(chars_of(text))
+  if plain >= 0 then return vm.as(vm.f64, plain) end
+  local bits = parse_number(chars_of(text))
+  if bits == NO_NUMBER then return nil end
+  return from_bits(bits)
+end
+
+function front.parse_integer(text)
+  local plain = plain_value(chars_of(text))
+  if plain >= 0 then return plain end
+  local bits = parse_number(chars_of(text))
+  if bits == NO_NUMBER then return nil end
+  local number = from_bits(bits)
+  if number % 1 ~= 0 then error("tonumber has to give an integer here, and this text is %d", number) end
+  if math.abs(number) < LEAST_INEXACT then return math.floor(number) end
+  return parse(chars_of(text))
+end
+
 ---------------------------------------------------------------- Comparing and searching
 
 local function matches_at(chars, at, wanted)
-  if at < 0 or at + #wanted > #chars then return false end
-  for i = 0, #wanted - 1 do
-    if chars[at + i] ~= wanted[i] then return false end
-  end
-  return true
+  return at >= 0 and at + #wanted <= #chars and bulk.mismatch(chars, at, wanted, 0, #wanted) < 0
 end
 
 String.equals = vm.inline(function(self, other)
   if not vm.is(String, other) then return false end
   local chars, others = chars_of(self), chars_of(vm.as(String, other))
-  return #chars == #others and matches_at(chars, 0, others)
+  return #chars == #others and bulk.mismatch(chars, 0, others, 0, #others) < 0
 end)
 
 front.strings_are_equal = vm.inline(function(text, other)
@@ -197,15 +240,11 @@ front.string_is_character = vm.inline(function(text, char)
   return text ~= nil and #text == 1 and text:char_at(0) == char
 end)
 
-local function polynomial(chars)
-  local hash = vm.var(i32, 0)
-  for i = 0, #chars - 1 do hash = 31 * hash + chars[i] end
-  return hash
-end
+local function polynomial(chars) return bulk.hash(chars, 0, #chars, 0) end
 
 -- Java's, under every model, so that a map's order does not change with the model.
 String.hash = vm.typed({ String }, i32, function(self)
-  if not is_wrapped() then return polynomial(self) end
+  if not is_wrapped() then return string_hash(self) end
   if self.hash_code == 0 then self.hash_code = polynomial(self.value) end
   return self.hash_code
 end)
@@ -215,11 +254,10 @@ vm.warm(String.hash)
 
 String.compare = vm.typed({ String, String }, i32, function(self, other)
   local left, right = chars_of(self), chars_of(other)
-  for i = 0, math.min(#left, #right) - 1 do
-    if left[i] ~= right[i] then return left[i] - right[i] end
-  end
-  return #left - #right
+  local at = bulk.mismatch(left, 0, right, 0, math.min(#left, #right))
+  return at < 0 and #left - #right or left[at] - right[at]
 end)
+front.compare_strings = String.compare
 
 front.string_length = vm.inline(vm.typed({ String }, i32, function(text) return #chars_of(text) end))
 
@@ -233,14 +271,9 @@ end))
 
 -- `wanted` is a character or an array of them.
 local function find(chars, wanted, from)
-  for at = from, #chars do
-    if is_integer(vm.typeof(wanted)) then
-      if at < #chars and chars[at] == wanted then return at end
-    elseif matches_at(chars, at, wanted) then
-      return at
-    end
-  end
-  return -1
+  if from > #chars then return -1 end
+  if is_integer(vm.typeof(wanted)) then return bulk.search(chars, from, #chars - from, wanted) end
+  return bulk.search_run(chars, from, #chars - from, wanted, 0, #wanted)
 end
 
 function String:index_of(text, from)
@@ -268,6 +301,7 @@ local part = vm.typed({ String, vm.i64, vm.i64 }, String, function(text, from, t
   if to - from == #text then return text end
   return slice(chars_of(text), from, to - from)
 end)
+strings.part = part
 
 function String:substring(from, to)
   local start, stop = vm.as(vm.i64, from), vm.as(vm.i64, to or #self)
@@ -300,6 +334,7 @@ local function recased(text, change)
   for i = 0, #chars - 1 do buffer[i] = change(chars[i]) end
   return close(buffer)
 end
+strings.recased = recased
 
 function String:lower() return recased(self, lower) end
 function String:upper() return recased(self, upper) end
@@ -357,5 +392,9 @@ String.split = vm.slow_path(function(self, text)
   end
   return split(self, separator, #separator)
 end)
+
+package.loaded["escapement.strings"] = strings
+require "escapement.lua_strings"
+require "escapement.lua_math"
 
 return strings

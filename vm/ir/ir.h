@@ -74,6 +74,7 @@ enum { ESC_HASH_FACTOR = 31 /* Java's */ };
 typedef struct {
     const esc_type *array, *other; /* their elements are laid out alike; `other` is NULL if that operand is a value */
     esc_mutator *mutator;
+    uint32_t kept_at; /* of a string's HASH: where the string keeps it once it is known, or 0 */
 } esc_bulk;
 
 struct esc_ins {
@@ -89,7 +90,7 @@ struct esc_ins {
         uint64_t result_index, variable;
         const esc_bulk *bulk;
         uint64_t gc_kind; /* an esc_gc_kind */
-        uint64_t request; /* an esc_thread_request */
+        uint64_t request; /* an esc_thread_request, or an esc_text_request */
     };
     union {
         const esc_leaf *leaf;

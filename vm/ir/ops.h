@@ -26,9 +26,10 @@ static inline int64_t esc_floor_mod(int64_t a, int64_t b) {
     return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
 }
 
+/* As LuaJIT has it, which rounds otherwise than fmod. */
 static inline double esc_floor_fmod(double a, double b) {
-    double rest = fmod(a, b);
-    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+    double multiple = floor(a / b) * b; /* a statement of its own, so that it is not fused with the subtraction */
+    return a - multiple;
 }
 
 /* As Java converts: towards zero, the nearer limit for a number beyond them, and 0 for NaN. `least` is -2^n. */
@@ -155,6 +156,7 @@ enum {
     X(RESULT,       0)                              /* word result_index of the call that it directly follows */ \
     X(COLLECT,      ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* gc_kind */ \
     X(THREAD,       ESC_FX_EFFECT | ESC_FX_SAFEPOINT)  /* queue, or the argument of a new thread; request, its callee */ \
+    X(TEXT,         ESC_FX_EFFECT)                  /* see esc_text_request; request, message */ \
     X(SHARE,        ESC_FX_EFFECT)                  /* reference, handed to another thread; does nothing */ \
     X(OPAQUE,       ESC_FX_EFFECT)                  /* value, about which nothing may be assumed */ \
     X(WIDEN,        0)                              /* reference [others that it is not told apart from]; see vm/opt/mimic/reveal.c */ \
@@ -177,6 +179,22 @@ typedef enum {
     ESC_THREAD_WAKE,
     ESC_THREAD_NUMBER
 } esc_thread_request;
+
+/* A number's format is C's, with `ll` for an integer. Characters are an array of them, or a string that is one. */
+typedef enum {
+    ESC_TEXT_MEASURE,         /* number; its length in the format `message` */
+    ESC_TEXT_WRITE,           /* number, characters, index; the index after it */
+    ESC_TEXT_PARSE,           /* characters; the bits of their float, or ESC_NO_NUMBER */
+    ESC_TEXT_PRINT,           /* `message` itself */
+    ESC_TEXT_PRINT_NUMBER,    /* number, in the format `message` */
+    ESC_TEXT_PRINT_TRUTH,     /* boolean */
+    ESC_TEXT_PRINT_CHARACTER, /* its code */
+    ESC_TEXT_PRINT_STRING,    /* characters, or null */
+    ESC_TEXT_PRINT_CLASS,     /* class id */
+    ESC_TEXT_PRINT_LINE_END,
+} esc_text_request;
+
+#define ESC_NO_NUMBER UINT64_MAX /* a NaN that no text gives */
 
 #define ESC_OP_ENUM(name, ...) ESC_OP_##name,
 typedef enum { ESC_PURE_OPS(ESC_OP_ENUM) ESC_OTHER_OPS(ESC_OP_ENUM) } esc_op;

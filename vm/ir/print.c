@@ -34,6 +34,7 @@ static void print_detail(const esc_ins *ins, FILE *out) {
     case ESC_OP_TRAP: fprintf(out, " \"%s\"", ins->message); break;
     case ESC_OP_TO_I32: fputs(ins->is_lossless ? " lossless" : "", out); break;
     case ESC_OP_RESULT: fprintf(out, " #%" PRIu64, ins->result_index); break;
+    case ESC_OP_TEXT: fprintf(out, " #%" PRIu64, ins->request); break;
     case ESC_OP_COLLECT: fprintf(out, " #%" PRIu64, ins->gc_kind); break;
     case ESC_OP_THREAD:
         fputs((const char *[]){" spawn", " new_queue", " wait", " wake", " number"}[ins->request], out);

@@ -46,6 +46,14 @@ esc_object *esc_string_new_literal(esc_program *program, esc_type *string, const
     return object;
 }
 
+const char *esc_character_text(uint16_t code, char *text) {
+    enum { LEAST_OF_THREE = 0x800, LEAD_OF_THREE = 0xe0 };
+    int followers = code < FOLLOWER ? 0 : code < LEAST_OF_THREE ? 1 : 2;
+    text[0] = (char)((followers == 2 ? LEAD_OF_THREE : followers ? LEAD_MARK : 0) | code >> LOW_BITS * followers);
+    for (int i = 1; i <= followers; i++) text[i] = (char)(FOLLOWER | (code >> LOW_BITS * (followers - i) & LOW_MASK));
+    return text;
+}
+
 const char *esc_string_text(const esc_program *program, esc_object *string, esc_arena *arena, size_t *bytes) {
     const esc_type *type = program->classes[esc_object_shape_id(string)];
     const esc_field *value = esc_type_field(type, "value");
@@ -54,8 +62,8 @@ const char *esc_string_text(const esc_program *program, esc_object *string, esc_
     char *text = esc_arena_take(arena, 2 * (size_t)length + 1), *end = text;
     for (uint32_t i = 0; i < length; i++) {
         uint8_t character = *character_at(value ? value->type : type, array, i);
-        if (character >= FOLLOWER) *end++ = (char)(LEAD_MARK | character >> LOW_BITS);
-        *end++ = (char)(character < FOLLOWER ? character : FOLLOWER | (character & LOW_MASK));
+        esc_character_text(character, end);
+        end += character < FOLLOWER ? 1 : 2;
     }
     *bytes = (size_t)(end - text);
     return text;

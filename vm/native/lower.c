@@ -215,6 +215,10 @@ static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phi
     case ESC_OP_CLONE:
     case ESC_OP_COLLECT: return call_runtime(l, ins);
     case ESC_OP_THREAD: return call_scheduler(l, ins);
+    case ESC_OP_TEXT:
+        return ESC_LL_CALL(l, esc_text_serve, l->i64, esc_ll_address(l, &l->runtime->text),
+                           esc_ll_address(l, l->program), esc_ll_address(l, ins), operand_word(l, ins, 0),
+                           operand_word(l, ins, 1), operand_word(l, ins, 2));
     case ESC_OP_SHARE: break;
     case ESC_OP_OPAQUE: return opaque(l, ins);
     case ESC_OP_JUMP: jump(l, ins->block->edges, phis); break;

@@ -12,6 +12,7 @@
 typedef enum {
     ESC_IN_HEADER,
     ESC_IN_LENGTH,
+    ESC_IN_KEPT_HASH,
     ESC_IN_ALLOCATOR,
     ESC_IN_COUNTERS,
     ESC_IN_BARRIER,
@@ -91,6 +92,10 @@ void esc_ll_attribute(esc_lowering *l, LLVMValueRef function_or_call, const char
 LLVMValueRef esc_ll_without_effects(esc_lowering *l, LLVMValueRef call, bool reads_arguments);
 LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins);
 
+/* ---- bulk.c ---- */
+
+LLVMValueRef esc_ll_bulk(esc_lowering *l, const esc_ins *ins);
+
 /* ---- memory.c ---- */
 
 /* Writes the frame's roots and safepoint, and returns its top. Resuming reads the roots back. */
@@ -98,7 +103,6 @@ LLVMValueRef esc_ll_enter_safepoint(esc_lowering *l, const esc_ins *ins);
 void esc_ll_leave_safepoint(esc_lowering *l, const esc_ins *ins);
 LLVMValueRef esc_ll_load_field(esc_lowering *l, const esc_ins *load);
 void esc_ll_store_field(esc_lowering *l, const esc_ins *store);
-LLVMValueRef esc_ll_bulk(esc_lowering *l, const esc_ins *ins);
 LLVMValueRef esc_ll_allocate(esc_lowering *l, const esc_ins *allocation);
 
 #endif

@@ -3,7 +3,6 @@
  * An allocation moves the bump pointer and a counter, so LLVM cannot remove it. */
 #include "gc/census.h"
 #include "vm/native/lower.h"
-#include "vm/run/bulk.h"
 
 static esc_values roots_at(const esc_lowering *l, const esc_ins *ins) {
     return esc_ins_may_collect(ins) ? l->roots[ins->id] : (esc_values){0};
@@ -169,47 +168,6 @@ void esc_ll_store_field(esc_lowering *l, const esc_ins *store) {
     esc_ll_store(l, to_stored(l, esc_ll_get(l, store->args[1]), store->leaf->type), slot, store->leaf->alias);
 }
 
-static LLVMValueRef element_address(esc_lowering *l, const esc_type *type, const esc_ins *array, const esc_ins *index) {
-    LLVMValueRef offset = LLVMBuildMul(l->b, esc_ll_get(l, index), esc_ll_int(l, type->shape.element_bytes), "");
-    return LLVMBuildGEP2(l->b, l->i8, esc_ll_offset(l, esc_ll_get(l, array), type->shape.bytes), &offset, 1, "");
-}
-
-/* LLVM's own operation needs no call for a short constant length, and with one alias class it spoils fewer loads. */
-static LLVMValueRef move_or_set(esc_lowering *l, const esc_ins *ins, LLVMValueRef start, LLVMValueRef other) {
-    const esc_type *array = ins->bulk->array;
-    LLVMValueRef bytes =
-        LLVMBuildMul(l->b, esc_ll_get(l, ins->args[ESC_BULK_COUNT]), esc_ll_int(l, array->shape.element_bytes), "");
-    LLVMValueRef call = ins->op == ESC_OP_COPY
-                            ? LLVMBuildMemMove(l->b, start, 1, other, 1, bytes)
-                            : LLVMBuildMemSet(l->b, start, LLVMBuildTrunc(l->b, other, l->i8, ""), bytes, 1);
-    if (array->leaves.count == 1 &&
-        (ins->op == ESC_OP_FILL || ins->bulk->other->leaves.at[0].alias == array->leaves.at[0].alias))
-        esc_ll_with_alias(l, call, array->leaves.at[0].alias);
-    return LLVMGetUndef(l->pointer);
-}
-
-LLVMValueRef esc_ll_bulk(esc_lowering *l, const esc_ins *ins) {
-    const esc_bulk *bulk = ins->bulk;
-    const esc_ins *second = ins->args[ESC_BULK_OTHER];
-    LLVMValueRef start = element_address(l, bulk->array, ins->args[ESC_BULK_ARRAY], ins->args[ESC_BULK_AT]);
-    LLVMValueRef other = bulk->other ? element_address(l, bulk->other, second, ins->args[ESC_BULK_FROM])
-                                     : esc_ll_to_word(l, esc_ll_get(l, second));
-    bool has_barrier = bulk->array->shape.ref_count && bulk->mutator->barrier.kind != ESC_BARRIER_NONE;
-    bool sets_bytes = ins->op == ESC_OP_FILL &&
-                      (bulk->array->shape.element_bytes == 1 || (second->op == ESC_OP_CONST && !second->imm.u));
-    if (!has_barrier && (ins->op == ESC_OP_COPY || sets_bytes)) return move_or_set(l, ins, start, other);
-
-    LLVMValueRef length =
-        ins->op == ESC_OP_SEARCH_RUN ? esc_ll_get(l, ins->args[ESC_BULK_LENGTH]) : LLVMGetUndef(l->i64);
-    LLVMValueRef result = ESC_LL_CALL(l, esc_bulk_routine_of(ins->op), l->i64, esc_ll_address(l, bulk), start, other,
-                                      esc_ll_get(l, ins->args[ESC_BULK_COUNT]), length);
-    if (esc_ins_has(ins, ESC_FX_EFFECT)) return LLVMGetUndef(l->pointer);
-    esc_ll_without_effects(l, result, true);
-    if (ins->op != ESC_OP_SEARCH && ins->op != ESC_OP_SEARCH_RUN) return result;
-    LLVMValueRef index = LLVMBuildAdd(l->b, result, esc_ll_get(l, ins->args[ESC_BULK_AT]), "");
-    return LLVMBuildSelect(l->b, LLVMBuildICmp(l->b, LLVMIntSLT, result, esc_ll_int(l, 0), ""), result, index, "");
-}
-
 /* Whether the field is stored to before anything could read it, so that it need not be zeroed. */
 static bool is_set_at_once(const esc_ins *allocation, uint32_t offset) {
     for (const esc_ins *ins = allocation->next; ins->op == ESC_OP_STORE || esc_ins_has(ins, ESC_FX_PURE);
@@ -231,6 +189,10 @@ static void start_object(esc_lowering *l, const esc_ins *allocation, LLVMValueRe
     esc_ll_store(l, esc_ll_int(l, header), object, esc_ll_region(l, ESC_IN_HEADER));
     if (!shape->element_bytes) return;
     LLVMValueRef length = LLVMBuildTrunc(l->b, esc_ll_get(l, allocation->args[0]), l->i32, "");
+    uint32_t after_length = l->program->mutator->layout.length_offset + sizeof(uint32_t);
+    if (allocation->type->is_string && after_length + sizeof(int32_t) <= shape->bytes)
+        esc_ll_store(l, LLVMConstNull(l->i32), esc_ll_offset(l, object, after_length),
+                     esc_ll_region(l, ESC_IN_KEPT_HASH));
     LLVMBuildMemSet(l->b, esc_ll_offset(l, object, shape->bytes), LLVMConstInt(l->i8, 0, false),
                     LLVMBuildSub(l->b, bytes, esc_ll_int(l, shape->bytes), ""), sizeof(uint16_t));
     esc_ll_store(l, length, esc_ll_offset(l, object, l->program->mutator->layout.length_offset),

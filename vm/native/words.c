@@ -224,13 +224,12 @@ static LLVMValueRef count_zeros(esc_lowering *l, const char *intrinsic, LLVMValu
 }
 
 /* These are called by address, so that LLVM cannot rewrite them into something that rounds differently. */
-#define CALLED_OPS(X) X(FMOD, 2, ESC_F64, f, esc_floor_fmod(a.f, b.f)) ESC_LIBM_OPS(X)
 #define DEFINE_CALLED(name, operands, result, member, value)                                                           \
     static double called_##name(double left, double right) {                                                           \
         __attribute__((unused)) esc_word a = {.f = left}, b = {.f = right};                                            \
         return (value);                                                                                                \
     }
-CALLED_OPS(DEFINE_CALLED)
+ESC_LIBM_OPS(DEFINE_CALLED)
 #define CALL(name, ...)                                                                                                \
     case ESC_OP_##name: return esc_ll_without_effects(l, ESC_LL_CALL(l, called_##name, l->f64, a, b), false);
 
@@ -274,7 +273,12 @@ LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins) {
     case ESC_OP_FADD: return LLVMBuildFAdd(l->b, a, b, "");
     case ESC_OP_FSUB: return LLVMBuildFSub(l->b, a, b, "");
     case ESC_OP_FMUL: return LLVMBuildFMul(l->b, a, b, "");
-    case ESC_OP_FDIV: return LLVMBuildFDiv(l->b, a, b, ""); CALLED_OPS(CALL)
+    case ESC_OP_FDIV: return LLVMBuildFDiv(l->b, a, b, ""); ESC_LIBM_OPS(CALL)
+    case ESC_OP_FMOD: {
+        LLVMValueRef times =
+            esc_ll_intrinsic(l, "llvm.floor", l->f64, 1, (LLVMValueRef[]){LLVMBuildFDiv(l->b, a, b, "")});
+        return LLVMBuildFSub(l->b, a, LLVMBuildFMul(l->b, times, b, ""), "");
+    }
     case ESC_OP_FNEG: return LLVMBuildFNeg(l->b, a, "");
     case ESC_OP_FABS: return esc_ll_intrinsic(l, "llvm.fabs", l->f64, 1, &a);
     case ESC_OP_FSQRT: return esc_ll_intrinsic(l, "llvm.sqrt", l->f64, 1, &a);

@@ -173,10 +173,13 @@ static char *element_at(const esc_type *type, esc_word array, esc_word index) {
 uint64_t esc_bulk_run(const esc_ins *ins, const esc_word *operands) {
     const esc_bulk *bulk = ins->bulk;
     esc_word other = operands[ESC_BULK_OTHER], at = operands[ESC_BULK_AT];
+    int32_t *kept = bulk->kept_at ? (int32_t *)((char *)operands[ESC_BULK_ARRAY].ref + bulk->kept_at) : NULL;
+    if (kept && *kept) return (uint64_t)(int64_t)*kept;
     int64_t result = esc_bulk_routine_of(ins->op)(
         bulk, element_at(bulk->array, operands[ESC_BULK_ARRAY], at),
         bulk->other ? (uintptr_t)element_at(bulk->other, other, operands[ESC_BULK_FROM]) : other.u,
         operands[ESC_BULK_COUNT].u, operands[ESC_BULK_LENGTH].u);
+    if (kept) *kept = (int32_t)result;
     bool is_found = (ins->op == ESC_OP_SEARCH || ins->op == ESC_OP_SEARCH_RUN) && result >= 0;
     return (uint64_t)(is_found ? result + at.i : result);
 }

@@ -166,6 +166,13 @@ static OUT_OF_LINE uint64_t run_bulk(const esc_ins *ins, const esc_word *r) {
     return esc_bulk_run(ins, operands);
 }
 
+static OUT_OF_LINE uint64_t serve_text(esc_runtime *runtime, const step *s, const esc_word *r) {
+    const esc_ins *ins = s->ins;
+    if (!ins->arg_count) return esc_text_serve(&runtime->text, runtime->program, ins, (esc_word){0}, NULL, 0);
+    return esc_text_serve(&runtime->text, runtime->program, ins, r[s->a], r[s->b].ref,
+                          r[ins->args[ins->arg_count - 1]->id].u);
+}
+
 static void count_class(const esc_model *model, esc_call_profile *profile, esc_type *class) {
     uint32_t i = 0, room = model->guessing.wide_size ? ESC_PROFILED_CLASSES : ESC_USUAL_PROFILED_CLASSES;
     while (i < room && profile->classes[i].type && profile->classes[i].type != class) i++;
@@ -287,6 +294,7 @@ __attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const es
         case ESC_OP_THREAD:
             r[s->id].u = esc_scheduler_serve(runtime, esc_frame_enter_safepoint(frame, s->safepoint), s->ins, r[s->a]);
             break;
+        case ESC_OP_TEXT: r[s->id].u = serve_text(runtime, s, r); break;
         case ESC_OP_OPAQUE:
         case ESC_OP_WIDEN: r[s->id] = r[s->a]; break;
         case ESC_OP_SHARE:

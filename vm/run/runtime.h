@@ -4,6 +4,7 @@
 
 #include "vm/ir/program.h"
 #include "vm/run/scheduler.h"
+#include "vm/run/text.h"
 #include "vm/run/tiers.h"
 
 /* A value that C code holds. It is a root until it is released. */
@@ -19,6 +20,7 @@ struct esc_runtime {
     esc_thread thread;
     esc_scheduler scheduler;
     esc_tiers tiers;
+    esc_text_state text;
 
     /* One mapping holds every object outside the heap: the statics, then the frames. */
     char *statics_start, *statics_end;

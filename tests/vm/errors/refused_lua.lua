@@ -6,14 +6,8 @@ fails("table", function(n)
   local list = { n } -- error: table ... vm.
   return list[1]
 end)
-fails("string_method", function()
-  return ("text"):len() -- error: string
-end)
 fails("varargs", function(...) -- error: ...
   return (...)
-end)
-fails("print", function(n)
-  print(n) -- error: print
 end)
 fails("pcall", function(n)
   pcall(error, n) -- error: pcall
@@ -23,9 +17,6 @@ fails("metatable", function()
 end)
 fails("coroutine", function()
   coroutine.yield() -- error: coroutine
-end)
-fails("other_library_call", function()
-  return math.random() -- error: random
 end)
 fails("ipairs", function()
   for _, x in ipairs(settings) do assert(x) end -- error: ipairs ... vm.each

@@ -4,12 +4,6 @@ local fails = require("check").fails
 
 local Ints, Objects = vm.array(vm.i32), vm.array(vm.any)
 
-fails("joining_a_float", function(n)
-  return #("half is " .. n / 2) -- error: not a float ... math.floor ... float
-end)
-fails("float_as_text", function(n)
-  return #tostring(n / 2) -- error: tostring ... integer ... float
-end)
 fails("number_in_another_base", function()
   return tonumber("ff", 16) -- error: base
 end)
@@ -30,9 +24,6 @@ fails("making_a_string", function(n)
 end)
 fails("iterating_a_string", function(n)
   for _ in vm.each(tostring(n)) do end -- error: vm.each ... string
-end)
-fails("ordering_strings", function(n)
-  return tostring(n) < "8" -- error: compare
 end)
 fails("number_as_an_argument_for_text", function(n)
   return tostring(n):starts_with(n) -- error: must be string ... integer

@@ -69,3 +69,11 @@ esc_ins *esc_bulk_search_run(esc_translator *t, esc_arg array, esc_ins *at, esc_
 esc_ins *esc_bulk_hash(esc_translator *t, esc_arg array, esc_ins *at, esc_ins *count, esc_ins *seed) {
     return EMIT(t, ESC_OP_HASH, array, NULL, seed, at, count);
 }
+
+esc_ins *esc_bulk_hash_string(esc_translator *t, esc_arg string) {
+    esc_ins *length = ESC_EMIT(&t->b, ESC_OP_LENGTH, t->program->scalars[ESC_I64], string->words[0]);
+    esc_ins *zero = esc_emit_int(&t->b, 0), *hash = esc_bulk_hash(t, string, zero, length, zero);
+    uint32_t after_length = t->program->mutator->layout.length_offset + sizeof(uint32_t);
+    if (after_length + sizeof(int32_t) <= string->type->shape.bytes) ((esc_bulk *)hash->bulk)->kept_at = after_length;
+    return hash;
+}

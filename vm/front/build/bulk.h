@@ -22,5 +22,8 @@ esc_ins *esc_bulk_search(esc_translator *t, esc_arg array, esc_ins *at, esc_ins 
 esc_ins *esc_bulk_search_run(esc_translator *t, esc_arg array, esc_ins *at, esc_ins *count, esc_arg other,
                              esc_ins *from, esc_ins *length);
 esc_ins *esc_bulk_hash(esc_translator *t, esc_arg array, esc_ins *at, esc_ins *count, esc_ins *seed);
+/* Of the whole of a string that is an array. The string keeps it, if there is room between its length and characters.
+ */
+esc_ins *esc_bulk_hash_string(esc_translator *t, esc_arg string);
 
 #endif

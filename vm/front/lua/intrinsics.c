@@ -5,6 +5,7 @@
 #include "vm/front/lua/calls.h"
 #include "vm/front/lua/closures.h"
 #include "vm/front/lua/generator.h"
+#include "vm/front/lua/primitives.h"
 #include "vm/front/lua/walk.h"
 
 #include <stdlib.h>
@@ -449,9 +450,14 @@ static const intrinsic *find_intrinsic(const char *name) {
     abort();
 }
 
-esc_arity esc_intrinsic_arity(const char *name) { return find_intrinsic(name)->arity; }
+esc_arity esc_intrinsic_arity(const char *name) {
+    const esc_primitive *primitive = esc_find_primitive(name);
+    return primitive ? primitive->arity : find_intrinsic(name)->arity;
+}
 
 esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args) {
+    const esc_primitive *primitive = esc_find_primitive(name);
+    if (primitive) return primitive->translate(t, primitive, args);
     const intrinsic *which = find_intrinsic(name);
     esc_args results = which->translate(t, which, args);
     /* A result is a copy, even when it is the argument itself. */

@@ -69,9 +69,9 @@ end
 local function apply_exactly(operator, a, b)
   local in_integers = type(a) == "cdata" and type(b) == "cdata" and operator ~= "/" and operator ~= "^"
   if not in_integers then a, b = tonumber(a), tonumber(b) end
-  if operator ~= "%" then return apply(operator, a, b) end
+  if operator ~= "%" or not in_integers then return apply(operator, a, b) end
   if b == 0 then return 0 / 0 end
-  return floored(in_integers and a % b or math.fmod(a, b), b)
+  return floored(a % b, b)
 end
 
 -- Nil where LuaJIT leaves the operation to the bytecode, as it does to avoid a constant of NaN or minus zero.

@@ -1,4 +1,5 @@
 /* vm/front/lua/operators.c: truth, comparison and arithmetic, with Lua 5.4's rules for integers and floats. */
+#include "vm/front/lua/primitives.h"
 #include "vm/front/lua/values.h"
 
 esc_ins *esc_truth(esc_translator *t, esc_arg value) {
@@ -122,6 +123,8 @@ esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
 
 esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal) {
     read_characters(t, &a, &b);
+    esc_ins *of_strings = esc_string_order(t, a, b, or_equal);
+    if (of_strings) return of_strings;
     esc_number(t, a, "an ordering comparison");
     esc_number(t, b, "an ordering comparison");
     return or_equal ? compare(t, ESC_OP_LE, ESC_OP_FLE, a, b) : compare(t, ESC_OP_LT, ESC_OP_FLT, a, b);

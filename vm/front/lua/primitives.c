@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define PRIMITIVE(name) static esc_args name(esc_translator *t, const esc_primitive *which, esc_args args)
-
 static esc_args word_result(esc_translator *t, esc_ins *word) { return ESC_ARGS(t, esc_operand_of(t, word)); }
 
 /* ---- Bulk operations ---- */
@@ -55,12 +53,12 @@ static void require_together(esc_translator *t, const esc_primitive *which, rang
                    esc_describe(t, b.array));
 }
 
-PRIMITIVE(alike) {
+ESC_PRIMITIVE(alike) {
     bool holds = go_together(t, array_arg(t, which, args, 0)->type, array_arg(t, which, args, 1)->type);
     return word_result(t, esc_constant_truth(t, holds));
 }
 
-PRIMITIVE(copy_or_mismatch) {
+ESC_PRIMITIVE(copy_or_mismatch) {
     range a = range_arg(t, which, args, 0, 4), b = range_arg(t, which, args, 2, 4);
     require_together(t, which, a, b);
     if (which->op == ESC_OP_MISMATCH)
@@ -69,7 +67,7 @@ PRIMITIVE(copy_or_mismatch) {
     return (esc_args){0};
 }
 
-PRIMITIVE(fill) {
+ESC_PRIMITIVE(fill) {
     range all = range_arg(t, which, args, 0, 2);
     esc_type *element = all.array->type->inner;
     if (args.count > 3 && element->kind == ESC_T_STRUCT) esc_refuse(t, "%s can only set structs to zero", which->name);
@@ -78,7 +76,7 @@ PRIMITIVE(fill) {
     return (esc_args){0};
 }
 
-PRIMITIVE(search) {
+ESC_PRIMITIVE(search) {
     range all = range_arg(t, which, args, 0, 2);
     esc_type *element = all.array->type->inner;
     esc_ins *value = element->kind == ESC_T_INTEGER ? integer_arg(t, which, args, 3)
@@ -86,18 +84,51 @@ PRIMITIVE(search) {
     return word_result(t, esc_bulk_search(t, all.array, all.at, all.count, value));
 }
 
-PRIMITIVE(search_run) {
+ESC_PRIMITIVE(search_run) {
     range all = range_arg(t, which, args, 0, 2), run = range_arg(t, which, args, 3, 5);
     require_together(t, which, all, run);
     return word_result(t, esc_bulk_search_run(t, all.array, all.at, all.count, run.array, run.at, run.count));
 }
 
-PRIMITIVE(hash) {
+ESC_PRIMITIVE(hash) {
     range all = range_arg(t, which, args, 0, 2);
     return word_result(t, esc_bulk_hash(t, all.array, all.at, all.count, integer_arg(t, which, args, 3)));
 }
 
+/* ---- Strings and numbers ---- */
+
+ESC_PRIMITIVE(string_hash) { return word_result(t, esc_bulk_hash_string(t, array_arg(t, which, args, 0))); }
+
+ESC_PRIMITIVE(reinterpret) { return word_result(t, esc_emit_op(&t->b, which->op, args.at[0]->words[0], NULL)); }
+
+esc_ins *esc_emit_text(esc_translator *t, esc_text_request request, const char *message, uint32_t count,
+                       esc_ins *const *operands) {
+    esc_ins *ins =
+        esc_emit(&t->b, ESC_OP_TEXT, request < ESC_TEXT_PRINT ? t->program->scalars[ESC_I64] : NULL, count, operands);
+    ins->request = request;
+    ins->message = message ? esc_arena_format(&t->program->arena, "%s", message) : NULL;
+    return ins;
+}
+
+/* (format, number) measures, and (format, number, buffer, at) writes in a buffer that was made with room for it. */
+ESC_PRIMITIVE(format_number) {
+    (void)which;
+    esc_values words = {0};
+    for (uint32_t i = 1; i < args.count; i++) ESC_PUSH(t->scratch, words, args.at[i]->words[0]);
+    return word_result(t, esc_emit_text(t, words.count == 1 ? ESC_TEXT_MEASURE : ESC_TEXT_WRITE,
+                                        esc_declared_text(t->program, args.at[0]->type), words.count, words.at));
+}
+
+ESC_PRIMITIVE(parse) {
+    return word_result(t, esc_emit_text(t, ESC_TEXT_PARSE, NULL, 1, array_arg(t, which, args, 0)->words));
+}
+
 static const esc_primitive primitives[] = {
+    {"string_hash", {1, 1}, string_hash},
+    {"bits_of", {1, 1}, reinterpret, ESC_OP_BITS},
+    {"from_bits", {1, 1}, reinterpret, ESC_OP_FROM_BITS},
+    {"format_number", {2, 4}, format_number},
+    {"parse_number", {1, 1}, parse},
     {"bulk.alike", {2, 2}, alike},
     {"bulk.copy", {5, 5}, copy_or_mismatch, ESC_OP_COPY},
     {"bulk.fill", {3, 4}, fill, ESC_OP_FILL},
@@ -110,5 +141,7 @@ static const esc_primitive primitives[] = {
 const esc_primitive *esc_find_primitive(const char *name) {
     for (size_t i = 0; i < ESC_COUNT(primitives); i++)
         if (strcmp(primitives[i].name, name) == 0) return &primitives[i];
+    for (const esc_primitive *function = esc_standard_functions; function->name; function++)
+        if (strcmp(function->name, name) == 0) return function;
     return NULL;
 }

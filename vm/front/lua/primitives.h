@@ -1,4 +1,4 @@
-/* vm/front/lua/primitives.h: the operations that only the library calls. iterators/core/bulk.lua lists most. */
+/* vm/front/lua/primitives.h: the library's own operations, and Lua's standard functions, which stand on them. */
 #ifndef ESC_VM_FRONT_LUA_PRIMITIVES_H
 #define ESC_VM_FRONT_LUA_PRIMITIVES_H
 
@@ -13,5 +13,24 @@ typedef struct esc_primitive {
 
 /* NULL if the intrinsic of that name is none of these. */
 const esc_primitive *esc_find_primitive(const char *name);
+extern const esc_primitive esc_standard_functions[]; /* standard.c has them; the last has no name */
+
+#define ESC_PRIMITIVE(name) static esc_args name(esc_translator *t, const esc_primitive *which, esc_args args)
+
+esc_ins *esc_emit_text(esc_translator *t, esc_text_request request, const char *message, uint32_t count,
+                       esc_ins *const *operands);
+
+/* ---- strings.c ---- */
+
+/* Calls the library's front[name]. */
+esc_args esc_call_helper(esc_translator *t, const char *name, esc_args args);
+esc_arg esc_text_operand(esc_translator *t, const char *text);
+/* s for text, i, c, f and b for an integer, a character, a float and a boolean, with capitals for those that may be
+ * nil; n for nil, and o for anything else. */
+char esc_kind_letter(const esc_type *type);
+/* Whether the program has text beyond ASCII, whose positions are not those that Lua would count. */
+bool esc_must_check_ascii(esc_translator *t);
+/* NULL unless both are text. */
+esc_ins *esc_string_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal);
 
 #endif

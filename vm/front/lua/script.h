@@ -23,6 +23,7 @@ typedef struct {
     esc_type *long_integer, *unsigned_integer,
         *character;                           /* vm.i64, vm.u64 and vm.char; scalars has the plain integer */
     bool u16_holds_characters, u16_is_joined; /* see joined_integer in strings.c */
+    bool has_wide_text, counts_bytes;         /* see esc_must_check_ascii */
     esc_replacements replacements;            /* see unify.c */
 } esc_script;
 

@@ -1,6 +1,6 @@
 /* vm/front/lua/strings.c: literals, and Lua's syntax for strings, as calls of the functions in strings.lua.
  *
- *     "order " .. id      joiner(2, true)("order ", id)
+ *     "order " .. id      joiner("si")("order ", id)
  *     name == "gzip"      strings_are_equal(name, "gzip")
  *
  * Text in the script stays a constant, which can name a field or decide a branch, until it is needed as a vm.string.
@@ -8,7 +8,7 @@
 #include "vm/ir/strings.h"
 #include "vm/front/build/classes.h"
 #include "vm/front/build/objects.h"
-#include "vm/front/lua/calls.h"
+#include "vm/front/lua/primitives.h"
 #include "vm/front/lua/walk.h"
 
 bool esc_is_text(const esc_type *type) { return type->is_string || esc_origin_of(type).is_text; }
@@ -29,6 +29,11 @@ static esc_object *new_literal(esc_translator *t, esc_type *string, const esc_ty
     if (esc_text_length(text, bytes) < 0)
         esc_refuse(t, "a vm.string holds only Latin-1 characters, written in UTF-8, and this text has others: replace "
                       "them, or use an array of vm.u16");
+    esc_script *script = esc_script_of(t->program);
+    if ((size_t)esc_text_length(text, bytes) != bytes && !script->has_wide_text) {
+        script->has_wide_text = true;
+        script->front.is_unsettled |= script->counts_bytes;
+    }
     if (string->kind == ESC_T_CLASS) esc_declared_complete(t->program, esc_type_field(string, "value")->type);
     esc_object *literal = esc_string_new_literal(t->program, string, text, bytes);
     if (!literal)
@@ -85,17 +90,41 @@ static esc_arg joined_integer(esc_translator *t, esc_arg integer) {
 
 static _Noreturn void refuse_as_text(esc_translator *t, const char *use, esc_arg value) {
     esc_type_kind kind = value->type->kind;
-    esc_refuse(t, "%s takes strings, characters and integers, not %s: %s", use, esc_describe(t, value),
-               kind == ESC_T_FLOAT  ? "round it with math.floor"
-               : kind == ESC_T_BOOL ? "write x and \"true\" or \"false\""
-               : kind == ESC_T_NIL  ? "give it a value"
-               : kind == ESC_T_ANY  ? "take its text with vm.as(vm.string, x), or its number with vm.unbox(T, x)"
-                                    : "give it the fields that you want to see");
+    esc_refuse(t, "%s takes strings, characters and numbers, not %s: %s", use, esc_describe(t, value),
+               kind == ESC_T_BOOL  ? "write tostring(x)"
+               : kind == ESC_T_NIL ? "give it a value"
+               : kind == ESC_T_ANY ? "take its text with vm.as(vm.string, x), or its number with vm.unbox(T, x)"
+                                   : "give it the fields that you want to see");
+}
+
+esc_args esc_call_helper(esc_translator *t, const char *name, esc_args args) {
+    esc_declared_push_helper(t->program, name);
+    return esc_call_value(t, esc_operand_from_lua(t, name), args);
 }
 
 static esc_arg call_helper(esc_translator *t, const char *name, esc_args args) {
-    esc_declared_push_helper(t->program, name);
-    return esc_arg_at(t, esc_call_value(t, esc_operand_from_lua(t, name), args), 0);
+    return esc_arg_at(t, esc_call_helper(t, name, args), 0);
+}
+
+esc_arg esc_text_operand(esc_translator *t, const char *text) {
+    lua_pushstring(esc_lua(t->program), text);
+    return esc_operand_from_lua(t, NULL);
+}
+
+char esc_kind_letter(const esc_type *type) {
+    if (esc_is_text(type)) return 's';
+    switch (type->kind) {
+    case ESC_T_INTEGER: return type->is_character ? 'c' : 'i';
+    case ESC_T_FLOAT: return 'f';
+    case ESC_T_BOOL: return 'b';
+    case ESC_T_NIL: return 'n';
+    default: return 'o';
+    }
+}
+
+bool esc_must_check_ascii(esc_translator *t) {
+    esc_script_of(t->program)->counts_bytes = true;
+    return esc_script_of(t->program)->has_wide_text;
 }
 
 /* A nil is caught here, where the script's own name for it is known. */
@@ -125,6 +154,13 @@ esc_ins *esc_string_equal(esc_translator *t, esc_arg a, esc_arg b) {
         ->words[0];
 }
 
+esc_ins *esc_string_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal) {
+    if (!esc_is_text(esc_plain(t, a)->type) || !esc_is_text(esc_plain(t, b)->type)) return NULL;
+    esc_arg left = existing_string(t, a, "comparing"), right = existing_string(t, b, "comparing");
+    esc_arg order = call_helper(t, "compare_strings", ESC_ARGS(t, left, right));
+    return esc_with_int(t, or_equal ? ESC_OP_LE : ESC_OP_LT, order->words[0], 0);
+}
+
 /* C# and Java join literals when they compile, but not text that has passed through a variable. */
 static bool joins_literals(const esc_translator *t, esc_args pieces) {
     for (uint32_t i = 0; i < pieces.count; i++)
@@ -144,26 +180,32 @@ esc_arg esc_string_join(esc_translator *t, esc_args pieces) {
         return esc_operand_from_lua(t, NULL);
     }
 
-    bool has_integers = false;
+    bool has_numbers = false;
+    char *kinds = esc_arena_take(t->scratch, pieces.count + 1);
     for (uint32_t i = 0; i < pieces.count; i++) {
         const esc_type *type = pieces.at[i]->type;
-        if (!esc_is_text(type) && type->kind != ESC_T_INTEGER) refuse_as_text(t, "'..'", pieces.at[i]);
-        has_integers |= type->kind == ESC_T_INTEGER;
+        if (!esc_is_text(type) && !esc_type_is_number(type)) refuse_as_text(t, "'..'", pieces.at[i]);
+        has_numbers |= esc_type_is_number(type);
+        kinds[i] = esc_kind_letter(type);
         pieces.at[i] =
             esc_is_text(type) ? existing_string(t, pieces.at[i], "joining") : joined_integer(t, pieces.at[i]);
     }
     enum { MOST_OPERANDS = 4 }; /* that C#'s + joins without an array */
-    if (has_integers || pieces.count > MOST_OPERANDS)
+    if (has_numbers || pieces.count > MOST_OPERANDS)
         ESC_PUSH(&t->program->arena, t->function->interpolations, t->b.pos->line);
-    esc_ins *flag = esc_emit_const(&t->b, t->program->scalars[ESC_BOOL], (esc_word){.i = has_integers});
-    esc_args shape = ESC_ARGS(t, esc_operand_of(t, esc_emit_int(&t->b, pieces.count)), esc_operand_of(t, flag));
+    esc_args shape = ESC_ARGS(t, esc_text_operand(t, kinds));
     return esc_arg_at(t, esc_call_value(t, call_helper(t, "joiner", shape), pieces), 0);
 }
 
 esc_arg esc_to_string(esc_translator *t, esc_arg value) {
-    if (esc_is_text(value->type)) return value;
-    if (value->type->kind != ESC_T_INTEGER) refuse_as_text(t, "tostring", value);
-    if (value->type->is_character || value->type->is_unsigned) return esc_string_join(t, ESC_ARGS(t, value));
+    const esc_type *type = esc_plain(t, value)->type;
+    if (esc_origin_of(type).is_text) return value;
+    if (type->kind == ESC_T_NIL) return esc_text_operand(t, "nil");
+    if (type->is_string) return call_helper(t, "text_of_string", ESC_ARGS(t, value));
+    if (type->kind == ESC_T_BOOL) return call_helper(t, "text_of_boolean", ESC_ARGS(t, value));
+    if (!esc_type_is_number(type)) refuse_as_text(t, "tostring", value);
+    if (type->is_character || type->is_unsigned || type->kind == ESC_T_FLOAT)
+        return esc_string_join(t, ESC_ARGS(t, value));
     return call_helper(t, "tostring", ESC_ARGS(t, joined_integer(t, value)));
 }
 
