@@ -3,6 +3,9 @@
 #include "gc/ranges.h"
 
 #include <wchar.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 enum { WORD = sizeof(uint64_t) };
 
@@ -55,9 +58,23 @@ ROUTINE(fill) {
     return 0;
 }
 
+typedef uint8_t lanes __attribute__((vector_size(16)));
+
+static lanes lanes_at(const char *address) {
+    lanes loaded;
+    memcpy(&loaded, address, sizeof loaded);
+    return loaded;
+}
+
+static bool has_any(lanes set) {
+    uint64_t halves[2];
+    memcpy(halves, &set, sizeof halves);
+    return halves[0] | halves[1];
+}
+
 /* memcmp is the quicker over a long stretch, but does not say where the difference is. */
 ROUTINE(mismatch) {
-    enum { LEAST_STRETCH = 32, STRETCH = 256 };
+    enum { STRETCH = 256 };
     const char *twin = (const char *)other;
     unsigned shift = (unsigned)__builtin_ctz(bulk->array->shape.element_bytes);
     size_t bytes = count << shift, at = 0;
@@ -66,8 +83,8 @@ ROUTINE(mismatch) {
             if (start[at] != twin[at]) return (int64_t)(at >> shift);
         return -1;
     }
-    while (bytes - at >= LEAST_STRETCH && memcmp(start + at, twin + at, MIN(bytes - at, STRETCH)) == 0)
-        at += MIN(bytes - at, STRETCH);
+    while (at + STRETCH <= bytes && memcmp(start + at, twin + at, STRETCH) == 0) at += STRETCH;
+    while (at + sizeof(lanes) <= bytes && !has_any(lanes_at(start + at) ^ lanes_at(twin + at))) at += sizeof(lanes);
     for (; at < bytes; at += WORD) {
         size_t from = MIN(at, bytes - WORD); /* the last word overlaps the one before */
         uint64_t difference = word_at(start + from) ^ word_at(twin + from);
@@ -100,14 +117,6 @@ ROUTINE(search) {
     return found ? (found - start) >> __builtin_ctzll(size) : -1;
 }
 
-typedef uint8_t lanes __attribute__((vector_size(16)));
-
-static lanes lanes_at(const char *address) {
-    lanes loaded;
-    memcpy(&loaded, address, sizeof loaded);
-    return loaded;
-}
-
 /* Tries sixteen places at once for the run's first and last elements, by their low bytes. Text that keeps matching
  * those would take quadratic time, so after enough work in vain the rest is left to memmem. */
 static const char *find_run(const char *start, const char *end, const char *run, size_t bytes, size_t size) {
@@ -117,9 +126,7 @@ static const char *find_run(const char *start, const char *end, const char *run,
     size_t wasted = 0;
     for (; (size_t)(end - at) >= bytes + sizeof(lanes); at += sizeof(lanes)) {
         lanes hits = (lanes)((lanes_at(at) == first) & (lanes_at(at + bytes - size) == last));
-        uint64_t halves[2];
-        memcpy(halves, &hits, sizeof halves);
-        if (!(halves[0] | halves[1])) continue;
+        if (!has_any(hits)) continue;
         for (size_t i = 0; i < sizeof(lanes); i += size) {
             if (!hits[i]) continue;
             if (memcmp(at + i, run, bytes) == 0) return at + i;
@@ -141,20 +148,49 @@ ROUTINE(search_run) {
     return found ? (found - start) >> __builtin_ctzll(size) : -1;
 }
 
+static const uint32_t fourth_power = ESC_HASH_FACTOR * ESC_HASH_FACTOR * ESC_HASH_FACTOR * ESC_HASH_FACTOR;
+
 /* The hash of eight bytes. Neighbours are combined within the word, in lanes that are wide enough not to overflow. */
 static uint32_t hash_of_word(uint64_t word) {
     const uint64_t low_bytes = UINT64_C(0x00ff00ff00ff00ff), low_pairs = UINT64_C(0x0000ffff0000ffff);
     const uint32_t squared = ESC_HASH_FACTOR * ESC_HASH_FACTOR;
     uint64_t pairs = (word & low_bytes) * ESC_HASH_FACTOR + (word >> 8 & low_bytes);
     uint64_t fours = (pairs & low_pairs) * squared + (pairs >> 16 & low_pairs);
-    return (uint32_t)fours * (squared * squared) + (uint32_t)(fours >> 32);
+    return (uint32_t)fours * fourth_power + (uint32_t)(fours >> 32);
 }
 
+#ifdef __x86_64__
+/* The same for `count` bytes, a multiple of 32. Each lane of `sums` gathers every eighth group of four. */
+__attribute__((target("avx2"))) static uint32_t hash_of_vectors(const char *start, size_t count, uint32_t seed) {
+    enum { LANES = sizeof(__m256i) / sizeof(uint32_t) };
+    uint32_t weights[LANES], weight = 1;
+#pragma GCC unroll 8
+    for (int lane = LANES; lane-- > 0; weight *= fourth_power) weights[lane] = weight;
+    __m256i sums = _mm256_setr_epi32(0, 0, 0, 0, 0, 0, 0, (int)seed);
+    for (size_t at = 0; at < count; at += sizeof sums) {
+        __m256i bytes = _mm256_loadu_si256((const __m256i *)(start + at));
+        __m256i pairs = _mm256_maddubs_epi16(bytes, _mm256_set1_epi16(ESC_HASH_FACTOR | 1 << 8));
+        __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi32(ESC_HASH_FACTOR * ESC_HASH_FACTOR | 1 << 16));
+        sums = _mm256_add_epi32(_mm256_mullo_epi32(sums, _mm256_set1_epi32((int)weight)), fours);
+    }
+    uint32_t lane_sums[LANES], sum = 0;
+    memcpy(lane_sums, &sums, sizeof sums);
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) sum += lane_sums[lane] * weights[lane];
+    return sum;
+}
+#endif
+
 ROUTINE(hash) {
-    const uint32_t fourth_power = ESC_HASH_FACTOR * ESC_HASH_FACTOR * ESC_HASH_FACTOR * ESC_HASH_FACTOR;
     esc_storage storage = bulk->array->inner->storage;
     size_t size = bulk->array->shape.element_bytes, i = 0;
     uint32_t sum = (uint32_t)other, sign = esc_storage_is_signed(storage) ? 1U << (CHAR_BIT * size - 1) : 0;
+#ifdef __x86_64__
+    if (storage == ESC_U8 && count >= sizeof(__m256i) && __builtin_cpu_supports("avx2")) {
+        i = count - count % sizeof(__m256i);
+        sum = hash_of_vectors(start, i, sum);
+    }
+#endif
     for (; storage == ESC_U8 && i + WORD <= count; i += WORD)
         sum = sum * (fourth_power * fourth_power) + hash_of_word(word_at(start + i));
     for (; i < count; i++) sum = sum * ESC_HASH_FACTOR + (((uint32_t)bits_at(start + i * size, size) ^ sign) - sign);
