@@ -12,10 +12,24 @@
 /* Kept out of `run`, whose C frame decides how deep VM code can recurse. */
 #define OUT_OF_LINE __attribute__((noinline))
 
+/* The commonest forms of an operation have steps of their own, which test nothing. */
+typedef enum {
+    LOAD_WORD = ESC_OP_UNREACHABLE + 1,
+    LOAD_I32,
+    LOAD_WORD_AT, /* with an offset */
+    LOAD_I32_AT,
+    LOAD_U8_AT,
+    STORE_WORD, /* of a number */
+    STORE_I32,
+    STEP_KINDS
+} step_kind;
+
 /* An instruction, with what would take several loads to find in the IR. Registers are numbered as values are. */
 typedef struct {
-    uint16_t op, storage;
-    uint32_t id, a, b; /* the registers of the result and the first operands; `b` is `a` if there is no second */
+    uint16_t kind; /* its operation, or a step_kind */
+    uint16_t storage;
+    /* The registers of the result and the first operands. The last operand stands for any that are absent. */
+    uint32_t id, a, b, c, d;
     const esc_ins *ins;
     union {
         esc_word imm;
@@ -31,11 +45,12 @@ typedef struct jump {
     esc_block *loop; /* the header, if it leads back to one */
     uint32_t arg_count, first_param;
     uint32_t *args;
+    bool is_in_order; /* no argument is a parameter that an earlier one sets */
 } jump;
 
 typedef struct esc_prepared {
     esc_safepoint handed_over; /* for when replaced code finishes the call */
-    uint32_t frame_bytes;
+    uint32_t frame_bytes, param_count;
     step steps[]; /* by value id, so those of a block are in a row */
 } prepared;
 
@@ -60,9 +75,25 @@ static const jump *new_jumps(esc_ir *ir, const esc_block *block) {
                           count,
                           first - count,
                           ESC_NEW(&ir->arena, uint32_t, count)};
-        for (uint32_t k = 0; k < count; k++) jumps[i].args[k] = edge->args.at[k]->id;
+        jumps[i].is_in_order = true;
+        for (uint32_t k = 0; k < count; k++) {
+            jumps[i].args[k] = edge->args.at[k]->id;
+            jumps[i].is_in_order &= jumps[i].args[k] - jumps[i].first_param >= k;
+        }
     }
     return jumps;
+}
+
+static uint16_t kind_of_access(const esc_program *program, const esc_ins *ins) {
+    esc_storage storage = ins->leaf->type->storage;
+    bool is_word = esc_type_inline_bytes(program, ins->leaf->type) == sizeof(esc_word), is_i32 = storage == ESC_I32;
+    if (ins->op == ESC_OP_STORE)
+        return esc_ins_offset(ins) || storage == ESC_REF ? ESC_OP_STORE
+               : is_word                                 ? STORE_WORD
+               : is_i32                                  ? STORE_I32
+                                                         : ESC_OP_STORE;
+    if (!esc_ins_offset(ins)) return is_word ? LOAD_WORD : is_i32 ? LOAD_I32 : ESC_OP_LOAD;
+    return is_word ? LOAD_WORD_AT : is_i32 ? LOAD_I32_AT : storage == ESC_U8 ? LOAD_U8_AT : ESC_OP_LOAD;
 }
 
 /* Makes the steps and lays out the frame, at the first run of `ir`:
@@ -71,11 +102,12 @@ static const jump *new_jumps(esc_ir *ir, const esc_block *block) {
 static OUT_OF_LINE void prepare(esc_ir *ir) {
     esc_arena scratch = {0};
     esc_frames_place_objects(ir);
-    uint32_t widest_edge = 0;
+    uint32_t widest_edge = ESC_REGISTER_WORDS - MIN(ir->value_count, ESC_REGISTER_WORDS); /* a call sets that many */
     ESC_EACH_BLOCK (block, ir) widest_edge = MAX(widest_edge, block->params.count);
     prepared *form = esc_arena_take(&ir->arena, sizeof *form + ir->value_count * sizeof(step));
     form->frame_bytes = ir->object_bytes + (ir->value_count + widest_edge + 1) * (uint32_t)sizeof(esc_word);
     form->handed_over.frame_bytes = form->frame_bytes;
+    form->param_count = ir->blocks.at[0]->params.count;
     ir->prepared = form;
 
     esc_values *roots = esc_ir_roots(ir, &scratch);
@@ -85,7 +117,13 @@ static OUT_OF_LINE void prepare(esc_ir *ir) {
         *s = (step){(uint16_t)ins->op, .id = id, .a = ins->arg_count ? ins->args[0]->id : 0, .ins = ins,
                     .imm = ins->imm};
         s->b = ins->arg_count > 1 ? ins->args[1]->id : s->a;
-        if (ins->op == ESC_OP_LOAD || ins->op == ESC_OP_STORE) s->storage = (uint16_t)ins->leaf->type->storage;
+        s->c = ins->arg_count > 2 ? ins->args[2]->id : s->b;
+        s->d = ins->arg_count > 3 ? ins->args[3]->id : s->c;
+        if (ins->op == ESC_OP_LOAD || ins->op == ESC_OP_STORE) {
+            s->storage = (uint16_t)ins->leaf->type->storage;
+            s->kind = kind_of_access(ir->program, ins);
+        }
+        if (ins->op == ESC_OP_LENGTH) s->displacement = ir->program->mutator->layout.length_offset;
         if (ins->op == ESC_OP_JUMP || ins->op == ESC_OP_BRANCH) s->jumps = new_jumps(ir, ins->block);
         if (esc_ins_has(ins, ESC_FX_SAFEPOINT)) s->safepoint = new_safepoint(ir, ins, roots[id]);
     }
@@ -169,8 +207,7 @@ static OUT_OF_LINE uint64_t run_bulk(const esc_ins *ins, const esc_word *r) {
 static OUT_OF_LINE uint64_t serve_text(esc_runtime *runtime, const step *s, const esc_word *r) {
     const esc_ins *ins = s->ins;
     if (!ins->arg_count) return esc_text_serve(&runtime->text, runtime->program, ins, (esc_word){0}, NULL, 0);
-    return esc_text_serve(&runtime->text, runtime->program, ins, r[s->a], r[s->b].ref,
-                          r[ins->args[ins->arg_count - 1]->id].u);
+    return esc_text_serve(&runtime->text, runtime->program, ins, r[s->a], r[s->b].ref, r[s->c].u);
 }
 
 static void count_class(const esc_model *model, esc_call_profile *profile, esc_type *class) {
@@ -184,15 +221,17 @@ static void count_class(const esc_model *model, esc_call_profile *profile, esc_t
     profile->classes[i].count++;
 }
 
-static void pass_words(esc_runtime *runtime, esc_ins *const *values, uint32_t count, const esc_word *r) {
-    for (uint32_t i = 0; i < count; i++) runtime->thread.words[i] = r[values[i]->id];
+/* Those before `first` go in the processor's registers. */
+static void pass_words(esc_runtime *runtime, esc_ins *const *values, uint32_t first, uint32_t count,
+                       const esc_word *r) {
+    for (uint32_t i = first; i < count; i++) runtime->thread.words[i] = r[values[i]->id];
 }
 
-static OUT_OF_LINE esc_function *start_call(const esc_ir *ir, const step *s, const esc_word *r) {
+static inline esc_function *start_call(const esc_ir *ir, const step *s, const esc_word *r) {
     const esc_ins *ins = s->ins;
-    pass_words(esc_runtime_of(ir), ins->args, ins->arg_count, r);
+    pass_words(esc_runtime_of(ir), ins->args, ESC_REGISTER_WORDS, ins->arg_count, r);
     if (!ir->code) ins->call.profile->count++;
-    if (ins->op == ESC_OP_CALL) return ins->callee;
+    if (s->kind == ESC_OP_CALL) return ins->callee;
     uint32_t id = esc_object_shape_id(r[s->a].ref);
     if (!ir->code) count_class(&ir->program->model, ins->call.profile, ir->program->classes[id]);
     return ins->selector->by_class[id];
@@ -202,7 +241,7 @@ static OUT_OF_LINE esc_function *start_call(const esc_ir *ir, const step *s, con
 static OUT_OF_LINE uint64_t replace_loop(esc_ir *ir, const esc_block *header, char *frame, const esc_word *r) {
     const esc_code *code = header->replacement_code;
     const esc_word *w = esc_runtime_of(ir)->thread.words;
-    pass_words(esc_runtime_of(ir), header->replacement_inputs.at, header->replacement_inputs.count, r);
+    pass_words(esc_runtime_of(ir), header->replacement_inputs.at, 0, header->replacement_inputs.count, r);
     if (!ir->prepared) prepare(ir); /* a trial has changed it while this thread waited */
     char *top = esc_frame_enter_safepoint(frame, &ir->prepared->handed_over);
     return code->entry ? code->entry(top, code->function, w[0].u, w[1].u, w[2].u, w[3].u)
@@ -225,114 +264,153 @@ static OUT_OF_LINE _Noreturn void trap(esc_runtime *runtime, const esc_ins *ins,
     esc_runtime_trap(runtime, frame, ins, numbers[0], numbers[1]);
 }
 
-/* Arguments may be parameters of the same block, so all are read before any is set. */
-static void pass_along(const esc_ir *ir, const jump *along, esc_word *r) {
-    esc_word *held = r + ir->value_count;
+/* Arguments may be parameters of the same block, and then all are read before any is set. */
+static inline void pass_along(const esc_ir *ir, const jump *along, esc_word *r) {
     uint32_t count = along->arg_count;
+    if (along->is_in_order) {
+        esc_word *params = r + along->first_param;
+        for (uint32_t i = 0; i < count; i++) params[i] = r[along->args[i]];
+        return;
+    }
+    esc_word *held = r + ir->value_count;
     for (uint32_t i = 0; i < count; i++) held[i] = r[along->args[i]];
     for (uint32_t i = 0; i < count; i++) r[along->first_param + i] = held[i];
 }
 
+static OUT_OF_LINE void run_rare(esc_runtime *runtime, const step *s, char *frame, esc_word *r) {
+    switch (s->kind) {
+    case ESC_OP_IDENTITY: r[s->id].u = esc_runtime_identity(runtime, r[s->a].ref); break;
+    case ESC_OP_IMPLEMENTS: r[s->id].i = s->ins->interface->implemented_by[r[s->a].i]; break;
+    case ESC_OP_COPY:
+    case ESC_OP_FILL:
+    case ESC_OP_MISMATCH:
+    case ESC_OP_SEARCH:
+    case ESC_OP_SEARCH_RUN:
+    case ESC_OP_HASH: r[s->id].u = run_bulk(s->ins, r); break;
+    case ESC_OP_CLONE:
+        r[s->id].ref =
+            esc_runtime_clone(runtime, esc_frame_enter_safepoint(frame, s->safepoint), s->ins->site, r[s->a].ref);
+        break;
+    case ESC_OP_COLLECT:
+        esc_runtime_collect(runtime, esc_frame_enter_safepoint(frame, s->safepoint), (esc_gc_kind)s->ins->gc_kind);
+        break;
+    case ESC_OP_THREAD:
+        r[s->id].u = esc_scheduler_serve(runtime, esc_frame_enter_safepoint(frame, s->safepoint), s->ins, r[s->a]);
+        break;
+    case ESC_OP_TEXT: r[s->id].u = serve_text(runtime, s, r); break;
+    case ESC_OP_OPAQUE:
+    case ESC_OP_WIDEN: r[s->id] = r[s->a]; break;
+    case ESC_OP_SHARE:
+    case ESC_OP_HANDLER:
+    case ESC_OP_HOLD: break;
+    case ESC_OP_TRAP: trap(runtime, s->ins, frame, r);
+    default: abort();
+    }
+}
+
+/* Each step jumps to the next one's code itself, so that the processor predicts each such jump apart. */
+#define GO_ON() goto *code[s->kind]
+#define NEXT() goto *code[(++s)->kind]
+#define PURE_LABEL(name, ...) [ESC_OP_##name] = &&name,
+#define RARE_LABEL(name, ...) [ESC_OP_##name] = &&rare,
+#define LABEL(name) [ESC_OP_##name] = &&name
 #define INTERPRET(name, operands, result, member, value)                                                               \
-    case ESC_OP_##name: {                                                                                              \
+    name : {                                                                                                           \
         __attribute__((unused)) esc_word a = r[s->a], b = r[s->b];                                                     \
         r[s->id].member = (value);                                                                                     \
-        break;                                                                                                         \
+        NEXT();                                                                                                        \
     }
+#define FIELD(type) (*(type *)((char *)r[s->a].ref + s->displacement))
+#define ELEMENT(type) (*(type *)((char *)r[s->a].ref + s->displacement + r[s->b].i))
 
 /* Sanitizers would give each of this function's temporaries a guarded place in the C frame. */
-__attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const esc_block *start, char *frame,
-                                                            esc_word *r) {
+__attribute__((no_sanitize("address"))) static uint64_t run(esc_ir *ir, const step *s, char *frame, esc_word *r) {
+    /* clang-format off */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverride-init"
+    static const void *const code[STEP_KINDS] = {
+        ESC_PURE_OPS(PURE_LABEL) ESC_OTHER_OPS(RARE_LABEL)
+        LABEL(CONST), LABEL(INSTANCE), LABEL(SELECT), LABEL(CLASS_ID), LABEL(LENGTH), LABEL(LOAD), LABEL(STORE),
+        LABEL(NEW), LABEL(CHECK), [ESC_OP_CHECK_NULL] = &&CHECK, LABEL(CALL), [ESC_OP_CALL_VIRTUAL] = &&CALL,
+        LABEL(RESULT), LABEL(JUMP), LABEL(BRANCH), LABEL(RETURN), LABEL(EXIT),
+        [LOAD_WORD] = &&LOAD_WORD, [LOAD_I32] = &&LOAD_I32, [LOAD_WORD_AT] = &&LOAD_WORD_AT,
+        [LOAD_I32_AT] = &&LOAD_I32_AT, [LOAD_U8_AT] = &&LOAD_U8_AT, [STORE_WORD] = &&STORE_WORD,
+        [STORE_I32] = &&STORE_I32,
+    };
+#pragma GCC diagnostic pop
     esc_runtime *runtime = esc_runtime_of(ir);
+    esc_word *words = runtime->thread.words;
     uint64_t turns = 0;
-    for (const step *s = &ir->prepared->steps[start->first->id];;) {
-        switch (s->op) {
-            ESC_PURE_OPS(INTERPRET)
-        case ESC_OP_CONST: r[s->id] = s->imm; break;
-        case ESC_OP_INSTANCE: r[s->id].ref = esc_ins_instance(s->ins); break;
-        case ESC_OP_SELECT: r[s->id] = r[r[s->a].i ? s->b : s->ins->args[2]->id]; break;
-        case ESC_OP_CLASS_ID: r[s->id].i = r[s->a].ref ? esc_object_shape_id(r[s->a].ref) : 0; break;
-        case ESC_OP_IDENTITY: r[s->id].u = esc_runtime_identity(runtime, r[s->a].ref); break;
-        case ESC_OP_IMPLEMENTS: r[s->id].i = s->ins->interface->implemented_by[r[s->a].i]; break;
-        case ESC_OP_LENGTH: r[s->id].i = *esc_array_length(&runtime->program->mutator->layout, r[s->a].ref); break;
-        case ESC_OP_LOAD:
-            r[s->id] = load(runtime->program->mutator,
-                            (char *)r[s->a].ref + s->displacement + (s->b != s->a ? r[s->b].i : 0), s->storage);
-            break;
-        case ESC_OP_STORE:
-            store(runtime->program->mutator,
-                  (char *)r[s->a].ref + s->displacement + (s->ins->arg_count > 2 ? r[s->ins->args[2]->id].i : 0),
-                  s->storage, r[s->b]);
-            break;
-        case ESC_OP_COPY:
-        case ESC_OP_FILL:
-        case ESC_OP_MISMATCH:
-        case ESC_OP_SEARCH:
-        case ESC_OP_SEARCH_RUN:
-        case ESC_OP_HASH: r[s->id].u = run_bulk(s->ins, r); break;
-        case ESC_OP_NEW: r[s->id].ref = allocate(runtime, s, frame, r); break;
-        case ESC_OP_CLONE:
-            r[s->id].ref =
-                esc_runtime_clone(runtime, esc_frame_enter_safepoint(frame, s->safepoint), s->ins->site, r[s->a].ref);
-            break;
-        case ESC_OP_CHECK:
-        case ESC_OP_CHECK_NULL:
-            if (!r[s->a].u) trap(runtime, s->ins, frame, r);
-            break;
-        case ESC_OP_CALL:
-        case ESC_OP_CALL_VIRTUAL: {
-            esc_function *callee = start_call(ir, s, r);
-            r[s->id].u =
-                callee->entry(esc_frame_enter_safepoint(frame, s->safepoint), callee, runtime->thread.words[0].u,
-                              runtime->thread.words[1].u, runtime->thread.words[2].u, runtime->thread.words[3].u);
-            break;
-        }
-        case ESC_OP_RESULT: r[s->id] = runtime->thread.words[s->ins->result_index]; break;
-        case ESC_OP_COLLECT:
-            esc_runtime_collect(runtime, esc_frame_enter_safepoint(frame, s->safepoint), (esc_gc_kind)s->ins->gc_kind);
-            break;
-        case ESC_OP_THREAD:
-            r[s->id].u = esc_scheduler_serve(runtime, esc_frame_enter_safepoint(frame, s->safepoint), s->ins, r[s->a]);
-            break;
-        case ESC_OP_TEXT: r[s->id].u = serve_text(runtime, s, r); break;
-        case ESC_OP_OPAQUE:
-        case ESC_OP_WIDEN: r[s->id] = r[s->a]; break;
-        case ESC_OP_SHARE:
-        case ESC_OP_HANDLER:
-        case ESC_OP_HOLD: break;
-        case ESC_OP_JUMP:
-        case ESC_OP_BRANCH: {
-            const jump *taken = &s->jumps[s->op == ESC_OP_BRANCH && !r[s->a].i];
-            pass_along(ir, taken, r);
-            s = taken->to;
-            runtime->tiers.branches++;
-            if (ir->code) {
-                ir->code->branches++;
-                if (++turns > ir->code->patience && taken->loop && esc_tiers_resume(ir, taken->loop))
-                    return esc_tiers_resume(ir, taken->loop)(frame, ir->function, 0, 0, 0, 0);
-                continue;
-            }
+    const jump *taken;
+    GO_ON();
 
-            if (taken->count) ++*taken->count;
-            if (taken->loop && esc_tiers_loop_turn(ir, taken->loop, ++turns))
-                return replace_loop(ir, taken->loop, frame, r);
-            continue;
-        }
-        case ESC_OP_RETURN: pass_words(runtime, s->ins->args, s->ins->arg_count, r); return runtime->thread.words[0].u;
-        case ESC_OP_TRAP: trap(runtime, s->ins, frame, r);
-        case ESC_OP_EXIT: return take_exit(ir, s->ins, frame, r);
-        default: abort();
-        }
-        s++;
+    ESC_PURE_OPS(INTERPRET)
+CONST:        r[s->id] = s->imm; NEXT();
+INSTANCE:     r[s->id].ref = esc_ins_instance(s->ins); NEXT();
+SELECT:       r[s->id] = r[r[s->a].i ? s->b : s->c]; NEXT();
+CLASS_ID:     r[s->id].i = r[s->a].ref ? esc_object_shape_id(r[s->a].ref) : 0; NEXT();
+LENGTH:       r[s->id].i = FIELD(uint32_t); NEXT();
+LOAD_WORD:    r[s->id] = FIELD(esc_word); NEXT();
+LOAD_I32:     r[s->id].i = FIELD(int32_t); NEXT();
+LOAD_WORD_AT: r[s->id] = ELEMENT(esc_word); NEXT();
+LOAD_I32_AT:  r[s->id].i = ELEMENT(int32_t); NEXT();
+LOAD_U8_AT:   r[s->id].i = ELEMENT(uint8_t); NEXT();
+STORE_WORD:   FIELD(esc_word) = r[s->b]; NEXT();
+STORE_I32:    FIELD(uint32_t) = (uint32_t)r[s->b].u; NEXT();
+NEW:          r[s->id].ref = allocate(runtime, s, frame, r); NEXT();
+RESULT:       r[s->id] = words[s->imm.u]; NEXT();
+rare:         run_rare(runtime, s, frame, r); NEXT();
+    /* clang-format on */
+LOAD:
+    r[s->id] = load(runtime->program->mutator, &FIELD(char) + (s->b != s->a ? r[s->b].i : 0), s->storage);
+    NEXT();
+STORE:
+    store(runtime->program->mutator, &FIELD(char) + (s->ins->arg_count > 2 ? r[s->c].i : 0), s->storage, r[s->b]);
+    NEXT();
+CHECK:
+    if (!r[s->a].u) trap(runtime, s->ins, frame, r);
+    NEXT();
+CALL : {
+    esc_function *callee = start_call(ir, s, r);
+    r[s->id].u = callee->entry(esc_frame_enter_safepoint(frame, s->safepoint), callee, r[s->a].u, r[s->b].u, r[s->c].u,
+                               r[s->d].u);
+    NEXT();
+}
+BRANCH:
+    /* A real branch, which the processor can run past before it knows the condition. */
+    if (!r[s->a].i) {
+        taken = s->jumps + 1;
+        __asm__ volatile("");
+        goto along;
     }
+JUMP:
+    taken = s->jumps;
+along:
+    pass_along(ir, taken, r);
+    s = taken->to;
+    runtime->tiers.branches++;
+    if (ir->code) {
+        ir->code->branches++;
+        if (++turns > ir->code->patience && taken->loop && esc_tiers_resume(ir, taken->loop))
+            return esc_tiers_resume(ir, taken->loop)(frame, ir->function, 0, 0, 0, 0);
+        GO_ON();
+    }
+    if (taken->count) ++*taken->count;
+    if (taken->loop && esc_tiers_loop_turn(ir, taken->loop, ++turns)) return replace_loop(ir, taken->loop, frame, r);
+    GO_ON();
+RETURN:
+    pass_words(runtime, s->ins->args, 1, s->ins->arg_count, r);
+    return r[s->a].u;
+EXIT:
+    return take_exit(ir, s->ins, frame, r);
 }
 
 uint64_t esc_interpret(esc_ir *ir, char *frame, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
     esc_word *r = open_frame(ir, frame), *words = esc_runtime_of(ir)->thread.words;
-    words[0].u = a, words[1].u = b, words[2].u = c, words[3].u = d;
-    const esc_block *entry = ir->blocks.at[0];
-    for (uint32_t i = 0; i < entry->params.count; i++) r[i] = words[i]; /* they have the first ids */
-    return run(ir, entry, frame, r);
+    r[0].u = a, r[1].u = b, r[2].u = c, r[3].u = d; /* the parameters have the first ids */
+    const prepared *form = ir->prepared;
+    for (uint32_t i = ESC_REGISTER_WORDS; i < form->param_count; i++) r[i] = words[i];
+    return run(ir, &form->steps[form->param_count], frame, r);
 }
 
 uint64_t esc_interpret_exit(const esc_exit *exit, char *frame, const esc_word *values) {
@@ -343,5 +421,5 @@ uint64_t esc_interpret_exit(const esc_exit *exit, char *frame, const esc_word *v
                        : value->op == ESC_OP_INSTANCE ? (esc_word){.ref = esc_ins_instance(value)}
                                                       : *values++;
     }
-    return run(exit->ir, exit->block, frame, r);
+    return run(exit->ir, &exit->ir->prepared->steps[exit->block->first->id], frame, r);
 }
