@@ -466,9 +466,12 @@ end
 
 local array_types, array_extensions = setmetatable({}, { __mode = "k" }), {}
 
+local copy_range = only_in_vm_code "bulk.copy"
+front.intrinsics[copy_range] = "bulk.copy"
+
 local function clone(array)
   local copy = vm.typeof(array)(#array)
-  for i = 0, #array - 1 do copy[i] = array[i] end
+  copy_range(array, 0, copy, 0, #array)
   return copy
 end
 front.marks[clone] = { inlining = "slow_path" } -- .NET copies in its runtime, where HotSpot has an intrinsic
