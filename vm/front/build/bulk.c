@@ -1,15 +1,19 @@
 #include "vm/front/build/bulk.h"
 
-/* Two unsigned tests serve for four. They fold away for a whole array. */
+/* As unsigned numbers, so that a negative one fails too. */
+static esc_ins *is_at_most(esc_translator *t, esc_ins *number, esc_ins *limit) {
+    return esc_emit_op(&t->b, ESC_OP_NOT, esc_emit_op(&t->b, ESC_OP_BELOW, limit, number), NULL);
+}
+
 void esc_check_range(esc_translator *t, esc_arg array, esc_ins *at, esc_ins *count) {
     esc_check_null(t, array, "indexing");
-    esc_ins *length = ESC_EMIT(&t->b, ESC_OP_LENGTH, t->program->scalars[ESC_I64], array->words[0]);
-    esc_ins *room = esc_emit_op(&t->b, ESC_OP_SUB, length, at);
-    const char *message = "index %d is out of bounds for an array of length %d";
-    esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, esc_emit_op(&t->b, ESC_OP_BELOW, length, at), NULL), message, at,
-              length);
-    esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, esc_emit_op(&t->b, ESC_OP_BELOW, room, count), NULL),
-              "a range of %d elements does not fit in the %d that the array has left", count, room);
+    esc_ins *length = ESC_EMIT(&t->b, ESC_OP_LENGTH, t->program->scalars[ESC_I64], array->words[0]), *room = length;
+    if (at->op != ESC_OP_CONST || at->imm.i) {
+        esc_check(t, is_at_most(t, at, length), "index %d is out of bounds for an array of length %d", at, length);
+        room = esc_emit_op(&t->b, ESC_OP_SUB, length, at);
+    }
+    esc_check(t, is_at_most(t, count, room), "a range of %d elements does not fit in the %d that the array has left",
+              count, room);
 }
 
 bool esc_elements_are_alike(esc_program *program, esc_type *a, esc_type *b) {

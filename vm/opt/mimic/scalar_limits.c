@@ -167,15 +167,16 @@ void esc_limit_objects(const esc_optimiser *o, esc_web *web) {
 
 void esc_doubt_unread(const esc_optimiser *o, const esc_web *web) {
     if (!o->model->scalars.drops_unused || web->allocation->type->kind != ESC_T_ARRAY || web->merge) return;
-    bool has_exit = false;
+    bool is_kept = false;
     for (uint32_t i = 0; i < web->uses.count; i++) {
         esc_web_use use = web->uses.at[i];
         bool is_copied_to = use.user->op == ESC_OP_STORE && !esc_op_is_arithmetic(use.user->args[1]->op) &&
                             use.user->args[1] != use.value;
+        is_copied_to |= use.user->op == ESC_OP_COPY && use.user->args[ESC_BULK_OTHER] != use.value;
         if (!is_copied_to && !esc_block_is_exit(use.user->block)) return;
-        has_exit |= esc_block_is_exit(use.user->block);
+        is_kept |= esc_block_is_exit(use.user->block) || use.user->op == ESC_OP_COPY;
     }
-    if (has_exit) doubt(web, ESC_DOUBT_UNREAD);
+    if (is_kept) doubt(web, ESC_DOUBT_UNREAD);
 }
 
 /* C2 folds accesses into an allocation only as far as its TrackedInitializationLimit. */
