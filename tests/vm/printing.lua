@@ -9,7 +9,9 @@ for _, prints in ipairs { true, false } do
     setup = function() return 7 end,
     run = function(n)
       local point, text = Point { x = n }, "é" .. n
-      if prints then print(n, n / 2, "→ 5%d", text, text:char_at(0), n > 1, nil, point, point.name, Span { from = n }) end
+      if prints then
+        print(n, n / 2, "→ 5%d", text, text:char_at(0), n > 1, nil, point, point.name, Span { from = n })
+      end
       return point.x + #text
     end,
   })
