@@ -202,13 +202,15 @@ static uint64_t repeat(esc_vm *vm, const esc_call *call) {
     esc_function *function = call->function;
     const esc_word *w = vm->runtime.thread.words;
     int64_t *count = vm->jvm ? esc_jvm_call_count(function) : NULL;
-    if (!count && !call->after_each && function->param_words <= 1) {
+    bool has_threads = vm->jvm && esc_jvm_has_threads(vm->jvm);
+    if (!count && !has_threads && !call->after_each && function->param_words <= 1) {
         uint32_t i = 0;
         while (function->param_words && esc_type_width(call->args[i]->type) == 0) i++;
         return repeat_simply(vm, function, function->param_words ? call->args[i]->words : w, call->times);
     }
     uint64_t result = 0;
     for (uint64_t i = 0; i < call->times; i++) {
+        if (has_threads) esc_jvm_give_way(vm->jvm);
         start_new_threads(vm);
         vm->runtime.tiers.operations++;
         if (count)

@@ -28,6 +28,7 @@ typedef struct {
     esc_ins **fixed;   /* by local: the parameter, if nothing is stored there */
     esc_type **likely; /* by local: see jvm_likely_class */
     uint32_t depth;
+    jvm_chain chain;
     bool has_ended; /* the path does not reach the next instruction */
 } walk;
 
@@ -211,7 +212,7 @@ static void branch(walk *w, esc_ins *stays) {
     jump(w, jump_offset(w), next);
 }
 
-/* The handler of a synchronized block only unlocks and throws again. With one thread there is nothing to unlock. */
+/* The handler of a synchronized block only unlocks and throws again. There is nothing to unlock: see threads.c. */
 static bool only_unlocks(const walk *w, const jvm_handler *handler) {
     const uint8_t *code = w->member->code,
                   steps[][2] = {{ASTORE, ASTORE_0}, {ALOAD, ALOAD_0}, {MONITOREXIT}, {ALOAD, ALOAD_0}, {ATHROW}};
@@ -413,6 +414,19 @@ static jvm_call_site pop_arguments(walk *w, const jvm_constant *named, bool has_
     return (jvm_call_site){named->text, named->descriptor, at + 1, NULL, types.count, types.at, args};
 }
 
+/* Any other call ends the chain, unless it is given no builder, and is small enough to be inlined anywhere. */
+static bool continues_chain(walk *w, const jvm_method *method, const jvm_call_site *site) {
+    bool takes = jvm_chain_takes(&w->chain, method, site);
+    uint32_t copies = 0;
+    for (uint32_t i = 0; i < w->depth; i++) copies += jvm_chain_holds(&w->chain, w->stack[i]);
+    for (uint32_t i = takes; i < site->count; i++)
+        if (jvm_chain_holds(&w->chain, site->args[i])) w->chain.flag = NULL;
+    if (takes ? copies != (*site->result == 'V')
+              : method->member->code_bytes > w->t.vm->program->model.inlining.trivial_bytes)
+        w->chain.flag = NULL;
+    return takes && w->chain.flag;
+}
+
 static void invoke(walk *w, uint32_t op) {
     jvm_translator *t = &w->t;
     const jvm_constant *named = constant_at(w, operand(w, 2), JVM_METHOD, JVM_INTERFACE_METHOD);
@@ -423,12 +437,15 @@ static void invoke(walk *w, uint32_t op) {
         jvm_matches("java/lang/invoke/*", class->name) ? jvm_own_method(class, site.name, NULL) : NULL;
     jvm_method *method = jvm_resolve_method(t->vm, class, site.name, site.descriptor);
     if (op == INVOKEVIRTUAL && any_shape && any_shape->member->flags & JVM_NATIVE) {
+        w->chain.flag = NULL;
         if (jvm_matches("java/lang/invoke/VarHandle", class->name))
             push(w, site.result, jvm_emit_handle_access(t, &site));
         else
             unsupported(w, esc_arena_format(t->vm->arena, "%s.%s", class->title, site.name));
     } else if (!method || jvm_is_static(method->member) != (op == INVOKESTATIC)) {
         lacks(w, "java/lang/NoSuchMethodError", named);
+    } else if (continues_chain(w, method, &site)) {
+        push(w, site.result, jvm_chain_step(t, &w->chain, method, &site));
     } else if (op == INVOKESTATIC) {
         push(w, site.result, jvm_emit_static_call(t, method, site.args));
     } else if (op == INVOKESPECIAL) {
@@ -486,7 +503,8 @@ static void use_class(walk *w, uint32_t op) {
         jvm_emit_error(t, "java/lang/InstantiationError", class->title);
         w->has_ended = true;
     } else {
-        push(w, "L", jvm_emit_new(t, class, NULL));
+        esc_ins *builder = jvm_chain_start(t, &w->chain, class);
+        push(w, "L", builder ? builder : jvm_emit_new(t, class, NULL));
     }
 }
 
@@ -590,8 +608,17 @@ static void widened(walk *w) {
         access_local(w, op >= ISTORE, op - (op >= ISTORE ? ISTORE : ILOAD), slot);
 }
 
+/* Whether it only works out a value, and leaves alone any builder on the stack. */
+static bool may_be_in_chain(const walk *w, uint32_t op) {
+    if (op == GETFIELD || op == ARRAYLENGTH || op == CHECKCAST)
+        return w->depth && !jvm_chain_holds(&w->chain, w->stack[w->depth - 1]);
+    return op < ISTORE || op == DUP || (op >= IADD && op < LCMP) || op == GETSTATIC ||
+           (op >= INVOKEVIRTUAL && op < INVOKEDYNAMIC);
+}
+
 static void translate_instruction(walk *w, uint32_t op) {
     jvm_translator *t = &w->t;
+    if (!may_be_in_chain(w, op)) w->chain.flag = NULL;
     if (translate_row(w, op)) return;
     w->has_ended = op == GOTO || op == GOTO_W || op == TABLESWITCH || op == LOOKUPSWITCH || op == ATHROW;
     switch (op) {
@@ -625,7 +652,10 @@ static void translate_instruction(walk *w, uint32_t op) {
     case NEWARRAY: new_primitive_array(w); break;
     case ARRAYLENGTH: push(w, "I", jvm_emit_length(t, pop_object(w))); break;
     case ATHROW: jvm_emit_throw(t, pop_object(w)); break;
-    case MONITORENTER: pop_object(w); break;
+    case MONITORENTER:
+        pop_object(w);
+        t->method->enters_monitor = true;
+        break;
     case MONITOREXIT: pop(w, "L"); break;
     case JSR:
     case JSR_W:
@@ -658,6 +688,7 @@ static void follow(walk *w, uint32_t pc) {
 static void resume(walk *w, uint32_t pc) {
     label *at = &w->labels[pc];
     at->is_pending = false;
+    w->chain.flag = NULL;
     w->t.b.block = at->block;
     move_to(w, pc);
     memcpy(w->locals, w->fixed, w->member->max_locals * sizeof(esc_ins *));

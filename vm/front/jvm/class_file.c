@@ -223,6 +223,15 @@ static void read_inner_class(reader *r) {
     r->file->inner_flags = flags;
 }
 
+static void read_enclosing_method(reader *r) {
+    r->file->enclosing[0] = text(r, JVM_CLASS);
+    uint16_t index = u2(r);
+    if (!index) return;
+    const jvm_constant *pair = constant_at(r, index, JVM_NAME_AND_TYPE);
+    r->file->enclosing[1] = constant_at(r, pair->first, JVM_UTF8)->text;
+    r->file->enclosing[2] = constant_at(r, pair->second, JVM_UTF8)->text;
+}
+
 #define EACH_ITEM(r) for (uint32_t left = u2(r); left && !(r)->fault; left--)
 
 static void read_attribute(reader *r, const char *name, jvm_member *member, bool is_in_code) {
@@ -235,7 +244,7 @@ static void read_attribute(reader *r, const char *name, jvm_member *member, bool
         if (strcmp(name, "ConstantValue") == 0) member->value = constant_at(r, u2(r), 0);
     } else {
         if (strcmp(name, "SourceFile") == 0) r->file->source = text(r, JVM_UTF8);
-        if (strcmp(name, "EnclosingMethod") == 0) r->file->enclosing_name = text(r, JVM_CLASS);
+        if (strcmp(name, "EnclosingMethod") == 0) read_enclosing_method(r);
         if (strcmp(name, "BootstrapMethods") == 0) EACH_ITEM(r) read_bootstrap(r);
         if (strcmp(name, "InnerClasses") == 0) EACH_ITEM(r) read_inner_class(r);
         r->file->is_record |= strcmp(name, "Record") == 0;

@@ -12,7 +12,8 @@ enum {
     JVM_PROTECTED = 0x4,
     JVM_STATIC = 0x8,
     JVM_FINAL = 0x10,
-    JVM_SUPER = 0x20,
+    JVM_SUPER = 0x20, /* of a class */
+    JVM_SYNCHRONIZED = 0x20,
     JVM_NATIVE = 0x100,
     JVM_INTERFACE = 0x200,
     JVM_ABSTRACT = 0x400,
@@ -88,7 +89,7 @@ typedef struct {
     jvm_constant *constants;
     const char *name, *super_name, *source;
     const char *outer_name, *simple_name; /* of a nested class, if it has them */
-    const char *enclosing_name;           /* of the class around a local or anonymous one */
+    const char *enclosing[3]; /* of a local or anonymous class: the class around it, and any method's name and type */
     bool is_nested, is_record;
     ESC_LIST(const char *) interfaces;
     jvm_members fields, methods;

@@ -122,6 +122,22 @@ esc_ins *jvm_emit_concatenation(jvm_translator *t, const jvm_call_site *site);
 /* String.valueOf. */
 esc_ins *jvm_emit_text_of(jvm_translator *t, const char *type, esc_ins *value);
 
+/* ---- builders.c ---- */
+
+/* An expression that starts with `new StringBuilder`. Its flag is NULL once it is known that it cannot be fused. */
+typedef struct {
+    jvm_flag *flag;
+    esc_values builders; /* what each step gave */
+    jvm_pieces pieces;
+} jvm_chain;
+
+/* In place of a `new`; NULL if that starts no chain. */
+esc_ins *jvm_chain_start(jvm_translator *t, jvm_chain *chain, jvm_class *class);
+bool jvm_chain_holds(const jvm_chain *chain, const esc_ins *value);
+bool jvm_chain_takes(const jvm_chain *chain, const jvm_method *method, const jvm_call_site *site);
+/* In place of a call that the chain takes. */
+esc_ins *jvm_chain_step(jvm_translator *t, jvm_chain *chain, jvm_method *method, const jvm_call_site *site);
+
 /* ---- arrays.c, handles.c ---- */
 
 esc_ins *jvm_emit_array_clone(jvm_translator *t, jvm_class *declared, esc_ins *array);

@@ -1,5 +1,5 @@
-/* vm/front/jvm/handles.c: VarHandle. A handle is an object of our own class, which points at what it reaches, and each
- * access is a native. The rest of java.lang.invoke is unsupported. */
+/* vm/front/jvm/handles.c: VarHandle. A handle is an object of our own class, which points at what it reaches, and most
+ * accesses are natives. The rest of java.lang.invoke is unsupported. */
 #include "vm/front/jvm/emit.h"
 #include "vm/front/jvm/host.h"
 
@@ -168,18 +168,51 @@ static esc_word make_access(jvm_call *c) {
     return apply(c, to, how, jvm_element(vm, holder, index), c->args + first_value);
 }
 
-esc_ins *jvm_emit_handle_access(jvm_translator *t, const jvm_call_site *site) {
+/* What the handle in a final static reaches, or NULL if it is any other. */
+static const target *constant_target(esc_jvm *vm, const esc_ins *handle) {
+    if (handle->op != ESC_OP_LOAD || !handle->leaf->is_final || handle->args[0]->op != ESC_OP_INSTANCE) return NULL;
+    esc_object *object = jvm_read(vm, (char *)esc_ins_instance(handle->args[0]) + handle->displacement, 'L').ref;
+    return object && jvm_class_of(vm, object) == vm->handle
+               ? (const target *)jvm_get_field(vm, object, vm->handle->fields).ref
+               : NULL;
+}
+
+/* C2 makes a plain access of one that only reads or writes a field through a constant handle, and so do we. */
+static bool is_plain(const target *to, mode how, const jvm_call_site *site) {
+    if (!to || to->kind != FIELD || how > SET || site->count != 2 + (how == SET) || !jvm_is_reference(site->types[1]))
+        return false;
+    if (how == GET) return is_same_word(to->type->descriptor, site->result);
+    return *site->result == 'V' && is_same_word(site->types[2], to->type->descriptor) &&
+           !(to->field->member->flags & JVM_FINAL);
+}
+
+static esc_ins *emit_plain(jvm_translator *t, const target *to, const jvm_call_site *site) {
+    jvm_emit_cast(t, site->args[1], (jvm_class *)to->holder);
+    jvm_emit_null_check(t, site->args[1]);
+    if (site->count == 2) return jvm_emit_get(t, site->args[1], to->field);
+    if (!to->type->is_primitive) jvm_emit_cast(t, site->args[2], (jvm_class *)to->type);
+    jvm_emit_put(t, site->args[1], to->field, site->args[2]);
+    return NULL;
+}
+
+static esc_ins *emit_call(jvm_translator *t, int64_t row, const jvm_call_site *site) {
     esc_jvm *vm = t->vm;
-    int64_t row = 0;
-    while (!jvm_matches(modes[row].names, site->name)) row++;
     jvm_body body = {"java/lang/invoke/VarHandle", site->name, make_access, JVM_THROWS, .datum = row};
     /* The result is declared as any object until it has been cast. */
     const char *descriptor =
         esc_arena_format(vm->arena, "(Ljava/lang/Object;%.*s%s", (int)(site->result - site->descriptor - 1),
                          site->descriptor + 1, jvm_is_reference(site->result) ? "Ljava/lang/Object;" : site->result);
     jvm_emit_null_check(t, site->args[0]);
-    esc_ins *result = jvm_emit_call(
-        t, jvm_new_helper(vm, esc_arena_copy(vm->arena, &body, sizeof body), descriptor, NULL), site->args);
+    return jvm_emit_call(t, jvm_new_helper(vm, esc_arena_copy(vm->arena, &body, sizeof body), descriptor, NULL),
+                         site->args);
+}
+
+esc_ins *jvm_emit_handle_access(jvm_translator *t, const jvm_call_site *site) {
+    esc_jvm *vm = t->vm;
+    int64_t row = 0;
+    while (!jvm_matches(modes[row].names, site->name)) row++;
+    const target *to = constant_target(vm, site->args[0]);
+    esc_ins *result = is_plain(to, modes[row].mode, site) ? emit_plain(t, to, site) : emit_call(t, row, site);
     if (jvm_is_reference(site->result) && jvm_load_type(vm, site->result))
         jvm_emit_cast(t, result, jvm_load_type(vm, site->result));
     return result;

@@ -75,7 +75,7 @@ jvm_class *jvm_caller(const jvm_call *c, uint32_t depth);
 /* ---- The tables of natives, and what their files offer besides ---- */
 
 extern const jvm_body jvm_intrinsics[], jvm_arrays[], jvm_reflection[], jvm_unsafe[], jvm_handles[], jvm_throwables[],
-    jvm_system[];
+    jvm_threads[], jvm_system[];
 
 int jvm_modifiers(const jvm_class *class);
 const jvm_field *jvm_reflected_field(esc_jvm *vm, esc_object *field);
@@ -83,6 +83,8 @@ const jvm_field *jvm_reflected_field(esc_jvm *vm, esc_object *field);
 void jvm_finish_class(jvm_call *c, jvm_class *class);
 /* What sets a static field that a JVM would have set as it started, or NULL if it is no such field. */
 const jvm_body *jvm_late_static(const jvm_field *field);
+/* Moves the clock on by an operation, and wakes the threads whose time has come. */
+void jvm_pass_time(esc_jvm *vm);
 jvm_native jvm_start_library, jvm_make_main_thread, jvm_report_uncaught, jvm_new_nested_arrays;
 
 #endif

@@ -113,9 +113,9 @@ const jvm_body jvm_intrinsics[] = {
     MATH("ceil", FCEIL),
     MATH("rint", FRINT),
 
-    /* There is one thread, no class was archived, and nothing is secured or observed. */
-    NOTHING("java/lang/Object", "<init> notify notifyAll"),
-    NOTHING("java/lang/Thread", "onSpinWait yield0 setPriority0 ensureMaterializedForStackWalk"),
+    /* One thread runs at a time, no class was archived, and nothing is secured or observed. */
+    NOTHING("java/lang/Object", "<init>"),
+    NOTHING("java/lang/Thread", "clearInterruptEvent setNativeName setPriority0 ensureMaterializedForStackWalk"),
     NOTHING("jdk/internal/misc/Unsafe java/lang/invoke/VarHandle",
             "fullFence loadFence storeFence storeStoreFence acquireFence releaseFence loadLoadFence"),
     {"java/* jdk/* sun/*", "registerNatives initIDs", .traits = JVM_ONLY_NATIVE, .writer = constant},
@@ -127,6 +127,8 @@ const jvm_body jvm_intrinsics[] = {
     NOTHING("java/security/AccessController",
             "getStackAccessControlContext getInheritedAccessControlContext ensureMaterializedForStackWalk"),
     NOTHING("java/lang/Class", "desiredAssertionStatus"),
+    NOTHING("java/lang/Thread", "scopedValueCache findScopedValueBindings"),
+    NOTHING("jdk/internal/vm/ContinuationSupport", "isSupported0"),
     NOTHING("java/lang/StringUTF16", "isBigEndian"),
     CONSTANT("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8", true),
     CONSTANT("java/lang/Runtime", "availableProcessors", 2),

@@ -16,6 +16,7 @@ typedef struct esc_jvm esc_jvm;
 typedef struct jvm_class jvm_class;
 typedef struct jvm_method jvm_method;
 typedef struct jvm_call jvm_call;
+typedef struct jvm_thread jvm_thread;
 typedef struct jvm_translator jvm_translator;
 
 /* What code reads of our own state. It is only ever set, and from then on the optimiser takes it as a constant. */
@@ -81,6 +82,7 @@ struct jvm_method {
     jvm_function *variants[2]; /* by whether it throws */
     esc_selector *selectors[2];
     jvm_flag is_overridden;
+    bool enters_monitor; /* known once it is translated */
     ESC_LIST(jvm_lambda_site) lambdas;
 };
 
@@ -134,12 +136,13 @@ struct esc_jvm {
     char *top; /* of the frames, for a failure's backtrace */
     esc_status status;
     const char *unsupported;
-    uint32_t initialising;
+    uint32_t initialising, symbols_made;
     bool has_thrown_null; /* by a check, and not by `new` */
     int64_t clock_ns, next_thread_id;
     char *texts[4];
     uint32_t text_count;
     ESC_LIST(FILE *) files;
+    ESC_LIST(jvm_thread *) threads; /* the first is the main one */
 };
 
 static inline bool jvm_is_reference(const char *type) { return *type == 'L' || *type == '['; }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const jvm_body *const tables[] = {jvm_intrinsics, jvm_arrays,     jvm_reflection, jvm_unsafe,
-                                         jvm_handles,    jvm_throwables, jvm_system};
+                                         jvm_handles,    jvm_throwables, jvm_threads,    jvm_system};
 
 /* C2 has code of its own for a method that is annotated as an intrinsic, except in these classes: it only has to
  * recognise their methods. */

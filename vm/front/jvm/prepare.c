@@ -31,7 +31,6 @@ esc_status esc_jvm_open(esc_runtime *runtime, const esc_java_options *options, e
     vm->runtime = runtime;
     vm->program = runtime->program;
     vm->arena = &runtime->program->arena;
-//    vm->program->is_from_class_files = true;
     mark_methods(vm, options->always_inlined, JVM_FORCE_INLINE);
     mark_methods(vm, options->never_inlined, JVM_DONT_INLINE);
     esc_status status = jvm_class_path_open(&vm->path, options, vm->arena, err);
@@ -119,6 +118,13 @@ esc_status esc_jvm_run(esc_jvm *vm, esc_function *function, void (*body)(void *c
 int64_t *esc_jvm_call_count(esc_function *function) {
     jvm_function *variant = (jvm_function *)function;
     return variant->counts_calls ? &variant->call_count : NULL;
+}
+
+bool esc_jvm_has_threads(const esc_jvm *vm) { return vm->threads.count > 1; }
+
+void esc_jvm_give_way(esc_jvm *vm) {
+    jvm_pass_time(vm);
+    esc_scheduler_give_way(vm->runtime);
 }
 
 const char *esc_jvm_unsupported(const esc_jvm *vm) { return vm->unsupported; }

@@ -17,6 +17,9 @@ esc_status esc_jvm_run(esc_jvm *jvm, esc_function *function, void (*body)(void *
                        esc_error *err);
 /* The argument of a function that counts its calls, or NULL. */
 int64_t *esc_jvm_call_count(esc_function *function);
+bool esc_jvm_has_threads(const esc_jvm *jvm);
+/* Lets them run, as they would have during an operation. */
+void esc_jvm_give_way(esc_jvm *jvm);
 const char *esc_jvm_unsupported(const esc_jvm *jvm);
 
 #endif

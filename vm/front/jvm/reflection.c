@@ -1,4 +1,5 @@
-/* vm/front/jvm/reflection.c: the natives of java.lang.Class, and enough of Field to find a field's offset. */
+/* vm/front/jvm/reflection.c: the natives of java.lang.Class, and enough of Field and Method to name a member and its
+ * types. */
 #include "vm/front/jvm/host.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ int jvm_modifiers(const jvm_class *class) {
     return (class->file->is_nested ? class->file->inner_flags : class->file->flags) & ~JVM_SUPER;
 }
 
-enum { IS_INTERFACE, IS_ARRAY, IS_PRIMITIVE, IS_HIDDEN, IS_RECORD, IS_TOP_LEVEL, IS_LOCAL, MODIFIERS };
+enum { IS_INTERFACE, IS_ARRAY, IS_PRIMITIVE, IS_HIDDEN, IS_RECORD, MODIFIERS };
 
 static esc_word fact(jvm_call *c) {
     const jvm_class *class = self(c);
@@ -25,8 +26,6 @@ static esc_word fact(jvm_call *c) {
     case IS_PRIMITIVE: return jvm_int(class->is_primitive);
     case IS_HIDDEN: return jvm_int(class->is_hidden);
     case IS_RECORD: return jvm_int(class->file->is_record);
-    case IS_TOP_LEVEL: return jvm_int(!class->file->enclosing_name && !class->file->outer_name);
-    case IS_LOCAL: return jvm_int(class->file->enclosing_name != NULL);
     default: return jvm_int(jvm_modifiers(class));
     }
 }
@@ -44,6 +43,18 @@ static esc_word superclass(jvm_call *c) { return mirror_or_null(c, jvm_is_interf
 static esc_word declaring_class(jvm_call *c) {
     const char *outer = self(c)->file->outer_name;
     return mirror_or_null(c, outer ? jvm_require(c->vm, outer) : NULL);
+}
+
+static esc_word enclosing_method(jvm_call *c) {
+    const jvm_class_file *file = self(c)->file;
+    if (!file->enclosing[0]) return jvm_ref(NULL);
+    esc_object **parts = jvm_hold(c, jvm_new(c, c->vm->objects, ESC_COUNT(file->enclosing)));
+    for (uint32_t i = 0; i < ESC_COUNT(file->enclosing) && file->enclosing[i]; i++) {
+        esc_object *part =
+            i ? jvm_new_string(c, file->enclosing[i]) : jvm_mirror(c->vm, jvm_require(c->vm, file->enclosing[0]));
+        jvm_write(c->vm, jvm_element(c->vm, *parts, i), 'L', jvm_ref(part));
+    }
+    return jvm_ref(*parts);
 }
 
 static esc_word interfaces(jvm_call *c) {
@@ -148,6 +159,47 @@ static esc_word read_static_reference(jvm_call *c) {
     return jvm_get_field(c->vm, NULL, field);
 }
 
+/* ---- Methods ---- */
+
+static esc_word mirror_of_type(jvm_call *c, const char *descriptor) {
+    jvm_class *class = jvm_load_type(c->vm, descriptor);
+    if (!class) jvm_fail(c->vm, ESC_E_TRAP, "java.lang.NoClassDefFoundError: %s", c->vm->missing);
+    return mirror_or_null(c, class);
+}
+
+static esc_object *reflect_method(jvm_call *c, jvm_method *method) {
+    esc_jvm *vm = c->vm;
+    uint32_t first = !jvm_is_static(method->member), count = jvm_bind(vm, method)->params.count - first;
+    esc_object **params = jvm_hold(c, jvm_new(c, jvm_array_of(vm, vm->class), count));
+    for (uint32_t i = 0; i < count; i++)
+        jvm_write(vm, jvm_element(vm, *params, i), 'L', mirror_of_type(c, method->params.at[first + i]));
+    esc_object *made = jvm_new(c, jvm_require(vm, "java/lang/reflect/Method"), 0);
+    jvm_set(vm, made, "clazz", c->args[0]);
+    jvm_set(vm, made, "name", jvm_ref(jvm_literal_now(vm, method->member->name)));
+    jvm_set(vm, made, "parameterTypes", jvm_ref(*params));
+    jvm_set(vm, made, "returnType", mirror_of_type(c, method->result));
+    jvm_set(vm, made, "modifiers", jvm_int(method->member->flags));
+    c->held--;
+    return made;
+}
+
+static bool is_listed(const jvm_call *c, const jvm_member *member) {
+    return *member->name != '<' && (!c->args[1].i || member->flags & JVM_PUBLIC);
+}
+
+static esc_word declared_methods(jvm_call *c) {
+    const jvm_class *class = self(c);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < class->file->methods.count; i++) count += is_listed(c, class->methods[i].member);
+    esc_object **all = jvm_hold(c, jvm_new(c, jvm_load_type(c->vm, c->method->result), count));
+    for (uint32_t i = 0, next = 0; next < count; i++) {
+        if (!is_listed(c, class->methods[i].member)) continue;
+        esc_word method = jvm_ref(reflect_method(c, &class->methods[i]));
+        jvm_write(c->vm, jvm_element(c->vm, *all, next++), 'L', method);
+    }
+    return jvm_ref(*all);
+}
+
 #define CLASS "java/lang/Class"
 #define FACT(names, which)                                                                                             \
     { CLASS, names, fact, JVM_IS_LEAF | JVM_ONLY_NATIVE, .datum = (which) }
@@ -159,12 +211,11 @@ const jvm_body jvm_reflection[] = {
     FACT("isHidden", IS_HIDDEN),
     FACT("isRecord0", IS_RECORD),
     FACT("getModifiers", MODIFIERS),
-    {CLASS, "isTopLevelClass", fact, JVM_IS_LEAF, .datum = IS_TOP_LEVEL},
-    {CLASS, "isLocalOrAnonymousClass hasEnclosingMethodInfo", fact, JVM_IS_LEAF, .datum = IS_LOCAL},
     {CLASS, "isInstance", is_instance, JVM_IS_LEAF | JVM_KEEPS_NOTHING},
     {CLASS, "isAssignableFrom", is_assignable, JVM_THROWS},
     {CLASS, "getSuperclass", superclass},
     {CLASS, "getDeclaringClass0", declaring_class},
+    {CLASS, "getEnclosingMethod0", enclosing_method},
     {CLASS, "getInterfaces0", interfaces},
     {CLASS, "initClassName", class_name},
     {CLASS, "getSimpleBinaryName0", simple_name},
@@ -172,6 +223,7 @@ const jvm_body jvm_reflection[] = {
     {CLASS, "forName0", for_name, JVM_THROWS},
     {CLASS, "getEnumConstantsShared", enum_constants},
     {CLASS, "getDeclaredField", declared_field, JVM_THROWS},
+    {CLASS, "getDeclaredMethods0", declared_methods},
     {CLASS, "getModule", module, JVM_FOR_THE_JDK},
     {CLASS, "getClassLoader", nothing, JVM_FOR_THE_JDK},
     {"java/lang/Class$Atomic", "casReflectionData", set_reflection_data},
@@ -179,5 +231,9 @@ const jvm_body jvm_reflection[] = {
     {"java/lang/ClassLoader java/lang/Module java/lang/ModuleLayer jdk/internal/loader/* java/lang/reflect/Proxy", "*"},
     {"jdk/internal/reflect/Reflection", "getCallerClass", caller_class},
     {"java/lang/reflect/Field", "get", read_static_reference},
+    /* These would answer from fields that we leave empty. */
+    {"java/lang/reflect/Field java/lang/reflect/Method java/lang/reflect/Executable",
+     "declaredAnnotations getGenericSignature hasGenericInformation getParameterAnnotations getDefaultValue "
+     "getExceptionTypes getSharedExceptionTypes toString invoke getFieldAccessor getOverrideFieldAccessor"},
     {0},
 };

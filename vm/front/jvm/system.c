@@ -1,6 +1,6 @@
 /* vm/front/jvm/system.c: the world around the library. A JVM runs much of java.base before main; we start from nothing,
  * and set what that would have set when it is first read. The world is fixed, so that runs repeat: its language is
- * English, its zone is UTC, and its clock moves only by being read. */
+ * English, its zone is UTC, and its clock moves only by being read, or as threads.c says. */
 #include "vm/front/jvm/host.h"
 
 #include "vm/run/slow_paths.h"
@@ -11,7 +11,7 @@
 
 #define CLOCK_START_NS INT64_C(1735689600000000000) /* the first of January 2025 */
 enum { CLOCK_STEP_NS = 1000, NS_A_MS = 1000000, NS_A_SECOND = 1000000000 };
-enum { BOOTED = 4, PAGE_BYTES = 4096, NORMAL_PRIORITY = 5, ALIVE_AND_RUNNABLE = 5, FIRST_FILE = 3 };
+enum { BOOTED = 4, MAX_SYMBOLS = 16, PAGE_BYTES = 4096, FIRST_FILE = 3 };
 
 static void set_static(esc_jvm *vm, const jvm_class *class, const char *name, esc_word value) {
     jvm_set_field(vm, NULL, jvm_require_field(vm, class, name), value);
@@ -33,6 +33,7 @@ void jvm_finish_class(jvm_call *c, jvm_class *class) {
 }
 
 esc_word jvm_start_library(jvm_call *c) {
+    c->vm->clock_ns = CLOCK_START_NS;
     jvm_initialise(c, c->vm->string);
     jvm_initialise(c, c->vm->class);
     jvm_invoke_static(c, "java/lang/System", "setJavaLangAccess", "()V");
@@ -97,37 +98,9 @@ const jvm_body *jvm_late_static(const jvm_field *field) {
     return NULL;
 }
 
-/* No constructor can make the first thread, as each asks for the current one. */
-esc_word jvm_make_main_thread(jvm_call *c) {
-    esc_jvm *vm = c->vm;
-    esc_object **group = jvm_hold(c, jvm_construct(c, "java/lang/ThreadGroup"));
-    esc_object **thread = jvm_hold(c, jvm_new(c, c->method->owner, 0)), **state = thread;
-    esc_word lock = jvm_ref(jvm_new(c, vm->object, 0));
-    jvm_set_if_there(vm, *thread, "interruptLock", lock);
-    jvm_set_if_there(vm, *thread, "blockerLock", lock);
-    jvm_set(vm, *thread, "name", text(vm, "main"));
-    jvm_set(vm, *thread, "tid", jvm_int(1));
-    jvm_set(vm, *thread, "eetop", jvm_int(1)); /* any address says that it is alive */
-    const jvm_field *holder = jvm_find_field(c->method->owner, "holder", NULL);
-    if (holder) {
-        state = jvm_hold(c, jvm_new(c, jvm_load_type(vm, holder->member->descriptor), 0));
-        jvm_set_field(vm, *thread, holder, jvm_ref(*state));
-    }
-    jvm_set(vm, *state, "group", jvm_ref(*group));
-    jvm_set(vm, *state, "priority", jvm_int(NORMAL_PRIORITY));
-    jvm_set(vm, *state, "threadStatus", jvm_int(ALIVE_AND_RUNNABLE));
-    jvm_write(vm, jvm_base(vm) + vm->thread_root, 'L', jvm_ref(*thread));
-    return jvm_ref(*thread);
-}
-
-static esc_word thread_id_address(jvm_call *c) {
-    c->vm->next_thread_id = 2;
-    return jvm_int((intptr_t)&c->vm->next_thread_id);
-}
-
 /* ---- The clock, strings and the collector ---- */
 
-static int64_t now_ns(const jvm_call *c) { return CLOCK_START_NS + (c->vm->clock_ns += CLOCK_STEP_NS); }
+static int64_t now_ns(const jvm_call *c) { return c->vm->clock_ns += CLOCK_STEP_NS; }
 static esc_word clock_in_units(jvm_call *c) { return jvm_int(now_ns(c) / c->method->body->datum); }
 
 /* -1 asks for a nearer offset. */
@@ -163,6 +136,8 @@ static esc_word english_symbols(jvm_call *c) {
                                            {"percentText", "%"},          {"minusSignText", "-"}};
     esc_jvm *vm = c->vm;
     if (!c->args[0].ref) return jvm_throw_null(c);
+    /* The real method allocates far more, which matters unless its result is kept, as it is from JDK 19. */
+    if (++vm->symbols_made > MAX_SYMBOLS) jvm_unsupported(vm, "%s in every operation", c->method->title);
     const char *name =
         jvm_text(vm, jvm_invoke(c, jvm_require_method(vm, "java/util/Locale", "toString", NULL), c->args).ref);
     if (*name && !jvm_matches("en en_US en_GB", name))
@@ -235,8 +210,7 @@ const jvm_body jvm_system[] = {
     {"java/lang/System", "nanoTime", clock_in_units, JVM_IS_LEAF, .datum = 1},
     {"java/lang/System", "currentTimeMillis", clock_in_units, JVM_IS_LEAF, .datum = NS_A_MS},
     {"jdk/internal/misc/VM", "getNanoTimeAdjustment", time_since, JVM_IS_LEAF},
-    {"java/lang/Thread", "getNextThreadIdOffset", thread_id_address, JVM_IS_LEAF},
-    {"java/lang/Thread", "start"},
+
     {"java/lang/String", "intern", intern},
     {"java/lang/Runtime", "gc", collect},
     {"java/text/DecimalFormatSymbols", "getInstance", english_symbols, JVM_THROWS | JVM_FOR_THE_JDK,
