@@ -335,8 +335,10 @@ static void simplify_effect(simplifier *s, esc_ins *ins) {
     switch (ins->op) {
     case ESC_OP_LOAD:
         if (!final_field(s, ins) || esc_ins_is_ref(ins)) break;
-        esc_ins_replace(
-            ins, shared_constant(s, ESC_OP_CONST, ins->type, number_at(final_field(s, ins), ins->leaf->type->storage)));
+        esc_ins_replace(ins, shared_constant(s, ESC_OP_CONST, ins->type,
+                                             ins->leaf->is_set_when_optimised
+                                                 ? (esc_word){.i = 1}
+                                                 : number_at(final_field(s, ins), ins->leaf->type->storage)));
         s->changed = true;
         break;
     case ESC_OP_CHECK:
