@@ -15,6 +15,7 @@
 /* Two runs of the JVM differ if their bytes are further apart than this share, as well as than the tolerance. */
 #define RUN_TO_RUN_SHARE 0.001
 
+enum { MOST_JVM_RUNS = 8 };
 enum { SLOWER_THAN_THE_JVM = 10 }; /* how much longer our VM may take for a call that the JVM has finished */
 
 /* What a row's process knows. */
@@ -63,10 +64,24 @@ static int first_difference(const esc_jvm_run *run, const esc_checkpoint *other,
     return -1;
 }
 
-static esc_status compare_results(const java_row *j, esc_result *result, esc_error *err) {
+static esc_status run_again(java_row *j, int ordinal, esc_jvm_run *run, esc_error *err) {
+    esc_jvm_plan plan = {j->plan.flags, j->plan.least_warmup_ops, LEAST_JVM_BUDGET_NS, ordinal};
+    return esc_jvm_measure(&j->java, plan, run, &j->memory, err);
+}
+
+/* The order of a Set.of, or of a map with identity hashes, has few values, so two runs often agree by chance. */
+static bool has_varying_result(java_row *j) {
+    esc_jvm_run other;
+    for (int ordinal = 1; ordinal < MOST_JVM_RUNS && run_again(j, ordinal, &other, &(esc_error){0}) == ESC_OK;
+         ordinal++)
+        if (first_difference(&j->first, other.results.at, other.results.count) >= 0) return true;
+    return false;
+}
+
+static esc_status compare_results(java_row *j, esc_result *result, esc_error *err) {
     int at = first_difference(&j->first, result->checkpoints.at, result->checkpoints.count);
     if (at < 0) return ESC_OK;
-    if (first_difference(&j->first, j->second.results.at, j->second.results.count) >= 0) {
+    if (has_varying_result(j)) {
         esc_result_note(result, "its result differs between two runs of the JVM, so ours could not be checked");
         return ESC_OK;
     }
@@ -243,8 +258,7 @@ static esc_status run_on_the_jvm(java_row *j, esc_error *err) {
         (esc_jvm_plan){flags_like(j, &j->memory), j->row->settings.warmup, MAX(j->budget_ns, LEAST_JVM_BUDGET_NS)};
     j->state->stage = "running on the JVM";
     esc_status status = esc_jvm_measure(&j->java, j->plan, &j->first, &j->memory, err);
-    esc_jvm_plan again = {j->plan.flags, j->plan.least_warmup_ops, LEAST_JVM_BUDGET_NS, 1};
-    return status == ESC_OK ? esc_jvm_measure(&j->java, again, &j->second, &j->memory, err) : status;
+    return status == ESC_OK ? run_again(j, 1, &j->second, err) : status;
 }
 
 static void run_on_our_vm(void *context, FILE *out) {

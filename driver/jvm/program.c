@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* For a JVM that runs for a second. Without the last, it would leave a folder in /tmp. */
-#define BRIEF_JVM(prefix) prefix "-XX:TieredStopAtLevel=1", prefix "-XX:+UseSerialGC", prefix "-XX:-UsePerfData"
+static const char *const brief_jvm[] = {"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"};
 
 const char *esc_words_join(esc_words words, const char *separator, esc_arena *memory) {
     size_t bytes = 1;
@@ -80,6 +80,15 @@ static esc_status take_inputs(esc_java_program *program, esc_words sources, cons
     return esc_fail(err, ESC_E_INPUT, "Java needs .java files, or classes on --class-path");
 }
 
+/* `prefix` is how the tool takes a flag for its JVM. */
+static esc_words start_command(const char *tool, const char *prefix, esc_arena *memory) {
+    esc_words command = {0};
+    ESC_PUSH(memory, command, tool);
+    for (size_t i = 0; i < ESC_COUNT(brief_jvm); i++)
+        ESC_PUSH(memory, command, esc_arena_format(memory, "%s%s", prefix, brief_jvm[i]));
+    return command;
+}
+
 static esc_status run_tool(esc_java_program *program, const char *name, esc_words command, esc_error *err) {
     esc_child tool = {command};
     if (esc_workspace_run(&program->workspace, &tool, &program->memory)) return ESC_OK;
@@ -95,12 +104,12 @@ esc_status esc_java_compile(esc_java_program *program, esc_words sources, const 
     if (status != ESC_OK) return status;
 
     /* Our declarations are on the source path, so only those that are used are compiled, and they win over JMH's. */
-    esc_words command = {0}, class_path = {0};
+    esc_words command = start_command(program->jdk.javac, "-J", memory), class_path = {0};
     esc_words_append(&class_path, ESC_WORDS(inside(program, "classes")), memory);
     esc_words_append(&class_path, program->class_path, memory);
     esc_words_append(&command,
-                     ESC_WORDS(program->jdk.javac, BRIEF_JVM("-J"), "-g", "-proc:none", "-nowarn", "-encoding", "UTF-8",
-                               "-Xprefer:source", "-sourcepath", inside(program, "jmh"), "-d", class_path.at[0], "-cp",
+                     ESC_WORDS("-g", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-Xprefer:source", "-sourcepath",
+                               inside(program, "jmh"), "-d", class_path.at[0], "-cp",
                                esc_words_join(class_path, ":", memory)),
                      memory);
     for (size_t i = 0; i < sources.count; i++) /* javac would take a name that starts so for an option */
@@ -157,7 +166,8 @@ static esc_words request_for(esc_java_program *program, esc_overrides overrides,
 esc_status esc_java_generate(esc_java_program *program, esc_overrides overrides, esc_words jvm_options,
                              const esc_java_suite **made, esc_error *err) {
     esc_arena *memory = &program->memory;
-    esc_words request = request_for(program, overrides, jvm_options), command = {0};
+    esc_words request = request_for(program, overrides, jvm_options);
+    esc_words command = start_command(program->jdk.java, "", memory);
     const char *key = esc_words_join(request, "\n", memory), *classes = inside(program, "classes");
     for (size_t i = 0; i < program->suites.count; i++) {
         *made = program->suites.at[i];
@@ -172,8 +182,8 @@ esc_status esc_java_generate(esc_java_program *program, esc_overrides overrides,
 
     esc_words searched = {suite->class_path.at + 1, suite->class_path.count - 1};
     esc_words_append(&command,
-                     ESC_WORDS(program->jdk.java, BRIEF_JVM(""), "-cp", classes, "escapement.Cases", suite->folder,
-                               esc_words_join(searched, ":", memory), program->sources.count ? classes : ""),
+                     ESC_WORDS("-cp", classes, "escapement.Cases", suite->folder, esc_words_join(searched, ":", memory),
+                               program->sources.count ? classes : ""),
                      memory);
     esc_words_append(&command, request, memory);
     esc_status status = run_tool(program, "java", command, err);

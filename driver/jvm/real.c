@@ -214,9 +214,10 @@ static void read_pauses(const char *path, int64_t start_ns, int64_t ns, esc_jvm_
 esc_status esc_jvm_measure(const esc_java_subject *subject, esc_jvm_plan plan, esc_jvm_run *run, esc_arena *memory,
                            esc_error *err) {
     esc_words flags = flags_for(subject, plan, memory), all = {0};
-    esc_words arguments = ESC_WORDS(esc_arena_format(memory, "%s$Real", subject->generated->class_name),
-                                    esc_arena_format(memory, "%" PRId64, plan.least_warmup_ops),
-                                    esc_arena_format(memory, "%" PRId64, plan.budget_ns), plan.ordinal ? "1" : "0");
+    esc_words arguments =
+        ESC_WORDS(esc_arena_format(memory, "%s$Real", subject->generated->class_name),
+                  esc_arena_format(memory, "%" PRId64, plan.least_warmup_ops),
+                  esc_arena_format(memory, "%" PRId64, plan.budget_ns), esc_arena_format(memory, "%d", plan.ordinal));
     esc_words_append(&all, flags, memory);
     esc_words_append(&all, arguments, memory);
     const char *stem = stem_for(subject, all, memory);

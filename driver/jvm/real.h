@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     esc_words flags; /* after the subject's own */
     int64_t least_warmup_ops, budget_ns;
-    int ordinal; /* 0, or 1 for a run that checks the first */
+    int ordinal; /* 0, or up to 9 for a run that checks the first */
 } esc_jvm_plan;
 
 /* A plan runs once for a suite: later rows read what the first left. It fails with ESC_E_TRAP if the case throws, hangs

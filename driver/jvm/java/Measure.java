@@ -37,7 +37,7 @@ public abstract class Measure {
         try {
             threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
             // Identity hashes repeat from run to run. A result that depends on them must be seen to vary.
-            if (args[2].equals("1")) new Object().hashCode();
+            for (int left = args[2].charAt(0) - '0'; left > 0; left--) new Object().hashCode();
             tell("start", "", 0, 0);
             setUpCase();
             long batch = warmUp(Long.parseLong(args[0]));
