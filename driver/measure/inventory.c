@@ -306,21 +306,41 @@ static const esc_place *maker_of(const esc_inventory *inv, uint32_t way) {
     return most ? &inv->groups.at[most->cohort].report.user_place : NULL;
 }
 
+/* Ways whose objects go together one for one, as an entry and its parts do, count as one holder. */
+typedef struct {
+    uint64_t bytes;
+    uint32_t heaviest;
+} bundle;
+
+static bundle *bundle_ways(const esc_way *ways, size_t count, esc_arena *memory) {
+    bundle *bundles = ESC_NEW(memory, bundle, count);
+    uint32_t *head_of = ESC_NEW(memory, uint32_t, count);
+    for (uint32_t i = 1; i < count; i++) {
+        const esc_way *parent = &ways[ways[i].parent];
+        head_of[i] = parent->objects > 1 && ways[i].objects <= parent->objects ? head_of[ways[i].parent] : i;
+        bundle *b = &bundles[head_of[i]];
+        b->bytes += ways[i].bytes;
+        if (ways[i].bytes > ways[b->heaviest].bytes) b->heaviest = i;
+    }
+    return bundles;
+}
+
 static void find_top_holders(esc_inventory *inv) {
     size_t count;
     const esc_way *ways = esc_ways_list(esc_survey_ways(inv->survey), &count);
-    bool *is_shown = ESC_NEW(&inv->memory, bool, count);
+    bundle *bundles = bundle_ways(ways, count, &inv->memory);
     for (inv->holders.count = 0; inv->holders.count < SHOWN_HOLDERS;) {
-        uint32_t top = 0;
-        for (uint32_t i = 1; i < count; i++)
-            if (!is_shown[i] && ways[i].bytes > ways[top].bytes) top = i;
-        if (!top) break;
-        is_shown[top] = true;
-        const esc_place *maker = maker_of(inv, top);
+        bundle *top = bundles;
+        for (bundle *b = bundles; b < bundles + count; b++)
+            if (b->bytes > top->bytes) top = b;
+        if (!top->bytes) break;
+        const esc_place *maker = maker_of(inv, top->heaviest);
         ESC_PUSH(&inv->memory, inv->holders,
-                 (esc_holder){esc_survey_way(inv->survey, top, &inv->memory),
-                              esc_survey_type(inv->survey, ways[top].shape_id), ways[top].bytes, ways[top].objects,
+                 (esc_holder){esc_survey_way(inv->survey, top->heaviest, &inv->memory),
+                              esc_survey_type(inv->survey, ways[top->heaviest].shape_id), top->bytes,
+                              ways[top->heaviest].objects,
                               maker ? esc_arena_format(&inv->memory, "%s:%d", maker->file, maker->line) : NULL});
+        top->bytes = 0;
     }
 }
 
@@ -342,15 +362,20 @@ static void on_exhaustion(void *context, uint64_t wanted_bytes) {
 
 void esc_inventory_blame(const esc_inventory *inv, esc_error *trap) {
     if (!inv->is_innocent) return;
-    trap->message[strcspn(trap->message, "\n")] = '\0';
+    esc_error whole = *trap;
+    size_t headline = strcspn(trap->message, "\n");
+    trap->message[headline] = '\0';
     for (const esc_holder *h = inv->holders.at; h < inv->holders.at + inv->holders.count; h++) {
         if (h->bytes * 100 < inv->holders.at->bytes) break;
-        esc_error_append(trap, "\n  %s in %s %s%s%s, held by %s",
+        esc_error_append(trap, "\n  %s, above all in %s %s%s%s, held by %s",
                          esc_text_figure((double)h->bytes, ESC_UNIT_BYTES).text,
                          esc_text_figure((double)h->objects, ESC_UNIT_COUNT).text, h->type, h->made_at ? " from " : "",
                          h->made_at ? h->made_at : "", h->held_by);
     }
     if (!inv->census) esc_error_append(trap, "\n  `escapement heap` tells which lines made them");
+    if (whole.message[headline])
+        esc_error_append(trap, "\nthe allocation that found it full, which need not be at fault, was%s",
+                         whole.message + headline);
 }
 
 uint64_t esc_inventory_conclude(esc_inventory *inv, uint64_t done_ops) {

@@ -26,7 +26,7 @@ bool esc_inventory_wants_more(esc_inventory *inventory, uint64_t heap_bytes);
 /* The last sample. Returns the live bytes. */
 uint64_t esc_inventory_conclude(esc_inventory *inventory, uint64_t done_ops);
 
-/* If `trap` is that of a full heap, puts the top holders in the place of its last allocation. */
+/* If `trap` is that of a full heap, puts the top holders before its backtrace. */
 void esc_inventory_blame(const esc_inventory *inventory, esc_error *trap);
 /* Adds to the result's sites, and adds those that only setup has. Does nothing without a last sample. */
 void esc_inventory_describe(esc_inventory *inventory, esc_result *result);

@@ -64,7 +64,7 @@ static uint64_t search_from(const search *s, uint64_t guess, bool is_floor) {
 
 static esc_row plain_row(const esc_row *row) {
     esc_row plain = {row->subject, row->settings, row->switches, .is_ours_alone = true};
-    plain.settings.heap_bytes = esc_options_default().settings.heap_bytes;
+    plain.settings.heap_bytes = MAX(row->settings.heap_bytes, esc_options_default().settings.heap_bytes);
     plain.settings.heap_times = 0;
     plain.settings.gc_log = NULL;
     plain.settings.explain = NULL;

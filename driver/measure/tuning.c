@@ -9,7 +9,7 @@
 
 enum {
     MAX_TRIES = 512, /* for one case */
-    TEXT_BYTES = 256 * ESC_MIB,
+    TEXT_BYTES = 64 * ESC_MIB,
     TRY_PATIENCE_NS = 1000000000,
     CONFIRMING_NS = 1000000000,
     CLOSE_CALL_RUNS = 3,
@@ -89,6 +89,7 @@ static void try_size(esc_runner *runner, tuning *t, esc_row row, uint64_t heap_b
     ledger *tries = t->tries;
     esc_error err = {""};
     bool is_users = row.settings.given.heap_bytes;
+    uint64_t most_bytes = (uint64_t)MAX(row.settings.heap_bytes, esc_options_default().settings.heap_bytes);
     row.settings.heap_bytes = (int64_t)heap_bytes;
     label(&row.settings);
     for (size_t i = 0; i < tries->count; i++) {
@@ -96,7 +97,7 @@ static void try_size(esc_runner *runner, tuning *t, esc_row row, uint64_t heap_b
         if (earlier->gc == row.settings.gc && strcmp(earlier->sizes, row.settings.sizes) == 0) return;
     }
     tries->is_full |= tries->count == MAX_TRIES;
-    if (tries->is_full || (!is_users && heap_bytes > (uint64_t)esc_options_default().settings.heap_bytes)) return;
+    if (tries->is_full || (!is_users && heap_bytes > most_bytes)) return;
     tries->at[tries->count] = (try){row};
     if (run_try(runner, t, &tries->at[tries->count], "trying", &err))
         tries->count++;
@@ -217,13 +218,16 @@ static void try_collectors(esc_runner *runner, tuning *t, const esc_row_summary 
     for (size_t i = 0; i < t->count; i++) wants_gen |= t->rows[i].settings.heap_times > 0;
     for (const char *const *gc = esc_collector_names; *gc && !esc_runner_is_stopped(); gc++) {
         const esc_row *row = NULL; /* with the smallest nursery */
+        int64_t largest_bytes = 0;
         for (const esc_row *other = t->rows; other < t->rows + t->count; other++)
             if (other->settings.gc == *gc && (!row || other->settings.nursery_bytes < row->settings.nursery_bytes))
                 row = other;
+        for (size_t i = 0; i < t->count; i++) largest_bytes = MAX(largest_bytes, t->rows[i].settings.heap_bytes);
         bool is_gen = gc == esc_collector_names;
         if (!row && !(is_gen && wants_gen)) continue;
         esc_row base = row ? *row : *t->rows;
         t->gc = base.settings.gc = *gc;
+        base.settings.heap_bytes = largest_bytes; /* a fork can only shrink its heap */
         uint64_t least_bytes = esc_least_find(runner, &base, survey, try_collector, t);
         if (is_gen) t->gen_least_bytes = least_bytes;
         ESC_PUSH(memory, choice->least_heaps, (esc_least_heap){*gc, least_bytes});
@@ -265,9 +269,11 @@ static bool are_tuned_together(const esc_row *a, const esc_row *b) {
 }
 
 esc_status esc_tuning_work(esc_runner *runner, esc_matrix *matrix, esc_run *run, esc_error *err) {
-    for (size_t i = 0; i < matrix->count; i++)
-        if (strcmp(matrix->rows[i].settings.gc, "none") == 0)
+    for (esc_row *row = matrix->rows; row < matrix->rows + matrix->count; row++) {
+        if (strcmp(row->settings.gc, "none") == 0)
             return esc_fail(err, ESC_E_INPUT, "--gc none frees nothing, so it has no least heap to tune from");
+        row->settings.given.heap_bytes = matrix->options->choices.given.heap; /* a case's own is what is to be tuned */
+    }
     esc_status status = ESC_OK;
     for (size_t first = 0, end = 0; status == ESC_OK && end < matrix->count && !esc_runner_is_stopped(); first = end) {
         while (end < matrix->count && are_tuned_together(&matrix->rows[first], &matrix->rows[end])) end++;

@@ -13,7 +13,7 @@ struct esc_survey {
     const esc_value *value;
     const char *value_name;
     esc_ways *ways;
-    bool is_users[ESC_MAX_SHAPES]; /* the user's own code makes such objects */
+    bool is_users[ESC_MAX_SHAPES]; /* it is no part of a library's collection */
 };
 
 /* ---- Roots ---- */
@@ -69,11 +69,33 @@ static void add_frames(const esc_survey *survey) {
     }
 }
 
+/* A class is the user's if the user's code sets its fields, whoever makes its objects. Any other type is if that code
+ * makes them. */
+static void find_users_types(esc_survey *survey) {
+    const esc_program *program = survey->program;
+    esc_arena scratch = {0};
+    esc_bits set_by_user = esc_bits_new(&scratch, program->alias_count + 1);
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        if (program->functions.at[i]->in_library) continue;
+        ESC_EACH_VALUE (ins, program->functions.at[i]->ir)
+            if (ins->op == ESC_OP_STORE && ins->leaf->alias < program->alias_count)
+                esc_bits_add(set_by_user, ins->leaf->alias);
+    }
+    for (uint32_t id = 1; id <= program->class_count; id++) {
+        const esc_type *type = program->classes[id];
+        for (uint32_t i = 0; type->kind == ESC_T_CLASS && i < type->leaves.count; i++)
+            survey->is_users[id] |= esc_bits_has(set_by_user, type->leaves.at[i].alias);
+    }
+    for (uint32_t i = 0; i < program->sites.count; i++) {
+        const esc_site *site = program->sites.at[i];
+        if (site->type->kind != ESC_T_CLASS) survey->is_users[site->type->shape.id] |= !site->pos->function->in_library;
+    }
+    esc_arena_release(&scratch);
+}
+
 static void name_roots(void *context, esc_ways *ways) {
     esc_survey *survey = context;
-    const esc_program *program = survey->program;
-    for (uint32_t i = 0; i < program->sites.count; i++)
-        survey->is_users[program->sites.at[i]->type->shape.id] |= !program->sites.at[i]->pos->function->in_library;
+    find_users_types(survey);
     if (survey->value) add_value(survey);
     for (uint32_t i = 0; i < survey->runtime->statics.count; i++) add_statics(survey, survey->runtime->statics.at[i]);
     esc_ways_follow(ways);
@@ -170,6 +192,9 @@ static void say_step(const esc_survey *survey, const esc_type *from, const esc_w
     if (from->kind == ESC_T_ARRAY) {
         say_element(w);
         if (is_users && from->inner->kind == ESC_T_STRUCT) say_field(w, field_at(from, way->offset));
+    } else if (esc_source_is_lambda_class(survey->program, from)) {
+        /* A class file does not tell what a lambda calls the things that it captures. */
+        if (is_users) esc_error_append(&w->text, " -> captured %s", to->name);
     } else if (from->kind != ESC_T_BOX && !(from->kind == ESC_T_CELL && from->inner) &&
                !esc_source_is_environment(to)) {
         if (is_users) say_field(w, field_at(from, way->offset));
