@@ -14,6 +14,7 @@ typedef enum {
     ESC_LOG_CONCURRENT, /* the collector worked while the program ran */
     ESC_LOG_DROPPED,    /* the runtime says that it lost part of its log */
     ESC_LOG_MARKING,    /* the longest of the steps in which V8 marked on the program's own thread during one cycle */
+    ESC_LOG_INSPECTION, /* JDK 8 wrote a class histogram or a heap dump, just outside a full collection's pause */
     ESC_LOG_FAILURE,    /* an allocation failed. The cause is the runtime's own words for why */
     ESC_LOG_EVENT_TYPES
 } esc_log_event_type;

@@ -70,6 +70,11 @@ static void note_waits(esc_log *log) {
         esc_log_note(
             log, "steps of incremental marking also stopped the thread, the longest for %.1f ms: not among the pauses",
             log->figures.totals[ESC_LOG_MARKING].max_ns / 1e6);
+    if (log->figures.totals[ESC_LOG_INSPECTION].count)
+        esc_log_note(
+            log,
+            "class histograms or heap dumps also stopped the program, the longest for %.1f ms: not among the pauses",
+            log->figures.totals[ESC_LOG_INSPECTION].max_ns / 1e6);
     if (pacing.count)
         esc_log_note(log, "pacing held threads back for %.0f ms in all, in short waits that the log does not list",
                      pacing.total_ns / 1e6);

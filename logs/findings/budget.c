@@ -32,7 +32,8 @@ void esc_budget_hear(esc_budget *budget, const esc_log_event *told) {
     int64_t length_ns = told->event.pause_ns;
     if (told->type == ESC_LOG_PAUSE) hear_pause(budget, length_ns, esc_log_stop_ns(told));
     if (told->type == ESC_LOG_SAFEPOINT) hear_safepoint(budget, length_ns, (double)told->inner_pause_ns);
-    if (told->type == ESC_LOG_STALL || told->type == ESC_LOG_RELOCATION || told->type == ESC_LOG_MARKING)
+    if (told->type == ESC_LOG_STALL || told->type == ESC_LOG_RELOCATION || told->type == ESC_LOG_MARKING ||
+        told->type == ESC_LOG_INSPECTION)
         count_if_over(budget, &budget->over, length_ns);
     if (told->type == ESC_LOG_CONCURRENT) count_if_over(budget, &budget->concurrent, length_ns);
 }

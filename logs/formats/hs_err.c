@@ -94,13 +94,19 @@ static void read_sizes(esc_log *log, hs_err_state *state, const char *line) {
 
 /* ---- Records ---- */
 
+/* A young collection leaves some survivors but empties eden, and frees nothing that is old. */
+static bool looks_young(const record *before, const record *after) {
+    return after->young_bytes > 0 && after->young_bytes < after->young_capacity_bytes / 2 &&
+           after->used_bytes - after->young_bytes >= before->used_bytes - before->young_bytes;
+}
+
 /* Parallel counts a collection before its first record, and the others between the two. */
 static esc_gc_kind kind_of(const esc_log *log, const hs_err_state *state) {
     const record *before = &state->before, *after = &state->open;
     bool is_full = after->full_collections > before->full_collections;
     if (after->collections == before->collections && strcmp(esc_log_collector(log), "Parallel") == 0)
         is_full = state->last_after.side ? after->full_collections > state->last_after.full_collections
-                                         : after->full_collections && after->young_bytes == 0;
+                                         : after->full_collections && !looks_young(before, after);
     return is_full ? ESC_GC_FULL : ESC_GC_YOUNG;
 }
 
@@ -198,6 +204,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         esc_log_heap_limit(log, size_after(line, ": "));
     } else if (esc_starts_with(line, "ZHeap ") || esc_starts_with(line, "Shenandoah Heap")) {
         state->is_concurrent = true;
+        esc_log_name_collector(log, *line == 'Z' ? "ZGC" : "Shenandoah");
     } else if (!state->open.side && !esc_log_read_failure(log, line)) {
         /* The rest of the report may quote anything. But a log may follow the head alone, on a JVM's own output. */
         return is_head(line) || (state->has_title && !esc_looks_like_collection(line));

@@ -16,7 +16,8 @@ typedef struct {
     esc_sizes heap, young;
     enum { IN_OTHER, IN_YOUNG, IN_OLD, IN_METASPACE } inside; /* whose bracket, directly inside the pause's */
     esc_sizes old;
-    bool is_tenured; /* so the old generation is Serial's, although the young may be ParNew */
+    bool in_inspection; /* a class histogram or a heap dump has begun outside any pause */
+    bool is_tenured;    /* so the old generation is Serial's, although the young may be ParNew */
     unsigned signs;
     bool cpu_times_due;       /* the next "[Times:" is about the held pause, not about a concurrent phase */
     int64_t latest_return_ns; /* of the times that the clock has jumped back to */
@@ -319,6 +320,15 @@ static bool is_class_histogram_row(const char *line) {
     return esc_scan_integer(&line, &rank) && esc_starts_with(line, ":  ");
 }
 
+/* ", 0.0011250 secs]" */
+static bool end_inspection(esc_log *log, jdk8_state *state, const char *line) {
+    const char *end = *line == ',' ? strchr(line, ']') : NULL;
+    if (!end) return false;
+    state->in_inspection = false;
+    esc_log_interval(log, ESC_LOG_INSPECTION, "", state->start_ns, length_before(line, end));
+    return true;
+}
+
 static bool read_line(esc_log *log, void *opaque, const char *line) {
     jdk8_state *state = opaque;
     if (is_class_histogram_row(line)) return state->depth;
@@ -340,6 +350,8 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
         } else if (!state->depth) {
             read_g1_sizes(log, at);
             read_g1_phase(log, at);
+            if (esc_starts_with(at, "[Class Histogram") || esc_starts_with(at, "[Heap Dump"))
+                state->in_inspection = true;
             if (state->cpu_times_due && esc_starts_with(at, "[Times: ")) esc_hotspot_read_cpu_times(log, at);
         } else if (*at == '[') {
             open_inner(log, state, at);
@@ -352,6 +364,7 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
     }
     if (!in_pause && !ours && bracket && read_safepoint(log, state, line)) return true; /* behind a prefix */
     ours = ours || (!in_pause && read_banner(log, line));
+    if (state->in_inspection && !in_pause && end_inspection(log, state, line)) return true;
     /* The end of a pause whose start was not understood */
     if (!in_pause && (*line == ',' || esc_find(line, "K->")) && esc_find(line, " secs]") &&
         !esc_find(line, "concurrent-")) {

@@ -42,6 +42,7 @@ struct esc_bytes {
     struct archive_entry *first_entry;
     head packed_head, head; /* of what `file` gives, and of what we give */
     char *block;
+    int64_t supplied_bytes; /* to libarchive */
     bool is_archive, cut;
     bool drained, starved;           /* the file has ended, and libarchive has asked for more since */
     char failure[256], stand_in[32]; /* the latter for the name of a member that has none */
@@ -153,6 +154,7 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **bl
     size_t length = take_head(&bytes->packed_head, bytes->block, BLOCK_BYTES);
     if (!length) length = read_file(bytes, bytes->block, BLOCK_BYTES);
     bytes->starved = !length;
+    bytes->supplied_bytes += (int64_t)length;
     return (la_ssize_t)length;
 }
 
@@ -165,9 +167,16 @@ static void stop_unpacking(esc_bytes *bytes) {
         fail(bytes, "it cannot be unpacked: %s", said ? said : "its data is damaged");
 }
 
+/* Some of libarchive's filters end in silence where data of another kind follows. */
+static void check_nothing_follows(esc_bytes *bytes) {
+    if (archive_filter_bytes(bytes->archive, -1) < bytes->supplied_bytes || read_file(bytes, bytes->block, BLOCK_BYTES))
+        fail(bytes, "other data follows its packed data; give the files apart, with --merge");
+}
+
 static size_t read_unpacked(esc_bytes *bytes, void *buffer, size_t capacity) {
     la_ssize_t length = archive_read_data(bytes->archive, buffer, capacity);
     if (length < 0) stop_unpacking(bytes);
+    if (length == 0 && !bytes->is_archive && !bytes->cut) check_nothing_follows(bytes);
     return length > 0 ? charge(bytes, &bytes->outermost->unpacked_bytes, buffer, (size_t)length) : 0;
 }
 

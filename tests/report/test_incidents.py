@@ -1,4 +1,5 @@
 """Incidents are named and healthy logs are not accused, in every runtime's words; and `compare` fails on a new one."""
+import bz2
 import gzip
 import json
 import random
@@ -140,6 +141,11 @@ class Figures(IncidentTest):
         for inner in ("[ASCMS: 9K->5K(20K), 0.01 secs]", "[Class Histogram (before full gc): \n 1:  5  80  [B\n, 0.01 secs]"):
             self.assertEqual(self.pauses(f"1.000: [GC 1.000: [ASParNew: 9K->9K(9K), 0.001 secs]{inner} 18K->5K(29K), 0.02 secs]\n"), [("full", 20)])
 
+    def test_a_histogram_beside_a_pause_is_a_stop_and_no_damage(self):
+        log = self.summary("1.000: [Full GC (System.gc()) 9K->5K(29K), 0.02 secs]\n1.020: [Class Histogram (after full gc): \n"
+                           " 1:  5  80  [B\n, 2.5 secs]\n", "--budget", "1s")
+        self.assertEqual((log["pause_ms"]["count"], log["incomplete"], log["over_budget"]["total_ms"]), (1, None, 2500))
+
     def test_two_brief_pauses_may_have_one_text(self):
         line = "[1:0x1]  {} ms: Scavenge 3.9 (4.0) -> 3.7 (5.0) MB, {} / 0.0 ms\n"
         start = "".join(line.format(ms, 0.3) for ms in (1, 2, 3))
@@ -154,6 +160,7 @@ class Files(IncidentTest):
         for content in (gzip.compress(first) + second, gzip.compress(first) + gzip.compress(second) + bytes(99)):
             self.assertEqual(self.summary(content)["young"], 6)
         self.assertIn("gzip", self.summary(first + gzip.compress(second))["incomplete"])
+        self.refused("log", self.write(bz2.compress(first) + second), saying="other data follows")
 
     def test_a_skippable_frame(self):
         self.assertEqual(self.read("parallel-zstd")["pause_ms"]["count"], 10)
