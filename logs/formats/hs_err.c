@@ -191,7 +191,7 @@ static bool is_head(const char *line) {
 static bool read_line(esc_log *log, void *opaque, const char *line) {
     hs_err_state *state = opaque;
     const char *event = esc_find(line, "Event: ");
-    if (state->open.side && event != line) {
+    if (state->open.side && !esc_starts_with(line, "Event: ")) {
         read_counts(&state->open, line);
         read_sizes(log, state, line);
     }
