@@ -50,19 +50,53 @@ static LLVMValueRef last_answer(esc_lowering *l, LLVMValueRef phi, LLVMValueRef 
     return phi;
 }
 
-/* Most comparisons of keys and words end at once: the two are one, or their first elements settle it. */
+typedef struct {
+    const esc_bulk *bulk;
+    LLVMValueRef start, other, bytes, answers;
+} comparison;
+
+/* A bit for each of the `width` bytes from `at` that differs. */
+static LLVMValueRef differences(esc_lowering *l, const comparison *c, LLVMValueRef at, unsigned width) {
+    LLVMValueRef blocks[2];
+    for (int i = 0; i < 2; i++) {
+        LLVMValueRef address = LLVMBuildGEP2(l->b, l->i8, i ? c->other : c->start, &at, 1, "");
+        blocks[i] = esc_ll_load(l, LLVMVectorType(l->i8, width), address,
+                                (i ? c->bulk->other : c->bulk->array)->leaves.at[0].alias);
+        LLVMSetAlignment(blocks[i], 1);
+    }
+    LLVMValueRef differ = LLVMBuildICmp(l->b, LLVMIntNE, blocks[0], blocks[1], "");
+    return LLVMBuildZExt(l->b, LLVMBuildBitCast(l->b, differ, LLVMIntTypeInContext(l->context, width), ""), l->i64, "");
+}
+
+/* Answers for `width` to `most` bytes, a block at a time. The last block overlaps the one before. */
+static void compare_blocks(esc_lowering *l, const comparison *c, unsigned width, unsigned most, float likelihood) {
+    LLVMValueRef last = LLVMBuildSub(l->b, c->bytes, esc_ll_int(l, width), ""), zero = esc_ll_int(l, 0);
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(l->b);
+    LLVMBasicBlockRef otherwise =
+        esc_ll_if(l, LLVMBuildICmp(l->b, LLVMIntULE, last, esc_ll_int(l, most - width), ""), likelihood);
+    LLVMValueRef at = LLVMBuildPhi(l->b, l->i64, ""), mask = differences(l, c, at, width);
+    LLVMValueRef place = LLVMBuildAdd(l->b, at, esc_ll_count_zeros(l, "llvm.cttz", mask), "");
+    answer_unless(l, c->answers, LLVMBuildIsNull(l->b, mask, ""), 0.7F,
+                  LLVMBuildUDiv(l->b, place, esc_ll_int(l, c->bulk->array->shape.element_bytes), ""));
+    answer_unless(l, c->answers, LLVMBuildICmp(l->b, LLVMIntNE, at, last, ""), 0.7F, esc_ll_int(l, UINT64_MAX));
+    LLVMValueRef next = LLVMBuildAdd(l->b, at, esc_ll_int(l, width), "");
+    next = LLVMBuildSelect(l->b, LLVMBuildICmp(l->b, LLVMIntULT, next, last, ""), next, last, "");
+    LLVMAddIncoming(at, (LLVMValueRef[]){zero, next}, (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(l->b)}, 2);
+    LLVMBuildBr(l->b, LLVMGetInstructionParent(at));
+    LLVMPositionBuilderAtEnd(l->b, otherwise);
+}
+
+/* Keys, words and lines are short, and a call would also spill the registers of the loop that compares them. */
 static LLVMValueRef mismatch(esc_lowering *l, const esc_ins *ins, LLVMValueRef start, LLVMValueRef other) {
-    const esc_bulk *bulk = ins->bulk;
-    LLVMValueRef phi = start_answers(l), none = esc_ll_int(l, UINT64_MAX),
-                 count = esc_ll_get(l, ins->args[ESC_BULK_COUNT]);
-    answer_unless(l, phi, LLVMBuildICmp(l->b, LLVMIntNE, start, other, ""), 0.5F, none);
-    answer_unless(l, phi, esc_ll_is_set(l, count), 0.99F, none);
-    LLVMTypeRef element = LLVMIntTypeInContext(l->context, 8 * bulk->array->shape.element_bytes);
-    LLVMValueRef left = esc_ll_load(l, element, start, bulk->array->leaves.at[0].alias);
-    LLVMValueRef right = esc_ll_load(l, element, other, bulk->other->leaves.at[0].alias);
-    answer_unless(l, phi, LLVMBuildICmp(l->b, LLVMIntEQ, left, right, ""), 0.5F, esc_ll_int(l, 0));
-    answer_unless(l, phi, LLVMBuildICmp(l->b, LLVMIntNE, count, esc_ll_int(l, 1), ""), 0.9F, none);
-    return last_answer(l, phi, call_routine(l, ins, start, other));
+    enum { SMALL_BLOCK = 4, VECTOR = 16, MOST_WITHOUT_CALL = 255 };
+    LLVMValueRef size = esc_ll_int(l, ins->bulk->array->shape.element_bytes), none = esc_ll_int(l, UINT64_MAX);
+    comparison c = {ins->bulk, start, other, LLVMBuildMul(l->b, esc_ll_get(l, ins->args[ESC_BULK_COUNT]), size, ""),
+                    start_answers(l)};
+    answer_unless(l, c.answers, LLVMBuildICmp(l->b, LLVMIntNE, start, other, ""), 0.7F, none);
+    compare_blocks(l, &c, VECTOR, MOST_WITHOUT_CALL, 0.5F);
+    compare_blocks(l, &c, SMALL_BLOCK, VECTOR - 1, 0.7F);
+    compare_blocks(l, &c, 1, SMALL_BLOCK - 1, 0.9F);
+    return last_answer(l, c.answers, call_routine(l, ins, start, other));
 }
 
 static LLVMValueRef kept_hash(esc_lowering *l, const esc_ins *ins, LLVMValueRef start, LLVMValueRef seed) {

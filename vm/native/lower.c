@@ -37,10 +37,12 @@ static LLVMValueRef load_32(esc_lowering *l, LLVMValueRef address, esc_region re
     return LLVMBuildZExt(l->b, esc_ll_load(l, l->i32, address, esc_ll_region(l, region)), l->i64, "");
 }
 
-static LLVMValueRef shape_id(esc_lowering *l, LLVMValueRef object) {
+static LLVMValueRef header_field(esc_lowering *l, LLVMValueRef address) {
     LLVMTypeRef i16 = LLVMInt16TypeInContext(LLVMGetTypeContext(l->i64));
-    return LLVMBuildZExt(l->b, esc_ll_load(l, i16, object, esc_ll_region(l, ESC_IN_HEADER)), l->i64, "");
+    return LLVMBuildZExt(l->b, esc_ll_load(l, i16, address, esc_ll_region(l, ESC_IN_HEADER)), l->i64, "");
 }
+
+static LLVMValueRef shape_id(esc_lowering *l, LLVMValueRef object) { return header_field(l, object); }
 
 static LLVMValueRef class_id(esc_lowering *l, const esc_ins *ins) {
     static const esc_object no_class;
@@ -49,6 +51,21 @@ static LLVMValueRef class_id(esc_lowering *l, const esc_ins *ins) {
     if (!ins->is_of_non_null)
         object = LLVMBuildSelect(l->b, esc_ll_is_set(l, object), object, esc_ll_address(l, &no_class), "");
     return shape_id(l, object);
+}
+
+/* Only an object's first time, and null, need the call. */
+static LLVMValueRef identity(esc_lowering *l, LLVMValueRef object) {
+    static const esc_object no_identity;
+    LLVMValueRef header = LLVMBuildSelect(l->b, esc_ll_is_set(l, object), object, esc_ll_address(l, &no_identity), "");
+    LLVMValueRef hashes[] = {header_field(l, esc_ll_offset(l, header, ESC_IDENTITY_SHIFT / 8)), NULL};
+    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(l->b), NULL};
+    LLVMBasicBlockRef after = esc_ll_if(l, LLVMBuildIsNull(l->b, hashes[0], ""), 0.05F);
+    hashes[1] = ESC_LL_CALL(l, esc_runtime_identity, l->i64, esc_ll_address(l, l->runtime), object);
+    from[1] = LLVMGetInsertBlock(l->b);
+    esc_ll_join(l, after);
+    LLVMValueRef hash = LLVMBuildPhi(l->b, l->i64, "");
+    LLVMAddIncoming(hash, hashes, from, 2);
+    return hash;
 }
 
 static LLVMValueRef element_of(esc_lowering *l, const void *table, LLVMValueRef index, size_t element_bytes) {
@@ -189,8 +206,7 @@ static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phi
         return LLVMBuildSelect(l->b, esc_ll_is_set(l, esc_ll_get(l, ins->args[0])), esc_ll_get(l, ins->args[1]),
                                esc_ll_get(l, ins->args[2]), "");
     case ESC_OP_CLASS_ID: return class_id(l, ins);
-    case ESC_OP_IDENTITY:
-        return ESC_LL_CALL(l, esc_runtime_identity, l->i64, esc_ll_address(l, l->runtime), esc_ll_get(l, ins->args[0]));
+    case ESC_OP_IDENTITY: return identity(l, esc_ll_get(l, ins->args[0]));
     case ESC_OP_IMPLEMENTS: {
         LLVMValueRef flag = element_of(l, ins->interface->implemented_by, esc_ll_get(l, ins->args[0]), 1);
         return LLVMBuildZExt(l->b, esc_ll_load(l, l->i8, flag, esc_ll_region(l, ESC_IN_RUNTIME)), l->i64, "");

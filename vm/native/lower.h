@@ -90,6 +90,7 @@ LLVMValueRef esc_ll_intrinsic(esc_lowering *l, const char *name, LLVMTypeRef ove
 void esc_ll_attribute(esc_lowering *l, LLVMValueRef function_or_call, const char *name);
 /* Promises that the call returns, and touches no memory, or only reads what its arguments point at. */
 LLVMValueRef esc_ll_without_effects(esc_lowering *l, LLVMValueRef call, bool reads_arguments);
+LLVMValueRef esc_ll_count_zeros(esc_lowering *l, const char *intrinsic, LLVMValueRef a);
 LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins);
 
 /* ---- bulk.c ---- */

@@ -218,7 +218,7 @@ static LLVMValueRef high_product(esc_lowering *l, LLVMValueRef a, LLVMValueRef b
     return LLVMBuildTrunc(l->b, LLVMBuildLShr(l->b, product, LLVMConstInt(wide, 64, false), ""), l->i64, "");
 }
 
-static LLVMValueRef count_zeros(esc_lowering *l, const char *intrinsic, LLVMValueRef a) {
+LLVMValueRef esc_ll_count_zeros(esc_lowering *l, const char *intrinsic, LLVMValueRef a) {
     LLVMValueRef is_zero_undefined = LLVMConstNull(LLVMInt1TypeInContext(l->context));
     return esc_ll_intrinsic(l, intrinsic, l->i64, 2, (LLVMValueRef[]){a, is_zero_undefined});
 }
@@ -251,8 +251,8 @@ LLVMValueRef esc_ll_arithmetic(esc_lowering *l, const esc_ins *ins) {
     case ESC_OP_SHR: return LLVMBuildLShr(l->b, a, LLVMBuildAnd(l->b, b, esc_ll_int(l, 63), ""), "");
     case ESC_OP_MUL_HIGH: return high_product(l, a, b);
     case ESC_OP_COUNT_ONES: return esc_ll_intrinsic(l, "llvm.ctpop", l->i64, 1, &a);
-    case ESC_OP_LEADING_ZEROS: return count_zeros(l, "llvm.ctlz", a);
-    case ESC_OP_TRAILING_ZEROS: return count_zeros(l, "llvm.cttz", a);
+    case ESC_OP_LEADING_ZEROS: return esc_ll_count_zeros(l, "llvm.ctlz", a);
+    case ESC_OP_TRAILING_ZEROS: return esc_ll_count_zeros(l, "llvm.cttz", a);
     case ESC_OP_TO_U8: return narrow(l, a, 8, false);
     case ESC_OP_TO_I8: return narrow(l, a, 8, true);
     case ESC_OP_TO_U16: return narrow(l, a, 16, false);
