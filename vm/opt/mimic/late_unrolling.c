@@ -10,8 +10,19 @@
 
 static bool is_check(const esc_ins *ins) { return ins->op == ESC_OP_CHECK || ins->op == ESC_OP_CHECK_NULL; }
 
-/* Java makes an array literal before its elements, so their checks find it alive. Ours are evaluated first. */
-static bool has_checked_elements(const esc_ins *array) {
+/* Whether a check comes between the array's making and a store that fills it. */
+static bool is_checked_while_filled(const esc_ins *array) {
+    bool has_check = false;
+    for (const esc_ins *ins = array->next; ins; ins = ins->next) {
+        has_check |= is_check(ins);
+        if (has_check && ins->op == ESC_OP_STORE && ins->args[0] == array) return true;
+    }
+    return false;
+}
+
+/* Java makes an array literal before its elements, so their checks find it alive. A script's are evaluated first. */
+static bool has_checked_elements(const esc_optimiser *o, const esc_ins *array) {
+    if (!o->program->front) return is_checked_while_filled(array); /* it comes from a class file */
     for (const esc_ins *ins = array->previous; ins; ins = ins->previous)
         if (is_check(ins) && esc_pos_in_one_call(ins->pos, array->pos) && ins->pos->line >= array->pos->line)
             return true;
@@ -26,7 +37,7 @@ static bool can_fail(const esc_optimiser *o, const esc_loop *l) {
         ESC_EACH_INS (ins, o->ir->blocks.at[id]) {
             const esc_ins *first = ins->arg_count ? ins->args[0] : ins;
             if (is_check(ins) && !(first->op == ESC_OP_BELOW && first->args[1]->op == ESC_OP_CONST)) return true;
-            if (ins->op == ESC_OP_LOAD && first->op == ESC_OP_NEW && has_checked_elements(first)) return true;
+            if (ins->op == ESC_OP_LOAD && first->op == ESC_OP_NEW && has_checked_elements(o, first)) return true;
         }
     }
     return false;

@@ -43,6 +43,9 @@ static bool increments(const esc_ins *store) {
     const esc_ins *old = sum->args[0];
     if (!is_one(sum->args[1]) || old->op != ESC_OP_LOAD || old->args[0]->op != ESC_OP_PARAM) return false;
     const esc_pos *boxed_at = store->pos->caller;
+    if (boxed_at && boxed_at->caller && esc_has_role(boxed_at->function, BOXING) &&
+        boxed_at->function != sum->pos->function)
+        boxed_at = boxed_at->caller; /* the store is in a constructor that valueOf calls */
     return old->args[0]->type == store->args[0]->type && boxed_at && esc_pos_in_one_call(boxed_at, sum->pos) &&
            boxed_at->line == sum->pos->line;
 }
