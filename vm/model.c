@@ -57,7 +57,7 @@ static const esc_model models[] = {
                   .favours_factories = true, .follows_fresh = true, .fresh_factor = 3, .fresh_recursion = 12,
                   .inlines_finally = true},
      .budget = {.freeing_size = 3000, .object_size = 800, .plain_size = 400, .most_heat = 16,
-                .plain_callee_size = 200, .recursive_size = 200, .discarded_size = 6000},
+                .plain_callee_size = 200, .recursive_size = 200, .peeled_size = 200, .discarded_size = 6000},
      .guessing = {.exhaustive_classes = 4, .likely_classes = 2, .interface_share = 0.3, .function_share = 0.3,
                   .wide_size = 400, .from_hierarchy = true, .from_targets = true, .split_size = 600},
      .scalars = {.enabled = true, .feeds_inlining = true, .partial = true, .cycles = true,

@@ -60,6 +60,7 @@ typedef struct {
     uint32_t most_heat;         /* that is scaled by the root of the frequency, taken between this and its inverse */
     uint32_t plain_callee_size; /* and the callee is no larger than this, or a call costs little beside it */
     uint32_t recursive_size;    /* it leads back to the function, so the copy has more such calls in it */
+    uint32_t peeled_size;       /* of all the loops that have a turn peeled only for speed */
     uint32_t discarded_size;    /* once this much of a function's code has been thrown away, it keeps all its paths */
 } esc_compile_budget;
 

@@ -30,7 +30,7 @@ static const struct effort {
     const char *passes;
     LLVMCodeGenOptLevel code_generation;
 } efforts[] = {
-    {1000, thorough_passes, LLVMCodeGenLevelDefault},
+    {1200, thorough_passes, LLVMCodeGenLevelDefault},
     {7000,
      "always-inline,function(sroa,early-cse<memssa>,simplifycfg," COMBINE
      ",jump-threading,correlated-propagation,simplifycfg,loop-mssa(licm)," COMBINE ",simplifycfg)",

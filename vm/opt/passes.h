@@ -107,6 +107,7 @@ bool esc_thread_states(esc_optimiser *o);
 bool esc_expand_bulk(esc_optimiser *o);
 bool esc_unroll_loops(esc_optimiser *o);
 bool esc_rotate_loops(esc_optimiser *o);
+bool esc_peel_loops(esc_optimiser *o);
 bool esc_replace_structs(esc_optimiser *o);
 bool esc_replace_scalars(esc_optimiser *o);
 bool esc_forward_stores(esc_optimiser *o);

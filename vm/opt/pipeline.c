@@ -31,7 +31,8 @@ static bool simplify(esc_optimiser *o) { return esc_simplify(o->ir); }
     X(REVEAL,      "reveal",      esc_reveal_references) \
     X(EXITS,       "exits",       esc_prune_exits) \
     X(RANGES,      "ranges",      esc_mark_lossless) \
-    X(ROTATE,      "rotate",      esc_rotate_loops)
+    X(ROTATE,      "rotate",      esc_rotate_loops) \
+    X(PEEL,        "peel",        esc_peel_loops)
 /* clang-format on */
 
 #define PASS_ID(id, name, run) id,
@@ -143,5 +144,6 @@ void esc_optimise(esc_ir *ir, bool leaves_out_cold_paths) {
     apply(&o, EXITS);
     apply(&o, RANGES);
     repeat(&o, &(step){ROTATE}, 1);
+    apply(&o, PEEL);
     esc_ir_verify(ir, "optimising");
 }
