@@ -135,6 +135,7 @@ const esc_command esc_command_log = {
     ESC_FOR_LOG,
     run,
     "findings and pause statistics of GC logs",
-    "Reads our own logs, JDK unified and JDK 8 logs, .NET's .nettrace, Go's gctrace and Node's --trace-gc:\n"
-    "plain, compressed, in archives, or in the JSON of containers and log stores. \"-\" is standard input.\n",
+    "Reads our own logs, JDK unified and JDK 8 logs, flight recordings, hs_err files, .NET's .nettrace,\n"
+    "Go's gctrace and Node's --trace-gc: plain, compressed, in archives, or in the JSON of containers and\n"
+    "log stores. \"-\" is standard input.\n",
     "escapement log gc.log* --merge --skip 30s --budget 10ms"};

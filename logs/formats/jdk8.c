@@ -123,7 +123,7 @@ static void open_pause(esc_log *log, jdk8_state *state, const char *line, const 
     state->cpu_times_due = state->is_tenured = false;
     state->signs = 0;
     read_cause(state, label);
-    if (esc_starts_with(at, "[GC--") || esc_find(label, "--[")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
+    if (esc_starts_with(at, "[GC--")) state->signs = ESC_SIGN_EVACUATION_FAILURE;
     if (at[1] == 'F' || esc_starts_with(at, "[Pause Full"))
         state->kind = ESC_GC_FULL;
     else if (at[1] == 'P' || esc_starts_with(label, "remark") || esc_starts_with(label, "cleanup") ||
@@ -354,6 +354,8 @@ static bool read_line(esc_log *log, void *opaque, const char *line) {
                 state->in_inspection = true;
             if (state->cpu_times_due && esc_starts_with(at, "[Times: ")) esc_hotspot_read_cpu_times(log, at);
         } else if (*at == '[') {
+            if (at - line >= 2 && at[-1] == '-' && at[-2] == '-')
+                state->signs |= ESC_SIGN_EVACUATION_FAILURE; /* Parallel's mark */
             open_inner(log, state, at);
         } else if (*at == '>') {
             read_sizes(log, state, line, at);

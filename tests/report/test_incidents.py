@@ -75,6 +75,10 @@ class Findings(IncidentTest):
         lines = "".join(f"GC({i}) Pause Full (x) {300 + 3 * i}M->{20 + 3 * i}M(900M) 1.000ms\n" for i in range(30))
         self.assertRegex(self.summary(lines)["findings"][0]["text"], "10.9 MiB for each GiB allocated")
 
+    def test_a_leak_that_speeds_up_starts_from_a_size_that_there_was(self):
+        lines = "".join(f"[{i}.000s][gc] GC({i}) Pause Full (x) 800M->{2 + i**3 // 300}M(2000M) 1.000ms\n" for i in range(60))
+        self.assertRegex(self.summary(lines)["findings"][0]["text"], "rose from about [0-9]")
+
     def test_what_a_log_cannot_show_is_listed(self):
         plain, detailed = self.read("g1-pinned"), self.summary(sample("jdk21-g1-all-safepoint-utctime.log"))
         self.assertIn("evacuation_failure", plain["ruled_out"])
