@@ -6,8 +6,7 @@
  *     if i < size then              i is at most 2^31 - 2, since size is within 32 bits too
  *         j = to_i32 (add i, 1)     so this is lossless
  *
- * Without the narrowing LLVM sees a plain counted loop, whose checks it can hoist and whose sums it can vectorise.
- * Tests tighten only upper bounds, so a loop that counts down keeps its narrowing. */
+ * Without the narrowing LLVM sees a plain counted loop, whose checks it can hoist and whose sums it can vectorise. */
 #include "vm/opt/passes.h"
 
 typedef struct {
@@ -34,6 +33,63 @@ static range declared_range(const esc_ins *value, const bool *is_narrow) {
     }
 }
 
+/* Narrows what is known of `value`, given that `test` came out as `holds`. */
+static range tested(range known, const esc_ins *value, const esc_ins *test, bool holds, const bool *is_narrow) {
+    if (test->op == ESC_OP_NOT) return tested(known, value, test->args[0], !holds, is_narrow);
+    if (test->op != ESC_OP_LT && test->op != ESC_OP_LE && (test->op != ESC_OP_BELOW || !holds)) return known;
+
+    /* The order is strict for a true < and for a false <=. */
+    const esc_ins *lesser = test->args[!holds], *greater = test->args[holds];
+    int64_t gap = holds != (test->op == ESC_OP_LE);
+    range below = declared_range(lesser, is_narrow), above = declared_range(greater, is_narrow);
+
+    /* BELOW is unsigned, and says nothing of signed order unless its limit is not negative. */
+    if (test->op == ESC_OP_BELOW && (above.low < 0 || lesser != value)) return known;
+    if (test->op == ESC_OP_BELOW) known.low = MAX(known.low, 0);
+    if (lesser == value && above.high > INT64_MIN) known.high = MIN(known.high, above.high - gap);
+    if (greater == value && below.low < INT64_MAX) known.low = MAX(known.low, below.low + gap);
+    return known;
+}
+
+static range tested_by_edge(range known, const esc_ins *value, const esc_edge *edge, const bool *is_narrow) {
+    if (!edge || edge->from->edge_count != 2) return known;
+    return tested(known, value, edge->from->last->args[0], edge == edge->from->edges, is_narrow);
+}
+
+/* How many instructions back a test is looked for. It is our own guard, which keeps the pass linear. */
+enum { MAX_STEPS = 200 };
+
+/* The range of `value` when `at` runs, or once it has taken `edge`. */
+static range range_at(const esc_ins *value, const esc_ins *at, const esc_edge *edge, const bool *is_narrow) {
+    range known = declared_range(value, is_narrow);
+    bool is_step = (value->op == ESC_OP_ADD || value->op == ESC_OP_SUB) && value->args[1]->op == ESC_OP_CONST;
+    if (is_step && value->args[0]->op != ESC_OP_ADD && value->args[0]->op != ESC_OP_SUB) {
+        range left = range_at(value->args[0], at, edge, is_narrow);
+        int64_t step = value->args[1]->imm.i;
+        if (is_within(left, word_32) && is_within((range){step, step}, word_32) && left.low <= left.high) {
+            if (value->op == ESC_OP_SUB) step = -step;
+            known = (range){left.low + step, left.high + step};
+        }
+    }
+    known = tested_by_edge(known, value, edge, is_narrow);
+
+    /* Every check and branch on the way up the dominator tree, as far as the definition, has been passed. */
+    uint32_t steps = 0;
+    for (const esc_block *block = at->block; block && block->id >= value->block->id; block = block->dominator) {
+        for (const esc_ins *ins = block == at->block ? at : block->last; ins; ins = ins->previous) {
+            if (++steps > MAX_STEPS) return known;
+            if (ins->op == ESC_OP_CHECK) known = tested(known, value, ins->args[0], true, is_narrow);
+        }
+        known = tested_by_edge(known, value, block->preds.count == 1 ? block->preds.at[0] : NULL, is_narrow);
+    }
+    return known;
+}
+
+static bool passes_narrow(const esc_edge *edge, const esc_ins *arg, const bool *is_narrow) {
+    if (is_within(declared_range(arg, is_narrow), word_32)) return true;
+    return arg->type->kind == ESC_T_INTEGER && is_within(range_at(arg, edge->from->last, edge, is_narrow), word_32);
+}
+
 /* By value id: whether a parameter always fits in 32 bits. It assumes that all do but the function's own, and takes
  * that back to a fixed point, so that a counter carried round a loop stays narrow. */
 static bool *narrow_params(const esc_ir *ir, esc_arena *scratch) {
@@ -45,8 +101,7 @@ static bool *narrow_params(const esc_ir *ir, esc_arena *scratch) {
             ESC_EACH_EDGE (edge, block) {
                 for (uint32_t i = 0; i < edge->args.count; i++) {
                     bool *param = &is_narrow[edge->to->params.at[i]->id];
-                    if (*param && !is_within(declared_range(edge->args.at[i], is_narrow), word_32))
-                        *param = false, changed = true;
+                    if (*param && !passes_narrow(edge, edge->args.at[i], is_narrow)) *param = false, changed = true;
                 }
             }
         }
@@ -54,49 +109,12 @@ static bool *narrow_params(const esc_ir *ir, esc_arena *scratch) {
     return is_narrow;
 }
 
-/* The most that `value` can be, given that `test` came out as `holds`. */
-static int64_t bound_from(const esc_ins *test, bool holds, const esc_ins *value, const bool *is_narrow) {
-    if (test->op == ESC_OP_NOT) return bound_from(test->args[0], !holds, value, is_narrow);
-
-    /* `a < b` bounds a when it holds, and b when it does not. The bound is strict for a true < and for a false <=.
-     * BELOW is unsigned, and says nothing of signed order unless it holds and its limit is not negative. */
-    bool is_order = test->op == ESC_OP_LT || test->op == ESC_OP_LE || (test->op == ESC_OP_BELOW && holds);
-    if (!is_order || test->args[!holds] != value) return INT64_MAX;
-    range limit = declared_range(test->args[holds], is_narrow);
-    if (limit.high == INT64_MIN || (test->op == ESC_OP_BELOW && limit.low < 0)) return INT64_MAX;
-    return limit.high - (holds != (test->op == ESC_OP_LE));
-}
-
-/* The range of `value` when `at` runs. */
-static range range_at(const esc_ins *value, const esc_ins *at, const bool *is_narrow) {
-    range known = declared_range(value, is_narrow);
-    if (value->op == ESC_OP_ADD && value->args[1]->op == ESC_OP_CONST && value->args[0]->op != ESC_OP_ADD) {
-        range left = range_at(value->args[0], at, is_narrow);
-        int64_t step = value->args[1]->imm.i;
-        if (is_within(left, word_32) && is_within((range){step, step}, word_32))
-            known = (range){left.low + step, left.high + step};
-    }
-
-    /* Every check and branch on the way up the dominator tree, as far as the definition, has been passed. */
-    for (const esc_block *block = at->block; block && block->id >= value->block->id; block = block->dominator) {
-        for (const esc_ins *ins = block == at->block ? at : block->last; ins; ins = ins->previous) {
-            int64_t bound = ins->op == ESC_OP_CHECK ? bound_from(ins->args[0], true, value, is_narrow) : INT64_MAX;
-            if (bound < known.high) known.high = bound;
-        }
-        const esc_edge *edge = block->preds.count == 1 ? block->preds.at[0] : NULL;
-        if (!edge || edge->from->edge_count != 2) continue;
-        int64_t bound = bound_from(edge->from->last->args[0], edge == edge->from->edges, value, is_narrow);
-        if (bound < known.high) known.high = bound;
-    }
-    return known;
-}
-
 bool esc_mark_lossless(esc_optimiser *o) {
     const bool *is_narrow = narrow_params(o->ir, &o->scratch);
     bool changed = false;
     ESC_EACH_VALUE (ins, o->ir) {
         if (ins->op != ESC_OP_TO_I32 || ins->is_lossless) continue;
-        ins->is_lossless = is_within(range_at(ins->args[0], ins, is_narrow), word_32);
+        ins->is_lossless = is_within(range_at(ins->args[0], ins, NULL, is_narrow), word_32);
         changed |= ins->is_lossless;
     }
     return changed;
