@@ -211,7 +211,8 @@ function cases.misses(combination, row)
   end
   local most_growth, growth = expect.max_growth_per_op, row.growth_bytes_per_op
   if most_growth and not growth then
-    miss("expected growth of at most %s bytes an operation, but it could not be told; give more operations", most_growth)
+    miss("expected growth of at most %s bytes an operation, but it could not be told; give more operations",
+      most_growth)
   elseif most_growth and growth > most_growth then
     miss("expected growth of at most %s bytes an operation, got %s", most_growth, growth)
   end

@@ -42,9 +42,9 @@ static void put_bytes(profile *p, message *m, unsigned field, const void *bytes,
 }
 
 /* Numbers the keys from `first`, and says whether this one is new. */
-static bool intern(json_t *table, const char *key, size_t first, uint64_t *number) {
+static bool intern(json_t *table, const char *key, json_int_t first, uint64_t *number) {
     bool is_new = !json_object_get(table, key);
-    if (is_new) json_object_set_new_nocheck(table, key, json_integer((json_int_t)(first + json_object_size(table))));
+    if (is_new) json_object_set_new_nocheck(table, key, json_integer(first + (json_int_t)json_object_size(table)));
     *number = (uint64_t)json_integer_value(json_object_get(table, key));
     return is_new;
 }

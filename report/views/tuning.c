@@ -168,9 +168,8 @@ static void draw(esc_page *page, const json_t *rows, const json_t *choice, measu
                      measure_of(json_array_get(rows, json_array_size(rows) - 1), MEMORY)};
     double budget[] = {esc_json_number_at(choice, "budget_ms"), esc_json_number_at(choice, "budget_ms")};
     if (which == PAUSE) ESC_PUSH(&memory, series, (esc_series){"the budget", ESC_THIN_LINE, 7, ends, budget, 2});
-    esc_axis y = which == TIME
-                     ? (esc_axis){"times the cheapest run's time", ESC_UNIT_COUNT, ESC_LOGARITHMIC}
-                     : (esc_axis){"p99.9 pause, by the CPU clock", ESC_UNIT_MS, ESC_LOGARITHMIC};
+    esc_axis y = which == TIME ? (esc_axis){"times the cheapest run's time", ESC_UNIT_COUNT, ESC_LOGARITHMIC}
+                               : (esc_axis){"p99.9 pause, by the CPU clock", ESC_UNIT_MS, ESC_LOGARITHMIC};
     esc_svg_plot(page->out, which == TIME ? "Time against memory" : "Tail pause against memory",
                  (esc_axis){"--heap", ESC_UNIT_BYTES}, y, series.at, series.count);
     esc_arena_release(&memory);

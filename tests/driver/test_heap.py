@@ -140,7 +140,8 @@ class Heap(CommandTest):
             vm.fields(Node, { next = Node })
             local S = vm.statics { head = Node }
             vm.case("holds", { run = keep, expect = { max_growth_per_op = 0 } })
-            vm.case("leaks", { run = function() S.head = Node { next = S.head } end, expect = { max_growth_per_op = 0 } })
+            vm.case("leaks", { run = function() S.head = Node { next = S.head } end,
+              expect = { max_growth_per_op = 0 } })
         """)
         holds, leaks = self.rows(script, *COUNTS, *INTERPRETED, status=1)
         self.assertEqual((holds["growth_bytes_per_op"], holds.get("misses")), (0, None))
@@ -175,7 +176,8 @@ class Heap(CommandTest):
         """)
         args = (script, "--heap", "1200k", "--ops", "1000000", "--rounds", "1", *INTERPRETED)
         fills, in_local = self.heap(*args, status=3)
-        self.assertRegex(in_local["error"], r"^out of memory.*\n .* i64\[\] from work.lua:7, held by \(a local of .*\)\[\]")
+        self.assertRegex(in_local["error"],
+                         r"^out of memory.*\n .* i64\[\] from work.lua:7, held by \(a local of .*\)\[\]")
         self.assertEqual(sum(site["live_bytes"] for site in fills["sites"]), fills["live_bytes"])
         self.assertRegex(self.rows(*args, status=3)[1]["error"], r"i64\[\], held by \(a local of ")
 

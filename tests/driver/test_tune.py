@@ -15,14 +15,16 @@ CASES = """
     vm.case("leak", { setup = ring, run = function(r) r.slots[0] = Node { next = r.slots[0] } end, options = options })
     vm.case("idle", { setup = ring, run = function() end, options = options })
     vm.case("traps", { run = function() error("always") end, options = options })
-    vm.case("strict", { setup = ring, run = turn, options = options, expect = { p99_pause_ms = 0, p999_pause_ms = 1e6 } })
+    vm.case("strict", { setup = ring, run = turn, options = options,
+      expect = { p99_pause_ms = 0, p999_pause_ms = 1e6 } })
 """
 COUNTS = ("--warmup", "0", "--ops", "10000", "--rounds", "3")
 
 
 class Tune(CommandTest):
     def tune(self, case, *args, status=0):
-        done = self.command("tune", self.script(CASES), "--case", case, *COUNTS, *args, "--format", "json", status=status)
+        done = self.command("tune", self.script(CASES), "--case", case, *COUNTS, *args, "--format", "json",
+                            status=status)
         document = json.loads(done.stdout)
         return document["choices"][0], document["results"], done.stderr
 
@@ -60,7 +62,8 @@ class Tune(CommandTest):
 
     def test_lists_make_a_row_for_each(self):
         rows = self.run_case("ring", "--heap", "1M,2M,1024k", "--nursery", "16k,64k", "--gc-log", "%sizes.log")
-        self.assertEqual([(row["heap"] >> 20, row["nursery"] >> 10) for row in rows], [(1, 16), (1, 64), (2, 16), (2, 64)])
+        self.assertEqual([(row["heap"] >> 20, row["nursery"] >> 10) for row in rows],
+                         [(1, 16), (1, 64), (2, 16), (2, 64)])
         self.assertTrue((self.folder / "heap=2M-nursery=16k.log").exists())
         rows = self.run_case("ring", "--gc", "incremental", "--max-pause", "100us,1ms")
         self.assertEqual([row["max_pause_ms"] for row in rows], [0.1, 1])
