@@ -10,6 +10,7 @@ USES = {
     "base/": [],
     "gc/": ["base/"],
     "gc/space/": ["gc/"],
+    "gc/census/": ["gc/"],
     "gc/gen/": ["gc/space/"],
     "gc/incremental/": ["gc/space/"],
     "vm/": ["gc/"],  # the models, and the plain data that the public face shares
@@ -22,7 +23,10 @@ USES = {
     "vm/explain/": ["vm/run/"],
     "vm/vm.h": ["vm/"],
     "vm/from_": ["vm/vm.h"],
-    "vm/vm.c": ["vm/from_", "vm/front/lua/", "vm/native/", "vm/explain/"],
+    "vm/front/jvm/": ["vm/run/", "vm/from_"],  # it translates as the program runs, and its natives run too
+    "vm/survey.h": ["vm/vm.h"],
+    "vm/explain/survey.c": ["vm/explain/", "vm/survey.h"],
+    "vm/vm.c": ["vm/from_", "vm/front/lua/", "vm/front/jvm/", "vm/native/", "vm/explain/"],
     "analysis/": ["gc/"],
     "logs/scan.": ["analysis/"],
     "logs/event.": ["analysis/"],
@@ -37,15 +41,16 @@ USES = {
     "report/draw/": ["report/document/"],
     "report/views/": ["report/draw/"],
     "driver/fixes/": ["report/document/", "vm/vm.h"],
-    "driver/measure/": ["driver/fixes/", "report/draw/"],
-    "driver/lua/": ["driver/measure/", "report/views/", "vm/from_"],
+    "driver/measure/": ["driver/fixes/", "report/draw/", "vm/survey.h"],
+    "driver/jvm/": ["driver/measure/", "vm/from_"],
+    "driver/lua/": ["driver/jvm/", "report/views/", "vm/from_"],
     "driver/cli/": ["driver/lua/"],
 }
-PUBLIC_FACE = ("vm/vm.h", "vm/from_", "vm/records.h")
+PUBLIC_FACE = ("vm/vm.h", "vm/from_", "vm/records.h", "vm/survey.h")
 # The parts that may include each of these libraries' headers.
 LUA = ("vm/front/lua/", "vm/from_lua.h", "driver/lua/", "driver/cli/")
 LIBRARIES = {"llvm": "vm/native/", "gc/gc": "gc/", "gc.h": "gc/", "jansson": ("logs/", "report/", "driver/"),
-             "archive": "logs/", "lua": LUA, "lauxlib": LUA}
+             "archive": ("logs/", "vm/front/jvm/"), "lua": LUA, "lauxlib": LUA}
 SYSTEM_CALLS = r"\b(mmap|munmap|madvise|mprotect|fork|waitpid|clock_gettime|sysconf|[gs]etrlimit|sched_getaffinity)\("
 # A function's file or name, or a type's name, set against text.
 NAME_MATCHES = r'\b(strstr|strn?cmp|fnmatch)\([^;]*->(?:file|name), "(?!func\()'
