@@ -137,6 +137,8 @@ const jvm_body jvm_intrinsics[] = {
             "java/lang/Class$Atomic java/lang/Module java/lang/ClassLoader",
             "<clinit>"),
     NOTHING("java/lang/StackTraceElement", "computeFormat"),
+    NOTHING("java/util/logging/Level$KnownLevel", "<clinit> add"),
+    NOTHING("jdk/internal/misc/Unsafe", "freeMemory0"),
     NOTHING("java/io/FileCleanable", "register unregister"),
     NOTHING("sun/reflect/misc/ReflectUtil", "ensureMemberAccess"),
     NOTHING("java/lang/reflect/Field", "checkCanSetAccessible"),

@@ -110,12 +110,14 @@ typedef struct {
     bool throws;
 } jvm_dispatch;
 
+enum { JVM_MAX_DIRECT_BYTES = 256 << 20 };
+
 struct esc_jvm {
     esc_runtime *runtime;
     esc_program *program;
     esc_arena *arena, scratch; /* the second is a translation's */
     jvm_class_path path;
-    jvm_names classes, strings, helpers, marks;
+    jvm_names classes, strings, helpers, marks, loggers;
     jvm_class *object, *string, *class, *bytes, *objects, *handle;
     const char *missing; /* the class that jvm_load last failed to find */
 
@@ -138,6 +140,7 @@ struct esc_jvm {
     const char *unsupported;
     uint32_t initialising, symbols_made;
     bool has_thrown_null; /* by a check, and not by `new` */
+    uint64_t direct_bytes;
     int64_t clock_ns, next_thread_id;
     char *texts[4];
     uint32_t text_count;

@@ -28,7 +28,10 @@ void jvm_finish_class(jvm_call *c, jvm_class *class) {
         set_static(vm, class, "PAGE_SIZE", jvm_int(PAGE_BYTES));
         set_static(vm, class, "UNALIGNED_ACCESS", jvm_int(true));
     }
-    if (strcmp(class->name, "jdk/internal/misc/VM") == 0) set_static(vm, class, "initLevel", jvm_int(BOOTED));
+    if (strcmp(class->name, "jdk/internal/misc/VM") == 0) {
+        set_static(vm, class, "initLevel", jvm_int(BOOTED));
+        set_static(vm, class, "directMemory", jvm_int(INT64_MAX)); /* the limit is in unsafe.c */
+    }
     if (strcmp(class->name, "java/lang/System") == 0) set_static(vm, class, "lineSeparator", text(vm, "\n"));
 }
 
@@ -98,7 +101,7 @@ const jvm_body *jvm_late_static(const jvm_field *field) {
     return NULL;
 }
 
-/* ---- The clock, strings and the collector ---- */
+/* ---- The clock, numbers, strings and the collector ---- */
 
 static int64_t now_ns(const jvm_call *c) { return c->vm->clock_ns += CLOCK_STEP_NS; }
 static esc_word clock_in_units(jvm_call *c) { return jvm_int(now_ns(c) / c->method->body->datum); }
@@ -107,6 +110,13 @@ static esc_word clock_in_units(jvm_call *c) { return jvm_int(now_ns(c) / c->meth
 static esc_word time_since(jvm_call *c) {
     int64_t now = now_ns(c), seconds = now / NS_A_SECOND - c->args[0].i;
     return jvm_int(seconds > UINT32_MAX || -seconds > UINT32_MAX ? -1 : seconds * NS_A_SECOND + now % NS_A_SECOND);
+}
+
+/* Its bytecode allocates, which HotSpot never runs on a processor that has the instruction. */
+static esc_word fused_multiply_add(jvm_call *c) {
+    const esc_word *x = c->args;
+    return (esc_word){.f = *c->method->result == 'D' ? fma(x[0].f, x[1].f, x[2].f)
+                                                     : fmaf((float)x[0].f, (float)x[1].f, (float)x[2].f)};
 }
 
 static esc_word intern(jvm_call *c) { return jvm_ref(jvm_intern(c->vm, c->args[0].ref)); }
@@ -160,6 +170,22 @@ static esc_word load_service(jvm_call *c) {
 
 static esc_word no_providers(jvm_call *c) {
     return jvm_invoke_static(c, "java/util/Collections", "emptyIterator", NULL);
+}
+
+/* A logger at the default level, with no parent. It has no handlers either, so writing a record is unsupported. */
+static esc_word logger(jvm_call *c) {
+    esc_jvm *vm = c->vm;
+    if (!c->args[0].ref) return jvm_throw_null(c);
+    uint32_t *root = jvm_names_find(&vm->loggers, jvm_text(vm, c->args[0].ref));
+    if (!root) {
+        root = esc_arena_copy(vm->arena, &(uint32_t){jvm_add_roots(vm, 1)}, sizeof *root);
+        jvm_names_set(&vm->loggers, vm->arena, esc_arena_format(vm->arena, "%s", jvm_text(vm, c->args[0].ref)), root);
+        esc_word made = jvm_ref(jvm_new(c, c->method->owner, 0));
+        jvm_write(vm, jvm_base(vm) + *root, 'L', made);
+        jvm_invoke(c, jvm_require_method(vm, c->method->owner->name, "<init>", "(Ljava/lang/String;)V"),
+                   (esc_word[]){made, c->args[0]});
+    }
+    return jvm_read(vm, jvm_base(vm) + *root, 'L');
 }
 
 /* ---- Reading files, such as that of the time zones ---- */
@@ -217,6 +243,10 @@ const jvm_body jvm_system[] = {
      .descriptor = "(Ljava/util/Locale;)"},
     {"java/util/ServiceLoader", "load", load_service, .descriptor = "(Ljava/lang/Class;"},
     {"java/util/ServiceLoader", "iterator", no_providers},
+    {"java/util/logging/Logger", "getLogger", logger, JVM_THROWS, .descriptor = "(Ljava/lang/String;)"},
+    {"java/util/logging/Logger", "doLog getParent getHandlers addHandler setLevel"},
+    {"java/util/logging/Level$KnownLevel java/util/logging/LogRecord java/util/logging/LogManager", "*"},
+    {"java/lang/Math", "fma", fused_multiply_add, JVM_IS_LEAF},
     {"java/io/FileInputStream", "open0", open_file, JVM_THROWS},
     {"java/io/FileInputStream", "read0", read_file, JVM_THROWS, .datum = READ_ONE},
     {"java/io/FileInputStream", "readBytes", read_file, JVM_THROWS, .datum = READ_MANY},

@@ -1,5 +1,5 @@
 /* vm/front/jvm/unsafe.c: the natives of Unsafe. An access is a call, so the optimiser assumes nothing across it, and
- * its object stays on the heap. With one thread, every ordering is plain. */
+ * its object stays on the heap. As threads take turns, every ordering is plain. */
 #include "vm/front/jvm/host.h"
 
 #include <string.h>
@@ -29,6 +29,14 @@ static esc_word set_memory(jvm_call *c) {
 static esc_word copy_memory(jvm_call *c) {
     memmove(address(c, 3), address(c, 1), c->args[5].u);
     return jvm_int(0);
+}
+
+/* It is freed only when the runtime closes, since no cleaner ever runs. */
+static esc_word allocate_memory(jvm_call *c) {
+    if (c->args[1].u > JVM_MAX_DIRECT_BYTES - c->vm->direct_bytes)
+        jvm_unsupported(c->vm, "allocating over %d MiB outside the heap", JVM_MAX_DIRECT_BYTES >> 20);
+    c->vm->direct_bytes += c->args[1].u;
+    return jvm_int((intptr_t)esc_arena_take(c->vm->arena, c->args[1].u));
 }
 
 static jvm_class *class_argument(const jvm_call *c) { return jvm_mirrored(c->vm, c->args[1].ref); }
@@ -80,6 +88,7 @@ const jvm_body jvm_unsafe[] = {
     /* The JDK would read these in parts, by their alignment. */
     {UNSAFE, "getLongUnaligned getIntUnaligned getShortUnaligned getCharUnaligned", get,
      JVM_IS_LEAF | JVM_KEEPS_NOTHING, .descriptor = "(Ljava/lang/Object;J)"},
+    {UNSAFE, "allocateMemory0", allocate_memory},
     {UNSAFE, "arrayBaseOffset0", array_layout, JVM_IS_LEAF, .datum = false},
     {UNSAFE, "arrayIndexScale0", array_layout, JVM_IS_LEAF, .datum = true},
     {UNSAFE, "objectFieldOffset0 staticFieldOffset0", reflected_offset},
