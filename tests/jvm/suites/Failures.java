@@ -1,0 +1,34 @@
+/** Cases that fail, that we lack something for, or whose class files the tests break. */
+public final class Failures implements Harness.Suite {
+    static final class Needed { static int seven() { return 7; } }
+    static native int outside();
+    static int deeper(int n) { return deeper(n + 1) + 1; }
+    @Deprecated static Object kept;
+    abstract static class C extends Harness.Case {}
+
+    static synchronized long sleepHolding() {
+        new Thread(() -> kept = "ran").start();
+        try { Thread.sleep(1); } catch (InterruptedException e) { throw new Error(e); }
+        return 0;
+    }
+
+    static long annotations() {
+        try { return Failures.class.getDeclaredField("kept").getAnnotations().length; } catch (NoSuchFieldException e) { return -1; }
+    }
+
+    public Harness.Case create(String name, int size) {
+        return switch (name) {
+            case "throws" -> new C() { long op(int i) { throw new IllegalStateException("no order", new Error("inner")); } };
+            case "bad_index" -> new C() { long op(int i) { return (new int[2])[i + 2]; } };
+            case "recurses" -> new C() { long op(int i) { return deeper(0); } };
+            case "prints" -> new C() { long op(int i) { System.out.println(i); return 0; } };
+            case "own_native" -> new C() { long op(int i) { return outside(); } };
+            case "sleeps_with_a_monitor" -> new C() { long op(int i) { return sleepHolding(); } };
+            case "reads_annotations" -> new C() { long op(int i) { return annotations(); } };
+            case "needs_a_class" -> new C() { long op(int i) { return Needed.seven(); } };
+            case "may_need_a_class" -> new C() { long op(int i) { return i < 0 ? Needed.seven() : 1; } };
+            case "appends" -> new C() { long op(int i) { kept = new StringBuilder().append("id").append(i).append('!').toString(); return 0; } };
+            default -> null;
+        };
+    }
+}
