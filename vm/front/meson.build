@@ -6,4 +6,4 @@ vm_sources += files(
   'lua/operators.c', 'lua/overrides.c', 'lua/paths.c', 'lua/prepare.c', 'lua/scopes.c', 'lua/strings.c',
   'lua/threads.c', 'lua/translate.c', 'lua/typed.c', 'lua/types.c', 'lua/unify.c', 'lua/watches.c', 'lua/yields.c',
 )
-vm_sources += files('build/bulk.c', 'lua/primitives.c', 'lua/standard.c')
+vm_sources += files('build/bulk.c', 'lua/coroutines.c', 'lua/primitives.c', 'lua/standard.c')

@@ -55,11 +55,13 @@ static esc_fields all_fields(esc_translator *t, const esc_generator *generator) 
     esc_fields fields = {0};
     esc_type *const *scalars = t->program->scalars;
     ESC_PUSH(t->scratch, fields, (esc_field){ESC_FIELD_STATE, scalars[ESC_I32]});
-    ESC_PUSH(t->scratch, fields, (esc_field){ESC_FIELD_CURRENT, generator->element});
+    for (uint32_t i = 0; i < generator->elements.count; i++) ESC_PUSH(t->scratch, fields, generator->elements.at[i]);
+    if (generator->function->leaves.count)
+        ESC_PUSH(t->scratch, fields, (esc_field){ESC_FIELD_FUNCTION, generator->function});
     if (has_thread(t, generator)) ESC_PUSH(t->scratch, fields, (esc_field){FIELD_THREAD, scalars[ESC_I32]});
     if (generator->looks_ahead) ESC_PUSH(t->scratch, fields, (esc_field){FIELD_WAITING, scalars[ESC_BOOL]});
 
-    const esc_types params = lambda_of(generator)->signature->params;
+    const esc_types params = esc_generator_params(generator);
     for (uint32_t i = 0; i < params.count; i++) {
         const char *name = esc_generator_parameter(generator, i), *given = given_field(t, generator, i);
         if (name) ESC_PUSH(t->scratch, fields, (esc_field){name, params.at[i]});
@@ -78,6 +80,12 @@ void esc_generator_lay_out(esc_translator *t, esc_generator *generator) {
         is_same = old && old->type == fields.at[i].type;
     }
     if (is_same) return;
+    if (class->state.is_registered) {
+        esc_add_error(
+            t->program, t->function, t->function->line,
+            "this generator has run already, and under pcall it would need other fields: use pcall inside it");
+        return;
+    }
 
     class->fields.count = class->leaves.count = 0;
     for (uint32_t i = 0; i < fields.count; i++)
@@ -107,11 +115,14 @@ esc_ins *esc_generator_state_is(esc_translator *t, esc_ins *state, int wanted) {
 
 esc_ins *esc_generator_idle_state(esc_translator *t, esc_ins *object, const char *done) {
     esc_ins *state = esc_generator_load(t, object, ESC_FIELD_STATE)->words[0];
-    const char *message = esc_arena_format(&t->b.ir->arena,
-                                           "a generator was %s while it was running: its body has used its own "
-                                           "cursor, is waiting in another thread, or has trapped. Call the generator "
-                                           "again for another",
-                                           done);
+    const char *message =
+        generator_of(t)->is_coroutine
+            ? "cannot resume running coroutine"
+            : esc_arena_format(&t->b.ir->arena,
+                               "a generator was %s while it was running: its body has used its own "
+                               "cursor, is waiting in another thread, or has trapped. Call the generator "
+                               "again for another",
+                               done);
     esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, esc_generator_state_is(t, state, ESC_STATE_RUNNING), NULL), message,
               NULL, NULL);
     return state;
@@ -288,8 +299,7 @@ static const struct {
 } methods[] = {{"move_next"},          {"resume"},     {"iterator", iterator}, {"current", current},
                {"has_next", has_next}, {"next", next}, {"dispose", dispose},   {"close", dispose}};
 
-/* Makes the empty function of one method stand for code at the generator's own line. Its one instance is translated as
- * a part of the generator's function, whose upvalues and signature the body needs. */
+/* Makes the empty function of one method stand for code at the generator's own line. */
 static void adopt_method(esc_program *program, esc_generator *generator, size_t index) {
     esc_type *method = esc_declared_method(program, generator->class, methods[index].name);
     if (!method) return;
@@ -303,11 +313,19 @@ static void adopt_method(esc_program *program, esc_generator *generator, size_t 
     lambda->traits.bytecode_bytes = SMALL_METHOD_BYTES;
     esc_body_of(lambda)->proto->locals = esc_body_of(own)->proto->locals;
 
-    esc_function *function = esc_front_instance(program, method, &generator->class, 1);
+    esc_origin_to_write(program, method)->generator = generator;
+    if (!methods[index].write) generator->advance = method;
+}
+
+/* An instance of a method is translated as a part of the generator's function, whose upvalues and signature the body
+ * needs. */
+static void adopt_instance(esc_program *program, esc_generator *generator, esc_function *function) {
+    size_t index = 0;
+    while (esc_declared_method(program, generator->class, methods[index].name) != function->closure) index++;
     function->closure = generator->function;
+    function->param_words += generator->function->leaves.count > 0;
     function->translation->writer = methods[index].write;
     function->translation->is_generator_body = !methods[index].write;
-    if (!methods[index].write) generator->advance = method;
 }
 
 static esc_type *type_under(esc_program *program, const char *key) {
@@ -315,41 +333,63 @@ static esc_type *type_under(esc_program *program, const char *key) {
     return esc_declared_type(program);
 }
 
-/* Reads what generators.lua declared for the closure, if it is a generator's. */
-static void read_generator(esc_program *program, esc_type *closure) {
+/* Reads the declaration on top of the Lua stack, which generators.lua made. */
+static esc_generator *read_declaration(esc_program *program, esc_type *closure) {
     lua_State *lua = esc_lua(program);
-    esc_declared_push_helper(program, "generators");
-    esc_declared_push(program, closure);
+    esc_generator *generator = ESC_NEW(&program->arena, esc_generator, 1);
+    generator->function = closure;
+    generator->class = type_under(program, "class");
+    generator->class->is_generator = true;
+    esc_origin_to_write(program, closure)->generator = esc_origin_to_write(program, generator->class)->generator =
+        generator;
+    esc_type *element = type_under(program, "element");
+    if (element) ESC_PUSH(&program->arena, generator->elements, (esc_field){ESC_FIELD_CURRENT, element});
+    generator->is_coroutine = !element;
+    generator->cursor = type_under(program, "cursor");
+    lua_getfield(lua, -1, "is_single_use");
+    generator->is_single_use = lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
+    generator->looks_ahead = esc_declared_method(program, generator->class, "has_next") != NULL;
+    esc_declared_complete(program, generator->class);
+    generator->class->name =
+        esc_arena_format(&program->arena, "%s %s", element ? "generator" : "coroutine", closure->lambda->name);
+    for (size_t i = 0; i < ESC_COUNT(methods); i++) adopt_method(program, generator, i);
+    return generator;
+}
+
+/* A body that calls its own generator needs a layout before it has decided on one. */
+static void give_first_layout(esc_translator *t, esc_generator *generator) {
+    esc_proto_analyse(&t->program->arena, esc_body_of(lambda_of(generator))->proto);
+    esc_generator_lay_out(t, generator);
+}
+
+esc_generator *esc_generator_of_coroutine(esc_translator *t, esc_type *closure) {
+    if (esc_origin_of(closure).generator) return esc_origin_of(closure).generator;
+    esc_declared_push_helper(t->program, "declare_coroutine");
+    esc_call_in_lua(t, 0);
+    give_first_layout(t, read_declaration(t->program, closure));
+    lua_pop(esc_lua(t->program), 1);
+    return esc_origin_of(closure).generator;
+}
+
+static void read_if_generator(esc_translator *t, esc_type *closure) {
+    lua_State *lua = esc_lua(t->program);
+    esc_declared_push_helper(t->program, "generators");
+    esc_declared_push(t->program, closure);
     lua_rawget(lua, -2);
-    if (lua_istable(lua, -1)) {
-        esc_generator *generator = esc_origin_to_write(program, closure)->generator =
-            ESC_NEW(&program->arena, esc_generator, 1);
-        generator->function = closure;
-        generator->class = type_under(program, "class");
-        generator->class->is_generator = true;
-        generator->element = type_under(program, "element");
-        generator->cursor = type_under(program, "cursor");
-        lua_getfield(lua, -1, "is_single_use");
-        generator->is_single_use = lua_toboolean(lua, -1);
-        lua_pop(lua, 1);
-        generator->looks_ahead = esc_declared_method(program, generator->class, "has_next") != NULL;
-        esc_declared_complete(program, generator->class);
-        generator->class->name = esc_arena_format(&program->arena, "generator %s", closure->lambda->name);
-        for (size_t i = 0; i < ESC_COUNT(methods); i++) adopt_method(program, generator, i);
-    }
+    if (lua_istable(lua, -1)) give_first_layout(t, read_declaration(t->program, closure));
     lua_pop(lua, 2);
 }
 
 void esc_generator_prepare(esc_translator *t) {
     esc_type *closure = t->function->closure;
-    if (!closure || !esc_origin_of(closure).anchor || !closure->lambda->signature) return;
-    if (!esc_origin_of(closure).generator) read_generator(t->program, closure);
-    if (!esc_origin_of(closure).generator) return;
+    if (!closure) return;
+    if (!generator_of(t) && esc_origin_of(closure).anchor && closure->lambda->signature) read_if_generator(t, closure);
+    esc_generator *generator = generator_of(t);
+    if (!generator) return;
 
     esc_translation *translation = t->function->translation;
-    if (!translation->writer && !translation->is_generator_body) translation->writer = make;
-    /* A body that calls its own generator needs a layout before it has decided on one. */
-    esc_proto_analyse(&t->program->arena, esc_body_of(closure->lambda)->proto);
-    if (!esc_origin_of(closure).generator->class->fields.count)
-        esc_generator_lay_out(t, esc_origin_of(closure).generator);
+    if (closure != generator->function) adopt_instance(t->program, generator, t->function);
+    if (!translation->writer && !translation->is_generator_body && !generator->is_coroutine) translation->writer = make;
+    if (translation->is_generator_body && !translation->settled) translation->settled = generator->settled;
 }

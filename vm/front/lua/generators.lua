@@ -61,3 +61,24 @@ function vm.generator(params, result, body)
   front.generators[generator] = { class = Class, element = element, cursor = Cursor }
   return generator
 end
+
+---------------------------------------------------------------- Coroutines: see vm/front/lua/coroutines.c
+
+local primitive = require "escapement.primitive"
+local resume, yielded = primitive "resume", primitive "yielded"
+
+front.intrinsics[coroutine.wrap], front.intrinsics[coroutine.yield] = "coroutine.wrap", "coroutine.yield"
+
+function front.declare_coroutine()
+  local Class = vm.class("coroutine")
+  Class.resume = function(_) end
+  return { class = Class }
+end
+
+front["coroutine.wrap"] = vm.inline(function(wrapped)
+  local function wrapped_coroutine()
+    if not resume(wrapped) then return nil end
+    return yielded(wrapped)
+  end
+  return wrapped_coroutine
+end)

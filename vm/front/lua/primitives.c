@@ -136,12 +136,13 @@ static const esc_primitive primitives[] = {
     {"bulk.search", {4, 4}, search, ESC_OP_SEARCH},
     {"bulk.search_run", {6, 6}, search_run, ESC_OP_SEARCH_RUN},
     {"bulk.hash", {4, 4}, hash, ESC_OP_HASH},
+    {NULL},
 };
 
 const esc_primitive *esc_find_primitive(const char *name) {
-    for (size_t i = 0; i < ESC_COUNT(primitives); i++)
-        if (strcmp(primitives[i].name, name) == 0) return &primitives[i];
-    for (const esc_primitive *function = esc_standard_functions; function->name; function++)
-        if (strcmp(function->name, name) == 0) return function;
+    const esc_primitive *const lists[] = {primitives, esc_standard_functions, esc_coroutine_functions};
+    for (size_t i = 0; i < ESC_COUNT(lists); i++)
+        for (const esc_primitive *primitive = lists[i]; primitive->name; primitive++)
+            if (strcmp(primitive->name, name) == 0) return primitive;
     return NULL;
 }

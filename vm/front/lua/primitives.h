@@ -13,7 +13,8 @@ typedef struct esc_primitive {
 
 /* NULL if the intrinsic of that name is none of these. */
 const esc_primitive *esc_find_primitive(const char *name);
-extern const esc_primitive esc_standard_functions[]; /* standard.c has them; the last has no name */
+/* From standard.c and coroutines.c. The last of each has no name. */
+extern const esc_primitive esc_standard_functions[], esc_coroutine_functions[];
 
 #define ESC_PRIMITIVE(name) static esc_args name(esc_translator *t, const esc_primitive *which, esc_args args)
 

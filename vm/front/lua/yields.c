@@ -47,8 +47,8 @@ typedef struct {
 typedef struct {
     int pc;
     esc_block *suspend, *resume, *restore;
-    esc_arg element;
-    esc_ins *element_use; /* keeps the element live until there is a field to store it in */
+    esc_args elements;
+    esc_ins *element_use; /* keeps them live until there are fields to store them in */
     kept_values kept;
     esc_values live; /* across it */
     ESC_LIST(restored_word) restored;
@@ -66,7 +66,7 @@ typedef struct esc_generator_body {
     esc_args params; /* they stand in the entry block until there is a layout to load them by */
     ESC_LIST(yield_point) yields;
     ESC_LIST(tenancy) tenancies;
-    esc_ins *self;
+    esc_ins *self, *closure; /* the parameters of the method; a closure that captures nothing is NULL */
 } esc_generator_body;
 
 /* ---- Translating the body ---- */
@@ -74,11 +74,14 @@ typedef struct esc_generator_body {
 esc_args esc_generator_enter(esc_translator *t) {
     esc_generator_body *body = esc_walk_of(t)->generator_body = ESC_NEW(t->scratch, esc_generator_body, 1);
     body->generator = esc_origin_of(t->function->closure).generator;
-    body->params = esc_add_params(t, t->function->closure->lambda->signature->params);
+    body->generator->settled = t->function->translation->settled;
+    body->params = esc_add_params(t, esc_generator_params(body->generator));
     return body->params;
 }
 
 esc_args esc_generator_results(esc_translator *t, esc_args results) {
+    if (results.count && esc_walk_of(t)->generator_body->generator->is_coroutine)
+        esc_refuse(t, "a coroutine cannot return a value in VM code: yield it, and end with a plain return");
     if (results.count)
         esc_refuse(t, "a generator cannot return a value: give it out with vm.yield(x), and end with a plain return");
     return ESC_ARGS(t, esc_operand_zero(t, t->program->scalars[ESC_BOOL]));
@@ -170,16 +173,25 @@ void esc_yield(esc_translator *t, esc_arg element) {
     if (!body && esc_origin_of(esc_body_of(t->function->closure->lambda)->script).generator)
         esc_refuse(t, "vm.yield is in a function inside a generator, and only the generator's own body can yield: "
                       "return the value, and yield it there");
-    if (!body)
+    if (!body || body->generator->is_coroutine)
         esc_refuse(t, "vm.yield works only in a generator's own body: make this function with "
                       "vm.generator({ parameters }, Enumerable(T), function ... end)");
+    esc_type *type = body->generator->elements.at[0].type;
+    esc_yield_elements(t, ESC_ARGS(t, esc_convert_declared(t, element, type, "the value of vm.yield")));
+}
+
+void esc_yield_elements(esc_translator *t, esc_args elements) {
+    esc_generator_body *body = esc_walk_of(t)->generator_body;
     if (body->yields.count == MAX_YIELDS)
         esc_refuse(t, "a generator is limited to %d yields: yield in a loop, or split it", MAX_YIELDS);
 
-    yield_point yield = {t->pc};
-    yield.element = esc_convert_declared(t, element, body->generator->element, "the value of vm.yield");
+    yield_point yield = {t->pc, .elements = elements};
+    esc_values words = {0};
+    for (uint32_t i = 0; i < elements.count; i++)
+        for (uint32_t k = 0; k < esc_type_width(elements.at[i]->type); k++)
+            ESC_PUSH(t->scratch, words, elements.at[i]->words[k]);
     note_slots(t, &yield);
-    yield.element_use = esc_emit(&t->b, ESC_OP_HOLD, NULL, esc_type_width(yield.element->type), yield.element->words);
+    yield.element_use = esc_emit(&t->b, ESC_OP_HOLD, NULL, words.count, words.at);
     yield.suspend = t->b.block;
     yield.resume = esc_block_new(t->b.ir);
     esc_emit_jump(&t->b, yield.resume);
@@ -215,6 +227,7 @@ static bool holds(kept_values kept, const esc_ins *word) {
 
 /* Whether the code that resumes can have `word` from the fields in `kept`, by arithmetic if need be. */
 static bool is_at_hand(const esc_translator *t, kept_values kept, const esc_ins *word, int depth) {
+    if (word == esc_walk_of(t)->closure) return true;
     if (esc_ins_is_constant(word) || holds(kept, word) || unchanging_parameter(t, word) >= 0) return true;
     bool is_computed = depth > 0 && (esc_op_is_arithmetic(word->op) || word->op == ESC_OP_LENGTH);
     for (uint32_t i = 0; is_computed && i < word->arg_count; i++)
@@ -406,13 +419,17 @@ static void continue_block(esc_translator *t, esc_block *block) {
 
 static void emit_return(esc_translator *t, bool has_element) {
     esc_ins *result = esc_emit_const(&t->b, t->program->scalars[ESC_BOOL], (esc_word){.i = has_element});
-    ESC_EMIT(&t->b, ESC_OP_RETURN, NULL, result);
+    if (t->function->throws)
+        ESC_EMIT(&t->b, ESC_OP_RETURN, NULL, esc_emit_zero(&t->b, t->program->scalars[ESC_REF]), result);
+    else
+        ESC_EMIT(&t->b, ESC_OP_RETURN, NULL, result);
 }
 
 static void suspend(esc_translator *t, const yield_point *yield) {
     const esc_generator_body *body = esc_walk_of(t)->generator_body;
     continue_block(t, yield->suspend);
-    esc_generator_store(t, body->self, ESC_FIELD_CURRENT, yield->element);
+    for (uint32_t i = 0; i < yield->elements.count; i++)
+        esc_generator_store(t, body->self, body->generator->elements.at[i].name, yield->elements.at[i]);
     save(t, yield->kept, state_of(body, yield));
     emit_return(t, true);
 }
@@ -420,6 +437,7 @@ static void suspend(esc_translator *t, const yield_point *yield) {
 /* Emits what is_at_hand promised. */
 static esc_ins *restore_word(esc_translator *t, const yield_point *yield, const esc_ins *word) {
     const esc_generator_body *body = esc_walk_of(t)->generator_body;
+    if (word == esc_walk_of(t)->closure) return body->closure;
     int param = unchanging_parameter(t, word);
     if (param >= 0)
         return esc_generator_load(t, body->self, esc_generator_parameter(body->generator, (uint32_t)param))->words[0];
@@ -460,6 +478,7 @@ static void dispatch(esc_translator *t, esc_block *start) {
 
     esc_block *ended = dispatch_on(t, state, ESC_STATE_AT_START);
     esc_values args = {0};
+    if (body->closure) ESC_PUSH(&t->b.ir->arena, args, body->closure);
     for (uint32_t i = 0; i < body->params.count; i++) {
         const char *field = esc_generator_parameter(body->generator, i);
         esc_arg param =
@@ -491,11 +510,14 @@ static void merge_definitions(esc_translator *t) {
 void esc_generator_split(esc_translator *t) {
     esc_generator_body *body = esc_walk_of(t)->generator_body;
     esc_ir *ir = t->b.ir;
+    t->on_throw = NULL; /* every path has ended, so the one check that is added can only trap */
     decide_what_to_keep(t);
     move_environments_to_heap(t);
     assign_fields(t);
+    if (t->function->translation->errors.count) return;
 
     esc_block *start = ir->blocks.at[0], *entry = esc_block_new(ir);
+    if (esc_walk_of(t)->closure) body->closure = esc_block_add_param(ir, entry, t->function->closure);
     body->self = esc_block_add_param(ir, entry, body->generator->class);
     ESC_EACH_BLOCK (block, ir) {
         if (!block->last || block->last->op != ESC_OP_RETURN) continue;
