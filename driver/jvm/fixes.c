@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { MAX_TRIALS = 3 }; /* each starts a JVM */
+enum { MAX_TRIALS = 2 }; /* each starts a JVM */
+
+#define TRIAL_BUDGET_NS INT64_C(30000000) /* it shows no times */
 
 /* Several times C2's own limits, which are 325 bytecodes, 2,500 bytes of code, 15 calls deep and 64 elements. */
 static const char wider_limits[] = "-XX:FreqInlineSize=1000 -XX:InlineSmallCode=10000 -XX:MaxInlineLevel=40 "
@@ -77,6 +79,7 @@ static void try_wider_limits(trials *t, const esc_jvm_run *run, esc_result_site 
 
 void esc_java_try_fixes(const esc_java_subject *subject, esc_jvm_plan plan, const esc_jvm_run *run,
                         esc_result *result) {
+    plan.budget_ns = TRIAL_BUDGET_NS;
     trials t = {subject, plan, &result->memory};
     bool *is_done = ESC_NEW(t.memory, bool, result->sites.count);
     for (;;) { /* the costliest first */

@@ -91,6 +91,10 @@ static void settle(comparison *c, size_t group, bool only_if_agreed) {
                                         : i == group  ? real_bytes
                                                       : 0);
         site->is_confirmed = esc_scalar_bool(agrees);
+        if (!agrees && real_bytes == 0) { /* there is nothing to fix */
+            site->fixes.count = 0;
+            site->advice = NULL;
+        }
         /* The JVM's stack tells the user's line, where ours could only be guessed. */
         if (largest && site->report.place.in_library && !largest->user_place.in_library)
             site->report.user_place = largest->user_place;

@@ -401,7 +401,8 @@ static json_t *heap_verdicts(const section *s, const json_t *sites) {
     json_array_foreach (sites, i, site) {
         json_auto_t *variants = variants_of(s, site, verdict_keys);
         json_array_foreach (variants, j, verdict) {
-            double cost = cost_of(esc_json_at(verdict, "site"));
+            const json_t *copy = esc_json_at(verdict, "site");
+            double cost = is_unconfirmed(copy) ? real_bytes(copy) : cost_of(copy);
             if (cost > 0) insert_by_cost(all, json_incref(verdict), cost);
         }
     }

@@ -19,6 +19,7 @@
                   "each thread needs its own (a ThreadLocal)"))
 
 enum { MAX_OVERLOAD_PARAMS = 8, MAX_STACKALLOC_BYTES = 1024 };
+enum { ENUM_VALUES_BYTES = 10 }; /* of the values() that javac writes */
 
 static const esc_advice does_not_apply = {0}, nothing_to_offer = {"none"};
 
@@ -141,6 +142,22 @@ static esc_advice for_how_it_ran(const esc_finding *f) {
 static bool serves(const esc_finding *f, const esc_ins *use, esc_roles part) {
     if (!use) return is_made_for(f, part);
     return esc_source_target(use) && (esc_source_target(use)->roles & part);
+}
+
+/* Two habits that only class files can have. */
+static esc_advice for_java_idiom(const esc_finding *f) {
+    const esc_function *maker = f->site->pos->function;
+    if (!esc_source_is_class_files(f->program)) return does_not_apply;
+    if (esc_has_role(maker, STATIC_FIELD) && !esc_has_role(maker, TEXT) && call_of(f, ESC_ROLE(STATIC_FIELD)))
+        return ADVISE("shared_constant",
+                      "this line compiles a regular expression each time: if that is a constant, keep "
+                      "its Pattern in a static final field");
+    bool is_values = esc_has_role(maker, CLONES) && !maker->in_library && !maker->params.count &&
+                     maker->traits.bytecode_bytes == ENUM_VALUES_BYTES;
+    if (!is_values) return does_not_apply;
+    return ADVISE("shared_constant",
+                  "%s copies its array for each call: if nothing writes to the copy, keep one in a static final field",
+                  maker->name);
 }
 
 static esc_advice for_query(const esc_finding *f) {
@@ -310,6 +327,7 @@ static esc_advice for_text(const esc_finding *f) {
     if (is_made_for(f, ESC_ROLE(TEXT_BUILDER))) {
         const esc_ins *call = call_of(f, ESC_ROLE(TEXT_BUILDER));
         if (is_text || is_made_in_recursion(f)) return nothing_to_offer;
+        if (!call && esc_source_is_class_files(f->program)) return nothing_to_offer; /* it is the library's own */
         if (call && call->arg_count && esc_has_role(call->args[0]->type, TEXT_BUILDER) &&
             !esc_source_is_made(f->program, call->args[0]->type))
             return nothing_to_offer; /* it is reused already */
@@ -349,13 +367,15 @@ static bool is_fresh_container(const esc_program *program, const esc_type *type)
 
 /* Whether a collection that the line calls, or gets as a result, is made anew by the operation. */
 static bool uses_fresh_collection(const esc_finding *f) {
+    bool is_real = esc_source_is_class_files(f->program); /* whose library has much besides collections */
     ESC_EACH_VALUE (call, f->line->function->ir) {
         const esc_function *target = esc_source_target(call);
         if (!target || !target->in_library || call->pos->line != f->line->line) continue;
-        if (call->type == f->site->type || esc_has_role(target, CONSTRUCTS)) return true;
+        if (!is_real && (call->type == f->site->type || esc_has_role(target, CONSTRUCTS))) return true;
         const esc_type *receiver = esc_source_only_class(call) ? esc_source_only_class(call)
                                    : call->arg_count           ? call->args[0]->type
                                                                : NULL;
+        if (is_real && !(receiver && esc_has_role(receiver, OPENS))) continue;
         if (receiver && esc_source_is_made(f->program, receiver)) return true;
         if (call->type && is_fresh_container(f->program, call->type)) return true;
     }
@@ -384,6 +404,8 @@ static esc_advice for_copy(const esc_finding *f, const esc_ins *copying) {
 
 static esc_advice for_collection(const esc_finding *f) {
     if (!is_the_librarys(f) && !esc_source_is_jdk_class(f->program, f->site->type)) return does_not_apply;
+    if (!is_the_librarys(f) && f->reason == ESC_WHY_MERGED)
+        return ADVISE("unmerge", "make the %s only on the branch that needs it", type_name(f, f->site->type));
     const esc_ins *copying = call_of(f, ESC_ROLE(CLONES));
     if (copying && copying->type == f->site->type) return for_copy(f, copying);
     if (links_to_its_like(f->site->type) && is_made_in(f, ESC_ROLE(LINKED)))
@@ -396,8 +418,9 @@ static esc_advice for_collection(const esc_finding *f) {
                       CHOOSE("", NULL, " or a BitSet"));
     if (f->is_kept || !uses_fresh_collection(f) || is_made_in_recursion(f)) return nothing_to_offer;
     const esc_ins *made = call_of(f, ESC_ROLE(CONSTRUCTS));
-    bool copies =
-        call_of(f, ESC_ROLE(ADDS_ALL)) || (made && made->arg_count && esc_ins_is_ref(made->args[made->arg_count - 1]));
+    uint32_t receivers = esc_source_is_class_files(f->program); /* a constructor is given its object */
+    bool copies = call_of(f, ESC_ROLE(ADDS_ALL)) ||
+                  (made && made->arg_count > receivers && esc_ins_is_ref(made->args[made->arg_count - 1]));
     return REUSE(
         "reuse", "if the collection is not needed after the call, keep one in a field, and clear it before each use%s",
         copies && is_in(f, ESC_IN_JAVA) ? "; fill it with a loop, since addAll may copy through an array" : "");
@@ -409,6 +432,14 @@ static const esc_function *taker_of_literal(const esc_finding *f) {
     const esc_ins *made = esc_site_source(f->site);
     const esc_ins *use = made ? esc_source_use(f->site->pos->function->ir, made) : NULL;
     const esc_function *taker = use ? esc_source_target(use) : NULL;
+    /* In class files an element may be boxed by a call, which ends the block, so the stores are counted by their line.
+     */
+    if (taker && esc_source_is_class_files(f->program)) {
+        int64_t stores = 0;
+        ESC_EACH_VALUE (ins, f->site->pos->function->ir)
+            stores += ins->op == ESC_OP_STORE && ins->args[0] == made && ins->pos->line == made->pos->line;
+        return stores > 0 && stores == f->site->length && stores <= MAX_OVERLOAD_PARAMS ? taker : NULL;
+    }
     if (!taker || taker->in_library || use->block != made->block) return NULL;
     int64_t filled = 0;
     for (const esc_ins *ins = made; ins && ins != use; ins = ins->next) filled += esc_source_initialises(ins, made);
@@ -423,6 +454,10 @@ static esc_advice for_array(const esc_finding *f) {
                                "clear that one and fill it again");
     if (first_store(f) && !f->untaken) return nothing_to_offer;
     const esc_function *taker = taker_of_literal(f);
+    if (taker && taker->in_library)
+        return ADVISE("overload",
+                      "%s takes its %" PRId64 " values in an array: write out what it does with them, in its place",
+                      taker->name, site->length);
     if (taker)
         return ADVISE("overload", "give %s an overload that takes the %" PRId64 " values themselves, not an array",
                       taker->name, site->length);
@@ -481,10 +516,12 @@ static esc_advice for_object(const esc_finding *f) {
 }
 
 static esc_advice rewrite_for(const esc_finding *finding) {
-    static esc_advice (*const rules[])(const esc_finding *) = {
-        for_query, for_generator, for_cursor, for_lambda, for_box, for_text, for_collection, for_array, for_object};
+    static esc_advice (*const rules[])(const esc_finding *) = {for_java_idiom, for_query, for_generator, for_cursor,
+                                                               for_lambda,     for_box,   for_text,      for_collection,
+                                                               for_array,      for_object};
     /* The object is what the benchmark is there to make. */
-    bool is_consumed = finding->is_kept && finding->end->reason == ESC_WHY_OPAQUE;
+    bool is_consumed =
+        esc_source_is_class_files(finding->program) && finding->end && finding->end->reason == ESC_WHY_OPAQUE;
     esc_advice advice = is_consumed ? nothing_to_offer : does_not_apply;
     for (size_t i = 0; !advice.kind && i < ESC_COUNT(rules); i++) advice = rules[i](finding);
     return advice;

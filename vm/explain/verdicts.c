@@ -205,6 +205,8 @@ static esc_finding finding_for(esc_program *program, esc_functions running, cons
     finding.untaken = end ? untaken_branch_to(end->ins) : NULL;
     finding.escapes = esc_escapes_of(site);
     finding.is_kept = end && !finding.untaken && outlives_operation(program, end);
+    /* Of the objects that a loop makes, it may be that only one is returned. */
+    if (finding.is_kept && end->reason == ESC_WHY_OPAQUE && esc_site_loop(site).header) finding.is_kept = false;
     return finding;
 }
 
@@ -254,11 +256,15 @@ static const esc_site *holder_at(const esc_site *held, const esc_ins *store, con
  * reason is the cause, or else the object's own. */
 static esc_finding follow_holders(esc_functions running, esc_finding finding, path_steps *path) {
     esc_program *program = finding.program;
+    const esc_site *met[MAX_HOLDERS];
     for (int depth = 0; finding.reason == ESC_WHY_CYCLE && depth < MAX_HOLDERS; depth++) {
         const esc_ir *ir;
         const esc_ins *store = esc_source_allocation(finding.site, &ir) ? holding_store(finding.site, ir) : NULL;
         const esc_site *holder = store ? holder_at(finding.site, store, ir) : NULL;
         if (!holder || holder->placement != ESC_ON_HEAP) break;
+        for (int i = 0; i < depth; i++)
+            if (met[i] == holder) return finding; /* the path has come round */
+        met[depth] = holder;
         finding = finding_for(program, running, holder, heap_bytes(holder), holder->objects);
         ESC_PUSH(&program->arena, *path,
                  step_at(store->pos, esc_arena_format(&program->arena, "held by the %s of line %d",

@@ -29,9 +29,12 @@ static const char *const spellings[][3] = {
     {"it yields inside a vm.using, or a loop that disposes of its cursor", "it yields inside a using or a foreach"},
 };
 
-/* Where the optimiser names a directive of Lua's, class files have these in its place. */
+/* Where the optimiser names a directive of Lua's, or the model, class files have these in its place. */
 static const char *const class_file_spellings[][2] = {
     {"it is passed to vm.opaque", "a Blackhole consumes it, as it does what a benchmark returns"},
+    {"it is indexed by a variable, and this model has no stack for arrays",
+     "it is indexed by a variable, so C2 cannot turn its elements into variables"},
+    {"it is over this model's size limit", "it is over C2's size limit"},
     {"passed to vm.opaque", "consumed by the Blackhole"},
     {"it is marked vm.noinline", "it is marked not to be inlined"},
     {"it has a loop that disposes of its cursor, or a vm.using", "it has a try-with-resources"},

@@ -27,6 +27,12 @@ static const struct {
     {"java/util/LinkedList", "*", ESC_ROLE(LINKED)},
     {"*", "<init>", ESC_ROLE(CONSTRUCTS)},
     {"java/util/*", "@(iterator|listIterator)", ESC_ROLE(OPENS)},
+    {"java/util/*@(List|Map|Set|Deque|Queue|Vector|Stack)", NULL, ESC_ROLE(OPENS)}, /* the collections */
+    {"!(java/*)", "values", ESC_ROLE(CLONES)},
+    /* What makes anew something that belongs in a static field: a compiled pattern. */
+    {"java/lang/String", "@(matches|replaceAll|replaceFirst|split)", ESC_ROLE(STATIC_FIELD)},
+    {"java/util/regex/Pattern", "!(matcher|split*)", ESC_ROLE(STATIC_FIELD)},
+    {"java/util/regex/Pattern$*", "<init>", ESC_ROLE(STATIC_FIELD)},
     {"java/*", "clone", ESC_ROLE(CLONES)},
     {"java/util/*", "@(addAll|putAll)", ESC_ROLE(ADDS_ALL)},
     {"java/util/*", "computeIfAbsent", ESC_ROLE(COMPUTES)},
