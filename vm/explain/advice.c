@@ -302,6 +302,10 @@ static esc_advice for_lambda(const esc_finding *f) {
 static esc_advice for_box(const esc_finding *f) {
     const esc_type *type = f->site->type;
     const esc_function *taker = f->call && f->reason != ESC_WHY_RETURNED ? esc_source_target(f->call) : NULL;
+    if (esc_source_is_number_box(f->site) && esc_source_is_class_files(f->program) && f->reason == ESC_WHY_VIRTUAL &&
+        !f->escapes.is_stored)
+        return ADVISE("primitive",
+                      "if nothing keeps it, hand the value to code that takes the primitive, and not an Object");
     if (esc_source_is_number_box(f->site) && (is_stored(f) || (taker && taker->in_library)))
         return ADVISE("primitive",
                       "keep the primitive in a mutable counter or a primitive array, and update it in place");
