@@ -97,7 +97,7 @@ class Failures(unittest.TestCase):
         return jar
 
     def test_what_a_program_does_wrong(self):
-        self.assertRegex(self.outcome("throws"), r"^failed java.lang.IllegalStateException: no order; +at Failures.java:\d+ in "
+        self.assertRegex(self.outcome("throws"), r"^failed java.lang.IllegalStateException: no order \u00e9\U0001F600; +at Failures.java:\d+ in "
                                                  r"Failures\$\d.op.*caused by java.lang.Error: inner")
         self.assertRegex(self.outcome("bad_index"), r"^failed java.lang.ArrayIndexOutOfBoundsException: Index 2 out of "
                                                     r"bounds for length 2; +at Failures.java:\d+")

@@ -18,7 +18,7 @@ public final class Failures implements Harness.Suite {
 
     public Harness.Case create(String name, int size) {
         return switch (name) {
-            case "throws" -> new C() { long op(int i) { throw new IllegalStateException("no order", new Error("inner")); } };
+            case "throws" -> new C() { long op(int i) { throw new IllegalStateException("no order \u00e9\ud83d\ude00", new Error("inner")); } };
             case "bad_index" -> new C() { long op(int i) { return (new int[2])[i + 2]; } };
             case "recurses" -> new C() { long op(int i) { return deeper(0); } };
             case "prints" -> new C() { long op(int i) { System.out.println(i); return 0; } };

@@ -1,4 +1,4 @@
-/* vm/front/jvm/arrays.c: copying and cloning, and making arrays of a class that is known only at run time.
+/* vm/front/jvm/arrays.c: copying, cloning and comparing, and making arrays of a class that is known only at run time.
  * The usual case is IR, which escape analysis can follow. A native does the rest, and throws what has to be thrown. */
 #include "vm/front/jvm/emit.h"
 #include "vm/front/jvm/host.h"
@@ -116,13 +116,31 @@ static const jvm_body copy_helper = {"java/lang/System", "arraycopy", copy, JVM_
 
 /* ---- IR ---- */
 
-static void emit_copy(jvm_translator *t, const jvm_class *like, esc_ins *source, esc_ins *from, esc_ins *target,
-                      esc_ins *at, esc_ins *count) {
-    esc_ins *ins = ESC_EMIT(&t->b, ESC_OP_COPY, like->component->is_primitive ? NULL : jvm_any(t), target, source, at,
-                            count, from);
+static esc_ins *as_bulk(jvm_translator *t, const jvm_class *like, esc_ins *ins) {
     ins->bulk =
         esc_arena_copy(t->vm->arena, &(esc_bulk){like->type, like->type, t->vm->program->mutator}, sizeof(esc_bulk));
     ins->leaf = like->type->leaves.at;
+    return ins;
+}
+
+static void emit_copy(jvm_translator *t, const jvm_class *like, esc_ins *source, esc_ins *from, esc_ins *target,
+                      esc_ins *at, esc_ins *count) {
+    as_bulk(t, like,
+            ESC_EMIT(&t->b, ESC_OP_COPY, like->component->is_primitive ? NULL : jvm_any(t), target, source, at, count,
+                     from));
+}
+
+static esc_ins *write_equal_bytes(jvm_translator *t, const jvm_method *method, esc_ins **args) {
+    const jvm_class *like = t->vm->bytes;
+    esc_block *join = jvm_join_new(t, jvm_word_type(t->vm, method->result));
+    jvm_emit_null_check(t, args[0]);
+    jvm_emit_null_check(t, args[1]);
+    esc_ins *length = jvm_emit_length(t, args[0]), *zero = esc_emit_int(&t->b, 0);
+    esc_block *differ = jvm_emit_if(t, jvm_op(t, ESC_OP_EQ, length, jvm_emit_length(t, args[1])));
+    esc_ins *first =
+        as_bulk(t, like, ESC_EMIT(&t->b, ESC_OP_MISMATCH, zero->type, args[0], args[1], zero, length, zero));
+    jvm_join(t, join, jvm_op(t, ESC_OP_LT, first, zero), differ);
+    return jvm_join(t, join, zero, join);
 }
 
 static void require(jvm_translator *t, esc_ins *condition, esc_block *otherwise) {
@@ -193,6 +211,7 @@ static esc_ins *write_uninitialised(jvm_translator *t, const jvm_method *method,
 }
 
 const jvm_body jvm_arrays[] = {
+    {"java/lang/StringLatin1 java/lang/StringUTF16", "equals", .writer = write_equal_bytes},
     {"java/lang/System", "arraycopy", .writer = write_copy},
     {"java/lang/Object", "clone", .writer = write_clone},
     {"jdk/internal/misc/Unsafe", "allocateUninitializedArray", .writer = write_uninitialised},

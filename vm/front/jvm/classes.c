@@ -196,7 +196,7 @@ jvm_class *jvm_load_type(esc_jvm *vm, const char *descriptor) {
         return component ? jvm_array_of(vm, component) : NULL;
     }
     if (*descriptor != 'L') return jvm_names_find(&vm->classes, primitive_key((char[3]){0}, descriptor));
-    return jvm_load(vm, esc_arena_format(vm->arena, "%.*s", (int)strcspn(descriptor + 1, ";"), descriptor + 1));
+    return jvm_load(vm, strndupa(descriptor + 1, strcspn(descriptor + 1, ";")));
 }
 
 esc_type *jvm_word_type(esc_jvm *vm, const char *descriptor) {

@@ -81,8 +81,10 @@ static esc_ins *write_method(jvm_translator *t, const jvm_method *method, esc_in
     for (uint32_t i = 1; i < method->params.count; i++, count++, exact = jvm_skip_type(exact)) {
         if (*exact == ')') jvm_malformed(t, "a lambda does not fit its interface");
         esc_ins *value = convert(t, given[i], method->params.at[i], exact);
-        bool are_references = jvm_is_reference(exact) && jvm_is_reference(target->params.at[count]);
-        args[count] = are_references ? value : convert(t, value, exact, target->params.at[count]);
+        const jvm_class *known = jvm_load_type(t->vm, exact), *wanted = jvm_load_type(t->vm, target->params.at[count]);
+        args[count] = known && wanted && jvm_is_subtype(known, wanted)
+                          ? value
+                          : convert(t, value, exact, target->params.at[count]);
     }
 
     bool is_virtual = about->kind == INVOKE_VIRTUAL || about->kind == INVOKE_INTERFACE;

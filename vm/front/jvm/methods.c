@@ -16,6 +16,9 @@ static const char only_recognised[] =
     "java/lang/StringBuilder java/lang/StringBuffer java/lang/String java/lang/Object java/util/stream/*";
 static const char boxing_methods[] = "valueOf toString booleanValue byteValue charValue shortValue intValue longValue "
                                      "floatValue doubleValue";
+/* Every JVM has taken all of their paths by the time that a program starts. */
+static const char warm_methods[] = "java.lang.String.hashCode java.util.HashMap.putVal java.util.ArrayList.add "
+                                   "java.lang.AbstractStringBuilder.ensureCapacityInternal";
 /* An intrinsic of up to this much bytecode stands for a few instructions, and a larger one for a call of a stub. */
 enum { SMALL_INTRINSIC_BYTES = 100 };
 
@@ -136,7 +139,8 @@ static bool is_favoured(esc_jvm *vm, const jvm_method *method) {
 
 static esc_traits traits_of(esc_jvm *vm, const jvm_method *method) {
     const jvm_member *member = method->member;
-    esc_traits traits = {member->code_bytes, .returns_cursor = is_favoured(vm, method)};
+    esc_traits traits = {member->code_bytes, .is_warm = jvm_matches(warm_methods, method->title),
+                         .returns_cursor = is_favoured(vm, method)};
     const uint16_t *asked = jvm_names_find(&vm->marks, method->title);
     unsigned marks = asked ? *asked : member->marks ? member->marks : method->owner->file->marks;
     bool is_intrinsic = marks & JVM_INTRINSIC && !jvm_matches(only_recognised, method->owner->name) &&

@@ -9,7 +9,7 @@
 /* HotSpot keeps a trace in linked chunks of 32 frames. A chunk is an array of objects, four of which are arrays with
  * something for each frame. We keep a frame's position where it has a method's name. */
 enum { CHUNK_FRAMES = 32, MAX_FRAMES = 1024, POSITIONS = 3, NEXT = 4, CHUNK_SLOTS = 6, ONE_MORE_SLOT_SINCE = 19 };
-enum { MAX_SHOWN_FRAMES = 24, MAX_SHOWN_CAUSES = 8 };
+enum { MAX_SHOWN_FRAMES = 24, MAX_SHOWN_CAUSES = 8, MAX_SHOWN_CHARACTERS = 500 };
 
 static esc_object *slot(const esc_jvm *vm, esc_object *array, int64_t index) {
     return jvm_read(vm, jvm_element(vm, array, index), 'L').ref;
@@ -78,11 +78,31 @@ static esc_word describe_frames(jvm_call *c) {
     return jvm_int(0);
 }
 
+/* Modified UTF-8 differs from the real thing in its zero, and in writing each half of a surrogate pair by itself. */
+static void append_message(const char *text, esc_error *err) {
+    const uint8_t *at = (const uint8_t *)text;
+    for (uint32_t shown = 0; *at && shown < MAX_SHOWN_CHARACTERS; shown++) {
+        int bytes = 1 + (*at >= 0xC0) + (*at >= 0xE0);
+        bool is_half = at[0] == 0xED && at[1] >= 0xA0;
+        if (is_half && at[1] < 0xB0 && at[3] == 0xED && at[4] >= 0xB0) {
+            int code = 0x10000 + ((at[1] & 0xF) << 16 | (at[2] & 0x3F) << 10 | (at[4] & 0xF) << 6 | (at[5] & 0x3F));
+            esc_error_append(err, "%c%c%c%c", 0xF0 | code >> 18, 0x80 | (code >> 12 & 0x3F), 0x80 | (code >> 6 & 0x3F),
+                             0x80 | (code & 0x3F));
+            at += bytes;
+        } else if (is_half || *at == 0xC0) {
+            esc_error_append(err, "?");
+        } else {
+            esc_error_append(err, "%.*s", bytes, at);
+        }
+        at += bytes;
+    }
+}
+
 static void describe(esc_jvm *vm, esc_object *exception, esc_error *err) {
     esc_object *message = jvm_get(vm, exception, "detailMessage").ref;
     const jvm_class *throwable = jvm_require(vm, "java/lang/Throwable");
-    esc_error_append(err, "%s%s%.1000s", jvm_class_of(vm, exception)->title, message ? ": " : "",
-                     message ? jvm_text(vm, message) : "");
+    esc_error_append(err, "%s%s", jvm_class_of(vm, exception)->title, message ? ": " : "");
+    if (message) append_message(jvm_text(vm, message), err);
     esc_object *trace = jvm_get_field(vm, exception, jvm_require_field(vm, throwable, "backtrace")).ref;
     int64_t depth = jvm_get_field(vm, exception, jvm_require_field(vm, throwable, "depth")).i;
     for (int64_t i = 0; i < MIN(depth, MAX_SHOWN_FRAMES); i++) {
