@@ -26,6 +26,7 @@ USES = {
     "vm/front/jvm/": ["vm/run/", "vm/from_"],  # it translates as the program runs, and its natives run too
     "vm/survey.h": ["vm/vm.h"],
     "vm/explain/survey.c": ["vm/explain/", "vm/survey.h"],
+    "vm/from_host.c": ["vm/from_", "vm/run/"],
     "vm/vm.c": ["vm/from_", "vm/front/lua/", "vm/front/jvm/", "vm/native/", "vm/explain/"],
     "analysis/": ["gc/"],
     "logs/scan.": ["analysis/"],

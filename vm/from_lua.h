@@ -24,5 +24,9 @@ void esc_value_push_declaration(esc_vm *vm, lua_State *lua, const esc_value *val
  * Asking again is a quick look-up. Fails with ESC_E_INPUT and "file:line: cause"; the runtime stays usable. */
 esc_status esc_vm_prepare_lua(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,
                               esc_function **function, esc_error *err);
+/* Asking again also fails if a value of the script that the code takes as a constant has changed. This pushes a list of
+ * those, or nil, and returns their number. Each takes three items: a table and a key, or a function and the number of
+ * an upvalue, and then the value. */
+int esc_vm_push_constants(esc_vm *vm, lua_State *lua, esc_function *function);
 
 #endif

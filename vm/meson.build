@@ -6,7 +6,7 @@ wants_llvm = get_option('llvm').require(host_machine.cpu_family() in ['x86_64', 
 llvm = dependency('llvm', version: '>=14', method: 'config-tool', static: false, include_type: 'system',
   modules: ['core', 'orcjit', 'native', 'passes'], required: wants_llvm)
 
-vm_sources = files('model.c', 'vm.c')
+vm_sources = files('from_host.c', 'model.c', 'vm.c')
 foreach folder : ['ir', 'front', 'front/jvm', 'opt', 'opt/escape', 'opt/mimic', 'run', 'explain']
   subdir(folder)
 endforeach

@@ -2,10 +2,12 @@
 #include "vm/vm.h"
 
 #include "vm/explain/explain.h"
+#include "vm/from_host.h"
 #include "vm/from_jvm.h"
 #include "vm/from_lua.h"
 #include "vm/front/jvm/prepare.h"
 #include "vm/front/lua/prepare.h"
+#include "vm/front/lua/watches.h"
 #include "vm/ir/strings.h"
 #include "vm/native/jit.h"
 #include "vm/opt/mimic/doubts.h"
@@ -70,6 +72,7 @@ void esc_vm_close(esc_vm *vm) {
 
 bool esc_vm_has_native_code(void) { return esc_jit_is_built_in(); }
 esc_status esc_vm_load_native_code(esc_error *err) { return esc_jit_load(err); }
+esc_runtime *esc_vm_runtime(esc_vm *vm) { return &vm->runtime; }
 esc_heap *esc_vm_heap(esc_vm *vm) { return vm->program.heap; }
 uint64_t esc_vm_eagerness(const esc_vm *vm) { return vm->runtime.tiers.eagerness; }
 
@@ -90,6 +93,11 @@ static esc_value *new_value(esc_vm *vm, esc_type *type, const esc_word *words) {
     memcpy(value->words, words, bytes);
     if (value->next) value->next->link = &value->next;
     return vm->runtime.values = value;
+}
+
+esc_value *esc_value_new(esc_vm *vm, const esc_type *type) {
+    static const esc_word zeros[ESC_MAX_WORDS];
+    return new_value(vm, (esc_type *)type, zeros);
 }
 
 esc_status esc_value_from_lua(esc_vm *vm, lua_State *lua, int index, esc_value **value, esc_error *err) {
@@ -156,6 +164,10 @@ esc_status esc_vm_prepare_lua(esc_vm *vm, lua_State *lua, int index, const esc_t
     }
     esc_arena_release(&scratch);
     return status;
+}
+
+int esc_vm_push_constants(esc_vm *vm, lua_State *lua, esc_function *function) {
+    return esc_watches_push(&vm->program, lua, function);
 }
 
 esc_status esc_vm_attach_java(esc_vm *vm, const esc_java_options *options, esc_error *err) {

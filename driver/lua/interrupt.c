@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { GRACE_NS = 250000000, RECHECK_NS = 10000000 };
+enum { GRACE_NS = 250000000, RECHECK_TICKS = 10000000 };
 
 static struct sigaction host;
-static int64_t recheck_at_ns;
+static uint64_t checked_at_ticks;
 static timer_t second_interrupt;
 static volatile sig_atomic_t is_watching, is_passing_on, has_timer;
 
@@ -41,11 +41,10 @@ static void stand_before_host(void) {
 
 /* A system call costs more than a short call of VM code. So our handler stays in place between calls, and we look
  * only now and then whether the host has replaced it, as luajit does for each line that is typed. */
-void esc_interrupt_watch(void) {
-    int64_t now_ns = esc_clock_ns();
-    if (now_ns >= recheck_at_ns) {
+void esc_interrupt_watch(uint64_t now_ticks) {
+    if (now_ticks - checked_at_ticks >= RECHECK_TICKS) {
         stand_before_host();
-        recheck_at_ns = now_ns + RECHECK_NS;
+        checked_at_ticks = now_ticks;
     }
     is_watching = 1;
 }

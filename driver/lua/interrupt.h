@@ -5,8 +5,10 @@
 #ifndef ESC_DRIVER_LUA_INTERRUPT_H
 #define ESC_DRIVER_LUA_INTERRUPT_H
 
-/* Around VM code. They do not nest. */
-void esc_interrupt_watch(void);
+#include <stdint.h>
+
+/* Around VM code. They do not nest. A tick is a nanosecond or a cycle. */
+void esc_interrupt_watch(uint64_t now_ticks);
 void esc_interrupt_unwatch(void);
 
 #endif

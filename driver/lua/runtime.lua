@@ -1,8 +1,10 @@
 -- The methods of runtimes and handles. Whatever Lua does to a handle is done by a small function of VM code, so
--- it follows the language's own rules, and is allocated and counted like any other code.
+-- it follows the language's own rules, and is allocated and counted like any other code. The C half remembers what is
+-- decided here, so most of this file runs only the first time.
 local blame = require "escapement.blame"
 local core = require "escapement.core"
 local vm = require "escapement.language"
+local ffi = require "ffi"
 local front = require "escapement.front"
 
 ---@class escapement.Runtime
@@ -12,6 +14,15 @@ core.Runtime.__index = Runtime
 core.Runtime.__metatable, Handle.__metatable = "runtime", "handle"
 
 local function is_a(metatable, value) return debug.getmetatable(value) == metatable end
+
+-- What the C half calls. An `owner` is a runtime or one of its handles.
+local hooks = {}
+
+function hooks.empty_string() return vm.as(vm.string, "") end
+
+local function note_pending(state)
+  core.note_pending(state.runtime, state.loops and #state.loops or 0, state.events and state.events[1])
+end
 
 -- Events caused by the callback itself wait for the next call: one that allocates must not feed itself for ever.
 local function deliver_events(state)
@@ -25,6 +36,7 @@ local function deliver_events(state)
   end
   for i = 1, #events do events[i] = events[i + done] end
   state.delivering = false
+  note_pending(state)
   if not ok then error(problem, 0) end
 end
 
@@ -47,14 +59,24 @@ local function finish(runtime, ok, ...)
   blame.raise("%s", message)
 end
 
+function hooks.finish(owner, ok, problem) finish(debug.getfenv(owner).runtime, ok, problem) end
+
 local function dispose(cursor) vm.dispose(cursor) end
+
+local function drop_cursor(loop)
+  if loop.cursor then core.release(loop.cursor) end
+  loop.cursor = nil
+end
 
 -- The cursor is taken first, so that it is disposed of once even if that traps.
 local function end_loop(runtime, loops, index)
   local loop = table.remove(loops, index)
   local cursor = loop.cursor
   loop.cursor = nil
-  finish(runtime, core.call(runtime, dispose, cursor))
+  note_pending(state_of(runtime))
+  local ok, problem = pcall(core.run, runtime, dispose, cursor)
+  core.release(cursor) -- which the iterator notices
+  if not ok then error(problem, 0) end
 end
 
 -- Lua tells nobody when `break`, `return` or an error leaves a loop. But what `dispose` does shows only through the
@@ -78,9 +100,11 @@ local function end_left_loops(runtime)
   end
 end
 
+function hooks.end_left_loops(owner) end_left_loops(debug.getfenv(owner).runtime) end
+
 local function call(runtime, f, ...)
   end_left_loops(runtime)
-  return finish(runtime, core.call(runtime, f, ...))
+  return core.run(runtime, f, ...)
 end
 
 -- As in VM code, a script's own function takes nil for what is missing, and a surplus nil loses nothing.
@@ -92,15 +116,16 @@ local function check_count(name, f, receivers, ...)
   if count ~= info.nparams then front.check_arguments(name, f, count, receivers) end
 end
 
---- Runs a function as VM code. Objects and structs come back as handles, and strings as Lua's.
---- A trap is a Lua error.
----@param f function
----@param ... any numbers, booleans, nil, this runtime's handles, or constants such as types and functions
----@return any ...
-function Runtime:call(f, ...)
-  if type(f) == "function" and state_of(self) then check_count("the function given to rt:call", f, 0, ...) end
-  return call(self, f, ...)
+function hooks.check_call(runtime, f, ...)
+  if not state_of(runtime) then blame.raise("write a colon, as in rt:call(f)") end
+  if type(f) ~= "function" then blame.raise("rt:call takes a function, not a %s", type(f)) end
+  check_count("the function given to rt:call", f, 0, ...)
 end
+
+--- Runs a function as VM code. Objects and structs come back as handles, and strings as Lua's. A trap is a Lua error.
+--- It takes numbers, booleans, nil, strings, this runtime's handles, or constants such as types and functions.
+---@type fun(self: escapement.Runtime, f: function, ...: any): ...
+Runtime.call = core.call
 
 --- Collects now. A full collection first lets Lua free the handles that it has dropped.
 ---@param kind? "young"|"full" full if absent
@@ -129,6 +154,7 @@ function Runtime:on_gc(f)
   if f ~= nil and type(f) ~= "function" then blame.raise("rt:on_gc takes a function, not a %s", type(f)) end
   local state = debug.getfenv(self)
   state.on_gc, state.events = f, f and (state.events or {})
+  note_pending(state)
 end
 
 --- Disposes of the cursors that are open, and frees the heap and every handle. Closing again does nothing.
@@ -154,6 +180,8 @@ local function take_element(cursor)
   return cursor, element
 end
 
+local next_number = ffi.cast("double (**)(void *)", core.next_number)[0]
+
 local WEAK_VALUES = { __mode = "v" }
 
 local function index_of(list, item)
@@ -170,34 +198,51 @@ function Runtime:each(source, Interface)
   if not is_a(Handle, source) then blame.raise("rt:each takes a handle, not a %s", type(source)) end
   local loop = { weak = setmetatable({}, WEAK_VALUES) }
   loop.cursor = Interface and call(self, open_cursor_as, source, Interface) or call(self, open_cursor, source)
+  if not is_a(Handle, loop.cursor) then blame.raise("rt:each was given a source whose cursor is nil") end
   local state = state_of(self)
   state.loops = state.loops or {}
   local loops = state.loops
+  -- Most cursors have nothing to dispose of, and then nobody need look whether their loop has been left.
+  local is_counted = not core.is_inert(loop.cursor, dispose)
 
-  local function iterator()
+  local function before_step()
     if loop.is_over then return nil end
     end_left_loops(self)
     if loop.is_for == nil then
       loop.is_for = core.is_in_loop(core.running(), loop.weak.iterator)
       loop.weak.thread = loop.is_for and core.running() or nil
-      if loop.cursor then table.insert(loops, table.remove(loops, index_of(loops, loop))) end -- it is the innermost
+      local index = index_of(loops, loop)
+      if index then table.insert(loops, table.remove(loops, index)) end -- it is the innermost
+    elseif loop.is_for and not is_counted then
+      if not (loop.weak.thread and core.is_in_loop(loop.weak.thread, loop.weak.iterator)) then drop_cursor(loop) end
     end
     if not loop.cursor then
       Runtime.stats(self) -- which says so if the runtime is closed
       blame.raise("a `for` over this iterator was left, which disposed of its cursor; call rt:each again")
     end
-    local more, element
-    loop.cursor, more = finish(self, core.call(self, advance, loop.cursor))
-    if more then
-      loop.cursor, element = finish(self, core.call(self, take_element, loop.cursor))
-      return element or false
-    end
+    return advance, take_element, loop.is_for, is_counted
+  end
+
+  local function after_last()
     loop.is_over = true
     local index = index_of(loops, loop) -- an `on_gc` callback may have closed the runtime
     if index then end_loop(self, loops, index) end
-    return nil
+    drop_cursor(loop)
   end
-  loop.weak.iterator, loops[#loops + 1] = iterator, loop
+
+  local next_element, steps = core.iterator(loop.cursor, before_step, after_last)
+  local gives_numbers = false
+  local function iterator(_, previous)
+    if gives_numbers and previous ~= nil then
+      local number = next_number(steps)
+      if number == number then return number end
+    end
+    local element = next_element(previous)
+    gives_numbers = type(element) == "number"
+    return element
+  end
+  loop.weak.iterator, loops[#loops + 1] = iterator, is_counted and loop or nil
+  note_pending(state)
   return iterator
 end
 
@@ -259,13 +304,15 @@ local STRUCT_RESULTS = names("r", 16)
 
 -- `body` is the Lua function behind it, if the handle's type has one.
 local function method(name, body)
-  return function(handle, ...)
+  return core.method(function(handle, ...)
     if not is_a(Handle, handle) then blame.raise("write a colon, as in handle:%s()", name) end
     if body then check_count(name, body, 1, handle, ...) end
-    local invocation = ("o:%s(%s)"):format(name, names("a", select("#", ...)))
-    if declaration_of(handle).kind ~= "struct" then return run(handle, "return " .. invocation, ...) end
-    return change_struct(handle, ("local %s = %s return o, %s"):format(STRUCT_RESULTS, invocation, STRUCT_RESULTS), ...)
-  end
+    local count = select("#", ...)
+    local invocation = ("o:%s(%s)"):format(name, names("a", count))
+    if declaration_of(handle).kind ~= "struct" then return vm_code("return " .. invocation, count) end
+    local text = ("local %s = %s return o, %s"):format(STRUCT_RESULTS, invocation, STRUCT_RESULTS)
+    return function(struct, ...) return change_struct(struct, text, ...) end, true
+  end)
 end
 
 local function has_method(handle, name)
@@ -290,29 +337,50 @@ local function may_be_extension(handle, name)
   return false
 end
 
-function Handle:__index(key)
-  if type(key) == "string" then
-    local is_method, body = has_method(self, key)
-    if is_method or may_be_extension(self, key) then return method(key, body) end
-  end
-  local value = run(self, "return o[a1]", key)
+-- A name is a part of the code, and any other key is its first argument.
+local function access(key, ...)
+  if type(key) == "string" then return ("o[%q]"):format(key), ... end
+  return "o[a1]", key, ...
+end
+
+local function read(handle, key, place, ...)
+  local code = vm_code("return " .. place, select("#", ...))
+  local value = call(runtime_of(handle), code, handle, ...)
   if is_a(Handle, value) and declaration_of(value).kind == "struct" then
-    origins[value] = { holder = self, key = key }
+    origins[value] = { holder = handle, key = key }
+  else
+    core.remember(handle, key, "getter", code)
   end
   return value
 end
 
-function Handle:__newindex(key, value)
-  if declaration_of(self).kind == "struct" then
-    change_struct(self, "o[a1] = a2 return o", key, value)
-  else
-    run(self, "o[a1] = a2", key, value)
+function hooks.get(handle, key)
+  if type(key) == "string" then
+    local is_method, body = has_method(handle, key)
+    if is_method or may_be_extension(handle, key) then
+      local made = method(key, body)
+      core.remember(handle, key, "method", made)
+      return made
+    end
   end
+  return read(handle, key, access(key))
 end
 
-function Handle:__len() return run(self, "return #o") end
+local function write(handle, key, place, ...)
+  local count = select("#", ...)
+  local assignment = ("%s = a%d"):format(place, count)
+  if declaration_of(handle).kind == "struct" then return change_struct(handle, assignment .. " return o", ...) end
+  run(handle, assignment, ...)
+  core.remember(handle, key, "setter", vm_code(assignment, count))
+end
 
-function Handle:__call(...) return run(self, ("return o(%s)"):format(names("a", select("#", ...))), ...) end
+function hooks.set(handle, key, value) write(handle, key, access(key, value)) end
+
+function hooks.length(handle) return run(handle, "return #o") end
+
+Handle.__call = core.method(function(_, ...)
+  return vm_code(("return o(%s)"):format(names("a", select("#", ...))), select("#", ...))
+end)
 
 local function same_object(a, b) return vm.as(vm.any, a) == vm.as(vm.any, b) end
 
@@ -327,9 +395,9 @@ function Handle:__tostring()
   return declared and "handle to " .. tostring(declared) or "handle of a closed runtime"
 end
 
-return {
-  open = function(options)
-    local runtime, problem = core.open(options)
-    return runtime or blame.raise("%s", problem)
-  end,
-}
+function hooks.open(options)
+  local runtime, problem = core.open(options)
+  return runtime or blame.raise("%s", problem)
+end
+
+return hooks

@@ -11,7 +11,8 @@ for _, model in ipairs { "native", "jdk25", "net10" } do
   person.name = "a\0b"
   assert(person.name == "a\0b" and rt:call(function() return Person().name end) == nil)
   fails("Latin%-1", function() person.name = "€" end)
-  fails("limited to 1024 KiB", function() person.name = ("x"):rep(2 ^ 20) end)
+  person.name = ("x"):rep(2 ^ 20) -- more than there is room for in literals
+  assert(#person.name == 2 ^ 20)
 
   -- Code that was optimised for one body, or for no subclass at all, meets a subclass that is declared later.
   local Shape = vm.methods(vm.class("Shape", { id = vm.i32 }), { sides = vm.func({}, vm.i32) })

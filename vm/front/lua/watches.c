@@ -1,4 +1,6 @@
 /* vm/front/lua/watches.c: the script's values that compiled code has taken as constants. See watches.lua. */
+#include "vm/front/lua/watches.h"
+
 #include "vm/front/lua/script.h"
 
 #include <lauxlib.h>
@@ -58,4 +60,35 @@ esc_status esc_check_watches(esc_program *program, esc_function *root, esc_error
                               : ESC_OK;
     lua_settop(lua, top);
     return status;
+}
+
+/* Makes each function that `function` can reach a key of the table on top of the stack. */
+static void add_reached(esc_program *program, esc_function *function) {
+    lua_State *lua = esc_lua(program);
+    if (function->visit == program->visit) return;
+    function->visit = program->visit;
+    lua_pushlightuserdata(lua, function);
+    lua_pushboolean(lua, true);
+    lua_rawset(lua, -3);
+    for (uint32_t id = 0; id < function->ir->value_count; id++) {
+        esc_functions callees = esc_ins_callees(function->ir->values[id]);
+        for (uint32_t i = 0; i < callees.count; i++) add_reached(program, callees.at[i]);
+    }
+}
+
+int esc_watches_push(esc_program *program, lua_State *lua, esc_function *root) {
+    esc_script_of(program)->lua = lua;
+    if (!esc_script_of(program)->watches) {
+        lua_pushnil(lua);
+        return 0;
+    }
+    esc_declared_push_helper(program, "watched_by");
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, esc_script_of(program)->watches);
+    lua_newtable(lua);
+    program->visit++;
+    add_reached(program, root);
+    lua_call(lua, 2, 2);
+    int count = (int)lua_tointeger(lua, -1);
+    lua_pop(lua, 1);
+    return count;
 }

@@ -39,3 +39,22 @@ function front.outdated(watches)
   end
   return found
 end
+
+---The holder, the key and the present value of each thing that one of `readers` has read, in one flat list.
+---@param watches table
+---@param readers table<lightuserdata, true>
+---@return table? list
+---@return integer count of those things
+function front.watched_by(watches, readers)
+  local list, at = {}, 0
+  for _, watch in ipairs(watches) do
+    for reader in pairs(watch.readers) do
+      if readers[reader] then
+        list[at + 1], list[at + 2], list[at + 3] = watch.holder, watch.key, value_now(watch.holder, watch.key)
+        at = at + 3
+        break
+      end
+    end
+  end
+  return at > 0 and list or nil, at / 3
+end

@@ -1,0 +1,227 @@
+#include "vm/from_host.h"
+
+#include "vm/ir/strings.h"
+#include "vm/run/link.h"
+
+#include <string.h>
+
+/* ---- Values ---- */
+
+static inline uint32_t width_of(const esc_type *type) {
+    if (esc_type_is_number(type) || type->kind == ESC_T_BOOL || esc_type_is_reference(type)) return 1;
+    return type->kind == ESC_T_STRUCT ? type->leaves.count : esc_type_width(type);
+}
+
+void esc_value_clear(esc_value *value) { memset(value->words, 0, width_of(value->type) * sizeof(esc_word)); }
+
+esc_value *esc_value_take(esc_vm *vm, esc_value *value) {
+    esc_value *taken = esc_value_new(vm, value->type);
+    memcpy(taken->words, value->words, width_of(value->type) * sizeof(esc_word));
+    esc_value_clear(value);
+    return taken;
+}
+
+esc_payload *esc_value_payload(esc_value *value) { return (esc_payload *)value->words; }
+
+bool esc_text_fits_string(const char *text, size_t bytes) { return esc_text_length(text, bytes) >= 0; }
+
+esc_status esc_value_set_text(esc_vm *vm, esc_value *value, const char *text, size_t bytes, esc_error *err) {
+    enum { FIRST_OF_TWO_BYTES = 128 };
+    esc_program *program = esc_vm_runtime(vm)->program;
+    const esc_field *wrapped = esc_type_field(value->type, "value");
+    const esc_shape *shape = wrapped ? &wrapped->type->shape : &value->type->shape;
+    uint32_t length = (uint32_t)esc_text_length(text, bytes);
+    esc_object *object;
+    esc_status status = esc_heap_allocate(program->heap, shape, length, &object, err);
+    if (status != ESC_OK) return status;
+    uint8_t *element = (uint8_t *)object + shape->bytes;
+    for (uint32_t i = 0; i < length; i++, element += shape->element_bytes) {
+        *element = length == bytes ? (uint8_t)*text : esc_text_first_character(text);
+        text += *element < FIRST_OF_TWO_BYTES ? 1 : 2;
+    }
+
+    value->words[0].ref = object; /* which also keeps the characters while their string is made */
+    if (!wrapped) return ESC_OK;
+    status = esc_heap_allocate(program->heap, &value->type->shape, 0, &object, err);
+    if (status == ESC_OK) esc_mutator_store(program->mutator, (char *)object + wrapped->offset, value->words[0].ref);
+    value->words[0].ref = status == ESC_OK ? object : NULL;
+    return status;
+}
+
+/* ---- Calls ---- */
+
+size_t esc_function_result_count(const esc_function *function) { return function->results.count; }
+uint32_t esc_vm_function_count(esc_vm *vm) { return esc_vm_runtime(vm)->program->functions.count; }
+
+typedef struct {
+    esc_runtime *runtime;
+    const esc_step *steps;
+    size_t count;
+} request;
+
+/* Volatile, so that the compiler does not call memcpy for what is nearly always one word. */
+static void copy_words(volatile esc_word *to, const esc_word *from, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) to[i].u = from[i].u;
+}
+
+static void run_step(esc_runtime *runtime, const esc_step *step) {
+    esc_function *function = step->function;
+    esc_word *w = runtime->thread.words;
+    if (!function->has_its_statics) esc_link_initialise_statics(runtime, function);
+    if (runtime->scheduler.unstarted_count) esc_scheduler_give_way(runtime);
+    runtime->tiers.operations++;
+    for (uint32_t i = 0, at = 0, width; at < function->param_words; i++, at += width)
+        copy_words(w + at, step->args[i]->words, width = width_of(step->args[i]->type));
+    uint64_t first = function->entry(runtime->thread.frames_start, function, w[0].u, w[1].u, w[2].u, w[3].u);
+    w[0].u = first;
+    for (uint32_t i = 0, at = 0, width; i < function->results.count; i++, at += width)
+        copy_words(step->results[i]->words, w + at, width = width_of(step->results[i]->type));
+    if (runtime->scheduler.ready.first) esc_scheduler_give_way(runtime);
+}
+
+static void run_steps(void *context) {
+    const request *asked = context;
+    for (const esc_step *step = asked->steps, *last = step + asked->count - 1;; step++) {
+        run_step(asked->runtime, step);
+        if (step == last || !step->results[step->function->results.count - 1]->words[0].i) return;
+    }
+}
+
+esc_status esc_vm_run_steps(esc_vm *vm, const esc_step *steps, size_t count, esc_error *err) {
+    request asked = {esc_vm_runtime(vm), steps, count};
+    return esc_scheduler_run(asked.runtime, run_steps, &asked, err);
+}
+
+/* Parameters are not null as long as every call hands on only its own, or a struct in its frame. */
+static bool is_given(const esc_ins *value) {
+    return value->op == ESC_OP_NEW || (value->op == ESC_OP_PARAM && value->block->id == 0);
+}
+
+static bool is_inert(const esc_function *function, int depth);
+
+static bool is_inert_call(const esc_ins *call, int depth) {
+    for (uint32_t i = 0; i < call->arg_count; i++)
+        if (esc_ins_is_ref(call->args[i]) && !is_given(call->args[i])) return false;
+    esc_functions callees = esc_ins_callees(call);
+    for (uint32_t i = 0; i < callees.count; i++)
+        if (!is_inert(callees.at[i], depth + 1)) return false;
+    return callees.count > 0;
+}
+
+static bool is_inert(const esc_function *function, int depth) {
+    enum { MAX_DEPTH = 4 }; /* a call, an adapter and a method, with room to spare; it also ends recursion */
+    if (depth > MAX_DEPTH) return false;
+    ESC_EACH_VALUE (ins, function->ir) {
+        bool is_unseen = esc_ins_is_call(ins)           ? is_inert_call(ins, depth)
+                         : ins->op == ESC_OP_NEW        ? !ins->site
+                         : ins->op == ESC_OP_STORE      ? ins->args[0]->op == ESC_OP_NEW
+                         : ins->op == ESC_OP_CHECK_NULL ? is_given(ins->args[0])
+                         : ins->op == ESC_OP_INSTANCE
+                             ? false /* statics may have an initialiser */
+                             : !esc_ins_has(ins, ESC_FX_EFFECT) || ins->op == ESC_OP_HOLD || ins->op == ESC_OP_JUMP ||
+                                   ins->op == ESC_OP_BRANCH || ins->op == ESC_OP_RETURN;
+        if (!is_unseen) return false;
+    }
+    return true;
+}
+
+bool esc_function_is_inert(esc_function *function) { return is_inert(function, 0); }
+
+/* Takes its instructions, and those of its callees, out of `budget`. A loop has an edge that leads back. */
+static bool is_within(const esc_function *function, int64_t *budget) {
+    *budget -= function->ir->value_count;
+    if (*budget < 0) return false;
+    ESC_EACH_BLOCK (block, function->ir)
+        ESC_EACH_EDGE (edge, block)
+            if (edge->to->id <= block->id) return false;
+    ESC_EACH_VALUE (ins, function->ir) {
+        bool is_bulk = ins->op >= ESC_OP_COPY && ins->op <= ESC_OP_HASH;
+        bool stays = esc_ins_is_call(ins) || (ins->op == ESC_OP_NEW && !ins->site);
+        if (is_bulk || ins->op == ESC_OP_TEXT || (esc_ins_has(ins, ESC_FX_SAFEPOINT) && !stays)) return false;
+        esc_functions callees = esc_ins_callees(ins);
+        for (uint32_t i = 0; i < callees.count; i++)
+            if (!is_within(callees.at[i], budget)) return false;
+    }
+    return true;
+}
+
+bool esc_function_is_brief(esc_function *function) {
+    enum { MAX_INSTRUCTIONS = 400 };
+    return is_within(function, &(int64_t){MAX_INSTRUCTIONS});
+}
+
+bool esc_vm_has_threads(esc_vm *vm) { return esc_vm_runtime(vm)->scheduler.spawned != NULL; }
+
+/* ---- Numbers and booleans in place ---- */
+
+esc_location esc_type_location(const esc_type *holder, const char *name) {
+    bool has_fields = holder->kind == ESC_T_CLASS || holder->kind == ESC_T_STRUCT;
+    if (holder->is_string || !(name ? has_fields : holder->kind == ESC_T_ARRAY)) return (esc_location){0};
+    const esc_field *field = name ? esc_type_field(holder, name) : holder->fields.at;
+    if (!field || !(esc_type_is_number(field->type) || field->type->kind == ESC_T_BOOL)) return (esc_location){0};
+    uint32_t offset = !name ? holder->shape.bytes : holder->kind == ESC_T_STRUCT ? field->first_leaf : field->offset;
+    return (esc_location){field->type, offset, name ? 0 : holder->shape.element_bytes, field->type->kind == ESC_T_BOOL};
+}
+
+static uint32_t length_of(esc_vm *vm, const esc_value *array) {
+    return *esc_array_length(&esc_vm_runtime(vm)->program->mutator->layout, array->words[0].ref);
+}
+
+int64_t esc_value_length(esc_vm *vm, const esc_value *value) {
+    return value->type->kind == ESC_T_ARRAY ? (int64_t)length_of(vm, value) : -1;
+}
+
+static void *address_of(esc_vm *vm, const esc_location *location, const esc_value *holder, int64_t index) {
+    if (location->stride && (uint64_t)index >= length_of(vm, holder)) return NULL;
+    return (char *)holder->words[0].ref + location->offset + index * location->stride;
+}
+
+double esc_location_read(esc_vm *vm, const esc_location *location, const esc_value *holder, int64_t index) {
+    if (holder->type->kind == ESC_T_STRUCT) {
+        esc_word word = holder->words[location->offset];
+        return location->type->kind == ESC_T_FLOAT ? word.f : esc_number_of_integer(word.i);
+    }
+    const void *address = address_of(vm, location, holder, index);
+    switch (address ? location->type->storage : ESC_REF) {
+    case ESC_BOOL:
+    case ESC_U8: return *(const uint8_t *)address;
+    case ESC_I8: return *(const int8_t *)address;
+    case ESC_U16: return *(const uint16_t *)address;
+    case ESC_I16: return *(const int16_t *)address;
+    case ESC_I32: return *(const int32_t *)address;
+    case ESC_I64: return esc_number_of_integer(*(const int64_t *)address);
+    case ESC_F32: return *(const float *)address;
+    case ESC_F64: return *(const double *)address;
+    default: return NAN;
+    }
+}
+
+static bool fits(const esc_type *type, double number) {
+    if (type->kind != ESC_T_INTEGER) return true;
+    if (!esc_number_is_integer(number) || type->is_character) return false;
+    int64_t n = (int64_t)number;
+    switch (type->storage) {
+    case ESC_U8: return n == (uint8_t)n;
+    case ESC_I8: return n == (int8_t)n;
+    case ESC_U16: return n == (uint16_t)n;
+    case ESC_I16: return n == (int16_t)n;
+    case ESC_I32: return n == (int32_t)n;
+    default: return n >= 0 || !type->is_unsigned;
+    }
+}
+
+bool esc_location_write(esc_vm *vm, const esc_location *location, esc_value *holder, int64_t index, double number) {
+    if (holder->type->kind == ESC_T_STRUCT || !fits(location->type, number)) return false;
+    void *address = address_of(vm, location, holder, index);
+    if (!address) return false;
+    switch (location->type->storage) {
+    case ESC_U16:
+    case ESC_I16: *(uint16_t *)address = (uint16_t)(int64_t)number; break;
+    case ESC_I32: *(int32_t *)address = (int32_t)number; break;
+    case ESC_I64: *(int64_t *)address = (int64_t)number; break;
+    case ESC_F32: *(float *)address = (float)number; break;
+    case ESC_F64: *(double *)address = number; break;
+    default: *(uint8_t *)address = (uint8_t)(int64_t)number;
+    }
+    return true;
+}
