@@ -1,6 +1,7 @@
 -- What the collections that live in one array have in common, and all that List and ArrayList share.
 -- Invariants: slots from `size` on are zero, so they keep nothing alive; every change raises `version`.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local front = require "escapement.front"
 local array_cursors = require "escapement.iterators.array_cursor"
 
@@ -18,23 +19,20 @@ vm.inline(growable.array)
 
 ---Copies `count` elements. The two stretches may overlap.
 function growable.copy(source, from, target, to, count)
-  if to <= from then
-    for offset = 0, count - 1 do target[to + offset] = source[from + offset] end
-  else
-    for offset = count - 1, 0, -1 do target[to + offset] = source[from + offset] end
-  end
+  if bulk.alike(source, target) then return bulk.copy(source, from, target, to, count) end
+  for offset = 0, count - 1 do target[to + offset] = source[from + offset] end
 end
 
 ---A new array of `capacity` elements that starts with the first `count` of `items`.
 function growable.resized(items, count, capacity)
   local copy = vm.typeof(items)(capacity)
-  for index = 0, count - 1 do copy[index] = items[index] end
+  bulk.copy(items, 0, copy, 0, count)
   return copy
 end
 
 ---Zeroes the elements from `from` up to `to`, which is excluded.
 function growable.clear(items, from, to)
-  for index = from, to - 1 do items[index] = vm.zero(vm.typeof(items).element) end
+  if from < to then bulk.fill(items, from, to - from) end
 end
 
 ---Reverses `count` of `items`, from the index `from` on, or from the start.
@@ -56,7 +54,7 @@ vm.inline(growable.check_stretch)
 
 ---Closes the gap at `index` among the first `count` of `items`, which are of type `T`.
 function growable.close_gap(T, items, count, index)
-  for to = index, count - 2 do items[to] = items[to + 1] end
+  if index < count - 1 then bulk.copy(items, index + 1, items, index, count - 1 - index) end
   items[count - 1] = vm.zero(T)
 end
 
@@ -130,7 +128,7 @@ function growable.list(name, T, next_capacity)
 
   ---Removes every element and keeps the capacity.
   function List:clear()
-    for index = 0, self.size - 1 do self.items[index] = vm.zero(T) end
+    bulk.fill(self.items, 0, self.size)
     self.size, self.version = 0, self.version + 1
   end
 

@@ -1,6 +1,7 @@
 -- .NET's default comparers: how its collections and queries hash, match and order values.
 -- A struct without `hash` or `equals` falls back on System.ValueType's, which take boxes.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local keys = require "escapement.iterators.keys"
 
 local any = vm.any
@@ -24,6 +25,7 @@ local function plain_size(T)
 end
 
 local lacks = vm.generic(function(T, method) return is_struct(T) and rawget(T, method) == nil end)
+local is_integer = vm.generic(function(T) return getmetatable(T).kind == "integer" end)
 local is_plain = vm.generic(function(T) return plain_size(T) ~= nil end)
 
 local function boxed(T, value)
@@ -139,6 +141,7 @@ end
 ---The index of `wanted` among the first `count` of `items`, or -1.
 function equality.index_of(T, items, count, wanted)
   local value = vm.as(T, wanted)
+  if is_integer(T) then return vm.as(vm.i32, bulk.search(items, 0, count, value)) end
   for index = 0, count - 1 do
     if equality.equal_in_array(T, items[index], value) then return vm.as(vm.i32, index) end
   end
@@ -148,6 +151,7 @@ end
 ---The same among `count` of `items`, from the index `first` on by steps of 1 or -1.
 function equality.search(T, items, first, count, step, wanted)
   local value = vm.as(T, wanted)
+  if is_integer(T) and step == 1 then return vm.as(vm.i32, bulk.search(items, first, count, value)) end
   for passed = 0, count - 1 do
     local index = first + passed * step
     if equality.equal_in_array(T, items[index], value) then return vm.as(vm.i32, index) end

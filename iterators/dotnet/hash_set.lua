@@ -87,7 +87,7 @@ local function add_set_operations(Set, T)
     return true
   end))
 
-  Set.intersect_with = sized(85, typed({ Set, Items }, nil, function(self, other)
+  Set.intersect_with = sized(83, typed({ Set, Items }, nil, function(self, other)
     if self.size == 0 then return end
     if interfaces.collection_count(T, other) == 0 then return self:clear() end
     if is_alike(self, other) then

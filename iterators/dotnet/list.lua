@@ -73,7 +73,7 @@ local function add_searches(List, T)
     return found
   end))
 
-  List.true_for_all = sized(50, typed({ List, Predicate }, bool, function(self, match)
+  List.true_for_all = sized(51, typed({ List, Predicate }, bool, function(self, match)
     for index = 0, self.size - 1 do
       if not match(self.items[index]) then return false end
     end

@@ -93,7 +93,8 @@ queues.Queue = vm.generic(function(T)
 
   local grow = vm.slow_path(function(queue)
     local items = vm.array(T)(queue.size + math.max(4, queue.size))
-    for index = 0, queue.size - 1 do items[index] = queue.items[slot(queue, index)] end
+    growable.copy(queue.items, queue.head, items, 0, queue.size - queue.head)
+    growable.copy(queue.items, 0, items, queue.size - queue.head, queue.head)
     queue.items, queue.head = items, 0
   end)
 

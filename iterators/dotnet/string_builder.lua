@@ -31,12 +31,16 @@ local function append_char(self, char, to_come)
 end
 
 local function append_part(self, text, from, to)
-  for index = from, to - 1 do append_char(self, text:char_at(index), to - index) end
+  local chars, fitting = strings.chars_of(text), math.min(to - from, #self.chars - self.used)
+  growable.copy(chars, from, self.chars, self.used, fitting)
+  self.used = self.used + fitting
+  if from + fitting == to then return end
+  expand(self, to - from - fitting)
+  self.used = to - from - fitting
+  growable.copy(chars, from + fitting, self.chars, 0, self.used)
 end
 
-local function append_text(self, text)
-  for index = 0, #text - 1 do append_char(self, text:char_at(index), #text - index) end
-end
+local append_text = vm.inline(function(self, text) append_part(self, text, 0, #text) end)
 
 local function append_copies(self, char, count)
   if count < 0 then error("a character cannot be appended %d times", count) end
@@ -81,7 +85,7 @@ end
 StringBuilder.append = vm.overloads(append, append_copies, function(self, whole, start, count)
   local text = vm.as(vm.string, whole)
   if count ~= 0 or start < 0 or text == nil then growable.check_stretch(text and #text or 0, start, count) end
-  append_part(self, text, start, start + count)
+  if count > 0 then append_part(self, text, start, start + count) end
   return self
 end)
 

@@ -1,5 +1,6 @@
 -- ArrayDeque(T): a ring buffer. One slot is always free, so `head == tail` means that it is empty.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local collection = require "escapement.java.collection"
 local interfaces = require "escapement.java.interfaces"
 local spliterators = require "escapement.java.spliterators"
@@ -23,7 +24,8 @@ local grow = sized(165, function(self, size, needed)
   local added = math.max(needed, #old < DOUBLES_BELOW and #old + 2 or vm.div(#old, 2))
   local items = support.copy(old, 0, #old, #old + added)
   if self.head + size >= #old then
-    for slot = #old - 1, self.head, -1 do items[slot + added], items[slot] = old[slot], nil end
+    bulk.fill(items, self.head, #old - self.head)
+    bulk.copy(old, self.head, items, self.head + added, #old - self.head)
     self.head = self.head + added
   end
   self.items = items
@@ -168,7 +170,7 @@ local ArrayDeque = vm.generic(function(T)
     while self:poll_last() ~= nil do end -- luacheck: ignore 563
   end)
 
-  define("for_each", 88, { func({ T }) }, nil, function(self, action)
+  define("for_each", 93, { func({ T }) }, nil, function(self, action)
     local items, slot, tail = self.items, self.head, self.tail
     while slot ~= tail do
       action(present_at(items, slot))

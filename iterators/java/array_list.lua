@@ -1,5 +1,6 @@
 -- ArrayList(T): an array that grows by half. Slots from `length` on are nil, so they keep nothing alive.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local collection = require "escapement.java.collection"
 local interfaces = require "escapement.java.interfaces"
 local list = require "escapement.java.list"
@@ -31,20 +32,18 @@ local function cursor_class(List, T)
   return Cursor
 end
 
--- The slots from `from` up to `to` are nil already.
+-- Drops the elements from `from` up to `to`.
 local close_gap = vm.inline(function(self, from, to)
-  local items, removed = self.items, to - from
-  for index = to, self.length - 1 do items[index - removed], items[index] = items[index], nil end
-  self.length, self.version = self.length - removed, self.version + 1
+  local items, left = self.items, self.length - (to - from)
+  if to < self.length then bulk.copy(items, to, items, from, self.length - to) end
+  if to - from == 1 then items[left] = nil else bulk.fill(items, left, to - from) end
+  self.length, self.version = left, self.version + 1
 end)
 
 -- What a list and its sub-lists do to the elements from `from` up to `to`.
 local function define_ranges(List, T)
   local define = support.definer(List)
-  define("remove_range", 60, { i32, i32 }, nil, function(self, from, to)
-    for index = from, to - 1 do self.items[index] = nil end
-    if from < to then close_gap(self, from, to) else self.version = self.version + 1 end
-  end)
+  define("remove_range", 60, { i32, i32 }, nil, function(self, from, to) close_gap(self, from, to) end)
   define("remove_range_if", 204, { i32, i32, func({ T }, bool) }, i32, function(self, from, to, is_doomed)
     local version = self.version
     local _, left = collection.sieve(self.items, from, to - from, is_doomed, false)
@@ -52,7 +51,7 @@ local function define_ranges(List, T)
     if from + left < to then close_gap(self, from + left, to) end
     return to - from - left
   end)
-  define("sift_range", 175, { i32, i32, interfaces.Collection(T), bool }, i32, function(self, from, to, other, doomed)
+  define("sift_range", 184, { i32, i32, interfaces.Collection(T), bool }, i32, function(self, from, to, other, doomed)
     local items, kept = self.items, from
     for index = from, to - 1 do
       if other:contains(items[index]) ~= doomed then items[kept], kept = items[index], kept + 1 end
@@ -60,7 +59,7 @@ local function define_ranges(List, T)
     if kept < to then self:remove_range(kept, to) end
     return to - kept
   end)
-  define("replace_range", 74, { i32, i32, func({ T }, T) }, nil, function(self, from, to, change)
+  define("replace_range", 71, { i32, i32, func({ T }, T) }, nil, function(self, from, to, change)
     local items, version = self.items, self.version
     for index = from, to - 1 do
       items[index] = change(items[index])
@@ -130,17 +129,16 @@ local ArrayList = vm.generic(function(T)
   define("insert", 65, { i32, T }, nil, function(self, index, item)
     support.check_index(index, self.length + 1)
     self:append(item)
-    for to = self.length - 1, index + 1, -1 do self.items[to] = self.items[to - 1] end
+    bulk.copy(self.items, index, self.items, index + 1, self.length - 1 - index)
     self.items[index] = item
   end)
-  define("remove_at", 28, { i32 }, T, function(self, index)
+  define("remove_at", 26, { i32 }, T, function(self, index)
     local item = self:get(index)
-    self.items[index] = nil
     close_gap(self, index, index + 1)
     return item
   end)
   define("clear", 40, {}, nil, function(self)
-    for index = 0, self.length - 1 do self.items[index] = nil end
+    bulk.fill(self.items, 0, self.length)
     self.length, self.version = 0, self.version + 1
   end)
   define("ensure_capacity", 42, { i32 }, nil, function(self, least)
@@ -152,8 +150,8 @@ local ArrayList = vm.generic(function(T)
     support.check_index(index, self.length + 1)
     local added, length = source:to_array(), self.length
     if length + #added > #self.items then grow(self, length + #added) end
-    for from = length - 1, index, -1 do self.items[from + #added] = self.items[from] end
-    for offset = 0, #added - 1 do self.items[index + offset] = added[offset] end
+    bulk.copy(self.items, index, self.items, index + #added, length - index)
+    bulk.copy(added, 0, self.items, index, #added)
     self.length, self.version = length + #added, self.version + 1
     return #added > 0
   end)
@@ -182,7 +180,7 @@ local ArrayList = vm.generic(function(T)
   local Spliterator = spliterators.versioned("ArrayListSpliterator", T, { source = List })
   define("spliterator", 12, {}, spliterators.Spliterator(T), function(self) return Spliterator { source = self } end)
 
-  list.indexed(List, T, function(self, index) return self.items[index] end)
+  list.indexed(List, T, collection.in_items)
   return list.complete(List, T, function(self) return Cursor { source = self, last = -1, version = self.version } end)
 end)
 

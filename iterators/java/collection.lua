@@ -1,6 +1,7 @@
 -- What the collections share, as Java's abstract classes do. Each function gives a class the methods that it still
 -- lacks, so a class defines its own first, and the most particular of these is called first.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local interfaces = require "escapement.java.interfaces"
 local objects = require "escapement.java.objects"
 local spliterators = require "escapement.java.spliterators"
@@ -26,7 +27,7 @@ end
 
 function collection.refuse_removal(Cursor)
   local message = getmetatable(Cursor).name .. " does not support remove()"
-  support.definer(Cursor)("remove", 8, {}, nil, function(_) error(message) end)
+  support.definer(Cursor)("remove", 10, {}, nil, function(_) error(message) end)
   return Cursor
 end
 
@@ -123,9 +124,13 @@ function collection.complete(Class, T, open, flags)
   return Class
 end
 
+---The `element_at` of a class whose elements are the first of its array `items`.
+function collection.in_items(self, index) return self.items[index] end
+
 ---Searching and copying without a cursor, for a class whose `element_at(self, index)` is quick.
 function collection.indexed(Class, T, element_at)
   local define = support.definer(Class, true)
+  local is_in_items = element_at == collection.in_items
   vm.inline(element_at)
 
   define("index_of", 71, { T }, i32, function(self, wanted)
@@ -138,7 +143,11 @@ function collection.indexed(Class, T, element_at)
   define("to_array_in", 12, { vm.array(T) }, vm.array(T), function(self, given)
     local size = self:size()
     local items = collection.array_for(given, size)
-    for index = 0, size - 1 do items[index] = element_at(self, index) end
+    if is_in_items then
+      bulk.copy(self.items, 0, items, 0, size)
+    else
+      for index = 0, size - 1 do items[index] = element_at(self, index) end
+    end
     return items
   end)
 end

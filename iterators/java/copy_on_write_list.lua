@@ -1,5 +1,6 @@
 -- CopyOnWriteArrayList(T): every change makes a new array, and a cursor keeps the one that it started with.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local collection = require "escapement.java.collection"
 local interfaces = require "escapement.java.interfaces"
 local list = require "escapement.java.list"
@@ -45,7 +46,7 @@ local CopyOnWriteArrayList = vm.generic(function(T)
     local old = self.items
     support.check_index(index, #old + 1)
     local items = support.copy(old, 0, index, #old + 1)
-    for from = index, #old - 1 do items[from + 1] = old[from] end
+    bulk.copy(old, index, items, index + 1, #old - index)
     items[index], self.items = item, items
   end)
   define("append", 46, { T }, bool, function(self, item)
@@ -65,35 +66,35 @@ local CopyOnWriteArrayList = vm.generic(function(T)
       return true
     end
     local items = support.copy(old, 0, index, #old + #added)
-    for offset = 0, #added - 1 do items[index + offset] = added[offset] end
-    for from = index, #old - 1 do items[from + #added] = old[from] end
+    bulk.copy(added, 0, items, index, #added)
+    bulk.copy(old, index, items, index + #added, #old - index)
     self.items = items
     return true
   end)
   define("remove_at", 111, { i32 }, T, function(self, index)
     local old = self.items
     local item, items = old[index], #old == 1 and no_items() or support.copy(old, 0, index, #old - 1)
-    for to = index, #items - 1 do items[to] = old[to + 1] end
+    bulk.copy(old, index + 1, items, index, #items - index)
     self.items = items
     return item
   end)
   define("remove_range", 109, { i32, i32 }, nil, function(self, from, to)
     local old = self.items
     self.items = support.copy(old, 0, from, #old - (to - from))
-    for index = to, #old - 1 do self.items[index - (to - from)] = old[index] end
+    bulk.copy(old, to, self.items, from, #old - to)
   end)
   define("remove_range_if", 214, { i32, i32, func({ T }, bool) }, i32, function(self, from, to, is_doomed)
     local old = self.items
     local items = collection.sieve(old, from, to - from, is_doomed, true)
     if self.items ~= old then error(support.CHANGED) end
-    for index = to, #old - 1 do items[index - (#old - #items)] = old[index] end
+    if items ~= old then bulk.copy(old, to, items, to - (#old - #items), #old - to) end
     self.items = items
     return #old - #items
   end)
   List.sift_range = vm.inline(function(self, from, to, other, doomed)
     return self:remove_range_if(from, to, function(item) return other:contains(item) == doomed end)
   end)
-  define("replace_range", 53, { i32, i32, func({ T }, T) }, nil, function(self, from, to, change)
+  define("replace_range", 51, { i32, i32, func({ T }, T) }, nil, function(self, from, to, change)
     local items = self.items:clone()
     for index = from, to - 1 do items[index] = change(items[index]) end
     self.items = items
@@ -125,7 +126,7 @@ local CopyOnWriteArrayList = vm.generic(function(T)
     function(self) return #self.items end, function(self, index) return self.items[index] end))
 
   List.Cursor = Cursor
-  list.indexed(List, T, function(self, index) return self.items[index] end)
+  list.indexed(List, T, collection.in_items)
   return list.complete(List, T, function(self) return Cursor { items = self.items } end)
 end)
 

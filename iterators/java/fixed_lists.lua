@@ -67,7 +67,7 @@ ImmutableSubList = vm.generic(function(T)
   local SubList = vm.class(type_name("ImmutableCollections.SubList", T), { root = List(T), offset = i32, length = i32 })
   local define = support.definer(SubList)
   function SubList:takes_nil() return vm.is(ListN(T), self.root) and vm.as(ListN(T), self.root).allows_nil end
-  define("sub_list", 23, { i32, i32 }, List(T), function(self, from, to)
+  define("sub_list", 18, { i32, i32 }, List(T), function(self, from, to)
     list.check_range(from, to, self.length)
     return SubList { root = self.root, offset = self.offset + from, length = to - from }
   end)
@@ -240,7 +240,7 @@ local ArrayView = vm.generic(function(T)
   define("spliterator", 10, {}, spliterators.Spliterator(T), function(self)
     return spliterators.OfArray(T) { items = self.items, fence = #self.items }
   end)
-  define("replace_all", 39, { vm.func({ T }, T) }, nil, function(self, change)
+  define("replace_all", 37, { vm.func({ T }, T) }, nil, function(self, change)
     for index = 0, #self.items - 1 do self.items[index] = change(self.items[index]) end
   end)
   define("for_each", 74, { vm.func({ T }) }, nil, function(self, action)

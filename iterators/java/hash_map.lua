@@ -1,5 +1,6 @@
 -- HashMap(K, V) and LinkedHashMap(K, V), which iterate in the JDK's order. A long chain of their table becomes a tree.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local hash_table = require "escapement.java.hash_table"
 local hash_trees = require "escapement.java.hash_trees"
 local map = require "escapement.java.map"
@@ -64,7 +65,7 @@ local function hash_map(name, K, V, is_linked, Stored)
   end))
 
   support.definer(Map)("clear", 50, {}, nil, function(self)
-    for bucket = 0, (self.length > 0 and #self.buckets or 0) - 1 do self.buckets[bucket] = nil end
+    if self.length > 0 then bulk.fill(self.buckets, 0, #self.buckets) end
     if is_linked then self.head, self.tail = nil, nil end
     self.length, self.version = 0, self.version + 1
   end)
@@ -78,13 +79,13 @@ local ErasedHashMap = vm.generic(function(K, V)
   local define = support.definer(Map)
   define("compute_erased", BYTES.compute_if_absent, { K, vm.func({}, any) }, any, function(self, key, make)
     self:make_room()
-    local node = self:find_to_change(key)
+    local node, hash = self:find_to_change(key)
     if node ~= nil then return node.value end
     local value = make()
-    self:attach(key, value, true)
+    self:attach(key, value, hash, true)
     return value
   end)
-  define("replace_erased", 116, { vm.func({ any }, any) }, nil, function(self, change)
+  define("replace_erased", 117, { vm.func({ any }, any) }, nil, function(self, change)
     local node = self:first_node()
     while node ~= nil do node.value, node = change(node.value), self:after(node) end
   end)

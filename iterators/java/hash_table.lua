@@ -73,7 +73,7 @@ local unlink = inline(function(self, node)
   if node.later == nil then self.tail = node.earlier else node.later.earlier = node.earlier end
 end)
 
-local move_to_end = sized(217, function(self, node)
+local move_to_end = sized(266, function(self, node)
   if self.tail == node then return end
   unlink(self, node)
   link_last(self, node)
@@ -81,7 +81,7 @@ local move_to_end = sized(217, function(self, node)
 end)
 
 ---Gives `Map`, which has the fields `buckets`, `threshold`, `length` and `version`, the methods that map.lua lists.
----`rules.hash(K, key)` hashes a key, unless `attach` is given the hash. Two keys match if `rules.is_same(K, a, b)`,
+---`rules.hash(K, key)` hashes a key, and that hash is the key's place. Two keys match if `rules.is_same(K, a, b)`,
 ---or else by the function `rules.equals_of(K)`, if there is one. Without `trees`, a chain may grow to any length.
 local function define(Map, Node, K, rules, trees, is_linked)
   local hash_of, is_same, equals_of = rules.hash, rules.is_same, rules.equals_of
@@ -95,22 +95,25 @@ local function define(Map, Node, K, rules, trees, is_linked)
 
   -- As in the JDK, the first node of a chain has a call of `equals` to itself. Where either call runs seldom, it is not
   -- inlined, and the key escapes.
-  Map.find = inline(function(self, key)
-    local hash, buckets, equals = spread(hash_of(K, key)), self.buckets, equals_of and equals_of(K)
-    if buckets == nil then return vm.zero(Node) end
-    local node = buckets[bucket_of(buckets, hash)]
-    if node == nil then return node end
-    if node.hash == hash
-      and (is_same(K, key, node.key) or equals and are_objects(key, node.key) and equals(key, node.key)) then
-      return node
-    end
-    if trees and node.link ~= nil and vm.is(trees.Node, node) then return trees.find(node, hash, key) end
-    repeat
-      node = node.link
-    until node == nil or node.hash == hash
-      and (is_same(K, key, node.key) or equals and are_objects(key, node.key) and equals(key, node.key))
-    return node
-  end)
+  function Map.finder()
+    return inline(function(self, key)
+      local hash, buckets, equals = spread(hash_of(K, key)), self.buckets, equals_of and equals_of(K)
+      if buckets == nil then return vm.zero(Node), hash end
+      local node = buckets[bucket_of(buckets, hash)]
+      if node == nil then return node, hash end
+      if node.hash == hash
+        and (is_same(K, key, node.key) or equals and are_objects(key, node.key) and equals(key, node.key)) then
+        return node, hash
+      end
+      if trees and node.link ~= nil and vm.is(trees.Node, node) then return trees.find(node, hash, key), hash end
+      repeat
+        node = node.link
+      until node == nil or node.hash == hash
+        and (is_same(K, key, node.key) or equals and are_objects(key, node.key) and equals(key, node.key))
+      return node, hash
+    end)
+  end
+  Map.find = Map.finder()
 
   Map.make_room = inline(function(self)
     if self.buckets == nil or self.length > self.threshold then grow(self) end
@@ -122,9 +125,9 @@ local function define(Map, Node, K, rules, trees, is_linked)
   end)
 
   -- A computed key goes to the front of its chain, and leaves the table to grow at the next change.
-  Map.attach = inline(function(self, key, value, is_computed, given_hash)
+  Map.attach = inline(function(self, key, value, hash, is_computed)
     if self.buckets == nil then grow(self) end
-    local buckets, hash = self.buckets, spread(given_hash or hash_of(K, key))
+    local buckets = self.buckets
     local bucket = bucket_of(buckets, hash)
     local last, count = buckets[bucket], 1
     if trees and vm.is(trees.Node, last) then

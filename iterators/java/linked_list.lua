@@ -11,7 +11,7 @@ local type_name = require "escapement.iterators.type_name"
 local bool, i32, sized = vm.bool, vm.i32, vm.sized
 
 -- A `following` of nil stands for the end.
-local link_before = sized(59, function(self, item, following)
+local link_before = sized(63, function(self, item, following)
   local previous = self.last
   if following ~= nil then previous = following.previous end
   local node = vm.typeof(self.first) { item = item, previous = previous, next = following }

@@ -37,7 +37,7 @@ end)
 function list.indexed(Class, T, element_at)
   collection.indexed(front.role("indexed", Class), T, element_at)
   equality.of_indexed_list(Class, T, element_at)
-  support.definer(Class, true)("last_index_of", 71, { T }, i32, function(self, wanted)
+  support.definer(Class, true)("last_index_of", 69, { T }, i32, function(self, wanted)
     local index = self:size() - 1
     while index >= 0 and not objects.equal(T, wanted, element_at(self, index)) do index = index - 1 end
     return index
@@ -60,7 +60,7 @@ function list.complete(Class, T, open, sub_lists)
       return found
     end)
   end
-  define("insert_all", 56, { i32, interfaces.Collection(T) }, bool, function(self, index, source)
+  define("insert_all", 51, { i32, interfaces.Collection(T) }, bool, function(self, index, source)
     support.check_index(index, self:size() + 1)
     local at = index
     for item in vm.each(source) do
@@ -81,7 +81,7 @@ function list.complete(Class, T, open, sub_lists)
       cursor:remove()
     end
   end)
-  define("replace_all", 42, { func({ T }, T) }, nil, function(self, change)
+  define("replace_all", 43, { func({ T }, T) }, nil, function(self, change)
     local cursor = open(self)
     while cursor:has_next() do cursor:set(change(cursor:next())) end
   end)

@@ -3,8 +3,9 @@
 -- A map class has the fields `length`, `version`, `keys`, `value_view` and `entries`, and its nodes have `key` and
 -- `value`. It supplies these, which are inlined because each is part of a larger method in the JDK:
 --
---     map:find(key)                        the key's node, or nil
---     map:attach(key, value, is_computed)  adds a node for a key that has none
+--     map:find(key)                        the key's node or nil, and the place where a new one would go
+--     Map.finder()                         a new copy of `find`, which has a profile of its own
+--     map:attach(key, value, place, is_computed)  adds a node for a key that has none
 --     map:detach(node, is_walking)         removes one, perhaps for a cursor
 --     map:first_node(), map:after(node)    the order of iteration
 --     map:touch(node)                      notes that a node, or nil, was read or changed
@@ -134,7 +135,7 @@ map.View = vm.generic(function(Map, aspect)
       return node and objects.equal(Map.Value, value_of(node), entry:get_value()) and node or nil
     end)
     define("contains", 54, { T }, bool, function(self, entry) return node_of(self, entry) ~= nil end)
-    define("remove", 60, { T }, bool, function(self, entry)
+    define("remove", 54, { T }, bool, function(self, entry)
       local node = node_of(self, entry)
       if node ~= nil then self.source:detach(node) end
       return node ~= nil
@@ -179,7 +180,7 @@ end
 
 local function define_reads(Map, K, V, bytes)
   local define = support.definer(Map)
-  define("get_node", bytes.find, { K }, Map.layout.Node, function(self, key) return self:find(key) end)
+  define("get_node", bytes.find, { K }, Map.layout.Node, function(self, key) return (self:find(key)) end)
   define("size", 5, {}, i32, function(self) return self.length end)
   define("get", 19, { K }, V, function(self, key)
     local node = self:get_node(key)
@@ -215,13 +216,13 @@ local function define_reads(Map, K, V, bytes)
   end)
 end
 
--- Gives the key, whose node may be nil, a computed value. A value of nil removes it.
-local settle = vm.inline(function(self, node, key, value, version)
+-- Gives the key a computed value, or removes it if that is nil. The node may be nil, if there is a `place` for one.
+local settle = vm.inline(function(self, node, place, key, value, version)
   if self.version ~= version then error("the map changed while a value for it was being computed") end
   if value == nil then
     if node ~= nil then self:detach(node) end
-  elseif node == nil then
-    self:attach(key, value, true)
+  elseif place and node == nil then
+    self:attach(key, value, place, true)
   else
     node.value = value
     self:touch(node)
@@ -232,9 +233,9 @@ end)
 local function define_changes(Map, K, V, bytes)
   local define = support.definer(Map)
   define("put_value", bytes.put, { K, V, bool }, V, function(self, key, value, only_if_absent)
-    local node = self:find_to_change(key)
+    local node, place = self:find_to_change(key)
     if node == nil then
-      self:attach(key, value, false)
+      self:attach(key, value, place, false)
       return nil
     end
     local old = value_of(node)
@@ -258,20 +259,20 @@ local function define_changes(Map, K, V, bytes)
     self:detach(node)
     return true
   end)
-  define("replace_value", 33, { K, V }, V, function(self, key, value)
+  define("replace_value", 31, { K, V }, V, function(self, key, value)
     local node = self:get_node(key)
     if node == nil then return nil end
     self:touch(node)
     return node:set_value(value)
   end)
-  define("replace_mapping", 59, { K, V, V }, bool, function(self, key, old, value)
+  define("replace_mapping", 53, { K, V, V }, bool, function(self, key, old, value)
     local node = self:get_node(key)
     if node == nil or not objects.equal(V, value_of(node), old) then return false end
     node.value = value
     self:touch(node)
     return true
   end)
-  define("put_all", 176, { interfaces.Mappings(K, V) }, nil, function(self, source)
+  define("put_all", 170, { interfaces.Mappings(K, V) }, nil, function(self, source)
     local count = source:size()
     if count == 0 then return end
     self:reserve(count)
@@ -279,35 +280,35 @@ local function define_changes(Map, K, V, bytes)
   end)
 
   local replace = vm.inline(function(node, change) node.value = change(node.key, value_of(node)) end)
-  define("replace_all", 116, { func({ K, V }, V) }, nil, function(self, change) each_node(self, replace, change) end)
+  define("replace_all", 117, { func({ K, V }, V) }, nil, function(self, change) each_node(self, replace, change) end)
 
   define("compute_if_absent", bytes.compute_if_absent, { K, func({ K }, V) }, V, function(self, key, make)
     self:make_room()
-    local node, version = self:find_to_change(key), self.version
+    local version, node, place = self.version, self:find_to_change(key)
     if node ~= nil and node.value ~= nil then
       self:touch(node)
       return value_of(node)
     end
     local value = make(key)
     if value == nil and self.version == version then return nil end
-    return settle(self, node, key, value, version)
+    return settle(self, node, place, key, value, version)
   end)
   define("compute_if_present", 104, { K, func({ K, V }, V) }, V, function(self, key, change)
     local node, version = self:get_node(key), self.version
     if node == nil or node.value == nil then return nil end
-    return settle(self, node, key, change(key, value_of(node)), version)
+    return settle(self, node, nil, key, change(key, value_of(node)), version)
   end)
   define("compute", bytes.compute, { K, func({ K, V }, V) }, V, function(self, key, change)
     self:make_room()
-    local node, version = self:find_to_change(key), self.version
-    return settle(self, node, key, change(key, node and value_of(node) or nil), version)
+    local version, node, place = self.version, self:find_to_change(key)
+    return settle(self, node, place, key, change(key, node and value_of(node) or nil), version)
   end)
   define("merge", bytes.merge, { K, V, func({ V, V }, V) }, V, function(self, key, value, combine)
     if value == nil then error("nil reference: merge needs a value") end
     self:make_room()
-    local node, version = self:find_to_change(key), self.version
-    if node == nil or node.value == nil then return settle(self, node, key, value, version) end
-    return settle(self, node, key, combine(value_of(node), value), version)
+    local version, node, place = self.version, self:find_to_change(key)
+    if node == nil or node.value == nil then return settle(self, node, place, key, value, version) end
+    return settle(self, node, place, key, combine(value_of(node), value), version)
   end)
 end
 
@@ -316,7 +317,7 @@ end
 function map.complete(Map, K, V, layout)
   Map.Key, Map.Value, Map.layout = K, V, layout
   -- A copy, so that the misses of filling a map are not in the profile of reading it.
-  Map.find_to_change = vm.typed({ Map, K }, layout.Node, Map.find)
+  Map.find_to_change = Map.finder()
   define_reads(Map, K, V, layout.bytes)
   define_changes(Map, K, V, layout.bytes)
   equality.of_map(Map, K, interfaces.Entry(K, V))

@@ -108,11 +108,11 @@ plain.HashMap = vm.generic(function(K, V)
   })
   hash_table.define(Map, Node, K, HASHED_KEYS)
 
-  -- The key's node or nil, and its hash.
+  -- The key's node or nil, and its place.
   local function find(map, wanted)
     local key = vm.as(K, wanted)
-    local hash = keys.hash(K, key)
-    return map:find(Hashed { key = key, hash = hash }), hash
+    local node, place = map:find(Hashed { key = key, hash = keys.hash(K, key) })
+    return node, place
   end
 
   ---@param capacity? integer buckets in the first table, rounded up to a power of two
@@ -132,8 +132,8 @@ plain.HashMap = vm.generic(function(K, V)
 
   ---Adds the key, or replaces its value.
   function Map:set(key, value)
-    local node, hash = find(self, key)
-    if not node then return self:attach(key, value, false, hash) end
+    local node, place = find(self, key)
+    if not node then return self:attach(key, value, place, false) end
     node.value, self.version = value, self.version + 1
   end
 

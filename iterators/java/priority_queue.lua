@@ -1,5 +1,6 @@
 -- PriorityQueue(T): a binary heap in an array, with the least element first.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local collection = require "escapement.java.collection"
 local comparator = require "escapement.java.comparator"
 local objects = require "escapement.java.objects"
@@ -24,7 +25,7 @@ local function cursor_class(Queue, T, remove_at)
   define("has_next", 37, {}, bool, function(self)
     return self.index < self.source.length or self.missed ~= nil and self.missed:size() > 0
   end)
-  define("next", 109, {}, T, function(self)
+  define("next", 104, {}, T, function(self)
     support.check_version(self.source, self.version)
     if not self:has_next() then error(support.EXHAUSTED) end
     if self.index < self.source.length then
@@ -34,7 +35,7 @@ local function cursor_class(Queue, T, remove_at)
     self.last, self.last_missed = -1, self.missed:poll_first()
     return self.last_missed
   end)
-  define("remove", 143, {}, nil, function(self)
+  define("remove", 140, {}, nil, function(self)
     local source = self.source
     support.check_version(source, self.version)
     if self.last >= 0 then
@@ -74,8 +75,8 @@ local PriorityQueue = vm.generic(function(T)
     local items = self.items
     while 2 * place + 1 < self.length do
       local child = 2 * place + 1
-      if child + 1 < self.length and objects.compare(T, self.order, items[child], items[child + 1]) > 0 then
-        child = child + 1
+      if child + 1 < self.length then
+        child = child + (objects.compare(T, self.order, items[child], items[child + 1]) > 0 and 1 or 0)
       end
       if objects.compare(T, self.order, item, items[child]) <= 0 then break end
       items[place], place = items[child], child
@@ -174,7 +175,7 @@ local PriorityQueue = vm.generic(function(T)
   end)
   collection.sifted(Queue, T, collection.sift_by_remove_if)
   define("clear", 43, {}, nil, function(self)
-    for place = 0, self.length - 1 do self.items[place] = nil end
+    bulk.fill(self.items, 0, self.length)
     self.length, self.version = 0, self.version + 1
   end)
 
@@ -190,7 +191,7 @@ local PriorityQueue = vm.generic(function(T)
   define("spliterator", 12, {}, spliterators.Spliterator(T), function(self) return Spliterator { source = self } end)
 
   local Cursor = cursor_class(Queue, T, remove_at)
-  collection.indexed(Queue, T, function(self, index) return self.items[index] end)
+  collection.indexed(Queue, T, collection.in_items)
   return collection.complete(Queue, T, function(self)
     return Cursor { source = self, version = self.version, last = -1 }
   end)

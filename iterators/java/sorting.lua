@@ -2,9 +2,9 @@
 --
 -- Under 32 elements it is a binary insertion sort, and allocates nothing. A longer array is cut into sorted runs, which
 -- wait on a stack until a neighbour of about their length arrives. A merge moves the shorter of its two runs aside, so
--- the spare array grows with the data's disorder. It does not gallop, which changes only the number of comparisons.
+-- the spare array grows with the data's disorder.
 local vm = require "escapement.language"
-local doubles = require "escapement.java.doubles"
+local bulk = require "escapement.bulk"
 local objects = require "escapement.java.objects"
 local type_name = require "escapement.iterators.type_name"
 
@@ -58,6 +58,25 @@ local function spare_for(state, length)
   return state.spare
 end
 
+-- Fills `items` from `to` until `stop`, by steps of 1 or -1. The first `count` of those elements have moved to `spare`.
+-- The merge works from the end at which they stood, so it never overtakes the other run.
+local interleave = vm.inline(function(T, items, spare, count, to, stop, step, order)
+  local from, taken, spent = to + step * count, step > 0 and 0 or count - 1, step > 0 and count or -1
+  while from ~= stop and taken ~= spent do
+    local item, spared = items[from], spare[taken]
+    local sign = compare(T, order, item, spared)
+    local is_next = step > 0 and sign < 0 or step < 0 and sign > 0
+    local moved = is_next and step or 0 -- arithmetic, since a branch here would be a toss of a coin
+    items[to] = is_next and item or spared
+    to, from, taken = to + step, from + moved, taken + step - moved
+  end
+  if step > 0 then
+    bulk.copy(spare, taken, items, to, count - taken)
+  else
+    bulk.copy(spare, 0, items, to - taken, taken + 1)
+  end
+end)
+
 -- Merges the run at `run` on the stack with the next.
 local merge = sized(358, function(T, state, run, order)
   local items, middle = state.items, state.starts[run + 1]
@@ -71,19 +90,14 @@ local merge = sized(358, function(T, state, run, order)
   if start == middle then return end
   stop = place_of(T, items, middle, stop, items[middle - 1], order, 1)
 
-  -- The merge works from the end at which the shorter run stood, so it never overtakes the other.
-  local is_forward = middle - start <= stop - middle
-  local step, left = is_forward and 1 or -1, math.min(middle - start, stop - middle)
-  local spare, to = spare_for(state, left), is_forward and start or stop - 1
-  for index = 0, left - 1 do spare[index] = items[to + step * index] end
-  local from, taken = to + step * left, 0
-  while taken < left do
-    if from >= start and from < stop and step * compare(T, order, items[from], spare[taken]) < 0 then
-      items[to], from = items[from], from + step
-    else
-      items[to], taken = spare[taken], taken + 1
-    end
-    to = to + step
+  if middle - start <= stop - middle then
+    local spare = spare_for(state, middle - start)
+    bulk.copy(items, start, spare, 0, middle - start)
+    interleave(T, items, spare, middle - start, start, stop, 1, order)
+  else
+    local spare = spare_for(state, stop - middle)
+    bulk.copy(items, middle, spare, 0, stop - middle)
+    interleave(T, items, spare, stop - middle, stop - 1, start - 1, -1, order)
   end
 end)
 
@@ -130,31 +144,6 @@ sorting.sort = sized(229, function(items, start, stop, order)
     at = run_end
   end
   collapse(T, state, order, true)
-end)
-
-local is_less = vm.inline(function(a, b)
-  if vm.typeof(a) == vm.f64 then return doubles.compare(a, b) < 0 end
-  return a < b
-end)
-
-local function sift_down(numbers, root, count)
-  local number = numbers[root]
-  while 2 * root + 1 < count do
-    local child = 2 * root + 1
-    if child + 1 < count and is_less(numbers[child], numbers[child + 1]) then child = child + 1 end
-    if not is_less(number, numbers[child]) then break end
-    numbers[root], root = numbers[child], child
-  end
-  numbers[root] = number
-end
-
----Arrays.sort of numbers, which works in place. This is a heapsort.
-sorting.sort_numbers = sized(400, function(numbers, count)
-  for root = shr(count, 1) - 1, 0, -1 do sift_down(numbers, root, count) end
-  for last = count - 1, 1, -1 do
-    numbers[0], numbers[last] = numbers[last], numbers[0]
-    sift_down(numbers, 0, last)
-  end
 end)
 
 return sorting

@@ -1,6 +1,8 @@
 -- StringBuilder: one array of Latin-1 characters, which grows to twice its length and two more.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local front = require "escapement.front"
+local growable = require "escapement.iterators.growable"
 local strings = require "escapement.strings"
 local support = require "escapement.java.support"
 
@@ -68,7 +70,7 @@ StringBuilder.insert = sized(9, function(self, at, value)
   local width = strings.width(piece)
   check_index(at, self.count + 1)
   self:ensure_capacity(self.count + width)
-  for from = self.count - 1, at, -1 do self.chars[from + width] = self.chars[from] end
+  bulk.copy(self.chars, at, self.chars, at + width, self.count - at)
   strings.write(self.chars, at, piece)
   self.count = self.count + width
   return self
@@ -76,7 +78,7 @@ end)
 define("delete_char_at", 8, { i32 }, StringBuilder, function(self, at)
   check_index(at, self.count)
   self.count = self.count - 1
-  for to = at, self.count - 1 do self.chars[to] = self.chars[to + 1] end
+  bulk.copy(self.chars, at + 1, self.chars, at, self.count - at)
   return self
 end)
 define("reverse", 7, {}, StringBuilder, function(self)
@@ -94,13 +96,13 @@ end)
 define("set_length", 76, { i32 }, nil, function(self, length)
   if length < 0 then error("a text cannot have a length of %d", length) end
   self:ensure_capacity(length)
-  for index = self.count, length - 1 do self.chars[index] = 0 end
+  if length > self.count then bulk.fill(self.chars, self.count, length - self.count) end
   self.count = length
 end)
 define("to_string", 20, {}, vm.string, function(self)
   if vm.release() >= 25 and self.count == 0 then return "" end
   local chars = strings.open(self.count)
-  for index = 0, self.count - 1 do chars[index] = self.chars[index] end
+  growable.copy(self.chars, 0, chars, 0, self.count)
   return strings.close(chars)
 end)
 

@@ -3,6 +3,7 @@
 -- A number before a function is the size of the JDK's method in bytes of bytecode, as `javap -c` shows it, because
 -- HotSpot inlines by that. A field that nothing reads is one that the original has, and gives the object its size.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local front = require "escapement.front"
 local type_name = require "escapement.iterators.type_name"
 
@@ -77,7 +78,7 @@ end
 ---`Arrays.copyOfRange`: `length` elements, of which the first `count` are those of `items` from `first` on.
 support.copy = vm.inline(function(items, first, count, length)
   local copy = vm.typeof(items)(length)
-  for index = 0, count - 1 do copy[index] = items[first + index] end
+  bulk.copy(items, first, copy, 0, count)
   return copy
 end)
 

@@ -1,44 +1,27 @@
--- TreeMap(K, V): a balanced search tree, with an object for each key.
--- The JDK's is red-black. Ours is a treap, whose nodes are as large: no child has a higher `rank` than its parent, and
--- ranks that look random keep the tree shallow.
+-- TreeMap(K, V): a red-black tree, with an object for each key.
 local vm = require "escapement.language"
 local collection = require "escapement.java.collection"
 local comparator = require "escapement.java.comparator"
 local interfaces = require "escapement.java.interfaces"
 local map = require "escapement.java.map"
 local objects = require "escapement.java.objects"
+local red_black = require "escapement.java.red_black"
 local support = require "escapement.java.support"
 local type_name = require "escapement.iterators.type_name"
 
 local any, i32, sized, inline = vm.any, vm.i32, vm.sized, vm.inline
 local BYTES = { find = 77, put = 221, remove = 24, compute_if_absent = 252, compute = 222, merge = 199 }
-local GOLDEN_RATIO = 0x9e3779b97f4a7c15LL
 
-local function scrambled(count)
-  local bits = count * GOLDEN_RATIO
-  return bit.rshift(bit.bxor(bits, bit.rshift(bits, 32)) * GOLDEN_RATIO, 33)
-end
+-- The JDK rotates at several sites, each of which runs too seldom to be inlined.
+local hang = vm.noinline(function(self, parent, on_left, node)
+  red_black.insert(parent, on_left, node)
+  if self.root.parent ~= nil then self.root = self.root.parent end
+end)
 
-local function replace_child(self, old, new)
-  local parent = old.parent
-  if new ~= nil then new.parent = parent end
-  if parent == nil then self.root = new elseif parent.left == old then parent.left = new else parent.right = new end
-end
-
--- Makes `node` its parent's parent, and keeps the order of the keys. The JDK rotates at several sites, each of which
--- runs too seldom to be inlined.
-local rotate_up = vm.noinline(function(self, node)
-  local parent = node.parent
-  local moved = node.left
-  replace_child(self, parent, node)
-  if parent.left == node then
-    moved = node.right
-    parent.left, node.right = moved, parent
-  else
-    parent.right, node.left = moved, parent
-  end
-  if moved ~= nil then moved.parent = parent end
-  parent.parent = node
+local unhang = vm.noinline(function(self, node)
+  local survivor = node == self.root and (node.left or node.right) or self.root
+  red_black.remove(node)
+  self.root = red_black.root(survivor)
 end)
 
 local leftmost = sized(26, function(node)
@@ -51,44 +34,50 @@ local rightmost = sized(26, function(node)
   return node
 end)
 
+-- Both children are read while the keys are compared, which spares a branch that is a toss of a coin.
+local child = inline(function(node, on_left)
+  local left, right = node.left, node.right
+  if on_left then return left end
+  return right
+end)
+
 local check_key = inline(function(self, key)
   if key == nil and self.order == nil then error("nil reference: nil has no place in the natural order") end
 end)
 
 local function define_tree(Map, Node, K)
-  Map.find = inline(function(self, key)
-    check_key(self, key)
-    local node = self.root
-    while node ~= nil do
-      local sign = objects.compare(K, self.order, key, node.key)
-      if sign == 0 then break end
-      if sign < 0 then node = node.left else node = node.right end
-    end
-    return node
-  end)
+  local Place = vm.struct(type_name("TreeMap.Place", K), { parent = Node, on_left = vm.bool })
+
+  function Map.finder()
+    return inline(function(self, key)
+      check_key(self, key)
+      local node, parent, sign = self.root, vm.zero(Node), 0
+      while node ~= nil do
+        parent, sign = node, objects.compare(K, self.order, key, node.key)
+        if sign == 0 then break end
+        node = child(node, sign < 0)
+      end
+      return node, Place { parent = parent, on_left = sign < 0 }
+    end)
+  end
+  Map.find = Map.finder()
 
   Map.make_room, Map.touch = inline(function(_) end), inline(function(_, _) end)
   Map.reserve = Map.touch
 
-  Map.attach = inline(function(self, key, value)
-    local node, below, sign = Node { key = key, value = value, rank = scrambled(self.version) }, self.root, 0
-    while below ~= nil do
-      node.parent, sign = below, objects.compare(K, self.order, key, below.key)
-      if sign < 0 then below = below.left else below = below.right end
+  Map.attach = inline(function(self, key, value, place)
+    local node = Node { key = key, value = value }
+    if place.parent == nil then
+      objects.compare(K, self.order, key, key) -- traps if it has no order
+      self.root = node
+    else
+      hang(self, place.parent, place.on_left, node)
     end
-    if node.parent == nil then objects.compare(K, self.order, key, key) end -- traps if it has no order
-    if node.parent == nil then self.root = node
-    elseif sign < 0 then node.parent.left = node
-    else node.parent.right = node end
-    while node.parent ~= nil and node.parent.rank < node.rank do rotate_up(self, node) end
     self.length, self.version = self.length + 1, self.version + 1
   end)
 
   Map.detach = sized(246, function(self, node)
-    while node.left ~= nil and node.right ~= nil do
-      rotate_up(self, node.left.rank > node.right.rank and node.left or node.right)
-    end
-    replace_child(self, node, node.left or node.right)
+    if self.length == 1 then self.root = nil else unhang(self, node) end
     self.length, self.version = self.length - 1, self.version + 1
   end)
 
@@ -123,7 +112,7 @@ local function define_navigation(Map, Node, K, V)
         local sign = objects.compare(K, self.order, key, node.key)
         if sign == 0 and search.takes_equal then return node end
         if sign * search.side < 0 then best = node end
-        if sign < 0 or sign == 0 and search.side < 0 then node = node.left else node = node.right end
+        node = child(node, sign < 0 or sign == 0 and search.side < 0)
       end
       return best
     end)
@@ -151,7 +140,8 @@ end
 
 local TreeMap = vm.generic(function(K, V)
   local Node = vm.class(type_name("TreeMap.Entry", K, V))
-  map.entry(vm.fields(Node, { key = K, value = V, left = Node, right = Node, parent = Node, rank = i32 }), K, V)
+  map.entry(vm.fields(Node, { key = K, value = V, left = Node, right = Node, parent = Node, is_red = vm.bool }),
+    K, V)
   local Map = vm.class(type_name("TreeMap", K, V),
     map.fields(K, V, { root = Node, order = comparator.Comparator(K), navigable_keys = any, descending = any }))
   define_tree(Map, Node, K)

@@ -1,5 +1,6 @@
 -- Where a stream's elements wait: in one array if their number is known, and otherwise in a SpinedBuffer.
 local vm = require "escapement.language"
+local bulk = require "escapement.bulk"
 local pipeline = require "escapement.java.stream.pipeline"
 local spliterators = require "escapement.java.spliterators"
 local support = require "escapement.java.support"
@@ -64,7 +65,8 @@ buffers.SpinedBuffer = vm.generic(function(T)
   end)
   define("to_array", 46, {}, Chunk, function(self)
     local items = Chunk(self:count())
-    for index = 0, #items - 1 do items[index] = self:get(index) end
+    for full = 0, self.current - 1 do bulk.copy(self.spine[full], 0, items, self.starts[full], #self.spine[full]) end
+    bulk.copy(self.chunk, 0, items, #items - self.filled, self.filled)
     return items
   end)
   return Buffer

@@ -67,7 +67,7 @@ local to_set = inline(function(T) return into(parts.interfaces.Set(T), parts.set
 Collectors.to_list = inline(function() return recipe(to_list, false, false, false) end)
 Collectors.to_set = inline(function() return recipe(to_set, false, false, false) end)
 
-local mapping = sized(44, function(T, f, given)
+local mapping = sized(46, function(T, f, given)
   local change = support.boxing("mapping", T, f)
   local downstream = built(vm.result_type(change, T), given)
   local Downstream, accumulate = vm.typeof(downstream), downstream.accumulate
@@ -168,7 +168,7 @@ local Joiner = vm.class("StringJoiner", {
   if_empty = any,
 })
 
-local add_part = sized(99, function(self, given)
+local add_part = sized(110, function(self, given)
   local part = given or "null"
   if self.parts == nil then self.parts = Strings(FIRST_PARTS) end
   if self.count == #self.parts then self.parts = support.copy(self.parts, 0, self.count, 2 * self.count) end
@@ -187,7 +187,7 @@ local joined = sized(110, function(self)
   return strings.close(chars)
 end)
 
-local joiner = sized(33, vm.typed({ vm.string, vm.string, vm.string }, Collector(vm.string, Joiner, vm.string),
+local joiner = sized(34, vm.typed({ vm.string, vm.string, vm.string }, Collector(vm.string, Joiner, vm.string),
   function(separator, prefix, suffix)
     return Collector(vm.string, Joiner, vm.string) {
       supply = function() return Joiner { separator = separator, prefix = prefix, suffix = suffix } end,
@@ -214,7 +214,7 @@ Collectors.joining = vm.overloads(
 
 for name, Number in pairs { int = i32, long = i64, double = f64 } do
   local Sums = vm.array(Number)
-  local summing = sized(33, function(T, f)
+  local summing = sized(32, function(T, f)
     local Box, number_of = parts.boxes.of[Number], vm.as(Function(T, Number), f)
     return Collector(T, Sums, Box) {
       supply = function() return Sums(Number == f64 and doubles.SUM_LENGTH or 1) end,

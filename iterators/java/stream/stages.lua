@@ -217,7 +217,7 @@ local sort_and_pass_on = vm.inline(function(self, items, count)
   if vm.is_reference(vm.typeof(items).element) then
     parts.sorting.sort(items, 0, count, self.order)
   else
-    parts.sorting.sort_numbers(items, count)
+    parts.number_sorting.sort(items, count)
   end
   self.downstream:begin(count)
   for index = 0, count - 1 do
@@ -349,7 +349,7 @@ of_numbers.distinct = sized(20, function(self)
   return mapped(self:boxed():distinct(), "unboxed", vm.typeof(self).Element, function(box) return box.value end)
 end)
 
-of_references.sorted = vm.overloads(sized(10, function(self)
+of_references.sorted = vm.overloads(sized(9, function(self)
   return after(self, Sorted(vm.typeof(self).Element)(), SORTED, 0)
 end), sized(10, function(self, order)
   local T = vm.typeof(self).Element
