@@ -31,7 +31,7 @@ for _, Box in ipairs { Integer, Long } do
 
   local define = support.definer(Box)
   define("compare", 12, { Box }, i32, function(self, other)
-    return self.value < other.value and -1 or self.value > other.value and 1 or 0
+    return (self.value > other.value and 1 or 0) - (self.value < other.value and 1 or 0)
   end)
   for name, T in pairs { int_value = i32, long_value = i64, double_value = f64 } do
     define(name, 5, {}, T, function(self) return self.value end)

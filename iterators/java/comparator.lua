@@ -8,7 +8,7 @@ local sized, typed, func = vm.sized, vm.typed, vm.func
 
 local comparator = {}
 
-local sign_of_difference = sized(20, function(a, b) return a < b and -1 or a > b and 1 or 0 end)
+local sign_of_difference = sized(20, function(a, b) return (a > b and 1 or 0) - (a < b and 1 or 0) end)
 
 ---`order` as a Comparator(T). A function may ignore its last arguments, so one that gives a key would pass for one.
 comparator.given = vm.inline(function(T, order)

@@ -76,7 +76,8 @@ check.holds("a_tree_map_stays_balanced_and_in_order", function(n)
   for step = 1, 300 do
     seed = after(seed)
     local key = seed % #present
-    if present[key] == 0 then map:merge(Integer.of(key), Integer.of(1), Integer.sum) else map:remove(Integer.of(key)) end
+    local box = Integer.of(key)
+    if present[key] == 0 then map:merge(box, box, Integer.sum) else map:remove(box) end
     present[key] = 1 - present[key]
     if step % 10 == 0 then black_height(map.root) end
   end
