@@ -20,6 +20,9 @@ bool esc_value_push_text(esc_vm *vm, lua_State *lua, const esc_value *value);
 /* Pushes the Lua value behind a constant, or else the declaration of the value's static type. */
 void esc_value_push_declaration(esc_vm *vm, lua_State *lua, const esc_value *value);
 
+/* Lets the tables that the function at `first` makes learn their types from `second` too, before either is prepared.
+ * They will be called as first(argument), and second(its result, argument). Errors are left for preparing to report. */
+void esc_vm_infer_lua(esc_vm *vm, lua_State *lua, int first, int second, const esc_type *argument);
 /* Type-checks and translates the Lua function at `index`, and all that it reaches, for these arguments. Runs nothing.
  * Asking again is a quick look-up. Fails with ESC_E_INPUT and "file:line: cause"; the runtime stays usable. */
 esc_status esc_vm_prepare_lua(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,

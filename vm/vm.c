@@ -134,7 +134,17 @@ const esc_type *esc_value_type(const esc_value *value) { return value->type; }
 
 const char *esc_type_name(const esc_type *type) { return type->name; }
 
-bool esc_type_is_number_or_nil(const esc_type *type) { return type->kind == ESC_T_NIL || esc_type_is_number(type); }
+bool esc_type_is_number_or_nil(const esc_type *type) {
+    return type->kind == ESC_T_NIL || esc_type_is_number(type->kind == ESC_T_OPTIONAL ? type->inner : type);
+}
+
+static esc_contents optional_contents(const esc_type *inner, esc_word word) {
+    if (!word.i) return (esc_contents){ESC_IS_NIL};
+    if (inner->kind == ESC_T_BOOL) return (esc_contents){ESC_IS_BOOL, word.i == ESC_OPTIONAL_TRUE};
+    word.i ^= esc_optional_mask(inner);
+    return inner->kind == ESC_T_FLOAT ? (esc_contents){ESC_IS_FLOAT, .number = word.f}
+                                      : (esc_contents){ESC_IS_INTEGER, word.i, (double)word.i};
+}
 
 esc_contents esc_value_contents(const esc_value *value) {
     switch (value->type->kind) {
@@ -144,9 +154,14 @@ esc_contents esc_value_contents(const esc_value *value) {
     case ESC_T_BOOL: return (esc_contents){ESC_IS_BOOL, value->words[0].i};
     case ESC_T_INTEGER: return (esc_contents){ESC_IS_INTEGER, value->words[0].i, (double)value->words[0].i};
     case ESC_T_FLOAT: return (esc_contents){ESC_IS_FLOAT, .number = value->words[0].f};
+    case ESC_T_OPTIONAL: return optional_contents(value->type->inner, value->words[0]);
     case ESC_T_STRUCT: return (esc_contents){ESC_IS_STRUCT};
     default: return (esc_contents){value->words[0].ref ? ESC_IS_OBJECT : ESC_IS_NIL};
     }
+}
+
+void esc_vm_infer_lua(esc_vm *vm, lua_State *lua, int first, int second, const esc_type *argument) {
+    esc_front_infer(&vm->program, lua, first, second, (esc_type *)argument);
 }
 
 esc_status esc_vm_prepare_lua(esc_vm *vm, lua_State *lua, int index, const esc_type *const *args, size_t arg_count,

@@ -40,6 +40,7 @@ static esc_status translate(const esc_case *subject, esc_vm *vm, esc_case_code *
     if (status != ESC_OK) return status;
 
     const esc_type *args[] = {NULL, esc_value_type(code->p)};
+    esc_vm_infer_lua(vm, lua, setup, run, args[1]);
     status = esc_vm_prepare_lua(vm, lua, setup, &args[1], 1, &code->setup, err);
     if (status != ESC_OK) return status;
     args[0] = esc_function_result(vm, code->setup, 0);

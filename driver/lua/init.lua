@@ -6,6 +6,7 @@ local runtime = require "escapement.runtime"
 
 require "escapement.generators" -- adds vm.generator
 require "escapement.strings" -- gives vm.string its methods
+require "escapement.tables" -- adds vm.table, and Lua's own tables
 
 require "escapement.iterators.caveats"
 

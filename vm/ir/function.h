@@ -44,9 +44,9 @@ struct esc_function {
     esc_type *closure; /* it is the first argument, unless it captures nothing */
     esc_types params, results;
     uint32_t param_words;
-    bool returns;
-    bool throws, only_throws; /* its first result is an exception or null; it is never null */
-    esc_selector *selector;   /* of an adapter, whose first parameter is the receiver */
+    bool returns, pads_results; /* it pads them with nils if its returns differ in number */
+    bool throws, only_throws;   /* its first result is an exception or null; it is never null */
+    esc_selector *selector;     /* of an adapter, whose first parameter is the receiver */
     esc_function *adapted;
     esc_ir *ir;                   /* unoptimised */
     ESC_LIST(int) interpolations; /* lines with a `..` that would cost more as C#'s + */

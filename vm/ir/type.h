@@ -126,6 +126,13 @@ static inline bool esc_type_is_number(const esc_type *type) {
     return type->kind == ESC_T_INTEGER || type->kind == ESC_T_FLOAT;
 }
 
+/* An optional number is its bits, xor those of the one value that it cannot be: -2^63, or a NaN that no arithmetic
+ * gives. */
+static inline int64_t esc_optional_mask(const esc_type *number) {
+    return number->kind == ESC_T_FLOAT ? INT64_C(0x7FF4000000000A11) : INT64_MIN;
+}
+enum { ESC_OPTIONAL_FALSE = 1, ESC_OPTIONAL_TRUE };
+
 /* Whether `type` is `base` or one of its subclasses. */
 bool esc_type_extends(const esc_type *type, const esc_type *base);
 /* The nearest class that both extend, or NULL. */

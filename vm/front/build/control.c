@@ -96,6 +96,20 @@ void esc_check(esc_translator *t, esc_ins *condition, const char *message, esc_i
         message;
 }
 
+void esc_check_limit(esc_translator *t, esc_ins *condition, const char *message, esc_ins *number) {
+    void (*on_throw)(esc_translator *, esc_arg) = t->on_throw;
+    t->on_throw = NULL;
+    esc_check(t, condition, message, number, NULL);
+    t->on_throw = on_throw;
+}
+
+const char *esc_message_of(esc_translator *t, const char *text) {
+    char *message = esc_arena_take(&t->b.ir->arena, 2 * strlen(text) + 1);
+    for (char *end = message; *text; *end++ = *text++)
+        if (*text == '%') *end++ = '%';
+    return message;
+}
+
 void esc_check_null(esc_translator *t, esc_arg value, const char *doing) {
     esc_ins *word = value->words[0];
     if (word->op == ESC_OP_INSTANCE || word->op == ESC_OP_NEW) return;

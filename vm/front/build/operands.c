@@ -48,7 +48,9 @@ const char *esc_describe(esc_translator *t, esc_arg value) {
         : type->kind == ESC_T_INTEGER ? "an integer"
         : type->kind == ESC_T_FLOAT   ? "a float"
         : type->kind == ESC_T_NIL     ? "nil"
-        : type->kind == ESC_T_ANY
+        : type->kind == ESC_T_OPTIONAL
+            ? esc_arena_format(t->scratch, "%s or nil", esc_describe(t, esc_operand_new(t, type->inner)))
+        : type->kind == ESC_T_ANY && !type->is_inferred
             ? t->program->front->language->any_reference
             : esc_arena_format(t->scratch, "%s %s", strchr("AEIOaeio", *type->name) ? "an" : "a", type->name);
     return value->name ? esc_arena_format(t->scratch, "'%s' (%s)", value->name, what) : what;

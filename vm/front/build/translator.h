@@ -155,6 +155,10 @@ void esc_when(esc_translator *t, esc_ins *condition, void (*then)(esc_translator
 /* Adds parameters of these types to the current block. */
 esc_args esc_add_params(esc_translator *t, esc_types types);
 void esc_check(esc_translator *t, esc_ins *condition, const char *message, esc_ins *a, esc_ins *b);
+/* A check that no handler can catch, for a limit of ours where the language itself has no error. */
+void esc_check_limit(esc_translator *t, esc_ins *condition, const char *message, esc_ins *number);
+/* Any text as the message of a trap or a check. */
+const char *esc_message_of(esc_translator *t, const char *text);
 /* `doing` completes "nil reference: ". */
 void esc_check_null(esc_translator *t, esc_arg value, const char *doing);
 

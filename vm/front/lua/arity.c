@@ -8,7 +8,8 @@
 #include "vm/front/lua/calls.h"
 
 static esc_arity arity_of_one(const esc_lambda *lambda) {
-    return (esc_arity){lambda->param_count - lambda->optional_count, lambda->param_count};
+    return (esc_arity){lambda->param_count - lambda->optional_count,
+                       lambda->is_variadic ? ESC_ANY_COUNT : lambda->param_count};
 }
 
 static bool accepts(esc_arity arity, uint32_t count) { return count >= arity.least && count <= arity.most; }
@@ -39,9 +40,10 @@ static const char *parameters_in_words(esc_translator *t, esc_type *closure, uin
         const esc_lambda *lambda = overloads.at[i]->lambda;
         esc_arity arity = arity_of_one(lambda);
         text = esc_arena_format(t->scratch, "%s%s%s", text, i ? ", or " : "", count_in_words(t, arity, receivers));
-        for (uint32_t k = receivers; k < arity.most; k++)
+        for (uint32_t k = receivers; k < lambda->param_count; k++)
             text = esc_arena_format(t->scratch, "%s%s%s%s", text, k == receivers ? " (" : ", ",
-                                    esc_body_of(lambda)->proto->locals.at[k].name, k + 1 == arity.most ? ")" : "");
+                                    esc_body_of(lambda)->proto->locals.at[k].name,
+                                    k + 1 == lambda->param_count ? ")" : "");
     }
     return text;
 }

@@ -6,6 +6,10 @@
 #include "vm/front/build/convert.h"
 #include "vm/front/build/functions.h"
 #include "vm/front/build/objects.h"
+#include "vm/front/lua/errors.h"
+#include "vm/front/lua/tables.h"
+#include "vm/front/lua/unions.h"
+#include "vm/front/lua/walk.h"
 
 #include <string.h>
 
@@ -33,15 +37,42 @@ static void check_program_size(esc_translator *t, const esc_lambda *callee) {
                MAX_FUNCTIONS);
 }
 
-esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count) {
+static esc_function *callee_for(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count,
+                                esc_variant variant) {
     esc_front *front = t->program->front;
     const esc_lambda *lambda = closure->lambda;
     if (!esc_body_of(lambda)->proto)
         esc_refuse(t, "'%s' cannot be called from VM code: %s", lambda->name, esc_body_of(lambda)->refusal);
-    esc_function *callee = esc_front_instance(t->program, closure, args, count);
+    esc_function *callee = esc_front_variant(t->program, closure, args, count, variant);
     if (callee->translation && callee->translation->round != front->round) check_program_size(t, lambda);
     esc_require_callee(t, callee);
     return callee;
+}
+
+esc_function *esc_callee(esc_translator *t, esc_type *closure, esc_type *const *args, uint32_t count) {
+    return callee_for(t, closure, args, count, (esc_variant){0});
+}
+
+/* A small function that makes an empty table, such as Stack.new. What each such table will hold is up to the caller. */
+static bool is_factory(const esc_lambda *lambda) {
+    enum { MOST_INSTRUCTIONS = 40 };
+    const esc_proto *proto = esc_body_of(lambda)->proto;
+    for (int pc = 1; proto->length <= MOST_INSTRUCTIONS && pc <= proto->length; pc++)
+        if (proto->code[pc].op == BC_TNEW && proto->code[pc].d == 0) return true;
+    return false;
+}
+
+static esc_variant variant_for(esc_translator *t, const esc_type *closure) {
+    const esc_lambda *lambda = closure->lambda;
+    const esc_proto *proto = esc_body_of(lambda)->proto;
+    esc_variant variant = {t->on_throw != NULL};
+    if (!proto || lambda->in_library || !esc_proto_of(t) || t->pc <= 0) return variant;
+    for (uint32_t i = 0; i < lambda->instances.count; i++)
+        if (lambda->instances.at[i]->translation && lambda->instances.at[i]->translation->is_open) return variant;
+    bool blames_caller = variant.throws && esc_blames_caller(proto);
+    if (blames_caller) esc_spot_at(t, t->pc)->caller = esc_position_of_call(t);
+    if (blames_caller || is_factory(lambda)) variant.context = esc_spot_at(t, t->pc);
+    return variant;
 }
 
 static esc_args typed_arguments(esc_translator *t, const esc_lambda *lambda, esc_args args) {
@@ -64,8 +95,10 @@ static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) 
         esc_arg arg = esc_plain(t, args.at[i]);
         types[i] = esc_parameter_type(t, lambda, i, keeps_widths ? esc_stored_type(arg) : arg->type);
     }
-    esc_function *callee = esc_callee(t, closure->type, types, args.count);
+    esc_function *callee = callee_for(t, closure->type, types, args.count, variant_for(t, closure->type));
     esc_check_null(t, closure, "calling");
+    esc_walk_of(t)->multiple_is_padded = callee->pads_results;
+    esc_walk_of(t)->has_refused = callee->translation && callee->translation->errors.count;
     return esc_call_function(t, callee, closure, args);
 }
 
@@ -134,12 +167,13 @@ static bool is_vm_func(esc_translator *t, esc_arg callee) {
     return esc_operand_from_lua(t, NULL)->type == callee->type;
 }
 
-void esc_check_takes_table(esc_translator *t, esc_arg callee) {
-    if (esc_as_type(t, callee) || is_vm_func(t, callee)) return;
-    if (callee->type->kind == ESC_T_CONSTANT && esc_declared_is_among(t->program, callee->type, "body_only"))
+bool esc_takes_constructor(esc_translator *t, esc_arg callee) {
+    if (callee->type->kind != ESC_T_CONSTANT) return false;
+    if (esc_as_type(t, callee) || is_vm_func(t, callee)) return true;
+    if (esc_declared_is_among(t->program, callee->type, "body_only"))
         esc_refuse(t, "'%s' cannot be called from VM code: call it in the script's body, and use its result here",
                    callee->name ? callee->name : "this function");
-    esc_refuse(t, "%s", esc_no_tables);
+    return false;
 }
 
 static void push_constant(esc_translator *t, esc_arg value) {
@@ -175,17 +209,9 @@ static _Noreturn void refuse_library_call(esc_translator *t, esc_arg callee) {
     } advice[] = {
         {"print", "return the number from run, or print in the script's body"},
         {"io.", "do input and output in the script's body"},
-        {"pairs", "write for x in vm.each(source)"},
-        {"ipairs", "write for x in vm.each(source)"},
-        {"next", "write for x in vm.each(source)"},
-        {"pcall", "test for the failure first, as a trap ends the case"},
-        {"xpcall", "test for the failure first, as a trap ends the case"},
-        {"setmetatable", "declare a vm.class with methods"},
-        {"getmetatable", "test a class with vm.is"},
-        {"type", "test a class with vm.is"},
         {"coroutine.", "write a vm.generator, and vm.yield in it"},
         {"string.", "use '..' and the methods of a vm.string, such as s:substring(from, to)"},
-        {"table.", "use a vm.array or a List"},
+        {"table.", "only insert, remove, concat and sort are there, so write a loop"},
         {"math.", "only floor, ceil, abs, min, max and sqrt are there, so compute the rest in the script's body"},
     };
     const char *name = callee->name ? callee->name : "this function",
@@ -193,6 +219,10 @@ static _Noreturn void refuse_library_call(esc_translator *t, esc_arg callee) {
     for (size_t i = 0; i < ESC_COUNT(advice); i++)
         if (strncmp(name, advice[i].prefix, strlen(advice[i].prefix)) == 0) instead = advice[i].advice;
     esc_refuse(t, "'%s' cannot be called from VM code: %s", name, instead);
+}
+
+static esc_args call_member(esc_translator *t, esc_arg function, const void *args) {
+    return esc_call_value(t, function, *(const esc_args *)args);
 }
 
 esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
@@ -209,6 +239,15 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
         esc_declared_complete(t->program, type);
         return esc_call_selector(t, type->selectors.at, callee, args, 0);
     }
+    if (esc_is_function(t->program, type)) return esc_dispatch(t, callee, "calling", call_member, &args);
+    esc_arg metamethod = esc_metamethod(t, callee, "__call");
+    if (metamethod) {
+        esc_args all = ESC_ARGS(t, callee);
+        for (uint32_t i = 0; i < args.count; i++) ESC_PUSH(t->scratch, all, args.at[i]);
+        return esc_call_value(t, metamethod, all);
+    }
+    if (type->kind == ESC_T_NIL && (esc_script_of(t->program)->table_count || t->on_throw))
+        esc_refuse_nil(t, callee, "a call");
     if (type->kind == ESC_T_CONSTANT && esc_declared_is_among(t->program, type, "generics"))
         return call_generic(t, callee, args);
     if (type->kind == ESC_T_CONSTANT && strcmp(type->name, "function") == 0) refuse_library_call(t, callee);
@@ -218,7 +257,7 @@ esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args) {
 }
 
 esc_args esc_adapt(esc_translator *t, esc_args args) {
-    const esc_selector *selector = t->function->selector;
+    const esc_selector *selector = t->function->throws ? t->function->selector->plain : t->function->selector;
     esc_arg receiver = args.at[0];
     esc_type *class = receiver->type;
     esc_args results;

@@ -23,8 +23,8 @@ void esc_check_callback(esc_translator *t, esc_type *closure, uint32_t count);
 
 /* ---- calls.c ---- */
 
-/* Refuses a table constructor as the first argument of `callee`, unless that is a type or vm.func. */
-void esc_check_takes_table(esc_translator *t, esc_arg callee);
+/* Whether a constructor that is its first argument is a list of fields or of types, and makes no table. */
+bool esc_takes_constructor(esc_translator *t, esc_arg callee);
 esc_args esc_call_value(esc_translator *t, esc_arg callee, esc_args args);
 esc_args esc_call_method(esc_translator *t, const char *name, esc_args args);
 /* How many arguments a method takes after its receiver, or -1 if there is no such method. */

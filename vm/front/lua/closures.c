@@ -68,7 +68,7 @@ static esc_type *closure_type(esc_translator *t, esc_proto *child, const esc_cap
 
 static esc_arg build(esc_translator *t, esc_proto *child, const esc_capture *captures, closure_fields fields,
                      bool in_frame) {
-    esc_type *type = esc_unified(t, closure_type(t, child, captures, fields));
+    esc_type *type = closure_type(t, child, captures, fields);
     if (type->leaves.count == 0) return esc_operand_of(t, esc_instance(t, type));
     esc_ins *closure = in_frame ? esc_new_in_frame(t, type) : esc_new_object(t, type, NULL);
     for (uint32_t i = 0; i < fields.count; i++)
@@ -175,7 +175,7 @@ static void fill_cache(esc_translator *t, const void *context) {
 static esc_arg cached_delegate(esc_translator *t, esc_proto *child, const esc_capture *captures,
                                closure_fields fields) {
     esc_arg environment = fields.at[0].value;
-    esc_type *holder = environment->type, *type = esc_unified(t, closure_type(t, child, captures, fields));
+    esc_type *holder = environment->type, *type = closure_type(t, child, captures, fields);
     const char *name = esc_arena_format(t->scratch, "(delegate %u)", child->order);
     esc_field_retype(t, holder, name, type);
     const esc_field *field = esc_type_field(holder, name);

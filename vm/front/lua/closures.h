@@ -37,11 +37,4 @@ bool esc_environment_holds_struct(const esc_translator *t, const esc_local *loca
 esc_arg esc_environment_read(esc_translator *t, const esc_local *local);
 void esc_environment_write(esc_translator *t, const esc_local *local, esc_arg value);
 
-/* ---- unify.c ---- */
-
-/* If these are closure types that can be one, makes them so from the next round. */
-void esc_unify_closures(esc_translator *t, esc_type *a, esc_type *b);
-/* The type that has replaced that of a closure or an environment, or else the type itself. */
-esc_type *esc_unified(esc_translator *t, esc_type *type);
-
 #endif

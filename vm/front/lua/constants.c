@@ -1,6 +1,7 @@
 /* vm/front/lua/constants.c: Lua's values as operands, and the parts of an expression that are no values. */
 #include "vm/front/build/objects.h"
 #include "vm/front/lua/values.h"
+#include "vm/front/lua/walk.h"
 
 esc_arg esc_operand_from_lua(esc_translator *t, const char *name) {
     esc_word word = {0};
@@ -52,8 +53,26 @@ esc_arg esc_operand_constant(esc_translator *t, const esc_constant *constant) {
     return esc_operand_from_lua(t, NULL);
 }
 
-const char esc_no_tables[] = "Lua tables cannot be made in VM code: declare a type with vm.class, vm.struct or "
-                             "vm.array, and write T { field = value } or A(length)";
+/* A name that a table of the script lacks reads as nil, which a branch may test. To use it as more is to misspell it.
+ */
+void esc_refuse_if_lacked(esc_translator *t, esc_arg value) {
+    lua_State *lua = esc_lua(t->program);
+    if (!esc_syntax_of(value)->lacked_by || t->function->in_library) return;
+    esc_declared_push_helper(t->program, "describe_missing");
+    esc_declared_push(t->program, esc_syntax_of(value)->lacked_by->type);
+    lua_pushstring(lua, esc_syntax_of(value)->key);
+    lua_pushstring(lua, esc_syntax_of(value)->lacked_by->name);
+    lua_call(lua, 3, 1);
+    esc_refuse(t, "%s", lua_tostring(lua, -1));
+}
+
+/* What is read from a table is nil until a store has been translated, and stays nil if the program has none. */
+void esc_refuse_nil(esc_translator *t, esc_arg value, const char *use) {
+    const char *message = esc_arena_format(t->scratch, "%s needs a value, not %s", use, esc_describe(t, value));
+    esc_refuse_if_lacked(t, value);
+    if (!esc_script_of(t->program)->table_count && !t->on_throw) esc_refuse(t, "%s", message);
+    esc_trap(t, esc_message_of(t, message), 0, NULL);
+}
 
 esc_type *esc_as_type(esc_translator *t, esc_arg value) {
     if (esc_plain(t, value)->type->kind != ESC_T_CONSTANT) return NULL;
@@ -68,7 +87,12 @@ esc_arg esc_with_syntax(esc_translator *t, esc_arg value, esc_syntax syntax) {
 }
 
 esc_arg esc_refuse_part(esc_translator *t, esc_arg part) {
-    if (esc_syntax_of(part)->form == ESC_TABLE) esc_refuse(t, "%s", esc_no_tables);
+    if (esc_syntax_of(part)->form == ESC_REFUSED) {
+        esc_walk_of(t)->has_refused = true;
+        esc_abandon(t);
+    }
+    if (esc_syntax_of(part)->form == ESC_TABLE)
+        esc_refuse(t, "a table that is given to a type is its list of fields: write T { field = value }");
     esc_refuse(t, "'%s' is a method: call it with a colon, as in x:%s()", esc_syntax_of(part)->key,
                esc_syntax_of(part)->key);
 }

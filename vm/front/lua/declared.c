@@ -153,6 +153,12 @@ static esc_type *new_declared(esc_program *program) {
         string->is_string = true;
         return string;
     }
+    if (strcmp(kind, "table") == 0 && flag_field(program, "is_declared")) {
+        esc_type *table = esc_type_new(program, ESC_T_CLASS, name);
+        table->is_inferred = true;
+        esc_type_lay_out(program, table);
+        return table;
+    }
     for (size_t i = 0; i < ESC_COUNT(kinds); i++)
         if (strcmp(kinds[i].name, kind) == 0) return esc_type_new(program, kinds[i].kind, name);
     esc_type *marked[] = {script->long_integer, script->unsigned_integer, script->character};
@@ -196,7 +202,10 @@ void esc_declared_push_type(esc_program *program, esc_type *type) {
     if (lua_isnil(lua, -1)) {
         lua_pop(lua, 1);
         esc_declared_push_helper(program, "declare");
-        lua_pushstring(lua, type->kind == ESC_T_CLOSURE ? "closure" : "constant");
+        lua_pushstring(lua, type->kind == ESC_T_CLOSURE    ? "closure"
+                            : type->kind == ESC_T_OPTIONAL ? "optional"
+                            : type->is_inferred            ? "table"
+                                                           : "constant");
         lua_pushstring(lua, type->name);
         lua_call(lua, 2, 1);
         lua_pushlightuserdata(lua, type);
@@ -319,6 +328,7 @@ esc_type *esc_declared_closure(esc_program *program, esc_proto *proto, esc_type 
     type->roles = body->lambda.roles |= esc_declared_roles(program, &body->lambda);
     if (!proto) return type;
     body->lambda.param_count = (uint32_t)proto->param_count;
+    body->lambda.is_variadic = proto->is_vararg;
     body->lambda.traits.bytecode_bytes = ESC_BYTES_PER_INSTRUCTION * (uint32_t)proto->length;
     body->captures = ESC_NEW(&program->arena, esc_capture, proto->upvalues.count);
     return type;
@@ -451,7 +461,7 @@ const char *esc_declared_text(esc_program *program, const esc_type *type) {
 }
 
 bool esc_has_method_table(const esc_type *type) {
-    return type->kind == ESC_T_CLASS || type->kind == ESC_T_STRUCT || type->kind == ESC_T_ARRAY;
+    return (type->kind == ESC_T_CLASS && !type->is_inferred) || type->kind == ESC_T_STRUCT || type->kind == ESC_T_ARRAY;
 }
 
 esc_type *esc_declared_method(esc_program *program, esc_type *type, const char *name) {

@@ -45,10 +45,7 @@ void esc_environments_prepare(esc_translator *t) {
 
 static esc_environment *environment_of(esc_translator *t, const esc_scope *scope) {
     esc_environment *environment = &esc_settled_of(t)->environments[scope->index];
-    if (environment->type) {
-        environment->type = esc_unified(t, environment->type);
-        return environment;
-    }
+    if (environment->type) return environment;
 
     const char *name = "closure over";
     for (uint32_t i = 0; i < scope->variables.count; i++)

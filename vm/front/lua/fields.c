@@ -4,6 +4,10 @@
 #include "vm/front/build/objects.h"
 #include "vm/front/lua/calls.h"
 #include "vm/front/lua/closures.h"
+#include "vm/front/lua/errors.h"
+#include "vm/front/lua/primitives.h"
+#include "vm/front/lua/tables.h"
+#include "vm/front/lua/unions.h"
 #include "vm/front/lua/walk.h"
 
 #include <string.h>
@@ -15,7 +19,8 @@ static esc_arg named(esc_translator *t, esc_arg value, const char *name) {
 }
 
 static esc_ins *checked_index(esc_translator *t, esc_arg array, esc_arg index) {
-    if (esc_number(t, index, "an array index")->type->kind == ESC_T_FLOAT)
+    index = esc_number(t, index, "an array index");
+    if (index->type->kind == ESC_T_FLOAT)
         esc_refuse(t, "an array index must be an integer, not %s: use math.floor", esc_describe(t, index));
     return esc_check_index(t, array, index->words[0]);
 }
@@ -48,22 +53,9 @@ static _Noreturn void refuse_member(esc_translator *t, esc_arg base, const char 
                lists_fields ? esc_field_names(t, type) : esc_method_names(t, type));
 }
 
-/* A name that a table of the script lacks reads as nil, which a branch may test. To use it as more is to misspell it.
- */
-static void refuse_if_lacked(esc_translator *t, esc_arg value) {
-    lua_State *lua = esc_lua(t->program);
-    if (!esc_syntax_of(value)->lacked_by || t->function->in_library) return;
-    esc_declared_push_helper(t->program, "describe_missing");
-    esc_declared_push(t->program, esc_syntax_of(value)->lacked_by->type);
-    lua_pushstring(lua, esc_syntax_of(value)->key);
-    lua_pushstring(lua, esc_syntax_of(value)->lacked_by->name);
-    lua_call(lua, 3, 1);
-    esc_refuse(t, "%s", lua_tostring(lua, -1));
-}
-
 static void trap_if_nil(esc_translator *t, esc_arg base, const char *doing) {
     if (base->type->kind != ESC_T_NIL) return;
-    refuse_if_lacked(t, base);
+    esc_refuse_if_lacked(t, base);
     esc_trap(t, esc_arena_format(&t->b.ir->arena, "nil reference: %s %s", doing, esc_describe(t, base)), 0, NULL);
 }
 
@@ -87,8 +79,7 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
     if (!key)
         lua_pushstring(lua, name);
     else if (!esc_operand_to_lua(t, key))
-        esc_refuse(
-            t, "a Lua table is a constant in VM code, so its key must be one too: copy it into a vm.array in setup");
+        esc_refuse(t, "a type is a constant in VM code, so its key must be one too");
     const char *owner = type ? type->name : base->name;
     const char *full_name = owner && name ? esc_arena_format(t->scratch, "%s.%s", owner, name) : name;
     esc_call_in_lua(t, 2);
@@ -116,9 +107,20 @@ static esc_arg constant_member(esc_translator *t, esc_arg base, esc_arg key, con
         });
 }
 
+/* An error of a class that lacks the field reads as nil there, as text does in Lua. */
+static esc_args member_of_error(esc_translator *t, esc_arg error, const void *name) {
+    bool has_it = esc_is_table(error->type) || (has_fields(t, error->type) && esc_type_field(error->type, name));
+    return has_it ? ESC_ARGS(t, esc_member(t, error, name, false)) : (esc_args){0};
+}
+
 esc_arg esc_member(esc_translator *t, esc_arg base, const char *name, bool is_method_call) {
     if (is_method_call) base = esc_string_if_text(t, base);
+    if (is_method_call && esc_union_of(base->type) &&
+        (esc_has_method(t, esc_string_type(t), name) || esc_extension(t, esc_string_type(t), name)))
+        base = esc_string_if_error(t, base);
     esc_type *type = esc_plain(t, base)->type;
+    if (esc_is_table(type)) return esc_table_get(t, base, esc_text_operand(t, name), false, is_method_call);
+    if (esc_union_of(type)) return esc_arg_at(t, esc_dispatch(t, base, "reading a field of", member_of_error, name), 0);
     if (type->kind == ESC_T_CONSTANT) return constant_member(t, base, NULL, name, is_method_call);
     const char *doing =
         esc_arena_format(t->scratch, "%s '%s' of", is_method_call ? "calling method" : "reading field", name);
@@ -154,6 +156,12 @@ static _Noreturn void refuse_index(esc_translator *t, esc_arg base) {
 
 esc_arg esc_index(esc_translator *t, esc_arg base, esc_arg key) {
     if (esc_origin_of(esc_plain(t, base)->type).is_text) refuse_index(t, base);
+    if (esc_is_body_table(base->type) && esc_type_width(key->type)) {
+        bool is_known = esc_operand_to_lua(t, key);
+        lua_pop(esc_lua(t->program), is_known);
+        if (!is_known) base = esc_table_if_of_body(t, base);
+    }
+    if (esc_is_table(base->type)) return esc_table_get(t, base, key, false, false);
     if (base->type->kind == ESC_T_CONSTANT) return constant_member(t, base, key, NULL, false);
     trap_if_nil(t, base, "indexing");
     if (base->type->kind != ESC_T_ARRAY || is_opaque(t, base->type)) refuse_index(t, base);
@@ -167,8 +175,19 @@ static const char *field_role(esc_translator *t, const esc_type *type, const esc
 void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value) {
     esc_type *type = esc_plain(t, base)->type;
     const char *name = esc_declared_text(t->program, esc_plain(t, key)->type);
+    if (esc_is_table(type)) {
+        esc_table_set(t, base, key, value);
+        return;
+    }
+    if (esc_is_body_table(type) && value->type == type && name && strcmp(name, "__index") == 0) {
+        t->program->front->is_unsettled |= !esc_origin_of(type).indexes_itself;
+        esc_origin_to_write(t->program, type)->indexes_itself = true;
+        return;
+    }
     if (type->kind == ESC_T_CONSTANT)
-        esc_refuse(t, "%s belongs to the script and is a constant in VM code: keep changing values in vm.statics",
+        esc_refuse(t,
+                   "%s belongs to the script and is a constant in VM code: make it in setup or run, or keep changing "
+                   "values in vm.statics",
                    esc_describe(t, base));
     const char *doing = name ? esc_arena_format(t->scratch, "setting field '%s' of", name) : "indexing";
     trap_if_nil(t, base, doing);
@@ -198,6 +217,13 @@ void esc_assign(esc_translator *t, esc_arg base, esc_arg key, esc_arg value) {
 esc_arg esc_table_with(esc_translator *t, esc_arg table, esc_arg key, esc_arg value) {
     enum { MAX_ELEMENTS = 10000 };
     const char *name = esc_declared_text(t->program, esc_plain(t, key)->type);
+    if (esc_syntax_of(table)->opened_at) {
+        esc_syntax entry = *esc_syntax_of(table);
+        entry.index = key;
+        entry.value = esc_plain(t, value);
+        entry.rest = table;
+        return esc_with_syntax(t, NULL, entry);
+    }
     bool is_position =
         key->type->kind == ESC_T_INTEGER && key->words[0]->op == ESC_OP_CONST && key->words[0]->imm.i > 0;
     if (!name && !is_position)
@@ -205,7 +231,8 @@ esc_arg esc_table_with(esc_translator *t, esc_arg table, esc_arg key, esc_arg va
     if (is_position && key->words[0]->imm.i > MAX_ELEMENTS)
         esc_refuse(t, "an array literal is limited to %d elements: write A(length), and fill it", MAX_ELEMENTS);
     uint32_t position = is_position ? (uint32_t)key->words[0]->imm.i : 0;
-    return esc_with_syntax(t, NULL, (esc_syntax){ESC_TABLE, name, position, esc_plain(t, value), table});
+    return esc_with_syntax(t, NULL,
+                           (esc_syntax){ESC_TABLE, name, position, .value = esc_plain(t, value), .rest = table});
 }
 
 static esc_arg array_literal(esc_translator *t, esc_type *type, esc_arg table) {
@@ -257,6 +284,7 @@ static void note_caveat(esc_translator *t, esc_type *type) {
 esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args) {
     esc_declared_complete(t->program, type);
     note_caveat(t, type);
+    if (esc_is_table(type)) esc_refuse(t, "a table is made with braces: write {}, or vm.as(T, {})");
     if (is_opaque(t, type)) esc_refuse(t, "a string is made from text: write a literal, a .. b or tostring(n)");
     if (type->kind == ESC_T_ARRAY) return construct_array(t, type, args);
     if (type->kind != ESC_T_CLASS && type->kind != ESC_T_STRUCT)
@@ -275,7 +303,7 @@ esc_arg esc_construct(esc_translator *t, esc_type *type, esc_args args) {
     /* Boxes come first, so that nothing can collect between making the object and filling it. */
     for (uint32_t i = 0; i < type->fields.count; i++) {
         bool is_nil = given[i] && given[i]->type->kind == ESC_T_NIL;
-        if (is_nil && !esc_type_is_reference(type->fields.at[i].type)) refuse_if_lacked(t, given[i]);
+        if (is_nil && !esc_type_is_reference(type->fields.at[i].type)) esc_refuse_if_lacked(t, given[i]);
         if (is_nil && type->fields.at[i].type->kind != ESC_T_NIL) given[i] = NULL;
         if (given[i])
             given[i] = esc_convert(t, given[i], type->fields.at[i].type, field_role(t, type, &type->fields.at[i]));

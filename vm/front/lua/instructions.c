@@ -2,6 +2,8 @@
 #include "vm/front/build/objects.h"
 #include "vm/front/lua/calls.h"
 #include "vm/front/lua/closures.h"
+#include "vm/front/lua/errors.h"
+#include "vm/front/lua/tables.h"
 #include "vm/front/lua/walk.h"
 
 #include <string.h>
@@ -53,9 +55,15 @@ static esc_arg operand_by_form(esc_translator *t, int form, int d) {
 static void test_side(esc_translator *t, bool holds) {
     const esc_bytecode *bc = &esc_proto_of(t)->code[t->pc];
     bool jumps = holds == (bc->op % 2 == 0); /* every second test is the negation of the one before it */
-    if (jumps && (bc->op == BC_ISTC || bc->op == BC_ISFC)) {
+    bool copies = bc->op == BC_ISTC || bc->op == BC_ISFC;
+    /* What an `and` or `or` passes on is known to be true, or to be false. */
+    if (jumps && (copies || (bc->op > BC_ISFC && !esc_proto_local(esc_proto_of(t), bc->d, t->pc)))) {
         esc_arg value = esc_slot_read(t, bc->d);
-        esc_slot_write(t, bc->a, !holds && esc_type_is_reference(value->type) ? primitive(t, ESC_K_NIL) : value);
+        bool is_nil = !holds && esc_without_nil(value->type)->kind != ESC_T_BOOL;
+        esc_slot_write(t, copies ? bc->a : bc->d,
+                       is_nil  ? primitive(t, ESC_K_NIL)
+                       : holds ? esc_unwrapped(t, value)
+                               : value);
     }
     esc_path_advance(t, jumps ? bc->target : t->pc + 2);
 }
@@ -86,7 +94,10 @@ static esc_arg bit_operator(esc_translator *t, const esc_bytecode *bc) {
 }
 
 static esc_arg negate(esc_translator *t, esc_arg value) {
-    if (esc_number(t, value, "'-'")->type->kind == ESC_T_INTEGER) return esc_arithmetic(t, '-', number(t, 0), value);
+    esc_arg by_metamethod = esc_call_metamethod(t, "__unm", esc_plain(t, value), value);
+    if (by_metamethod) return by_metamethod;
+    value = esc_number(t, value, "'-'");
+    if (value->type->kind == ESC_T_INTEGER) return esc_arithmetic(t, '-', number(t, 0), value);
     return esc_operand_of(t, esc_emit_op(&t->b, ESC_OP_FNEG, value->words[0], NULL));
 }
 
@@ -97,9 +108,12 @@ static esc_arg length(esc_translator *t, esc_arg value) {
         return esc_operand_of(t, ESC_EMIT(&t->b, ESC_OP_LENGTH, t->program->scalars[ESC_I64], value->words[0]));
     }
     if (value->type->kind == ESC_T_NIL) esc_trap(t, "nil reference: taking the length of nil", 0, NULL);
+    if (esc_is_table(value->type)) return esc_table_length(t, value);
+    value = esc_string_if_error(t, value);
     if (esc_is_text(value->type)) return esc_string_length(t, value);
     if (!esc_operand_to_lua(t, value) || !lua_istable(lua, -1))
-        esc_refuse(t, "# needs an array, not %s: a collection has :count()", esc_describe(t, value));
+        esc_refuse(t, "# needs a table, an array or a string, not %s: a collection has :count()",
+                   esc_describe(t, value));
     size_t count = lua_objlen(lua, -1);
     lua_pop(lua, 1);
     return number(t, (double)count);
@@ -142,21 +156,46 @@ static void refuse_last_nil(esc_translator *t, int line) {
     lua_pop(lua, 1);
 }
 
-/* A table constructor is allowed only as the argument of a type, or as the parameters of vm.func. */
+/* The last instruction of the constructor that starts here. */
+static int constructor_end(const esc_proto *proto, int start) {
+    int slot = proto->code[start].a, end = start;
+    for (int pc = start + 1; pc <= proto->length && !esc_proto_local(proto, slot, pc); pc++) {
+        const esc_bytecode *bc = &proto->code[pc];
+        if ((bc->op >= BC_TSETV && bc->op <= BC_TSETB && bc->b == slot) || (bc->op == BC_TSETM && bc->a == slot + 1))
+            end = pc;
+        else if (esc_bytecode_reads(proto, bc, slot) || esc_bytecode_writes(bc, slot))
+            break;
+    }
+    return end;
+}
+
+/* A Lua table is made once all its entries are known, so that a field that it always has need not allow for nil. */
+static esc_arg table_if_complete(esc_translator *t, esc_arg literal) {
+    return esc_syntax_of(literal)->closed_at == t->pc ? esc_table_construct(t, literal) : literal;
+}
+
+/* A constructor that is the argument of a type, or the parameters of vm.func, makes no table. */
 static esc_arg table(esc_translator *t, const esc_bytecode *bc) {
     esc_proto *proto = esc_proto_of(t);
     int callee_slot = bc->a - proto->call_gap;
     esc_arg callee = callee_slot >= 0 && !esc_proto_local(proto, callee_slot, t->pc) ? t->slots[callee_slot] : NULL;
-    if (!callee || !callee->type || !esc_bits_has(proto->live[t->pc], (uint32_t)callee_slot))
-        esc_refuse(t, "%s", esc_no_tables);
-    esc_check_takes_table(t, callee);
-    const esc_type *made_type = esc_as_type(t, callee);
-    if (bc->op == BC_TDUP && made_type && made_type->kind == ESC_T_ARRAY) refuse_last_nil(t, bc->line);
-    esc_arg made = esc_with_syntax(t, NULL, (esc_syntax){ESC_TABLE});
+    int end = constructor_end(proto, t->pc), use = end + 1;
+    while (use < proto->length && !esc_bytecode_reads(proto, &proto->code[use], bc->a)) use++;
+    bool is_argument =
+        proto->code[use].op >= BC_CALLM && proto->code[use].op <= BC_CALLT && proto->code[use].a == callee_slot;
+    esc_syntax syntax = {ESC_TABLE};
+    if (!is_argument || !callee || !callee->type || !esc_takes_constructor(t, callee)) {
+        syntax.opened_at = t->pc;
+        syntax.closed_at = end;
+    } else if (bc->op == BC_TDUP && esc_as_type(t, callee) && esc_as_type(t, callee)->kind == ESC_T_ARRAY) {
+        refuse_last_nil(t, bc->line);
+    }
+    esc_arg made = esc_with_syntax(t, NULL, syntax);
     const esc_constant *template = bc->op == BC_TDUP ? &proto->objects[bc->d] : &(esc_constant){0};
     for (uint32_t i = 0; i < template->length; i += 2)
-        made = esc_table_with(t, made, constant(t, &template->entries[i]), constant(t, &template->entries[i + 1]));
-    return made;
+        if (!syntax.opened_at || template->entries[i + 1].kind != ESC_K_NIL)
+            made = esc_table_with(t, made, constant(t, &template->entries[i]), constant(t, &template->entries[i + 1]));
+    return table_if_complete(t, made);
 }
 
 static esc_arg key_of(esc_translator *t, const esc_bytecode *bc, int form) {
@@ -191,15 +230,20 @@ static void set(esc_translator *t, const esc_bytecode *bc) {
             value = esc_slot_read(t, bc->a);
     check_write_is_seen(t, base);
     if (esc_syntax_of(base)->form == ESC_TABLE)
-        t->slots[bc->b] = esc_table_with(t, base, key, value);
+        t->slots[bc->b] = table_if_complete(t, esc_table_with(t, base, key, value));
     else
         esc_assign(t, base, key, value);
 }
 
-/* A call that ends a constructor gives one element. Its position is in the low bits of a constant. */
+/* A call that ends a constructor gives a table all its results, and an array one. The first one's position is in the
+ * low bits of a constant. */
 static void set_last(esc_translator *t, const esc_bytecode *bc) {
-    esc_arg position = number(t, esc_proto_of(t)->numbers[bc->d] - 0x1p52);
-    t->slots[bc->a - 1] = esc_table_with(t, t->slots[bc->a - 1], position, esc_arg_at(t, esc_walk_of(t)->multiple, 0));
+    esc_arg made = t->slots[bc->a - 1];
+    esc_args values = esc_walk_of(t)->multiple;
+    double first = esc_proto_of(t)->numbers[bc->d] - 0x1p52;
+    for (uint32_t i = 0; i < (esc_syntax_of(made)->opened_at ? values.count : 1); i++)
+        made = esc_table_with(t, made, number(t, first + i), esc_arg_at(t, values, i));
+    t->slots[bc->a - 1] = table_if_complete(t, made);
 }
 
 static esc_args gather(esc_translator *t, int first, int count, bool with_multiple) {
@@ -210,9 +254,38 @@ static esc_args gather(esc_translator *t, int first, int count, bool with_multip
     return values;
 }
 
+static esc_arg concatenate(esc_translator *t, esc_args pieces) {
+    bool has_table = false;
+    for (uint32_t i = 0; i < pieces.count; i++) {
+        if (esc_plain(t, pieces.at[i])->type->kind == ESC_T_NIL) esc_refuse_nil(t, pieces.at[i], "'..'");
+        pieces.at[i] = esc_string_if_error(t, esc_present(t, pieces.at[i], "'..'"));
+        has_table |= esc_metamethod(t, pieces.at[i], "__concat") != NULL;
+    }
+    if (!has_table) return esc_string_join(t, pieces);
+    esc_arg right = pieces.at[--pieces.count];
+    while (pieces.count) {
+        esc_arg left = pieces.at[--pieces.count], joined = esc_call_metamethod(t, "__concat", left, right);
+        right = joined ? joined : esc_string_join(t, ESC_ARGS(t, left, right));
+    }
+    return right;
+}
+
+static bool counts_its_arguments(const esc_type *callee) {
+    if (esc_origin_of(callee).intrinsic) return strcmp(esc_origin_of(callee).intrinsic, "select") == 0;
+    const esc_proto *proto = callee->kind == ESC_T_CLOSURE ? esc_body_of(callee->lambda)->proto : NULL;
+    for (int pc = 1; proto && proto->is_vararg && pc <= proto->length; pc++)
+        if (proto->code[pc].op == BC_KSTR && strcmp(proto->objects[proto->code[pc].d].text, "#") == 0) return true;
+    return false;
+}
+
 static esc_args call(esc_translator *t, const esc_bytecode *bc) {
     bool is_open = bc->op == BC_CALLM || bc->op == BC_CALLMT;
     esc_args args = gather(t, bc->a + esc_proto_of(t)->call_gap, bc->c - !is_open, is_open);
+    if (is_open && esc_walk_of(t)->multiple_is_padded && t->slots[bc->a]->type &&
+        counts_its_arguments(t->slots[bc->a]->type))
+        esc_refuse(t, "the last argument is a call whose number of results varies, and that number is counted: give "
+                      "the results to locals first");
+    esc_walk_of(t)->multiple_is_padded = false;
     args = esc_check_arguments(t, t->slots[bc->a], args, MIN(args.count, (uint32_t)(is_open ? bc->c + 1 : bc->c - 1)));
     return esc_call_value(t, t->slots[bc->a], args);
 }
@@ -240,7 +313,7 @@ static esc_arg value_of(esc_translator *t, const esc_bytecode *bc) {
     case BC_TGETV:
     case BC_TGETS:
     case BC_TGETB: return get(t, bc);
-    case BC_CAT: return esc_string_join(t, gather(t, bc->b, bc->c - bc->b + 1, false));
+    case BC_CAT: return concatenate(t, gather(t, bc->b, bc->c - bc->b + 1, false));
     case BC_GSET:
         esc_refuse(t, "'%s' is a global, which VM code cannot set: declare it local, or keep it in vm.statics",
                    proto->objects[bc->d].text);
@@ -256,8 +329,6 @@ static bool ends_block(esc_translator *t, const esc_bytecode *bc) {
     case BC_FORI:
     case BC_FORL: esc_translate_for(t); break;
     case BC_ITERC: esc_translate_each(t); break;
-    case BC_CALLT:
-    case BC_CALLMT: esc_path_return(t, call(t, bc)); break;
     case BC_RETM: esc_path_return(t, gather(t, bc->a, bc->d, true)); break;
     case BC_RET:
     case BC_RET0:
@@ -267,6 +338,27 @@ static bool ends_block(esc_translator *t, const esc_bytecode *bc) {
         esc_path_fork(t, test_condition(t, bc), test_side);
     }
     return true;
+}
+
+/* Hands on the results of a call, or the varargs. False if that ends the block. */
+static bool deliver(esc_translator *t, esc_args results) {
+    const esc_bytecode *bc = &esc_proto_of(t)->code[t->pc];
+    if (esc_opcode_returns(bc->op)) {
+        esc_path_return(t, results);
+        return false;
+    }
+    esc_walk_of(t)->multiple = results;
+    for (int i = 0; i < bc->b - 1; i++) {
+        if (bc->op == BC_VARG)
+            esc_slot_write(t, bc->a + i, esc_arg_at(t, results, (uint32_t)i));
+        else
+            t->slots[bc->a + i] = esc_arg_at(t, results, (uint32_t)i);
+    }
+    return esc_path_advance(t, t->pc + 1);
+}
+
+void esc_finish_block_with(esc_translator *t, esc_args results) {
+    if (deliver(t, results)) esc_run_to_end_of_block(t);
 }
 
 bool esc_translate_instruction(esc_translator *t) {
@@ -287,11 +379,11 @@ bool esc_translate_instruction(esc_translator *t) {
     case BC_TSETS:
     case BC_TSETB: set(t, bc); break;
     case BC_TSETM: set_last(t, bc); break;
+    case BC_VARG: esc_walk_of(t)->multiple_is_padded = false; return deliver(t, esc_walk_of(t)->varargs);
     case BC_CALL:
     case BC_CALLM:
-        esc_walk_of(t)->multiple = call(t, bc);
-        for (int i = 0; i < bc->b - 1; i++) t->slots[bc->a + i] = esc_arg_at(t, esc_walk_of(t)->multiple, (uint32_t)i);
-        break;
+    case BC_CALLT:
+    case BC_CALLMT: return deliver(t, call(t, bc));
     default: esc_slot_write(t, bc->a, value_of(t, bc));
     }
     return esc_path_advance(t, t->pc + 1);

@@ -4,8 +4,10 @@
 #include "vm/front/build/functions.h"
 #include "vm/front/lua/calls.h"
 #include "vm/front/lua/closures.h"
+#include "vm/front/lua/errors.h"
 #include "vm/front/lua/generator.h"
 #include "vm/front/lua/primitives.h"
+#include "vm/front/lua/tables.h"
 #include "vm/front/lua/walk.h"
 
 #include <stdlib.h>
@@ -59,6 +61,7 @@ INTRINSIC(zero) { return ESC_ARGS(t, esc_operand_zero(t, type_arg(t, which, args
 
 /* As vm.typeof has it: every number but a character is 8 bytes wide. */
 static esc_type *without_width(esc_translator *t, esc_type *type) {
+    type = esc_without_nil(type);
     return type == t->program->scalars[ESC_U16] ? t->program->scalars[ESC_I64] : esc_type_widened(t->program, type);
 }
 
@@ -67,7 +70,9 @@ INTRINSIC(release) {
     (void)args;
     return word_result(t, esc_emit_int(&t->b, t->program->model.release));
 }
-INTRINSIC(stored_type) { return type_result(t, esc_stored_type(esc_string_if_text(t, esc_arg_at(t, args, 0)))); }
+INTRINSIC(stored_type) {
+    return type_result(t, esc_without_nil(esc_stored_type(esc_string_if_text(t, esc_arg_at(t, args, 0)))));
+}
 INTRINSIC(variable) {
     return ESC_ARGS(t, esc_declare_local(t, type_arg(t, which, args, 0), args.count > 1 ? args.at[1] : NULL));
 }
@@ -159,7 +164,7 @@ static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args a
     }
     esc_type *result = esc_first_result(t, esc_callee(t, callee, params, args.count - 1));
     if (keeps_widths && esc_origin_of(result).is_text) return esc_string_type(t);
-    return keeps_widths ? result : without_width(t, result);
+    return keeps_widths ? esc_without_nil(result) : without_width(t, result);
 }
 
 INTRINSIC(yield) {
@@ -192,7 +197,7 @@ static esc_args promoted_result(esc_translator *t, esc_arg integer) {
 }
 
 INTRINSIC(hash) {
-    esc_arg value = esc_arg_at(t, args, 0);
+    esc_arg value = esc_present(t, esc_arg_at(t, args, 0), which->name);
     esc_type *integer = t->program->scalars[ESC_I64];
     if (esc_is_text(value->type)) return esc_call_method(t, "hash", ESC_ARGS(t, value));
     if (esc_type_is_reference(value->type)) {
@@ -233,9 +238,22 @@ static const char *message_from(esc_translator *t, esc_args args, uint32_t first
     return message;
 }
 
+/* What a handler would catch. Numbers that fill in the text are ours, and otherwise the next argument is Lua's level.
+ */
+static _Noreturn void throw_error(esc_translator *t, esc_args args, const char *message, esc_values numbers) {
+    esc_arg error = esc_arg_at(t, args, 0), level = esc_arg_at(t, args, 1);
+    if (esc_origin_of(error->type).is_text && numbers.count) esc_trap(t, message, numbers.count, numbers.at);
+    if (level->type->kind == ESC_T_NIL) esc_raise(t, error, 1);
+    esc_raise(t, error,
+              level->type->kind == ESC_T_INTEGER && level->words[0]->op == ESC_OP_CONST ? level->words[0]->imm.i : -1);
+}
+
+static void throw_unplaced(esc_translator *t, const void *error) { esc_raise(t, error, 0); }
+
 INTRINSIC(raise_error) {
     esc_values numbers = {0};
     const char *message = message_from(t, args, 0, "error", &numbers);
+    if (t->on_throw) throw_error(t, args, message, numbers);
     esc_trap(t, message, numbers.count, numbers.at);
 }
 
@@ -243,6 +261,11 @@ INTRINSIC(insist) {
     esc_values numbers = {0};
     const char *message = message_from(t, args, 1, "assertion failed!", &numbers);
     esc_ins *holds = esc_truth(t, esc_arg_at(t, args, 0));
+    if (t->on_throw && esc_type_is_reference(esc_table_if_of_body(t, esc_arg_at(t, args, 1))->type)) {
+        if (holds->op == ESC_OP_CONST && !holds->imm.i) throw_unplaced(t, args.at[1]);
+        esc_when(t, esc_emit_op(&t->b, ESC_OP_NOT, holds, NULL), throw_unplaced, args.at[1]);
+        return args;
+    }
     if (holds->op == ESC_OP_CONST && !holds->imm.i) esc_trap(t, message, numbers.count, numbers.at);
     esc_check(t, holds, message, numbers.count > 0 ? numbers.at[0] : NULL, numbers.count > 1 ? numbers.at[1] : NULL);
     return args;
@@ -258,7 +281,7 @@ INTRINSIC(round_to_integer) {
     esc_ins *whole = esc_emit_op(&t->b, which->op, number->words[0], NULL),
             *integer = esc_emit_op(&t->b, ESC_OP_TO_INT, whole, NULL);
     esc_ins *fits = esc_emit_op(&t->b, ESC_OP_FEQ, esc_emit_op(&t->b, ESC_OP_TO_FLOAT, integer, NULL), whole);
-    esc_check(t, fits, "the float %d has no integer value", whole, NULL);
+    esc_check_limit(t, fits, "the float %d has no integer value", whole);
     return word_result(t, integer);
 }
 
@@ -456,6 +479,11 @@ esc_arity esc_intrinsic_arity(const char *name) {
 }
 
 esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args) {
+    bool takes_numbers = strncmp(name, "math.", strlen("math.")) == 0 || strncmp(name, "bit.", strlen("bit.")) == 0;
+    if (takes_numbers || strncmp(name, "string.", strlen("string.")) == 0) args = esc_args_of(t, args.count, args.at);
+    for (uint32_t i = 0; takes_numbers && i < args.count; i++) args.at[i] = esc_present(t, args.at[i], name);
+    for (uint32_t i = 0; strncmp(name, "string.", strlen("string.")) == 0 && i < args.count; i++)
+        args.at[i] = esc_string_if_error(t, args.at[i]);
     const esc_primitive *primitive = esc_find_primitive(name);
     if (primitive) return primitive->translate(t, primitive, args);
     const intrinsic *which = find_intrinsic(name);

@@ -1,8 +1,10 @@
-/* vm/front/lua/loops.c: the numeric for, and the generic for: vm.each with its two cursor protocols, and vm.using. */
+/* vm/front/lua/loops.c: the numeric for, and the generic for: over a function, a table, vm.each with its two cursor
+ * protocols, and vm.using. */
 #include "vm/front/build/calls.h"
 #include "vm/front/build/convert.h"
 #include "vm/front/build/objects.h"
 #include "vm/front/lua/calls.h"
+#include "vm/front/lua/tables.h"
 #include "vm/front/lua/walk.h"
 
 static esc_arg call_once(esc_translator *t, esc_arg receiver, const char *method) {
@@ -120,6 +122,10 @@ void esc_dispose_resource(esc_translator *t, esc_arg resource) {
         call_disposer(t, resource);
 }
 
+bool esc_loop_is_each(esc_translator *t, esc_each_loop loop) {
+    return has_mark(t, &esc_proto_of(t)->code[loop.test], "each_mark");
+}
+
 bool esc_loop_is_using(esc_translator *t, esc_each_loop loop) {
     return has_mark(t, &esc_proto_of(t)->code[loop.test], "using_mark");
 }
@@ -128,6 +134,7 @@ int esc_loop_resource(esc_translator *t, esc_each_loop loop) {
     const esc_bytecode *test = &esc_proto_of(t)->code[loop.test];
     if (t->pc < loop.body || t->pc > loop.test) return -1;
     if (esc_loop_is_using(t, loop)) return resource_slot(t, loop);
+    if (!esc_loop_is_each(t, loop)) return -1;
     bool disposes = !is_over_array(t, test) && esc_has_method(t, t->slots[state_slot(test)]->type, "dispose");
     return disposes ? state_slot(test) : -1;
 }
@@ -165,10 +172,55 @@ static void each_side(esc_translator *t, bool has_element) {
     esc_path_advance(t, has_element ? test->target : t->pc + 2);
 }
 
+/* The step's results are the loop's variables, and then what its control becomes. */
+static void step_side(esc_translator *t, bool goes_on) {
+    const esc_bytecode *test = &esc_proto_of(t)->code[t->pc];
+    esc_args step = esc_walk_of(t)->multiple;
+    if (goes_on) {
+        bool is_walk = has_mark(t, test, "pairs_mark"), is_list = has_mark(t, test, "ipairs_step");
+        t->slots[index_slot(test)] = is_list ? step.at[1] : esc_unwrapped(t, step.at[0]);
+        if (is_walk) step = esc_table_call(t, t->slots[state_slot(test)], "at", step);
+        if (is_list) step = ESC_ARGS(t, step.at[1], step.at[0]);
+        for (uint32_t i = 0; i + 1 < (uint32_t)test->b; i++) {
+            esc_arg value = esc_arg_at(t, step, i);
+            t->slots[test->a + i] = i == 0 || is_walk || is_list ? esc_unwrapped(t, value) : value;
+        }
+    }
+    esc_path_advance(t, goes_on ? test->target : t->pc + 2);
+}
+
+/* Any function is an iterator. Those of ipairs and pairs are not called, which spares their results the coding of nil.
+ */
+static esc_ins *take_step(esc_translator *t, const esc_bytecode *test) {
+    esc_arg state = esc_slot_read(t, state_slot(test)), control = esc_slot_read(t, index_slot(test));
+    esc_args *step = &esc_walk_of(t)->multiple;
+    if (has_mark(t, test, "pairs_mark")) {
+        if (!esc_table_open_to_walk(t, state)) return esc_constant_truth(t, false);
+        *step = esc_table_call(t, state, "advance", ESC_ARGS(t, control));
+        return esc_emit_op(&t->b, ESC_OP_LT, esc_emit_int(&t->b, 0), step->at[0]->words[0]);
+    }
+    if (has_mark(t, test, "ipairs_step")) {
+        esc_arg position = esc_arithmetic(t, '+', control, esc_operand_of(t, esc_emit_int(&t->b, 1)));
+        bool has_list = !esc_table_of(t, state->type)->key || esc_type_is_number(esc_table_of(t, state->type)->key);
+        if (!has_list) return esc_constant_truth(t, false);
+        *step = ESC_ARGS(t, esc_table_get(t, state, position, true, false), position);
+    } else {
+        *step = esc_call_value(t, esc_slot_read(t, test->a - 3), ESC_ARGS(t, state, control));
+    }
+    return esc_is_present(t, esc_arg_at(t, *step, 0));
+}
+
 void esc_translate_each(esc_translator *t) {
     const esc_bytecode *test = &esc_proto_of(t)->code[t->pc];
-    if (!has_mark(t, test, "each_mark"))
-        esc_refuse(t, "a generic for in VM code must be written: for x in vm.each(source)");
+    if (!has_mark(t, test, "each_mark")) {
+        esc_arg iterator = esc_plain(t, esc_slot_read(t, test->a - 3));
+        bool is_source = iterator->type->kind == ESC_T_ARRAY || esc_has_method(t, iterator->type, "iterator");
+        if (is_source || (esc_is_table(iterator->type) && !esc_table_of(t, iterator->type)->metatable))
+            esc_refuse(t, "%s is no function, so this loop must be written: %s", esc_describe(t, iterator),
+                       is_source ? "for x in vm.each(source)" : "for key, value in pairs(t)");
+        esc_path_fork(t, take_step(t, test), step_side);
+        return;
+    }
     if (test->b != 2)
         esc_refuse(
             t,
@@ -197,7 +249,7 @@ static esc_ins *within(esc_translator *t, esc_arg *loop, esc_arg index, bool or_
 }
 
 static esc_ins *start_for(esc_translator *t, esc_arg *loop) {
-    for (int i = INDEX; i <= STEP; i++) esc_number(t, loop[i], "a numeric for");
+    for (int i = INDEX; i <= STEP; i++) loop[i] = esc_number(t, loop[i], "a numeric for");
     esc_type *type = esc_promoted(t, loop[INDEX]->type, loop[STEP]->type);
     loop[INDEX] = esc_convert(t, loop[INDEX], type, "a numeric for");
     esc_ins *is_stuck = esc_equal(t, loop[STEP], esc_operand_zero(t, loop[STEP]->type));

@@ -1,11 +1,16 @@
 /* vm/front/lua/operators.c: truth, comparison and arithmetic, with Lua 5.4's rules for integers and floats. */
 #include "vm/front/lua/primitives.h"
+#include "vm/front/lua/tables.h"
 #include "vm/front/lua/values.h"
+
+#include <string.h>
 
 esc_ins *esc_truth(esc_translator *t, esc_arg value) {
     esc_type *type = esc_plain(t, value)->type;
     esc_declared_complete(t->program, type);
     if (type->kind == ESC_T_BOOL) return value->words[0];
+    if (type->kind == ESC_T_OPTIONAL)
+        return type->inner->kind == ESC_T_BOOL ? esc_unwrapped(t, value)->words[0] : esc_is_present(t, value);
     if (type->is_autobox && type->leaves.count && type->leaves.at[0].type->kind == ESC_T_BOOL &&
         !t->function->in_library)
         esc_refuse(t, "%s is an object, which is true even when it holds false: test x.value, or x ~= nil",
@@ -15,7 +20,9 @@ esc_ins *esc_truth(esc_translator *t, esc_arg value) {
 }
 
 esc_arg esc_number(esc_translator *t, esc_arg value, const char *use) {
-    if (esc_type_is_number(esc_plain(t, value)->type)) return value;
+    if (esc_type_is_number(esc_without_nil(esc_plain(t, value)->type))) return esc_present(t, value, use);
+    if (value->type->kind == ESC_T_NIL && (esc_script_of(t->program)->table_count || t->on_throw))
+        esc_refuse_nil(t, value, use);
     const char *hint = value->type->kind == ESC_T_ANY ? ": take its number with vm.unbox"
                        : esc_is_text(value->type)     ? ": strings have '..', tonumber(s) and a:compare(b)"
                                                       : "";
@@ -102,7 +109,35 @@ static void check_not_boxed(esc_translator *t, esc_arg box, esc_arg other) {
                    box->type->is_autobox ? "its field 'value'" : "what vm.unbox(T, x) gives");
 }
 
+static esc_ins *optionals_are_equal(esc_translator *t, esc_arg a, esc_arg b) {
+    esc_ins *are_nil = esc_emit_op(&t->b, ESC_OP_AND, esc_is_nil(t, a), esc_is_nil(t, b));
+    if (a->type->kind == ESC_T_NIL || b->type->kind == ESC_T_NIL)
+        return esc_is_nil(t, a->type->kind == ESC_T_NIL ? b : a);
+    esc_ins *are_present = esc_emit_op(&t->b, ESC_OP_AND, esc_is_present(t, a), esc_is_present(t, b));
+    return esc_choose(t, are_present, esc_equal(t, esc_unwrapped(t, a), esc_unwrapped(t, b)), are_nil);
+}
+
+/* `type(x) == "name"`, or NULL. The result of `type` is one of two literals. */
+static esc_ins *names_type(esc_translator *t, esc_arg result, esc_arg name) {
+    if (!esc_syntax_of(result)->type_name || !esc_origin_of(name->type).is_text) return NULL;
+    const char *text = esc_declared_text(t->program, name->type);
+    if (strcmp(text, "nil") != 0 && strcmp(text, esc_syntax_of(result)->type_name) != 0)
+        return esc_constant_truth(t, false);
+    return esc_emit_op(&t->b, ESC_OP_EQ, result->words[0], esc_string_if_text(t, name)->words[0]);
+}
+
+static esc_ins *equal_as_inferred(esc_translator *t, esc_arg a, esc_arg b) {
+    if (a->type->kind == ESC_T_OPTIONAL || b->type->kind == ESC_T_OPTIONAL) return optionals_are_equal(t, a, b);
+    if (esc_is_body_table(b->type) && esc_is_table(a->type)) return esc_equal(t, a, esc_table_if_of_body(t, b));
+    if (esc_is_body_table(a->type) && esc_is_table(b->type)) return esc_equal(t, esc_table_if_of_body(t, a), b);
+    esc_ins *known = t->function->in_library ? NULL : esc_compare_by_metamethod(t, "__eq", a, b);
+    if (!known) known = names_type(t, a, b);
+    return known ? known : names_type(t, b, a);
+}
+
 esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
+    esc_ins *known = equal_as_inferred(t, esc_plain(t, a), esc_plain(t, b));
+    if (known) return known;
     read_characters(t, &a, &b);
     check_not_boxed(t, a, b);
     check_not_boxed(t, b, a);
@@ -122,6 +157,13 @@ esc_ins *esc_equal(esc_translator *t, esc_arg a, esc_arg b) {
 }
 
 esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal) {
+    if (esc_plain(t, b)->type->kind == ESC_T_NIL) esc_number(t, b, "an ordering comparison");
+    esc_ins *known = esc_compare_by_metamethod(t, or_equal ? "__le" : "__lt", esc_plain(t, a), b);
+    if (known) return known;
+    known = or_equal ? esc_compare_by_metamethod(t, "__lt", b, a) : NULL;
+    if (known) return esc_emit_op(&t->b, ESC_OP_NOT, known, NULL);
+    a = esc_present(t, a, "an ordering comparison");
+    b = esc_present(t, b, "an ordering comparison");
     read_characters(t, &a, &b);
     esc_ins *of_strings = esc_string_order(t, a, b, or_equal);
     if (of_strings) return of_strings;
@@ -130,9 +172,13 @@ esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal) {
     return or_equal ? compare(t, ESC_OP_LE, ESC_OP_FLE, a, b) : compare(t, ESC_OP_LT, ESC_OP_FLT, a, b);
 }
 
-static void check_divisor(esc_translator *t, esc_arg a, esc_arg b, const char *message) {
+static void check_divisor(esc_translator *t, esc_arg a, esc_arg b, bool is_error_in_lua, const char *message) {
     esc_ins *is_zero = esc_emit_op(&t->b, ESC_OP_EQ, b->words[0], esc_emit_int(&t->b, 0));
-    esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, is_zero, NULL), message, a->words[0], NULL);
+    esc_ins *is_fit = esc_emit_op(&t->b, ESC_OP_NOT, is_zero, NULL);
+    if (is_error_in_lua)
+        esc_check(t, is_fit, message, a->words[0], NULL);
+    else
+        esc_check_limit(t, is_fit, message, a->words[0]);
 }
 
 esc_arg esc_divide(esc_translator *t, esc_op op, esc_arg a, esc_arg b) {
@@ -140,24 +186,32 @@ esc_arg esc_divide(esc_translator *t, esc_op op, esc_arg a, esc_arg b) {
     if (a->type->kind == ESC_T_FLOAT || b->type->kind == ESC_T_FLOAT)
         esc_refuse(t, "%s is for integers, not %s: use %s, or round it with math.floor", name,
                    esc_describe(t, a->type->kind == ESC_T_FLOAT ? a : b), op == ESC_OP_DIV ? "/" : "%");
-    check_divisor(t, a, b, op == ESC_OP_DIV ? "division by zero: vm.div(%d, 0)" : "division by zero: vm.rem(%d, 0)");
+    check_divisor(t, a, b, true,
+                  op == ESC_OP_DIV ? "division by zero: vm.div(%d, 0)" : "division by zero: vm.rem(%d, 0)");
     return esc_operand_word(t, esc_promoted(t, a->type, b->type), on_integers(t, op, a, b));
 }
 
 esc_arg esc_arithmetic(esc_translator *t, char symbol, esc_arg a, esc_arg b) {
     static const struct {
         char symbol;
+        const char *event;
         esc_op integer_op, float_op;
-    } operators[] = {{'+', ESC_OP_ADD, ESC_OP_FADD},  {'-', ESC_OP_SUB, ESC_OP_FSUB}, {'*', ESC_OP_MUL, ESC_OP_FMUL},
-                     {'/', ESC_OP_FDIV, ESC_OP_FDIV}, {'%', ESC_OP_MOD, ESC_OP_FMOD}, {'^', ESC_OP_FPOW, ESC_OP_FPOW}};
+    } operators[] = {{'+', "__add", ESC_OP_ADD, ESC_OP_FADD}, {'-', "__sub", ESC_OP_SUB, ESC_OP_FSUB},
+                     {'*', "__mul", ESC_OP_MUL, ESC_OP_FMUL}, {'/', "__div", ESC_OP_FDIV, ESC_OP_FDIV},
+                     {'%', "__mod", ESC_OP_MOD, ESC_OP_FMOD}, {'^', "__pow", ESC_OP_FPOW, ESC_OP_FPOW}};
+    size_t i = 0;
+    while (operators[i].symbol != symbol) i++;
+    esc_arg by_metamethod = esc_call_metamethod(t, operators[i].event, esc_plain(t, a), esc_plain(t, b));
+    if (by_metamethod) return by_metamethod;
+
     const char use[] = {'\'', symbol, '\'', '\0'};
+    a = esc_present(t, a, use);
+    b = esc_present(t, b, use);
     if (symbol == '+' || symbol == '-') read_characters(t, &a, &b);
     esc_number(t, a, use);
     esc_number(t, b, use);
     if (symbol == '%' && a->type->kind == ESC_T_INTEGER && b->type->kind == ESC_T_INTEGER)
-        check_divisor(t, a, b, "integer %% by zero: %d %% 0");
-    size_t i = 0;
-    while (operators[i].symbol != symbol) i++;
+        check_divisor(t, a, b, false, "integer %% by zero: %d %% 0");
     esc_ins *result = on_numbers(t, operators[i].integer_op, operators[i].float_op, a, b);
     return esc_operand_word(t, result->type->kind == ESC_T_FLOAT ? result->type : esc_promoted(t, a->type, b->type),
                             result);

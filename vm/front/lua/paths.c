@@ -207,6 +207,9 @@ void esc_path_return(esc_translator *t, esc_args results) {
     for (uint32_t i = 0; i < results.count; i++) esc_plain(t, results.at[i]);
     results = esc_walk_of(t)->generator_body ? esc_generator_results(t, results) : esc_typed_results(t, results);
     const esc_pos *pos = t->b.pos;
+    esc_opcode op = esc_proto_of(t) ? esc_proto_of(t)->code[t->pc].op : BC_RET;
+    t->function->pads_results |=
+        (op == BC_RETM || op == BC_CALLT || op == BC_CALLMT) && esc_walk_of(t)->multiple_is_padded;
     if (esc_proto_of(t)) esc_leave_loops(t, 0);
     ESC_PUSH(t->scratch, esc_walk_of(t)->returns, (esc_path){t->b.block, pos, .results = results});
 }
@@ -310,14 +313,41 @@ bool esc_path_start(esc_translator *t, int pc) {
     return true;
 }
 
-/* An error on one side leaves the other to go on, since it may be the one that widens a type. */
-static void take_side(esc_translator *t, bool holds, void (*side)(esc_translator *, bool)) {
-    jmp_buf outer;
-    memcpy(outer, t->next_path, sizeof outer);
-    if (!setjmp(t->next_path)) side(t, holds);
-    memcpy(t->next_path, outer, sizeof outer);
+esc_args esc_paths_meet(esc_translator *t, const esc_path *paths, uint32_t count) {
+    if (!count) esc_abandon(t);
+    esc_types types = {0};
+    for (const esc_path *path = paths; path < paths + count; path++) {
+        while (types.count < path->results.count) {
+            esc_type *type = path == paths ? esc_arg_at(t, path->results, types.count)->type : t->program->nil;
+            ESC_PUSH(t->scratch, types, type);
+        }
+        for (uint32_t i = 0; i < types.count; i++)
+            types.at[i] = esc_join(t, types.at[i], esc_arg_at(t, path->results, i)->type, "the result");
+    }
+    esc_block *meeting = esc_block_new(t->b.ir);
+    for (const esc_path *path = paths; path < paths + count; path++) {
+        esc_values words = {0};
+        t->b.block = path->block;
+        t->b.pos = path->pos;
+        for (uint32_t i = 0; i < types.count; i++) {
+            esc_arg value = esc_convert(t, esc_arg_at(t, path->results, i), types.at[i], "the result");
+            for (uint32_t k = 0; k < esc_type_width(value->type); k++)
+                ESC_PUSH(&t->b.ir->arena, words, value->words[k]);
+        }
+        esc_emit_jump(&t->b, meeting)->args = words;
+    }
+    t->b.block = meeting;
+    return esc_add_params(t, types);
 }
 
+typedef struct {
+    void (*translate)(esc_translator *t, bool holds);
+    bool holds;
+} fork_side;
+
+static void take_side(esc_translator *t, void *side) { ((fork_side *)side)->translate(t, ((fork_side *)side)->holds); }
+
+/* An error on one side leaves the other to go on, since it may be the one that widens a type. */
 void esc_path_fork(esc_translator *t, esc_ins *condition, void (*side)(esc_translator *t, bool holds)) {
     if (condition->op == ESC_OP_CONST) {
         side(t, condition->imm.i);
@@ -327,10 +357,12 @@ void esc_path_fork(esc_translator *t, esc_ins *condition, void (*side)(esc_trans
     esc_branch_profiled(t, condition, esc_block_new(t->b.ir), esc_block_new(t->b.ir));
     esc_arg *slots = t->slots;
     const esc_pos *pos = t->b.pos;
+    int pc = t->pc;
     for (int i = 0; i < 2; i++) {
         t->b.block = branch->edges[i].to;
         t->b.pos = pos;
         t->slots = copy_slots(t, slots);
-        take_side(t, i == 0, side);
+        t->pc = pc;
+        esc_try_path(t, take_side, &(fork_side){side, i == 0});
     }
 }

@@ -2,6 +2,8 @@
 
 #include "vm/front/build/functions.h"
 #include "vm/front/lua/calls.h"
+#include "vm/front/lua/errors.h"
+#include "vm/front/lua/unions.h"
 #include "vm/front/lua/walk.h"
 #include "vm/ir/statics.h"
 
@@ -14,6 +16,9 @@ static const esc_language lua_language = {
     esc_check_overrides,
     esc_convert_constant,
     esc_refuse_part,
+    esc_convert_inferred,
+    esc_error_of_check,
+    esc_unions_end_round,
     .to_fix_a_type = "vm.as",
     .to_declare_a_result = "vm.typed",
     .any_reference = "a vm.any",
@@ -102,6 +107,27 @@ esc_status esc_front_translate(esc_program *program, lua_State *lua, int index, 
     esc_status status = esc_front_settle(program, *function, unlinked, scratch, err);
     lua_settop(lua, lua_top);
     return status == ESC_OK ? esc_check_watches(program, *function, err) : status;
+}
+
+void esc_front_infer(esc_program *program, lua_State *lua, int first, int second, esc_type *argument) {
+    enum { MAX_PASSES = 20 };
+    const esc_script *script = esc_script_of(program);
+    esc_arena scratch = {0};
+    esc_error err;
+    uint32_t changes;
+    int passes = 0;
+    do {
+        changes = script->changes;
+        esc_function *function;
+        const esc_type *args[] = {NULL, argument};
+        if (esc_front_translate(program, lua, first, args + 1, 1, &function, &(esc_functions){0}, &scratch, &err) !=
+                ESC_OK ||
+            (!script->table_count && !script->unions.count))
+            break;
+        args[0] = function->results.count ? esc_type_widened(program, function->results.at[0]) : program->nil;
+        esc_front_translate(program, lua, second, args, 2, &function, &(esc_functions){0}, &scratch, &err);
+    } while (script->changes != changes && ++passes < MAX_PASSES);
+    esc_arena_release(&scratch);
 }
 
 void esc_front_warn_of_cycle(esc_program *program, esc_function *function) {

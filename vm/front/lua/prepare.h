@@ -24,4 +24,7 @@ esc_status esc_front_translate(esc_program *program, lua_State *lua, int index, 
 /* Warns if initialisers that the linked `function` needs can reach each other's statics. */
 void esc_front_warn_of_cycle(esc_program *program, esc_function *function);
 
+/* See esc_vm_infer_lua. */
+void esc_front_infer(esc_program *program, lua_State *lua, int first, int second, esc_type *argument);
+
 #endif

@@ -9,12 +9,6 @@
 #include <lua.h>
 
 typedef struct {
-    esc_type *replaced, *by;
-} esc_replacement;
-
-typedef ESC_LIST(esc_replacement) esc_replacements;
-
-typedef struct {
     esc_front front;
     lua_State *lua;       /* of the request that is being served */
     int anchors, helpers; /* registry references: Lua values by number and types by Lua value; language.lua's table */
@@ -24,7 +18,11 @@ typedef struct {
         *character;                           /* vm.i64, vm.u64 and vm.char; scalars has the plain integer */
     bool u16_holds_characters, u16_is_joined; /* see joined_integer in strings.c */
     bool has_wide_text, counts_bytes;         /* see esc_must_check_ascii */
-    esc_replacements replacements;            /* see unify.c */
+    esc_types optionals;
+    ESC_LIST(struct esc_union *) unions;
+    struct esc_union *errors; /* the one of all that is thrown */
+    uint32_t table_count;
+    uint32_t changes; /* to the types of tables and unions, so far */
 } esc_script;
 
 /* Where in the script a type came from. */
@@ -34,6 +32,9 @@ typedef struct {
     const char *intrinsic;           /* a constant that the front end implements */
     bool is_declared;                /* a cell whose variable has a declared type, which no store widens */
     struct esc_generator *generator; /* of a closure that vm.generator made */
+    struct esc_table *table;         /* of a table's type, or of a constant that has a copy in the VM */
+    struct esc_union *among;         /* of a union's type, or of a closure that has met another */
+    bool indexes_itself;             /* a constant in which VM code has set `self.__index = self` */
 } esc_origin;
 
 typedef struct {

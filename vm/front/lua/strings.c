@@ -9,6 +9,8 @@
 #include "vm/front/build/classes.h"
 #include "vm/front/build/objects.h"
 #include "vm/front/lua/primitives.h"
+#include "vm/front/lua/tables.h"
+#include "vm/front/lua/unions.h"
 #include "vm/front/lua/walk.h"
 
 bool esc_is_text(const esc_type *type) { return type->is_string || esc_origin_of(type).is_text; }
@@ -197,10 +199,22 @@ esc_arg esc_string_join(esc_translator *t, esc_args pieces) {
     return esc_arg_at(t, esc_call_value(t, call_helper(t, "joiner", shape), pieces), 0);
 }
 
+static esc_args text_of_error(esc_translator *t, esc_arg error, const void *unused) {
+    (void)unused;
+    if (error->type->is_string || esc_metamethod(t, error, "__tostring")) return ESC_ARGS(t, esc_to_string(t, error));
+    t->on_throw = NULL;
+    esc_trap(t, "this error is an object, whose text would be its address: give it a __tostring", 0, NULL);
+}
+
 esc_arg esc_to_string(esc_translator *t, esc_arg value) {
     const esc_type *type = esc_plain(t, value)->type;
     if (esc_origin_of(type).is_text) return value;
     if (type->kind == ESC_T_NIL) return esc_text_operand(t, "nil");
+    if (type->kind == ESC_T_OPTIONAL) return call_helper(t, "text_of_optional", ESC_ARGS(t, value));
+    if (esc_union_of(type) && !esc_is_function(t->program, type))
+        return esc_dispatch(t, value, "tostring of", text_of_error, NULL).at[0];
+    esc_arg by_metamethod = esc_metamethod(t, value, "__tostring");
+    if (by_metamethod) return esc_arg_at(t, esc_call_value(t, by_metamethod, ESC_ARGS(t, value)), 0);
     if (type->is_string) return call_helper(t, "text_of_string", ESC_ARGS(t, value));
     if (type->kind == ESC_T_BOOL) return call_helper(t, "text_of_boolean", ESC_ARGS(t, value));
     if (!esc_type_is_number(type)) refuse_as_text(t, "tostring", value);

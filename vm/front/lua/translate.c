@@ -3,6 +3,7 @@
 #include "vm/front/build/convert.h"
 #include "vm/front/lua/calls.h"
 #include "vm/front/lua/closures.h"
+#include "vm/front/lua/errors.h"
 #include "vm/front/lua/generator.h"
 #include "vm/front/lua/walk.h"
 
@@ -24,24 +25,84 @@ static void enter(esc_translator *t) {
         return;
     }
     t->slots = ESC_NEW(t->scratch, esc_arg, proto->slot_count);
-    for (uint32_t i = 0; i < args.count; i++) t->slots[i] = args.at[i];
+    uint32_t named = MIN(args.count, (uint32_t)proto->param_count);
+    for (uint32_t i = 0; i < named; i++) t->slots[i] = args.at[i];
+    esc_walk_of(t)->varargs = named < args.count ? esc_args_of(t, args.count - named, args.at + named) : (esc_args){0};
     t->pc = -1;
     esc_path_advance(t, 1);
 }
 
 static void check_limits(esc_translator *t) {
     esc_proto *proto = esc_proto_of(t);
-    if (proto->is_vararg) esc_refuse(t, "VM code cannot take '...': name the parameters, or pass an array");
+    if (proto->is_vararg && t->function->closure->lambda->signature)
+        esc_refuse(t, "a function with declared types cannot take '...': name the parameters, or pass an array");
     if (proto->length > ESC_MAX_BYTECODES)
         esc_refuse(t, "this function has %d instructions, and the limit is %d: split it", proto->length,
                    ESC_MAX_BYTECODES);
 }
 
-static void run_block(esc_translator *t, int pc) {
-    if (!esc_path_start(t, pc)) return;
+void esc_run_to_end_of_block(esc_translator *t) {
     while (esc_translate_instruction(t))
         if (t->b.ir->value_count > MAX_VALUES)
             esc_refuse(t, "this function is too large (the limit is %d values): split it", MAX_VALUES);
+}
+
+static void run_on(esc_translator *t, void *unused) {
+    (void)unused;
+    esc_run_to_end_of_block(t);
+}
+
+static void skip_side(esc_translator *t, bool jumps) {
+    const esc_bytecode *bc = &esc_proto_of(t)->code[t->pc];
+    if (bc->op == BC_ISTC || bc->op == BC_ISFC) t->slots[bc->a] = esc_with_syntax(t, NULL, (esc_syntax){ESC_REFUSED});
+    esc_path_advance(t, jumps ? bc->target : t->pc + 2);
+}
+
+/* Goes on past an instruction that was refused. What it sets is marked, so that its uses are skipped and not blamed. */
+static void skip_refused(esc_translator *t, void *unused) {
+    const esc_bytecode *bc = &esc_proto_of(t)->code[t->pc];
+    if (esc_opcode_is_test(bc->op)) {
+        esc_path_fork(t, ESC_EMIT(&t->b, ESC_OP_OPAQUE, t->program->scalars[ESC_BOOL], esc_constant_truth(t, true)),
+                      skip_side);
+        return;
+    }
+    bool is_control = esc_opcode_returns(bc->op) || bc->op == BC_ITERC || (bc->op >= BC_FORI && bc->op <= BC_JMP);
+    if (is_control) return;
+    esc_arg refused = esc_with_syntax(t, NULL, (esc_syntax){ESC_REFUSED});
+    for (int slot = 0; slot < esc_proto_of(t)->slot_count; slot++)
+        if (esc_bytecode_writes(bc, slot) || (slot >= bc->a - 1 && esc_syntax_of(t->slots[slot])->form == ESC_TABLE))
+            t->slots[slot] = refused;
+    esc_walk_of(t)->multiple = ESC_ARGS(t, refused);
+    if (esc_path_advance(t, t->pc + 1)) run_on(t, unused);
+}
+
+static void run_block(esc_translator *t, int pc) {
+    if (!esc_path_start(t, pc)) return;
+    if (!t->program->front->is_diagnosing || t->function->in_library) {
+        esc_run_to_end_of_block(t);
+        return;
+    }
+    for (int refused_at = 0;; refused_at = t->pc) {
+        uint32_t errors = t->function->translation->errors.count;
+        esc_walk_of(t)->has_refused = false;
+        if (esc_try_path(t, refused_at ? skip_refused : run_on, NULL) || t->pc == refused_at) return;
+        bool has_ended = t->b.block->last && esc_ins_has(t->b.block->last, ESC_FX_ENDS);
+        if (has_ended || (!esc_walk_of(t)->has_refused && errors == t->function->translation->errors.count)) return;
+    }
+}
+
+static void emit_return(esc_translator *t, esc_ins *error, const esc_types *types, const esc_args *results) {
+    esc_values words = {0};
+    if (t->function->throws)
+        ESC_PUSH(t->scratch, words, error ? error : esc_emit_zero(&t->b, t->program->scalars[ESC_REF]));
+    for (uint32_t i = 0; i < types->count; i++) {
+        esc_arg result = error ? esc_operand_zero(t, types->at[i])
+                               : esc_convert(t, esc_arg_at(t, *results, i), types->at[i], "the result");
+        for (uint32_t k = 0; k < esc_type_width(result->type); k++) ESC_PUSH(t->scratch, words, result->words[k]);
+    }
+    if (words.count > ESC_MAX_WORDS)
+        esc_refuse(t, "results are limited to %d fields in all: return an object", ESC_MAX_WORDS);
+    esc_emit(&t->b, ESC_OP_RETURN, NULL, words.count, words.at);
 }
 
 /* The returns come last, since each has to convert its values to the types that all of them agree on. */
@@ -60,16 +121,22 @@ static void emit_returns(esc_translator *t, esc_types *types) {
     for (uint32_t r = 0; r < walk->returns.count; r++) {
         t->b.block = walk->returns.at[r].block;
         t->b.pos = walk->returns.at[r].pos;
-        esc_values words = {0};
-        for (uint32_t i = 0; i < types->count; i++) {
-            esc_arg result = esc_convert(t, esc_arg_at(t, walk->returns.at[r].results, i), types->at[i], "the result");
-            for (uint32_t k = 0; k < esc_type_width(result->type); k++) ESC_PUSH(t->scratch, words, result->words[k]);
-        }
-        if (words.count > ESC_MAX_WORDS)
-            esc_refuse(t, "results are limited to %d fields in all: return an object", ESC_MAX_WORDS);
-        esc_emit(&t->b, ESC_OP_RETURN, NULL, words.count, words.at);
+        t->function->pads_results |= walk->returns.at[r].results.count != types->count;
+        emit_return(t, NULL, types, &walk->returns.at[r].results);
     }
     esc_narrow_results(t, types);
+
+    /* A virtual call expects its selector's result, even from a method that never gives one. */
+    const esc_selector *selector =
+        t->function->throws && t->function->selector ? t->function->selector->plain : t->function->selector;
+    if (selector && !walk->returns.count && selector->result != t->program->nil)
+        ESC_PUSH(&t->program->arena, *types, selector->result);
+    if (walk->generator_body && !types->count) ESC_PUSH(&t->program->arena, *types, t->program->scalars[ESC_BOOL]);
+    for (uint32_t r = 0; r < walk->throws.count; r++) {
+        t->b.block = walk->throws.at[r].block;
+        t->b.pos = walk->throws.at[r].pos;
+        emit_return(t, walk->throws.at[r].results.at[0]->words[0], types, NULL);
+    }
 }
 
 typedef enum { PREPARE, ENTER, RUN_BLOCK, RETURN } stage;
@@ -78,6 +145,7 @@ typedef enum { PREPARE, ENTER, RUN_BLOCK, RETURN } stage;
 static void guarded(esc_translator *t, stage what, int pc, esc_types *results) {
     int lua_top = lua_gettop(esc_lua(t->program));
     t->shared_profile = NULL; /* the last path may have ended before its call was made */
+    t->on_throw = t->function->throws && what != RETURN ? esc_unwind : NULL;
     if (setjmp(t->next_path))
         lua_settop(esc_lua(t->program), lua_top);
     else if (what == PREPARE)
@@ -100,7 +168,8 @@ static void attempt(esc_translator *t, esc_types *results) {
     function->translation->awaits_result = false;
     function->translation->needs.count = 0;
     t->b = (esc_builder){function->ir, esc_block_new(function->ir)};
-    walk->returns.count = results->count = 0;
+    walk->returns.count = walk->throws.count = results->count = 0;
+    t->pc = 0;
     walk->has_widened = false;
     esc_at_line(t, function->selector ? 0 : function->line);
     if (proto) guarded(t, PREPARE, 0, NULL);
@@ -131,10 +200,13 @@ static void assume_declared_result(esc_translator *t) {
     esc_translation *translation = function->translation;
     const esc_selector *signature =
         esc_proto_of(t) && !esc_walk_of(t)->generator_body ? function->closure->lambda->signature : NULL;
-    if (!signature || function->returns || !translation->awaits_result || esc_settled_of(t)->result_was_declared)
+    if (!signature || (function->returns && !function->only_throws) || !translation->awaits_result ||
+        esc_settled_of(t)->result_was_declared)
         return;
     esc_settled_of(t)->result_was_declared = function->returns = t->program->front->is_unsettled = true;
     function->results = (esc_types){0};
+    function->only_throws = false;
+    if (function->throws) ESC_PUSH(&t->program->arena, function->results, t->program->scalars[ESC_REF]);
     if (signature->result != t->program->nil) ESC_PUSH(&t->program->arena, function->results, signature->result);
 }
 
@@ -162,6 +234,7 @@ void esc_translate(esc_program *program, esc_function *function) {
     if (walk.has_widened)
         esc_add_error(program, function, function->line,
                       "the types in this function's loops never settle: fix them with vm.as");
+    t->on_throw = NULL;
     finish(t);
 
     bool returns = walk.returns.count > 0;
@@ -170,19 +243,26 @@ void esc_translate(esc_program *program, esc_function *function) {
         returns = true; /* even if its loop has no end */
         results = (esc_types){&program->scalars[ESC_BOOL], 1};
     }
+    function->traits.returns_cursor = results.count && esc_cursor_protocol(t, results.at[0]);
+    bool only_throws = !returns && function->throws;
+    if (function->throws) {
+        esc_types all = {0};
+        ESC_PUSH(&program->arena, all, program->scalars[ESC_REF]);
+        for (uint32_t i = 0; i < results.count; i++) ESC_PUSH(&program->arena, all, results.at[i]);
+        results = all;
+        returns |= walk.throws.count > 0;
+    }
     /* A recursive call went by the last round's results. If these differ, its callers have to be translated again. */
     bool is_same =
-        returns == function->returns && results.count == function->results.count &&
+        returns == function->returns && only_throws == function->only_throws &&
+        results.count == function->results.count &&
         (!results.count || memcmp(results.at, function->results.at, results.count * sizeof(esc_type *)) == 0);
     if (translation->result_was_assumed && !is_same && !translation->errors.count) program->front->is_unsettled = true;
     if (!translation->errors.count || !function->returns) {
         function->returns = returns && !translation->errors.count;
+        function->only_throws = only_throws;
         function->results = results;
     }
     assume_declared_result(t);
-    /* A virtual call expects its selector's result, even from a method that only traps. */
-    if (function->selector && !returns && function->selector->result != program->nil)
-        function->results = (esc_types){&function->selector->result, 1};
-    function->traits.returns_cursor = results.count && esc_cursor_protocol(t, results.at[0]);
     esc_arena_release(&scratch);
 }

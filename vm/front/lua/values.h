@@ -6,9 +6,12 @@
 
 /* How an operand was written. A table constructor and a method have no type, and exist only on the way to a call. */
 typedef struct {
-    enum { ESC_PLAIN, ESC_TABLE, ESC_METHOD } form;
+    enum { ESC_PLAIN, ESC_TABLE, ESC_METHOD, ESC_REFUSED } form;
     const char *key;          /* a table's latest field, or the member that was read */
     uint32_t position;        /* in place of a key: that of an element, from 1 */
+    esc_arg index;            /* that key as an operand */
+    int opened_at, closed_at; /* the first and last instruction of a constructor, if it makes a Lua table */
+    const char *type_name;    /* of a result of `type`: what it is unless it is "nil" */
     esc_arg value, rest;      /* that field's value, and the table before it */
     esc_type *method_of;      /* of a function with a `self`: the class that has it under `key` */
     esc_arg lacked_by;        /* of a nil: the script's table that has no `key` */
@@ -37,15 +40,32 @@ esc_arg esc_operand_from_lua(esc_translator *t, const char *name);
 bool esc_operand_to_lua(esc_translator *t, esc_arg value);
 esc_arg esc_operand_constant(esc_translator *t, const esc_constant *constant);
 esc_type *esc_as_type(esc_translator *t, esc_arg value); /* NULL unless it is a type */
-extern const char esc_no_tables[];
+/* Ends the path at a use of nil: by a refusal if that has to be a mistake, and otherwise by a trap. */
+_Noreturn void esc_refuse_nil(esc_translator *t, esc_arg value, const char *use);
+void esc_refuse_if_lacked(esc_translator *t, esc_arg value);
+
+/* ---- optionals.c ---- */
+
+/* The type of a number or boolean of `type`, or nil. */
+esc_type *esc_optional(esc_translator *t, esc_type *type);
+static inline esc_type *esc_without_nil(esc_type *type) { return type->kind == ESC_T_OPTIONAL ? type->inner : type; }
+esc_ins *esc_is_nil(esc_translator *t, esc_arg value);
+esc_ins *esc_is_present(esc_translator *t, esc_arg value);
+/* What an optional holds, and any other value as it is. Only esc_present checks that it is not nil. */
+esc_arg esc_unwrapped(esc_translator *t, esc_arg value);
+esc_arg esc_present(esc_translator *t, esc_arg value, const char *use);
+esc_arg esc_convert_optional(esc_translator *t, esc_arg value, esc_type *to, const char *role);
 
 /* ---- types.c ---- */
 
-/* The type that holds values of both, or NULL. esc_join refuses instead, and names `where`. */
+/* The type that holds values of both, or NULL. A join also merges the types of tables, and of functions, to get one.
+ * esc_join refuses where it cannot, and names `where`. */
 esc_type *esc_common_type(esc_translator *t, esc_type *a, esc_type *b);
+esc_type *esc_try_join(esc_translator *t, esc_type *a, esc_type *b);
 esc_type *esc_join(esc_translator *t, esc_type *a, esc_type *b, const char *where);
 /* Whether no value of the type `given` can be a `wanted`, going by the results that interfaces declare. */
 bool esc_cannot_be(esc_program *program, esc_type *given, esc_type *wanted);
+esc_arg esc_convert_inferred(esc_translator *t, esc_arg value, esc_type *to, const char *role);
 esc_arg esc_convert_constant(esc_translator *t, esc_arg value, esc_type *to, const char *role);
 
 /* ---- operators.c ---- */

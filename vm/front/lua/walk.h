@@ -21,15 +21,19 @@ typedef struct {
 
 typedef struct {
     esc_translator translator;
-    esc_proto *proto;  /* NULL in an adapter, and in any other function that has a writer */
-    esc_args multiple; /* the results of a call whose number is open */
+    esc_proto *proto;        /* NULL in an adapter, and in any other function that has a writer */
+    esc_args multiple;       /* the results of a call whose number is open */
+    bool multiple_is_padded; /* with nils, so their number may not be Lua's */
+    esc_args varargs;
     esc_ins *closure;
     esc_merge *merges;                   /* by pc */
     uint32_t next_leader;                /* no leader before this one has a path waiting */
     esc_type ***loop_types;              /* by pc and slot: what an earlier attempt saw come round a loop */
     esc_call_profile **dispose_profiles; /* by loop: every way out of one shares a profile, as a finally block would */
     bool has_widened;
-    ESC_LIST(esc_path) returns;
+    bool has_refused; /* this path has ended at an error, or at what follows from one */
+    ESC_LIST(esc_path) returns, throws;
+    struct esc_handler *handler;               /* of the pcall whose call is being translated */
     struct esc_generator_body *generator_body; /* NULL in any other function */
 } esc_walk;
 
@@ -40,6 +44,7 @@ typedef struct {
     esc_type **local_types;               /* by local: what vm.var declared */
     struct esc_environment *environments; /* by scope */
     esc_type ***loop_types;               /* the translator's, kept between rounds if there are environments */
+    struct esc_spot *places;             /* by pc */
     uint32_t attempts;                    /* in all rounds */
 } esc_settled;
 
@@ -50,6 +55,7 @@ static inline esc_settled *esc_settled_of(const esc_translator *t) { return t->f
 /* ---- translate.c, paths.c, instructions.c, loops.c ---- */
 
 void esc_translate(esc_program *program, esc_function *function);
+void esc_run_to_end_of_block(esc_translator *t);
 esc_arg esc_slot_read(esc_translator *t, int slot);
 void esc_slot_write(esc_translator *t, int slot, esc_arg value);
 void esc_cell_store(esc_translator *t, esc_arg cell, esc_arg value, const char *name);
@@ -63,12 +69,18 @@ bool esc_path_start(esc_translator *t, int pc);
 /* Calls `side` for each way that `condition` can go, with the builder and slots of that way. */
 void esc_path_fork(esc_translator *t, esc_ins *condition, void (*side)(esc_translator *t, bool holds));
 
+/* Joins paths that have left the slots alone, and gives their results. If there are none, this path ends. */
+esc_args esc_paths_meet(esc_translator *t, const esc_path *paths, uint32_t count);
+
+/* Translates the rest of the block, as if the current call had given `results`. */
+void esc_finish_block_with(esc_translator *t, esc_args results);
 /* False if it ends the block. */
 bool esc_translate_instruction(esc_translator *t);
 /* Disposes of the cursors of the loops that a step to `pc` leaves; 0 leaves all. */
 void esc_leave_loops(esc_translator *t, int pc);
 /* Where a step to `pc` really goes: a vm.using has no test, so the step enters its body or leaves it. */
 int esc_skip_using_test(esc_translator *t, int pc);
+bool esc_loop_is_each(esc_translator *t, esc_each_loop loop);
 bool esc_loop_is_using(esc_translator *t, esc_each_loop loop);
 /* The slot of what leaving `loop` from here disposes of, or -1. */
 int esc_loop_resource(esc_translator *t, esc_each_loop loop);

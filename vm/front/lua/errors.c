@@ -1,0 +1,175 @@
+/* vm/front/lua/errors.c: see errors.h.
+ *
+ * The second result of pcall has two types. So the code after the call is translated twice, up to the next branch: once
+ * with `true` and the results, and once with `false` and the error. A test of the first result is then a constant. */
+#include "vm/front/lua/errors.h"
+
+#include "vm/front/build/convert.h"
+#include "vm/front/build/exceptions.h"
+#include "vm/front/lua/primitives.h"
+#include "vm/front/lua/tables.h"
+#include "vm/front/lua/unions.h"
+#include "vm/front/lua/walk.h"
+
+#include <string.h>
+
+typedef struct esc_handler {
+    ESC_LIST(esc_path) arrivals;
+    esc_arg on_error;
+} esc_handler;
+
+static esc_arg *own_slots(esc_translator *t) {
+    return esc_arena_copy(t->scratch, t->slots, (size_t)esc_proto_of(t)->slot_count * sizeof(esc_arg));
+}
+
+void esc_unwind(esc_translator *t, esc_arg error) {
+    t->on_throw = NULL;
+    if (esc_proto_of(t) && t->pc > 0 && esc_proto_of(t)->each.count) {
+        t->slots = own_slots(t);
+        esc_leave_loops(t, 0);
+    }
+    ESC_PUSH(t->scratch, esc_walk_of(t)->throws, (esc_path){t->b.block, t->b.pos, .results = ESC_ARGS(t, error)});
+}
+
+static esc_arg helper(esc_translator *t, const char *name, esc_args args) {
+    return esc_arg_at(t, esc_call_helper(t, name, args), 0);
+}
+
+esc_arg esc_error_of_check(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers) {
+    esc_arg text = esc_text_operand(t, "");
+    char *piece = esc_arena_take(t->scratch, strlen(message) + 1), *end = piece;
+    uint32_t next = 0;
+    for (const char *at = message; *at; at++) {
+        if (*at != '%' || !at[1] || (*++at != '%' && next == count)) {
+            *end++ = *at;
+        } else if (*at == '%') {
+            *end++ = '%';
+        } else {
+            *end = '\0';
+            end = piece;
+            esc_arg filling = *at == 'c'   ? esc_text_operand(t, "the object")
+                              : *at == 's' ? esc_operand_word(t, esc_string_type(t), numbers[next])
+                                           : esc_operand_of(t, numbers[next]);
+            text = helper(t, "extend_message",
+                          ESC_ARGS(t, esc_string_if_text(t, text), esc_string_if_text(t, esc_text_operand(t, piece)),
+                                   esc_string_if_text(t, filling)));
+            next++;
+        }
+    }
+    *end = '\0';
+    esc_arg rest = esc_string_if_text(t, esc_text_operand(t, piece));
+    if (next)
+        rest = helper(t, "extend_message", ESC_ARGS(t, text, rest, esc_string_if_text(t, esc_text_operand(t, ""))));
+    return esc_union_admit(t, esc_union_of_errors(t), rest);
+}
+
+static const char *position(esc_translator *t) {
+    lua_Debug info;
+    if (t->function->in_library) return "";
+    esc_declared_push(t->program, esc_body_of(t->function->closure->lambda)->script);
+    lua_getinfo(esc_lua(t->program), ">S", &info);
+    return esc_arena_format(&t->program->arena, "%s:%d: ", info.short_src, t->b.pos->line);
+}
+
+static void catch_here(esc_translator *t, esc_arg error) {
+    ESC_PUSH(t->scratch, esc_walk_of(t)->handler->arrivals,
+             (esc_path){t->b.block, t->b.pos, .results = ESC_ARGS(t, error)});
+}
+
+const char *esc_position_of_call(esc_translator *t) {
+    if (t->on_throw == catch_here) return "";
+    return esc_opcode_returns(esc_proto_of(t)->code[t->pc].op) ? NULL : position(t);
+}
+
+bool esc_blames_caller(const esc_proto *proto) {
+    bool has_error = false;
+    for (const esc_bytecode *bc = proto->code + 1; bc < proto->code + proto->length; bc++) {
+        has_error |= bc->op == BC_GGET && strcmp(proto->objects[bc->d].text, "error") == 0;
+        if (has_error && bc->op == BC_KSHORT && bc->d == 2 && bc[1].op >= BC_CALLM && bc[1].op <= BC_CALLT) return true;
+    }
+    return false;
+}
+
+void esc_raise(esc_translator *t, esc_arg error, int64_t level) {
+    error = esc_table_if_of_body(t, error);
+    if (error->type->kind == ESC_T_NIL) esc_refuse_nil(t, error, "error");
+    if (!esc_is_text(error->type) && error->type->kind != ESC_T_CLASS &&
+        esc_union_of(error->type) != esc_union_of_errors(t))
+        esc_refuse(t, "an error that pcall can catch is text or an object, not %s: write error({ value = x })",
+                   esc_describe(t, error));
+    const esc_spot *call = t->function->context;
+    const char *prefix = level == 0 || t->on_throw == catch_here ? ""
+                         : level == 1                            ? position(t)
+                         : level == 2 && call                    ? call->caller
+                                                                 : NULL;
+    bool may_be_text = esc_is_text(error->type) || esc_union_of(error->type);
+    if (may_be_text && !prefix)
+        esc_refuse(t, "the position that this level of error names is not known here: give the level 0 or 1");
+
+    error = esc_string_if_text(t, error);
+    esc_check_limit(t, esc_is_present(t, error), "the error is nil, and VM code throws only text and objects", NULL);
+    esc_arg thrown = esc_union_admit(t, esc_union_of_errors(t), error);
+    if (may_be_text && *prefix) {
+        void (*on_throw)(esc_translator *, esc_arg) = t->on_throw;
+        t->on_throw = NULL;
+        thrown = helper(t, "place_error",
+                        ESC_ARGS(t, esc_string_if_text(t, esc_text_operand(t, prefix)),
+                                 esc_operand_word(t, t->program->scalars[ESC_REF], thrown->words[0])));
+        t->on_throw = on_throw;
+    }
+    esc_throw(t, thrown);
+}
+
+esc_arg esc_string_if_error(esc_translator *t, esc_arg value) {
+    const esc_union *all = esc_union_of(value->type);
+    if (!all || all != esc_script_of(t->program)->errors) return value;
+    return esc_cast(t, esc_operand_word(t, t->program->scalars[ESC_REF], value->words[0]), esc_string_type(t),
+                    "an error");
+}
+
+typedef struct {
+    esc_arg function;
+    esc_args args, results;
+} protected_call;
+
+static void make_call(esc_translator *t, void *context) {
+    protected_call *call = context;
+    t->on_throw = catch_here;
+    call->results = esc_call_value(t, call->function, call->args);
+}
+
+static void go_on_after_error(esc_translator *t, void *context) {
+    const esc_handler *handler = context;
+    esc_union *all = esc_union_of_errors(t);
+    for (uint32_t i = 0; i < handler->arrivals.count; i++)
+        handler->arrivals.at[i].results.at[0] =
+            esc_operand_word(t, t->program->scalars[ESC_REF], handler->arrivals.at[i].results.at[0]->words[0]);
+    esc_ins *caught = esc_paths_meet(t, handler->arrivals.at, handler->arrivals.count).at[0]->words[0];
+    bool is_text = all->members.count == 0 || (all->members.count == 1 && all->members.at[0].class->is_string);
+    esc_arg error = esc_operand_word(t, is_text ? esc_string_type(t) : all->type, caught);
+    t->slots = own_slots(t);
+    if (handler->on_error) {
+        t->on_throw = NULL;
+        error = esc_arg_at(t, esc_call_value(t, handler->on_error, ESC_ARGS(t, error)), 0);
+        t->on_throw = t->function->throws ? esc_unwind : NULL;
+    }
+    esc_finish_block_with(t, ESC_ARGS(t, esc_operand_of(t, esc_constant_truth(t, false)), error));
+}
+
+esc_args esc_protected_call(esc_translator *t, esc_arg function, esc_args args, esc_arg on_error) {
+    esc_walk *walk = esc_walk_of(t);
+    if (t->on_throw == catch_here) esc_refuse(t, "pcall cannot call pcall itself: put the inner one in a function");
+    esc_handler handler = {.on_error = on_error};
+    protected_call call = {function, args};
+    walk->handler = &handler;
+    bool has_returned = esc_try_path(t, make_call, &call);
+
+    esc_translator returned = *t;
+    if (handler.arrivals.count) esc_try_path(t, go_on_after_error, &handler);
+    *t = returned;
+    walk->handler = NULL;
+    if (!has_returned) esc_abandon(t);
+    esc_args results = ESC_ARGS(t, esc_operand_of(t, esc_constant_truth(t, true)));
+    for (uint32_t i = 0; i < call.results.count; i++) ESC_PUSH(t->scratch, results, call.results.at[i]);
+    return results;
+}
