@@ -203,4 +203,5 @@ local function sort_range(list, low, high, before)
   end
 end
 
-front["table.sort"] = function(list, before) sort_range(list, 1, #list, before or ascending) end
+front["table.sort"] = function(list, before) sort_range(list, 1, #list, before) end
+function front.sort_ascending(list) sort_range(list, 1, #list, ascending) end

@@ -167,6 +167,8 @@ ESC_PRIMITIVE(in_library) {
     args = esc_args_of(t, args.count, args.at);
     args.at[0] = table_arg(t, which, args);
     if (strcmp(which->name, "table.insert") == 0 && args.count == 2) return esc_call_helper(t, "append", args);
+    if (strcmp(which->name, "table.sort") == 0 && esc_arg_at(t, args, 1)->type == t->program->nil)
+        return esc_call_helper(t, "sort_ascending", args);
     return esc_call_helper(t, which->name, args);
 }
 

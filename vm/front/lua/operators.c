@@ -162,6 +162,8 @@ esc_ins *esc_order(esc_translator *t, esc_arg a, esc_arg b, bool or_equal) {
     if (known) return known;
     known = or_equal ? esc_compare_by_metamethod(t, "__lt", b, a) : NULL;
     if (known) return esc_emit_op(&t->b, ESC_OP_NOT, known, NULL);
+    /* This is no mistake in `before = before or function(a, b) return a < b end`, where it is never reached. */
+    if (esc_is_table(a->type) && esc_is_table(b->type)) esc_trap(t, "attempt to compare two table values", 0, NULL);
     a = esc_present(t, a, "an ordering comparison");
     b = esc_present(t, b, "an ordering comparison");
     read_characters(t, &a, &b);

@@ -13,8 +13,7 @@ static const char *here(esc_translator *t) {
 static esc_spot *place_in(esc_program *program, const esc_function *function, int pc) {
     esc_settled *settled = function->translation->settled;
     if (!settled->places)
-        settled->places =
-            ESC_NEW(&program->arena, esc_spot, esc_body_of(function->closure->lambda)->proto->length + 1);
+        settled->places = ESC_NEW(&program->arena, esc_spot, esc_body_of(function->closure->lambda)->proto->length + 1);
     return &settled->places[pc];
 }
 

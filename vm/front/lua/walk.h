@@ -44,7 +44,7 @@ typedef struct {
     esc_type **local_types;               /* by local: what vm.var declared */
     struct esc_environment *environments; /* by scope */
     esc_type ***loop_types;               /* the translator's, kept between rounds if there are environments */
-    struct esc_spot *places;             /* by pc */
+    struct esc_spot *places;              /* by pc */
     uint32_t attempts;                    /* in all rounds */
 } esc_settled;
 

@@ -152,7 +152,9 @@ static void note_slots(esc_translator *t, yield_point *yield) {
         if (proto->code[pc].op == BC_FORI && t->pc < proto->code[pc].target)
             describe_numeric_for(yield, proto->code[pc].a);
     for (uint32_t i = 0; i < proto->each.count; i++)
-        if (t->pc >= proto->each.at[i].body && t->pc < proto->each.at[i].test && (esc_loop_is_each(t, proto->each.at[i]) || esc_loop_is_using(t, proto->each.at[i]))) describe_generic_for(t, yield, i);
+        if (t->pc >= proto->each.at[i].body && t->pc < proto->each.at[i].test &&
+            (esc_loop_is_each(t, proto->each.at[i]) || esc_loop_is_using(t, proto->each.at[i])))
+            describe_generic_for(t, yield, i);
 }
 
 /* A variable that is in a closure's environment needs no field of its own, if the body reads it from there. */
