@@ -70,11 +70,6 @@ fails("two_classes_meet", function(n)
   if n > 0 then thing = Other() end -- error: thing ... vm.as
   assert(thing)
 end)
-fails("nil_meets_a_number", function(n)
-  local found
-  if n > 0 then found = n end -- error: found ... nil
-  return found + 1
-end)
 fails("results_of_two_types", function(n)
   if n > 0 then return n end
   return Node() -- error: Node

@@ -8,6 +8,7 @@
 #include "vm/front/lua/generator.h"
 #include "vm/front/lua/primitives.h"
 #include "vm/front/lua/tables.h"
+#include "vm/front/lua/unions.h"
 #include "vm/front/lua/walk.h"
 
 #include <stdlib.h>
@@ -34,6 +35,7 @@ static esc_type *type_arg(esc_translator *t, const intrinsic *which, esc_args ar
 }
 
 static esc_args type_result(esc_translator *t, esc_type *type) {
+    if (esc_origin_of(type).stands_for_union) type = esc_union_of_functions(t, type, type, false);
     esc_declared_push_type(t->program, type);
     return ESC_ARGS(t, esc_operand_from_lua(t, NULL));
 }

@@ -162,5 +162,11 @@ esc_arg esc_convert_constant(esc_translator *t, esc_arg value, esc_type *to, con
         return esc_convert(t, esc_closure_if_intrinsic(t, value, to->selectors.at[0].params.count), to, role);
     if (esc_origin_of(from).is_text && (to->is_string || esc_type_is_open(to)))
         return esc_convert(t, esc_string_if_text(t, value), to, role);
+    /* The target's type came from vm.typeof, which gives the union in the next round. */
+    if (from->kind == ESC_T_CLOSURE && to->kind == ESC_T_CLOSURE &&
+        esc_body_of(from->lambda)->proto == esc_body_of(to->lambda)->proto && !esc_common_type(t, from, to)) {
+        esc_origin_to_write(t->program, to)->stands_for_union = t->program->front->is_unsettled = true;
+        esc_try_join(t, from, to);
+    }
     refuse_conversion(t, value, to, role);
 }
