@@ -4,6 +4,7 @@ local front = require "escapement.front"
 local primitive = require "escapement.primitive"
 
 local bits_of, from_bits, float_remainder = primitive "bits_of", primitive "from_bits", primitive "float_remainder"
+local halt = primitive "halt"
 local band, bor, bxor, lshift, rshift = bit.band, bit.bor, bit.bxor, bit.lshift, bit.rshift
 
 local NAMES = "sin cos tan asin acos atan sinh cosh tanh exp log log10 atan2 pow fmod modf deg rad random randomseed"
@@ -17,7 +18,7 @@ front["math.rad"] = vm.inline(function(x) return x * RADIANS_A_DEGREE end)
 
 front["math.fmod"] = vm.inline(function(a, b)
   if is_float(vm.typeof(a + b)) then return float_remainder(a, b) end
-  if b == 0 then error("math.fmod(%d, 0) is not a number, and no integer can hold that", a) end
+  if b == 0 then halt("math.fmod by 0 is not a number, and no integer can hold that") end
   return vm.rem(a, b)
 end)
 

@@ -2,11 +2,13 @@
 local vm = require "escapement.language"
 local front = require "escapement.front"
 local bulk = require "escapement.bulk"
+local primitive = require "escapement.primitive"
 local strings = require "escapement.strings"
 
 local String, Strings = vm.string, vm.array(vm.string)
 local chars_of, open, close, write = strings.chars_of, strings.open, strings.close, strings.write
 local min, max = math.min, math.max
+local halt = primitive "halt" -- for what is no error in LuaJIT, so that pcall does not catch it
 
 local SPACE, ZERO, MINUS, QUOTE, BACKSLASH, NEW_LINE, DELETE = (' 0-"\\\n\127'):byte(1, -1)
 local CAPITAL_A, SMALL_A, LETTERS, CODES = ("A"):byte(), ("a"):byte(), 26, 256
@@ -21,13 +23,13 @@ end
 vm.extend(String, methods)
 front.intrinsics[print] = "print"
 
+local NOT_ASCII = "Lua counts the bytes of UTF-8, and this string has a character beyond ASCII: use s:char_at, "
+  .. "s:substring and s:index_of, which count characters"
+
 function front.require_ascii(text)
   local chars, all = chars_of(vm.as(String, text)), 0
   for i = 0, #chars - 1 do all = bit.bor(all, chars[i]) end
-  if all > DELETE then
-    error("Lua counts the bytes of UTF-8, and this string has a character beyond ASCII: use s:char_at, s:substring "
-      .. "and s:index_of, which count characters")
-  end
+  if all > DELETE then halt(NOT_ASCII) end
 end
 
 ---------------------------------------------------------------- Parts and changed copies
@@ -110,7 +112,7 @@ end)
 function front.require_plain(text, is_plain)
   if is_plain then return end
   for i = 0, #text - 1 do
-    if SPECIAL:contains(text:char_at(i)) then error(NO_PATTERNS) end
+    if SPECIAL:contains(text:char_at(i)) then halt(NO_PATTERNS) end
   end
 end
 
@@ -184,11 +186,11 @@ local function plan(directive, name, kind, checks_ascii)
     error(("string.format cannot take '%s' in VM code: it has %%d %%i %%u %%x %%X %%o %%e %%f %%g %%c %%s and %%q, "
       .. "with widths and precisions of up to two digits"):format(directive), 0)
   end
-  local takes = conversion == "s" and "icfIFsbBn" or conversion == "q" and NUMBER_KINDS .. "s" or NUMBER_KINDS
+  local takes = conversion == "s" and "icfIFsbBno" or conversion == "q" and NUMBER_KINDS .. "s" or NUMBER_KINDS
   if kind == "" then error(("string.format has no value for its '%s': add one"):format(directive), 0) end
   if not takes:find(kind) then
     error(("string.format cannot show %s with '%s': give it %s"):format(KIND_NAMES[kind], directive,
-      conversion:find "[sq]" and "the fields that you want to see" or "a number"), 0)
+      conversion == "q" and "a string" or "a number"), 0)
   end
 
   local function by_c(value, suffix)
@@ -216,7 +218,7 @@ local function plan(directive, name, kind, checks_ascii)
       precision = ".14"
       return by_c(name, "g")
     end
-    if checks_ascii and kind == "s" and directive ~= "%s" then value = "checked(" .. value .. ")" end
+    if checks_ascii and kind:find "[so]" and directive ~= "%s" then value = "checked(" .. value .. ")" end
     if precision ~= "" then value = ("shortened(tostring(%s), 0%s)"):format(value, precision:sub(2)) end
     return padded(value)
   end

@@ -17,9 +17,9 @@ local String, Bytes, i32 = vm.string, vm.array(vm.u8), vm.i32
 local Strings = vm.array(String)
 local is_wrapped = front.string_is_wrapped
 local string_hash, format_number = primitive "string_hash", primitive "format_number"
-local parse_number, from_bits = primitive "parse_number", primitive "from_bits"
+local parse_number, from_bits, halt = primitive "parse_number", primitive "from_bits", primitive "halt"
 
-local MINUS, PLUS, ZERO, SPACE, TAB, RETURN = ("-+0 \t\r"):byte(1, -1)
+local MINUS, PLUS, DOT, ZERO, SPACE, TAB, RETURN = ("-+.0 \t\r"):byte(1, -1)
 local CASE_DISTANCE, LAST_CHARACTER = ("a"):byte() - ("A"):byte(), 255
 local NEXT_LINE, NO_BREAK_SPACE, BACKSLASH = 133, 160, ("\\"):byte()
 local BEYOND_LATIN_1 = "character %d is beyond Latin-1, which is all that a string can hold"
@@ -168,25 +168,10 @@ local function unpadded(chars, is_padding)
   return from, to
 end
 
--- It counts downwards, since the least integer has no positive twin.
-local function parse(chars)
-  local from, to = unpadded(chars, is_space)
-  local is_negative = from < to and chars[from] == MINUS
-  if is_negative or from < to and chars[from] == PLUS then from = from + 1 end
-  if from == to then error("tonumber needs an integer, and this string has no digits") end
-  local least, n = is_negative and -0x7fffffffffffffffLL - 1 or -0x7fffffffffffffffLL, 0
-  for i = from, to - 1 do
-    local digit = chars[i] - ZERO
-    if digit < 0 or digit > 9 then error("tonumber needs an integer, and the character at %d is not a digit", i) end
-    if n < vm.div(least + digit, 10) then error("tonumber needs an integer, and this one does not fit in 64 bits") end
-    n = n * 10 - digit
-  end
-  return is_negative and n or -n
-end
-
-front.tonumber = vm.typed({ String }, vm.i64, function(text) return parse(chars_of(text)) end)
-
+-- vm/front/lua/numerals.c chooses among the three parsers.
 local NO_NUMBER, MOST_PLAIN_DIGITS, LEAST_INEXACT = -1, 15, 2 ^ 53
+local NOT_WHOLE = "tonumber gives integers in this program, and this text is another number: where an integer is "
+  .. "needed, write math.floor(tonumber(s))"
 
 -- The value of a few digits with nothing round them, or else -1. It saves most numerals the call.
 local function plain_value(chars)
@@ -200,23 +185,62 @@ local function plain_value(chars)
   return n
 end
 
+-- A numeral too large for a float to be exact. It counts downwards, since the least integer has no positive twin.
+local function long_value(chars)
+  local from, to = unpadded(chars, is_space)
+  local is_negative = chars[from] == MINUS
+  if is_negative or chars[from] == PLUS then from = from + 1 end
+  local least, n = is_negative and -0x7fffffffffffffffLL - 1 or -0x7fffffffffffffffLL, 0
+  for i = from, to - 1 do
+    local digit = chars[i] - ZERO
+    if digit < 0 or digit > 9 then halt(NOT_WHOLE) end
+    if n < vm.div(least + digit, 10) then halt("tonumber needs an integer, and this one does not fit in 64 bits") end
+    n = n * 10 - digit
+  end
+  return is_negative and n or -n
+end
+
+local function whole_value(chars, bits)
+  local number = from_bits(bits)
+  if number % 1 ~= 0 then halt(NOT_WHOLE) end
+  if math.abs(number) < LEAST_INEXACT then return math.floor(number) end
+  return long_value(chars)
+end
+
+front.parse_decimal = vm.typed({ String }, vm.i64, function(text)
+  local plain = plain_value(chars_of(text))
+  if plain >= 0 then return plain end
+  local bits = parse_number(chars_of(text))
+  if bits == NO_NUMBER then halt("tonumber has to give an integer here, and this text is no number") end
+  return whole_value(chars_of(text), bits)
+end)
+
+function front.parse_integer(text)
+  if text == nil then return nil end
+  local plain = plain_value(chars_of(text))
+  if plain >= 0 then return vm.as(vm.i64, plain) end
+  local bits = parse_number(chars_of(text))
+  if bits == NO_NUMBER then return nil end
+  return vm.as(vm.i64, whole_value(chars_of(text), bits))
+end
+
+local TOO_LONG = "tonumber gives floats in this program, and a float would round this integer: read it in two parts"
+
+local function is_decimal(chars)
+  for i = 0, #chars - 1 do
+    if chars[i] > ZERO + 9 or chars[i] == DOT then return false end
+  end
+  return true
+end
+
 function front.parse_float(text)
+  if text == nil then return nil end
   local plain = plain_value(chars_of(text))
   if plain >= 0 then return vm.as(vm.f64, plain) end
   local bits = parse_number(chars_of(text))
   if bits == NO_NUMBER then return nil end
+  if math.abs(from_bits(bits)) > LEAST_INEXACT and is_decimal(chars_of(text)) then halt(TOO_LONG) end
   return from_bits(bits)
-end
-
-function front.parse_integer(text)
-  local plain = plain_value(chars_of(text))
-  if plain >= 0 then return plain end
-  local bits = parse_number(chars_of(text))
-  if bits == NO_NUMBER then return nil end
-  local number = from_bits(bits)
-  if number % 1 ~= 0 then error("tonumber has to give an integer here, and this text is %d", number) end
-  if math.abs(number) < LEAST_INEXACT then return math.floor(number) end
-  return parse(chars_of(text))
 end
 
 ---------------------------------------------------------------- Comparing and searching

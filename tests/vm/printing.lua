@@ -16,3 +16,14 @@ for _, prints in ipairs { true, false } do
     end,
   })
 end
+
+local Money = { __tostring = function(self) return "$" .. self.amount end }
+
+vm.case("plain_values", {
+  setup = function() return 7 end,
+  run = function(n)
+    local counts, money = { n }, setmetatable({ amount = n }, Money)
+    local _, problem = pcall(function() error("no " .. n, 0) end)
+    print(counts[1], counts[n], money, problem, vm.as(vm.any, "a" .. n))
+  end,
+})

@@ -28,8 +28,13 @@ class Printing(unittest.TestCase):
                 self.assertEqual(set(lines[100:]), {"escapement: print shows only the first 100 lines of a row"})
                 self.assertEqual(len(lines), 101)
 
+    def test_values_of_plain_lua(self):
+        for model in ("native", "jdk25"):
+            lines, _ = self.printing(f"--case plain_values --warmup 0 --ops 1 --tier interpret --model {model}")
+            self.assertEqual(set(lines), {"7\tnil\t$7\tno 7\ta7"})
+
     def test_it_adds_no_bytes(self):
-        _, rows = self.printing(f"--no-native --ops 100 --model {LAYOUTS}")
+        _, rows = self.printing(f"--case printing --case silent --no-native --ops 100 --model {LAYOUTS}")
         printing, silent = ({row["model"]: row["bytes_per_op"] for row in rows if row["case"] == case}
                             for case in ("printing", "silent"))
         self.assertEqual(printing, silent)

@@ -78,3 +78,71 @@ vm.case("made_in_setup_and_resumed_later", {
   run = function(holder) return #holder.source() >= 5 and 1 or 0 end,
   expect = { result = 1 },
 })
+
+local function pairs_of(count)
+  return coroutine.wrap(function()
+    for i = 1, count do
+      if i % 3 == 0 then coroutine.yield(i) else coroutine.yield(i, i % 2 == 0 and i / 4 or i) end
+    end
+  end)
+end
+
+like_lua("several_values_whose_types_join", function(n)
+  local sum = 0
+  for i, x in pairs_of(n) do sum = sum * 2 + i + (x or 100) end
+  return sum
+end)
+
+local function in_order(low, high)
+  return coroutine.wrap(function()
+    if low > high then return end
+    local middle = math.floor((low + high) / 2)
+    for x in in_order(low, middle - 1) do coroutine.yield(x) end
+    coroutine.yield(middle)
+    for x in in_order(middle + 1, high) do coroutine.yield(x) end
+  end)
+end
+
+like_lua("nested_loops_over_itself", function(n)
+  local sum = 0
+  for x in in_order(1, n) do sum = mix(sum, x) end
+  return sum
+end)
+
+like_lua("keeps_a_table_across_yields", function(n)
+  local function squares()
+    local seen = {}
+    for i = 1, n do
+      seen[#seen + 1] = i * i
+      coroutine.yield(seen[i] + #seen)
+    end
+  end
+  local source = coroutine.wrap(squares)
+  local first = source()
+  local ok, second = pcall(source)
+  return ok and first * 1000 + second * 100 + source() or 0
+end)
+
+like_lua("an_error_is_caught_and_ends_it", function(n)
+  local source = coroutine.wrap(function()
+    coroutine.yield(n)
+    if n > 0 then error("no more") end
+    coroutine.yield(0)
+  end)
+  local first, failed, dead = source(), not pcall(source), not pcall(source)
+  return first + (failed and 10 or 0) + (dead and 100 or 0)
+end)
+
+local Numbers = require("escapement.iterators").Enumerable(vm.i64)
+local failing = vm.generator({ vm.i64 }, Numbers, function(last)
+  for i = 1, last do vm.yield(i) end
+  if last > 0 then error("ran out") end
+end)
+
+check.returns("an_error_in_a_generator_is_caught", 28, function(n)
+  local sum = 0
+  local ok = pcall(function()
+    for x in vm.each(failing(n)) do sum = sum + x end
+  end)
+  return ok and 0 or sum
+end)

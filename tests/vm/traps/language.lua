@@ -127,7 +127,7 @@ fails("backward_substring", function(n)
   return #("some more text"):substring(n, 2) -- trap: from 7 to 2 ... not its length
 end)
 fails("text_that_is_no_number", function(n)
-  return tonumber(n .. ".5") -- trap: character at 1 is not a digit
+  return vm.div(tonumber(n .. ".5"), 2) -- trap: gives integers in this program ... math.floor
 end)
 fails("number_past_64_bits", function(n)
   return tonumber("922337203685477580" .. n + 1) -- trap: 64 bits

@@ -22,9 +22,15 @@ fails("width_beyond_ascii", function(n)
 end)
 
 fails("integer_remainder_of_zero", function(n)
-  return math.fmod(n, n - 7) -- trap: math.fmod(7, 0)
+  return math.fmod(n, n - 7) -- trap: math.fmod by 0
 end)
 
 fails("infinity_as_an_integer", function(n)
   return #("%d"):format(n / 0) -- trap: has no integer value
+end)
+
+fails("dead_coroutine", function()
+  local source = coroutine.wrap(function() end)
+  source()
+  source() -- trap: cannot resume dead coroutine
 end)

@@ -3,11 +3,17 @@
 #include "vm/front/build/functions.h"
 #include "vm/front/lua/calls.h"
 #include "vm/front/lua/errors.h"
+#include "vm/front/lua/primitives.h"
 #include "vm/front/lua/unions.h"
 #include "vm/front/lua/walk.h"
 #include "vm/ir/statics.h"
 
 #include <lauxlib.h>
+
+static void end_round(esc_program *program) {
+    esc_unions_end_round(program);
+    esc_numerals_end_round(program);
+}
 
 static const esc_language lua_language = {
     esc_declared_complete,
@@ -18,7 +24,7 @@ static const esc_language lua_language = {
     esc_refuse_part,
     esc_convert_inferred,
     esc_error_of_check,
-    esc_unions_end_round,
+    end_round,
     .to_fix_a_type = "vm.as",
     .to_declare_a_result = "vm.typed",
     .any_reference = "a vm.any",

@@ -113,6 +113,7 @@ esc_ins *esc_emit_text(esc_translator *t, esc_text_request request, const char *
 /* (format, number) measures, and (format, number, buffer, at) writes in a buffer that was made with room for it. */
 ESC_PRIMITIVE(format_number) {
     (void)which;
+    if (args.at[1]->type->kind == ESC_T_FLOAT) esc_note_fractions(t);
     esc_values words = {0};
     for (uint32_t i = 1; i < args.count; i++) ESC_PUSH(t->scratch, words, args.at[i]->words[0]);
     return word_result(t, esc_emit_text(t, words.count == 1 ? ESC_TEXT_MEASURE : ESC_TEXT_WRITE,

@@ -21,6 +21,13 @@ extern const esc_primitive esc_standard_functions[], esc_coroutine_functions[], 
 esc_ins *esc_emit_text(esc_translator *t, esc_text_request request, const char *message, uint32_t count,
                        esc_ins *const *operands);
 
+/* ---- numerals.c ---- */
+
+/* Whether the text of a literal could be part of a numeral with a fraction. */
+bool esc_may_be_in_fraction(const char *text);
+void esc_note_fractions(esc_translator *t);
+void esc_numerals_end_round(esc_program *program);
+
 /* ---- strings.c ---- */
 
 /* Calls the library's front[name]. */

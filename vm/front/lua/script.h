@@ -8,6 +8,12 @@
 
 #include <lua.h>
 
+/* What decides the type of tonumber's result: see numerals.c. */
+typedef struct {
+    uint32_t round; /* the last that met a tonumber */
+    bool has_fractions, is_whole, is_never_nil;
+} esc_numerals;
+
 typedef struct {
     esc_front front;
     lua_State *lua;       /* of the request that is being served */
@@ -18,6 +24,7 @@ typedef struct {
         *character;                           /* vm.i64, vm.u64 and vm.char; scalars has the plain integer */
     bool u16_holds_characters, u16_is_joined; /* see joined_integer in strings.c */
     bool has_wide_text, counts_bytes;         /* see esc_must_check_ascii */
+    esc_numerals numerals;
     esc_types optionals;
     ESC_LIST(struct esc_union *) unions;
     struct esc_union *errors; /* the one of all that is thrown */

@@ -2,7 +2,10 @@
  * Most convert their arguments here, as Lua would, and then call VM code in iterators/core/lua_library.lua. */
 #include "vm/front/build/convert.h"
 #include "vm/front/build/objects.h"
+#include "vm/front/lua/errors.h"
 #include "vm/front/lua/primitives.h"
+#include "vm/front/lua/tables.h"
+#include "vm/front/lua/unions.h"
 
 #include <string.h>
 
@@ -18,6 +21,7 @@ static esc_ins *float_arg(esc_translator *t, const esc_primitive *which, esc_arg
 
 static esc_arg string_arg(esc_translator *t, const esc_primitive *which, esc_args args, uint32_t index) {
     esc_arg value = esc_plain(t, esc_arg_at(t, args, index));
+    value = esc_string_if_error(t, value);
     if (!esc_is_text(value->type)) value = esc_to_string(t, esc_number(t, value, which->name));
     value = esc_string_if_text(t, value);
     esc_check_null(t, value, esc_arena_format(t->scratch, "%s of", which->name));
@@ -35,8 +39,8 @@ static esc_arg counted_arg(esc_translator *t, const esc_primitive *which, esc_ar
 static esc_arg position_arg(esc_translator *t, const esc_primitive *which, esc_args args, uint32_t index) {
     esc_ins *given = esc_number(t, esc_arg_at(t, args, index), which->name)->words[0];
     esc_ins *whole = given->type->kind == ESC_T_FLOAT ? esc_emit_op(&t->b, ESC_OP_TO_INT, given, NULL) : given;
-    esc_check(t, esc_emit_op(&t->b, ESC_OP_EQ, esc_emit_op(&t->b, ESC_OP_TO_I32, whole, NULL), whole),
-              "a position or a count in a string has to fit in 32 bits, and %d does not", given, NULL);
+    esc_check_limit(t, esc_emit_op(&t->b, ESC_OP_EQ, esc_emit_op(&t->b, ESC_OP_TO_I32, whole, NULL), whole),
+                    "a position or a count in a string has to fit in 32 bits, and %d does not", given);
     return esc_operand_word(t, t->program->scalars[ESC_I64], whole);
 }
 
@@ -193,20 +197,54 @@ ESC_PRIMITIVE(of_numbers) {
     return esc_call_helper(t, which->name, numbers);
 }
 
-/* ---- Printing. It calls nothing, and asks of an object only its class, so that no object is kept for it. ---- */
+/* ---- Printing. It asks of an object only its class or its __tostring, so that no object is kept for it. ---- */
 
-static void print_characters(esc_translator *t, const void *context) {
-    esc_arg string = context;
-    const esc_field *value = esc_type_field(string->type, "value");
-    esc_emit_text(t, ESC_TEXT_PRINT_STRING, NULL, 1, esc_load_field(t, string->words[0], string->type, value)->words);
-}
+static void print_value(esc_translator *t, esc_arg value);
 
 static void print_nil(esc_translator *t, const void *context) {
     (void)context;
     esc_emit_text(t, ESC_TEXT_PRINT, "nil", 0, NULL);
 }
 
-static void print_value(esc_translator *t, esc_arg value);
+static void print_class(esc_translator *t, const void *context) {
+    esc_arg object = context;
+    esc_ins *class = ESC_EMIT(&t->b, ESC_OP_CLASS_ID, t->program->scalars[ESC_I64], object->words[0]);
+    esc_emit_text(t, ESC_TEXT_PRINT_CLASS, NULL, 1, &class);
+}
+
+static void print_characters(esc_translator *t, const void *context) {
+    esc_type *type = esc_string_type(t);
+    esc_arg string = context;
+    const esc_field *value = esc_type_field(type, "value");
+    if (type->kind == ESC_T_CLASS) string = esc_load_field(t, string->words[0], type, value);
+    esc_emit_text(t, ESC_TEXT_PRINT_STRING, NULL, 1, string->words);
+}
+
+static esc_args print_member(esc_translator *t, esc_arg member, const void *unused) {
+    (void)unused;
+    print_value(t, member);
+    return (esc_args){0};
+}
+
+/* An optional or a reference that is not nil. */
+static void print_present(esc_translator *t, const void *context) {
+    esc_arg value = context;
+    if (value->type->kind == ESC_T_OPTIONAL) {
+        print_value(t, esc_unwrapped(t, value));
+    } else if (value->type->is_string) {
+        print_characters(t, value);
+    } else if (esc_union_of(value->type) && !esc_is_function(t->program, value->type)) {
+        esc_dispatch(t, value, "printing", print_member, NULL);
+    } else if (esc_metamethod(t, value, "__tostring")) {
+        print_value(t, esc_to_string(t, value));
+    } else if (value->type->kind == ESC_T_ANY) {
+        esc_ins *is_string = esc_is(t, value, esc_string_type(t));
+        esc_when(t, is_string, print_characters, value);
+        esc_when(t, esc_emit_op(&t->b, ESC_OP_NOT, is_string, NULL), print_class, value);
+    } else {
+        print_class(t, value);
+    }
+}
 
 static void print_struct(esc_translator *t, esc_arg value) {
     const esc_type *type = value->type;
@@ -223,20 +261,16 @@ static void print_struct(esc_translator *t, esc_arg value) {
 
 static void print_value(esc_translator *t, esc_arg value) {
     const esc_type *type = value->type;
-    if (type->is_string && type->kind == ESC_T_CLASS) {
-        esc_ins *is_nil = esc_is_null(t, value);
-        esc_when(t, is_nil, print_nil, NULL);
-        esc_when(t, esc_emit_op(&t->b, ESC_OP_NOT, is_nil, NULL), print_characters, value);
-    } else if (type->is_string || type->is_character) {
-        esc_emit_text(t, type->is_string ? ESC_TEXT_PRINT_STRING : ESC_TEXT_PRINT_CHARACTER, NULL, 1, value->words);
+    if (type->kind == ESC_T_OPTIONAL || esc_type_is_reference(type)) {
+        esc_when(t, esc_is_nil(t, value), print_nil, NULL);
+        esc_when(t, esc_is_present(t, value), print_present, value);
+    } else if (type->is_character) {
+        esc_emit_text(t, ESC_TEXT_PRINT_CHARACTER, NULL, 1, value->words);
     } else if (esc_type_is_number(type)) {
         const char *format = type->kind == ESC_T_FLOAT ? "%.14g" : type->is_unsigned ? "%llu" : "%lld";
         esc_emit_text(t, ESC_TEXT_PRINT_NUMBER, format, 1, value->words);
     } else if (type->kind == ESC_T_BOOL) {
         esc_emit_text(t, ESC_TEXT_PRINT_TRUTH, NULL, 1, value->words);
-    } else if (esc_type_is_reference(type)) {
-        esc_ins *class = ESC_EMIT(&t->b, ESC_OP_CLASS_ID, t->program->scalars[ESC_I64], value->words[0]);
-        esc_emit_text(t, ESC_TEXT_PRINT_CLASS, NULL, 1, &class);
     } else if (type->kind == ESC_T_STRUCT) {
         print_struct(t, value);
     } else if (!esc_origin_of(type).is_text) {

@@ -13,6 +13,8 @@
 #include "vm/front/lua/unions.h"
 #include "vm/front/lua/walk.h"
 
+#include <ctype.h>
+
 bool esc_is_text(const esc_type *type) { return type->is_string || esc_origin_of(type).is_text; }
 
 esc_type *esc_string_type(esc_translator *t) {
@@ -36,6 +38,7 @@ static esc_object *new_literal(esc_translator *t, esc_type *string, const esc_ty
         script->has_wide_text = true;
         script->front.is_unsettled |= script->counts_bytes;
     }
+    if (esc_may_be_in_fraction(text)) esc_note_fractions(t);
     if (string->kind == ESC_T_CLASS) esc_declared_complete(t->program, esc_type_field(string, "value")->type);
     esc_object *literal = esc_string_new_literal(t->program, string, text, bytes);
     if (!literal)
@@ -120,6 +123,7 @@ char esc_kind_letter(const esc_type *type) {
     case ESC_T_FLOAT: return 'f';
     case ESC_T_BOOL: return 'b';
     case ESC_T_NIL: return 'n';
+    case ESC_T_OPTIONAL: return (char)toupper(type->inner->is_character ? 'i' : esc_kind_letter(type->inner));
     default: return 'o';
     }
 }
@@ -221,11 +225,4 @@ esc_arg esc_to_string(esc_translator *t, esc_arg value) {
     if (type->is_character || type->is_unsigned || type->kind == ESC_T_FLOAT)
         return esc_string_join(t, ESC_ARGS(t, value));
     return call_helper(t, "tostring", ESC_ARGS(t, joined_integer(t, value)));
-}
-
-esc_arg esc_to_number(esc_translator *t, esc_arg value) {
-    if (value->type->is_character) value = esc_to_string(t, value);
-    if (esc_type_is_number(value->type)) return value;
-    if (!esc_is_text(value->type)) esc_refuse(t, "tonumber takes a string, not %s", esc_describe(t, value));
-    return call_helper(t, "tonumber", ESC_ARGS(t, existing_string(t, value, "taking the number in")));
 }
