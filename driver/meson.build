@@ -28,7 +28,7 @@ driver_deps = [vm_dep, report_dep, gc_dep, jansson, libm, librt,
   luajit.partial_dependency(compile_args: true, includes: true)]
 driver_lib = static_library('driver', embedded_c, jvm_sources,
   'fixes/explanation.c', 'fixes/trial.c', 'fixes/trials.c', 'lua/cases.c', 'lua/handles.c', 'lua/interrupt.c',
-  'lua/calls.c', 'lua/members.c',
+  'lua/calls.c', 'lua/loops.c', 'lua/members.c',
   'lua/module.c', 'lua/options.c', 'lua/values.c', 'measure/growth.c', 'measure/harness.c',
   'measure/inventory.c', 'measure/least.c', 'measure/queueing.c', 'measure/tuning.c', 'measure/matrix.c', 'measure/monitor.c',
   'measure/options.c', 'measure/progress.c', 'measure/runner.c', 'measure/sightings.c', 'measure/watchdog.c',

@@ -7,9 +7,12 @@
 
 /* ---- Values ---- */
 
+/* As esc_type_width, which is a call. */
 static inline uint32_t width_of(const esc_type *type) {
-    if (esc_type_is_number(type) || type->kind == ESC_T_BOOL || esc_type_is_reference(type)) return 1;
-    return type->kind == ESC_T_STRUCT ? type->leaves.count : esc_type_width(type);
+    if (type->kind == ESC_T_STRUCT) return type->leaves.count;
+    if (type->kind == ESC_T_NIL) return 0;
+    bool is_one_word = esc_type_is_number(type) || type->kind == ESC_T_BOOL || esc_type_is_reference(type);
+    return is_one_word ? 1 : esc_type_width(type);
 }
 
 void esc_value_clear(esc_value *value) { memset(value->words, 0, width_of(value->type) * sizeof(esc_word)); }
@@ -64,26 +67,40 @@ static void copy_words(volatile esc_word *to, const esc_word *from, uint32_t cou
     for (uint32_t i = 0; i < count; i++) to[i].u = from[i].u;
 }
 
-static void run_step(esc_runtime *runtime, const esc_step *step) {
-    esc_function *function = step->function;
-    esc_word *w = runtime->thread.words;
-    if (!function->has_its_statics) esc_link_initialise_statics(runtime, function);
-    if (runtime->scheduler.unstarted_count) esc_scheduler_give_way(runtime);
-    runtime->tiers.operations++;
-    for (uint32_t i = 0, at = 0, width; at < function->param_words; i++, at += width)
-        copy_words(w + at, step->args[i]->words, width = width_of(step->args[i]->type));
-    uint64_t first = function->entry(runtime->thread.frames_start, function, w[0].u, w[1].u, w[2].u, w[3].u);
-    w[0].u = first;
-    for (uint32_t i = 0, at = 0, width; i < function->results.count; i++, at += width)
-        copy_words(step->results[i]->words, w + at, width = width_of(step->results[i]->type));
-    if (runtime->scheduler.ready.first) esc_scheduler_give_way(runtime);
+static inline void load_arguments(esc_word *to, const esc_step *step) {
+    for (uint32_t i = 0, at = 0, width; at < step->function->param_words; i++, at += width)
+        copy_words(to + at, step->args[i]->words, width = width_of(step->args[i]->type));
+}
+
+/* Returns the word past the last. */
+static inline const esc_word *store_results(const esc_word *from, const esc_step *step) {
+    esc_types types = step->function->results;
+    for (uint32_t i = 0, width; i < types.count; i++, from += width)
+        copy_words(step->results[i]->words, from, width = width_of(types.at[i]));
+    return from;
 }
 
 static void run_steps(void *context) {
     const request *asked = context;
+    esc_runtime *runtime = asked->runtime;
+    esc_word *w = runtime->thread.words;
+    bool has_arguments = false; /* results and arguments pass through the same words, until other code runs */
     for (const esc_step *step = asked->steps, *last = step + asked->count - 1;; step++) {
-        run_step(asked->runtime, step);
-        if (step == last || !step->results[step->function->results.count - 1]->words[0].i) return;
+        esc_function *function = step->function;
+        if (!function->has_its_statics || runtime->scheduler.unstarted_count) {
+            esc_link_initialise_statics(runtime, function);
+            if (runtime->scheduler.unstarted_count) esc_scheduler_give_way(runtime);
+            has_arguments = false;
+        }
+        runtime->tiers.operations++;
+        if (!has_arguments) load_arguments(w, step);
+        uint64_t first = function->entry(runtime->thread.frames_start, function, w[0].u, w[1].u, w[2].u, w[3].u);
+        w[0].u = first;
+        const esc_word *end = store_results(w, step);
+        bool goes_on = step != last && end[-1].i;
+        has_arguments = !runtime->scheduler.ready.first;
+        if (!has_arguments) esc_scheduler_give_way(runtime);
+        if (!goes_on) return;
     }
 }
 

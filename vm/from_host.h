@@ -47,7 +47,8 @@ typedef struct {
 } esc_step;
 
 size_t esc_function_result_count(const esc_function *function);
-/* Makes the calls in turn, as esc_vm_call would. Each but the last ends in a boolean result, and false stops them. */
+/* Makes the calls in turn, as esc_vm_call would. Each but the last returns the arguments of the next and then a
+ * boolean, and false stops them. */
 esc_status esc_vm_run_steps(esc_vm *vm, const esc_step *steps, size_t count, esc_error *err);
 /* Whether it is certain that nobody could tell a call with arguments that are not null from no call at all. */
 bool esc_function_is_inert(esc_function *function);

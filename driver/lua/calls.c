@@ -8,21 +8,6 @@
 #include <lauxlib.h>
 #include <stdlib.h>
 
-struct esc_plan {
-    esc_plan *next;
-    const void *site;
-    uint32_t constants; /* if any, these strings have to be constants, and the plan is the one for those */
-    esc_function *function;
-    uint32_t function_count;  /* the runtime's, when the watches were listed */
-    int watches, watch_count; /* a registry reference to that list */
-    bool is_brief, has_run;   /* since then */
-    int arg_count, result_count;
-    esc_value **results;
-    const esc_payload *last_number; /* the last result, if that is a number */
-    bool is_float;
-    const esc_type *types[];
-};
-
 typedef struct {
     int first, count;
     uint32_t texts, temporaries; /* a bit for each string that is to be made, and each value that is to be released */
@@ -195,7 +180,14 @@ static esc_plan *prepare(lua_State *lua, esc_live *rt, const void *site, int fun
         plan->results = esc_checked(calloc((size_t)plan->result_count + 1, sizeof(esc_value *)));
         for (int i = 0; i < plan->result_count; i++)
             plan->results[i] = esc_value_new(vm, esc_function_result(vm, prepared, (size_t)i));
-        esc_value *last = plan->result_count ? plan->results[plan->result_count - 1] : NULL;
+        plan->changes_receiver = plan->result_count && site != lua_topointer(lua, function) &&
+                                 esc_value_contents(args->values[0]).kind == ESC_IS_STRUCT;
+        plan->given_count = plan->result_count - plan->changes_receiver;
+        while (plan->changes_receiver && plan->given_count &&
+               esc_function_result(vm, prepared, (size_t)plan->given_count) ==
+                   esc_function_result(vm, prepared, SIZE_MAX))
+            plan->given_count--;
+        esc_value *last = plan->given_count ? plan->results[plan->changes_receiver + plan->given_count - 1] : NULL;
         if (last && !esc_type_is_number_or_nil(esc_value_type(last))) last = NULL;
         plan->is_float = last && esc_value_contents(last).kind == ESC_IS_FLOAT;
         if (plan->is_float || (last && esc_value_contents(last).kind == ESC_IS_INTEGER))
@@ -226,6 +218,18 @@ static esc_plan *prepare_with_constants(lua_State *lua, esc_live *rt, const void
     return NULL;
 }
 
+esc_plan *esc_calls_plan(lua_State *lua, const esc_handle *given, int function, esc_error *err) {
+    esc_live *rt = given->owner;
+    if (!esc_live_is_ready(rt)) return esc_live_refuse(rt, err), NULL;
+    rt->busy = true;
+    arguments args = {.count = 1, .values = {given->held.value}, .types = {given->held.type}};
+    esc_plan *plan = prepare(lua, rt, lua_topointer(lua, function), function, &args, err);
+    rt->busy = false;
+    return plan;
+}
+
+bool esc_calls_is_current(lua_State *lua, esc_live *rt, const esc_plan *plan) { return is_current(lua, rt, plan); }
+
 void esc_calls_release(lua_State *lua, esc_live *rt) {
     for (int i = 0; i < ESC_BUCKETS; i++)
         for (esc_plan *plan; (plan = rt->plans[i]); free(plan)) {
@@ -236,17 +240,6 @@ void esc_calls_release(lua_State *lua, esc_live *rt) {
 }
 
 /* ---- Calls ---- */
-
-/* Such a call cannot pause or need to be interrupted, and takes less time than timing it would. */
-static inline bool needs_no_clock(const esc_live *rt, const esc_plan *plan) {
-    return plan->is_brief && plan->has_run && !rt->has_threads;
-}
-
-/* NaN if it is not a number of Lua's. */
-static inline double last_number(const esc_plan *plan) {
-    if (!plan->last_number) return NAN;
-    return plan->is_float ? plan->last_number->number : esc_number_of_integer(plan->last_number->integer);
-}
 
 /* Leaves no reference in the value. True if it made a handle. */
 static inline bool push_result(lua_State *lua, esc_live *rt, esc_value *value) {
@@ -296,6 +289,15 @@ static inline int push_results(lua_State *lua, esc_live *rt, esc_value *const *r
     return status == ESC_OK ? count : fail(lua, err);
 }
 
+static inline esc_status run_plan(esc_live *rt, esc_plan *plan, const arguments *args, esc_error *err) {
+    if (plan->changes_receiver) plan->results[0] = args->values[0];
+    rt->unfinished = NULL;
+    esc_status status =
+        esc_vm_run_steps(rt->monitor.vm, &(esc_step){plan->function, args->values, plan->results}, 1, err);
+    plan->has_run = status == ESC_OK;
+    return status;
+}
+
 int esc_calls_try(lua_State *lua, esc_live *rt, const void *site, int function, int first, int count) {
     esc_error err;
     if (!esc_live_is_ready(rt) || count > ESC_MAX_ARGS) {
@@ -328,16 +330,17 @@ int esc_calls_try(lua_State *lua, esc_live *rt, const void *site, int function, 
         return function ? fail(lua, &err) : ESC_CALL_UNKNOWN;
     }
 
-    bool is_timed = args.texts || !needs_no_clock(rt, plan);
+    bool is_timed = args.texts || !esc_plan_needs_no_clock(rt, plan);
     uint64_t started = is_timed ? esc_live_start(rt) : 0;
     if (args.texts) status = make_strings(lua, rt, &args, &err);
-    if (status == ESC_OK)
-        status = esc_vm_run_steps(rt->monitor.vm, &(esc_step){plan->function, args.values, plan->results}, 1, &err);
-    if (is_timed) status = esc_live_stop(lua, rt, started, status, &err);
-    plan->has_run = status == ESC_OK;
+    if (status == ESC_OK) status = run_plan(rt, plan, &args, &err);
+    if (is_timed) esc_live_stop(rt, started);
+    if (is_timed) status = esc_live_settle(lua, rt, status, &err);
     release_arguments(rt, &args);
-    double number = plan->result_count == 1 && status == ESC_OK && !rt->may_have_grown ? last_number(plan) : NAN;
-    if (isnan(number)) return push_results(lua, rt, plan->results, plan->result_count, status, &err);
+    double number =
+        plan->given_count == 1 && status == ESC_OK && !rt->may_have_grown ? esc_plan_last_number(plan) : NAN;
+    if (isnan(number))
+        return push_results(lua, rt, plan->results + plan->changes_receiver, plan->given_count, status, &err);
     rt->busy = false;
     lua_pushnumber(lua, number);
     return 1;
@@ -374,13 +377,13 @@ static int call(lua_State *lua) {
     return esc_calls_finish(lua, rt, outcome);
 }
 
-/* (handle, ...) -> ... Its upvalue takes the same, and gives the VM code for them. */
+/* (handle, ...) -> ... Its upvalue, which is never collected, takes the same, and gives the VM code for them. */
 static int call_method(lua_State *lua) {
     const esc_handle *self = esc_handle_at(lua, 1);
     int top = lua_gettop(lua), outcome = ESC_CALL_UNKNOWN;
     const void *site = lua_topointer(lua, lua_upvalueindex(1));
     if (self && self->owner->loop_count) esc_live_ask(lua, "end_left_loops", 1, 0);
-    if (self) outcome = esc_calls_try(lua, self->owner, site, 0, 1, top);
+    if (self && !self->has_origin) outcome = esc_calls_try(lua, self->owner, site, 0, 1, top);
     if (outcome != ESC_CALL_UNKNOWN) return esc_calls_finish(lua, self->owner, outcome);
 
     luaL_checkstack(lua, top + LUA_MINSTACK, "for the arguments");
@@ -393,11 +396,7 @@ static int call_method(lua_State *lua) {
         lua_call(lua, top, LUA_MULTRET);
         return lua_gettop(lua);
     }
-    lua_getfenv(lua, 1);
-    lua_pushvalue(lua, lua_upvalueindex(1));
-    lua_pushboolean(lua, true);
-    lua_rawset(lua, -3);
-    lua_pop(lua, 2);
+    lua_pop(lua, 1);
     return esc_calls_finish(lua, self->owner, esc_calls_try(lua, self->owner, site, top + 1, 1, top));
 }
 
@@ -408,148 +407,87 @@ static int new_method(lua_State *lua) {
     return 1;
 }
 
-/* ---- Loops ---- */
+/* ---- Calls through the FFI ---- */
 
-typedef struct {
-    esc_handle *cursor;
-    esc_plan *advance, *element; /* each returns the cursor, and one thing more */
-    const esc_payload *more;     /* what `advance` returns */
-    bool is_for;
-    int loop_count; /* 1 if this loop is among the runtime's */
-    /* The step that has been taken, if its outcome has yet to reach Lua. */
-    bool has_stepped, is_timed;
-    uint64_t started;
-    esc_status status;
-} loop;
+/* runtime.lua has the same numbers. They lie beyond the results that come back as they are. */
+#define NO_RESULT 0x1p1020
+#define IS_FALSE 0x1p1021
+#define IS_TRUE 0x1p1022
+#define UNFINISHED 0x1p1023 /* finish_call has the outcome */
 
-enum { LOOP = 1, CURSOR, BEFORE_STEP, AFTER_LAST }; /* an iterator's upvalues */
-
-static esc_plan *plan_for_cursor(lua_State *lua, const esc_handle *cursor, int function, esc_error *err) {
-    esc_live *rt = cursor->owner;
-    if (!esc_live_is_ready(rt)) return esc_live_refuse(rt, err), NULL;
-    rt->busy = true;
-    arguments args = {.count = 1, .types = {cursor->held.type}};
-    esc_plan *plan = prepare(lua, rt, lua_topointer(lua, function), function, &args, err);
-    rt->busy = false;
-    return plan;
+static inline bool add_number(esc_live *rt, arguments *args, double number) {
+    bool is_integer = esc_number_is_integer(number);
+    const esc_typed_value *spare = &rt->spare[args->count][is_integer ? ESC_ARG_INTEGER : ESC_ARG_FLOAT];
+    if (!spare->value) return false;
+    *spare->payload = is_integer ? (esc_payload){(int64_t)number} : (esc_payload){.number = number};
+    args->values[args->count] = spare->value;
+    args->types[args->count++] = spare->type;
+    return true;
 }
 
-/* (cursor, function) -> whether calling it with the cursor would do nothing */
-static int is_inert(lua_State *lua) {
-    esc_error err;
-    const esc_plan *plan = plan_for_cursor(lua, luaL_checkudata(lua, 1, ESC_HANDLE), 2, &err);
-    lua_pushboolean(lua, plan && !plan->watch_count && esc_function_is_inert(plan->function));
-    return 1;
+static inline double outcome_of(const esc_plan *plan) {
+    if (plan->given_count != 1) return plan->given_count ? UNFINISHED : NO_RESULT;
+    double number = esc_plan_last_number(plan);
+    if (number < NO_RESULT) return number;
+    esc_contents contents = esc_value_contents(plan->results[plan->changes_receiver]);
+    return contents.kind != ESC_IS_BOOL ? UNFINISHED : contents.integer ? IS_TRUE : IS_FALSE;
 }
 
-static inline bool is_prepared(const loop *self) {
-    const esc_live *rt = self->cursor->owner;
-    return self->element && esc_live_is_ready(rt) && rt->loop_count == self->loop_count &&
-           self->advance->function_count == rt->function_count && self->element->function_count == rt->function_count;
-}
-
-/* A `for` passes the previous element, which is never nil. So a call that has one shows that the loop goes on. */
-static bool can_step(lua_State *lua, const loop *self) {
-    return is_prepared(self) && (!self->is_for || !lua_isnil(lua, 1)) &&
-           is_current(lua, self->cursor->owner, self->advance) && is_current(lua, self->cursor->owner, self->element);
-}
-
-static inline bool has_element(const loop *self) { return self->status == ESC_OK && self->more->integer; }
-
-/* It does not touch Lua. */
-static inline void step(loop *self) {
-    esc_live *rt = self->cursor->owner;
-    esc_value *cursor = self->cursor->held.value;
-    esc_value *advanced[] = {cursor, self->advance->results[self->advance->result_count > 0]};
-    esc_value *taken[] = {cursor, self->element->results[self->element->result_count > 0]};
-    const esc_step steps[] = {{self->advance->function, &cursor, advanced}, {self->element->function, &cursor, taken}};
-    self->is_timed = !needs_no_clock(rt, self->advance) || !needs_no_clock(rt, self->element);
-    if (self->is_timed) self->started = esc_live_start(rt);
-    self->status = esc_vm_run_steps(rt->monitor.vm, steps, 2, &rt->step_error);
-}
-
-/* For LuaJIT's FFI, which compiled loops call without leaving their trace. It gives the next element of a `for` if that
- * is a plain number, and nothing else has to be done. Otherwise it gives NaN, and next_element has to be called. */
-static double next_number(loop *self) {
-    if (!is_prepared(self) || self->advance->watch_count || self->element->watch_count) return NAN;
-    esc_live *rt = self->cursor->owner;
-    step(self);
-    double number = has_element(self) && !rt->has_events ? last_number(self->element) : NAN;
-    if (isnan(number) || (self->is_timed && (rt->monitor.log || rt->monitor.event_count))) {
-        self->has_stepped = rt->busy = true;
+/* The arguments are any handle, and then `count` numbers. A method has no `rt`. NaN if the call was not made. */
+static double call_with_numbers(esc_live *rt, double site, const esc_handle *first, int count, double a, double b,
+                                double c) {
+    if (first && (first->mark != &esc_handle_mark || (rt ? first->owner != rt : first->has_origin))) return NAN;
+    if (!rt && first) rt = first->owner;
+    if (!rt || rt->mark != &esc_live_mark || !esc_live_is_free(rt)) return NAN;
+    arguments args;
+    args.count = first != NULL;
+    if (first) args.values[0] = first->held.value, args.types[0] = first->held.type;
+    if ((count > 0 && !add_number(rt, &args, a)) || (count > 1 && !add_number(rt, &args, b)) ||
+        (count > 2 && !add_number(rt, &args, c)))
         return NAN;
+    esc_plan *plan = find_plan(rt, (const void *)(intptr_t)site, &args); /* NOLINT(performance-no-int-to-ptr) */
+    if (!plan || plan->function_count != rt->function_count || plan->watch_count) return NAN;
+
+    bool is_timed = !esc_plan_needs_no_clock(rt, plan);
+    if (is_timed && rt->monitor.log) return NAN;
+    uint64_t started = is_timed ? esc_live_start(rt) : 0;
+    esc_status status = run_plan(rt, plan, &args, &rt->unfinished_error);
+    if (is_timed) esc_live_stop(rt, started);
+    double outcome = status != ESC_OK || rt->monitor.event_count || rt->may_have_grown ? UNFINISHED : outcome_of(plan);
+    if (outcome == UNFINISHED) rt->unfinished = plan, rt->unfinished_status = status;
+    return outcome;
+}
+
+int esc_calls_resume(lua_State *lua, esc_live *rt, const esc_plan *unfinished, esc_value *const *results, int count) {
+    esc_error *err = &rt->unfinished_error;
+    if (!unfinished || rt->unfinished != unfinished || !esc_live_is_ready(rt)) {
+        esc_fail(err, ESC_E_INPUT, "a finaliser used the runtime in the middle of a call");
+        return esc_calls_finish(lua, rt, fail(lua, err));
     }
-    if (self->is_timed) esc_live_stop(NULL, rt, self->started, ESC_OK, NULL);
-    return number;
-}
-
-static void put_cursor_first(lua_State *lua) {
-    lua_settop(lua, 0);
-    lua_pushvalue(lua, lua_upvalueindex(CURSOR));
-}
-
-/* False if the loop is over. */
-static bool ask_before_step(lua_State *lua, loop *self) {
-    enum { ADVANCE = 2, ELEMENT, IS_FOR, IS_COUNTED };
-    esc_error err;
-    put_cursor_first(lua);
-    lua_pushvalue(lua, lua_upvalueindex(BEFORE_STEP));
-    lua_call(lua, 0, IS_COUNTED - 1);
-    if (lua_isnil(lua, ADVANCE)) return false;
-    self->is_for = lua_toboolean(lua, IS_FOR);
-    self->loop_count = lua_toboolean(lua, IS_COUNTED);
-    self->advance = plan_for_cursor(lua, self->cursor, ADVANCE, &err);
-    self->element = self->advance ? plan_for_cursor(lua, self->cursor, ELEMENT, &err) : NULL;
-    if (!self->element) esc_calls_finish(lua, self->cursor->owner, fail(lua, &err));
-    if (self->element && self->advance->result_count) self->more = esc_value_payload(self->advance->results[1]);
-    return self->element != NULL;
-}
-
-/* (previous element) -> element */
-static int next_element(lua_State *lua) {
-    loop *self = lua_touserdata(lua, lua_upvalueindex(LOOP));
-    if (self->has_stepped || can_step(lua, self)) {
-        put_cursor_first(lua);
-    } else if (!ask_before_step(lua, self)) {
-        lua_pushnil(lua);
-        return 1;
-    }
-
-    esc_live *rt = self->cursor->owner;
+    rt->unfinished = NULL;
     rt->busy = true;
-    if (!self->has_stepped) step(self);
-    self->has_stepped = false;
-    if (self->is_timed) self->status = esc_live_stop(lua, rt, self->started, self->status, &rt->step_error);
-    bool is_over = !has_element(self);
-    self->advance->has_run = self->status == ESC_OK;
-    self->element->has_run |= !is_over;
-    esc_calls_finish(lua, rt,
-                     push_results(lua, rt, self->element->results + 1, !is_over, self->status, &rt->step_error));
-    if (is_over) {
-        lua_pushvalue(lua, lua_upvalueindex(AFTER_LAST));
-        lua_call(lua, 0, 1);
-    } else if (lua_isnil(lua, -1)) {
-        lua_pushboolean(lua, false);
-    }
-    return 1;
+    esc_status status = esc_live_settle(lua, rt, rt->unfinished_status, err);
+    return esc_calls_finish(lua, rt, push_results(lua, rt, results, count, status, err));
 }
 
-/* (cursor, before_step, after_last) -> next_element, and the argument for next_number */
-static int new_iterator(lua_State *lua) {
-    esc_handle *cursor = luaL_checkudata(lua, 1, ESC_HANDLE);
-    lua_settop(lua, AFTER_LAST - 1);
-    *(loop *)lua_newuserdata(lua, sizeof(loop)) = (loop){cursor};
-    lua_insert(lua, 1);
-    lua_pushcclosure(lua, next_element, AFTER_LAST);
-    lua_getupvalue(lua, 1, LOOP);
-    return 2;
+/* (runtime or handle) -> ... */
+static int finish_call(lua_State *lua) {
+    const esc_handle *self = esc_handle_at(lua, 1);
+    esc_live *rt = self ? self->owner : luaL_checkudata(lua, 1, ESC_RUNTIME);
+    const esc_plan *plan = rt->unfinished;
+    return esc_calls_resume(lua, rt, plan, plan ? plan->results + plan->changes_receiver : NULL,
+                            plan ? plan->given_count : 0);
+}
+
+/* (function) -> its site, as a number */
+static int site_of(lua_State *lua) {
+    lua_pushnumber(lua, (double)(intptr_t)lua_topointer(lua, 1));
+    return 1;
 }
 
 void esc_calls_register(lua_State *lua) {
     static const luaL_Reg functions[] = {
-        {"run", run}, {"call", call}, {"method", new_method}, {"iterator", new_iterator}, {"is_inert", is_inert}, {0}};
+        {"run", run}, {"call", call}, {"method", new_method}, {"finish_call", finish_call}, {"site_of", site_of}, {0}};
     luaL_setfuncs(lua, functions, 0);
-    static double (*const pointer)(loop *) = next_number;
-    *(double (**)(loop *))lua_newuserdata(lua, sizeof pointer) = pointer;
-    lua_setfield(lua, -2, "next_number");
+    esc_live_offer(lua, "call_with_numbers", (esc_any_function *)call_with_numbers);
 }

@@ -10,7 +10,6 @@
 
 #include <lauxlib.h>
 #include <limits.h>
-#include <string.h>
 
 enum { EMPTY_RUNTIME_BYTES = 1 << 20 };
 /* A call that is shorter, about two microseconds, cannot have grown the heap by much. */
@@ -50,10 +49,16 @@ void esc_live_ask(lua_State *lua, const char *name, int count, int result_count)
     lua_call(lua, count, result_count);
 }
 
+void esc_live_offer(lua_State *lua, const char *name, esc_any_function *function) {
+    *(esc_any_function **)lua_newuserdata(lua, sizeof function) = function;
+    lua_setfield(lua, -2, name);
+}
+
 /* Detaching can run finalisers, which must find the runtime closed already. */
 static void close_monitor(esc_live *rt, lua_State *lua) {
     esc_monitor closing = rt->monitor;
     rt->monitor = (esc_monitor){0};
+    rt->unfinished = NULL;
     esc_calls_release(lua, rt);
     esc_members_release(lua, rt);
     luaL_unref(lua, LUA_REGISTRYINDEX, rt->handle_metatable);
@@ -169,18 +174,24 @@ uint64_t esc_live_start(esc_live *rt) {
     uint64_t now = ticks();
     esc_interrupt_watch(now);
     rt->compile_ns_at_start = esc_vm_progress(rt->monitor.vm).compile_ns;
-    if (rt->monitor.log) esc_monitor_resume(&rt->monitor);
+    rt->is_logging = rt->monitor.log != NULL;
+    if (rt->is_logging) esc_monitor_resume(&rt->monitor);
     return now;
 }
 
-esc_status esc_live_stop(lua_State *lua, esc_live *rt, uint64_t started, esc_status status, esc_error *err) {
+void esc_live_stop(esc_live *rt, uint64_t started) {
     int64_t taken = (int64_t)(ticks() - started);
     esc_interrupt_unwatch();
     rt->uncounted_ticks += (uint64_t)MAX(taken, 0);
     rt->uncounted_compile_ns += esc_vm_progress(rt->monitor.vm).compile_ns - rt->compile_ns_at_start;
     rt->has_threads = esc_vm_has_threads(rt->monitor.vm);
     rt->may_have_grown = taken > LONG_CALL_TICKS;
-    return rt->monitor.log || rt->monitor.event_count ? end_stretch(lua, rt, status, err) : status;
+}
+
+esc_status esc_live_settle(lua_State *lua, esc_live *rt, esc_status status, esc_error *err) {
+    bool has_stretch = rt->monitor.log ? rt->is_logging : rt->monitor.event_count > 0;
+    rt->is_logging = false;
+    return has_stretch ? end_stretch(lua, rt, status, err) : status;
 }
 
 /* (runtime, is_full) -> true */
@@ -191,8 +202,9 @@ static int collect(lua_State *lua) {
     esc_gc_kind kind = lua_toboolean(lua, 2) ? ESC_GC_FULL : ESC_GC_YOUNG;
     rt->busy = true;
     uint64_t started = esc_live_start(rt);
-    esc_status status =
-        esc_live_stop(lua, rt, started, esc_heap_collect(esc_vm_heap(rt->monitor.vm), kind, &err), &err);
+    esc_status status = esc_heap_collect(esc_vm_heap(rt->monitor.vm), kind, &err);
+    esc_live_stop(rt, started);
+    status = esc_live_settle(lua, rt, status, &err);
     rt->busy = false;
     lua_pushboolean(lua, true);
     return status == ESC_OK ? 1 : esc_lua_failure(lua, &err);
@@ -241,37 +253,17 @@ static int declaration(lua_State *lua) {
 
 /* (handle, handle): a struct is changed by exchanging it with its changed copy. */
 static int exchange(lua_State *lua) {
-    esc_handle *first = luaL_checkudata(lua, 1, ESC_HANDLE), *second = luaL_checkudata(lua, 2, ESC_HANDLE),
-               kept = *first;
-    *first = *second;
-    *second = kept;
+    esc_handle *first = luaL_checkudata(lua, 1, ESC_HANDLE), *second = luaL_checkudata(lua, 2, ESC_HANDLE);
+    esc_typed_value kept = first->held;
+    first->held = second->held;
+    second->held = kept;
     return 0;
 }
 
-/* ---- Loops ---- */
-
-/* () -> the coroutine that is running, which may be the main one */
-static int running(lua_State *lua) {
-    lua_pushthread(lua);
-    return 1;
-}
-
-/* (coroutine, iterator) -> whether it is inside a `for` over that iterator, which Lua keeps in a hidden variable */
-static int is_in_loop(lua_State *lua) {
-    luaL_checktype(lua, 1, LUA_TTHREAD);
-    lua_State *thread = lua_tothread(lua, 1);
-    const void *iterator = lua_topointer(lua, 2);
-    bool found = false, has_failed = lua_status(thread) > LUA_YIELD; /* and has kept its stack */
-    lua_Debug frame;
-    for (int level = 0; !has_failed && !found && lua_getstack(thread, level, &frame); level++) {
-        const char *name;
-        for (int i = 1; !found && (name = lua_getlocal(thread, &frame, i)); i++) {
-            found = lua_topointer(thread, -1) == iterator && strcmp(name, "(for generator)") == 0;
-            lua_pop(thread, 1);
-        }
-    }
-    lua_pushboolean(lua, found);
-    return 1;
+/* (handle): the struct has to be written back to where it was read from. */
+static int note_origin(lua_State *lua) {
+    ((esc_handle *)luaL_checkudata(lua, 1, ESC_HANDLE))->has_origin = true;
+    return 0;
 }
 
 static void add_metatable(lua_State *lua, const char *name, lua_CFunction finalise, const char *field) {
@@ -282,19 +274,14 @@ static void add_metatable(lua_State *lua, const char *name, lua_CFunction finali
 }
 
 void esc_handles_register(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"close", close_runtime},
-                                         {"collect", collect},
-                                         {"stats", stats},
-                                         {"note_pending", note_pending},
-                                         {"release", release_handle},
-                                         {"declaration", declaration},
-                                         {"exchange", exchange},
-                                         {"running", running},
-                                         {"is_in_loop", is_in_loop},
-                                         {0}};
+    static const luaL_Reg functions[] = {
+        {"close", close_runtime},       {"collect", collect},         {"stats", stats},
+        {"note_pending", note_pending}, {"release", release_handle},  {"declaration", declaration},
+        {"exchange", exchange},         {"note_origin", note_origin}, {0}};
     luaL_setfuncs(lua, functions, 0);
     add_metatable(lua, ESC_RUNTIME, close_runtime, "Runtime");
     add_metatable(lua, ESC_HANDLE, release_handle, "Handle");
     esc_calls_register(lua);
     esc_members_register(lua);
+    esc_loops_register(lua);
 }

@@ -1,9 +1,11 @@
-/* driver/lua/live.h: what handles.c, calls.c and members.c share.
+/* driver/lua/live.h: what handles.c, calls.c, members.c and loops.c share.
  * A runtime and its handles share one environment table, whose `runtime` keeps it alive for them.
  * Closing releases every value at once, so a handle's value may be touched only while its runtime is open.
  * No Lua code of the user's runs during a call: collections are queued in the environment's `events`.
  *
- * runtime.lua decides what anything means, the first time. These files remember its answers, and repeat them. */
+ * runtime.lua decides what anything means, the first time. These files remember its answers, and repeat them.
+ * LuaJIT leaves a compiled loop to call a lua_CFunction, but not for its FFI. So the plainest cases have a second way
+ * in for that, which cannot touch Lua. */
 #ifndef ESC_DRIVER_LUA_LIVE_H
 #define ESC_DRIVER_LUA_LIVE_H
 
@@ -27,6 +29,25 @@ typedef struct {
 } esc_typed_value;
 
 typedef struct esc_plan esc_plan;
+
+/* A function that has been prepared for some types of arguments. */
+struct esc_plan {
+    esc_plan *next;
+    const void *site;
+    uint32_t constants; /* if any, these strings have to be constants, and the plan is the one for those */
+    esc_function *function;
+    uint32_t function_count;  /* the runtime's, when the watches were listed */
+    int watches, watch_count; /* a registry reference to that list */
+    bool is_brief, has_run;   /* since then */
+    int arg_count, result_count;
+    int given_count; /* of the results that Lua gets */
+    esc_value **results;
+    const esc_payload *last_number; /* the last result, if that is a number */
+    bool is_float;
+    bool changes_receiver; /* a method of a struct returns the changed struct first */
+    const esc_type *types[];
+};
+
 typedef struct esc_accessor esc_accessor;
 
 typedef struct {
@@ -36,7 +57,7 @@ typedef struct {
     bool has_events;     /* that runtime.lua has yet to deliver */
     bool may_have_grown; /* its heap, in the latest call */
     int loop_count;      /* of those that it has to dispose of if they are left */
-    bool has_threads;
+    bool has_threads, is_logging;
     uint32_t function_count;
     int handle_metatable;
 
@@ -45,7 +66,11 @@ typedef struct {
     uint64_t opened_ticks, uncounted_ticks;
     uint64_t charged_bytes, charged_peak_bytes; /* the heap's figures when Lua's collector last heard of them */
 
-    esc_error step_error; /* of an iterator, until Lua hears of it */
+    /* A call whose outcome Lua has yet to fetch. */
+    const esc_plan *unfinished;
+    esc_status unfinished_status;
+    esc_error unfinished_error;
+
     esc_typed_value spare[ESC_MAX_ARGS][ESC_ARG_KINDS];
     esc_plan *plans[ESC_BUCKETS];
     esc_accessor *accessors[ESC_BUCKETS];
@@ -55,6 +80,7 @@ typedef struct {
     const char *mark;
     esc_live *owner;
     esc_typed_value held;
+    bool has_origin; /* see runtime.lua */
 } esc_handle;
 
 extern const char esc_live_mark, esc_handle_mark;
@@ -74,6 +100,22 @@ static inline esc_handle *esc_handle_at(lua_State *lua, int index) {
 
 static inline bool esc_live_is_ready(const esc_live *rt) { return rt->monitor.vm && !rt->busy; }
 
+/* And runtime.lua has nothing to do first. */
+static inline bool esc_live_is_free(const esc_live *rt) {
+    return esc_live_is_ready(rt) && !rt->loop_count && !rt->has_events;
+}
+
+/* Such a call cannot pause or need to be interrupted, and takes less time than timing it would. */
+static inline bool esc_plan_needs_no_clock(const esc_live *rt, const esc_plan *plan) {
+    return plan->is_brief && plan->has_run && !rt->has_threads;
+}
+
+/* NaN if it is not a number of Lua's. */
+static inline double esc_plan_last_number(const esc_plan *plan) {
+    if (!plan->last_number) return NAN;
+    return plan->is_float ? plan->last_number->number : esc_number_of_integer(plan->last_number->integer);
+}
+
 static inline size_t esc_bucket_of(const void *a, const void *b) {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     return ((uintptr_t)a ^ (uintptr_t)b << 1) * golden_ratio >> (64 - ESC_BUCKET_BITS);
@@ -85,10 +127,14 @@ static inline size_t esc_bucket_of(const void *a, const void *b) {
 
 /* Says why `rt`, which may be NULL, is not ready. */
 esc_status esc_live_refuse(const esc_live *rt, esc_error *err);
-/* Around anything that may collect. The second gives the status of the whole, and needs `lua` and `err` only if there
- * is a log or there has been a pause. */
+/* Around anything that may collect. */
 uint64_t esc_live_start(esc_live *rt);
-esc_status esc_live_stop(lua_State *lua, esc_live *rt, uint64_t started, esc_status status, esc_error *err);
+void esc_live_stop(esc_live *rt, uint64_t started);
+/* After those: counts, logs and queues any pauses, and gives the status of the whole. */
+esc_status esc_live_settle(lua_State *lua, esc_live *rt, esc_status status, esc_error *err);
+/* Puts a userdata that holds the function's address in the table on top of the stack, for the FFI. */
+typedef void esc_any_function(void);
+void esc_live_offer(lua_State *lua, const char *name, esc_any_function *function);
 /* Tells Lua's collector how much the heap has grown. That may run finalisers, so it ends a call. */
 void esc_live_charge(lua_State *lua, esc_live *rt, bool made_handle);
 /* Calls a function of runtime.lua with copies of the first `count` values on the stack. */
@@ -104,6 +150,11 @@ enum { ESC_CALL_UNKNOWN = -1, ESC_CALL_FAILED = -2 };
 int esc_calls_try(lua_State *lua, esc_live *rt, const void *site, int function, int first, int count);
 /* Delivers events and raises a failure. Returns what a lua_CFunction should. */
 int esc_calls_finish(lua_State *lua, const esc_live *rt, int outcome);
+/* The same for the call `unfinished`, after pushing its results. */
+int esc_calls_resume(lua_State *lua, esc_live *rt, const esc_plan *unfinished, esc_value *const *results, int count);
+/* For calling the function at that index with one handle. NULL after a failure. */
+esc_plan *esc_calls_plan(lua_State *lua, const esc_handle *given, int function, esc_error *err);
+bool esc_calls_is_current(lua_State *lua, esc_live *rt, const esc_plan *plan);
 void esc_calls_release(lua_State *lua, esc_live *rt);
 void esc_calls_register(lua_State *lua);
 
@@ -111,5 +162,9 @@ void esc_calls_register(lua_State *lua);
 
 void esc_members_release(lua_State *lua, esc_live *rt);
 void esc_members_register(lua_State *lua);
+
+/* ---- loops.c ---- */
+
+void esc_loops_register(lua_State *lua);
 
 #endif

@@ -67,7 +67,30 @@ void esc_members_release(lua_State *lua, esc_live *rt) {
         }
 }
 
-/* The metatable is hidden, so only Lua itself calls what follows, and the first argument is a handle. */
+/* The metatable is hidden, so only its own functions call what follows, and the first argument is a handle. */
+
+static inline const esc_accessor *find_plain(const esc_handle *self, const char *name, double index, use how) {
+    if (!esc_live_is_free(self->owner) || !(name || esc_number_is_integer(index))) return NULL;
+    const esc_accessor *found = find(self, name);
+    return found && found->functions[how] && found->location.type && !found->location.is_bool ? found : NULL;
+}
+
+/* These three are for the FFI, which passes a Lua string as it is. The first gives NaN where `get` is needed. */
+static double read_number(const esc_handle *self, const char *name, double index) {
+    const esc_accessor *found = find_plain(self, name, index, GETTER);
+    return found ? esc_location_read(self->owner->monitor.vm, &found->location, self->held.value, (int64_t)index) : NAN;
+}
+
+static bool write_number(const esc_handle *self, const char *name, double index, double number) {
+    const esc_accessor *found = find_plain(self, name, index, SETTER);
+    return found &&
+           esc_location_write(self->owner->monitor.vm, &found->location, self->held.value, (int64_t)index, number);
+}
+
+static bool has_method(const esc_handle *self, const char *name) {
+    const esc_accessor *found = esc_live_is_ready(self->owner) ? find(self, name) : NULL;
+    return found && found->functions[METHOD];
+}
 
 static inline const esc_accessor *accessor_for(lua_State *lua, const esc_handle *self, int64_t *index) {
     if (self->owner->loop_count) esc_live_ask(lua, "end_left_loops", 1, 0);
@@ -128,9 +151,9 @@ static int length(lua_State *lua) {
 }
 
 void esc_members_register(lua_State *lua) {
-    lua_pushcfunction(lua, remember);
-    lua_setfield(lua, -2, "remember");
-    luaL_getmetatable(lua, ESC_HANDLE);
-    luaL_setfuncs(lua, (const luaL_Reg[]){{"__index", get}, {"__newindex", set}, {"__len", length}, {0}}, 0);
-    lua_pop(lua, 1);
+    luaL_setfuncs(lua, (const luaL_Reg[]){{"remember", remember}, {"get", get}, {"set", set}, {"length", length}, {0}},
+                  0);
+    esc_live_offer(lua, "read_number", (esc_any_function *)read_number);
+    esc_live_offer(lua, "write_number", (esc_any_function *)write_number);
+    esc_live_offer(lua, "has_method", (esc_any_function *)has_method);
 }

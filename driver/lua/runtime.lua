@@ -15,6 +15,10 @@ core.Runtime.__metatable, Handle.__metatable = "runtime", "handle"
 
 local function is_a(metatable, value) return debug.getmetatable(value) == metatable end
 
+local function offered(name, result, parameters)
+  return ffi.cast(("%s (**)(%s)"):format(result, parameters), core[name])[0]
+end
+
 -- What the C half calls. An `owner` is a runtime or one of its handles.
 local hooks = {}
 
@@ -122,10 +126,45 @@ function hooks.check_call(runtime, f, ...)
   check_count("the function given to rt:call", f, 0, ...)
 end
 
---- Runs a function as VM code. Objects and structs come back as handles, and strings as Lua's. A trap is a Lua error.
---- It takes numbers, booleans, nil, strings, this runtime's handles, or constants such as types and functions.
----@type fun(self: escapement.Runtime, f: function, ...: any): ...
-Runtime.call = core.call
+local call_with_numbers =
+  offered("call_with_numbers", "double", "void *, double, void *, int, double, double, double")
+local NO_RESULT, IS_TRUE, UNFINISHED, NOT_CALLED = 2 ^ 1020, 2 ^ 1022, 2 ^ 1023, 0 / 0 -- as in calls.c
+local call_in_c, finish_call = core.call, core.finish_call
+
+local function try_numbers(runtime, site, handle, count, a, b, c)
+  if count > 3 or count > 0 and type(a) ~= "number" or count > 1 and type(b) ~= "number"
+    or count > 2 and type(c) ~= "number" then
+    return NOT_CALLED
+  end
+  return call_with_numbers(runtime, site, handle, count, a or 0, b or 0, c or 0)
+end
+
+local function results_of(outcome, owner)
+  if outcome < NO_RESULT then return outcome end
+  if outcome == NO_RESULT then return end
+  if outcome == UNFINISHED then return finish_call(owner) end
+  return outcome == IS_TRUE
+end
+
+local sites = setmetatable({}, { __mode = "k" })
+
+--- Runs a function as VM code. Objects and structs come back as handles, and strings as Lua's.
+--- A trap is a Lua error.
+---@param f function
+---@param ... any numbers, booleans, nil, strings, this runtime's handles, or constants such as types and functions
+---@return any ...
+function Runtime:call(f, ...)
+  local site = sites[f]
+  if site and getmetatable(self) == "runtime" then
+    local count, a, b, c, d = select("#", ...), ...
+    local outcome = getmetatable(a) == "handle" and try_numbers(self, site, a, count - 1, b, c, d)
+      or try_numbers(self, site, nil, count, a, b, c)
+    if outcome == outcome then return results_of(outcome, self) end
+  elseif type(f) == "function" then
+    sites[f] = core.site_of(f)
+  end
+  return call_in_c(self, f, ...)
+end
 
 --- Collects now. A full collection first lets Lua free the handles that it has dropped.
 ---@param kind? "young"|"full" full if absent
@@ -180,7 +219,7 @@ local function take_element(cursor)
   return cursor, element
 end
 
-local next_number = ffi.cast("double (**)(void *)", core.next_number)[0]
+local next_number = offered("next_number", "double", "void *")
 
 local WEAK_VALUES = { __mode = "v" }
 
@@ -230,14 +269,14 @@ function Runtime:each(source, Interface)
     drop_cursor(loop)
   end
 
-  local next_element, steps = core.iterator(loop.cursor, before_step, after_last)
+  local cursor, steps = loop.cursor, core.loop(loop.cursor)
   local gives_numbers = false
   local function iterator(_, previous)
     if gives_numbers and previous ~= nil then
       local number = next_number(steps)
       if number == number then return number end
     end
-    local element = next_element(previous)
+    local element = core.next_element(cursor, steps, previous, before_step, after_last)
     gives_numbers = type(element) == "number"
     return element
   end
@@ -302,19 +341,6 @@ end
 
 local STRUCT_RESULTS = names("r", 16)
 
--- `body` is the Lua function behind it, if the handle's type has one.
-local function method(name, body)
-  return core.method(function(handle, ...)
-    if not is_a(Handle, handle) then blame.raise("write a colon, as in handle:%s()", name) end
-    if body then check_count(name, body, 1, handle, ...) end
-    local count = select("#", ...)
-    local invocation = ("o:%s(%s)"):format(name, names("a", count))
-    if declaration_of(handle).kind ~= "struct" then return vm_code("return " .. invocation, count) end
-    local text = ("local %s = %s return o, %s"):format(STRUCT_RESULTS, invocation, STRUCT_RESULTS)
-    return function(struct, ...) return change_struct(struct, text, ...) end, true
-  end)
-end
-
 local function has_method(handle, name)
   local T, declaration = core.declaration(handle), declaration_of(handle)
   while T do
@@ -337,6 +363,33 @@ local function may_be_extension(handle, name)
   return false
 end
 
+local methods = {} -- by name, for every type
+
+local function new_method(name)
+  local function code_for(handle, ...)
+    if not is_a(Handle, handle) then blame.raise("write a colon, as in handle:%s()", name) end
+    local _, body = has_method(handle, name)
+    if body then check_count(name, body, 1, handle, ...) end
+    local count = select("#", ...)
+    local invocation = ("o:%s(%s)"):format(name, names("a", count))
+    if declaration_of(handle).kind ~= "struct" then return vm_code("return " .. invocation, count) end
+    local text = ("local %s = %s return o, %s"):format(STRUCT_RESULTS, invocation, STRUCT_RESULTS)
+    if not origins[handle] then return vm_code(text, count) end
+    return function(struct, ...) return change_struct(struct, text, ...) end, true
+  end
+  local in_c, site = core.method(code_for), core.site_of(code_for)
+  return function(handle, ...)
+    if getmetatable(handle) == "handle" then
+      local outcome = try_numbers(nil, site, handle, select("#", ...), ...)
+      if outcome == outcome then return results_of(outcome, handle) end
+    end
+    return in_c(handle, ...)
+  end
+end
+
+-- The names that have been a number's, in any type. Where LuaJIT interprets, the FFI is too slow to try in vain.
+local names_numbers = {}
+
 -- A name is a part of the code, and any other key is its first argument.
 local function access(key, ...)
   if type(key) == "string" then return ("o[%q]"):format(key), ... end
@@ -348,20 +401,19 @@ local function read(handle, key, place, ...)
   local value = call(runtime_of(handle), code, handle, ...)
   if is_a(Handle, value) and declaration_of(value).kind == "struct" then
     origins[value] = { holder = handle, key = key }
+    core.note_origin(value)
   else
     core.remember(handle, key, "getter", code)
+    if type(value) == "number" and type(key) == "string" then names_numbers[key] = true end
   end
   return value
 end
 
 function hooks.get(handle, key)
-  if type(key) == "string" then
-    local is_method, body = has_method(handle, key)
-    if is_method or may_be_extension(handle, key) then
-      local made = method(key, body)
-      core.remember(handle, key, "method", made)
-      return made
-    end
+  if type(key) == "string" and (has_method(handle, key) or may_be_extension(handle, key)) then
+    methods[key] = methods[key] or new_method(key)
+    core.remember(handle, key, "method", methods[key])
+    return methods[key]
   end
   return read(handle, key, access(key))
 end
@@ -377,6 +429,30 @@ end
 function hooks.set(handle, key, value) write(handle, key, access(key, value)) end
 
 function hooks.length(handle) return run(handle, "return #o") end
+
+local read_number = offered("read_number", "double", "void *, const char *, double")
+local write_number = offered("write_number", "bool", "void *, const char *, double, double")
+local knows_method = offered("has_method", "bool", "void *, const char *")
+local get, set = core.get, core.set
+
+function Handle:__index(key)
+  local method = methods[key]
+  if method and knows_method(self, key) then return method end
+  local number = names_numbers[key] and read_number(self, key, 0)
+    or type(key) == "number" and read_number(self, nil, key)
+  if number and number == number then return number end
+  return get(self, key)
+end
+
+function Handle:__newindex(key, value)
+  if type(value) == "number" then
+    if type(key) == "string" and write_number(self, key, 0, value) then return end
+    if type(key) == "number" and write_number(self, nil, key, value) then return end
+  end
+  set(self, key, value)
+end
+
+Handle.__len = core.length
 
 Handle.__call = core.method(function(_, ...)
   return vm_code(("return o(%s)"):format(names("a", select("#", ...))), select("#", ...))

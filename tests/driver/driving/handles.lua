@@ -52,7 +52,7 @@ fails("handles.lua:%d+: .*valeu", function() return head.valeu end)
 fails("handles.lua:%d+: ", function() head.value = 0.5 end)
 fails("index", function() return nodes[2] end)
 fails("must be i64, and cannot take a float", function() head.value = 0.5 end)
-fails("needs an array, not a Node", function() return #head end)
+fails("needs .*an array.*, not a Node", function() return #head end)
 fails("of length 2$", function() return nodes[2] end)
 fails("not 'n' %(nil%)$", function() return head:plus() end) -- the user's own names stay
 fails("write a colon", function() return head.plus(1) end)

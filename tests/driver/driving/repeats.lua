@@ -72,6 +72,54 @@ for x in rt:each(array) do
 end
 assert(seen == 5)
 
+-- Every kind of outcome comes back from a call that has only numbers, also once LuaJIT has compiled the loop.
+local Sum = vm.struct("Sum", { total = vm.f64 })
+function Sum:add(a, b, c) self.total = self.total + a + b + c end
+function Sum:is_over(limit) return self.total > limit end
+function Sum:scaled(by) return self.total * by end
+function Sum:both() return self.total, -self.total end
+function Sum:checked(n)
+  self.total = -1
+  assert(n > 0, "not positive")
+end
+local Holder = vm.class("Holder", { sum = Sum })
+local function shifted(n, by) return n * by * 1LL end
+local function total_of(sum, extra) return sum.total + extra end
+local sum, holder = rt:call(function() return Sum(), Holder() end)
+local other = vm.runtime { no_native = true }
+local foreign = other:call(function() return Sum() end)
+for i = 1, 200 do
+  assert(select("#", sum:add(1, i % 2 / 2, -(i % 2) / 2 + 0.0)) == 0 and sum.total == i)
+  assert(sum:is_over(100) == (i > 100) and select(2, sum:both()) == -i and rt:call(total_of, sum, 1) == i + 1)
+  for _, by in ipairs { 2 ^ 1020 / i, 2 ^ 1021, 2 ^ 1022, 1 / 0, -1 / 0 } do assert(sum:scaled(by) == i * by) end
+  assert(tostring(sum:scaled(0 / 0)):find "nan" and rt:call(shifted, i, 2 ^ 52) == i * 4503599627370496LL)
+  holder.sum:add(1, 0, 0)
+  fails("not positive", sum.checked, sum, 0)
+  fails("different runtime", rt.call, rt, total_of, foreign, 1)
+  fails("takes.* given 4", sum.add, sum, 1, 2, 3, 4)
+end
+assert(holder.sum.total == 200)
+
+local floats = rt:call(function() return vm.array(vm.f64) { 1, 2, 0 / 0, 4 } end)
+local longs = rt:call(function() return vm.array(vm.i64) { 1, 2, 9007199254740993LL, 4 } end)
+for source, third in pairs { [floats] = "nan", [longs] = "9007199254740993LL" } do
+  local texts = {}
+  for x in rt:each(source) do texts[#texts + 1] = tostring(x):gsub("^%-", "") end
+  assert(table.concat(texts, " ") == "1 2 " .. third .. " 4")
+end
+
+-- A generator's pauses arrive as they happen.
+local pauses = 0
+rt:on_gc(function() pauses = pauses + 1 end)
+local collecting = vm.generator({}, it.Enumerable(vm.i32), function()
+  for i = 1, 100 do
+    vm.collect("young")
+    vm.yield(i)
+  end
+end)
+for i in rt:each(rt:call(function() return collecting() end)) do assert(pauses == i) end
+assert(pauses == 100)
+
 -- The clock stands still between calls, and pauses lie in order within it.
 local events = {}
 rt:on_gc(function(event) events[#events + 1] = event end)
