@@ -8,6 +8,8 @@
 
 enum { GRACE_NS = 250000000, RECHECK_TICKS = 10000000 };
 
+volatile sig_atomic_t esc_interrupt_has_come;
+
 static struct sigaction host;
 static uint64_t checked_at_ticks;
 static timer_t second_interrupt;
@@ -15,7 +17,7 @@ static volatile sig_atomic_t is_watching, is_passing_on, has_timer;
 
 static void pass_on(int signal) {
     if (is_passing_on) return; /* the host's handler calls the one that it replaced */
-    is_passing_on = 1;
+    is_passing_on = esc_interrupt_has_come = 1;
     sigaction(signal, &host, NULL);
     raise(signal);
     is_passing_on = 0;

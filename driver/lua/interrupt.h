@@ -5,10 +5,21 @@
 #ifndef ESC_DRIVER_LUA_INTERRUPT_H
 #define ESC_DRIVER_LUA_INTERRUPT_H
 
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Around VM code. They do not nest. A tick is a nanosecond or a cycle. */
 void esc_interrupt_watch(uint64_t now_ticks);
 void esc_interrupt_unwatch(void);
+
+extern volatile sig_atomic_t esc_interrupt_has_come;
+
+/* True once after each Ctrl-C. A loop that LuaJIT has compiled does not notice one until it leaves its trace. */
+static inline bool esc_interrupt_take(void) {
+    if (!esc_interrupt_has_come) return false;
+    esc_interrupt_has_come = 0;
+    return true;
+}
 
 #endif

@@ -9,6 +9,7 @@
 #ifndef ESC_DRIVER_LUA_LIVE_H
 #define ESC_DRIVER_LUA_LIVE_H
 
+#include "driver/lua/interrupt.h"
 #include "driver/measure/monitor.h"
 #include "vm/from_host.h"
 
@@ -100,9 +101,9 @@ static inline esc_handle *esc_handle_at(lua_State *lua, int index) {
 
 static inline bool esc_live_is_ready(const esc_live *rt) { return rt->monitor.vm && !rt->busy; }
 
-/* And runtime.lua has nothing to do first. */
+/* And Lua has nothing to do first. */
 static inline bool esc_live_is_free(const esc_live *rt) {
-    return esc_live_is_ready(rt) && !rt->loop_count && !rt->has_events;
+    return esc_live_is_ready(rt) && !rt->loop_count && !rt->has_events && !esc_interrupt_take();
 }
 
 /* Such a call cannot pause or need to be interrupted, and takes less time than timing it would. */

@@ -62,7 +62,7 @@ static inline __attribute__((always_inline)) void step(loop *self) {
 static double next_number(loop *self) {
     const esc_live *rt = self->cursor->owner;
     if (!is_prepared(self) || self->advance->watch_count || self->element->watch_count || rt->has_events ||
-        rt->monitor.log)
+        rt->monitor.log || esc_interrupt_take())
         return NAN;
     step(self);
     double number = has_element(self) && !rt->monitor.event_count ? esc_plan_last_number(self->element) : NAN;
