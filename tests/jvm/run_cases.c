@@ -4,7 +4,8 @@
  *
  * The class has `next()`, which moves on to the next case, `setup()`, and `long op(int)`. A line has the index, the sum
  * of the first cycle of operations, that of the last, the bytes of an operation in the last, and its CPU seconds. Or it
- * has the index, "unsupported" or "failed", and the message. A collector's name may end in "+stress". */
+ * has the index, "unsupported" or "failed", and the message. A collector's name may end in "+stress".
+ * With SHOW_SITES or SHOW_IR in the environment, it also shows what allocated, or the code, on standard error. */
 #include "vm/from_jvm.h"
 
 #include <inttypes.h>

@@ -18,7 +18,7 @@ ELSEWHERE = {"Everyday.java": "bench/peers/jvm/Everyday.java", "Whole.java": "be
              "Everyday.tsv": "tests/models/everyday_jvm.tsv"}
 CYCLE = 1024
 QUICK_JVM = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
-OUT_OF_LINE = "@org.openjdk.jmh.annotations.CompilerControl(org.openjdk.jmh.annotations.CompilerControl.Mode.DONT_INLINE) "
+OUT_OF_LINE = "@{0}({0}.Mode.DONT_INLINE) ".format("org.openjdk.jmh.annotations.CompilerControl")
 CONTROL = """package org.openjdk.jmh.annotations;
 public @interface CompilerControl { Mode value(); enum Mode { DONT_INLINE } }"""
 HARNESS = """final class Harness {
@@ -38,7 +38,11 @@ DRIVER = """final class Run%(suite)s {
     static void next() { index++; }
     static void setup() { chosen = new %(suite)s().create(NAMES[index], -1); chosen.reset(); }
     static long op(int i) { return chosen.op(i & 1023); }
-    static long cycle(int n, int ops) { long sum = 0; for (int i = 0; i < ops; i++) sum += op(n * ops + i); return sum; }
+    static long cycle(int n, int ops) {
+        long sum = 0;
+        for (int i = 0; i < ops; i++) sum += op(n * ops + i);
+        return sum;
+    }
 
     public static void main(String[] args) {
         var threads = (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
@@ -90,8 +94,9 @@ def compile_suites(java_home, folder, suites):
             path.write_text(text, encoding="utf-8")
             changed.append(path)
     if changed:
-        compiled = subprocess.run([f"{java_home}/bin/javac", *("-J" + flag for flag in QUICK_JVM), "-encoding", "UTF-8", "-proc:none",
-                        "-nowarn", "-Xlint:none", "-XDsuppressNotes", "-cp", folder, "-d", folder, *changed], check=False)
+        compiled = subprocess.run(
+            [f"{java_home}/bin/javac", *("-J" + flag for flag in QUICK_JVM), "-encoding", "UTF-8", "-proc:none",
+             "-nowarn", "-Xlint:none", "-XDsuppressNotes", "-cp", folder, "-d", folder, *changed], check=False)
         for path in changed if compiled.returncode else []:
             path.unlink()
         compiled.check_returncode()
@@ -122,6 +127,8 @@ def ours(runner, java_home, class_path, suite, indexes, model="jdk25", tier="int
 
 def compiled_bytes(suite, model):
     """C2's bytes, for the cases in which its runs agree."""
+    if not path_of(f"{suite}.tsv").exists():
+        return {}
     with open(path_of(f"{suite}.tsv"), encoding="utf-8") as file:
         return {row["case"]: float(row[model]) for row in csv.DictReader(file, delimiter="\t")
                 if re.fullmatch(r"[\d.]+", row.get(model, ""))}
@@ -141,9 +148,10 @@ def main():
     expected = oracle(args.java_home, folder, args.suite, args.cycle)
     wanted = {name: float(expected[i][2]) for i, name in enumerate(names)}
     if args.tier != "interpret":
-        wanted = compiled_bytes(args.suite, model) if args.tier.startswith("auto") and args.warm > 1 and release > 17 else {}
-    found = ours(args.runner, args.java_home, folder, args.suite, map(names.index, args.cases or names), model, args.tier,
-                 args.gc, args.cycle, args.warm)
+        is_warm = args.tier.startswith("auto") and args.warm > 1
+        wanted = compiled_bytes(args.suite, model) if is_warm and release > 17 else {}
+    found = ours(args.runner, args.java_home, folder, args.suite, map(names.index, args.cases or names), model,
+                 args.tier, args.gc, args.cycle, args.warm)
     ran = right = cells = exact = false_zeros = 0
     for i, row in found.items():
         name = names[i]
@@ -151,7 +159,9 @@ def main():
             print(name, row[0], row[1][:600])
             continue
         ran += 1
-        is_right = row[0] == expected[i][0] and (row[1] == expected[i][1] or (args.warm != 1 and expected[i][0] != expected[i][1]))
+        # The oracle's last cycle is its third, so a case that keeps state can be compared only then.
+        has_other_last = args.warm != 1 and expected[i][0] != expected[i][1]
+        is_right = row[0] == expected[i][0] and (row[1] == expected[i][1] or has_other_last)
         right += is_right
         if not is_right:
             print(name, "has the checksums", row[:2], "and not", expected[i][:2])
@@ -161,8 +171,8 @@ def main():
             false_zeros += float(row[2]) == 0 and wanted[name] > 0.25
             if abs(float(row[2]) - wanted[name]) > 0.25:
                 print(name, "has", row[2], "bytes and not", wanted[name])
-    print(f"{args.suite}, JDK {release}, {model}, {args.tier}, {args.gc}: {ran} of {len(found)} run, {right} right checksums, "
-          f"{exact} of {cells} exact, {false_zeros} false zeros")
+    print(f"{args.suite}, JDK {release}, {model}, {args.tier}, {args.gc}: {ran} of {len(found)} run, "
+          f"{right} right checksums, {exact} of {cells} exact, {false_zeros} false zeros")
 
 
 if __name__ == "__main__":

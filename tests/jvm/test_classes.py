@@ -1,6 +1,6 @@
 """Class files on our VM, against the same JDK's own interpreter; and class files, jars and images that are broken.
 
-It takes the program that run_cases.c makes. It uses the JDK on the PATH, and those that ESCAPEMENT_JDKS lists with
+It takes the program that run_cases.c makes. It uses the JDK on the PATH, and those that ESCAPEMENT_JAVA_HOMES lists with
 colons between them.
 """
 import os
@@ -16,7 +16,10 @@ import suites
 
 RUNNER = sys.argv.pop(1)
 JAVAC = shutil.which("javac")
-HOMES = ([str(Path(JAVAC).resolve().parents[1])] if JAVAC else []) + list(filter(None, os.environ.get("ESCAPEMENT_JDKS", "").split(":")))
+HOMES = [str(Path(JAVAC).resolve().parents[1])] if JAVAC else []
+HOMES += filter(None, os.environ.get("ESCAPEMENT_JAVA_HOMES", "").split(":"))
+if os.environ.get("ESCAPEMENT_EMULATED") == "1":
+    HOMES = []  # the runner is for another processor
 QUICK = os.environ.get("ESCAPEMENT_QUICK") == "1"
 CYCLE = 16
 # The real JVM makes a string literal when it is first used, which can be in the measured cycle.
@@ -86,7 +89,8 @@ class Failures(unittest.TestCase):
 
     def outcome(self, case="needs_a_class", class_path=None, home=None, **how):
         index = CASES[self.home]["Failures"].index(case)
-        row = suites.ours(RUNNER, home or self.home, class_path or self.place, "Failures", [index], **{"cycle": 1, **how})
+        row = suites.ours(RUNNER, home or self.home, class_path or self.place, "Failures", [index],
+                          **{"cycle": 1, **how})
         return " ".join(row[index])
 
     def jar(self):
@@ -97,8 +101,8 @@ class Failures(unittest.TestCase):
         return jar
 
     def test_what_a_program_does_wrong(self):
-        self.assertRegex(self.outcome("throws"), r"^failed java.lang.IllegalStateException: no order \u00e9\U0001F600; +at Failures.java:\d+ in "
-                                                 r"Failures\$\d.op.*caused by java.lang.Error: inner")
+        self.assertRegex(self.outcome("throws"), r"^failed java.lang.IllegalStateException: no order \u00e9\U0001F600; "
+                                                 r"+at Failures.java:\d+ in Failures\$\d.op.*caused by java.lang.Error: inner")
         self.assertRegex(self.outcome("bad_index"), r"^failed java.lang.ArrayIndexOutOfBoundsException: Index 2 out of "
                                                     r"bounds for length 2; +at Failures.java:\d+")
         self.assertRegex(self.outcome("recurses"), "^failed stack overflow")

@@ -37,6 +37,7 @@ static const char *without_package(const char *name) {
 static jvm_class *new_class(esc_jvm *vm, const jvm_class_file *file) {
     jvm_class *class = ESC_NEW(vm->arena, jvm_class, 1);
     *class = (jvm_class){file->name, jvm_dotted(vm, file->name), file->name, file, vm};
+    class->fields = ESC_NEW(vm->arena, jvm_field, file->fields.count);
     jvm_flag_open(vm, &class->has_started);
     return class;
 }
@@ -134,7 +135,6 @@ static bool link_class(esc_jvm *vm, jvm_class *class, uint32_t depth) {
         ESC_PUSH(vm->arena, class->interfaces, interface);
     }
     class->descriptor = esc_arena_format(vm->arena, "L%s;", class->name);
-    class->fields = ESC_NEW(vm->arena, jvm_field, file->fields.count);
     for (uint32_t i = 0; i < file->fields.count; i++) {
         class->fields[i] = (jvm_field){&file->fields.at[i], class};
         fits &= !jvm_is_interface(class) || jvm_is_static(&file->fields.at[i]);
@@ -265,7 +265,7 @@ void jvm_classes_open(esc_jvm *vm) {
 }
 
 const jvm_field *jvm_find_field(const jvm_class *class, const char *name, const char *descriptor) {
-    for (const jvm_field *field = class->fields; field && field < class->fields + class->file->fields.count; field++)
+    for (const jvm_field *field = class->fields; field < class->fields + class->file->fields.count; field++)
         if (strcmp(field->member->name, name) == 0 &&
             (!descriptor || strcmp(field->member->descriptor, descriptor) == 0))
             return field;

@@ -88,7 +88,7 @@ esc_ins *jvm_emit_joined(jvm_translator *t, jvm_pieces pieces) {
         jvm_piece *piece = &pieces.at[i];
         esc_ins *count;
         if (texts[i].string) {
-            int known;
+            int known = 0;
             int64_t bytes = piece->type ? 0 : jvm_encode(piece->text, NULL, &known);
             texts[i].bytes = jvm_emit_get(t, texts[i].string, vm->string_value);
             texts[i].coder =
