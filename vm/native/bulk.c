@@ -2,6 +2,8 @@
 #include "vm/run/bulk.h"
 #include "vm/native/lower.h"
 
+#include <assert.h>
+
 static LLVMValueRef element_address(esc_lowering *l, const esc_type *type, const esc_ins *array, const esc_ins *index) {
     LLVMValueRef offset = LLVMBuildMul(l->b, esc_ll_get(l, index), esc_ll_int(l, type->shape.element_bytes), "");
     return LLVMBuildGEP2(l->b, l->i8, esc_ll_offset(l, esc_ll_get(l, array), type->shape.bytes), &offset, 1, "");
@@ -116,6 +118,7 @@ LLVMValueRef esc_ll_bulk(esc_lowering *l, const esc_ins *ins) {
     LLVMValueRef start = element_address(l, bulk->array, ins->args[ESC_BULK_ARRAY], ins->args[ESC_BULK_AT]);
     LLVMValueRef other = bulk->other ? element_address(l, bulk->other, second, ins->args[ESC_BULK_FROM])
                                      : esc_ll_to_word(l, esc_ll_get(l, second));
+    assert(bulk->other || (ins->op != ESC_OP_COPY && ins->op != ESC_OP_MISMATCH));
     bool has_barrier = bulk->array->shape.ref_count && bulk->mutator->barrier.kind != ESC_BARRIER_NONE;
     bool sets_bytes = ins->op == ESC_OP_FILL &&
                       (bulk->array->shape.element_bytes == 1 || (second->op == ESC_OP_CONST && !second->imm.u));

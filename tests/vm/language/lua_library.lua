@@ -111,8 +111,9 @@ like_lua("finding_plain_text", function(n)
   return all .. first .. last .. shown(text:find "%.b") .. shown(text:find "c") .. shown(text:find(".", 1, n > 0))
 end)
 
-local NUMERALS = { "12", " -7 ", "+0.5", "1e3", "1E-2", ".5", "5.", "0x1f", "-0X.8p1", "0b101", "inf", "-Infinity", "nan",
-  "", " ", "-", ".", "1e", "0x", "0b", "0b12", "1 2", "- 1", "1LL", "1f", "nan(1)", "1e1048576", "\v1\f", "1\0", "1,5" }
+local NUMERALS = { "12", " -7 ", "+0.5", "1e3", "1E-2", ".5", "5.", "0x1f", "-0X.8p1", "0b101", "inf", "-Infinity",
+  "nan", "", " ", "-", ".", "1e", "0x", "0b", "0b12", "1 2", "- 1", "1LL", "1f", "nan(1)",
+  "1e1048576", "\v1\f", "1\0", "1,5" }
 
 like_lua("numerals", function(n)
   local all = ""
@@ -125,9 +126,9 @@ local Money = { __tostring = function(self) return "$" .. self.amount end }
 like_lua("values_that_may_be_nil_and_objects", function(n)
   local counts, halves, flags = { n }, { n / 2 }, { n > 0 }
   local _, problem = pcall(error, "no " .. n, 0)
-  return ("%s %s %d %5.1f %s %4s %s|"):format(counts[1], counts[n], counts[1], halves[1], halves[1], halves[n], flags[1])
-    .. counts[1] .. halves[1] .. ("%s %s"):format(setmetatable({ amount = n }, Money), problem) .. string.sub(problem, 2)
-    .. ("abcdefghi"):sub(counts[1]) .. math.sin(halves[1])
+  return ("%s %s %d %5.1f %s %4s %s|"):format(counts[1], counts[n], counts[1], halves[1], halves[1], halves[n],
+    flags[1]) .. counts[1] .. halves[1] .. ("%s %s"):format(setmetatable({ amount = n }, Money), problem)
+    .. string.sub(problem, 2) .. ("abcdefghi"):sub(counts[1]) .. math.sin(halves[1])
 end)
 
 local Order = vm.class("Order", { quantity = vm.i32 })

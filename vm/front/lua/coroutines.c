@@ -12,6 +12,14 @@
 #include "vm/front/lua/primitives.h"
 #include "vm/front/lua/walk.h"
 
+#include <assert.h>
+
+static esc_generator *generator_in(esc_arg coroutine) {
+    esc_generator *generator = esc_origin_of(coroutine->type).generator;
+    assert(generator);
+    return generator;
+}
+
 static esc_function *body_of(esc_translator *t, esc_generator *generator, bool throws) {
     return esc_front_variant(t->program, generator->advance, &generator->class, 1, (esc_variant){.throws = throws});
 }
@@ -48,7 +56,7 @@ ESC_PRIMITIVE(wrap) {
 ESC_PRIMITIVE(resume) {
     (void)which;
     esc_arg coroutine = args.at[0];
-    esc_generator *generator = esc_origin_of(coroutine->type).generator;
+    esc_generator *generator = generator_in(coroutine);
     esc_function *body = body_of(t, generator, t->on_throw != NULL);
     esc_require_callee(t, body);
     esc_ins *is_dead = esc_generator_state_is(t, load(t, coroutine, ESC_FIELD_STATE)->words[0], ESC_STATE_FINISHED);
@@ -59,7 +67,7 @@ ESC_PRIMITIVE(resume) {
 
 ESC_PRIMITIVE(yielded) {
     (void)which;
-    const esc_fields elements = esc_origin_of(args.at[0]->type).generator->elements;
+    const esc_fields elements = generator_in(args.at[0])->elements;
     esc_args values = {0};
     for (uint32_t i = 0; i < elements.count; i++)
         ESC_PUSH(t->scratch, values, esc_operand_loose(t, load(t, args.at[0], elements.at[i].name)));
