@@ -125,6 +125,14 @@ void esc_limit_merges(esc_optimiser *o, esc_web *web) {
     if (pin) esc_web_refuse(web, ESC_WHY_MERGED_AND_WRITTEN, pin->pos);
 }
 
+/* Whether a loop that `holder` was made before comes round to `store`. The safepoint that ends a turn then finds the
+ * field holding either the new object or an earlier one. */
+static bool is_stored_in_each_turn(const esc_ins *store, const esc_ins *holder) {
+    for (const esc_block *above = store->block; above && above != holder->block; above = above->dominator)
+        if (esc_block_is_loop_header(above) && esc_loop_spans(above, store->block)) return true;
+    return false;
+}
+
 /* Once a holder is replaced, two objects that took turns in its field look like any merge. HotSpot analyses everything
  * before it replaces anything, and has by then seen them share a field. */
 void esc_note_held_objects(const esc_optimiser *o, esc_web *const *webs) {
@@ -132,8 +140,10 @@ void esc_note_held_objects(const esc_optimiser *o, esc_web *const *webs) {
         const esc_ins *store = o->ir->values[id];
         if (store->op != ESC_OP_STORE || esc_block_is_exit(store->block)) continue;
         const esc_web *holder = webs[store->args[0]->id];
-        if (holder && holder->allocation->site && store->args[1]->op == ESC_OP_NEW)
-            store->args[1]->site->held_at = store->pos;
+        if (!holder || !holder->allocation->site || store->args[1]->op != ESC_OP_NEW) continue;
+        store->args[1]->site->held_at = store->pos;
+        if (!store->args[1]->type->is_autobox && is_stored_in_each_turn(store, holder->allocation))
+            store->args[1]->site->merged_at = store->pos;
     }
 }
 
