@@ -361,6 +361,10 @@ static void simplify_effect(simplifier *s, esc_ins *ins) {
         if (ins->type->kind == ESC_T_ARRAY && ins->args[0]->op == ESC_OP_CONST && !ins->in_frame)
             ins->site->length = ins->args[0]->imm.i;
         break;
+    case ESC_OP_COPY:
+    case ESC_OP_FILL:
+        if (is_int(ins->args[ESC_BULK_COUNT], 0)) esc_ins_remove(ins);
+        break;
     case ESC_OP_CALL_VIRTUAL: devirtualise(s, ins); break;
     case ESC_OP_BRANCH: simplify_branch(s, ins); break;
     default: break;
