@@ -58,8 +58,8 @@ uint32_t esc_vm_function_count(esc_vm *vm) { return esc_vm_runtime(vm)->program-
 
 typedef struct {
     esc_runtime *runtime;
-    const esc_step *steps;
-    size_t count;
+    esc_function *function;
+    esc_value *const *args, *const *results;
 } request;
 
 /* Volatile, so that the compiler does not call memcpy for what is nearly always one word. */
@@ -67,46 +67,29 @@ static void copy_words(volatile esc_word *to, const esc_word *from, uint32_t cou
     for (uint32_t i = 0; i < count; i++) to[i].u = from[i].u;
 }
 
-static inline void load_arguments(esc_word *to, const esc_step *step) {
-    for (uint32_t i = 0, at = 0, width; at < step->function->param_words; i++, at += width)
-        copy_words(to + at, step->args[i]->words, width = width_of(step->args[i]->type));
-}
-
-/* Returns the word past the last. */
-static inline const esc_word *store_results(const esc_word *from, const esc_step *step) {
-    esc_types types = step->function->results;
-    for (uint32_t i = 0, width; i < types.count; i++, from += width)
-        copy_words(step->results[i]->words, from, width = width_of(types.at[i]));
-    return from;
-}
-
-static void run_steps(void *context) {
+static void run(void *context) {
     const request *asked = context;
     esc_runtime *runtime = asked->runtime;
+    esc_function *function = asked->function;
+    if (!function->has_its_statics) esc_link_initialise_statics(runtime, function);
+    if (runtime->scheduler.unstarted_count) esc_scheduler_give_way(runtime);
+    runtime->tiers.operations++;
+
     esc_word *w = runtime->thread.words;
-    bool has_arguments = false; /* results and arguments pass through the same words, until other code runs */
-    for (const esc_step *step = asked->steps, *last = step + asked->count - 1;; step++) {
-        esc_function *function = step->function;
-        if (!function->has_its_statics || runtime->scheduler.unstarted_count) {
-            esc_link_initialise_statics(runtime, function);
-            if (runtime->scheduler.unstarted_count) esc_scheduler_give_way(runtime);
-            has_arguments = false;
-        }
-        runtime->tiers.operations++;
-        if (!has_arguments) load_arguments(w, step);
-        uint64_t first = function->entry(runtime->thread.frames_start, function, w[0].u, w[1].u, w[2].u, w[3].u);
-        w[0].u = first;
-        const esc_word *end = store_results(w, step);
-        bool goes_on = step != last && end[-1].i;
-        has_arguments = !runtime->scheduler.ready.first;
-        if (!has_arguments) esc_scheduler_give_way(runtime);
-        if (!goes_on) return;
-    }
+    for (uint32_t i = 0, at = 0, width; at < function->param_words; i++, at += width)
+        copy_words(w + at, asked->args[i]->words, width = width_of(asked->args[i]->type));
+    uint64_t first = function->entry(runtime->thread.frames_start, function, w[0].u, w[1].u, w[2].u, w[3].u);
+    w[0].u = first;
+    esc_types types = function->results;
+    for (uint32_t i = 0, at = 0, width; i < types.count; i++, at += width)
+        copy_words(asked->results[i]->words, w + at, width = width_of(types.at[i]));
+    if (runtime->scheduler.ready.first) esc_scheduler_give_way(runtime);
 }
 
-esc_status esc_vm_run_steps(esc_vm *vm, const esc_step *steps, size_t count, esc_error *err) {
-    request asked = {esc_vm_runtime(vm), steps, count};
-    return esc_scheduler_run(asked.runtime, run_steps, &asked, err);
+esc_status esc_vm_call_into(esc_vm *vm, esc_function *function, esc_value *const *args, esc_value *const *results,
+                            esc_error *err) {
+    request asked = {esc_vm_runtime(vm), function, args, results};
+    return esc_scheduler_run(asked.runtime, run, &asked, err);
 }
 
 /* Parameters are not null as long as every call hands on only its own, or a struct in its frame. */

@@ -40,16 +40,11 @@ esc_status esc_value_set_text(esc_vm *vm, esc_value *value, const char *text, si
 
 /* ---- Calls ---- */
 
-typedef struct {
-    esc_function *function;
-    esc_value *const *args;
-    esc_value *const *results; /* of the types that esc_function_result gives; one may be an argument too */
-} esc_step;
-
 size_t esc_function_result_count(const esc_function *function);
-/* Makes the calls in turn, as esc_vm_call would. Each but the last returns the arguments of the next and then a
- * boolean, and false stops them. */
-esc_status esc_vm_run_steps(esc_vm *vm, const esc_step *steps, size_t count, esc_error *err);
+/* One call, as esc_vm_call would make it. The results have the types that esc_function_result gives, and one may be an
+ * argument too. */
+esc_status esc_vm_call_into(esc_vm *vm, esc_function *function, esc_value *const *args, esc_value *const *results,
+                            esc_error *err);
 /* Whether it is certain that nobody could tell a call with arguments that are not null from no call at all. */
 bool esc_function_is_inert(esc_function *function);
 /* Whether a call is certain to be over in well under a microsecond, without allocating, once its statics have been

@@ -180,7 +180,7 @@ static esc_plan *prepare(lua_State *lua, esc_live *rt, const void *site, int fun
         plan->results = esc_checked(calloc((size_t)plan->result_count + 1, sizeof(esc_value *)));
         for (int i = 0; i < plan->result_count; i++)
             plan->results[i] = esc_value_new(vm, esc_function_result(vm, prepared, (size_t)i));
-        plan->changes_receiver = plan->result_count && site != lua_topointer(lua, function) &&
+        plan->changes_receiver = plan->result_count && args->count && site != lua_topointer(lua, function) &&
                                  esc_value_contents(args->values[0]).kind == ESC_IS_STRUCT;
         plan->given_count = plan->result_count - plan->changes_receiver;
         while (plan->changes_receiver && plan->given_count &&
@@ -290,10 +290,9 @@ static inline int push_results(lua_State *lua, esc_live *rt, esc_value *const *r
 }
 
 static inline esc_status run_plan(esc_live *rt, esc_plan *plan, const arguments *args, esc_error *err) {
-    if (plan->changes_receiver) plan->results[0] = args->values[0];
+    if (plan->changes_receiver && args->count > 0) plan->results[0] = args->values[0];
     rt->unfinished = NULL;
-    esc_status status =
-        esc_vm_run_steps(rt->monitor.vm, &(esc_step){plan->function, args->values, plan->results}, 1, err);
+    esc_status status = esc_vm_call_into(rt->monitor.vm, plan->function, args->values, plan->results, err);
     plan->has_run = status == ESC_OK;
     return status;
 }

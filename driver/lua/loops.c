@@ -6,8 +6,8 @@
 
 typedef struct {
     esc_handle *cursor;
-    esc_plan *advance, *element; /* each returns the cursor, and one thing more */
-    const esc_payload *more;     /* what `advance` returns */
+    esc_plan *plan;          /* it returns the cursor, whether there is an element, and that element */
+    const esc_payload *more; /* the second of those */
     bool is_for;
     int loop_count;   /* 1 if this loop is among the runtime's */
     bool has_stepped; /* and the outcome has yet to reach Lua */
@@ -26,15 +26,14 @@ static int is_inert(lua_State *lua) {
 
 static inline bool is_prepared(const loop *self) {
     const esc_live *rt = self->cursor->owner;
-    return self->element && esc_live_is_ready(rt) && rt->loop_count == self->loop_count &&
-           self->advance->function_count == rt->function_count && self->element->function_count == rt->function_count;
+    return self->plan && esc_live_is_ready(rt) && rt->loop_count == self->loop_count &&
+           self->plan->function_count == rt->function_count;
 }
 
 /* A `for` passes the previous element, which is never nil. So a call that has one shows that the loop goes on. */
 static bool can_step(lua_State *lua, const loop *self) {
     return is_prepared(self) && (!self->is_for || !lua_isnil(lua, PREVIOUS)) &&
-           esc_calls_is_current(lua, self->cursor->owner, self->advance) &&
-           esc_calls_is_current(lua, self->cursor->owner, self->element);
+           esc_calls_is_current(lua, self->cursor->owner, self->plan);
 }
 
 static inline bool has_element(const loop *self) {
@@ -44,49 +43,45 @@ static inline bool has_element(const loop *self) {
 /* It does not touch Lua. */
 static inline __attribute__((always_inline)) void step(loop *self) {
     esc_live *rt = self->cursor->owner;
-    esc_value *cursor = self->cursor->held.value;
-    esc_value *advanced[] = {cursor, self->advance->results[self->advance->result_count > 0]};
-    esc_value *taken[] = {cursor, self->element->results[self->element->result_count > 0]};
-    const esc_step steps[] = {{self->advance->function, &cursor, advanced}, {self->element->function, &cursor, taken}};
-    bool is_timed = !esc_plan_needs_no_clock(rt, self->advance) || !esc_plan_needs_no_clock(rt, self->element);
+    esc_plan *plan = self->plan;
+    bool is_timed = !esc_plan_needs_no_clock(rt, plan);
     uint64_t started = is_timed ? esc_live_start(rt) : 0;
-    rt->unfinished = self->element;
-    rt->unfinished_status = esc_vm_run_steps(rt->monitor.vm, steps, 2, &rt->unfinished_error);
-    if (!is_timed) return;
-    esc_live_stop(rt, started);
-    self->advance->has_run = self->element->has_run = has_element(self);
+    plan->results[0] = self->cursor->held.value;
+    rt->unfinished = plan;
+    rt->unfinished_status =
+        esc_vm_call_into(rt->monitor.vm, plan->function, plan->results, plan->results, &rt->unfinished_error);
+    plan->has_run = rt->unfinished_status == ESC_OK;
+    if (is_timed) esc_live_stop(rt, started);
 }
 
 /* For the FFI. It gives the next element of a `for` if that is a plain number, and nothing else has to be done.
  * Otherwise it gives NaN, and next_element has to be called. */
 static double next_number(loop *self) {
     const esc_live *rt = self->cursor->owner;
-    if (!is_prepared(self) || self->advance->watch_count || self->element->watch_count || rt->has_events ||
-        rt->monitor.log || esc_interrupt_take())
+    if (!is_prepared(self) || self->plan->watch_count || rt->has_events || rt->monitor.log || esc_interrupt_take())
         return NAN;
     step(self);
-    double number = has_element(self) && !rt->monitor.event_count ? esc_plan_last_number(self->element) : NAN;
+    double number = has_element(self) && !rt->monitor.event_count ? esc_plan_last_number(self->plan) : NAN;
     self->has_stepped = isnan(number);
     return number;
 }
 
 /* False if the loop is over. */
 static bool ask_before_step(lua_State *lua, loop *self) {
-    enum { ADVANCE = AFTER_LAST + 1, ELEMENT, IS_FOR, IS_COUNTED };
+    enum { STEP = AFTER_LAST + 1, IS_FOR, IS_COUNTED };
     esc_error err;
     lua_pushvalue(lua, BEFORE_STEP);
     lua_call(lua, 0, IS_COUNTED - AFTER_LAST);
-    if (lua_isnil(lua, ADVANCE)) return false;
+    if (lua_isnil(lua, STEP)) return false;
     self->is_for = lua_toboolean(lua, IS_FOR);
     self->loop_count = lua_toboolean(lua, IS_COUNTED);
-    self->advance = esc_calls_plan(lua, self->cursor, ADVANCE, &err);
-    self->element = self->advance ? esc_calls_plan(lua, self->cursor, ELEMENT, &err) : NULL;
-    if (!self->element) {
+    self->plan = esc_calls_plan(lua, self->cursor, STEP, &err);
+    if (!self->plan) {
         lua_pushstring(lua, err.message);
         esc_calls_finish(lua, self->cursor->owner, ESC_CALL_FAILED);
     }
-    if (self->element && self->advance->result_count) self->more = esc_value_payload(self->advance->results[1]);
-    return self->element != NULL;
+    if (self->plan && self->plan->result_count) self->more = esc_value_payload(self->plan->results[1]);
+    return self->plan != NULL;
 }
 
 static int next_element(lua_State *lua) {
@@ -99,9 +94,9 @@ static int next_element(lua_State *lua) {
     esc_live *rt = self->cursor->owner;
     if (!self->has_stepped) step(self);
     self->has_stepped = false;
-    const esc_plan *plan = esc_live_is_ready(rt) ? self->element : NULL;
+    const esc_plan *plan = esc_live_is_ready(rt) ? self->plan : NULL;
     bool is_over = !plan || !has_element(self);
-    esc_calls_resume(lua, rt, plan, plan ? plan->results + 1 : NULL, !is_over);
+    esc_calls_resume(lua, rt, plan, plan ? plan->results + plan->result_count - !is_over : NULL, !is_over);
     if (is_over) {
         lua_pushvalue(lua, AFTER_LAST);
         lua_call(lua, 0, 1);

@@ -210,13 +210,11 @@ end
 -- A struct is copied on its way into VM code, so each of these returns the copy that it may have changed.
 local function open_cursor(source) return vm.cursor(source) end
 local function open_cursor_as(source, Interface) return vm.cursor(vm.as(Interface, source)) end
-local function advance(cursor)
-  local more = vm.advance(cursor)
-  return cursor, more
-end
-local function take_element(cursor)
+local function element_of(cursor) return (vm.element(cursor)) end
+local function step(cursor)
+  if not vm.advance(cursor) then return cursor, false, vm.zero(vm.result_type(element_of, vm.typeof(cursor))) end
   local element = vm.element(cursor)
-  return cursor, element
+  return cursor, true, element
 end
 
 local next_number = offered("next_number", "double", "void *")
@@ -259,7 +257,7 @@ function Runtime:each(source, Interface)
       Runtime.stats(self) -- which says so if the runtime is closed
       blame.raise("a `for` over this iterator was left, which disposed of its cursor; call rt:each again")
     end
-    return advance, take_element, loop.is_for, is_counted
+    return step, loop.is_for, is_counted
   end
 
   local function after_last()
@@ -286,11 +284,13 @@ function Runtime:each(source, Interface)
 end
 
 for _, name in ipairs { "collect", "stats", "on_gc", "close", "each" } do
-  local unchecked, written = Runtime[name], "rt:" .. name
+  local unchecked, written, accepted = Runtime[name], "rt:" .. name, {}
   if name == "collect" or name == "each" then vm.optional(1, unchecked) end
   Runtime[name] = function(self, ...)
     if not state_of(self) then blame.raise("write a colon, as in rt:%s()", name) end
-    check_count(written, unchecked, 1, self, ...)
+    local count = select("#", ...)
+    if not accepted[count] then check_count(written, unchecked, 1, self, ...) end
+    accepted[count] = count == 0 or select(count, ...) ~= nil or accepted[count] -- a surplus nil proves nothing
     return unchecked(self, ...)
   end
 end
