@@ -32,9 +32,7 @@
 ---@field no_inline? boolean
 ---@field no_native? boolean
 ---@field stack_limit? escapement.Size
----@field nursery? escapement.Size
----@field max_pause? string what "incremental" aims at, such as "500us"
----@field heap? escapement.Size
+---@field tenure? integer how many young collections an object survives before "gen" promotes it
 ---@field gc_stress? boolean
 ---@field gc_verify? boolean
 
@@ -42,12 +40,19 @@
 ---@field model? escapement.Model
 ---@field gc? escapement.Collector
 ---@field tier? escapement.Tier
+---@field nursery? escapement.Size
+---@field heap? escapement.Size
+---@field max_pause? string what "incremental" aims at, such as "500us"
 ---@field gc_log? string
 
 ---@class escapement.CaseOptions: escapement.Switches
 ---@field model? escapement.Model|escapement.Model[]
 ---@field gc? escapement.Collector|escapement.Collector[]
 ---@field tier? escapement.Tier|escapement.Tier[]
+---@field nursery? escapement.Size|escapement.Size[]
+---@field heap? escapement.Size|escapement.Size[] "2x" is twice the case's least heap under "gen"
+---@field max_pause? string|string[] what "incremental" aims at, such as "500us"
+---@field rate? number operations arrive this many times a second, and queue
 ---@field ops? integer operations in a round
 ---@field rounds? integer
 ---@field warmup? integer
@@ -72,6 +77,9 @@
 ---@field max_bytes? number per operation
 ---@field bytes_per_op? number|table<escapement.Model, number> exactly; a table speaks only for the models in it
 ---@field max_pause_ms? number
+---@field p99_pause_ms? number
+---@field p999_pause_ms? number
+---@field max_growth_per_op? number lasting growth of the live bytes; 0 forbids a leak
 
 ---@class escapement.Case
 ---@field run fun(state: any, p: table): number? one operation, in VM code
@@ -136,6 +144,9 @@
 ---@field heap integer
 ---@field max_pause_ms? number under "incremental"
 ---@field stack_limit? integer
+---@field tenure? integer
+---@field rate? number
+---@field sizes? string such as "heap=2x nursery=4M", if a size comes from a list or is a multiple
 ---@field switches string[]
 ---@field error? string if it trapped; the figures are then nil
 ---@field misses? string[] of its `expect`
@@ -155,6 +166,9 @@
 ---@field incremental? boolean under "boehm-incremental": whether that mode was in force throughout
 ---@field eager? integer the value of ESCAPEMENT_EAGER, if above 1
 ---@field op_ms? escapement.Percentiles
+---@field pause_cpu_ms? escapement.Percentiles the pauses by the thread's CPU clock
+---@field response_ms? escapement.Percentiles with `rate`: from an operation's arrival to its end
+---@field growth_bytes_per_op? number if `expect` has `max_growth_per_op`
 ---@field rounds { ops: integer, bytes: integer, ns: integer, young: integer, full: integer, pause_ms: number }[]
 ---@field sites escapement.Site[]
 ---@field jvm? escapement.JvmFigures Java: what the real JVM did
@@ -214,6 +228,7 @@
 ---@field interface fun(name: string, methods?: escapement.Members): escapement.Type
 ---@field methods fun(I: escapement.Type, methods: escapement.Members): escapement.Type virtual or interface ones
 ---@field array fun(T: escapement.Type): escapement.Type of fixed length, indexed from 0
+---@field table fun(K: escapement.Type, V: escapement.Type): escapement.Type a Lua table with such keys and values
 ---@field func fun(params: escapement.Type[], result?: escapement.Type): escapement.Type
 ---@field typed fun(params: escapement.Type[], result: escapement.Type?, f: function): function f with a signature
 ---@field optional fun(count: integer, f: function): function a call may leave out its last `count` parameters
