@@ -152,6 +152,19 @@ bool esc_function_is_brief(esc_function *function) {
 
 bool esc_vm_has_threads(esc_vm *vm) { return esc_vm_runtime(vm)->scheduler.spawned != NULL; }
 
+/* ---- Fields ---- */
+
+/* A table holds no struct but that of its entries, which comes last. */
+bool esc_type_has_entries(const esc_type *type) {
+    return type->is_inferred && type->fields.count &&
+           type->fields.at[type->fields.count - 1].type->kind == ESC_T_STRUCT;
+}
+
+const char *esc_type_field_name(const esc_type *type, size_t index) {
+    if (type->kind != ESC_T_CLASS && type->kind != ESC_T_STRUCT) return NULL;
+    return index < type->fields.count - esc_type_has_entries(type) ? type->fields.at[index].name : NULL;
+}
+
 /* ---- Numbers and booleans in place ---- */
 
 esc_location esc_type_location(const esc_type *holder, const char *name) {

@@ -54,6 +54,13 @@ bool esc_vm_has_threads(esc_vm *vm);
 /* What a function can reach changes only when this does. */
 uint32_t esc_vm_function_count(esc_vm *vm);
 
+/* ---- Fields ---- */
+
+/* Of a class or a struct, with those that it inherits. NULL past the last. */
+const char *esc_type_field_name(const esc_type *type, size_t index);
+/* Whether it is a table that has keys and values, besides any fields. */
+bool esc_type_has_entries(const esc_type *type);
+
 /* ---- Numbers and booleans in place ---- */
 
 typedef struct {

@@ -150,9 +150,25 @@ static int length(lua_State *lua) {
     return 1;
 }
 
+/* (handle) -> the names of its fields, and whether it has entries too. */
+static int field_names(lua_State *lua) {
+    const esc_handle *self = luaL_checkudata(lua, 1, ESC_HANDLE);
+    lua_newtable(lua);
+    const char *name;
+    for (int i = 0; self->owner->monitor.vm && (name = esc_type_field_name(self->held.type, (size_t)i)); i++) {
+        lua_pushstring(lua, name);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    lua_pushboolean(lua, self->owner->monitor.vm && esc_type_has_entries(self->held.type));
+    return 2;
+}
+
 void esc_members_register(lua_State *lua) {
-    luaL_setfuncs(lua, (const luaL_Reg[]){{"remember", remember}, {"get", get}, {"set", set}, {"length", length}, {0}},
-                  0);
+    luaL_setfuncs(
+        lua,
+        (const luaL_Reg[]){
+            {"remember", remember}, {"field_names", field_names}, {"get", get}, {"set", set}, {"length", length}, {0}},
+        0);
     esc_live_offer(lua, "read_number", (esc_any_function *)read_number);
     esc_live_offer(lua, "write_number", (esc_any_function *)write_number);
     esc_live_offer(lua, "has_method", (esc_any_function *)has_method);

@@ -409,7 +409,14 @@ local function read(handle, key, place, ...)
   return value
 end
 
+-- A table's keys are data, of which there may be no end, so nothing is compiled or remembered for each.
+local function is_text_key(handle, key)
+  return type(key) == "string" and declaration_of(handle).kind == "table"
+    and not index_of(core.field_names(handle), key)
+end
+
 function hooks.get(handle, key)
+  if is_text_key(handle, key) then return run(handle, "return o[a1]", key) end
   if type(key) == "string" and (has_method(handle, key) or may_be_extension(handle, key)) then
     methods[key] = methods[key] or new_method(key)
     core.remember(handle, key, "method", methods[key])
@@ -426,7 +433,10 @@ local function write(handle, key, place, ...)
   core.remember(handle, key, "setter", vm_code(assignment, count))
 end
 
-function hooks.set(handle, key, value) write(handle, key, access(key, value)) end
+function hooks.set(handle, key, value)
+  if is_text_key(handle, key) then return run(handle, "o[a1] = a2", key, value) end
+  write(handle, key, access(key, value))
+end
 
 function hooks.length(handle) return run(handle, "return #o") end
 
@@ -466,9 +476,69 @@ function Handle.__eq(a, b)
   return call(runtime_of(a), same_object, a, b)
 end
 
+local HAS_MEMBERS = { class = true, struct = true, array = true, table = true }
+
+local function next_entry(t, key) return next(t, key) end
+
+function Handle:__pairs()
+  local kind = declaration_of(self).kind
+  if not HAS_MEMBERS[kind] then
+    blame.raise("pairs needs a handle whose type has fields or elements, not %s: cast it with vm.as in rt:call",
+      tostring(core.declaration(self)))
+  end
+  local fields, has_entries = core.field_names(self)
+  table.sort(fields) -- their order in memory depends on the model
+  local length, at, key = kind == "array" and #self or 0, 0, nil
+  return function()
+    at = at + 1
+    if at <= length then return at - 1, self[at - 1] end
+    if fields[at] then return fields[at], read(self, fields[at], access(fields[at])) end
+    if not has_entries then return nil end
+    local value
+    key, value = call(runtime_of(self), next_entry, self, key)
+    has_entries = key ~= nil
+    return key, value
+  end
+end
+
+-- LuaJIT looks at __pairs only if it was built to.
+local plain_pairs = pairs
+function _G.pairs(...)
+  if getmetatable((... or false)) == "handle" and is_a(Handle, (...)) then return Handle.__pairs((...)) end
+  return plain_pairs(...)
+end
+front.intrinsics[plain_pairs], front.intrinsics[pairs] = "pairs", "pairs"
+
+local SHOWN_MEMBERS, SHOWN_CHARACTERS = 8, 40
+
+local function in_short(value)
+  if is_a(Handle, value) then return tostring(core.declaration(value)) end
+  if type(value) ~= "string" then return tostring(value) end
+  local shown = value:match("^" .. ("[^\128-\191]?[\128-\191]?"):rep(SHOWN_CHARACTERS)) -- of one or two bytes each
+  return ("%q"):format(shown):gsub("\\\n", "\\n") .. (#shown < #value and "..." or "")
+end
+
+local function members_in_short(handle)
+  local parts, is_array = {}, declaration_of(handle).kind == "array"
+  for key, value in Handle.__pairs(handle) do
+    if #parts == SHOWN_MEMBERS then return table.concat(parts, ", ") .. ", ..." end
+    local is_name = type(key) == "string" and key:find "^[%a_][%w_]*$"
+    local label = is_array and "" or (is_name and key or "[" .. in_short(key) .. "]") .. " = "
+    parts[#parts + 1] = label .. in_short(value)
+  end
+  return table.concat(parts, ", ")
+end
+
+-- It shows only the type where the members cannot be read, as for an interface or in the middle of a call.
 function Handle:__tostring()
   local declared = core.declaration(self)
-  return declared and "handle to " .. tostring(declared) or "handle of a closed runtime"
+  if not declared then return "handle of a closed runtime" end
+  if HAS_MEMBERS[declaration_of(self).kind] then
+    end_left_loops(runtime_of(self)) -- whose traps must not be lost
+    local is_read, members = pcall(members_in_short, self)
+    if is_read then return tostring(declared) .. (members == "" and " {}" or " { " .. members .. " }") end
+  end
+  return "handle to " .. tostring(declared)
 end
 
 function hooks.open(options)
