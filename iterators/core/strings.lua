@@ -383,7 +383,16 @@ local escaped_character = vm.noinline(function(separator)
   return -1
 end)
 
+-- A loop that LLVM makes into vector code, which beats a search for each part.
+local occurrences = vm.inline(function(chars, char)
+  local count = vm.var(i32, 0)
+  for i = 0, #chars - 1 do count = count + (chars[i] == char and 1 or 0) end
+  return count
+end)
+
 local function count_parts(chars, separator, width)
+  if is_integer(vm.typeof(separator)) then return occurrences(chars, separator) + 1 end
+  if width == 1 then return occurrences(chars, separator[0]) + 1 end
   local count, at = 1, find(chars, separator, 0)
   while at >= 0 do count, at = count + 1, find(chars, separator, at + width) end
   return count
