@@ -32,18 +32,23 @@ local function cursor_class(List, T)
   return Cursor
 end
 
--- Drops the elements from `from` up to `to`.
+-- The slots from `from` up to `to` are nil already.
 local close_gap = vm.inline(function(self, from, to)
   local items, left = self.items, self.length - (to - from)
-  if to < self.length then bulk.copy(items, to, items, from, self.length - to) end
-  if to - from == 1 then items[left] = nil else bulk.fill(items, left, to - from) end
+  if to < self.length then
+    bulk.copy(items, to, items, from, self.length - to)
+    bulk.fill(items, left, to - from)
+  end
   self.length, self.version = left, self.version + 1
 end)
 
 -- What a list and its sub-lists do to the elements from `from` up to `to`.
 local function define_ranges(List, T)
   local define = support.definer(List)
-  define("remove_range", 60, { i32, i32 }, nil, function(self, from, to) close_gap(self, from, to) end)
+  define("remove_range", 60, { i32, i32 }, nil, function(self, from, to)
+    bulk.fill(self.items, from, to - from)
+    close_gap(self, from, to)
+  end)
   define("remove_range_if", 204, { i32, i32, func({ T }, bool) }, i32, function(self, from, to, is_doomed)
     local version = self.version
     local _, left = collection.sieve(self.items, from, to - from, is_doomed, false)
@@ -133,8 +138,9 @@ local ArrayList = vm.generic(function(T)
     self.items[index] = item
   end)
   define("remove_at", 26, { i32 }, T, function(self, index)
-    local item = self:get(index)
-    close_gap(self, index, index + 1)
+    local item, last = self:get(index), self.length - 1
+    if index < last then bulk.copy(self.items, index + 1, self.items, index, last - index) end
+    self.items[last], self.length, self.version = nil, last, self.version + 1
     return item
   end)
   define("clear", 40, {}, nil, function(self)

@@ -99,7 +99,7 @@ local sort_plain = inline(function(numbers, count)
   if rising >= count then return end
   if count <= SHORT then return insertion_sort(numbers, 0, count) end
   while falling < count and numbers[falling - 1] >= numbers[falling] do falling = falling + 1 end
-  if falling == count then return growable.reverse(numbers, count) end
+  if falling == count then return growable.reverse(numbers, count, 0) end
   while shr(count, depth) > 0 do depth = depth + 1 end
   quicksort(numbers, 0, count, 2 * depth)
 end)
