@@ -190,12 +190,6 @@ static bool pays_for(esc_optimiser *o, const esc_ins *object, uint32_t size) {
 
 /* Whether an object that the call is given, or returns, can disappear once it is inlined. */
 static bool may_free(esc_optimiser *o, const esc_ins *call, const esc_function *body) {
-    /* A recursion that unwraps no fresh object is never inlined to its end, where the objects would go. */
-    if (!follows_fresh_objects(call)) {
-        o->program->visit++;
-        visit_callees(body);
-        if (body->visit == o->program->visit) return false;
-    }
     for (uint32_t i = 0; i < call->arg_count; i++) {
         const esc_ins *arg = call->args[i];
         if (is_fresh(arg, FRESH_MERGES) && !is_lost(o->ir, arg) && pays_for(o, arg, esc_ir_size(body->ir))) return true;
