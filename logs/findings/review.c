@@ -9,7 +9,8 @@ static void *open_review(const void *options) {
     review->watch = esc_leak_watch_new();
     review->first_date_ns = review->last_date_ns = review->max_capacity_bytes = ESC_UNMEASURED;
     for (size_t i = 0; i < ESC_TRACKS; i++)
-        review->tracks[i] = (esc_readings){i < ESC_TRACK_SPACES ? CHART_POINTS : SPACE_POINTS, i == ESC_TRACK_AFTER};
+        review->tracks[i] = (esc_readings){i < ESC_TRACK_SPACES || i == ESC_TRACK_RUNS ? CHART_POINTS : SPACE_POINTS,
+                                           i == ESC_TRACK_AFTER};
     return review;
 }
 
@@ -72,6 +73,8 @@ static void hear(void *state, const esc_log_event *told) {
     if (told->run > review->run && told->type != ESC_LOG_FAILURE) {
         esc_review_conclude(review);
         review->run = told->run;
+        if (review->options.charted)
+            plot(review, ESC_TRACK_RUNS, (esc_reading){review->run_start_s}, (double)told->run);
     }
     if (told->date_ns >= 0) {
         if (review->first_date_ns < 0 || told->date_ns < review->first_date_ns) review->first_date_ns = told->date_ns;

@@ -23,7 +23,8 @@ typedef enum {
     ESC_TRACK_AFTER,
     ESC_TRACK_DATES,  /* the date at time 0, in ms since 1970, from each point on */
     ESC_TRACK_SPACES, /* the first of ESC_SPACES, in the order of esc_log_space: the bytes in each after a collection */
-    ESC_TRACKS = ESC_TRACK_SPACES + ESC_SPACES
+    ESC_TRACK_RUNS = ESC_TRACK_SPACES + ESC_SPACES, /* each run's number, at its time 0 */
+    ESC_TRACKS
 } esc_track;
 
 typedef struct {

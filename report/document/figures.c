@@ -288,16 +288,20 @@ static json_t *logged_pause(const void *pauses, size_t index) {
                      esc_json_quantity(event->promoted_bytes), "date", date_of(kept->date_ns));
 }
 
-/* For each track, { every, points: [ [ seconds, value, line ] ] }. */
+/* For each track, { every, points: [ [ seconds, value, line ] ], files: [ [ its first point, name ] ] }. */
 static json_t *chart_of(const esc_review *review) {
     json_t *tracks = json_array();
     for (const esc_readings *track = review->tracks; track < review->tracks + ESC_TRACKS; track++) {
-        json_t *points = json_array();
-        for (const esc_reading *point = track->at; point && point < track->at + track->count; point++)
+        json_t *points = json_array(), *files = json_array();
+        for (const esc_reading *point = track->at; point && point < track->at + track->count; point++) {
+            if (point->file && (point == track->at || point->file != point[-1].file))
+                json_array_append_new(files,
+                                      json_pack("[Io]", (json_int_t)(point - track->at), esc_text_json(point->file)));
             json_array_append_new(points, json_pack("[ooI]", esc_json_exact(round(point->time_s * 1e6) / 1e6),
                                                     esc_json_exact(point->value), (json_int_t)point->line));
-        json_array_append_new(tracks,
-                              json_pack("{sI so}", "every", (json_int_t)1 << track->halvings, "points", points));
+        }
+        json_array_append_new(tracks, json_pack("{sI so so}", "every", (json_int_t)1 << track->halvings, "points",
+                                                points, "files", files));
     }
     return tracks;
 }

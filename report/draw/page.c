@@ -15,7 +15,7 @@ static const char style[] =
     "--c7:#a2adb9}}\n"
     "body{background:var(--page);color:var(--ink);font:15px/1.45 system-ui,sans-serif;"
     "margin:0 auto;padding:8px 20px 40px;overflow-wrap:anywhere}\n"
-    "h1{font-size:24px}h2{font-size:18px;margin:28px 0 8px}li{white-space:pre-wrap}\n"
+    "h1{font-size:24px}h2{font-size:18px;margin:28px 0 8px}h3{font-size:15px;margin:22px 0 0}li{white-space:pre-wrap}\n"
     ".table{overflow-x:auto;margin:12px 0}table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:3px 9px;text-align:left;border-bottom:1px solid var(--rule);overflow-wrap:normal}\n"
     "th{color:var(--faint);font-weight:600;vertical-align:bottom}.n{text-align:right}td.n{white-space:nowrap}\n"
@@ -27,15 +27,27 @@ static const char style[] =
     ".thin{stroke-width:1}.mark{fill:currentColor}\n"
     ".legend{font-size:13px}.legend span{display:inline-block;margin-right:14px}.legend svg{width:26px;height:10px}\n"
     "pre{background:var(--panel);margin:0;padding:2px 10px;font-size:13px;white-space:pre-wrap;tab-size:4}\n"
-    "pre i{color:var(--faint);font-style:normal;user-select:none}\n"
+    "pre.source{font-weight:700}pre i{color:var(--faint);font-style:normal;user-select:none}\n"
     "p,ul{max-width:1100px}li{margin:4px 0}.hint{color:var(--faint);font-size:13px;margin:0}.legend "
     "i{font-style:normal}\n"
-    ".plot{height:220px;width:100%!important;margin:4px 0 "
-    "10px;overflow:hidden}.dygraph-axis-label{color:var(--faint)}\n"
-    ".dygraph-legend{position:absolute;z-index:9;pointer-events:none;white-space:nowrap;font-size:13px;"
-    "background:var(--panel);padding:2px 8px;border:1px solid var(--rule)}\n"
+    ".callout{border-left:4px solid var(--faint);padding-left:10px;white-space:pre-wrap}code{background:var(--panel)}\n"
+    ".frame{position:relative;margin:4px 0 10px}.dygraph-axis-label{color:var(--faint);line-height:1.2}\n"
+    ".plot{height:232px;width:100%!important;overflow:hidden;touch-action:pan-y pinch-zoom}\n"
+    ".tip,.ring,.rule,.restart{position:absolute;pointer-events:none;box-sizing:border-box}\n"
+    ".rule{border-top:2px dashed;margin-top:-1px;background:var(--page)}.restart{border-left:2px dotted}\n"
+    ".ring{width:14px;height:14px;margin:-7px;border:2px solid;border-radius:50%}\n"
+    ".tip{z-index:11;white-space:pre-wrap;font-size:13px;background:var(--panel);padding:2px 8px;"
+    "border:1px solid var(--rule)}.tip::first-line{font-weight:700}\n"
     ".site{margin:0;padding:3px 10px 3px 56px;font-size:13px;border-left:4px solid var(--c2)}\n"
-    ".site.heap{border-color:var(--c1)}\n";
+    ".site.heap{border-color:var(--c1)}\n"
+    /* On a phone, a wide table scrolls sideways, but a row with a verdict wraps, so that the verdict stays in view. */
+    "@media(max-width:700px){body{padding:8px 12px 40px}figure>svg{font-size:14px}.site{padding-left:16px}\n"
+    "table:has(th) td{white-space:nowrap}.verdicts tr:has(th),.verdicts td:empty{display:none}\n"
+    ".verdicts table{width:100%}.verdicts tr{display:flex;flex-wrap:wrap;gap:0 12px;padding:4px 0;"
+    "border-bottom:1px solid var(--rule)}\n"
+    ".verdicts table tr td{border:0;padding:0;white-space:normal;overflow-wrap:anywhere;text-align:left}\n"
+    ".verdicts td:first-child{width:100%;font-weight:600}\n"
+    ".verdicts td.n::before{content:attr(data-heading) ' ';color:var(--faint)}}\n";
 
 esc_page esc_page_on(FILE *out, esc_format format) {
     return (esc_page){out, format == ESC_FORMAT_MARKDOWN ? ESC_MARKDOWN : ESC_TERMINAL};
@@ -133,6 +145,27 @@ void esc_page_prose(esc_page *page, const json_t *items) {
     }
 }
 
+void esc_page_callout(esc_page *page, const char *title, const char *remark, const char *text) {
+    fputs("<p class=\"callout\"><b>", page->out);
+    print_text(page, title);
+    fputs("</b>", page->out);
+    print_text(page, remark);
+    char *copy = esc_checked(strdup(text));
+    for (char *lines = copy, *line; *text && (line = strsep(&lines, "\n"));) {
+        fputc('\n', page->out);
+        for (char *open, *close; (open = strchr(line, '`')) && (close = strchr(open + 1, '`')); line = close + 1) {
+            *open = *close = '\0';
+            print_text(page, line);
+            fputs("<code>", page->out);
+            print_text(page, open + 1);
+            fputs("</code>", page->out);
+        }
+        print_text(page, line);
+    }
+    fputs("</p>\n", page->out);
+    free(copy);
+}
+
 static json_t *array_row(const void *array, size_t index) { return json_incref(json_array_get(array, index)); }
 
 esc_rows esc_rows_of(const json_t *array) { return (esc_rows){json_array_size(array), array_row, array}; }
@@ -141,6 +174,7 @@ typedef struct {
     const esc_column *columns[MAX_COLUMNS];
     int widths[MAX_COLUMNS];
     size_t count;
+    bool has_verdicts;
     esc_figure headings[2][MAX_COLUMNS]; /* the upper line is empty unless a heading has two */
 } layout;
 
@@ -186,6 +220,7 @@ static layout lay_out(const esc_page *page, const esc_column *columns, esc_rows 
         if (columns[c].optional && !present[c]) continue;
         set_heading(&table, columns[c].heading ? columns[c].heading : "", page->medium == ESC_TERMINAL);
         table.widths[table.count] = MAX(table.widths[table.count], widths[c]);
+        table.has_verdicts |= columns[c].is_verdict;
         table.columns[table.count++] = &columns[c];
     }
     return table;
@@ -195,6 +230,17 @@ static const char *class_of(const esc_column *column, const char *cell) {
     if (column->is_verdict && strcmp(cell, "worse") == 0) return " class=\"worse\"";
     if (column->is_verdict && strcmp(cell, "better") == 0) return " class=\"better\"";
     return column->unit != ESC_UNIT_TEXT ? " class=\"n\"" : "";
+}
+
+static void open_cell(const esc_page *page, const layout *table, size_t column, const char *cell, const char *tag) {
+    fprintf(page->out, "<%s%s", tag, class_of(table->columns[column], cell));
+    /* On a phone, each figure of a row with a verdict stands beside its heading. */
+    if (table->has_verdicts && table->columns[column]->unit != ESC_UNIT_TEXT) {
+        fputs(" data-heading=\"", page->out);
+        print_text(page, table->headings[1][column].text);
+        fputc('"', page->out);
+    }
+    fputc('>', page->out);
 }
 
 static void print_line(const esc_page *page, const layout *table, const char *const *cells, const char *tag) {
@@ -211,7 +257,7 @@ static void print_line(const esc_page *page, const layout *table, const char *co
             }
             owed += numeric ? 0 : padding;
         }
-        if (page->medium == ESC_HTML) fprintf(page->out, "<%s%s>", tag, class_of(table->columns[c], cells[c]));
+        if (page->medium == ESC_HTML) open_cell(page, table, c, cells[c], tag);
         print_markup(page, "", " ", "");
         print_text(page, cells[c]);
         print_markup(page, "", " |", "");
@@ -239,7 +285,8 @@ void esc_page_table(esc_page *page, const esc_column *columns, esc_rows rows) {
     if (!rows.count) return;
     layout table = lay_out(page, columns, rows);
     begin_block(page);
-    print_markup(page, "", "", "<div class=\"table\"><table>\n");
+    print_markup(page, "", "", table.has_verdicts ? "<div class=\"table verdicts\">" : "<div class=\"table\">");
+    print_markup(page, "", "", "<table>\n");
     print_headings(page, &table);
     for (size_t r = 0; r < rows.count; r++) {
         json_t *row = rows.make(rows.context, r);
@@ -250,6 +297,11 @@ void esc_page_table(esc_page *page, const esc_column *columns, esc_rows rows) {
         json_decref(row);
     }
     print_markup(page, "", "", "</table></div>\n");
+}
+
+void esc_page_titled_table(esc_page *page, const char *title, const esc_column *columns, esc_rows rows) {
+    if (page->medium == ESC_HTML && rows.count) print_block(page, "", "<h3>", title, "</h3>\n");
+    esc_page_table(page, columns, rows);
 }
 
 void esc_csv_heading(FILE *out, const char *const *paths) {

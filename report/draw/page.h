@@ -25,6 +25,8 @@ void esc_page_paragraph(esc_page *page, const char *text);
 void esc_page_list(esc_page *page, const json_t *items);
 /* The same for sentences, which a terminal gets wrapped, with a blank line between items. */
 void esc_page_prose(esc_page *page, const json_t *items);
+/* Of a page in HTML: a title in bold, a remark beside it, and a text that has commands between backticks. */
+void esc_page_callout(esc_page *page, const char *title, const char *remark, const char *text);
 
 typedef struct {
     const char *heading; /* a line break sets it on two lines in a terminal */
@@ -38,6 +40,8 @@ esc_rows esc_rows_of(const json_t *array);
 
 /* `columns` end with one that has no path. Without headings there is no heading line. */
 void esc_page_table(esc_page *page, const esc_column *columns, esc_rows rows);
+/* The same, under a title that only HTML shows. */
+void esc_page_titled_table(esc_page *page, const char *title, const esc_column *columns, esc_rows rows);
 
 /* Unrounded values under a line of their paths, which end with NULL. Null is an empty field. */
 void esc_csv_heading(FILE *out, const char *const *paths);

@@ -9,14 +9,28 @@ enum { BAR_PITCH = 36, BAR_HEIGHT = 14, BAR_LEFT = 14, BAR_RIGHT = 84 };
 /* `low`, `high` and `step` are positions: values after the axis's scale is applied. */
 typedef struct {
     esc_axis axis;
-    double low, high, step;
+    double low, high, step, unit;
     double from_pixel, to_pixel;
 } ruler;
+
+enum { MINUTE_MS = 60000, HOUR_MS = 60 * MINUTE_MS, DAY_MS = 24 * HOUR_MS };
+
+/* Sizes step by powers of 16, so that their labels are round. */
+static double base_of(const esc_axis *axis) { return axis->unit == ESC_UNIT_BYTES ? 16 : 10; }
+
+/* What the ticks of a linear axis count, if they are at least `step` apart. */
+static double tick_unit(esc_unit unit, double step) {
+    if (unit == ESC_UNIT_BYTES) return pow(1024, floor(log2(step) / 10));
+    if (unit != ESC_UNIT_MS || step < 2 * MINUTE_MS) return 1;
+    return step >= DAY_MS ? DAY_MS : step >= HOUR_MS ? HOUR_MS : MINUTE_MS;
+}
 
 /* Not finite for a value that has no place on the axis. */
 static double position(const esc_axis *axis, double value) {
     if (!(value >= 0 && value < 1e18)) return NAN;
-    return axis->scale == ESC_LINEAR ? value : axis->scale == ESC_LOGARITHMIC ? log10(value) : 2 - log10(100 - value);
+    if (axis->scale == ESC_LOGARITHMIC)
+        return axis->unit == ESC_UNIT_BYTES ? log2(value) / log2(base_of(axis)) : log10(value);
+    return axis->scale == ESC_LINEAR ? value : 2 - log10(100 - value);
 }
 
 static double pixel(const ruler *r, double at) {
@@ -24,7 +38,7 @@ static double pixel(const ruler *r, double at) {
 }
 
 static ruler new_ruler(esc_axis axis, double from_pixel, double to_pixel) {
-    return (ruler){axis, axis.scale == ESC_LOGARITHMIC ? INFINITY : 0, -INFINITY, 1, from_pixel, to_pixel};
+    return (ruler){axis, axis.scale == ESC_LOGARITHMIC ? INFINITY : 0, -INFINITY, 1, 1, from_pixel, to_pixel};
 }
 
 static void include(ruler *r, double at) {
@@ -33,14 +47,14 @@ static void include(ruler *r, double at) {
 }
 
 /* Widens the range to round ticks. A linear axis takes the least step of 1, 2 or 5 times a power of ten that needs no
- * more than MAX_TICKS: up to 37 ms it has ticks every 10 ms. Sizes do the same within KiB, MiB and so on, so that their
- * labels are round too. The other scales step by whole powers of ten. */
+ * more than MAX_TICKS: up to 37 ms it has ticks every 10 ms. Sizes do the same within KiB, MiB and so on, and long
+ * times within minutes, hours or days, so that their labels are round too. The other scales step by whole powers. */
 static void settle(ruler *r) {
     if (r->axis.least > 0) include(r, position(&r->axis, r->axis.least));
     if (r->axis.most > 0) include(r, position(&r->axis, r->axis.most));
     if (r->axis.scale == ESC_LINEAR) {
         double least = r->high > 1e-9 ? r->high / (MAX_TICKS - 2) : 1;
-        double unit = r->axis.unit == ESC_UNIT_BYTES ? pow(1024, floor(log2(least) / 10)) : 1;
+        double unit = r->unit = tick_unit(r->axis.unit, least);
         double decade = unit * pow(10, floor(log10(least / unit)));
         r->step = decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
         if (r->axis.unit == ESC_UNIT_BYTES && r->step > 999 * unit) r->step = 1024 * unit;
@@ -52,13 +66,21 @@ static void settle(ruler *r) {
     r->high = fmax(ceil(r->high / r->step - 1e-9) * r->step, r->low + r->step);
 }
 
-static esc_figure tick_label(const esc_axis *axis, double at) {
+static esc_figure tick_label(const ruler *r, double at) {
+    const esc_axis *axis = &r->axis;
     esc_figure label;
+    if (axis->unit == ESC_UNIT_MS && r->unit > 1) {
+        snprintf(label.text, sizeof label.text, "%g %s", at / r->unit,
+                 r->unit == DAY_MS    ? "d"
+                 : r->unit == HOUR_MS ? "h"
+                                      : "min");
+        return label;
+    }
     if (axis->scale == ESC_NINES) {
         snprintf(label.text, sizeof label.text, "%.8g%%", 100 - pow(10, 2 - at));
         return label;
     }
-    label = esc_text_figure(axis->scale == ESC_LINEAR ? at : pow(10, at), axis->unit);
+    label = esc_text_figure(axis->scale == ESC_LINEAR ? at : pow(base_of(axis), at), axis->unit);
     char *point = strchr(label.text, '.');
     if (point) { /* "2.50 ms" reads better as "2.5 ms" */
         char *rest = point + 1 + strspn(point + 1, "0123456789"), *end = rest;
@@ -78,7 +100,7 @@ static void draw_x_axis(FILE *out, const ruler *r, int height) {
     for (int i = 0; i <= lround((r->high - r->low) / r->step); i++) {
         double at = r->low + i * r->step;
         fprintf(out, "<path class=\"grid\" d=\"M%.1f %dV%d\"/>", pixel(r, at), TOP, height - BOTTOM);
-        draw_text(out, pixel(r, at), height - BOTTOM + 16, "text-anchor=\"middle\"", tick_label(&r->axis, at).text);
+        draw_text(out, pixel(r, at), height - BOTTOM + 16, "text-anchor=\"middle\"", tick_label(r, at).text);
     }
     draw_text(out, (r->from_pixel + r->to_pixel) / 2, height - 8, "text-anchor=\"middle\"", r->axis.label);
 }
@@ -87,7 +109,7 @@ static void draw_y_axis(FILE *out, const ruler *r) {
     for (int i = 0; i <= lround((r->high - r->low) / r->step); i++) {
         double at = r->low + i * r->step;
         fprintf(out, "<path class=\"grid\" d=\"M%d %.1fH%d\"/>", LEFT, pixel(r, at), WIDTH - RIGHT);
-        draw_text(out, LEFT - 6, pixel(r, at) + 4, "text-anchor=\"end\"", tick_label(&r->axis, at).text);
+        draw_text(out, LEFT - 6, pixel(r, at) + 4, "text-anchor=\"end\"", tick_label(r, at).text);
     }
     draw_text(out, -(r->from_pixel + r->to_pixel) / 2, 12, "text-anchor=\"middle\" transform=\"rotate(-90)\"",
               r->axis.label);

@@ -4,6 +4,8 @@
 #include "report/document/figures.h"
 #include "report/draw/svg.h"
 
+#include <string.h>
+
 enum { KINDS = ESC_PAUSE_KINDS, HEAP_COLOUR = 7, RULE_COLOUR = 9 }; /* the palette's grey, and its red with dashes */
 
 typedef struct {
@@ -130,6 +132,23 @@ static void draw_still(esc_page *page, const json_t *subject, const json_t *peer
     json_decref(pause_title);
 }
 
+const char *esc_timeline_place_word(const json_t *log) {
+    const char *format = esc_json_string_at(log, "log_format");
+    return strcmp(format, "nettrace") == 0 || strcmp(format, "jfr") == 0 ? "event" : "line";
+}
+
+/* For an attribute in single quotes. What HTML would act on can only be in a string, where JSON can escape it. */
+static void print_data(FILE *out, const json_t *data) {
+    char *text = esc_checked(json_dumps(data, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)));
+    for (const char *at = text; *at; at++) {
+        if (strchr("'&<", *at))
+            fprintf(out, "\\u%04x", *at);
+        else
+            fputc(*at, out);
+    }
+    free(text);
+}
+
 void esc_timeline_write(esc_page *page, const json_t *log, const json_t *peers) {
     /* A log's own tracks are on another clock than a saved history, so peers use them only if all have them. */
     bool is_charted = esc_json_at(log, "chart");
@@ -141,15 +160,19 @@ void esc_timeline_write(esc_page *page, const json_t *log, const json_t *peers) 
     }
     if (!json_is_object(esc_json_at(log, "timeline"))) return; /* there were no collections */
     json_t *data =
-        json_pack("{sO so so so sb}", "tracks", esc_json_at(log, "chart"), "limit_bytes",
+        json_pack("{sO so so so sb so ss sb}", "tracks", esc_json_at(log, "chart"), "limit_bytes",
                   esc_json_real(esc_json_number_at(log, "heap_limit_bytes")), "capacity_bytes",
                   esc_json_real(esc_json_number_at(log, "max_capacity_bytes")), "budget_ms",
-                  esc_json_real(esc_json_number_at(log, "over_budget.budget_ms")), "shares_scales", peers != NULL);
+                  esc_json_real(esc_json_number_at(log, "over_budget.budget_ms")), "shares_scales", peers != NULL,
+                  "over_budget", esc_json_real(esc_json_number_at(log, "over_budget.count")), "place",
+                  esc_timeline_place_word(log), "is_merged", json_array_size(esc_json_at(log, "files")) > 1);
     fputs("<div class=\"timeline\" data-chart='", page->out);
-    json_dumpf(data, page->out, JSON_COMPACT | JSON_REAL_PRECISION(15)); /* numbers only, so nothing to escape */
-    fputs("'></div>\n<p class=\"hint\">Drag to zoom, drag with Shift to pan, and double-click to see it all. "
-          "Dates are in UTC.</p>\n<noscript>",
-          page->out);
+    print_data(page->out, data);
+    fputs(
+        "'></div>\n<p class=\"hint\">Point at or tap an event to see it. Drag sideways to zoom, with Shift to pan, and "
+        "double-click to see it all. Keys: ← and → step, Enter finds the highest, + and - zoom, Esc shows it all. "
+        "Dates are in UTC.</p>\n<noscript>",
+        page->out);
     draw_still(page, log, peers, true);
     fputs("</noscript>\n", page->out);
     json_decref(data);

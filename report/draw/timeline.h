@@ -8,6 +8,8 @@
 
 /* Of a log's summary or a row of results. `peers` has every subject that it shares its scales with, or is NULL. */
 void esc_timeline_write(esc_page *page, const json_t *log, const json_t *peers);
+/* "line", or "event" for a trace or a recording, which has no lines. */
+const char *esc_timeline_place_word(const json_t *log);
 /* Comes once, after the last timeline. */
 void esc_timeline_write_script(esc_page *page);
 

@@ -79,6 +79,8 @@ static json_t *describe_with_path_and_fixes(const json_t *site) {
         if (i) text = add_line(text, esc_text_jsonf("%s:%lld: %s", at.file, at.line, esc_json_string_at(item, "step")));
     }
     ESC_JSON_EACH (esc_json_at(site, "fixes"), i, item) text = add_line(text, esc_annotations_describe_fix(item));
+    const char *advice = esc_json_string_at(site, "advice");
+    if (!json_array_size(esc_json_at(site, "fixes")) && *advice) text = add_line(text, json_string(advice));
     return text;
 }
 
@@ -120,12 +122,32 @@ static void annotate(json_t *by_line, json_int_t line, json_t *name, json_t *tex
     json_decref(text);
 }
 
+/* Opens each line that has several sites on the heap with their sum. */
+static void annotate_totals(json_t *by_line, const json_t *row, const char *file, json_t *name) {
+    json_auto_t *sites_by_line = json_object();
+    ESC_JSON_EACH (esc_json_at(row, "sites"), s, site) {
+        esc_line_at made = esc_annotations_made_at(site);
+        if (strcmp(made.file, file) == 0 && esc_json_number_at(site, "bytes_per_op") > 0)
+            esc_json_push(sites_by_line, key_of_line(made.line).text, json_incref(site));
+    }
+    const char *key;
+    json_t *sites;
+    json_object_foreach (sites_by_line, key, sites) {
+        double bytes = 0;
+        ESC_JSON_EACH (sites, s, site) bytes += esc_json_number_at(site, "bytes_per_op");
+        if (json_array_size(sites) > 1)
+            annotate(by_line, esc_annotations_made_at(json_array_get(sites, 0)).line, name,
+                     esc_text_jsonf("%s B/op in all at this line", esc_text_figure(bytes, ESC_UNIT_COUNT).text), true);
+    }
+}
+
 /* { line number: { text: { names, on_heap } } } */
 static json_t *annotations_of(const json_t *rows, const char *file, json_t *(*describe)(const json_t *site)) {
     json_t *by_line = json_object();
     esc_varying varying = esc_rows_varying(rows);
     ESC_JSON_EACH (rows, r, row) {
         json_auto_t *name = esc_row_name(row, varying);
+        annotate_totals(by_line, row, file, name);
         ESC_JSON_EACH (esc_json_at(row, "sites"), s, site) {
             esc_line_at made = esc_annotations_made_at(site), escaped = escape_place(site);
             if (strcmp(made.file, file) != 0) continue;

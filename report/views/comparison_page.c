@@ -52,6 +52,17 @@ static json_t *row_to_show(const json_t *rows, size_t index) {
     return row;
 }
 
+/* HTML has a finding's name in words, in place of its code. */
+static json_t *row_for(const esc_page *page, const json_t *rows, size_t index) {
+    static const char prefix[] = "finding.";
+    json_t *row = row_to_show(rows, index);
+    const char *metric = esc_json_string_at(row, "metric");
+    if (page->medium == ESC_HTML && strncmp(metric, prefix, strlen(prefix)) == 0)
+        json_object_set_new(row, "metric",
+                            esc_text_jsonf("Finding: %s", esc_log_page_title_of(metric + strlen(prefix)).text));
+    return row;
+}
+
 static bool is_noisy(const json_t *row) { return strcmp(esc_json_string_at(row, "note"), ESC_TOO_NOISY) == 0; }
 
 /* One line stands for all the rows that are too noisy. */
@@ -91,7 +102,7 @@ static void write_two_sides(esc_page *page, const esc_comparison *c) {
     json_t *group = json_array();
     for (size_t i = 0; i < json_array_size(c->rows); i++) {
         const json_t *name = esc_json_at(json_array_get(c->rows, i), "name");
-        if (!is_noisy(json_array_get(c->rows, i))) json_array_append_new(group, row_to_show(c->rows, i));
+        if (!is_noisy(json_array_get(c->rows, i))) json_array_append_new(group, row_for(page, c->rows, i));
         const json_t *next = json_array_get(c->rows, i + 1);
         if (next && json_equal(name, esc_json_at(next, "name"))) continue;
         esc_page_heading(page, json_string_value(name));
@@ -102,10 +113,10 @@ static void write_two_sides(esc_page *page, const esc_comparison *c) {
 }
 
 /* The changes as { heading: { metric: line } }, where a line has the cells "value N", "change N" and "verdict N". */
-static json_t *gather_sides(const esc_comparison *c, const esc_column *columns) {
+static json_t *gather_sides(const esc_page *page, const esc_comparison *c, const esc_column *columns) {
     json_t *tables = json_object();
     for (size_t i = 0; i < json_array_size(c->rows); i++) {
-        json_t *row = row_to_show(c->rows, i);
+        json_t *row = row_for(page, c->rows, i);
         const char *heading = c->terms.are_logs ? "GC logs" : esc_json_string_at(row, "name");
         const char *metric = esc_json_string_at(row, "metric");
         if (!json_object_get(tables, heading)) json_object_set_new(tables, heading, json_object());
@@ -147,7 +158,7 @@ static void write_many_sides(esc_page *page, const esc_comparison *c) {
         columns[3 * side] = (esc_column){"change", names[side].change, ESC_UNIT_CHANGE};
         columns[3 * side + 1] = (esc_column){"verdict", names[side].verdict, .is_verdict = true};
     }
-    json_t *tables = gather_sides(c, columns), *table, *line, *lines = json_array();
+    json_t *tables = gather_sides(page, c, columns), *table, *line, *lines = json_array();
     const char *heading, *metric;
     json_object_foreach (tables, heading, table) {
         json_object_foreach (table, metric, line)
@@ -165,14 +176,16 @@ static void write_many_sides(esc_page *page, const esc_comparison *c) {
 }
 
 static void write_tables(esc_page *page, const esc_comparison *c) {
-    (c->options->side_count > 2 ? write_many_sides : write_two_sides)(page, c);
-    write_noise(page, c);
-    esc_page_list(page, esc_json_at(c->document, "notes"));
     char totals[160];
     snprintf(totals, sizeof totals, "%zu worse, %zu better, %zu same, %zu unknown (threshold %g%%)",
              c->outcomes[ESC_WORSE], c->outcomes[ESC_BETTER], c->outcomes[ESC_SAME], c->outcomes[ESC_UNKNOWN],
              c->options->threshold_percent);
-    esc_page_paragraph(page, totals);
+    /* A page is read from its top, and a terminal from its end. */
+    if (page->medium == ESC_HTML) esc_page_callout(page, totals, "", "");
+    (c->options->side_count > 2 ? write_many_sides : write_two_sides)(page, c);
+    write_noise(page, c);
+    esc_page_list(page, esc_json_at(c->document, "notes"));
+    if (page->medium != ESC_HTML) esc_page_paragraph(page, totals);
 }
 
 static void complain_of(const esc_comparison *c, size_t index) {
@@ -230,7 +243,7 @@ esc_status esc_comparison_write_html(const esc_comparison *c, const char *path, 
         esc_log_page_show_findings(&page, log);
         esc_timeline_write(&page, log, c->subjects);
     }
-    esc_chart_costs(&page, c->subjects, "side");
+    esc_chart_costs(&page, c->subjects);
     esc_chart_curves(&page, c->subjects);
     if (!c->terms.are_logs) esc_chart_timelines(&page, c->subjects, true);
     esc_timeline_write_script(&page);

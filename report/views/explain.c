@@ -4,8 +4,10 @@
  * screen. */
 #include "report/views/explain.h"
 
+#include "report/draw/charts.h"
 #include "report/views/annotations.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -227,7 +229,7 @@ static void print_table(section *s, const json_t *sites) {
     }
     ESC_JSON_EACH (sites, i, site) {
         /* "1 more" would take as much room as the entry itself. */
-        if (!s->shows_all && i == SHORT_TABLE_SITES && i + 1 < json_array_size(sites)) {
+        if (!s->shows_all && s->page.medium != ESC_HTML && i == SHORT_TABLE_SITES && i + 1 < json_array_size(sites)) {
             json_array_append_new(lines, rest_of_table(s, sites, i, keys));
             break;
         }
@@ -642,13 +644,30 @@ static void print_json(json_t *document, FILE *out) {
     esc_document_print(without_sources, out);
 }
 
-static void print_document(json_t *document, esc_format format, bool shows_all, FILE *out) {
-    if (format == ESC_FORMAT_JSON) {
-        print_json(document, out);
-        return;
+/* For HTML: the table and the paragraphs of a short section, with none left out. */
+static void write_ranking(section *s) {
+    json_auto_t *sites = distinct_sites(s), *entries = heap_entries(s);
+    json_auto_t *name = esc_row_name(json_array_get(s->rows, 0), (esc_varying){0});
+    esc_page_heading(&s->page, json_string_value(name));
+    print_table(s, entries);
+    FILE *out = s->page.out;
+    char *text;
+    size_t length;
+    s->page.out = esc_checked(open_memstream(&text, &length));
+    print_costliest(s, sites, LONG_MAX);
+    fclose(s->page.out);
+    s->page.out = out;
+    for (char *rest = text, *line; length && (line = strsep(&rest, "\n"));) {
+        fputs(*line == ' ' ? "<pre>" : "<pre class=\"source\">", out);
+        esc_text_print_html(out, *line ? line : " ");
+        fputs("</pre>\n", out);
     }
+    free(text);
+}
+
+static void print_sections(const json_t *document, esc_page page, bool shows_all, void (*print)(section *)) {
     json_auto_t *section_rows = json_array(), *labels = json_array(), *said = json_object();
-    section s = {esc_page_on(out, format), esc_json_at(document, "sources"), section_rows, labels, said, 0, shows_all};
+    section s = {page, esc_json_at(document, "sources"), section_rows, labels, said, 0, shows_all};
     json_t *rows = esc_json_at(document, "results");
     esc_varying varying = esc_rows_varying(rows);
     s.room = json_array_size(rows) > 1 ? SCREEN_LINES / 2 : SCREEN_LINES;
@@ -657,11 +676,18 @@ static void print_document(json_t *document, esc_format format, bool shows_all, 
         json_array_append_new(s.labels, column_label(row, varying));
         /* The rows of a section lie together, so it ends when the next row has another case or parameters. */
         if (agree_on(row, json_array_get(rows, i + 1), (const char *const[]){"case", "params", NULL})) continue;
-        print_section(&s);
+        print(&s);
         json_array_clear(s.rows);
         json_array_clear(s.labels);
         json_object_clear(s.said);
     }
+}
+
+static void print_document(json_t *document, esc_format format, bool shows_all, FILE *out) {
+    if (format == ESC_FORMAT_JSON)
+        print_json(document, out);
+    else
+        print_sections(document, esc_page_on(out, format), shows_all, print_section);
 }
 
 void esc_explain_print(json_t *document, esc_format format, FILE *out) { print_document(document, format, false, out); }
@@ -671,25 +697,24 @@ void esc_explain_print_all(json_t *document, esc_format format, FILE *out) {
 }
 
 esc_status esc_explain_write_html(const json_t *document, const char *path, esc_error *err) {
-    static const esc_column columns[] = {{"row", "name"}, {"B/op", "bytes_per_op", ESC_UNIT_COUNT}, {0}};
     esc_page page;
     esc_status status = esc_page_open_html(&page, path, "Escapement: what allocates, and why", err);
     if (status != ESC_OK) return status;
     json_t *rows = esc_json_at(document, "results");
-    json_auto_t *totals = json_array(), *remarks = json_array(), *misses = json_array();
+    json_auto_t *remarks = json_array(), *misses = json_array();
     esc_varying varying = esc_rows_varying(rows);
     ESC_JSON_EACH (rows, i, row) {
-        json_t *name = esc_row_name(row, varying);
+        json_auto_t *name = esc_row_name(row, varying);
         json_auto_t *prefix = esc_text_jsonf("%s: ", json_string_value(name));
-        json_array_append_new(totals, json_pack("{so so}", "name", name, "bytes_per_op", total_for(row)));
         add_misses(misses, row, json_string_value(prefix));
         add_remarks(remarks, row, json_string_value(prefix), true);
         if (esc_json_at(row, "error"))
             json_array_append_new(remarks, esc_text_jsonf("%s%s", json_string_value(prefix), text_at(row, "error")));
     }
     esc_page_list(&page, misses);
-    esc_page_table(&page, columns, esc_rows_of(totals));
+    print_sections(document, page, false, write_ranking);
     esc_page_list(&page, remarks);
-    esc_annotations_write_html(&page, document, true);
+    json_auto_t *brief = esc_chart_state_fixed_params(&page, document);
+    esc_annotations_write_html(&page, brief, true);
     return esc_page_close_html(&page, path, err);
 }

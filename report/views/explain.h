@@ -9,7 +9,7 @@
 void esc_explain_print(json_t *document, esc_format format, FILE *out);
 /* The same, with every site and tier change. */
 void esc_explain_print_all(json_t *document, esc_format format, FILE *out);
-/* The source, with each line's bytes, paths and fixes. */
+/* The short form's ranking, whole, and then the source with each line's bytes, paths and fixes. */
 esc_status esc_explain_write_html(const json_t *document, const char *path, esc_error *err);
 
 #endif

@@ -5,15 +5,33 @@
 #include "report/draw/timeline.h"
 #include "report/views/settings.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { BAR_COLUMNS = 40 };
+enum { MINUTE_MS = 60000, HOUR_MS = 60 * MINUTE_MS, DAY_MS = 24 * HOUR_MS };
 
 static esc_figure figure_at(const json_t *summary, const char *path, esc_unit unit) {
     return esc_text_figure(esc_json_number_at(summary, path), unit);
 }
 
 static bool has(const json_t *summary, const char *path) { return json_is_number(esc_json_at(summary, path)); }
+
+/* To the millisecond, as three digits would not tell one start from the next. Text keeps to seconds, as a log does.
+ * HTML breaks up an hour or more, as its timeline does. */
+static esc_figure uptime_text(const esc_page *page, double ms) {
+    esc_figure text;
+    if (page->medium != ESC_HTML || !(ms >= HOUR_MS)) {
+        snprintf(text.text, sizeof text.text, "%.3f s", ms / 1000);
+        return text;
+    }
+    ms = round(ms);
+    char days[16] = "";
+    if (ms >= DAY_MS) snprintf(days, sizeof days, "%.0f d ", floor(ms / DAY_MS));
+    snprintf(text.text, sizeof text.text, "%s%.0f h %.0f min %.3f s", days, floor(fmod(ms, DAY_MS) / HOUR_MS),
+             floor(fmod(ms, HOUR_MS) / MINUTE_MS), fmod(ms, MINUTE_MS) / 1000);
+    return text;
+}
 
 static void add_fact(json_t *facts, const char *label, json_t *text) {
     json_array_append_new(facts, json_pack("{ss so}", "label", label, "text", text));
@@ -63,10 +81,13 @@ static void write_facts(esc_page *page, const json_t *s) {
                                 figure_at(s, "pause_ms.total", ESC_UNIT_MS).text));
     if (*esc_json_string_at(s, "incomplete"))
         add_fact(facts, "incomplete", esc_text_json(esc_json_string_at(s, "incomplete")));
+    double elapsed_ms = esc_json_number_at(s, "elapsed_ms");
+    bool is_long = page->medium == ESC_HTML && elapsed_ms >= HOUR_MS;
     if (has(s, "paused_percent") && has(s, "elapsed_ms"))
-        add_fact(facts, "time paused",
-                 esc_text_jsonf("%s of %s", figure_at(s, "paused_percent", ESC_UNIT_PERCENT).text,
-                                figure_at(s, "elapsed_ms", ESC_UNIT_MS).text));
+        add_fact(
+            facts, "time paused",
+            esc_text_jsonf("%s of %s", figure_at(s, "paused_percent", ESC_UNIT_PERCENT).text,
+                           (is_long ? uptime_text(page, elapsed_ms) : esc_text_figure(elapsed_ms, ESC_UNIT_MS)).text));
     add_figure_fact(facts, "GC CPU", s, "gc_cpu_percent", ESC_UNIT_PERCENT);
     add_total_fact(facts, "stalls", esc_json_at(s, "stalls"));
     add_total_fact(facts, "safepoints", esc_json_at(s, "safepoints"));
@@ -75,10 +96,11 @@ static void write_facts(esc_page *page, const json_t *s) {
     add_overrun_fact(facts, "concurrent over it", esc_json_at(s, "concurrent_over_budget"), ", while the program ran");
     if (has(s, "worst_window.paused_ms"))
         add_fact(facts, "worst window",
-                 esc_text_jsonf("%s paused in the %s from %.3f s",
+                 esc_text_jsonf("%s paused in the %s from %s%s",
                                 figure_at(s, "worst_window.paused_ms", ESC_UNIT_MS).text,
                                 figure_at(s, "worst_window.window_ms", ESC_UNIT_MS).text,
-                                esc_json_number_at(s, "worst_window.start_ms") / 1000));
+                                uptime_text(page, esc_json_number_at(s, "worst_window.start_ms")).text,
+                                esc_json_number_at(s, "runs") > 1 ? ", with the runs laid end to end" : ""));
     add_figure_fact(facts, "allocation", s, "allocation_bytes_per_s", ESC_UNIT_BYTES_PER_S);
     add_figure_fact(facts, "promotion", s, "promotion_bytes_per_s", ESC_UNIT_BYTES_PER_S);
     add_heap_fact(facts, "heap after GC", esc_json_at(s, "heap_after_bytes"));
@@ -86,7 +108,7 @@ static void write_facts(esc_page *page, const json_t *s) {
     const char *space;
     json_t *sizes;
     json_object_foreach (esc_json_at(s, "spaces"), space, sizes) {
-        json_auto_t *label = esc_text_jsonf("- %s", space);
+        json_auto_t *label = esc_text_jsonf("%s after GC", space);
         add_heap_fact(facts, json_string_value(label), sizes);
     }
     add_figure_fact(facts, "heap limit", s, "heap_limit_bytes", ESC_UNIT_BYTES);
@@ -95,7 +117,8 @@ static void write_facts(esc_page *page, const json_t *s) {
                  esc_text_jsonf("%s to %s", esc_json_string_at(s, "first_date"), esc_json_string_at(s, "last_date")));
     if (esc_json_number_at(s, "skipped_pauses") > 0)
         add_figure_fact(facts, "skipped pauses", s, "skipped_pauses", ESC_UNIT_COUNT);
-    esc_page_table(page, (const esc_column[]){{NULL, "label"}, {NULL, "text"}, {0}}, esc_rows_of(facts));
+    esc_page_titled_table(page, "Summary", (const esc_column[]){{NULL, "label"}, {NULL, "text"}, {0}},
+                          esc_rows_of(facts));
     json_decref(facts);
 }
 
@@ -121,7 +144,7 @@ static void write_percentiles(esc_page *page, const json_t *summary) {
         json_object_set_new(row, "kind", json_string(kind));
         json_array_append_new(rows, row);
     }
-    esc_page_table(page, columns, esc_rows_of(rows));
+    esc_page_titled_table(page, "Pauses by kind", columns, esc_rows_of(rows));
     json_decref(rows);
     json_decref(groups);
 }
@@ -137,19 +160,30 @@ static json_t *histogram_row(const void *bins, size_t index) {
     return row;
 }
 
-/* In a list of events, three digits would not tell one start from the next. */
+typedef struct {
+    const esc_page *page;
+    const json_t *summary;
+    esc_rows events;
+} event_list;
+
+/* An event names its file and its run only if the log has several. */
 static json_t *event_row_to_show(const void *context, size_t index) {
-    const esc_rows *events = context;
-    json_t *event = events->make(events->context, index), *row = json_copy(event);
+    const event_list *list = context;
+    json_t *event = list->events.make(list->events.context, index), *row = json_copy(event);
     json_decref(event);
     if (has(row, "start_ms"))
-        json_object_set_new(row, "start_ms", esc_text_jsonf("%.3f s", esc_json_number_at(row, "start_ms") / 1000));
+        json_object_set_new(row, "start_ms",
+                            json_string(uptime_text(list->page, esc_json_number_at(row, "start_ms")).text));
+    if (json_array_size(esc_json_at(list->summary, "files")) < 2) json_object_set_new(row, "file", json_null());
+    if (!(esc_json_number_at(list->summary, "runs") > 1)) json_object_set_new(row, "run", json_null());
     return row;
 }
 
-static void write_events(esc_page *page, const char *pause_heading, esc_rows events) {
+static void write_events(esc_page *page, const json_t *summary, const char *pause_heading, esc_rows events) {
     const esc_column columns[] = {
-        {"line", "line", ESC_UNIT_COUNT},
+        {"file", "file", .optional = true},
+        {esc_timeline_place_word(summary), "line", ESC_UNIT_COUNT},
+        {"run", "run", ESC_UNIT_COUNT, true},
         {"start", "start_ms", ESC_UNIT_MS, true},
         {"date", "date", .optional = true},
         {"kind", "kind"},
@@ -159,7 +193,8 @@ static void write_events(esc_page *page, const char *pause_heading, esc_rows eve
         {"cause", "cause"},
         {0},
     };
-    esc_page_table(page, columns, (esc_rows){events.count, event_row_to_show, &events});
+    event_list list = {page, summary, events};
+    esc_page_titled_table(page, "The worst pauses", columns, (esc_rows){events.count, event_row_to_show, &list});
 }
 
 /* An all-clear is given only if the log could have shown every kind of trouble. */
@@ -173,28 +208,62 @@ static const char *opening_of(const json_t *log) {
     return saw_everything ? "Found nothing wrong. " : "Found nothing, but this log cannot show everything.\n";
 }
 
-static void add_codes(json_t *items, const char *opening, const json_t *codes) {
-    json_auto_t *joined = esc_settings_join(codes, ", ");
+esc_figure esc_log_page_title_of(const char *code) {
+    esc_figure title;
+    snprintf(title.text, sizeof title.text, "%s", code);
+    for (char *word = title.text; *word;) {
+        size_t length = strcspn(word, "_");
+        bool is_initials =
+            (length == 2 && strncmp(word, "gc", 2) == 0) || (length == 3 && strncmp(word, "cpu", 3) == 0);
+        for (size_t i = 0; i < (is_initials ? length : word == title.text); i++)
+            word[i] = (char)toupper((unsigned char)word[i]);
+        word += length;
+        if (*word) *word++ = ' ';
+    }
+    return title;
+}
+
+static void add_codes(const esc_page *page, json_t *items, const char *opening, const json_t *codes) {
+    json_auto_t *names = json_array();
+    ESC_JSON_EACH (codes, i, code) {
+        if (page->medium == ESC_HTML && json_is_string(code))
+            json_array_append_new(names, esc_text_json(esc_log_page_title_of(json_string_value(code)).text));
+        else
+            json_array_append(names, code);
+    }
+    json_auto_t *joined = esc_settings_join(names, ", ");
     if (json_array_size(codes))
         json_array_append_new(items, esc_text_jsonf("%s: %s.", opening, json_string_value(joined)));
 }
 
+static void write_overruns(esc_page *page, const json_t *log) {
+    double count = esc_json_number_at(log, "over_budget.count");
+    if (page->medium != ESC_HTML || !(count > 0)) return;
+    json_auto_t *title =
+        esc_text_jsonf("%s stop%s over the budget of %s", figure_at(log, "over_budget.count", ESC_UNIT_COUNT).text,
+                       count > 1 ? "s" : "", figure_at(log, "over_budget.budget_ms", ESC_UNIT_MS).text);
+    esc_page_callout(page, json_string_value(title), "", "");
+}
+
 void esc_log_page_show_findings(esc_page *page, const json_t *log) {
-    json_t *findings = esc_json_at(log, "findings"), *items = json_array(), *finding;
-    size_t i;
-    json_array_foreach (findings, i, finding) {
-        const char *file = esc_json_string_at(finding, "file");
-        const char *format = esc_json_string_at(log, "log_format");
-        bool is_trace = strcmp(format, "nettrace") == 0 || strcmp(format, "jfr") == 0;
-        json_array_append_new(items, esc_text_jsonf("%s, %s %.0f%s%s: %s", esc_json_string_at(finding, "code"),
-                                                    is_trace ? "event" : "line", esc_json_number_at(finding, "line"),
-                                                    *file ? " of " : "", file, esc_json_string_at(finding, "text")));
+    json_t *findings = esc_json_at(log, "findings"), *items = json_array();
+    write_overruns(page, log);
+    ESC_JSON_EACH (findings, i, finding) {
+        const char *file = esc_json_string_at(finding, "file"), *code = esc_json_string_at(finding, "code");
+        const char *text = esc_json_string_at(finding, "text");
+        if (!*file && json_array_size(esc_json_at(log, "files")) > 1) file = esc_json_string_at(log, "file");
+        json_auto_t *place = esc_text_jsonf(", %s %.0f%s%s", esc_timeline_place_word(log),
+                                            esc_json_number_at(finding, "line"), *file ? " of " : "", file);
+        if (page->medium == ESC_HTML)
+            esc_page_callout(page, esc_log_page_title_of(code).text, json_string_value(place), text);
+        else
+            json_array_append_new(items, esc_text_jsonf("%s%s: %s", code, json_string_value(place), text));
     }
     const char *check = esc_json_string_at(log, "leak_check.text");
     if (*check) json_array_append_new(items, esc_text_jsonf("%s%s", opening_of(log), check));
     if (!json_array_size(findings)) {
-        add_codes(items, "Checked for", esc_json_at(log, "ruled_out"));
-        add_codes(items, "This log could not show", esc_json_at(log, "not_shown"));
+        add_codes(page, items, "Checked for", esc_json_at(log, "ruled_out"));
+        add_codes(page, items, "This log could not show", esc_json_at(log, "not_shown"));
     }
     esc_page_prose(page, items);
     json_decref(items);
@@ -218,9 +287,9 @@ static void write_phases(esc_page *page, const json_t *summary) {
     static const esc_column all[] = {
         {"total", "total_ms", ESC_UNIT_MS}, {"max", "max_ms", ESC_UNIT_MS}, {"phase", "name"}, {0}};
     static const esc_column worst[] = {{"took", "ms", ESC_UNIT_MS}, {"phase of the worst pause", "name"}, {0}};
-    esc_page_table(page, all, esc_rows_of(esc_json_at(summary, "phases")));
-    esc_page_table(page, worst,
-                   esc_rows_of(esc_json_at(json_array_get(esc_json_at(summary, "worst_pauses"), 0), "phases")));
+    esc_page_titled_table(page, "Phases of all pauses", all, esc_rows_of(esc_json_at(summary, "phases")));
+    esc_page_titled_table(page, "Phases of the worst pause", worst,
+                          esc_rows_of(esc_json_at(json_array_get(esc_json_at(summary, "worst_pauses"), 0), "phases")));
 }
 
 static void write_figures(esc_page *page, const json_t *summary) {
@@ -242,11 +311,11 @@ static void write_figures(esc_page *page, const json_t *summary) {
     write_facts(page, summary);
     esc_page_list(page, esc_json_at(summary, "notes"));
     write_percentiles(page, summary);
-    esc_page_table(page, causes, esc_rows_of(esc_json_at(summary, "causes")));
-    write_events(page, "worst pauses", esc_rows_of(esc_json_at(summary, "worst_pauses")));
+    esc_page_titled_table(page, "Pauses by cause", causes, esc_rows_of(esc_json_at(summary, "causes")));
+    write_events(page, summary, "worst pauses", esc_rows_of(esc_json_at(summary, "worst_pauses")));
     write_phases(page, summary);
     const json_t *bins = esc_json_at(summary, "histogram");
-    esc_page_table(page, histogram, (esc_rows){json_array_size(bins), histogram_row, bins});
+    esc_page_titled_table(page, "Pauses by length", histogram, (esc_rows){json_array_size(bins), histogram_row, bins});
 }
 
 static void print_pages(const esc_log_report *r, esc_format format, FILE *out) {
@@ -254,7 +323,7 @@ static void print_pages(const esc_log_report *r, esc_format format, FILE *out) {
     for (size_t i = 0; i < json_array_size(r->summaries); i++) {
         write_opening(&page, json_array_get(r->summaries, i));
         write_figures(&page, json_array_get(r->summaries, i));
-        if (r->logs) write_events(&page, "pause", esc_figures_of_events(r->logs[i]));
+        if (r->logs) write_events(&page, json_array_get(r->summaries, i), "pause", esc_figures_of_events(r->logs[i]));
     }
 }
 

@@ -19,4 +19,7 @@ esc_status esc_log_page_write_html(const esc_log_report *report, const char *pat
 /* Fails, in the name of the option `gate`, if the log may have had pauses that its summary lacks. */
 esc_status esc_log_page_check_whole(const json_t *summary, const char *gate, esc_error *err);
 
+/* A finding's code in words, for a page in HTML: "Out of memory", "GC CPU". */
+esc_figure esc_log_page_title_of(const char *code);
+
 #endif

@@ -226,12 +226,12 @@ esc_status esc_report_write_html(const json_t *document, const char *path, esc_e
     esc_page page;
     esc_status status = esc_page_open_html(&page, path, "Escapement: allocation and pauses", err);
     if (status != ESC_OK) return status;
-    const json_t *rows = esc_json_at(document, "results");
-    json_auto_t *shown = rows_to_show(rows);
-    write_summary(&page, document, shown);
-    esc_chart_costs(&page, shown, esc_rows_vary(rows, "model") ? "model" : "gc");
+    json_auto_t *brief = esc_chart_state_fixed_params(&page, document);
+    json_auto_t *shown = rows_to_show(esc_json_at(brief, "results"));
+    write_summary(&page, brief, shown);
+    esc_chart_costs(&page, shown);
     esc_chart_curves(&page, shown);
-    esc_annotations_write_html(&page, document, false);
+    esc_annotations_write_html(&page, brief, false);
     esc_page_heading(&page, "The heap");
     esc_page_table(&page, telemetry, esc_rows_of(shown));
     esc_chart_timelines(&page, shown, false);

@@ -56,10 +56,11 @@ class Browser:
             pass
         return reply["result"]
 
-    def open(self, path, scheme="light", width=1200):
+    def open(self, path, scheme="light", width=1200, touch=False):
         """Returns the addresses that the page asked for."""
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=False)
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=800, deviceScaleFactor=1, mobile=touch)
+        self.call("Emulation.setTouchEmulationEnabled", enabled=touch)
         self.events.clear()
         self.call("Page.navigate", url=path.as_uri())
         while not any(event.get("method") == "Page.loadEventFired" for event in self.events):
@@ -68,4 +69,18 @@ class Browser:
                 if event.get("method") == "Network.requestWillBeSent"]
 
     def evaluate(self, expression):
-        return self.call("Runtime.evaluate", expression=expression, returnByValue=True)["result"]["value"]
+        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        return reply["result"]["value"]
+
+    def touch(self, *path):
+        """Puts a finger down at the first point, and lifts it at the last."""
+        for i, (x, y) in enumerate(path):
+            action = "touchMove" if i else "touchStart"
+            self.call("Input.dispatchTouchEvent", type=action, touchPoints=[{"x": x, "y": y}])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def press(self, *keys):
+        for key in keys:
+            for action in ("keyDown", "keyUp"):
+                self.call("Input.dispatchKeyEvent", type=action, key=key)

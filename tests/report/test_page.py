@@ -6,14 +6,14 @@ import re
 import unittest
 
 from browser import CHROMIUM, Browser
-from reporting import CHURN, CHURNING, LOGS, ReportTest, unified
+from reporting import CHURN, CHURNING, LOGS, ReportTest, document, row, unified
 
 MARKUP = "<img src=x><script>alert</script>&amp;"
 HAS_DYGRAPHS = os.environ.get("HAS_DYGRAPHS") != "false"
 
 PLOTS = """[...document.querySelectorAll(".plot")].map(plot => ({
   ...plot.getBoundingClientRect().toJSON(), times: plot.graph.xAxisRange(), values: plot.graph.yAxisRange(),
-  rows: plot.graph.numRows(), key: plot.previousSibling.textContent, text: plot.innerText }))"""
+  rows: plot.graph.numRows(), key: plot.parentNode.previousSibling.textContent, text: plot.innerText }))"""
 CHARTS = """[...document.querySelectorAll("figure")].map(figure => {
   const svg = figure.querySelector("svg"), frame = svg.getBoundingClientRect(), texts = [...svg.querySelectorAll("text")];
   const outside = box => box.left < frame.left - 1 || box.right > frame.right + 1 || box.top < frame.top - 1 ||
@@ -22,6 +22,8 @@ CHARTS = """[...document.querySelectorAll("figure")].map(figure => {
   return { title: figure.firstChild.textContent, texts: texts.map(text => text.textContent), marks: marks.length,
            clipped: [...texts, ...marks].filter(part => outside(part.getBoundingClientRect())).length };
 })"""
+TIP = """(tip => ({ ...tip.getBoundingClientRect().toJSON(), text: tip.hidden ? "" : tip.innerText }))(
+  document.querySelector(".tip"))"""
 COLOURS = """({ page: getComputedStyle(document.body).backgroundColor,
   inks: [...new Set([...document.querySelectorAll("td, th, pre, text, g")].map(
     part => getComputedStyle(part)[part.tagName == "text" ? "fill" : "color"]))] })"""
@@ -45,6 +47,35 @@ class AsAFile(ReportTest):
         self.command("compare", name, name, "--html", "page.html")
         self.assertNotIn("<img", (self.folder / "page.html").read_text())
 
+    def page(self, *args):
+        self.command(*args, "--html", "page.html")
+        return (self.folder / "page.html").read_text()
+
+    def test_the_time_chart_counts_the_slow_round(self):
+        rounds = [{"ops": 10, "ns": ns} for ns in (1000, 1000, 7000)]
+        saved = self.write(document(row() | {"rounds": rounds}), "a.json")
+        self.assertIn(">300 ns</text>", self.page("compare", saved, saved))
+
+    def test_findings_are_in_words(self):
+        incidents = LOGS.parent / "incidents"
+        page = self.page("log", incidents / "jdk25-g1.jfr.gz", incidents / "metaspace-leak.log.gz")
+        self.assertIn("<b>Metaspace leak</b>", page)
+        self.assertIn("<code>jcmd PID", page)
+        self.assertIn('<th class="n">event</th>', page)
+
+    def test_explain_ranks_the_lines(self):
+        page = self.page("explain", self.script("""
+            local Points = vm.array(Point)
+            vm.case("two", {
+              setup = function() return Points(9) end,
+              run = function(kept)
+                kept[0] = Point { x = 1 }
+                for i = 1, 8 do kept[i] = Point { x = i } end
+              end,
+            })"""), "--model", "jdk25", "--ops", "10")
+        self.assertIn("<th>jdk25</th>", page)
+        self.assertLess(page.index("for i = 1, 8"), page.index("kept[0] ="))
+
 
 @unittest.skipUnless(CHROMIUM, "needs chromium")
 class InChromium(ReportTest):
@@ -57,7 +88,7 @@ class InChromium(ReportTest):
         """Checks what holds for every page, and returns its charts by the first words of their titles."""
         self.command(*args, "--html", "page.html")
         page = self.folder / "page.html"
-        for scheme, width in (("light", 1200), ("dark", 400)):
+        for scheme, width in (("light", 1200), ("dark", 390)):
             self.assertEqual(self.browser.open(page, scheme, width), [page.as_uri()])
             colours = self.browser.evaluate(COLOURS)
             self.assertEqual(luminance(colours["page"]) > 0.5, scheme == "light")
@@ -88,6 +119,90 @@ class InChromium(ReportTest):
         self.browser.open(self.folder / "page.html")
         return self.browser.evaluate(PLOTS)
 
+    def open(self, *args, **device):
+        self.command(*args, "--html", "page.html")
+        self.browser.open(self.folder / "page.html", **device)
+        return self.browser.evaluate("document.body.innerText")
+
+    def tip(self):
+        return self.browser.evaluate(TIP)["text"]
+
+    def place_of(self, seconds, ms):
+        """Where the window shows that pause."""
+        return self.browser.evaluate(f"""(plot => {{
+          plot.scrollIntoView({{ block: "nearest" }});
+          const box = plot.getBoundingClientRect(), [x, y] = plot.graph.toDomCoords({seconds}, {ms});
+          return [box.left + x, box.top + y];
+        }})(document.querySelector(".plot"))""")
+
+    @unittest.skipUnless(HAS_DYGRAPHS, "needs dygraphs")
+    def test_a_spike_is_reached_by_pointer_keyboard_and_touch(self):
+        log = self.write(unified(397 if i == 3999 else 4 + i % 7 / 10 for i in range(5000)))
+        spike = "young pause: 397 ms, over the budget\nstarted at 1 h 6 min 39.603 s\nline 4001"
+        text = self.open("log", log, "--budget", "10ms")
+        self.assertIn("1 stop over the budget of 10.0 ms", text[:200])
+        self.assertIn("4,001\t1 h 6 min 39.603 s", text)
+        x, y = self.place_of(3999.603, 397)
+        self.mouse("Moved", x + 3, y + 2)
+        self.assertEqual(self.tip(), spike)
+        self.mouse("Moved", 0, 0)
+        self.assertEqual(self.tip(), "")
+        self.browser.press("Tab", "Enter", "+")
+        self.assertEqual(self.tip(), spike)
+        self.assertGreater(self.browser.evaluate(PLOTS)[1]["times"][0], 2000)
+        self.browser.press("ArrowRight")
+        self.assertIn("line 4002", self.tip())
+
+        self.browser.open(self.folder / "page.html", width=390, touch=True)
+        x, y = self.place_of(3999.603, 397)
+        self.browser.touch((x - 5, y + 5))
+        tip = self.browser.evaluate(TIP)
+        self.assertEqual(tip["text"], spike)
+        self.assertTrue(0 <= tip["left"] < tip["right"] <= 390, tip)
+        self.browser.touch(*((x - 30 * i, y) for i in range(4)))
+        self.assertAlmostEqual(self.browser.evaluate(PLOTS)[0]["times"][1], 4000, delta=50)
+        scrolled = self.browser.evaluate("scrollY")
+        self.browser.touch(*((x, y + 100 - 30 * i) for i in range(4)))
+        self.assertGreater(self.browser.evaluate("scrollY"), scrolled)
+
+    @unittest.skipUnless(HAS_DYGRAPHS, "needs dygraphs")
+    def test_each_run_keeps_its_own_uptime(self):
+        text = self.open("log", self.write(unified([1] * 20) + unified([1, 1, 50, 1])))
+        self.assertIn("25\t2\t2.950 s", text)
+        self.mouse("Moved", *self.place_of(22.95, 50))
+        self.assertEqual(self.tip(), "young pause: 50 ms\nstarted at 2.950 s in run 2\nline 25")
+        self.assertAlmostEqual(self.browser.evaluate("document.querySelector('.restart').getBoundingClientRect().left"),
+                               self.place_of(20, 1)[0], delta=1)
+
+    @unittest.skipUnless(HAS_DYGRAPHS, "needs dygraphs")
+    def test_merged_logs_name_their_files(self):
+        names = [self.write(path.read_bytes(), f"'{MARKUP.replace('/', '')}{path.suffix}")
+                 for path in LOGS.glob("jdk25-g1-all-rotated.log*")]
+        worst = self.summaries(*names, "--merge")[0]["worst_pauses"][0]
+        self.assertIn(f"{worst['file']}\t{worst['line']:,}\t", self.open("log", *names, "--merge"))
+        self.browser.press("Tab", "Enter")
+        self.assertIn(f"line {worst['line']} of {worst['file']}", self.tip())
+
+    @unittest.skipUnless(HAS_DYGRAPHS, "needs dygraphs")
+    def test_the_spaces_are_on_the_timeline(self):
+        log = LOGS / "jdk21-g1-all-safepoint-utctime.log.gz"
+        self.open("log", log)
+        self.browser.press("Tab", "Tab", "Tab", "Tab", "Enter")
+        self.assertIn(f"metaspace: {self.summaries(log)[0]['spaces']['metaspace']['max'] / 2 ** 20:.4g} MiB",
+                      self.browser.evaluate("document.body.innerText"))
+        keys = [plot["key"] for plot in self.browser.evaluate(PLOTS)]
+        self.assertRegex(keys[2], "young.*survivor.*old")
+        self.assertIn("metaspace", keys[3])
+
+    def test_a_verdict_is_in_view_on_a_phone(self):
+        sides = [self.write(unified([ms, 1.1 * ms] * 100), f"{ms}.log") for ms in (1, 1000)]
+        self.open("compare", *sides, width=390, touch=True)
+        rows = self.browser.evaluate("""[...document.querySelectorAll("td.worse")].map(
+          cell => [cell.getBoundingClientRect().right, cell.parentNode.offsetHeight])""")
+        self.assertLessEqual(max(right for right, _ in rows), 390)
+        self.assertLess(max(height for _, height in rows), 120)
+        self.assertIn("worse", self.browser.evaluate("document.querySelector('h1 + p').innerText"))
+
     @unittest.skipUnless(HAS_DYGRAPHS, "needs dygraphs")
     def test_a_timeline_has_tooltips_and_zooms(self):
         log = "[0.000s][gc,init] Heap Max Capacity: 64M\n" + "".join(
@@ -101,10 +216,9 @@ class InChromium(ReportTest):
         self.assertIn("limit 64 MiB", heap["key"])
         self.assertIn("10:00:10", pauses["text"])
 
-        x, y = pauses["left"] + pauses["width"] / 2 + 32, pauses["top"] + 50
+        x, y = self.place_of(10.989, 11)
         self.mouse("Moved", x, y)
-        self.assertEqual(self.browser.evaluate("document.querySelector('.dygraph-legend').innerText"),
-                         "10.989 s 2025-03-01T10:00:10.989Z\nyoung pause: 11 ms, line 12")
+        self.assertEqual(self.tip(), "young pause: 11 ms\nstarted at 10.989 s\n2025-03-01T10:00:10.989Z\nline 12")
         self.mouse("Pressed", x, y, button="left", clickCount=1)
         self.mouse("Moved", x + 200, y, button="left")
         self.mouse("Released", x + 200, y, button="left", clickCount=1)
