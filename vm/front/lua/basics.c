@@ -159,6 +159,7 @@ ESC_PRIMITIVE(unpack) {
             esc_call_helper(t, "element_up_to", ESC_ARGS(t, table, esc_arithmetic(t, '+', first, integer(t, i)), last));
         ESC_PUSH(t->scratch, results, esc_arg_at(t, element, 0));
     }
+    esc_walk_of(t)->multiple_is_padded = false;
     return results;
 }
 

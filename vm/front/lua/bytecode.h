@@ -106,7 +106,9 @@ typedef struct esc_proto {
     int line, last_line, param_count, slot_count;
     int call_gap; /* from a callee's slot to its first argument's */
     bool is_vararg;
-    int length; /* instructions count from 1, as in LuaJIT */
+    bool blames_caller;     /* in the position of an error, so that it needs an instance for each call */
+    bool resumes_coroutine; /* it is the function that coroutine.wrap gives */
+    int length;             /* instructions count from 1, as in LuaJIT */
     esc_bytecode *code;
     esc_constant *objects;
     double *numbers;

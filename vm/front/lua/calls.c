@@ -69,7 +69,7 @@ static esc_variant variant_for(esc_translator *t, const esc_type *closure) {
     if (!proto || lambda->in_library || !esc_proto_of(t) || t->pc <= 0) return variant;
     for (uint32_t i = 0; i < lambda->instances.count; i++)
         if (lambda->instances.at[i]->translation && lambda->instances.at[i]->translation->is_open) return variant;
-    bool blames_caller = variant.throws && esc_blames_caller(proto);
+    bool blames_caller = variant.throws && proto->blames_caller;
     if (blames_caller) esc_spot_at(t, t->pc)->caller = esc_position_of_call(t);
     if (blames_caller || is_factory(lambda)) variant.context = esc_spot_at(t, t->pc);
     return variant;
@@ -99,6 +99,7 @@ static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) 
     esc_check_null(t, closure, "calling");
     esc_walk_of(t)->multiple_is_padded = callee->pads_results;
     esc_walk_of(t)->has_refused = callee->translation && callee->translation->errors.count;
+    if (esc_body_of(lambda)->proto->resumes_coroutine) return esc_call_wrapped_coroutine(t, callee, closure);
     return esc_call_function(t, callee, closure, args);
 }
 

@@ -57,6 +57,7 @@ ESC_PRIMITIVE(resume) {
     (void)which;
     esc_arg coroutine = args.at[0];
     esc_generator *generator = generator_in(coroutine);
+    esc_proto_of(t)->resumes_coroutine = true;
     esc_function *body = body_of(t, generator, t->on_throw != NULL);
     esc_require_callee(t, body);
     esc_ins *is_dead = esc_generator_state_is(t, load(t, coroutine, ESC_FIELD_STATE)->words[0], ESC_STATE_FINISHED);

@@ -4,6 +4,7 @@
  * with `true` and the results, and once with `false` and the error. A test of the first result is then a constant. */
 #include "vm/front/lua/errors.h"
 
+#include "vm/front/build/calls.h"
 #include "vm/front/build/convert.h"
 #include "vm/front/build/exceptions.h"
 #include "vm/front/lua/primitives.h"
@@ -76,18 +77,51 @@ static void catch_here(esc_translator *t, esc_arg error) {
              (esc_path){t->b.block, t->b.pos, .results = ESC_ARGS(t, error)});
 }
 
-const char *esc_position_of_call(esc_translator *t) {
-    if (t->on_throw == catch_here) return "";
-    return esc_opcode_returns(esc_proto_of(t)->code[t->pc].op) ? NULL : position(t);
+/* From the next round on, the function has an instance for each call, which knows where that is. */
+static const char *position_of_caller(esc_translator *t) {
+    const esc_spot *call = t->function->context;
+    if (t->function->in_library || esc_walk_of(t)->generator_body) return "";
+    if (esc_proto_of(t)->blames_caller) return call ? call->caller : NULL;
+    esc_proto_of(t)->blames_caller = t->program->front->is_unsettled = true;
+    return "";
 }
 
-bool esc_blames_caller(const esc_proto *proto) {
-    bool has_error = false;
-    for (const esc_bytecode *bc = proto->code + 1; bc < proto->code + proto->length; bc++) {
-        has_error |= bc->op == BC_GGET && strcmp(proto->objects[bc->d].text, "error") == 0;
-        if (has_error && bc->op == BC_KSHORT && bc->d == 2 && bc[1].op >= BC_CALLM && bc[1].op <= BC_CALLT) return true;
-    }
-    return false;
+static bool is_tail_call(esc_translator *t) { return esc_opcode_returns(esc_proto_of(t)->code[t->pc].op); }
+
+const char *esc_position_of_call(esc_translator *t) {
+    if (t->on_throw == catch_here) return "";
+    return is_tail_call(t) ? position_of_caller(t) : position(t);
+}
+
+static _Noreturn void refuse_unknown_position(esc_translator *t) {
+    if (is_tail_call(t))
+        esc_refuse(t, "the position that an error of this tail call names is not known here: put the call in brackets");
+    esc_refuse(t, "the position that this level of error names is not known here: give the level 0 or 1");
+}
+
+static esc_arg placed(esc_translator *t, const char *prefix, esc_arg thrown) {
+    void (*on_throw)(esc_translator *, esc_arg) = t->on_throw;
+    t->on_throw = NULL;
+    thrown = helper(t, "place_error",
+                    ESC_ARGS(t, esc_string_if_text(t, esc_text_operand(t, prefix)),
+                             esc_operand_word(t, t->program->scalars[ESC_REF], thrown->words[0])));
+    t->on_throw = on_throw;
+    return thrown;
+}
+
+static void unwind_from_coroutine(esc_translator *t, esc_arg error) {
+    esc_unwind(t, placed(t, esc_spot_at(t, t->pc)->caller, error));
+}
+
+esc_args esc_call_wrapped_coroutine(esc_translator *t, esc_function *callee, esc_arg closure) {
+    bool adds_position = t->on_throw == esc_unwind && esc_proto_of(t) && t->pc > 0 && !t->function->in_library;
+    if (!adds_position) return esc_call_function(t, callee, closure, (esc_args){0});
+    esc_spot_at(t, t->pc)->caller = esc_position_of_call(t);
+    if (!esc_spot_at(t, t->pc)->caller) refuse_unknown_position(t);
+    t->on_throw = unwind_from_coroutine;
+    esc_args results = esc_call_function(t, callee, closure, (esc_args){0});
+    t->on_throw = esc_unwind;
+    return results;
 }
 
 void esc_raise(esc_translator *t, esc_arg error, int64_t level) {
@@ -97,27 +131,17 @@ void esc_raise(esc_translator *t, esc_arg error, int64_t level) {
         esc_union_of(error->type) != esc_union_of_errors(t))
         esc_refuse(t, "an error that pcall can catch is text or an object, not %s: write error({ value = x })",
                    esc_describe(t, error));
-    const esc_spot *call = t->function->context;
-    const char *prefix = level == 0 || t->on_throw == catch_here ? ""
-                         : level == 1                            ? position(t)
-                         : level == 2 && call                    ? call->caller
-                                                                 : NULL;
     bool may_be_text = esc_is_text(error->type) || esc_union_of(error->type);
-    if (may_be_text && !prefix)
-        esc_refuse(t, "the position that this level of error names is not known here: give the level 0 or 1");
+    const char *prefix = !may_be_text || level == 0 || t->function->in_library ? ""
+                         : level == 1 || t->on_throw == catch_here             ? esc_position_of_call(t)
+                         : level == 2 && !is_tail_call(t)                      ? position_of_caller(t)
+                                                                               : NULL;
+    if (!prefix) refuse_unknown_position(t);
 
     error = esc_string_if_text(t, error);
     esc_check_limit(t, esc_is_present(t, error), "the error is nil, and VM code throws only text and objects", NULL);
     esc_arg thrown = esc_union_admit(t, esc_union_of_errors(t), error);
-    if (may_be_text && *prefix) {
-        void (*on_throw)(esc_translator *, esc_arg) = t->on_throw;
-        t->on_throw = NULL;
-        thrown = helper(t, "place_error",
-                        ESC_ARGS(t, esc_string_if_text(t, esc_text_operand(t, prefix)),
-                                 esc_operand_word(t, t->program->scalars[ESC_REF], thrown->words[0])));
-        t->on_throw = on_throw;
-    }
-    esc_throw(t, thrown);
+    esc_throw(t, *prefix ? placed(t, prefix, thrown) : thrown);
 }
 
 esc_arg esc_string_if_error(esc_translator *t, esc_arg value) {

@@ -77,7 +77,7 @@ end
 
 front["coroutine.wrap"] = vm.inline(function(wrapped)
   local function wrapped_coroutine()
-    if not resume(wrapped) then return nil end
+    if not resume(wrapped) then return end
     return yielded(wrapped)
   end
   return wrapped_coroutine

@@ -250,7 +250,7 @@ static _Noreturn void throw_error(esc_translator *t, esc_args args, const char *
               level->type->kind == ESC_T_INTEGER && level->words[0]->op == ESC_OP_CONST ? level->words[0]->imm.i : -1);
 }
 
-static void throw_unplaced(esc_translator *t, const void *error) { esc_raise(t, error, 0); }
+static void fail_assertion(esc_translator *t, const void *error) { esc_raise(t, error, 1); }
 
 INTRINSIC(raise_error) {
     esc_values numbers = {0};
@@ -263,9 +263,13 @@ INTRINSIC(insist) {
     esc_values numbers = {0};
     const char *message = message_from(t, args, 1, "assertion failed!", &numbers);
     esc_ins *holds = esc_truth(t, esc_arg_at(t, args, 0));
-    if (t->on_throw && esc_type_is_reference(esc_table_if_of_body(t, esc_arg_at(t, args, 1))->type)) {
-        if (holds->op == ESC_OP_CONST && !holds->imm.i) throw_unplaced(t, args.at[1]);
-        esc_when(t, esc_emit_op(&t->b, ESC_OP_NOT, holds, NULL), throw_unplaced, args.at[1]);
+    esc_arg error = esc_arg_at(t, args, 1);
+    if (error->type->kind == ESC_T_NIL) error = esc_text_operand(t, message);
+    if (t->on_throw &&
+        (esc_origin_of(error->type).is_text ? !numbers.count
+                                            : esc_type_is_reference(esc_table_if_of_body(t, error)->type))) {
+        if (holds->op == ESC_OP_CONST && !holds->imm.i) fail_assertion(t, error);
+        esc_when(t, esc_emit_op(&t->b, ESC_OP_NOT, holds, NULL), fail_assertion, error);
         return args;
     }
     if (holds->op == ESC_OP_CONST && !holds->imm.i) esc_trap(t, message, numbers.count, numbers.at);

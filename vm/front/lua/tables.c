@@ -17,8 +17,16 @@ static esc_args call_entries(esc_translator *t, esc_ins *object, const esc_table
     return esc_call_method(t, method, all);
 }
 
+/* Entries declares its keys, which makes a plain integer a long. It has to come back as it went in, since `type` and
+ * the bit operations tell the two apart. */
 esc_args esc_table_call(esc_translator *t, esc_arg table, const char *method, esc_args args) {
-    return call_entries(t, table->words[0], esc_table_of(t, table->type), method, args);
+    esc_type *key = esc_table_of(t, table->type)->key;
+    esc_args results = call_entries(t, table->words[0], esc_table_of(t, table->type), method, args);
+    bool gives_key = strcmp(method, "at") == 0 || strcmp(method, "next") == 0;
+    if (gives_key && key == t->program->scalars[ESC_I64])
+        results.at[0] = esc_operand_word(t, results.at[0]->type->kind == ESC_T_OPTIONAL ? esc_optional(t, key) : key,
+                                         results.at[0]->words[0]);
+    return results;
 }
 
 /* An optional key stays one, as reading under nil is no error. */

@@ -1,0 +1,48 @@
+-- Corners of ordinary Lua in which it is easy to give another result than LuaJIT's.
+local check = require "check"
+local like_lua, mix = check.like_lua, check.mix
+
+local function text_thrown_by(f, ...)
+  local ok, message = pcall(f, ...)
+  if ok then return 0 end
+  local hash = 1
+  for i = 1, #message do hash = mix(hash, message:byte(i)) end
+  return hash
+end
+
+like_lua("assert_names_its_line", function(n)
+  local with_message = text_thrown_by(function() assert(n < 0, "negative") end)
+  return mix(with_message, text_thrown_by(function() assert(n < 0) end))
+end)
+
+local function required(x) return assert(x, "missing") end
+local function refused() return error("refused") end
+local function relayed(x) return required(x) end
+
+like_lua("a_tail_call_names_the_line_of_the_call_that_it_replaces", function(n)
+  local hash = text_thrown_by(function() required(n < 0) end)
+  hash = mix(hash, text_thrown_by(function() relayed(n < 0) end))
+  hash = mix(hash, text_thrown_by(function() refused() end))
+  return mix(hash, text_thrown_by(relayed, n < 0))
+end)
+
+local function failing(depth)
+  return coroutine.wrap(function()
+    if depth == 0 then error("bottom", 0) end
+    for x in failing(depth - 1) do coroutine.yield(x) end
+    coroutine.yield(depth)
+  end)
+end
+
+like_lua("each_coroutine_adds_the_line_that_resumed_it", function(n)
+  local hash = text_thrown_by(function() failing(n)() end)
+  return mix(hash, text_thrown_by(failing(0)))
+end)
+
+like_lua("keys_stay_plain_numbers", function(n)
+  local set, keys = { [-n] = true }, {}
+  for key in pairs(set) do keys[#keys + 1] = key end
+  return #table.concat(keys) + 10 * #type((next(set))) + 100 * bit.rshift(keys[1], 28)
+end)
+
+like_lua("unpack_gives_as_many_as_it_is_asked_for", function(n) return select("#", unpack({ n }, 1, 3)) end)
