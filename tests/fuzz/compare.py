@@ -3,7 +3,7 @@ import random
 import re
 from dataclasses import dataclass
 
-from workers import Died, Engine, Oracle
+from workers import PLAIN_LUAJIT, Died, Engine, Oracle
 
 MODELS = ["native", "jdk21", "jdk25", "jdk25-compact", "net8", "net9", "net10"]
 TIERS = {"auto": 14, "optimize": 4, "baseline": 1, "interpret": 1}  # with their weights in the draw
@@ -15,7 +15,7 @@ SEEDS_PER_EAGERNESS = 50
 # The oracle names the kind of a trap, and leaves the wording to the engine.
 TRAPS = {"null": "nil reference", "index": "out of bounds|outside a list", "cast": "bad cast", "modulo": "% by zero",
          "division": "division by zero", "rounding": "has no integer value",
-         "changed": "changed while it was being iterated"}
+         "changed": "changed while it was being iterated", "uncaught": "^(?!.*length is undefined)"}
 # The language refuses a function in which LuaJIT has folded two different expressions to the same float.
 FAIR_REFUSAL = "works out this line's literals in floats"
 
@@ -52,6 +52,12 @@ def configurations(seed, native_share, collector=None):
     return chosen
 
 
+def stressed(options):
+    """The same configuration, but with a collection and a check of the heap at every allocation."""
+    collector = "incremental" if options["gc"] == "incremental" else "gen"
+    return dict(options, gc=collector, gc_stress=True, gc_verify=True)
+
+
 def large_configurations(seed):
     """Native code beside a heap so large that what LLVM maps may land gigabytes apart."""
     lot = random.Random(f"configurations {seed}")
@@ -79,8 +85,8 @@ def difference(wanted, got, same, witness):
 
 
 class Judge:
-    def __init__(self, escapement):
-        self.oracle, self.engine = Oracle(), Engine(escapement)
+    def __init__(self, escapement, oracle=PLAIN_LUAJIT):
+        self.oracle, self.engine = Oracle(oracle), Engine(escapement)
 
     def close(self):
         self.oracle.close()

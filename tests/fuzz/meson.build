@@ -4,3 +4,5 @@ test('differential', python, args: [files('run'), '--seed', sanitized ? '490' : 
   priority: 2)
 test('tester', python, args: files('test_tester.py'), suite: 'fuzz', env: command_env,
   depends: escapement, timeout: 300)
+test('ordinary', python, args: [files('run'), '--ordinary', '--programs', sanitized ? '8' : '60', '--native', '0.05'],
+  suite: 'fuzz', env: command_env, depends: escapement, timeout: 300)

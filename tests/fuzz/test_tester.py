@@ -3,8 +3,10 @@ import os
 import unittest
 
 import compare
+import ordinary
 from generator import generate
 from shrink import shrink
+from workers import UNCHANGED_LUAJIT
 
 OPENING = """\
 local vm = require "escapement"
@@ -69,6 +71,13 @@ class Tester(unittest.TestCase):
         small = shrink(source, differs)
         self.assertTrue(differs(small))
         self.assertLess(len(small), len(source) / 3)
+
+    def test_a_wrong_engine_is_caught_in_ordinary_lua(self):
+        judge = compare.Judge(os.environ["ESCAPEMENT"], UNCHANGED_LUAJIT)
+        self.addCleanup(judge.close)
+        run = judge.engine.run
+        judge.engine.run = lambda source, *rest: run(source.replace("h * 31", "h * 32"), *rest)
+        self.assertEqual(judge.fault(ordinary.generate(1), [compare.INTERPRETER], 1).kind, "differs")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PLAIN_LUAJIT = ["luajit", HERE / "plain" / "execute.lua"]
+UNCHANGED_LUAJIT = ["luajit", "-joff", HERE / "unchanged.lua"]
 REQUESTS_PER_PROCESS = 500  # the types of old programs are never freed
 HANG_SECONDS = 120
 
@@ -50,9 +51,6 @@ class Worker:
 
 
 class Oracle(Worker):
-    def __init__(self):
-        super().__init__(PLAIN_LUAJIT)
-
     def run(self, source):
         """The outcome of each turn, or one line that starts with "invalid"."""
         return self.ask(f"{len(source)}\n{source}")

@@ -2,7 +2,7 @@
 local ffi = require "ffi"
 local trap = require "trap"
 
-ffi.cdef "double fmod(double, double); double pow(double, double);"
+ffi.cdef "double pow(double, double);"
 
 local int64, int32 = ffi.typeof("int64_t"), ffi.typeof("int32_t")
 local type, tonumber = type, tonumber
@@ -25,8 +25,9 @@ function numbers.pow(a, b) return ffi.C.pow(float(a), float(b)) end
 
 function numbers.mod(a, b)
   a, b = alike(a, b)
-  if is_integer(b) and b == 0 then trap("modulo") end
-  local rest = is_integer(b) and a % b or ffi.C.fmod(a, b)
+  if not is_integer(b) then return a % b end
+  if b == 0 then trap("modulo") end
+  local rest = a % b
   if rest ~= 0 and (rest < 0) ~= (b < 0) then return rest + b end
   return rest
 end
