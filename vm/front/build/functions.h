@@ -23,7 +23,8 @@ esc_function *esc_front_new_instance(esc_program *program, esc_type *closure, es
 esc_function *esc_front_adapter(esc_program *program, esc_type *class, esc_selector *selector);
 /* Translates `function` unless this round has, or is doing so further up. */
 void esc_front_require(esc_program *program, esc_function *function);
-/* Translates `root` and all that it reaches. Those that are new go in `unlinked`, which lives in `scratch`. */
+/* Translates `root` and all that it reaches. Those that are new go in `unlinked`, which lives in `scratch`, and
+ * have to be linked next. Without that list it only infers types. */
 esc_status esc_front_settle(esc_program *program, esc_function *root, esc_functions *unlinked, esc_arena *scratch,
                             esc_error *err);
 

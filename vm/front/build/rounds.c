@@ -165,6 +165,7 @@ esc_status esc_front_settle(esc_program *program, esc_function *root, esc_functi
                         "after %d rounds: fix them with %s",
                         root->file, root->line, MAX_ROUNDS, front->language->to_fix_a_type);
 
+    if (!unlinked) return ESC_OK;
     for (uint32_t i = 0; i < all.count; i++) ESC_PUSH(scratch, *unlinked, all.at[i].function);
     for (uint32_t i = 0; i < found.count; i++)
         found.at[i].interface->implemented_by[found.at[i].class->shape.id] = true;

@@ -126,12 +126,11 @@ void esc_front_infer(esc_program *program, lua_State *lua, int first, int second
         changes = script->changes;
         esc_function *function;
         const esc_type *args[] = {NULL, argument};
-        if (esc_front_translate(program, lua, first, args + 1, 1, &function, &(esc_functions){0}, &scratch, &err) !=
-                ESC_OK ||
+        if (esc_front_translate(program, lua, first, args + 1, 1, &function, NULL, &scratch, &err) != ESC_OK ||
             (!script->table_count && !script->unions.count))
             break;
         args[0] = function->results.count ? esc_type_widened(program, function->results.at[0]) : program->nil;
-        esc_front_translate(program, lua, second, args, 2, &function, &(esc_functions){0}, &scratch, &err);
+        esc_front_translate(program, lua, second, args, 2, &function, NULL, &scratch, &err);
     } while (script->changes != changes && ++passes < MAX_PASSES);
     esc_arena_release(&scratch);
 }
