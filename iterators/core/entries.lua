@@ -28,7 +28,8 @@ local function no_position() return 0 end
 front.Entries = vm.generic(function(K, V)
   local position_of, is_numbered = vm.inline(POSITION_OF[K.kind] or no_position), POSITION_OF[K.kind] ~= nil
   local Slot = vm.struct("table slot", { key = K, value = V, hash = vm.i32 })
-  local Values, Slots, is_float = vm.array(V), vm.array(Slot), K.kind == "float"
+  local Values = front.declare("array", "storage of a table", { element = V })
+  local Slots, is_float = front.declare("array", "hash slots of a table", { element = Slot }), K.kind == "float"
   -- No element lies above `top`, and `used` of those up to it are there. `strays` counts the positions in the slots.
   local Entries = vm.struct("table entries", {
     array = Values, top = vm.i32, used = vm.i32, slots = Slots, taken = vm.i32, strays = vm.i32,
@@ -61,20 +62,23 @@ front.Entries = vm.generic(function(K, V)
   end
 
   -- No position within the array's length is ever in a slot.
-  Entries.grow_array = vm.noinline(function(self, length)
-    local array = Values(length)
-    if self.array ~= nil then bulk.copy(self.array, 0, array, 0, self.top) end
-    self.array = array
-    if self.strays == 0 then return end
+  Entries.gather_strays = vm.noinline(function(self)
     local slots = self.slots
     for at = 0, #slots - 1 do
       local position = position_of(slots[at].key)
-      if slots[at].value ~= nil and position >= 1 and position <= length then
+      if slots[at].value ~= nil and position >= 1 and position <= #self.array then
         self:put_in_array(position, slots[at].value)
         slots[at].value, self.strays = nil, self.strays - 1
       end
     end
   end)
+
+  function Entries:grow_array(length)
+    local array = Values(length)
+    if self.array ~= nil then bulk.copy(self.array, 0, array, 0, self.top) end
+    self.array = array
+    if self.strays ~= 0 then self:gather_strays() end
+  end
   Entries.put_in_array = vm.inline(put_in_array)
 
   Entries.rehash = vm.noinline(function(self)
@@ -115,12 +119,12 @@ front.Entries = vm.generic(function(K, V)
     self.slots[at].value = value
   end
 
-  Entries.put_beyond_array = vm.noinline(function(self, key, position, value)
+  function Entries:put_beyond_array(key, position, value)
     local is_dense = position <= SPARSENESS * (self.used + self.strays) + ALWAYS_DENSE and position <= LARGEST_POSITION
     if position < 1 or value == nil or not is_dense then return self:put_in_slot(key, value) end
     self:grow_array(max(LEAST_ARRAY, position, self.array and 2 * #self.array or 0))
     self:put_in_array(position, value)
-  end)
+  end
 
   Entries.set = vm.inline(function(self, key, value)
     if key == nil then error("table index is nil") end

@@ -9,9 +9,8 @@ local halt, copy_of_body = front.halt, primitive "copy_of_body"
 
 require "escapement.entries"
 
-for name in ("ipairs pairs next rawget rawset rawequal setmetatable getmetatable type select unpack pcall xpcall"):gmatch "%S+" do
-  front.intrinsics[_G[name]] = name
-end
+local BASICS = "ipairs pairs next rawget rawset rawequal setmetatable getmetatable type select unpack pcall xpcall"
+for name in BASICS:gmatch "%S+" do front.intrinsics[_G[name]] = name end
 for name in ("insert remove concat sort"):gmatch "%S+" do front.intrinsics[table[name]] = "table." .. name end
 
 ---The type of a Lua table from keys of `K` to values of `V`, for a declared field or parameter.
@@ -49,6 +48,23 @@ function front.holder_of_copy(original)
     holders[original] = vm.statics({ copy = vm.any }, function(holder) holder.copy = copy_of_body(original) end)
   end
   return holders[original]
+end
+
+local inherited = { [true] = setmetatable({}, { __mode = "k" }), [false] = setmetatable({}, { __mode = "k" }) }
+
+-- What a key that is text, or one that is not, can find through the __index `class` and its bases; nil if nothing.
+-- Metamethods are left out, since a class holds itself under __index.
+function front.inherited_from(class, is_text)
+  local found, from = inherited[is_text][class] or {}, class
+  while type(from) == "table" do
+    for key, value in next, from do
+      local is_wanted = (type(key) == "string") == is_text and not (is_text and key:find "^__")
+      if is_wanted and found[key] == nil then found[key] = value end
+    end
+    from = getmetatable(from) and rawget(getmetatable(from), "__index")
+  end
+  inherited[is_text][class] = found
+  return from and class or next(found) ~= nil and found or nil
 end
 
 -- Key, value, key, ... in an order that is the same in every run, so that counts repeat.
@@ -95,6 +111,13 @@ end
 
 function front.element_up_to(list, position, last)
   if position <= last then return rawget(list, position) end
+end
+
+-- What math.max or math.min is given in place of all that unpack would give it.
+function front.extreme_of(choose, list, first, last)
+  local best = choose(rawget(list, first))
+  for position = first + 1, last or #list do best = choose(best, rawget(list, position)) end
+  return best
 end
 
 function front.text_of_optional(value)

@@ -135,6 +135,10 @@ class Optimiser(Corpus):
         self.passes(scripts("optimiser"), f"--no-native --model {MODELS} --tier auto,optimize --gc-verify",
                     f"--no-native --model {LAYOUTS} {STRESS}", ops=self.OPS)
 
+    def test_plain_lua_meets_its_expectations(self):
+        script = HERE.parent.parent / "scripts/plain_lua.lua"
+        self.passes([script], "--no-native --model native" + ("" if QUICK else ",jdk25,net10"), ops=self.OPS)
+
     def test_each_switch(self):
         switches = ("--no-escape-analysis", "--no-scalar-replacement", "--no-stack-alloc", "--no-inline")
         self.passes(scripts("optimiser"), *(f"--no-native --gc-verify {switch}" for switch in switches), ops=self.OPS)

@@ -6,5 +6,6 @@ vm_sources += files(
   'lua/generators.c', 'lua/instructions.c', 'lua/intrinsics.c', 'lua/loops.c', 'lua/members.c', 'lua/metatables.c',
   'lua/operators.c', 'lua/optionals.c', 'lua/overrides.c', 'lua/paths.c', 'lua/prepare.c', 'lua/numerals.c', 'lua/primitives.c',
   'lua/scopes.c', 'lua/standard.c', 'lua/strings.c', 'lua/table_types.c', 'lua/tables.c', 'lua/threads.c',
-  'lua/translate.c', 'lua/typed.c', 'lua/types.c', 'lua/unions.c', 'lua/watches.c', 'lua/yields.c',
+  'lua/translate.c', 'lua/typed.c', 'lua/types.c', 'lua/unions.c', 'lua/variables.c',
+  'lua/watches.c', 'lua/yields.c',
 )

@@ -67,10 +67,10 @@
 ---@field find_index fun(self: any, start_or_match: any, count_or_match?: any, match?: function): integer
 ---@field find_all fun(self: any, match: function): escapement.dotnet.List
 ---@field for_each fun(self: any, f: function)
----@field sort fun(self: any, how?: any)|fun(self: any, index: integer, count: integer, how: any) by a function or a Comparer
+---@field sort fun(self: any, how?: any)|fun(self: any, index: integer, count: integer, how: any)
 ---@field reverse fun(self: any, index?: integer, count?: integer) in place
 ---@field get_range fun(self: any, index: integer, count: integer): escapement.dotnet.List
----@field copy_to fun(self: any, array: any, at?: integer)|fun(self: any, index: integer, array: any, at: integer, count: integer)
+---@field copy_to function (array, at?), or (index, array, at, count)
 ---@field as_read_only fun(self: any): escapement.dotnet.ReadOnlyCollection
 ---@field capacity fun(self: any): integer
 ---@field ensure_capacity fun(self: any, capacity: integer): integer
@@ -184,7 +184,7 @@
 
 ---@class escapement.dotnet.StringBuilder: escapement.Type
 ---@field new fun(from?: integer|string, capacity?: integer): escapement.dotnet.StringBuilder
----@field append fun(self: any, piece: string|integer|boolean, start_or_copies?: integer, count?: integer): escapement.dotnet.StringBuilder
+---@field append fun(self: any, piece: any, start_or_copies?: integer, count?: integer): escapement.dotnet.StringBuilder
 ---@field append_line fun(self: any, text?: string): escapement.dotnet.StringBuilder
 ---@field get fun(self: any, index: integer): integer
 ---@field length fun(self: any): integer
@@ -213,7 +213,7 @@
 ---@field ReadOnlyCollection fun(T: escapement.Type): escapement.dotnet.ReadOnlyCollection
 ---@field ImmutableArray fun(T: escapement.Type): escapement.dotnet.ImmutableArray
 ---@field StringBuilder escapement.dotnet.StringBuilder
----@field sort fun(array: any, how?: any)|fun(array: any, index: integer, count: integer, how?: any) by a function or a Comparer
+---@field sort fun(array: any, how?: any)|fun(array: any, index: integer, count: integer, how?: any)
 ---@field concat fun(a: any, b: any, ...: any): string C#'s + on strings, with up to 16 operands
 ---@field range fun(first: integer, count: integer): escapement.dotnet.Query of i32
 ---@field repeated fun(x: any, count: integer): escapement.dotnet.Query

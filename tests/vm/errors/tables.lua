@@ -9,20 +9,23 @@ CYCLE[1] = CYCLE
 
 fails("values_of_two_types", function(n)
   local list = { n }
-  list[2] = "two" -- error: tables.lua:11 ... integer ... string ... vm.table
+  list[2] = "two" -- error: integer ... string ... vm.table
+  return next(list) and 1
 end)
 fails("keys_of_two_types", function(n)
   local map = {}
   map[n] = 1
   map[tostring(n)] = 2 -- error: key ... vm.table
+  return next(map) and 1
 end)
 fails("a_field_of_two_types", function(n)
   local record = { value = n }
   record.value = {} -- error: field 'value' ... vm.class
+  return next(record) and 1
 end)
 fails("two_metatables_in_one_variable", function(n)
   local pet = setmetatable({}, Cat)
-  if n > 0 then pet = setmetatable({}, Dog) end -- error: tables.lua:24 ... tables.lua:25 ... vm.class
+  if n > 0 then pet = setmetatable({}, Dog) end -- error: one metatable at ... another at ... vm.class
   return pet and 1
 end)
 fails("a_metatable_that_changes", function()
@@ -44,13 +47,19 @@ fails("a_table_of_the_body_that_holds_itself", function(n)
   return #CYCLE[n] -- error: holds itself
 end)
 fails("a_declared_table", function(n)
-  vm.as(vm.table(vm.i64, vm.i64), {})[n] = 0.5 -- error: table(i64, i64) ... float
+  vm.as(vm.table(vm.i64, vm.i64), {})[n] = 0.5 -- error: i64 ... float
 end)
 fails("an_untested_pcall", function(n)
   local ok, value = pcall(function() return n > 0 and n or error("no") end)
-  for _ = 1, n do n = n + 1 end -- error: 'value'
-  return ok and value
+  for _ = 1, n do n = n + 1 end
+  return value + (ok and 1 or 0) -- error: 'value' ... test 'ok' first
 end)
 fails("unpacking_an_unknown_number", function(n)
-  return math.max(unpack({ n, 2 })) -- error: unpack ... known when compiling
+  return select(2, unpack({ n, 2 })) -- error: unpack ... known when compiling
+end)
+fails("independent_errors_come_together", function(n)
+  local size = lenght(n) -- luacheck: ignore -- error: lenght
+  local list = { n }
+  if size + 1 > 2 then list[2] = "two" end -- error: string
+  return #list % undefined -- luacheck: ignore -- error: undefined
 end)

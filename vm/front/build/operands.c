@@ -70,7 +70,10 @@ esc_ins *esc_constant_truth(esc_translator *t, bool holds) {
 
 esc_ins *esc_choose(esc_translator *t, esc_ins *condition, esc_ins *if_true, esc_ins *if_false) {
     if (condition->op == ESC_OP_CONST) return condition->imm.i ? if_true : if_false;
-    return ESC_EMIT(&t->b, ESC_OP_SELECT, if_true->type, condition, if_true, if_false);
+    /* A reference's type tells the optimiser its class, so it has to hold for both. */
+    bool classes_differ = esc_ins_is_ref(if_true) && if_true->type != if_false->type;
+    return ESC_EMIT(&t->b, ESC_OP_SELECT, classes_differ ? t->program->scalars[ESC_REF] : if_true->type, condition,
+                    if_true, if_false);
 }
 
 esc_ins *esc_is_null(esc_translator *t, esc_arg value) {

@@ -130,7 +130,7 @@ const jvm_body jvm_intrinsics[] = {
     NOTHING("java/lang/Thread", "scopedValueCache findScopedValueBindings"),
     NOTHING("jdk/internal/vm/ContinuationSupport", "isSupported0"),
     NOTHING("jdk/internal/misc/PreviewFeatures", "isPreviewEnabled"),
-NOTHING("java/lang/StringUTF16", "isBigEndian"),
+    NOTHING("java/lang/StringUTF16", "isBigEndian"),
     CONSTANT("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8", true),
     CONSTANT("java/lang/Runtime", "availableProcessors", 2),
     NOTHING("java/lang/ref/Reference", "<clinit> reachabilityFence"),

@@ -103,9 +103,20 @@ ESC_PRIMITIVE(type_name) {
     return ESC_ARGS(t, esc_with_syntax(t, esc_operand_of(t, text), (esc_syntax){.type_name = name}));
 }
 
+/* The function that is given all the results of the call being translated, or NULL. */
+static esc_arg taker_of_results(esc_translator *t) {
+    const esc_bytecode *call = &esc_proto_of(t)->code[t->pc];
+    if (esc_opcode_returns(call->op) || call->b != 0) return NULL;
+    const esc_bytecode *next = call + (call[1].op == BC_LOOP ? 2 : 1); /* that stands for the closing of upvalues */
+    return (next->op == BC_CALLM || next->op == BC_CALLMT) && t->slots[next->a]->type ? t->slots[next->a] : NULL;
+}
+
 /* How many results the call being translated keeps. It is refused if it passes them all on. */
 static uint32_t wanted_results(esc_translator *t, const char *name, const char *advice) {
     const esc_bytecode *call = &esc_proto_of(t)->code[t->pc];
+    const esc_type *taker = taker_of_results(t) ? taker_of_results(t)->type : NULL;
+    if (taker && taker->kind == ESC_T_CLOSURE && !taker->lambda->is_variadic && !taker->lambda->overloads.count)
+        return taker->lambda->param_count;
     if (esc_opcode_returns(call->op) || call->b == 0)
         esc_refuse(t, "the number of results of %s has to be known when compiling: %s", name, advice);
     return (uint32_t)call->b - 1;
@@ -148,6 +159,11 @@ ESC_PRIMITIVE(unpack) {
     enum { MOST_RESULTS = 64 };
     esc_arg table = table_arg(t, which, args), first = esc_arg_at(t, args, 1), last = esc_arg_at(t, args, 2);
     if (first->type->kind == ESC_T_NIL) first = integer(t, 1);
+    const char *taker = taker_of_results(t) ? esc_origin_of(taker_of_results(t)->type).intrinsic : NULL;
+    if (taker && (strcmp(taker, "math.max") == 0 || strcmp(taker, "math.min") == 0)) {
+
+        return esc_call_helper(t, "extreme_of", ESC_ARGS(t, taker_of_results(t), table, first, last));
+    }
     bool is_known =
         is_constant(first) && is_constant(last) && last->words[0]->imm.i - first->words[0]->imm.i < MOST_RESULTS;
     int64_t count = is_known ? last->words[0]->imm.i - first->words[0]->imm.i + 1

@@ -62,7 +62,21 @@ static bool is_factory(const esc_lambda *lambda) {
     return false;
 }
 
-static esc_variant variant_for(esc_translator *t, const esc_type *closure) {
+/* A table that is written as an argument, as in Account:new { balance = 5 }, may get its metatable from the callee. */
+static esc_spot *new_argument(const esc_proto *callee, esc_args args) {
+    for (uint32_t i = 0; i < MIN(args.count, (uint32_t)callee->param_count); i++) {
+        esc_spot *spot = esc_syntax_of(args.at[i])->made_at;
+        for (const esc_bytecode *bc = callee->code + 1;
+             spot && !spot->metatable_pc && bc < callee->code + callee->length; bc++) {
+            if (bc->op != BC_GGET || strcmp(callee->objects[bc->d].text, "setmetatable") != 0) continue;
+            spot->argument = (int)i + 1;
+            return spot;
+        }
+    }
+    return NULL;
+}
+
+static esc_variant variant_for(esc_translator *t, const esc_type *closure, esc_args args) {
     const esc_lambda *lambda = closure->lambda;
     const esc_proto *proto = esc_body_of(lambda)->proto;
     esc_variant variant = {t->on_throw != NULL};
@@ -70,8 +84,10 @@ static esc_variant variant_for(esc_translator *t, const esc_type *closure) {
     for (uint32_t i = 0; i < lambda->instances.count; i++)
         if (lambda->instances.at[i]->translation && lambda->instances.at[i]->translation->is_open) return variant;
     bool blames_caller = variant.throws && proto->blames_caller;
-    if (blames_caller) esc_spot_at(t, t->pc)->caller = esc_position_of_call(t);
-    if (blames_caller || is_factory(lambda)) variant.context = esc_spot_at(t, t->pc);
+    esc_spot *spot = new_argument(proto, args);
+    if (!spot && (blames_caller || is_factory(lambda))) spot = esc_spot_at(t, t->pc);
+    if (blames_caller) spot->caller = esc_position_of_call(t);
+    variant.context = spot;
     return variant;
 }
 
@@ -95,7 +111,7 @@ static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) 
         esc_arg arg = esc_plain(t, args.at[i]);
         types[i] = esc_parameter_type(t, lambda, i, keeps_widths ? esc_stored_type(arg) : arg->type);
     }
-    esc_function *callee = callee_for(t, closure->type, types, args.count, variant_for(t, closure->type));
+    esc_function *callee = callee_for(t, closure->type, types, args.count, variant_for(t, closure->type, args));
     esc_check_null(t, closure, "calling");
     esc_walk_of(t)->multiple_is_padded = callee->pads_results;
     esc_walk_of(t)->has_refused = callee->translation && callee->translation->errors.count;

@@ -1,7 +1,8 @@
 /* vm/front/lua/errors.c: see errors.h.
  *
  * The second result of pcall has two types. So the code after the call is translated twice, up to the next branch: once
- * with `true` and the results, and once with `false` and the error. A test of the first result is then a constant. */
+ * with `true` and the results, and once with `false` and the error. A test of the first result is then a constant.
+ * For a test that comes later, see variables.h. */
 #include "vm/front/lua/errors.h"
 
 #include "vm/front/build/calls.h"
@@ -10,7 +11,7 @@
 #include "vm/front/lua/primitives.h"
 #include "vm/front/lua/tables.h"
 #include "vm/front/lua/unions.h"
-#include "vm/front/lua/walk.h"
+#include "vm/front/lua/variables.h"
 
 #include <string.h>
 
@@ -185,6 +186,7 @@ esc_args esc_protected_call(esc_translator *t, esc_arg function, esc_args args, 
     if (t->on_throw == catch_here) esc_refuse(t, "pcall cannot call pcall itself: put the inner one in a function");
     esc_handler handler = {.on_error = on_error};
     protected_call call = {function, args};
+    if (!on_error) esc_note_outcome(t);
     walk->handler = &handler;
     bool has_returned = esc_try_path(t, make_call, &call);
 

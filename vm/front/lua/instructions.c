@@ -4,7 +4,7 @@
 #include "vm/front/lua/closures.h"
 #include "vm/front/lua/errors.h"
 #include "vm/front/lua/tables.h"
-#include "vm/front/lua/walk.h"
+#include "vm/front/lua/variables.h"
 
 #include <string.h>
 
@@ -55,6 +55,7 @@ static esc_arg operand_by_form(esc_translator *t, int form, int d) {
 static void test_side(esc_translator *t, bool holds) {
     const esc_bytecode *bc = &esc_proto_of(t)->code[t->pc];
     bool jumps = holds == (bc->op % 2 == 0); /* every second test is the negation of the one before it */
+    if (bc->op >= BC_ISTC) esc_learn_from_test(t, bc->d, holds);
     bool copies = bc->op == BC_ISTC || bc->op == BC_ISFC;
     /* What an `and` or `or` passes on is known to be true, or to be false. */
     if (jumps && (copies || (bc->op > BC_ISFC && !esc_proto_local(esc_proto_of(t), bc->d, t->pc)))) {

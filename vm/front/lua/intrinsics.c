@@ -14,19 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct intrinsic {
-    const char *name;
-    esc_arity arity;
-    esc_args (*translate)(esc_translator *t, const struct intrinsic *which, esc_args args);
-    esc_op op;
-} intrinsic;
-
 #define INTRINSIC(name)                                                                                                \
-    static esc_args name(esc_translator *t, const intrinsic *which __attribute__((unused)), esc_args args)
+    static esc_args name(esc_translator *t, const esc_primitive *which __attribute__((unused)), esc_args args)
 
 static esc_args word_result(esc_translator *t, esc_ins *word) { return ESC_ARGS(t, esc_operand_of(t, word)); }
 
-static esc_type *type_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index) {
+static esc_type *type_arg(esc_translator *t, const esc_primitive *which, esc_args args, uint32_t index) {
     esc_type *type = esc_as_type(t, esc_arg_at(t, args, index));
     if (!type)
         esc_refuse(t, "argument %u of %s must be a type, not %s", index + 1, which->name,
@@ -107,7 +100,7 @@ INTRINSIC(string_is_wrapped) {
 INTRINSIC(advance) { return ESC_ARGS(t, esc_cursor_advance(t, esc_arg_at(t, args, 0))); }
 INTRINSIC(element) { return ESC_ARGS(t, esc_cursor_element(t, esc_arg_at(t, args, 0))); }
 
-static esc_type *boxable_arg(esc_translator *t, const intrinsic *which, esc_args args) {
+static esc_type *boxable_arg(esc_translator *t, const esc_primitive *which, esc_args args) {
     esc_type *type = type_arg(t, which, args, 0);
     if (esc_type_is_reference(type))
         esc_refuse(t, "%s is for numbers, and %s is already a reference: use vm.as", which->name, type->name);
@@ -150,7 +143,7 @@ INTRINSIC(each) {
 
 INTRINSIC(using) { return esc_using(t, esc_arg_at(t, args, 0)); }
 
-static esc_type *result_of(esc_translator *t, const intrinsic *which, esc_args args, bool keeps_widths) {
+static esc_type *result_of(esc_translator *t, const esc_primitive *which, esc_args args, bool keeps_widths) {
     esc_type *callee = esc_closure_if_intrinsic(t, esc_arg_at(t, args, 0), args.count - 1)->type;
     esc_type **params = ESC_NEW(t->scratch, esc_type *, args.count);
     esc_declared_complete(t->program, callee);
@@ -244,7 +237,10 @@ static const char *message_from(esc_translator *t, esc_args args, uint32_t first
  */
 static _Noreturn void throw_error(esc_translator *t, esc_args args, const char *message, esc_values numbers) {
     esc_arg error = esc_arg_at(t, args, 0), level = esc_arg_at(t, args, 1);
-    if (esc_origin_of(error->type).is_text && numbers.count) esc_trap(t, message, numbers.count, numbers.at);
+    bool is_level = numbers.count == 1 && numbers.at[0]->op == ESC_OP_CONST && !t->function->in_library &&
+                    numbers.at[0]->imm.u <= 2;
+    if (esc_origin_of(error->type).is_text && numbers.count && !is_level)
+        esc_trap(t, message, numbers.count, numbers.at);
     if (level->type->kind == ESC_T_NIL) esc_raise(t, error, 1);
     esc_raise(t, error,
               level->type->kind == ESC_T_INTEGER && level->words[0]->op == ESC_OP_CONST ? level->words[0]->imm.i : -1);
@@ -254,7 +250,8 @@ static void fail_assertion(esc_translator *t, const void *error) { esc_raise(t, 
 
 INTRINSIC(raise_error) {
     esc_values numbers = {0};
-    const char *message = message_from(t, args, 0, "error", &numbers);
+    const char *message = message_from(
+        t, args, 0, args.count ? "error: an object was thrown, and no pcall catches it" : "error", &numbers);
     if (t->on_throw) throw_error(t, args, message, numbers);
     esc_trap(t, message, numbers.count, numbers.at);
 }
@@ -277,7 +274,7 @@ INTRINSIC(insist) {
     return args;
 }
 
-static esc_arg number_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index) {
+static esc_arg number_arg(esc_translator *t, const esc_primitive *which, esc_args args, uint32_t index) {
     return esc_number(t, esc_arg_at(t, args, index), which->name);
 }
 
@@ -329,7 +326,7 @@ static int64_t width_of(esc_translator *t, esc_args args, uint32_t count) {
 
 static esc_ins *to_32(esc_translator *t, esc_ins *word) { return esc_emit_op(&t->b, ESC_OP_TO_I32, word, NULL); }
 
-static esc_ins *bits_arg(esc_translator *t, const intrinsic *which, esc_args args, uint32_t index, int64_t width) {
+static esc_ins *bits_arg(esc_translator *t, const esc_primitive *which, esc_args args, uint32_t index, int64_t width) {
     esc_ins *word = number_arg(t, which, args, index)->words[0];
     if (word->type->kind != ESC_T_FLOAT) return width == 64 ? word : to_32(t, word);
     if (width == 64) return esc_emit_op(&t->b, ESC_OP_TO_INT, word, NULL);
@@ -366,7 +363,7 @@ INTRINSIC(invert) {
     return bits_result(t, esc_with_int(t, ESC_OP_XOR, bits_arg(t, which, args, 0, width), -1), width, args, 1);
 }
 
-static esc_ins *shift_count(esc_translator *t, const intrinsic *which, esc_args args, int64_t width) {
+static esc_ins *shift_count(esc_translator *t, const esc_primitive *which, esc_args args, int64_t width) {
     esc_ins *count = bits_arg(t, which, args, 1, width);
     if (width == 32 && count->op == ESC_OP_CONST && count->imm.i >= 32 && !t->function->in_library)
         esc_refuse(
@@ -417,7 +414,7 @@ INTRINSIC(swap_bytes) {
 
 INTRINSIC(thread_primitive) { return esc_thread_primitive(t, which->name, args); }
 
-static const intrinsic intrinsics[] = {
+static const esc_primitive intrinsics[] = {
     {"vm.as", {2, 2}, as},
     {"vm.is", {2, 2}, is},
     {"vm.box", {2, 2}, box},
@@ -473,7 +470,7 @@ static const intrinsic intrinsics[] = {
     {"bit.bswap", {1, 1}, swap_bytes},
 };
 
-static const intrinsic *find_intrinsic(const char *name) {
+static const esc_primitive *find_intrinsic(const char *name) {
     for (size_t i = 0; i < ESC_COUNT(intrinsics); i++)
         if (strcmp(intrinsics[i].name, name) == 0) return &intrinsics[i];
     abort();
@@ -492,7 +489,7 @@ esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args) 
         args.at[i] = esc_string_if_error(t, args.at[i]);
     const esc_primitive *primitive = esc_find_primitive(name);
     if (primitive) return primitive->translate(t, primitive, args);
-    const intrinsic *which = find_intrinsic(name);
+    const esc_primitive *which = find_intrinsic(name);
     esc_args results = which->translate(t, which, args);
     /* A result is a copy, even when it is the argument itself. */
     for (uint32_t i = 0; i < results.count; i++) results.at[i] = esc_operand_loose(t, results.at[i]);

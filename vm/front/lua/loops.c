@@ -18,6 +18,8 @@ static void trap_if_nil(esc_translator *t, esc_arg value) {
 
 esc_arg esc_cursor_open(esc_translator *t, esc_arg source) {
     trap_if_nil(t, source);
+    if (esc_is_table(source->type))
+        esc_refuse(t, "vm.each takes no Lua table: write for _, x in ipairs(t), or pairs(t)");
     if (!esc_has_method(t, source->type, "iterator"))
         esc_refuse(t, "vm.each needs an array or a value with an iterator() method, not %s", esc_describe(t, source));
     return call_once(t, source, "iterator");

@@ -50,6 +50,14 @@ static int constructor_of(esc_translator *t, esc_arg value) {
     return 0;
 }
 
+/* Where the pc of the setmetatable for `value` is kept, or NULL unless this function has the table from its start. */
+static int *metatable_pc_of(esc_translator *t, esc_arg value, int *since) {
+    *since = constructor_of(t, value);
+    if (*since) return &esc_spot_at(t, *since)->metatable_pc;
+    *since = 1;
+    return value->words[0] == esc_walk_of(t)->new_argument ? &((esc_spot *)t->function->context)->pc_in_callee : NULL;
+}
+
 esc_arg esc_metamethod(esc_translator *t, esc_arg value, const char *event) {
     if (esc_is_body_table(value->type)) {
         esc_declared_push(t->program, value->type);
@@ -58,8 +66,8 @@ esc_arg esc_metamethod(esc_translator *t, esc_arg value, const char *event) {
         return metatable ? raw_member(t, metatable->type, event) : NULL;
     }
     esc_type *metatable = esc_is_table(value->type) ? esc_table_of(t, value->type)->metatable : NULL;
-    int made_at = metatable ? constructor_of(t, value) : 0;
-    if (!metatable || (made_at && t->pc < esc_spot_at(t, made_at)->metatable_pc)) return NULL;
+    const int *set_at = metatable ? metatable_pc_of(t, value, &(int){0}) : NULL;
+    if (!metatable || (set_at && t->pc < *set_at)) return NULL;
     return raw_member(t, metatable, event);
 }
 
@@ -86,17 +94,16 @@ esc_arg esc_set_metatable(esc_translator *t, esc_arg table, esc_arg metatable) {
     if (table->type->kind == ESC_T_NIL) esc_refuse_nil(t, table, "setmetatable");
     if (!esc_is_table(table->type))
         esc_refuse(t, "setmetatable needs a table that this function has made, not %s", esc_describe(t, table));
-    int made_at = constructor_of(t, table);
-    if (!made_at || !always_reaches(esc_proto_of(t), made_at, t->pc))
+    int made_at, *set_at = metatable_pc_of(t, table, &made_at);
+    if (!set_at || !always_reaches(esc_proto_of(t), made_at, t->pc))
         esc_refuse(
             t,
             "this changes the metatable of the table of %s, which is a part of its type: call setmetatable where "
             "the table is made, on every path, or declare a vm.class with a base",
             esc_table_of(t, table->type)->place);
     esc_set_metatable_of_type(t, esc_table_of(t, table->type), metatable);
-    esc_spot *place = esc_spot_at(t, made_at);
-    if (!place->metatable_pc) {
-        place->metatable_pc = t->pc;
+    if (!*set_at) {
+        *set_at = t->pc;
         t->program->front->is_unsettled = true;
     }
     return table;

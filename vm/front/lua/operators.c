@@ -2,6 +2,7 @@
 #include "vm/front/lua/primitives.h"
 #include "vm/front/lua/tables.h"
 #include "vm/front/lua/values.h"
+#include "vm/front/lua/walk.h"
 
 #include <string.h>
 
@@ -15,7 +16,8 @@ esc_ins *esc_truth(esc_translator *t, esc_arg value) {
         !t->function->in_library)
         esc_refuse(t, "%s is an object, which is true even when it holds false: test x.value, or x ~= nil",
                    esc_describe(t, value));
-    if (esc_type_is_reference(type)) return esc_emit_op(&t->b, ESC_OP_NOT, esc_is_null(t, value), NULL);
+    if (esc_type_is_reference(type) && value->words[0] != esc_walk_of(t)->new_argument)
+        return esc_emit_op(&t->b, ESC_OP_NOT, esc_is_null(t, value), NULL);
     return esc_constant_truth(t, type->kind != ESC_T_NIL);
 }
 

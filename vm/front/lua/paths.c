@@ -7,7 +7,7 @@
 #include "vm/front/lua/calls.h"
 #include "vm/front/lua/closures.h"
 #include "vm/front/lua/generator.h"
-#include "vm/front/lua/walk.h"
+#include "vm/front/lua/variables.h"
 
 #include <assert.h>
 #include <string.h>
@@ -31,6 +31,8 @@ esc_arg esc_slot_read(esc_translator *t, int slot) {
     const esc_local *local = esc_proto_local(esc_proto_of(t), slot, t->pc);
     if (local && esc_environment_holds(t, local)) return esc_environment_read(t, local);
     if (local && local->function && !has_kind(held, ESC_T_CLOSURE)) return esc_local_function(t, local);
+    esc_arg special = local ? esc_read_variable(t, local) : NULL;
+    if (special) return special;
     if (!held) return esc_operand_new(t, t->program->nil);
     if (!local) return held;
     esc_type *type = esc_plain(t, held)->type;
@@ -38,6 +40,7 @@ esc_arg esc_slot_read(esc_translator *t, int slot) {
         esc_operand_copy(t, type->kind == ESC_T_CELL   ? esc_load_field(t, held->words[0], type, type->fields.at)
                             : type->kind == ESC_T_SELF ? esc_load_self(t, held)
                                                        : held);
+    if (esc_syntax_of(value)->made_at) value->syntax = NULL;
     value->name = *local->name == '(' ? NULL : local->name;
     if (local->is_reassigned && !esc_local_type(t, local)) value->narrow = NULL;
     if (type->kind != ESC_T_STRUCT) return value;
@@ -110,7 +113,7 @@ static void enter_scopes(esc_translator *t, int pc) {
     for (uint32_t i = 0; i < proto->locals.count; i++) {
         const esc_local *local = &proto->locals.at[i];
         if (pc < local->start || pc >= local->end || (t->pc >= local->start && t->pc < local->end)) continue;
-        if (local->captures_itself) continue;
+        if (local->captures_itself || esc_syntax_of(t->slots[local->slot])->form == ESC_REFUSED) continue;
         /* VM code converts arguments before it calls, but the host does not. */
         if (i < (uint32_t)proto->param_count && esc_local_type(t, local))
             t->slots[i] = esc_typed_argument(t, t->function->closure->lambda, i, t->slots[i]);
@@ -165,9 +168,11 @@ static esc_type **widen_header(esc_translator *t, int pc) {
 static void come_round(esc_translator *t, int pc) {
     esc_merge *merge = &esc_walk_of(t)->merges[pc];
     bool fits = true;
+    esc_align_variables(t, pc, &(esc_path){t->b.block, t->b.pos, t->slots}, 1, merge->slots);
     for (int slot = 0; slot < esc_proto_of(t)->slot_count; slot++) {
         esc_arg assumed = merge->slots[slot], value = slot_or_nil(t, t->slots, slot);
         if (!assumed || same_words(assumed, value)) continue;
+        esc_allow_false(t, pc, slot, assumed->type, value->type);
         esc_type *type = esc_join(t, assumed->type, esc_plain(t, value)->type, slot_role(t, slot, pc));
         if (type == assumed->type && merge->has_param[slot]) continue;
         widen_header(t, pc)[slot] = type;
@@ -255,6 +260,7 @@ static void merge_slot(esc_translator *t, int pc, int slot) {
         varies = true;
         t->b.pos = merge->arrivals.at[i].pos;
         esc_plain(t, first);
+        esc_allow_false(t, pc, slot, type, other->type);
         type = esc_join(t, type, esc_plain(t, other)->type, slot_role(t, slot, pc));
     }
     if (walk->loop_types[pc] && walk->loop_types[pc][slot])
@@ -299,6 +305,7 @@ bool esc_path_start(esc_translator *t, int pc) {
     merge->slots = ESC_NEW(t->scratch, esc_arg, esc_proto_of(t)->slot_count);
     merge->has_param = ESC_NEW(t->scratch, bool, esc_proto_of(t)->slot_count);
     uint32_t arrival_count = merge->arrivals.count;
+    esc_align_variables(t, pc, arrivals, arrival_count, NULL);
     t->b.block = esc_block_new(t->b.ir);
     esc_bits needed = needed_slots(t, pc, arrivals[0].slots);
     ESC_EACH_BIT (slot, needed) merge_slot(t, pc, slot);
@@ -310,6 +317,7 @@ bool esc_path_start(esc_translator *t, int pc) {
     }
     t->b.block = merge->block;
     t->slots = copy_slots(t, merge->slots);
+    esc_keep_outcomes(t, arrivals, arrival_count);
     return true;
 }
 

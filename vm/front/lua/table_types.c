@@ -128,11 +128,12 @@ static esc_type *joined(esc_translator *t, const esc_table *table, esc_type *old
         esc_refuse(
             t, "%s of the table of %s may be nil, which a struct cannot be: keep structs in a vm.array or a vm.class",
             what, table->place);
-    esc_refuse(t,
-               "the table of %s has %s as %s elsewhere, and %s here: a table holds one type there, so keep them in two "
-               "tables or fields, or declare vm.table(K, vm.any) or a vm.class",
-               table->place, esc_describe(t, esc_operand_new(t, esc_without_nil(old))), what,
-               esc_describe(t, esc_operand_new(t, esc_without_nil(added))));
+    esc_refuse(
+        t,
+        "the table of %s has %s as %s elsewhere, and %s here: a table holds one type there, so keep them in "
+        "fields of their own, as in { name = s, count = n }, or declare a vm.table(K, V) of a vm.interface or vm.class",
+        table->place, esc_describe(t, esc_operand_new(t, esc_without_nil(old))), what,
+        esc_describe(t, esc_operand_new(t, esc_without_nil(added))));
 }
 
 static esc_field *named_field(const esc_table *table, const char *name) {
@@ -167,6 +168,7 @@ void esc_table_widen_field(esc_translator *t, esc_table *table, const char *name
 
 void esc_table_widen_values(esc_translator *t, esc_table *table, esc_type *type) {
     table = leader(table);
+    if (table->is_declared) return; /* each store converts its value */
     esc_type *old = table->value, *wider = joined(t, table, old, type, "a value");
     if (table->merged_into || table->value != old) {
         esc_table_widen_values(t, table, wider);
@@ -180,7 +182,7 @@ void esc_table_widen_values(esc_translator *t, esc_table *table, esc_type *type)
 
 void esc_table_widen_keys(esc_translator *t, esc_table *table, esc_type *type) {
     table = leader(table);
-    if (type->kind == ESC_T_NIL) return;
+    if (type->kind == ESC_T_NIL || table->is_declared) return;
     type = esc_without_nil(joined(t, table, t->program->nil, esc_type_widened(t->program, type), "a key"));
     esc_type *old = table->key, *wider = joined(t, table, old, type, "a key");
     if (table->merged_into || table->key != old) {

@@ -136,14 +136,14 @@ esc_arg esc_table_construct(esc_translator *t, esc_arg literal) {
     esc_spot *place = esc_spot_at(t, pc);
     place->made = made->words[0];
     /* The path goes on, since its setmetatable may be just ahead. */
-    if (table->metatable && !place->metatable_pc)
+    if (table->metatable && !place->metatable_pc && !place->pc_in_callee)
         esc_add_error(
             t->program, t->function, t->b.pos->line,
             esc_arena_format(&t->program->arena,
                              "this table has no metatable, and shares a variable or a table with one that gets "
                              "its metatable at %s: call setmetatable on this one too, where it is made",
                              table->metatable_place));
-    return made;
+    return esc_with_syntax(t, made, (esc_syntax){.made_at = place});
 }
 
 /* ---- Tables of the script's body ---- */
@@ -205,8 +205,7 @@ esc_arg esc_table_copy_of_body(esc_translator *t, esc_arg constant) {
 
 static esc_arg raw_get(esc_translator *t, esc_arg base, esc_arg key) {
     const char *name = field_name(t, esc_table_of(t, base->type), key);
-    if (!name && !esc_table_of(t, base->type)->is_declared)
-        esc_table_widen_keys(t, esc_table_of(t, base->type), key->type);
+    if (!name) esc_table_widen_keys(t, esc_table_of(t, base->type), key->type);
     const esc_table *table = esc_table_of(t, base->type);
     esc_check_null(t, base, name ? esc_arena_format(t->scratch, "reading field '%s' of", name) : "indexing");
     const esc_field *field = name ? esc_type_field(table->type, name) : esc_table_entries(table);
@@ -225,6 +224,14 @@ esc_arg esc_table_get(esc_translator *t, esc_arg table, esc_arg key, bool is_raw
     if (!index || !may_be_nil) return own;
     if (index->type->kind == ESC_T_CLOSURE)
         return esc_arg_at(t, esc_call_helper(t, "own_or_computed", ESC_ARGS(t, own, index, table, key)), 0);
+    if (!name && esc_is_body_table(index->type)) {
+        esc_declared_push_helper(t->program, "inherited_from");
+        esc_declared_push(t->program, index->type);
+        lua_pushboolean(esc_lua(t->program), key->type->is_string);
+        esc_call_in_lua(t, 2);
+        index = esc_operand_from_lua(t, index->name);
+        if (index->type->kind == ESC_T_NIL) return own;
+    }
     if (!name) return esc_arg_at(t, esc_call_helper(t, "own_or_inherited", ESC_ARGS(t, own, index, key)), 0);
     esc_arg inherited = esc_member(t, index, name, false);
     if (own->type->kind == ESC_T_NIL && (is_method_call || inherited->type->kind != ESC_T_NIL)) return inherited;

@@ -26,10 +26,11 @@ typedef struct esc_table {
 
 /* What one instruction of one function keeps from round to round. */
 typedef struct esc_spot {
-    esc_table *table;   /* of a constructor, */
-    esc_ins *made;      /* with the object that it last made, */
-    int metatable_pc;   /* and the call that gives that its metatable, or 0 */
-    const char *caller; /* of a call: the position that error(message, 2) gives in its callee */
+    esc_table *table;           /* of a constructor, */
+    esc_ins *made;              /* with the object that it last made, */
+    int metatable_pc;           /* and the call that gives that its metatable, or 0 */
+    int argument, pc_in_callee; /* or which argument it is, from 1, of the function that does so, and where */
+    const char *caller;         /* of a call: the position that error(message, 2) gives in its callee */
 } esc_spot;
 
 static inline bool esc_is_table(const esc_type *type) { return type && type->kind == ESC_T_CLASS && type->is_inferred; }

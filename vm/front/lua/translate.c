@@ -5,6 +5,7 @@
 #include "vm/front/lua/closures.h"
 #include "vm/front/lua/errors.h"
 #include "vm/front/lua/generator.h"
+#include "vm/front/lua/tables.h"
 #include "vm/front/lua/walk.h"
 
 #include <string.h>
@@ -28,6 +29,8 @@ static void enter(esc_translator *t) {
     uint32_t named = MIN(args.count, (uint32_t)proto->param_count);
     for (uint32_t i = 0; i < named; i++) t->slots[i] = args.at[i];
     esc_walk_of(t)->varargs = named < args.count ? esc_args_of(t, args.count - named, args.at + named) : (esc_args){0};
+    const esc_spot *call = function->context;
+    esc_walk_of(t)->new_argument = call && call->argument ? args.at[call->argument - 1]->words[0] : NULL;
     t->pc = -1;
     esc_path_advance(t, 1);
 }
@@ -212,6 +215,7 @@ static void assume_declared_result(esc_translator *t) {
 
 static esc_settled *new_settled(esc_program *program, const esc_proto *proto) {
     esc_settled *settled = ESC_NEW(&program->arena, esc_settled, 1);
+    settled->uses = ESC_NEW(&program->arena, esc_local_use, proto ? proto->locals.count : 0);
     settled->cells = ESC_NEW(&program->arena, esc_type *, proto ? proto->locals.count : 0);
     settled->local_types = ESC_NEW(&program->arena, esc_type *, proto ? proto->locals.count : 0);
     return settled;

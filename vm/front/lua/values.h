@@ -11,6 +11,7 @@ typedef struct {
     uint32_t position;        /* in place of a key: that of an element, from 1 */
     esc_arg index;            /* that key as an operand */
     int opened_at, closed_at; /* the first and last instruction of a constructor, if it makes a Lua table */
+    struct esc_spot *made_at; /* of a table that has just been made, and is in no variable */
     const char *type_name;    /* of a result of `type`: what it is unless it is "nil" */
     esc_arg value, rest;      /* that field's value, and the table before it */
     esc_type *method_of;      /* of a function with a `self`: the class that has it under `key` */

@@ -25,6 +25,7 @@ typedef struct {
     esc_args multiple;       /* the results of a call whose number is open */
     bool multiple_is_padded; /* with nils, so their number may not be Lua's */
     esc_args varargs;
+    esc_ins *new_argument; /* the table that the caller has made for this call, if the instance is for that */
     esc_ins *closure;
     esc_merge *merges;                   /* by pc */
     uint32_t next_leader;                /* no leader before this one has a path waiting */
@@ -37,9 +38,12 @@ typedef struct {
     struct esc_generator_body *generator_body; /* NULL in any other function */
 } esc_walk;
 
+typedef enum { ESC_HOLDS_VALUE, ESC_HOLDS_OUTCOME, ESC_HOLDS_FALSE } esc_local_use; /* see variables.h */
+
 /* What a function keeps from round to round. */
 typedef struct {
     bool result_was_declared;             /* its signature has stood in for a result that it was waiting for */
+    esc_local_use *uses;                  /* by local */
     esc_type **cells;                     /* by local */
     esc_type **local_types;               /* by local: what vm.var declared */
     struct esc_environment *environments; /* by scope */
