@@ -31,6 +31,20 @@ static LLVMValueRef call_routine(esc_lowering *l, const esc_ins *ins, LLVMValueR
     return esc_ins_has(ins, ESC_FX_EFFECT) ? call : esc_ll_without_effects(l, call, true);
 }
 
+/* Only the old generation has cards, so a copy to anywhere else is a plain move. */
+static LLVMValueRef copy_references(esc_lowering *l, const esc_ins *ins, LLVMValueRef start, LLVMValueRef other) {
+    const esc_barrier *barrier = &ins->bulk->mutator->barrier;
+    LLVMValueRef offset = LLVMBuildSub(l->b, esc_ll_to_word(l, start), esc_ll_int(l, barrier->old.start), "");
+    LLVMBasicBlockRef young = esc_ll_block(l), after = esc_ll_block(l);
+    esc_ll_require(l, LLVMBuildICmp(l->b, LLVMIntULT, offset, esc_ll_int(l, barrier->old.bytes), ""), 0.2F, young);
+    call_routine(l, ins, start, other);
+    LLVMBuildBr(l->b, after);
+    LLVMPositionBuilderAtEnd(l->b, young);
+    LLVMValueRef nothing = move_or_set(l, ins, start, other);
+    esc_ll_join(l, after);
+    return nothing;
+}
+
 /* The block where the answers of an operation's short cuts meet, and its phi. */
 static LLVMValueRef start_answers(esc_lowering *l) {
     LLVMBasicBlockRef here = LLVMGetInsertBlock(l->b);
@@ -124,6 +138,8 @@ LLVMValueRef esc_ll_bulk(esc_lowering *l, const esc_ins *ins) {
                       (bulk->array->shape.element_bytes == 1 || (second->op == ESC_OP_CONST && !second->imm.u));
     if (!has_barrier && (ins->op == ESC_OP_COPY || sets_bytes)) return move_or_set(l, ins, start, other);
 
+    if (ins->op == ESC_OP_COPY && bulk->mutator->barrier.kind == ESC_BARRIER_CARDS)
+        return copy_references(l, ins, start, other);
     if (ins->op == ESC_OP_MISMATCH) return mismatch(l, ins, start, other);
     if (bulk->kept_at) return kept_hash(l, ins, start, other);
     LLVMValueRef result = call_routine(l, ins, start, other);
