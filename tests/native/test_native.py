@@ -41,6 +41,11 @@ class Native(CommandTest):
                          "--warmup", "2008", "--ops", "16", "--rounds", "1")
         self.assertEqual([row["bytes"] for row in rows], [0] * len(cases))
 
+    def test_an_object_that_is_sure_to_escape_earns_no_large_inlining_budget(self):
+        """With that budget, `run` alone had 72,000 bytes of machine code."""
+        [row] = self.rows(ROOT / "tests/native/atlas.lua", "--ops", "1", "--rounds", "1")
+        self.assertLess(sum(change["code_bytes"] or 0 for change in row["tier_changes"]), 30000)
+
     def test_a_boxed_chain_allocates_nothing(self):
         [row] = self.rows(ROOT / "scripts/chain.lua", "--case", "boxed", "--ops", "10", "--rounds", "1")
         self.assertEqual(row["bytes"], 0)
