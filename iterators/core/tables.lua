@@ -132,6 +132,11 @@ front.place_error = vm.noinline(function(position, thrown)
   return vm.as(vm.any, position .. vm.as(vm.string, thrown))
 end)
 
+function front.trap_with(thrown)
+  if vm.is(vm.string, thrown) then error(vm.as(vm.string, thrown)) end
+  error(thrown)
+end
+
 function front.type_of_error(thrown)
   if thrown == nil then return "nil" end
   return vm.is(vm.string, thrown) and "string" or "table"

@@ -126,3 +126,17 @@ like_lua("the number after a message is its level, where it is caught", function
   local ok, message = pcall(function() error("100%d", 0) end)
   return not ok and #message or -1
 end)
+
+like_lua("one coroutine is resumed inside and outside pcall", function(n)
+  local next_size = coroutine.wrap(function()
+    local seen = {}
+    for i = 1, n do
+      seen[i] = positive(4 - i)
+      coroutine.yield(#seen)
+    end
+  end)
+  local first = next_size()
+  local ok, second = pcall(next_size)
+  local third = next_size()
+  return first + (ok and second or 0) * 10 + third * 100 + (pcall(next_size) and 0 or 1000)
+end)

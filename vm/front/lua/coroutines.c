@@ -8,6 +8,7 @@
 #include "vm/front/build/convert.h"
 #include "vm/front/build/functions.h"
 #include "vm/front/build/objects.h"
+#include "vm/front/lua/errors.h"
 #include "vm/front/lua/generator.h"
 #include "vm/front/lua/primitives.h"
 #include "vm/front/lua/walk.h"
@@ -20,8 +21,13 @@ static esc_generator *generator_in(esc_arg coroutine) {
     return generator;
 }
 
-static esc_function *body_of(esc_translator *t, esc_generator *generator, bool throws) {
-    return esc_front_variant(t->program, generator->advance, &generator->class, 1, (esc_variant){.throws = throws});
+/* Two variants of a body could keep values of different types across a yield. So if any resume can catch an error,
+ * all of them use the variant that throws. */
+static esc_function *body_of(esc_translator *t, esc_generator *generator) {
+    t->program->front->is_unsettled |= t->on_throw && !generator->throws;
+    generator->throws |= t->on_throw != NULL;
+    return esc_front_variant(t->program, generator->advance, &generator->class, 1,
+                             (esc_variant){.throws = generator->throws});
 }
 
 static esc_arg load(esc_translator *t, esc_arg coroutine, const char *field) {
@@ -45,7 +51,7 @@ ESC_PRIMITIVE(wrap) {
     esc_check_null(t, function, "making a coroutine of");
     esc_generator *generator = esc_generator_of_coroutine(t, function->type);
     /* The body decides the layout, so it has to be translated even if only later code will resume it. */
-    esc_need_function(t, body_of(t, generator, false));
+    esc_need_function(t, body_of(t, generator));
 
     esc_ins *object = esc_new_object(t, generator->class, NULL);
     const esc_field *field = esc_type_field(generator->class, ESC_FIELD_FUNCTION);
@@ -58,12 +64,16 @@ ESC_PRIMITIVE(resume) {
     esc_arg coroutine = args.at[0];
     esc_generator *generator = generator_in(coroutine);
     esc_proto_of(t)->resumes_coroutine = true;
-    esc_function *body = body_of(t, generator, t->on_throw != NULL);
+    esc_function *body = body_of(t, generator);
     esc_require_callee(t, body);
     esc_ins *is_dead = esc_generator_state_is(t, load(t, coroutine, ESC_FIELD_STATE)->words[0], ESC_STATE_FINISHED);
     esc_check(t, esc_emit_op(&t->b, ESC_OP_NOT, is_dead, NULL), "cannot resume dead coroutine", NULL, NULL);
     esc_arg function = generator->function->leaves.count ? load(t, coroutine, ESC_FIELD_FUNCTION) : NULL;
-    return esc_call_function(t, body, function, args);
+    if (t->on_throw || !body->throws) return esc_call_function(t, body, function, args);
+    t->on_throw = esc_trap_uncaught;
+    esc_args results = esc_call_function(t, body, function, args);
+    t->on_throw = NULL;
+    return results;
 }
 
 ESC_PRIMITIVE(yielded) {

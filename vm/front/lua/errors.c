@@ -37,6 +37,11 @@ static esc_arg helper(esc_translator *t, const char *name, esc_args args) {
     return esc_arg_at(t, esc_call_helper(t, name, args), 0);
 }
 
+void esc_trap_uncaught(esc_translator *t, esc_arg error) {
+    t->on_throw = NULL;
+    helper(t, "trap_with", ESC_ARGS(t, error));
+}
+
 esc_arg esc_error_of_check(esc_translator *t, const char *message, uint32_t count, esc_ins *const *numbers) {
     esc_arg text = esc_text_operand(t, "");
     char *piece = esc_arena_take(t->scratch, strlen(message) + 1), *end = piece;

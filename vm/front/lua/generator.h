@@ -36,6 +36,7 @@ typedef struct esc_generator {
     esc_fields elements;        /* where a yield puts its values; only a coroutine has other than one */
     bool is_coroutine;
     void *settled;      /* of the body, whose variants have to agree on its types */
+    bool throws;        /* of a coroutine: a handler can see its errors */
     bool looks_ahead;   /* it has has_next() and next() */
     bool is_single_use; /* disposing of it does not free it for another traversal, as before C# 14 */
     esc_fields hoisted; /* the fields for locals, by name and type, as of the body's last translation */
