@@ -24,12 +24,12 @@ static bool find_writes(const esc_ir *ir, const esc_loop *l, esc_bits written) {
     return true;
 }
 
-/* The condition of a check, or of a branch to a trap or an exit. */
-static const esc_ins *checked_by(const esc_ins *ins) {
+/* A branch to a trap or an exit counts too. */
+static bool is_check(const esc_ins *ins) {
     const esc_edge *edges = ins->block->edges;
     bool is_guard =
         ins->op == ESC_OP_BRANCH && (esc_block_is_dead_end(edges[0].to) || esc_block_is_dead_end(edges[1].to));
-    return is_guard || ins->op == ESC_OP_CHECK || ins->op == ESC_OP_CHECK_NULL ? ins->args[0] : NULL;
+    return is_guard || ins->op == ESC_OP_CHECK || ins->op == ESC_OP_CHECK_NULL;
 }
 
 /* Those that every turn makes with the same outcome, but only after something that varies. */
@@ -42,11 +42,11 @@ static uint32_t stuck_checks(esc_optimiser *o, const esc_loop *l, esc_bits writt
         for (uint32_t i = 0; i < block->params.count; i++) esc_bits_add(varying, block->params.at[i]->id);
         ESC_EACH_INS (ins, block) {
             bool varies = ins->op == ESC_OP_LOAD ? esc_bits_has(written, ins->leaf->alias)
-                                                 : !esc_ins_has(ins, ESC_FX_PURE) && !checked_by(ins);
+                                                 : !esc_ins_has(ins, ESC_FX_PURE) && !is_check(ins);
             for (uint32_t i = 0; i < ins->arg_count; i++) varies |= esc_bits_has(varying, ins->args[i]->id);
             if (varies) esc_bits_add(varying, ins->id);
             if (varies && esc_ins_has(ins, ESC_FX_EFFECT)) is_at_top = false;
-            count += !varies && !is_at_top && checked_by(ins) && esc_block_dominates(block, l->back->from);
+            count += !varies && !is_at_top && is_check(ins) && esc_block_dominates(block, l->back->from);
         }
     }
     return count;
