@@ -84,7 +84,7 @@ end
 
 -- ---- Helpers of the basic functions ----
 
-front.pairs_mark = {}
+front.pairs_mark, front.next = {}, next
 
 function front.ipairs_step(list, position)
   local value = rawget(list, position + 1)

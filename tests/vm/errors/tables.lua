@@ -63,3 +63,17 @@ fails("independent_errors_come_together", function(n)
   if size + 1 > 2 then list[2] = "two" end -- error: string
   return #list % undefined -- luacheck: ignore -- error: undefined
 end)
+
+local function one_or_two(n)
+  if n < 0 then return 1, 2 end
+  return 1
+end
+fails("inserting_an_unknown_number", function(n)
+  table.insert({}, one_or_two(n)) -- error: number of results varies
+end)
+local function last(...)
+  return select(-1, ...) -- error: number of results varies
+end
+fails("selecting_from_an_unknown_number", function(n)
+  return (last(one_or_two(n))) -- from
+end)

@@ -46,3 +46,11 @@ like_lua("keys_stay_plain_numbers", function(n)
 end)
 
 like_lua("unpack_gives_as_many_as_it_is_asked_for", function(n) return select("#", unpack({ n }, 1, 3)) end)
+
+like_lua("pairs_outside_a_loop_gives_next", function(n)
+  local function entries(t) return pairs(t) end
+  local step, state, control = pairs { [100] = n }
+  local key, value = step(state, control)
+  for k, v in entries { [-3] = n } do value = mix(value, k * v) end
+  return mix(key, value) + (control == nil and 1 or 0)
+end)

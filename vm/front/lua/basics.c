@@ -27,7 +27,21 @@ static esc_arg table_arg(esc_translator *t, const esc_primitive *which, esc_args
     return table;
 }
 
+/* Whether the three results of the call being translated go straight to a generic for. */
+static bool starts_loop(esc_translator *t) {
+    const esc_bytecode *code = esc_proto_of(t)->code, *call = &code[t->pc];
+    if (esc_opcode_returns(call->op) || call[1].op != BC_JMP) return false;
+    const esc_bytecode *test = &code[call[1].target];
+    return test->op == BC_ITERC && test->a == call->a + 3;
+}
+
+/* A loop over pairs counts places instead of looking up keys, which only works while nothing else sees its state. */
 ESC_PRIMITIVE(walk) {
+    if (strcmp(which->name, "pairs") == 0 && !starts_loop(t)) {
+        esc_declared_push_helper(t->program, "next");
+        esc_arg next = esc_operand_from_lua(t, "next");
+        return ESC_ARGS(t, next, table_arg(t, which, args), esc_operand_new(t, t->program->nil));
+    }
     esc_declared_push_helper(t->program, strcmp(which->name, "pairs") == 0 ? "pairs_mark" : "ipairs_step");
     esc_arg step = esc_operand_from_lua(t, which->name);
     return ESC_ARGS(t, step, table_arg(t, which, args), integer(t, 0));

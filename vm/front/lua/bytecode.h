@@ -106,6 +106,7 @@ typedef struct esc_proto {
     int line, last_line, param_count, slot_count;
     int call_gap; /* from a callee's slot to its first argument's */
     bool is_vararg;
+    bool is_given_padding;  /* some call ends its `...` with nils that Lua would not pass */
     bool blames_caller;     /* in the position of an error, so that it needs an instance for each call */
     bool resumes_coroutine; /* it is the function that coroutine.wrap gives */
     int length;             /* instructions count from 1, as in LuaJIT */

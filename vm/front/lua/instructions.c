@@ -271,21 +271,28 @@ static esc_arg concatenate(esc_translator *t, esc_args pieces) {
     return right;
 }
 
-static bool counts_its_arguments(const esc_type *callee) {
-    if (esc_origin_of(callee).intrinsic) return strcmp(esc_origin_of(callee).intrinsic, "select") == 0;
-    const esc_proto *proto = callee->kind == ESC_T_CLOSURE ? esc_body_of(callee->lambda)->proto : NULL;
-    for (int pc = 1; proto && proto->is_vararg && pc <= proto->length; pc++)
-        if (proto->code[pc].op == BC_KSTR && strcmp(proto->objects[proto->code[pc].d].text, "#") == 0) return true;
-    return false;
+static bool counts_its_arguments(const esc_type *callee, uint32_t fixed, uint32_t count) {
+    const char *name = esc_origin_of(callee).intrinsic;
+    if (!name) return false;
+    if (strcmp(name, "table.insert") == 0) return fixed < 2 && count > 2;
+    return strcmp(name, "select") == 0;
+}
+
+/* The arguments end in the results of a call, which are padded with nils to the most that it can give. */
+static void pass_padding(esc_translator *t, const esc_type *callee, uint32_t fixed, uint32_t count) {
+    if (counts_its_arguments(callee, fixed, count))
+        esc_refuse(t, "the last argument is a call whose number of results varies, and that number is counted: give "
+                      "the results to locals first");
+    esc_proto *proto = callee->kind == ESC_T_CLOSURE ? esc_body_of(callee->lambda)->proto : NULL;
+    if (proto && proto->is_vararg && !proto->is_given_padding && !callee->lambda->in_library)
+        proto->is_given_padding = t->program->front->is_unsettled = true;
 }
 
 static esc_args call(esc_translator *t, const esc_bytecode *bc) {
     bool is_open = bc->op == BC_CALLM || bc->op == BC_CALLMT;
     esc_args args = gather(t, bc->a + esc_proto_of(t)->call_gap, bc->c - !is_open, is_open);
-    if (is_open && esc_walk_of(t)->multiple_is_padded && t->slots[bc->a]->type &&
-        counts_its_arguments(t->slots[bc->a]->type))
-        esc_refuse(t, "the last argument is a call whose number of results varies, and that number is counted: give "
-                      "the results to locals first");
+    if (is_open && esc_walk_of(t)->multiple_is_padded && t->slots[bc->a]->type)
+        pass_padding(t, t->slots[bc->a]->type, (uint32_t)bc->c, args.count);
     esc_walk_of(t)->multiple_is_padded = false;
     args = esc_check_arguments(t, t->slots[bc->a], args, MIN(args.count, (uint32_t)(is_open ? bc->c + 1 : bc->c - 1)));
     return esc_call_value(t, t->slots[bc->a], args);
@@ -380,7 +387,9 @@ bool esc_translate_instruction(esc_translator *t) {
     case BC_TSETS:
     case BC_TSETB: set(t, bc); break;
     case BC_TSETM: set_last(t, bc); break;
-    case BC_VARG: esc_walk_of(t)->multiple_is_padded = false; return deliver(t, esc_walk_of(t)->varargs);
+    case BC_VARG:
+        esc_walk_of(t)->multiple_is_padded = esc_proto_of(t)->is_given_padding;
+        return deliver(t, esc_walk_of(t)->varargs);
     case BC_CALL:
     case BC_CALLM:
     case BC_CALLT:

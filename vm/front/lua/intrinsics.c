@@ -488,7 +488,13 @@ esc_args esc_call_intrinsic(esc_translator *t, const char *name, esc_args args) 
     for (uint32_t i = 0; strncmp(name, "string.", strlen("string.")) == 0 && i < args.count; i++)
         args.at[i] = esc_string_if_error(t, args.at[i]);
     const esc_primitive *primitive = esc_find_primitive(name);
-    if (primitive) return primitive->translate(t, primitive, args);
+    if (primitive) {
+        esc_args results = primitive->translate(t, primitive, args);
+        /* Where these find nothing, Lua's give fewer results. */
+        if (strcmp(name, "string.byte") == 0 || strcmp(name, "string.find") == 0)
+            esc_walk_of(t)->multiple_is_padded = true;
+        return results;
+    }
     const esc_primitive *which = find_intrinsic(name);
     esc_args results = which->translate(t, which, args);
     /* A result is a copy, even when it is the argument itself. */

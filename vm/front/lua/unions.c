@@ -102,11 +102,14 @@ typedef struct {
     esc_use *use;
     const void *context;
     ESC_LIST(esc_path) ends;
+    bool is_padded;
 } dispatch;
 
 static void use_member(esc_translator *t, void *context) {
     dispatch *d = context;
     esc_args results = d->use(t, d->member, d->context);
+    d->is_padded |=
+        esc_walk_of(t)->multiple_is_padded || (d->ends.count && d->ends.at[0].results.count != results.count);
     ESC_PUSH(t->scratch, d->ends, (esc_path){t->b.block, t->b.pos, .results = results});
 }
 
@@ -126,5 +129,6 @@ esc_args esc_dispatch(esc_translator *t, esc_arg value, const char *doing, esc_u
     }
     esc_emit(&t->b, ESC_OP_TRAP, NULL, 0, NULL)->message =
         "this function or error was made by code that was compiled later than its use: use both from one function";
+    esc_walk_of(t)->multiple_is_padded = d.is_padded;
     return esc_paths_meet(t, d.ends.at, d.ends.count);
 }
