@@ -183,6 +183,8 @@ weigh(<$tree>)
 <$function>(<int>)
 CONFIG.<scale|limits.low>
 #ROWS[<int> % 3 + 1]
+<$actions>[<int> % #<$actions> + 1](<int>)
+(<$shape>.<w|r> or <int>)
 (<$chain> and <$chain>.value or <int>)
 """,
     "float": """
@@ -302,6 +304,8 @@ local <+record:item> = <item>
 local <+items:items> = { <item>, <item> }
 local <+grid:grid> = { <list>, <list> }
 local <+v:vec> = <vec>
+local <+actions:actions> = { function(x) return (x + h) % 1009 end, HANDLERS.gc }
+local <+shape:shape> = <bool> and { w = <int> } or { r = <int>, label = <text> }
 local <+stack:stack> = Stack.new()
 local <+tree:tree> = grow(nil, <int>)
 local <+chain:chain>
@@ -446,6 +450,40 @@ local <+source> = coroutine.wrap(function()
   end
 &end)
 &for v in <source> do h = mix(h, v) end
+if #<$actions> < 5 then
+  local calls = <int>
+  table.insert(<$actions>, function(x)
+    calls = (calls + x) % 1009
+    return calls
+  end)
+&end
+<$shape> = { <w|r> = <int>, label = <text_> }
+<$shape>.<w|r> = <int_>
+local <+left> = <small>
+&repeat
+  <block>
+  <left> = <left> - 1
+&until <left> <= 0 or <bool>
+for <+i:index> = <small>, 1, -1 do
+  if <bool> then goto continue end
+  do
+    <block>
+  end
+  ::continue::
+&end
+local function <+search>()
+  for <+v:index> in <iterator> do
+    if <bool> then return <v>, <text> end
+    <block>
+  end
+&end
+&local <+a:int_>, <+b:text_> = <search>()
+local <+ok>, <+result> = pcall(function()
+  local ok, problem = pcall(deep, <small>, <int>)
+  if not ok then error(problem, 0) end
+  <block>
+&end)
+&if not <ok> then h = mix(h, code_of(<result>)) end
 if h % 23 == 0 then risky(<int>) end
 """)
 
@@ -455,7 +493,7 @@ NOTES = {
     "int": "h = mix(h, @)",
     "float": "h = mix_float(h, @)",
     "text": "h = mix_text(h, @)",
-    **dict.fromkeys(["bool", "int_", "bool_", "vec"], "h = mix_text(h, tostring(@))"),
+    **dict.fromkeys(["bool", "int_", "bool_", "text_", "vec"], "h = mix_text(h, tostring(@))"),
     **dict.fromkeys(["list", "texts"], 'h = mix_text(h, table.concat(@, ","))'),
     "map": PAIRS % "(k * 7 + 1) * v % 1009",
     "dictionary": PAIRS % "mix_text(v, k)",
@@ -465,6 +503,8 @@ NOTES = {
     "item": "h = mix(h, @.id + (@.extra or 7) + @.at.x)",
     "items": "for _, held in ipairs(@) do h = mix_text(h + held.id, held.name) end",
     "grid": 'for _, row in ipairs(@) do h = mix_text(h, table.concat(row, ",")) end',
+    "shape": 'h = mix_text(h + (@.w or 3) + 2 * (@.r or 5), @.label or "none")',
+    "actions": "for i, action in ipairs(@) do h = mix(action(i), h) end",
     "stack": "for top in Stack.pop, @ do h = mix(h, top) end",
     "tree": "h = mix(h, weigh(@))",
     "chain": "while @ do h, @ = mix(h, @.value), @.rest end",
