@@ -286,7 +286,8 @@ local <+o:bool_> = <bool_>
 local <+l:list> = <list>
 local <+list:list> = {}
 &for <+i:index> = 1, <small> do
-  <list>[<i>] = <int>
+  local value = <int>
+  <list>[#<list> + 1] = value
 &end
 local <+texts:texts> = { <text>, <text> }
 local <+map:map> = { [<int>] = <int>, [<int>] = <int> }
