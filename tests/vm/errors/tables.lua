@@ -52,7 +52,8 @@ end)
 fails("an_untested_pcall", function(n)
   local ok, value = pcall(function() return n > 0 and n or error("no") end)
   for _ = 1, n do n = n + 1 end
-  return value + (ok and 1 or 0) -- error: 'value' ... test 'ok' first
+  if n > 99 then return ok and 1 or 0 end
+  return value + 1 -- error: 'value' ... test 'ok' first
 end)
 fails("unpacking_an_unknown_number", function(n)
   return select(2, unpack({ n, 2 })) -- error: unpack ... known when compiling

@@ -50,14 +50,18 @@ esc_table *esc_table_of(esc_translator *t, esc_type *type) {
     return table;
 }
 
-/* A recursive function shares its types between instances. Otherwise one that passes itself a table that it has made
- * would get a new instance each time. */
+/* Deep in a recursion, instances share their types. Otherwise a function that passes itself a table that it has made
+ * would get a new instance each time. Until then they do not, so that one function can copy a list of lists. */
 esc_table *esc_table_for_constructor(esc_translator *t, int pc) {
+    enum { MOST_DISTINCT = 3 };
     esc_spot *place = esc_spot_at(t, pc);
     const esc_functions instances = t->function->closure->lambda->instances;
-    for (uint32_t i = 0; !place->table && i < instances.count; i++)
-        if (instances.at[i]->translation && instances.at[i]->translation->is_open)
-            place->table = place_in(t->program, instances.at[i], pc)->table;
+    for (uint32_t i = 0, open = 0; !place->table && i < instances.count; i++) {
+        const esc_translation *translation = instances.at[i]->translation;
+        esc_table *other =
+            translation && translation->is_open ? place_in(t->program, instances.at[i], pc)->table : NULL;
+        if (other && ++open == MOST_DISTINCT) place->table = other;
+    }
     if (!place->table) {
         int line = esc_proto_of(t)->code[pc].line;
         place->table =
@@ -74,8 +78,8 @@ bool esc_is_body_table(const esc_type *type) {
 esc_table *esc_table_for_body(esc_translator *t, esc_type *constant, const char *name) {
     if (!esc_origin_of(constant).table) {
         const char *words = name ? esc_arena_format(&t->program->arena, "'%s'", name) : "a table of the body";
-        esc_table *table =
-            new_table(t, esc_type_new(t->program, ESC_T_CLASS, name ? name : "table of the body"), words);
+        esc_table *table = new_table(t, esc_type_new(t->program, ESC_T_CLASS, name ? name : "table of the body"),
+                                     name ? words : "the script's body");
         table->body_name = words;
         esc_origin_to_write(t->program, constant)->table = table;
     }

@@ -87,10 +87,23 @@ void esc_learn_from_test(esc_translator *t, int slot, bool holds) {
     t->slots[slot] = esc_operand_of(t, esc_constant_truth(t, holds));
 }
 
+static bool is_tested_on_this_line(const esc_translator *t, int slot) {
+    const esc_bytecode *code = esc_proto_of(t)->code;
+    for (int pc = t->pc; pc > 0 && code[pc].line == code[t->pc].line; pc--)
+        if (code[pc].op == BC_ISF && code[pc].d == slot && code[pc].target <= t->pc) return true;
+    return false;
+}
+
 static esc_arg result_or_error(esc_translator *t, const esc_local *local) {
     esc_arg error = t->slots[local->slot - 1],
             result = esc_arg_at(t, (esc_args){&t->slots[local->slot], t->slots[local->slot] != NULL}, 0);
     esc_type *type = esc_common_type(t, error->type, result->type);
+    /* In `ok and show(value) or value`, a success gets this far only if `show` gives nil. */
+    if (!type && is_tested_on_this_line(t, local->slot - 1)) {
+        esc_check_limit(t, esc_is_present(t, error),
+                        "pcall has succeeded, and its result is used as its error: test the outcome in an if", NULL);
+        return error;
+    }
     if (!type)
         esc_refuse(t, "'%s' may be pcall's result or its error here: test '%s' first, in an if", local->name,
                    local[-1].name);
