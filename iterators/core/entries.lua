@@ -119,9 +119,11 @@ front.Entries = vm.generic(function(K, V)
     self.slots[at].value = value
   end
 
+  -- A key that has a slot stays in it, since a walk may assign to it and must then find everything where it was.
   function Entries:put_beyond_array(key, position, value)
     local is_dense = position <= SPARSENESS * (self.used + self.strays) + ALWAYS_DENSE and position <= LARGEST_POSITION
     if position < 1 or value == nil or not is_dense then return self:put_in_slot(key, value) end
+    if self.strays ~= 0 and look_up(self.slots, key) ~= nil then return self:put_in_slot(key, value) end
     self:grow_array(max(LEAST_ARRAY, position, self.array and 2 * #self.array or 0))
     self:put_in_array(position, value)
   end
@@ -161,8 +163,16 @@ front.Entries = vm.generic(function(K, V)
     return self.top + 0
   end)
 
+  -- Moves into the array what a `#` in the middle of a walk would have had to move.
+  Entries.gather_list = vm.noinline(function(self)
+    while self.array ~= nil and self.used == #self.array and look_up(self.slots, vm.as(K, self.used + 1)) ~= nil do
+      self:grow_array(2 * self.used)
+    end
+  end)
+
   -- A walk counts places from 1: the array's, and then the slots'. This gives the next that holds something, or 0.
   Entries.advance = vm.inline(function(self, place)
+    if is_numbered and place == 0 and self.strays ~= 0 then self:gather_list() end
     local length = self.array and #self.array or 0
     while place < self.top do
       if self.array[place] ~= nil then return place + 1 end

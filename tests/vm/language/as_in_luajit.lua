@@ -54,3 +54,24 @@ like_lua("pairs_outside_a_loop_gives_next", function(n)
   for k, v in entries { [-3] = n } do value = mix(value, k * v) end
   return mix(key, value) + (control == nil and 1 or 0)
 end)
+
+like_lua("a_walk_may_assign_to_every_key", function(n)
+  local sparse, sum = {}, 0
+  for i = -3, 60, n do sparse[i] = i end
+  for key, value in pairs(sparse) do sparse[key] = value + 1 end
+  for key, value in pairs(sparse) do sum = sum + key * value end
+  return sum
+end)
+
+like_lua("a_walk_may_take_the_length", function(n)
+  local list, sum = { [-1] = n }, 0
+  list[17], list[16] = 17, 16
+  for i = 1, 15 do list[i] = i end
+  for key, value in pairs(list) do sum = sum + key * value + (key < 1 and #list or 0) end
+  for last = 17, 40 do
+    local other = { [-2] = n, [-1] = n }
+    for i = last, 1, -1 do other[i] = i end
+    for key, value in pairs(other) do sum = sum + key * value + (key < 1 and #other or 0) end
+  end
+  return sum
+end)
