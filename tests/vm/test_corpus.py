@@ -137,7 +137,7 @@ class Optimiser(Corpus):
 
     def test_plain_lua_meets_its_expectations(self):
         script = HERE.parent.parent / "scripts/plain_lua.lua"
-        self.passes([script], "--no-native --model native" + ("" if QUICK else ",jdk25,net10"), ops=self.OPS)
+        self.passes([script], f"--no-native --warmup {self.OPS} --model {'native' if QUICK else LAYOUTS}")
 
     def test_each_switch(self):
         switches = ("--no-escape-analysis", "--no-scalar-replacement", "--no-stack-alloc", "--no-inline")
