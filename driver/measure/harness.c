@@ -3,10 +3,7 @@
  * the clock ends it only when operations are too slow for any count to be reached. */
 #include "driver/measure/harness.h"
 
-#include "driver/fixes/explanation.h"
-#include "driver/measure/queueing.h"
-#include "driver/measure/sightings.h"
-#include "driver/measure/watchdog.h"
+#include "driver/measure/description.h"
 #include "report/document/figures.h"
 
 #include <inttypes.h>
@@ -32,39 +29,6 @@ enum {
 
 /* How long the rounds may take, when their counts are ours and they await collections. */
 #define AWAITING_MAX_NS INT64_C(5000000000)
-
-/* What an operation allocates now, and since when. */
-typedef struct {
-    double first_bytes, bytes;
-    uint64_t since_op;
-    bool repeated;
-} allocation_trend;
-
-/* The wall's pauses are called a busy machine's when they exceed the CPU clock's by this much and by half. */
-static const double busy_excess_ms = 0.25;
-
-typedef struct harness {
-    const esc_row *row;
-    esc_settings settings; /* the row's, but for a collector or a model that stands in for its own */
-    esc_row_state *watched;
-    esc_monitor monitor;
-    esc_inventory *inventory; /* NULL in a check, a trial or a warm runtime */
-    esc_case_code code;
-    esc_value *state;
-    esc_contents returned;
-    uint64_t ops; /* warm-up included */
-    uint64_t allocated_bytes;
-    allocation_trend trend;
-    bool timing_each;
-    int64_t *op_ns, op_started_ns;
-    size_t op_count;
-    esc_sightings seen;
-    esc_trials *trials;
-    uint64_t walk_due_bytes;
-    int64_t inherited_compile_ns;
-    double coming_cpu_ms;
-    esc_result result; /* in a trial, it has no list of checkpoints */
-} harness;
 
 esc_result esc_harness_identify(const esc_row *row) {
     const esc_settings *settings = &row->settings;
@@ -154,16 +118,8 @@ static esc_status call_run(harness *h, uint64_t times, esc_error *err) {
     return ESC_OK;
 }
 
-static esc_scalar last_returned(const harness *h) {
-    if (h->returned.kind == ESC_IS_INTEGER) return (esc_scalar){ESC_SCALAR_INTEGER, .integer = h->returned.integer};
-    return (esc_scalar){h->returned.kind == ESC_IS_FLOAT ? ESC_SCALAR_NUMBER : ESC_SCALAR_NONE,
-                        .number = h->returned.number};
-}
-
-/* Runs of different lengths can be compared at these. A walk of the heap waits until as much has been allocated as it
- * is likely to find, so that walking never costs much more than the operations did. */
 static void add_checkpoint(harness *h) {
-    esc_checkpoint point = {h->ops, last_returned(h), NAN};
+    esc_checkpoint point = {h->ops, esc_last_returned(h), NAN};
     uint64_t allocated_bytes = esc_monitor_heap(&h->monitor).allocated_bytes;
     if (allocated_bytes > h->walk_due_bytes) {
         uint64_t live_bytes = esc_monitor_live_bytes(&h->monitor);
@@ -398,164 +354,7 @@ static void try_fixes(harness *h) {
     h->trials = esc_trials_run(&subject, &h->result);
 }
 
-/* ---- The result ---- */
-
-static double median_round_ns(const esc_measurement *measured) {
-    size_t count = measured->round_count;
-    int64_t *ns = esc_checked(calloc(count, sizeof *ns)), median_ns;
-    for (size_t i = 0; i < count; i++) ns[i] = (int64_t)measured->rounds[i].ns;
-    esc_samples_select(ns, count, (const uint32_t[]){500000}, 1, &median_ns);
-    free(ns);
-    return (double)median_ns;
-}
-
-static void describe_operations(harness *h, uint64_t ops, uint64_t bytes) {
-    esc_measurement *measured = &h->result.measured;
-    measured->ops = (double)ops;
-    measured->bytes = (double)bytes;
-    measured->bytes_per_op = measured->bytes / measured->ops;
-    measured->ns_per_op = median_round_ns(measured) * (double)measured->round_count / measured->ops;
-    if (h->settings.rate) esc_queueing_describe(h->op_ns, h->op_count, h->settings.rate, &h->result);
-    measured->op_ms = h->timing_each ? esc_samples_summarise(h->op_ns, h->op_count) : ESC_NO_DURATIONS;
-    bool changed = h->trend.repeated && h->trend.bytes != h->trend.first_bytes;
-    measured->allocation_change =
-        (esc_allocation_change){changed ? (double)h->trend.since_op : NAN, h->trend.first_bytes, h->trend.bytes};
-
-    esc_result *result = &h->result;
-    result->has_operations = true;
-    result->returned = last_returned(h);
-    esc_explanation_add_sites(h->code.run, ops, h->trials, result);
-    for (const char *const *doubt = esc_vm_doubts(h->code.run); *doubt; doubt++) esc_result_note(result, "%s", *doubt);
-    esc_explanation_add_threads(h->monitor.vm, ops, result);
-}
-
-static void describe_code(harness *h) {
-    static const esc_tier_change none[1]; /* so that the key stays, with an empty list */
-    esc_result *result = &h->result;
-    result->tier_changes = esc_vm_tier_changes(h->monitor.vm, &result->tier_change_count);
-    if (!result->tier_changes) result->tier_changes = none;
-    const esc_explain_flags *asked = h->settings.explain;
-    if (!asked) return;
-    if (asked->ir) result->ir = esc_explanation_code(h->code.run, ESC_LISTING_IR, &result->memory);
-    if (asked->ir_after) result->ir_after = esc_explanation_code(h->code.run, ESC_LISTING_REWRITES, &result->memory);
-    if (asked->assembly) result->assembly = esc_explanation_code(h->code.run, ESC_LISTING_ASSEMBLY, &result->memory);
-}
-
-static void note_coming_pause(void *context, const esc_gc_event *event) {
-    harness *h = context;
-    esc_measurement *measured = &h->result.measured;
-    esc_gc_event own = esc_monitor_own_time(&h->monitor, event);
-    measured->coming_pause_ms = fmax(measured->coming_pause_ms, esc_ms(own.pause_ns));
-    h->coming_cpu_ms = fmax(h->coming_cpu_ms, esc_ms(own.cpu_ns));
-    if (event->kind == ESC_GC_FULL && measured->pauses.full == 0)
-        measured->pauses.full = NAN; /* 0 would say that the case has none */
-}
-
-/* The longest pauses are often those of old space. If the rounds could not reach its collection, it is made now. */
-static esc_status measure_coming_pause(harness *h, esc_error *err) {
-    esc_heap *heap = esc_vm_heap(h->monitor.vm);
-    esc_heap_listen(heap, note_coming_pause, h);
-    esc_status status = esc_heap_collect_old(heap, err);
-    esc_heap_listen(heap, NULL, NULL);
-    if (h->result.measured.coming_pause_ms > h->result.measured.pauses.all.max)
-        esc_result_note(&h->result,
-                        "old space is filling, too slowly to wait for; `coming pause` is from collecting it "
-                        "after the rounds");
-    return status;
-}
-
-static void withhold_pauses(harness *h) {
-    esc_measurement *measured = &h->result.measured;
-    esc_pause_stats known = measured->pauses;
-    esc_figures_read_pauses(NULL, &measured->pauses); /* which has no figures */
-    measured->pauses.cpu = ESC_NO_DURATIONS;
-    measured->pauses.elapsed_ms = known.elapsed_ms;
-    measured->pauses.allocation_bytes_per_s = known.allocation_bytes_per_s;
-    for (esc_round *round = measured->rounds; round < measured->rounds + measured->round_count; round++)
-        round->young = round->full = round->pause_ms = NAN;
-    h->result.pauses_seen = esc_scalar_bool(false);
-    if (h->row->awaits_collections)
-        esc_result_note(&h->result, "it allocates, but too slowly for its collections to be seen in a few seconds, so "
-                                    "its pauses are unknown; give more --ops, or a smaller --nursery");
-}
-
-/* With --ops, the operations that were asked for are the workload, whatever it meets. */
-static esc_status allow_for_unseen_collections(harness *h, esc_error *err) {
-    if (h->settings.given.ops) return ESC_OK;
-    bool lacks_old = esc_sightings_lack_old(&h->seen);
-    if (!esc_sightings_show_pauses(&h->seen) || (lacks_old && !h->row->awaits_collections))
-        withhold_pauses(h);
-    else if (lacks_old)
-        return measure_coming_pause(h, err);
-    return ESC_OK;
-}
-
-static void measure_heap(harness *h, uint64_t bytes) {
-    esc_heap_stats heap = esc_monitor_heap(&h->monitor);
-    h->result.has_heap = true;
-    esc_pauses_summarise(h->monitor.pauses, (int64_t)bytes, &h->result.measured.pauses);
-    h->result.measured.peak_footprint_bytes = (double)heap.peak_footprint_bytes;
-    h->result.measured.final_nursery_bytes = heap.nursery_bytes ? (double)heap.nursery_bytes : NAN;
-    h->result.measured.live_bytes = h->result.measured.coming_pause_ms = NAN;
-
-    if (esc_vm_has_wider_references(h->monitor.vm))
-        esc_result_note(&h->result,
-                        "this collector needs 8-byte references, so objects are larger than the model's own");
-}
-
-static void describe_fallbacks(harness *h, const esc_heap_stats *before) {
-    esc_heap_stats after = esc_monitor_heap(&h->monitor);
-    for (size_t i = 0; i < ESC_FALLBACK_COUNT; i++) {
-        uint64_t count = after.fallbacks[i] - before->fallbacks[i];
-        if (count)
-            esc_result_note(&h->result, "fell back to %" PRIu64 " full pause%s (%s): %s", count, count > 1 ? "s" : "",
-                            esc_fallbacks[i].cause, esc_fallbacks[i].explanation);
-    }
-}
-
-static void note_busy_machine(harness *h) {
-    esc_durations wall = h->result.measured.pauses.all, cpu = h->result.measured.pauses.cpu;
-    bool is_tail = wall.p999 - cpu.p999 > fmax(busy_excess_ms, cpu.p999 / 2);
-    if (!is_tail && !(wall.max - cpu.max > fmax(busy_excess_ms, cpu.max / 2))) return;
-    esc_result_note(
-        &h->result,
-        "the machine was too busy for these pauses to be trusted: the %s was %s by the wall clock, but %s by "
-        "the CPU clock",
-        is_tail ? "p99.9" : "longest", esc_text_figure(is_tail ? wall.p999 : wall.max, ESC_UNIT_MS).text,
-        esc_text_figure(is_tail ? cpu.p999 : cpu.max, ESC_UNIT_MS).text);
-}
-
-/* What the row's settings do not tell about how it ran. */
-static void describe_conditions(harness *h) {
-    h->result.compile_ms = esc_ms(esc_vm_progress(h->monitor.vm).compile_ns - h->inherited_compile_ns);
-    if (h->result.has_heap && !h->settings.explain) note_busy_machine(h);
-    for (size_t i = 0; esc_vm_caveat(h->monitor.vm, i); i++)
-        esc_result_note(&h->result, "%s", esc_vm_caveat(h->monitor.vm, i));
-
-    uint64_t eagerness = esc_vm_eagerness(h->monitor.vm);
-    if (eagerness > 1) {
-        h->result.eagerness = (double)eagerness;
-        esc_result_note(&h->result,
-                        "ESCAPEMENT_EAGER divided the tiers' thresholds by %" PRIu64 ", so code was "
-                        "compiled sooner than the model says",
-                        eagerness);
-    }
-
-    const esc_settings *settings = &h->settings;
-    if (strcmp(settings->gc, "incremental") == 0)
-        h->result.max_pause_ms = esc_ms(settings->max_pause_ns);
-    else if (settings->given.max_pause_ns)
-        esc_result_note(&h->result, "--max-pause has no effect on this collector");
-    if (settings->given.tenure && strcmp(settings->gc, "gen") != 0)
-        esc_result_note(&h->result, "--tenure has no effect on this collector");
-
-    if (strcmp(h->row->settings.gc, "boehm-incremental") != 0) return;
-    esc_heap_stats heap = esc_monitor_heap(&h->monitor);
-    h->result.incremental = esc_scalar_bool(heap.is_incremental);
-    if (!heap.is_incremental)
-        esc_result_note(&h->result, "incremental mode was not in force, so these are the pauses of plain `boehm`; the "
-                                    "usual cause is a heap too large for Boehm to protect page by page");
-}
+/* ---- A whole row ---- */
 
 _Noreturn static void abandon_slices(void *state) {
     ((esc_row_state *)state)->outgrew_slices = true;
@@ -608,15 +407,15 @@ static esc_status measure(harness *h, int64_t budget_ns, esc_error *err) {
     status = run_rounds(h, budget_ns, err);
     if (esc_monitor_end_log(&h->monitor, err) != ESC_OK) status = ESC_E_INPUT;
     uint64_t bytes = esc_monitor_heap(&h->monitor).allocated_bytes - warmup_bytes;
-    describe_fallbacks(h, &h->seen.first.heap);
-    measure_heap(h, bytes); /* after a trap too: the pauses that lead up to a full heap tell its story */
+    esc_describe_fallbacks(h, &h->seen.first.heap);
+    esc_measure_heap(h, bytes); /* after a trap too: the pauses that lead up to a full heap tell its story */
     if (status == ESC_OK) {
         h->result.measured.live_bytes =
             (double)(h->inventory ? esc_inventory_conclude(h->inventory, h->ops) : esc_monitor_live_bytes(&h->monitor));
-        status = allow_for_unseen_collections(h, err);
+        status = esc_allow_for_unseen_collections(h, err);
     }
-    if (status == ESC_OK) describe_operations(h, h->ops - warmup_ops, bytes);
-    if (status == ESC_OK) describe_code(h);
+    if (status == ESC_OK) esc_describe_operations(h, h->ops - warmup_ops, bytes);
+    if (status == ESC_OK) esc_describe_code(h);
     return status;
 }
 
@@ -646,7 +445,7 @@ char *esc_harness_measure(const esc_row *row, int64_t budget_ns, esc_row_state *
     if (h.inventory && state->status == ESC_E_TRAP) esc_inventory_blame(h.inventory, &err);
     if (h.inventory) esc_inventory_describe(h.inventory, &h.result);
     state->summary = summarise(&h);
-    if (h.monitor.vm) describe_conditions(&h);
+    if (h.monitor.vm) esc_describe_conditions(&h);
     h.result.warnings = row->subject->language->warnings(row->subject, &h.result.memory);
     if (row->subject->language->complete && !row->is_ours_alone)
         state->status = row->subject->language->complete(row, h.monitor.vm, state->status, &h.result, &err);

@@ -142,7 +142,7 @@ static const esc_primitive primitives[] = {
 
 const esc_primitive *esc_find_primitive(const char *name) {
     const esc_primitive *const lists[] = {primitives, esc_standard_functions, esc_coroutine_functions,
-                                          esc_basic_functions};
+                                          esc_basic_functions, esc_bit_functions};
     for (size_t i = 0; i < ESC_COUNT(lists); i++)
         for (const esc_primitive *primitive = lists[i]; primitive->name; primitive++)
             if (strcmp(primitive->name, name) == 0) return primitive;

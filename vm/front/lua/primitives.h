@@ -13,8 +13,9 @@ typedef struct esc_primitive {
 
 /* NULL if the intrinsic of that name is none of these. */
 const esc_primitive *esc_find_primitive(const char *name);
-/* From standard.c, coroutines.c and basics.c. The last of each has no name. */
-extern const esc_primitive esc_standard_functions[], esc_coroutine_functions[], esc_basic_functions[];
+/* From standard.c, coroutines.c, basics.c and bits.c. The last of each has no name. */
+extern const esc_primitive esc_standard_functions[], esc_coroutine_functions[], esc_basic_functions[],
+    esc_bit_functions[];
 
 #define ESC_PRIMITIVE(name) static esc_args name(esc_translator *t, const esc_primitive *which, esc_args args)
 
