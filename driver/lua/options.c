@@ -59,7 +59,8 @@ static esc_status read_entry(esc_options *options, esc_taker taker, lua_State *l
     if (esc_options_find(lua_tostring(lua, -2), taker, &option, err) != ESC_OK) return ESC_E_INPUT;
     if (!option->argument && !lua_isboolean(lua, -1))
         return esc_fail(err, ESC_E_INPUT, "%s takes true or false", option->key);
-    if (option->takes_commas && lua_istable(lua, -1) && join_with_commas(option, lua, err) != ESC_OK)
+    if (option->takes_commas && lua_istable(lua, -1) && lua_objlen(lua, -1) &&
+        join_with_commas(option, lua, err) != ESC_OK)
         return ESC_E_INPUT;
     return set_from_lua(options, option, "", lua, err);
 }

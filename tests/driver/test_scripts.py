@@ -92,8 +92,8 @@ class Mistakes(CommandTest):
         self.refused("run", "folder", saying="folder: Is a directory")
 
     def test_a_compile_error_stops_everything_before_it_runs(self):
-        script = self.script('vm.case("good", { run = keep }); vm.case("bad", { run = function() print(1) end })')
-        self.refused("run", script, "--gc-log", "%case.log", saying="work.lua:2: .*print")
+        script = self.script('vm.case("good", { run = keep }); vm.case("bad", { run = function() os.clock() end })')
+        self.refused("run", script, "--gc-log", "%case.log", saying="work.lua:2: .*os.clock")
         self.assertEqual(list(self.folder.glob("*.log")), [])
 
     def test_two_scripts_may_not_both_run_one_name(self):
