@@ -110,7 +110,10 @@ static esc_type *class_of(const simplifier *s, const esc_ins *value) {
     /* Unoptimised code is never discarded, so it has to allow for subclasses that are yet to be declared. */
     bool may_be_extended = !s->knows_program && value->type->kind == ESC_T_CLASS && !esc_ins_is_exact(value);
     if (esc_ins_class(value) && !may_be_extended) return value->type;
-    if (final_object(s, value)) return s->program->classes[esc_object_shape_id(final_object(s, value))];
+    /* A class file declares its finals. A script's are inferred, and may stand for fields that a real JIT cannot trust.
+     */
+    if (!s->program->front && final_object(s, value))
+        return s->program->classes[esc_object_shape_id(final_object(s, value))];
     const fact *known = find_fact(s, value, HAS_CLASS);
     return known ? known->class : NULL;
 }
