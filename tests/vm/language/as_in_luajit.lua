@@ -75,3 +75,5 @@ like_lua("a_walk_may_take_the_length", function(n)
   end
   return sum
 end)
+
+like_lua("the_later_of_two_equal_keys_wins", function(n) return ({ [n - 6] = 5, [1] = n })[1] end)

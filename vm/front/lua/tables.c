@@ -104,7 +104,12 @@ static esc_arg construct(esc_translator *t, esc_type *type, entries given) {
 
     const esc_table *table = esc_table_of(t, type);
     esc_arg *by_position = ESC_NEW(t->scratch, esc_arg, given.count + 1);
-    for (uint32_t i = 0; esc_table_entries(table) && i < given.count; i++) {
+    /* A computed key may equal a position, and then the order of the stores decides. */
+    bool has_list = esc_table_entries(table) != NULL;
+    for (uint32_t i = 0; i < given.count; i++)
+        if (esc_type_is_number(esc_without_nil(given.at[i].key->type)))
+            has_list &= given.at[i].key->words[0]->op == ESC_OP_CONST;
+    for (uint32_t i = 0; has_list && i < given.count; i++) {
         int64_t position = position_of(given.at[i].key);
         if (position >= 1 && position <= given.count) by_position[position - 1] = given.at[i].value;
     }
