@@ -218,16 +218,43 @@ static esc_status name_logs(esc_matrix *matrix, esc_error *err) {
     return status;
 }
 
+enum { MAX_ERRORS = 10 };
+
+/* Adds the errors in `text` that are new, and gives how many there now are. Each is a line, and those indented below.
+ */
+static int add_errors(esc_error *all, int count, const char *text) {
+    for (const char *end; *text && count < MAX_ERRORS; text = *end ? end + 1 : end) {
+        size_t first_line = strcspn(text, "\n"), used = strlen(all->message);
+        for (end = text + first_line; *end && end[1] == ' ';) end += 1 + strcspn(end + 1, "\n");
+        bool fits = !used || used + (size_t)(end - text) + 1 < sizeof all->message;
+        if (!fits || memmem(all->message, used, text, first_line)) continue;
+        esc_error_append(all, "%s%.*s", used ? "\n" : "", (int)(end - text), text);
+        count++;
+    }
+    return count;
+}
+
+static esc_status compile_all(const esc_matrix *matrix, esc_error *err) {
+    esc_status status = ESC_OK;
+    int errors = 0;
+    *err->message = '\0';
+    for (const esc_row *row = matrix->rows; row < matrix->rows + matrix->count && errors < MAX_ERRORS; row++) {
+        if (row > matrix->rows && row->subject == row[-1].subject && row->settings.model == row[-1].settings.model)
+            continue;
+        esc_error found;
+        esc_status own = esc_harness_check(row, &found);
+        if (own == ESC_OK) continue;
+        if (status == ESC_OK) status = own;
+        errors = add_errors(err, errors, found.message);
+    }
+    return status;
+}
+
 esc_status esc_matrix_check(esc_matrix *matrix, esc_error *err) {
     esc_words patterns = matrix->options->choices.cases;
     esc_status status = ESC_OK;
     for (size_t i = 0; status == ESC_OK && i < patterns.count; i++) status = check_globs(matrix, patterns.at[i], err);
     if (status == ESC_OK) status = check_params(matrix, err);
     if (status == ESC_OK) status = name_logs(matrix, err);
-    for (size_t i = 0; status == ESC_OK && i < matrix->count; i++) {
-        const esc_row *row = &matrix->rows[i];
-        bool compiled_already = i && row->subject == row[-1].subject && row->settings.model == row[-1].settings.model;
-        if (!compiled_already) status = esc_harness_check(row, err);
-    }
-    return status;
+    return status == ESC_OK ? compile_all(matrix, err) : status;
 }

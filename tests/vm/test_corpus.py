@@ -231,6 +231,13 @@ class Errors(Faults):
             with self.subTest(path.name):
                 self.assert_blames(self.refusal(path), path, blamed_lines(path)[None])
 
+    def test_the_errors_of_several_cases_come_together_once_each_up_to_ten(self):
+        cases = "".join(f'vm.case("c{i}", {{ run = function() return absent{i} end }})\n' for i in range(12))
+        shared = "local function shared() return lacking end\n" + "".join(
+            f'vm.case("s{i}", {{ run = function() return shared() + 1 end }})\n' for i in range(2))
+        named = re.findall(r"'(\w+)' is not defined", self.refusal_of_text(shared + cases))
+        self.assertEqual(named, ["lacking"] + [f"absent{i}" for i in range(9)])
+
     def test_syntax_error(self):
         self.assertIn("script.lua:2:", self.refusal_of_text("local = 1\n"))
 
