@@ -206,7 +206,7 @@ local function plan(directive, name, kind, checks_ascii)
     return value, "max(width($), " .. least .. ")", writing:format(padding)
   end
 
-  if conversion:find "[eEfFgG]" then return by_c("vm.as(vm.f64, " .. name .. " + 0)", (conversion:gsub("F", "f"))) end
+  if conversion:find "[eEfFgG]" then return by_c("vm.as(vm.f64, " .. name .. " * 1)", (conversion:gsub("F", "f"))) end
   if conversion == "q" then
     return ("quoted(vm.as(vm.string, %s))"):format(kind == "s" and name or "tostring(" .. name .. ")"), "#$",
       "write(buffer, at, $)"

@@ -77,3 +77,5 @@ like_lua("a_walk_may_take_the_length", function(n)
 end)
 
 like_lua("the_later_of_two_equal_keys_wins", function(n) return ({ [n - 6] = 5, [1] = n })[1] end)
+
+like_lua("a_format_keeps_the_sign_of_zero", function(n) return #string.format("%.1f %g", -0.5 * (n - 7), n) end)
