@@ -158,8 +158,8 @@ static esc_status multiply_least_heap(runner *r, esc_row *row, bool has_one_nurs
     esc_row base = *row;
     base.settings.gc = esc_collector_names[0];
     if (!has_one_nursery) base.settings.nursery_bytes = base.settings.given.nursery_bytes = 0;
-    if (r->least_of.subject != row->subject || r->least_of.settings.model != row->settings.model ||
-        r->least_of.settings.tier != row->settings.tier) {
+    if (!r->least_of.subject || r->least_of.subject != row->subject ||
+        r->least_of.settings.model != row->settings.model || r->least_of.settings.tier != row->settings.tier) {
         esc_row_summary survey;
         esc_error why_none;
         char *surveyed = NULL;

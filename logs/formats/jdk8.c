@@ -226,7 +226,7 @@ static void close_pause(esc_log *log, jdk8_state *state, const char *line, const
 static void read_sizes(esc_log *log, jdk8_state *state, const char *line, const char *arrow) {
     if (state->inside == IN_OTHER && state->depth != 1) return;
     while (arrow > line && arrow[-1] != ' ' && arrow[-1] != '>') arrow--;
-    esc_sizes metaspace;
+    esc_sizes metaspace = {0};
     esc_sizes *const sizes[] = {&state->heap, &state->young, &state->old, &metaspace};
     if (esc_scan_sizes(&arrow, sizes[state->inside]) && state->inside == IN_METASPACE)
         esc_log_tell_space(log, ESC_SPACE_METASPACE, metaspace.after_bytes);

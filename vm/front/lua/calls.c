@@ -115,7 +115,8 @@ static esc_args call_closure(esc_translator *t, esc_arg closure, esc_args args) 
     esc_check_null(t, closure, "calling");
     esc_walk_of(t)->multiple_is_padded = callee->pads_results;
     esc_walk_of(t)->has_refused = callee->translation && callee->translation->errors.count;
-    if (esc_body_of(lambda)->proto->resumes_coroutine) return esc_call_wrapped_coroutine(t, callee, closure);
+    if (esc_body_of(lambda)->proto && esc_body_of(lambda)->proto->resumes_coroutine)
+        return esc_call_wrapped_coroutine(t, callee, closure);
     return esc_call_function(t, callee, closure, args);
 }
 

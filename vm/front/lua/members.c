@@ -1,6 +1,8 @@
 /* vm/front/lua/members.c: the names that a type does have, for the message about one that it lacks. */
 #include "vm/front/lua/calls.h"
 
+#include <assert.h>
+
 static void add_name(lua_State *lua, const char *name) {
     lua_pushboolean(lua, true);
     lua_setfield(lua, -2, name);
@@ -27,6 +29,7 @@ const char *esc_field_names(esc_translator *t, const esc_type *type) {
 /* Adds the type's own tables to the list of method tables on top of the stack. */
 static const char *callable_names(esc_translator *t, esc_type *type, bool with_functions) {
     lua_State *lua = esc_lua(t->program);
+    assert(type);
     for (const esc_type *view = type; view && esc_has_method_table(view); view = view->base) {
         esc_declared_push(t->program, view);
         lua_rawseti(lua, -2, (int)lua_objlen(lua, -2) + 1);

@@ -124,10 +124,10 @@ void esc_front_infer(esc_program *program, lua_State *lua, int first, int second
     int passes = 0;
     do {
         changes = script->changes;
-        esc_function *function;
+        esc_function *function = NULL;
         const esc_type *args[] = {NULL, argument};
         if (esc_front_translate(program, lua, first, args + 1, 1, &function, NULL, &scratch, &err) != ESC_OK ||
-            (!script->table_count && !script->unions.count))
+            !function || (!script->table_count && !script->unions.count))
             break;
         args[0] = function->results.count ? esc_type_widened(program, function->results.at[0]) : program->nil;
         esc_front_translate(program, lua, second, args, 2, &function, NULL, &scratch, &err);

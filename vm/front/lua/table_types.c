@@ -126,7 +126,8 @@ static void lay_out(esc_translator *t, esc_table *table) {
 
 static esc_type *joined(esc_translator *t, const esc_table *table, esc_type *old, esc_type *added, const char *what) {
     if (added->kind == ESC_T_SELF) added = added->inner;
-    esc_type *type = old ? esc_try_join(t, old, added) : added;
+    if (!old) return added;
+    esc_type *type = esc_try_join(t, old, added);
     if (type) return type;
     if (old->kind == ESC_T_STRUCT || added->kind == ESC_T_STRUCT)
         esc_refuse(

@@ -99,8 +99,8 @@ static void emit_return(esc_translator *t, esc_ins *error, const esc_types *type
     if (t->function->throws)
         ESC_PUSH(t->scratch, words, error ? error : esc_emit_zero(&t->b, t->program->scalars[ESC_REF]));
     for (uint32_t i = 0; i < types->count; i++) {
-        esc_arg result = error ? esc_operand_zero(t, types->at[i])
-                               : esc_convert(t, esc_arg_at(t, *results, i), types->at[i], "the result");
+        esc_arg result = !results ? esc_operand_zero(t, types->at[i])
+                                  : esc_convert(t, esc_arg_at(t, *results, i), types->at[i], "the result");
         for (uint32_t k = 0; k < esc_type_width(result->type); k++) ESC_PUSH(t->scratch, words, result->words[k]);
     }
     if (words.count > ESC_MAX_WORDS)

@@ -17,6 +17,7 @@
 #include "vm/front/lua/generator.h"
 #include "vm/front/lua/walk.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -74,6 +75,7 @@ typedef struct esc_generator_body {
 esc_args esc_generator_enter(esc_translator *t) {
     esc_generator_body *body = esc_walk_of(t)->generator_body = ESC_NEW(t->scratch, esc_generator_body, 1);
     body->generator = esc_origin_of(t->function->closure).generator;
+    assert(body->generator);
     body->generator->settled = t->function->translation->settled;
     body->params = esc_add_params(t, esc_generator_params(body->generator));
     return body->params;
