@@ -79,3 +79,13 @@ end)
 like_lua("the_later_of_two_equal_keys_wins", function(n) return ({ [n - 6] = 5, [1] = n })[1] end)
 
 like_lua("a_format_keeps_the_sign_of_zero", function(n) return #string.format("%.1f %g", -0.5 * (n - 7), n) end)
+
+like_lua("each_evaluation_makes_another_function", function(n)
+  local function make() return function() return 1 end end
+  local function other() return function() return 2 end end
+  local kept, seen, count = make(), {}, 0
+  for _ = 1, n do seen[other()] = true end
+  for f in pairs(seen) do count = count + f() end
+  local same = kept
+  return count + (make() == kept and 100 or 0) + (same == kept and 1000 or 0)
+end)

@@ -69,7 +69,7 @@ static esc_type *closure_type(esc_translator *t, esc_proto *child, const esc_cap
 static esc_arg build(esc_translator *t, esc_proto *child, const esc_capture *captures, closure_fields fields,
                      bool in_frame) {
     esc_type *type = closure_type(t, child, captures, fields);
-    if (type->leaves.count == 0) return esc_operand_of(t, esc_instance(t, type));
+    if (type->leaves.count == 0 && !esc_origin_of(type).is_compared) return esc_operand_of(t, esc_instance(t, type));
     esc_ins *closure = in_frame ? esc_new_in_frame(t, type) : esc_new_object(t, type, NULL);
     for (uint32_t i = 0; i < fields.count; i++)
         esc_store_field(t, closure, type, esc_type_field(type, fields.at[i].name), fields.at[i].value);

@@ -1,6 +1,7 @@
 /* vm/front/lua/operators.c: truth, comparison and arithmetic, with Lua 5.4's rules for integers and floats. */
 #include "vm/front/lua/primitives.h"
 #include "vm/front/lua/tables.h"
+#include "vm/front/lua/unions.h"
 #include "vm/front/lua/values.h"
 #include "vm/front/lua/walk.h"
 
@@ -132,6 +133,10 @@ static esc_ins *equal_as_inferred(esc_translator *t, esc_arg a, esc_arg b) {
     if (a->type->kind == ESC_T_OPTIONAL || b->type->kind == ESC_T_OPTIONAL) return optionals_are_equal(t, a, b);
     if (esc_is_body_table(b->type) && esc_is_table(a->type)) return esc_equal(t, a, esc_table_if_of_body(t, b));
     if (esc_is_body_table(a->type) && esc_is_table(b->type)) return esc_equal(t, esc_table_if_of_body(t, a), b);
+    if (esc_is_function(t->program, a->type) && esc_is_function(t->program, b->type) && !t->function->in_library) {
+        esc_note_identity(t, a->type);
+        esc_note_identity(t, b->type);
+    }
     esc_ins *known = t->function->in_library ? NULL : esc_compare_by_metamethod(t, "__eq", a, b);
     if (!known) known = names_type(t, a, b);
     return known ? known : names_type(t, b, a);

@@ -42,6 +42,7 @@ typedef struct {
     struct esc_table *table;         /* of a table's type, or of a constant that has a copy in the VM */
     struct esc_union *among;         /* of a union's type, or of a closure that has met another */
     bool stands_for_union;           /* a closure whose type, by vm.typeof, has to hold others of that union */
+    bool is_compared;                /* a closure that is a new object each time, though it captures nothing */
     bool indexes_itself;             /* a constant in which VM code has set `self.__index = self` */
 } esc_origin;
 

@@ -1,5 +1,6 @@
 /* vm/front/lua/table_types.c: infers the class of a table from what is stored in it. See tables.h. */
 #include "vm/front/lua/tables.h"
+#include "vm/front/lua/unions.h"
 #include "vm/front/lua/walk.h"
 
 #include <string.h>
@@ -188,6 +189,7 @@ void esc_table_widen_values(esc_translator *t, esc_table *table, esc_type *type)
 void esc_table_widen_keys(esc_translator *t, esc_table *table, esc_type *type) {
     table = leader(table);
     if (type->kind == ESC_T_NIL || table->is_declared) return;
+    esc_note_identity(t, type);
     type = esc_without_nil(joined(t, table, t->program->nil, esc_type_widened(t->program, type), "a key"));
     esc_type *old = table->key, *wider = joined(t, table, old, type, "a key");
     if (table->merged_into || table->key != old) {

@@ -38,6 +38,16 @@ static void note_change(esc_program *program) {
     esc_script_of(program)->changes++;
 }
 
+void esc_note_identity(esc_translator *t, esc_type *type) {
+    const esc_union *all = esc_union_of(type);
+    for (uint32_t i = 0; all && i < all->members.count; i++) esc_note_identity(t, all->members.at[i].class);
+    if (type->kind != ESC_T_CLOSURE || type->leaves.count || esc_origin_of(type).anchor ||
+        esc_origin_of(type).is_compared)
+        return;
+    esc_origin_to_write(t->program, type)->is_compared = true;
+    note_change(t->program);
+}
+
 static void add_member(esc_program *program, esc_union *all, esc_member_class added) {
     for (uint32_t i = 0; i < all->members.count; i++) {
         if (all->members.at[i].class != added.class) continue;

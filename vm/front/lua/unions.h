@@ -22,6 +22,9 @@ esc_union *esc_union_of(const esc_type *type);
 bool esc_is_function(const esc_program *program, const esc_type *type);
 /* The union that holds both types of function. Without `may_merge`, NULL unless there already is one. */
 esc_type *esc_union_of_functions(esc_translator *t, esc_type *a, esc_type *b, bool may_merge);
+/* A function that captures nothing is one shared object, unless the program can tell by comparing it or by taking it as
+ * a key. This notes that it can, for a closure or for each of a union's. */
+void esc_note_identity(esc_translator *t, esc_type *type);
 esc_union *esc_union_of_errors(esc_translator *t);
 esc_arg esc_union_admit(esc_translator *t, esc_union *all, esc_arg value);
 void esc_unions_end_round(esc_program *program);
