@@ -10,8 +10,6 @@ enum {
     LARGE_OBJECT_BYTES = ESC_MIB,
     /* Of a space that pauses write to. The first touch of a huge page can take milliseconds under a hypervisor. */
     SMALL_PAGES_BYTES = 64 * ESC_MIB,
-    /* A nursery grows so far only when pauses take that long anyway, and then misses in the TLB cost more. */
-    ALL_HUGE_NURSERY_BYTES = 64 * ESC_MIB,
     STRESS_FULL_COST_BYTES = 8 * ESC_KIB,
     STRESS_EDEN_BYTES = 64 * ESC_KIB,
 };
@@ -63,9 +61,10 @@ static void learn_survival(esc_gen *gen) {
         esc_tenuring_learn(&gen->spaces.heap, has_survived);
 }
 
+/* A nursery is more than large only when pauses are long anyway, and then misses in the TLB cost more. */
 static void settle_page_size(esc_gen *gen) {
     esc_spaces *spaces = &gen->spaces;
-    if (gen->is_all_huge || gen->wanted_nursery_bytes < ALL_HUGE_NURSERY_BYTES) return;
+    if (gen->is_all_huge || gen->wanted_nursery_bytes <= ESC_LARGE_NURSERY_BYTES) return;
     esc_pages_prefer_huge(spaces->old.start, (uint64_t)(spaces->eden_base - spaces->old.start), true);
     gen->is_all_huge = true;
 }
@@ -208,9 +207,12 @@ static esc_status gen_allocate(esc_heap *heap, uint64_t bytes, esc_contents cont
 static esc_status gen_allocate_old(esc_heap *heap, uint64_t bytes, esc_contents contents, void **memory,
                                    esc_error *err) {
     esc_gen *gen = (esc_gen *)heap;
-    esc_status status =
-        has_room(gen, bytes, true) ? ESC_OK : pause_for(gen, ESC_GC_FULL, "Large Allocation", bytes, err);
-    if (status != ESC_OK) return status;
+    if (!has_room(gen, bytes, true)) {
+        /* The nursery grew for objects that now pass it by, so old space has more use for the room. */
+        gen->wanted_nursery_bytes = esc_min(gen->wanted_nursery_bytes, ESC_LARGE_NURSERY_BYTES);
+        esc_status status = pause_for(gen, ESC_GC_FULL, "Large Allocation", bytes, err);
+        if (status != ESC_OK) return status;
+    }
     if (heap->options.stress || !has_room(gen, bytes, true)) return gen_allocate(heap, bytes, contents, memory, err);
     *memory = take_old(gen, bytes, contents);
     return ESC_OK;

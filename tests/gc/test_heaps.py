@@ -103,6 +103,10 @@ class Large(CommandTest):
         self.assertEqual(few["final_nursery_bytes"], 128 * MIB)
         self.assertAlmostEqual(many["final_nursery_bytes"], 16 * 20000 * many["bytes_per_op"], delta=4 * MIB)
 
+    def test_pretenuring_takes_a_large_nursery_back(self):
+        [row] = self.rows(ROOT / "scripts/latency.lua", "--case", "message_window", "--rounds", "1")
+        self.assertEqual(row["final_nursery_bytes"], 128 * MIB)
+
 
 class Workloads(CommandTest):
     def test_waiting_threads_keep_their_objects(self):
