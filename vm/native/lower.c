@@ -393,8 +393,7 @@ static void define(esc_lowering *l, LLVMValueRef function, const bool *is_copied
     }
 }
 
-/* Most calls in a recursion do little, and saving registers that the caller has no use for would be much of that. So
- * such code preserves none, and has a wrapper for the callers that expect it to. */
+/* Lean code preserves no register, so it needs a wrapper for the callers that expect it to. */
 static void wrap_lean_code(esc_lowering *l) {
     LLVMValueRef args[PARAMS];
     l->function = declare(l, "code");
@@ -422,7 +421,7 @@ void esc_lower(esc_ir *ir, const esc_block *resumes_at, LLVMModuleRef module) {
     l->alias_tags = ESC_NEW(&l->scratch, LLVMValueRef, esc_ll_region(l, ESC_REGION_COUNT));
     l->roots = esc_ir_roots(ir, &l->scratch);
 
-    l->is_lean = !resumes_at && !ir->code->replaces_loop && esc_has_recursed(ir->function);
+    l->is_lean = !resumes_at && !ir->code->replaces_loop && esc_ll_is_lean(ir);
     l->base_cases = l->code = lean_if(l, l->is_lean, declare(l, l->is_lean ? "lean" : "code"));
     LLVMSetAlignment(l->code, 64);
     const bool *is_copied = resumes_at ? NULL : esc_ll_base_cases(ir, &l->scratch);

@@ -53,6 +53,8 @@ void esc_lower(esc_ir *ir, const esc_block *resumes_at, LLVMModuleRef module);
 bool esc_ll_calls_itself(const esc_ir *ir, const esc_ins *ins);
 /* By block id: whether it is on the way to a base case. NULL if the function has none that is worth copying. */
 const bool *esc_ll_base_cases(const esc_ir *ir, esc_arena *scratch);
+/* Whether its code is better off preserving no register. */
+bool esc_ll_is_lean(const esc_ir *ir);
 /* A recursion that follows a field walks a structure. Most are made in one go, so it soon reaches what lies ahead. */
 void esc_ll_prefetch_walk(esc_lowering *l, const esc_ins *call);
 

@@ -7,6 +7,7 @@
  *
  * Placement was settled earlier, so the same objects are made either way. */
 #include "vm/native/lower.h"
+#include "vm/opt/passes.h"
 
 enum { MAX_COPIED_SIZE = 400 }; /* of all the copies in one function */
 
@@ -19,6 +20,19 @@ void esc_ll_prefetch_walk(esc_lowering *l, const esc_ins *call) {
     for (uint32_t i = 0; i < call->arg_count; i++)
         if (esc_ins_is_ref(call->args[i]) && call->args[i]->op == ESC_OP_LOAD)
             esc_ll_prefetch(l, esc_ll_get(l, call->args[i]), AHEAD_BYTES, false);
+}
+
+/* Most calls in a recursion do little, and saving registers that the caller has no use for would be much of that. But
+ * a loop of calls would have to save its own in every turn. A loop's blocks are numbered between its two ends. */
+bool esc_ll_is_lean(const esc_ir *ir) {
+    uint32_t loop_end = 0;
+    ESC_EACH_BLOCK (block, ir) {
+        for (uint32_t p = 0; p < block->preds.count; p++)
+            loop_end = (uint32_t)esc_max(loop_end, block->preds.at[p]->from->id + 1);
+        ESC_EACH_INS (ins, block)
+            if (esc_ins_is_call(ins) && block->id < loop_end) return false;
+    }
+    return esc_has_recursed(ir->function);
 }
 
 /* Whether the block changes nothing, so that the real call may repeat it. */
