@@ -231,7 +231,8 @@ static const char *budget_refusal(esc_optimiser *o, const esc_ins *call, const e
     double heat = sqrt(fmin(fmax(esc_call_frequency(call), 1.0 / budget->most_heat), budget->most_heat));
     uint32_t added = esc_ir_size(code ? code->ir : body->ir);
     size += added;
-    bool fits = (size <= budget->plain_size * heat && added <= budget->plain_callee_size) ||
+    uint64_t call_cost = 1 + esc_less(call->arg_count, ESC_REGISTER_WORDS); /* further words go through memory */
+    bool fits = (size <= budget->plain_size * heat && added <= budget->plain_callee_size * call_cost) ||
                 body->traits.bytecode_bytes <= o->model->inlining.trivial_bytes;
     if (!fits && !(is_fresh_call && size <= budget->freeing_size && may_free(o, call, body)))
         return size <= budget->plain_size * heat ? "it is too large" : "the caller has used up its inlining budget";
