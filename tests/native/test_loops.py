@@ -1,6 +1,7 @@
-"""Random counted loops give the interpreter's results and traps once their checks have become predicates.
+"""Random loops give the interpreter's results and traps once their checks are predicates, and their states threaded.
 
-Each loop stays in bounds until it has been optimised. Then its ends wander. LOOPS=N and SEED=N try more than CI does.
+Each counted loop stays in bounds until it has been optimised. Then its ends wander.
+LOOPS=N and SEED=N try more than CI does.
 """
 import json
 import os
@@ -10,7 +11,7 @@ import tempfile
 import unittest
 
 ESCAPEMENT = os.path.abspath(os.environ["ESCAPEMENT"])
-LOOPS = int(os.environ.get("LOOPS", 40))
+LOOPS, SEED = int(os.environ.get("LOOPS", 40)), int(os.environ.get("SEED", 1))
 OPERATIONS, LATE = 70, 60
 
 HEAD = f"""
@@ -64,11 +65,30 @@ end
 """
 
 
+def machine(dice, number):
+    """A loop that dispatches on a state, which some turns set and others only carry round."""
+    def statement():
+        action = dice.choice([f"state = {dice.randint(0, 2)}", f"sum = (sum * 3 + {dice.randint(1, 9)}) % 1000003"])
+        test = dice.choice([f"state == {dice.randint(0, 2)}"] * 3 + [f"state ~= {dice.randint(0, 2)}", "sum % 5 == 0"])
+        return f"if {test} then {action} sum = sum + 1 end"
+    return f"""vm.case("machine_{number}", {{ setup = setup, run = function(g)
+  local state, sum = {dice.randint(0, 2)}, g.sum
+  for i = 1, #g.a do {" ".join(statement() for _ in range(dice.randint(2, 4)))} sum = sum + i * state end
+  g.sum = sum % 1000003
+  return sum
+end }})
+"""
+
+
+def is_changed(row):
+    return "): after " in (row.get("ir_after") or "")
+
+
 class Loops(unittest.TestCase):
-    def test_predicates_change_no_outcome(self):
-        dice = random.Random(int(os.environ.get("SEED", 1)))
+    def optimised(self, cases, name):
+        """The rows, with the IR after the pass of that name, which have the interpreter's results and errors."""
         with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
-            script.write(HEAD + "".join(case(dice, number) for number in range(LOOPS)))
+            script.write(HEAD + "".join(cases))
             script.flush()
 
             def rows(command, *flags):
@@ -78,11 +98,47 @@ class Loops(unittest.TestCase):
                 self.assertTrue(done.stdout, done.stderr)
                 return json.loads(done.stdout)["results"]
 
-            wanted, optimised = rows("run", "--tier", "interpret"), rows("explain", "--ir-after", "indexes")
+            wanted, optimised = rows("run", "--tier", "interpret"), rows("explain", "--ir", "--ir-after", name)
         self.assertEqual([(row["case"], row.get("result"), row.get("error")) for row in optimised],
                          [(row["case"], row.get("result"), row.get("error")) for row in wanted])
-        self.assertTrue(any(row.get("error") for row in wanted), "no loop went out of bounds")
-        self.assertTrue(any(row.get("ir_after") for row in optimised), "no check became a predicate")
+        return optimised
+
+    def test_predicates_change_no_outcome(self):
+        dice = random.Random(SEED)
+        rows = self.optimised([case(dice, number) for number in range(LOOPS)], "indexes")
+        self.assertTrue(any(row.get("error") for row in rows), "no loop went out of bounds")
+        self.assertTrue(any(map(is_changed, rows)), "no check became a predicate")
+
+    def test_threading_states_changes_no_outcome(self):
+        dice = random.Random(SEED)
+        rows = self.optimised([machine(dice, number) for number in range(LOOPS)], "states")
+        self.assertTrue(any(map(is_changed, rows)), "no state was threaded")
+
+    def test_a_loop_of_few_turns_gets_no_predicates(self):
+        """Its likely way out is not on every path round it."""
+        search = """vm.case("leaves_at_%d", { setup = setup, run = function(g)
+          local wanted = vm.opaque(%d)
+          g.turn = g.turn + 1
+          for i = 0, g.turn %% 4 == 1 and wanted - 1 or 39 do
+            if g.b[i] + i %% 2 == 0 and i * i == wanted * wanted then return i end
+          end
+          return -1
+        end })
+        """
+        soon, late = self.optimised([search % (turns, turns) for turns in (4, 30)], "indexes")
+        self.assertEqual([(row["result"], is_changed(row)) for row in (soon, late)], [(4, False), (30, True)])
+
+    def test_a_state_that_is_set_once_leaves_the_loop(self):
+        [row] = self.optimised(["""vm.case("opens", { setup = setup, run = function(g)
+          local state, sum = 7001, 0
+          for i = 0, #g.a - 1 do
+            if state == 7001 then state, sum = 7002, g.sum + 5 end
+            if state == 7002 then sum = sum + g.a[i] + 1 end
+          end
+          return sum
+        end })"""], "states")
+        self.assertEqual(row["result"], 45)
+        self.assertNotRegex(row["ir"], "const 700[12]")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
--- `i + 1` only grows, so it is checked for the first and the last turn.
+-- `i + 1` only grows, so the array's length is checked only for the last turn.
 local vm = require "escapement"
 local Ints = vm.array(vm.i64)
 

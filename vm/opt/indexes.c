@@ -1,11 +1,11 @@
-/* vm/opt/indexes.c: range check elimination. An index that moves with a loop's counter is checked only at its two ends,
+/* vm/opt/indexes.c: range check elimination. An index that moves with a loop's counter is checked only at its ends,
  * by predicates. With no way out but its own test, the loop can then become vector code.
  *
- *     for j = 0, n do                          if not (k < #a and n + k < #a) then exit end
+ *     for j = 0, n do                          if not (k >= 0 and n + k < #a) then exit end
  *         check j + k < #a; ...          =>    for j = 0, n do ...
  *
  * Further predicates keep the counter within 30 bits, and each index at its ends between 0 and 2^31. So nothing wraps
- * round on the way, even where it is cut to 32 bits, and a comparison that holds at both ends holds between them. */
+ * round on the way, even where it is cut to 32 bits, and a bound that holds at the nearer end holds throughout. */
 #include "vm/opt/predicates.h"
 
 enum { LEAST_TURNS = 8, MOST_STEP = 1024, COUNTER_LIMIT = 1 << 29 }; /* the first two are our choices */
@@ -153,10 +153,13 @@ static void emit_predicates(esc_optimiser *o, const counted_loop *c, const esc_v
     }
     for (uint32_t i = 0; i < 2 * tests.count; i++) {
         const esc_ins *test = tests.at[i / 2];
-        esc_ins *args[] = {test->args[0], test->args[1]}, **index = &args[is_invariant(c, args[0])];
+        bool is_on_right = is_invariant(c, test->args[0]), is_high_end = (i % 2 == 1) == (c->step > 0);
+        esc_ins *args[] = {test->args[0], test->args[1]}, **index = &args[is_on_right];
         *index = index_at(&p.b, c, *index, i % 2 ? last_at(&p.b, c, c->guards.at[i / 2]->block) : c->first);
         require_below(&p, *index, (int64_t)INT32_MAX + 1);
-        esc_predicates_require(&p, esc_emit_op(&p.b, test->op, args[0], args[1]), outcomes[i / 2]);
+        bool is_upper_bound = outcomes[i / 2] != is_on_right;
+        if (is_high_end == is_upper_bound)
+            esc_predicates_require(&p, esc_emit_op(&p.b, test->op, args[0], args[1]), outcomes[i / 2]);
     }
     esc_predicates_close(&p);
 }

@@ -4,6 +4,24 @@ bool esc_may_predicate(const esc_optimiser *o, esc_predicate_kind kind) {
     return o->model->budget.predicates && o->leaves_out_cold_paths && !o->ir->function->tier.failed_predicates[kind];
 }
 
+/* In one turn, by any way out that has been taken: without a profile, a likelihood is only a guess. Each block comes
+ * after all that lead to it in that turn. */
+static float likelihood_of_leaving(esc_optimiser *o, const esc_loop *l) {
+    float *reached = ESC_NEW(&o->scratch, float, o->ir->blocks.count), leaving = 0;
+    reached[l->header->id] = 1;
+    ESC_EACH_BIT (id, l->body) {
+        esc_block *block = o->ir->blocks.at[id];
+        ESC_EACH_EDGE (edge, block) {
+            float taken = reached[id] * edge->likelihood;
+            if (esc_bits_has(l->body, edge->to->id))
+                reached[edge->to->id] += edge->to == l->header ? 0 : taken;
+            else if (edge->count && *edge->count)
+                leaving += taken;
+        }
+    }
+    return leaving;
+}
+
 bool esc_plain_loop_find(esc_optimiser *o, esc_block *header, float least_turns, esc_loop *found) {
     if (!esc_loop_find(o, header, found) || !esc_edge_is_backward(header->preds.at[1])) return false;
     ESC_EACH_BIT (id, found->body) {
@@ -13,12 +31,8 @@ bool esc_plain_loop_find(esc_optimiser *o, esc_block *header, float least_turns,
             if (esc_ins_has(ins, ESC_FX_EFFECT) && ins->op != ESC_OP_STORE && ins != block->last &&
                 !esc_ins_is_check(ins))
                 return false;
-        ESC_EACH_EDGE (edge, block)
-            if (!esc_bits_has(found->body, edge->to->id) && !esc_block_is_dead_end(edge->to) &&
-                edge->likelihood * least_turns > 1 && esc_block_dominates(block, found->back->from))
-                return false;
     }
-    return true;
+    return likelihood_of_leaving(o, found) * least_turns <= 1;
 }
 
 esc_predicates esc_predicates_open(esc_optimiser *o, const esc_loop *l, esc_predicate_kind kind) {

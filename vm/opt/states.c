@@ -68,10 +68,56 @@ static bool *find_dispatched(esc_optimiser *o) {
     return is_dispatched;
 }
 
+/* Whether the way to `edge` has shown that `state` is not `constant`. */
+static bool rules_out(const esc_edge *edge, const esc_ins *state, const esc_ins *constant) {
+    for (const esc_block *block = edge->from;; block = block->dominator) {
+        const esc_ins *test = edge && edge->from->edge_count == 2 ? edge->from->last->args[0] : NULL;
+        if (test && test->op == ESC_OP_EQ && test->args[0] == state && test->args[1]->op == ESC_OP_CONST &&
+            (test->args[1]->imm.u == constant->imm.u) == (edge == &edge->from->edges[1]))
+            return true;
+        if (block == state->block) return false;
+        edge = block->preds.count == 1 ? block->preds.at[0] : NULL;
+    }
+}
+
+/* The one constant that `state` can still be on `edge`, or NULL. */
+static esc_ins *settled_state(esc_optimiser *o, const esc_edge *edge, esc_ins *state) {
+    esc_bits seen = esc_bits_new(&o->scratch, o->ir->value_count);
+    esc_values pending = {0};
+    esc_ins *settled = NULL;
+    for (ESC_PUSH(&o->scratch, pending, state); pending.count;) {
+        esc_ins *value = pending.at[--pending.count];
+        if (esc_bits_has(seen, value->id)) continue;
+        esc_bits_add(seen, value->id);
+        for (uint32_t p = 0; value->op == ESC_OP_PARAM && p < value->block->preds.count; p++)
+            ESC_PUSH(&o->scratch, pending, value->block->preds.at[p]->args.at[esc_param_index(value)]);
+        if (value->op != ESC_OP_CONST || rules_out(edge, state, value)) continue;
+        if (settled) return NULL;
+        settled = value;
+    }
+    return settled;
+}
+
+/* A state that is set once, and then only carried round, is a constant wherever the dispatch has left no other. */
+static bool settle_states(esc_optimiser *o, const bool *is_dispatched) {
+    bool changed = false;
+    ESC_EACH_VALUE (param, o->ir) {
+        if (!is_dispatched[param->id] || param->type->kind != ESC_T_INTEGER) continue;
+        for (uint32_t p = 0; p < param->block->preds.count; p++) {
+            esc_edge *edge = param->block->preds.at[p];
+            esc_ins **input = &edge->args.at[esc_param_index(param)];
+            esc_ins *settled = (*input)->op == ESC_OP_PARAM ? settled_state(o, edge, *input) : NULL;
+            if (settled) *input = settled, changed = true;
+        }
+    }
+    return changed;
+}
+
 bool esc_thread_states(esc_optimiser *o) {
     const esc_ir *ir = o->ir;
     if (o->threaded_states >= MAX_THREADED_STATES || esc_ir_size(ir) > MAX_MACHINE_SIZE) return false;
     const bool *is_dispatched = find_dispatched(o);
+    if (settle_states(o, is_dispatched)) return true;
     const esc_bits *live_in = NULL;
     for (uint32_t id = 0; id < ir->value_count; id++) {
         const esc_ins *param = ir->values[id];
