@@ -1,4 +1,4 @@
-# Lua module name to source file. The driver embeds them as source, because the front end needs local names.
+# Lua module name to source file. The driver embeds them.
 iterators_lua = {}
 subdir('core')
 subdir('dotnet')

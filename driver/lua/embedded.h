@@ -8,6 +8,8 @@ typedef struct {
     const char *module;
     const char *chunk; /* "@escapement/iterators/list.lua" */
     const char *text;
+    const char *bytecode; /* of the text, by the LuaJIT that built us */
+    unsigned bytecode_bytes;
 } esc_source;
 
 extern const esc_source esc_embedded_sources[]; /* ends with zeros */

@@ -1,9 +1,5 @@
 -- The module "escapement": the language's types and directives, and the ways to run what is written in it.
 
--- The loops that load the library run once, so compiling them would only delay the start.
-local was_compiling = jit.status()
-jit.off()
-
 local blame = require "escapement.blame"
 local cases = require "escapement.cases"
 local core = require "escapement.core"
@@ -65,7 +61,6 @@ end
 -- vm.spawn is itself VM code, so it must not be wrapped as the body's functions are.
 local threads = require "escapement.threads"
 vm.spawn, vm.channel = threads.spawn, front.publish_function("channel", threads.channel)
-if was_compiling then jit.on() end
 
 -- As nil, a misspelt type would silently drop its field from a declaration.
 return setmetatable(vm, {

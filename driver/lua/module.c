@@ -87,7 +87,10 @@ const esc_source *esc_sources_find(const char *module) {
 static int load_embedded(lua_State *lua) {
     const esc_source *source = esc_sources_find(luaL_checkstring(lua, 1));
     if (!source) return luaL_argerror(lua, 1, "not a module of Escapement");
-    if (luaL_loadbuffer(lua, source->text, strlen(source->text), source->chunk) != 0) return lua_error(lua);
+    /* Parsing would be half of a short command's time. But a host's LuaJIT may refuse the bytecode of ours. */
+    if (luaL_loadbuffer(lua, source->bytecode, source->bytecode_bytes, source->chunk) != 0 &&
+        luaL_loadbuffer(lua, source->text, strlen(source->text), source->chunk) != 0)
+        return lua_error(lua);
     lua_pushvalue(lua, 1);
     lua_call(lua, 1, 1);
     return 1;
