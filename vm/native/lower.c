@@ -47,32 +47,33 @@ static LLVMValueRef header_field(esc_lowering *l, LLVMValueRef address) {
 
 static LLVMValueRef shape_id(esc_lowering *l, LLVMValueRef object) { return header_field(l, object); }
 
-/* Null has the id 0. With a branch, LLVM can join this test to the next one for null. */
+/* Ends an esc_ll_if that made `word`. The block that skipped it had `otherwise`. */
+static LLVMValueRef join_word(esc_lowering *l, LLVMBasicBlockRef after, LLVMValueRef word, LLVMBasicBlockRef skipped,
+                              LLVMValueRef otherwise) {
+    LLVMBasicBlockRef from[] = {skipped, LLVMGetInsertBlock(l->b)};
+    esc_ll_join(l, after);
+    LLVMValueRef joined = LLVMBuildPhi(l->b, l->i64, "");
+    LLVMAddIncoming(joined, (LLVMValueRef[]){otherwise, word}, from, 2);
+    return joined;
+}
+
+/* A field of the header, or 0 for null. With a branch, LLVM can join this test to the next one for null. */
+static LLVMValueRef header_field_or_zero(esc_lowering *l, LLVMValueRef object, uint64_t offset) {
+    LLVMBasicBlockRef skipped = LLVMGetInsertBlock(l->b), after = esc_ll_if(l, esc_ll_is_set(l, object), 0.99F);
+    return join_word(l, after, header_field(l, esc_ll_offset(l, object, offset)), skipped, esc_ll_int(l, 0));
+}
+
 static LLVMValueRef class_id(esc_lowering *l, const esc_ins *ins) {
     LLVMValueRef object = esc_ll_get(l, ins->args[0]);
-    if (ins->is_of_non_null) return shape_id(l, object);
-    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(l->b), NULL}, after = esc_ll_if(l, esc_ll_is_set(l, object), 0.99F);
-    LLVMValueRef ids[] = {esc_ll_int(l, 0), shape_id(l, object)};
-    from[1] = LLVMGetInsertBlock(l->b);
-    esc_ll_join(l, after);
-    LLVMValueRef id = LLVMBuildPhi(l->b, l->i64, "");
-    LLVMAddIncoming(id, ids, from, 2);
-    return id;
+    return ins->is_of_non_null ? shape_id(l, object) : header_field_or_zero(l, object, 0);
 }
 
 /* Only an object's first time, and null, need the call. */
 static LLVMValueRef identity(esc_lowering *l, LLVMValueRef object) {
-    static const esc_object no_identity;
-    LLVMValueRef header = LLVMBuildSelect(l->b, esc_ll_is_set(l, object), object, esc_ll_address(l, &no_identity), "");
-    LLVMValueRef hashes[] = {header_field(l, esc_ll_offset(l, header, ESC_IDENTITY_SHIFT / 8)), NULL};
-    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(l->b), NULL};
-    LLVMBasicBlockRef after = esc_ll_if(l, LLVMBuildIsNull(l->b, hashes[0], ""), 0.05F);
-    hashes[1] = ESC_LL_CALL(l, esc_runtime_identity, l->i64, esc_ll_address(l, l->runtime), object);
-    from[1] = LLVMGetInsertBlock(l->b);
-    esc_ll_join(l, after);
-    LLVMValueRef hash = LLVMBuildPhi(l->b, l->i64, "");
-    LLVMAddIncoming(hash, hashes, from, 2);
-    return hash;
+    LLVMValueRef known = header_field_or_zero(l, object, ESC_IDENTITY_SHIFT / 8);
+    LLVMBasicBlockRef skipped = LLVMGetInsertBlock(l->b), after = esc_ll_if(l, LLVMBuildIsNull(l->b, known, ""), 0.05F);
+    LLVMValueRef made = ESC_LL_CALL(l, esc_runtime_identity, l->i64, esc_ll_address(l, l->runtime), object);
+    return join_word(l, after, made, skipped, known);
 }
 
 static LLVMValueRef element_of(esc_lowering *l, const void *table, LLVMValueRef index, size_t element_bytes) {

@@ -142,8 +142,7 @@ static esc_ins *is_described(jvm_translator *t, esc_ins *value, const jvm_consta
     const jvm_bootstrap *all = t->method->owner->file->bootstraps.at, *outer = &all[label->first];
     if (strcmp(label->descriptor, "Ljava/lang/Enum$EnumDesc;") != 0) return NULL;
     const jvm_bootstrap *inner = &all[jvm_bootstrap_argument(t, outer, 1, JVM_DYNAMIC)->first];
-    char *name = esc_arena_format(&t->vm->scratch, "%s", jvm_bootstrap_argument(t, inner, 1, JVM_STRING)->text);
-    for (char *dot = name; (dot = strchr(dot, '.'));) *dot = '/';
+    const char *name = jvm_slashed(t->vm, jvm_bootstrap_argument(t, inner, 1, JVM_STRING)->text);
     return is_constant(t, value, jvm_load(t->vm, name), jvm_bootstrap_argument(t, outer, 2, JVM_STRING)->text);
 }
 

@@ -24,11 +24,14 @@ void jvm_flag_open(esc_jvm *vm, jvm_flag *flag) {
 
 void jvm_flag_set(jvm_flag *flag) { flag->is_set = flag->leaf.is_final = true; }
 
-const char *jvm_dotted(esc_jvm *vm, const char *name) {
-    char *dotted = esc_arena_format(vm->arena, "%s", name);
-    for (char *slash = dotted; (slash = strchr(slash, '/'));) *slash = '.';
-    return dotted;
+static const char *respelt(esc_jvm *vm, const char *name, char separator, char other) {
+    char *copy = esc_arena_format(vm->arena, "%s", name);
+    for (char *at = copy; (at = strchr(at, separator));) *at = other;
+    return copy;
 }
+
+const char *jvm_dotted(esc_jvm *vm, const char *name) { return respelt(vm, name, '/', '.'); }
+const char *jvm_slashed(esc_jvm *vm, const char *title) { return respelt(vm, title, '.', '/'); }
 
 static const char *without_package(const char *name) {
     const char *slash = strrchr(name, '/');

@@ -78,11 +78,7 @@ static esc_word canonical_name(jvm_call *c) {
 /* ---- Paths. The JDK reads its settings for security by them. ---- */
 
 /* It agrees with the property user.dir. */
-static esc_word working_folder(jvm_call *c) {
-    esc_object *name = jvm_new(c, c->vm->bytes, 1);
-    *jvm_element(c->vm, name, 0) = '/';
-    return jvm_ref(name);
-}
+static esc_word working_folder(jvm_call *c) { return jvm_ref(jvm_new_bytes(c, (jvm_bytes){(const uint8_t *)"/", 1})); }
 
 static esc_word name_of_path(jvm_call *c) {
     return jvm_invoke(c, jvm_require_method(c->vm, "sun/nio/fs/UnixPath", "toString", NULL), c->args);
@@ -97,17 +93,15 @@ static esc_word open_path(jvm_call *c) {
     return jvm_ref(jvm_construct_from(c, "java/io/FileInputStream", "(Ljava/lang/String;)V", name_of_path(c).ref));
 }
 
-static esc_word constant(jvm_call *c) { return jvm_int(c->method->body->datum); }
-
 const jvm_body jvm_files[] = {
     {"java/io/FileInputStream", "open0", open_file, JVM_THROWS},
     {"java/io/FileInputStream", "read0", read_file, JVM_THROWS, .datum = READ_ONE},
     {"java/io/FileInputStream", "readBytes", read_file, JVM_THROWS, .datum = READ_MANY},
     {"java/io/FileInputStream", "available0", read_file, JVM_THROWS, .datum = BYTES_LEFT},
-    {"java/io/FileOutputStream", "write writeBytes", constant, JVM_IS_LEAF | JVM_ONLY_NATIVE},
+    {"java/io/FileOutputStream", "write writeBytes", jvm_give_datum, JVM_IS_LEAF | JVM_ONLY_NATIVE},
     {"java/io/FileDescriptor", "close0", close_file},
-    {"java/io/FileDescriptor", "getHandle", constant, JVM_IS_LEAF, .datum = -1},
-    {"java/io/FileDescriptor", "getAppend", constant, JVM_IS_LEAF, .datum = false},
+    {"java/io/FileDescriptor", "getHandle", jvm_give_datum, JVM_IS_LEAF, .datum = -1},
+    {"java/io/FileDescriptor", "getAppend", jvm_give_datum, JVM_IS_LEAF, .datum = false},
     {"java/io/UnixFileSystem", "getBooleanAttributes0", file_attributes},
     {"java/io/UnixFileSystem", "checkAccess checkAccess0", may_access, JVM_ONLY_NATIVE},
     {"java/io/UnixFileSystem", "canonicalize0", canonical_name},

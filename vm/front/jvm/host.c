@@ -78,6 +78,8 @@ void jvm_make_native(esc_jvm *vm, jvm_function *variant) {
     esc_function_enter_by(function, function->traits.may_collect ? enter : enter_leaf);
 }
 
+esc_word jvm_give_datum(jvm_call *c) { return jvm_int(c->method->body->datum); }
+
 esc_object **jvm_hold(jvm_call *c, esc_object *object) {
     assert(c->held < MAX_HELD);
     esc_object **root = &c->args[c->variant->function.param_words + c->held++].ref;
@@ -191,9 +193,11 @@ void jvm_initialise(jvm_call *c, jvm_class *class) {
         initialise_interfaces(c, class);
     }
     jvm_method *initialiser = jvm_own_method(class, "<clinit>", "()V");
-    if (initialiser && jvm_enter(c, &jvm_variant(vm, initialiser, c->variant->throws)->function, NULL).ref &&
-        c->variant->throws)
-        jvm_unsupported(vm, "catching a failure in the initialiser of %s", class->title);
+    if (initialiser) {
+        bool throws = c->variant->throws;
+        esc_word result = jvm_enter(c, &jvm_variant(vm, initialiser, throws)->function, NULL);
+        if (throws && result.ref) jvm_unsupported(vm, "catching a failure in the initialiser of %s", class->title);
+    }
     if (class->module) jvm_finish_class(c, class);
     for (const jvm_field *field = class->fields; field < class->fields + class->file->fields.count; field++) {
         if (!jvm_is_static(field->member) || !(field->member->flags & JVM_FINAL)) continue;

@@ -20,6 +20,7 @@ static inline esc_word jvm_int(int64_t value) { return (esc_word){.i = value}; }
 static inline esc_word jvm_ref(esc_object *object) { return (esc_word){.ref = object}; }
 
 void jvm_make_native(esc_jvm *vm, jvm_function *variant);
+jvm_native jvm_give_datum;
 /* A root until the native returns. There are only a few. */
 esc_object **jvm_hold(jvm_call *c, esc_object *object);
 
@@ -43,6 +44,10 @@ static inline uint32_t jvm_length(const esc_jvm *vm, esc_object *array) {
 static inline char *jvm_element(const esc_jvm *vm, esc_object *array, int64_t index) {
     const esc_shape *shape = &vm->program->classes[esc_object_shape_id(array)]->shape;
     return (char *)array + shape->bytes + index * shape->element_bytes;
+}
+
+static inline bool jvm_is_instance(const esc_jvm *vm, const esc_object *object, const jvm_class *class) {
+    return object && class && jvm_is_subtype(jvm_class_of(vm, object), class);
 }
 
 void jvm_initialise(jvm_call *c, jvm_class *class);

@@ -56,14 +56,10 @@ static bool may_reach(jvm_call *c, bool is_forced) {
 
 static esc_word check_can_open(jvm_call *c) { return jvm_int(may_reach(c, true)); }
 
-static bool is_instance(const jvm_call *c, const esc_object *object, const jvm_class *class) {
-    return object && class && jvm_is_subtype(jvm_class_of(c->vm, object), class);
-}
-
 static esc_word unboxed(jvm_call *c, esc_object *object, const char *type) {
     bool is_reference = jvm_is_reference(type);
     const jvm_class *class = is_reference ? jvm_load_type(c->vm, type) : jvm_require(c->vm, jvm_box_name(type));
-    insist(c, is_instance(c, object, class) || (is_reference && !object), "with a value of another type");
+    insist(c, jvm_is_instance(c->vm, object, class) || (is_reference && !object), "with a value of another type");
     return is_reference ? jvm_ref(object) : jvm_get(c->vm, object, "value");
 }
 
@@ -89,7 +85,7 @@ static esc_word enter_with_arguments(jvm_call *c, jvm_method *method) {
     esc_object *receiver = c->args[RECEIVER].ref, *array = c->args[ARRAY].ref;
     uint32_t first = !jvm_is_static(method->member), count = method->params.count - first;
     insist(c, c->args[COUNT].i == count, "with a wrong number of arguments");
-    insist(c, !first || is_instance(c, receiver, method->owner), "on an object of another class");
+    insist(c, !first || jvm_is_instance(c->vm, receiver, method->owner), "on an object of another class");
     esc_word args[JVM_MAX_ARGUMENTS + 1] = {jvm_ref(receiver)};
     for (uint32_t i = 0; i < count; i++) {
         esc_word given = array ? jvm_read(vm, jvm_element(vm, array, i), 'L') : c->args[FIRST_SPREAD + i];
@@ -149,7 +145,7 @@ static const jvm_field *checked_field(jvm_call *c, const char *type) {
     const jvm_field *field = jvm_reflected_field(c->vm, c->args[0].ref);
     insist(c, !jvm_late_static(field), "of a field that the JVM sets");
     insist(c, jvm_is_reference(type) || *type == *field->member->descriptor, "of a field of another type");
-    insist(c, jvm_is_static(field->member) || is_instance(c, c->args[1].ref, field->owner),
+    insist(c, jvm_is_static(field->member) || jvm_is_instance(c->vm, c->args[1].ref, field->owner),
            "on an object of another class");
     jvm_initialise(c, field->owner);
     return field;

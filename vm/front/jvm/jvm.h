@@ -193,6 +193,7 @@ const jvm_field *jvm_find_field(const jvm_class *class, const char *name, const 
 void jvm_flag_open(esc_jvm *vm, jvm_flag *flag);
 void jvm_flag_set(jvm_flag *flag);
 const char *jvm_dotted(esc_jvm *vm, const char *name);
+const char *jvm_slashed(esc_jvm *vm, const char *title);
 
 /* ---- Objects that are never allocated: constants.c ---- */
 

@@ -34,11 +34,6 @@ static void add_to_list(jvm_call *c, esc_object *const *list, esc_object *elemen
                (esc_word[]){jvm_ref(*list), jvm_ref(element)});
 }
 
-static esc_word nothing(jvm_call *c) {
-    (void)c;
-    return jvm_int(0);
-}
-
 /* ---- Classes ---- */
 
 static jvm_class *class_called(esc_jvm *vm, const char *title) {
@@ -192,7 +187,7 @@ const jvm_body jvm_loaders[] = {
     {"java/lang/Class", "getPackage", package_of},
     {"java/lang/Package", "getSpec* getImpl* isSealed getPackageInfo toString"},
     /* The natives that it would bring are in our tables, or else are named as missing. */
-    {"java/lang/System", "loadLibrary", nothing, JVM_FOR_THE_JDK},
+    {"java/lang/System", "loadLibrary", jvm_give_datum, JVM_FOR_THE_JDK},
     {"java/lang/Class", "forName0", find_class, JVM_THROWS, .datum = 0},
     {LOADERS, "loadClass", find_class, JVM_THROWS | JVM_SELDOM, .datum = 1, .descriptor = "(Ljava/lang/String;"},
     {"java/lang/Class", "forName", class_in_module, JVM_SELDOM, .descriptor = "(Ljava/lang/Module;"},

@@ -58,9 +58,7 @@ typedef struct {
 static void find_entry(void *context) {
     query *q = context;
     esc_jvm *vm = q->vm;
-    char *name = esc_arena_format(vm->arena, "%s", q->class_name);
-    for (char *dot = name; (dot = strchr(dot, '.'));) *dot = '/';
-    const jvm_class *class = jvm_require(vm, name);
+    const jvm_class *class = jvm_require(vm, jvm_slashed(vm, q->class_name));
     jvm_method *method = NULL;
     for (uint32_t i = 0; i < class->file->methods.count; i++) {
         const jvm_member *member = &class->file->methods.at[i];

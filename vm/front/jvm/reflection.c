@@ -31,7 +31,7 @@ static esc_word fact(jvm_call *c) {
 }
 
 static esc_word is_instance(jvm_call *c) {
-    return jvm_int(c->args[1].ref && jvm_is_subtype(jvm_class_of(c->vm, c->args[1].ref), self(c)));
+    return jvm_int(jvm_is_instance(c->vm, c->args[1].ref, self(c)));
 }
 
 static esc_word is_assignable(jvm_call *c) {
