@@ -77,7 +77,7 @@ class Oracle(unittest.TestCase):
         self.check("Semantics", {"unwinding"}, tier="optimize", gc="boehm")
 
     def test_rules_of_c2(self):
-        wanted = suites.compiled_bytes("Rules", "jdk21")  # JDK 17 and 25 have the same
+        wanted = suites.compiled_bytes("Rules", "jdk25")  # the model decides, whichever JDK gives the library
         for home in HOMES:
             names = CASES[home]["Rules"]
             found = suites.ours(RUNNER, home, folder_of(home), "Rules", range(len(names)), tier="auto-no-native",

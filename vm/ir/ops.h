@@ -163,6 +163,7 @@ enum {
     X(WIDEN,        0)                              /* reference [others that it is not told apart from]; see vm/opt/mimic/reveal.c */ \
     X(HOLD,         ESC_FX_EFFECT)                  /* reference, put in a local struct; does nothing */ \
     X(HANDLER,      ESC_FX_EFFECT)                  /* the resource of a vm.using; see vm/opt/mimic/handlers.c */ \
+    X(FENCE,        ESC_FX_EFFECT)                  /* a real JIT moves no load across it; does nothing */ \
     X(GET,          0)                              /* variable; see vm/ir/variables.c */ \
     X(SET,          ESC_FX_EFFECT)                  /* value; variable */ \
     X(JUMP,         ESC_FX_EFFECT | ESC_FX_ENDS) \

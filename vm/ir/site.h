@@ -32,7 +32,7 @@
     X(THREAD, FACT, "other_thread", "it is handed to another thread", "use it on this thread, and hand over its results") \
     X(HANDLER, LIMIT, "closed_by_handler", "a call in its vm.using could throw, and the handler's close() is never inlined", NULL) \
     X(MERGED, LIMIT, "merged", "one variable holds either this object or something else", NULL) \
-    X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "after branches meet it is written to, compared, or read beyond a call", NULL) \
+    X(MERGED_AND_WRITTEN, LIMIT, "merged_and_written", "after branches meet it is written to, compared, or read beyond a call or a barrier", NULL) \
     X(LOOP_CARRIED, LIMIT, "loop_carried", "it is carried into the next turn of a loop", NULL) \
     X(IN_LOOP, LIMIT, "in_loop", "it is made in a loop, where this model puts nothing on the stack", NULL) \
     X(CYCLE, FACT, "held_by_local", "it is held by a local object that stays on the heap", NULL) \
@@ -50,6 +50,8 @@
     X(FIRST_BOX, "a loop carries this box, and HotSpot may free the one that it starts with") \
     X(UNREAD, "only a path that was never taken reads this array or string, and HotSpot may never make it") \
     X(READ_IN_NEW, "a merged object is taken to be read among the arguments of Java's new; read into a variable first, it may be freed") \
+    X(CROSSED_MERGE, "a loop reads this merged object after it has merged another, and HotSpot frees the first in some such loops") \
+    X(FRAGILE_MERGE, "this object or its holder meets another, in a shape where HotSpot frees some objects and keeps others") \
     X(NULL_MERGE, "this object meets nil, and HotSpot may free it if the test for nil follows at once") \
     X(TESTED_BOX, "a caller without branches has no profile, and .NET may not inline the callee that tests this box") \
     X(DIRECT_CURSOR, "the interface's own method constructs this struct cursor, and .NET has been seen to box such a one") \

@@ -107,6 +107,7 @@ struct esc_type {
     uint8_t *implemented_by;    /* by shape id: of an extended class, or an interface that something is cast to */
     const esc_type *sole_class; /* of such a table, if no other class can ever pass */
     bool is_autobox;            /* like Integer, which HotSpot knows by name */
+    bool sets_no_final;         /* its constructors are known to set no final field, and so end with no barrier */
     bool is_enumerator;         /* .NET's intrinsic IEnumerator */
     bool is_dynamic;            /* some value of this class has lost its static type */
 

@@ -303,6 +303,7 @@ static OUT_OF_LINE void run_rare(esc_runtime *runtime, const step *s, char *fram
     case ESC_OP_WIDEN: r[s->id] = r[s->a]; break;
     case ESC_OP_SHARE:
     case ESC_OP_HANDLER:
+    case ESC_OP_FENCE:
     case ESC_OP_HOLD: break;
     case ESC_OP_TRAP: trap(runtime, s->ins, frame, r);
     default: abort();

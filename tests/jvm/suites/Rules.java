@@ -1,3 +1,4 @@
+import java.math.BigDecimal;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -11,6 +12,11 @@ public final class Rules implements Harness.Suite {
         public int hashCode() { return (x * 31 + y) * 31 + z; }
         public boolean equals(Object o) { return o instanceof Cell c && c.x == x && c.y == y && c.z == z; }
     }
+
+    static final Cell[] CACHE = {new Cell(0, 0, 0), new Cell(1, 0, 0), new Cell(2, 0, 0), new Cell(3, 0, 0)};
+
+    static Cell cached(int i) { return i < CACHE.length ? CACHE[i] : new Cell(i, 0, 0); }
+    static Cell either(int i) { return i % 2 == 0 ? new Cell(i, 1, 2) : new Cell(1, i, 2); }
 
     static class Finalized {
         int n;
@@ -75,6 +81,65 @@ public final class Rules implements Harness.Suite {
                 final java.nio.ByteBuffer whole = java.nio.ByteBuffer.allocate(8); // Java 21
                 long op(int i) { return whole.slice().getInt(i & 3); } // Java 21
             }; // Java 21
+            // JDK 25 frees a merged object by moving its reads up, which a barrier on the way prevents.
+            case "read_past_nothing" -> new C() { long op(int i) { Cell cell = either(i); return i % 7 + cell.x; } };
+            case "read_past_a_volatile" -> new C() {
+                volatile int seen;
+                long op(int i) { Cell cell = either(i); return seen + cell.x; }
+            };
+            case "read_past_a_monitor" -> new C() {
+                long op(int i) { Cell cell = either(i); synchronized (this) { i++; } return i + cell.x; }
+            };
+            case "read_past_a_copy" -> new C() {
+                final int[] ints = new int[8];
+                long op(int i) { Cell cell = either(i); System.arraycopy(ints, 0, ints, 1, i & 3); return cell.x; }
+            };
+            case "read_past_a_hash" -> new C() {
+                long op(int i) { Cell cell = either(i); return (System.identityHashCode(this) == 0 ? 1 : 0) + cell.x; }
+            };
+            // So does the constructor of another merged object, in a loop, if it sets a final field.
+            case "two_merges" -> new C() { long op(int i) { Cell a = cached(i), b = cached(i + 1); return a.x + b.x; } };
+            case "two_merges_in_a_loop" -> new C() {
+                int count = 16;
+                long op(int i) {
+                    long sum = 0;
+                    for (int k = 0; k < count; k++) { Cell a = cached(k), b = cached(k + 1); sum += a.x + b.x; }
+                    return sum;
+                }
+            };
+            case "decimals_added" -> new C() {
+                int count = 16;
+                long op(int i) {
+                    long sum = 0;
+                    for (int k = 0; k < count; k++)
+                        sum += BigDecimal.valueOf(k).add(BigDecimal.valueOf(k + 1)).longValue();
+                    return sum;
+                }
+            };
+            // A box that may be cached or null has met two others, one after the other.
+            case "integer_or_null" -> new C() {
+                int count = 256;
+                long op(int i) {
+                    long sum = 0;
+                    for (int k = 0; k < count; k++) {
+                        Integer box = k % 4 == 0 ? null : Integer.valueOf(k);
+                        if (box != null) sum += box;
+                    }
+                    return sum;
+                }
+            };
+            case "long_or_null" -> new C() {
+                int count = 256;
+                long op(int i) {
+                    long sum = 0;
+                    for (int k = 0; k < count; k++) {
+                        Long box = null;
+                        if (k % 4 != 0) box = (long) k;
+                        sum += box == null ? 0 : box;
+                    }
+                    return sum;
+                }
+            };
             default -> null;
         };
     }

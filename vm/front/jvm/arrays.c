@@ -200,6 +200,7 @@ static esc_ins *emit_clone(jvm_translator *t, jvm_class *likely, esc_ins *source
     for (const jvm_class *part = likely; !length && part; part = part->super)
         for (const jvm_field *field = part->fields; field < part->fields + part->file->fields.count; field++)
             if (!jvm_is_static(field->member)) jvm_emit_put(t, made, field, jvm_emit_get(t, source, field));
+    jvm_emit_fence(t); /* C2's clone ends with one */
     jvm_join(t, join, made, other);
     return jvm_join(t, join, jvm_emit_helper(t, &clone_helper, &source), join);
 }

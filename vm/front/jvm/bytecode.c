@@ -124,6 +124,7 @@ static void translate_instruction(jvm_walk *w, uint32_t op) {
     case MONITORENTER:
         pop_object(w);
         t->method->enters_monitor = true;
+        jvm_emit_fence(t);
         break;
     case MONITOREXIT: jvm_pop(w, "L"); break;
     case JSR:
@@ -190,6 +191,7 @@ void jvm_emit_bytecode(jvm_translator *t, esc_ins **args) {
     }
     jvm_survey(w);
     move_to(w, 0);
+    if (member->flags & JVM_SYNCHRONIZED) jvm_emit_fence(&w->t);
     if (w->labels[0].is_target)
         jvm_jump(w, 0, NULL);
     else

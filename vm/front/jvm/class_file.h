@@ -14,6 +14,7 @@ enum {
     JVM_FINAL = 0x10,
     JVM_SUPER = 0x20, /* of a class */
     JVM_SYNCHRONIZED = 0x20,
+    JVM_VOLATILE = 0x40,
     JVM_NATIVE = 0x100,
     JVM_INTERFACE = 0x200,
     JVM_ABSTRACT = 0x400,

@@ -95,6 +95,9 @@ static void make_type(esc_jvm *vm, jvm_class *class) {
     type->base = class->super ? class->super->type : NULL;
     type->is_extended = !(class->file->flags & JVM_FINAL);
     type->is_autobox = class->module && jvm_matches(boxes, class->name);
+    type->sets_no_final = !type->base || type->base->sets_no_final;
+    for (uint32_t i = 0; i < class->file->fields.count; i++)
+        type->sets_no_final &= (class->file->fields.at[i].flags & (JVM_FINAL | JVM_STATIC)) != JVM_FINAL;
     type->roles = esc_java_roles_of_class(class->name);
     if (strcmp(class->name, "java/lang/Class") == 0) {
         esc_type_add_field(program, type, "(class)", program->scalars[ESC_I64]);

@@ -324,8 +324,14 @@ static void store(jvm_translator *t, place at, esc_ins *value) {
     esc_emit_store(&t->b, at.base, at.offset, at.displacement, at.leaf, value);
 }
 
+/* Threads take turns, so it matters only to a model that moves loads up to a merge. */
+void jvm_emit_fence(jvm_translator *t) {
+    if (t->vm->program->model.scalars.merges == ESC_MERGE_READ_ONLY) esc_emit(&t->b, ESC_OP_FENCE, NULL, 0, NULL);
+}
+
 esc_ins *jvm_emit_get(jvm_translator *t, esc_ins *object, const jvm_field *field) {
     place at = place_of(t, object, field);
+    if (field->member->flags & JVM_VOLATILE) jvm_emit_fence(t);
     const jvm_body *filler = jvm_late_static(field);
     if (filler) {
         esc_block *join = jvm_join_new(t, NULL),
@@ -342,6 +348,7 @@ esc_ins *jvm_emit_get(jvm_translator *t, esc_ins *object, const jvm_field *field
 
 void jvm_emit_put(jvm_translator *t, esc_ins *object, const jvm_field *field, esc_ins *value) {
     store(t, place_of(t, object, field), value);
+    if (field->member->flags & JVM_VOLATILE) jvm_emit_fence(t);
 }
 
 esc_ins *jvm_emit_length(jvm_translator *t, esc_ins *array) {

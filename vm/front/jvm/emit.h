@@ -66,6 +66,8 @@ jvm_class *jvm_likely_class(const esc_ins *value);
 
 /* `length` is NULL but for an array. */
 esc_ins *jvm_emit_new(jvm_translator *t, jvm_class *class, esc_ins *length);
+/* Where C2 has a memory barrier, as for a monitor or a volatile field. */
+void jvm_emit_fence(jvm_translator *t);
 /* A static field takes no object, and any other one that is not null. */
 esc_ins *jvm_emit_get(jvm_translator *t, esc_ins *object, const jvm_field *field);
 void jvm_emit_put(jvm_translator *t, esc_ins *object, const jvm_field *field, esc_ins *value);

@@ -71,6 +71,12 @@ static esc_ins *refers_to(jvm_translator *t, const jvm_method *method, esc_ins *
     return NULL;
 }
 
+static esc_ins *fence(jvm_translator *t, const jvm_method *method, esc_ins **args) {
+    (void)method, (void)args;
+    jvm_emit_fence(t);
+    return NULL;
+}
+
 #define CONSTANT(classes, names, value)                                                                                \
     { classes, names, .writer = constant, .datum = (value) }
 #define NOTHING(classes, names) CONSTANT(classes, names, 0)
@@ -115,8 +121,8 @@ const jvm_body jvm_intrinsics[] = {
     /* One thread runs at a time, no class was archived, and nothing is secured or observed. */
     NOTHING("java/lang/Object", "<init>"),
     NOTHING("java/lang/Thread", "clearInterruptEvent setNativeName setPriority0 ensureMaterializedForStackWalk"),
-    NOTHING("jdk/internal/misc/Unsafe java/lang/invoke/VarHandle",
-            "fullFence loadFence storeFence storeStoreFence acquireFence releaseFence loadLoadFence"),
+    {"jdk/internal/misc/Unsafe java/lang/invoke/VarHandle",
+     "fullFence loadFence storeFence storeStoreFence acquireFence releaseFence loadLoadFence", .writer = fence},
     {"java/* jdk/* sun/*", "registerNatives initIDs", .traits = JVM_ONLY_NATIVE, .writer = constant},
     {"java/lang/ProcessImpl java/net/Inet* sun/nio/fs/UnixNativeDispatcher", "init", .traits = JVM_ONLY_NATIVE,
      .writer = constant},

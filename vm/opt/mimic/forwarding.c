@@ -1,5 +1,7 @@
 #include "vm/opt/mimic/forwarding.h"
 
+#include "vm/opt/escape/slots.h"
+
 typedef bool ins_test(const esc_optimiser *o, const esc_ins *ins, const esc_ins *use);
 
 /* An instruction that passes the test, and can run after `value` is defined and before `use`. */
@@ -48,6 +50,7 @@ static bool makes_lasting_object(const esc_optimiser *o, const esc_ins *ins) {
 /* A constructor that sets a final field ends with a barrier, and a script cannot say that one does not. */
 static bool may_overwrite(const esc_optimiser *o, const esc_ins *ins, const esc_ins *load) {
     if (ins->op == ESC_OP_NEW) return ins->type->kind == ESC_T_CLASS && makes_lasting_object(o, ins);
+    if (ins->op == ESC_OP_FENCE || ins->op == ESC_OP_COPY || ins->op == ESC_OP_IDENTITY) return true;
     return esc_ins_is_call(ins) || (ins->op == ESC_OP_STORE && ins->leaf->alias == load->leaf->alias);
 }
 
@@ -72,6 +75,46 @@ const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load) {
     found = constructor_around(o, load);
     if (found) found->site->doubt = ESC_DOUBT_READ_IN_NEW;
     return found;
+}
+
+typedef enum { MERGES_WITH_NOTHING, MERGES_WITH_CONSTANT, MERGES_WITH_VARIABLE } merging;
+
+static merging merging_on(const esc_edge *edge, const esc_ins *object) {
+    merging found = MERGES_WITH_NOTHING;
+    for (uint32_t i = 0; i < edge->args.count && !esc_block_is_exit(edge->to); i++) {
+        for (uint32_t p = 0; edge->args.at[i] == object && p < edge->to->preds.count; p++) {
+            const esc_ins *other = edge->to->preds.at[p]->args.at[i];
+            bool is_constant = esc_ins_is_constant(other) || (other->op == ESC_OP_LOAD && other->leaf->is_final);
+            if (other != object) found = MAX(found, is_constant ? MERGES_WITH_CONSTANT : MERGES_WITH_VARIABLE);
+        }
+    }
+    return found;
+}
+
+/* Of an object whose constructor ends with a barrier. C2 makes a box in a call that it expands only later. */
+static merging merging_of_barrier(const esc_optimiser *o, const esc_ins *ins) {
+    merging found = MERGES_WITH_NOTHING;
+    if (ins->op != ESC_OP_NEW || ins->type->kind != ESC_T_CLASS || ins->type->sets_no_final || ins->type->is_autobox)
+        return found;
+    for (uint32_t id = ins->block->id; id < o->ir->blocks.count; id++)
+        ESC_EACH_EDGE (edge, o->ir->blocks.at[id]) found = MAX(found, merging_on(edge, ins));
+    return found;
+}
+
+static bool is_merged_barrier(const esc_optimiser *o, const esc_ins *ins, const esc_ins *use) {
+    (void)use;
+    return merging_of_barrier(o, ins) == MERGES_WITH_VARIABLE;
+}
+
+static bool is_any_merged_barrier(const esc_optimiser *o, const esc_ins *ins, const esc_ins *use) {
+    (void)use;
+    return merging_of_barrier(o, ins) != MERGES_WITH_NOTHING;
+}
+
+esc_doubt esc_doubt_of_read(esc_optimiser *o, const esc_ins *load) {
+    const esc_ins *merged = load->args[0];
+    if (!find_between(o, merged, load, is_any_merged_barrier) || !esc_runs_repeatedly(o->ir, load)) return ESC_NO_DOUBT;
+    return find_between(o, merged, load, is_merged_barrier) ? ESC_DOUBT_CROSSED_MERGE : ESC_DOUBT_FRAGILE_MERGE;
 }
 
 static bool is_call(const esc_optimiser *o, const esc_ins *ins, const esc_ins *use) {

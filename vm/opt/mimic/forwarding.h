@@ -10,9 +10,13 @@
 
 #include "vm/opt/passes.h"
 
-/* What keeps `load` from moving up to the merge that it reads from: a call, a store to the same field, or the making of
- * an object. */
+/* What keeps `load` from moving up to the merge that it reads from: a call, a fence, a copy between arrays, a store to
+ * the same field, or the making of an object. */
 const esc_ins *esc_read_disturbance(esc_optimiser *o, const esc_ins *load);
+/* What may keep `load` below its merge although nothing lasting is made on the way. ESC_DOUBT_CROSSED_MERGE mostly
+ * does: a loop constructs an object with a final field there, and merges it with more than a constant. Outside a loop,
+ * C2 removes that constructor's barrier and then tries the load again. */
+esc_doubt esc_doubt_of_read(esc_optimiser *o, const esc_ins *load);
 /* Whether `use` is gone once loads have been given what was stored: it reads, or sets a field from the start. */
 bool esc_use_folds_away(esc_optimiser *o, const esc_ins *value, const esc_ins *use);
 /* A call that can run after `value` is made and before `use`, or NULL. */

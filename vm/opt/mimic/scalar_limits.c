@@ -99,14 +99,53 @@ static bool is_tested_at_merge(const esc_web *web) {
            esc_ins_is_null(web->merge->args[1]);
 }
 
+static uint32_t branches_on(const esc_ir *ir, const esc_ins *test) {
+    uint32_t count = 0;
+    ESC_EACH_BLOCK (block, ir) {
+        const esc_ins *tested = block->last->op == ESC_OP_BRANCH ? block->last->args[0] : NULL;
+        count += tested && (tested->op == ESC_OP_NOT ? tested->args[0] : tested) == test;
+    }
+    return count;
+}
+
+/* A merge is surely reduced only if it is tested at most once, and no barrier may come before it is read. */
+static esc_doubt doubt_of_reduction(esc_optimiser *o, const esc_web *web) {
+    uint32_t null_tests = 0;
+    bool is_fragile = false;
+    for (uint32_t i = 0; !web->allocation->type->is_autobox && i < web->uses.count; i++) {
+        esc_web_use use = web->uses.at[i];
+        if (use.value->op != ESC_OP_PARAM || esc_block_is_loop_header(use.value->block) ||
+            esc_block_is_exit(use.user->block))
+            continue;
+        if (use.user->op == ESC_OP_EQ) null_tests += branches_on(o->ir, use.user);
+        esc_doubt of_read = use.user->op == ESC_OP_LOAD ? esc_doubt_of_read(o, use.user) : ESC_NO_DOUBT;
+        if (of_read == ESC_DOUBT_CROSSED_MERGE) return of_read;
+        is_fragile |= of_read != ESC_NO_DOUBT;
+    }
+    return is_fragile || null_tests > 1 ? ESC_DOUBT_FRAGILE_MERGE : ESC_NO_DOUBT;
+}
+
+/* The doubt is also the mark that keeps a crossed object once the other has been replaced. */
+static void limit_reduction(esc_optimiser *o, esc_web *web) {
+    const esc_site *site = web->allocation->site;
+    esc_doubt why = site->doubt == ESC_DOUBT_CROSSED_MERGE ? site->doubt : doubt_of_reduction(o, web);
+    if (why) doubt(web, why);
+    if (why == ESC_DOUBT_CROSSED_MERGE) esc_web_refuse(web, ESC_WHY_MERGED, web->merge->pos);
+}
+
 void esc_limit_merges(esc_optimiser *o, esc_web *web) {
     const esc_scalar_rules *rules = &o->model->scalars;
     const esc_pos *merged_at = web->allocation->site->merged_at;
     if (merged_at) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, merged_at);
     if (!web->merge || rules->merges == ESC_MERGE_ANY) return;
+    if (rules->merges == ESC_MERGE_READ_ONLY && (!web->is_refused || web->reason == ESC_WHY_MERGED))
+        limit_reduction(o, web);
     if (web->is_refused) {
         if (web->allocation->type->is_autobox && web->is_loop_carried && web->reason == ESC_WHY_MERGED)
             doubt(web, ESC_DOUBT_CACHED_SUM);
+        else if (web->allocation->type->is_autobox && web->may_be_null && rules->merges == ESC_MERGE_NONE &&
+                 web->reason == ESC_WHY_MERGED)
+            doubt(web, ESC_DOUBT_NULL_MERGE);
         return;
     }
     if (rules->one_object_a_field && where_held(web)) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, where_held(web));
@@ -133,6 +172,13 @@ static bool is_stored_in_each_turn(const esc_ins *store, const esc_ins *holder) 
     return false;
 }
 
+void esc_doubt_held_box(const esc_ins *held) {
+    for (uint32_t p = 0; held->op == ESC_OP_PARAM && held->type->is_autobox && p < held->block->preds.count; p++) {
+        const esc_ins *box = held->block->preds.at[p]->args.at[esc_param_index(held)];
+        if (box->op == ESC_OP_NEW && box->site) box->site->doubt = ESC_DOUBT_FRAGILE_MERGE;
+    }
+}
+
 /* Once a holder is replaced, two objects that took turns in its field look like any merge. HotSpot analyses everything
  * before it replaces anything, and has by then seen them share a field. */
 void esc_note_held_objects(const esc_optimiser *o, esc_web *const *webs) {
@@ -140,6 +186,7 @@ void esc_note_held_objects(const esc_optimiser *o, esc_web *const *webs) {
         const esc_ins *store = o->ir->values[id];
         if (store->op != ESC_OP_STORE || esc_block_is_exit(store->block)) continue;
         const esc_web *holder = webs[store->args[0]->id];
+        if (holder && holder->merge) esc_doubt_held_box(store->args[1]);
         if (!holder || !holder->allocation->site || store->args[1]->op != ESC_OP_NEW) continue;
         store->args[1]->site->held_at = store->pos;
         if (!store->args[1]->type->is_autobox && is_stored_in_each_turn(store, holder->allocation))

@@ -13,6 +13,8 @@ bool esc_is_dropped_unused(esc_optimiser *o, const esc_web *web);
 /* Marks a refused array that is only copied into, for the sake of an exit, since a real compiler may drop it with its
  * stores. */
 void esc_doubt_unread(const esc_optimiser *o, const esc_web *web);
+/* For what a merged object holds. It marks a box that is sometimes a cached one. */
+void esc_doubt_held_box(const esc_ins *held);
 /* Marks the objects that the webs about to be replaced hold, for the next round's esc_limit_merges. */
 void esc_note_held_objects(const esc_optimiser *o, esc_web *const *webs);
 

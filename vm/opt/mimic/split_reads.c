@@ -7,8 +7,9 @@
  *     x = load p.x
  *
  * The copy would be right whatever the code did. The conditions are HotSpot's, which moves each load up into the
- * branches, and so gives up if a call or a store to that field comes between the merge and the load. */
+ * branches, and so gives up if a call, a fence or a store to that field comes between the merge and the load. */
 #include "vm/opt/mimic/forwarding.h"
+#include "vm/opt/mimic/scalar_limits.h"
 
 /* The most instructions that are copied to take the reads back above a merge. C2 moves the reads alone and has no such
  * limit. We copy the code between, so this is our own guard on growth. */
@@ -41,6 +42,13 @@ static bool is_nested(const esc_block *merge, uint32_t fresh) {
     return siblings > 1 && siblings < merge->preds.count;
 }
 
+/* The test for null then needs the box itself, so it is treated as any other object. */
+static bool may_be_null(const esc_ins *param) {
+    for (uint32_t p = 0; p < param->block->preds.count; p++)
+        if (esc_ins_is_null(param->block->preds.at[p]->args.at[esc_param_index(param)])) return true;
+    return false;
+}
+
 /* The edges by which a fresh object reaches `param`, if others bring it one from elsewhere. */
 static bool *fresh_among_others(esc_optimiser *o, const esc_ins *param) {
     const esc_block *merge = param->block;
@@ -49,8 +57,9 @@ static bool *fresh_among_others(esc_optimiser *o, const esc_ins *param) {
     for (uint32_t p = 0; p < merge->preds.count; p++) {
         const esc_ins *input = merge->preds.at[p]->args.at[esc_param_index(param)];
         is_fresh[p] = input->op == ESC_OP_NEW && input->site && input->type->kind != ESC_T_ARRAY;
-        if (is_fresh[p] && !param->type->is_autobox && is_nested(merge, p)) return NULL;
+        if (is_fresh[p] && (!param->type->is_autobox || may_be_null(param)) && is_nested(merge, p)) return NULL;
         if (is_fresh[p] && input->site->held_at && !param->type->is_autobox) return NULL; /* its holder was merged */
+        if (is_fresh[p] && input->site->doubt == ESC_DOUBT_CROSSED_MERGE) return NULL;
         has_fresh |= is_fresh[p];
         has_other |= input->op != ESC_OP_NEW && !esc_ins_is_null(input);
     }
@@ -70,11 +79,14 @@ static bool is_read_through(const esc_ir *ir, const esc_ins *param, const esc_le
 static void pin_held_objects(const esc_ir *ir, const esc_ins *param, const bool *is_fresh) {
     for (uint32_t id = 0; id < param->id; id++) {
         const esc_ins *store = ir->values[id];
-        if (store->op != ESC_OP_STORE || store->args[1]->op != ESC_OP_NEW || !store->args[1]->site) continue;
-        for (uint32_t p = 0; p < param->block->preds.count; p++)
-            if (is_fresh[p] && param->block->preds.at[p]->args.at[esc_param_index(param)] == store->args[0] &&
-                is_read_through(ir, param, store->leaf))
-                store->args[1]->site->merged_at = store->pos;
+        for (uint32_t p = 0; store->op == ESC_OP_STORE && p < param->block->preds.count; p++) {
+            if (!is_fresh[p] || param->block->preds.at[p]->args.at[esc_param_index(param)] != store->args[0] ||
+                !is_read_through(ir, param, store->leaf))
+                continue;
+            esc_ins *held = store->args[1];
+            if (held->op == ESC_OP_NEW && held->site) held->site->merged_at = store->pos;
+            esc_doubt_held_box(held);
+        }
     }
 }
 
