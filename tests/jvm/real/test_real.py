@@ -44,6 +44,27 @@ public class Work {
 }
 """
 
+# JDK 25 frees the first, and keeps the objects of the other two.
+MERGES = """
+import java.util.Optional;
+import org.openjdk.jmh.annotations.*;
+@State(Scope.Thread) public class Merges {
+    record Point(int x, int y) {}
+    int turn;
+    int[] ints = new int[4];
+    Point next() { return ++turn % 2 == 0 ? new Point(turn, 1) : null; }
+    @Benchmark public int testedOnce() { Point p = next(); return p == null ? 0 : p.x; }
+    @Benchmark public int testedTwice() {
+        Point p = next();
+        return (p == null ? 0 : p.x) + ints[turn & 3] + (p == null ? 0 : p.y);
+    }
+    @Benchmark public int heldBox() {
+        Optional<Integer> found = ++turn % 2 == 0 ? Optional.of(turn & 255) : Optional.empty();
+        return found.isPresent() ? found.get() : 0;
+    }
+}
+"""
+
 FAULTS = """
 import java.nio.file.*;
 public class Faults {
@@ -109,6 +130,12 @@ class WithJdk(JavaTest):
         [site] = [site for site in row["sites"] if site["jvm_bytes_per_op"]]
         self.assertEqual((site["type"], site["user_file"], site["confirmed"]), ("ArrayList$Itr", LESSON, False))
         self.assertEqual(row["jvm"]["young"] + row["jvm"]["full"], row["jvm"]["pause_ms"]["count"])
+
+    @unittest.skipIf(QUICK, "the other tests run the same code")
+    def test_a_zero_that_hotspot_may_not_give_is_marked_without_it(self):
+        rows = self.rows(self.source("Merges", MERGES), "--no-jvm", "--model", "jdk25", "--ops", "16", "--rounds", "1")
+        self.assertEqual({row["case"]: (row["bytes_per_op"], "may be wrong" in str(row["notes"])) for row in rows},
+                         {"Merges.testedOnce": (0, False), "Merges.testedTwice": (0, True), "Merges.heldBox": (0, True)})
 
     def test_the_lesson_from_lua(self):
         for home in [None, *HOMES]:
