@@ -98,6 +98,7 @@ typedef struct {
     uint32_t checked_turns;   /* a longer one only if nothing in it can fail; 0 is no limit */
     uint32_t copied_elements; /* but a copy of this many is loads and stores from the start */
     bool one_object_a_field;  /* objects that take turns in one field stay, if paths with different ones meet */
+    bool pins_volatile;       /* so does one that is read back from a volatile field */
     bool drops_unused; /* an object, not a closure, that is only filled in and read back goes, whatever else holds */
     uint32_t unused_bytes; /* but only if all of that is within this many bytes of its start */
     bool drops_unboxed;    /* a box that is at once unboxed, or called through an interface, is never made */

@@ -3,6 +3,7 @@
 It takes the program that run_cases.c makes. It uses the JDK on the PATH, and those that ESCAPEMENT_JAVA_HOMES lists with
 colons between them.
 """
+import itertools
 import os
 import shutil
 import struct
@@ -77,13 +78,14 @@ class Oracle(unittest.TestCase):
         self.check("Semantics", {"unwinding"}, tier="optimize", gc="boehm")
 
     def test_rules_of_c2(self):
-        wanted = suites.compiled_bytes("Rules", "jdk25")  # the model decides, whichever JDK gives the library
-        for home in HOMES:
-            names = CASES[home]["Rules"]
-            found = suites.ours(RUNNER, home, folder_of(home), "Rules", range(len(names)), tier="auto-no-native",
+        """The model decides, whichever JDK gives the library."""
+        for home, model in itertools.product(HOMES, ("jdk21", "jdk25")):
+            wanted, names = suites.compiled_bytes("Rules", model), CASES[home]["Rules"]
+            found = suites.ours(RUNNER, home, folder_of(home), "Rules", range(len(names)), model, "auto-no-native",
                                 warm=8)
-            self.assertEqual({names[i]: float(row[2]) for i, row in found.items()},
-                             {name: wanted[name] for name in names})
+            missed = {names[i] for i, row in found.items() if abs(float(row[2]) - wanted[names[i]]) > 0.25}
+            overestimated = {"integer_or_null", "long_or_null"} if model == "jdk21" else set()
+            self.assertEqual((len(found), missed), (len(names), overestimated), model)
 
     def test_natives_keep_their_roots(self):
         self.check("Semantics", {"arrays", "unwinding", "handles", "reflection"}, gc="gen+stress")

@@ -42,6 +42,7 @@ package.preload["escapement.{module}"] = assert(loadstring([=====[{text}]=====],
 UNPROVEN = {
     "fuses_builders": "only class files depend on it, and these tables are of scripts",
     "inlining.forces_at_any_depth": "only class files depend on it, and these tables are of scripts",
+    "scalars.pins_volatile": "only class files depend on it, and these tables are of scripts",
     "budget.predicates": "it decides only the speed",
     "keeps_struct_order": "it decides a note, and no bytes",
     "has_interpolation": "it decides a note, and no bytes",

@@ -32,7 +32,8 @@ esc_site *esc_site_copy(esc_program *program, const esc_site *site, const esc_po
     copy->origin = site->origin;
     copy->length = site->length;
     copy->held_at = site->held_at;
-    copy->merged_at = site->merged_at;
+    copy->pinned_at = site->pinned_at;
+    copy->pin = site->pin;
     copy->doubt = site->doubt;
     copy->is_sunk = site->is_sunk;
     if (!site->is_sunk) return copy;

@@ -37,6 +37,7 @@
     X(IN_LOOP, LIMIT, "in_loop", "it is made in a loop, where this model puts nothing on the stack", NULL) \
     X(CYCLE, FACT, "held_by_local", "it is held by a local object that stays on the heap", NULL) \
     X(SHARED_FIELD, LIMIT, "shares_a_field", "it takes turns with another object in one field", NULL) \
+    X(VOLATILE_FIELD, LIMIT, "in_volatile_field", "it is read back from a volatile field", NULL) \
     X(VARIABLE_LENGTH, LIMIT, "variable_length", "its length is known only at run time", NULL) \
     X(VARIABLE_INDEX, LIMIT, "variable_index", "it is indexed by a variable, and this model has no stack for arrays", NULL) \
     X(TOO_LARGE, LIMIT, "too_large", "it is over this model's size limit", NULL) \
@@ -101,7 +102,8 @@ struct esc_site {
     const esc_trail *obstacle; /* to the copy of its loop in which it would not have escaped */
     const esc_pos *blocked_at; /* where scalar replacement met its reason */
     const esc_pos *held_at;    /* where it was stored in an object that has since been replaced */
-    const esc_pos *merged_at;  /* where an object that holds it met another */
+    const esc_pos *pinned_at;  /* where it was stored in such an object, if it stays for that, */
+    esc_reason pin;            /* and why */
     esc_doubt doubt;
     uint32_t variable_reads; /* of a box in unoptimised code: how often the script names a variable that holds it */
     bool is_sunk;            /* it stands on a branch where its object escapes */

@@ -46,6 +46,7 @@ typedef struct {
     uint32_t offset, alias;
     const char *name;
     bool is_final;              /* a static that its initialiser has set, and that nothing else sets */
+    bool is_volatile;           /* in a class file */
     bool is_assigned;           /* by code other than an initialiser */
     bool is_set_when_optimised; /* a flag that the interpreter reads as 0, and the optimiser takes as 1 */
 } esc_leaf;

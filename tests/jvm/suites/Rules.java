@@ -1,6 +1,7 @@
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Cases for each rule of C2's that only class files show. Rules.tsv has the real JVMs' bytes. */
 public final class Rules implements Harness.Suite {
@@ -139,6 +140,12 @@ public final class Rules implements Harness.Suite {
                     }
                     return sum;
                 }
+            };
+            // Before JDK 25, an object stays if it is read back from a volatile field.
+            case "in_an_atomic" -> new C() { long op(int i) { return new AtomicReference<>(new Cell(i, 1, 2)).get().x; } };
+            case "in_a_volatile" -> new C() {
+                static final class Slot { volatile Cell cell; }
+                long op(int i) { Slot slot = new Slot(); slot.cell = new Cell(i, 1, 2); return slot.cell.x; }
             };
             default -> null;
         };

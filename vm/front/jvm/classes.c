@@ -70,6 +70,7 @@ static void find_leaves(const jvm_class *class, esc_jvm *vm, esc_type *type, boo
             i++;
         is_taken[i] = true;
         field->leaf = &type->leaves.at[i];
+        field->leaf->is_volatile = field->member->flags & JVM_VOLATILE;
     }
 }
 

@@ -331,7 +331,7 @@ void jvm_emit_fence(jvm_translator *t) {
 
 esc_ins *jvm_emit_get(jvm_translator *t, esc_ins *object, const jvm_field *field) {
     place at = place_of(t, object, field);
-    if (field->member->flags & JVM_VOLATILE) jvm_emit_fence(t);
+    if (field->leaf->is_volatile) jvm_emit_fence(t);
     const jvm_body *filler = jvm_late_static(field);
     if (filler) {
         esc_block *join = jvm_join_new(t, NULL),
@@ -348,7 +348,7 @@ esc_ins *jvm_emit_get(jvm_translator *t, esc_ins *object, const jvm_field *field
 
 void jvm_emit_put(jvm_translator *t, esc_ins *object, const jvm_field *field, esc_ins *value) {
     store(t, place_of(t, object, field), value);
-    if (field->member->flags & JVM_VOLATILE) jvm_emit_fence(t);
+    if (field->leaf->is_volatile) jvm_emit_fence(t);
 }
 
 esc_ins *jvm_emit_length(jvm_translator *t, esc_ins *array) {

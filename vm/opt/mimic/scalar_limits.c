@@ -135,8 +135,8 @@ static void limit_reduction(esc_optimiser *o, esc_web *web) {
 
 void esc_limit_merges(esc_optimiser *o, esc_web *web) {
     const esc_scalar_rules *rules = &o->model->scalars;
-    const esc_pos *merged_at = web->allocation->site->merged_at;
-    if (merged_at) esc_web_refuse(web, ESC_WHY_SHARED_FIELD, merged_at);
+    const esc_site *site = web->allocation->site;
+    if (site->pinned_at) esc_web_refuse(web, site->pin, site->pinned_at);
     if (!web->merge || rules->merges == ESC_MERGE_ANY) return;
     if (rules->merges == ESC_MERGE_READ_ONLY && (!web->is_refused || web->reason == ESC_WHY_MERGED))
         limit_reduction(o, web);
@@ -172,6 +172,19 @@ static bool is_stored_in_each_turn(const esc_ins *store, const esc_ins *holder) 
     return false;
 }
 
+bool esc_is_read_through(const esc_ir *ir, const esc_ins *holder, const esc_leaf *field) {
+    for (uint32_t id = holder->id; id < ir->value_count; id++) {
+        const esc_ins *load = ir->values[id];
+        if (load->op == ESC_OP_LOAD && load->args[0] == holder && load->leaf->alias == field->alias) return true;
+    }
+    return false;
+}
+
+void esc_pin_stored(const esc_ins *store, esc_reason why) {
+    store->args[1]->site->pinned_at = store->pos;
+    store->args[1]->site->pin = why;
+}
+
 void esc_doubt_held_box(const esc_ins *held) {
     for (uint32_t p = 0; held->op == ESC_OP_PARAM && held->type->is_autobox && p < held->block->preds.count; p++) {
         const esc_ins *box = held->block->preds.at[p]->args.at[esc_param_index(held)];
@@ -189,8 +202,11 @@ void esc_note_held_objects(const esc_optimiser *o, esc_web *const *webs) {
         if (holder && holder->merge) esc_doubt_held_box(store->args[1]);
         if (!holder || !holder->allocation->site || store->args[1]->op != ESC_OP_NEW) continue;
         store->args[1]->site->held_at = store->pos;
-        if (!store->args[1]->type->is_autobox && is_stored_in_each_turn(store, holder->allocation))
-            store->args[1]->site->merged_at = store->pos;
+        if (store->args[1]->type->is_autobox) continue;
+        if (is_stored_in_each_turn(store, holder->allocation)) esc_pin_stored(store, ESC_WHY_SHARED_FIELD);
+        if (o->model->scalars.pins_volatile && store->leaf->is_volatile &&
+            esc_is_read_through(o->ir, store->args[0], store->leaf))
+            esc_pin_stored(store, ESC_WHY_VOLATILE_FIELD);
     }
 }
 

@@ -13,6 +13,9 @@ bool esc_is_dropped_unused(esc_optimiser *o, const esc_web *web);
 /* Marks a refused array that is only copied into, for the sake of an exit, since a real compiler may drop it with its
  * stores. */
 void esc_doubt_unread(const esc_optimiser *o, const esc_web *web);
+bool esc_is_read_through(const esc_ir *ir, const esc_ins *holder, const esc_leaf *field);
+/* The fresh object that it stores will stay, even once its holder has gone. */
+void esc_pin_stored(const esc_ins *store, esc_reason why);
 /* For what a merged object holds. It marks a box that is sometimes a cached one. */
 void esc_doubt_held_box(const esc_ins *held);
 /* Marks the objects that the webs about to be replaced hold, for the next round's esc_limit_merges. */

@@ -66,14 +66,6 @@ static bool *fresh_among_others(esc_optimiser *o, const esc_ins *param) {
     return has_fresh && has_other ? is_fresh : NULL;
 }
 
-static bool is_read_through(const esc_ir *ir, const esc_ins *param, const esc_leaf *field) {
-    for (uint32_t id = param->id; id < ir->value_count; id++) {
-        const esc_ins *load = ir->values[id];
-        if (load->op == ESC_OP_LOAD && load->args[0] == param && load->leaf->alias == field->alias) return true;
-    }
-    return false;
-}
-
 /* Moving a load of a reference up merges what the objects held, and HotSpot reduces no merge that it has made itself.
  * Our copy has no such merge, so the held objects are marked instead. */
 static void pin_held_objects(const esc_ir *ir, const esc_ins *param, const bool *is_fresh) {
@@ -81,10 +73,10 @@ static void pin_held_objects(const esc_ir *ir, const esc_ins *param, const bool 
         const esc_ins *store = ir->values[id];
         for (uint32_t p = 0; store->op == ESC_OP_STORE && p < param->block->preds.count; p++) {
             if (!is_fresh[p] || param->block->preds.at[p]->args.at[esc_param_index(param)] != store->args[0] ||
-                !is_read_through(ir, param, store->leaf))
+                !esc_is_read_through(ir, param, store->leaf))
                 continue;
             esc_ins *held = store->args[1];
-            if (held->op == ESC_OP_NEW && held->site) held->site->merged_at = store->pos;
+            if (held->op == ESC_OP_NEW && held->site) esc_pin_stored(store, ESC_WHY_SHARED_FIELD);
             esc_doubt_held_box(held);
         }
     }
