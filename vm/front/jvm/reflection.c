@@ -30,9 +30,7 @@ static esc_word fact(jvm_call *c) {
     }
 }
 
-static esc_word is_instance(jvm_call *c) {
-    return jvm_int(jvm_is_instance(c->vm, c->args[1].ref, self(c)));
-}
+static esc_word is_instance(jvm_call *c) { return jvm_int(jvm_is_instance(c->vm, c->args[1].ref, self(c))); }
 
 static esc_word is_assignable(jvm_call *c) {
     return c->args[1].ref ? jvm_int(jvm_is_subtype(jvm_mirrored(c->vm, c->args[1].ref), self(c))) : jvm_throw_null(c);
