@@ -20,19 +20,20 @@ esc_copy_map esc_copy_region(esc_ir *ir, esc_bits region, esc_arena *scratch) {
     return esc_ir_copy_blocks(ir, &region, ir, NULL, scratch);
 }
 
-static void redirect(esc_copy_map map, const esc_block *merge, const bool *is_chosen) {
+/* By predecessor, `repeats` says whose copy leads back to the copy of the merge. It may be NULL. */
+static void redirect(esc_copy_map map, const esc_block *merge, const bool *is_chosen, const bool *repeats) {
     for (uint32_t p = 0; p < merge->preds.count; p++) {
         esc_edge *edge = merge->preds.at[p];
         esc_block *copied_from = map.blocks[edge->from->id];
         if (is_chosen[p]) edge->to = map.blocks[merge->id];
         /* An edge inside the region was copied too. Its copy follows it, so that a peeled turn leads to the old loop.
          */
-        if (copied_from) copied_from->edges[edge - edge->from->edges].to = edge->to;
+        if (copied_from && !(repeats && repeats[p])) copied_from->edges[edge - edge->from->edges].to = edge->to;
     }
 }
 
 void esc_copy_for_edges(esc_optimiser *o, esc_block *merge, esc_bits region, const bool *is_chosen) {
-    redirect(esc_copy_region(o->ir, region, &o->scratch), merge, is_chosen);
+    redirect(esc_copy_region(o->ir, region, &o->scratch), merge, is_chosen, NULL);
     esc_variables_promote(o->ir);
 }
 
@@ -53,7 +54,7 @@ bool esc_block_copies_add(esc_optimiser *o, esc_block_copies *copies, esc_block 
 bool esc_block_copies_make(esc_optimiser *o, esc_block_copies copies) {
     if (!copies.chosen) return false;
     esc_copy_map map = esc_copy_region(o->ir, copies.blocks, &o->scratch);
-    ESC_EACH_BIT (id, copies.blocks) redirect(map, o->ir->blocks.at[id], copies.chosen[id]);
+    ESC_EACH_BIT (id, copies.blocks) redirect(map, o->ir->blocks.at[id], copies.chosen[id], NULL);
     esc_variables_promote(o->ir);
     return true;
 }
@@ -69,7 +70,13 @@ bool esc_split_merge(esc_optimiser *o, const esc_ins *param, const bool *is_chos
         size += esc_block_size(block);
     }
     if (size > most_size) return false;
-    esc_copy_for_edges(o, merge, region, is_chosen);
+
+    /* A loop that only carries the value round is copied whole. A peeled turn would bring it to the same merge again. */
+    bool *repeats = ESC_NEW(&o->scratch, bool, merge->preds.count);
+    for (uint32_t p = 0; p < merge->preds.count; p++)
+        repeats[p] = merge->preds.at[p]->args.at[esc_param_index(param)] == param;
+    redirect(esc_copy_region(o->ir, region, &o->scratch), merge, is_chosen, repeats);
+    esc_variables_promote(o->ir);
     return true;
 }
 
