@@ -80,6 +80,7 @@ static void set_switches(void) {
         "escapement",
         "-instcombine-max-iterations=1",    /* it is in the pipeline several times */
         "-disable-constant-hoisting",       /* it spends a register on addresses that are mostly for traps */
+        "-disable-lsr",                     /* its further counters spill, and an address can scale an index */
         "-post-RA-scheduler=false",         /* the processor reorders instructions itself */
         "-disable-x86-domain-reassignment", /* with AVX-512, its time grows with the square of the code */
         "-x86-cmov-converter=false", /* it makes branches of conditional moves by a guess, where we have a profile */
