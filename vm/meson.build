@@ -13,8 +13,8 @@ endforeach
 
 native_deps = []
 if llvm.found()
-  callers = files('native/bulk.c', 'native/jit.c', 'native/lower.c', 'native/memory.c', 'native/recursion.c',
-    'native/words.c')
+  callers = files('native/bulk.c', 'native/jit.c', 'native/latches.c', 'native/lower.c', 'native/memory.c',
+    'native/recursion.c', 'native/words.c')
   imports = custom_target('llvm_imports', input: callers, output: 'llvm_imports.h',
     command: [luajit_program, files('native/imports.lua'), '@OUTPUT@', '@INPUT@'])
   vm_sources += [callers, files('native/library.c'), imports]

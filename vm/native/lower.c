@@ -206,7 +206,7 @@ static bool is_lowered(const esc_lowering *l, const esc_block *block) {
     return !l->is_copied || l->is_copied[block->id];
 }
 
-static void jump(esc_lowering *l, const esc_edge *edge, LLVMValueRef *phis) {
+static void jump(esc_lowering *l, const esc_edge *edge) {
     /* This call is no base case. Nothing has been changed yet, so the whole function can start again. */
     if (!is_lowered(l, edge->to)) {
         LLVMValueRef args[PARAMS];
@@ -215,14 +215,15 @@ static void jump(esc_lowering *l, const esc_edge *edge, LLVMValueRef *phis) {
         return;
     }
     LLVMBasicBlockRef from = LLVMGetInsertBlock(l->b);
+    esc_ll_target to = (esc_edge_is_backward(edge) ? l->latches : l->blocks)[edge->to->id];
     for (uint32_t i = 0; i < edge->args.count; i++) {
         LLVMValueRef value = esc_ll_get(l, edge->args.at[i]);
-        LLVMAddIncoming(phis[edge->to->params.at[i]->id], &value, &from, 1);
+        LLVMAddIncoming(to.phis[i], &value, &from, 1);
     }
-    LLVMBuildBr(l->b, l->blocks[edge->to->id]);
+    LLVMBuildBr(l->b, to.block);
 }
 
-static void branch(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phis) {
+static void branch(esc_lowering *l, const esc_ins *ins) {
     const esc_edge *edges = ins->block->edges;
     LLVMBasicBlockRef sides[] = {esc_ll_block(l), esc_ll_block(l)};
     float likelihood = esc_block_is_dead_end(edges[0].to)   ? 0
@@ -231,12 +232,12 @@ static void branch(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phis) {
     esc_ll_branch(l, esc_ll_is_set(l, esc_ll_get(l, ins->args[0])), likelihood, sides[0], sides[1]);
     for (int i = 0; i < 2; i++) {
         LLVMPositionBuilderAtEnd(l->b, sides[i]);
-        jump(l, &edges[i], phis);
+        jump(l, &edges[i]);
     }
 }
 
 /* The instruction's value, if it has one. */
-static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phis) {
+static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins) {
     if (esc_op_is_arithmetic(ins->op)) return esc_ll_arithmetic(l, ins);
     if (esc_op_is_bulk(ins->op)) return esc_ll_bulk(l, ins);
     if (esc_ins_may_collect(ins)) l->newest = NULL;
@@ -274,8 +275,8 @@ static LLVMValueRef lower(esc_lowering *l, const esc_ins *ins, LLVMValueRef *phi
                            operand_word(l, ins, 1), operand_word(l, ins, 2));
     case ESC_OP_SHARE: break;
     case ESC_OP_OPAQUE: return opaque(l, ins);
-    case ESC_OP_JUMP: jump(l, ins->block->edges, phis); break;
-    case ESC_OP_BRANCH: branch(l, ins, phis); break;
+    case ESC_OP_JUMP: jump(l, ins->block->edges); break;
+    case ESC_OP_BRANCH: branch(l, ins); break;
     case ESC_OP_RETURN:
         pass_in_memory(l, ins, 1);
         LLVMBuildRet(l->b, operand_word(l, ins, 0));
@@ -317,7 +318,7 @@ static LLVMValueRef load_register(esc_lowering *l, const esc_ins *value) {
 }
 
 /* A value that is live at the header gets a second definition here, so it needs a variable. */
-static void take_registers(esc_lowering *l, LLVMValueRef *phis) {
+static void take_registers(esc_lowering *l) {
     const esc_block *header = l->resumes_at;
     LLVMBasicBlockRef from = LLVMGetInsertBlock(l->b);
     esc_bits live = esc_ir_liveness(l->ir, &l->scratch)[header->id];
@@ -329,19 +330,22 @@ static void take_registers(esc_lowering *l, LLVMValueRef *phis) {
     }
     for (uint32_t i = 0; i < header->params.count; i++) {
         LLVMValueRef value = load_register(l, header->params.at[i]);
-        LLVMAddIncoming(phis[header->params.at[i]->id], &value, &from, 1);
+        LLVMAddIncoming(l->blocks[header->id].phis[i], &value, &from, 1);
     }
 }
 
-/* Makes the blocks, their phis and the prologue. `phis` is by value id, and also takes the function's arguments. */
-static void enter(esc_lowering *l, LLVMValueRef *phis) {
+/* Makes the blocks, their phis and the prologue. The function's arguments stand for the first block's phis. */
+static void enter(esc_lowering *l) {
     const esc_ir *ir = l->ir;
     LLVMBasicBlockRef prologue = esc_ll_block(l);
     ESC_EACH_BLOCK (block, ir) {
         if (!is_lowered(l, block)) continue;
-        LLVMPositionBuilderAtEnd(l->b, l->blocks[block->id] = esc_ll_block(l));
+        esc_ll_target entry = {esc_ll_block(l), ESC_NEW(&l->scratch, LLVMValueRef, block->params.count)};
+        LLVMPositionBuilderAtEnd(l->b, entry.block);
         for (uint32_t i = 0; block->id && i < block->params.count; i++)
-            phis[block->params.at[i]->id] = LLVMBuildPhi(l->b, esc_ll_type(l, block->params.at[i]), "");
+            entry.phis[i] = LLVMBuildPhi(l->b, esc_ll_type(l, block->params.at[i]), "");
+        l->blocks[block->id] = entry;
+        l->latches[block->id] = esc_ll_latch(l, block, entry);
     }
 
     /* A root is assigned again after each safepoint. It gets a variable, which LLVM's sroa turns back into SSA form. */
@@ -353,13 +357,13 @@ static void enter(esc_lowering *l, LLVMValueRef *phis) {
     for (uint32_t id = 0; id < ir->blocks.at[0]->params.count; id++) {
         LLVMValueRef word =
             id < ESC_REGISTER_WORDS ? LLVMGetParam(l->function, FIXED_PARAMS + id) : load_word(l, word_address(l, id));
-        phis[id] = esc_ll_from_word(l, word, esc_ll_type(l, ir->values[id]));
+        l->blocks[0].phis[id] = esc_ll_from_word(l, word, esc_ll_type(l, ir->values[id]));
     }
     if (l->resumes_at)
-        take_registers(l, phis);
+        take_registers(l);
     else if (!l->is_copied)
         check_stacks(l);
-    LLVMBuildBr(l->b, l->blocks[l->resumes_at ? l->resumes_at->id : 0]);
+    LLVMBuildBr(l->b, l->blocks[l->resumes_at ? l->resumes_at->id : 0].block);
 }
 
 static LLVMValueRef declare(esc_lowering *l, const char *name) {
@@ -378,17 +382,17 @@ static void define(esc_lowering *l, LLVMValueRef function, const bool *is_copied
     l->frame = LLVMGetParam(function, 0);
     l->values = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
     l->variables = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
-    l->blocks = ESC_NEW(&l->scratch, LLVMBasicBlockRef, ir->blocks.count);
-    LLVMValueRef *phis = ESC_NEW(&l->scratch, LLVMValueRef, ir->value_count);
-    enter(l, phis);
+    l->blocks = ESC_NEW(&l->scratch, esc_ll_target, ir->blocks.count);
+    l->latches = ESC_NEW(&l->scratch, esc_ll_target, ir->blocks.count);
+    enter(l);
     ESC_EACH_BLOCK (block, ir) {
         if (!is_lowered(l, block)) continue;
-        LLVMPositionBuilderAtEnd(l->b, l->blocks[block->id]);
+        LLVMPositionBuilderAtEnd(l->b, l->blocks[block->id].block);
         l->newest = NULL;
         for (uint32_t i = 0; i < block->params.count; i++)
-            esc_ll_set(l, block->params.at[i], phis[block->params.at[i]->id]);
+            esc_ll_set(l, block->params.at[i], l->blocks[block->id].phis[i]);
         ESC_EACH_INS (ins, block) {
-            LLVMValueRef value = lower(l, ins, phis);
+            LLVMValueRef value = lower(l, ins);
             if (ins->type) esc_ll_set(l, ins, value);
         }
     }

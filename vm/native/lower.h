@@ -21,6 +21,12 @@ typedef enum {
     ESC_REGION_COUNT
 } esc_region;
 
+/* What a jump leads to. */
+typedef struct {
+    LLVMBasicBlockRef block;
+    LLVMValueRef *phis; /* by parameter */
+} esc_ll_target;
+
 typedef struct {
     esc_program *program;
     esc_runtime *runtime;
@@ -36,7 +42,7 @@ typedef struct {
     LLVMTypeRef i8, i32, i64, f64, pointer;
     LLVMValueRef *values;    /* by id */
     LLVMValueRef *variables; /* by id: a reference changes when its object moves, so LLVM holds it in a variable */
-    LLVMBasicBlockRef *blocks;
+    esc_ll_target *blocks, *latches; /* by block id: for the edges that go forward, and for those that go back */
     const esc_block *resumes_at;
     const esc_values *roots;
     LLVMValueRef *alias_tags;
@@ -47,6 +53,11 @@ typedef struct {
 /* Builds the function "code" in `module`, which may be a wrapper for one called "lean". With `resumes_at`, it starts at
  * that loop header, from the registers that the interpreter has in the frame. */
 void esc_lower(esc_ir *ir, const esc_block *resumes_at, LLVMModuleRef module);
+
+/* ---- latches.c ---- */
+
+/* Where the edges that go back to `header` lead. That is mostly its `entry`. */
+esc_ll_target esc_ll_latch(esc_lowering *l, const esc_block *header, esc_ll_target entry);
 
 /* ---- recursion.c ---- */
 
