@@ -41,6 +41,11 @@ class Native(CommandTest):
                          "--warmup", "2008", "--ops", "16", "--rounds", "1")
         self.assertEqual([row["bytes"] for row in rows], [0] * len(cases))
 
+    def test_a_loop_that_carries_a_cursor_round_is_copied_once(self):
+        """Peeled again and again, Except's iterator had 280,000 bytes of machine code."""
+        [row] = self.rows(ROOT / "bench/peers/dotnet/everyday_dotnet.lua", "--case", "linq_except_buttons")
+        self.assertLess(sum(change["code_bytes"] or 0 for change in row["tier_changes"]), 30000)
+
     def test_an_object_that_is_sure_to_escape_earns_no_large_inlining_budget(self):
         """With that budget, `run` alone had 72,000 bytes of machine code."""
         [row] = self.rows(ROOT / "tests/native/atlas.lua", "--ops", "1", "--rounds", "1")
