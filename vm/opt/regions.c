@@ -71,7 +71,7 @@ bool esc_split_merge(esc_optimiser *o, const esc_ins *param, const bool *is_chos
     }
     if (size > most_size) return false;
 
-    /* A loop that only carries the value round is copied whole. A peeled turn would bring it to the same merge again. */
+    /* A loop that only carries the value round is copied whole: a peeled turn would bring it to this merge again. */
     bool *repeats = ESC_NEW(&o->scratch, bool, merge->preds.count);
     for (uint32_t p = 0; p < merge->preds.count; p++)
         repeats[p] = merge->preds.at[p]->args.at[esc_param_index(param)] == param;
