@@ -83,9 +83,9 @@ class Oracle(unittest.TestCase):
             wanted, names = suites.compiled_bytes("Rules", model), CASES[home]["Rules"]
             found = suites.ours(RUNNER, home, folder_of(home), "Rules", range(len(names)), model, "auto-no-native",
                                 warm=8)
-            missed = {names[i] for i, row in found.items() if abs(float(row[2]) - wanted[names[i]]) > 0.25}
-            overestimated = {"integer_or_null", "long_or_null"} if model == "jdk21" else set()
-            self.assertEqual((len(found), missed), (len(names), overestimated), model)
+            overestimates = {"integer_or_null": 1536, "long_or_null": 2304} if model == "jdk21" else {}
+            self.assertEqual({names[i]: float(row[2]) for i, row in found.items()},
+                             {name: overestimates.get(name, wanted[name]) for name in names}, model)
 
     def test_natives_keep_their_roots(self):
         self.check("Semantics", {"arrays", "unwinding", "handles", "reflection"}, gc="gen+stress")

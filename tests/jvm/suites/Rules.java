@@ -95,11 +95,17 @@ public final class Rules implements Harness.Suite {
                 final int[] ints = new int[8];
                 long op(int i) { Cell cell = either(i); System.arraycopy(ints, 0, ints, 1, i & 3); return cell.x; }
             };
+            case "read_past_a_clone" -> new C() {
+                static final int[] INTS = {1, 2, 3};
+                long op(int i) { Cell cell = either(i); return INTS.clone().length + cell.x; }
+            };
             case "read_past_a_hash" -> new C() {
                 long op(int i) { Cell cell = either(i); return (System.identityHashCode(this) == 0 ? 1 : 0) + cell.x; }
             };
             // So does the constructor of another merged object, in a loop, if it sets a final field.
-            case "two_merges" -> new C() { long op(int i) { Cell a = cached(i), b = cached(i + 1); return a.x + b.x; } };
+            case "two_merges" -> new C() {
+                long op(int i) { Cell a = cached(i & 7), b = cached(i + 1 & 7); return a.x + b.x; }
+            };
             case "two_merges_in_a_loop" -> new C() {
                 int count = 16;
                 long op(int i) {
